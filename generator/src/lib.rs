@@ -1,0 +1,1 @@
+//! Generates typed Rust crates from Terraform provider schemas.

@@ -1,0 +1,1 @@
+//! Runs Terraform or OpenTofu in a folder and returns what it prints.

@@ -1,0 +1,1 @@
+//! Typed tokens, stacks and synthesis for Terraform and OpenTofu.

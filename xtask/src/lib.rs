@@ -1,0 +1,1 @@
+//! Maintenance tasks for this repository.

@@ -1,0 +1,101 @@
+//! The named model: a provider with every Rust name decided. The emitters only print it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::address::Address;
+use crate::model::{Head, Layer, Member, ShapeId, Shapes, Signature};
+
+/// Each required member adds a slot to the builder's state, which each required setter spells out in full.
+/// Members past this many are therefore left to the check at synthesis.
+const MAX_STATE_SLOTS: usize = 64;
+
+pub struct Bindings {
+    pub address: Address,
+    /// The provider's configuration first, then by kind and wire name.
+    pub modules: Vec<Module>,
+    pub shapes: Shapes<Shape>,
+    /// By wire name, the traits whose absence tells the user which argument is missing.
+    pub requirements: BTreeMap<String, Requirement>,
+}
+
+impl Bindings {
+    pub fn provider(&self) -> &Module {
+        &self.modules[0]
+    }
+
+    pub fn features(&self) -> BTreeSet<&str> {
+        self.modules.iter().filter_map(|module| module.head.feature.as_deref()).collect()
+    }
+
+    /// The module that defines a shape's types, and the place there that bears their real names.
+    pub fn home(&self, shape: ShapeId) -> (&Module, &Place) {
+        let module = &self.modules[self.shapes[shape].home];
+        (module, module.first_place(shape))
+    }
+}
+
+/// A root, and the names of everything below it.
+pub struct Module {
+    pub head: Head,
+    /// Also the name of the function, if the root is one.
+    pub name: String,
+    pub handle: String,
+    pub builder: String,
+    pub fields: Vec<Field>,
+    pub identity: Option<Place>,
+    pub signature: Option<Signature>,
+    /// Shallowest first.
+    pub places: Vec<Place>,
+    /// For each shape, the index of its shortest settable path, or else of its shortest.
+    pub first_places: HashMap<ShapeId, usize>,
+}
+
+impl Module {
+    /// The place whose names stand for `shape` in this module's signatures.
+    pub fn first_place(&self, shape: ShapeId) -> &Place {
+        &self.places[self.first_places[&shape]]
+    }
+}
+
+/// A nested path in a root, and what its types are called there.
+#[derive(Clone)]
+pub struct Place {
+    /// Wire names from the root down, joined by dots.
+    pub path: String,
+    pub shape: ShapeId,
+    pub reference: String,
+    /// Absent below a computed member.
+    pub builder: Option<String>,
+    /// The alias for the whole list or map of references.
+    pub collection: Option<(String, Vec<Layer>)>,
+}
+
+pub struct Shape {
+    pub fields: Vec<Field>,
+    /// The index of the module that defines the shape's types.
+    pub home: usize,
+    /// Whether other paths have this shape too.
+    pub is_shared: bool,
+}
+
+/// A member and its methods.
+pub struct Field {
+    pub member: Member,
+    /// Of the getter and the setter alike.
+    pub method: String,
+    /// The setter that adds an object for each item of a collection.
+    pub each_method: Option<String>,
+    /// The setter that takes a whole collection of objects.
+    pub value_method: Option<String>,
+}
+
+/// The fields that have a slot in a builder's state, in the order of the slots.
+pub fn tracked(fields: &[Field]) -> impl Iterator<Item = &Field> {
+    fields.iter().filter(|field| field.member.is_required()).take(MAX_STATE_SLOTS)
+}
+
+pub struct Requirement {
+    pub name: String,
+    /// Set when a single feature uses the trait, so that other builds are spared it.
+    pub feature: Option<String>,
+}

@@ -1,0 +1,28 @@
+//! A function of the provider.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::docs;
+use super::print::ident;
+use super::scope::Scope;
+use crate::model::{Layer, Signature};
+
+pub fn function(scope: Scope, signature: &Signature) -> TokenStream {
+    let module = scope.module;
+    let (docs, name, wire_name) = (docs::root(scope), ident(&module.name), &module.head.wire_name);
+    let provider = scope.provider();
+    let parameters: Vec<_> = module.fields.iter().map(|field| ident(&field.method)).collect();
+    let types = module.fields.iter().map(|field| scope.argument_type(&field.member));
+    let (single, spread) = parameters.split_at(parameters.len() - usize::from(signature.is_variadic));
+
+    let result = &signature.result.ty;
+    let returns = if result.layers.first() == Some(&Layer::List) { quote!(returns_list) } else { quote!(returns) };
+    let result = scope.value_type(result);
+    quote! {
+        #docs
+        pub fn #name(#(#parameters: #types),*) -> #result {
+            rt::Call::provider::<#provider>(#wire_name) #(.arg(#single))* #(.spread(#spread))* .#returns()
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `--include` and `--exclude`.
+
+use std::collections::BTreeSet;
+
+use glob::Pattern;
+
+use crate::error::{Error, SchemaError};
+use crate::model::Root;
+
+const SUGGESTIONS: usize = 3;
+
+pub struct Filter {
+    include: Vec<Pattern>,
+    exclude: Vec<Pattern>,
+}
+
+impl Filter {
+    pub fn new(include: &[String], exclude: &[String]) -> Result<Self, Error> {
+        let compile = |globs: &[String]| {
+            globs
+                .iter()
+                .map(|glob| Pattern::new(glob).map_err(|error| Error::setting("glob", glob, error.msg)))
+                .collect::<Result<_, _>>()
+        };
+        Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
+    }
+
+    /// Drops the types that are not wanted. The provider's configuration and its functions always stay.
+    pub fn apply(&self, roots: &mut Vec<Root>) -> Result<(), SchemaError> {
+        let typed = roots.iter().map(|root| &root.head).filter(|head| head.kind.is_typed());
+        let names: BTreeSet<_> = typed.map(|head| head.wire_name.as_str()).collect();
+        let mut globs = self.include.iter().chain(&self.exclude);
+        if let Some(idle) = globs.find(|glob| !names.iter().any(|name| glob.matches(name))) {
+            return Err(unmatched(idle.to_string(), names));
+        }
+        roots.retain(|root| !root.head.kind.is_typed() || self.keeps(&root.head.wire_name));
+        Ok(())
+    }
+
+    fn keeps(&self, name: &str) -> bool {
+        let matches = |globs: &[Pattern]| globs.iter().any(|glob| glob.matches(name));
+        (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
+    }
+}
+
+fn unmatched(glob: String, names: BTreeSet<&str>) -> SchemaError {
+    if names.is_empty() {
+        return SchemaError::NothingToMatch { glob };
+    }
+    // A name that contains the glob's text comes first, since the usual slip is to leave out the prefix.
+    let text = glob.trim_matches('*');
+    let mut names = Vec::from_iter(names);
+    names.sort_by_cached_key(|name| {
+        let compared = if glob.ends_with('*') { name.get(..text.len()).unwrap_or(name) } else { name };
+        let distance = if name.contains(text) { 0 } else { strsim::damerau_levenshtein(text, compared) };
+        (distance, name.len())
+    });
+    let suggestions = names.iter().take(SUGGESTIONS).map(|name| name.escape_debug().to_string()).collect();
+    SchemaError::UnmatchedGlob { glob, suggestions }
+}

@@ -1,0 +1,78 @@
+//! Where a generated crate finds the `terrabind` crate.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::error::Error;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The source of a generated crate's only dependency.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Runtime {
+    /// The runtime crate's folder, which the manifest names by a relative path, so that both can move together.
+    Nearby(PathBuf),
+    /// The runtime crate's folder, which the manifest names by its absolute path.
+    Fixed(PathBuf),
+    /// The URL of a git repository.
+    Git(String),
+    /// A version requirement for the registry.
+    Version(String),
+}
+
+impl Runtime {
+    /// Tells a URL from a version requirement from a path, which it takes as relative to `base`.
+    pub fn parse(text: &str, base: &Path) -> Self {
+        if text.contains("://") {
+            Self::Git(text.to_owned())
+        } else if semver::VersionReq::parse(text).is_ok() {
+            Self::Version(text.to_owned())
+        } else if Path::new(text).is_absolute() {
+            Self::Fixed(text.into())
+        } else {
+            Self::Nearby(base.join(text))
+        }
+    }
+
+    /// The keys of the dependency's entry in the manifest in `out`.
+    pub(crate) fn dependency(&self, out: &Path) -> Result<Vec<(&'static str, String)>, Error> {
+        Ok(match self {
+            Self::Git(url) => vec![("git", url.clone())],
+            Self::Version(requirement) => vec![("version", requirement.clone())],
+            Self::Nearby(path) | Self::Fixed(path) if !path.join("Cargo.toml").is_file() => {
+                let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
+                return Err(Error::setting("runtime", &path.to_string_lossy(), remedy));
+            }
+            Self::Nearby(path) => {
+                let target = normalize(path)?;
+                path_dependency(&pathdiff::diff_paths(&target, normalize(out)?).unwrap_or(target))
+            }
+            Self::Fixed(path) => path_dependency(&normalize(path)?),
+        })
+    }
+}
+
+/// With a version beside the path, the crate can be packaged.
+fn path_dependency(path: &Path) -> Vec<(&'static str, String)> {
+    vec![("version", VERSION.to_owned()), ("path", path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))]
+}
+
+impl Default for Runtime {
+    /// The checkout that this generator was built in while it exists, and otherwise the release of the same version.
+    fn default() -> Self {
+        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("runtime");
+        if checkout.join("Cargo.toml").is_file() { Self::Fixed(checkout) } else { Self::Version(VERSION.to_owned()) }
+    }
+}
+
+/// Absolute and without `..`, resolved by text alone as cargo does it.
+pub(crate) fn normalize(path: &Path) -> Result<PathBuf, Error> {
+    let mut normal = PathBuf::new();
+    for component in std::path::absolute(path).map_err(Error::io("resolve", path))?.components() {
+        match component {
+            Component::ParentDir => _ = normal.pop(),
+            component => normal.push(component),
+        }
+    }
+    Ok(normal)
+}

@@ -1,0 +1,101 @@
+//! `sh` stands in for the engine: `sh plan ARGS` runs the script named `plan` in the folder.
+//! The tests under `e2e/` run the same calls against the real programs.
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+use terrabind_engine::{Engine, Error};
+
+fn folder_with(scripts: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (subcommand, script) in scripts {
+        fs::write(folder.path().join(subcommand), script).unwrap();
+    }
+    folder
+}
+
+fn sh() -> Engine {
+    Engine::new("sh").unwrap()
+}
+
+#[test]
+fn a_failure_has_the_engines_words_but_not_the_arguments() {
+    let folder = folder_with(&[("apply", "echo Creating...; echo 'Error: no quota' >&2; exit 1")]);
+    let error = sh().in_folder(folder.path()).apply(&["-var=password=hunter2"]).unwrap_err();
+    let expected = format!("`sh apply` failed in {} (exit status: 1)\n\nError: no quota", folder.path().display());
+    assert_eq!(format!("{error:?}"), expected);
+}
+
+#[test]
+fn arguments_arrive_unchanged() {
+    let folder = folder_with(&[("console", r#"printf '[%s]' "$@""#)]);
+    let printed = sh().in_folder(folder.path()).run("console", &["a b", "$HOME", ""]).unwrap();
+    assert_eq!(printed, "[a b][$HOME][]");
+}
+
+#[test]
+fn a_saved_plan_is_shown_and_then_removed() {
+    let folder =
+        folder_with(&[("plan", r#"echo saved > "$3"; exit 2"#), ("show", r#"test -f "$3" && printf %s "$3""#)]);
+    let plan = sh().in_folder(folder.path()).plan(&[]).unwrap();
+    assert!(plan.has_changes);
+    assert!(plan.json.ends_with("/plan") && !Path::new(&plan.json).exists(), "{}", plan.json);
+}
+
+#[test]
+fn an_attached_run_returns_the_exit_status() {
+    let folder = folder_with(&[("plan", r#"exit "$1""#)]);
+    assert_eq!(sh().in_folder(folder.path()).attach(["plan", "2"]).unwrap().code(), Some(2));
+}
+
+#[test]
+fn an_isolated_engine_sees_only_its_own_variables() {
+    let folder = folder_with(&[("env", r#"printf %s "$CARGO_PKG_NAME,$TOKEN""#)]);
+    let engine = sh().env("TOKEN", "hunter2");
+    assert_eq!(engine.in_folder(folder.path()).run("env", &[]).unwrap(), "terrabind-engine,hunter2");
+    assert!(!format!("{engine:?}").contains("hunter2"));
+    assert_eq!(engine.isolated().in_folder(folder.path()).run("env", &[]).unwrap(), ",hunter2");
+}
+
+#[test]
+fn a_wrong_program_or_folder_is_named() {
+    let missing = Engine::new("./no-such-engine").unwrap_err().to_string();
+    assert!(missing.starts_with("the engine `./no-such-engine` was not found"), "{missing}");
+
+    let folder = folder_with(&[("version", "echo 'GNU hello 2.12'")]);
+    assert!(matches!(sh().in_folder(folder.path()).version(), Err(Error::Unreadable { .. })));
+
+    let absent = sh().in_folder("no/such/folder").show().unwrap_err().to_string();
+    assert!(absent.starts_with("cannot run `sh show` in no/such/folder"), "{absent}");
+}
+
+/// The environment belongs to the process, so each case runs this test again in a child, which prints what it finds.
+#[test]
+fn the_variable_wins_then_terraform_then_tofu() {
+    if env::var_os("PRINT_ENGINE").is_some() {
+        return println!("found {:?}", Engine::find().map(|engine| engine.program().file_name().unwrap().to_owned()));
+    }
+    for (installed, variable, expected) in [
+        (&["terraform", "tofu"][..], "", r#"found Ok("terraform")"#),
+        (&["terraform", "tofu"], "tofu", r#"found Ok("tofu")"#),
+        (&["tofu"], "", r#"found Ok("tofu")"#),
+        (&["terraform"], "tofu", "found Err(the engine `tofu` was not found"),
+        (&[], "", "found Err(neither `terraform` nor `tofu`"),
+    ] {
+        let path = folder_with(&[]);
+        for name in installed {
+            std::os::unix::fs::symlink(sh().program(), path.path().join(name)).unwrap();
+        }
+        let child = Command::new(env::current_exe().unwrap())
+            .args(["the_variable_wins_then_terraform_then_tofu", "--nocapture"])
+            .envs([("PRINT_ENGINE", "1"), ("TERRABIND_ENGINE", variable)])
+            .env("PATH", path.path())
+            .output()
+            .unwrap();
+        let printed = String::from_utf8_lossy(&child.stdout);
+        assert!(printed.contains(expected), "{installed:?} and {variable:?} gave: {printed}");
+    }
+}

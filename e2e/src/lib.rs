@@ -1,0 +1,13 @@
+//! A harness for tests against real programs. Run them with `cargo xtask e2e`.
+//!
+//! Every method panics on failure, with the engine's own words. A failed test keeps its folder and prints where it is.
+
+mod cluster;
+mod locations;
+mod plan;
+mod project;
+
+pub use cluster::Cluster;
+pub use locations::{repository, shared, tool};
+pub use plan::Plan;
+pub use project::{Engine, Project};

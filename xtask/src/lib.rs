@@ -1,1 +1,0 @@
-//! Maintenance tasks for this repository.

@@ -1,0 +1,151 @@
+//! The pinned engines, providers and servers: finding them, and installing them from conda-forge.
+
+use std::fs;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace;
+
+/// The program, its conda-forge package, and the version.
+const PROGRAMS: [(&str, &str, &str); 4] = [
+    ("terraform", "terraform", "1.15.5"),
+    ("tofu", "opentofu", "1.11.5"),
+    ("etcd", "etcd", "3.4.16"),
+    ("kube-apiserver", "kubernetes-server", "1.34.3"),
+];
+
+/// Providers of the `hashicorp` namespace, and their versions.
+pub const PROVIDERS: [(&str, &str); 10] = [
+    ("archive", "2.8.0"),
+    ("aws", "6.46.0"),
+    ("google", "7.33.0"),
+    ("helm", "3.1.2"),
+    ("kubernetes", "3.1.0"),
+    ("local", "2.9.0"),
+    ("null", "3.3.0"),
+    ("random", "3.9.0"),
+    ("time", "0.14.0"),
+    ("tls", "4.3.0"),
+];
+
+/// Where the tools are.
+#[derive(clap::Args)]
+pub struct Location {
+    /// Use the programs in DIR/bin and the providers in DIR/plugins, instead of installing them into target/e2e-tools
+    #[arg(long, value_name = "DIR", env = "TERRABIND_TOOLS")]
+    tools: Option<PathBuf>,
+}
+
+impl Location {
+    /// The complete tools, installed first unless the user named a folder.
+    pub fn provide(&self) -> Result<Tools> {
+        let tools = match &self.tools {
+            Some(named) => Tools { folder: path::absolute(named)? },
+            None => Tools::install(workspace::path("target/e2e-tools"))?,
+        };
+        let missing = tools.missing();
+        ensure!(
+            missing.is_empty(),
+            "{} lacks:\n  {}\nAdd them, or leave out --tools and TERRABIND_TOOLS to have everything installed.",
+            tools.folder.display(),
+            missing.join("\n  ")
+        );
+        Ok(tools)
+    }
+}
+
+/// A folder with programs in `bin/` and an unpacked provider mirror in `plugins/`.
+pub struct Tools {
+    folder: PathBuf,
+}
+
+impl Tools {
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.folder.join("bin").join(name)
+    }
+
+    /// What `terraform providers schema -json` prints for a configuration that needs only this pinned provider.
+    pub fn provider_schema(&self, name: &str) -> Result<String> {
+        let (_, version) =
+            PROVIDERS.iter().find(|(pinned, _)| *pinned == name).with_context(|| format!("{name} is not pinned"))?;
+        let requirement = serde_json::json!({ "source": format!("hashicorp/{name}"), "version": version });
+        self.schema_for(&serde_json::json!({ "terraform": { "required_providers": { name: requirement } } }))
+    }
+
+    /// What `terraform providers schema -json` prints for a configuration.
+    pub fn schema_for(&self, configuration: &serde_json::Value) -> Result<String> {
+        let scratch = tempfile::tempdir()?;
+        fs::write(scratch.path().join("main.tf.json"), configuration.to_string())?;
+        let folder = self.engine("terraform")?.in_folder(scratch.path());
+        folder.init(&[&format!("-plugin-dir={}", self.folder.join("plugins").display())])?;
+        Ok(folder.providers_schema()?)
+    }
+
+    pub fn engine(&self, name: &str) -> Result<terrabind_engine::Engine> {
+        Ok(terrabind_engine::Engine::new(self.program(name))?.env("CHECKPOINT_DISABLE", "1"))
+    }
+
+    fn install(folder: PathBuf) -> Result<Self> {
+        let programs = PROGRAMS.iter().map(|(_, package, version)| format!("{package}={version}"));
+        let providers = PROVIDERS.iter().map(|(name, version)| format!("terraform-provider-{name}={version}"));
+        let packages = programs.chain(providers).collect::<Vec<_>>();
+
+        // Written last, so that an interrupted install or a changed pin is installed afresh.
+        let receipt = folder.join("installed.txt");
+        let tools = Self { folder };
+        if fs::read_to_string(&receipt).is_ok_and(|text| text.lines().eq(&packages)) && tools.missing().is_empty() {
+            return Ok(tools);
+        }
+        eprintln!("Installing engines, providers and a Kubernetes API server into {}", tools.folder.display());
+        if tools.folder.exists() {
+            fs::remove_dir_all(&tools.folder).with_context(|| format!("cannot clear {}", tools.folder.display()))?;
+        }
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+        workspace::run(create.arg(&tools.folder).args(&packages)).with_context(|| {
+            format!(
+                "the tools are not installed. Put micromamba in PATH, or give --tools a folder with:\n  {}\nCause",
+                tools.missing().join("\n  ")
+            )
+        })?;
+        fs::write(receipt, packages.join("\n"))?;
+        Ok(tools)
+    }
+
+    fn missing(&self) -> Vec<String> {
+        let programs = PROGRAMS.iter().map(|(program, _, _)| format!("bin/{program}"));
+        let providers =
+            PROVIDERS.iter().map(|(name, version)| format!("plugins/registry.terraform.io/hashicorp/{name}/{version}"));
+        programs.chain(providers).filter(|part| !self.folder.join(part).exists()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_named_folder_is_told_what_it_lacks() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("bin")).unwrap();
+        fs::write(folder.path().join("bin/terraform"), "").unwrap();
+
+        let error = Location { tools: Some(folder.path().into()) }.provide().err().unwrap().to_string();
+        assert!(error.contains("\n  bin/tofu\n") && error.contains("hashicorp/tls/4.3.0\n"), "{error}");
+        assert!(!error.contains("bin/terraform"), "{error}");
+    }
+
+    #[test]
+    fn the_schema_notes_state_the_pinned_versions() {
+        let notes = fs::read_to_string(workspace::path("schemas/README.md")).unwrap();
+        for (name, version) in PROVIDERS.iter().filter(|(name, _)| crate::dump::COMMITTED.contains(name)) {
+            assert!(notes.contains(&format!("`hashicorp/{name}` {version} ")), "{name} is pinned to {version}");
+        }
+    }
+}

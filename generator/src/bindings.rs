@@ -32,6 +32,18 @@ impl Bindings {
         let module = &self.modules[self.shapes[shape].home];
         (module, module.first_place(shape))
     }
+
+    /// Whether the types are defined under this place's names, and not merely aliased.
+    pub fn is_real(&self, place: &Place) -> bool {
+        std::ptr::eq(self.home(place.shape).1, place)
+    }
+
+    /// The fields of each builder that `module` defines.
+    pub fn builders<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a [Field]> {
+        let own = module.signature.is_none().then_some(&module.fields[..]);
+        let nested = module.places.iter().filter(|place| place.builder.is_some() && self.is_real(place));
+        own.into_iter().chain(nested.map(|place| &self.shapes[place.shape].fields[..]))
+    }
 }
 
 /// A root, and the names of everything below it.
@@ -60,8 +72,6 @@ impl Module {
 /// A nested path in a root, and what its types are called there.
 #[derive(Clone)]
 pub struct Place {
-    /// Wire names from the root down, joined by dots.
-    pub path: String,
     pub shape: ShapeId,
     pub reference: String,
     /// Absent below a computed member.
@@ -74,8 +84,6 @@ pub struct Shape {
     pub fields: Vec<Field>,
     /// The index of the module that defines the shape's types.
     pub home: usize,
-    /// Whether other paths have this shape too.
-    pub is_shared: bool,
 }
 
 /// A member and its methods.

@@ -16,8 +16,6 @@ pub struct Shape {
     pub home: usize,
     /// How many nested paths start here, this one included.
     pub paths: usize,
-    /// How many places have this shape.
-    pub uses: usize,
     is_settable: bool,
 }
 
@@ -108,7 +106,6 @@ struct Class<'a> {
     members: &'a [Member],
     merged: Vec<MergedMember>,
     paths: usize,
-    uses: usize,
 }
 
 struct MergedMember {
@@ -126,7 +123,6 @@ impl<'a> Class<'a> {
         if rank < self.rank {
             (self.rank, self.path, self.members) = (rank, path.to_vec(), members);
         }
-        self.uses += 1;
     }
 
     fn into_shape(self, provider: &Provider) -> Shape {
@@ -142,7 +138,7 @@ impl<'a> Class<'a> {
             member
         });
         let (home, is_settable) = (self.rank.root, !self.rank.is_read_only);
-        Shape { members: members.collect(), home, paths: self.paths, uses: self.uses, is_settable }
+        Shape { members: members.collect(), home, paths: self.paths, is_settable }
     }
 }
 
@@ -204,7 +200,7 @@ impl<'a> Merger<'a> {
         let merged = types
             .map(|ty| MergedMember { ty: ty.clone(), descriptions_differ: false, presences_differ: false })
             .collect();
-        let id = self.classes.push(Class { rank, path: self.path.clone(), members, merged, paths, uses: 1 });
+        let id = self.classes.push(Class { rank, path: self.path.clone(), members, merged, paths });
         self.ids.insert(key, id);
         id
     }

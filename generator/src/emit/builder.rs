@@ -1,7 +1,7 @@
-//! A builder: the type, the state that tracks its required members, and its setters.
+//! A builder's setters, and the state that tracks its required members.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 use super::docs;
 use super::print::ident;
@@ -9,46 +9,36 @@ use super::scope::Scope;
 use crate::bindings::{Field, tracked};
 use crate::model::Setting;
 
-/// The type and its methods, to be preceded by its docs.
-pub fn definition(scope: Scope, name: &Ident, reference: &Ident, fields: &[Field]) -> TokenStream {
-    let required: Vec<_> = tracked(fields).collect();
-    let slots: Vec<_> = (0..required.len()).map(|index| format_ident!("R{index}")).collect();
-    let given = tuple(slots.iter().map(|_| quote!(rt::Given)));
-    let blank = tuple(slots.iter().map(|_| quote!(rt::Missing)));
-
-    let is_tracked = |field: &Field| required.iter().any(|other| std::ptr::eq(*other, field));
-    let optional = fields.iter().filter(|field| field.member.is_settable() && !is_tracked(field));
-    let optional: TokenStream = optional.map(|field| setters(scope, field, &quote!(Self))).collect();
-    let optional = (!optional.is_empty()).then(|| quote!(impl<S> #name<S> { #optional }));
-    let required = if required.is_empty() {
-        quote!(impl rt::Finished for #name {})
-    } else {
-        required_setters(scope, name, &required, &slots)
-    };
-    quote! {
-        pub struct #name<S = #given>(rt::Draft<S>);
-        rt::builder!(#name, #reference, #blank);
-        #required
-        #optional
-    }
+/// How the runtime's macros are told of a builder: `Service, R0 = required::name`.
+pub fn declaration(scope: Scope, name: &Ident, fields: &[Field]) -> TokenStream {
+    let traits = tracked(fields).map(|field| ident(&scope.bindings.requirements[&field.member.wire_name].name));
+    let slots = slots(fields);
+    quote!(#name #(, #slots = required::#traits)*)
 }
 
-/// Each of these fills its slot in the state, and the builder is finished once all are filled.
-fn required_setters(scope: Scope, name: &Ident, required: &[&Field], slots: &[Ident]) -> TokenStream {
-    let top = scope.top();
-    let traits = required.iter().map(|field| ident(&scope.bindings.requirements[&field.member.wire_name].name));
-    let any_state = tuple(slots.iter().map(ToTokens::to_token_stream));
-    let setters = required.iter().zip(slots).map(|(field, own)| {
-        let state = tuple(slots.iter().map(|slot| if slot == own { quote!(rt::Given) } else { quote!(#slot) }));
-        setters(scope, field, &quote!(#name<#state>))
-    });
-    quote! {
-        impl<#(#slots: #top::required::#traits),*> rt::Finished for #name<#any_state> {}
-
-        impl<#(#slots),*> #name<#any_state> {
-            #(#setters)*
+/// A required member's setters fill its slot in the state. The others leave the state as it is.
+pub fn impls(scope: Scope, name: &Ident, fields: &[Field]) -> TokenStream {
+    let slots = slots(fields);
+    let state = |given: Option<&Ident>| {
+        let slots = slots.iter().map(|slot| if Some(slot) == given { quote!(rt::Given) } else { quote!(#slot) });
+        if slots.len() == 1 { quote!(#name<(#(#slots,)*)>) } else { quote!(#name<(#(#slots),*)>) }
+    };
+    let mut tracked = tracked(fields).zip(&slots).peekable();
+    let (mut required, mut optional) = (TokenStream::new(), TokenStream::new());
+    for field in fields.iter().filter(|field| field.member.is_settable()) {
+        match tracked.next_if(|(next, _)| std::ptr::eq(*next, field)) {
+            Some((_, slot)) => required.extend(setters(scope, field, &state(Some(slot)))),
+            None => optional.extend(setters(scope, field, &quote!(Self))),
         }
     }
+    let any_state = state(None);
+    let required = (!required.is_empty()).then(|| quote!(impl<#(#slots),*> #any_state { #required }));
+    let optional = (!optional.is_empty()).then(|| quote!(impl<S> #name<S> { #optional }));
+    quote!(#required #optional)
+}
+
+fn slots(fields: &[Field]) -> Vec<Ident> {
+    (0..tracked(fields).count()).map(|index| format_ident!("R{index}")).collect()
 }
 
 fn setters(scope: Scope, field: &Field, returned: &TokenStream) -> TokenStream {
@@ -74,12 +64,12 @@ fn setters(scope: Scope, field: &Field, returned: &TokenStream) -> TokenStream {
     };
     let by_closure = |shape, key: Option<TokenStream>, body| {
         let builder = scope.builder(shape);
-        method(docs::field(field), &field.method, quote!((self, #key build: impl rt::Build<#builder>)), body)
+        method(docs::setter(field), &field.method, quote!((self, #key build: impl rt::Build<#builder>)), body)
     };
 
     let nest = || quote!(rt::nest(self, #wire_name, build));
     let (main, each) = match field.member.ty.setting() {
-        Setting::Value => return by_value(docs::field(field), &field.method),
+        Setting::Value => return by_value(docs::setter(field), &field.method),
         Setting::One(shape) => return by_closure(shape, None, nest()),
         Setting::Repeated(shape) => {
             (by_closure(shape, None, nest()), by_each(shape, quote!(rt::Items), quote!(rt::nest_each)))
@@ -92,8 +82,4 @@ fn setters(scope: Scope, field: &Field, returned: &TokenStream) -> TokenStream {
     };
     let whole = field.value_method.as_ref().map(|name| by_value(docs::value_setter(field), name));
     quote!(#main #each #whole)
-}
-
-fn tuple(items: impl ExactSizeIterator<Item = TokenStream>) -> TokenStream {
-    if items.len() == 1 { quote!((#(#items,)*)) } else { quote!((#(#items),*)) }
 }

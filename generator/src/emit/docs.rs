@@ -7,7 +7,7 @@ use super::Package;
 use super::markdown::{self, code};
 use super::scope::Scope;
 use crate::address::Address;
-use crate::bindings::{Bindings, Field, Module, Place, Shape};
+use crate::bindings::{Bindings, Field, Module};
 use crate::features::FULL;
 use crate::model::{About, Head, Kind, Layer, Member, Presence, Setting};
 
@@ -110,20 +110,17 @@ fn registry_page(address: &Address, head: &Head) -> Option<String> {
     Some(format!("https://{site}/{}/{}/latest{}", address.namespace, address.name, page.unwrap_or_default()))
 }
 
-pub fn root_builder(module: &Module) -> TokenStream {
-    lines(&format!("Builds the arguments of [`{}`].", module.handle))
+pub fn setter(field: &Field) -> TokenStream {
+    described(field, &field.member.about.description)
 }
 
-pub fn shape(verb: &str, place: &Place, shape: &Shape) -> TokenStream {
-    lines(&format!("{verb} {}{}.", code(&place.path), if shape.is_shared { " and its equals" } else { "" }))
+/// The setter, if there is one, has the whole description. Saying it twice would swell the crate.
+pub fn getter(field: &Field) -> TokenStream {
+    let description = &field.member.about.description;
+    described(field, if field.member.is_settable() { markdown::first_sentence(description) } else { description })
 }
 
-pub fn collection(place: &Place) -> TokenStream {
-    lines(&format!("Refers to all of {}.", code(&place.path)))
-}
-
-/// For a getter or a member's main setter.
-pub fn field(field: &Field) -> TokenStream {
+fn described(field: &Field, description: &str) -> TokenStream {
     let member = &field.member;
     let mut facts = facts(member);
     if field.method.trim_end_matches('_') != member.wire_name {
@@ -132,7 +129,7 @@ pub fn field(field: &Field) -> TokenStream {
     if let Some(path) = &member.about.quoted_from {
         facts += &format!(" The description is that of {}.", code(path));
     }
-    method(&paragraphs([markdown::safe(&member.about.description), facts]), member)
+    method(&paragraphs([markdown::safe(description), facts]), member)
 }
 
 pub fn each_setter(field: &Field) -> TokenStream {

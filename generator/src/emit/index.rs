@@ -31,6 +31,7 @@ pub fn root(bindings: &Bindings, package: &Package, kinds: impl Iterator<Item = 
         #docs
         #![allow(
             deprecated,
+            missing_docs,
             clippy::len_without_is_empty,
             clippy::module_inception,
             clippy::should_implement_trait,

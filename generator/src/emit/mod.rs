@@ -4,6 +4,7 @@ mod builder;
 mod docs;
 mod function;
 mod index;
+mod layout;
 mod markdown;
 mod module;
 mod package;
@@ -47,15 +48,15 @@ pub fn emit(bindings: &Bindings, package: &Package, progress: &(dyn Fn(Progress)
 
     let kinds: Vec<_> = bindings.modules[1..].chunk_by(|a, b| a.head.kind == b.head.kind).collect();
     for modules in &kinds {
-        files.push(rust_file(source.join(modules[0].head.kind.keyword()).join("mod.rs"), index::kind(modules)));
+        files.push(rust_file(source.join(modules[0].head.kind.keyword()).join("mod.rs"), [index::kind(modules)]));
     }
     if !bindings.requirements.is_empty() {
-        files.push(rust_file(source.join("required.rs"), index::requirements(bindings)));
+        files.push(rust_file(source.join("required.rs"), [index::requirements(bindings)]));
     }
     let root = index::root(bindings, package, kinds.iter().map(|modules| modules[0].head.kind));
     match package.layout {
-        Layout::Crate => files.extend([rust_file(source.join("lib.rs"), root), package.manifest(bindings)]),
-        Layout::Module => files.push(rust_file(source.join("mod.rs"), root)),
+        Layout::Crate => files.extend([rust_file(source.join("lib.rs"), [root]), package.manifest(bindings)]),
+        Layout::Module => files.push(rust_file(source.join("mod.rs"), [root])),
     }
     files
 }

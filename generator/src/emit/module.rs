@@ -8,30 +8,22 @@ use quote::quote;
 use super::print::{comment, ident, skip_rustfmt};
 use super::scope::{Scope, wrapped};
 use super::{Package, builder, docs, function, reference};
-use crate::bindings::{Module, Place};
+use crate::bindings::{Module, Place, tracked};
 use crate::model::Kind;
 
-pub fn module(scope: Scope, package: &Package) -> TokenStream {
+pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
     let (docs, skip_rustfmt) = (docs::module(&scope.module.head), skip_rustfmt());
     let root = match &scope.module.signature {
         Some(signature) => function::function(scope, signature),
         None => root(scope, package),
     };
-    let is_real = |place: &&Place| std::ptr::eq(scope.bindings.home(place.shape).1, *place);
-    let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(is_real);
-    let shapes = real.into_iter().map(|place| shape(scope, place));
-    let collections = scope.module.places.iter().filter_map(collection);
-    let aliases = aliases(scope, &aliased);
-    quote! {
-        #docs
-        #skip_rustfmt
-        use ::terrabind::__v1 as rt;
-
-        #root
-        #(#shapes)*
-        #(#collections)*
-        #aliases
-    }
+    let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(|place| scope.bindings.is_real(place));
+    let has_requirements = scope.bindings.builders(scope.module).any(|fields| tracked(fields).next().is_some());
+    let shapes = real.into_iter().map(move |place| shape(scope, place));
+    let top = scope.top();
+    let required = has_requirements.then(|| quote!(use #top::required;));
+    let opening = quote!(#docs #skip_rustfmt use ::terrabind::__v1 as rt; #required);
+    [opening, root].into_iter().chain(shapes).chain(collections(scope.module)).chain(aliases(scope, &aliased))
 }
 
 fn root(scope: Scope, package: &Package) -> TokenStream {
@@ -41,22 +33,24 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
         Kind::Provider => provider(scope, package, &handle, &config),
         _ => element(scope, &handle, &config),
     };
-    let (handle_docs, builder_docs) = (docs::root(scope), docs::root_builder(module));
-    let definition = reference::definition(scope, &handle, Some(&module.builder), &module.fields);
+    let docs = docs::root(scope);
+    let declaration = builder::declaration(scope, &config, &module.fields);
+    let table = reference::table(scope, &module.fields);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
-    let builder = builder::definition(scope, &config, &handle, &module.fields);
+    let setters = builder::impls(scope, &config, &module.fields);
     quote! {
-        #handle_docs
-        #definition
+        #docs
+        pub struct #handle(rt::Node);
+        rt::root!(#handle, #declaration);
         #role
 
         impl #handle {
+            #table
             #constructor
             #getters
         }
 
-        #builder_docs
-        #builder
+        #setters
     }
 }
 
@@ -114,25 +108,32 @@ fn element(scope: Scope, handle: &Ident, config: &Ident) -> (TokenStream, TokenS
 }
 
 fn shape(scope: Scope, place: &Place) -> TokenStream {
-    let shape = &scope.bindings.shapes[place.shape];
-    let name = ident(&place.reference);
-    let builder = place.builder.as_ref().map(|builder| {
-        let docs = docs::shape("Builds", place, shape);
-        let definition = builder::definition(scope, &ident(builder), &name, &shape.fields);
-        quote!(#docs #definition)
-    });
-    let docs = docs::shape("Refers to", place, shape);
-    let definition = reference::definition(scope, &name, place.builder.as_deref(), &shape.fields);
-    let getters = reference::getters(scope, &shape.fields);
-    let getters = (!getters.is_empty()).then(|| quote!(impl #name { #getters }));
-    quote!(#builder #docs #definition #getters)
+    let fields = &scope.bindings.shapes[place.shape].fields;
+    let (name, builder) = (ident(&place.reference), place.builder.as_deref().map(ident));
+    let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
+    let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
+    let (table, getters) = (reference::table(scope, fields), reference::getters(scope, fields));
+    quote! {
+        rt::shape!(#name #(, #declaration)*);
+        #setters
+
+        impl #name {
+            #table
+            #getters
+        }
+    }
 }
 
-fn collection(place: &Place) -> Option<TokenStream> {
-    let (name, layers) = place.collection.as_ref()?;
-    let (docs, name, reference) = (docs::collection(place), ident(name), ident(&place.reference));
-    let collection = wrapped(quote!(#reference), layers);
-    Some(quote!(#docs pub type #name = #collection;))
+fn collections(module: &Module) -> Option<TokenStream> {
+    let alias = |place: &Place| {
+        let (name, layers) = place.collection.as_ref()?;
+        let (name, reference) = (ident(name), ident(&place.reference));
+        let collection = wrapped(quote!(#reference), layers);
+        Some(quote!(pub type #name = #collection;))
+    };
+    let aliases: TokenStream = module.places.iter().filter_map(alias).collect();
+    let comment = comment("What the getters of repeated blocks and objects return.");
+    (!aliases.is_empty()).then(|| quote!(#comment #aliases))
 }
 
 /// This module's names for shapes that have their real name elsewhere, in one `use` for each module.

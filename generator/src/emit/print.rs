@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-use super::{GeneratedFile, MARKER};
+use super::{GeneratedFile, MARKER, layout};
 
 pub fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
@@ -17,37 +17,18 @@ pub fn comment(text: &str) -> TokenStream {
     quote!(#[comment = #text])
 }
 
-/// Opens a file, after its docs: rustfmt would otherwise undo the printer's choices and so cause drift.
+/// Follows a file's docs: rustfmt would otherwise undo the printer's choices and so cause drift.
 pub fn skip_rustfmt() -> TokenStream {
     quote!(#![cfg_attr(rustfmt, rustfmt::skip)])
 }
 
-pub fn rust_file(path: PathBuf, tokens: TokenStream) -> GeneratedFile {
-    let syntax = syn::parse2(tokens).expect("names and literals are valid tokens, so any schema gives valid syntax");
-    let code = prettyplease::unparse(&syntax);
-
-    let mut text = format!("// {MARKER}. Do not edit.\n\n");
-    text.reserve(code.len() + code.len() / 32);
-    let mut previous = "";
-    for line in code.lines() {
-        if wants_gap(previous.trim_start(), line.trim_start()) {
-            text.push('\n');
-        }
-        text.extend([line, "\n"]);
-        previous = line;
-    }
-    GeneratedFile { path, text }
-}
-
-/// prettyplease leaves no blank lines. One goes between items, except in runs of bare `mod` and `use`.
-fn wants_gap(previous: &str, line: &str) -> bool {
-    let starts_item = ["//", "#[", "impl"].iter().any(|start| line.starts_with(start));
-    match previous.as_bytes() {
-        [b'/', b'/', b'!', ..] => !line.starts_with("//!"),
-        [b'/', b'/', ..] => false,
-        [b'#', b'!', .., b']'] => !line.starts_with("#!"),
-        [.., b';'] => starts_item && !(previous.starts_with("pub mod") && line.starts_with("#[cfg")),
-        [.., b'}'] => starts_item,
-        _ => false,
-    }
+/// Each of `parts` is some whole items. Printing them one by one keeps the syntax trees small enough for the cache.
+pub fn rust_file(path: PathBuf, parts: impl IntoIterator<Item = TokenStream>) -> GeneratedFile {
+    let print = |tokens| {
+        let syntax =
+            syn::parse2(tokens).expect("names and literals are valid tokens, so any schema gives valid syntax");
+        prettyplease::unparse(&syntax)
+    };
+    let code: String = parts.into_iter().map(print).collect();
+    GeneratedFile { path, text: format!("// {MARKER}. Do not edit.\n\n{}", layout::arrange(&code)) }
 }

@@ -1,7 +1,7 @@
-//! A handle or an `OutputReference`: the type, its table of members and its getters.
+//! What a handle or an `OutputReference` has: a table of members, and getters.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
 
 use super::docs;
 use super::print::ident;
@@ -9,29 +9,15 @@ use super::scope::Scope;
 use crate::bindings::Field;
 use crate::model::{Form, Layer, Leaf, Member, Presence};
 
-/// The type, to be preceded by its docs.
-pub fn definition(scope: Scope, name: &Ident, builder: Option<&str>, fields: &[Field]) -> TokenStream {
-    let builder = builder.map_or_else(|| quote!(rt::ReadOnly), |builder| ident(builder).into_token_stream());
-    let members = fields.iter().map(|field| table_row(scope, &field.member));
-    quote! {
-        pub struct #name(rt::Node);
-        rt::reference!(#name);
-
-        impl rt::Object for #name {
-            type Builder = #builder;
-            const MEMBERS: &[rt::Member] = &[#(#members),*];
-
-            #[inline]
-            fn wrap(node: rt::Node) -> Self {
-                Self(node)
-            }
-        }
-    }
+/// The constant from which the runtime's macros take the type's members.
+pub fn table(scope: Scope, fields: &[Field]) -> TokenStream {
+    let rows = fields.iter().map(|field| table_row(scope, &field.member));
+    quote!(const TABLE: &[rt::Member] = &[#(#rows),*];)
 }
 
 pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
     let getter = |field: &Field| {
-        let (docs, method, wire_name) = (docs::field(field), ident(&field.method), &field.member.wire_name);
+        let (docs, method, wire_name) = (docs::getter(field), ident(&field.method), &field.member.wire_name);
         let value = scope.value_type(&field.member.ty);
         quote! {
             #docs

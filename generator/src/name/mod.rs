@@ -19,11 +19,7 @@ pub fn name(address: Address, merged: Merged) -> Bindings {
     let modules = (merged.roots.into_iter().zip(names))
         .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes))
         .collect();
-    let shapes = merged.shapes.map(|shape| Shape {
-        fields: fields(shape.members, None),
-        home: shape.home,
-        is_shared: shape.uses > 1,
-    });
+    let shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
     let mut bindings = Bindings { address, modules, shapes, requirements: BTreeMap::new() };
     bindings.requirements = requirements(&bindings);
     bindings
@@ -84,11 +80,8 @@ fn fields(members: Vec<Member>, root: Option<Kind>) -> Vec<Field> {
 fn requirements(bindings: &Bindings) -> BTreeMap<String, Requirement> {
     let mut features = BTreeMap::<&str, Option<&String>>::new();
     for module in &bindings.modules {
-        let own = module.signature.is_none().then_some(&module.fields);
-        let settable = module.places.iter().filter(|place| place.builder.is_some());
-        let builders = own.into_iter().chain(settable.map(|place| &bindings.shapes[place.shape].fields));
         let feature = module.head.feature.as_ref();
-        for field in builders.flat_map(|fields| tracked(fields)) {
+        for field in bindings.builders(module).flat_map(tracked) {
             let only_user = features.entry(&field.member.wire_name).or_insert(feature);
             only_user.take_if(|other| Some(*other) != feature);
         }

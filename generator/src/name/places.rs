@@ -21,7 +21,7 @@ pub struct Places {
 pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<Shape>) -> Places {
     let paths: usize = root.entrances().filter_map(|member| member.ty.shape()).map(|shape| shapes[shape].paths).sum();
     let mut walk = Walk { shapes, seen: (paths > MAX_ALIASED_PATHS).then(HashSet::new), places: Vec::new() };
-    let top = Parent { path: root.head.path(), stem: handle.to_owned(), is_settable: true };
+    let top = Parent { stem: handle.to_owned(), is_settable: true };
     walk.descend(&top, root.entrances());
 
     // The identity has its name even if its shape was seen before.
@@ -50,7 +50,6 @@ pub fn first_places(places: &[Place]) -> HashMap<ShapeId, usize> {
 }
 
 struct Parent {
-    path: String,
     stem: String,
     is_settable: bool,
 }
@@ -79,19 +78,17 @@ impl Walk<'_> {
         }
         let item = if is_index(&member.wire_name) { "Item" } else { "" };
         let stem = suffixed(&[&parent.stem, item, &pascal_case(&member.wire_name)].concat(), "");
-        let path = [&parent.path, &member.wire_name].map(String::as_str).join(".").trim_end_matches('.').to_owned();
 
         let layers = member.ty.visible_layers();
         let suffix: String =
             layers.iter().rev().map(|layer| if *layer == Layer::Map { "Map" } else { "List" }).collect();
         self.places.push(Place {
-            path: path.clone(),
             shape,
             reference: type_name(&stem, "OutputReference"),
             builder: is_settable.then(|| type_name(&stem, "")),
             collection: (!layers.is_empty()).then(|| (type_name(&stem, &suffix), layers.to_vec())),
         });
-        Some((Parent { path, stem, is_settable }, shape))
+        Some((Parent { stem, is_settable }, shape))
     }
 }
 

@@ -35,6 +35,16 @@ pub fn safe(description: &str) -> String {
     markdown
 }
 
+pub fn first_sentence(description: &str) -> &str {
+    let paragraph = description.trim_start().split("\n\n").next().unwrap_or_default();
+    let is_end = |&index: &usize| {
+        let (before, after) = (&paragraph[..index], &paragraph[index + 1..]);
+        let is_abbreviation = ["e.g", "i.e"].iter().any(|word| before.ends_with(word));
+        after.starts_with(char::is_whitespace) && after.trim_start().starts_with(char::is_uppercase) && !is_abbreviation
+    };
+    paragraph.match_indices('.').map(|(index, _)| index).find(is_end).map_or(paragraph, |end| &paragraph[..=end])
+}
+
 /// `text` as one line of safe Markdown.
 pub fn safe_line(text: &str) -> String {
     escape(&visible(text).split_whitespace().collect::<Vec<_>>().join(" "))
@@ -138,6 +148,7 @@ fn escape(text: &str) -> String {
             // Before punctuation, a line break or the `<` that a link gains, a backslash would vanish.
             '\\' => rest.starts_with("http") || !rest.starts_with(char::is_alphanumeric),
             '#' | '>' | '-' | '+' => before.is_empty(),
+            '&' => rest.trim_start_matches(|c: char| c == '#' || c.is_ascii_alphanumeric()).starts_with(';'),
             '!' => rest.starts_with('['),
             '.' | ')' => is_list_number(before) && (rest.is_empty() || rest.starts_with(' ')),
             _ => false,
@@ -201,3 +212,6 @@ fn url(text: &str) -> Option<&str> {
     }
     text.split(|c: char| !c.is_ascii_graphic() || "<>[]()\"'`\\".contains(c)).next()
 }
+
+#[cfg(test)]
+mod tests;

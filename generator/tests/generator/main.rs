@@ -1,0 +1,6 @@
+//! The generator, from outside. These are one test binary, which is linked once.
+
+mod command_line;
+mod input;
+mod support;
+mod writing;

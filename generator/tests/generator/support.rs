@@ -1,0 +1,99 @@
+//! A scratch folder, and the real binary to run in it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const KINDS: &str = include_str!("../fixtures/kinds.json");
+
+/// A schema of the provider `acme/p` with these resources' blocks.
+pub fn schema(resources: impl IntoIterator<Item = (impl Into<String>, Value)>) -> String {
+    let resources: BTreeMap<String, _> =
+        resources.into_iter().map(|(name, block)| (name.into(), json!({ "block": block }))).collect();
+    json!({ "format_version": "1.0", "provider_schemas": { "acme/p": { "resource_schemas": resources } } }).to_string()
+}
+
+/// A schema whose resources have no members.
+pub fn schema_of_names(names: impl IntoIterator<Item = impl Into<String>>) -> String {
+    schema(names.into_iter().map(|name| (name, json!({}))))
+}
+
+pub struct Sandbox(TempDir);
+
+pub struct Outcome {
+    pub status: i32,
+    pub message: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn with_schema(schema: impl AsRef<[u8]>) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("schema.json", schema);
+        sandbox
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), contents).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Every file under `folder`, by its path there.
+    pub fn tree(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let root = self.path(folder);
+        let paths = glob::glob(&format!("{}/**/*", glob::Pattern::escape(root.to_str().unwrap()))).unwrap();
+        let name = |path: &Path| path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+        paths.flatten().filter(|path| path.is_file()).map(|path| (name(&path), fs::read(path).unwrap())).collect()
+    }
+
+    /// Generates `out` from `schema.json`.
+    pub fn generate(&self, options: &str) -> Outcome {
+        self.run(&format!("generate --schema schema.json --out out {options}"))
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        self.run_in("", arguments, Stdio::null())
+    }
+
+    pub fn run_in(&self, folder: &str, arguments: &str, stdin: Stdio) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
+        command.current_dir(self.path(folder)).args(arguments.split_whitespace()).stdin(stdin);
+        let output = command.output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
+        Outcome { status: output.status.code().expect(&message), message }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}", self.message);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.message.contains(text), "{text:?} is not in:\n{}", self.message);
+        self
+    }
+}

@@ -17,7 +17,7 @@ const PROGRAMS: [(&str, &str, &str); 4] = [
 ];
 
 /// Providers of the `hashicorp` namespace, and their versions.
-pub const PROVIDERS: [(&str, &str); 10] = [
+const PROVIDERS: [(&str, &str); 10] = [
     ("archive", "2.8.0"),
     ("aws", "6.46.0"),
     ("google", "7.33.0"),
@@ -29,6 +29,11 @@ pub const PROVIDERS: [(&str, &str); 10] = [
     ("time", "0.14.0"),
     ("tls", "4.3.0"),
 ];
+
+pub fn pinned_version(provider: &str) -> Result<&'static str> {
+    let pin = PROVIDERS.iter().find(|(name, _)| *name == provider);
+    pin.map(|(_, version)| *version).with_context(|| format!("{provider} is not pinned"))
+}
 
 /// Where the tools are.
 #[derive(clap::Args)]
@@ -72,8 +77,7 @@ impl Tools {
 
     /// What `terraform providers schema -json` prints for a configuration that needs only this pinned provider.
     pub fn provider_schema(&self, name: &str) -> Result<String> {
-        let (_, version) =
-            PROVIDERS.iter().find(|(pinned, _)| *pinned == name).with_context(|| format!("{name} is not pinned"))?;
+        let version = pinned_version(name)?;
         let requirement = serde_json::json!({ "source": format!("hashicorp/{name}"), "version": version });
         self.schema_for(&serde_json::json!({ "terraform": { "required_providers": { name: requirement } } }))
     }
@@ -103,9 +107,7 @@ impl Tools {
             return Ok(tools);
         }
         eprintln!("Installing engines, providers and a Kubernetes API server into {}", tools.folder.display());
-        if tools.folder.exists() {
-            fs::remove_dir_all(&tools.folder).with_context(|| format!("cannot clear {}", tools.folder.display()))?;
-        }
+        workspace::remove(&tools.folder)?;
         let mut create = Command::new("micromamba");
         create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
         workspace::run(create.arg(&tools.folder).args(&packages)).with_context(|| {

@@ -1,8 +1,8 @@
 //! Where the repository is, and how tasks run other programs in it.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -26,8 +26,16 @@ pub fn cargo() -> Command {
 
 /// Runs a command on this terminal, and fails if it does.
 pub fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().to_string_lossy().into_owned();
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let status = command.status().with_context(|| format!("cannot run `{program}`"))?;
     ensure!(status.success(), "`{program}` failed ({status})");
+    Ok(())
+}
+
+/// Removes a folder, if it exists.
+pub fn remove(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+    }
     Ok(())
 }

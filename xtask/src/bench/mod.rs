@@ -1,0 +1,169 @@
+//! `cargo xtask bench`: terrabind beside its peers, in one run. docs/benchmarks.md describes each row.
+
+mod measure;
+mod peers;
+mod subject;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+
+use self::measure::{Cost, megabytes};
+use crate::{tools, workspace};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    tools: tools::Location,
+    /// The rows to measure [default: all]
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Row {
+    Generate,
+    Source,
+    BuildKubernetes,
+    BuildAws,
+    BuildServices,
+    Synth,
+    ScaleSchema,
+    ScaleResources,
+    ColdBuild,
+    EditLoop,
+}
+
+/// Something to time. Several rows may show the same work, which is then done once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Work {
+    GenerateAws,
+    GenerateAwsWithCdktn,
+    GenerateCopies(usize),
+    BuildKubernetes,
+    BuildKubernetesWithTerrars,
+    BuildAws { features: &'static str },
+    Synthesize(usize),
+    SynthesizeWithCdktf(usize),
+    ColdBuild,
+    EditLoop,
+}
+
+const WHOLE_AWS: Work = Work::BuildAws { features: "full" };
+const SEVEN_SERVICES: Work = Work::BuildAws { features: "s3,iam,lambda,vpc,subnet,security,instance" };
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut bench = Bench { tools: &options.tools, costs: HashMap::new() };
+    fs::create_dir_all(scratch(""))?;
+    let rows = if options.rows.is_empty() { Row::value_variants() } else { &options.rows };
+
+    let mut table = String::from("| Work | terrabind | Against | Ratio |\n| --- | --- | --- | --- |\n");
+    let mut failures = 0;
+    for row in rows {
+        // One row's failure must not cost the others' figures, which take minutes.
+        match bench.cells(*row) {
+            Ok(cells) => table += &format!("| {} |\n", cells.join(" | ")),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                failures += 1;
+            }
+        }
+    }
+    print!("{table}");
+    if failures > 0 {
+        bail!("{failures} of {} rows could not be measured", rows.len());
+    }
+    Ok(())
+}
+
+/// A path for the benchmarks' own files.
+fn scratch(relative: &str) -> PathBuf {
+    workspace::path("target/bench").join(relative)
+}
+
+struct Bench<'a> {
+    tools: &'a tools::Location,
+    costs: HashMap<Work, Cost>,
+}
+
+impl Bench<'_> {
+    fn cells(&mut self, row: Row) -> Result<[String; 4]> {
+        use Work::*;
+        match row {
+            Row::Generate => self.race("Generate all of aws", GenerateAws, "cdktn", GenerateAwsWithCdktn),
+            Row::Source => self.source(),
+            Row::BuildKubernetes => {
+                self.race("Debug build of all kubernetes", BuildKubernetes, "terrars", BuildKubernetesWithTerrars)
+            }
+            Row::BuildAws => {
+                self.race("Debug build of all aws", WHOLE_AWS, "terrars, kubernetes alone", BuildKubernetesWithTerrars)
+            }
+            Row::BuildServices => self.race("Debug build of seven aws services", SEVEN_SERVICES, "all aws", WHOLE_AWS),
+            Row::Synth => {
+                self.race("Synthesize 10,000 ingresses", Synthesize(10_000), "cdktf", SynthesizeWithCdktf(10_000))
+            }
+            Row::ScaleSchema => self.growth("Generate ten times the schema", GenerateCopies(10), GenerateCopies(1)),
+            Row::ScaleResources => self.growth("Synthesize 100,000 ingresses", Synthesize(100_000), Synthesize(10_000)),
+            Row::ColdBuild => self.alone("Cold build and run of the README example", ColdBuild),
+            Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
+        }
+    }
+
+    fn race(&mut self, title: &str, ours: Work, peer: &str, theirs: Work) -> Result<[String; 4]> {
+        let (ours, theirs) = (self.cost(ours)?, self.cost(theirs)?);
+        let ratio = format!("{:.1}x as fast", theirs.seconds / ours.seconds);
+        Ok([title.into(), ours.to_string(), format!("{peer}: {theirs}"), ratio])
+    }
+
+    fn growth(&mut self, title: &str, large: Work, small: Work) -> Result<[String; 4]> {
+        let (large, small) = (self.cost(large)?, self.cost(small)?);
+        let (time, memory) = (large.seconds / small.seconds, large.peak_bytes as f64 / small.peak_bytes as f64);
+        let ratio = format!("{time:.1}x the time, {memory:.1}x the memory");
+        Ok([title.into(), large.to_string(), format!("a tenth of it: {small}"), ratio])
+    }
+
+    fn alone(&mut self, title: &str, work: Work) -> Result<[String; 4]> {
+        Ok([title.into(), self.cost(work)?.to_string(), String::new(), String::new()])
+    }
+
+    fn source(&mut self) -> Result<[String; 4]> {
+        self.cost(Work::GenerateAws)?;
+        self.cost(Work::GenerateAwsWithCdktn)?;
+        let ours = measure::folder_bytes(&scratch(subject::AWS_OUTPUT))?;
+        let theirs = measure::folder_bytes(&scratch(peers::CDKTN_OUTPUT))?;
+        let ratio = format!("{:.1}x as small", theirs as f64 / ours as f64);
+        Ok(["Source for all of aws".into(), megabytes(ours), format!("cdktn: {}", megabytes(theirs)), ratio])
+    }
+
+    fn cost(&mut self, work: Work) -> Result<Cost> {
+        if let Some(cost) = self.costs.get(&work) {
+            return Ok(*cost);
+        }
+        eprintln!("Measuring {work:?}");
+        let cost = match work {
+            Work::GenerateAws => subject::generate(&self.aws_schema()?, subject::AWS_OUTPUT, &[]),
+            Work::GenerateAwsWithCdktn => peers::generate_with_cdktn(&self.aws_schema()?),
+            Work::GenerateCopies(copies) => subject::generate_copies(copies),
+            Work::BuildKubernetes => subject::build(&workspace::path("schemas/kubernetes.json"), ""),
+            Work::BuildKubernetesWithTerrars => peers::build_kubernetes_with_terrars(),
+            Work::BuildAws { features } => subject::build(&self.aws_schema()?, features),
+            Work::Synthesize(ingresses) => subject::synthesize(ingresses),
+            Work::SynthesizeWithCdktf(ingresses) => peers::synthesize_with_cdktf(ingresses),
+            Work::ColdBuild => subject::cold_build(),
+            Work::EditLoop => subject::edit_loop(),
+        }?;
+        eprintln!("  {cost}");
+        self.costs.insert(work, cost);
+        Ok(cost)
+    }
+
+    fn aws_schema(&self) -> Result<PathBuf> {
+        let file = scratch(&format!("aws-{}.json", tools::pinned_version("aws")?));
+        if !file.exists() {
+            fs::write(&file, self.tools.provide()?.provider_schema("aws")?)?;
+        }
+        Ok(file)
+    }
+}

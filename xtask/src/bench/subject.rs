@@ -1,0 +1,106 @@
+//! terrabind's side of each row, through the `terrabind` binary and cargo as a user runs them.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value, json};
+
+use super::measure::{self, Cost, cargo_in};
+use super::scratch;
+use crate::workspace;
+
+pub const AWS_OUTPUT: &str = "terrabind-aws";
+
+const README_EXAMPLE: &str = "examples/shop.rs";
+
+pub fn generate(schema: &Path, out: &str, args: &[&str]) -> Result<Cost> {
+    let out = scratch(out);
+    measure::median(generator(schema, &out)?.args(args), || workspace::remove(&out))
+}
+
+/// Generates from a schema that holds the kubernetes types `copies` times over.
+pub fn generate_copies(copies: usize) -> Result<Cost> {
+    let mut schema: Value = serde_json::from_slice(&fs::read(workspace::path("schemas/kubernetes.json"))?)?;
+    let provider = &mut schema["provider_schemas"]["registry.terraform.io/hashicorp/kubernetes"];
+    let sections = provider.as_object_mut().context("the schema lacks the kubernetes provider")?;
+    for (_, types) in sections.iter_mut().filter(|(section, _)| *section != "provider") {
+        *types = (0..copies).flat_map(|copy| renamed(types, copy)).collect();
+    }
+    let file = scratch("copies.json");
+    fs::write(&file, schema.to_string())?;
+    generate(&file, "terrabind-copies", &["--features=false"])
+}
+
+/// The entries of an object under new names, and so all attributes within: copies must not merge into one shape.
+fn renamed(entries: &Value, copy: usize) -> Map<String, Value> {
+    fn within(value: &Value, copy: usize) -> Value {
+        let Value::Object(object) = value else { return value.clone() };
+        let entry = |(key, value): (&String, &Value)| {
+            (key.clone(), if key == "attributes" { renamed(value, copy).into() } else { within(value, copy) })
+        };
+        object.iter().map(entry).collect()
+    }
+    entries.as_object().into_iter().flatten().map(|(name, it)| (format!("{name}_c{copy}"), within(it, copy))).collect()
+}
+
+pub fn build(schema: &Path, features: &str) -> Result<Cost> {
+    let package = scratch("bindings");
+    workspace::remove(&package.join("src"))?;
+    workspace::run(&mut generator(schema, &package)?)?;
+    let manifest = package.join("Cargo.toml");
+    fs::write(&manifest, fs::read_to_string(&manifest)? + "\n[workspace]\n")?;
+    measure::library_build(&package, features)
+}
+
+pub fn synthesize(ingresses: usize) -> Result<Cost> {
+    let package = program("ingresses", "xtask/bench/ingresses.rs")?;
+    workspace::run(cargo_in(&package, "build").arg("--release"))?;
+    let out = scratch("terraform.out");
+    let mut synthesize = Command::new(package.join(format!("target/release/ingresses{EXE_SUFFIX}")));
+    measure::median(synthesize.arg(ingresses.to_string()).arg(&out), || workspace::remove(&out))
+}
+
+pub fn cold_build() -> Result<Cost> {
+    let package = program("shop", README_EXAMPLE)?;
+    workspace::run(&mut cargo_in(&package, "fetch"))?;
+    measure::median(&cargo_in(&package, "run"), || workspace::remove(&package.join("target")))
+}
+
+pub fn edit_loop() -> Result<Cost> {
+    let package = program("shop", README_EXAMPLE)?;
+    workspace::run(&mut cargo_in(&package, "build"))?;
+    let main = package.join("src/main.rs");
+    measure::median(&cargo_in(&package, "run"), || {
+        let source = fs::read_to_string(&main)?;
+        let (before, after) = source.split_once("example.com").context("the example has no domain to edit")?;
+        Ok(fs::write(&main, format!("{before}www.example.com{after}"))?)
+    })
+}
+
+/// A package of its own around one source file of this repository.
+fn program(name: &str, source: &str) -> Result<PathBuf> {
+    let package = scratch(name);
+    let [runtime, kubernetes] = ["runtime", "generated/kubernetes"].map(|folder| json!(workspace::path(folder)));
+    let manifest = format!(
+        "[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n\n[dependencies]\n\
+         terrabind.path = {runtime}\nterrabind-kubernetes.path = {kubernetes}\n"
+    );
+    fs::create_dir_all(package.join("src"))?;
+    fs::write(package.join("Cargo.toml"), manifest)?;
+    fs::copy(workspace::path(source), package.join("src/main.rs"))?;
+    Ok(package)
+}
+
+/// `terrabind generate`, built for release.
+fn generator(schema: &Path, out: &Path) -> Result<Command> {
+    let mut build = cargo_in(&workspace::path(""), "build");
+    workspace::run(build.args(["--release", "--package", "terrabind-generator"]))?;
+
+    let mut generate = Command::new(workspace::path(format!("target/release/terrabind{EXE_SUFFIX}")));
+    generate.args(["generate", "--runtime"]).arg(workspace::path("runtime"));
+    generate.arg("--schema").arg(schema).arg("--out").arg(out);
+    Ok(generate)
+}

@@ -1,1 +1,78 @@
-//! Typed tokens, stacks and synthesis for Terraform and OpenTofu.
+//! Terraform and OpenTofu configuration, written in Rust and checked by the compiler.
+//!
+//! A program fills a [`Stack`] with elements from generated provider crates, connects them with [`Token`]s, and
+//! synthesizes the result.
+//!
+//! ```
+//! use terrabind::prelude::*;
+//!
+//! let mut stack = Stack::new("greeting");
+//! let name = stack.variable::<String>("name", |v| v.default("world"));
+//! stack.output("text", template!("Hello, {name}!"));
+//!
+//! assert!(stack.to_hcl()?.contains(r#"value = "Hello, ${var.name}!""#));
+//! # terrabind::Result::Ok(())
+//! ```
+
+// Generated modules inside this crate name it as any generated crate does.
+extern crate self as terrabind;
+
+mod builder;
+mod engine;
+mod error;
+mod expr;
+mod output;
+mod print;
+mod stack;
+mod state;
+mod synth;
+
+#[doc(hidden)]
+#[path = "v1.rs"]
+pub mod __v1;
+
+pub use builder::items::{BuildEach, Items, KeyedItems};
+pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
+pub use engine::Engine;
+pub use error::{Error, Problem, Result};
+pub use expr::arg::{Arg, Optional, Required};
+pub use expr::language::{path, raw_hcl, workspace};
+pub use expr::list::List;
+pub use expr::map::Map;
+pub use expr::reference::Reference;
+pub use expr::token::{Dynamic, Null, Number, Token};
+pub use expr::types::Type;
+pub use expr::value::IntoValue;
+pub use stack::check::Check;
+pub use stack::declaration::Kind;
+pub use stack::element::{Each, Element, Provider};
+pub use stack::meta::{ActionTrigger, Event, MetaArguments, ProviderArguments};
+pub use stack::refactor::{Import, Removal, Removed};
+pub use stack::values::{Output, Variable};
+pub use stack::view::ElementView;
+pub use stack::{Stack, backend, encryption, provisioner};
+pub use state::State;
+
+/// What nearly every program needs.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Arg, Blank, Builder, Dynamic, Element, List, Map, MetaArguments, Null, Number, Optional, Provider,
+        ProviderArguments, Reference, Stack, State, Token, list, map, object, template, value, whole,
+    };
+}
+
+/// What this crate's own macros expand to.
+#[doc(hidden)]
+pub mod __macros {
+    pub use terrabind_macros::{template, value};
+
+    pub use crate::Null;
+    pub use crate::expr::macros::{array, collector, key, leaf, object};
+    pub use crate::expr::template::{Argument, join, text};
+    pub use crate::expr::types::{Field, default_of};
+
+    pub mod traits {
+        pub use crate::expr::template::{AllowFormat as _, AsDisplay as _, AsValue as _, RefuseFormat as _};
+    }
+}

@@ -1,0 +1,186 @@
+//! Builders: the traits behind closures, required arguments and repetition.
+
+pub mod items;
+pub mod setters;
+
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use crate::expr::arg::Arg;
+use crate::expr::body::{Body, Site};
+use crate::expr::member::Members;
+use crate::expr::node::Node;
+use crate::expr::reference::Object;
+use crate::expr::token::Token;
+
+/// The state of a required argument that was set.
+#[derive(Debug)]
+pub enum Given {}
+
+/// The state of a required argument that is still to be set.
+#[derive(Debug)]
+pub enum Missing {}
+
+/// What a builder holds. `S` says which required arguments it has.
+pub struct Draft<S> {
+    pub(crate) body: Body,
+    /// The value from [`whole`], unless setters have taken it apart.
+    whole: Node,
+    state: PhantomData<fn() -> S>,
+}
+
+impl<S> Clone for Draft<S> {
+    fn clone(&self) -> Self {
+        Self { body: self.body.clone(), whole: self.whole.clone(), state: PhantomData }
+    }
+}
+
+impl<S> Draft<S> {
+    pub(crate) fn new(members: Members, site: Site) -> Self {
+        Self { body: Body::new(members, site), whole: Node::Unset, state: PhantomData }
+    }
+
+    pub(crate) fn with_state<T>(self) -> Draft<T> {
+        Draft { body: self.body, whole: self.whole, state: PhantomData }
+    }
+
+    pub(crate) fn into_body(self) -> Body {
+        if !self.whole.is_set() {
+            return self.body;
+        }
+        let mut body = Body::spread(self.body.members, self.whole, self.body.site);
+        body.merge(self.body);
+        body
+    }
+
+    pub(crate) fn into_node(self) -> Node {
+        if self.whole.is_set() && self.body.entries().is_empty() { self.whole } else { self.into_body().into_node() }
+    }
+}
+
+/// What every generated builder can do besides its setters.
+pub trait Builder: Sized {
+    /// The builder with nothing set.
+    type Blank: Builder<Complete = Self::Complete, Reference = Self::Reference>;
+    /// The builder with every required argument set.
+    type Complete: Builder<Reference = Self::Reference>;
+    /// The reference to what it builds.
+    type Reference: Object;
+
+    #[doc(hidden)]
+    type State;
+    #[doc(hidden)]
+    fn from_draft(draft: Draft<Self::State>) -> Self;
+    #[doc(hidden)]
+    fn into_draft(builder: Self) -> Draft<Self::State>;
+
+    /// Applies `apply` if `condition` is true.
+    ///
+    /// With a token the engine decides: attributes become conditionals, and blocks become `dynamic`.
+    #[must_use]
+    #[track_caller]
+    fn when(self, condition: impl Arg<Token<bool>>, apply: impl FnOnce(Self) -> Self) -> Self {
+        match condition.node() {
+            Node::Bool(true) => apply(self),
+            Node::Bool(false) => self,
+            condition => {
+                let later = Self::into_draft(apply(empty())).into_body();
+                let mut body = Self::into_draft(self).into_body();
+                body.merge_when(&condition, later);
+                Self::from_draft(Draft { body, whole: Node::Unset, state: PhantomData })
+            }
+        }
+    }
+
+    /// Applies `apply` if `option` has a value.
+    #[must_use]
+    fn when_some<T>(self, option: Option<T>, apply: impl FnOnce(Self, T) -> Self) -> Self {
+        match option {
+            Some(value) => apply(self, value),
+            None => self,
+        }
+    }
+
+    /// What was built, as a value: for an item of a nested collection, a local or a function's argument.
+    fn into_value(self) -> Self::Reference
+    where
+        Self: Finished,
+    {
+        Object::wrap(Self::into_draft(self).into_node())
+    }
+}
+
+/// A builder that has all its required arguments.
+pub trait Finished {}
+
+/// The builder `S` with nothing set, as its closure receives it: `fn app(c: Blank<Container>) -> Container`.
+pub type Blank<S> = <S as Builder>::Blank;
+
+/// A closure that takes the blank builder `S` and sets at least its required arguments.
+// The `FnOnce` supertrait is what lets the compiler infer the closure's parameter.
+pub trait Build<S: Builder>: FnOnce(Blank<S>) -> <Self as Build<S>>::Built {
+    /// What the closure returns.
+    type Built: Builder;
+}
+
+impl<S: Builder, B: Builder<Complete = S> + Finished, F: FnOnce(Blank<S>) -> B> Build<S> for F {
+    type Built = B;
+}
+
+/// A whole object in place of a builder's closure: `.metadata(whole(other.metadata()))`.
+///
+/// The engine takes no expression for a block, so there each argument is read from the value by name.
+pub fn whole<B: Builder>(value: impl Arg<B::Reference>) -> impl FnOnce(B) -> B::Complete {
+    let whole = value.node();
+    |blank| Builder::from_draft(Draft { whole, ..B::into_draft(blank).with_state() })
+}
+
+/// A builder with nothing set, whatever its state claims.
+#[track_caller]
+pub fn empty<B: Builder>() -> B {
+    B::from_draft(Draft::new(B::Reference::MEMBERS, Location::caller()))
+}
+
+/// Runs a builder's closure.
+#[track_caller]
+pub(crate) fn run<S: Builder, F: Build<S>>(build: F) -> Draft<()> {
+    F::Built::into_draft(build(empty())).with_state()
+}
+
+/// Gives a tuple struct around a draft the plumbing of a builder.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __v1_builder {
+    ($name:ident, $reference:ty, $blank:ty) => {
+        impl<S> $crate::Builder for $name<S> {
+            type Blank = $name<$blank>;
+            type Complete = $name;
+            type Reference = $reference;
+            type State = S;
+
+            fn from_draft(draft: $crate::__v1::Draft<S>) -> Self {
+                Self(draft)
+            }
+
+            fn into_draft(builder: Self) -> $crate::__v1::Draft<S> {
+                builder.0
+            }
+        }
+
+        impl<S> ::core::clone::Clone for $name<S> {
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+        }
+
+        impl $name {
+            /// A builder with nothing set, for use outside a closure.
+            #[allow(clippy::new_without_default, clippy::new_ret_no_self)]
+            #[inline]
+            #[track_caller]
+            pub fn new() -> $name<$blank> {
+                $crate::__v1::empty()
+            }
+        }
+    };
+}

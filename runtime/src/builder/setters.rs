@@ -1,0 +1,90 @@
+//! The bodies of generated setters.
+
+use std::panic::Location;
+
+use super::items::{BuildEach, Items, KeyedItems, Repeated};
+use super::{Build, Builder, empty, run};
+use crate::expr::body::{Body, Key};
+use crate::expr::layers::Layers;
+use crate::expr::node::Node;
+use crate::expr::value::{self, IntoValue};
+
+/// Changes a builder's body, and with it perhaps its state.
+pub(crate) fn edit<From: Builder, To: Builder>(builder: From, change: impl FnOnce(&mut Body)) -> To {
+    let mut draft = From::into_draft(builder).with_state();
+    change(&mut draft.body);
+    To::from_draft(draft)
+}
+
+/// Sets an attribute.
+#[track_caller]
+pub fn set<From: Builder, To: Builder>(builder: From, name: &str, value: impl IntoValue) -> To {
+    let (value, site) = (value.node(), Location::caller());
+    edit(builder, |body| body.set(Key::of(body.members, name), value, site))
+}
+
+/// Replaces a single object, or appends one to a list or set.
+#[track_caller]
+pub fn nest<From: Builder, To: Builder, S: Builder>(builder: From, name: &str, build: impl Build<S>) -> To {
+    let (object, site) = (run(build).into_node(), Location::caller());
+    edit(builder, |body| match Key::of(body.members, name) {
+        key if key.member.value_layers() == Layers::NONE => body.set(key, object, site),
+        key => body.append(key, Node::list([object]), site),
+    })
+}
+
+/// Adds an object to a map.
+#[track_caller]
+pub fn nest_keyed<From: Builder, To: Builder, S: Builder>(
+    builder: From,
+    name: &str,
+    key: impl IntoValue,
+    build: impl Build<S>,
+) -> To {
+    append(builder, name, Node::object([(value::key(&key), run(build).into_node())]))
+}
+
+/// Appends an object to a list or set for each item.
+#[track_caller]
+pub fn nest_each<From: Builder, To: Builder, S: Builder, I: Items>(
+    builder: From,
+    name: &str,
+    items: I,
+    build: impl BuildEach<S, I>,
+) -> To {
+    let list = match repeat(items, |_| Node::Unset, build) {
+        Repeated::Now(entries) => Node::list(entries.into_iter().map(|(_, object)| object)),
+        Repeated::InEngine(each) => each.into_node(),
+    };
+    append(builder, name, list)
+}
+
+/// Adds an object to a map for each item.
+#[track_caller]
+pub fn nest_each_keyed<From: Builder, To: Builder, S: Builder, I: KeyedItems>(
+    builder: From,
+    name: &str,
+    items: I,
+    build: impl BuildEach<S, I>,
+) -> To {
+    let map = match repeat(items, I::key, build) {
+        Repeated::Now(entries) => Node::object(entries),
+        Repeated::InEngine(each) => each.into_node(),
+    };
+    append(builder, name, map)
+}
+
+#[track_caller]
+fn repeat<S: Builder, I: Items, F: BuildEach<S, I>>(items: I, key: fn(&I::Item) -> Node, mut build: F) -> Repeated {
+    let blank = S::Blank::into_draft(empty());
+    items.repeat(|item| {
+        let key = key(&item);
+        (key, F::Built::into_draft(build(Builder::from_draft(blank.clone()), item)).into_node())
+    })
+}
+
+#[track_caller]
+fn append<From: Builder, To: Builder>(builder: From, name: &str, collection: Node) -> To {
+    let site = Location::caller();
+    edit(builder, |body| body.append(Key::of(body.members, name), collection, site))
+}

@@ -1,0 +1,133 @@
+//! Which values fit where.
+
+use super::list::List;
+use super::map::Map;
+use super::reference::{Object, Reference};
+use super::token::{Dynamic, Null, Number, Token};
+use super::value::IntoValue;
+
+/// A value that fits where the token `T` is expected.
+///
+/// `impl Arg<Token<String>>` takes `"text"`, a `String`, a number, a `Token<String>`, or a reference to any of them.
+/// With [`Optional`] it also takes [`Null`] and an `Option`, whose `None` does nothing.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// fn greeting(name: impl Arg<Token<String>>) -> Token<String> {
+///     template!("Hello, {name}")
+/// }
+/// assert_eq!(greeting("Ada").literal().unwrap(), "Hello, Ada");
+/// ```
+pub trait Arg<T, P = Required>: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> {}
+
+impl<T, P, V: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> + ?Sized> Arg<T, P> for V {}
+
+/// Marks an argument that must have a value.
+#[derive(Debug)]
+pub enum Required {}
+
+/// Marks an argument that may be `None` or [`Null`].
+#[derive(Debug)]
+pub enum Optional {}
+
+#[diagnostic::on_unimplemented(
+    message = "this argument needs a value, but `None` or `Null` could be given",
+    label = "unwrap the option, or give a default"
+)]
+pub trait Satisfies<P> {}
+
+impl Satisfies<Required> for Required {}
+impl<Presence> Satisfies<Optional> for Presence {}
+
+#[diagnostic::on_unimplemented(
+    message = "wrong type: expected `{T}`, found `{Self}`",
+    label = "this is not a `{T}`",
+    note = "where Terraform would convert the value, say so with `.cast::<T>()`"
+)]
+pub trait Fits<T> {}
+
+macro_rules! fits {
+    ($([$($generics:tt)*] $given:ty => $expected:ty;)*) => {
+        $(#[diagnostic::do_not_recommend] impl<$($generics)*> Fits<$expected> for $given {})*
+    };
+}
+
+fits! {
+    [] Token<String> => Token<String>;
+    [] Token<Number> => Token<String>;
+    [] Token<Number> => Token<Number>;
+    [] Token<bool> => Token<bool>;
+    [T] Token<Null> => T;
+    [A: Fits<B>, B] List<A> => List<B>;
+    [A: Fits<B>, B] Map<A> => Map<B>;
+    [R: Object] R => R;
+
+    // Everything is a dynamic value.
+    [] Token<String> => Token<Dynamic>;
+    [] Token<Number> => Token<Dynamic>;
+    [] Token<bool> => Token<Dynamic>;
+    [] Token<Dynamic> => Token<Dynamic>;
+    [R] List<R> => Token<Dynamic>;
+    [R] Map<R> => Token<Dynamic>;
+    [R: Object] R => Token<Dynamic>;
+
+    // What `value!` builds stands in for objects, which have no literal of their own.
+    [R: Object] Token<Dynamic> => R;
+    [R: Untyped] Token<Dynamic> => List<R>;
+    [R: Untyped] Token<Dynamic> => Map<R>;
+}
+
+/// An item that a dynamic value can stand for without a cast.
+#[diagnostic::on_unimplemented(message = "a dynamic value needs `.cast::<T>()` to be a collection of `{Self}`")]
+pub trait Untyped {}
+
+impl Untyped for Token<Dynamic> {}
+impl<R: Object> Untyped for R {}
+
+/// The type that two values share, as items of one list or as the branches of a conditional.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` and `{Other}` have no common type",
+    note = "`value!` builds a tree of mixed types"
+)]
+pub trait Unify<Other> {
+    type Output: Reference;
+}
+
+macro_rules! unify {
+    ($([$($generics:tt)*] $first:ty, $second:ty => $output:ty;)*) => {
+        $(#[diagnostic::do_not_recommend] impl<$($generics)*> Unify<$second> for $first { type Output = $output; })*
+    };
+    (with null and dynamic: $([$($generics:tt)*] $typed:ty;)*) => {
+        $(unify! {
+            [$($generics)*] $typed, Token<Null> => $typed;
+            [$($generics)*] $typed, Token<Dynamic> => Token<Dynamic>;
+        })*
+    };
+}
+
+unify! {
+    [R: Reference] Token<Null>, R => R;
+    [R] Token<Dynamic>, R => Token<Dynamic>;
+    [] Token<String>, Token<String> => Token<String>;
+    [] Token<String>, Token<Number> => Token<String>;
+    [] Token<Number>, Token<String> => Token<String>;
+    [] Token<Number>, Token<Number> => Token<Number>;
+    [] Token<bool>, Token<bool> => Token<bool>;
+    [A: Unify<B>, B] List<A>, List<B> => List<A::Output>;
+    [A: Unify<B>, B] Map<A>, Map<B> => Map<A::Output>;
+    [R: Object] R, R => R;
+}
+
+unify! {
+    with null and dynamic:
+    [] Token<String>;
+    [] Token<Number>;
+    [] Token<bool>;
+    [R: Reference] List<R>;
+    [R: Reference] Map<R>;
+    [R: Object] R;
+}
+
+/// The common type of the values `A` and `B`.
+pub type Common<A, B> = <<A as IntoValue>::Type as Unify<<B as IntoValue>::Type>>::Output;

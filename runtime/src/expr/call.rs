@@ -1,0 +1,139 @@
+//! Function calls, as generated functions build them.
+
+use std::borrow::Cow;
+
+use super::layers::{Collection, Layers};
+use super::node::{Form, Node};
+use super::reference::Reference;
+use super::value::IntoValue;
+use crate::Engine;
+
+/// Where a provider comes from.
+#[derive(PartialEq, Eq)]
+pub struct ProviderInfo {
+    pub source: &'static str,
+    pub version: Option<&'static str>,
+}
+
+impl ProviderInfo {
+    /// The last part of its source.
+    pub fn short_name(&self) -> &'static str {
+        self.source.rsplit('/').next().unwrap_or(self.source)
+    }
+}
+
+/// A provider, or `()` for what belongs to none.
+pub trait Origin {
+    const INFO: Option<&'static ProviderInfo>;
+}
+
+impl Origin for () {
+    const INFO: Option<&'static ProviderInfo> = None;
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub name: Cow<'static, str>,
+    pub provider: Option<&'static ProviderInfo>,
+    pub engine: Option<Engine>,
+    /// Whether the last argument is expanded with `...`.
+    pub expands: bool,
+}
+
+impl Function {
+    const fn builtin(name: &'static str) -> Self {
+        Self { name: Cow::Borrowed(name), provider: None, engine: None, expands: false }
+    }
+
+    /// Whether `form` calls the built-in function `name` with every argument written out.
+    pub fn is_plain(form: &Form, name: &str) -> bool {
+        matches!(form, Form::Call(called) if called.name == name && called.provider.is_none() && !called.expands)
+    }
+}
+
+impl Node {
+    pub(crate) fn call(name: &'static str, arguments: impl Into<Vec<Node>>) -> Self {
+        Self::call_as(name, arguments, Layers::NONE)
+    }
+
+    pub(crate) fn call_as(name: &'static str, arguments: impl Into<Vec<Node>>, layers: Layers) -> Self {
+        Self::tree(Form::Call(Function::builtin(name)), arguments.into(), layers)
+    }
+}
+
+/// A call that is collecting its arguments.
+#[must_use]
+pub struct Call {
+    function: Function,
+    arguments: Vec<Node>,
+}
+
+impl Call {
+    /// Calls a function of the language.
+    pub fn builtin(name: &'static str) -> Self {
+        Self { function: Function::builtin(name), arguments: Vec::new() }
+    }
+
+    /// Calls a function of the provider `P`.
+    pub fn provider<P: Origin>(name: &'static str) -> Self {
+        Self { function: Function { provider: P::INFO, ..Function::builtin(name) }, arguments: Vec::new() }
+    }
+
+    /// Notes that only `engine` has the function.
+    pub fn only(mut self, engine: Engine) -> Self {
+        self.function.engine = Some(engine);
+        self
+    }
+
+    /// Adds an argument.
+    pub fn arg(mut self, value: impl IntoValue) -> Self {
+        self.arguments.push(value.node());
+        self
+    }
+
+    /// Adds an argument that must not be a set.
+    pub fn ordered_arg(mut self, value: impl IntoValue) -> Self {
+        self.arguments.push(value.node().ordered());
+        self
+    }
+
+    /// Adds each item of a list as an argument.
+    pub fn spread(self, values: impl IntoValue) -> Self {
+        self.spread_with(values.node(), |item| item)
+    }
+
+    /// Adds each item of a list as an argument that must not be a set.
+    pub fn spread_ordered(self, values: impl IntoValue) -> Self {
+        self.spread_with(values.node(), Node::ordered)
+    }
+
+    fn spread_with(mut self, values: Node, prepare: fn(Node) -> Node) -> Self {
+        match values.items() {
+            Some(items) => self.arguments.extend(items.iter().cloned().map(prepare)),
+            None => {
+                self.function.expands = true;
+                self.arguments.push(values);
+            }
+        }
+        self
+    }
+
+    /// Finishes the call.
+    pub fn returns<R: Reference>(self) -> R {
+        R::from_node(Node::of(Form::Call(self.function), self.arguments))
+    }
+
+    /// Finishes a call whose result is a list, and so can be indexed as it is.
+    pub fn returns_list<R: Reference>(self) -> R {
+        self.returning(Collection::List)
+    }
+
+    /// Finishes a call whose result is a set, and so is fit for `for_each` as it is.
+    pub fn returns_set<R: Reference>(self) -> R {
+        self.returning(Collection::Set)
+    }
+
+    fn returning<R: Reference>(self, collection: Collection) -> R {
+        R::from_node(Node::tree(Form::Call(self.function), self.arguments, Layers::NONE.inside(collection)))
+    }
+}

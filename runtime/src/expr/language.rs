@@ -1,0 +1,46 @@
+//! The language's own named values, and the way out to raw HCL.
+
+use super::node::{Form, Node};
+use super::reference::Reference;
+use super::token::Token;
+use super::types::Type;
+
+/// An expression in HCL, written as it is and taken to be a `T`. This is the only place where a Rust string is code.
+///
+/// Nothing in it is checked, and an address in it does not follow a rename.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// let total = terrabind::raw_hcl::<Number>("1 + 2");
+/// assert_eq!(Stack::new("example").render(total * 3)?, "(1 + 2) * 3");
+/// # terrabind::Result::Ok(())
+/// ```
+pub fn raw_hcl<T: Type>(source: &str) -> T::Reference {
+    T::Reference::from_node(Node::tree(Form::Raw(source.trim().into()), Vec::new(), T::layers()))
+}
+
+/// `terraform.workspace`: the name of the selected workspace.
+pub fn workspace() -> Token<String> {
+    Token::from_node(Node::word("terraform.workspace"))
+}
+
+/// The folders that the engine knows.
+pub mod path {
+    use super::{Node, Reference, Token};
+
+    /// `path.module`: the folder of the synthesized configuration.
+    pub fn module() -> Token<String> {
+        Token::from_node(Node::word("path.module"))
+    }
+
+    /// `path.root`: the folder of the root module, which differs when the stack is called as a module.
+    pub fn root() -> Token<String> {
+        Token::from_node(Node::word("path.root"))
+    }
+
+    /// `path.cwd`: the folder that the engine was started in.
+    pub fn cwd() -> Token<String> {
+        Token::from_node(Node::word("path.cwd"))
+    }
+}

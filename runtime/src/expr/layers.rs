@@ -1,0 +1,40 @@
+//! The collections around a value, as far as they are known.
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collection {
+    List = 1,
+    Set = 2,
+    Map = 3,
+}
+
+/// Two bits for each collection, the outermost lowest: `map(set(string))` is map, set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Layers(u64);
+
+impl Layers {
+    pub const NONE: Self = Self(0);
+
+    pub const fn outer(self) -> Option<Collection> {
+        match self.0 & 3 {
+            1 => Some(Collection::List),
+            2 => Some(Collection::Set),
+            3 => Some(Collection::Map),
+            _ => None,
+        }
+    }
+
+    /// The layers of one item.
+    pub const fn inner(self) -> Self {
+        Self(self.0 >> 2)
+    }
+
+    pub const fn inside(self, outer: Collection) -> Self {
+        Self(self.0 << 2 | outer as u64)
+    }
+
+    /// Adds an innermost layer. Past 32 layers it stays unknown, which costs at most a needless `tolist`.
+    pub const fn around(self, innermost: Collection) -> Self {
+        let used = (u64::BITS - self.0.leading_zeros()).next_multiple_of(2);
+        if used < u64::BITS { Self(self.0 | (innermost as u64) << used) } else { self }
+    }
+}

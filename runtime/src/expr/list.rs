@@ -1,0 +1,106 @@
+//! Lists and sets.
+
+use std::marker::PhantomData;
+
+use super::arg::Arg;
+use super::map::Map;
+use super::node::Node;
+use super::reference::Reference;
+use super::repeat::Loop;
+use super::token::{Number, Token};
+use super::value::{self, IntoValue};
+
+/// A list or a set of tokens or references, whose length may be known only once the engine runs.
+///
+/// The closures of its methods run once, on a stand-in for the item, and become a `for` expression or a splat.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let ports = stack.variable::<Vec<Number>>("ports", |v| v);
+/// let addresses = ports.filter(|port| port.gt(1023)).map(|port| template!("localhost:{port}"));
+/// assert_eq!(stack.render(&addresses)?, r#"[for item in var.ports : "localhost:${item}" if item > 1023]"#);
+/// # terrabind::Result::Ok(())
+/// ```
+pub struct List<R>(Node, PhantomData<fn() -> R>);
+
+crate::__v1_reference!(List<R> where Reference);
+
+impl<R: Reference> Reference for List<R> {
+    type Value = Vec<R::Value>;
+    type Editor = R::Editor;
+
+    fn from_node(node: Node) -> Self {
+        Self(node, PhantomData)
+    }
+
+    fn read(literal: &Node) -> Option<Self::Value> {
+        literal.items()?.iter().map(R::read).collect()
+    }
+}
+
+impl<R: Reference> Default for List<R> {
+    fn default() -> Self {
+        Self::from_node(Node::list([]))
+    }
+}
+
+impl<R: Reference> List<R> {
+    /// A Rust collection as a list: `List::of(["a", "b"])`.
+    pub fn of(items: impl IntoValue<Type = Self>) -> Self {
+        Self::from_node(items.node())
+    }
+
+    /// The item at `index`, from zero. A set is first put in the engine's order.
+    pub fn get(&self, index: impl Arg<Token<Number>>) -> R {
+        R::from_node(self.node().position(index.node()))
+    }
+
+    /// The number of items.
+    pub fn length(&self) -> Token<Number> {
+        Token::from_node(Node::call("length", [self.node()]))
+    }
+
+    /// The list of what `transform` makes of each item.
+    pub fn map<V: IntoValue>(&self, transform: impl FnOnce(R) -> V) -> List<V::Type> {
+        self.each(|each, item| Loop { value: transform(item).node().or_null(), ..each })
+    }
+
+    /// Like [`map`](Self::map), with each item's position.
+    pub fn map_indexed<V: IntoValue>(&self, transform: impl FnOnce(Token<Number>, R) -> V) -> List<V::Type> {
+        let each = Loop::over_entries(self.node().ordered());
+        let value = transform(Token::from_node(each.key_variable.clone()), R::from_node(each.value_variable.clone()));
+        List::from_node(Loop { value: value.node().or_null(), ..each }.into_node())
+    }
+
+    /// The items for which `keep` is true.
+    pub fn filter<C: Arg<Token<bool>>>(&self, keep: impl FnOnce(R) -> C) -> Self {
+        self.each(|each, item| Loop { condition: keep(item).node(), ..each })
+    }
+
+    /// The items under the keys that `key` gives them, as `for_each` needs.
+    pub fn key_by<K: Arg<Token<String>>>(&self, key: impl FnOnce(R) -> K) -> Map<R> {
+        self.each(|each, item| Loop { key: value::key(&key(item)), ..each })
+    }
+
+    /// The map of the key and value that `entry` makes of each item.
+    pub fn to_map<K: Arg<Token<String>>, V: IntoValue>(&self, entry: impl FnOnce(R) -> (K, V)) -> Map<V::Type> {
+        self.each(|each, item| keyed(each, entry(item)))
+    }
+
+    /// Like [`to_map`](Self::to_map), but keys may repeat: each gets the list of its values.
+    pub fn group_by<K: Arg<Token<String>>, V: IntoValue>(&self, entry: impl FnOnce(R) -> (K, V)) -> Map<List<V::Type>> {
+        self.each(|each, item| Loop { grouped: true, ..keyed(each, entry(item)) })
+    }
+
+    fn each<Output: Reference>(&self, complete: impl FnOnce(Loop, R) -> Loop) -> Output {
+        let each = Loop::over_values(self.node());
+        let item = R::from_node(each.value_variable.clone());
+        Output::from_node(complete(each, item).into_node())
+    }
+}
+
+pub fn keyed(each: Loop, (key, value): (impl IntoValue, impl IntoValue)) -> Loop {
+    Loop { key: value::key(&key), value: value.node().or_null(), ..each }
+}

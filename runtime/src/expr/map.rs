@@ -1,0 +1,121 @@
+//! Maps.
+
+use std::collections::{BTreeMap, HashSet};
+use std::marker::PhantomData;
+
+use super::arg::{Arg, Optional};
+use super::layers::Collection;
+use super::list::{List, keyed};
+use super::node::Node;
+use super::reference::Reference;
+use super::repeat::Loop;
+use super::token::{Number, Token};
+use super::value::{self, IntoValue};
+
+/// A map from strings to tokens or references, whose keys may be known only once the engine runs.
+///
+/// The closures of its methods run once, on stand-ins for the key and the value, and become a `for` expression.
+pub struct Map<R>(Node, PhantomData<fn() -> R>);
+
+crate::__v1_reference!(Map<R> where Reference);
+
+impl<R: Reference> Reference for Map<R> {
+    type Value = BTreeMap<String, R::Value>;
+    type Editor = R::Editor;
+
+    fn from_node(node: Node) -> Self {
+        Self(node, PhantomData)
+    }
+
+    fn read(literal: &Node) -> Option<Self::Value> {
+        literal.entries()?.iter().map(|[key, value]| Some((key.as_text()?.to_owned(), R::read(value)?))).collect()
+    }
+}
+
+impl<R: Reference> Default for Map<R> {
+    fn default() -> Self {
+        Self::from_node(Node::object([]))
+    }
+}
+
+impl<R: Reference> Map<R> {
+    /// A Rust map, or a collection of pairs, as a map: `Map::of([("team", "web")])`.
+    pub fn of(entries: impl IntoValue<Type = Self>) -> Self {
+        Self::from_node(entries.node())
+    }
+
+    /// The value under `key`.
+    pub fn get(&self, key: impl Arg<Token<String>>) -> R {
+        R::from_node(self.node().key(value::key(&key)))
+    }
+
+    /// The number of entries.
+    pub fn length(&self) -> Token<Number> {
+        Token::from_node(Node::call("length", [self.node()]))
+    }
+
+    /// The keys, sorted.
+    pub fn keys(&self) -> List<Token<String>> {
+        self.listed("keys")
+    }
+
+    /// The values, in the order of their keys.
+    pub fn values(&self) -> List<R> {
+        self.listed("values")
+    }
+
+    /// These entries and those of `later`, which win. Two maps that are written out give one that is.
+    pub fn merge(&self, later: impl Arg<Self, Optional>) -> Self {
+        let (earlier, later) = (self.node(), later.node());
+        Self::from_node(match (earlier.entries(), later.entries()) {
+            _ if later.is_absent() => earlier,
+            (Some(first), Some(second)) if first.iter().chain(second).all(|[key, _]| key.as_text().is_some()) => {
+                let replaced: HashSet<_> = second.iter().map(|[key, _]| key.as_text()).collect();
+                let kept = first.iter().filter(|[key, _]| !replaced.contains(&key.as_text()));
+                Node::object(kept.chain(second).cloned().map(Into::into))
+            }
+            _ => Node::call("merge", [earlier, later]),
+        })
+    }
+
+    /// The same keys, with what `transform` makes of each entry.
+    pub fn map<V: IntoValue>(&self, transform: impl FnOnce(Token<String>, R) -> V) -> Map<V::Type> {
+        self.to_map(|key, value| (key.clone(), transform(key, value)))
+    }
+
+    /// The entries for which `keep` is true.
+    pub fn filter<C: Arg<Token<bool>>>(&self, keep: impl FnOnce(Token<String>, R) -> C) -> Self {
+        self.each(|each, key, value| Loop { key: key.node(), condition: keep(key, value).node(), ..each })
+    }
+
+    /// The list of what `transform` makes of each entry, in the order of the keys.
+    pub fn to_list<V: IntoValue>(&self, transform: impl FnOnce(Token<String>, R) -> V) -> List<V::Type> {
+        self.each(|each, key, value| Loop { value: transform(key, value).node().or_null(), ..each })
+    }
+
+    /// The map of the key and value that `entry` makes of each entry.
+    pub fn to_map<K: Arg<Token<String>>, V: IntoValue>(
+        &self,
+        entry: impl FnOnce(Token<String>, R) -> (K, V),
+    ) -> Map<V::Type> {
+        self.each(|each, key, value| keyed(each, entry(key, value)))
+    }
+
+    /// Like [`to_map`](Self::to_map), but keys may repeat: each gets the list of its values.
+    pub fn group_by<K: Arg<Token<String>>, V: IntoValue>(
+        &self,
+        entry: impl FnOnce(Token<String>, R) -> (K, V),
+    ) -> Map<List<V::Type>> {
+        self.each(|each, key, value| Loop { grouped: true, ..keyed(each, entry(key, value)) })
+    }
+
+    fn listed<Item: Reference>(&self, function: &'static str) -> List<Item> {
+        List::from_node(Node::call_as(function, [self.node()], self.0.layers().inner().inside(Collection::List)))
+    }
+
+    fn each<Output: Reference>(&self, complete: impl FnOnce(Loop, Token<String>, R) -> Loop) -> Output {
+        let each = Loop::over_entries(self.node());
+        let (key, value) = (Token::from_node(each.key_variable.clone()), R::from_node(each.value_variable.clone()));
+        Output::from_node(complete(each, key, value).into_node())
+    }
+}

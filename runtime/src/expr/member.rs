@@ -1,0 +1,186 @@
+//! Member tables: what the runtime knows of a block's attributes and nested blocks.
+
+use super::layers::{Collection, Layers};
+use super::reference::Object;
+use crate::Engine;
+
+pub type Members = &'static [Member];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Required,
+    Optional,
+    Computed,
+}
+
+/// How the objects in a member are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nesting {
+    /// There are none, or their members are unknown.
+    Plain,
+    Block,
+    /// An attribute whose unset keys are left out.
+    Nested,
+    /// An attribute that needs every key, so unset ones are null.
+    Object,
+    Tuple,
+}
+
+/// How the engine reads a member's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Expression,
+    /// Never evaluated: no tokens, and no escapes in JSON.
+    Literal,
+    /// A literal to Terraform and an expression to OpenTofu.
+    Backend,
+    /// A keyword or a type, unquoted in HCL.
+    Bare,
+    /// The address of an element, or a path from it.
+    Address,
+    /// A path within the element itself.
+    OwnPath,
+}
+
+/// Where in its block a member is written. Meta-arguments frame the provider's own arguments.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Leading,
+    Arguments,
+    Trailing,
+}
+
+/// One row of a member table.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub(crate) name: &'static str,
+    pub(crate) presence: Presence,
+    pub(crate) layers: Layers,
+    pub(crate) nesting: Nesting,
+    pub(crate) members: Members,
+    pub(crate) min_items: u64,
+    /// Zero is no limit.
+    pub(crate) max_items: u64,
+    pub(crate) sensitive: bool,
+    pub(crate) syntax: Syntax,
+    pub(crate) section: Section,
+    pub(crate) engine: Option<Engine>,
+    /// Whether `self` may be read inside it.
+    pub(crate) binds_self: bool,
+}
+
+/// A member that must be set.
+pub const fn required(name: &'static str) -> Member {
+    Member::new(name, Presence::Required)
+}
+
+/// A member that may be set.
+pub const fn optional(name: &'static str) -> Member {
+    Member::new(name, Presence::Optional)
+}
+
+/// A member that only the provider sets.
+pub const fn computed(name: &'static str) -> Member {
+    Member::new(name, Presence::Computed)
+}
+
+pub fn find(members: Members, name: &str) -> Option<&'static Member> {
+    members.iter().find(|member| member.name == name)
+}
+
+#[expect(missing_docs, reason = "the vocabulary of generated tables mirrors the schema's own words")]
+impl Member {
+    const fn new(name: &'static str, presence: Presence) -> Self {
+        Self {
+            name,
+            presence,
+            layers: Layers::NONE,
+            nesting: Nesting::Plain,
+            members: &[],
+            min_items: 0,
+            max_items: 0,
+            sensitive: false,
+            syntax: Syntax::Expression,
+            section: Section::Arguments,
+            engine: None,
+            binds_self: false,
+        }
+    }
+
+    pub const fn list(self) -> Self {
+        Self { layers: self.layers.around(Collection::List), ..self }
+    }
+
+    pub const fn set(self) -> Self {
+        Self { layers: self.layers.around(Collection::Set), ..self }
+    }
+
+    pub const fn map(self) -> Self {
+        Self { layers: self.layers.around(Collection::Map), ..self }
+    }
+
+    pub const fn block<R: Object>(self) -> Self {
+        self.holding(Nesting::Block, R::MEMBERS)
+    }
+
+    pub const fn nested<R: Object>(self) -> Self {
+        self.holding(Nesting::Nested, R::MEMBERS)
+    }
+
+    pub const fn object<R: Object>(self) -> Self {
+        self.holding(Nesting::Object, R::MEMBERS)
+    }
+
+    pub const fn tuple<R: Object>(self) -> Self {
+        self.holding(Nesting::Tuple, R::MEMBERS)
+    }
+
+    pub const fn items(self, min_items: u64, max_items: u64) -> Self {
+        Self { min_items, max_items, ..self }
+    }
+
+    pub const fn sensitive(self) -> Self {
+        Self { sensitive: true, ..self }
+    }
+
+    pub(crate) const fn holding(self, nesting: Nesting, members: Members) -> Self {
+        Self { nesting, members, ..self }
+    }
+
+    pub(crate) const fn block_of(self, members: Members) -> Self {
+        self.holding(Nesting::Block, members)
+    }
+
+    pub(crate) const fn read_as(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    pub(crate) const fn within(self, section: Section) -> Self {
+        Self { section, ..self }
+    }
+
+    pub(crate) const fn only(self, engine: Engine) -> Self {
+        Self { engine: Some(engine), ..self }
+    }
+
+    pub(crate) const fn with_self(self) -> Self {
+        Self { binds_self: true, ..self }
+    }
+
+    /// A list or set of at most one object, which Rust sees as the object itself.
+    pub(crate) fn is_wrapped(&self) -> bool {
+        self.max_items == 1
+            && self.nesting != Nesting::Plain
+            && matches!(self.layers.outer(), Some(Collection::List | Collection::Set))
+            && self.layers.inner() == Layers::NONE
+    }
+
+    /// The layers of the value as Rust sees it.
+    pub(crate) fn value_layers(&self) -> Layers {
+        if self.is_wrapped() { Layers::NONE } else { self.layers }
+    }
+
+    pub(crate) fn is_meta(&self) -> bool {
+        self.section != Section::Arguments
+    }
+}

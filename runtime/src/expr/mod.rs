@@ -1,0 +1,22 @@
+//! Values: the expression tree, and the typed tokens and collections over it.
+
+pub mod arg;
+pub mod body;
+pub mod call;
+pub mod deep;
+pub mod evaluate;
+pub mod language;
+pub mod layers;
+pub mod list;
+pub mod macros;
+pub mod map;
+pub mod member;
+pub mod node;
+pub mod operators;
+pub mod path;
+pub mod reference;
+pub mod repeat;
+pub mod template;
+pub mod token;
+pub mod types;
+pub mod value;

@@ -1,0 +1,245 @@
+//! The untyped expression tree behind every token.
+
+use std::sync::Arc;
+
+use super::body::Body;
+use super::call::Function;
+use super::layers::{Collection, Layers};
+use super::member::Member;
+
+#[derive(Clone, Default)]
+#[doc(hidden)]
+pub enum Node {
+    /// What `None` gives: left out where it can be, and null elsewhere.
+    #[default]
+    Unset,
+    Null,
+    Bool(bool),
+    /// Decimal digits, so that every integer stays exact.
+    Number(Arc<str>),
+    Text(Arc<str>),
+    Body(Arc<Body>),
+    Tree(Arc<Tree>),
+}
+
+#[derive(Clone)]
+pub struct Tree {
+    pub form: Form,
+    pub parts: Vec<Node>,
+    layers: Layers,
+    depth: usize,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    List,
+    /// Keys and values, alternating.
+    Object,
+    Template,
+    Element(ElementId),
+    /// A loop's key or value. Its identity is its allocation; synthesis gives it a name.
+    Variable,
+    /// The stand-in for the element that a meta-argument speaks of.
+    This,
+    /// A name that is printed as it is.
+    Word(Arc<str>),
+    /// The user's own HCL.
+    Raw(Arc<str>),
+    Member(&'static Member),
+    Attribute(Arc<str>),
+    /// An index into a list or a set.
+    Position,
+    /// An index that never needs `tolist`.
+    Key,
+    /// Its one part, with other layers.
+    Cast,
+    /// A collection, then a path that starts at an empty word.
+    Splat,
+    Call(Function),
+    Unary(char),
+    Binary(Operator),
+    Conditional,
+    /// See [`Loop`](super::repeat::Loop) for the parts.
+    For {
+        grouped: bool,
+    },
+    /// A mistake that synthesis reports.
+    Invalid(Arc<str>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub symbol: &'static str,
+    pub precedence: Precedence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Conditional,
+    Or,
+    And,
+    Equality,
+    Comparison,
+    Sum,
+    Product,
+    Unary,
+    Splat,
+    Term,
+}
+
+/// The identity of a stack: compared by allocation, named for messages.
+pub struct StackId {
+    pub name: String,
+}
+
+#[derive(Clone)]
+pub struct ElementId {
+    pub stack: Arc<StackId>,
+    pub index: usize,
+}
+
+impl Node {
+    pub(crate) fn tree(form: Form, parts: Vec<Node>, layers: Layers) -> Self {
+        let depth = 1 + parts.iter().map(Node::depth).max().unwrap_or(0);
+        Self::Tree(Arc::new(Tree { form, parts, layers, depth }))
+    }
+
+    pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {
+        Self::tree(form, parts.into(), Layers::NONE)
+    }
+
+    pub(crate) fn text(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub(crate) fn integer(value: impl ToString) -> Self {
+        Self::Number(value.to_string().into())
+    }
+
+    pub(crate) fn word(name: impl Into<Arc<str>>) -> Self {
+        Self::of(Form::Word(name.into()), [])
+    }
+
+    pub(crate) fn invalid(message: impl Into<Arc<str>>) -> Self {
+        Self::of(Form::Invalid(message.into()), [])
+    }
+
+    pub(crate) fn list(items: impl IntoIterator<Item = Node>) -> Self {
+        let items: Vec<_> = items.into_iter().filter(Node::is_set).collect();
+        let inner = common_layers(&items);
+        Self::tree(Form::List, items, inner.inside(Collection::List))
+    }
+
+    pub(crate) fn object(entries: impl IntoIterator<Item = (Node, Node)>) -> Self {
+        let parts: Vec<_> = entries.into_iter().filter(|(_, value)| value.is_set()).flat_map(<[_; 2]>::from).collect();
+        let inner = common_layers(parts.iter().skip(1).step_by(2));
+        Self::tree(Form::Object, parts, inner.inside(Collection::Map))
+    }
+
+    pub(crate) fn conditional(condition: Node, then: Node, otherwise: Node) -> Self {
+        let layers = common_layers([&then, &otherwise]);
+        Self::tree(Form::Conditional, vec![condition, then, otherwise], layers)
+    }
+
+    pub(crate) fn with_layers(self, layers: Layers) -> Self {
+        match self.form() {
+            None | Some(Form::List | Form::Object) => self,
+            Some(_) => Self::tree(Form::Cast, vec![self], layers),
+        }
+    }
+
+    pub(crate) fn or_null(self) -> Self {
+        if self.is_set() { self } else { Self::Null }
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        !matches!(self, Self::Unset)
+    }
+
+    pub(crate) fn is_absent(&self) -> bool {
+        matches!(self, Self::Unset | Self::Null)
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub(crate) fn form(&self) -> Option<&Form> {
+        if let Self::Tree(tree) = self { Some(&tree.form) } else { None }
+    }
+
+    pub(crate) fn parts(&self) -> &[Node] {
+        if let Self::Tree(tree) = self { &tree.parts } else { &[] }
+    }
+
+    /// The items of a list that is written out.
+    pub(crate) fn items(&self) -> Option<&[Node]> {
+        matches!(self.form(), Some(Form::List)).then(|| self.parts())
+    }
+
+    /// The keys and values of an object that is written out.
+    pub(crate) fn entries(&self) -> Option<&[[Node; 2]]> {
+        matches!(self.form(), Some(Form::Object)).then(|| self.parts().as_chunks().0)
+    }
+
+    /// The allocation of a tree, which identifies a variable.
+    pub(crate) fn identity(&self) -> usize {
+        if let Self::Tree(tree) = self { Arc::as_ptr(tree).addr() } else { 0 }
+    }
+
+    pub(crate) fn layers(&self) -> Layers {
+        if let Self::Tree(tree) = self { tree.layers } else { Layers::NONE }
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::Tree(tree) => tree.depth,
+            Self::Body(body) => body.depth(),
+            _ => 0,
+        }
+    }
+
+    /// These nodes and all below them, without recursion.
+    pub(crate) fn descendants<'a>(roots: impl IntoIterator<Item = &'a Node>) -> impl Iterator<Item = &'a Node> {
+        let (mut roots, mut pending) = (roots.into_iter(), Vec::new());
+        std::iter::from_fn(move || {
+            let node = pending.pop().or_else(|| roots.next())?;
+            match node {
+                Self::Body(body) => pending.extend(body.values()),
+                _ => pending.extend(node.parts()),
+            }
+            Some(node)
+        })
+    }
+}
+
+impl Tree {
+    pub fn push(&mut self, part: Node) {
+        self.depth = self.depth.max(part.depth() + 1);
+        self.parts.push(part);
+    }
+
+    pub fn pop(&mut self) -> Node {
+        self.parts.pop().unwrap_or_default()
+    }
+}
+
+/// The derived drop would recurse once for each level, and expressions can be thousands deep.
+impl Drop for Tree {
+    fn drop(&mut self) {
+        let mut orphans = std::mem::take(&mut self.parts);
+        while let Some(node) = orphans.pop() {
+            if let Node::Tree(tree) = node
+                && let Some(mut tree) = Arc::into_inner(tree)
+            {
+                orphans.append(&mut tree.parts);
+            }
+        }
+    }
+}
+
+fn common_layers<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Layers {
+    let mut layers = nodes.into_iter().filter(|node| !node.is_absent()).map(Node::layers);
+    let first = layers.next().unwrap_or(Layers::NONE);
+    if layers.all(|other| other == first) { first } else { Layers::NONE }
+}

@@ -1,0 +1,125 @@
+//! Arithmetic, comparison, logic and the conditional.
+
+use std::ops::{Add, Div, Mul, Neg, Not, Rem, Sub};
+
+use super::arg::{Arg, Common, Unify};
+use super::node::{Form, Node, Operator, Precedence};
+use super::reference::Reference;
+use super::token::{Number, Scalar, Token};
+use super::value::IntoValue;
+
+fn binary(left: Node, symbol: &'static str, precedence: Precedence, right: Node) -> Node {
+    Node::of(Form::Binary(Operator { symbol, precedence }), [left, right])
+}
+
+pub fn and(left: Node, right: Node) -> Node {
+    binary(left, "&&", Precedence::And, right)
+}
+
+pub fn not(condition: Node) -> Node {
+    match (condition.form(), condition.parts()) {
+        (Some(Form::Binary(Operator { symbol: "==", precedence })), [left, right]) => {
+            binary(left.clone(), "!=", *precedence, right.clone())
+        }
+        _ => Node::of(Form::Unary('!'), [condition]),
+    }
+}
+
+pub fn is_null(value: Node) -> Node {
+    binary(value, "==", Precedence::Equality, Node::Null)
+}
+
+macro_rules! arithmetic {
+    ($($trait:ident $method:ident $symbol:literal $precedence:ident;)*) => {$(
+        arithmetic!(@one $trait $method $symbol $precedence [V: Arg<Token<Number>>] Token<Number>, V);
+        arithmetic!(@one $trait $method $symbol $precedence [V: Arg<Token<Number>>] &Token<Number>, V);
+        // One integer and one float type only, or the type of `1 + token` would be ambiguous.
+        arithmetic!(@one $trait $method $symbol $precedence [] i64, Token<Number>);
+        arithmetic!(@one $trait $method $symbol $precedence [] i64, &Token<Number>);
+        arithmetic!(@one $trait $method $symbol $precedence [] f64, Token<Number>);
+        arithmetic!(@one $trait $method $symbol $precedence [] f64, &Token<Number>);
+    )*};
+    (@one $trait:ident $method:ident $symbol:literal $precedence:ident [$($generics:tt)*] $left:ty, $right:ty) => {
+        impl<$($generics)*> $trait<$right> for $left {
+            type Output = Token<Number>;
+
+            fn $method(self, right: $right) -> Token<Number> {
+                Token::from_node(binary(self.node(), $symbol, Precedence::$precedence, right.node()))
+            }
+        }
+    };
+}
+
+arithmetic! {
+    Add add "+" Sum;
+    Sub sub "-" Sum;
+    Mul mul "*" Product;
+    Div div "/" Product;
+    Rem rem "%" Product;
+}
+
+macro_rules! unary {
+    ($($trait:ident $method:ident for $($operand:ty),* => $output:ty, $node:expr;)*) => {$($(
+        impl $trait for $operand {
+            type Output = $output;
+
+            fn $method(self) -> $output {
+                Token::from_node($node(self.node()))
+            }
+        }
+    )*)*};
+}
+
+unary! {
+    Neg neg for Token<Number>, &Token<Number> => Token<Number>, |number| Node::of(Form::Unary('-'), [number]);
+    Not not for Token<bool>, &Token<bool> => Token<bool>, not;
+}
+
+macro_rules! predicates {
+    ($($method:ident $symbol:literal $precedence:ident $other:ty;)*) => {$(
+        #[doc = concat!("Terraform's `", $symbol, "`.")]
+        pub fn $method(&self, other: $other) -> Token<bool> {
+            Token::from_node(binary(self.node(), $symbol, Precedence::$precedence, other.node()))
+        }
+    )*};
+}
+
+// The engine converts nothing for `==`, so a number must not pass for a string here.
+impl<T: Scalar> Token<T> {
+    predicates! {
+        eq "==" Equality impl IntoValue<Type: Comparable<Self>>;
+        ne "!=" Equality impl IntoValue<Type: Comparable<Self>>;
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` is never equal to a `{T}`",
+    note = "Terraform converts nothing for `==`; use `.cast::<T>()` on one side"
+)]
+pub trait Comparable<T> {}
+
+impl Comparable<Token<String>> for Token<String> {}
+impl Comparable<Token<Number>> for Token<Number> {}
+impl Comparable<Token<bool>> for Token<bool> {}
+impl<R> Comparable<Token<super::token::Dynamic>> for R {}
+
+impl Token<Number> {
+    predicates! {
+        lt "<" Comparison impl Arg<Self>;
+        le "<=" Comparison impl Arg<Self>;
+        gt ">" Comparison impl Arg<Self>;
+        ge ">=" Comparison impl Arg<Self>;
+    }
+}
+
+impl Token<bool> {
+    predicates! {
+        and "&&" And impl Arg<Self>;
+        or "||" Or impl Arg<Self>;
+    }
+
+    /// Terraform's `condition ? then : otherwise`.
+    pub fn if_else<A: IntoValue<Type: Unify<B::Type>>, B: IntoValue>(&self, then: A, otherwise: B) -> Common<A, B> {
+        Reference::from_node(Node::conditional(self.node(), then.node(), otherwise.node()))
+    }
+}

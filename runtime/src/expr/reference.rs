@@ -1,0 +1,130 @@
+//! What every token, collection and handle can do.
+
+use super::arg::Required;
+use super::evaluate;
+use super::member::{self, Members};
+use super::node::Node;
+use super::operators;
+use super::token::Token;
+use super::types::Type;
+use super::value::IntoValue;
+
+/// A typed expression: a [`Token`], a [`List`](crate::List), a [`Map`](crate::Map), a handle or a nested object.
+///
+/// A generated getter wins over a method here of the same name; `Reference::cast(&handle)` still reaches it.
+pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
+    /// What it reads as, from [`State`](crate::State) or with [`literal`](Self::literal).
+    type Value;
+
+    /// The builder that [`Stack::update`](crate::Stack::update) edits it with.
+    #[doc(hidden)]
+    type Editor;
+
+    /// Whether the engine knows the value to be a string.
+    #[doc(hidden)]
+    const IS_STRING: bool = false;
+
+    #[doc(hidden)]
+    fn from_node(node: Node) -> Self;
+
+    /// Reads a literal. `None` if it is of another type.
+    #[doc(hidden)]
+    fn read(literal: &Node) -> Option<Self::Value>;
+
+    /// An attribute by name, for what has no getter: `object.attribute::<Vec<String>>("zones")`.
+    fn attribute<T: Type>(&self, name: &str) -> T::Reference {
+        T::Reference::from_node(self.node().attribute(name, T::layers()))
+    }
+
+    /// The value as a `T`. Strings, numbers and bools are converted, as by `tonumber`; other types are only asserted.
+    fn cast<T: Type>(&self) -> T::Reference {
+        T::Reference::from_node(T::convert(self.node()))
+    }
+
+    /// Whether the engine finds the value null.
+    fn is_null(&self) -> Token<bool> {
+        Token::from_node(operators::is_null(self.node()))
+    }
+
+    /// The value, if it is known without the engine and is not null.
+    fn literal(&self) -> Option<Self::Value> {
+        evaluate::read::<Self>(&self.node(), &|_| Err(String::new())).ok().flatten()
+    }
+}
+
+/// A reference with a member table. Generated code implements it.
+pub trait Object: IntoValue<Type = Self, Presence = Required> + Clone {
+    /// Its builder in the complete state, or [`ReadOnly`].
+    type Builder;
+    /// Its member table.
+    const MEMBERS: Members;
+
+    /// Gives an expression this type.
+    fn wrap(node: Node) -> Self;
+
+    /// Its type in a `variable` block.
+    fn constraint() -> Node {
+        Node::word("any")
+    }
+}
+
+/// The builder of what has none.
+#[derive(Debug)]
+pub enum ReadOnly {}
+
+impl<R: Object> Reference for R {
+    type Value = serde_json::Value;
+    type Editor = R::Builder;
+
+    fn from_node(node: Node) -> Self {
+        R::wrap(node)
+    }
+
+    fn read(literal: &Node) -> Option<Self::Value> {
+        evaluate::to_json(literal)
+    }
+}
+
+/// The body of every generated getter.
+pub fn get<O: Object, R: Reference>(object: &O, name: &str) -> R {
+    R::from_node(member_of(object.node(), O::MEMBERS, name))
+}
+
+fn member_of(object: Node, members: Members, name: &str) -> Node {
+    match member::find(members, name) {
+        Some(member) => object.member(member),
+        None => Node::invalid(format!("the bindings have no member `{name}`; generate them again")),
+    }
+}
+
+/// Gives a tuple struct around a node the plumbing of a reference.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __v1_reference {
+    ($name:ident $(<$parameter:ident>)? $(where $bound:path)?) => {
+        impl$(<$parameter>)? ::core::clone::Clone for $name$(<$parameter>)? {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(self.0.clone() $(, ::core::marker::PhantomData::<fn() -> $parameter>)?)
+            }
+        }
+
+        // An expression can hold a secret, so only its type is shown.
+        impl$(<$parameter>)? ::core::fmt::Debug for $name$(<$parameter>)? {
+            #[inline]
+            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                formatter.write_str(::core::concat!(::core::stringify!($name), "(..)"))
+            }
+        }
+
+        impl$(<$parameter>)? $crate::IntoValue for $name$(<$parameter>)? where $($parameter:)? $($bound)? {
+            type Type = Self;
+            type Presence = $crate::Required;
+
+            #[inline]
+            fn node(&self) -> $crate::__v1::Node {
+                self.0.clone()
+            }
+        }
+    };
+}

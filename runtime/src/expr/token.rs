@@ -1,0 +1,119 @@
+//! Tokens: single values that the engine works out.
+
+use std::marker::PhantomData;
+
+use super::arg::Arg;
+use super::evaluate;
+use super::node::Node;
+use super::reference::{ReadOnly, Reference};
+use super::value::IntoValue;
+
+pub use serde_json::Number;
+
+/// A value of type `T` that may be known only once the engine runs.
+///
+/// `T` is `String`, [`Number`], `bool` or [`Dynamic`]. A token is an expression tree, not a placeholder: it has no
+/// `Display` and no `PartialEq`. Put it into text with [`template!`](crate::template), and compare it with
+/// [`eq`](Self::eq).
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let nodes = stack.variable::<Number>("nodes", |v| v);
+/// let size = (&nodes * 2).gt(10).if_else("large", "small");
+/// assert_eq!(stack.render(&size)?, r#"var.nodes * 2 > 10 ? "large" : "small""#);
+/// # terrabind::Result::Ok(())
+/// ```
+pub struct Token<T>(Node, PhantomData<fn() -> T>);
+
+crate::__v1_reference!(Token<T> where Scalar);
+
+/// The type of a value whose type only the engine knows. [`cast`](Reference::cast) gives it one.
+#[derive(Debug)]
+pub enum Dynamic {}
+
+/// Terraform's `null`. Unlike `None`, it is written out.
+#[derive(Clone, Copy, Debug)]
+pub struct Null;
+
+/// What a [`Token`] can hold.
+pub trait Scalar {
+    type Value;
+    const IS_STRING: bool = false;
+
+    fn read(literal: &Node) -> Option<Self::Value>;
+}
+
+impl Scalar for String {
+    type Value = Self;
+    const IS_STRING: bool = true;
+
+    fn read(literal: &Node) -> Option<Self> {
+        match literal {
+            Node::Text(text) | Node::Number(text) => Some(text.to_string()),
+            Node::Bool(flag) => Some(flag.to_string()),
+            _ => None,
+        }
+    }
+}
+
+impl Scalar for Number {
+    type Value = Self;
+
+    fn read(literal: &Node) -> Option<Self> {
+        String::read(literal)?.parse().ok()
+    }
+}
+
+impl Scalar for bool {
+    type Value = Self;
+
+    fn read(literal: &Node) -> Option<Self> {
+        String::read(literal)?.parse().ok()
+    }
+}
+
+impl Scalar for Dynamic {
+    type Value = serde_json::Value;
+
+    fn read(literal: &Node) -> Option<Self::Value> {
+        evaluate::to_json(literal)
+    }
+}
+
+impl Scalar for Null {
+    type Value = Self;
+
+    fn read(_: &Node) -> Option<Self> {
+        None
+    }
+}
+
+impl<T: Scalar> Reference for Token<T> {
+    type Value = T::Value;
+    type Editor = ReadOnly;
+    const IS_STRING: bool = T::IS_STRING;
+
+    fn from_node(node: Node) -> Self {
+        Self(node, PhantomData)
+    }
+
+    fn read(literal: &Node) -> Option<T::Value> {
+        T::read(literal)
+    }
+}
+
+impl<T: Scalar> Token<T> {
+    /// A literal as a token, to keep it beside other tokens: `vec![Token::of("a"), name]`.
+    pub fn of(value: impl IntoValue<Type = Self>) -> Self {
+        Self::from_node(value.node())
+    }
+}
+
+impl Token<Dynamic> {
+    /// The item at a position or under a key.
+    pub fn get(&self, index: impl Arg<Token<Dynamic>>) -> Self {
+        Self::from_node(self.node().key(index.node()))
+    }
+}

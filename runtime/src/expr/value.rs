@@ -1,0 +1,136 @@
+//! Rust values as Terraform values.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::arg::{Arg, Optional, Required};
+use super::list::List;
+use super::map::Map;
+use super::node::Node;
+use super::reference::Reference;
+use super::token::{Dynamic, Null, Number, Token};
+
+/// Anything that Terraform can take: literals, tokens, references to either, and collections of them.
+///
+/// A string is always literal text. An array, slice or `Vec` of pairs is a map. `None` is left out of a collection.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a Terraform value",
+    note = "values are strings, numbers, bools, tokens, and collections of them; collect an iterator first"
+)]
+pub trait IntoValue {
+    /// The token that stands for this value, such as `Token<String>` for `&str`.
+    type Type: Reference;
+    /// [`Optional`] if the value can be absent, else [`Required`].
+    type Presence;
+
+    #[doc(hidden)]
+    fn node(&self) -> Node;
+}
+
+macro_rules! values {
+    ($(impl$([$($generics:tt)*])? for $($source:ty),+ => $target:ty, $presence:ty, |$value:ident| $node:expr;)*) => {
+        $(values!(@each [$($($generics)*)?] [$($source),+] $target, $presence, $value, $node);)*
+    };
+    (@each $generics:tt [$($source:ty),+] $target:ty, $presence:ty, $value:ident, $node:expr) => {
+        $(values!(@one $generics $source, $target, $presence, $value, $node);)+
+    };
+    (@one [$($generics:tt)*] $source:ty, $target:ty, $presence:ty, $value:ident, $node:expr) => {
+        impl<$($generics)*> IntoValue for $source {
+            type Type = $target;
+            type Presence = $presence;
+
+            fn node(&self) -> Node {
+                let $value = self;
+                $node
+            }
+        }
+    };
+}
+
+values! {
+    impl for str, String, Cow<'_, str> => Token<String>, Required, |text| Node::text(text);
+    impl for char => Token<String>, Required, |letter| Node::text(letter.encode_utf8(&mut [0; 4]));
+    impl for bool => Token<bool>, Required, |flag| Node::Bool(*flag);
+    impl for i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+        => Token<Number>, Required, |integer| Node::integer(integer);
+    impl for f32, f64 => Token<Number>, Required, |number| float(number.is_finite(), number.to_string());
+    impl for Number => Token<Number>, Required, |number| json_number(number);
+    impl for serde_json::Value => Token<Dynamic>, Required, |value| json(value);
+    impl for Null => Token<Null>, Optional, |_null| Node::Null;
+    impl[V: IntoValue] for Option<V> => V::Type, Optional, |value| value.as_ref().map_or(Node::Unset, V::node);
+    impl[V: IntoValue + ?Sized] for &V, Box<V>, Rc<V>, Arc<V> => V::Type, V::Presence, |value| V::node(value);
+    impl[I: Item] for [I], Vec<I>, VecDeque<I>, BTreeSet<I> => I::Collection, Required, |items| I::collect(items);
+    impl[I: Item, const N: usize] for [I; N] => I::Collection, Required, |items| I::collect(items);
+    impl[I: Item + Ord, S] for HashSet<I, S>
+        => I::Collection, Required, |items| I::collect(items.iter().collect::<BTreeSet<_>>());
+    impl[K: Arg<Token<String>>, V: IntoValue] for BTreeMap<K, V> => Map<V::Type>, Required, |map| object(map);
+    impl[K: Arg<Token<String>> + Ord, V: IntoValue, S] for HashMap<K, V, S>
+        => Map<V::Type>, Required, |map| object(map.iter().collect::<BTreeMap<_, _>>());
+}
+
+/// An item of a Rust collection: values make a list, and pairs a map.
+pub trait Item {
+    type Collection: Reference;
+
+    fn collect<'a>(items: impl IntoIterator<Item = &'a Self>) -> Node
+    where
+        Self: 'a;
+}
+
+impl<V: IntoValue> Item for V {
+    type Collection = List<V::Type>;
+
+    fn collect<'a>(items: impl IntoIterator<Item = &'a Self>) -> Node
+    where
+        Self: 'a,
+    {
+        Node::list(items.into_iter().map(V::node))
+    }
+}
+
+impl<K: Arg<Token<String>>, V: IntoValue> Item for (K, V) {
+    type Collection = Map<V::Type>;
+
+    fn collect<'a>(items: impl IntoIterator<Item = &'a Self>) -> Node
+    where
+        Self: 'a,
+    {
+        object(items.into_iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// A value as a map key. Numbers fit string arguments, but a key must be text to be found again.
+pub fn key(key: &impl IntoValue) -> Node {
+    match key.node() {
+        Node::Number(digits) => Node::Text(digits),
+        key => key,
+    }
+}
+
+fn object(entries: impl IntoIterator<Item = (impl IntoValue, impl IntoValue)>) -> Node {
+    Node::object(entries.into_iter().map(|(name, value)| (key(&name), value.node())))
+}
+
+fn float(is_finite: bool, digits: String) -> Node {
+    if is_finite { Node::Number(digits.into()) } else { Node::invalid(format!("Terraform has no number {digits}")) }
+}
+
+/// The digits do not depend on which features of `serde_json` are on.
+fn json_number(number: &Number) -> Node {
+    let integer = number.as_i128().map(Node::integer).or_else(|| number.as_u128().map(Node::integer));
+    integer.unwrap_or_else(|| number.as_f64().unwrap_or(f64::INFINITY).node())
+}
+
+fn json(value: &serde_json::Value) -> Node {
+    use serde_json::Value;
+    match value {
+        Value::Null => Node::Null,
+        Value::Bool(flag) => Node::Bool(*flag),
+        Value::Number(number) => json_number(number),
+        Value::String(text) => Node::text(text),
+        Value::Array(items) => items.node(),
+        Value::Object(entries) => entries.iter().collect::<BTreeMap<_, _>>().node(),
+    }
+}

@@ -1,0 +1,104 @@
+//! What comes out of a stack: text and files.
+
+mod files;
+
+use std::panic::Location;
+use std::path::Path;
+
+use crate::print::{self, HEADER};
+use crate::synth::outline::Top;
+use crate::synth::{self, Lowering};
+use crate::{Error, IntoValue, Kind, Reference, Result, Stack};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Json,
+    Hcl,
+}
+
+impl Format {
+    fn print(self, comment: Option<&str>, mut tops: Vec<Top<'_>>, lowering: &mut Lowering<'_>) -> String {
+        if self == Self::Hcl {
+            return print::hcl::document(comment, tops.into_iter().map(|top| lowering.top(top)));
+        }
+        tops.sort_by(|a, b| (a.rank(), &a.keyword, &a.labels).cmp(&(b.rank(), &b.keyword, &b.labels)));
+        print::json::document(comment, tops.into_iter().map(|top| lowering.top(top)))
+    }
+}
+
+/// The text of the configuration, and of the query file if there are list resources.
+struct Texts {
+    main: String,
+    query: Option<String>,
+}
+
+impl Stack {
+    /// Writes `main.tf.json` into `folder`, which is made if need be.
+    ///
+    /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed; nothing else
+    /// in the folder is touched, since state may live there. With any problem, nothing is written.
+    #[track_caller]
+    pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
+        files::write(folder.as_ref(), Format::Json, &self.texts(Format::Json)?)
+    }
+
+    /// Like [`synth`](Self::synth), but writes `main.tf` and `main.tfquery.hcl`.
+    #[track_caller]
+    pub fn synth_hcl(&self, folder: impl AsRef<Path>) -> Result<()> {
+        files::write(folder.as_ref(), Format::Hcl, &self.texts(Format::Hcl)?)
+    }
+
+    /// The text of `main.tf.json`.
+    #[track_caller]
+    pub fn to_json(&self) -> Result<String> {
+        Ok(self.texts(Format::Json)?.main)
+    }
+
+    /// The text of `main.tf`.
+    #[track_caller]
+    pub fn to_hcl(&self) -> Result<String> {
+        Ok(self.texts(Format::Hcl)?.main)
+    }
+
+    /// The block of one element, as a JSON document.
+    #[track_caller]
+    pub fn element_to_json(&self, element: &impl Reference) -> Result<String> {
+        self.element_text(element, Format::Json)
+    }
+
+    /// The block of one element, in HCL.
+    #[track_caller]
+    pub fn element_to_hcl(&self, element: &impl Reference) -> Result<String> {
+        self.element_text(element, Format::Hcl)
+    }
+
+    /// A handle's address, or any value as an HCL expression.
+    #[track_caller]
+    pub fn render(&self, value: impl IntoValue) -> Result<String> {
+        let (value, site) = (value.node(), Location::caller());
+        synth::run(self, value.depth(), |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
+    }
+
+    #[track_caller]
+    fn texts(&self, format: Format) -> Result<Texts> {
+        synth::run(self, 0, |tops, lowering| {
+            let (queries, main): (Vec<_>, _) = tops.into_iter().partition(|top| top.keyword == Kind::Query.keyword());
+            let main = format.print(Some(HEADER), main, lowering);
+            Texts { main, query: (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lowering)) }
+        })
+    }
+
+    #[track_caller]
+    fn element_text(&self, element: &impl Reference, format: Format) -> Result<String> {
+        let element = element.node();
+        let index = element.origin().filter(|id| self.declaration(id).is_some()).map(|id| id.index);
+        let text = synth::run(self, 0, |tops, lowering| {
+            let top = tops.into_iter().find(|top| top.element.is_some_and(|(own, _)| Some(own) == index))?;
+            Some(format.print(None, vec![top], lowering))
+        })?;
+        match text {
+            Some(text) => Ok(text),
+            None => Err(Error::here(self.subject(), "this is no element with a top-level block of its own here")),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! A document in Terraform's JSON syntax. Keys keep their order, since it decides the order of blocks.
+
+use super::expression;
+use super::text::{escape_markers, new_line, push_json};
+use crate::expr::node::{Form, Node};
+use crate::synth::document::{Block, Item, Reading};
+
+/// Prints top-level blocks, which must come sorted by keyword and labels.
+pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> String {
+    let mut json = Json::default();
+    json.open('{');
+    if let Some(comment) = comment {
+        json.key("//");
+        json.verbatim(comment);
+    }
+    // The keyword and labels of the last block. Each but the last is an open object, and the last may be an open array.
+    let mut path: Vec<String> = Vec::new();
+    for block in blocks {
+        let next: Vec<String> = [block.name.to_string()].into_iter().chain(block.labels).collect();
+        let shared = path.iter().zip(&next).take_while(|(a, b)| a == b).count();
+        if shared < next.len() || !block.repeats {
+            let shared = shared.min(next.len() - 1);
+            json.close_to(1 + shared);
+            for (at, key) in next.iter().enumerate().skip(shared) {
+                json.key(key);
+                match (at + 1 == next.len(), block.repeats) {
+                    (false, _) => json.open('{'),
+                    (true, true) => json.open('['),
+                    (true, false) => {}
+                }
+            }
+        }
+        if block.repeats {
+            json.next_item();
+        }
+        json.body(&block.items);
+        path = next;
+    }
+    json.close_to(0);
+    json.out + "\n"
+}
+
+#[derive(Default)]
+struct Json {
+    out: String,
+    /// The closing bracket of each open object and array.
+    closers: Vec<char>,
+    is_empty: bool,
+}
+
+impl Json {
+    fn body(&mut self, items: &[Item]) {
+        self.open('{');
+        let mut groups: Vec<Vec<&Block>> = Vec::new();
+        // One key holds all dynamic blocks. A static block that follows one of its name joins them, to keep its place.
+        let mut dynamic: Vec<&Block> = Vec::new();
+        for item in items {
+            match item {
+                Item::Attribute(attribute) => {
+                    self.key(&attribute.name);
+                    self.value(&attribute.value, attribute.reading);
+                }
+                Item::Block(block)
+                    if block.name == "dynamic" || dynamic.last().is_some_and(|last| last.subject() == block.name) =>
+                {
+                    dynamic.push(block);
+                }
+                Item::Block(block) => match groups.last_mut().filter(|group| group[0].name == block.name) {
+                    Some(group) => group.push(block),
+                    None => groups.push(vec![block]),
+                },
+                Item::Gap => {}
+            }
+        }
+        for group in groups {
+            self.key(&group[0].name);
+            match group[..] {
+                [only] if !only.repeats => self.labelled(&only.labels, |json| json.body(&only.items)),
+                _ => self.array(&group, |json, block| json.labelled(&block.labels, |json| json.body(&block.items))),
+            }
+        }
+        if !dynamic.is_empty() {
+            self.key("dynamic");
+            self.array(&dynamic, |json, block| {
+                json.labelled(&[block.subject().to_owned()], |json| json.dynamic(block))
+            });
+        }
+        self.close();
+    }
+
+    fn dynamic(&mut self, block: &Block) {
+        if block.name == "dynamic" {
+            return self.body(&block.items);
+        }
+        self.open('{');
+        self.key("for_each");
+        self.out.push_str("[1]");
+        // The iterator's default name could hide one that the content reads.
+        self.key("iterator");
+        self.verbatim("_once");
+        if !block.labels.is_empty() {
+            self.key("labels");
+            self.value(&Node::list(block.labels.iter().map(|label| Node::text(label))), Reading::Template);
+        }
+        self.key("content");
+        self.body(&block.items);
+        self.close();
+    }
+
+    fn labelled(&mut self, labels: &[String], body: impl FnOnce(&mut Self)) {
+        let level = self.closers.len();
+        for label in labels {
+            self.open('{');
+            self.key(label);
+        }
+        body(self);
+        self.close_to(level);
+    }
+
+    fn value(&mut self, value: &Node, reading: Reading) {
+        match (value, value.form()) {
+            (_, Some(Form::List)) => self.array(value.parts(), |json, item| json.value(item, reading)),
+            (_, Some(Form::Object)) if reading != Reading::Bare => {
+                self.open('{');
+                for [key, value] in value.entries().unwrap_or_default() {
+                    self.next_item();
+                    self.string(key, reading);
+                    self.out.push_str(": ");
+                    self.value(value, reading);
+                }
+                self.close();
+            }
+            (Node::Text(_) | Node::Tree(_), _) => self.string(value, reading),
+            _ => expression::push(&mut self.out, value),
+        }
+    }
+
+    fn string(&mut self, value: &Node, reading: Reading) {
+        match (reading, value.as_text(), value.form()) {
+            (Reading::Verbatim, Some(text), _) => self.verbatim(text),
+            (Reading::Bare, ..) => self.verbatim(&expression::to_string(value)),
+            (.., Some(Form::Template)) => self.template(value.parts()),
+            _ => self.template(std::slice::from_ref(value)),
+        }
+    }
+
+    fn template(&mut self, parts: &[Node]) {
+        self.out.push('"');
+        for (at, part) in parts.iter().enumerate() {
+            // Raw in a template, a carriage return ends interpolation, a leading byte order mark is dropped, and a
+            // last `$` escapes the `${` after it.
+            let is_safe = |text: &&str| {
+                !(text.contains('\r') || text.starts_with('\u{feff}') || (text.ends_with('$') && at + 1 < parts.len()))
+            };
+            match part.as_text().filter(is_safe) {
+                Some(text) => escape_markers(text, |piece| push_json(&mut self.out, piece)),
+                None => {
+                    let mut source = String::from("${");
+                    expression::push_item(&mut source, part);
+                    push_json(&mut self.out, &(source + "}"));
+                }
+            }
+        }
+        self.out.push('"');
+    }
+
+    fn verbatim(&mut self, text: &str) {
+        self.out.push('"');
+        push_json(&mut self.out, text);
+        self.out.push('"');
+    }
+
+    fn array<T>(&mut self, items: &[T], print: impl Fn(&mut Self, &T)) {
+        self.open('[');
+        for item in items {
+            self.next_item();
+            print(self, item);
+        }
+        self.close();
+    }
+
+    fn key(&mut self, key: &str) {
+        self.next_item();
+        self.verbatim(key);
+        self.out.push_str(": ");
+    }
+
+    fn next_item(&mut self) {
+        if !std::mem::take(&mut self.is_empty) {
+            self.out.push(',');
+        }
+        new_line(&mut self.out, self.closers.len());
+    }
+
+    fn open(&mut self, bracket: char) {
+        self.out.push(bracket);
+        self.closers.push(if bracket == '{' { '}' } else { ']' });
+        self.is_empty = true;
+    }
+
+    fn close(&mut self) {
+        let closer = self.closers.pop();
+        if !std::mem::take(&mut self.is_empty) {
+            new_line(&mut self.out, self.closers.len());
+        }
+        self.out.extend(closer);
+    }
+
+    fn close_to(&mut self, level: usize) {
+        while self.closers.len() > level {
+            self.close();
+        }
+    }
+}
+
+impl Block {
+    /// The name of the blocks that it stands for.
+    fn subject(&self) -> &str {
+        self.labels.first().filter(|_| self.name == "dynamic").map_or(&self.name, String::as_str)
+    }
+}

@@ -1,0 +1,64 @@
+//! Literal text, escaped so that the engine reads it back as it is.
+
+use std::fmt::Write;
+
+/// Escapes the markers of a template. A lone `$` or `%` is never doubled: `$$` means two signs.
+pub fn escape_markers(text: &str, mut emit: impl FnMut(&str)) {
+    let mut rest = text;
+    while let Some(at) = rest.find('{') {
+        emit(&rest[..at]);
+        if rest[..at].ends_with(['$', '%']) {
+            emit(&rest[at - 1..at]);
+        }
+        emit("{");
+        rest = &rest[at + 1..];
+    }
+    emit(rest);
+}
+
+/// What a reader could not see, or would see out of order.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The inside of a quoted HCL string, which has neither JSON's `\b` and `\f` nor its surrogate pairs.
+pub fn push_quotable(out: &mut String, text: &str) {
+    escape_markers(text, |piece| push_escaped(out, piece, is_invisible));
+}
+
+pub fn push_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    push_quotable(out, text);
+    out.push('"');
+}
+
+/// The inside of a JSON string.
+pub fn push_json(out: &mut String, text: &str) {
+    push_escaped(out, text, |c| c < ' ');
+}
+
+fn push_escaped(out: &mut String, text: &str, needs_code: impl Fn(char) -> bool) {
+    let mut rest = text;
+    while let Some((at, c)) = rest.char_indices().find(|&(_, c)| c == '"' || c == '\\' || needs_code(c)) {
+        out.push_str(&rest[..at]);
+        match c {
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            '"' | '\\' => out.extend(['\\', c]),
+            _ => _ = write!(out, "\\u{:04x}", u32::from(c)),
+        }
+        rest = &rest[at + c.len_utf8()..];
+    }
+    out.push_str(rest);
+}
+
+/// Starts a new line. Indentation stops growing, or output would be quadratic in the depth of a value.
+pub fn new_line(out: &mut String, level: usize) {
+    const SPACES: &str = concat!(
+        "\n                                                                ",
+        "                                                                "
+    );
+    out.push_str(&SPACES[..SPACES.len().min(1 + 2 * level)]);
+}

@@ -1,0 +1,48 @@
+//! `check` blocks.
+
+use super::declaration::{Kind, Placement};
+use super::kinds::Data;
+use super::meta::conditions;
+use super::{Stack, grammar};
+use crate::expr::body::Body;
+use crate::expr::layers::Layers;
+use crate::{Arg, Element, Token};
+
+impl Stack {
+    /// Declares a check: unless `condition` holds the engine warns with `message`, and goes on.
+    #[track_caller]
+    pub fn check(
+        &mut self,
+        id: impl AsRef<str>,
+        condition: impl Arg<Token<bool>>,
+        message: impl Arg<Token<String>>,
+    ) -> Check<'_> {
+        let index = self.declarations.len();
+        self.declare(Kind::Check, id.as_ref(), Body::here(grammar::CHECK), Layers::NONE);
+        Check { stack: self, index }.assert(condition, message)
+    }
+}
+
+/// The further contents of a check.
+pub struct Check<'stack> {
+    stack: &'stack mut Stack,
+    index: usize,
+}
+
+impl Check<'_> {
+    /// Also warns with `message` unless `condition` holds.
+    #[track_caller]
+    pub fn assert(self, condition: impl Arg<Token<bool>>, message: impl Arg<Token<String>>) -> Self {
+        self.stack.declarations[self.index].body_mut().add("assert", conditions((condition, message)));
+        self
+    }
+
+    /// Moves a data source into the check, where a failure to read it is only a warning. Nothing else can read it then.
+    #[track_caller]
+    pub fn data(self, source: &impl Element<Kind = Data>) -> Self {
+        if let Some(source) = self.stack.index_of(&source.node()) {
+            self.stack.declarations[source].placement = Placement::InCheck(self.index);
+        }
+        self
+    }
+}

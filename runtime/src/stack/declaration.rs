@@ -1,0 +1,165 @@
+//! One element, as the stack keeps it.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use super::edit::Override;
+use super::grammar;
+use crate::Engine;
+use crate::expr::body::{Body, Site};
+use crate::expr::call::ProviderInfo;
+use crate::expr::layers::{Collection, Layers};
+use crate::expr::member::Members;
+use crate::expr::node::Node;
+
+/// What sort of block an element is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A provider's configuration.
+    Provider,
+    /// An input variable.
+    Variable,
+    /// A local value.
+    Local,
+    /// A managed resource.
+    Resource,
+    /// A data source.
+    Data,
+    /// An ephemeral resource.
+    Ephemeral,
+    /// An action.
+    Action,
+    /// A list resource, which `terraform query` runs.
+    Query,
+    /// A `check` block.
+    Check,
+    /// An output.
+    Output,
+}
+
+impl Kind {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Provider => "provider",
+            Self::Variable => "variable",
+            Self::Local => "local",
+            Self::Resource => "resource",
+            Self::Data => "data",
+            Self::Ephemeral => "ephemeral",
+            Self::Action => "action",
+            Self::Query => "list",
+            Self::Check => "check",
+            Self::Output => "output",
+        }
+    }
+
+    pub(crate) fn meta_arguments(self) -> Members {
+        match self {
+            Self::Provider => grammar::PROVIDER_META,
+            Self::Resource | Self::Data | Self::Ephemeral | Self::Action => grammar::RESOURCE_META,
+            Self::Query => grammar::QUERY_META,
+            Self::Variable | Self::Local | Self::Check | Self::Output => &[],
+        }
+    }
+
+    /// The engine that alone has it.
+    pub(crate) fn engine(self) -> Option<Engine> {
+        matches!(self, Self::Action | Self::Query).then_some(Engine::Terraform)
+    }
+}
+
+/// `count` or `for_each`, with the variables that stand for one instance.
+#[derive(Clone)]
+pub enum Repetition {
+    Once,
+    Count { index: Node },
+    ForEach { key: Node, value: Node },
+}
+
+impl Repetition {
+    /// The collection that the instances form.
+    pub fn layers(&self) -> Layers {
+        match self {
+            Self::Once => Layers::NONE,
+            Self::Count { .. } => Layers::NONE.inside(Collection::List),
+            Self::ForEach { .. } => Layers::NONE.inside(Collection::Map),
+        }
+    }
+}
+
+/// Where an element's block is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    TopLevel,
+    /// Inside the check with this index.
+    InCheck(usize),
+    /// It is only an address.
+    Nowhere,
+}
+
+#[derive(Clone)]
+pub struct Declaration {
+    pub kind: Kind,
+    /// The ids of its scopes, then its own.
+    pub ids: Vec<Arc<str>>,
+    pub renamed: Option<Arc<str>>,
+    pub type_name: Option<&'static str>,
+    pub provider: Option<&'static ProviderInfo>,
+    /// The Rust type that was handed out for it.
+    pub handle: Option<TypeId>,
+    pub repetition: Repetition,
+    pub placement: Placement,
+    pub body: Arc<Body>,
+    pub overrides: Vec<Override>,
+    pub site: Site,
+}
+
+impl Declaration {
+    pub fn new(kind: Kind, ids: Vec<Arc<str>>, body: Body, site: Site) -> Self {
+        Self {
+            kind,
+            ids,
+            renamed: None,
+            type_name: None,
+            provider: None,
+            handle: None,
+            repetition: Repetition::Once,
+            placement: Placement::TopLevel,
+            body: Arc::new(body),
+            overrides: Vec::new(),
+            site,
+        }
+    }
+
+    pub fn body_mut(&mut self) -> &mut Body {
+        Arc::make_mut(&mut self.body)
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        !matches!(self.repetition, Repetition::Once)
+    }
+
+    /// The last label of its block. A provider has its alias instead, which may be empty.
+    pub fn name(&self) -> String {
+        match (&self.renamed, self.kind) {
+            (_, Kind::Provider) => self.body.meta("alias").and_then(Node::as_text).unwrap_or_default().to_owned(),
+            (Some(name), _) => name.to_string(),
+            (None, _) => self.ids.join("_"),
+        }
+    }
+
+    pub fn address(&self) -> String {
+        let name = self.name();
+        match (self.kind, self.type_name) {
+            (Kind::Provider, _) => {
+                let provider = self.provider.map_or("", ProviderInfo::short_name);
+                if name.is_empty() { format!("provider.{provider}") } else { format!("provider.{provider}.{name}") }
+            }
+            (Kind::Resource, Some(type_name)) => format!("{type_name}.{name}"),
+            (Kind::Variable, _) => format!("var.{name}"),
+            (kind, Some(type_name)) => format!("{}.{type_name}.{name}", kind.keyword()),
+            (kind, None) => format!("{}.{name}", kind.keyword()),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Edits after creation. A place is a getter's result: the same path that reads a value names it for an edit.
+
+use std::panic::Location;
+
+use super::Stack;
+use super::declaration::{Declaration, Kind};
+use super::rewrite::{Change, Rewrite};
+use crate::builder::empty;
+use crate::expr::body::{Body, Site};
+use crate::expr::member::Members;
+use crate::expr::node::Node;
+use crate::expr::path::{self, Step};
+use crate::{Arg, Builder, IntoValue, Optional, Problem, Reference};
+
+/// A value that synthesis writes at a path, over whatever is there.
+#[derive(Clone)]
+pub struct Override {
+    pub path: String,
+    pub value: Node,
+    pub site: Site,
+}
+
+impl Override {
+    #[track_caller]
+    fn new(path: &str, value: impl IntoValue) -> Self {
+        Self { path: path.to_owned(), value: value.node(), site: Location::caller() }
+    }
+
+    pub fn steps(&self) -> Result<Vec<Step>, String> {
+        path::parse(&self.path)
+    }
+
+    pub fn apply(&self, body: &mut Body, meta: Members, steps: &[Step]) -> Result<(), String> {
+        Rewrite { change: Change::Replace(self.value.clone()), site: self.site, is_override: true }
+            .apply(body, meta, steps)
+    }
+}
+
+impl Stack {
+    /// Replaces what is configured at `place`: `stack.set(&web.metadata().name(), "shop")`. `None` does nothing.
+    #[track_caller]
+    pub fn set<R: Reference>(&mut self, place: &R, value: impl Arg<R, Optional>) {
+        let value = value.node();
+        if value.is_set() {
+            self.edit(&place.node(), Change::Replace(value));
+        }
+    }
+
+    /// Removes what is configured at `place`, as if its setter had never been called.
+    #[track_caller]
+    pub fn reset(&mut self, place: &impl Reference) {
+        self.edit(&place.node(), Change::Replace(Node::Unset));
+    }
+
+    /// Calls more setters on an element, a nested object, or every object of a collection:
+    /// `stack.update(&web.metadata(), |m| m.name("shop"))`.
+    #[track_caller]
+    pub fn update<R: Reference<Editor: Builder>>(&mut self, place: &R, edit: impl FnOnce(R::Editor) -> R::Editor) {
+        self.edit(&place.node(), Change::Merge(Builder::into_draft(edit(empty())).into_body()));
+    }
+
+    /// What is configured at `place`, or `None` if nothing of this stack is.
+    ///
+    /// The result fits a setter, its getters lead further into it, and [`literal`](Reference::literal) reads it.
+    pub fn input<R: Reference>(&self, place: &R) -> Option<R> {
+        let node = place.node();
+        let (id, steps) = node.place()?;
+        Some(self.declaration(id)?.input(steps)).filter(Node::is_set).map(R::from_node)
+    }
+
+    /// Gives an element a name in place of the one that its ids make. References follow; the state needs a
+    /// [`moved`](Self::moved).
+    #[track_caller]
+    pub fn rename(&mut self, element: &impl Reference, name: impl AsRef<str>) {
+        let Some(index) = self.index_of(&element.node()) else { return };
+        match &mut self.declarations[index] {
+            provider if provider.kind == Kind::Provider => {
+                let message = "a provider has no name to change; update its `alias`";
+                self.problems.push(Problem::new(provider.address(), message, Location::caller()));
+            }
+            declaration => declaration.renamed = Some(name.as_ref().into()),
+        }
+    }
+
+    /// Undoes [`rename`](Self::rename).
+    #[track_caller]
+    pub fn reset_name(&mut self, element: &impl Reference) {
+        if let Some(index) = self.index_of(&element.node()) {
+            self.declarations[index].renamed = None;
+        }
+    }
+
+    /// Writes `value` at `path` within an element, unchecked and over anything else. `None` removes what is there.
+    ///
+    /// A path reads like `spec.rule[0].host` or `metadata.labels["a.b"]`. Of names that the schema does not have, one
+    /// before a dot is written as a block, and any other as an attribute.
+    #[track_caller]
+    pub fn override_element(&mut self, element: &impl Reference, path: &str, value: impl IntoValue) {
+        if let Some(index) = self.index_of(&element.node()) {
+            self.declarations[index].overrides.push(Override::new(path, value));
+        }
+    }
+
+    /// Like [`override_element`](Self::override_element), from the top of the configuration:
+    /// `terraform.backend.s3.bucket`, `resource.aws_vpc.main.tags["Name"]`, `import[1].id`.
+    #[track_caller]
+    pub fn override_path(&mut self, path: &str, value: impl IntoValue) {
+        self.overrides.push(Override::new(path, value));
+    }
+
+    #[track_caller]
+    fn edit(&mut self, place: &Node, change: Change) {
+        let Some(index) = self.index_of(place) else { return };
+        let (declaration, site) = (&mut self.declarations[index], Location::caller());
+        let outcome = match place.place().map(|(_, steps)| declaration.own_steps(steps)) {
+            None => Err("a place cannot be indexed by a token".to_owned()),
+            Some(steps) if declaration.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]) => {
+                Err("its instances share one configuration; `update` all of them".to_owned())
+            }
+            Some(steps) => {
+                let meta = declaration.kind.meta_arguments();
+                Rewrite { change, site, is_override: false }.apply(declaration.body_mut(), meta, &steps)
+            }
+        };
+        let problem = |message| Problem::new(declaration.address(), format!("cannot edit: {message}"), site);
+        self.problems.extend(outcome.err().map(problem));
+    }
+}
+
+impl Declaration {
+    /// What is configured at the end of `steps`. Every instance has the same.
+    pub(crate) fn input(&self, steps: Vec<Step>) -> Node {
+        let steps = self.own_steps(steps);
+        let names_instance = self.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]);
+        let follow = |value: Node, step: &Step| match step {
+            Step::Name(name) | Step::Key(name) if value.entries().is_some() => {
+                value.part_named(name).unwrap_or_default()
+            }
+            Step::Index(index) if value.items().is_some() => value.parts().get(*index).cloned().unwrap_or_default(),
+            _ => value.step(step),
+        };
+        steps[usize::from(names_instance)..].iter().fold(Node::Body(self.body.clone()), follow)
+    }
+
+    /// A local's token stands for its value, and a variable's for its default.
+    fn own_steps(&self, mut steps: Vec<Step>) -> Vec<Step> {
+        match self.kind {
+            Kind::Local => steps.insert(0, Step::Name("value".into())),
+            Kind::Variable => steps.insert(0, Step::Name("default".into())),
+            _ => {}
+        }
+        steps
+    }
+}

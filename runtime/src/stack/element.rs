@@ -1,0 +1,199 @@
+//! Declaring resources and providers.
+
+use std::any::TypeId;
+use std::panic::Location;
+
+use super::Stack;
+use super::declaration::{Kind, Placement, Repetition};
+use super::grammar;
+use super::kinds::KindMarker;
+use crate::builder::{self, Blank, Builder, Finished};
+use crate::expr::body::{Body, Key};
+use crate::expr::call::{Origin, ProviderInfo};
+use crate::expr::layers::{Collection, Layers};
+use crate::expr::node::Node;
+use crate::expr::reference::Object;
+use crate::expr::repeat::variable;
+use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
+
+/// The handle of a resource, data source, ephemeral resource, action or list resource.
+///
+/// `X::new` declares one instance. The functions here declare many, and their result has no getters of its own, so a
+/// forgotten index does not compile.
+pub trait Element: Object<Builder: Builder> + 'static {
+    #[doc(hidden)]
+    type Kind: KindMarker;
+    /// The provider that it belongs to.
+    type Provider: Origin;
+    /// Its Terraform type, such as `kubernetes_ingress_v1`.
+    const TYPE: &str;
+
+    /// Declares `count` instances. The closure gets `count.index`.
+    #[track_caller]
+    fn count<B: Builder<Complete = Self::Builder> + Finished>(
+        stack: &mut Stack,
+        id: impl AsRef<str>,
+        count: impl Arg<Token<Number>>,
+        build: impl FnOnce(Blank<Self::Builder>, Token<Number>) -> B,
+    ) -> List<Self> {
+        let index = variable(Layers::NONE);
+        let mut body = B::into_draft(build(builder::empty(), Token::from_node(index.clone()))).into_body();
+        body.set(Key::of(grammar::RESOURCE_META, "count"), count.node(), Location::caller());
+        add::<Self, _>(stack, id.as_ref(), body, Repetition::Count { index })
+    }
+
+    /// Declares an instance for each entry of a map, or each string of a list or set.
+    #[track_caller]
+    fn for_each<I: IntoValue<Type: Instances>, B: Builder<Complete = Self::Builder> + Finished>(
+        stack: &mut Stack,
+        id: impl AsRef<str>,
+        items: I,
+        build: impl FnOnce(Blank<Self::Builder>, EachOf<I>) -> B,
+    ) -> Map<Self> {
+        let (body, repetition) = repeated(grammar::RESOURCE_META, items, build);
+        add::<Self, _>(stack, id.as_ref(), body, repetition)
+    }
+
+    /// Names an address and writes no block for it: to import into it with `-generate-config-out`, to move or remove
+    /// it, or to read it from [`State`](crate::State).
+    #[track_caller]
+    fn unconfigured(stack: &mut Stack, id: impl AsRef<str>) -> Self {
+        let handle = add::<Self, _>(stack, id.as_ref(), Body::here(Self::MEMBERS), Repetition::Once);
+        stack.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        handle
+    }
+}
+
+/// The handle of a provider's configuration.
+pub trait Provider: Object<Builder: Builder> + 'static {
+    /// The address that the engine installs it from.
+    const SOURCE: &str;
+    /// The version that the bindings were generated from, where that is known.
+    const VERSION: Option<&str>;
+
+    /// Declares a configuration for each item, under one alias. Only OpenTofu has this.
+    #[track_caller]
+    fn for_each<I: IntoValue<Type: Instances>, B: Builder<Complete = Self::Builder> + Finished>(
+        stack: &mut Stack,
+        alias: impl AsRef<str>,
+        items: I,
+        build: impl FnOnce(Blank<Self::Builder>, EachOf<I>) -> B,
+    ) -> Map<Self> {
+        let (mut body, repetition) = repeated(grammar::PROVIDER_META, items, build);
+        body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
+        register(stack, (Kind::Provider, None, Self::INFO), "", body, repetition)
+    }
+}
+
+impl<P: Provider> Origin for P {
+    const INFO: Option<&'static ProviderInfo> = Some(&ProviderInfo { source: P::SOURCE, version: P::VERSION });
+}
+
+/// A resource that can be imported by a typed identity.
+pub trait Identified: Element {
+    /// The builder of its identity.
+    type Identity: Builder;
+}
+
+/// The instance that a `for_each` is making.
+#[derive(Clone, Debug)]
+pub struct Each<R> {
+    key: Token<String>,
+    value: R,
+}
+
+pub type EachOf<I> = Each<<<I as IntoValue>::Type as Instances>::Instance>;
+
+impl<R: Reference> Each<R> {
+    /// `each.key`.
+    pub fn key(&self) -> Token<String> {
+        self.key.clone()
+    }
+
+    /// `each.value`. For a list or set of strings it is the key again.
+    pub fn value(&self) -> R {
+        self.value.clone()
+    }
+
+    /// The stand-ins for an item of `collection`, and the repetition that binds them.
+    pub(crate) fn over(collection: &Node) -> (Self, Repetition) {
+        let (key, value) = (variable(Layers::NONE), variable(collection.layers().inner()));
+        (
+            Self { key: Token::from_node(key.clone()), value: R::from_node(value.clone()) },
+            Repetition::ForEach { key, value },
+        )
+    }
+}
+
+/// What the engine takes for `for_each`.
+#[diagnostic::on_unimplemented(
+    message = "`for_each` takes a map, or a list or set of strings, but not a `{Self}`",
+    note = "give each item a key with `.key_by(|item| ..)`"
+)]
+pub trait Instances {
+    type Instance: Reference;
+
+    fn for_engine(items: Node) -> Node;
+}
+
+impl<R: Reference> Instances for Map<R> {
+    type Instance = R;
+
+    fn for_engine(map: Node) -> Node {
+        map
+    }
+}
+
+impl Instances for List<Token<String>> {
+    type Instance = Token<String>;
+
+    fn for_engine(list: Node) -> Node {
+        if list.layers().outer() == Some(Collection::Set) { list } else { Node::call("toset", [list]) }
+    }
+}
+
+/// The body of every generated `new`.
+#[track_caller]
+pub fn declare<E: Element>(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<E::Builder>) -> E {
+    add::<E, E>(stack, id.as_ref(), builder::run(build).into_body(), Repetition::Once)
+}
+
+/// The body of a provider's generated `new`.
+#[track_caller]
+pub fn configure<P: Provider>(stack: &mut Stack, build: impl Build<P::Builder>) -> P {
+    register(stack, (Kind::Provider, None, P::INFO), "", builder::run(build).into_body(), Repetition::Once)
+}
+
+#[track_caller]
+fn repeated<I: IntoValue<Type: Instances>, Blank: Builder, B: Builder>(
+    meta: crate::expr::member::Members,
+    items: I,
+    build: impl FnOnce(Blank, EachOf<I>) -> B,
+) -> (Body, Repetition) {
+    let collection = I::Type::for_engine(items.node());
+    let (each, repetition) = Each::over(&collection);
+    let mut body = B::into_draft(build(builder::empty(), each)).into_body();
+    body.set(Key::of(meta, "for_each"), collection, Location::caller());
+    (body, repetition)
+}
+
+#[track_caller]
+fn add<E: Element, Handle: Reference + 'static>(stack: &mut Stack, id: &str, body: Body, times: Repetition) -> Handle {
+    register(stack, (E::Kind::KIND, Some(E::TYPE), E::Provider::INFO), id, body, times)
+}
+
+#[track_caller]
+fn register<Handle: Reference + 'static>(
+    stack: &mut Stack,
+    (kind, type_name, provider): (Kind, Option<&'static str>, Option<&'static ProviderInfo>),
+    id: &str,
+    body: Body,
+    repetition: Repetition,
+) -> Handle {
+    let (node, declaration) = stack.declare(kind, id, body, repetition.layers());
+    declaration.type_name = type_name;
+    declaration.provider = provider;
+    declaration.handle = Some(TypeId::of::<Handle>());
+    declaration.repetition = repetition;
+    Handle::from_node(node)
+}

@@ -1,0 +1,176 @@
+//! OpenTofu's encryption of state and plans. See [`Stack::encryption`](crate::Stack::encryption).
+//!
+//! ```
+//! use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
+//! use terrabind::prelude::*;
+//!
+//! let mut stack = Stack::new("example");
+//! let passphrase = stack.variable::<String>("passphrase", |v| v.sensitive(true));
+//! let method = Method::aes_gcm("main", KeyProvider::pbkdf2("main", &passphrase));
+//! stack.encryption(Encryption::new().state(Target::new(&method).enforced(true)).plan(Target::new(&method)));
+//! assert!(stack.to_hcl()?.contains("keys = key_provider.pbkdf2.main"));
+//! # terrabind::Result::Ok(())
+//! ```
+
+use super::grammar;
+use crate::expr::body::Body;
+use crate::expr::node::Node;
+use crate::expr::path::is_identifier;
+use crate::{Arg, IntoValue, Token};
+
+/// A `key_provider` or `method` block.
+#[derive(Clone)]
+struct Part {
+    keyword: &'static str,
+    labels: [String; 2],
+    body: Node,
+}
+
+impl Part {
+    fn new(keyword: &'static str, kind: &str, name: &str, body: Node) -> Self {
+        Self { keyword, labels: [kind.to_owned(), name.to_owned()], body }
+    }
+
+    fn address(&self) -> Node {
+        match self.labels.iter().find(|label| !is_identifier(label)) {
+            Some(label) => Node::invalid(format!("{label:?} is not a valid name for a {}", self.keyword)),
+            None => Node::word(format!("{}.{}", self.keyword, self.labels.join("."))),
+        }
+    }
+}
+
+/// Where a key comes from.
+#[derive(Clone)]
+pub struct KeyProvider(Part);
+
+impl KeyProvider {
+    /// A key derived from a passphrase of at least 16 characters.
+    pub fn pbkdf2(name: &str, passphrase: impl Arg<Token<String>>) -> Self {
+        Self::named("pbkdf2", name, [("passphrase", passphrase)])
+    }
+
+    /// A key provider of any type, such as `aws_kms`, from a map or a [`value!`](crate::value) of its settings.
+    pub fn named(kind: &str, name: &str, settings: impl IntoValue) -> Self {
+        Self(Part::new("key_provider", kind, name, settings.node()))
+    }
+}
+
+/// A way to encrypt.
+#[derive(Clone)]
+pub struct Method {
+    own: Part,
+    key: Option<Part>,
+}
+
+impl Method {
+    /// AES-GCM, with the keys of `key`.
+    pub fn aes_gcm(name: &str, key: KeyProvider) -> Self {
+        let body = Node::object([(Node::text("keys"), key.0.address())]);
+        Self { own: Part::new("method", "aes_gcm", name, body), key: Some(key.0) }
+    }
+
+    /// No encryption: the fallback while existing state is migrated.
+    pub fn unencrypted(name: &str) -> Self {
+        Self { own: Part::new("method", "unencrypted", name, Node::object([])), key: None }
+    }
+}
+
+/// How one kind of file is encrypted.
+#[derive(Clone)]
+#[must_use]
+pub struct Target {
+    body: Body,
+    methods: Vec<Method>,
+}
+
+impl Target {
+    /// Reads and writes with `method`.
+    #[track_caller]
+    pub fn new(method: &Method) -> Self {
+        let mut body = Body::here(grammar::ENCRYPTION_TARGET);
+        body.put("method", method.own.address());
+        Self { body, methods: vec![method.clone()] }
+    }
+
+    /// Also reads what `method` wrote.
+    #[track_caller]
+    pub fn fallback(mut self, method: &Method) -> Self {
+        self.body.put("fallback", Self::new(method).body.into_node());
+        self.methods.push(method.clone());
+        self
+    }
+
+    /// Refuses to write unencrypted data.
+    #[track_caller]
+    pub fn enforced(mut self, enforced: bool) -> Self {
+        self.body.put("enforced", enforced.node());
+        self
+    }
+}
+
+/// The `encryption` block. It declares the methods and key providers that its targets use.
+#[derive(Clone)]
+#[must_use]
+pub struct Encryption {
+    pub(crate) body: Body,
+    parts: Vec<Part>,
+}
+
+impl Default for Encryption {
+    #[track_caller]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Encryption {
+    /// Encrypts nothing yet.
+    #[track_caller]
+    pub fn new() -> Self {
+        Self { body: Body::here(grammar::ENCRYPTION), parts: Vec::new() }
+    }
+
+    /// Encrypts the state.
+    #[track_caller]
+    pub fn state(mut self, target: Target) -> Self {
+        let target = self.adopt(target);
+        self.body.put("state", target);
+        self
+    }
+
+    /// Encrypts saved plans.
+    #[track_caller]
+    pub fn plan(mut self, target: Target) -> Self {
+        let target = self.adopt(target);
+        self.body.put("plan", target);
+        self
+    }
+
+    /// Decrypts the `terraform_remote_state` of this name, or with `None` every other one.
+    #[track_caller]
+    pub fn remote_state(mut self, name: Option<&str>, target: Target) -> Self {
+        let (target, mut sources) = (self.adopt(target), Body::here(grammar::ENCRYPTED_REMOTE_STATES));
+        match name {
+            Some(name) => sources.add("remote_state_data_source", Node::object([(Node::text(name), target)])),
+            None => sources.put("default", target),
+        }
+        self.body.add("remote_state_data_sources", sources.into_node());
+        self
+    }
+
+    #[track_caller]
+    fn adopt(&mut self, target: Target) -> Node {
+        for part in target.methods.into_iter().flat_map(|method| method.key.into_iter().chain([method.own])) {
+            let body =
+                match self.parts.iter().find(|known| (known.keyword, &known.labels) == (part.keyword, &part.labels)) {
+                    Some(known) if known.body.identity() == part.body.identity() => continue,
+                    Some(_) => Node::invalid(format!("two different ones are named {}", part.labels.join("."))),
+                    None => part.body.clone(),
+                };
+            let labelled = part.labels.iter().rfold(body, |inner, label| Node::object([(Node::text(label), inner)]));
+            self.body.add(part.keyword, Node::list([labelled]));
+            self.parts.push(part);
+        }
+        target.body.into_node()
+    }
+}

@@ -1,0 +1,114 @@
+//! The member tables of the language's own blocks.
+
+use crate::Engine::{OpenTofu, Terraform};
+use crate::expr::member::Section::{Leading, Trailing};
+use crate::expr::member::Syntax::{Address, Backend, Bare, Literal, OwnPath};
+use crate::expr::member::{Member, Members, optional, required};
+
+const COUNT: Member = optional("count").within(Leading);
+const FOR_EACH: Member = optional("for_each").within(Leading);
+const PROVIDER: Member = optional("provider").read_as(Address).within(Leading);
+const DEPENDS_ON: Member = optional("depends_on").list().read_as(Address);
+const CONNECTION: Member = optional("connection").block_of(&[]).with_self();
+const PROVISIONERS: Member = optional("provisioner").list().map().block_of(PROVISIONER).with_self();
+const PRECONDITION: Member = optional("precondition").list().block_of(CONDITION);
+
+pub const RESOURCE_META: Members = &[
+    COUNT,
+    FOR_EACH,
+    PROVIDER,
+    CONNECTION.within(Trailing),
+    PROVISIONERS.within(Trailing),
+    optional("lifecycle").block_of(LIFECYCLE).within(Trailing),
+    DEPENDS_ON.within(Trailing),
+];
+
+pub const QUERY_META: Members =
+    &[COUNT, FOR_EACH, PROVIDER, optional("include_resource").within(Leading), optional("limit").within(Leading)];
+
+pub const PROVIDER_META: Members = &[optional("alias").read_as(Literal).within(Leading), FOR_EACH.only(OpenTofu)];
+
+pub const LIFECYCLE: Members = &[
+    optional("create_before_destroy").read_as(Literal),
+    optional("prevent_destroy").read_as(Literal),
+    optional("ignore_changes").list().read_as(OwnPath),
+    optional("replace_triggered_by").list().read_as(Address),
+    optional("enabled").only(OpenTofu),
+    PRECONDITION,
+    optional("postcondition").list().block_of(CONDITION).with_self(),
+    optional("action_trigger").list().block_of(ACTION_TRIGGER).only(Terraform),
+];
+
+pub const CONDITION: Members = &[required("condition"), required("error_message")];
+
+pub const ACTION_TRIGGER: Members =
+    &[required("events").list().read_as(Bare), required("actions").list().read_as(Address), optional("condition")];
+
+pub const PROVISIONER: Members = &[optional("when").read_as(Bare), optional("on_failure").read_as(Bare), CONNECTION];
+
+pub const VARIABLE: Members = &[
+    optional("type").read_as(Bare),
+    optional("description").read_as(Literal),
+    optional("default").read_as(Literal),
+    optional("sensitive").read_as(Literal),
+    optional("nullable").read_as(Literal),
+    optional("ephemeral").read_as(Literal),
+    optional("const").read_as(Literal).only(Terraform),
+    optional("validation").list().block_of(CONDITION),
+];
+
+pub const LOCAL: Members = &[optional("value")];
+
+pub const OUTPUT: Members = &[
+    optional("value"),
+    optional("description").read_as(Literal),
+    optional("sensitive").read_as(Literal),
+    optional("ephemeral").read_as(Literal),
+    PRECONDITION,
+    DEPENDS_ON,
+];
+
+pub const CHECK: Members = &[required("assert").list().block_of(CONDITION)];
+
+pub const IMPORT: Members = &[
+    optional("for_each"),
+    required("to").read_as(Address),
+    optional("id"),
+    optional("identity").holding(crate::expr::member::Nesting::Nested, &[]).only(Terraform),
+    optional("provider").read_as(Address),
+];
+
+pub const MOVED: Members = &[required("from").read_as(Address), required("to").read_as(Address)];
+
+pub const REMOVED: Members =
+    &[required("from").read_as(Address), required("lifecycle").block_of(REMOVED_LIFECYCLE), CONNECTION, PROVISIONERS];
+
+pub const REMOVED_LIFECYCLE: Members = &[required("destroy").read_as(Literal)];
+
+pub const TERRAFORM: Members = &[
+    optional("required_version").read_as(Literal),
+    optional("required_providers").block_of(&[]).read_as(Literal),
+    optional("backend").map().block_of(&[]).read_as(Backend),
+    optional("cloud").block_of(&[]).read_as(Backend),
+    optional("encryption").block_of(ENCRYPTION).only(OpenTofu),
+    optional("provider_meta").map().block_of(&[]).read_as(Literal),
+    optional("experiments").list().read_as(Address),
+];
+
+pub const ENCRYPTION: Members = &[
+    optional("key_provider").list().map().map().block_of(&[]),
+    optional("method").list().map().map().block_of(&[]),
+    optional("state").block_of(ENCRYPTION_TARGET),
+    optional("plan").block_of(ENCRYPTION_TARGET),
+    optional("remote_state_data_sources").block_of(ENCRYPTED_REMOTE_STATES),
+];
+
+const METHOD: Member = required("method").read_as(Bare);
+
+pub const ENCRYPTION_TARGET: Members =
+    &[METHOD, optional("enforced").read_as(Literal), optional("fallback").block_of(&[METHOD])];
+
+pub const ENCRYPTED_REMOTE_STATES: Members = &[
+    optional("default").block_of(ENCRYPTION_TARGET),
+    optional("remote_state_data_source").map().block_of(ENCRYPTION_TARGET),
+];

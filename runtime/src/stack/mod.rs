@@ -1,0 +1,151 @@
+//! The stack: its elements, their meta-arguments, and edits to them.
+
+#[macro_use]
+mod named_settings;
+
+pub mod backend;
+pub mod check;
+pub mod declaration;
+pub mod edit;
+pub mod element;
+pub mod encryption;
+pub mod grammar;
+pub mod kinds;
+pub mod meta;
+pub mod provisioner;
+pub mod refactor;
+pub mod rewrite;
+pub mod settings;
+pub mod values;
+pub mod view;
+
+use std::fmt;
+use std::panic::Location;
+use std::sync::Arc;
+
+use self::declaration::{Declaration, Kind};
+use self::edit::Override;
+use self::refactor::Statement;
+use self::view::ElementView;
+use crate::expr::body::Body;
+use crate::expr::layers::Layers;
+use crate::expr::node::{ElementId, Form, Node, StackId};
+use crate::{Engine, Problem};
+
+type Validation = Box<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync>;
+
+/// One Terraform configuration. It owns every element; handles and tokens only name them.
+///
+/// Building a stack never fails. [`synth`](Self::synth) and its relatives report every problem at once.
+pub struct Stack {
+    pub(crate) id: Arc<StackId>,
+    pub(crate) declarations: Vec<Declaration>,
+    /// `import`, `moved` and `removed`.
+    pub(crate) statements: Vec<Statement>,
+    /// The `terraform` block, but for its providers.
+    pub(crate) settings: Body,
+    /// Version constraints by provider source.
+    pub(crate) constraints: Vec<(&'static str, Arc<str>)>,
+    pub(crate) overrides: Vec<Override>,
+    pub(crate) validations: Vec<Validation>,
+    pub(crate) engine: Option<Engine>,
+    /// Edits that could not be made.
+    pub(crate) problems: Vec<Problem>,
+    scopes: Vec<Arc<str>>,
+}
+
+impl Stack {
+    /// An empty stack. Its name appears in messages, and in no address.
+    #[track_caller]
+    pub fn new(name: impl AsRef<str>) -> Self {
+        Self {
+            id: Arc::new(StackId { name: name.as_ref().to_owned() }),
+            declarations: Vec::new(),
+            statements: Vec::new(),
+            settings: Body::here(grammar::TERRAFORM),
+            constraints: Vec::new(),
+            overrides: Vec::new(),
+            validations: Vec::new(),
+            engine: None,
+            problems: Vec::new(),
+            scopes: Vec::new(),
+        }
+    }
+
+    /// The name it was given.
+    pub fn name(&self) -> &str {
+        &self.id.name
+    }
+
+    /// Groups the elements that `build` makes. An element's name is its scopes' ids and its own, joined by `_`.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let cidr = stack.scope("network", |stack| stack.local("cidr", "10.0.0.0/16"));
+    /// assert_eq!(stack.render(&cidr)?, "local.network_cidr");
+    /// # terrabind::Result::Ok(())
+    /// ```
+    pub fn scope<T>(&mut self, id: impl AsRef<str>, build: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.push(id.as_ref().into());
+        let built = build(self);
+        self.scopes.pop();
+        built
+    }
+
+    /// Says which engine will run the stack. Synthesis then refuses what only the other has.
+    pub fn target(&mut self, engine: Engine) {
+        self.engine = Some(engine);
+    }
+
+    /// The stack as the subject of a message.
+    pub(crate) fn subject(&self) -> String {
+        format!("stack {:?}", self.name())
+    }
+
+    /// Adds an element, and gives the expression that names it.
+    #[track_caller]
+    pub(crate) fn declare(&mut self, kind: Kind, id: &str, body: Body, layers: Layers) -> (Node, &mut Declaration) {
+        let index = self.declarations.len();
+        let ids = self.scopes.iter().cloned().chain([id.into()]).collect();
+        self.declarations.push(Declaration::new(kind, ids, body, Location::caller()));
+        (self.reference(index, layers), &mut self.declarations[index])
+    }
+
+    pub(crate) fn reference(&self, index: usize, layers: Layers) -> Node {
+        Node::tree(Form::Element(ElementId { stack: self.id.clone(), index }), Vec::new(), layers)
+    }
+
+    /// Every value that was given to the stack.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Node> {
+        let elements = self.declarations.iter().map(|declaration| &*declaration.body);
+        let bodies = elements.chain(self.statements.iter().map(|statement| &statement.body)).chain([&self.settings]);
+        let overrides = self.declarations.iter().flat_map(|declaration| &declaration.overrides).chain(&self.overrides);
+        bodies.flat_map(Body::values).chain(overrides.map(|one| &one.value))
+    }
+
+    /// The element, if it is one of this stack's.
+    pub(crate) fn declaration(&self, id: &ElementId) -> Option<&Declaration> {
+        Arc::ptr_eq(&id.stack, &self.id).then(|| &self.declarations[id.index])
+    }
+
+    /// The index of the element that `reference` leads into. Failing that, the user's call is a problem.
+    #[track_caller]
+    pub(crate) fn index_of(&mut self, reference: &Node) -> Option<usize> {
+        let message = match reference.origin() {
+            Some(id) if self.declaration(id).is_some() => return Some(id.index),
+            Some(id) => format!("this element belongs to the stack {:?}", id.stack.name),
+            None => "this is an expression, not an element or a path into one".to_owned(),
+        };
+        self.problems.push(Problem::new(self.subject(), message, Location::caller()));
+        None
+    }
+}
+
+/// Only the name, since what a stack holds may be secret.
+impl fmt::Debug for Stack {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Stack").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,166 @@
+//! `import`, `moved` and `removed`: changes to what the state knows.
+
+use super::declaration::Repetition;
+use super::element::{Each, EachOf, Identified, Instances};
+use super::kinds::Resource;
+use super::meta::{Whole, this};
+use super::provisioner::{Connection, Provisioner};
+use super::{Stack, grammar};
+use crate::expr::body::Body;
+use crate::expr::node::Node;
+use crate::{Arg, Builder, Dynamic, Element, Finished, IntoValue, Provider, Token};
+
+/// A block that has no name.
+pub struct Statement {
+    pub keyword: &'static str,
+    pub body: Body,
+    pub repetition: Repetition,
+}
+
+/// An address in the state: a handle, one of its instances, or text such as `module.old.aws_vpc.main["a"]`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a handle nor an address as text")]
+pub trait Address<Form> {
+    fn address(&self) -> Node;
+}
+
+// The second parameter of `Address` and `ImportKey` only keeps their implementations apart.
+pub enum Textual {}
+pub enum Typed {}
+
+impl<T: AsRef<str>> Address<Textual> for T {
+    fn address(&self) -> Node {
+        Node::text(self.as_ref())
+    }
+}
+
+impl<W: Whole> Address<Typed> for &W {
+    fn address(&self) -> Node {
+        self.node()
+    }
+}
+
+/// What finds an existing object of the type `E`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither an id nor the complete identity of a `{E}`")]
+pub trait ImportKey<E, Form> {
+    fn argument(self) -> (&'static str, Node);
+}
+
+impl<E, Id: Arg<Token<String>>> ImportKey<E, Textual> for Id {
+    fn argument(self) -> (&'static str, Node) {
+        ("id", crate::expr::value::key(&self))
+    }
+}
+
+impl<E: Identified, B: Builder<Complete = E::Identity> + Finished> ImportKey<E, Typed> for B {
+    fn argument(self) -> (&'static str, Node) {
+        ("identity", B::into_draft(self).into_node())
+    }
+}
+
+/// What becomes of an object whose block is gone. The engines' defaults differ, so there is none here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Removal {
+    /// It is dropped from the state and stays as it is.
+    Forget,
+    /// It is destroyed.
+    Destroy,
+}
+
+impl Stack {
+    /// Adopts an existing object, found by its id or, in Terraform, by its identity: `XIdentity::new().name("web")`.
+    ///
+    /// To import without a resource block, take the handle from [`Element::unconfigured`].
+    #[track_caller]
+    pub fn import<E: Element<Kind = Resource>, Form>(&mut self, to: &E, key: impl ImportKey<E, Form>) -> Import<'_, E> {
+        self.add_import(Body::here(grammar::IMPORT), Repetition::Once, to, key)
+    }
+
+    /// Adopts an object for each item. The closure gives the instance and its id or identity.
+    #[track_caller]
+    pub fn import_each<I: IntoValue<Type: Instances>, E: Element<Kind = Resource>, Form, K: ImportKey<E, Form>>(
+        &mut self,
+        items: I,
+        import: impl FnOnce(EachOf<I>) -> (E, K),
+    ) -> Import<'_, E> {
+        let (collection, mut body) = (I::Type::for_engine(items.node()), Body::here(grammar::IMPORT));
+        let (each, repetition) = Each::over(&collection);
+        let (to, key) = import(each);
+        body.put("for_each", collection);
+        self.add_import(body, repetition, &to, key)
+    }
+
+    /// Says that what the state has at `from` is now at `to`. Each is a handle, an instance, or an address as text.
+    #[track_caller]
+    pub fn moved<From, To>(&mut self, from: impl Address<From>, to: impl Address<To>) {
+        let mut body = Body::here(grammar::MOVED);
+        body.put("from", from.address());
+        body.put("to", to.address());
+        self.state("moved", body, Repetition::Once);
+    }
+
+    /// Says what becomes of the objects at `from`, whose block is gone.
+    #[track_caller]
+    pub fn removed<From>(&mut self, from: impl Address<From>, removal: Removal) -> Removed<'_> {
+        let (mut body, mut lifecycle) = (Body::here(grammar::REMOVED), Body::here(grammar::REMOVED_LIFECYCLE));
+        lifecycle.put("destroy", Node::Bool(removal == Removal::Destroy));
+        body.put("from", from.address());
+        body.put("lifecycle", lifecycle.into_node());
+        Removed { body: self.state("removed", body, Repetition::Once) }
+    }
+
+    #[track_caller]
+    fn add_import<E: Element, Form>(
+        &mut self,
+        mut body: Body,
+        repetition: Repetition,
+        to: &E,
+        key: impl ImportKey<E, Form>,
+    ) -> Import<'_, E> {
+        let (name, key) = key.argument();
+        body.put("to", to.node());
+        body.put(name, key);
+        Import { body: self.state("import", body, repetition), element: std::marker::PhantomData }
+    }
+
+    fn state(&mut self, keyword: &'static str, body: Body, repetition: Repetition) -> &mut Body {
+        let index = self.statements.len();
+        self.statements.push(Statement { keyword, body, repetition });
+        &mut self.statements[index].body
+    }
+}
+
+/// The settings of an import into an `E`.
+pub struct Import<'stack, E> {
+    body: &'stack mut Body,
+    element: std::marker::PhantomData<E>,
+}
+
+impl<E: Element<Provider: Provider>> Import<'_, E> {
+    /// Imports through this configuration of the provider. A resource that has a block uses its own.
+    #[track_caller]
+    pub fn provider(self, provider: &E::Provider) -> Self {
+        self.body.put("provider", provider.node());
+        self
+    }
+}
+
+/// What runs when a removed object is destroyed. The closures get a stand-in for the object.
+pub struct Removed<'stack> {
+    body: &'stack mut Body,
+}
+
+impl Removed<'_> {
+    /// Adds a provisioner, which must be one that runs `on_destroy`.
+    #[track_caller]
+    pub fn provisioner<P: Provisioner>(self, build: impl FnOnce(Token<Dynamic>) -> P) -> Self {
+        self.body.add("provisioner", build(this()).into_blocks());
+        self
+    }
+
+    /// Says how the provisioners reach the object.
+    #[track_caller]
+    pub fn connection(self, build: impl FnOnce(Token<Dynamic>) -> Connection) -> Self {
+        self.body.put("connection", build(this()).0.into_node());
+        self
+    }
+}

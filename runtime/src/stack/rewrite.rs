@@ -1,0 +1,141 @@
+//! Changing what is configured at the end of a path.
+
+use crate::expr::body::{Body, Key, Site, UNKNOWN_ATTRIBUTE, UNKNOWN_BLOCK};
+use crate::expr::call::Function;
+use crate::expr::layers::{Collection, Layers};
+use crate::expr::member::{self, Member, Members, Nesting, Presence};
+use crate::expr::node::{Form, Node};
+use crate::expr::path::Step;
+use crate::expr::repeat::Loop;
+
+/// Two steps for each of the levels that a schema may have.
+const MAX_STEPS: usize = 256;
+
+pub enum Change {
+    /// An unset value removes.
+    Replace(Node),
+    /// Applies setter calls to an object, or to each object of a collection.
+    Merge(Body),
+}
+
+pub struct Rewrite {
+    pub change: Change,
+    pub site: Site,
+    /// An override may name what no table has, and set what is computed.
+    pub is_override: bool,
+}
+
+impl Rewrite {
+    /// Leaves `body` as it was if the path cannot be followed.
+    pub fn apply(&self, body: &mut Body, meta: Members, steps: &[Step]) -> Result<(), String> {
+        let (name, rest) = match (steps, &self.change) {
+            _ if steps.len() > MAX_STEPS => return Err(format!("the path has over {MAX_STEPS} steps")),
+            ([], Change::Merge(later)) => {
+                body.merge(later.clone());
+                return Ok(());
+            }
+            ([Step::Name(name) | Step::Key(name), rest @ ..], _) => (name, rest),
+            _ => return Err("the path must name a member".into()),
+        };
+        let earlier = body.find(name);
+        let known = member::find(body.members, name).or_else(|| member::find(meta, name));
+        let key = match (earlier, known) {
+            (Some(entry), _) => entry.key.clone(),
+            (None, Some(member)) if self.is_override || member.presence != Presence::Computed => member.into(),
+            (None, Some(_)) => return Err(format!("`{name}` is computed, and cannot be set")),
+            (None, None) if !self.is_override => return Err(format!("there is no argument `{name}`")),
+            (None, None) if matches!(rest, [Step::Name(_), ..]) => Key::named(name, UNKNOWN_BLOCK),
+            (None, None) => Key::named(name, UNKNOWN_ATTRIBUTE),
+        };
+        if !self.is_override && key.member.is_meta() && ["count", "for_each"].contains(&key.name()) {
+            return Err(format!("`{name}` is part of the handle's type, and cannot be edited"));
+        }
+        let earlier = earlier.map(|entry| entry.value.clone()).unwrap_or_default();
+        match self.rewritten(earlier, key.member, key.member.value_layers(), rest)? {
+            Node::Unset => body.remove(&key),
+            value => body.set(key, value, self.site),
+        }
+        Ok(())
+    }
+
+    fn rewritten(&self, value: Node, member: &'static Member, layers: Layers, steps: &[Step]) -> Result<Node, String> {
+        let holds_object = layers == Layers::NONE && member.nesting != Nesting::Plain;
+        match (steps, &self.change) {
+            ([], Change::Replace(replacement)) => Ok(replacement.clone()),
+            ([], Change::Merge(later)) => merged(value, later, layers),
+            (_, Change::Replace(Node::Unset)) if value.is_absent() => Ok(value),
+            // As in the configuration, a path may index a block that can occur only once.
+            ([Step::Index(0), rest @ ..], _) if holds_object && member.is_wrapped() => {
+                self.rewritten(value, member, layers, rest)
+            }
+            _ if holds_object || matches!(value, Node::Body(_)) => {
+                let mut body = Body::spread(member.members, value, self.site);
+                self.apply(&mut body, &[], steps)?;
+                Ok(body.into_node())
+            }
+            ([Step::Index(index), rest @ ..], _) => {
+                let mut items = if value.is_absent() { Vec::new() } else { value.items().ok_or(UNWRITTEN)?.to_vec() };
+                if *index > items.len() || (*index == items.len() && !self.is_override) {
+                    return Err(format!("there is no item {index}: {} are configured", items.len()));
+                }
+                items.resize(items.len().max(index + 1), Node::Unset);
+                items[*index] = self.rewritten(items[*index].clone(), member, layers.inner(), rest)?;
+                Ok(Node::list(items))
+            }
+            _ if matches!(layers.outer(), Some(Collection::List | Collection::Set)) => {
+                Err("the path must say which item it means, as in `rule[0].host`".into())
+            }
+            ([Step::Name(name) | Step::Key(name), rest @ ..], _) => {
+                let earlier = value.part_named(name).unwrap_or_default();
+                let later = self.rewritten(earlier, member, layers.inner(), rest)?;
+                with_entry(value, name, later, rest.is_empty())
+            }
+        }
+    }
+}
+
+const UNWRITTEN: &str = "the path leads into an expression, whose parts only the engine knows; replace it whole";
+
+fn with_entry(map: Node, name: &str, value: Node, is_last_step: bool) -> Result<Node, String> {
+    let mut entries: Vec<(Node, Node)> = match map.entries() {
+        Some(entries) => entries.iter().cloned().map(Into::into).collect(),
+        None if map.is_absent() => Vec::new(),
+        None if map.form().is_some() && value.is_set() && is_last_step => {
+            return Ok(Node::call("merge", [map, Node::object([(Node::text(name), value)])]));
+        }
+        None => return Err(UNWRITTEN.into()),
+    };
+    match entries.iter_mut().find(|(key, _)| key.as_text() == Some(name)) {
+        Some((_, earlier)) => *earlier = value,
+        None => entries.push((Node::text(name), value)),
+    }
+    Ok(Node::object(entries))
+}
+
+fn merged(value: Node, later: &Body, layers: Layers) -> Result<Node, String> {
+    if layers == Layers::NONE && !matches!(value.form(), Some(Form::Conditional)) {
+        let mut body = Body::spread(later.members, value, later.site);
+        body.merge(later.clone());
+        return Ok(body.into_node());
+    }
+    let item = |item: &Node| merged(item.clone(), later, layers.inner());
+    let part = |part: &Node| if part.is_absent() { Ok(part.clone()) } else { merged(part.clone(), later, layers) };
+    if let Some(each) = Loop::of(&value) {
+        return Ok(Loop { value: item(&each.value)?, ..each }.into_node());
+    }
+    match (value.form(), value.parts()) {
+        (None, _) => Ok(value),
+        (Some(Form::List), items) => items.iter().map(item).collect::<Result<Vec<_>, _>>().map(Node::list),
+        (Some(Form::Object), parts) => {
+            let entries = parts.as_chunks().0.iter().map(|[key, value]| Ok((key.clone(), item(value)?)));
+            entries.collect::<Result<Vec<_>, String>>().map(Node::object)
+        }
+        (Some(Form::Conditional), [condition, then, otherwise]) => {
+            Ok(Node::conditional(condition.clone(), part(then)?, part(otherwise)?))
+        }
+        (Some(form), parts) if Function::is_plain(form, "concat") || Function::is_plain(form, "merge") => {
+            Ok(Node::tree(form.clone(), parts.iter().map(part).collect::<Result<_, _>>()?, value.layers()))
+        }
+        _ => Err(UNWRITTEN.into()),
+    }
+}

@@ -1,0 +1,131 @@
+//! Variables, locals and outputs.
+
+use super::declaration::Kind;
+use super::meta::{Dependency, conditions};
+use super::{Stack, grammar};
+use crate::expr::body::Body;
+use crate::expr::layers::Layers;
+use crate::expr::node::Node;
+use crate::{Arg, IntoValue, Optional, Reference, Token, Type};
+
+impl Stack {
+    /// Declares an input variable of the type that `T` names; see [`Type`].
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let port = stack.variable::<Number>("port", |v| {
+    ///     v.default(8080).validation(|port| (port.gt(1023), "The port must not be a privileged one."))
+    /// });
+    /// assert_eq!(stack.render(&port)?, "var.port");
+    /// # terrabind::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn variable<T: Type>(
+        &mut self,
+        id: impl AsRef<str>,
+        build: impl FnOnce(Variable<'_, T::Reference>) -> Variable<'_, T::Reference>,
+    ) -> T::Reference {
+        let mut body = Body::here(grammar::VARIABLE);
+        body.put("type", T::constraint());
+        let (node, declaration) = self.declare(Kind::Variable, id.as_ref(), body, T::layers());
+        build(Variable { body: declaration.body_mut(), token: Reference::from_node(node) }).token
+    }
+
+    /// Gives `value` a name in the configuration, so that it is written once however often it is used.
+    #[track_caller]
+    pub fn local<V: IntoValue>(&mut self, id: impl AsRef<str>, value: V) -> V::Type {
+        let (value, mut body) = (value.node().or_null(), Body::here(grammar::LOCAL));
+        let layers = value.layers();
+        body.put("value", value);
+        Reference::from_node(self.declare(Kind::Local, id.as_ref(), body, layers).0)
+    }
+
+    /// Declares an output. It is marked sensitive without being asked if its value is.
+    #[track_caller]
+    pub fn output(&mut self, id: impl AsRef<str>, value: impl IntoValue) -> Output<'_> {
+        let mut body = Body::here(grammar::OUTPUT);
+        body.put("value", value.node().or_null());
+        Output { body: self.declare(Kind::Output, id.as_ref(), body, Layers::NONE).1.body_mut() }
+    }
+}
+
+/// The settings of a variable whose token is an `R`.
+pub struct Variable<'stack, R> {
+    body: &'stack mut Body,
+    token: R,
+}
+
+/// The settings of an output.
+pub struct Output<'stack> {
+    body: &'stack mut Body,
+}
+
+macro_rules! shared_settings {
+    () => {
+        /// Says what it is for.
+        #[track_caller]
+        pub fn description(self, text: impl AsRef<str>) -> Self {
+            self.body.put("description", Node::text(text.as_ref()));
+            self
+        }
+
+        /// Hides the value in the engine's output.
+        #[track_caller]
+        pub fn sensitive(self, sensitive: bool) -> Self {
+            self.body.put("sensitive", sensitive.node());
+            self
+        }
+
+        /// Keeps the value out of plans and state. An output can be ephemeral only in a module that is called.
+        #[track_caller]
+        pub fn ephemeral(self, ephemeral: bool) -> Self {
+            self.body.put("ephemeral", ephemeral.node());
+            self
+        }
+    };
+}
+
+impl<R: Reference> Variable<'_, R> {
+    shared_settings!();
+
+    /// The value when none is given. It must be a literal.
+    #[track_caller]
+    pub fn default(self, value: impl Arg<R, Optional>) -> Self {
+        self.body.put("default", value.node());
+        self
+    }
+
+    /// Whether the value may be null. It may unless this says otherwise.
+    #[track_caller]
+    pub fn nullable(self, nullable: bool) -> Self {
+        self.body.put("nullable", nullable.node());
+        self
+    }
+
+    /// Refuses a value unless a condition holds. The closure gives the condition and the message.
+    #[track_caller]
+    pub fn validation<C: Arg<Token<bool>>, M: Arg<Token<String>>>(self, check: impl FnOnce(R) -> (C, M)) -> Self {
+        self.body.add("validation", conditions(check(self.token.clone())));
+        self
+    }
+}
+
+impl Output<'_> {
+    shared_settings!();
+
+    /// Waits for `other` too.
+    #[track_caller]
+    pub fn depends_on(self, other: &impl Dependency) -> Self {
+        self.body.add("depends_on", Node::list([other.node()]));
+        self
+    }
+
+    /// Stops with `message` unless `condition` holds.
+    #[track_caller]
+    pub fn precondition(self, condition: impl Arg<Token<bool>>, message: impl Arg<Token<String>>) -> Self {
+        self.body.add("precondition", conditions((condition, message)));
+        self
+    }
+}

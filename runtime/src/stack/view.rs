@@ -1,0 +1,161 @@
+//! Looking at elements of any type, and validating them.
+
+use std::any::TypeId;
+use std::fmt;
+use std::panic::Location;
+
+use super::Stack;
+use super::declaration::{Declaration, Kind};
+use crate::expr::layers::{Collection, Layers};
+use crate::expr::member::{self, Member, Nesting, Presence};
+use crate::expr::node::Node;
+use crate::expr::path::{self, Step};
+use crate::{Dynamic, Reference, Token, Type};
+
+impl Stack {
+    /// Every element so far, in the order declared. The views borrow nothing, so the loop can edit the stack.
+    ///
+    /// ```
+    /// use std::collections::BTreeMap;
+    /// use terrabind::prelude::*;
+    ///
+    /// /// Gives every element that takes tags the common ones, unless it has its own of the same name.
+    /// fn tag_all(stack: &mut Stack, common: &Map<Token<String>>) {
+    ///     for element in stack.elements() {
+    ///         if let Some(tags) = element.argument::<BTreeMap<String, String>>("tags") {
+    ///             stack.set(&tags, common.merge(stack.input(&tags)));
+    ///         }
+    ///     }
+    /// }
+    /// ```
+    pub fn elements(&self) -> Vec<ElementView> {
+        (0..self.declarations.len()).map(|index| self.view(index)).collect()
+    }
+
+    /// The element of this stack that a handle names, or that a token's path starts at.
+    pub fn element(&self, reference: &impl Reference) -> Option<ElementView> {
+        let node = reference.node();
+        node.origin().filter(|id| self.declaration(id).is_some()).map(|id| self.view(id.index))
+    }
+
+    /// Has synthesis call `check` on every element, and report each `Err` as a problem of that element.
+    ///
+    /// ```
+    /// use terrabind::Kind;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// stack.validate(|_, element| match element.kind() {
+    ///     Kind::Output if element.configured("description").is_none() => Err("needs a description".into()),
+    ///     _ => Ok(()),
+    /// });
+    /// stack.output("answer", 42);
+    /// assert_eq!(stack.to_json().unwrap_err().problems()[0].address(), "output.answer");
+    /// ```
+    pub fn validate(&mut self, check: impl Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync + 'static) {
+        self.validations.push(Box::new(check));
+    }
+
+    pub(crate) fn view(&self, index: usize) -> ElementView {
+        let declaration = self.declarations[index].clone();
+        ElementView { node: self.reference(index, declaration.repetition.layers()), declaration }
+    }
+}
+
+/// An element of any type, as it was when the view was taken.
+#[derive(Clone)]
+pub struct ElementView {
+    node: Node,
+    declaration: Declaration,
+}
+
+impl ElementView {
+    /// What sort of block it is.
+    pub fn kind(&self) -> Kind {
+        self.declaration.kind
+    }
+
+    /// Its Terraform type, if it comes from a provider's schema.
+    pub fn type_name(&self) -> Option<&'static str> {
+        self.declaration.type_name
+    }
+
+    /// The source of its provider, if it has one.
+    pub fn provider_source(&self) -> Option<&'static str> {
+        self.declaration.provider.map(|provider| provider.source)
+    }
+
+    /// The ids of its scopes, then its own.
+    pub fn path(&self) -> Vec<&str> {
+        self.declaration.ids.iter().map(|id| &**id).filter(|id| !id.is_empty()).collect()
+    }
+
+    /// The last label of its block, or a provider's alias.
+    pub fn name(&self) -> String {
+        self.declaration.name()
+    }
+
+    /// Its address, such as `data.aws_ami.base`.
+    pub fn address(&self) -> String {
+        self.declaration.address()
+    }
+
+    /// The call that declared it.
+    pub fn location(&self) -> &'static Location<'static> {
+        self.declaration.site
+    }
+
+    /// The element as an untyped token, for [`Stack::rename`], overrides and expressions.
+    pub fn token(&self) -> Token<Dynamic> {
+        Token::from_node(self.node.clone())
+    }
+
+    /// Its handle, if that is an `R`: `X`, or with `count` a `List<X>`, or with `for_each` a `Map<X>`.
+    pub fn downcast<R: Reference + 'static>(&self) -> Option<R> {
+        (self.declaration.handle == Some(TypeId::of::<R>())).then(|| R::from_node(self.node.clone()))
+    }
+
+    /// The place of an argument or meta-argument, such as `tags` or `metadata.labels`, for [`Stack::set`] and its
+    /// relatives. `None` unless the element takes one there with `T`'s collections; [`Dynamic`] matches any.
+    pub fn argument<T: Type + 'static>(&self, path: &str) -> Option<T::Reference> {
+        let mut tables = [self.declaration.body.members, self.kind().meta_arguments()];
+        let (mut place, mut last) = (self.node.clone(), None::<&Member>);
+        for name in path.split('.') {
+            let member = tables.iter().find_map(|table| member::find(table, name))?;
+            if member.presence == Presence::Computed || last.is_some_and(|last| last.value_layers() != Layers::NONE) {
+                return None;
+            }
+            (place, last, tables) = (place.member(member), Some(member), [member.members, &[]]);
+        }
+        let is_dynamic = TypeId::of::<T>() == TypeId::of::<Dynamic>();
+        let fits = |last: &Member| last.nesting == Nesting::Plain && same_collections(last.layers, T::layers());
+        (is_dynamic || last.is_some_and(fits)).then(|| Reference::from_node(place))
+    }
+
+    /// What is configured at a path such as `count`, `depends_on`, `lifecycle.prevent_destroy` or `tags["Name"]`.
+    pub fn configured(&self, path: &str) -> Option<Token<Dynamic>> {
+        let steps = path::parse(path).ok()?;
+        let value = steps.iter().try_fold(Node::Body(self.declaration.body.clone()), |value, step| match step {
+            Step::Name(name) | Step::Key(name) => value.part_named(name),
+            Step::Index(index) => value.items()?.get(*index).cloned(),
+        });
+        value.filter(Node::is_set).map(Token::from_node)
+    }
+
+    /// The paths and values of its overrides, in the order given.
+    pub fn overrides(&self) -> Vec<(&str, Token<Dynamic>)> {
+        self.declaration.overrides.iter().map(|one| (one.path.as_str(), Token::from_node(one.value.clone()))).collect()
+    }
+}
+
+/// Lists and sets are one type in Rust.
+fn same_collections(a: Layers, b: Layers) -> bool {
+    let is_map = |layers: Layers| layers.outer().map(|outer| outer == Collection::Map);
+    is_map(a) == is_map(b) && (a == Layers::NONE || same_collections(a.inner(), b.inner()))
+}
+
+impl fmt::Debug for ElementView {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("ElementView").field(&self.address()).finish()
+    }
+}

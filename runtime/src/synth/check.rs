@@ -1,0 +1,63 @@
+//! The checks that look at whole elements.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::providers::Providers;
+use crate::expr::path::is_identifier;
+use crate::stack::declaration::Declaration;
+use crate::{Kind, Problem, Stack};
+
+/// A module call has arguments of these names, so no variable can.
+const RESERVED_VARIABLES: [&str; 10] =
+    ["source", "version", "providers", "provider", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
+
+/// Names that the engine refuses, and addresses that are taken twice.
+pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
+    let mut first_with = HashMap::<_, &Declaration>::new();
+    let mut problems = Vec::new();
+    for declaration in &stack.declarations {
+        let provider = declaration.provider.filter(|_| declaration.kind == Kind::Provider);
+        let taken = match first_with.entry((declaration.address(), provider.map(|info| providers.local_name(info)))) {
+            Entry::Occupied(first) => Some(taken(declaration, first.get())),
+            Entry::Vacant(free) => {
+                free.insert(declaration);
+                None
+            }
+        };
+        let messages = invalid(declaration).into_iter().chain(taken);
+        problems.extend(messages.map(|message| Problem::new(declaration.address(), message, declaration.site)));
+    }
+    problems
+}
+
+fn taken(declaration: &Declaration, first: &Declaration) -> String {
+    let remedy = if declaration.kind == Kind::Provider { "another `alias`" } else { "another id" };
+    format!("duplicate of the element declared at {}; give one of them {remedy}", first.site)
+}
+
+fn invalid(declaration: &Declaration) -> Option<String> {
+    let name = declaration.name();
+    let has_empty_id = declaration.renamed.is_none() && declaration.ids.iter().any(|id| id.is_empty());
+    match declaration.kind {
+        Kind::Provider if declaration.body.meta("alias").is_none() => None,
+        Kind::Variable if RESERVED_VARIABLES.contains(&name.as_str()) => {
+            Some(format!("invalid id: {name:?} is reserved, and cannot name a variable"))
+        }
+        kind if kind != Kind::Provider && has_empty_id => Some("invalid id: it, or the id of a scope, is empty".into()),
+        _ => (!is_identifier(&name))
+            .then(|| format!("invalid id {name:?}: use letters, digits, `_` and `-`, and start with a letter or `_`")),
+    }
+}
+
+/// What the user's own validations find.
+pub fn validations(stack: &Stack) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for validation in &stack.validations {
+        for element in (0..stack.declarations.len()).map(|index| stack.view(index)) {
+            let message = validation(stack, &element).err();
+            problems.extend(message.map(|message| Problem::new(element.address(), message, element.location())));
+        }
+    }
+    problems
+}

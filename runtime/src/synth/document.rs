@@ -1,0 +1,47 @@
+//! The model that both printers read. Its expressions hold no handles or variables, only words.
+
+use std::borrow::Cow;
+
+use crate::expr::node::Node;
+
+pub struct Block {
+    pub name: Cow<'static, str>,
+    pub labels: Vec<String>,
+    /// Whether others of its name may follow, which makes it an array in JSON.
+    pub repeats: bool,
+    pub items: Vec<Item>,
+}
+
+pub enum Item {
+    Attribute(Attribute),
+    Block(Block),
+    /// Sets the items before it apart from those after it.
+    Gap,
+}
+
+pub struct Attribute {
+    pub name: Cow<'static, str>,
+    pub value: Node,
+    pub reading: Reading,
+}
+
+/// How the engine reads a string of JSON at some position. HCL is the same for all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Template,
+    Verbatim,
+    /// As an expression, without `${}`.
+    Bare,
+}
+
+impl Block {
+    pub fn new(name: impl Into<Cow<'static, str>>, items: Vec<Item>) -> Self {
+        Self { name: name.into(), labels: Vec::new(), repeats: false, items }
+    }
+}
+
+impl Item {
+    pub fn attribute(name: impl Into<Cow<'static, str>>, value: Node, reading: Reading) -> Self {
+        Self::Attribute(Attribute { name: name.into(), value, reading })
+    }
+}

@@ -1,0 +1,239 @@
+//! Lowers bodies into the document's blocks and attributes, and checks them against their member tables.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::document::{Block, Item, Reading};
+use super::outline::Top;
+use super::providers::Providers;
+use super::resolve::Expected;
+use super::sensitivity::Sensitivity;
+use crate::expr::body::{Body, Entry, Key, Site};
+use crate::expr::member::{Nesting, Presence, Section, Syntax};
+use crate::expr::node::{Form, Node};
+use crate::expr::path::is_identifier;
+use crate::stack::declaration::Repetition;
+use crate::{Engine, Kind, Problem, Stack};
+
+/// A provider's own arguments of these names go into the escape block `_`.
+const RESERVED_IN_RESOURCES: &[&str] =
+    &["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "locals"];
+const RESERVED_IN_PROVIDERS: &[&str] =
+    &["alias", "version", "source", "count", "for_each", "depends_on", "lifecycle", "locals"];
+
+/// Where lowering is within an element. Nested members inherit it.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    pub site: Site,
+    pub syntax: Syntax,
+    pub has_self: bool,
+}
+
+pub struct Lowering<'a> {
+    pub(super) stack: &'a Stack,
+    pub(super) providers: &'a Providers,
+    pub(super) problems: Vec<Problem>,
+    pub(super) position: Position,
+    /// What each variable in scope is printed as, by its identity.
+    pub(super) variables: HashMap<usize, Node>,
+    /// The names that a new variable would hide.
+    pub(super) taken_names: HashSet<Arc<str>>,
+    pub(super) loop_depth: usize,
+    sensitivity: Sensitivity<'a>,
+    address: String,
+    declared: Site,
+    path: Vec<Key>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(stack: &'a Stack, providers: &'a Providers) -> Self {
+        let roots =
+            ["var", "local", "each", "count", "data", "module", "path", "self", "terraform", "ephemeral", "resource"];
+        let types: HashSet<_> = stack.declarations.iter().filter_map(|declaration| declaration.type_name).collect();
+        let site = stack.settings.site;
+        Self {
+            stack,
+            providers,
+            problems: Vec::new(),
+            position: Position { site, syntax: Syntax::Expression, has_self: false },
+            variables: HashMap::new(),
+            taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
+            loop_depth: 0,
+            sensitivity: Sensitivity::new(stack),
+            address: stack.subject(),
+            declared: site,
+            path: Vec::new(),
+        }
+    }
+
+    /// Lowers a value that stands in no block.
+    pub fn value(&mut self, value: &Node, site: Site) -> Node {
+        (self.position.site, self.declared) = (site, site);
+        self.expression(value, None)
+    }
+
+    pub fn top(&mut self, top: Top<'_>) -> Block {
+        (self.address, self.declared) = (top.address(), top.element.map_or(top.body.site, |(_, element)| element.site));
+        self.position.site = self.declared;
+        self.require(top.kind().and_then(Kind::engine), format_args!("`{}` blocks", top.keyword));
+        self.variables = match top.repetition {
+            Repetition::Once => HashMap::new(),
+            Repetition::Count { index } => [(index.identity(), Node::word("count.index"))].into(),
+            Repetition::ForEach { key, value } => {
+                [(key.identity(), Node::word("each.key")), (value.identity(), Node::word("each.value"))].into()
+            }
+        };
+
+        let mut items = self.items(&top.body, top.kind());
+        let value = top.body.get("value").filter(|_| top.keyword == "output" && top.body.get("sensitive").is_none());
+        if value.is_some_and(|value| self.sensitivity.of(value)) {
+            let attributes = items.iter().take_while(|item| matches!(item, Item::Attribute(_))).count();
+            items.insert(attributes, Item::attribute("sensitive", Node::Bool(true), Reading::Verbatim));
+        }
+        let repeats = top.repeats();
+        items.splice(..0, top.inner.into_iter().map(|source| Item::Block(self.top(source))));
+        Block { name: top.keyword, labels: top.labels, repeats, items }
+    }
+
+    /// The contents of a block: leading meta-arguments, attributes, blocks, trailing meta-arguments.
+    pub(super) fn items(&mut self, body: &Body, root_of: Option<Kind>) -> Vec<Item> {
+        self.check_members(body);
+        let mut entries: Vec<_> = body.entries().iter().collect();
+        entries.sort_by_key(|entry| {
+            let member = entry.key.member;
+            (member.section, (member.nesting == Nesting::Block) != (member.section == Section::Trailing))
+        });
+        let (wrapper, reserved) = match root_of {
+            Some(Kind::Action | Kind::Query) => ("config", None),
+            Some(Kind::Resource | Kind::Data | Kind::Ephemeral) => ("_", Some(RESERVED_IN_RESOURCES)),
+            Some(Kind::Provider) => ("_", Some(RESERVED_IN_PROVIDERS)),
+            _ => ("", Some(&[][..])),
+        };
+
+        let (mut items, mut wrapped) = (Vec::with_capacity(entries.len()), Vec::new());
+        let mut section = Section::Arguments;
+        for entry in entries {
+            let Entry { key, .. } = entry;
+            if !items.is_empty() && key.member.section != section {
+                items.push(Item::Gap);
+            }
+            section = key.member.section;
+            let is_wrapped =
+                !key.member.is_meta() && reserved.is_none_or(|names| key.is_known() && names.contains(&key.name()));
+            let items = if is_wrapped { &mut wrapped } else { &mut items };
+            self.within(entry, |this| this.entry(entry, items));
+        }
+        items.extend((!wrapped.is_empty()).then(|| Item::Block(Block::new(wrapper, wrapped))));
+        items
+    }
+
+    fn entry(&mut self, entry: &Entry, items: &mut Vec<Item>) {
+        // A local's name was checked with the other ids.
+        if !entry.key.is_known() && !is_identifier(entry.key.name()) && self.address != "local" {
+            self.report("this is not a valid name for an argument");
+        }
+        if entry.key.member.nesting == Nesting::Block {
+            return self.blocks(entry, items);
+        }
+        let value = match self.position.syntax {
+            Syntax::Address => self.addresses(&entry.value),
+            Syntax::OwnPath if entry.value.parts().iter().any(|path| matches!(path.form(), Some(Form::This))) => {
+                Node::word("all")
+            }
+            Syntax::OwnPath => self.addresses(&entry.value),
+            Syntax::Bare if entry.value.as_text().is_some() => self.addresses(&entry.value),
+            _ => self.attribute_value(entry),
+        };
+        let reading = self.reading(&value);
+        items.push(Item::attribute(entry.key.label(), value, reading));
+    }
+
+    pub(super) fn attribute_value(&mut self, entry: &Entry) -> Node {
+        let member = entry.key.member;
+        let value = self.expression(&entry.value, Some(Expected { member, layers: member.value_layers() }));
+        match value.form() {
+            _ if !member.is_wrapped() || value.is_absent() => value,
+            Some(Form::Object) => Node::list([value]),
+            _ => Node::of(Form::Splat, [value, Node::word("")]),
+        }
+    }
+
+    fn reading(&mut self, value: &Node) -> Reading {
+        let is_literal =
+            || Node::descendants([value]).all(|node| matches!(node.form(), None | Some(Form::List | Form::Object)));
+        let has_markers = || {
+            let mut texts = Node::descendants([value]).filter_map(Node::as_text);
+            texts.any(|text| text.contains("${") || text.contains("%{") || text.contains(['\r', '\u{feff}']))
+        };
+        match (self.position.syntax, self.stack.engine) {
+            (Syntax::Expression, _) | (Syntax::Backend, Some(Engine::OpenTofu)) => Reading::Template,
+            (Syntax::Bare | Syntax::Address | Syntax::OwnPath, _) => Reading::Bare,
+            (Syntax::Backend, _) if !is_literal() => {
+                self.require(Some(Engine::OpenTofu), "tokens in a backend");
+                Reading::Template
+            }
+            (Syntax::Backend, None) if has_markers() => {
+                self.report("the engines read this text differently in a backend; choose one with `Stack::target`");
+                Reading::Verbatim
+            }
+            (Syntax::Literal, _) if !is_literal() => {
+                self.report("the engine evaluates nothing here, so this must be a literal and not a token");
+                Reading::Verbatim
+            }
+            (Syntax::Literal | Syntax::Backend, _) => Reading::Verbatim,
+        }
+    }
+
+    /// Checks what the types cannot: edits and an empty `_each` get past them.
+    pub(super) fn check_members(&mut self, body: &Body) {
+        let outer = std::mem::replace(&mut self.position.site, body.site);
+        for member in body.members.iter().filter(|member| member.presence == Presence::Required) {
+            if body.get(member.name).is_none_or(Node::is_absent) {
+                self.report(format_args!("missing required argument `{}`", member.name));
+            }
+        }
+        for entry in body.entries().iter().filter(|entry| entry.key.member.value_layers().outer().is_some()) {
+            let (member, (least, most)) = (entry.key.member, super::blocks::item_count(&entry.value));
+            if most.is_some_and(|most| most < member.min_items) && !entry.value.is_absent() {
+                self.within(entry, |this| {
+                    this.report(format_args!("needs at least {} items, but has {least}", member.min_items))
+                });
+            } else if member.max_items > 0 && least > member.max_items {
+                self.within(entry, |this| {
+                    this.report(format_args!("takes at most {} items, but has {least}", member.max_items))
+                });
+            }
+        }
+        self.position.site = outer;
+    }
+
+    /// Runs `lower` with problems attributed to `entry`.
+    pub(super) fn within<T>(&mut self, entry: &Entry, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (member, outer) = (entry.key.member, self.position);
+        let syntax = if member.syntax == Syntax::Expression { outer.syntax } else { member.syntax };
+        self.position = Position { site: entry.site, syntax, has_self: outer.has_self || member.binds_self };
+        self.path.push(entry.key.clone());
+        self.require(member.engine, format_args!("`{}` here", entry.key.name()));
+        let lowered = lower(self);
+        self.path.pop();
+        self.position = outer;
+        lowered
+    }
+
+    pub(super) fn require(&mut self, engine: Option<Engine>, feature: impl Display) {
+        if let (Some(needed), Some(target)) = (engine, self.stack.engine)
+            && needed != target
+        {
+            self.report(format_args!("only {needed} has {feature}, but the stack targets {target}"));
+        }
+    }
+
+    pub(super) fn report(&mut self, message: impl Display) {
+        let address = self.path.iter().fold(self.address.clone(), |address, key| address + "." + key.name());
+        let problem = Problem::new(address, message, self.position.site).declared_at(self.declared);
+        if self.problems.last() != Some(&problem) {
+            self.problems.push(problem);
+        }
+    }
+}

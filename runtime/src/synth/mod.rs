@@ -1,0 +1,48 @@
+//! Synthesis: from a stack to a document, with every problem found on the way.
+
+mod blocks;
+mod check;
+pub mod document;
+mod loops;
+mod lower;
+pub mod outline;
+mod providers;
+mod resolve;
+mod sensitivity;
+
+pub use self::lower::Lowering;
+use self::outline::Top;
+use self::providers::Providers;
+use crate::expr::deep::{self, MAX_DEPTH};
+use crate::{Error, Problem, Result, Stack};
+
+/// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
+///
+/// `extra_depth` is that of any expression from outside the stack that `print` lowers.
+#[track_caller]
+pub fn run<T: Send>(
+    stack: &Stack,
+    extra_depth: usize,
+    print: impl FnOnce(Vec<Top<'_>>, &mut Lowering<'_>) -> T + Send,
+) -> Result<T> {
+    let providers = Providers::of(stack);
+    let mut problems = stack.problems.clone();
+    problems.extend(check::names(stack, &providers));
+    problems.extend(check::validations(stack));
+    let (tops, unapplied) = outline::of(stack, &providers);
+    problems.extend(unapplied);
+
+    let too_deep = format!("an expression is over {MAX_DEPTH} levels deep; give parts of it names with `Stack::local`");
+    let deep = tops.iter().filter(|top| top.body.depth() > MAX_DEPTH);
+    Error::unless_empty(deep.map(|top| Problem::new(top.address(), &too_deep, top.body.site)).collect())?;
+    if extra_depth > MAX_DEPTH {
+        return Err(Error::here(stack.subject(), too_deep));
+    }
+
+    // Sensitivity follows references from one element to the next, so depths add up.
+    let levels = extra_depth + tops.iter().map(|top| top.body.depth()).sum::<usize>();
+    let mut lowering = Lowering::new(stack, &providers);
+    let printed = deep::with_room(levels, || print(tops, &mut lowering))?;
+    problems.append(&mut lowering.problems);
+    Error::unless_empty(problems).map(|()| printed)
+}

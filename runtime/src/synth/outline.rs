@@ -1,0 +1,191 @@
+//! The top-level blocks of a stack, with the overrides applied.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::providers::Providers;
+use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
+use crate::expr::member::Members;
+use crate::expr::node::Node;
+use crate::expr::path::Step;
+use crate::stack::declaration::{Declaration, Placement, Repetition};
+use crate::stack::edit::Override;
+use crate::stack::grammar;
+use crate::{Kind, Problem, Stack};
+
+/// The language's top-level blocks: keyword, place in the file, number of labels, and own members.
+const SECTIONS: [(&str, u8, usize, Members); 15] = [
+    ("terraform", 0, 0, grammar::TERRAFORM),
+    ("provider", 1, 1, grammar::PROVIDER_META),
+    ("variable", 2, 1, grammar::VARIABLE),
+    ("locals", 3, 0, &[]),
+    ("resource", 4, 2, grammar::RESOURCE_META),
+    ("data", 4, 2, grammar::RESOURCE_META),
+    ("ephemeral", 4, 2, grammar::RESOURCE_META),
+    ("action", 4, 2, grammar::RESOURCE_META),
+    ("list", 4, 2, grammar::QUERY_META),
+    ("module", 4, 1, grammar::RESOURCE_META),
+    ("import", 5, 0, grammar::IMPORT),
+    ("moved", 5, 0, grammar::MOVED),
+    ("removed", 5, 0, grammar::REMOVED),
+    ("check", 6, 1, grammar::CHECK),
+    ("output", 7, 1, grammar::OUTPUT),
+];
+
+fn section(keyword: &str) -> (u8, usize, Members) {
+    SECTIONS
+        .iter()
+        .find(|(name, ..)| *name == keyword)
+        .map_or((8, 0, &[]), |&(_, rank, labels, own)| (rank, labels, own))
+}
+
+/// A top-level block that is still to be lowered.
+pub struct Top<'a> {
+    pub keyword: Cow<'static, str>,
+    pub labels: Vec<String>,
+    pub body: Arc<Body>,
+    pub repetition: &'a Repetition,
+    /// The element that it comes from, and its index.
+    pub element: Option<(usize, &'a Declaration)>,
+    /// A check's data sources.
+    pub inner: Vec<Top<'a>>,
+}
+
+impl<'a> Top<'a> {
+    fn new(keyword: impl Into<Cow<'static, str>>, labels: Vec<String>, body: Arc<Body>) -> Self {
+        Self { keyword: keyword.into(), labels, body, repetition: &Repetition::Once, element: None, inner: Vec::new() }
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.element.map(|(_, declaration)| declaration.kind)
+    }
+
+    pub fn address(&self) -> String {
+        match self.element {
+            Some((_, declaration)) => declaration.address(),
+            None if self.keyword == "locals" => "local".into(),
+            None => self.labels.iter().fold(self.keyword.to_string(), |address, label| address + "." + label),
+        }
+    }
+
+    /// Its place among the sections of a file.
+    pub fn rank(&self) -> u8 {
+        section(&self.keyword).0
+    }
+
+    /// Whether several may have its keyword and labels.
+    pub fn repeats(&self) -> bool {
+        ["provider", "import", "moved", "removed"].contains(&&*self.keyword)
+    }
+}
+
+/// The blocks in the order of their sections, then as declared, and the overrides that could not be applied.
+pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> (Vec<Top<'a>>, Vec<Problem>) {
+    let mut settings = stack.settings.clone();
+    settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
+    let mut locals = Body::new(&[], settings.site);
+    let (mut tops, mut scoped, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+
+    for (index, declaration) in stack.declarations.iter().enumerate() {
+        let top = element(index, declaration, providers, &mut problems);
+        match declaration.placement {
+            Placement::TopLevel if declaration.kind == Kind::Local => {
+                let value = top.body.get("value").cloned().unwrap_or(Node::Null);
+                locals.push(Key::named(&declaration.name(), UNKNOWN_ATTRIBUTE), value, declaration.site);
+            }
+            Placement::TopLevel => tops.push(top),
+            Placement::InCheck(check) => scoped.push((check, top)),
+            Placement::Nowhere => {}
+        }
+    }
+    for (check, source) in scoped {
+        if let Ok(at) = tops.binary_search_by_key(&Some(check), |top| top.element.map(|(index, _)| index)) {
+            tops[at].inner.push(source);
+        }
+    }
+    for (keyword, body) in [("terraform", settings), ("locals", locals)] {
+        tops.extend((!body.entries().is_empty()).then(|| Top::new(keyword, Vec::new(), Arc::new(body))));
+    }
+    tops.extend(stack.statements.iter().map(|statement| Top {
+        repetition: &statement.repetition,
+        ..Top::new(statement.keyword, Vec::new(), Arc::new(statement.body.clone()))
+    }));
+    for one in &stack.overrides {
+        problems.extend(apply(one, &mut tops).err().map(|message| unapplied(stack.subject(), one, &message)));
+    }
+    tops.sort_by_cached_key(Top::rank);
+    (tops, problems)
+}
+
+fn element<'a>(
+    index: usize,
+    declaration: &'a Declaration,
+    providers: &Providers,
+    problems: &mut Vec<Problem>,
+) -> Top<'a> {
+    let mut body = declaration.body.clone();
+    let local_name = declaration.provider.map(|provider| providers.local_name(provider));
+    if let (Some(type_name), Some(local_name), None) = (declaration.type_name, local_name, body.meta("provider")) {
+        // The engine takes the provider from the first word of the type, but never for a list resource.
+        if type_name.split('_').next() != Some(local_name) || declaration.kind == Kind::Query {
+            let key = Key::of(grammar::RESOURCE_META, "provider");
+            Arc::make_mut(&mut body).set(key, Node::text(local_name), declaration.site);
+        }
+    }
+    for one in &declaration.overrides {
+        let meta = declaration.kind.meta_arguments();
+        let applied = one.steps().and_then(|steps| one.apply(Arc::make_mut(&mut body), meta, &steps));
+        problems.extend(applied.err().map(|message| unapplied(declaration.address(), one, &message)));
+    }
+    let labels = match declaration.kind {
+        Kind::Provider => local_name.into_iter().map(str::to_owned).collect(),
+        _ => declaration.type_name.map(str::to_owned).into_iter().chain([declaration.name()]).collect(),
+    };
+    let top = Top::new(declaration.kind.keyword(), labels, body);
+    Top { repetition: &declaration.repetition, element: Some((index, declaration)), ..top }
+}
+
+fn unapplied(address: String, one: &Override, message: &str) -> Problem {
+    Problem::new(address, format!("cannot override {:?}: {message}", one.path), one.site)
+}
+
+/// Applies one of the stack's own overrides to the block that its path starts with, which it makes if there is none.
+fn apply(one: &Override, tops: &mut Vec<Top<'_>>) -> Result<(), String> {
+    let steps = one.steps()?;
+    let Some((Step::Name(keyword), rest)) = steps.split_first() else { return Err("it must start with a word".into()) };
+    let (_, label_count, own) = section(keyword);
+    let label = |step: &Step| match step {
+        Step::Name(label) | Step::Key(label) => Some(label.to_string()),
+        Step::Index(_) => None,
+    };
+    let labels = rest.get(..label_count).and_then(|labels| labels.iter().map(label).collect::<Option<Vec<_>>>());
+    let labels = labels.ok_or_else(|| format!("`{keyword}` must be followed by {label_count} names"))?;
+    let (nth, rest) = match &rest[label_count..] {
+        [Step::Index(nth), rest @ ..] => (*nth, rest),
+        rest => (0, rest),
+    };
+
+    let is_meant = |top: &Top| top.keyword == **keyword && top.labels == labels;
+    let existing: Vec<_> = (0..tops.len()).filter(|at| is_meant(&tops[*at])).collect();
+    let at = match existing.get(nth) {
+        Some(at) => *at,
+        None if !one.value.is_set() => return Ok(()),
+        None if nth == existing.len() && existing.first().is_none_or(|first| tops[*first].repeats()) => {
+            tops.push(Top::new(keyword.to_string(), labels, Arc::new(Body::new(&[], one.site))));
+            tops.len() - 1
+        }
+        None => return Err(format!("there is no block {nth}: the stack has {}", existing.len())),
+    };
+    let body = Arc::make_mut(&mut tops[at].body);
+    match (rest, one.value.entries()) {
+        ([], _) if !one.value.is_set() => drop(tops.remove(at)),
+        ([], Some(entries)) => {
+            for [name, value] in entries {
+                let name = Step::Key(name.as_text().ok_or("the keys of a block must be literal")?.into());
+                Override { value: value.clone(), ..one.clone() }.apply(body, own, &[name])?;
+            }
+        }
+        _ => one.apply(body, own, rest)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! The providers that a stack uses, and their local names.
+
+use std::collections::BTreeMap;
+
+use crate::Stack;
+use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
+use crate::expr::call::{Function, ProviderInfo};
+use crate::expr::node::{Form, Node};
+
+const BUILT_IN: &str = "terraform.io/builtin/";
+
+struct Used {
+    info: &'static ProviderInfo,
+    local_name: String,
+    /// The built-in provider is declared only for its functions.
+    needs_declaring: bool,
+}
+
+pub struct Providers(BTreeMap<&'static str, Used>);
+
+impl Providers {
+    pub fn of(stack: &Stack) -> Self {
+        let mut used = BTreeMap::new();
+        let mut add = |info: &'static ProviderInfo, is_called: bool| {
+            let new = || Used { info, local_name: info.short_name().to_owned(), needs_declaring: false };
+            used.entry(info.source).or_insert_with(new).needs_declaring |=
+                is_called || !info.source.starts_with(BUILT_IN);
+        };
+        stack.declarations.iter().filter_map(|declaration| declaration.provider).for_each(|info| add(info, false));
+        for node in Node::descendants(stack.values()) {
+            if let Some(Form::Call(Function { provider: Some(info), .. })) = node.form() {
+                add(info, true);
+            }
+        }
+
+        let short_names: Vec<_> = used.values().map(|used| used.info.short_name()).collect();
+        let mut taken = Vec::new();
+        for used in used.values_mut() {
+            if short_names.iter().filter(|name| **name == used.local_name).count() > 1 {
+                let namespace = used.info.source.rsplit('/').nth(1).unwrap_or_default();
+                let name = format!("{namespace}-{}", used.local_name);
+                let earlier = taken.iter().filter(|taken| **taken == name).count();
+                used.local_name = if earlier == 0 { name.clone() } else { format!("{name}-{}", earlier + 1) };
+                taken.push(name);
+            }
+        }
+        Self(used)
+    }
+
+    pub fn local_name(&self, provider: &'static ProviderInfo) -> &str {
+        self.0.get(provider.source).map_or(provider.short_name(), |used| &used.local_name)
+    }
+
+    /// The `required_providers` block, or unset if it would be empty.
+    pub fn requirements(&self, stack: &Stack) -> Node {
+        let mut body = Body::new(&[], stack.settings.site);
+        for Used { info, local_name, .. } in self.0.values().filter(|used| used.needs_declaring) {
+            let chosen = stack.constraints.iter().find(|(source, _)| *source == info.source);
+            let version = chosen.map(|(_, constraint)| &**constraint).or(info.version).map_or(Node::Unset, Node::text);
+            let fields = [(Node::text("source"), Node::text(info.source)), (Node::text("version"), version)];
+            body.push(Key::named(local_name, UNKNOWN_ATTRIBUTE), Node::object(fields), body.site);
+        }
+        if body.entries().is_empty() { Node::Unset } else { body.into_node() }
+    }
+}

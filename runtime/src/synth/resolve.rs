@@ -1,0 +1,232 @@
+//! Resolves expressions: handles become addresses, variables names, and bodies objects.
+
+use std::collections::HashSet;
+
+use super::lower::Lowering;
+use crate::expr::body::Body;
+use crate::expr::call::Function;
+use crate::expr::layers::{Collection, Layers};
+use crate::expr::member::{Member, Nesting, Presence, Syntax};
+use crate::expr::node::{ElementId, Form, Node};
+use crate::expr::path::{self, Step, is_identifier};
+use crate::expr::repeat::Loop;
+use crate::expr::{operators, token::Token};
+use crate::{Kind, Reference};
+
+/// The member that a value is for, and the collections that are still around its objects.
+#[derive(Clone, Copy)]
+pub struct Expected {
+    pub member: &'static Member,
+    pub layers: Layers,
+}
+
+impl Expected {
+    pub fn inner(self) -> Option<Self> {
+        self.layers.outer().map(|_| Self { layers: self.layers.inner(), ..self })
+    }
+
+    fn is_object(&self) -> bool {
+        self.layers == Layers::NONE && !self.member.members.is_empty()
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, node: &Node, expected: Option<Expected>) -> Node {
+        let tree = match node {
+            Node::Tree(tree) => tree,
+            Node::Body(body) => return self.object(body, expected),
+            literal => return literal.clone().or_null(),
+        };
+        let inner = expected.and_then(Expected::inner);
+        match (&tree.form, tree.parts.as_slice()) {
+            (Form::Word(_) | Form::Raw(_), _) => node.clone(),
+            (Form::Invalid(message), _) => self.refused(message),
+            (Form::Element(id), _) => self.element(id),
+            (Form::Variable, _) => {
+                self.variables.get(&node.identity()).cloned().unwrap_or_else(|| {
+                    self.refused("this token stands for a loop's item, and is used outside that loop")
+                })
+            }
+            (Form::This, _) if self.position.has_self => Node::word("self"),
+            (Form::This, _) => self.refused("the stand-in for the element itself is used outside its closure"),
+            (Form::Cast, [value]) => self.expression(value, expected),
+            (Form::Member(member), [object]) => {
+                let value = self.step(object, member.name);
+                match member.layers.outer().filter(|_| member.is_wrapped()) {
+                    Some(Collection::Set) => Node::call("one", [value]),
+                    Some(_) => Node::of(Form::Key, [value, Node::integer(0)]),
+                    None => value,
+                }
+            }
+            (Form::Attribute(name), [object]) => self.step(object, name),
+            (Form::Position, [list, index]) => self.rebuilt(Form::Key, &[list.clone().ordered(), index.clone()], None),
+            (Form::Template, _) => self.template(node),
+            (Form::List, items) => self.rebuilt(Form::List, items, inner),
+            (Form::Object, _) => self.map(node, expected),
+            (Form::Conditional, [condition, then, otherwise]) => self.conditional(condition, then, otherwise, expected),
+            (Form::Call(function), arguments) => self.call(function, arguments, expected),
+            (form, parts) => match Loop::of(node) {
+                Some(each) => self.repeat(each, inner),
+                None => self.rebuilt(form.clone(), parts, None),
+            },
+        }
+    }
+
+    /// Resolves an address, or each of a list of them. Text is read as one.
+    pub(super) fn addresses(&mut self, node: &Node) -> Node {
+        let mut address = match (node.items(), node.as_text().map(path::parse)) {
+            (Some(items), _) => return Node::list(items.iter().map(|item| self.addresses(item)).collect::<Vec<_>>()),
+            (_, Some(Ok(steps))) => match steps.split_first() {
+                Some((Step::Name(root), rest)) => return rest.iter().fold(Node::word(root.clone()), Node::step),
+                _ => return self.refused("an address starts with a name"),
+            },
+            (_, Some(Err(message))) => return self.refused(message),
+            (None, None) => node.clone(),
+        };
+        // A block that occurs once is named whole, which also works when it is absent or in a set.
+        if let (Some(Form::Member(member)), [parent]) = (address.form(), address.parts()) {
+            address = Node::of(Form::Attribute(member.name.into()), [parent.clone()]);
+        }
+        let known_problems = self.problems.len();
+        let address = self.expression(&address, None);
+        let mut root = &address;
+        while let Some(Form::Attribute(_) | Form::Key) = root.form() {
+            root = &root.parts()[0];
+        }
+        if !matches!(root.form(), Some(Form::Word(_) | Form::Raw(_))) && self.problems.len() == known_problems {
+            self.report("the engine takes only a plain path here: no expression, and no item of a set");
+        }
+        address
+    }
+
+    fn element(&mut self, id: &ElementId) -> Node {
+        let Some(declaration) = self.stack.declaration(id) else {
+            return self.refused(format_args!("this token belongs to another stack, {:?}", id.stack.name));
+        };
+        match (declaration.kind, declaration.provider) {
+            (Kind::Provider, Some(provider)) if self.position.syntax == Syntax::Address => {
+                let (name, alias) = (self.providers.local_name(provider), declaration.name());
+                Node::word(if alias.is_empty() { name.to_owned() } else { format!("{name}.{alias}") })
+            }
+            (Kind::Provider | Kind::Output | Kind::Check, _) => {
+                self.refused(format_args!("{} has no value to refer to", declaration.address()))
+            }
+            _ => Node::word(declaration.address()),
+        }
+    }
+
+    fn step(&mut self, object: &Node, name: &str) -> Node {
+        match object.form() {
+            Some(Form::This) if self.position.syntax == Syntax::OwnPath => return Node::word(name),
+            Some(Form::Element(id)) if self.stack.declaration(id).is_some_and(|element| element.is_repeated()) => {
+                return self
+                    .refused(format_args!("`{name}` is read from an element that has many instances; pick one"));
+            }
+            _ => {}
+        }
+        let object = self.expression(object, None);
+        match name.parse::<usize>() {
+            _ if is_identifier(name) => Node::of(Form::Attribute(name.into()), [object]),
+            Ok(position) if position.to_string() == name => Node::of(Form::Key, [object, Node::integer(position)]),
+            _ => Node::of(Form::Key, [object, Node::text(name)]),
+        }
+    }
+
+    /// One flat template, with no two texts side by side: escaping must see what touches.
+    fn template(&mut self, template: &Node) -> Node {
+        let (mut parts, mut text, mut pending) = (Vec::new(), String::new(), vec![template]);
+        while let Some(part) = pending.pop() {
+            match (part.form(), Token::<String>::read(part)) {
+                (Some(Form::Template), _) => pending.extend(part.parts().iter().rev()),
+                (_, Some(literal)) => text.push_str(&literal),
+                _ if part.is_absent() => self.report("null cannot be part of a string"),
+                _ => {
+                    parts.extend((!text.is_empty()).then(|| Node::text(&std::mem::take(&mut text))));
+                    parts.push(self.expression(part, None));
+                }
+            }
+        }
+        parts.extend((!text.is_empty()).then(|| Node::text(&text)));
+        if parts.len() == 1 { Node::call("tostring", parts) } else { Node::of(Form::Template, parts) }
+    }
+
+    fn map(&mut self, map: &Node, expected: Option<Expected>) -> Node {
+        self.check_keys(map);
+        let entries = map.entries().unwrap_or_default();
+        if let Some(Expected { member, .. }) = expected.filter(Expected::is_object)
+            && entries.iter().all(|[key, _]| key.as_text().is_some())
+        {
+            return self.object(&Body::spread(member.members, map.clone(), self.position.site), expected);
+        }
+        let inner = expected.and_then(Expected::inner);
+        let parts = entries.iter().flat_map(|[key, value]| [self.expression(key, None), self.expression(value, inner)]);
+        Node::of(Form::Object, parts.collect::<Vec<_>>())
+    }
+
+    pub(super) fn check_keys(&mut self, map: &Node) {
+        let mut seen = HashSet::new();
+        for [key, _] in map.entries().unwrap_or_default() {
+            match key.as_text() {
+                Some(text) if !seen.insert(text) => self.report(format_args!("the key {text:?} is given twice")),
+                None if key.is_absent() => self.report("a key cannot be null"),
+                _ => {}
+            }
+        }
+    }
+
+    fn object(&mut self, body: &Body, expected: Option<Expected>) -> Node {
+        self.check_members(body);
+        let entries = body.entries().iter().filter(|entry| !entry.key.member.is_meta());
+        let mut lower = |entry| self.within(entry, |this| this.attribute_value(entry));
+        let nesting = expected.map_or(Nesting::Object, |expected| expected.member.nesting);
+        if nesting == Nesting::Tuple {
+            let mut items: Vec<_> = entries.collect();
+            items.sort_by_key(|entry| entry.key.name().parse::<usize>().ok());
+            return Node::list(items.into_iter().map(lower).collect::<Vec<_>>());
+        }
+        let mut pairs: Vec<_> = entries.map(|entry| (Node::text(entry.key.name()), lower(entry))).collect();
+        if nesting != Nesting::Nested {
+            let settable = body.members.iter().filter(|member| member.presence != Presence::Computed);
+            let unset = settable.filter(|member| body.get(member.name).is_none());
+            pairs.extend(unset.map(|member| (Node::text(member.name), Node::Null)));
+        }
+        Node::object(pairs)
+    }
+
+    fn conditional(&mut self, condition: &Node, then: &Node, otherwise: &Node, expected: Option<Expected>) -> Node {
+        let is_object = matches!(then, Node::Body(_)) && !otherwise.is_absent();
+        let is_tuple = expected.is_some_and(|expected| expected.member.nesting == Nesting::Tuple);
+        let condition = self.expression(condition, None);
+        let (then, otherwise) = (self.expression(then, expected), self.expression(otherwise, expected));
+        if !is_object || is_tuple {
+            return Node::conditional(condition, then, otherwise);
+        }
+        // Objects that set different members may have no common type, but each has one with null, which `merge` skips.
+        let inverse = operators::not(condition.clone());
+        Node::call(
+            "merge",
+            [(condition, then), (inverse, otherwise)].map(|(c, value)| Node::conditional(c, value, Node::Null)),
+        )
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[Node], expected: Option<Expected>) -> Node {
+        self.require(function.engine, format_args!("the function `{}`", function.name));
+        let mut function = function.clone();
+        if let Some(provider) = function.provider {
+            function.name = format!("provider::{}::{}", self.providers.local_name(provider), function.name).into();
+        }
+        let form = Form::Call(function);
+        let joins = Function::is_plain(&form, "concat") || Function::is_plain(&form, "merge");
+        self.rebuilt(form, arguments, expected.filter(|expected| joins && !expected.is_object()))
+    }
+
+    fn rebuilt(&mut self, form: Form, parts: &[Node], expected: Option<Expected>) -> Node {
+        Node::of(form, parts.iter().map(|part| self.expression(part, expected)).collect::<Vec<_>>())
+    }
+
+    /// Reports a problem, and gives a stand-in so that the search for more goes on.
+    fn refused(&mut self, message: impl std::fmt::Display) -> Node {
+        self.report(message);
+        Node::text("")
+    }
+}

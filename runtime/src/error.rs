@@ -6,7 +6,7 @@ use std::panic::Location;
 use crate::expr::body::Site;
 
 /// The result of synthesis and of reading state.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T> = std::result::Result<T, Error>;
 
 /// Every problem that was found. `Debug` prints the same as `Display`, since that is what `main` shows.
 #[derive(Clone)]

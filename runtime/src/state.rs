@@ -30,11 +30,13 @@ use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Type};
 #[derive(Clone)]
 pub struct State {
     stack: Arc<StackId>,
-    /// The value of each element, or why it has none.
-    elements: Vec<Result<Node, String>>,
+    elements: Vec<Known>,
     addresses: Vec<String>,
     outputs: HashMap<String, Node>,
 }
+
+/// A value, or why the state has none.
+type Known = std::result::Result<Node, String>;
 
 const REMEDY: &str = "pass what `terraform show -json` or `tofu show -json` prints for the state";
 
@@ -89,7 +91,7 @@ impl State {
         }
     }
 
-    fn element(&self, id: &ElementId) -> Result<Node, String> {
+    fn element(&self, id: &ElementId) -> Known {
         if !Arc::ptr_eq(&id.stack, &self.stack) {
             return Err(format!("this token belongs to another stack, {:?}", id.stack.name));
         }
@@ -97,7 +99,7 @@ impl State {
     }
 }
 
-fn parse(text: &str) -> Result<Value, String> {
+fn parse(text: &str) -> std::result::Result<Value, String> {
     let shown: Value = serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?;
     let has = |key| shown.get(key).is_some();
     match shown["format_version"].as_str().and_then(|version| version.split('.').next()) {
@@ -110,7 +112,7 @@ fn parse(text: &str) -> Result<Value, String> {
     }
 }
 
-fn deployed(element: &Declaration, instances: &HashMap<[Option<&str>; 3], Vec<&Value>>) -> Result<Node, String> {
+fn deployed(element: &Declaration, instances: &HashMap<[Option<&str>; 3], Vec<&Value>>) -> Known {
     let mode = match element.kind {
         Kind::Resource => "managed",
         Kind::Data => "data",

@@ -23,7 +23,7 @@ pub fn write(folder: &Path, format: Format, texts: &Texts) -> Result<()> {
     }
 }
 
-fn try_write(folder: &Path, format: Format, texts: &Texts) -> Result<(), (&'static str, io::Error)> {
+fn try_write(folder: &Path, format: Format, texts: &Texts) -> std::result::Result<(), (&'static str, io::Error)> {
     let other = if format == Format::Json { Format::Hcl } else { Format::Json };
     let wanted = names(format).into_iter().zip([Some(&texts.main), texts.query.as_ref()]);
     let mut changes = Vec::new();

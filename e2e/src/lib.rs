@@ -5,9 +5,12 @@
 mod cluster;
 mod locations;
 mod plan;
+mod program;
 mod project;
 
 pub use cluster::Cluster;
 pub use locations::{repository, shared, tool};
 pub use plan::Plan;
-pub use project::{Engine, Project};
+pub use program::{Program, git_url};
+pub use project::{Format, Project};
+pub use terrabind::Engine;

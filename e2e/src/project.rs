@@ -6,17 +6,18 @@ use std::{env, fs, thread};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use terrabind::{Engine, Stack};
 use terrabind_engine::Folder;
 
 use crate::{Plan, tool};
 
-/// Which program runs a [`Project`].
+/// How a stack is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Engine {
-    /// `terraform`
-    Terraform,
-    /// `tofu`
-    OpenTofu,
+pub enum Format {
+    /// `main.tf.json`
+    Json,
+    /// `main.tf`
+    Hcl,
 }
 
 /// A temporary working folder and one engine, which runs `init` when it is due.
@@ -33,6 +34,11 @@ impl Project {
     /// An empty project for Terraform, then one for OpenTofu.
     pub fn on_each_engine() -> impl Iterator<Item = Self> {
         [Engine::Terraform, Engine::OpenTofu].into_iter().map(Self::on)
+    }
+
+    /// An empty project for each of the four pairs of engine and format.
+    pub fn on_each_engine_and_format() -> impl Iterator<Item = (Self, Format)> {
+        [Format::Json, Format::Hcl].into_iter().flat_map(|format| Self::on_each_engine().map(move |it| (it, format)))
     }
 
     /// An empty project for one engine.
@@ -69,6 +75,26 @@ impl Project {
     /// The working folder.
     pub fn path(&self) -> PathBuf {
         self.home.path().join("project")
+    }
+
+    /// Writes a stack as JSON, in place of the last one.
+    #[track_caller]
+    pub fn synth(&self, stack: &Stack) -> &Self {
+        self.synth_as(Format::Json, stack)
+    }
+
+    /// Writes a stack in place of the last one. HCL must also pass [`check_format`](Self::check_format).
+    #[track_caller]
+    pub fn synth_as(&self, format: Format, stack: &Stack) -> &Self {
+        match format {
+            Format::Json => stack.synth(self.path()).unwrap(),
+            Format::Hcl => {
+                stack.synth_hcl(self.path()).unwrap();
+                self.check_format();
+            }
+        }
+        self.initialized.set(false);
+        self
     }
 
     /// Writes a file in the working folder.
@@ -155,6 +181,7 @@ impl Project {
         tool(match self.engine {
             Engine::Terraform => "bin/terraform",
             Engine::OpenTofu => "bin/tofu",
+            other => panic!("{other} is not among the pinned tools"),
         })
     }
 }

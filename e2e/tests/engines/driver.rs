@@ -25,10 +25,8 @@ fn a_configuration_lives_from_init_to_destroy() {
         let state: Value = serde_json::from_str(&project.state()).unwrap();
         assert_eq!(state["values"]["root_module"]["resources"][0]["address"], "local_file.note");
 
-        let address = match project.engine() {
-            Engine::Terraform => "registry.terraform.io/hashicorp/local",
-            Engine::OpenTofu => "registry.opentofu.org/hashicorp/local",
-        };
+        let registry = if project.engine() == Engine::Terraform { "terraform.io" } else { "opentofu.org" };
+        let address = &format!("registry.{registry}/hashicorp/local");
         assert_eq!(project.folder().version().unwrap().providers[address], "2.9.0");
         let schema: Value = serde_json::from_str(&project.folder().providers_schema().unwrap()).unwrap();
         assert!(schema["provider_schemas"][address]["resource_schemas"]["local_file"].is_object());

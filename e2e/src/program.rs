@@ -1,0 +1,88 @@
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::repository;
+
+/// A user's cargo package, outside this workspace.
+pub struct Program {
+    folder: TempDir,
+}
+
+impl Program {
+    /// A package with this `main.rs`. Programs share a target folder, so each needs a `name` of its own.
+    pub fn new(name: &str, main: &str) -> Self {
+        let program = Self { folder: TempDir::with_prefix("terrabind-program-").unwrap() };
+        let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n\n[dependencies]\n");
+        fs::create_dir(program.path().join("src")).unwrap();
+        fs::write(program.path().join("src/main.rs"), main).unwrap();
+        fs::write(program.manifest(), manifest).unwrap();
+        // The same third-party versions as the workspace, which are already downloaded.
+        fs::copy(repository("Cargo.lock"), program.path().join("Cargo.lock")).unwrap();
+        program
+    }
+
+    /// The package's folder.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Adds a dependency on the crate in `folder`.
+    pub fn depend_by_path(&self, name: &str, folder: impl AsRef<Path>) -> &Self {
+        self.depend(&format!("{name}.path = {}\n", json!(folder.as_ref())))
+    }
+
+    /// Adds a dependency on a crate in a git repository.
+    pub fn depend_by_git(&self, name: &str, url: &str) -> &Self {
+        self.depend(&format!("{name}.git = {}\n", json!(url)))
+    }
+
+    /// Builds with warnings denied, runs in the package's folder, and returns the standard output.
+    #[track_caller]
+    pub fn run(&self) -> String {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--quiet"]).current_dir(self.path()).env("CARGO_TARGET_DIR", repository("target/programs"));
+        output_of(cargo.env("RUSTFLAGS", "-D warnings").env("CARGO_PROFILE_DEV_DEBUG", "false"))
+    }
+
+    fn depend(&self, line: &str) -> &Self {
+        fs::write(self.manifest(), fs::read_to_string(self.manifest()).unwrap() + line).unwrap();
+        self
+    }
+
+    fn manifest(&self) -> PathBuf {
+        self.path().join("Cargo.toml")
+    }
+}
+
+/// The `file://` URL of a git repository that holds the working tree as it is now, committed or not.
+pub fn git_url() -> &'static str {
+    static URL: LazyLock<String> = LazyLock::new(|| {
+        // A fixed place and date: cargo keeps a checkout for every URL and commit that it has seen.
+        let snapshot = repository("target/snapshot.git");
+        let git = |args: &[&str]| {
+            let mut git = Command::new("git");
+            git.env_clear().env("PATH", env::var_os("PATH").unwrap_or_default()).env("GIT_DIR", &snapshot);
+            git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2000-01-01T00:00:00Z")));
+            output_of(git.current_dir(repository("")).args(["-c", "user.name=test", "-c", "user.email="]).args(args))
+        };
+        let _ = fs::remove_dir_all(&snapshot);
+        fs::create_dir_all(&snapshot).unwrap();
+        git(&["init", "--bare"]);
+        git(&["--work-tree=.", "add", "--all"]);
+        git(&["--work-tree=.", "commit", "--quiet", "--message=Snapshot"]);
+        format!("file://{}", snapshot.display())
+    });
+    &URL
+}
+
+#[track_caller]
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}

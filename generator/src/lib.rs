@@ -26,11 +26,13 @@ mod merge;
 mod model;
 mod name;
 mod parse;
+mod project;
 mod runtime;
 mod write;
 
 pub use config::{CONFIG_FILE, generate_all, read_config};
 pub use error::{Error, SchemaError};
 pub use job::{Job, Layout, Progress, SchemaSource};
+pub use project::Project;
 pub use runtime::Runtime;
 pub use write::{Drift, DriftKind, Mode, Report};

@@ -1,5 +1,7 @@
 //! Where a generated crate finds the `terrabind` crate.
 
+mod installed;
+
 use std::path::{Component, Path, PathBuf};
 
 use crate::error::Error;
@@ -14,7 +16,7 @@ pub enum Runtime {
     Nearby(PathBuf),
     /// The runtime crate's folder, which the manifest names by its absolute path.
     Fixed(PathBuf),
-    /// The URL of a git repository.
+    /// The URL of a git repository, which may end in `#` and a revision.
     Git(String),
     /// A version requirement for the registry.
     Version(String),
@@ -37,7 +39,7 @@ impl Runtime {
     /// The keys of the dependency's entry in the manifest in `out`.
     pub(crate) fn dependency(&self, out: &Path) -> Result<Vec<(&'static str, String)>, Error> {
         Ok(match self {
-            Self::Git(url) => vec![("git", url.clone())],
+            Self::Git(url) => ["git", "rev"].into_iter().zip(url.splitn(2, '#').map(str::to_owned)).collect(),
             Self::Version(requirement) => vec![("version", requirement.clone())],
             Self::Nearby(path) | Self::Fixed(path) if !path.join("Cargo.toml").is_file() => {
                 let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
@@ -55,14 +57,6 @@ impl Runtime {
 /// With a version beside the path, the crate can be packaged.
 fn path_dependency(path: &Path) -> Vec<(&'static str, String)> {
     vec![("version", VERSION.to_owned()), ("path", path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))]
-}
-
-impl Default for Runtime {
-    /// The checkout that this generator was built in while it exists, and otherwise the release of the same version.
-    fn default() -> Self {
-        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("runtime");
-        if checkout.join("Cargo.toml").is_file() { Self::Fixed(checkout) } else { Self::Version(VERSION.to_owned()) }
-    }
 }
 
 /// Absolute and without `..`, resolved by text alone as cargo does it.

@@ -1,6 +1,7 @@
 //! The generator, from outside. These are one test binary, which is linked once.
 
 mod command_line;
+mod init;
 mod input;
 mod support;
 mod writing;

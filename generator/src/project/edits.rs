@@ -1,0 +1,77 @@
+//! Changes to several files that succeed or fail together.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use crate::error::Error;
+
+/// Writes files at once, and undoes that when it is dropped without [`keep`](Self::keep).
+#[derive(Default)]
+pub struct Edits(Vec<Undo>);
+
+enum Undo {
+    RemoveFolder(PathBuf),
+    RemoveFile(PathBuf),
+    Restore(PathBuf, Vec<u8>),
+}
+
+impl Edits {
+    pub fn write(&mut self, path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+        path.parent().map_or(Ok(()), |folder| self.create_folder(folder))?;
+        let undo = match fs::read(path) {
+            Ok(old) if old == content.as_ref() => return Ok(()),
+            Ok(old) => Undo::Restore(path.to_owned(), old),
+            Err(error) if error.kind() == ErrorKind::NotFound => Undo::RemoveFile(path.to_owned()),
+            Err(error) => return Err(Error::io("read", path)(error)),
+        };
+        replace(path, content.as_ref()).map_err(Error::io("write", path))?;
+        self.0.push(undo);
+        Ok(())
+    }
+
+    /// If the folder is new, undoing removes it with all that was put there since.
+    pub fn create_folder(&mut self, folder: &Path) -> Result<(), Error> {
+        let missing: Vec<_> = folder.ancestors().take_while(|it| !it.as_os_str().is_empty() && !it.exists()).collect();
+        for folder in missing.into_iter().rev() {
+            match fs::create_dir(folder) {
+                Ok(()) => self.0.push(Undo::RemoveFolder(folder.to_owned())),
+                // Such as `new/..`, which is not ours to remove.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => {}
+                Err(error) => return Err(Error::io("create", folder)(error)),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn keep(mut self) {
+        self.0.clear();
+    }
+}
+
+impl Drop for Edits {
+    fn drop(&mut self) {
+        for undo in self.0.drain(..).rev() {
+            // The error that led here is the one to report.
+            _ = match undo {
+                Undo::RemoveFolder(path) => fs::remove_dir_all(path),
+                Undo::RemoveFile(path) => fs::remove_file(path),
+                Undo::Restore(path, content) => replace(&path, &content),
+            };
+        }
+    }
+}
+
+/// Never leaves half a file, and follows a link instead of replacing it.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let staged = path.with_extension(format!("{}.tmp", std::process::id()));
+    let stage_and_rename = || {
+        fs::write(&staged, content)?;
+        if let Ok(old) = path.metadata() {
+            fs::set_permissions(&staged, old.permissions())?;
+        }
+        fs::rename(&staged, &path)
+    };
+    stage_and_rename().inspect_err(|_| _ = fs::remove_file(&staged))
+}

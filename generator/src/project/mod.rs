@@ -1,0 +1,46 @@
+//! A user's cargo project: making one, and adding bindings to it.
+
+mod edits;
+pub(crate) mod skeleton;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::edits::Edits;
+use crate::error::Error;
+use crate::runtime::{Runtime, normalize};
+
+/// A cargo package with a `terrabind.toml` beside its `Cargo.toml`.
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+}
+
+impl Project {
+    /// Makes a project that runs at once, as `terrabind init` does. No file that exists is replaced.
+    pub fn init(folder: &Path, runtime: &Runtime) -> Result<Self, Error> {
+        let mut edits = Edits::default();
+        let project = Self::create(folder, runtime, &skeleton::first_program(folder)?, &mut edits)?;
+        edits.keep();
+        Ok(project)
+    }
+
+    /// Makes a project whose `src/main.rs` is `main`. It vanishes again unless the caller keeps the `edits`.
+    pub(crate) fn create(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) -> Result<Self, Error> {
+        skeleton::write(folder, runtime, main, edits)?;
+        Ok(Self { root: folder.to_owned() })
+    }
+
+    /// The folder that holds `terrabind.toml`.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+}
+
+/// The way from `base` to `path`, starting with `./` or `../` as the source of a local module must.
+fn relative_path(path: &Path, base: &Path) -> Result<String, Error> {
+    let path = normalize(path)?;
+    let relative = pathdiff::diff_paths(&path, normalize(base)?).unwrap_or(path);
+    let relative = if relative.starts_with("..") { relative } else { Path::new(".").join(relative) };
+    let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    Ok(if text == ".." { text + "/" } else { text })
+}

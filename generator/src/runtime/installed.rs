@@ -1,0 +1,77 @@
+//! The runtime that belongs to this program, which depends on how the program was installed.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::{Runtime, VERSION};
+
+impl Default for Runtime {
+    /// The git revision that this program was installed from; else the checkout or the unpacked packages that it was
+    /// built in, while they exist; else the release of the same version.
+    fn default() -> Self {
+        let source = installed_from().unwrap_or_default();
+        Self::beside(Path::new(env!("CARGO_MANIFEST_DIR")), &source)
+    }
+}
+
+impl Runtime {
+    /// For a generator that was built in `folder`, and that cargo says it installed from `source`.
+    fn beside(folder: &Path, source: &str) -> Self {
+        // What cargo downloads lies in its cache, which it cleans and which no other machine has.
+        if let Some((url, revision)) = source.strip_prefix("git+").and_then(|url| url.rsplit_once('#')) {
+            return Self::Git(format!("{}#{revision}", url.split_once('?').map_or(url, |(url, _)| url)));
+        }
+        let is_downloaded = source.starts_with("registry+") || source.starts_with("sparse+");
+        let folders = ["runtime".to_owned(), format!("terrabind-{VERSION}")].map(|name| folder.with_file_name(name));
+        let found = folders.into_iter().find(|folder| !is_downloaded && is_crate(folder));
+        found.map_or_else(|| Self::Version(VERSION.to_owned()), Self::Fixed)
+    }
+
+    /// The macros that lie beside an unpacked runtime. Packaging removed its path to them.
+    pub(crate) fn unpacked_macros(&self) -> Option<Self> {
+        let beside = |runtime: &Path| -> Option<PathBuf> {
+            let version = runtime.file_name()?.to_str()?.strip_prefix("terrabind-")?;
+            Some(runtime.with_file_name(format!("terrabind-macros-{version}"))).filter(|folder| is_crate(folder))
+        };
+        match self {
+            Self::Nearby(runtime) => beside(runtime).map(Self::Nearby),
+            Self::Fixed(runtime) => beside(runtime).map(Self::Fixed),
+            Self::Git(_) | Self::Version(_) => None,
+        }
+    }
+}
+
+fn is_crate(folder: &Path) -> bool {
+    folder.join("Cargo.toml").is_file()
+}
+
+/// The source in the record that `cargo install` keeps beside `bin/`: `NAME VERSION (SOURCE)`.
+fn installed_from() -> Option<String> {
+    let record = fs::read_to_string(env::current_exe().ok()?.parent()?.with_file_name(".crates.toml")).ok()?;
+    let record: toml::Table = toml::from_str(&record).ok()?;
+    let own = format!("{} {VERSION} (", env!("CARGO_PKG_NAME"));
+    record.get("v1")?.as_table()?.keys().find_map(|key| Some(key.strip_prefix(&own)?.strip_suffix(')')?.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_way_to_install_finds_its_runtime() {
+        let home = tempfile::tempdir().unwrap();
+        let generator = home.path().join("generator");
+        let release = Runtime::Version(VERSION.to_owned());
+        assert_eq!(Runtime::beside(&generator, ""), release);
+
+        for name in [&format!("terrabind-{VERSION}"), "runtime"] {
+            let runtime = home.path().join(name);
+            fs::create_dir(&runtime).unwrap();
+            fs::write(runtime.join("Cargo.toml"), "").unwrap();
+            assert_eq!(Runtime::beside(&generator, "path+file:///src"), Runtime::Fixed(runtime));
+        }
+        assert_eq!(Runtime::beside(&generator, "registry+https://example.com/index"), release);
+        let git = Runtime::beside(&generator, "git+https://example.com/t.git?branch=next#1a2b");
+        assert_eq!(git, Runtime::Git("https://example.com/t.git#1a2b".to_owned()));
+    }
+}

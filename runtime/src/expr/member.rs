@@ -50,6 +50,14 @@ pub enum Section {
     Trailing,
 }
 
+/// The table of the objects in a member.
+#[derive(Clone, Copy)]
+enum Inner {
+    Table(Members),
+    /// A constant that held its children's tables would exceed the compiler's query depth at some 20 levels.
+    Deferred(fn() -> Members),
+}
+
 /// One row of a member table.
 #[derive(Clone, Copy)]
 pub struct Member {
@@ -57,7 +65,7 @@ pub struct Member {
     pub(crate) presence: Presence,
     pub(crate) layers: Layers,
     pub(crate) nesting: Nesting,
-    pub(crate) members: Members,
+    inner: Inner,
     pub(crate) min_items: u64,
     /// Zero is no limit.
     pub(crate) max_items: u64,
@@ -96,7 +104,7 @@ impl Member {
             presence,
             layers: Layers::NONE,
             nesting: Nesting::Plain,
-            members: &[],
+            inner: Inner::Table(&[]),
             min_items: 0,
             max_items: 0,
             sensitive: false,
@@ -120,19 +128,19 @@ impl Member {
     }
 
     pub const fn block<R: Object>(self) -> Self {
-        self.holding(Nesting::Block, R::MEMBERS)
+        self.deferring::<R>(Nesting::Block)
     }
 
     pub const fn nested<R: Object>(self) -> Self {
-        self.holding(Nesting::Nested, R::MEMBERS)
+        self.deferring::<R>(Nesting::Nested)
     }
 
     pub const fn object<R: Object>(self) -> Self {
-        self.holding(Nesting::Object, R::MEMBERS)
+        self.deferring::<R>(Nesting::Object)
     }
 
     pub const fn tuple<R: Object>(self) -> Self {
-        self.holding(Nesting::Tuple, R::MEMBERS)
+        self.deferring::<R>(Nesting::Tuple)
     }
 
     pub const fn items(self, min_items: u64, max_items: u64) -> Self {
@@ -144,7 +152,19 @@ impl Member {
     }
 
     pub(crate) const fn holding(self, nesting: Nesting, members: Members) -> Self {
-        Self { nesting, members, ..self }
+        Self { nesting, inner: Inner::Table(members), ..self }
+    }
+
+    const fn deferring<R: Object>(self, nesting: Nesting) -> Self {
+        Self { nesting, inner: Inner::Deferred(|| R::MEMBERS), ..self }
+    }
+
+    /// The members of the objects in this member.
+    pub(crate) fn members(&self) -> Members {
+        match self.inner {
+            Inner::Table(members) => members,
+            Inner::Deferred(members) => members(),
+        }
     }
 
     pub(crate) const fn block_of(self, members: Members) -> Self {

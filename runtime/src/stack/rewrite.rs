@@ -69,7 +69,7 @@ impl Rewrite {
                 self.rewritten(value, member, layers, rest)
             }
             _ if holds_object || matches!(value, Node::Body(_)) => {
-                let mut body = Body::spread(member.members, value, self.site);
+                let mut body = Body::spread(member.members(), value, self.site);
                 self.apply(&mut body, &[], steps)?;
                 Ok(body.into_node())
             }

@@ -125,7 +125,7 @@ impl ElementView {
             if member.presence == Presence::Computed || last.is_some_and(|last| last.value_layers() != Layers::NONE) {
                 return None;
             }
-            (place, last, tables) = (place.member(member), Some(member), [member.members, &[]]);
+            (place, last, tables) = (place.member(member), Some(member), [member.members(), &[]]);
         }
         let is_dynamic = TypeId::of::<T>() == TypeId::of::<Dynamic>();
         let fits = |last: &Member| last.nesting == Nesting::Plain && same_collections(last.layers, T::layers());

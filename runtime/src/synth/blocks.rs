@@ -112,7 +112,7 @@ impl Lowering<'_> {
     fn content(&mut self, value: &Node, pending: &Pending) -> Vec<Item> {
         match value {
             Node::Body(body) => self.items(body, None),
-            _ => self.items(&Body::spread(pending.key.member.members, value.clone(), self.position.site), None),
+            _ => self.items(&Body::spread(pending.key.member.members(), value.clone(), self.position.site), None),
         }
     }
 }

@@ -26,7 +26,7 @@ impl Expected {
     }
 
     fn is_object(&self) -> bool {
-        self.layers == Layers::NONE && !self.member.members.is_empty()
+        self.layers == Layers::NONE && !self.member.members().is_empty()
     }
 }
 
@@ -156,7 +156,7 @@ impl Lowering<'_> {
         if let Some(Expected { member, .. }) = expected.filter(Expected::is_object)
             && entries.iter().all(|[key, _]| key.as_text().is_some())
         {
-            return self.object(&Body::spread(member.members, map.clone(), self.position.site), expected);
+            return self.object(&Body::spread(member.members(), map.clone(), self.position.site), expected);
         }
         let inner = expected.and_then(Expected::inner);
         let parts = entries.iter().flat_map(|[key, value]| [self.expression(key, None), self.expression(value, inner)]);

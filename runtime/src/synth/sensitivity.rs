@@ -75,13 +75,13 @@ impl<'a> Sensitivity<'a> {
 
     fn member(&mut self, member: &member::Member, object: &Node, extent: Extent) -> bool {
         member.sensitive
-            || (extent == Extent::Whole && holds_secret(member.members))
+            || (extent == Extent::Whole && holds_secret(member.members()))
             || self.marked(object, Extent::Surface)
     }
 
     fn members_of(&self, object: &Node) -> Members {
         match object.form() {
-            Some(Form::Member(member)) => member.members,
+            Some(Form::Member(member)) => member.members(),
             Some(Form::Element(id)) => {
                 self.stack.declaration(id).filter(|it| it.type_name.is_some()).map_or(&[], |it| it.body.members)
             }
@@ -118,5 +118,5 @@ impl<'a> Sensitivity<'a> {
 }
 
 fn holds_secret(members: Members) -> bool {
-    members.iter().any(|member| member.sensitive || holds_secret(member.members))
+    members.iter().any(|member| member.sensitive || holds_secret(member.members()))
 }

@@ -14,7 +14,7 @@ use crate::filter::Filter;
 use crate::lower::lower;
 use crate::merge::merge;
 use crate::name::name;
-use crate::parse::{MAX_BYTES, parse};
+use crate::parse::{MAX_BYTES, choose, parse};
 use crate::runtime::Runtime;
 use crate::write::{Mode, Report, write};
 
@@ -109,16 +109,15 @@ impl Job {
         let filter = Filter::new(&self.include, &self.exclude)?;
         let package = Package::new(self)?;
         let bytes = self.schema.read()?;
-        let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-        threads.map_err(|error| Error::Threads(error.to_string()))?.install(|| {
+        workers()?.install(|| {
             let bindings = self.bind(bytes, &filter).map_err(|problem| self.schema.blame(problem))?;
             let files = emit(&bindings, &package, progress);
             write(&self.out, self.layout, &files, mode)
         })
     }
 
-    fn bind(&self, bytes: Vec<u8>, filter: &Filter) -> Result<Bindings, SchemaError> {
-        let (address, json) = parse(&bytes, self.provider.as_deref())?;
+    pub(crate) fn bind(&self, bytes: Vec<u8>, filter: &Filter) -> Result<Bindings, SchemaError> {
+        let (address, json) = choose(parse(&bytes)?, self.provider.as_deref())?;
         drop(bytes);
         let mut provider = lower(address, json)?;
         filter.apply(&mut provider.roots)?;
@@ -127,7 +126,18 @@ impl Job {
     }
 }
 
+fn workers() -> Result<rayon::ThreadPool, Error> {
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|error| Error::Threads(error.to_string()))
+}
+
 impl SchemaSource {
+    /// The addresses of the providers that the schema describes.
+    pub fn providers(&self) -> Result<Vec<String>, Error> {
+        let bytes = self.read()?;
+        let addresses = || Ok(parse(&bytes)?.iter().map(|(address, _)| address.to_string()).collect());
+        workers()?.install(addresses).map_err(|problem| self.blame(problem))
+    }
+
     fn read(&self) -> Result<Vec<u8>, Error> {
         let read = |source: &mut dyn Read, expected: u64| {
             let mut bytes = Vec::with_capacity(expected as usize);

@@ -27,6 +27,8 @@ mod model;
 mod name;
 mod parse;
 mod project;
+#[cfg(test)]
+mod reachability;
 mod runtime;
 mod write;
 

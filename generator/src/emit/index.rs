@@ -27,6 +27,7 @@ pub fn root(bindings: &Bindings, package: &Package, kinds: impl Iterator<Item = 
             pub use ::terrabind;
         )
     });
+    let may_be_private = (package.layout == Layout::Module).then(|| quote!(#![allow(dead_code, unused_imports)]));
     quote! {
         #docs
         #![allow(
@@ -41,6 +42,7 @@ pub fn root(bindings: &Bindings, package: &Package, kinds: impl Iterator<Item = 
             clippy::wrong_self_convention,
             reason = "names and sizes come from the provider's schema"
         )]
+        #may_be_private
         #skip_rustfmt
         pub mod provider;
         #(pub mod #kinds;)*

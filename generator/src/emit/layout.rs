@@ -3,8 +3,8 @@
 //! It leaves no blank lines, and it spreads a declaration with long names over a dozen lines. Here items get a gap
 //! between them, and each method, type and table row gets one line.
 
-/// How the declarations start that take a single line.
-const ONE_LINERS: &[&str] = &["pub fn", "pub type", "impl", "rt::", "#[deprecated", "#[diagnostic"];
+/// How the declarations start that take a single line, methods aside.
+const ONE_LINERS: &[&str] = &["pub type", "impl", "rt::", "#[deprecated", "#[diagnostic"];
 
 pub fn arrange(code: &str) -> String {
     let mut text = String::with_capacity(code.len());
@@ -17,7 +17,8 @@ pub fn arrange(code: &str) -> String {
         }
         text += first;
         previous = start;
-        if ONE_LINERS.iter().any(|keyword| start.starts_with(keyword)) {
+        let is_method = start.starts_with("pub fn") && start != first;
+        if is_method || ONE_LINERS.iter().any(|keyword| start.starts_with(keyword)) {
             let opens_impl = |line: &str| start.starts_with("impl") && line.ends_with('{');
             while let Some(next) = lines.next_if(|next| !opens_impl(previous) && continues(first, next)) {
                 previous = next.trim_start();

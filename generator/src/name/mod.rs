@@ -3,6 +3,8 @@
 mod ident;
 mod places;
 mod reserved;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -30,7 +32,10 @@ fn root_names(roots: &[Root]) -> Vec<(String, String)> {
     let stems: Vec<_> = roots.iter().map(|root| root.head.stem.as_str()).collect();
     let modules = Namespace::default().grant_values(&stems, reserved::is_device);
     let mut handles: Vec<_> = roots.iter().map(|root| handle(&root.head)).collect();
-    Namespace::default().grant(&mut handles);
+    // In the order of the modules, so that the type whose module kept its name keeps its handle too.
+    let mut wishes: Vec<_> = modules.iter().zip(&mut handles).collect();
+    wishes.sort();
+    Namespace::default().grant(wishes.into_iter().map(|(_, handle)| handle));
     modules.into_iter().zip(handles).collect()
 }
 
@@ -86,7 +91,8 @@ fn requirements(bindings: &Bindings) -> BTreeMap<String, Requirement> {
             only_user.take_if(|other| Some(*other) != feature);
         }
     }
-    let names = Namespace::default().grant_values(&Vec::from_iter(features.keys().copied()), |_| false);
+    let names =
+        Namespace::default().grant_values(&Vec::from_iter(features.keys().copied()), reserved::is_beside_requirements);
     (features.into_iter().zip(names))
         .map(|((wire_name, feature), name)| (wire_name.to_owned(), Requirement { name, feature: feature.cloned() }))
         .collect()

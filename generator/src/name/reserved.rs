@@ -18,8 +18,9 @@ const PRELUDE_TYPES: &[&str] = &[
     "PartialEq", "PartialOrd", "Result", "Self", "Send", "Sized", "Some", "String", "Sync", "ToOwned", "ToString",
     "TryFrom", "TryInto", "Unpin", "Vec",
     // The runtime's.
-    "App", "Arg", "Blank", "Build", "Builder", "Dynamic", "Each", "Element", "Engine", "Error", "List", "Map", "Module",
-    "Null", "Number", "Optional", "Provider", "Reference", "Resource", "Stack", "State", "Token",
+    "App", "Arg", "Blank", "Build", "Builder", "Dynamic", "Each", "Element", "Engine", "Error", "List", "Map",
+    "MetaArguments", "Module", "Null", "Number", "Optional", "Provider", "ProviderArguments", "Reference", "Resource",
+    "Stack", "State", "Token",
 ];
 
 /// `root` is the kind of the root that has the method, or `None` for a nested shape.
@@ -45,4 +46,9 @@ pub fn is_device(name: &str) -> bool {
         name.as_bytes(),
         b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
     )
+}
+
+/// Whether the file that declares a trait for each required name already has a use for this one.
+pub fn is_beside_requirements(name: &str) -> bool {
+    matches!(name, "rt" | "diagnostic")
 }

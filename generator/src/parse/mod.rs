@@ -18,8 +18,9 @@ pub const MAX_BYTES: u64 = MAX_MEGABYTES << 20;
 /// Bounds the parser's recursion. A level of blocks takes three of JSON; `lower` enforces the exact limit.
 const MAX_JSON_DEPTH: usize = 4 * crate::model::MAX_LEVELS;
 
-/// Reads a schema, and picks the provider that is `wanted`, or else the only one.
-pub fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<(Address, json::Provider), SchemaError> {
+pub type Providers = Vec<(Address, json::Provider)>;
+
+pub fn parse(bytes: &[u8]) -> Result<Providers, SchemaError> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(SchemaError::TooLarge);
     }
@@ -30,7 +31,14 @@ pub fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<(Address, json::Provi
         .and_then(|document| json.end().map(|()| document))
         .map_err(|error| diagnose::explain(&text, &error))?;
     check_format(&document.format_version)?;
-    choose(document, wanted)
+    document.provider_schemas.into_iter().map(|(key, provider)| Ok((address(&key)?, provider))).collect()
+}
+
+fn address(key: &str) -> Result<Address, SchemaError> {
+    Address::parse(key).ok_or_else(|| SchemaError::Malformed {
+        path: "provider_schemas".to_owned(),
+        message: format!("{key:?} is not a provider address such as registry.terraform.io/hashicorp/aws"),
+    })
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SchemaError> {
@@ -71,17 +79,9 @@ fn check_format(version: &str) -> Result<(), SchemaError> {
     }
 }
 
-fn choose(document: json::Document, wanted: Option<&str>) -> Result<(Address, json::Provider), SchemaError> {
-    let mut providers = Vec::new();
-    for (key, provider) in document.provider_schemas {
-        let address = Address::parse(&key).ok_or_else(|| SchemaError::Malformed {
-            path: "provider_schemas".to_owned(),
-            message: format!("{key:?} is not a provider address such as registry.terraform.io/hashicorp/aws"),
-        })?;
-        providers.push((address, provider));
-    }
-    let addresses =
-        |providers: &[(Address, json::Provider)]| providers.iter().map(|(address, _)| address.to_string()).collect();
+/// The provider that is `wanted`, or else the only one.
+pub fn choose(providers: Providers, wanted: Option<&str>) -> Result<(Address, json::Provider), SchemaError> {
+    let addresses = |providers: &Providers| providers.iter().map(|(address, _)| address.to_string()).collect();
 
     // The built-in provider turns up in any dump whose configuration uses `terraform_data`.
     let is_alone = providers.len() == 1;

@@ -3,5 +3,6 @@
 mod command_line;
 mod init;
 mod input;
+mod snapshots;
 mod support;
 mod writing;

@@ -1,0 +1,69 @@
+//! Every member of any schema can be set and read under its own wire name.
+//!
+//! For the fixtures and for random schemas, this compiles the bindings together with a program that calls every setter
+//! and getter, and compares what it synthesizes with what the schema's JSON says. It lives in the crate because it
+//! takes method names from the named model.
+
+mod probe;
+mod random;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use self::probe::Probe;
+use crate::filter::Filter;
+use crate::{Job, Layout, Mode, SchemaSource};
+
+const FIXTURES: [&str; 5] = ["descriptions", "kinds", "names", "nesting", "sizes"];
+const SEEDS: u64 = 12;
+
+#[test]
+fn every_member_is_reachable_under_its_wire_name() {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let project = project(package);
+    let read = |name| fs::read_to_string(package.join(format!("tests/fixtures/{name}.json"))).unwrap();
+    let fixtures = FIXTURES.map(|name| (name.to_owned(), read(name)));
+    let random = (0..SEEDS).map(|seed| (format!("seed_{seed}"), random::schema(seed).to_string()));
+
+    let (mut modules, mut probes) = (String::new(), Vec::new());
+    for (name, schema) in fixtures.into_iter().chain(random) {
+        let path = project.join(format!("{name}.json"));
+        fs::write(&path, &schema).unwrap();
+        let mut job = Job::new(SchemaSource::File(path), project.join("src").join(&name));
+        job.layout = Layout::Module;
+        job.run(Mode::Write).unwrap();
+        let bindings = job.bind(schema.clone().into_bytes(), &Filter::new(&[], &[]).unwrap()).unwrap();
+        modules += &format!("pub mod {name};\n");
+        probes.extend(Probe::all(&name, &schema, &bindings));
+    }
+    let functions: String = probes.iter().enumerate().map(|(index, probe)| probe.function(index)).collect();
+    let calls: String = (0..probes.len()).map(|index| format!("probe_{index}();\n")).collect();
+    fs::write(project.join("src/lib.rs"), format!("#![deny(warnings)]\n{modules}")).unwrap();
+    let main = format!("#![allow(deprecated, unused)]\nuse terrabind::prelude::*;\n{functions}fn main() {{\n{calls}}}");
+    fs::write(project.join("src/main.rs"), main).unwrap();
+
+    let output =
+        Command::new(env!("CARGO")).args(["run", "--quiet", "--offline"]).current_dir(&project).output().unwrap();
+    assert!(output.status.success(), "in {}:\n{}", project.display(), String::from_utf8_lossy(&output.stderr));
+    let documents: Vec<Value> =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
+    assert_eq!(documents.len(), probes.len());
+    probes.iter().zip(&documents).for_each(|(probe, document)| probe.verify(document));
+}
+
+/// A cargo project under `target/`, so that its dependencies are built once.
+fn project(package: &Path) -> PathBuf {
+    let project = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("reachability");
+    fs::create_dir_all(project.join("src")).unwrap();
+    let runtime = toml::Value::from(package.with_file_name("runtime").to_str().unwrap());
+    let manifest = format!(
+        "[package]\nname = 'bindings'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\nincremental = false\n\
+         [dependencies]\nterrabind.path = {runtime}\n"
+    );
+    fs::write(project.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(package.with_file_name("Cargo.lock"), project.join("Cargo.lock")).unwrap();
+    project
+}

@@ -31,6 +31,8 @@ mod synth;
 #[path = "v1.rs"]
 pub mod __v1;
 
+pub mod builtin;
+
 pub use builder::items::{BuildEach, Items, KeyedItems};
 pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
 pub use engine::Engine;

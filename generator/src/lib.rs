@@ -15,6 +15,7 @@
 
 mod address;
 mod bindings;
+mod builtins;
 mod config;
 mod emit;
 mod error;
@@ -32,6 +33,8 @@ mod reachability;
 mod runtime;
 mod write;
 
+#[doc(hidden)]
+pub use builtins::generate_builtins;
 pub use config::{CONFIG_FILE, generate_all, read_config};
 pub use error::{Error, SchemaError};
 pub use job::{Job, Layout, Progress, SchemaSource};

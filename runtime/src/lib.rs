@@ -21,6 +21,7 @@ mod builder;
 mod engine;
 mod error;
 mod expr;
+pub mod functions;
 mod output;
 mod print;
 mod stack;
@@ -60,7 +61,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Arg, Blank, Builder, Dynamic, Element, List, Map, MetaArguments, Null, Number, Optional, Provider,
-        ProviderArguments, Reference, Stack, State, Token, list, map, object, template, value, whole,
+        ProviderArguments, Reference, Stack, State, Token, functions, list, map, object, template, value, whole,
     };
 }
 

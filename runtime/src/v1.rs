@@ -2,6 +2,7 @@
 
 pub use crate::builder::setters::{nest, nest_each, nest_each_keyed, nest_keyed, set};
 pub use crate::builder::{Draft, empty};
+pub use crate::expr::arg::Keyed;
 pub use crate::expr::call::Call;
 pub use crate::expr::member::{Member, computed, optional, required};
 pub use crate::expr::node::Node;
@@ -11,7 +12,7 @@ pub use crate::stack::kinds::{Action, Data, Ephemeral, Query, Resource};
 pub use crate::{
     __v1_builder as builder, __v1_reference as reference, __v1_root as root, __v1_shape as shape, Arg, Build,
     BuildEach, Dynamic, Element, Engine, Finished, Given, IntoValue, Items, KeyedItems, List, Map, Missing, Number,
-    Optional, Provider, Reference, Stack, Token,
+    Optional, Provider, Reference, Stack, Token, Type,
 };
 
 /// Declares a nested block or object: `shape!(PortOutputReference, Port, R0 = required::number)`.

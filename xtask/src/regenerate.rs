@@ -1,9 +1,9 @@
-//! `cargo xtask regenerate`: `terrabind generate` on `schemas/terrabind.toml`.
+//! `cargo xtask regenerate`: `terrabind generate` on `schemas/terrabind.toml`, and the built-in functions.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use terrabind_generator::{CONFIG_FILE, DriftKind, Mode, generate_all};
+use terrabind_generator::{CONFIG_FILE, DriftKind, Mode, Report, generate_all, generate_builtins};
 
 use crate::workspace;
 
@@ -18,13 +18,14 @@ pub fn run(options: &Options) -> Result<()> {
     // From the root, the generator names files by short relative paths.
     std::env::set_current_dir(workspace::path(""))?;
     let mode = if options.check { Mode::Check } else { Mode::Write };
-    println!("{}", regenerate(&Path::new("schemas").join(CONFIG_FILE), mode)?);
+    let mut reports = generate_all(&Path::new("schemas").join(CONFIG_FILE), mode)?;
+    reports.extend(generate_builtins(Path::new(""), mode)?);
+    println!("{}", judge(&reports, mode)?);
     Ok(())
 }
 
 /// Returns a summary, or fails with the files that are still not as they should be.
-fn regenerate(config: &Path, mode: Mode) -> Result<String> {
-    let reports = generate_all(config, mode)?;
+fn judge(reports: &[Report], mode: Mode) -> Result<String> {
     let files: usize = reports.iter().map(|report| report.files).sum();
     let (remaining, repaired): (Vec<_>, Vec<_>) = reports
         .iter()
@@ -41,6 +42,10 @@ mod tests {
     use std::fs;
 
     use super::*;
+
+    fn regenerate(config: &Path, mode: Mode) -> Result<String> {
+        judge(&generate_all(config, mode)?, mode)
+    }
 
     #[test]
     fn the_check_names_each_kind_of_drift_and_repairs_none() {

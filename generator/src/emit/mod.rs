@@ -8,7 +8,7 @@ mod layout;
 mod markdown;
 mod module;
 mod package;
-mod print;
+pub mod print;
 mod reference;
 mod scope;
 

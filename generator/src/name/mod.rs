@@ -1,6 +1,6 @@
 //! Every Rust name is decided here. A clash renames, and never drops.
 
-mod ident;
+pub mod ident;
 mod places;
 mod reserved;
 #[cfg(test)]

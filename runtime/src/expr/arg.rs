@@ -85,6 +85,14 @@ pub trait Untyped {}
 impl Untyped for Token<Dynamic> {}
 impl<R: Object> Untyped for R {}
 
+/// A map, an object, or a dynamic value that is taken to be one.
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a map nor an object")]
+pub trait Keyed: Reference {}
+
+impl Keyed for Token<Dynamic> {}
+impl<R: Reference> Keyed for Map<R> {}
+impl<R: Object> Keyed for R {}
+
 /// The type that two values share, as items of one list or as the branches of a conditional.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` and `{Other}` have no common type",

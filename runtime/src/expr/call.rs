@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::layers::{Collection, Layers};
 use super::node::{Form, Node};
 use super::reference::Reference;
+use super::types::Type;
 use super::value::IntoValue;
 use crate::Engine;
 
@@ -94,6 +95,12 @@ impl Call {
     /// Adds an argument that must not be a set.
     pub fn ordered_arg(mut self, value: impl IntoValue) -> Self {
         self.arguments.push(value.node().ordered());
+        self
+    }
+
+    /// Adds a type as an argument.
+    pub fn type_arg<T: Type>(mut self) -> Self {
+        self.arguments.push(T::constraint());
         self
     }
 

@@ -30,6 +30,7 @@ crate::__v1_reference!(List<R> where Reference);
 impl<R: Reference> Reference for List<R> {
     type Value = Vec<R::Value>;
     type Editor = R::Editor;
+    type Leaf = R::Leaf;
 
     fn from_node(node: Node) -> Self {
         Self(node, PhantomData)

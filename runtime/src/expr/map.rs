@@ -22,6 +22,7 @@ crate::__v1_reference!(Map<R> where Reference);
 impl<R: Reference> Reference for Map<R> {
     type Value = BTreeMap<String, R::Value>;
     type Editor = R::Editor;
+    type Leaf = Self;
 
     fn from_node(node: Node) -> Self {
         Self(node, PhantomData)

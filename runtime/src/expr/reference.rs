@@ -20,6 +20,10 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     #[doc(hidden)]
     type Editor;
 
+    /// What `flatten` leaves of it.
+    #[doc(hidden)]
+    type Leaf: Reference;
+
     /// Whether the engine knows the value to be a string.
     #[doc(hidden)]
     const IS_STRING: bool = false;
@@ -75,6 +79,7 @@ pub enum ReadOnly {}
 impl<R: Object> Reference for R {
     type Value = serde_json::Value;
     type Editor = R::Builder;
+    type Leaf = Self;
 
     fn from_node(node: Node) -> Self {
         R::wrap(node)

@@ -93,6 +93,7 @@ impl Scalar for Null {
 impl<T: Scalar> Reference for Token<T> {
     type Value = T::Value;
     type Editor = ReadOnly;
+    type Leaf = Self;
     const IS_STRING: bool = T::IS_STRING;
 
     fn from_node(node: Node) -> Self {

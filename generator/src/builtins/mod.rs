@@ -1,0 +1,31 @@
+//! The language's built-in functions: from both engines' `metadata functions -json` to `terrabind::functions`.
+
+mod emit;
+mod lower;
+mod refinements;
+pub mod signature;
+mod table;
+
+use std::path::Path;
+
+use self::signature::Signature;
+use crate::error::Error;
+use crate::job::Layout;
+use crate::write::{Mode, Report, write};
+
+/// Every function of `terrabind::functions`, by name.
+#[allow(dead_code, reason = "for reading configurations")]
+pub fn signatures() -> impl Iterator<Item = Signature> {
+    table::SIGNATURES.iter().filter_map(|text| text.parse().ok())
+}
+
+/// Generates the runtime's functions, and this crate's own table of them, in the repository at `root`.
+pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
+    let dumps = root.join("schemas/functions");
+    let signatures = lower::lower(&dumps.join("terraform.json"), &dumps.join("opentofu.json"))?;
+    let outputs = [
+        ("runtime/src/functions", emit::functions(&signatures)),
+        ("generator/src/builtins/table", emit::table(&signatures)),
+    ];
+    outputs.into_iter().map(|(out, file)| write(&root.join(out), Layout::Module, &[file], mode)).collect()
+}

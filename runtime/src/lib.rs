@@ -17,6 +17,7 @@
 // Generated modules inside this crate name it as any generated crate does.
 extern crate self as terrabind;
 
+mod app;
 mod builder;
 mod engine;
 mod error;
@@ -27,6 +28,7 @@ mod print;
 mod stack;
 mod state;
 mod synth;
+pub mod testing;
 
 #[doc(hidden)]
 #[path = "v1.rs"]
@@ -34,6 +36,7 @@ pub mod __v1;
 
 pub mod builtin;
 
+pub use app::App;
 pub use builder::items::{BuildEach, Items, KeyedItems};
 pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
 pub use engine::Engine;
@@ -46,10 +49,13 @@ pub use expr::reference::Reference;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
 pub use expr::value::IntoValue;
+#[cfg(feature = "assets")]
+pub use stack::asset::Asset;
 pub use stack::check::Check;
 pub use stack::declaration::Kind;
 pub use stack::element::{Each, Element, Provider};
 pub use stack::meta::{ActionTrigger, Event, MetaArguments, ProviderArguments};
+pub use stack::module::{Module, ModuleConfig};
 pub use stack::refactor::{Import, Removal, Removed};
 pub use stack::values::{Output, Variable};
 pub use stack::view::ElementView;
@@ -60,7 +66,7 @@ pub use state::State;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Arg, Blank, Builder, Dynamic, Element, List, Map, MetaArguments, Null, Number, Optional, Provider,
+        App, Arg, Blank, Builder, Dynamic, Element, List, Map, MetaArguments, Null, Number, Optional, Provider,
         ProviderArguments, Reference, Stack, State, Token, functions, list, map, object, template, value, whole,
     };
 }

@@ -8,7 +8,8 @@ pub use crate::expr::member::{Member, computed, optional, required};
 pub use crate::expr::node::Node;
 pub use crate::expr::reference::{Object, ReadOnly, get};
 pub use crate::stack::element::{Identified, configure, declare};
-pub use crate::stack::kinds::{Action, Data, Ephemeral, Query, Resource};
+pub use crate::stack::kinds::{Action, Data, Ephemeral, Module, Query, Resource};
+pub use crate::stack::module::output;
 pub use crate::{
     __v1_builder as builder, __v1_reference as reference, __v1_root as root, __v1_shape as shape, Arg, Build,
     BuildEach, Dynamic, Element, Engine, Finished, Given, IntoValue, Items, KeyedItems, List, Map, Missing, Number,

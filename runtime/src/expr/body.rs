@@ -199,6 +199,14 @@ impl Body {
         }
     }
 
+    /// A copy with what `change` makes of each value.
+    pub fn with_values(&self, mut change: impl FnMut(&Entry) -> Node) -> Self {
+        let changed = self.entries.iter().map(|entry| Entry { value: change(entry), ..entry.clone() });
+        let entries: Vec<_> = changed.filter(|entry| entry.value.is_set()).collect();
+        let depth = 1 + entries.iter().map(|entry| entry.value.depth()).max().unwrap_or(0);
+        Self { entries, depth, ..*self }
+    }
+
     pub fn into_node(mut self) -> Node {
         self.entries.shrink_to_fit();
         Node::Body(Arc::new(self))

@@ -43,6 +43,8 @@ pub enum Form {
     This,
     /// A name that is printed as it is.
     Word(Arc<str>),
+    /// An address as an object's key, which is written without the parentheses that a word would get.
+    BareKey(Arc<str>),
     /// The user's own HCL.
     Raw(Arc<str>),
     Member(&'static Member),

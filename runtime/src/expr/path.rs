@@ -1,5 +1,6 @@
 //! Steps into a value. On a value that is written out they give the part at once, so inputs can be read back.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::layers::{Collection, Layers};
@@ -11,6 +12,16 @@ pub enum Step {
     Name(Arc<str>),
     Key(Arc<str>),
     Index(usize),
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => write!(formatter, ".{name}"),
+            Self::Key(key) => write!(formatter, "[{}]", serde_json::Value::from(&**key)),
+            Self::Index(index) => write!(formatter, "[{index}]"),
+        }
+    }
 }
 
 impl Node {

@@ -1,54 +1,45 @@
-//! Writing a stack's files, and only those.
+//! Changing our own files in an output folder, and only those.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{Format, Texts};
 use crate::print::HEADER;
-use crate::{Error, Result};
 
-/// The names of the configuration and the query file.
-fn names(format: Format) -> [&'static str; 2] {
-    match format {
-        Format::Json => ["main.tf.json", "main.tfquery.json"],
-        Format::Hcl => ["main.tf", "main.tfquery.hcl"],
-    }
+/// A failure, and the file that it is about.
+pub struct Failure(pub PathBuf, pub io::Error);
+
+pub fn blame(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |error| Failure(path.to_owned(), error)
 }
 
-#[track_caller]
-pub fn write(folder: &Path, format: Format, texts: &Texts) -> Result<()> {
-    match try_write(folder, format, texts) {
-        Ok(()) => Ok(()),
-        Err((name, error)) => Err(Error::here(folder.join(name).display(), error)),
-    }
-}
+/// Files to write, and with no text to remove. All are looked at before the first is touched.
+#[derive(Default)]
+pub struct Changes(Vec<(PathBuf, Option<String>)>);
 
-fn try_write(folder: &Path, format: Format, texts: &Texts) -> std::result::Result<(), (&'static str, io::Error)> {
-    let other = if format == Format::Json { Format::Hcl } else { Format::Json };
-    let wanted = names(format).into_iter().zip([Some(&texts.main), texts.query.as_ref()]);
-    let mut changes = Vec::new();
-    for (name, text) in wanted.chain(names(other).map(|name| (name, None))) {
-        let existing = match fs::read(folder.join(name)) {
+impl Changes {
+    pub fn add(&mut self, path: PathBuf, text: Option<String>) -> Result<(), Failure> {
+        let existing = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            read => Some(read.map_err(|error| (name, error))?),
+            read => Some(read.map_err(blame(&path))?),
         };
-        match (existing, text) {
+        match (existing, &text) {
             (Some(existing), Some(text)) if existing == text.as_bytes() => {}
             (Some(existing), Some(_)) if !is_ours(&existing) => {
                 let refusal = "terrabind did not write this file; move it away, or synthesize into another folder";
-                return Err((name, io::Error::other(refusal)));
+                return Err(Failure(path, io::Error::other(refusal)));
             }
             (existing, None) if !existing.as_deref().is_some_and(is_ours) => {}
-            _ => changes.push((name, text)),
+            _ => self.0.push((path, text)),
         }
+        Ok(())
     }
 
-    fs::create_dir_all(folder).map_err(|error| ("", error))?;
-    for (name, text) in changes {
-        let path = folder.join(name);
-        text.map_or_else(|| fs::remove_file(&path), |text| replace(&path, text)).map_err(|error| (name, error))?;
+    pub fn apply(self) -> Result<(), Failure> {
+        self.0.iter().try_for_each(|(path, text)| {
+            let written = |text| replace(path, |staged| fs::write(staged, text));
+            text.as_ref().map_or_else(|| fs::remove_file(path), written).map_err(blame(path))
+        })
     }
-    Ok(())
 }
 
 /// The header comes first, but an editor may have added a byte order mark or changed the indentation.
@@ -56,8 +47,9 @@ fn is_ours(content: &[u8]) -> bool {
     String::from_utf8_lossy(&content[..content.len().min(2 * HEADER.len())]).contains(HEADER)
 }
 
-/// Never leaves half a file: the engine would take what is missing for resources to destroy.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+/// Has `make` write aside, and renames the result. The engine would take half a file for resources to destroy.
+pub fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let staged = path.with_extension(format!("{}.tmp", std::process::id()));
-    fs::write(&staged, text).and_then(|()| fs::rename(&staged, path)).inspect_err(|_| _ = fs::remove_file(&staged))
+    make(&staged).and_then(|()| fs::rename(&staged, path)).inspect_err(|_| _ = fs::remove_file(&staged))
 }

@@ -1,22 +1,39 @@
 //! What comes out of a stack: text and files.
 
+mod assets;
 mod files;
+mod folder;
+mod manifest;
+pub mod paths;
 
 use std::panic::Location;
 use std::path::Path;
 
+pub use self::folder::{Placed, write};
+pub use self::manifest::Layout;
+use crate::expr::node::Node;
 use crate::print::{self, HEADER};
 use crate::synth::outline::Top;
 use crate::synth::{self, Lowering};
 use crate::{Error, IntoValue, Kind, Reference, Result, Stack};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+pub enum Format {
     Json,
     Hcl,
 }
 
 impl Format {
+    const ALL: [Self; 2] = [Self::Json, Self::Hcl];
+
+    /// The names of the configuration and the query file.
+    fn file_names(self) -> [&'static str; 2] {
+        match self {
+            Self::Json => ["main.tf.json", "main.tfquery.json"],
+            Self::Hcl => ["main.tf", "main.tfquery.hcl"],
+        }
+    }
+
     fn print(self, comment: Option<&str>, mut tops: Vec<Top<'_>>, lowering: &mut Lowering<'_>) -> String {
         if self == Self::Hcl {
             return print::hcl::document(comment, tops.into_iter().map(|top| lowering.top(top)));
@@ -33,19 +50,19 @@ struct Texts {
 }
 
 impl Stack {
-    /// Writes `main.tf.json` into `folder`, which is made if need be.
+    /// Writes `main.tf.json` and `terrabind-manifest.json` into `folder`, which is made if need be.
     ///
     /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed; nothing else
     /// in the folder is touched, since state may live there. With any problem, nothing is written.
     #[track_caller]
     pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
-        files::write(folder.as_ref(), Format::Json, &self.texts(Format::Json)?)
+        self.write(folder.as_ref(), Format::Json)
     }
 
     /// Like [`synth`](Self::synth), but writes `main.tf` and `main.tfquery.hcl`.
     #[track_caller]
     pub fn synth_hcl(&self, folder: impl AsRef<Path>) -> Result<()> {
-        files::write(folder.as_ref(), Format::Hcl, &self.texts(Format::Hcl)?)
+        self.write(folder.as_ref(), Format::Hcl)
     }
 
     /// The text of `main.tf.json`.
@@ -77,6 +94,19 @@ impl Stack {
     pub fn render(&self, value: impl IntoValue) -> Result<String> {
         let (value, site) = (value.node(), Location::caller());
         synth::run(self, value.depth(), |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
+    }
+
+    /// A value as the JSON of an argument.
+    #[track_caller]
+    pub(crate) fn value_to_json(&self, value: &Node) -> Result<String> {
+        let site = Location::caller();
+        synth::run(self, value.depth(), |_, lowering| print::json::argument(&lowering.value(value, site)))
+    }
+
+    #[track_caller]
+    fn write(&self, root: &Path, format: Format) -> Result<()> {
+        let alone = Placed { stack: self, folder: manifest::ROOT, depends_on: &[] };
+        write(&Layout::read(root)?, format, &[alone])
     }
 
     #[track_caller]

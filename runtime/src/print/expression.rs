@@ -20,7 +20,7 @@ pub fn push(out: &mut String, node: &Node) {
         Node::Unset | Node::Null | Node::Body(_) => return out.push_str("null"),
     };
     match (&tree.form, tree.parts.as_slice()) {
-        (Form::Word(source) | Form::Raw(source), _) => out.push_str(source),
+        (Form::Word(source) | Form::BareKey(source) | Form::Raw(source), _) => out.push_str(source),
         (Form::List, items) => push_separated(out, "[", items, "]", push_item),
         (Form::Object, []) => out.push_str("{}"),
         (Form::Object, parts) => push_separated(out, "{ ", parts.as_chunks().0, " }", |out, [key, value]| {
@@ -91,7 +91,7 @@ pub fn push_key(out: &mut String, key: &Node) {
     match key.as_text() {
         Some(name) if is_identifier(name) && !["for", "null", "true", "false"].contains(&name) => out.push_str(name),
         // Without parentheses a word would be taken for the key itself.
-        _ => push_enclosed(out, key, key.form().is_some_and(|form| !matches!(form, Form::Template))),
+        _ => push_enclosed(out, key, key.form().is_some_and(|form| !matches!(form, Form::Template | Form::BareKey(_)))),
     }
 }
 

@@ -40,6 +40,22 @@ pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> S
     json.out + "\n"
 }
 
+/// Prints a value that no engine reads.
+pub fn literal(value: &Node) -> String {
+    printed(value, Reading::Verbatim)
+}
+
+/// Prints a resolved value as an argument has it.
+pub fn argument(value: &Node) -> String {
+    printed(value, Reading::Template)
+}
+
+fn printed(value: &Node, reading: Reading) -> String {
+    let mut json = Json::default();
+    json.value(value, reading);
+    json.out + "\n"
+}
+
 #[derive(Default)]
 struct Json {
     out: String,
@@ -120,7 +136,7 @@ impl Json {
     fn value(&mut self, value: &Node, reading: Reading) {
         match (value, value.form()) {
             (_, Some(Form::List)) => self.array(value.parts(), |json, item| json.value(item, reading)),
-            (_, Some(Form::Object)) if reading != Reading::Bare => {
+            (_, Some(Form::Object)) => {
                 self.open('{');
                 for [key, value] in value.entries().unwrap_or_default() {
                     self.next_item();

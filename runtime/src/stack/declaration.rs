@@ -32,6 +32,8 @@ pub enum Kind {
     Action,
     /// A list resource, which `terraform query` runs.
     Query,
+    /// A call of a module.
+    Module,
     /// A `check` block.
     Check,
     /// An output.
@@ -49,6 +51,7 @@ impl Kind {
             Self::Ephemeral => "ephemeral",
             Self::Action => "action",
             Self::Query => "list",
+            Self::Module => "module",
             Self::Check => "check",
             Self::Output => "output",
         }
@@ -59,6 +62,7 @@ impl Kind {
             Self::Provider => grammar::PROVIDER_META,
             Self::Resource | Self::Data | Self::Ephemeral | Self::Action => grammar::RESOURCE_META,
             Self::Query => grammar::QUERY_META,
+            Self::Module => grammar::MODULE_META,
             Self::Variable | Self::Local | Self::Check | Self::Output => &[],
         }
     }
@@ -103,6 +107,8 @@ pub struct Declaration {
     pub kind: Kind,
     /// The ids of its scopes, then its own.
     pub ids: Vec<Arc<str>>,
+    /// The name that its ids make.
+    pub own_name: Arc<str>,
     pub renamed: Option<Arc<str>>,
     pub type_name: Option<&'static str>,
     pub provider: Option<&'static ProviderInfo>,
@@ -116,10 +122,11 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    pub fn new(kind: Kind, ids: Vec<Arc<str>>, body: Body, site: Site) -> Self {
+    pub fn new(kind: Kind, ids: Vec<Arc<str>>, own_name: Arc<str>, body: Body, site: Site) -> Self {
         Self {
             kind,
             ids,
+            own_name,
             renamed: None,
             type_name: None,
             provider: None,
@@ -145,7 +152,7 @@ impl Declaration {
         match (&self.renamed, self.kind) {
             (_, Kind::Provider) => self.body.meta("alias").and_then(Node::as_text).unwrap_or_default().to_owned(),
             (Some(name), _) => name.to_string(),
-            (None, _) => self.ids.join("_"),
+            (None, _) => self.own_name.to_string(),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::expr::reference::Object;
 use crate::expr::repeat::variable;
 use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
 
-/// The handle of a resource, data source, ephemeral resource, action or list resource.
+/// The handle of a resource, data source, ephemeral resource, action, list resource or module.
 ///
 /// `X::new` declares one instance. The functions here declare many, and their result has no getters of its own, so a
 /// forgotten index does not compile.
@@ -25,8 +25,11 @@ pub trait Element: Object<Builder: Builder> + 'static {
     type Kind: KindMarker;
     /// The provider that it belongs to.
     type Provider: Origin;
-    /// Its Terraform type, such as `kubernetes_ingress_v1`.
+    /// Its Terraform type, such as `kubernetes_ingress_v1`, or a module's source.
     const TYPE: &str;
+    /// The version of a registry's module.
+    #[doc(hidden)]
+    const MODULE_VERSION: Option<&str> = None;
 
     /// Declares `count` instances. The closure gets `count.index`.
     #[track_caller]
@@ -179,7 +182,16 @@ fn repeated<I: IntoValue<Type: Instances>, Blank: Builder, B: Builder>(
 
 #[track_caller]
 fn add<E: Element, Handle: Reference + 'static>(stack: &mut Stack, id: &str, body: Body, times: Repetition) -> Handle {
-    register(stack, (E::Kind::KIND, Some(E::TYPE), E::Provider::INFO), id, body, times)
+    if E::Kind::KIND != Kind::Module {
+        return register(stack, (E::Kind::KIND, Some(E::TYPE), E::Provider::INFO), id, body, times);
+    }
+    let mut call = Body::here(body.members);
+    for (name, text) in [("source", Some(E::TYPE).filter(|source| !source.is_empty())), ("version", E::MODULE_VERSION)]
+    {
+        call.set(Key::of(grammar::MODULE_META, name), text.node(), call.site);
+    }
+    call.merge(body);
+    register(stack, (Kind::Module, None, None), id, call, times)
 }
 
 #[track_caller]

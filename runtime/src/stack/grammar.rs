@@ -26,6 +26,16 @@ pub const RESOURCE_META: Members = &[
 pub const QUERY_META: Members =
     &[COUNT, FOR_EACH, PROVIDER, optional("include_resource").within(Leading), optional("limit").within(Leading)];
 
+pub const MODULE_META: Members = &[
+    optional("source").within(Leading),
+    optional("version").read_as(Literal).within(Leading),
+    COUNT,
+    FOR_EACH,
+    optional("providers").map().read_as(Address).within(Trailing),
+    optional("lifecycle").block_of(LIFECYCLE).within(Trailing),
+    DEPENDS_ON.within(Trailing),
+];
+
 pub const PROVIDER_META: Members = &[optional("alias").read_as(Literal).within(Leading), FOR_EACH.only(OpenTofu)];
 
 pub const LIFECYCLE: Members = &[

@@ -18,7 +18,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(Resource Data Ephemeral Action Query);
+kinds!(Resource Data Ephemeral Action Query Module);
 
 #[diagnostic::on_unimplemented(message = "only resources, data sources and ephemeral resources take conditions")]
 pub trait HasLifecycle {}
@@ -31,3 +31,4 @@ impl HasLifecycle for Ephemeral {}
 pub trait InGraph {}
 
 impl<K: HasLifecycle> InGraph for K {}
+impl InGraph for Module {}

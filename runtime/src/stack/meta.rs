@@ -4,10 +4,11 @@ use std::panic::Location;
 
 use super::element::{Element, Provider};
 use super::grammar;
-use super::kinds::{Action, HasLifecycle, InGraph, Query, Resource};
+use super::kinds::{Action, HasLifecycle, InGraph, Module, Query, Resource};
 use super::provisioner::{Connection, Provisioner};
 use crate::builder::setters::edit;
 use crate::expr::body::{Body, Key};
+use crate::expr::call::{Origin, ProviderInfo};
 use crate::expr::member::Members;
 use crate::expr::node::{Form, Node};
 use crate::{Arg, Builder, IntoValue, List, Map, Number, Optional, Reference, Token};
@@ -157,6 +158,26 @@ pub trait MetaArguments: Builder<Reference: Element> {
         Self::Reference: Element<Kind = Resource>,
     {
         set(self, grammar::RESOURCE_META, "connection", build(this()).0.into_node())
+    }
+
+    /// Gives a module this configuration as its default one of that provider. A module that is passed any provider
+    /// inherits no other.
+    #[track_caller]
+    fn pass_provider<P: Provider>(self, provider: &P) -> Self
+    where
+        Self::Reference: Element<Kind = Module>,
+    {
+        self.pass_provider_as(P::INFO.map_or("", ProviderInfo::short_name), provider)
+    }
+
+    /// Gives a module this configuration under the name that the module has for it, such as `aws.west`.
+    #[track_caller]
+    fn pass_provider_as(self, name: &str, provider: &impl Provider) -> Self
+    where
+        Self::Reference: Element<Kind = Module>,
+    {
+        let (passed, site) = (Node::object([(Node::text(name), provider.node())]), Location::caller());
+        edit(self, |body| body.append(Key::of(grammar::MODULE_META, "providers"), passed, site))
     }
 
     /// Has a list resource return whole resources, not only their identities.

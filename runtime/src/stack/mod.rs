@@ -3,7 +3,11 @@
 #[macro_use]
 mod named_settings;
 
+#[cfg(feature = "assets")]
+pub mod asset;
 pub mod backend;
+#[cfg(feature = "cdktf")]
+mod cdktf;
 pub mod check;
 pub mod declaration;
 pub mod edit;
@@ -12,6 +16,7 @@ pub mod encryption;
 pub mod grammar;
 pub mod kinds;
 pub mod meta;
+pub mod module;
 pub mod provisioner;
 pub mod refactor;
 pub mod rewrite;
@@ -21,6 +26,7 @@ pub mod view;
 
 use std::fmt;
 use std::panic::Location;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::declaration::{Declaration, Kind};
@@ -32,7 +38,20 @@ use crate::expr::layers::Layers;
 use crate::expr::node::{ElementId, Form, Node, StackId};
 use crate::{Engine, Problem};
 
-type Validation = Box<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync>;
+/// The folder beside the configuration that holds the copies of assets.
+pub const ASSETS_FOLDER: &str = "terrabind-assets";
+
+/// A file or folder to copy to `HASH/NAME` there.
+#[derive(Clone)]
+pub struct AssetCopy {
+    pub source: PathBuf,
+    pub hash: String,
+    pub name: String,
+    /// Relative to `source`, each folder before what it holds.
+    pub contents: Vec<PathBuf>,
+}
+
+type Validation = Arc<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync>;
 
 /// One Terraform configuration. It owns every element; handles and tokens only name them.
 ///
@@ -51,7 +70,10 @@ pub struct Stack {
     pub(crate) engine: Option<Engine>,
     /// Edits that could not be made.
     pub(crate) problems: Vec<Problem>,
+    pub(crate) assets: Vec<AssetCopy>,
     scopes: Vec<Arc<str>>,
+    /// Makes an element's name from its ids.
+    naming: fn(&[Arc<str>]) -> String,
 }
 
 impl Stack {
@@ -68,7 +90,9 @@ impl Stack {
             validations: Vec::new(),
             engine: None,
             problems: Vec::new(),
+            assets: Vec::new(),
             scopes: Vec::new(),
+            naming: |ids| ids.join("_"),
         }
     }
 
@@ -99,6 +123,29 @@ impl Stack {
         self.engine = Some(engine);
     }
 
+    /// A copy that the same handles name. Users get none, since both copies could grow and disagree on a handle.
+    pub(crate) fn duplicate(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            declarations: self.declarations.clone(),
+            statements: self.statements.clone(),
+            settings: self.settings.clone(),
+            constraints: self.constraints.clone(),
+            overrides: self.overrides.clone(),
+            validations: self.validations.clone(),
+            problems: self.problems.clone(),
+            assets: self.assets.clone(),
+            scopes: self.scopes.clone(),
+            ..*self
+        }
+    }
+
+    /// The address of an element of this stack, and as much of a path into it as is literal.
+    pub(crate) fn path_text(&self, path: &Node) -> String {
+        let address = path.origin().and_then(|id| self.declaration(id)).map(Declaration::address).unwrap_or_default();
+        path.place().into_iter().flat_map(|(_, steps)| steps).fold(address, |text, step| text + &step.to_string())
+    }
+
     /// The stack as the subject of a message.
     pub(crate) fn subject(&self) -> String {
         format!("stack {:?}", self.name())
@@ -108,8 +155,9 @@ impl Stack {
     #[track_caller]
     pub(crate) fn declare(&mut self, kind: Kind, id: &str, body: Body, layers: Layers) -> (Node, &mut Declaration) {
         let index = self.declarations.len();
-        let ids = self.scopes.iter().cloned().chain([id.into()]).collect();
-        self.declarations.push(Declaration::new(kind, ids, body, Location::caller()));
+        let ids: Vec<_> = self.scopes.iter().cloned().chain([id.into()]).collect();
+        let name = (self.naming)(&ids).into();
+        self.declarations.push(Declaration::new(kind, ids, name, body, Location::caller()));
         (self.reference(index, layers), &mut self.declarations[index])
     }
 

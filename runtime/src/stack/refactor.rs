@@ -11,6 +11,7 @@ use crate::expr::node::Node;
 use crate::{Arg, Builder, Dynamic, Element, Finished, IntoValue, Provider, Token};
 
 /// A block that has no name.
+#[derive(Clone)]
 pub struct Statement {
     pub keyword: &'static str,
     pub body: Body,

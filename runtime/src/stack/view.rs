@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::fmt;
 use std::panic::Location;
+use std::sync::Arc;
 
 use super::Stack;
 use super::declaration::{Declaration, Kind};
@@ -53,7 +54,7 @@ impl Stack {
     /// assert_eq!(stack.to_json().unwrap_err().problems()[0].address(), "output.answer");
     /// ```
     pub fn validate(&mut self, check: impl Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync + 'static) {
-        self.validations.push(Box::new(check));
+        self.validations.push(Arc::new(check));
     }
 
     pub(crate) fn view(&self, index: usize) -> ElementView {

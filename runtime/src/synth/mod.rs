@@ -13,8 +13,16 @@ mod sensitivity;
 pub use self::lower::Lowering;
 use self::outline::Top;
 use self::providers::Providers;
+pub use self::sensitivity::Sensitivity;
+use crate::expr::body::Body;
 use crate::expr::deep::{self, MAX_DEPTH};
 use crate::{Error, Problem, Result, Stack};
+
+/// The stack's `terraform` block, with the overrides applied.
+pub fn settings(stack: &Stack) -> Body {
+    let (tops, _) = outline::of(stack, &Providers::of(stack));
+    tops.iter().find(|top| top.keyword == "terraform").map_or(&stack.settings, |top| &top.body).clone()
+}
 
 /// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
 ///

@@ -24,7 +24,7 @@ const SECTIONS: [(&str, u8, usize, Members); 15] = [
     ("ephemeral", 4, 2, grammar::RESOURCE_META),
     ("action", 4, 2, grammar::RESOURCE_META),
     ("list", 4, 2, grammar::QUERY_META),
-    ("module", 4, 1, grammar::RESOURCE_META),
+    ("module", 4, 1, grammar::MODULE_META),
     ("import", 5, 0, grammar::IMPORT),
     ("moved", 5, 0, grammar::MOVED),
     ("removed", 5, 0, grammar::REMOVED),

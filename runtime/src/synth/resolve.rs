@@ -72,8 +72,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Resolves an address, or each of a list of them. Text is read as one.
+    /// Resolves an address, or each of a list or map of them. Text is read as one.
     pub(super) fn addresses(&mut self, node: &Node) -> Node {
+        if let Some(entries) = node.entries() {
+            self.check_keys(node);
+            let pairs = entries.iter().map(|[key, value]| (self.bare_key(key), self.addresses(value)));
+            return Node::object(pairs.collect::<Vec<_>>());
+        }
         let mut address = match (node.items(), node.as_text().map(path::parse)) {
             (Some(items), _) => return Node::list(items.iter().map(|item| self.addresses(item)).collect::<Vec<_>>()),
             (_, Some(Ok(steps))) => match steps.split_first() {
@@ -97,6 +102,13 @@ impl Lowering<'_> {
             self.report("the engine takes only a plain path here: no expression, and no item of a set");
         }
         address
+    }
+
+    fn bare_key(&mut self, key: &Node) -> Node {
+        match key.as_text().filter(|name| name.split('.').all(is_identifier)) {
+            Some(name) => Node::of(Form::BareKey(name.into()), []),
+            None => self.refused("a key here is a provider's name, with a dot and an alias if it has one"),
+        }
     }
 
     fn element(&mut self, id: &ElementId) -> Node {

@@ -1,0 +1,81 @@
+//! Finding and replacing the tokens that one stack takes from another.
+
+use std::sync::Arc;
+
+use crate::expr::body::{Body, Site};
+use crate::expr::deep::MAX_DEPTH;
+use crate::expr::member::Syntax;
+use crate::expr::node::Node;
+use crate::{Kind, Stack};
+
+/// A use of another stack's element.
+pub struct Crossing<'a> {
+    /// The index of that stack.
+    pub producer: usize,
+    /// The element, and as much of the path into it as is literal.
+    pub path: &'a Node,
+    pub site: Site,
+}
+
+/// A copy of `stacks[consumer]`, with what `replace` gives in place of each crossing.
+///
+/// An element in `depends_on` only orders the stacks, so `replace` may drop it by giving an unset value. What cannot
+/// cross, such as a provider or a token in a backend, stays for synthesis to refuse.
+pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn FnMut(Crossing, Use) -> Node) -> Stack {
+    let mut stack = stacks[consumer].duplicate();
+    let mut walk = Walk { stacks, consumer, replace };
+    for declaration in &mut stack.declarations {
+        declaration.body = Arc::new(walk.body(&declaration.body));
+    }
+    stack.statements.iter_mut().for_each(|statement| statement.body = walk.body(&statement.body));
+    let overrides = stack.declarations.iter_mut().flat_map(|declaration| &mut declaration.overrides);
+    for one in overrides.chain(&mut stack.overrides) {
+        one.value = walk.node(&one.value, one.site, Use::Value);
+    }
+    stack
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Value,
+    Order,
+}
+
+struct Walk<'a> {
+    stacks: &'a [Stack],
+    consumer: usize,
+    replace: &'a mut dyn FnMut(Crossing, Use) -> Node,
+}
+
+impl Walk<'_> {
+    fn body(&mut self, body: &Body) -> Body {
+        body.with_values(|entry| match entry.key.member.syntax {
+            _ if entry.value.depth() > MAX_DEPTH => entry.value.clone(),
+            Syntax::Expression => self.node(&entry.value, entry.site, Use::Value),
+            Syntax::Address if entry.key.name() == "depends_on" => {
+                let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry.site, Use::Order)));
+                if kept.parts().is_empty() { Node::Unset } else { kept }
+            }
+            _ => entry.value.clone(),
+        })
+    }
+
+    fn node(&mut self, node: &Node, site: Site, used_for: Use) -> Node {
+        let element = if used_for == Use::Order { node.origin() } else { node.place().map(|(id, _)| id) };
+        let found = element.and_then(|id| {
+            self.stacks.iter().enumerate().find_map(|(index, stack)| Some((index, stack.declaration(id)?.kind)))
+        });
+        match (found, node) {
+            (Some((producer, _)), _) if producer == self.consumer => node.clone(),
+            (Some((_, Kind::Provider | Kind::Ephemeral | Kind::Action | Kind::Query)), _) => node.clone(),
+            (Some((producer, _)), _) => (self.replace)(Crossing { producer, path: node, site }, used_for),
+            (None, Node::Body(body)) => self.body(body).into_node(),
+            // A leaf is kept as it is, since a variable is known by its allocation.
+            (None, Node::Tree(tree)) if !tree.parts.is_empty() => {
+                let parts = tree.parts.iter().map(|part| self.node(part, site, used_for)).collect();
+                Node::tree(tree.form.clone(), parts, node.layers())
+            }
+            (None, _) => node.clone(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Several stacks that read each other's values.
+
+mod crossings;
+mod link;
+mod order;
+mod remote_state;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use self::link::Linked;
+use crate::expr::deep::{self, MAX_DEPTH};
+use crate::expr::node::Node;
+use crate::expr::path::is_identifier;
+use crate::output::{self, Format, Layout, Placed};
+use crate::{Error, Problem, Result, Stack};
+
+/// Stacks that are synthesized together, each with a folder and a state of its own.
+///
+/// A token from one stack that another uses becomes an output of the first, which the second reads from the first's
+/// state. A sensitive value stays sensitive.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// let mut network = Stack::new("network");
+/// let cidr = network.local("cidr", "10.0.0.0/16");
+///
+/// let mut shop = Stack::new("shop");
+/// shop.output("subnet", functions::cidrsubnet(&cidr, 8, 1));
+///
+/// let app = App::new([shop, network]);
+/// assert!(app.to_hcl("shop")?.contains(r#"data "terraform_remote_state" "network""#));
+/// # terrabind::Result::Ok(())
+/// ```
+#[derive(Debug)]
+pub struct App {
+    stacks: Vec<Stack>,
+}
+
+impl App {
+    /// An app of these stacks, in any order.
+    pub fn new(stacks: impl IntoIterator<Item = Stack>) -> Self {
+        Self { stacks: stacks.into_iter().collect() }
+    }
+
+    /// The stack of this name, as [`State::from_json`](crate::State::from_json) needs it.
+    pub fn stack(&self, name: &str) -> Option<&Stack> {
+        self.stacks.iter().find(|stack| stack.name() == name)
+    }
+
+    /// Does what [`Stack::synth`] does for each stack, in `stacks/NAME` under `folder`, and lists them in the manifest.
+    ///
+    /// A stack that was synthesized alone into `folder`, and has been run there, stays there with its state.
+    #[track_caller]
+    pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.write(folder.as_ref(), Format::Json)
+    }
+
+    /// Like [`synth`](Self::synth), in HCL.
+    #[track_caller]
+    pub fn synth_hcl(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.write(folder.as_ref(), Format::Hcl)
+    }
+
+    /// The text of the `main.tf.json` of the stack `name`.
+    #[track_caller]
+    pub fn to_json(&self, name: &str) -> Result<String> {
+        self.linked(name)?.to_json()
+    }
+
+    /// The text of the `main.tf` of the stack `name`.
+    #[track_caller]
+    pub fn to_hcl(&self, name: &str) -> Result<String> {
+        self.linked(name)?.to_hcl()
+    }
+
+    #[track_caller]
+    fn write(&self, root: &Path, format: Format) -> Result<()> {
+        let layout = Layout::read(root)?;
+        let linked = self.place(|name| layout.folder_in_app(name))?;
+        let placed = linked.iter().map(|Linked { stack, folder, depends_on }| Placed { stack, folder, depends_on });
+        output::write(&layout, format, &placed.collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    fn linked(&self, name: &str) -> Result<Stack> {
+        match self.place(Layout::own_folder)?.into_iter().find(|placed| placed.stack.name() == name) {
+            Some(placed) => Ok(placed.stack),
+            None => Err(Error::here("the app", format_args!("there is no stack {name:?}"))),
+        }
+    }
+
+    /// The stacks in the order of their dependencies, linked.
+    #[track_caller]
+    fn place(&self, folder_of: impl Fn(&str) -> String) -> Result<Vec<Linked>> {
+        Error::unless_empty(self.misnamed())?;
+        let folders: Vec<_> = self.stacks.iter().map(|stack| folder_of(stack.name())).collect();
+        // What is deeper than the limit is not linked, and synthesis refuses it.
+        let depths = self.stacks.iter().flat_map(Stack::values).map(Node::depth);
+        deep::with_room(depths.filter(|depth| *depth <= MAX_DEPTH).sum(), || link::link(&self.stacks, &folders))?
+    }
+
+    fn misnamed(&self) -> Vec<Problem> {
+        let mut seen = HashSet::new();
+        let problems = self.stacks.iter().filter_map(|stack| {
+            let message = match stack.name() {
+                name if !is_identifier(name) => "in an app its name is a folder's: use letters, digits, `_` and `-`",
+                name if !seen.insert(name.to_lowercase()) => "another stack has this name, but for its case at most",
+                _ => return None,
+            };
+            Some(Problem::new(stack.subject(), message, stack.settings.site))
+        });
+        problems.collect()
+    }
+}

@@ -1,0 +1,46 @@
+//! The order in which stacks are applied.
+
+use std::collections::BTreeMap;
+
+use super::crossings;
+use crate::expr::body::Site;
+use crate::{Error, Problem, Result, Stack};
+
+/// The first reason that a stack has for each stack that it needs: what it uses, and where.
+pub type Needs = BTreeMap<usize, (String, Site)>;
+
+pub fn needs(stacks: &[Stack], consumer: usize) -> Needs {
+    let mut needs = Needs::new();
+    crossings::replaced(stacks, consumer, &mut |crossing, _| {
+        let address = || stacks[crossing.producer].path_text(crossing.path);
+        needs.entry(crossing.producer).or_insert_with(|| (address(), crossing.site));
+        crossing.path.clone()
+    });
+    needs
+}
+
+/// Each stack after those that it needs, and otherwise as given. A cycle is reported by the references that form it.
+pub fn sorted(stacks: &[Stack], needs: &[Needs]) -> Result<Vec<usize>> {
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; stacks.len()]);
+    while let Some(first) = is_placed.iter().position(|placed| !placed) {
+        let mut trail = vec![first];
+        while let Some(&current) = trail.last() {
+            let Some(&next) = needs[current].keys().find(|needed| !is_placed[**needed]) else {
+                is_placed[current] = true;
+                order.extend(trail.pop());
+                continue;
+            };
+            let start = trail.iter().position(|earlier| *earlier == next);
+            trail.push(next);
+            if let Some(start) = start {
+                let link = |pair: &[usize]| {
+                    let (address, site) = &needs[pair[0]][&pair[1]];
+                    let message = format!("it is part of a cycle: it uses {address} of {}", stacks[pair[1]].subject());
+                    Problem::new(stacks[pair[0]].subject(), message, site)
+                };
+                Error::unless_empty(trail[start..].windows(2).map(link).collect())?;
+            }
+        }
+    }
+    Ok(order)
+}

@@ -1,0 +1,32 @@
+//! Relative paths, as a configuration writes them.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// The way from the folder `from` to `to`, with forward slashes. Both start at the same place.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let (from, to) = (normalized(from), normalized(to));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let start = if shared == from.len() { vec!["."] } else { vec![".."; from.len() - shared] };
+    let rest = to[shared..].iter().map(|part| part.as_os_str().to_string_lossy());
+    start.into_iter().map(Into::into).chain(rest).collect::<Vec<_>>().join("/")
+}
+
+fn normalized(path: &Path) -> Vec<Component<'_>> {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts
+}
+
+/// `path` without links, though its end may not exist yet. `..` from a linked folder leaves the real one.
+pub fn physical(path: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(Path::new(".").join(path))?;
+    let existing = absolute.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&absolute);
+    Ok(existing.canonicalize()?.join(absolute.strip_prefix(existing).map_err(io::Error::other)?))
+}

@@ -1,0 +1,86 @@
+//! Files and folders that travel with the output.
+
+use std::io::{self, Read};
+use std::panic::Location;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::{ASSETS_FOLDER, AssetCopy, Stack};
+use crate::{Problem, Token, path, template};
+
+/// A copy of a file or folder beside the output. See [`Stack::asset`].
+#[derive(Clone, Debug)]
+pub struct Asset {
+    path: Token<String>,
+    hash: String,
+}
+
+impl Asset {
+    /// Where the copy is, from `path.module`. It holds the hash, so whatever reads it changes when the content does.
+    pub fn path(&self) -> Token<String> {
+        self.path.clone()
+    }
+
+    /// A file's SHA-256, in hex. For a folder it covers every name and file in it.
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+}
+
+impl Stack {
+    /// Has [`synth`](Self::synth) copy a file or folder beside the output. Links are followed. Needs the feature
+    /// `assets`.
+    #[track_caller]
+    pub fn asset(&mut self, source: impl AsRef<Path>) -> Asset {
+        let (source, site) = (source.as_ref(), Location::caller());
+        let (name, hash, contents) = survey(source).unwrap_or_else(|error| {
+            self.problems.push(Problem::new(source.display(), format_args!("cannot read the asset: {error}"), site));
+            Default::default()
+        });
+        let path = template!("{}/{ASSETS_FOLDER}/{hash}/{name}", path::module());
+        self.assets.push(AssetCopy { source: source.to_owned(), hash: hash.clone(), name, contents });
+        Asset { path, hash }
+    }
+}
+
+/// The name and hash of `source`, and what is in it, by relative paths. The first of those is empty: `source` itself.
+fn survey(source: &Path) -> io::Result<(String, String, Vec<PathBuf>)> {
+    let real = source.canonicalize()?;
+    let name = source.file_name().or(real.file_name()).and_then(|name| name.to_str());
+    let name = name.ok_or_else(|| io::Error::other("it needs a name that is valid Unicode"))?.to_owned();
+
+    let (mut contents, mut listing) = (Vec::new(), Sha256::new());
+    for entry in WalkDir::new(source).follow_links(true).sort_by_file_name() {
+        let entry = entry?;
+        let hash = match entry.file_type() {
+            kind if kind.is_dir() => String::new(),
+            kind if kind.is_file() => file_hash(entry.path())?,
+            _ => return Err(io::Error::other(format!("{} is no file or folder", entry.path().display()))),
+        };
+        let relative = entry.path().strip_prefix(source).map_err(io::Error::other)?;
+        contents.push(relative.to_owned());
+        if entry.depth() == 0 && !hash.is_empty() {
+            return Ok((name, hash, contents));
+        }
+        // Joined by hand, so that every system gives the same hash.
+        relative.iter().for_each(|part| listing.update([part.as_encoded_bytes(), b"/"].concat()));
+        listing.update(format!("\0{hash}\0"));
+    }
+    Ok((name, hex(listing), contents))
+}
+
+fn file_hash(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher, mut buffer) = (std::fs::File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex(hasher)),
+            length => hasher.update(&buffer[..length]),
+        }
+    }
+}
+
+fn hex(hasher: Sha256) -> String {
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,101 @@
+//! Calls of Terraform modules.
+
+use std::panic::Location;
+
+use super::element::declare;
+use super::{Stack, grammar, kinds};
+use crate::builder::Draft;
+use crate::builder::setters::edit;
+use crate::expr::body::{Key, UNKNOWN_ATTRIBUTE};
+use crate::expr::member::{Member, Members};
+use crate::expr::node::Node;
+use crate::expr::reference::Object;
+use crate::{Build, Dynamic, Element, Finished, Given, IntoValue, Missing, Reference, Token};
+
+/// A call of a module that has no generated bindings. It takes [`count`](Element::count),
+/// [`for_each`](Element::for_each) and the [`MetaArguments`](crate::MetaArguments) of modules.
+///
+/// ```
+/// use terrabind::Module;
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let network = Module::new(&mut stack, "network", |m| m.source("./network").input("cidr", "10.0.0.0/16"));
+/// let subnets = network.output("subnets").cast::<Vec<String>>();
+/// assert_eq!(stack.render(subnets.get(0))?, "module.network.subnets[0]");
+/// # terrabind::Result::Ok(())
+/// ```
+pub struct Module(Node);
+
+crate::__v1_reference!(Module);
+
+impl Object for Module {
+    type Builder = ModuleConfig;
+    const MEMBERS: Members = &[];
+
+    fn wrap(node: Node) -> Self {
+        Self(node)
+    }
+}
+
+impl Element for Module {
+    type Kind = kinds::Module;
+    type Provider = ();
+    const TYPE: &str = "";
+}
+
+impl Module {
+    /// Calls a module.
+    #[track_caller]
+    pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ModuleConfig>) -> Self {
+        declare(stack, id, build)
+    }
+
+    /// One of the module's outputs. [`cast`](Reference::cast) gives it a type.
+    pub fn output(&self, name: &str) -> Token<Dynamic> {
+        self.attribute::<Dynamic>(name)
+    }
+}
+
+/// The builder of a [`Module`].
+pub struct ModuleConfig<S = (Given,)>(Draft<S>);
+
+crate::__v1_builder!(ModuleConfig, Module, (Missing,));
+
+#[diagnostic::on_unimplemented(message = "missing required argument `source`")]
+pub trait HasSource {}
+
+impl HasSource for Given {}
+impl<Source: HasSource> Finished for ModuleConfig<(Source,)> {}
+
+impl<S> ModuleConfig<S> {
+    /// Where the engine gets the module. A source that starts with `./` or `../` is relative to the folder that the
+    /// program runs in.
+    #[track_caller]
+    pub fn source(self, source: impl AsRef<str>) -> ModuleConfig {
+        self.with(Key::of(grammar::MODULE_META, "source"), Node::text(source.as_ref()))
+    }
+
+    /// Which versions of a registry's module may be used.
+    #[track_caller]
+    pub fn version(self, constraint: impl AsRef<str>) -> Self {
+        self.with(Key::of(grammar::MODULE_META, "version"), Node::text(constraint.as_ref()))
+    }
+
+    /// Sets one of the module's variables.
+    #[track_caller]
+    pub fn input(self, name: &str, value: impl IntoValue) -> Self {
+        self.with(Key::named(name, UNKNOWN_ATTRIBUTE), value.node())
+    }
+
+    #[track_caller]
+    fn with<Next>(self, key: Key, value: Node) -> ModuleConfig<Next> {
+        let site = Location::caller();
+        edit(self, |body| body.set(key, value, site))
+    }
+}
+
+/// The body of a generated module's getters. Its outputs have no place in its table, as their names may be inputs' too.
+pub fn output(module: &impl Object, output: &'static Member) -> Token<Dynamic> {
+    Token::from_node(module.node().member(output))
+}

@@ -1,0 +1,10 @@
+use terrabind::prelude::*;
+use terrabind_random::resource::Pet;
+
+fn main() {
+    let mut stack = Stack::new("example");
+    let name = Pet::new(&mut stack, "host", |p| p).id();
+    if name == "" {
+        stack.output("nameless", true);
+    }
+}

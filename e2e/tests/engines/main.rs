@@ -1,3 +1,8 @@
 //! The tests that need real programs, as one binary with a module per subject. Run them with `cargo xtask e2e`.
 
 mod driver;
+mod examples;
+mod programs;
+mod reference;
+mod server_side_apply;
+mod strings;

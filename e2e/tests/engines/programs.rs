@@ -1,0 +1,13 @@
+//! The sources of `examples/`, whose functions the tests call.
+#![expect(dead_code, reason = "each has a `main`")]
+
+#[path = "../../../examples/admin_cluster.rs"]
+pub mod admin_cluster;
+#[path = "../../../examples/certificate.rs"]
+pub mod certificate;
+#[path = "../../../examples/ingress.rs"]
+pub mod ingress;
+#[path = "../../../examples/volume_patch.rs"]
+pub mod volume_patch;
+#[path = "../../../examples/workloads.rs"]
+pub mod workloads;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use crate::address::Address;
 use crate::error::SchemaError;
 use crate::model::{
-    About, Form, Head, Kind, Layer, Leaf, MAX_LEVELS, Member, Presence, Provider, Root, Shapes, Signature, Type,
+    About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Presence, Provider, Root, Shapes, Signature,
+    Type,
 };
 use crate::parse::json::{self, Nesting, Table, ValueType};
 
@@ -181,6 +182,9 @@ impl Lowering {
         let mut layers = Vec::new();
         let leaf = loop {
             match value_type {
+                ValueType::Collection(..) if layers.len() == MAX_LAYERS => {
+                    return Err(self.malformed(format!("its type nests more than {MAX_LAYERS} collections, the limit")));
+                }
                 ValueType::Collection(layer, element) => {
                     layers.push(layer);
                     value_type = *element;

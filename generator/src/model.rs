@@ -7,6 +7,9 @@ use crate::address::Address;
 /// How many blocks, objects and tuples may lie inside one another.
 pub const MAX_LEVELS: usize = 128;
 
+/// How many lists, sets and maps may lie directly inside one another. The runtime's tables hold no more.
+pub const MAX_LAYERS: usize = 32;
+
 pub struct Provider {
     pub address: Address,
     /// The provider's configuration first, then by kind and wire name.

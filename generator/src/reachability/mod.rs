@@ -11,10 +11,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use self::probe::Probe;
 use crate::filter::Filter;
+use crate::model::{MAX_LAYERS, MAX_LEVELS};
 use crate::{Job, Layout, Mode, SchemaSource};
 
 const FIXTURES: [&str; 5] = ["descriptions", "kinds", "names", "nesting", "sizes"];
@@ -29,7 +30,7 @@ fn every_member_is_reachable_under_its_wire_name() {
     let random = (0..SEEDS).map(|seed| (format!("seed_{seed}"), random::schema(seed).to_string()));
 
     let (mut modules, mut probes) = (String::new(), Vec::new());
-    for (name, schema) in fixtures.into_iter().chain(random) {
+    for (name, schema) in fixtures.into_iter().chain(random).chain([("limits".to_owned(), limits())]) {
         let path = project.join(format!("{name}.json"));
         fs::write(&path, &schema).unwrap();
         let mut job = Job::new(SchemaSource::File(path), project.join("src").join(&name));
@@ -52,6 +53,19 @@ fn every_member_is_reachable_under_its_wire_name() {
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
     assert_eq!(documents.len(), probes.len());
     probes.iter().zip(&documents).for_each(|(probe, document)| probe.verify(document));
+}
+
+/// As deep as a schema may be, and with more required members than a builder's state has slots for.
+fn limits() -> String {
+    let nest =
+        |inner| json!({ "a": { "computed": true, "nested_type": { "nesting_mode": "list", "attributes": inner } } });
+    let deepest = (0..MAX_LEVELS).fold(json!({ "leaf": { "type": "bool", "computed": true } }), |inner, _| nest(inner));
+    let layered = (0..MAX_LAYERS).fold(json!("string"), |inner, _| json!(["list", inner]));
+    let required = (0..70).map(|index| (format!("a{index}"), json!({ "type": "number", "required": true })));
+    let attributes =
+        Map::from_iter(required.chain([("layered".to_owned(), json!({ "type": layered, "optional": true }))]));
+    let resources = json!({ "p_deep": { "block": { "attributes": deepest } }, "p_wide": { "block": { "attributes": attributes } } });
+    json!({ "format_version": "1.0", "provider_schemas": { "acme/p": { "resource_schemas": resources } } }).to_string()
 }
 
 /// A cargo project under `target/`, so that its dependencies are built once.

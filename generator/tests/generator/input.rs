@@ -106,8 +106,10 @@ fn nesting_stops_at_128_levels() {
     refused(blocks(129)).says("p_a.b is nested deeper than 128 levels");
     refused(blocks(100_000)).says("is nested deeper than 128 levels");
 
-    let lists = nested(r#"["list", "#, r#""bool""#, "]", 100_000);
-    refused(KINDS.replace(r#"["list", "number"]"#, &lists)).says("is nested deeper than 128 levels");
+    let lists = |layers| KINDS.replace(r#"["list", "number"]"#, &nested(r#"["list", "#, r#""bool""#, "]", layers));
+    Sandbox::with_schema(lists(32)).generate("").succeeds();
+    refused(lists(33)).says("function.prices").says("more than 32 collections");
+    refused(lists(100_000)).says("is nested deeper than 128 levels");
 }
 
 #[test]

@@ -19,6 +19,12 @@ use super::value::IntoValue;
 /// }
 /// assert_eq!(greeting("Ada").literal().unwrap(), "Hello, Ada");
 /// ```
+// When the argument is itself a token, rustc reports this trait instead of `Fits`.
+#[diagnostic::on_unimplemented(
+    message = "wrong type: expected `{T}`, found `{Self}`",
+    label = "this is not a `{T}`",
+    note = "where Terraform would convert the value, say so with `.cast::<T>()`"
+)]
 pub trait Arg<T, P = Required>: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> {}
 
 impl<T, P, V: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> + ?Sized> Arg<T, P> for V {}

@@ -1,0 +1,8 @@
+use terrabind::prelude::*;
+use terrabind_tls::resource::PrivateKey;
+
+fn main() {
+    let mut stack = Stack::new("example");
+    let algorithm = std::env::var("ALGORITHM").ok();
+    PrivateKey::new(&mut stack, "key", |k| k.algorithm(algorithm));
+}

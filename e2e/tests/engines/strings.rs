@@ -79,10 +79,11 @@ fn any_string_survives_as_a_value_as_a_key_and_beside_a_token() {
     let strings = Vec::from_iter(strings());
     let mut stack = Stack::new("strings");
 
-    // Through a provider and back. Its id is unknown until the apply, and so is every template that holds it.
     let numbered = strings.iter().enumerate().map(|(index, text)| (index.to_string(), text));
     let echo = NullResource::new(&mut stack, "echo", |r| r.triggers(Vec::from_iter(numbered)));
-    let (id, yes) = (echo.id(), stack.variable::<bool>("yes", |v| v.default(true)));
+    // Unknown until the apply. Not the id of `echo`: the engines decode a whole resource for each reference to it.
+    let id = NullResource::new(&mut stack, "token", |r| r).id();
+    let yes = stack.variable::<bool>("yes", |v| v.default(true));
     stack.output("id", &id);
     stack.output("echoed", echo.triggers());
     let defaults = stack.variable::<Dynamic>("defaults", |v| v.default(Vec::from_iter(strings.iter().map(keyed))));

@@ -1,5 +1,7 @@
 //! The tests that need real programs, as one binary with a module per subject. Run them with `cargo xtask e2e`.
 
+mod apps;
+mod cdktf;
 mod driver;
 mod examples;
 mod programs;

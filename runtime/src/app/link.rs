@@ -51,7 +51,11 @@ pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
         let mut sources: Vec<_> = sources.into_iter().collect();
         sources.sort_by_key(|(_, (index, _))| *index);
         stack.declarations.extend(sources.into_iter().map(|(producer, (_, site))| {
-            remote_state::declaration(&linked[producer], &folders[producer], &folders[consumer], site)
+            remote_state::declaration(
+                (&linked[producer], &folders[producer]),
+                (&stacks[consumer], &folders[consumer]),
+                site,
+            )
         }));
         linked[consumer] = stack;
     }

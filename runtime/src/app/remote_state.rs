@@ -7,9 +7,13 @@ use crate::expr::body::{Body, Key, Site, UNKNOWN_ATTRIBUTE};
 use crate::expr::node::Node;
 use crate::output::paths::relative;
 use crate::stack::declaration::Declaration;
-use crate::{Kind, Stack, synth, workspace};
+use crate::{Engine, Kind, Stack, synth, workspace};
 
-pub fn declaration(producer: &Stack, own_folder: &str, reader_folder: &str, site: Site) -> Declaration {
+pub fn declaration(
+    (producer, own_folder): (&Stack, &str),
+    (reader, reader_folder): (&Stack, &str),
+    site: Site,
+) -> Declaration {
     let settings = synth::settings(producer);
     let backend = settings.get("backend").and_then(Node::entries).and_then(<[_]>::first);
     let (kind, config) = match (backend, settings.get("cloud")) {
@@ -29,6 +33,13 @@ pub fn declaration(producer: &Stack, own_folder: &str, reader_folder: &str, site
                 config.put(setting, Node::text(&moved));
             }
         }
+    } else if let Some(exec) = config.get("exec").filter(|_| kind.as_text() == Some("kubernetes")).cloned() {
+        let exec = match reader.engine {
+            Some(Engine::Terraform) => exec,
+            Some(Engine::OpenTofu) => Node::list([exec]),
+            None => Node::invalid("the engines want this in different forms; choose one with `Stack::target`"),
+        };
+        config.set(Key::of(&[], "exec"), exec, site);
     } else if let Some(workspaces) = config.get("workspaces").cloned() {
         // The `remote` backend knows a workspace by its name or a prefix, but not by the tags of a `cloud` block.
         let given = ["name", "prefix"].map(|key| (key, workspaces.part_named(key).unwrap_or_default()));

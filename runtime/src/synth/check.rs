@@ -26,9 +26,19 @@ pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
             }
         };
         let messages = invalid(declaration).into_iter().chain(taken);
+        problems.extend(reserved_inputs(declaration));
         problems.extend(messages.map(|message| Problem::new(declaration.address(), message, declaration.site)));
     }
     problems
+}
+
+fn reserved_inputs(module: &Declaration) -> impl Iterator<Item = Problem> {
+    let inputs =
+        module.body.entries().iter().filter(|entry| module.kind == Kind::Module && !entry.key.member.is_meta());
+    inputs.filter(|input| RESERVED_VARIABLES.contains(&input.key.name())).map(|input| {
+        let address = format!("{}.{}", module.address(), input.key.name());
+        Problem::new(address, "this is a meta-argument, so no module has such a variable", input.site)
+    })
 }
 
 fn taken(declaration: &Declaration, first: &Declaration) -> String {

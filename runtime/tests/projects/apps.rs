@@ -1,0 +1,99 @@
+use serde_json::{Value, json};
+use terrabind::backend::{Cloud, Local, Remote, S3};
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+
+use crate::json;
+
+/// The data source by which one stack reads another that `configure` gave a backend.
+fn remote_state(configure: impl FnOnce(&mut Stack)) -> Value {
+    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
+    configure(&mut producer);
+    consumer.output("copy", producer.local("name", "x"));
+    json(App::new([consumer, producer]).to_json("consumer"))["data"]["terraform_remote_state"]["producer"].take()
+}
+
+#[test]
+fn remote_state_is_read_from_the_backend_that_keeps_it() {
+    let local = remote_state(|_| {});
+    assert_eq!(local["config"]["path"], "../producer/terraform.tfstate");
+    assert_eq!(local["workspace"], "${terraform.workspace}");
+    assert_eq!(
+        remote_state(|it| it.backend(Local::new().path("../../a.tfstate")))["config"]["path"],
+        "../../a.tfstate"
+    );
+    assert_eq!(remote_state(|it| it.backend(Local::new().path("/srv/a.tfstate")))["config"]["path"], "/srv/a.tfstate");
+
+    let s3 = remote_state(|stack| {
+        stack.backend(S3::new().bucket("state").key("old"));
+        stack.override_path("terraform.backend.s3.key", "new");
+    });
+    assert_eq!((&s3["backend"], &s3["config"]), (&json!("s3"), &json!({ "bucket": "state", "key": "new" })));
+
+    assert_eq!(
+        remote_state(|it| it.backend(Cloud::new().organization("acme").workspace_project("p").workspace_name("net"))),
+        json!({ "backend": "remote", "config": { "organization": "acme", "workspaces": { "name": "net" } } })
+    );
+    let tagged = remote_state(|it| it.backend(Cloud::new().workspace_tags(["net"])));
+    assert_eq!(tagged["config"]["workspaces"], json!({ "name": "${terraform.workspace}" }));
+    let prefixed = remote_state(|it| it.backend(Remote::new().workspace_prefix("net-")));
+    assert_eq!(prefixed["workspace"], "${terraform.workspace}");
+}
+
+#[test]
+fn an_exported_name_is_frozen_and_is_made_once() {
+    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
+    let data = TerraformData::new(&mut producer, "a", |d| d);
+    consumer.output("first", data.id());
+    consumer.output("second", template!("<{}>", data.id()));
+    let outputs = json(App::new([producer, consumer]).to_json("producer"))["output"].take();
+    assert_eq!(
+        outputs,
+        json!({ "terrabind_terraform_data_a_id_058fcab8": { "value": { "value": "${terraform_data.a.id}" } } })
+    );
+}
+
+#[test]
+fn a_cycle_is_reported_by_its_references() {
+    let [mut a, mut b, mut c] = ["a", "b", "c"].map(Stack::new);
+    let [in_a, in_b] = [&mut a, &mut b].map(|stack| TerraformData::new(stack, "data", |d| d));
+    c.output("bystander", in_a.id());
+    let line = line!();
+    a.output("from_b", in_b.id());
+    b.output("from_a", in_a.output());
+
+    let error = App::new([c, a, b]).to_json("c").unwrap_err();
+    let found: Vec<_> = error.problems().iter().map(|it| (it.address(), it.message(), it.location().line())).collect();
+    assert_eq!(
+        found,
+        [
+            (r#"stack "a""#, r#"it is part of a cycle: it uses terraform_data.data.id of stack "b""#, line + 1),
+            (r#"stack "b""#, r#"it is part of a cycle: it uses terraform_data.data.output of stack "a""#, line + 2),
+        ]
+    );
+}
+
+#[test]
+fn what_cannot_cross_names_the_other_stack() {
+    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
+    let data = TerraformData::new(&mut producer, "a", |d| d);
+    TerraformData::new(&mut consumer, "b", |d| d.replace_triggered_by(&data));
+    consumer.output("stray", Stack::new("outside").local("x", "y"));
+
+    let error = App::new([producer, consumer]).to_json("consumer").unwrap_err().to_string();
+    assert!(error.contains(r#"another stack, "producer""#) && error.contains(r#"another stack, "outside""#), "{error}");
+}
+
+#[test]
+fn stack_names_must_be_distinct_folders() {
+    let error = App::new(["../up", "net", "NET"].map(Stack::new)).to_json("net").unwrap_err();
+    let subjects: Vec<_> = error.problems().iter().map(|problem| problem.address()).collect();
+    assert_eq!(subjects, [r#"stack "../up""#, r#"stack "NET""#]);
+}
+
+#[test]
+fn a_deep_expression_is_linked() {
+    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
+    consumer.output("sum", (0..10_000).fold(producer.variable::<Number>("start", |v| v), |sum, _| sum + 1));
+    assert_eq!(App::new([producer, consumer]).to_hcl("consumer").unwrap().matches(" + 1").count(), 10_000);
+}

@@ -1,0 +1,56 @@
+use std::fs;
+
+use tempfile::tempdir;
+use terrabind::prelude::*;
+
+#[test]
+fn a_file_is_copied_under_its_sha256_and_old_copies_go() {
+    let (source, out) = (tempdir().unwrap(), tempdir().unwrap());
+    let synth = |content: &str| {
+        let (file, mut stack) = (source.path().join("${name}.txt"), Stack::new("site"));
+        fs::write(&file, content).unwrap();
+        let asset = stack.asset(file);
+        stack.synth(&out).unwrap();
+        (asset.hash().to_owned(), stack.render(asset.path()).unwrap())
+    };
+    let (old, _) = synth("old");
+    let (hash, path) = synth("abc");
+    assert_eq!(hash, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    assert_eq!(path, format!(r#""${{path.module}}/terrabind-assets/{hash}/$${{name}}.txt""#));
+
+    let copies = out.path().join("terrabind-assets");
+    assert_eq!(fs::read_to_string(copies.join(hash).join("${name}.txt")).unwrap(), "abc");
+    assert!(!copies.join(old).exists());
+}
+
+#[test]
+fn the_hash_of_a_folder_covers_names_and_contents_but_not_its_place() {
+    let hash = |files: &[(&str, &str)]| {
+        let (source, out, mut stack) = (tempdir().unwrap(), tempdir().unwrap(), Stack::new("site"));
+        fs::create_dir_all(source.path().join("site/css")).unwrap();
+        files.iter().for_each(|(name, content)| fs::write(source.path().join("site").join(name), content).unwrap());
+        let hash = stack.asset(source.path().join("site")).hash().to_owned();
+        stack.synth(&out).unwrap();
+        for (name, content) in files {
+            let copy = out.path().join("terrabind-assets").join(&hash).join("site").join(name);
+            assert_eq!(fs::read_to_string(copy).unwrap(), *content);
+        }
+        hash
+    };
+    let original = hash(&[("index", "a"), ("css/main", "b")]);
+    assert_eq!(original, hash(&[("css/main", "b"), ("index", "a")]));
+    assert_ne!(original, hash(&[("index", "a"), ("css/main", "c")]));
+    assert_ne!(original, hash(&[("index", "a"), ("css/other", "b")]));
+}
+
+#[test]
+fn a_missing_asset_and_one_around_the_output_are_refused() {
+    let (project, mut stack) = (tempdir().unwrap(), Stack::new("site"));
+    stack.asset(&project);
+    let error = stack.synth(project.path().join("terraform.out")).unwrap_err();
+    assert_eq!(error.problems()[0].message(), "an asset cannot hold the output folder");
+
+    let (_, line) = (stack.asset("no/such/file"), line!());
+    let error = stack.to_json().unwrap_err();
+    assert_eq!((error.problems()[0].address(), error.problems()[0].location().line()), ("no/such/file", line));
+}

@@ -1,0 +1,19 @@
+//! Apps, modules, assets and the helpers around them, without an engine.
+
+mod apps;
+mod assertions;
+mod assets;
+mod folders;
+mod modules;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+fn json(text: terrabind::Result<String>) -> Value {
+    serde_json::from_str(&text.unwrap()).unwrap()
+}
+
+fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}

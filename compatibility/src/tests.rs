@@ -1,0 +1,62 @@
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+use terrabind::App;
+use terrabind_generator::{Mode, read_config};
+
+mod with_stored_bindings {
+    use terrabind_sample as sample;
+    include!("../first/program.rs");
+}
+
+mod with_current_bindings {
+    use crate::current as sample;
+    include!("../first/program.rs");
+}
+
+const MANIFEST: &str = "terrabind-manifest.json";
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// The manifest without the places in the program, which depend on who includes it.
+fn addresses(mut manifest: Value) -> Value {
+    for stack in manifest["stacks"].as_array_mut().unwrap() {
+        stack["elements"].as_array_mut().unwrap().iter_mut().for_each(|element| *element = element["address"].take());
+    }
+    manifest
+}
+
+fn assert_same_as_stored(app: &App) {
+    let (stored, out) = (Path::new("first/synthesized"), tempfile::tempdir().unwrap());
+    fs::copy(stored.join(MANIFEST), out.path().join(MANIFEST)).unwrap();
+    app.synth(&out).unwrap();
+
+    assert_eq!(addresses(read_json(&out.path().join(MANIFEST))), addresses(read_json(&stored.join(MANIFEST))));
+    for file in ["stacks/base/main.tf.json", "stacks/base/main.tfquery.json", "stacks/shop/main.tf.json"] {
+        assert_eq!(read_json(&out.path().join(file)), read_json(&stored.join(file)), "{file}");
+    }
+}
+
+#[test]
+fn the_stored_crate_synthesizes_what_it_did() {
+    assert_same_as_stored(&with_stored_bindings::app());
+}
+
+#[test]
+fn a_crate_generated_today_has_the_names_that_the_program_uses() {
+    assert_same_as_stored(&with_current_bindings::app());
+}
+
+#[test]
+fn the_stored_settings_generate_the_same_types() {
+    let out = tempfile::tempdir().unwrap();
+    let mut job = read_config(Path::new("first/terrabind.toml")).unwrap().remove(0);
+    job.out = out.path().to_owned();
+    job.run(Mode::Write).unwrap();
+
+    assert!(out.path().join("src/resource/server.rs").exists() && !out.path().join("src/resource/unused.rs").exists());
+    assert!(fs::read_to_string(out.path().join("src/provider.rs")).unwrap().contains("1.2.3"));
+}

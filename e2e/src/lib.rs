@@ -4,6 +4,8 @@
 
 mod cluster;
 mod locations;
+#[cfg(doctest)]
+mod manual;
 mod plan;
 mod program;
 mod project;

@@ -1,0 +1,18 @@
+//! Every Rust snippet in the README and the manual is a doctest.
+
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme "README.md"
+    architecture "docs/architecture.md"
+    command_line "docs/command-line.md"
+    development "docs/development.md"
+    guide "docs/guide.md"
+    schema_mapping "docs/schema-mapping.md"
+    stacks "docs/stacks.md"
+}

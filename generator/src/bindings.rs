@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::address::Address;
-use crate::model::{Head, Layer, Member, ShapeId, Shapes, Signature};
+use crate::model::{Head, Layer, Member, Origin, ShapeId, Shapes, Signature};
 
 /// Each required member adds a slot to the builder's state, which each required setter spells out in full.
 /// Members past this many are therefore left to the check at synthesis.
 const MAX_STATE_SLOTS: usize = 64;
 
 pub struct Bindings {
-    pub address: Address,
+    pub origin: Origin,
     /// The provider's configuration first, then by kind and wire name.
     pub modules: Vec<Module>,
     pub shapes: Shapes<Shape>,
@@ -54,6 +53,8 @@ pub struct Module {
     pub handle: String,
     pub builder: String,
     pub fields: Vec<Field>,
+    /// The getters of a Terraform module.
+    pub outputs: Vec<Field>,
     pub identity: Option<Place>,
     pub signature: Option<Signature>,
     /// Shallowest first.

@@ -1,14 +1,15 @@
 //! `terrabind.toml`: the jobs of a project.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::error::Error;
 use crate::job::{Job, Layout, SchemaSource};
+use crate::modules::ModuleSource;
 use crate::runtime::{Runtime, normalize};
+use crate::text::read_text;
 use crate::write::{Mode, Report};
 
 /// The name under which the command line looks for a project's settings.
@@ -20,6 +21,20 @@ struct Config {
     runtime: Option<String>,
     #[serde(default)]
     providers: BTreeMap<String, Entry>,
+    #[serde(default)]
+    modules: BTreeMap<String, ModuleEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModuleEntry {
+    source: String,
+    version: Option<String>,
+    /// A local module needs none, since its own files are at hand.
+    schema: Option<PathBuf>,
+    out: PathBuf,
+    #[serde(default)]
+    layout: Layout,
 }
 
 #[derive(Deserialize)]
@@ -47,24 +62,28 @@ pub fn generate_all(path: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
 /// The jobs of the `terrabind.toml` at `path`, by name.
 pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
     let invalid = |message: String| Error::Config { path: path.to_owned(), message };
-    let bytes = fs::read(path).map_err(Error::io("read", path))?;
-    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    let text = read_text(path)?;
     let config: Config = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
 
     let base = path.parent().unwrap_or(Path::new(""));
     let runtime = config.runtime.map(|text| Runtime::parse(&text, base)).unwrap_or_default();
     let mut owners = BTreeMap::new();
+    let mut claim = |out: PathBuf, owner: String| {
+        let out = base.join(out);
+        match owners.insert(normalize(&out)?, owner.clone()) {
+            Some(other) => Err(invalid(format!("{other} and {owner} have the same `out`"))),
+            None => Ok(out),
+        }
+    };
     let mut jobs = Vec::new();
     for (name, entry) in config.providers {
-        let out = base.join(entry.out);
-        if let Some(other) = owners.insert(normalize(&out)?, name.clone()) {
-            return Err(invalid(format!("providers.{other} and providers.{name} have the same `out`")));
-        }
+        let out = claim(entry.out, format!("providers.{name}"))?;
         jobs.push(Job {
             schema: SchemaSource::File(base.join(entry.schema)),
             out,
             provider: entry.source,
             provider_version: entry.version,
+            module: None,
             name: Some(name),
             license: entry.license,
             include: entry.include,
@@ -72,6 +91,20 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
             features: entry.features,
             layout: entry.layout,
             runtime: runtime.clone(),
+        });
+    }
+    for (name, entry) in config.modules {
+        let module = ModuleSource::new(entry.source, entry.version);
+        let Some(schema) = entry.schema.or_else(|| module.is_local().then(|| module.source.clone().into())) else {
+            return Err(invalid(format!("modules.{name} is not local, so it needs the `schema` that `add` saves")));
+        };
+        let job = Job::new(SchemaSource::File(base.join(schema)), claim(entry.out, format!("modules.{name}"))?);
+        jobs.push(Job {
+            module: Some(module),
+            name: Some(name),
+            layout: entry.layout,
+            runtime: runtime.clone(),
+            ..job
         });
     }
     Ok(jobs)

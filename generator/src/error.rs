@@ -32,6 +32,9 @@ pub enum Error {
     )]
     Occupied { path: PathBuf },
 
+    #[error(transparent)]
+    Engine(#[from] terrabind_engine::Error),
+
     #[error("cannot start worker threads: {0}")]
     Threads(String),
 }
@@ -39,6 +42,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn in_file(path: &Path, message: impl ToString) -> Self {
+        Self::Config { path: path.to_owned(), message: message.to_string() }
     }
 
     pub(crate) fn setting(setting: &'static str, value: &str, remedy: impl ToString) -> Self {

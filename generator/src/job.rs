@@ -13,6 +13,7 @@ use crate::error::{Error, SchemaError};
 use crate::filter::Filter;
 use crate::lower::lower;
 use crate::merge::merge;
+use crate::modules::{self, ModuleSource};
 use crate::name::name;
 use crate::parse::{MAX_BYTES, choose, parse};
 use crate::runtime::Runtime;
@@ -33,6 +34,8 @@ pub struct Job {
     pub provider: Option<String>,
     /// The provider's version, which the schema does not tell.
     pub provider_version: Option<String>,
+    /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
+    pub module: Option<ModuleSource>,
     /// The crate is `terrabind-NAME`. By default that is the provider's name.
     pub name: Option<String>,
     /// The provider's licence as an SPDX expression. It covers the descriptions that the crate quotes.
@@ -89,6 +92,7 @@ impl Job {
             out: out.into(),
             provider: None,
             provider_version: None,
+            module: None,
             name: None,
             license: None,
             include: Vec::new(),
@@ -106,13 +110,21 @@ impl Job {
 
     /// Like [`run`](Self::run), and calls `progress` from the threads that do the work.
     pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
-        let filter = Filter::new(&self.include, &self.exclude)?;
         let package = Package::new(self)?;
-        let bytes = self.schema.read()?;
-        workers()?.install(|| {
-            let bindings = self.bind(bytes, &filter).map_err(|problem| self.schema.blame(problem))?;
-            let files = emit(&bindings, &package, progress);
-            write(&self.out, self.layout, &files, mode)
+        let bindings = self.bindings()?;
+        let files = workers()?.install(|| emit(&bindings, &package, progress));
+        write(&self.out, self.layout, &files, mode)
+    }
+
+    /// The named model of the provider or module.
+    pub(crate) fn bindings(&self) -> Result<Bindings, Error> {
+        workers()?.install(|| match (&self.module, &self.schema) {
+            (Some(module), SchemaSource::File(path)) => modules::bind(module, self.name.as_deref(), path),
+            (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
+            (None, schema) => {
+                let filter = Filter::new(&self.include, &self.exclude)?;
+                self.bind(schema.read()?, &filter).map_err(|problem| schema.blame(problem))
+            }
         })
     }
 
@@ -122,7 +134,7 @@ impl Job {
         let mut provider = lower(address, json)?;
         filter.apply(&mut provider.roots)?;
         let merged = merge(&mut provider, if self.layout == Layout::Module { Some(false) } else { self.features });
-        Ok(name(provider.address, merged))
+        Ok(name(provider.origin, merged))
     }
 }
 

@@ -17,6 +17,7 @@ mod address;
 mod bindings;
 mod builtins;
 mod config;
+mod diff;
 mod emit;
 mod error;
 mod features;
@@ -25,19 +26,23 @@ mod job;
 mod lower;
 mod merge;
 mod model;
+mod modules;
 mod name;
 mod parse;
 mod project;
 #[cfg(test)]
 mod reachability;
 mod runtime;
+mod text;
 mod write;
 
 #[doc(hidden)]
 pub use builtins::generate_builtins;
 pub use config::{CONFIG_FILE, generate_all, read_config};
+pub use diff::{Change, ChangeKind, Diff};
 pub use error::{Error, SchemaError};
 pub use job::{Job, Layout, Progress, SchemaSource};
-pub use project::Project;
+pub use modules::ModuleSource;
+pub use project::{Added, Addition, Project};
 pub use runtime::Runtime;
 pub use write::{Drift, DriftKind, Mode, Report};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::address::Address;
 use crate::error::SchemaError;
 use crate::model::{
-    About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Presence, Provider, Root, Shapes, Signature,
-    Type,
+    About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Origin, Presence, Provider, Root, Shapes,
+    Signature, Type,
 };
 use crate::parse::json::{self, Nesting, Table, ValueType};
 
@@ -39,7 +39,7 @@ pub fn lower(address: Address, json: json::Provider) -> Result<Provider> {
     for (name, function) in json.functions {
         roots.push(lowering.function(name, function)?);
     }
-    Ok(Provider { address, roots, shapes: lowering.shapes })
+    Ok(Provider { origin: Origin::Provider(address), roots, shapes: lowering.shapes })
 }
 
 /// What the type names start with. That is the provider's name, except that `google-beta` uses `google_`.
@@ -98,7 +98,8 @@ impl Lowering {
 
     fn root(&mut self, kind: Kind, wire_name: String, block: json::Block) -> Result<Root> {
         let head = self.head(kind, wire_name, about(block.description, block.deprecated, block.deprecation_message));
-        Ok(Root { head, members: self.members(block.attributes, block.block_types)?, identity: None, signature: None })
+        let members = self.members(block.attributes, block.block_types)?;
+        Ok(Root { head, members, identity: None, signature: None, outputs: Vec::new() })
     }
 
     fn identity(&mut self, identity: json::Identity) -> Result<Member> {
@@ -118,7 +119,8 @@ impl Lowering {
             members.push(self.parameter(json::Parameter { value_type, is_nullable: false, ..parameter })?);
         }
         let result = self.field(String::new(), function.return_type, Presence::Computed)?;
-        Ok(Root { head, members, identity: None, signature: Some(Signature { is_variadic, result }) })
+        let signature = Some(Signature { is_variadic, result });
+        Ok(Root { head, members, identity: None, signature, outputs: Vec::new() })
     }
 
     fn parameter(&mut self, parameter: json::Parameter) -> Result<Member> {

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use crate::address::Address;
+use crate::modules::ModuleSource;
 
 /// How many blocks, objects and tuples may lie inside one another.
 pub const MAX_LEVELS: usize = 128;
@@ -10,8 +11,15 @@ pub const MAX_LEVELS: usize = 128;
 /// How many lists, sets and maps may lie directly inside one another. The runtime's tables hold no more.
 pub const MAX_LAYERS: usize = 32;
 
+/// What the bindings are for.
+pub enum Origin {
+    Provider(Address),
+    Module(ModuleSource),
+}
+
+/// A module passes for a provider with a single root.
 pub struct Provider {
-    pub address: Address,
+    pub origin: Origin,
     /// The provider's configuration first, then by kind and wire name.
     pub roots: Vec<Root>,
     pub shapes: Shapes<Vec<Member>>,
@@ -26,6 +34,8 @@ pub struct Root {
     /// What `import` can find a resource by.
     pub identity: Option<Member>,
     pub signature: Option<Signature>,
+    /// Of a module, whose members are its variables. None leads to a shape.
+    pub outputs: Vec<Member>,
 }
 
 impl Root {
@@ -65,6 +75,7 @@ pub enum Kind {
     Action,
     List,
     Function,
+    Module,
 }
 
 impl Kind {
@@ -82,12 +93,18 @@ impl Kind {
             Self::Action => "action",
             Self::List => "list",
             Self::Function => "function",
+            Self::Module => "module",
         }
+    }
+
+    /// Whether this is the one root whose file lies at the top of the output.
+    pub fn is_top(self) -> bool {
+        matches!(self, Self::Provider | Self::Module)
     }
 
     /// Whether roots of this kind are named by a prefixed type, which globs and features go by.
     pub fn is_typed(self) -> bool {
-        !matches!(self, Self::Provider | Self::Function)
+        !matches!(self, Self::Provider | Self::Function | Self::Module)
     }
 
     /// Whether expressions can refer to the members of such a root.

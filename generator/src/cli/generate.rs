@@ -105,12 +105,12 @@ impl Generate {
 }
 
 /// The path is relative, which keeps messages short.
-fn find_config() -> Option<PathBuf> {
+pub fn find_config() -> Option<PathBuf> {
     let levels = std::env::current_dir().ok()?.ancestors().count();
     (0..levels).map(|level| PathBuf::from("../".repeat(level)).join(CONFIG_FILE)).find(|path| path.is_file())
 }
 
-fn bad_usage(message: &str) -> ! {
+pub fn bad_usage(message: &str) -> ! {
     clap::Error::raw(ErrorKind::MissingRequiredArgument, format!("{message}\n")).exit()
 }
 

@@ -9,7 +9,7 @@ use super::scope::Scope;
 use crate::address::Address;
 use crate::bindings::{Bindings, Field, Module};
 use crate::features::FULL;
-use crate::model::{About, Head, Kind, Layer, Member, Presence, Setting};
+use crate::model::{About, Head, Kind, Layer, Member, Origin, Presence, Setting};
 
 /// `///` lines for `markdown` that is safe already.
 pub fn lines(markdown: &str) -> TokenStream {
@@ -28,8 +28,12 @@ fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 pub fn package(bindings: &Bindings, package: &Package) -> TokenStream {
-    let version = package.provider_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-    let mut parts = vec![format!("Typed bindings for the Terraform provider `{}`{version}.", bindings.address)];
+    let (subject, version) = match &bindings.origin {
+        Origin::Provider(address) => (format!("provider `{address}`"), package.provider_version.clone()),
+        Origin::Module(module) => (format!("module {}", code(&module.source)), module.version.as_deref().map(code)),
+    };
+    let version = version.map(|version| format!(" {version}")).unwrap_or_default();
+    let mut parts = vec![format!("Typed bindings for the Terraform {subject}{version}.")];
     if !bindings.features().is_empty() {
         parts.push(format!(
             "Each service is a cargo feature, named by the first word after the prefix of its types.\n\
@@ -54,6 +58,7 @@ fn noun(kind: Kind) -> &'static str {
         Kind::Action => "action",
         Kind::List => "list resource",
         Kind::Function => "function",
+        Kind::Module => "module",
     }
 }
 
@@ -79,7 +84,9 @@ pub fn root(scope: Scope) -> TokenStream {
         );
     }
     parts.extend(head.feature.as_ref().map(|feature| format!("Needs the cargo feature `{feature}`.")));
-    parts.extend(registry_page(&scope.bindings.address, head).map(|url| format!("[Provider documentation]({url})")));
+    if let Origin::Provider(address) = &scope.bindings.origin {
+        parts.extend(registry_page(address, head).map(|url| format!("[Provider documentation]({url})")));
+    }
     let (docs, deprecated) = (lines(&paragraphs(parts)), deprecated(&head.about));
     quote!(#docs #deprecated)
 }
@@ -89,7 +96,7 @@ fn registry_page(address: &Address, head: &Head) -> Option<String> {
     let (site, section) = match (address.host.as_deref(), head.kind) {
         (None | Some("registry.terraform.io"), kind) => {
             let section = match kind {
-                Kind::Provider => None,
+                Kind::Provider | Kind::Module => None,
                 Kind::Resource => Some("resources"),
                 Kind::Data => Some("data-sources"),
                 Kind::Ephemeral => Some("ephemeral-resources"),

@@ -21,7 +21,7 @@ pub fn root(bindings: &Bindings, package: &Package, kinds: impl Iterator<Item = 
             pub mod required;
         )
     });
-    let provider = ident(&bindings.provider().handle);
+    let (top, handle) = (ident(&bindings.provider().name), ident(&bindings.provider().handle));
     let runtime = (package.layout == Layout::Crate).then(|| {
         quote!(
             pub use ::terrabind;
@@ -44,9 +44,9 @@ pub fn root(bindings: &Bindings, package: &Package, kinds: impl Iterator<Item = 
         )]
         #may_be_private
         #skip_rustfmt
-        pub mod provider;
+        pub mod #top;
         #(pub mod #kinds;)*
-        pub use self::provider::#provider;
+        pub use self::#top::#handle;
         #runtime
         #required
     }

@@ -38,7 +38,7 @@ pub fn emit(bindings: &Bindings, package: &Package, progress: &(dyn Fn(Progress)
     let source = source_root(package.layout);
     let done = AtomicUsize::new(0);
     let emit_module = |module: &Module| {
-        let folder = if module.head.kind == Kind::Provider { "" } else { module.head.kind.keyword() };
+        let folder = if module.head.kind.is_top() { "" } else { module.head.kind.keyword() };
         let path = source.join(folder).join(format!("{}.rs", module.name));
         let file = rust_file(path, module::module(Scope { bindings, module }, package));
         progress(Progress { done: done.fetch_add(1, Ordering::Relaxed) + 1, total: bindings.modules.len() });

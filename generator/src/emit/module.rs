@@ -8,8 +8,9 @@ use quote::quote;
 use super::print::{comment, ident, skip_rustfmt};
 use super::scope::{Scope, wrapped};
 use super::{Package, builder, docs, function, reference};
+use crate::address::Address;
 use crate::bindings::{Module, Place, tracked};
-use crate::model::Kind;
+use crate::model::{Kind, Origin};
 
 pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
     let (docs, skip_rustfmt) = (docs::module(&scope.module.head), skip_rustfmt());
@@ -29,14 +30,15 @@ pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStre
 fn root(scope: Scope, package: &Package) -> TokenStream {
     let module = scope.module;
     let (handle, config) = (ident(&module.handle), ident(&module.builder));
-    let (role, constructor) = match module.head.kind {
-        Kind::Provider => provider(scope, package, &handle, &config),
+    let (role, constructor) = match (&scope.bindings.origin, module.head.kind) {
+        (Origin::Provider(address), Kind::Provider) => provider(address, package, &handle, &config),
         _ => element(scope, &handle, &config),
     };
     let docs = docs::root(scope);
     let declaration = builder::declaration(scope, &config, &module.fields);
     let table = reference::table(scope, &module.fields);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
+    let outputs = reference::outputs(scope);
     let setters = builder::impls(scope, &config, &module.fields);
     quote! {
         #docs
@@ -48,6 +50,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
             #table
             #constructor
             #getters
+            #outputs
         }
 
         #setters
@@ -55,8 +58,8 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
 }
 
 /// The trait that makes `handle` a provider, and its constructor.
-fn provider(scope: Scope, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
-    let source = scope.bindings.address.to_string();
+fn provider(address: &Address, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
+    let source = address.to_string();
     let version = package.provider_version.as_ref().map_or_else(|| quote!(None), |version| quote!(Some(#version)));
     let role = quote! {
         impl rt::Provider for #handle {
@@ -83,15 +86,21 @@ fn element(scope: Scope, handle: &Ident, config: &Ident) -> (TokenStream, TokenS
         Kind::Ephemeral => quote!(rt::Ephemeral),
         Kind::Action => quote!(rt::Action),
         Kind::List => quote!(rt::Query),
+        Kind::Module => quote!(rt::Module),
         _ => quote!(rt::Resource),
     };
-    let (provider, wire_name) = (scope.provider(), &head.wire_name);
+    let (provider, wire_name, version) = match &scope.bindings.origin {
+        Origin::Provider(_) => (scope.provider(), &head.wire_name, None),
+        Origin::Module(module) => (quote!(()), &module.source, module.version.as_ref()),
+    };
+    let version = version.map(|version| quote!(const MODULE_VERSION: Option<&str> = Some(#version);));
     let identity = identity.iter().filter_map(|place| place.builder.as_deref()).map(ident);
     let role = quote! {
         impl rt::Element for #handle {
             type Kind = #kind;
             type Provider = #provider;
             const TYPE: &str = #wire_name;
+            #version
         }
 
         #(impl rt::Identified for #handle { type Identity = #identity; })*

@@ -5,6 +5,7 @@ use crate::bindings::Bindings;
 use crate::error::Error;
 use crate::features::FULL;
 use crate::job::{Job, Layout};
+use crate::model::Origin;
 
 /// The settings of a job that end up in its output, checked so that none can break it.
 pub struct Package {
@@ -42,8 +43,11 @@ impl Package {
     }
 
     pub fn manifest(&self, bindings: &Bindings) -> GeneratedFile {
-        let address = &bindings.address;
-        let name = self.name.as_ref().unwrap_or(&address.name).to_lowercase();
+        let name = self.name.as_ref().unwrap_or(&bindings.provider().head.wire_name).to_lowercase();
+        let subject = match &bindings.origin {
+            Origin::Provider(address) => format!("provider {address}"),
+            Origin::Module(module) => format!("module {}", module.source),
+        };
         let entry = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
         let runtime: Vec<_> = self.runtime.iter().map(|(key, value)| entry(key, value)).collect();
 
@@ -51,7 +55,7 @@ impl Package {
             format!("# {MARKER}. Do not edit."),
             "\n[package]".to_owned(),
             entry("name", &format!("terrabind-{name}")),
-            entry("description", &format!("Typed bindings for the Terraform provider {address}")),
+            entry("description", &format!("Typed bindings for the Terraform {subject}")),
             entry("version", env!("CARGO_PKG_VERSION")),
             entry("edition", "2024"),
             entry("rust-version", env!("CARGO_PKG_RUST_VERSION")),

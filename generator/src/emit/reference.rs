@@ -30,6 +30,21 @@ pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
     fields.iter().filter(|field| !field.member.is_write_only).map(getter).collect()
 }
 
+/// The getters of a module. Its table lists the variables, so each output brings its own row.
+pub fn outputs(scope: Scope) -> TokenStream {
+    let getter = |field: &Field| {
+        let (docs, method, row) = (docs::getter(field), ident(&field.method), table_row(scope, &field.member));
+        quote! {
+            #docs
+            #[inline]
+            pub fn #method(&self) -> rt::Token<rt::Dynamic> {
+                rt::output(self, &const { #row })
+            }
+        }
+    };
+    scope.module.outputs.iter().map(getter).collect()
+}
+
 /// Such as `rt::required("metadata").list().block::<MetadataOutputReference>().items(1, 1)`.
 fn table_row(scope: Scope, member: &Member) -> TokenStream {
     let (wire_name, ty) = (&member.wire_name, &member.ty);

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::print::ident;
 use crate::bindings::{Bindings, Module};
-use crate::model::{Kind, Layer, Leaf, Member, Scalar, ShapeId, Type};
+use crate::model::{Layer, Leaf, Member, Scalar, ShapeId, Type};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -16,7 +16,7 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// The path of the output's top module. It is never `crate`, since the output may be mounted anywhere.
     pub fn top(self) -> TokenStream {
-        if self.module.head.kind == Kind::Provider { quote!(super) } else { quote!(super::super) }
+        if self.module.head.kind.is_top() { quote!(super) } else { quote!(super::super) }
     }
 
     pub fn provider(self) -> TokenStream {

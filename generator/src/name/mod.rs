@@ -11,18 +11,17 @@ use std::collections::BTreeMap;
 pub use self::ident::snake_case;
 use self::ident::{Namespace, pascal_case, suffixed, value_name};
 use self::places::{first_places, name_places};
-use crate::address::Address;
 use crate::bindings::{Bindings, Field, Module, Requirement, Shape, tracked};
 use crate::merge::{self, Merged};
-use crate::model::{Head, Kind, Member, Root, Setting, Shapes};
+use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 
-pub fn name(address: Address, merged: Merged) -> Bindings {
+pub fn name(origin: Origin, merged: Merged) -> Bindings {
     let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
     let modules = (merged.roots.into_iter().zip(names))
         .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes))
         .collect();
     let shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
-    let mut bindings = Bindings { address, modules, shapes, requirements: BTreeMap::new() };
+    let mut bindings = Bindings { origin, modules, shapes, requirements: BTreeMap::new() };
     bindings.requirements = requirements(&bindings);
     bindings
 }
@@ -51,10 +50,11 @@ fn handle(head: &Head) -> String {
 fn module(root: Root, name: String, handle: String, shapes: &Shapes<merge::Shape>) -> Module {
     let named = name_places(&root, &handle, shapes);
     Module {
-        name: if root.head.kind == Kind::Provider { Kind::Provider.keyword().to_owned() } else { name },
+        name: if root.head.kind.is_top() { root.head.kind.keyword().to_owned() } else { name },
         handle,
         builder: named.builder,
         fields: fields(root.members, Some(root.head.kind)),
+        outputs: fields(root.outputs, Some(root.head.kind)),
         head: root.head,
         identity: named.identity,
         signature: root.signature,

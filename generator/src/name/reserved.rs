@@ -7,6 +7,8 @@ const METHODS: &[&str] = &["new", "clone", "into", "try_into", "into_value", "wh
 const META_ARGUMENTS: &[&str] =
     &["count", "for_each", "provider", "depends_on", "provisioner", "connection", "lifecycle"];
 
+const MODULE_METHODS: &[&str] = &["pass_provider", "pass_provider_as"];
+
 const PROVIDER_META_ARGUMENTS: &[&str] = &["alias", "for_each"];
 
 #[rustfmt::skip]
@@ -29,6 +31,7 @@ pub fn is_method(name: &str, root: Option<Kind>) -> bool {
         None => &[],
         Some(Kind::Function) => return false,
         Some(Kind::Provider) => PROVIDER_META_ARGUMENTS,
+        Some(Kind::Module) if MODULE_METHODS.contains(&name) => return true,
         Some(_) => META_ARGUMENTS,
     };
     METHODS.contains(&name) || meta_arguments.contains(&name)

@@ -1,10 +1,15 @@
 //! A user's cargo project: making one, and adding bindings to it.
 
+mod add;
 mod edits;
+mod fetch;
+mod manifests;
 pub(crate) mod skeleton;
+mod source;
 
 use std::path::{Path, PathBuf};
 
+pub use self::add::{Added, Addition};
 pub(crate) use self::edits::Edits;
 use crate::error::Error;
 use crate::runtime::{Runtime, normalize};
@@ -27,7 +32,12 @@ impl Project {
     /// Makes a project whose `src/main.rs` is `main`. It vanishes again unless the caller keeps the `edits`.
     pub(crate) fn create(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) -> Result<Self, Error> {
         skeleton::write(folder, runtime, main, edits)?;
-        Ok(Self { root: folder.to_owned() })
+        Ok(Self::open(folder))
+    }
+
+    /// The project whose `terrabind.toml` is in `folder`.
+    pub fn open(folder: impl Into<PathBuf>) -> Self {
+        Self { root: folder.into() }
     }
 
     /// The folder that holds `terrabind.toml`.
@@ -39,8 +49,8 @@ impl Project {
 /// The way from `base` to `path`, starting with `./` or `../` as the source of a local module must.
 fn relative_path(path: &Path, base: &Path) -> Result<String, Error> {
     let path = normalize(path)?;
-    let relative = pathdiff::diff_paths(&path, normalize(base)?).unwrap_or(path);
+    let relative = pathdiff::diff_paths(&path, normalize(&base.join("."))?).unwrap_or(path);
     let relative = if relative.starts_with("..") { relative } else { Path::new(".").join(relative) };
     let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(if text == ".." { text + "/" } else { text })
+    Ok(if text.ends_with("..") { text + "/" } else { text })
 }

@@ -41,8 +41,7 @@ pub fn write(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) ->
         ("src/main.rs", main.to_owned()),
     ];
     if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.exists()) {
-        let message = "it exists, so nothing was changed. Make the project in another folder.".to_owned();
-        return Err(Error::Config { path, message });
+        return Err(Error::in_file(&path, "it exists, so nothing was changed. Make the project in another folder."));
     }
     for (name, text) in files {
         edits.write(&folder.join(name), text)?;

@@ -1,8 +1,11 @@
 //! The generator, from outside. These are one test binary, which is linked once.
 
+mod add;
 mod command_line;
+mod diff;
 mod init;
 mod input;
+mod modules;
 mod snapshots;
 mod support;
 mod writing;

@@ -12,6 +12,8 @@ pub mod descriptions;
 pub mod kinds;
 #[path = "../snapshots/nesting/mod.rs"]
 pub mod nesting;
+#[path = "../snapshots/network/mod.rs"]
+pub mod network;
 
 fn synthesized(stack: &Stack) -> Value {
     serde_json::from_str(&stack.to_json().unwrap()).unwrap()
@@ -22,7 +24,7 @@ fn snapshots_are_current() {
     let config = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/terrabind.toml");
     let reports = generate_all(&config, Mode::Check).unwrap();
     let drift: Vec<_> = reports.iter().flat_map(|report| &report.drift).map(ToString::to_string).collect();
-    assert_eq!(reports.len(), 3);
+    assert_eq!(reports.len(), 4);
     assert!(drift.is_empty(), "{drift:#?}\nTo accept: cargo run --bin terrabind -- generate --config {config:?}");
 }
 
@@ -75,4 +77,19 @@ fn collections_of_objects_take_each_item_or_a_whole_value() {
     assert_eq!(json["resource"]["p_values"]["v"], json!({ "points": [{ "x": 1, "y": null }] }));
     let nested = json!({ "many": [{ "name": "a" }, { "name": "b" }], "keyed": { "k": { "name": "c" } } });
     assert_eq!(json["resource"]["p_nested"]["n"], nested);
+}
+
+#[test]
+fn a_module_takes_typed_variables_and_gives_outputs() {
+    let mut stack = Stack::new("modules");
+    let networks = network::Network::for_each(&mut stack, "n", ["a"], |n, each| {
+        n.name(each.key()).subnets("web", |s| s.cidr("10.0.0.0/24")).range(|r| r.item_0(1).item_1("b"))
+    });
+    stack.output("token", networks.get("a").token());
+
+    let json = synthesized(&stack);
+    let call = &json["module"]["n"];
+    assert_eq!((&call["source"], &call["name"]), (&json!("./network"), &json!("${each.key}")));
+    assert_eq!((&call["subnets"], &call["range"]), (&json!({ "web": { "cidr": "10.0.0.0/24" } }), &json!([1, "b"])));
+    assert_eq!(json["output"]["token"], json!({ "value": r#"${module.n["a"].token}"#, "sensitive": true }));
 }

@@ -27,6 +27,7 @@ pub struct Sandbox(TempDir);
 pub struct Outcome {
     pub status: i32,
     pub message: String,
+    pub printed: String,
 }
 
 impl Sandbox {
@@ -75,7 +76,8 @@ impl Sandbox {
         command.current_dir(self.path(folder)).args(arguments.split_whitespace()).stdin(stdin);
         let output = command.output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
-        Outcome { status: output.status.code().expect(&message), message }
+        let printed = String::from_utf8(output.stdout).unwrap();
+        Outcome { status: output.status.code().expect(&message), message, printed }
     }
 }
 

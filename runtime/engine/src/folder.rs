@@ -133,22 +133,22 @@ impl Folder {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    fn capture(&self, subcommand: &str, command: &mut Command) -> Result<Output> {
+    pub(crate) fn capture(&self, subcommand: &str, command: &mut Command) -> Result<Output> {
         command.output().map_err(|cause| self.io_error(subcommand, cause))
     }
 
-    fn failure(&self, subcommand: &str, output: &Output) -> Error {
+    pub(crate) fn failure(&self, subcommand: &str, output: &Output) -> Error {
         // Errors go to standard error, except from `fmt -check` and under `-json`.
         let words = if output.stderr.trim_ascii().is_empty() { &output.stdout } else { &output.stderr };
         let message = String::from_utf8_lossy(words).trim().to_owned();
         Error::Failed { command: self.name(subcommand), folder: self.path.clone(), status: output.status, message }
     }
 
-    fn io_error(&self, subcommand: &str, cause: io::Error) -> Error {
+    pub(crate) fn io_error(&self, subcommand: &str, cause: io::Error) -> Error {
         Error::Io { command: self.name(subcommand), folder: self.path.clone(), cause }
     }
 
-    fn name(&self, subcommand: &str) -> String {
+    pub(crate) fn name(&self, subcommand: &str) -> String {
         format!("{} {subcommand}", self.engine.program().file_name().unwrap_or_default().display())
     }
 }

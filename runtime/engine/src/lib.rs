@@ -16,10 +16,12 @@
 
 mod engine;
 mod error;
+mod fetch;
 mod folder;
 mod report;
 
 pub use engine::Engine;
 pub use error::{Error, Result};
+pub use fetch::FetchedModule;
 pub use folder::Folder;
 pub use report::{Diagnostic, Plan, Severity, Validation, Version};

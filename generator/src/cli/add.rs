@@ -1,0 +1,80 @@
+//! `terrabind add`.
+
+use std::process::ExitCode;
+
+use clap::Args;
+use terrabind_generator::{Added, Addition, Error};
+
+use super::environment::{EngineChoice, current_project};
+
+const EXAMPLES: &str = "\
+Examples:
+  terrabind add hashicorp/random
+  terrabind add 'hashicorp/aws@~> 6.0' --include 'aws_s3_*'
+  terrabind add ./modules/network
+  terrabind add terraform-aws-modules/vpc/aws@5.1.0
+  terrabind add 'git::https://example.com/network.git?ref=v2'";
+
+/// How many breaking changes an upgrade lists.
+const LISTED: usize = 20;
+
+/// Add a provider or module to the project, or upgrade it
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Add {
+    /// A provider, a module or an entry of terrabind.toml; without a version, the newest
+    #[arg(value_name = "SOURCE[@VERSION]")]
+    source: String,
+
+    /// Generate only the types that match, such as 'aws_s3_*' (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
+    /// Leave out the types that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// Call the crate terrabind-NAME [default: from the source]
+    #[arg(long)]
+    name: Option<String>,
+
+    #[command(flatten)]
+    engine: EngineChoice,
+}
+
+impl Add {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let mut addition = Addition::new(self.source);
+        addition.name = self.name;
+        addition.include = self.include;
+        addition.exclude = self.exclude;
+        addition.engine = self.engine.named()?;
+        describe(&current_project().add(&addition)?);
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn describe(added: &Added) {
+    let package = &added.package;
+    let version = added.version.as_ref().map(|version| format!(" for version {version}")).unwrap_or_default();
+    let Some(diff) = &added.diff else {
+        eprintln!("Added {package}{version}. Start with:\n  use {};", added.handle);
+        if added.has_features {
+            eprintln!("Each service is a cargo feature of {package}. Turn on those that you use in Cargo.toml.");
+        }
+        return;
+    };
+    let previous = added.previous_version.as_ref().filter(|_| added.previous_version != added.version);
+    eprintln!("Updated {package}{version}{}.", previous.map(|old| format!(", from {old}")).unwrap_or_default());
+    let mut breaking = diff.changes.iter().filter(|change| change.breaking);
+    for change in breaking.by_ref().take(LISTED) {
+        eprintln!("  {}: {change}", change.kind);
+    }
+    if breaking.next().is_some() {
+        eprintln!("  ... `terrabind diff` on the old and the new schema lists the rest.");
+    }
+    eprintln!("{}", diff.summary());
+    if previous.is_some() {
+        eprintln!("The engine's lock files hold the old version until you run `terrabind plan --upgrade`.");
+    }
+}

@@ -1,0 +1,66 @@
+//! `terrabind diff`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use terrabind_generator::{Diff, Error, Job, ModuleSource, SchemaSource};
+
+use super::environment::print;
+
+const EXAMPLES: &str = "\
+Examples:
+  git show HEAD:schemas/aws.json > old.json && terrabind diff old.json schemas/aws.json
+  terrabind diff old.json new.json --include 'aws_s3_*' --json
+  terrabind diff network-v1/ network-v2/";
+
+/// Show what a new version of a provider or module does to Rust code
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Compare {
+    /// The schema of the version in use, or a module's folder
+    old: PathBuf,
+
+    /// The same for the version to move to
+    new: PathBuf,
+
+    /// The provider to take, if the schemas have several
+    #[arg(long, value_name = "ADDRESS")]
+    provider: Option<String>,
+
+    /// Compare only the types that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
+    /// Leave out the types that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// The files are what `terrabind add` saved of a module
+    #[arg(long, conflicts_with_all = ["provider", "include", "exclude"])]
+    module: bool,
+
+    /// Print the changes as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let diff = Diff::between(&self.job(&self.old), &self.job(&self.new))?;
+        let json = || serde_json::to_string_pretty(&diff).expect("every key is a string");
+        print(if self.json { json() } else { diff.to_string() } + "\n")?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn job(&self, schema: &Path) -> Job {
+        let mut job = Job::new(SchemaSource::File(schema.to_owned()), "");
+        if self.module || self.old.is_dir() || self.new.is_dir() {
+            job.module = Some(ModuleSource::new(self.new.with_extension("").to_string_lossy(), None));
+        }
+        job.provider = self.provider.clone();
+        job.include = self.include.clone();
+        job.exclude = self.exclude.clone();
+        job
+    }
+}

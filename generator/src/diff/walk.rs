@@ -1,0 +1,143 @@
+//! Pairs up the roots, shapes and members of two versions.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+
+use super::sharing::Sharing;
+use super::{Change, ChangeKind, members};
+use crate::bindings::{Bindings, Field, Module};
+use crate::model::{Kind, Member, ShapeId};
+
+/// Where members are compared, and what can be done with them there.
+#[derive(Clone)]
+pub struct Context {
+    pub path: String,
+    pub has_setters: bool,
+    pub has_getters: bool,
+}
+
+impl Context {
+    fn at(&self, name: &str) -> Self {
+        Self { path: format!("{}.{name}", self.path), ..*self }
+    }
+}
+
+pub fn changes(old: &Bindings, new: &Bindings) -> Vec<Change> {
+    let mut walk = Walk { changes: Vec::new(), queue: VecDeque::new() };
+    let mut sharing = Sharing::default();
+    let key = |module: &Module| (module.head.kind, (!module.head.kind.is_top()).then(|| module.head.wire_name.clone()));
+    for pair in paired(&old.modules, &new.modules, key) {
+        match pair {
+            Pair::Removed(root) => walk.note(ChangeKind::RemovedType, &root.head.path(), rust_path(root)),
+            Pair::Added(root) => walk.note(ChangeKind::AddedType, &root.head.path(), rust_path(root)),
+            Pair::Kept(before, after) => walk.root(before, after),
+        }
+        // A root can reach one shape by thousands of paths. The shortest stands for all.
+        let mut seen = HashSet::new();
+        while let Some((context, before, after)) = walk.queue.pop_front() {
+            if seen.insert((before, after, context.has_setters)) {
+                sharing.record(before, after, &context.path);
+                walk.fields(&context, &old.shapes[before].fields, &new.shapes[after].fields);
+            }
+        }
+    }
+    walk.changes.extend(sharing.changes());
+    walk.changes
+}
+
+enum Pair<'a, T> {
+    Removed(&'a T),
+    Kept(&'a T, &'a T),
+    Added(&'a T),
+}
+
+fn paired<'a, T, K: Ord>(old: &'a [T], new: &'a [T], key: impl Fn(&'a T) -> K) -> Vec<Pair<'a, T>> {
+    let mut added: BTreeMap<_, _> = new.iter().map(|item| (key(item), item)).collect();
+    let pair = |item| added.remove(&key(item)).map_or(Pair::Removed(item), |other| Pair::Kept(item, other));
+    let mut pairs: Vec<_> = old.iter().map(pair).collect();
+    pairs.extend(added.into_values().map(Pair::Added));
+    pairs
+}
+
+fn rust_path(root: &Module) -> String {
+    match root.head.kind {
+        kind if kind.is_top() => format!("`{}`", root.handle),
+        Kind::Function => format!("`function::{}`", root.name),
+        kind => format!("`{}::{}`", kind.keyword(), root.handle),
+    }
+}
+
+struct Walk {
+    changes: Vec<Change>,
+    queue: VecDeque<(Context, ShapeId, ShapeId)>,
+}
+
+impl Walk {
+    fn note(&mut self, kind: ChangeKind, path: &str, detail: impl Into<String>) {
+        self.changes.push(Change::new(kind, path, detail));
+    }
+
+    fn root(&mut self, old: &Module, new: &Module) {
+        let context = Context { path: new.head.path(), has_setters: true, has_getters: new.head.kind.is_readable() };
+        let path = &context.path;
+        if rust_path(old) != rust_path(new) {
+            self.note(ChangeKind::Renamed, path, format!("{} is now {}", rust_path(old), rust_path(new)));
+        }
+        if let Some(feature) = new.head.feature.as_ref().filter(|_| new.head.feature != old.head.feature) {
+            self.note(ChangeKind::ChangedFeature, path, format!("it now needs `{feature}`"));
+        }
+        self.changes.extend(members::deprecation(path, &old.head.about, &new.head.about));
+
+        match old.signature.as_ref().zip(new.signature.as_ref()) {
+            Some(_) if old.fields.len() != new.fields.len() => {
+                let detail = format!("{} parameters are now {}", old.fields.len(), new.fields.len());
+                self.note(ChangeKind::ChangedType, path, detail);
+            }
+            Some((before, after)) => {
+                // Arguments go by position, whatever the parameters are called.
+                for (old, new) in old.fields.iter().zip(&new.fields) {
+                    self.member(&context.at(&new.member.wire_name), &old.member, &new.member);
+                }
+                let result = Context { has_setters: false, has_getters: true, ..context.at("result") };
+                self.member(&result, &before.result, &after.result);
+            }
+            None => self.fields(&context, &old.fields, &new.fields),
+        }
+        let outputs = Context { has_setters: false, has_getters: true, ..context.at("output") };
+        self.fields(&outputs, &old.outputs, &new.outputs);
+
+        let identity = context.at("identity");
+        match (&old.identity, &new.identity) {
+            (Some(old), Some(new)) => self.queue.push_back((identity, old.shape, new.shape)),
+            (Some(_), None) => self.note(ChangeKind::RemovedMember, &identity.path, "no import by identity"),
+            (None, Some(_)) => self.note(ChangeKind::AddedMember, &identity.path, "import by identity"),
+            (None, None) => {}
+        }
+    }
+
+    fn fields(&mut self, parent: &Context, old: &[Field], new: &[Field]) {
+        let method = |field: &Field| format!("`.{}()`", field.method);
+        for pair in paired(old, new, |field| &field.member.wire_name) {
+            let (Pair::Removed(field) | Pair::Added(field) | Pair::Kept(_, field)) = pair;
+            let context = parent.at(&field.member.wire_name);
+            match pair {
+                Pair::Removed(_) => self.note(ChangeKind::RemovedMember, &context.path, method(field)),
+                Pair::Added(_) if context.has_setters && field.member.is_required() => {
+                    self.note(ChangeKind::NewlyRequired, &context.path, format!("{} is new", method(field)));
+                }
+                Pair::Added(_) => self.note(ChangeKind::AddedMember, &context.path, method(field)),
+                Pair::Kept(old, new) => {
+                    self.changes.extend(members::methods(&context, old, new));
+                    self.member(&context, &old.member, &new.member);
+                }
+            }
+        }
+    }
+
+    fn member(&mut self, context: &Context, old: &Member, new: &Member) {
+        self.changes.extend(members::compare(context, old, new));
+        if let Some((before, after)) = old.ty.shape().zip(new.ty.shape()) {
+            let has_setters = context.has_setters && old.is_settable() && new.is_settable();
+            self.queue.push_back((Context { has_setters, ..context.clone() }, before, after));
+        }
+    }
+}

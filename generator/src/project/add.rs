@@ -1,0 +1,216 @@
+//! `terrabind add`: fetch, record, generate, depend.
+
+use std::path::{Path, PathBuf};
+
+use terrabind_engine::Engine;
+use toml_edit::{Array, InlineTable};
+
+use super::fetch::{Fetched, fetch};
+use super::manifests::Manifest;
+use super::source::Source;
+use super::{Edits, Project, relative_path};
+use crate::address::Address;
+use crate::bindings::Bindings;
+use crate::config::{CONFIG_FILE, read_config};
+use crate::diff::Diff;
+use crate::error::Error;
+use crate::job::{Job, Layout, SchemaSource};
+use crate::modules::ModuleSource;
+use crate::write::Mode;
+
+/// `terrabind-NAME` would be one of terrabind's own crates.
+const RESERVED_NAMES: [&str; 3] = ["engine", "generator", "macros"];
+
+/// A provider or module to add or to upgrade. Start from [`Addition::new`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Addition {
+    /// `SOURCE[@VERSION]`, where the source may also be the name of an entry in `terrabind.toml`.
+    pub source: String,
+    /// The crate is `terrabind-NAME`. By default the name is taken from the source.
+    pub name: Option<String>,
+    /// Globs of the provider's types to generate. Without any, those that were recorded stay.
+    pub include: Vec<String>,
+    /// Globs of the provider's types to leave out. Without any, those that were recorded stay.
+    pub exclude: Vec<String>,
+    /// What downloads it; by default [`Engine::find`]. A local module needs none.
+    pub engine: Option<Engine>,
+}
+
+impl Addition {
+    /// All of `source`, under its own name.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), name: None, include: Vec::new(), exclude: Vec::new(), engine: None }
+    }
+}
+
+/// The outcome of [`Project::add`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Added {
+    /// The name of the crate.
+    pub package: String,
+    /// The path of the provider's or module's handle in Rust.
+    pub handle: String,
+    /// The version that the engine selected.
+    pub version: Option<String>,
+    /// The version that was recorded before.
+    pub previous_version: Option<String>,
+    /// Whether the crate's types are behind cargo features.
+    pub has_features: bool,
+    /// What changed for Rust code, if the project had these bindings already.
+    pub diff: Option<Diff>,
+}
+
+impl Project {
+    /// Adds bindings to the project, or upgrades them. After an error the project is as it was.
+    pub fn add(&self, addition: &Addition) -> Result<Added, Error> {
+        let mut edits = Edits::default();
+        let (added, _) = self.add_within(addition, &mut edits)?;
+        edits.keep();
+        Ok(added)
+    }
+
+    /// Like [`add`](Self::add), as one of further `edits`, and with the names that the crate has.
+    pub(crate) fn add_within(&self, addition: &Addition, edits: &mut Edits) -> Result<(Added, Bindings), Error> {
+        let config_path = self.root.join(CONFIG_FILE);
+        let jobs = read_config(&config_path)?;
+        let (mut config, mut cargo) = (Manifest::read(&config_path)?, Manifest::read(&self.root.join("Cargo.toml"))?);
+
+        let (source, version) = self.resolve(addition, &jobs)?;
+        let mut fetched = None;
+        if !source.is_local() {
+            let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
+            fetched = Some(fetch(&engine, &source, version.as_deref())?);
+        }
+        let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
+        let name = choose_name(addition, &source, version.clone(), &jobs)?;
+        let previous = find(&jobs, &name);
+        // An upgrade is also how a lost or damaged schema gets repaired.
+        let old = previous.and_then(|job| job.bindings().ok());
+
+        let (entry, source_text) = match &source {
+            Source::Provider(address) => (["providers", &name], address.to_string()),
+            Source::Module(source) => (["modules", &name], source.clone()),
+        };
+        config.set(&entry, "source", Some(source_text))?;
+        config.set(&entry, "version", version.as_ref())?;
+        config.set(&entry, "schema", fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?)?;
+        config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
+        for (key, globs) in [("include", &addition.include), ("exclude", &addition.exclude)] {
+            if !globs.is_empty() {
+                config.set(&entry, key, Some(Array::from_iter(globs)))?;
+            }
+        }
+        config.save(edits)?;
+
+        // Read back, so that `terrabind generate` is sure to do the same.
+        let jobs = read_config(&config_path)?;
+        let job = find(&jobs, &name).expect("the entry was just written");
+        let bindings = job.bindings()?;
+        let has_features = !bindings.features().is_empty();
+        if job.module.is_none() {
+            config.set_if_absent(&entry, "features", has_features)?;
+            config.save(edits)?;
+        }
+        let package = format!("terrabind-{}", name.to_lowercase());
+        if job.layout == Layout::Crate {
+            let path = relative_path(&job.out, &self.root)?;
+            let dependency = InlineTable::from_iter([("path", path.trim_start_matches("./"))]);
+            cargo.set_if_absent(&["dependencies"], &package, dependency)?;
+            cargo.save(edits)?;
+        }
+        // Last, because it replaces its files all at once but cannot be undone.
+        edits.create_folder(&job.out)?;
+        job.run(Mode::Write)?;
+
+        let added = Added {
+            handle: format!("{}::{}", package.replace('-', "_"), bindings.provider().handle),
+            package,
+            version,
+            previous_version: previous.and_then(recorded_version),
+            has_features,
+            diff: old.map(|old| Diff::of(&old, &bindings)),
+        };
+        Ok((added, bindings))
+    }
+
+    fn resolve(&self, addition: &Addition, jobs: &[Job]) -> Result<(Source, Option<String>), Error> {
+        let text = &addition.source;
+        let (source, version) = Source::parse(text, &self.root)?;
+        let stem = text.split('@').next().unwrap_or_default();
+        let source = match find(jobs, stem).and_then(recorded_source) {
+            Some(recorded) => recorded,
+            None if !source.is_local() && Path::new(stem).join("main.tf").is_file() && stem.contains('/') => {
+                return Err(Error::setting("source", text, format!("write `./{stem}` for the folder of that name")));
+            }
+            None => source,
+        };
+        let glob = addition.include.iter().chain(&addition.exclude).next();
+        match (glob, &source) {
+            (Some(glob), Source::Module(_)) => {
+                Err(Error::setting("glob", glob, "a module has no types to choose from"))
+            }
+            _ => Ok((source, version)),
+        }
+    }
+
+    /// Returns the path for `terrabind.toml`.
+    fn save_schema(&self, fetched: &Fetched, name: &str, jobs: &[Job], edits: &mut Edits) -> Result<String, Error> {
+        let is_shared = |path: &PathBuf| jobs.iter().filter(|job| schema_path(job) == Some(path)).count() > 1;
+        let own = find(jobs, name).and_then(schema_path).filter(|path| !path.is_dir() && !is_shared(path));
+        let path = own.cloned().unwrap_or_else(|| self.root.join(format!("schemas/{name}.json")));
+        if own.is_none() && std::fs::read(&path).is_ok_and(|saved| saved != fetched.schema.as_bytes()) {
+            return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away, or give --name."));
+        }
+        edits.write(&path, &fetched.schema)?;
+        Ok(relative_path(&path, &self.root)?.trim_start_matches("./").to_owned())
+    }
+}
+
+/// A name that is given may move its entry to another source; one that is derived may not.
+fn choose_name(addition: &Addition, source: &Source, version: Option<String>, jobs: &[Job]) -> Result<String, Error> {
+    let has_source = |job: &&Job| recorded_source(job).is_some_and(|recorded| recorded.is_same_as(source));
+    let named = find(jobs, addition.source.split('@').next().unwrap_or_default());
+    let recorded = named.or_else(|| jobs.iter().find(has_source)).and_then(|job| job.name.clone());
+    let name = addition.name.clone().or(recorded).unwrap_or_else(|| match source {
+        Source::Provider(address) => address.name.to_lowercase(),
+        Source::Module(source) => ModuleSource::new(source, version).default_name(),
+    });
+    let may_replace = |job: &Job| {
+        job.name.as_ref() == Some(&name)
+            && job.module.is_some() == matches!(source, Source::Module(_))
+            && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
+    };
+    let in_rust = |name: &str| name.to_lowercase().replace('-', "_");
+    let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(in_rust) == Some(in_rust(&name)));
+    if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
+        Err(Error::setting("crate name", &name, "use letters, digits, `-` and `_`"))
+    } else if RESERVED_NAMES.contains(&in_rust(&name).as_str()) || !namesakes.all(may_replace) {
+        Err(Error::setting("crate name", &name, "another crate has it. Choose a different one with --name."))
+    } else {
+        Ok(name)
+    }
+}
+
+fn find<'a>(jobs: &'a [Job], name: &str) -> Option<&'a Job> {
+    jobs.iter().find(|job| job.name.as_deref() == Some(name))
+}
+
+fn recorded_source(job: &Job) -> Option<Source> {
+    match &job.module {
+        Some(module) => Some(Source::Module(module.source.clone())),
+        None => Address::parse(job.provider.as_ref()?).map(Source::Provider),
+    }
+}
+
+fn recorded_version(job: &Job) -> Option<String> {
+    job.module.as_ref().map_or(&job.provider_version, |module| &module.version).clone()
+}
+
+fn schema_path(job: &Job) -> Option<&PathBuf> {
+    match &job.schema {
+        SchemaSource::File(path) => Some(path),
+        SchemaSource::Stdin => None,
+    }
+}

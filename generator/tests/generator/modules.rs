@@ -1,0 +1,68 @@
+//! Bindings for local modules, which need no engine.
+
+use std::process::Stdio;
+
+use crate::support::Sandbox;
+
+const VARIABLE: &str = "variable \"cidr\" {\n  type = string\n  description = <<-X\n    Größe\n  X\n}\n";
+
+fn project_with(file: &str, contents: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run("init . --runtime 0.1").succeeds();
+    sandbox.write(&format!("modules/net/{file}"), contents);
+    sandbox
+}
+
+#[test]
+fn the_check_follows_a_local_modules_files() {
+    let sandbox = project_with("main.tf", VARIABLE);
+    sandbox.write("modules/net/.#main.tf", "an editor's litter");
+    sandbox.write("modules/net/main.tofu", VARIABLE);
+    sandbox.run("add modules/net").exits(1).says("write `./modules/net`");
+    sandbox.run_in("modules", "add ./net/", Stdio::null()).succeeds().says("use terrabind_net::Net;");
+    let entry = "[modules.net]\nsource = \"./modules/net\"\nout = \"generated/net\"\n";
+    assert!(sandbox.read("terrabind.toml").ends_with(entry));
+    sandbox.run("generate --check").succeeds();
+
+    sandbox.write("modules/net/outputs.tofu", "output \"id\" { value = 1 }");
+    sandbox.run("generate --check").exits(1).says("changed: generated/net/src/module.rs");
+    sandbox.run("add net").succeeds();
+    assert!(sandbox.read("generated/net/src/module.rs").contains("pub fn id(&self)"));
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_crate() {
+    let crlf = format!("\u{feff}{}", VARIABLE.replace('\n', "\r\n"));
+    let utf16: Vec<_> = crlf.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let [clean, crlf, utf16] = [VARIABLE.as_bytes(), crlf.as_bytes(), &utf16].map(|contents| {
+        let sandbox = project_with("main.tf", contents);
+        sandbox.run("add ./modules/net").succeeds();
+        sandbox.read("generated/net/src/module.rs")
+    });
+    assert!(clean.contains("/// Größe\n"));
+    assert_eq!([&crlf, &utf16], [&clean; 2]);
+}
+
+#[test]
+fn a_bad_module_is_refused_with_the_place() {
+    let deep = |levels| format!("variable \"a\" {{ type = {}string{} }}", "list(".repeat(levels), ")".repeat(levels));
+    for (file, contents, message) in [
+        ("main.tf", "\nvariable \"a\" {\n  type = \n}", "main.tf: line 3"),
+        ("main.tf", "\n# a\nvariable \"a\" { type = list(strng) }", "line 3: variable \"a\": `strng` is not a type"),
+        ("main.tf", "variable \"a\" { type = \"string\" }", "without quotes"),
+        ("main.tf", "variable {}", "line 1: a variable needs exactly one name"),
+        ("main.tf", "output \"a\" {}\noutput \"a\" {}", "line 2: output \"a\" is declared twice"),
+        ("main.tf", &deep(33), "more than 32 collections"),
+        ("main.tf", &deep(50_000), "at most 64 nested levels"),
+        ("override.tf", "variable \"a\" {}", "overrides nothing"),
+        ("main.tf.json", "{\"variable\": {\n", "main.tf.json: invalid JSON: EOF while parsing an object at line 2"),
+        ("main.tf.json", r#"{"variable": {"a": {"type": "${string}"}}}"#, "variable \"a\": the type does not parse"),
+        ("README.md", "", "there is no .tf or .tf.json file here"),
+    ] {
+        let sandbox = project_with(file, contents);
+        let before = sandbox.tree("");
+        sandbox.run("add ./modules/net").exits(1).says(message);
+        assert!(sandbox.tree("") == before, "{message}");
+    }
+    project_with("main.tf", "").run("add ./modules/nte").exits(1).says("modules/nte");
+}

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressStyle};
 use terrabind_generator::{CONFIG_FILE, DriftKind, Error, Job, Mode, Report, Runtime, SchemaSource, read_config};
+
+use super::environment::{bad_usage, folder_with};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,7 +83,7 @@ impl Generate {
 
     fn jobs(self) -> Result<Vec<Job>, Error> {
         let Some((schema, out)) = self.schema.zip(self.out) else {
-            let Some(config) = self.config.or_else(find_config) else {
+            let Some(config) = self.config.or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE))) else {
                 bad_usage(&format!("there is no {CONFIG_FILE} here or above. Give --schema and --out, or --config."));
             };
             return read_config(&config);
@@ -102,16 +103,6 @@ impl Generate {
         job.runtime = self.runtime.map(|text| Runtime::parse(&text, Path::new(""))).unwrap_or_default();
         Ok(vec![job])
     }
-}
-
-/// The path is relative, which keeps messages short.
-pub fn find_config() -> Option<PathBuf> {
-    let levels = std::env::current_dir().ok()?.ancestors().count();
-    (0..levels).map(|level| PathBuf::from("../".repeat(level)).join(CONFIG_FILE)).find(|path| path.is_file())
-}
-
-pub fn bad_usage(message: &str) -> ! {
-    clap::Error::raw(ErrorKind::MissingRequiredArgument, format!("{message}\n")).exit()
 }
 
 /// The bar draws itself only on a terminal.

@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
 pub mod add;
+pub mod completions;
+pub mod deploy;
 pub mod diff;
 mod environment;
 pub mod generate;

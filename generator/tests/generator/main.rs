@@ -2,7 +2,9 @@
 
 mod add;
 mod command_line;
+mod deploy;
 mod diff;
+mod help;
 mod init;
 mod input;
 mod modules;

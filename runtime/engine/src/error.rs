@@ -42,6 +42,32 @@ pub enum Error {
         /// What is wrong with the text.
         reason: String,
     },
+    /// The list of synthesized stacks is missing or unreadable.
+    Manifest {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and the remedy.
+        reason: String,
+    },
+    /// No stack has the name that was asked for.
+    UnknownStack {
+        /// The name that was given.
+        name: String,
+        /// The names that there are.
+        known: Vec<String>,
+    },
+    /// A stack was to be destroyed without a deployed one that depends on it. Nothing was destroyed.
+    StillNeeded {
+        /// The stack that was to be destroyed.
+        stack: String,
+        /// The stack that needs it.
+        dependent: String,
+    },
+    /// An interrupt ended the run between two calls of the engine.
+    Interrupted {
+        /// The first stack that was not run.
+        stack: String,
+    },
 }
 
 impl fmt::Display for Error {
@@ -62,6 +88,15 @@ impl fmt::Display for Error {
             Self::Unreadable { command, reason } => {
                 write!(f, "`{command}` did not print the JSON that Terraform and OpenTofu do: {reason}")
             }
+            Self::Manifest { path, reason } => write!(f, "cannot read {}: {reason}", path.display()),
+            Self::UnknownStack { name, known } => write!(f, "there is no stack {name:?}, only {}", known.join(", ")),
+            Self::StillNeeded { stack, dependent } => {
+                write!(
+                    f,
+                    "the stack {dependent:?} is deployed and depends on {stack:?}; destroy it first, or name both"
+                )
+            }
+            Self::Interrupted { stack } => write!(f, "interrupted before the stack {stack:?}"),
         }
     }
 }

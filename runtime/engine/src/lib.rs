@@ -12,14 +12,22 @@
 //! # Ok::<(), terrabind_engine::Error>(())
 //! ```
 //!
+//! A [`Deployment`] does the same for all the stacks that a program synthesized, in order.
+//!
 //! The engine inherits this process's environment, so its own settings (`TF_CLI_CONFIG_FILE`, `TF_VAR_…`) apply.
 
+mod attached;
+mod deployment;
 mod engine;
 mod error;
 mod fetch;
 mod folder;
+mod manifest;
 mod report;
+mod sites;
 
+pub use attached::Action;
+pub use deployment::Deployment;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use fetch::FetchedModule;

@@ -1,0 +1,105 @@
+//! Several stacks, with `sh` for an engine as in `scripted.rs`.
+#![cfg(unix)]
+
+use std::fs;
+use std::sync::atomic::AtomicBool;
+
+use serde_json::json;
+use tempfile::TempDir;
+use terrabind_engine::{Action, Deployment, Engine, Error};
+
+/// The stacks `net` and `shop`, whose engine writes a log of what it is asked.
+struct Output(TempDir);
+
+impl Output {
+    fn new() -> Self {
+        let output = Self(tempfile::tempdir().unwrap());
+        let element = json!({ "address": "t.a", "file": "src/main.rs", "line": 7, "column": 5 });
+        let stacks = json!([
+            { "name": "net", "folder": "net", "depends_on": [], "elements": [element] },
+            { "name": "shop", "folder": "shop", "depends_on": ["net"], "elements": [] },
+        ]);
+        output.write("terrabind-manifest.json", &json!({ "format_version": 1, "stacks": stacks }).to_string());
+        for stack in ["net", "shop"] {
+            fs::create_dir(output.0.path().join(stack)).unwrap();
+            output.write(&format!("{stack}/init"), "");
+            for subcommand in ["plan", "apply", "destroy"] {
+                output.write(&format!("{stack}/{subcommand}"), &format!("echo $0 {stack} $* >> ../log"));
+            }
+        }
+        output
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::write(self.0.path().join(path), text).unwrap();
+    }
+
+    fn deployment(&self) -> Result<Deployment, Error> {
+        Engine::new("sh")?.deployment(self.0.path())
+    }
+
+    fn attach(&self, action: Action) -> Option<i32> {
+        self.deployment().unwrap().attach(action, &["-x".into()], &AtomicBool::new(false)).unwrap().code()
+    }
+
+    fn log(&self) -> String {
+        fs::read_to_string(self.0.path().join("log")).unwrap_or_default()
+    }
+}
+
+#[test]
+fn an_attached_run_keeps_the_order_and_approves_nothing() {
+    let output = Output::new();
+    assert_eq!([output.attach(Action::Apply), output.attach(Action::Destroy)], [Some(0); 2]);
+    assert_eq!(output.log(), "apply net -x\napply shop -x\ndestroy shop -x\ndestroy net -x\n");
+}
+
+#[test]
+fn a_failure_ends_the_run_but_a_plan_with_changes_does_not() {
+    let output = Output::new();
+    output.write("net/apply", "exit 2");
+    output.write("net/plan", "exit 2");
+    assert_eq!([output.attach(Action::Apply), output.attach(Action::Plan)], [Some(2); 2]);
+    output.write("shop/init", "exit 3");
+    assert_eq!(output.attach(Action::Destroy), Some(3));
+    assert_eq!(output.log(), "plan shop -x\n");
+}
+
+#[test]
+fn nothing_starts_after_an_interrupt() {
+    let output = Output::new();
+    let error = output.deployment().unwrap().attach(Action::Apply, &[], &AtomicBool::new(true)).unwrap_err();
+    assert!(matches!(error, Error::Interrupted { stack } if stack == "net"));
+    assert_eq!(output.log(), "");
+}
+
+#[test]
+fn a_stack_is_not_destroyed_under_one_that_is_deployed() {
+    let output = Output::new();
+    let net = output.deployment().unwrap().only(&["net"]).unwrap();
+    let state =
+        |mode| json!({ "values": { "root_module": { "child_modules": [{ "resources": [{ "mode": mode }] }] } } });
+    output.write("shop/show", &format!("echo '{}'", state("managed")));
+    assert!(matches!(net.destroy(&[]), Err(Error::StillNeeded { dependent, .. }) if dependent == "shop"));
+    assert_eq!(output.log(), "");
+
+    output.write("shop/show", &format!("echo '{}'", state("data")));
+    net.destroy(&[]).unwrap();
+    assert_eq!(output.log(), "destroy net -input=false -no-color -auto-approve\n");
+}
+
+#[test]
+fn errors_name_the_rust_line_the_stack_or_the_manifest() {
+    let output = Output::new();
+    output.write("net/apply", r"printf 'Error: No\n\n  with t.a[0],\n\n' >&2; exit 1");
+    let error = output.deployment().unwrap().apply(&[]).unwrap_err().to_string();
+    assert!(error.ends_with("with t.a[0],\n\n  t.a is declared at src/main.rs:7:5"), "{error}");
+
+    let error = output.deployment().unwrap().only(&["shpo"]).unwrap_err().to_string();
+    assert_eq!(error, "there is no stack \"shpo\", only net, shop");
+
+    for (manifest, remedy) in [(r#"{"format_version": 2}"#, "upgrade terrabind"), ("{", "synthesize again")] {
+        output.write("terrabind-manifest.json", manifest);
+        assert!(output.deployment().unwrap_err().to_string().ends_with(remedy));
+    }
+}

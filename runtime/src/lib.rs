@@ -42,13 +42,15 @@ pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
 pub use engine::Engine;
 pub use error::{Error, Problem, Result};
 pub use expr::arg::{Arg, Optional, Required};
-pub use expr::language::{path, raw_hcl, workspace};
+pub use expr::entries::Entries;
+pub use expr::language::{path, raw_call, raw_hcl, workspace};
 pub use expr::list::List;
 pub use expr::map::Map;
 pub use expr::reference::Reference;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
 pub use expr::value::IntoValue;
+pub use output::copy::copy_files;
 #[cfg(feature = "assets")]
 pub use stack::asset::Asset;
 pub use stack::check::Check;

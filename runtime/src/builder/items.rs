@@ -2,6 +2,7 @@
 
 use super::{Blank, Builder, Finished};
 use crate::expr::arg::Arg;
+use crate::expr::entries::Entries;
 use crate::expr::list::List;
 use crate::expr::map::Map;
 use crate::expr::node::Node;
@@ -74,6 +75,15 @@ impl<R: Reference> Items for Map<R> {
 
     fn repeat(self, build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
         (&self).repeat(build)
+    }
+}
+
+impl<K: Reference, R: Reference> Items for Entries<K, R> {
+    type Item = (K, R);
+
+    fn repeat(self, mut build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
+        let (key, value) = self.apply(|key, value| build((key, value)));
+        Repeated::InEngine(Loop { key, value, ..self.0 })
     }
 }
 

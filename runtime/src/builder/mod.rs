@@ -6,6 +6,7 @@ pub mod setters;
 use std::marker::PhantomData;
 use std::panic::Location;
 
+use self::items::{Items, Repeated};
 use crate::expr::arg::Arg;
 use crate::expr::body::{Body, Site};
 use crate::expr::member::Members;
@@ -99,6 +100,49 @@ pub trait Builder: Sized {
             Some(value) => apply(self, value),
             None => self,
         }
+    }
+
+    /// Applies `apply` to the item of a collection that has at most one: [`when_some`](Self::when_some) for tokens.
+    ///
+    /// It is how a block that occurs once becomes `dynamic`: `.when_one(&probes, |c, probe| c.liveness_probe(..))`.
+    /// The engine refuses a second item.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let names = stack.variable::<Vec<String>>("names", |v| v);
+    /// TerraformData::new(&mut stack, "name", |d| d.when_one(&names, |d, name| d.input(name)));
+    /// assert!(stack.to_hcl()?.contains("> 0 ? one([for item in var.names : item]) : null"));
+    /// # terrabind::Result::Ok(())
+    /// ```
+    #[must_use]
+    #[track_caller]
+    fn when_one<I: Items, B: Builder<Complete = Self::Complete>>(
+        self,
+        items: I,
+        mut apply: impl FnMut(Self, I::Item) -> B,
+    ) -> B {
+        let (blank, members) = (Self::into_draft(empty()), Self::Reference::MEMBERS);
+        let mut body = Self::into_draft(self).into_body();
+        let mut build = |item| B::into_draft(apply(Self::from_draft(blank.clone()), item)).into_body().into_node();
+        let site = body.site;
+        match items.repeat(|item| (Node::Unset, build(item))) {
+            Repeated::InEngine(each) => body.merge_each(&each, Body::spread(members, each.value.clone(), site)),
+            Repeated::Now(built) => {
+                let is_ambiguous = built.len() > 1;
+                for (_, later) in built {
+                    let later = Body::spread(members, later, site);
+                    if is_ambiguous {
+                        body.refuse(later, "`when_one` was given several items")
+                    } else {
+                        body.merge(later)
+                    }
+                }
+            }
+        }
+        B::from_draft(Draft { body, whole: Node::Unset, state: PhantomData })
     }
 
     /// What was built, as a value: for an item of a nested collection, a local or a function's argument.

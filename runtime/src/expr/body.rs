@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::call::Function;
 use super::layers::{Collection, Layers};
-use super::member::{self, Member, Members, Presence};
+use super::member::{self, Member, Members, Nesting, Presence};
 use super::node::{Form, Node};
+use super::operators;
+use super::repeat::Loop;
 
 /// The user's call that something came from.
 pub type Site = &'static Location<'static>;
@@ -205,6 +207,27 @@ impl Body {
         let entries: Vec<_> = changed.filter(|entry| entry.value.is_set()).collect();
         let depth = 1 + entries.iter().map(|entry| entry.value.depth()).max().unwrap_or(0);
         Self { entries, depth, ..*self }
+    }
+
+    /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
+    pub fn merge_each(&mut self, each: &Loop, later: Body) {
+        for Entry { key, value, site, appends } in later.entries {
+            let all = Loop { value, ..each.clone() }.into_node();
+            let is_one_block = key.member.nesting == Nesting::Block && key.member.value_layers() == Layers::NONE;
+            if is_one_block && !key.member.is_meta() {
+                // Each of these becomes a block of its own, and the engine sees to it that at most one exists.
+                self.change(key, site, |earlier| Node::list([earlier, all])).appends = false;
+                continue;
+            }
+            let mut one = Body::new(self.members, site);
+            one.entries.push(Entry { key, value: Node::call("one", [all.clone()]), site, appends });
+            self.merge_when(&operators::has_items(all), one);
+        }
+    }
+
+    /// Has synthesis report `message` at each member that `later` sets.
+    pub fn refuse(&mut self, later: Body, message: &str) {
+        later.entries.into_iter().for_each(|entry| self.set(entry.key, Node::invalid(message), entry.site));
     }
 
     pub fn into_node(mut self) -> Node {

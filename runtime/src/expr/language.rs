@@ -1,11 +1,13 @@
 //! The language's own named values, and the way out to raw HCL.
 
+use super::call::Call;
 use super::node::{Form, Node};
 use super::reference::Reference;
-use super::token::Token;
+use super::token::{Dynamic, Token};
 use super::types::Type;
+use super::value::IntoValue;
 
-/// An expression in HCL, written as it is and taken to be a `T`. This is the only place where a Rust string is code.
+/// An expression in HCL, written as it is and taken to be a `T`. Only here and in [`raw_call`] is a Rust string code.
 ///
 /// Nothing in it is checked, and an address in it does not follow a rename.
 ///
@@ -18,6 +20,22 @@ use super::types::Type;
 /// ```
 pub fn raw_hcl<T: Type>(source: &str) -> T::Reference {
     T::Reference::from_node(Node::tree(Form::Raw(source.trim().into()), Vec::new(), T::layers()))
+}
+
+/// Calls a function by its name, for one that has no typed form. Nothing is checked, but the arguments are values.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let name = stack.variable::<String>("name", |v| v);
+/// let short = terrabind::raw_call::<String>("shorten", value!([name, 8]));
+/// assert_eq!(stack.render(short)?, "shorten(var.name, 8)");
+/// # terrabind::Result::Ok(())
+/// ```
+pub fn raw_call<T: Type>(function: &'static str, arguments: impl IntoValue) -> T::Reference {
+    let call: Token<Dynamic> = Call::builtin(function).spread(arguments).returns();
+    T::Reference::from_node(call.node().with_layers(T::layers()))
 }
 
 /// `terraform.workspace`: the name of the selected workspace.

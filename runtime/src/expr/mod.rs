@@ -4,6 +4,7 @@ pub mod arg;
 pub mod body;
 pub mod call;
 pub mod deep;
+pub mod entries;
 pub mod evaluate;
 pub mod language;
 pub mod layers;

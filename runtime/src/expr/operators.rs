@@ -29,6 +29,10 @@ pub fn is_null(value: Node) -> Node {
     binary(value, "==", Precedence::Equality, Node::Null)
 }
 
+pub fn has_items(collection: Node) -> Node {
+    binary(Node::call("length", [collection]), ">", Precedence::Comparison, Node::integer(0))
+}
+
 macro_rules! arithmetic {
     ($($trait:ident $method:ident $symbol:literal $precedence:ident;)*) => {$(
         arithmetic!(@one $trait $method $symbol $precedence [V: Arg<Token<Number>>] Token<Number>, V);

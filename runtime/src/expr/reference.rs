@@ -1,6 +1,6 @@
 //! What every token, collection and handle can do.
 
-use super::arg::Required;
+use super::arg::{Arg, Optional, Required};
 use super::evaluate;
 use super::member::{self, Members};
 use super::node::Node;
@@ -40,6 +40,25 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
         T::Reference::from_node(self.node().attribute(name, T::layers()))
     }
 
+    /// Like [`attribute`](Self::attribute), with a default for when there is none of that name: Terraform's `lookup`.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let rule = stack.variable::<Dynamic>("rule", |v| v);
+    /// assert_eq!(stack.render(rule.attribute_or::<Number>("port", 80))?, r#"lookup(var.rule, "port", 80)"#);
+    /// # terrabind::Result::Ok(())
+    /// ```
+    fn attribute_or<T: Type>(
+        &self,
+        name: impl Arg<Token<String>>,
+        default: impl Arg<T::Reference, Optional>,
+    ) -> T::Reference {
+        let arguments = [self.node(), name.node(), default.node().or_null()];
+        T::Reference::from_node(Node::call_as("lookup", arguments, T::layers()))
+    }
+
     /// The value as a `T`. Strings, numbers and bools are converted, as by `tonumber`; other types are only asserted.
     fn cast<T: Type>(&self) -> T::Reference {
         T::Reference::from_node(T::convert(self.node()))
@@ -48,6 +67,11 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     /// Whether the engine finds the value null.
     fn is_null(&self) -> Token<bool> {
         Token::from_node(operators::is_null(self.node()))
+    }
+
+    /// Whether the engine finds a value: `!= null`.
+    fn is_not_null(&self) -> Token<bool> {
+        !self.is_null()
     }
 
     /// The value, if it is known without the engine and is not null.

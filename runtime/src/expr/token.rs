@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::arg::Arg;
 use super::evaluate;
-use super::node::Node;
+use super::layers::{Collection, Layers};
+use super::list::List;
+use super::node::{Form, Node};
 use super::reference::{ReadOnly, Reference};
 use super::value::IntoValue;
 
@@ -116,5 +118,20 @@ impl Token<Dynamic> {
     /// The item at a position or under a key.
     pub fn get(&self, index: impl Arg<Token<Dynamic>>) -> Self {
         Self::from_node(self.node().key(index.node()))
+    }
+
+    /// Terraform's `[*]`: a list or set gives its items, null gives none, and any other value is the only item.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let website = stack.variable::<Dynamic>("website", |v| v);
+    /// assert_eq!(stack.render(website.splat().length())?, "length(var.website[*])");
+    /// # terrabind::Result::Ok(())
+    /// ```
+    pub fn splat(&self) -> List<Self> {
+        let layers = Layers::NONE.inside(Collection::List);
+        List::from_node(Node::tree(Form::Splat, vec![self.node(), Node::word("")], layers))
     }
 }

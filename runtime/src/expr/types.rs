@@ -148,7 +148,8 @@ fn unraw(name: &str) -> &str {
 
 /// Declares an object type for variables, with a getter for each attribute.
 ///
-/// An attribute with a default is optional; `= Null` makes it optional without one.
+/// An attribute with a default is optional; `= Null` makes it optional without one. `as` gives an attribute
+/// a name that its getter cannot have.
 ///
 /// ```
 /// use terrabind::prelude::*;
@@ -159,13 +160,15 @@ fn unraw(name: &str) -> &str {
 ///         name: String,
 ///         port: Number = 80,
 ///         zone: String = Null,
+///         disk_size as "disk-size": Number = 10,
 ///     }
 /// }
 ///
 /// let mut stack = Stack::new("example");
 /// let server = stack.variable::<Server>("server", |v| v.default(value!({ "name": "web" })));
 /// assert_eq!(stack.render(server.port())?, "var.server.port");
-/// assert!(stack.to_hcl()?.contains("port = optional(number, 80)"));
+/// assert_eq!(stack.render(server.disk_size())?, "var.server.disk-size");
+/// assert!(stack.to_hcl()?.contains("= optional(number, 80)"));
 /// # terrabind::Result::Ok(())
 /// ```
 #[macro_export]
@@ -173,7 +176,7 @@ macro_rules! object {
     ($(
         $(#[$meta:meta])*
         $visibility:vis struct $name:ident {
-            $($(#[$field_meta:meta])* $field:ident: $type:ty $(= $default:expr)?),* $(,)?
+            $($(#[$field_meta:meta])* $field:ident $(as $wire_name:literal)?: $type:ty $(= $default:expr)?),* $(,)?
         }
     )*) => {$(
         $(#[$meta])*
@@ -191,7 +194,7 @@ macro_rules! object {
 
             fn constraint() -> $crate::__v1::Node {
                 $crate::__macros::Field::object(::std::vec![$(
-                    $crate::__macros::Field::new::<$type>(::core::stringify!($field))
+                    $crate::__macros::Field::new::<$type>([$($wire_name,)? ::core::stringify!($field)][0])
                         $(.or($crate::__macros::default_of::<$type>($default)))?
                 ),*])
             }
@@ -202,7 +205,7 @@ macro_rules! object {
             #[doc = ::core::concat!("The attribute `", ::core::stringify!($field), "`.")]
             $(#[$field_meta])*
             $visibility fn $field(&self) -> <$type as $crate::Type>::Reference {
-                $crate::__macros::Field::get::<$type>(&self.0, ::core::stringify!($field))
+                $crate::__macros::Field::get::<$type>(&self.0, [$($wire_name,)? ::core::stringify!($field)][0])
             }
         )*}
     )*};

@@ -1,6 +1,7 @@
 //! What comes out of a stack: text and files.
 
 mod assets;
+pub mod copy;
 mod files;
 mod folder;
 mod manifest;

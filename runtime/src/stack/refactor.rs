@@ -76,6 +76,22 @@ impl Stack {
         self.add_import(Body::here(grammar::IMPORT), Repetition::Once, to, key)
     }
 
+    /// Adopts an existing object at an address that has no handle, such as one inside a module.
+    ///
+    /// ```
+    /// let mut stack = terrabind::Stack::new("example");
+    /// stack.import_at("module.network.aws_vpc.this[0]", "vpc-1");
+    /// assert!(stack.to_hcl()?.contains("to = module.network.aws_vpc.this[0]"));
+    /// # terrabind::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn import_at(&mut self, address: impl AsRef<str>, id: impl Arg<Token<String>>) {
+        let mut body = Body::here(grammar::IMPORT);
+        body.put("to", Node::text(address.as_ref()));
+        body.put("id", crate::expr::value::key(&id));
+        self.state("import", body, Repetition::Once);
+    }
+
     /// Adopts an object for each item. The closure gives the instance and its id or identity.
     #[track_caller]
     pub fn import_each<I: IntoValue<Type: Instances>, E: Element<Kind = Resource>, Form, K: ImportKey<E, Form>>(

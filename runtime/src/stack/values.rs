@@ -3,7 +3,7 @@
 use super::declaration::Kind;
 use super::meta::{Dependency, conditions};
 use super::{Stack, grammar};
-use crate::expr::body::Body;
+use crate::expr::body::{Body, Key};
 use crate::expr::layers::Layers;
 use crate::expr::node::Node;
 use crate::{Arg, IntoValue, Optional, Reference, Token, Type};
@@ -94,6 +94,21 @@ impl<R: Reference> Variable<'_, R> {
     #[track_caller]
     pub fn default(self, value: impl Arg<R, Optional>) -> Self {
         self.body.put("default", value.node());
+        self
+    }
+
+    /// Writes no `type`. Unlike with `any`, the engine then takes `-var` and `TF_VAR_` values as plain text.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// stack.variable::<Dynamic>("anything", |v| v.untyped());
+    /// assert!(!stack.to_hcl()?.contains("type ="));
+    /// # terrabind::Result::Ok(())
+    /// ```
+    pub fn untyped(self) -> Self {
+        self.body.remove(&Key::of(grammar::VARIABLE, "type"));
         self
     }
 

@@ -120,7 +120,7 @@ impl Lowering<'_> {
 /// The loop that gives one block for each item of an expression.
 fn repetition(value: &Node, layers: Layers) -> Loop {
     match (Loop::of(value), layers.outer()) {
-        (Some(each), Some(_)) if !each.condition.is_set() && !each.grouped => each,
+        (Some(each), _) if !each.condition.is_set() && !each.grouped => each,
         (_, Some(Collection::Map)) => {
             let each = Loop::over_entries(value.clone());
             Loop { key: each.key_variable.clone(), ..each }

@@ -69,22 +69,40 @@ pub fn push(out: &mut String, node: &Node) {
 pub fn push_loop(out: &mut String, each: &Loop, push_value: impl FnOnce(&mut String, &Node)) {
     out.push_str(if each.key.is_set() { "{ for " } else { "[for " });
     let variables = [&each.key_variable, &each.value_variable].into_iter().filter(|variable| variable.is_set());
-    push_separated(out, "", variables, " in ", push);
-    push_operand(out, &each.collection, Precedence::Or);
+    push_separated(out, "", variables, "", push);
+    push_after_keyword(out, " in", &[], |out| push_operand(out, &each.collection, Precedence::Or));
     out.push_str(" : ");
     if each.key.is_set() {
         push_item(out, &each.key);
         out.push_str(" => ");
     }
+    let start = out.len();
     push_value(out, &each.value);
+    enclose_if(each.key.is_set() && out[start..].starts_with('-'), out, start);
     out.push_str(if each.grouped { "..." } else { "" });
     if each.condition.is_set() {
-        out.push_str(" if ");
-        // The formatter takes a minus after a word for a subtraction.
-        let condition = to_string(&each.condition);
-        out.extend(if condition.starts_with('-') { ["(", &condition, ")"] } else { ["", &condition, ""] });
+        push_after_keyword(out, " if", &['-', '['], |out| push_item(out, &each.condition));
     }
     out.push_str(if each.key.is_set() { " }" } else { "]" });
+}
+
+/// The formatter takes a keyword for a name: before `(` for a function's, and before `misread` for an operand's.
+fn push_after_keyword(out: &mut String, keyword: &str, misread: &[char], push_rest: impl FnOnce(&mut String)) {
+    out.extend([keyword, " "]);
+    let start = out.len();
+    push_rest(out);
+    enclose_if(out[start..].starts_with(misread), out, start);
+    if out[start..].starts_with('(') {
+        out.remove(start - 1);
+    }
+}
+
+/// Parenthesizes what was printed from `start` on, where the formatter would otherwise space it oddly.
+fn enclose_if(is_needed: bool, out: &mut String, start: usize) {
+    if is_needed {
+        out.insert(start, '(');
+        out.push(')');
+    }
 }
 
 pub fn push_key(out: &mut String, key: &Node) {
@@ -100,11 +118,7 @@ pub fn push_interpolation(out: &mut String, node: &Node) {
     out.push_str("${");
     let start = out.len();
     push_item(out, node);
-    // The formatter would put a space between two braces.
-    if out[start..].starts_with('{') || out.ends_with('}') {
-        out.insert(start, '(');
-        out.push(')');
-    }
+    enclose_if(out[start..].starts_with(['{', '-']) || out.ends_with('}'), out, start);
     out.push('}');
 }
 
@@ -125,7 +139,8 @@ fn push_template(out: &mut String, parts: &[Node]) {
 
 /// An expression between brackets or commas, where only raw HCL of several lines needs parentheses.
 pub fn push_item(out: &mut String, node: &Node) {
-    push_enclosed(out, node, matches!(node.form(), Some(Form::Raw(source)) if source.contains('\n')));
+    let has_lines = matches!(node.form(), Some(Form::Raw(source)) if source.contains('\n') || needs_line_end(source));
+    push_enclosed(out, node, has_lines);
 }
 
 fn push_operand(out: &mut String, node: &Node, at_least: Precedence) {
@@ -135,11 +150,16 @@ fn push_operand(out: &mut String, node: &Node, at_least: Precedence) {
 fn push_enclosed(out: &mut String, node: &Node, parenthesize: bool) {
     out.push_str(if parenthesize { "(" } else { "" });
     push(out, node);
-    // Raw HCL may end in a comment or a heredoc, which only a new line ends.
-    let needs_line =
-        matches!(node.form(), Some(Form::Raw(source)) if ["#", "//", "<<"].iter().any(|it| source.contains(it)));
+    let needs_line = matches!(node.form(), Some(Form::Raw(source)) if needs_line_end(source));
     out.push_str(if needs_line { "\n" } else { "" });
     out.push_str(if parenthesize { ")" } else { "" });
+}
+
+/// Whether raw HCL may end in a comment or a heredoc, which only a new line ends.
+fn needs_line_end(source: &str) -> bool {
+    let last_line = source.lines().next_back().unwrap_or_default().replace("\\\\", "").replace("\\\"", "");
+    let mut unquoted = last_line.split('"').step_by(2);
+    unquoted.any(|code| code.contains('#') || code.contains("//")) || (source.contains("<<") && source.contains('\n'))
 }
 
 fn push_separated<T>(

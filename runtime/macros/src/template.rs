@@ -44,7 +44,7 @@ fn given(group: TokenTree) -> Given {
     let trees = contents(group);
     let (name, value) = match trees.as_slice() {
         [TokenTree::Ident(name), TokenTree::Punct(sign), value @ ..] if is_assignment(sign, value) => {
-            (Some(name.to_string()), value)
+            (Some(name.to_string().trim_start_matches("r#").to_owned()), value)
         }
         value => (None, value),
     };
@@ -58,6 +58,12 @@ fn is_assignment(sign: &proc_macro::Punct, rest: &[TokenTree]) -> bool {
 
 fn binding(position: usize) -> TokenStream {
     stream(Ident::new(&format!("argument_{position}"), Span::mixed_site()))
+}
+
+/// `{type}` captures `r#type`.
+fn captured(name: &str, span: Span) -> TokenStream {
+    let cannot_be_raw = ["self", "Self", "super", "crate"].contains(&name);
+    stream(if cannot_be_raw { Ident::new(name, span) } else { Ident::new_raw(name, span) })
 }
 
 impl Arguments {
@@ -89,7 +95,7 @@ impl Arguments {
             Argument::Position(position) => *position,
             Argument::Name(name) => match self.given.iter().position(|given| given.name.as_ref() == Some(name)) {
                 Some(position) => position,
-                None => return Ok(fill("&#", [stream(Ident::new(name, self.span))])),
+                None => return Ok(fill("&#", [captured(name, self.span)])),
             },
         };
         let missing = || Error(self.span, format!("the template needs {} arguments", position + 1));

@@ -42,9 +42,10 @@ named_settings! {
     /// An Azure Blob Storage container.
     Azurerm {
         storage_account_name container_name key resource_group_name subscription_id tenant_id client_id client_secret
-            client_certificate_path client_certificate_password access_key sas_token environment metadata_host
+            client_id_file_path client_secret_file_path client_certificate client_certificate_path
+            client_certificate_password access_key sas_token environment metadata_host
             msi_endpoint oidc_token oidc_token_file_path oidc_request_url oidc_request_token: String,
-        use_azuread_auth use_oidc use_msi use_cli snapshot: bool,
+        use_azuread_auth use_oidc use_msi use_cli use_aks_workload_identity snapshot: bool,
     }
 
     /// A REST endpoint.

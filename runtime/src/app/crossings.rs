@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::expr::body::{Body, Site};
-use crate::expr::deep::MAX_DEPTH;
 use crate::expr::member::Syntax;
 use crate::expr::node::Node;
 use crate::{Kind, Stack};
@@ -50,7 +49,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn body(&mut self, body: &Body) -> Body {
         body.with_values(|entry| match entry.key.member.syntax {
-            _ if entry.value.depth() > MAX_DEPTH => entry.value.clone(),
+            _ if entry.value.check_limits().is_err() => entry.value.clone(),
             Syntax::Expression => self.node(&entry.value, entry.site, Use::Value),
             Syntax::Address if entry.key.name() == "depends_on" => {
                 let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry.site, Use::Order)));

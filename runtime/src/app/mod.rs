@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use self::link::Linked;
-use crate::expr::deep::{self, MAX_DEPTH};
+use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::expr::path::is_identifier;
 use crate::output::{self, Format, Layout, Placed};
@@ -96,9 +96,9 @@ impl App {
     fn place(&self, folder_of: impl Fn(&str) -> String) -> Result<Vec<Linked>> {
         Error::unless_empty(self.misnamed())?;
         let folders: Vec<_> = self.stacks.iter().map(|stack| folder_of(stack.name())).collect();
-        // What is deeper than the limit is not linked, and synthesis refuses it.
-        let depths = self.stacks.iter().flat_map(Stack::values).map(Node::depth);
-        deep::with_room(depths.filter(|depth| *depth <= MAX_DEPTH).sum(), || link::link(&self.stacks, &folders))?
+        // What is past a limit is not linked, and synthesis refuses it.
+        let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
+        deep::with_room(values.map(Node::depth).sum(), || link::link(&self.stacks, &folders))?
     }
 
     fn misnamed(&self) -> Vec<Problem> {

@@ -20,6 +20,7 @@ pub struct Body {
     pub site: Site,
     entries: Vec<Entry>,
     depth: usize,
+    size: u64,
 }
 
 #[derive(Clone)]
@@ -76,7 +77,7 @@ impl From<&'static Member> for Key {
 
 impl Body {
     pub fn new(members: Members, site: Site) -> Self {
-        Self { members, site, entries: Vec::new(), depth: 1 }
+        Self { members, site, entries: Vec::new(), depth: 1, size: 0 }
     }
 
     /// Takes a whole value apart into the given members.
@@ -118,8 +119,16 @@ impl Body {
         self.entries.iter().map(|entry| &entry.value)
     }
 
+    pub fn into_values(self) -> impl Iterator<Item = Node> {
+        self.entries.into_iter().map(|entry| entry.value)
+    }
+
     pub fn depth(&self) -> usize {
         self.depth
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
     }
 
     /// The entry that a path's `name` means: a member of the table wins over a meta-argument.
@@ -171,11 +180,13 @@ impl Body {
 
     pub fn remove(&mut self, key: &Key) {
         self.entries.retain(|entry| !entry.key.is(key));
+        self.size = self.values().map(Node::size).sum();
     }
 
     /// Adds a name that is known to be new, without the search that `set` makes.
     pub fn push(&mut self, key: Key, value: Node, site: Site) {
         self.depth = self.depth.max(value.depth() + 1);
+        self.size += value.size();
         self.entries.push(Entry { key, value, site, appends: false });
     }
 
@@ -206,7 +217,7 @@ impl Body {
         let changed = self.entries.iter().map(|entry| Entry { value: change(entry), ..entry.clone() });
         let entries: Vec<_> = changed.filter(|entry| entry.value.is_set()).collect();
         let depth = 1 + entries.iter().map(|entry| entry.value.depth()).max().unwrap_or(0);
-        Self { entries, depth, ..*self }
+        Self { size: entries.iter().map(|entry| entry.value.size()).sum(), entries, depth, ..*self }
     }
 
     /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
@@ -238,10 +249,13 @@ impl Body {
     fn change(&mut self, key: Key, site: Site, change: impl FnOnce(Node) -> Node) -> &mut Entry {
         let index = self.entries.iter().position(|entry| entry.key.is(&key)).unwrap_or_else(|| {
             self.entries.push(Entry { key, value: Node::Unset, site, appends: true });
+            self.size += 1;
             self.entries.len() - 1
         });
         let entry = &mut self.entries[index];
+        self.size -= entry.value.size();
         entry.value = change(std::mem::take(&mut entry.value));
+        self.size += entry.value.size();
         entry.site = site;
         self.depth = self.depth.max(entry.value.depth() + 1);
         entry

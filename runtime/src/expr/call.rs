@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::layers::{Collection, Layers};
 use super::node::{Form, Node};
 use super::reference::Reference;
+use super::repeat::Loop;
 use super::types::Type;
 use super::value::IntoValue;
 use crate::Engine;
@@ -106,17 +107,25 @@ impl Call {
 
     /// Adds each item of a list as an argument.
     pub fn spread(self, values: impl IntoValue) -> Self {
-        self.spread_with(values.node(), |item| item)
+        self.spread_node(values.node())
     }
 
     /// Adds each item of a list as an argument that must not be a set.
     pub fn spread_ordered(self, values: impl IntoValue) -> Self {
-        self.spread_with(values.node(), Node::ordered)
+        let lists = values.node();
+        self.spread_node(match lists.items() {
+            Some(items) => Node::list(items.iter().cloned().map(Node::ordered)),
+            None if lists.layers().inner().outer() == Some(Collection::List) => lists,
+            None => {
+                let each = Loop::over_values(lists);
+                Loop { value: each.value.clone().ordered(), ..each }.into_node()
+            }
+        })
     }
 
-    fn spread_with(mut self, values: Node, prepare: fn(Node) -> Node) -> Self {
+    fn spread_node(mut self, values: Node) -> Self {
         match values.items() {
-            Some(items) => self.arguments.extend(items.iter().cloned().map(prepare)),
+            Some(items) => self.arguments.extend_from_slice(items),
             None => {
                 self.function.expands = true;
                 self.arguments.push(values);

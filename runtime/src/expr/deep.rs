@@ -1,7 +1,22 @@
-//! Room to recurse over deep expressions.
+//! The limits of expressions, and room to recurse over deep ones.
 
-/// Synthesis and reads refuse an expression that is nested deeper than this.
-pub const MAX_DEPTH: usize = 50_000;
+use super::node::Node;
+
+const MAX_DEPTH: usize = 50_000;
+/// A token that is used twice is written twice, so a short Rust loop can make more parts than any file holds.
+const MAX_PARTS: u64 = 10_000_000;
+
+impl Node {
+    /// Synthesis and reads refuse an expression that is past a limit.
+    pub(crate) fn check_limits(&self) -> Result<(), String> {
+        let remedy = "give parts of it names with `Stack::local`";
+        match (self.depth(), self.size()) {
+            (depth, _) if depth > MAX_DEPTH => Err(format!("an expression is over {MAX_DEPTH} levels deep; {remedy}")),
+            (_, size) if size > MAX_PARTS => Err(format!("written out, this has over {MAX_PARTS} parts; {remedy}")),
+            _ => Ok(()),
+        }
+    }
+}
 
 /// Any thread's stack holds this many levels.
 const SHALLOW: usize = 64;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::deep::{self, MAX_DEPTH};
+use super::deep;
 use super::node::{ElementId, Form, Node};
 use super::reference::Reference;
 use super::repeat::Loop;
@@ -15,9 +15,7 @@ pub type Elements<'a> = &'a (dyn Fn(&ElementId) -> Result<Node, String> + Sync);
 
 /// The value of `node`, as a literal.
 pub fn evaluate(node: &Node, elements: Elements) -> Result<Node, String> {
-    if node.depth() > MAX_DEPTH {
-        return Err(format!("the expression is over {MAX_DEPTH} levels deep"));
-    }
+    node.check_limits()?;
     let evaluate = || Evaluator { elements, variables: HashMap::new() }.evaluate(node);
     deep::with_room(node.depth(), evaluate).map_err(|error| error.to_string())?
 }

@@ -60,7 +60,8 @@ impl<R: Reference> List<R> {
 
     /// The number of items.
     pub fn length(&self) -> Token<Number> {
-        Token::from_node(Node::call("length", [self.node()]))
+        let written_out = self.0.items().map(|items| Node::integer(items.len()));
+        Token::from_node(written_out.unwrap_or_else(|| Node::call("length", [self.node()])))
     }
 
     /// The list of what `transform` makes of each item.

@@ -28,6 +28,7 @@ pub struct Tree {
     pub parts: Vec<Node>,
     layers: Layers,
     depth: usize,
+    size: u64,
 }
 
 #[derive(Clone)]
@@ -103,7 +104,8 @@ pub struct ElementId {
 impl Node {
     pub(crate) fn tree(form: Form, parts: Vec<Node>, layers: Layers) -> Self {
         let depth = 1 + parts.iter().map(Node::depth).max().unwrap_or(0);
-        Self::Tree(Arc::new(Tree { form, parts, layers, depth }))
+        let size = parts.iter().map(Node::size).sum();
+        Self::Tree(Arc::new(Tree { form, parts, layers, depth, size }))
     }
 
     pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {
@@ -201,6 +203,16 @@ impl Node {
         }
     }
 
+    /// How many nodes it has when written out. The cap keeps sums of sizes from overflowing.
+    pub(crate) fn size(&self) -> u64 {
+        let below = match self {
+            Self::Tree(tree) => tree.size,
+            Self::Body(body) => body.size(),
+            _ => 0,
+        };
+        1 + below.min(u32::MAX.into())
+    }
+
     /// These nodes and all below them, without recursion.
     pub(crate) fn descendants<'a>(roots: impl IntoIterator<Item = &'a Node>) -> impl Iterator<Item = &'a Node> {
         let (mut roots, mut pending) = (roots.into_iter(), Vec::new());
@@ -218,11 +230,12 @@ impl Node {
 impl Tree {
     pub fn push(&mut self, part: Node) {
         self.depth = self.depth.max(part.depth() + 1);
+        self.size += part.size();
         self.parts.push(part);
     }
 
     pub fn pop(&mut self) -> Node {
-        self.parts.pop().unwrap_or_default()
+        self.parts.pop().inspect(|part| self.size -= part.size()).unwrap_or_default()
     }
 }
 
@@ -231,10 +244,10 @@ impl Drop for Tree {
     fn drop(&mut self) {
         let mut orphans = std::mem::take(&mut self.parts);
         while let Some(node) = orphans.pop() {
-            if let Node::Tree(tree) = node
-                && let Some(mut tree) = Arc::into_inner(tree)
-            {
-                orphans.append(&mut tree.parts);
+            match node {
+                Node::Tree(tree) => Arc::into_inner(tree).iter_mut().for_each(|tree| orphans.append(&mut tree.parts)),
+                Node::Body(body) => orphans.extend(Arc::into_inner(body).into_iter().flat_map(Body::into_values)),
+                _ => {}
             }
         }
     }

@@ -59,6 +59,15 @@ impl Node {
         Node::call_as("tolist", [self], layers.inner().inside(Collection::List))
     }
 
+    /// This value as a set.
+    pub(crate) fn unordered(self) -> Node {
+        let layers = self.layers();
+        if layers.outer() == Some(Collection::Set) {
+            return self;
+        }
+        Node::call_as("toset", [self], layers.inner().inside(Collection::Set))
+    }
+
     fn indexed(self, form: Form, index: Node) -> Node {
         let layers = self.layers().inner();
         self.part_at(&index).unwrap_or_else(|| Node::tree(form, vec![self, index], layers))

@@ -59,7 +59,7 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
         T::Reference::from_node(Node::call_as("lookup", arguments, T::layers()))
     }
 
-    /// The value as a `T`. Strings, numbers and bools are converted, as by `tonumber`; other types are only asserted.
+    /// The value as a `T`. Strings, numbers, bools and sets are converted, as by `tonumber`; the rest is asserted.
     fn cast<T: Type>(&self) -> T::Reference {
         T::Reference::from_node(T::convert(self.node()))
     }

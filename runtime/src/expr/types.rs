@@ -41,7 +41,12 @@ pub trait Type {
 
     #[doc(hidden)]
     fn convert(value: Node) -> Node {
-        value.with_layers(Self::layers())
+        match (Self::layers().outer(), value.layers().outer()) {
+            (Some(Collection::Set), _) => value.unordered(),
+            (Some(Collection::List), Some(Collection::Set)) => value.ordered(),
+            _ => value,
+        }
+        .with_layers(Self::layers())
     }
 }
 

@@ -94,14 +94,14 @@ impl Stack {
     #[track_caller]
     pub fn render(&self, value: impl IntoValue) -> Result<String> {
         let (value, site) = (value.node(), Location::caller());
-        synth::run(self, value.depth(), |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
+        synth::run(self, &value, |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
     }
 
     /// A value as the JSON of an argument.
     #[track_caller]
     pub(crate) fn value_to_json(&self, value: &Node) -> Result<String> {
         let site = Location::caller();
-        synth::run(self, value.depth(), |_, lowering| print::json::argument(&lowering.value(value, site)))
+        synth::run(self, value, |_, lowering| print::json::argument(&lowering.value(value, site)))
     }
 
     #[track_caller]
@@ -112,7 +112,7 @@ impl Stack {
 
     #[track_caller]
     fn texts(&self, format: Format) -> Result<Texts> {
-        synth::run(self, 0, |tops, lowering| {
+        synth::run(self, &Node::Unset, |tops, lowering| {
             let (queries, main): (Vec<_>, _) = tops.into_iter().partition(|top| top.keyword == Kind::Query.keyword());
             let main = format.print(Some(HEADER), main, lowering);
             Texts { main, query: (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lowering)) }
@@ -123,7 +123,7 @@ impl Stack {
     fn element_text(&self, element: &impl Reference, format: Format) -> Result<String> {
         let element = element.node();
         let index = element.origin().filter(|id| self.declaration(id).is_some()).map(|id| id.index);
-        let text = synth::run(self, 0, |tops, lowering| {
+        let text = synth::run(self, &Node::Unset, |tops, lowering| {
             let top = tops.into_iter().find(|top| top.element.is_some_and(|(own, _)| Some(own) == index))?;
             Some(format.print(None, vec![top], lowering))
         })?;

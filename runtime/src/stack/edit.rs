@@ -7,6 +7,7 @@ use super::declaration::{Declaration, Kind};
 use super::rewrite::{Change, Rewrite};
 use crate::builder::empty;
 use crate::expr::body::{Body, Site};
+use crate::expr::layers::Collection;
 use crate::expr::member::Members;
 use crate::expr::node::Node;
 use crate::expr::path::{self, Step};
@@ -40,9 +41,16 @@ impl Stack {
     /// Replaces what is configured at `place`: `stack.set(&web.metadata().name(), "shop")`. `None` does nothing.
     #[track_caller]
     pub fn set<R: Reference>(&mut self, place: &R, value: impl Arg<R, Optional>) {
-        let value = value.node();
+        let (place, value) = (place.node(), value.node());
+        let is_local = place.origin().and_then(|id| self.declaration(id)).is_some_and(|it| it.kind == Kind::Local);
+        // A local has no type to convert to, yet what already reads it relies on its being a list or a set.
+        let value = match place.layers().outer().filter(|_| is_local && !value.is_absent()) {
+            Some(Collection::List) => value.ordered(),
+            Some(Collection::Set) => value.unordered(),
+            _ => value,
+        };
         if value.is_set() {
-            self.edit(&place.node(), Change::Replace(value));
+            self.edit(&place, Change::Replace(value));
         }
     }
 

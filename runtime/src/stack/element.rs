@@ -10,7 +10,7 @@ use super::kinds::KindMarker;
 use crate::builder::{self, Blank, Builder, Finished};
 use crate::expr::body::{Body, Key};
 use crate::expr::call::{Origin, ProviderInfo};
-use crate::expr::layers::{Collection, Layers};
+use crate::expr::layers::Layers;
 use crate::expr::node::Node;
 use crate::expr::reference::Object;
 use crate::expr::repeat::variable;
@@ -151,7 +151,7 @@ impl Instances for List<Token<String>> {
     type Instance = Token<String>;
 
     fn for_engine(list: Node) -> Node {
-        if list.layers().outer() == Some(Collection::Set) { list } else { Node::call("toset", [list]) }
+        list.unordered()
     }
 }
 

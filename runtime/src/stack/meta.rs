@@ -59,7 +59,7 @@ pub trait MetaArguments: Builder<Reference: Element> {
     where
         Self::Reference: Element<Kind: InGraph>,
     {
-        append(self, "depends_on", Node::list([other.node()]))
+        append(self, "depends_on", dependencies(other))
     }
 
     /// On replacement, creates the new object before it destroys the old.
@@ -259,6 +259,19 @@ impl ActionTrigger {
         self.0.put("condition", condition.node());
         self
     }
+}
+
+/// What `depends_on` lists for `other`. The engine takes no token as an index there, and waits for all instances anyway.
+pub fn dependencies(other: &impl Dependency) -> Node {
+    let other = other.node();
+    if other.place().is_some() {
+        return Node::list([other]);
+    }
+    let elements = Node::descendants([&other]).filter_map(|node| match node.form()? {
+        Form::Element(id) if other.origin().is_none_or(|origin| std::ptr::eq(origin, id)) => Some(node.clone()),
+        _ => None,
+    });
+    Node::list(elements)
 }
 
 /// A list of one condition block.

@@ -1,7 +1,7 @@
 //! Variables, locals and outputs.
 
 use super::declaration::Kind;
-use super::meta::{Dependency, conditions};
+use super::meta::{Dependency, conditions, dependencies};
 use super::{Stack, grammar};
 use crate::expr::body::{Body, Key};
 use crate::expr::layers::Layers;
@@ -133,7 +133,7 @@ impl Output<'_> {
     /// Waits for `other` too.
     #[track_caller]
     pub fn depends_on(self, other: &impl Dependency) -> Self {
-        self.body.add("depends_on", Node::list([other.node()]));
+        self.body.add("depends_on", dependencies(other));
         self
     }
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use super::outline::Top;
 use super::providers::Providers;
+use crate::expr::body;
 use crate::expr::path::is_identifier;
 use crate::stack::declaration::Declaration;
 use crate::{Kind, Problem, Stack};
@@ -58,6 +60,18 @@ fn invalid(declaration: &Declaration) -> Option<String> {
         _ => (!is_identifier(&name))
             .then(|| format!("invalid id {name:?}: use letters, digits, `_` and `-`, and start with a letter or `_`")),
     }
+}
+
+/// Values that are too deep or too large to lower.
+pub fn limits(tops: &[Top]) -> Vec<Problem> {
+    let excesses = |top: &Top| {
+        let excess = |entry: &body::Entry| {
+            let message = entry.value.check_limits().err()?;
+            Some(Problem::new(format_args!("{}.{}", top.address(), entry.key.name()), message, entry.site))
+        };
+        top.body.entries().iter().filter_map(excess).chain(limits(&top.inner)).collect::<Vec<_>>()
+    };
+    tops.iter().flat_map(excesses).collect()
 }
 
 /// What the user's own validations find.

@@ -15,8 +15,9 @@ use self::outline::Top;
 use self::providers::Providers;
 pub use self::sensitivity::Sensitivity;
 use crate::expr::body::Body;
-use crate::expr::deep::{self, MAX_DEPTH};
-use crate::{Error, Problem, Result, Stack};
+use crate::expr::deep;
+use crate::expr::node::Node;
+use crate::{Error, Kind, Result, Stack};
 
 /// The stack's `terraform` block, with the overrides applied.
 pub fn settings(stack: &Stack) -> Body {
@@ -26,11 +27,11 @@ pub fn settings(stack: &Stack) -> Body {
 
 /// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
 ///
-/// `extra_depth` is that of any expression from outside the stack that `print` lowers.
+/// `outsider` is the expression from outside the stack that `print` lowers, or unset.
 #[track_caller]
 pub fn run<T: Send>(
     stack: &Stack,
-    extra_depth: usize,
+    outsider: &Node,
     print: impl FnOnce(Vec<Top<'_>>, &mut Lowering<'_>) -> T + Send,
 ) -> Result<T> {
     let providers = Providers::of(stack);
@@ -40,15 +41,17 @@ pub fn run<T: Send>(
     let (tops, unapplied) = outline::of(stack, &providers);
     problems.extend(unapplied);
 
-    let too_deep = format!("an expression is over {MAX_DEPTH} levels deep; give parts of it names with `Stack::local`");
-    let deep = tops.iter().filter(|top| top.body.depth() > MAX_DEPTH);
-    Error::unless_empty(deep.map(|top| Problem::new(top.address(), &too_deep, top.body.site)).collect())?;
-    if extra_depth > MAX_DEPTH {
-        return Err(Error::here(stack.subject(), too_deep));
+    let excesses = check::limits(&tops);
+    if !excesses.is_empty() {
+        Error::unless_empty([problems.as_slice(), &excesses].concat())?;
+    }
+    if let Err(message) = outsider.check_limits() {
+        return Err(Error::here(stack.subject(), message));
     }
 
     // Sensitivity follows references from one element to the next, so depths add up.
-    let levels = extra_depth + tops.iter().map(|top| top.body.depth()).sum::<usize>();
+    let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local).map(|local| &local.body);
+    let levels = outsider.depth() + tops.iter().map(|top| &top.body).chain(locals).map(|it| it.depth()).sum::<usize>();
     let mut lowering = Lowering::new(stack, &providers);
     let printed = deep::with_room(levels, || print(tops, &mut lowering))?;
     problems.append(&mut lowering.problems);

@@ -27,7 +27,7 @@ impl Providers {
                 is_called || !info.source.starts_with(BUILT_IN);
         };
         stack.declarations.iter().filter_map(|declaration| declaration.provider).for_each(|info| add(info, false));
-        for node in Node::descendants(stack.values()) {
+        for node in Node::descendants(stack.values().filter(|value| value.check_limits().is_ok())) {
             if let Some(Form::Call(Function { provider: Some(info), .. })) = node.form() {
                 add(info, true);
             }

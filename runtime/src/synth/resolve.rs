@@ -104,6 +104,15 @@ impl Lowering<'_> {
         address
     }
 
+    /// Resolves the addresses of `replace_triggered_by`.
+    pub(super) fn triggers(&mut self, paths: &Node) -> Node {
+        let elements = paths.parts().iter().filter_map(|path| self.stack.declaration(path.origin()?));
+        for element in elements.filter(|element| element.kind != Kind::Resource).collect::<Vec<_>>() {
+            self.report(format_args!("{} is not a resource; pass it through a `TerraformData`", element.address()));
+        }
+        self.addresses(paths)
+    }
+
     fn bare_key(&mut self, key: &Node) -> Node {
         match key.as_text().filter(|name| name.split('.').all(is_identifier)) {
             Some(name) => Node::of(Form::BareKey(name.into()), []),
@@ -116,6 +125,9 @@ impl Lowering<'_> {
             return self.refused(format_args!("this token belongs to another stack, {:?}", id.stack.name));
         };
         match (declaration.kind, declaration.provider) {
+            _ if self.position.syntax == Syntax::OwnPath => {
+                self.refused("this must be a path from the closure's argument, which stands for the element itself")
+            }
             (Kind::Provider, Some(provider)) if self.position.syntax == Syntax::Address => {
                 let (name, alias) = (self.providers.local_name(provider), declaration.name());
                 Node::word(if alias.is_empty() { name.to_owned() } else { format!("{name}.{alias}") })

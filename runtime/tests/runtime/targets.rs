@@ -1,0 +1,68 @@
+//! A stack that names its engine is refused what only the other has.
+
+use terrabind::backend::Local;
+use terrabind::builtin::resource::TerraformData;
+use terrabind::builtin::resource::terraform_data::TerraformDataIdentity;
+use terrabind::encryption::{Encryption, Method, Target};
+use terrabind::prelude::*;
+use terrabind::{ActionTrigger, Engine, Event};
+use terrabind_local::action::Command;
+use terrabind_null::NullProvider;
+
+use crate::{assert_problems, json_at};
+
+#[test]
+fn opentofu_is_refused_what_only_terraform_has() {
+    let mut stack = Stack::new("terraform");
+    let action = Command::new(&mut stack, "run", |c| c.command("true"));
+    let trigger = ActionTrigger::new([Event::AfterCreate], &action);
+    let data = TerraformData::new(&mut stack, "a", |d| d.action_trigger(trigger));
+    stack.import(&data, TerraformDataIdentity::new().id("a"));
+    stack.to_json().unwrap();
+    stack.target(Engine::Terraform);
+    stack.to_json().unwrap();
+
+    stack.target(Engine::OpenTofu);
+    assert_problems(
+        &stack,
+        &[
+            ("action.local_command.run", "only Terraform has `action` blocks, but the stack targets OpenTofu", "run"),
+            ("terraform_data.a.lifecycle.action_trigger", "only Terraform", "action_trigger"),
+            ("import.identity", "only Terraform", "import"),
+        ],
+    );
+}
+
+#[test]
+fn terraform_is_refused_what_only_opentofu_has() {
+    let mut stack = Stack::new("opentofu");
+    let path = stack.variable::<String>("path", |v| v);
+    stack.backend(Local::new().path(&path));
+    stack.encryption(Encryption::new().state(Target::new(&Method::unencrypted("none"))));
+    NullProvider::for_each(&mut stack, "many", ["a"], |p, _| p);
+    TerraformData::new(&mut stack, "a", |d| d.enabled_if(path.ne("")));
+    stack.target(Engine::OpenTofu);
+    stack.to_json().unwrap();
+
+    stack.target(Engine::Terraform);
+    assert_problems(
+        &stack,
+        &[
+            ("terraform.backend.path", "only OpenTofu has tokens in a backend", "backend"),
+            ("terraform.encryption", "only OpenTofu", "encryption"),
+            ("provider.null.many.for_each", "only OpenTofu", "for_each"),
+            ("terraform_data.a.lifecycle.enabled", "only OpenTofu", "enabled_if"),
+        ],
+    );
+}
+
+#[test]
+fn a_marker_in_a_backend_needs_a_target() {
+    let mut stack = Stack::new("backend");
+    stack.backend(Local::new().path("${x}"));
+    assert_problems(&stack, &[("terraform.backend.path", "choose one with `Stack::target`", "backend")]);
+    for (engine, written) in [(Engine::Terraform, "${x}"), (Engine::OpenTofu, "$${x}")] {
+        stack.target(engine);
+        assert_eq!(json_at(&stack, "/terraform/backend/local/path"), written);
+    }
+}

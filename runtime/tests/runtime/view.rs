@@ -1,0 +1,92 @@
+//! Working on elements of any type.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use terrabind::Kind;
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+use terrabind_kubernetes::KubernetesProvider;
+use terrabind_kubernetes::resource::{ConfigMapV1, IngressV1};
+
+use crate::{assert_problems, ingress, json_at};
+
+#[test]
+fn a_view_describes_its_element() {
+    let mut stack = Stack::new("view");
+    let (web, line) = (stack.scope("shop", |stack| ingress(stack, "web")), line!());
+    let many = TerraformData::count(&mut stack, "many", 2, |d, _| d.prevent_destroy(true));
+
+    let view = stack.element(&web.spec().rule().get(0).host()).unwrap();
+    assert_eq!((view.kind(), view.type_name()), (Kind::Resource, Some(IngressV1::TYPE)));
+    assert_eq!(view.provider_source(), Some(KubernetesProvider::SOURCE));
+    assert_eq!((view.path(), view.address()), (vec!["shop", "web"], "kubernetes_ingress_v1.shop_web".into()));
+    assert_eq!((view.location().file(), view.location().line()), (file!(), line));
+    assert_eq!(stack.render(view.downcast::<IngressV1>()).unwrap(), view.address());
+    assert!(view.downcast::<ConfigMapV1>().is_none());
+
+    let view = stack.element(&many).unwrap();
+    assert!(view.downcast::<TerraformData>().is_none() && view.downcast::<List<TerraformData>>().is_some());
+    assert_eq!(view.configured("count").unwrap().literal(), Some(json!(2)));
+    assert_eq!(view.configured("lifecycle.prevent_destroy").unwrap().literal(), Some(json!(true)));
+    assert!(view.configured("depends_on").is_none());
+    assert!(Stack::new("other").element(&many).is_none());
+}
+
+#[test]
+fn common_labels_are_merged_into_whatever_takes_them() {
+    let mut stack = Stack::new("view");
+    let extra = stack.variable::<BTreeMap<String, String>>("extra", |v| v);
+    ingress(&mut stack, "web");
+    ConfigMapV1::for_each(&mut stack, "bare", ["a"], |c, each| c.metadata(|m| m.name(each.key())));
+    ConfigMapV1::new(&mut stack, "token", |c| c.metadata(|m| m.labels(&extra)));
+    TerraformData::new(&mut stack, "other", |d| d);
+
+    let common = map![("team", "shop"), ("app", "default")];
+    for element in stack.elements() {
+        if let Some(labels) = element.argument::<BTreeMap<String, String>>("metadata.labels") {
+            stack.set(&labels, common.merge(stack.input(&labels)));
+        }
+    }
+
+    let labels = |element| json_at(&stack, &format!("/resource/{element}/metadata/labels"));
+    assert_eq!(labels("kubernetes_ingress_v1/web"), json!({ "team": "shop", "app": "web" }));
+    assert_eq!(labels("kubernetes_config_map_v1/bare"), json!({ "team": "shop", "app": "default" }));
+    assert_eq!(labels("kubernetes_config_map_v1/token"), r#"${merge({ team = "shop", app = "default" }, var.extra)}"#);
+    assert_eq!(json_at(&stack, "/resource/terraform_data/other"), json!({}));
+}
+
+#[test]
+fn an_argument_is_found_only_with_its_own_collections() {
+    let mut stack = Stack::new("view");
+    let web = ingress(&mut stack, "web");
+    let view = stack.element(&web).unwrap();
+    assert!(view.argument::<String>("metadata.name").is_some());
+    assert!(view.argument::<Vec<String>>("metadata.labels").is_none());
+    assert!(view.argument::<String>("metadata.uid").is_none());
+    assert!(view.argument::<String>("spec.rule.host").is_none());
+}
+
+#[test]
+fn meta_arguments_are_places() {
+    let mut stack = Stack::new("view");
+    let first = TerraformData::new(&mut stack, "first", |d| d);
+    let second = TerraformData::new(&mut stack, "second", |d| d.depends_on(&first));
+    let view = stack.element(&second).unwrap();
+    stack.set(&view.argument::<bool>("lifecycle.prevent_destroy").unwrap(), true);
+    stack.reset(&view.argument::<Dynamic>("depends_on").unwrap());
+    assert_eq!(json_at(&stack, "/resource/terraform_data/second"), json!({ "lifecycle": { "prevent_destroy": true } }));
+}
+
+#[test]
+fn a_validation_sees_the_finished_stack() {
+    let mut stack = Stack::new("view");
+    stack.validate(|stack, element| match element.downcast::<IngressV1>() {
+        Some(ingress) if stack.input(&ingress.metadata().namespace()).is_none() => Err("needs a namespace".into()),
+        _ => Ok(()),
+    });
+    let mended = ingress(&mut stack, "mended");
+    ingress(&mut stack, "bare");
+    stack.set(&mended.metadata().namespace(), "shop");
+    assert_problems(&stack, &[("kubernetes_ingress_v1.bare", "needs a namespace", r#""bare""#)]);
+}

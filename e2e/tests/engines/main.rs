@@ -4,6 +4,7 @@ mod apps;
 mod cdktf;
 mod driver;
 mod examples;
+mod language;
 mod programs;
 mod reference;
 mod server_side_apply;

@@ -1,0 +1,142 @@
+//! The `terraform` block: versions, backends and encryption, and the state that other stacks read.
+
+use terrabind::Engine;
+use terrabind::backend::{self, Backend};
+use terrabind::builtin::data::TerraformRemoteState;
+use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
+use terrabind::prelude::*;
+use terrabind_e2e::{Format, Project};
+use terrabind_null::NullProvider;
+
+use super::{BOTH, deploy, in_both_formats, plan_and_apply};
+
+fn producer() -> Stack {
+    let mut stack = Stack::new("producer");
+    stack.output("greeting", "hello");
+    stack
+}
+
+fn consumer(path: &str) -> Stack {
+    let mut stack = Stack::new("consumer");
+    let remote = TerraformRemoteState::new(&mut stack, "producer", |s| s.backend("local").config([("path", path)]));
+    stack.output("read", remote.outputs().get("greeting"));
+    stack
+}
+
+#[test]
+fn a_local_backend_keeps_state_that_another_stack_reads() {
+    const PATH: &str = "${kept}.tfstate";
+    in_both_formats(BOTH, |project, format| {
+        let mut stack = producer();
+        stack.target(project.engine());
+        stack.required_version(">= 1.9, < 2");
+        stack.backend(backend::Local::new().path(PATH));
+        let state = project.synth_as(format, &stack).apply().read(PATH);
+
+        let reader = Project::on(project.engine());
+        plan_and_apply(reader.write(PATH, state), format, &consumer(PATH), |reader| {
+            assert_eq!(reader.outputs()["read"], "hello");
+        })
+    });
+}
+
+#[test]
+fn version_constraints_are_enforced() {
+    let (mut old_engine, mut old_provider) = (Stack::new("engine"), Stack::new("provider"));
+    old_engine.required_version("< 0.13");
+    NullProvider::new(&mut old_provider, |p| p);
+    old_provider.provider_version::<NullProvider>("~> 1.0");
+    for (project, format) in Project::on_each_engine_and_format() {
+        for (stack, constraint) in [(&old_engine, "< 0.13"), (&old_provider, "~> 1.0")] {
+            let refusal = project.synth_as(format, stack).folder().init(&[]).unwrap_err().to_string();
+            assert!(refusal.contains(constraint), "{refusal}");
+        }
+    }
+}
+
+#[test]
+fn remote_backends_are_valid() {
+    let backends: [Backend; 10] = [
+        backend::S3::new().bucket("b").key("k").region("eu-north-1").assume_role([("role_arn", "arn")]).into(),
+        backend::Gcs::new().bucket("b").prefix("p").into(),
+        backend::Azurerm::new().storage_account_name("a").container_name("c").key("k").use_oidc(true).into(),
+        backend::Http::new().address("https://state.invalid").retry_max(2).into(),
+        backend::Pg::new().conn_str("postgres://state.invalid").into(),
+        backend::Kubernetes::new().secret_suffix("s").block("exec", [("api_version", "v1"), ("command", "c")]).into(),
+        backend::Consul::new().path("p").gzip(true).into(),
+        backend::Remote::new().hostname("state.invalid").organization("o").workspace_prefix("p-").into(),
+        backend::Cloud::new().hostname("state.invalid").workspace_tags(["a"]).workspace_project("p").into(),
+        Backend::named("oss", |b| b.setting("bucket", "b")),
+    ];
+    for (project, format) in Project::on_each_engine_and_format() {
+        for backend in &backends {
+            let mut stack = producer();
+            stack.backend(backend.clone());
+            project.synth_as(format, &stack).validate();
+        }
+    }
+}
+
+#[test]
+fn state_is_encrypted_migrated_and_read_by_another_stack() {
+    let method = |stack: &mut Stack| {
+        let passphrase = stack.variable::<String>("passphrase", |v| v.default("correct horse battery"));
+        Method::aes_gcm("main", KeyProvider::pbkdf2("main", passphrase))
+    };
+    let (mut migrating, mut enforced, mut reading) = (producer(), producer(), consumer("theirs"));
+    let target = Target::new(&method(&mut migrating)).fallback(&Method::unencrypted("old"));
+    migrating.encryption(Encryption::new().state(target));
+    let target = Target::new(&method(&mut enforced)).enforced(true);
+    enforced.encryption(Encryption::new().state(target.clone()).plan(target));
+    let target = Target::new(&method(&mut reading));
+    reading.encryption(Encryption::new().remote_state(Some("producer"), target.clone()).remote_state(None, target));
+
+    in_both_formats(&[Engine::OpenTofu], |project, format| {
+        assert!(project.synth(&producer()).apply().read("terraform.tfstate").contains("hello"));
+        let state = project.synth_as(format, &migrating).apply().read("terraform.tfstate");
+        assert!(state.contains("encrypted_data") && !state.contains("hello"), "{state}");
+        project.synth_as(format, &enforced).plan().assert_empty();
+
+        let reader = Project::on(Engine::OpenTofu);
+        plan_and_apply(reader.write("theirs", state), format, &reading, |reader| {
+            assert_eq!(reader.outputs()["read"], "hello");
+        })
+    });
+}
+
+#[test]
+fn opentofu_evaluates_tokens_in_a_backend() {
+    let mut stack = producer();
+    let name = stack.variable::<String>("name", |v| v.default("chosen"));
+    stack.backend(backend::Local::new().path(template!("{name}.tfstate")));
+    deploy(&[Engine::OpenTofu], &stack, |project| assert!(project.read("chosen.tfstate").contains("hello")));
+}
+
+#[test]
+fn overrides_write_core_blocks_in_both_formats() {
+    let mut stack = producer();
+    stack.override_path("terraform.required_version", ">= 1.0");
+    stack.override_path("terraform.backend.local.path", "overridden.tfstate");
+    let constraint = terrabind::raw_hcl::<Dynamic>("map(string)");
+    stack.override_path("variable.id", value!({ "type": constraint, "default": { "CostCenter": "${x}" } }));
+    stack.override_path("resource.terraform_data.new.lifecycle.ignore_changes", "all");
+    stack.override_path("resource.terraform_data.other.depends_on", ["terraform_data.new"]);
+    let id = terrabind::raw_hcl::<String>("var.id.CostCenter");
+    stack.override_path("import[0]", value!({ "to": "terraform_data.new", "id": id }));
+    stack.override_path("moved[0]", value!({ "from": "terraform_data.old", "to": "terraform_data.other" }));
+    stack.override_path("removed[0]", value!({ "from": "terraform_data.gone", "lifecycle": { "destroy": false } }));
+    stack.override_path("check.known.assert[0]", value!({ "condition": id.ne(""), "error_message": "Empty." }));
+    deploy(BOTH, &stack, |project| {
+        let state = project.read("overridden.tfstate");
+        assert!(state.contains(r#""id": "${x}""#) || state.contains(r#""id":"${x}""#), "{state}");
+        assert!(state.contains("check.known"), "{state}");
+    });
+}
+
+#[test]
+fn changing_the_format_leaves_one_configuration() {
+    for project in Project::on_each_engine() {
+        project.synth_as(Format::Hcl, &producer()).apply();
+        project.synth_as(Format::Json, &producer()).plan().assert_empty();
+    }
+}

@@ -58,7 +58,7 @@ pub struct Added {
     pub previous_version: Option<String>,
     /// Whether the crate's types are behind cargo features.
     pub has_features: bool,
-    /// What changed for Rust code, if the project had these bindings already.
+    /// What changed for Rust code, if the project had saved an earlier schema.
     pub diff: Option<Diff>,
 }
 
@@ -86,8 +86,8 @@ impl Project {
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
         let name = choose_name(addition, &source, version.clone(), &jobs)?;
         let previous = find(&jobs, &name);
-        // An upgrade is also how a lost or damaged schema gets repaired.
-        let old = previous.and_then(|job| job.bindings().ok());
+        // Nothing remembers what a local module was like. A lost or damaged schema is no error, as this repairs it.
+        let old = previous.filter(|_| !source.is_local()).and_then(|job| job.bindings().ok());
 
         let (entry, source_text) = match &source {
             Source::Provider(address) => (["providers", &name], address.to_string()),

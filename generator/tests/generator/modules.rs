@@ -26,7 +26,7 @@ fn the_check_follows_a_local_modules_files() {
 
     sandbox.write("modules/net/outputs.tofu", "output \"id\" { value = 1 }");
     sandbox.run("generate --check").exits(1).says("changed: generated/net/src/module.rs");
-    sandbox.run("add net").succeeds();
+    assert!(!sandbox.run("add net").succeeds().message.contains("Nothing changes"));
     assert!(sandbox.read("generated/net/src/module.rs").contains("pub fn id(&self)"));
 }
 

@@ -13,6 +13,6 @@ mod project;
 pub use cluster::Cluster;
 pub use locations::{repository, shared, tool};
 pub use plan::Plan;
-pub use program::{Program, git_url};
+pub use program::{Program, cargo_settings, git_url, output_of};
 pub use project::{Format, Project};
 pub use terrabind::Engine;

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -45,8 +46,7 @@ impl Program {
     #[track_caller]
     pub fn run(&self) -> String {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["run", "--quiet"]).current_dir(self.path()).env("CARGO_TARGET_DIR", repository("target/programs"));
-        output_of(cargo.env("RUSTFLAGS", "-D warnings").env("CARGO_PROFILE_DEV_DEBUG", "false"))
+        output_of(cargo.args(["run", "--quiet"]).current_dir(self.path()).envs(cargo_settings()))
     }
 
     fn depend(&self, line: &str) -> &Self {
@@ -57,6 +57,15 @@ impl Program {
     fn manifest(&self) -> PathBuf {
         self.path().join("Cargo.toml")
     }
+}
+
+/// The environment under which builds outside the workspace deny warnings and share one target folder.
+pub fn cargo_settings() -> [(&'static str, OsString); 3] {
+    [
+        ("CARGO_TARGET_DIR", repository("target/programs").into()),
+        ("RUSTFLAGS", "-D warnings".into()),
+        ("CARGO_PROFILE_DEV_DEBUG", "false".into()),
+    ]
 }
 
 /// The `file://` URL of a git repository that holds the working tree as it is now, committed or not.
@@ -80,8 +89,9 @@ pub fn git_url() -> &'static str {
     &URL
 }
 
+/// The standard output of a command that must succeed.
 #[track_caller]
-fn output_of(command: &mut Command) -> String {
+pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

@@ -173,8 +173,13 @@ impl Project {
 
     /// The engine, whether or not `init` has run.
     pub fn folder(&self) -> Folder {
+        self.driver().in_folder(self.path())
+    }
+
+    /// The engine with this project's environment, for work in another folder.
+    pub fn driver(&self) -> terrabind_engine::Engine {
         let engine = terrabind_engine::Engine::new(self.program()).unwrap().isolated();
-        self.environment.iter().fold(engine, |engine, (name, value)| engine.env(name, value)).in_folder(self.path())
+        self.environment.iter().fold(engine, |engine, (name, value)| engine.env(name, value))
     }
 
     fn program(&self) -> PathBuf {

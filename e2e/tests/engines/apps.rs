@@ -12,10 +12,7 @@ use terrabind_random::resource::{Password, Pet};
 
 /// The engine in the folder of one of an app's stacks.
 fn stack_folder(project: &Project, name: &str) -> Folder {
-    let program = &project.environment()[std::ffi::OsStr::new("TERRABIND_ENGINE")];
-    let engine = terrabind_engine::Engine::new(program).unwrap().isolated();
-    let engine = project.environment().iter().fold(engine, |engine, (name, value)| engine.env(name, value));
-    engine.in_folder(project.path().join("stacks").join(name))
+    project.driver().in_folder(project.path().join("stacks").join(name))
 }
 
 fn apply(project: &Project, name: &str) -> Value {

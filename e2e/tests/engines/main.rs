@@ -2,10 +2,12 @@
 
 mod apps;
 mod cdktf;
+mod deployments;
 mod driver;
 mod examples;
 mod language;
 mod programs;
+mod projects;
 mod reference;
 mod server_side_apply;
 mod strings;

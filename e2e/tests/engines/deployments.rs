@@ -1,0 +1,66 @@
+//! Applying from Rust, and the Rust line in the engine's diagnostics.
+
+use terrabind::Module;
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+use terrabind_e2e::Project;
+use terrabind_random::resource::{Integer, Pet};
+
+#[test]
+fn a_test_applies_an_app_and_reads_its_state() {
+    let (mut first, mut second) = (Stack::new("first"), Stack::new("second"));
+    let seven = Integer::new(&mut first, "seven", |i| i.min(7).max(7));
+    let pet = Pet::new(&mut second, "pet", |p| p.prefix(template!("n{}", seven.result())));
+    let app = App::new([second, first]);
+
+    for project in Project::on_each_engine() {
+        app.synth(project.path()).unwrap();
+        let deployment = project.driver().deployment(project.path()).unwrap();
+        let name = || {
+            let state = State::from_json(app.stack("second").unwrap(), deployment.show("second").unwrap()).unwrap();
+            state.get(&pet.id()).unwrap()
+        };
+        deployment.apply(&[]).unwrap();
+        assert!(name().unwrap().starts_with("n7-"));
+        let plans = deployment.plan(&[]).unwrap();
+        let plans = Vec::from_iter(plans.iter().map(|(stack, plan)| (stack.as_str(), plan.has_changes)));
+        assert_eq!(plans, [("first", false), ("second", false)]);
+        deployment.destroy(&[]).unwrap();
+        assert_eq!(name(), None);
+    }
+}
+
+#[test]
+fn a_diagnostic_names_the_line_that_declared_its_subject() {
+    let mut faulty = Stack::new("faulty");
+    let bad = || functions::tonumber("x");
+    let first_line = line!() + 1;
+    faulty.local("l", bad());
+    faulty.output("o", bad());
+    TerraformData::count(&mut faulty, "r", 1, |d, _| d.input(value!({ "deep": [bad()] })));
+    Integer::new(&mut faulty, "i", |i| i.min(1.5).max(2));
+
+    let mut unset = Stack::new("unset");
+    let unset_line = line!() + 1;
+    unset.variable::<String>("v", |v| v);
+
+    let mut caller = Stack::new("caller");
+    let caller_line = line!() + 1;
+    Module::new(&mut caller, "m", |m| m.source("./no-such-module").version("1.0.0"));
+
+    let cases = [
+        (faulty, first_line, &["local.l", "output.o", "terraform_data.r", "random_integer.i"][..]),
+        (unset, unset_line, &["var.v"]),
+        (caller, caller_line, &["module.m"]),
+    ];
+    for (project, format) in Project::on_each_engine_and_format() {
+        for (stack, first_line, addresses) in &cases {
+            let deployment = project.synth_as(format, stack).driver().deployment(project.path()).unwrap();
+            let error = deployment.plan(&[]).unwrap_err().to_string();
+            for (address, line) in addresses.iter().zip(*first_line..) {
+                let note = format!("{address} is declared at {}:{line}:", file!());
+                assert!(error.contains(&note), "{note:?} is not in:\n{error}");
+            }
+        }
+    }
+}

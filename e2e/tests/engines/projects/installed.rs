@@ -1,0 +1,110 @@
+//! `terrabind`, installed outside the checkout as a user would install it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::{env, fs};
+
+use serde_json::json;
+use terrabind_e2e::{Project, cargo_settings, git_url, output_of, repository};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The root of an installation.
+pub struct Installed(PathBuf);
+
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub printed: String,
+    pub messages: String,
+}
+
+impl Installed {
+    pub fn from_git() -> &'static Self {
+        static INSTALLED: LazyLock<Installed> = LazyLock::new(|| {
+            Installed::by_cargo(&scratch("from-git"), &["--locked", "--git", git_url(), "terrabind-generator"])
+        });
+        &INSTALLED
+    }
+
+    /// From `.crate` files, which are unpacked side by side in `folder`.
+    pub fn from_packages(folder: &Path) -> Self {
+        let packaged = scratch("packaged");
+        let names = ["terrabind", "terrabind-macros", "terrabind-engine", "terrabind-generator"];
+        let mut package = Command::new(env!("CARGO"));
+        package.args(["package", "--no-verify", "--allow-dirty"]).args(names.map(|name| format!("--package={name}")));
+        output_of(package.current_dir(repository("")).env("CARGO_TARGET_DIR", &packaged));
+        for name in names {
+            let archive = packaged.join(format!("package/{name}-{VERSION}.crate"));
+            // With their fixed dates, the files would pass for older than the last build.
+            output_of(Command::new("tar").arg("-xzmf").arg(archive).current_dir(folder));
+        }
+        let engine = json!(folder.join(format!("terrabind-engine-{VERSION}")));
+        let patch = format!("patch.crates-io.terrabind-engine.path={engine}");
+        Self::by_cargo(folder, &["--locked", "--path", &format!("terrabind-generator-{VERSION}"), "--config", &patch])
+    }
+
+    fn by_cargo(root: &Path, source: &[&str]) -> Self {
+        // Each takes its program from the same place in the target folder.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut install = Command::new(env!("CARGO"));
+        install.args(["install", "--debug", "--root", "."]).args(source);
+        output_of(install.current_dir(root).envs(cargo_settings()));
+        Self(root.to_owned())
+    }
+
+    /// Makes a project in the working folder, with the workspace's third-party versions, which are already built.
+    ///
+    /// Projects share a target folder, so each test needs a `name` of its own.
+    pub fn init(&self, project: &Project, name: &str) {
+        self.run(project, "", &format!("init {name}"), "").succeeds();
+        fs::copy(repository("Cargo.lock"), project.path().join(name).join("Cargo.lock")).unwrap();
+    }
+
+    /// Runs `terrabind` in `folder` under the working folder, and types `answers`.
+    pub fn run(&self, project: &Project, folder: &str, arguments: &str, answers: &str) -> Outcome {
+        let mut command = Command::new(self.0.join("bin/terrabind"));
+        command.args(arguments.split_whitespace()).current_dir(project.path().join(folder));
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_")) {
+            command.env_remove(name);
+        }
+        // The project has a home of its own, but cargo needs the real one's.
+        for (name, default) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+            command.env(name, env::var_os(name).unwrap_or_else(|| env::home_dir().unwrap().join(default).into()));
+        }
+        command.envs(project.environment()).envs(cargo_settings());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(answers.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [printed, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code(), printed, messages }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}\n{}", self.printed, self.messages);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.messages.contains(text), "{text:?} is not in:\n{}", self.messages);
+        self
+    }
+}
+
+fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}

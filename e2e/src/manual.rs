@@ -13,6 +13,7 @@ pages! {
     command_line "docs/command-line.md"
     development "docs/development.md"
     guide "docs/guide.md"
+    projects "docs/projects.md"
     schema_mapping "docs/schema-mapping.md"
     stacks "docs/stacks.md"
 }

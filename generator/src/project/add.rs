@@ -139,7 +139,7 @@ impl Project {
         let text = &addition.source;
         let (source, version) = Source::parse(text, &self.root)?;
         let stem = text.split('@').next().unwrap_or_default();
-        let source = match find(jobs, stem).and_then(recorded_source) {
+        let source = match named_by(jobs, text).and_then(recorded_source) {
             Some(recorded) => recorded,
             None if !source.is_local() && Path::new(stem).join("main.tf").is_file() && stem.contains('/') => {
                 return Err(Error::setting("source", text, format!("write `./{stem}` for the folder of that name")));
@@ -171,7 +171,7 @@ impl Project {
 /// A name that is given may move its entry to another source; one that is derived may not.
 fn choose_name(addition: &Addition, source: &Source, version: Option<String>, jobs: &[Job]) -> Result<String, Error> {
     let has_source = |job: &&Job| recorded_source(job).is_some_and(|recorded| recorded.is_same_as(source));
-    let named = find(jobs, addition.source.split('@').next().unwrap_or_default());
+    let named = named_by(jobs, &addition.source);
     let recorded = named.or_else(|| jobs.iter().find(has_source)).and_then(|job| job.name.clone());
     let name = addition.name.clone().or(recorded).unwrap_or_else(|| match source {
         Source::Provider(address) => address.name.to_lowercase(),
@@ -195,6 +195,11 @@ fn choose_name(addition: &Addition, source: &Source, version: Option<String>, jo
 
 fn find<'a>(jobs: &'a [Job], name: &str) -> Option<&'a Job> {
     jobs.iter().find(|job| job.name.as_deref() == Some(name))
+}
+
+/// The entry that `NAME[@VERSION]` means. The `git@` of a URL is no name.
+fn named_by<'a>(jobs: &'a [Job], text: &str) -> Option<&'a Job> {
+    find(jobs, text.split('@').next()?).filter(|_| !text.contains(':'))
 }
 
 fn recorded_source(job: &Job) -> Option<Source> {

@@ -77,6 +77,14 @@ fn a_failure_leaves_the_project_as_it_was() {
 }
 
 #[test]
+fn the_user_in_a_url_is_not_taken_for_an_entry() {
+    let sandbox = project();
+    add(&sandbox, "acme/p --name git").succeeds();
+    // The script fetches no module.
+    add(&sandbox, "git@example.com:net.git").exits(1).says("`engine get` failed");
+}
+
+#[test]
 fn a_typo_in_the_settings_is_named_with_its_line() {
     let sandbox = project();
     sandbox.write("terrabind.toml", "[modules.net]\nsource = './net'\nuot = 'generated/net'\n");

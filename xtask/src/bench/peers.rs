@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use serde_json::json;
@@ -49,7 +49,7 @@ pub fn build_kubernetes_with_terrars() -> Result<Cost> {
 
     let mut generate = Command::new(installed.join("bin/terrars-generate"));
     generate.arg("terrars.json").current_dir(&package).env("SCHEMA", workspace::path("schemas/kubernetes.json"));
-    workspace::run(&mut generate)?;
+    workspace::run(generate.stdout(Stdio::null()))?;
     measure::library_build(&package, "")
 }
 

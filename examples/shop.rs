@@ -21,6 +21,5 @@ fn main() -> terrabind::Result<()> {
     let address = web.status().get(0).load_balancer().get(0).ingress().get(0).ip();
     stack.output("address", address).description("Where the shop answers");
 
-    print!("{}", stack.to_json()?);
     stack.synth("terraform.out") // writes terraform.out/main.tf.json
 }

@@ -16,12 +16,14 @@ fn the_shop_builds_outside_the_workspace_by_path_and_by_git_url() {
         by_git.depend_by_git(name, git_url());
     }
 
-    let shown = by_path.run();
-    assert!(shown.contains(r#""api.${var.domain}""#), "{shown}");
-    assert_eq!(by_git.run(), shown);
-    assert_eq!(fs::read_to_string(by_git.path().join("terraform.out/main.tf.json")).unwrap(), shown);
+    let [synthesized, from_git] = [by_path, by_git].map(|program| {
+        program.run();
+        fs::read_to_string(program.path().join("terraform.out/main.tf.json")).unwrap()
+    });
+    assert!(synthesized.contains(r#""api.${var.domain}""#), "{synthesized}");
+    assert_eq!(from_git, synthesized);
     for project in Project::on_each_engine() {
-        project.write("main.tf.json", &shown).validate();
+        project.write("main.tf.json", &synthesized).validate();
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use terrabind_e2e::{Cluster, Engine, Format, Program, Project, git_url, repository};
 
-use crate::programs::{admin_cluster, certificate, ingress, workloads};
+use crate::programs::{admin_cluster, certificate, environments, ingress, workloads};
 
 #[test]
 fn the_shop_builds_outside_the_workspace_by_path_and_by_git_url() {
@@ -106,4 +106,32 @@ fn three_workloads_run_the_same_pod() {
         assert_eq!(pod["containers"][0]["resources"]["limits"], json!({ "cpu": "500m", "memory": "256Mi" }));
     }
     Project::on(Engine::OpenTofu).synth(&workloads::stack()).validate();
+}
+
+#[test]
+fn two_environments_differ_by_rust_and_by_a_variable() {
+    let (cluster, app) = (Cluster::start(), environments::app());
+    let container = |namespace: &str| {
+        let mut shop = cluster.get(&format!("/apis/apps/v1/namespaces/{namespace}/deployments/shop")).unwrap();
+        let container = shop["spec"]["template"]["spec"]["containers"][0].take();
+        let names = Vec::from_iter(container["env"].as_array().unwrap().iter().map(|variable| &variable["name"]));
+        let probes = ["livenessProbe", "readinessProbe"].map(|probe| container.get(probe).is_some());
+        json!([shop["spec"]["replicas"], container["image"], names, probes])
+    };
+    for (engine, name, debug) in [(Engine::Terraform, "staging", "true"), (Engine::OpenTofu, "production", "false")] {
+        let project = cluster.connect(Project::on(engine)).env("TF_VAR_debug", debug);
+        project.synth(app.stack(name).unwrap()).apply();
+    }
+
+    assert_eq!(
+        container("staging"),
+        json!([1, "registry.example.com/shop:debug", ["ENVIRONMENT", "CURRENCY", "LOG_LEVEL"], [false, false]])
+    );
+    assert_eq!(
+        container("production"),
+        json!([3, "registry.example.com/shop:stable", ["ENVIRONMENT", "CURRENCY", "PUBLIC_HOST"], [true, true]])
+    );
+    let ingress = |namespace| cluster.get(&format!("/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/shop"));
+    assert_eq!(ingress("staging"), None);
+    assert_eq!(ingress("production").unwrap()["spec"]["defaultBackend"]["service"]["port"]["number"], 80);
 }

@@ -5,6 +5,8 @@
 pub mod admin_cluster;
 #[path = "../../../examples/certificate.rs"]
 pub mod certificate;
+#[path = "../../../examples/environments.rs"]
+pub mod environments;
 #[path = "../../../examples/ingress.rs"]
 pub mod ingress;
 #[path = "../../../examples/volume_patch.rs"]

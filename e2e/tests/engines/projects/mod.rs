@@ -6,7 +6,7 @@ mod sources;
 use std::fs;
 
 use serde_json::Value;
-use terrabind_e2e::{Project, git_url};
+use terrabind_e2e::{Engine, Project, git_url, repository};
 use terrabind_generator::{Addition, CONFIG_FILE, Mode, Runtime, generate_all};
 
 use self::installed::Installed;
@@ -145,5 +145,24 @@ fn a_fetched_module_is_upgraded_and_checked_without_its_source() {
         fs::remove_dir_all(project.path().with_file_name("modules")).unwrap();
         let reports = generate_all(&project.path().join(CONFIG_FILE), Mode::Check).unwrap();
         assert_eq!(Vec::from_iter(reports.iter().map(|report| report.drift.len())), [0, 0]);
+    }
+}
+
+#[test]
+fn the_aws_example_gets_its_bindings_as_it_says_and_is_valid() {
+    let (installed, project) = (Installed::from_git(), Project::on(Engine::Terraform));
+    let source = fs::read_to_string(repository("examples/aws_function.rs")).unwrap();
+    let (_, documented) = source.split_once("//! terrabind add ").unwrap();
+    let arguments = documented.split_once("```").unwrap().0.replace("//!", "").replace(['\\', '\''], "");
+
+    installed.init(&project, "uploads");
+    installed.run(&project, "uploads", &format!("add {arguments}"), "").succeeds();
+    installed.run(project.write("uploads/src/main.rs", source), "uploads", "synth", "").succeeds();
+
+    let synthesized = project.read("uploads/terraform.out/main.tf.json");
+    let resources = serde_json::from_str::<Value>(&synthesized).unwrap()["resource"].take();
+    assert_eq!(resources["aws_subnet"]["network_private"]["tags"]["Project"], "uploads");
+    for project in Project::on_each_engine() {
+        project.write("main.tf.json", &synthesized).validate();
     }
 }

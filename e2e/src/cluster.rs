@@ -60,6 +60,9 @@ impl Cluster {
             .map(|(name, args)| Server::start(name, &args, files.path()));
 
         let roots = RootCerts::new_with_certs(&[Certificate::from_pem(certificate.as_bytes()).unwrap()]);
+        // `ring` builds far faster than ureq's own choice. Only the first cluster installs it.
+        #[expect(deprecated, reason = "loopback needs no post-quantum algorithms")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client = ureq::Agent::config_builder()
             .tls_config(TlsConfig::builder().root_certs(roots).build())
             .proxy(None)

@@ -23,6 +23,9 @@
 
 pub mod provider;
 pub mod resource;
+pub mod data;
+pub mod ephemeral;
+pub mod list;
 pub mod function;
 pub use self::provider::GoogleProvider;
 pub use ::terrabind;

@@ -14,6 +14,139 @@ pub trait aag_config_disabled {}
 #[cfg(feature = "gkeonprem")]
 impl aag_config_disabled for rt::Given {}
 
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `accelerator`")]
+pub trait accelerator {}
+
+#[cfg(feature = "cloud")]
+impl accelerator for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `accelerator_count`")]
+pub trait accelerator_count {}
+
+impl accelerator_count for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `accelerator_type`")]
+pub trait accelerator_type {}
+
+impl accelerator_type for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_config`")]
+pub trait access_config {}
+
+#[cfg(feature = "managed")]
+impl access_config for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_control_mode`")]
+pub trait access_control_mode {}
+
+#[cfg(feature = "document")]
+impl access_control_mode for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_id`")]
+pub trait access_id {}
+
+#[cfg(feature = "storage")]
+impl access_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `access_key_id`")]
+pub trait access_key_id {}
+
+impl access_key_id for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_level`")]
+pub trait access_level {}
+
+#[cfg(feature = "access")]
+impl access_level for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_role`")]
+pub trait access_role {}
+
+#[cfg(feature = "bigquery")]
+impl access_role for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `access_type`")]
+pub trait access_type {}
+
+#[cfg(feature = "network")]
+impl access_type for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `account_connector_id`")]
+pub trait account_connector_id {}
+
+#[cfg(feature = "developer")]
+impl account_connector_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `account_id`")]
+pub trait account_id {}
+
+impl account_id for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `account_number`")]
+pub trait account_number {}
+
+#[cfg(feature = "dialogflow")]
+impl account_number for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `acl_entries`")]
+pub trait acl_entries {}
+
+#[cfg(feature = "managed")]
+impl acl_entries for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `acl_id`")]
+pub trait acl_id {}
+
+#[cfg(feature = "managed")]
+impl acl_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `action`")]
+pub trait action {}
+
+impl action for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `action_id`")]
+pub trait action_id {}
+
+#[cfg(feature = "apihub")]
+impl action_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `action_type`")]
+pub trait action_type {}
+
+impl action_type for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `actions`")]
+pub trait actions {}
+
+#[cfg(feature = "network")]
+impl actions for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `activation_status`")]
+pub trait activation_status {}
+
+#[cfg(feature = "compute")]
+impl activation_status for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `address`")]
+pub trait address {}
+
+impl address for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `address_pools`")]
 pub trait address_pools {}
@@ -28,6 +161,13 @@ pub trait addresses {}
 #[cfg(feature = "gkeonprem")]
 impl addresses for rt::Given {}
 
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `admin_access_token_version_name`")]
+pub trait admin_access_token_version_name {}
+
+#[cfg(feature = "cloudbuild")]
+impl admin_access_token_version_name for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `admin_cluster_membership`")]
 pub trait admin_cluster_membership {}
@@ -35,12 +175,287 @@ pub trait admin_cluster_membership {}
 #[cfg(feature = "gkeonprem")]
 impl admin_cluster_membership for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `admin_contact`")]
+pub trait admin_contact {}
+
+#[cfg(feature = "clouddomains")]
+impl admin_contact for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `admin_network`")]
+pub trait admin_network {}
+
+#[cfg(feature = "network")]
+impl admin_network for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `admin_password`")]
+pub trait admin_password {}
+
+#[cfg(feature = "oracle")]
+impl admin_password for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `admin_users`")]
 pub trait admin_users {}
 
-#[cfg(feature = "gkeonprem")]
 impl admin_users for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `agent`")]
+pub trait agent {}
+
+impl agent for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `agent_id`")]
+pub trait agent_id {}
+
+#[cfg(feature = "ces")]
+impl agent_id for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `alert_policies`")]
+pub trait alert_policies {}
+
+#[cfg(feature = "clouddeploy")]
+impl alert_policies for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `algorithm`")]
+pub trait algorithm {}
+
+#[cfg(feature = "kms")]
+impl algorithm for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `alias`")]
+pub trait alias {}
+
+#[cfg(feature = "apigee")]
+impl alias for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allocations`")]
+pub trait allocations {}
+
+#[cfg(feature = "app")]
+impl allocations for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allow_config_based_issuance`")]
+pub trait allow_config_based_issuance {}
+
+#[cfg(feature = "privateca")]
+impl allow_config_based_issuance for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allow_csr_based_issuance`")]
+pub trait allow_csr_based_issuance {}
+
+#[cfg(feature = "privateca")]
+impl allow_csr_based_issuance for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allow_subject_alt_names_passthrough`")]
+pub trait allow_subject_alt_names_passthrough {}
+
+#[cfg(feature = "privateca")]
+impl allow_subject_alt_names_passthrough for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allow_subject_passthrough`")]
+pub trait allow_subject_passthrough {}
+
+#[cfg(feature = "privateca")]
+impl allow_subject_passthrough for rt::Given {}
+
+#[cfg(feature = "apikeys")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_applications`")]
+pub trait allowed_applications {}
+
+#[cfg(feature = "apikeys")]
+impl allowed_applications for rt::Given {}
+
+#[cfg(feature = "apikeys")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_bundle_ids`")]
+pub trait allowed_bundle_ids {}
+
+#[cfg(feature = "apikeys")]
+impl allowed_bundle_ids for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_grant_types`")]
+pub trait allowed_grant_types {}
+
+#[cfg(feature = "iam")]
+impl allowed_grant_types for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_ip_cidr_ranges`")]
+pub trait allowed_ip_cidr_ranges {}
+
+#[cfg(feature = "storage")]
+impl allowed_ip_cidr_ranges for rt::Given {}
+
+#[cfg(feature = "apikeys")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_ips`")]
+pub trait allowed_ips {}
+
+#[cfg(feature = "apikeys")]
+impl allowed_ips for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_persistence_regions`")]
+pub trait allowed_persistence_regions {}
+
+#[cfg(feature = "pubsub")]
+impl allowed_persistence_regions for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_redirect_uris`")]
+pub trait allowed_redirect_uris {}
+
+#[cfg(feature = "iam")]
+impl allowed_redirect_uris for rt::Given {}
+
+#[cfg(feature = "apikeys")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_referrers`")]
+pub trait allowed_referrers {}
+
+#[cfg(feature = "apikeys")]
+impl allowed_referrers for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_scopes`")]
+pub trait allowed_scopes {}
+
+#[cfg(feature = "iam")]
+impl allowed_scopes for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `allowed_values`")]
+pub trait allowed_values {}
+
+#[cfg(feature = "data")]
+impl allowed_values for rt::Given {}
+
+#[cfg(feature = "billing")]
+#[diagnostic::on_unimplemented(message = "missing required argument `amount`")]
+pub trait amount {}
+
+#[cfg(feature = "billing")]
+impl amount for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `anywhere_cache_id`")]
+pub trait anywhere_cache_id {}
+
+#[cfg(feature = "storage")]
+impl anywhere_cache_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `api`")]
+pub trait api {}
+
+impl api for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `api_key`")]
+pub trait api_key {}
+
+impl api_key for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `api_key_secret_version`")]
+pub trait api_key_secret_version {}
+
+#[cfg(feature = "ces")]
+impl api_key_secret_version for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app`")]
+pub trait app {}
+
+#[cfg(feature = "ces")]
+impl app for rt::Given {}
+
+#[cfg(feature = "beyondcorp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app_gateway`")]
+pub trait app_gateway {}
+
+#[cfg(feature = "beyondcorp")]
+impl app_gateway for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `app_id`")]
+pub trait app_id {}
+
+impl app_id for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app_profile_id`")]
+pub trait app_profile_id {}
+
+#[cfg(feature = "bigtable")]
+impl app_profile_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app_version`")]
+pub trait app_version {}
+
+#[cfg(feature = "ces")]
+impl app_version for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app_version_id`")]
+pub trait app_version_id {}
+
+#[cfg(feature = "ces")]
+impl app_version_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `app_yaml_path`")]
+pub trait app_yaml_path {}
+
+#[cfg(feature = "app")]
+impl app_yaml_path for rt::Given {}
+
+#[cfg(feature = "beyondcorp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `application_endpoint`")]
+pub trait application_endpoint {}
+
+#[cfg(feature = "beyondcorp")]
+impl application_endpoint for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `application_id`")]
+pub trait application_id {}
+
+impl application_id for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `application_integration_endpoint_details`")]
+pub trait application_integration_endpoint_details {}
+
+#[cfg(feature = "apihub")]
+impl application_integration_endpoint_details for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `application_title`")]
+pub trait application_title {}
+
+#[cfg(feature = "iap")]
+impl application_title for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `approvers`")]
+pub trait approvers {}
+
+#[cfg(feature = "privileged")]
+impl approvers for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `archive_type`")]
+pub trait archive_type {}
+
+#[cfg(feature = "os")]
+impl archive_type for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `argument`")]
@@ -49,17 +464,424 @@ pub trait argument {}
 #[cfg(feature = "gkeonprem")]
 impl argument for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `artifact_id`")]
+pub trait artifact_id {}
+
+#[cfg(feature = "artifact")]
+impl artifact_id for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `artifact_registry_package`")]
+pub trait artifact_registry_package {}
+
+#[cfg(feature = "developer")]
+impl artifact_registry_package for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `asn`")]
 pub trait asn {}
 
-#[cfg(feature = "gkeonprem")]
 impl asn for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aspect`")]
+pub trait aspect {}
+
+#[cfg(feature = "dataplex")]
+impl aspect for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aspect_key`")]
+pub trait aspect_key {}
+
+#[cfg(feature = "dataplex")]
+impl aspect_key for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aspect_type_id`")]
+pub trait aspect_type_id {}
+
+#[cfg(feature = "dataplex")]
+impl aspect_type_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `assertion_claims_behavior`")]
+pub trait assertion_claims_behavior {}
+
+#[cfg(feature = "iam")]
+impl assertion_claims_behavior for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `assessment`")]
+pub trait assessment {}
+
+#[cfg(feature = "apigee")]
+impl assessment for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `asset`")]
+pub trait asset {}
+
+impl asset for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `assignee`")]
+pub trait assignee {}
+
+#[cfg(feature = "bigquery")]
+impl assignee for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `assistant_id`")]
+pub trait assistant_id {}
+
+#[cfg(feature = "discovery")]
+impl assistant_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attachment_id`")]
+pub trait attachment_id {}
+
+#[cfg(feature = "compute")]
+impl attachment_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attachment_target`")]
+pub trait attachment_target {}
+
+#[cfg(feature = "compute")]
+impl attachment_target for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attempts`")]
+pub trait attempts {}
+
+#[cfg(feature = "clouddeploy")]
+impl attempts for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attestation`")]
+pub trait attestation {}
+
+#[cfg(feature = "container")]
+impl attestation for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attestation_authority`")]
+pub trait attestation_authority {}
+
+#[cfg(feature = "container")]
+impl attestation_authority for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attestation_authority_note`")]
+pub trait attestation_authority_note {}
+
+#[cfg(feature = "binary")]
+impl attestation_authority_note for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attestor`")]
+pub trait attestor {}
+
+#[cfg(feature = "binary")]
+impl attestor for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `attribute`")]
+pub trait attribute {}
+
+impl attribute for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `attributes_type`")]
+pub trait attributes_type {}
+
+#[cfg(feature = "iam")]
+impl attributes_type for rt::Given {}
 
 #[diagnostic::on_unimplemented(message = "missing required argument `audience`")]
 pub trait audience {}
 
 impl audience for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `audio_uri`")]
+pub trait audio_uri {}
+
+#[cfg(feature = "dialogflow")]
+impl audio_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `audit_log_config`")]
+pub trait audit_log_config {}
+
+impl audit_log_config for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `audit_log_configs`")]
+pub trait audit_log_configs {}
+
+#[cfg(feature = "iam")]
+impl audit_log_configs for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `auth_type`")]
+pub trait auth_type {}
+
+impl auth_type for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `auth_uri`")]
+pub trait auth_uri {}
+
+#[cfg(feature = "developer")]
+impl auth_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `authorization`")]
+pub trait authorization {}
+
+impl authorization for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `authorized_key`")]
+pub trait authorized_key {}
+
+#[cfg(feature = "container")]
+impl authorized_key for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `authorizer_credential`")]
+pub trait authorizer_credential {}
+
+impl authorizer_credential for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `auto_accept_projects`")]
+pub trait auto_accept_projects {}
+
+#[cfg(feature = "network")]
+impl auto_accept_projects for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `auto_scaling`")]
+pub trait auto_scaling {}
+
+#[cfg(feature = "vertex")]
+impl auto_scaling for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autodetect`")]
+pub trait autodetect {}
+
+#[cfg(feature = "bigquery")]
+impl autodetect for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autonomous_database_id`")]
+pub trait autonomous_database_id {}
+
+#[cfg(feature = "oracle")]
+impl autonomous_database_id for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autoscale_policy_id`")]
+pub trait autoscale_policy_id {}
+
+#[cfg(feature = "vmwareengine")]
+impl autoscale_policy_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autoscaling`")]
+pub trait autoscaling {}
+
+#[cfg(feature = "container")]
+impl autoscaling for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autoscaling_policies`")]
+pub trait autoscaling_policies {}
+
+#[cfg(feature = "vmwareengine")]
+impl autoscaling_policies for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `autoscaling_policy`")]
+pub trait autoscaling_policy {}
+
+#[cfg(feature = "compute")]
+impl autoscaling_policy for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aws_region`")]
+pub trait aws_region {}
+
+#[cfg(feature = "container")]
+impl aws_region for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aws_role_arn`")]
+pub trait aws_role_arn {}
+
+#[cfg(feature = "pubsub")]
+impl aws_role_arn for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `aws_services_authentication`")]
+pub trait aws_services_authentication {}
+
+#[cfg(feature = "container")]
+impl aws_services_authentication for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `azure_availability_zone`")]
+pub trait azure_availability_zone {}
+
+#[cfg(feature = "container")]
+impl azure_availability_zone for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `azure_region`")]
+pub trait azure_region {}
+
+#[cfg(feature = "container")]
+impl azure_region for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backend`")]
+pub trait backend {}
+
+#[cfg(feature = "firebase")]
+impl backend for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backend_bucket`")]
+pub trait backend_bucket {}
+
+#[cfg(feature = "compute")]
+impl backend_bucket for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backend_id`")]
+pub trait backend_id {}
+
+#[cfg(feature = "firebase")]
+impl backend_id for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backend_metastores`")]
+pub trait backend_metastores {}
+
+#[cfg(feature = "dataproc")]
+impl backend_metastores for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backend_service`")]
+pub trait backend_service {}
+
+#[cfg(feature = "compute")]
+impl backend_service for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `backup`")]
+pub trait backup {}
+
+impl backup for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_geo`")]
+pub trait backup_geo {}
+
+#[cfg(feature = "dns")]
+impl backup_geo for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_id`")]
+pub trait backup_id {}
+
+impl backup_id for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_location`")]
+pub trait backup_location {}
+
+#[cfg(feature = "dataproc")]
+impl backup_location for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_minimum_enforced_retention_days`")]
+pub trait backup_minimum_enforced_retention_days {}
+
+#[cfg(feature = "netapp")]
+impl backup_minimum_enforced_retention_days for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_minimum_enforced_retention_duration`")]
+pub trait backup_minimum_enforced_retention_duration {}
+
+#[cfg(feature = "backup")]
+impl backup_minimum_enforced_retention_duration for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_name`")]
+pub trait backup_name {}
+
+#[cfg(feature = "alloydb")]
+impl backup_name for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_odb_subnet`")]
+pub trait backup_odb_subnet {}
+
+#[cfg(feature = "oracle")]
+impl backup_odb_subnet for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_plan`")]
+pub trait backup_plan {}
+
+impl backup_plan for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_plan_association_id`")]
+pub trait backup_plan_association_id {}
+
+#[cfg(feature = "backup")]
+impl backup_plan_association_id for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_plan_id`")]
+pub trait backup_plan_id {}
+
+#[cfg(feature = "backup")]
+impl backup_plan_id for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_retention_days`")]
+pub trait backup_retention_days {}
+
+#[cfg(feature = "backup")]
+impl backup_retention_days for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_run_id`")]
+pub trait backup_run_id {}
+
+#[cfg(feature = "sql")]
+impl backup_run_id for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_vault`")]
+pub trait backup_vault {}
+
+#[cfg(feature = "backup")]
+impl backup_vault for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `backup_vault_id`")]
+pub trait backup_vault_id {}
+
+#[cfg(feature = "backup")]
+impl backup_vault_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bandwidth_allocation`")]
+pub trait bandwidth_allocation {}
+
+#[cfg(feature = "compute")]
+impl bandwidth_allocation for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `bare_metal_cluster`")]
@@ -75,6 +897,41 @@ pub trait bare_metal_version {}
 #[cfg(feature = "gkeonprem")]
 impl bare_metal_version for rt::Given {}
 
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `base`")]
+pub trait base {}
+
+#[cfg(feature = "compute")]
+impl base for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `base_instance_name`")]
+pub trait base_instance_name {}
+
+#[cfg(feature = "compute")]
+impl base_instance_name for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `base_key_usage`")]
+pub trait base_key_usage {}
+
+#[cfg(feature = "privateca")]
+impl base_key_usage for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `base_url`")]
+pub trait base_url {}
+
+#[cfg(feature = "os")]
+impl base_url for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `basic_profile`")]
+pub trait basic_profile {}
+
+#[cfg(feature = "network")]
+impl basic_profile for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `bgp_peer_configs`")]
 pub trait bgp_peer_configs {}
@@ -82,18 +939,963 @@ pub trait bgp_peer_configs {}
 #[cfg(feature = "gkeonprem")]
 impl bgp_peer_configs for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `big_query_export_id`")]
+pub trait big_query_export_id {}
+
+#[cfg(feature = "scc")]
+impl big_query_export_id for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `big_query_source`")]
+pub trait big_query_source {}
+
+#[cfg(feature = "vertex")]
+impl big_query_source for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `bigquery_destination`")]
+pub trait bigquery_destination {}
+
+impl bigquery_destination for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `billing_account`")]
+pub trait billing_account {}
+
+impl billing_account for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `billing_account_id`")]
+pub trait billing_account_id {}
+
+impl billing_account_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `billing_project`")]
+pub trait billing_project {}
+
+#[cfg(feature = "cloud")]
+impl billing_project for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bitbucket_server_config_resource`")]
+pub trait bitbucket_server_config_resource {}
+
+#[cfg(feature = "cloudbuild")]
+impl bitbucket_server_config_resource for rt::Given {}
+
+#[cfg(feature = "transcoder")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bitrate_bps`")]
+pub trait bitrate_bps {}
+
+#[cfg(feature = "transcoder")]
+impl bitrate_bps for rt::Given {}
+
+#[cfg(feature = "blockchain")]
+#[diagnostic::on_unimplemented(message = "missing required argument `blockchain_node_id`")]
+pub trait blockchain_node_id {}
+
+#[cfg(feature = "blockchain")]
+impl blockchain_node_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `boot_disk`")]
+pub trait boot_disk {}
+
+#[cfg(feature = "compute")]
+impl boot_disk for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bootstrap_server`")]
+pub trait bootstrap_server {}
+
+#[cfg(feature = "pubsub")]
+impl bootstrap_server for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bounds`")]
+pub trait bounds {}
+
+#[cfg(feature = "logging")]
+impl bounds for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `branch`")]
+pub trait branch {}
+
+#[cfg(feature = "cloudbuild")]
+impl branch for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `branch_pattern`")]
+pub trait branch_pattern {}
+
+#[cfg(feature = "gemini")]
+impl branch_pattern for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `branch_rule_id`")]
+pub trait branch_rule_id {}
+
+#[cfg(feature = "secure")]
+impl branch_rule_id for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `brand`")]
+pub trait brand {}
+
+#[cfg(feature = "iap")]
+impl brand for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `bucket`")]
+pub trait bucket {}
+
+impl bucket for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bucket_id`")]
+pub trait bucket_id {}
+
+#[cfg(feature = "logging")]
+impl bucket_id for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bucket_id_regexes`")]
+pub trait bucket_id_regexes {}
+
+#[cfg(feature = "storage")]
+impl bucket_id_regexes for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `bucket_name`")]
+pub trait bucket_name {}
+
+impl bucket_name for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bucket_size`")]
+pub trait bucket_size {}
+
+#[cfg(feature = "data")]
+impl bucket_size for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `buckets`")]
+pub trait buckets {}
+
+impl buckets for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `build`")]
+pub trait build {}
+
+#[cfg(feature = "firebase")]
+impl build for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `build_id`")]
+pub trait build_id {}
+
+#[cfg(feature = "firebase")]
+impl build_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bundle`")]
+pub trait bundle {}
+
+#[cfg(feature = "gke")]
+impl bundle for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `bundle_name`")]
+pub trait bundle_name {}
+
+#[cfg(feature = "gke")]
+impl bundle_name for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ca_certificate`")]
+pub trait ca_certificate {}
+
+#[cfg(feature = "datastream")]
+impl ca_certificate for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `ca_certs`")]
+pub trait ca_certs {}
+
+impl ca_certs for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ca_options`")]
+pub trait ca_options {}
+
+#[cfg(feature = "privateca")]
+impl ca_options for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `ca_pool`")]
+pub trait ca_pool {}
+
+impl ca_pool for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `callback_uri`")]
+pub trait callback_uri {}
+
+#[cfg(feature = "identity")]
+impl callback_uri for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `callback_url`")]
+pub trait callback_url {}
+
+#[cfg(feature = "apigee")]
+impl callback_url for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `canned_constraint_id`")]
+pub trait canned_constraint_id {}
+
+#[cfg(feature = "securityposture")]
+impl canned_constraint_id for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `canonical_service`")]
+pub trait canonical_service {}
+
+#[cfg(feature = "monitoring")]
+impl canonical_service for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `canonical_service_namespace`")]
+pub trait canonical_service_namespace {}
+
+#[cfg(feature = "monitoring")]
+impl canonical_service_namespace for rt::Given {}
+
+#[cfg(feature = "resource")]
+#[diagnostic::on_unimplemented(message = "missing required argument `capability_name`")]
+pub trait capability_name {}
+
+#[cfg(feature = "resource")]
+impl capability_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `capacity`")]
+pub trait capacity {}
+
+#[cfg(feature = "network")]
+impl capacity for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `capacity_config`")]
+pub trait capacity_config {}
+
+#[cfg(feature = "managed")]
+impl capacity_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `capacity_gb`")]
+pub trait capacity_gb {}
+
+impl capacity_gb for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `capacity_gib`")]
+pub trait capacity_gib {}
+
+impl capacity_gib for rt::Given {}
+
+#[cfg(feature = "biglake")]
+#[diagnostic::on_unimplemented(message = "missing required argument `catalog`")]
+pub trait catalog {}
+
+#[cfg(feature = "biglake")]
+impl catalog for rt::Given {}
+
+#[cfg(feature = "biglake")]
+#[diagnostic::on_unimplemented(message = "missing required argument `catalog_type`")]
+pub trait catalog_type {}
+
+#[cfg(feature = "biglake")]
+impl catalog_type for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `category`")]
+pub trait category {}
+
+#[cfg(feature = "ces")]
+impl category for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cel_expression`")]
+pub trait cel_expression {}
+
+#[cfg(feature = "network")]
+impl cel_expression for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cel_match`")]
+pub trait cel_match {}
+
+#[cfg(feature = "eventarc")]
+impl cel_match for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cert`")]
+pub trait cert {}
+
+impl cert for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `certificate`")]
+pub trait certificate {}
+
+#[cfg(feature = "compute")]
+impl certificate for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `certificate_authority_config`")]
+pub trait certificate_authority_config {}
+
+#[cfg(feature = "certificate")]
+impl certificate_authority_config for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `certificate_authority_id`")]
+pub trait certificate_authority_id {}
+
+#[cfg(feature = "privateca")]
+impl certificate_authority_id for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `certificate_template`")]
+pub trait certificate_template {}
+
+#[cfg(feature = "privateca")]
+impl certificate_template for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `certificates`")]
+pub trait certificates {}
+
+#[cfg(feature = "certificate")]
+impl certificates for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `channel`")]
+pub trait channel {}
+
+#[cfg(feature = "container")]
+impl channel for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `channel_profile`")]
+pub trait channel_profile {}
+
+#[cfg(feature = "ces")]
+impl channel_profile for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `chart_id`")]
+pub trait chart_id {}
+
+#[cfg(feature = "chronicle")]
+impl chart_id for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `chat_engine_config`")]
+pub trait chat_engine_config {}
+
+#[cfg(feature = "discovery")]
+impl chat_engine_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cidr_block`")]
+pub trait cidr_block {}
+
+impl cidr_block for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cidr_range`")]
+pub trait cidr_range {}
+
+#[cfg(feature = "oracle")]
+impl cidr_range for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ciphertext`")]
+pub trait ciphertext {}
+
+#[cfg(feature = "kms")]
+impl ciphertext for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `client_certificate`")]
+pub trait client_certificate {}
+
+#[cfg(feature = "datastream")]
+impl client_certificate for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `client_certificate_config`")]
+pub trait client_certificate_config {}
+
+#[cfg(feature = "container")]
+impl client_certificate_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `client_id`")]
+pub trait client_id {}
+
+impl client_id for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `client_key`")]
+pub trait client_key {}
+
+#[cfg(feature = "datastream")]
+impl client_key for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `client_secret`")]
+pub trait client_secret {}
+
+impl client_secret for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `client_secret_version`")]
+pub trait client_secret_version {}
+
+#[cfg(feature = "ces")]
+impl client_secret_version for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `clone_uri`")]
+pub trait clone_uri {}
+
+#[cfg(feature = "developer")]
+impl clone_uri for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_armor_tier`")]
+pub trait cloud_armor_tier {}
+
+#[cfg(feature = "compute")]
+impl cloud_armor_tier for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_control_details`")]
+pub trait cloud_control_details {}
+
+#[cfg(feature = "cloud")]
+impl cloud_control_details for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_control_id`")]
+pub trait cloud_control_id {}
+
+#[cfg(feature = "cloud")]
+impl cloud_control_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_control_metadata`")]
+pub trait cloud_control_metadata {}
+
+#[cfg(feature = "cloud")]
+impl cloud_control_metadata for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_exadata_infrastructure`")]
+pub trait cloud_exadata_infrastructure {}
+
+#[cfg(feature = "oracle")]
+impl cloud_exadata_infrastructure for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_exadata_infrastructure_id`")]
+pub trait cloud_exadata_infrastructure_id {}
+
+#[cfg(feature = "oracle")]
+impl cloud_exadata_infrastructure_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_function`")]
+pub trait cloud_function {}
+
+impl cloud_function for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_function_v2`")]
+pub trait cloud_function_v2 {}
+
+#[cfg(feature = "monitoring")]
+impl cloud_function_v2 for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_product`")]
+pub trait cloud_product {}
+
+impl cloud_product for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_run_service_name`")]
+pub trait cloud_run_service_name {}
+
+#[cfg(feature = "iap")]
+impl cloud_run_service_name for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_secret`")]
+pub trait cloud_secret {}
+
+#[cfg(feature = "dataproc")]
+impl cloud_secret for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_storage_buckets`")]
+pub trait cloud_storage_buckets {}
+
+#[cfg(feature = "storage")]
+impl cloud_storage_buckets for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_storage_output`")]
+pub trait cloud_storage_output {}
+
+#[cfg(feature = "data")]
+impl cloud_storage_output for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_vm_cluster`")]
+pub trait cloud_vm_cluster {}
+
+#[cfg(feature = "oracle")]
+impl cloud_vm_cluster for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cloud_vm_cluster_id`")]
+pub trait cloud_vm_cluster_id {}
+
+#[cfg(feature = "oracle")]
+impl cloud_vm_cluster_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster`")]
+pub trait cluster {}
+
+impl cluster for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster_arn`")]
+pub trait cluster_arn {}
+
+#[cfg(feature = "pubsub")]
+impl cluster_arn for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster_id`")]
+pub trait cluster_id {}
+
+impl cluster_id for rt::Given {}
+
+#[cfg(feature = "edgecontainer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster_ipv4_cidr_blocks`")]
+pub trait cluster_ipv4_cidr_blocks {}
+
+#[cfg(feature = "edgecontainer")]
+impl cluster_ipv4_cidr_blocks for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster_labels`")]
+pub trait cluster_labels {}
+
+#[cfg(feature = "dataproc")]
+impl cluster_labels for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cluster_name`")]
+pub trait cluster_name {}
+
+impl cluster_name for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cmek_config_id`")]
+pub trait cmek_config_id {}
+
+#[cfg(feature = "discovery")]
+impl cmek_config_id for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `code`")]
+pub trait code {}
+
+#[cfg(feature = "pubsub")]
+impl code for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `code_repository_index`")]
+pub trait code_repository_index {}
+
+#[cfg(feature = "gemini")]
+impl code_repository_index for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `code_repository_index_id`")]
+pub trait code_repository_index_id {}
+
+#[cfg(feature = "gemini")]
+impl code_repository_index_id for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `code_tools_setting_id`")]
+pub trait code_tools_setting_id {}
+
+#[cfg(feature = "gemini")]
+impl code_tools_setting_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `collection`")]
+pub trait collection {}
+
+impl collection for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `collection_display_name`")]
+pub trait collection_display_name {}
+
+#[cfg(feature = "discovery")]
+impl collection_display_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `collection_id`")]
+pub trait collection_id {}
+
+impl collection_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `collector_ilb`")]
+pub trait collector_ilb {}
+
+#[cfg(feature = "compute")]
+impl collector_ilb for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `column`")]
+pub trait column {}
+
+impl column for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `column_family`")]
+pub trait column_family {}
+
+#[cfg(feature = "bigtable")]
+impl column_family for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `column_index`")]
+pub trait column_index {}
+
+#[cfg(feature = "chronicle")]
+impl column_index for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `column_references`")]
+pub trait column_references {}
+
+#[cfg(feature = "bigquery")]
+impl column_references for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `columns`")]
+pub trait columns {}
+
+impl columns for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `combiner`")]
+pub trait combiner {}
+
+#[cfg(feature = "monitoring")]
+impl combiner for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `common_name`")]
+pub trait common_name {}
+
+impl common_name for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `comparison`")]
+pub trait comparison {}
+
+#[cfg(feature = "monitoring")]
+impl comparison for rt::Given {}
+
+#[cfg(feature = "assured")]
+#[diagnostic::on_unimplemented(message = "missing required argument `compliance_regime`")]
+pub trait compliance_regime {}
+
+#[cfg(feature = "assured")]
+impl compliance_regime for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `component`")]
+pub trait component {}
+
+#[cfg(feature = "gke")]
+impl component for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `component_name`")]
+pub trait component_name {}
+
+#[cfg(feature = "gke")]
+impl component_name for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `component_version`")]
+pub trait component_version {}
+
+#[cfg(feature = "dataproc")]
+impl component_version for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `components`")]
+pub trait components {}
+
+#[cfg(feature = "os")]
+impl components for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `compute_billing_owner`")]
+pub trait compute_billing_owner {}
+
+#[cfg(feature = "bigtable")]
+impl compute_billing_owner for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `compute_count`")]
+pub trait compute_count {}
+
+#[cfg(feature = "oracle")]
+impl compute_count for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `condition`")]
+pub trait condition {}
+
+impl condition for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `condition_boost_specs`")]
+pub trait condition_boost_specs {}
+
+#[cfg(feature = "ces")]
+impl condition_boost_specs for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `condition_config`")]
+pub trait condition_config {}
+
+#[cfg(feature = "apigee")]
+impl condition_config for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `condition_id`")]
+pub trait condition_id {}
+
+#[cfg(feature = "apigee")]
+impl condition_id for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `condition_name`")]
+pub trait condition_name {}
+
+#[cfg(feature = "firebase")]
+impl condition_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `conditions`")]
+pub trait conditions {}
+
+impl conditions for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `config`")]
 pub trait config {}
 
-#[cfg(feature = "gkeonprem")]
 impl config for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `config_bundle`")]
+pub trait config_bundle {}
+
+#[cfg(feature = "apigee")]
+impl config_bundle for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `config_encryption`")]
+pub trait config_encryption {}
+
+#[cfg(feature = "container")]
+impl config_encryption for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `config_id`")]
+pub trait config_id {}
+
+impl config_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `config_membership`")]
+pub trait config_membership {}
+
+#[cfg(feature = "gke")]
+impl config_membership for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `conform_action`")]
+pub trait conform_action {}
+
+#[cfg(feature = "compute")]
+impl conform_action for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connect_cluster`")]
+pub trait connect_cluster {}
+
+#[cfg(feature = "managed")]
+impl connect_cluster for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connect_cluster_id`")]
+pub trait connect_cluster_id {}
+
+#[cfg(feature = "managed")]
+impl connect_cluster_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection`")]
+pub trait connection {}
+
+#[cfg(feature = "bigquery")]
+impl connection for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_config`")]
+pub trait connection_config {}
+
+#[cfg(feature = "network")]
+impl connection_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_id`")]
+pub trait connection_id {}
+
+impl connection_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_limit`")]
+pub trait connection_limit {}
+
+#[cfg(feature = "compute")]
+impl connection_limit for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_name`")]
+pub trait connection_name {}
+
+#[cfg(feature = "datastream")]
+impl connection_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_preference`")]
+pub trait connection_preference {}
+
+#[cfg(feature = "compute")]
+impl connection_preference for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_profile_id`")]
+pub trait connection_profile_id {}
+
+impl connection_profile_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connection_type`")]
+pub trait connection_type {}
+
+#[cfg(feature = "network")]
+impl connection_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `connector_id`")]
+pub trait connector_id {}
+
+impl connector_id for rt::Given {}
+
+#[cfg(feature = "integration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `connector_version`")]
+pub trait connector_version {}
+
+#[cfg(feature = "integration")]
+impl connector_version for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `consent_store_id`")]
+pub trait consent_store_id {}
+
+#[cfg(feature = "healthcare")]
+impl consent_store_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `constraint`")]
+pub trait constraint {}
+
+impl constraint for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `consume_reservation_type`")]
+pub trait consume_reservation_type {}
+
+impl consume_reservation_type for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `consumer_arn`")]
+pub trait consumer_arn {}
+
+#[cfg(feature = "pubsub")]
+impl consumer_arn for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `consumer_network`")]
+pub trait consumer_network {}
+
+#[cfg(feature = "sql")]
+impl consumer_network for rt::Given {}
+
+#[cfg(feature = "endpoints")]
+#[diagnostic::on_unimplemented(message = "missing required argument `consumer_project`")]
+pub trait consumer_project {}
+
+#[cfg(feature = "endpoints")]
+impl consumer_project for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `consumers`")]
+pub trait consumers {}
+
+#[cfg(feature = "dataproc")]
+impl consumers for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `contact_settings`")]
+pub trait contact_settings {}
+
+#[cfg(feature = "clouddomains")]
+impl contact_settings for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `container`")]
+pub trait container {}
+
+#[cfg(feature = "storage")]
+impl container for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `content`")]
+pub trait content {}
+
+impl content for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `content_types`")]
+pub trait content_types {}
+
+#[cfg(feature = "compute")]
+impl content_types for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `control_id`")]
+pub trait control_id {}
+
+#[cfg(feature = "discovery")]
+impl control_id for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `control_plane`")]
 pub trait control_plane {}
 
-#[cfg(feature = "gkeonprem")]
 impl control_plane for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
@@ -124,12 +1926,2059 @@ pub trait control_plane_vip {}
 #[cfg(feature = "gkeonprem")]
 impl control_plane_vip for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "notebooks")]
+#[diagnostic::on_unimplemented(message = "missing required argument `core_count`")]
+pub trait core_count {}
+
+#[cfg(feature = "notebooks")]
+impl core_count for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `count`")]
+pub trait count {}
+
+impl count for rt::Given {}
+
+#[cfg(feature = "composer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cpu`")]
+pub trait cpu {}
+
+#[cfg(feature = "composer")]
+impl cpu for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cpu_core_count`")]
+pub trait cpu_core_count {}
+
+#[cfg(feature = "oracle")]
+impl cpu_core_count for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cpu_count`")]
+pub trait cpu_count {}
+
+impl cpu_count for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cpu_target`")]
+pub trait cpu_target {}
+
+#[cfg(feature = "bigtable")]
+impl cpu_target for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cpu_utilization`")]
+pub trait cpu_utilization {}
+
+#[cfg(feature = "app")]
+impl cpu_utilization for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `create_notebook_execution_job_request`")]
+pub trait create_notebook_execution_job_request {}
+
+#[cfg(feature = "colab")]
+impl create_notebook_execution_job_request for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `credential`")]
+pub trait credential {}
+
+#[cfg(feature = "bigquery")]
+impl credential for rt::Given {}
+
+#[cfg(feature = "integrations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `credential_type`")]
+pub trait credential_type {}
+
+#[cfg(feature = "integrations")]
+impl credential_type for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `critical`")]
+pub trait critical {}
+
+#[cfg(feature = "privateca")]
+impl critical for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `cron`")]
+pub trait cron {}
+
+impl cron for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `cross_site_network`")]
+pub trait cross_site_network {}
+
+#[cfg(feature = "compute")]
+impl cross_site_network for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `crypto_key`")]
+pub trait crypto_key {}
+
+impl crypto_key for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `crypto_key_id`")]
+pub trait crypto_key_id {}
+
+#[cfg(feature = "kms")]
+impl crypto_key_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `crypto_key_name`")]
+pub trait crypto_key_name {}
+
+impl crypto_key_name for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `crypto_key_version`")]
+pub trait crypto_key_version {}
+
+#[cfg(feature = "kms")]
+impl crypto_key_version for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `csp`")]
+pub trait csp {}
+
+#[cfg(feature = "network")]
+impl csp for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `curation`")]
+pub trait curation {}
+
+#[cfg(feature = "apihub")]
+impl curation for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `curation_id`")]
+pub trait curation_id {}
+
+#[cfg(feature = "apihub")]
+impl curation_id for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `custom`")]
+pub trait custom {}
+
+#[cfg(feature = "storage")]
+impl custom for rt::Given {}
+
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `custom_config`")]
+pub trait custom_config {}
+
+#[cfg(feature = "scc")]
+impl custom_config for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `custom_target_type`")]
+pub trait custom_target_type {}
+
+#[cfg(feature = "clouddeploy")]
+impl custom_target_type for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `customer_tenant_id`")]
+pub trait customer_tenant_id {}
+
+#[cfg(feature = "bigquery")]
+impl customer_tenant_id for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `customization_rules`")]
+pub trait customization_rules {}
+
+#[cfg(feature = "datastream")]
+impl customization_rules for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `daily_backup_limit`")]
+pub trait daily_backup_limit {}
+
+#[cfg(feature = "netapp")]
+impl daily_backup_limit for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dashboard_chart`")]
+pub trait dashboard_chart {}
+
+#[cfg(feature = "chronicle")]
+impl dashboard_chart for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dashboard_filter_id`")]
+pub trait dashboard_filter_id {}
+
+#[cfg(feature = "chronicle")]
+impl dashboard_filter_id for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dashboard_filters`")]
+pub trait dashboard_filters {}
+
+#[cfg(feature = "chronicle")]
+impl dashboard_filters for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dashboard_id`")]
+pub trait dashboard_id {}
+
+#[cfg(feature = "chronicle")]
+impl dashboard_id for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dashboard_json`")]
+pub trait dashboard_json {}
+
+#[cfg(feature = "monitoring")]
+impl dashboard_json for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `data`")]
+pub trait data {}
+
+impl data for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_access_label_id`")]
+pub trait data_access_label_id {}
+
+#[cfg(feature = "chronicle")]
+impl data_access_label_id for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_access_scope_id`")]
+pub trait data_access_scope_id {}
+
+#[cfg(feature = "chronicle")]
+impl data_access_scope_id for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_access_scopes`")]
+pub trait data_access_scopes {}
+
+#[cfg(feature = "chronicle")]
+impl data_access_scopes for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_catalog_config`")]
+pub trait data_catalog_config {}
+
+#[cfg(feature = "dataproc")]
+impl data_catalog_config for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_collector_id`")]
+pub trait data_collector_id {}
+
+#[cfg(feature = "apigee")]
+impl data_collector_id for rt::Given {}
+
+#[cfg(feature = "notebooks")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_disk`")]
+pub trait data_disk {}
+
+#[cfg(feature = "notebooks")]
+impl data_disk for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_exchange_id`")]
+pub trait data_exchange_id {}
+
+#[cfg(feature = "bigquery")]
+impl data_exchange_id for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_locations`")]
+pub trait data_locations {}
+
+#[cfg(feature = "storage")]
+impl data_locations for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_policy_id`")]
+pub trait data_policy_id {}
+
+#[cfg(feature = "bigquery")]
+impl data_policy_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_policy_type`")]
+pub trait data_policy_type {}
+
+#[cfg(feature = "bigquery")]
+impl data_policy_type for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_project_ids`")]
+pub trait data_project_ids {}
+
+#[cfg(feature = "healthcare")]
+impl data_project_ids for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_scan_id`")]
+pub trait data_scan_id {}
+
+#[cfg(feature = "dataplex")]
+impl data_scan_id for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_sharing_with_google_setting_id`")]
+pub trait data_sharing_with_google_setting_id {}
+
+#[cfg(feature = "gemini")]
+impl data_sharing_with_google_setting_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `data_source`")]
+pub trait data_source {}
+
+impl data_source for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `data_source_id`")]
+pub trait data_source_id {}
+
+impl data_source_id for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_source_reference_id`")]
+pub trait data_source_reference_id {}
+
+#[cfg(feature = "backup")]
+impl data_source_reference_id for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_store`")]
+pub trait data_store {}
+
+#[cfg(feature = "discovery")]
+impl data_store for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_store_connections`")]
+pub trait data_store_connections {}
+
+#[cfg(feature = "dialogflow")]
+impl data_store_connections for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_store_id`")]
+pub trait data_store_id {}
+
+#[cfg(feature = "discovery")]
+impl data_store_id for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_store_ids`")]
+pub trait data_store_ids {}
+
+#[cfg(feature = "discovery")]
+impl data_store_ids for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_stores`")]
+pub trait data_stores {}
+
+#[cfg(feature = "ces")]
+impl data_stores for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_table_id`")]
+pub trait data_table_id {}
+
+#[cfg(feature = "chronicle")]
+impl data_table_id for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `data_table_row`")]
+pub trait data_table_row {}
+
+#[cfg(feature = "chronicle")]
+impl data_table_row for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `database`")]
+pub trait database {}
+
+impl database for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `database_edition`")]
+pub trait database_edition {}
+
+#[cfg(feature = "oracle")]
+impl database_edition for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `database_encryption`")]
+pub trait database_encryption {}
+
+#[cfg(feature = "container")]
+impl database_encryption for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `database_id`")]
+pub trait database_id {}
+
+impl database_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `database_resource`")]
+pub trait database_resource {}
+
+#[cfg(feature = "data")]
+impl database_resource for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `database_service`")]
+pub trait database_service {}
+
+impl database_service for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `database_type`")]
+pub trait database_type {}
+
+#[cfg(feature = "document")]
+impl database_type for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `database_version`")]
+pub trait database_version {}
+
+#[cfg(feature = "sql")]
+impl database_version for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `databases`")]
+pub trait databases {}
+
+#[cfg(feature = "datastream")]
+impl databases for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataform_repository_resource_name`")]
+pub trait dataform_repository_resource_name {}
+
+#[cfg(feature = "colab")]
+impl dataform_repository_resource_name for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataplex_zone`")]
+pub trait dataplex_zone {}
+
+#[cfg(feature = "dataplex")]
+impl dataplex_zone for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataproc_metastore_service`")]
+pub trait dataproc_metastore_service {}
+
+#[cfg(feature = "dataproc")]
+impl dataproc_metastore_service for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset`")]
+pub trait dataset {}
+
+impl dataset for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset_config_id`")]
+pub trait dataset_config_id {}
+
+#[cfg(feature = "storage")]
+impl dataset_config_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset_id`")]
+pub trait dataset_id {}
+
+impl dataset_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset_reference`")]
+pub trait dataset_reference {}
+
+#[cfg(feature = "bigquery")]
+impl dataset_reference for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset_template`")]
+pub trait dataset_template {}
+
+#[cfg(feature = "datastream")]
+impl dataset_template for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dataset_uri`")]
+pub trait dataset_uri {}
+
+#[cfg(feature = "healthcare")]
+impl dataset_uri for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `datasource`")]
+pub trait datasource {}
+
+#[cfg(feature = "sql")]
+impl datasource for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `datastore`")]
+pub trait datastore {}
+
+#[cfg(feature = "vmwareengine")]
+impl datastore for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `datastore_network`")]
+pub trait datastore_network {}
+
+#[cfg(feature = "vmwareengine")]
+impl datastore_network for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `day`")]
+pub trait day {}
+
+impl day for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `day_of_week`")]
+pub trait day_of_week {}
+
+impl day_of_week for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `day_of_weeks`")]
+pub trait day_of_weeks {}
+
+#[cfg(feature = "compute")]
+impl day_of_weeks for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `days_in_cycle`")]
+pub trait days_in_cycle {}
+
+#[cfg(feature = "compute")]
+impl days_in_cycle for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `db_system_id`")]
+pub trait db_system_id {}
+
+#[cfg(feature = "oracle")]
+impl db_system_id for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `db_version`")]
+pub trait db_version {}
+
+#[cfg(feature = "oracle")]
+impl db_version for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `db_workload`")]
+pub trait db_workload {}
+
+#[cfg(feature = "oracle")]
+impl db_workload for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ddos_protection`")]
+pub trait ddos_protection {}
+
+#[cfg(feature = "compute")]
+impl ddos_protection for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `debug_token_id`")]
+pub trait debug_token_id {}
+
+#[cfg(feature = "firebase")]
+impl debug_token_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `default`")]
+pub trait default {}
+
+impl default for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `default_admission_rule`")]
+pub trait default_admission_rule {}
+
+#[cfg(feature = "binary")]
+impl default_admission_rule for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `default_language_code`")]
+pub trait default_language_code {}
+
+impl default_language_code for rt::Given {}
+
+#[cfg(feature = "recaptcha")]
+#[diagnostic::on_unimplemented(message = "missing required argument `default_settings`")]
+pub trait default_settings {}
+
+#[cfg(feature = "recaptcha")]
+impl default_settings for rt::Given {}
+
+#[cfg(feature = "lustre")]
+#[diagnostic::on_unimplemented(message = "missing required argument `default_squash_mode`")]
+pub trait default_squash_mode {}
+
+#[cfg(feature = "lustre")]
+impl default_squash_mode for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `definition_body`")]
+pub trait definition_body {}
+
+#[cfg(feature = "bigquery")]
+impl definition_body for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `deidentify_config`")]
+pub trait deidentify_config {}
+
+#[cfg(feature = "data")]
+impl deidentify_config for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `delivery_pipeline`")]
+pub trait delivery_pipeline {}
+
+#[cfg(feature = "clouddeploy")]
+impl delivery_pipeline for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `delivery_requirement`")]
+pub trait delivery_requirement {}
+
+#[cfg(feature = "pubsub")]
+impl delivery_requirement for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `deploy`")]
+pub trait deploy {}
+
+#[cfg(feature = "clouddeploy")]
+impl deploy for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `deploy_action`")]
+pub trait deploy_action {}
+
+#[cfg(feature = "clouddeploy")]
+impl deploy_action for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `deployed_index_id`")]
+pub trait deployed_index_id {}
+
+#[cfg(feature = "vertex")]
+impl deployed_index_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `deployment`")]
+pub trait deployment {}
+
+impl deployment for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `description`")]
+pub trait description {}
+
+impl description for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `desired_state`")]
+pub trait desired_state {}
+
+#[cfg(feature = "os")]
+impl desired_state for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dest_group`")]
+pub trait dest_group {}
+
+#[cfg(feature = "iap")]
+impl dest_group for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dest_range`")]
+pub trait dest_range {}
+
+#[cfg(feature = "compute")]
+impl dest_range for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `destination`")]
+pub trait destination {}
+
+impl destination for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_config`")]
+pub trait destination_config {}
+
+#[cfg(feature = "datastream")]
+impl destination_config for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_connection_profile`")]
+pub trait destination_connection_profile {}
+
+#[cfg(feature = "datastream")]
+impl destination_connection_profile for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_dataset`")]
+pub trait destination_dataset {}
+
+#[cfg(feature = "bigquery")]
+impl destination_dataset for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_ids`")]
+pub trait destination_ids {}
+
+#[cfg(feature = "clouddeploy")]
+impl destination_ids for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_ip_ranges`")]
+pub trait destination_ip_ranges {}
+
+#[cfg(feature = "vmwareengine")]
+impl destination_ip_ranges for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_ports`")]
+pub trait destination_ports {}
+
+#[cfg(feature = "vmwareengine")]
+impl destination_ports for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_project`")]
+pub trait destination_project {}
+
+#[cfg(feature = "gke")]
+impl destination_project for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_table`")]
+pub trait destination_table {}
+
+#[cfg(feature = "bigquery")]
+impl destination_table for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destination_uris`")]
+pub trait destination_uris {}
+
+#[cfg(feature = "bigquery")]
+impl destination_uris for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `destinations`")]
+pub trait destinations {}
+
+#[cfg(feature = "eventarc")]
+impl destinations for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `developer_email`")]
+pub trait developer_email {}
+
+#[cfg(feature = "apigee")]
+impl developer_email for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `device_name`")]
+pub trait device_name {}
+
+#[cfg(feature = "compute")]
+impl device_name for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dicom_store_id`")]
+pub trait dicom_store_id {}
+
+#[cfg(feature = "healthcare")]
+impl dicom_store_id for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dimension`")]
+pub trait dimension {}
+
+#[cfg(feature = "dataplex")]
+impl dimension for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dimensions`")]
+pub trait dimensions {}
+
+#[cfg(feature = "vertex")]
+impl dimensions for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dir`")]
+pub trait dir {}
+
+#[cfg(feature = "vertex")]
+impl dir for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `direction`")]
+pub trait direction {}
+
+#[cfg(feature = "compute")]
+impl direction for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disable_cache`")]
+pub trait disable_cache {}
+
+#[cfg(feature = "vertex")]
+impl disable_cache for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `disabled`")]
+pub trait disabled {}
+
+impl disabled for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `discovered_service`")]
+pub trait discovered_service {}
+
+#[cfg(feature = "apphub")]
+impl discovered_service for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `discovered_workload`")]
+pub trait discovered_workload {}
+
+#[cfg(feature = "apphub")]
+impl discovered_workload for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `discovery_spec`")]
+pub trait discovery_spec {}
+
+#[cfg(feature = "dataplex")]
+impl discovery_spec for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disk`")]
+pub trait disk {}
+
+#[cfg(feature = "compute")]
+impl disk for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disk_image`")]
+pub trait disk_image {}
+
+#[cfg(feature = "container")]
+impl disk_image for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disk_limit_mib`")]
+pub trait disk_limit_mib {}
+
+#[cfg(feature = "netapp")]
+impl disk_limit_mib for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disk_size_gb`")]
+pub trait disk_size_gb {}
+
+#[cfg(feature = "compute")]
+impl disk_size_gb for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dispatch_rules`")]
+pub trait dispatch_rules {}
+
+#[cfg(feature = "app")]
+impl dispatch_rules for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `display_name`")]
+pub trait display_name {}
+
+impl display_name for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `disruption_budget`")]
+pub trait disruption_budget {}
+
+#[cfg(feature = "os")]
+impl disruption_budget for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `distribution`")]
+pub trait distribution {}
+
+impl distribution for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `distribution_filter`")]
+pub trait distribution_filter {}
+
+#[cfg(feature = "monitoring")]
+impl distribution_filter for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `dns`")]
+pub trait dns {}
+
+impl dns for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dns_name`")]
+pub trait dns_name {}
+
+#[cfg(feature = "dns")]
+impl dns_name for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dns_suffix`")]
+pub trait dns_suffix {}
+
+#[cfg(feature = "service")]
+impl dns_suffix for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dns_zone_id`")]
+pub trait dns_zone_id {}
+
+#[cfg(feature = "apigee")]
+impl dns_zone_id for rt::Given {}
+
+#[cfg(feature = "firestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `document_id`")]
+pub trait document_id {}
+
+#[cfg(feature = "firestore")]
+impl document_id for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `documents`")]
+pub trait documents {}
+
+#[cfg(feature = "dialogflow")]
+impl documents for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `domain`")]
+pub trait domain {}
+
+impl domain for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `domain_id`")]
+pub trait domain_id {}
+
+#[cfg(feature = "firebase")]
+impl domain_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `domain_name`")]
+pub trait domain_name {}
+
+impl domain_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `domains`")]
+pub trait domains {}
+
+#[cfg(feature = "compute")]
+impl domains for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `driver`")]
+pub trait driver {}
+
+#[cfg(feature = "cloud")]
+impl driver for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `driver_log_levels`")]
+pub trait driver_log_levels {}
+
+#[cfg(feature = "dataproc")]
+impl driver_log_levels for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `dry_run`")]
+pub trait dry_run {}
+
+#[cfg(feature = "compute")]
+impl dry_run for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `duration`")]
+pub trait duration {}
+
+impl duration for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `duration_sec`")]
+pub trait duration_sec {}
+
+#[cfg(feature = "compute")]
+impl duration_sec for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ec2_key_pair`")]
+pub trait ec2_key_pair {}
+
+#[cfg(feature = "container")]
+impl ec2_key_pair for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `edge_services_cidr`")]
+pub trait edge_services_cidr {}
+
+#[cfg(feature = "vmwareengine")]
+impl edge_services_cidr for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `effect`")]
+pub trait effect {}
+
+impl effect for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `egress_policy_name`")]
+pub trait egress_policy_name {}
+
+#[cfg(feature = "access")]
+impl egress_policy_name for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `eligible_users`")]
+pub trait eligible_users {}
+
+#[cfg(feature = "privileged")]
+impl eligible_users for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `email`")]
+pub trait email {}
+
+impl email for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable`")]
+pub trait enable {}
+
+#[cfg(feature = "compute")]
+impl enable for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_certificates`")]
+pub trait enable_certificates {}
+
+#[cfg(feature = "container")]
+impl enable_certificates for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_components`")]
+pub trait enable_components {}
+
+#[cfg(feature = "container")]
+impl enable_components for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_failure_email`")]
+pub trait enable_failure_email {}
+
+#[cfg(feature = "bigquery")]
+impl enable_failure_email for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_http_port_access`")]
+pub trait enable_http_port_access {}
+
+#[cfg(feature = "dataproc")]
+impl enable_http_port_access for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_insights_export`")]
+pub trait enable_insights_export {}
+
+#[cfg(feature = "dialogflow")]
+impl enable_insights_export for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_logging`")]
+pub trait enable_logging {}
+
+#[cfg(feature = "dns")]
+impl enable_logging for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_metrics`")]
+pub trait enable_metrics {}
+
+#[cfg(feature = "container")]
+impl enable_metrics for rt::Given {}
+
+#[cfg(feature = "model")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_multi_language_detection`")]
+pub trait enable_multi_language_detection {}
+
+#[cfg(feature = "model")]
+impl enable_multi_language_detection for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_password_policy`")]
+pub trait enable_password_policy {}
+
+#[cfg(feature = "sql")]
+impl enable_password_policy for rt::Given {}
+
+#[cfg(feature = "workstations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_private_endpoint`")]
+pub trait enable_private_endpoint {}
+
+#[cfg(feature = "workstations")]
+impl enable_private_endpoint for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_private_service_connect`")]
+pub trait enable_private_service_connect {}
+
+#[cfg(feature = "vertex")]
+impl enable_private_service_connect for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_proxy_protocol`")]
+pub trait enable_proxy_protocol {}
+
+#[cfg(feature = "compute")]
+impl enable_proxy_protocol for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enable_relay`")]
+pub trait enable_relay {}
+
+#[cfg(feature = "container")]
+impl enable_relay for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `enabled`")]
 pub trait enabled {}
 
-#[cfg(feature = "gkeonprem")]
 impl enabled for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enabled_apis`")]
+pub trait enabled_apis {}
+
+#[cfg(feature = "container")]
+impl enabled_apis for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enabled_ecpu_count_per_node`")]
+pub trait enabled_ecpu_count_per_node {}
+
+#[cfg(feature = "oracle")]
+impl enabled_ecpu_count_per_node for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enabled_tool`")]
+pub trait enabled_tool {}
+
+#[cfg(feature = "gemini")]
+impl enabled_tool for rt::Given {}
+
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enablement_state`")]
+pub trait enablement_state {}
+
+#[cfg(feature = "scc")]
+impl enablement_state for rt::Given {}
+
+#[cfg(feature = "integrations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `encrypted_private_key`")]
+pub trait encrypted_private_key {}
+
+#[cfg(feature = "integrations")]
+impl encrypted_private_key for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `encryption_key`")]
+pub trait encryption_key {}
+
+#[cfg(feature = "storage")]
+impl encryption_key for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `encryption_spec`")]
+pub trait encryption_spec {}
+
+#[cfg(feature = "dialogflow")]
+impl encryption_spec for rt::Given {}
+
+#[cfg(feature = "spanner")]
+#[diagnostic::on_unimplemented(message = "missing required argument `encryption_type`")]
+pub trait encryption_type {}
+
+#[cfg(feature = "spanner")]
+impl encryption_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `end`")]
+pub trait end {}
+
+impl end for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `end_date`")]
+pub trait end_date {}
+
+impl end_date for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `end_time`")]
+pub trait end_time {}
+
+impl end_time for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `endpoint`")]
+pub trait endpoint {}
+
+impl endpoint for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `endpoint_attachment_id`")]
+pub trait endpoint_attachment_id {}
+
+#[cfg(feature = "apigee")]
+impl endpoint_attachment_id for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `endpoint_id`")]
+pub trait endpoint_id {}
+
+#[cfg(feature = "service")]
+impl endpoint_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `endpoint_matcher`")]
+pub trait endpoint_matcher {}
+
+#[cfg(feature = "network")]
+impl endpoint_matcher for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `endpoints`")]
+pub trait endpoints {}
+
+impl endpoints for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `enforced`")]
+pub trait enforced {}
+
+impl enforced for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `enforcement_mode`")]
+pub trait enforcement_mode {}
+
+impl enforcement_mode for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `engine`")]
+pub trait engine {}
+
+impl engine for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `engine_id`")]
+pub trait engine_id {}
+
+#[cfg(feature = "discovery")]
+impl engine_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `enrolled_services`")]
+pub trait enrolled_services {}
+
+impl enrolled_services for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `enrollment_id`")]
+pub trait enrollment_id {}
+
+#[cfg(feature = "eventarc")]
+impl enrollment_id for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entities`")]
+pub trait entities {}
+
+#[cfg(feature = "dialogflow")]
+impl entities for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entitlement_id`")]
+pub trait entitlement_id {}
+
+#[cfg(feature = "privileged")]
+impl entitlement_id for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entity`")]
+pub trait entity {}
+
+#[cfg(feature = "storage")]
+impl entity for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entity_id`")]
+pub trait entity_id {}
+
+#[cfg(feature = "clouddeploy")]
+impl entity_id for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entity_id_columns`")]
+pub trait entity_id_columns {}
+
+#[cfg(feature = "vertex")]
+impl entity_id_columns for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entity_population_mechanism`")]
+pub trait entity_population_mechanism {}
+
+#[cfg(feature = "chronicle")]
+impl entity_population_mechanism for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entity_type`")]
+pub trait entity_type {}
+
+#[cfg(feature = "dialogflow")]
+impl entity_type for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entitytype`")]
+pub trait entitytype {}
+
+#[cfg(feature = "vertex")]
+impl entitytype for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entries`")]
+pub trait entries {}
+
+#[cfg(feature = "chronicle")]
+impl entries for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_group`")]
+pub trait entry_group {}
+
+#[cfg(feature = "data")]
+impl entry_group for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_group_id`")]
+pub trait entry_group_id {}
+
+impl entry_group_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_id`")]
+pub trait entry_id {}
+
+#[cfg(feature = "data")]
+impl entry_id for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_link_id`")]
+pub trait entry_link_id {}
+
+#[cfg(feature = "dataplex")]
+impl entry_link_id for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_link_type`")]
+pub trait entry_link_type {}
+
+#[cfg(feature = "dataplex")]
+impl entry_link_type for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_references`")]
+pub trait entry_references {}
+
+#[cfg(feature = "dataplex")]
+impl entry_references for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_type`")]
+pub trait entry_type {}
+
+#[cfg(feature = "dataplex")]
+impl entry_type for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entry_type_id`")]
+pub trait entry_type_id {}
+
+#[cfg(feature = "dataplex")]
+impl entry_type_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `entrypoint`")]
+pub trait entrypoint {}
+
+#[cfg(feature = "app")]
+impl entrypoint for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `env`")]
+pub trait env {}
+
+#[cfg(feature = "cloudbuild")]
+impl env for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `env_id`")]
+pub trait env_id {}
+
+#[cfg(feature = "apigee")]
+impl env_id for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `env_keyvaluemap_id`")]
+pub trait env_keyvaluemap_id {}
+
+#[cfg(feature = "apigee")]
+impl env_keyvaluemap_id for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `envgroup_id`")]
+pub trait envgroup_id {}
+
+#[cfg(feature = "apigee")]
+impl envgroup_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `environment`")]
+pub trait environment {}
+
+impl environment for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `environmentid`")]
+pub trait environmentid {}
+
+#[cfg(feature = "dialogflow")]
+impl environmentid for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `evaluation_mode`")]
+pub trait evaluation_mode {}
+
+#[cfg(feature = "binary")]
+impl evaluation_mode for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `event`")]
+pub trait event {}
+
+#[cfg(feature = "dialogflow")]
+impl event for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `event_type`")]
+pub trait event_type {}
+
+impl event_type for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exadata_infrastructure`")]
+pub trait exadata_infrastructure {}
+
+#[cfg(feature = "oracle")]
+impl exadata_infrastructure for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exadb_vm_cluster_id`")]
+pub trait exadb_vm_cluster_id {}
+
+#[cfg(feature = "oracle")]
+impl exadb_vm_cluster_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `example_id`")]
+pub trait example_id {}
+
+#[cfg(feature = "ces")]
+impl example_id for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exascale_db_storage_details`")]
+pub trait exascale_db_storage_details {}
+
+#[cfg(feature = "oracle")]
+impl exascale_db_storage_details for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exascale_db_storage_vault`")]
+pub trait exascale_db_storage_vault {}
+
+#[cfg(feature = "oracle")]
+impl exascale_db_storage_vault for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exascale_db_storage_vault_id`")]
+pub trait exascale_db_storage_vault_id {}
+
+#[cfg(feature = "oracle")]
+impl exascale_db_storage_vault_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exceed_action`")]
+pub trait exceed_action {}
+
+#[cfg(feature = "compute")]
+impl exceed_action for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `exclusion_name`")]
+pub trait exclusion_name {}
+
+#[cfg(feature = "container")]
+impl exclusion_name for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `execute_time`")]
+pub trait execute_time {}
+
+#[cfg(feature = "os")]
+impl execute_time for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `execution_spec`")]
+pub trait execution_spec {}
+
+#[cfg(feature = "dataplex")]
+impl execution_spec for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `expire_time`")]
+pub trait expire_time {}
+
+#[cfg(feature = "cloud")]
+impl expire_time for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `export_custom_routes`")]
+pub trait export_custom_routes {}
+
+#[cfg(feature = "compute")]
+impl export_custom_routes for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `expr`")]
+pub trait expr {}
+
+#[cfg(feature = "access")]
+impl expr for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `expression`")]
+pub trait expression {}
+
+impl expression for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `extended_key_usage`")]
+pub trait extended_key_usage {}
+
+#[cfg(feature = "privateca")]
+impl extended_key_usage for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `extension_chains`")]
+pub trait extension_chains {}
+
+#[cfg(feature = "network")]
+impl extension_chains for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `extensions`")]
+pub trait extensions {}
+
+#[cfg(feature = "network")]
+impl extensions for rt::Given {}
+
+#[cfg(feature = "workbench")]
+#[diagnostic::on_unimplemented(message = "missing required argument `external_ip`")]
+pub trait external_ip {}
+
+#[cfg(feature = "workbench")]
+impl external_ip for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `external_source`")]
+pub trait external_source {}
+
+#[cfg(feature = "bigquery")]
+impl external_source for rt::Given {}
+
+#[cfg(feature = "transcoder")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fade_type`")]
+pub trait fade_type {}
+
+#[cfg(feature = "transcoder")]
+impl fade_type for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fallback_prompt`")]
+pub trait fallback_prompt {}
+
+#[cfg(feature = "dialogflow")]
+impl fallback_prompt for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `family`")]
+pub trait family {}
+
+#[cfg(feature = "bigtable")]
+impl family for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `family_name`")]
+pub trait family_name {}
+
+#[cfg(feature = "bigtable")]
+impl family_name for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature`")]
+pub trait feature {}
+
+#[cfg(feature = "gke")]
+impl feature for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature_group`")]
+pub trait feature_group {}
+
+#[cfg(feature = "vertex")]
+impl feature_group for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature_group_id`")]
+pub trait feature_group_id {}
+
+#[cfg(feature = "vertex")]
+impl feature_group_id for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature_groups`")]
+pub trait feature_groups {}
+
+#[cfg(feature = "vertex")]
+impl feature_groups for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature_ids`")]
+pub trait feature_ids {}
+
+#[cfg(feature = "vertex")]
+impl feature_ids for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feature_online_store`")]
+pub trait feature_online_store {}
+
+#[cfg(feature = "vertex")]
+impl feature_online_store for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `featurestore`")]
+pub trait featurestore {}
+
+#[cfg(feature = "vertex")]
+impl featurestore for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `federation_id`")]
+pub trait federation_id {}
+
+#[cfg(feature = "dataproc")]
+impl federation_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feed_id`")]
+pub trait feed_id {}
+
+#[cfg(feature = "cloud")]
+impl feed_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feed_output_config`")]
+pub trait feed_output_config {}
+
+#[cfg(feature = "cloud")]
+impl feed_output_config for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feedback_contexts`")]
+pub trait feedback_contexts {}
+
+#[cfg(feature = "apigee")]
+impl feedback_contexts for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feedback_id`")]
+pub trait feedback_id {}
+
+#[cfg(feature = "apigee")]
+impl feedback_id for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `feedback_type`")]
+pub trait feedback_type {}
+
+#[cfg(feature = "apigee")]
+impl feedback_type for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fhir_store`")]
+pub trait fhir_store {}
+
+#[cfg(feature = "healthcare")]
+impl fhir_store for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fhir_store_id`")]
+pub trait fhir_store_id {}
+
+#[cfg(feature = "healthcare")]
+impl fhir_store_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `field`")]
+pub trait field {}
+
+impl field for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `field_actions`")]
+pub trait field_actions {}
+
+#[cfg(feature = "gke")]
+impl field_actions for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `field_id`")]
+pub trait field_id {}
+
+#[cfg(feature = "data")]
+impl field_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `field_name`")]
+pub trait field_name {}
+
+impl field_name for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `field_path`")]
+pub trait field_path {}
+
+#[cfg(feature = "logging")]
+impl field_path for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `fields`")]
+pub trait fields {}
+
+impl fields for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `file`")]
+pub trait file {}
+
+#[cfg(feature = "apigee")]
+impl file for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `file_format`")]
+pub trait file_format {}
+
+impl file_format for rt::Given {}
+
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `file_id`")]
+pub trait file_id {}
+
+#[cfg(feature = "artifact")]
+impl file_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `file_patterns`")]
+pub trait file_patterns {}
+
+#[cfg(feature = "data")]
+impl file_patterns for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `file_set`")]
+pub trait file_set {}
+
+#[cfg(feature = "data")]
+impl file_set for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `file_share`")]
+pub trait file_share {}
+
+impl file_share for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `file_shares`")]
+pub trait file_shares {}
+
+impl file_shares for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `file_type`")]
+pub trait file_type {}
+
+#[cfg(feature = "discovery")]
+impl file_type for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filehash`")]
+pub trait filehash {}
+
+#[cfg(feature = "apigee")]
+impl filehash for rt::Given {}
+
+#[cfg(feature = "firebaserules")]
+#[diagnostic::on_unimplemented(message = "missing required argument `files`")]
+pub trait files {}
+
+#[cfg(feature = "firebaserules")]
+impl files for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filestore`")]
+pub trait filestore {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl filestore for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `filesystem`")]
+pub trait filesystem {}
+
+impl filesystem for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `filter`")]
+pub trait filter {}
+
+impl filter for rt::Given {}
+
+#[cfg(feature = "model")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_config`")]
+pub trait filter_config {}
+
+#[cfg(feature = "model")]
+impl filter_config for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_labels`")]
+pub trait filter_labels {}
+
+#[cfg(feature = "compute")]
+impl filter_labels for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_match_criteria`")]
+pub trait filter_match_criteria {}
+
+#[cfg(feature = "compute")]
+impl filter_match_criteria for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_operator_and_values`")]
+pub trait filter_operator_and_values {}
+
+#[cfg(feature = "chronicle")]
+impl filter_operator_and_values for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_predicate`")]
+pub trait filter_predicate {}
+
+#[cfg(feature = "bigquery")]
+impl filter_predicate for rt::Given {}
+
+#[cfg(feature = "model")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filter_type`")]
+pub trait filter_type {}
+
+#[cfg(feature = "model")]
+impl filter_type for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `filtering_action`")]
+pub trait filtering_action {}
+
+#[cfg(feature = "network")]
+impl filtering_action for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fingerprint`")]
+pub trait fingerprint {}
+
+#[cfg(feature = "os")]
+impl fingerprint for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `firewall_endpoint`")]
+pub trait firewall_endpoint {}
+
+#[cfg(feature = "network")]
+impl firewall_endpoint for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `firewall_policy`")]
+pub trait firewall_policy {}
+
+#[cfg(feature = "compute")]
+impl firewall_policy for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `first_name`")]
+pub trait first_name {}
+
+#[cfg(feature = "apigee")]
+impl first_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fixed_delay`")]
+pub trait fixed_delay {}
+
+#[cfg(feature = "compute")]
+impl fixed_delay for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `fixed_frequency_schedule`")]
+pub trait fixed_frequency_schedule {}
+
+impl fixed_frequency_schedule for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `fleet`")]
+pub trait fleet {}
+
+impl fleet for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `flow_hook_point`")]
+pub trait flow_hook_point {}
+
+#[cfg(feature = "apigee")]
+impl flow_hook_point for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `flow_id`")]
+pub trait flow_id {}
+
+#[cfg(feature = "ces")]
+impl flow_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `folder`")]
+pub trait folder {}
+
+impl folder for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `folder_display_name`")]
+pub trait folder_display_name {}
+
+#[cfg(feature = "cloud")]
+impl folder_display_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `folder_id`")]
+pub trait folder_id {}
+
+impl folder_id for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `forecast_horizon`")]
+pub trait forecast_horizon {}
+
+#[cfg(feature = "monitoring")]
+impl forecast_horizon for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `format`")]
+pub trait format {}
+
+impl format for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `forwarding_rule`")]
+pub trait forwarding_rule {}
+
+impl forwarding_rule for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `forwarding_rule_region_service_name`")]
+pub trait forwarding_rule_region_service_name {}
+
+#[cfg(feature = "iap")]
+impl forwarding_rule_region_service_name for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `forwarding_rule_service_name`")]
+pub trait forwarding_rule_service_name {}
+
+#[cfg(feature = "iap")]
+impl forwarding_rule_service_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `forwarding_rules`")]
+pub trait forwarding_rules {}
+
+#[cfg(feature = "network")]
+impl forwarding_rules for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `fqdns`")]
+pub trait fqdns {}
+
+#[cfg(feature = "container")]
+impl fqdns for rt::Given {}
+
+#[cfg(feature = "transcoder")]
+#[diagnostic::on_unimplemented(message = "missing required argument `frame_rate`")]
+pub trait frame_rate {}
+
+#[cfg(feature = "transcoder")]
+impl frame_rate for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `framework`")]
+pub trait framework {}
+
+#[cfg(feature = "cloud")]
+impl framework for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `framework_deployment_id`")]
+pub trait framework_deployment_id {}
+
+#[cfg(feature = "cloud")]
+impl framework_deployment_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `framework_id`")]
+pub trait framework_id {}
+
+#[cfg(feature = "cloud")]
+impl framework_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `frequency`")]
+pub trait frequency {}
+
+impl frequency for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `full_resource_name`")]
+pub trait full_resource_name {}
+
+#[cfg(feature = "iam")]
+impl full_resource_name for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `function_name`")]
+pub trait function_name {}
+
+#[cfg(feature = "pubsub")]
+impl function_name for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `function_uri`")]
+pub trait function_uri {}
+
+#[cfg(feature = "identity")]
+impl function_uri for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `gateway`")]
@@ -138,10 +3987,591 @@ pub trait gateway {}
 #[cfg(feature = "gkeonprem")]
 impl gateway for rt::Given {}
 
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gateway_security_policy`")]
+pub trait gateway_security_policy {}
+
+#[cfg(feature = "network")]
+impl gateway_security_policy for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_config`")]
+pub trait gcp_config {}
+
+#[cfg(feature = "managed")]
+impl gcp_config for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_iam_access`")]
+pub trait gcp_iam_access {}
+
+#[cfg(feature = "privileged")]
+impl gcp_iam_access for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_kms_encryption_key`")]
+pub trait gcp_kms_encryption_key {}
+
+#[cfg(feature = "gke")]
+impl gcp_kms_encryption_key for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_project`")]
+pub trait gcp_project {}
+
+#[cfg(feature = "apihub")]
+impl gcp_project for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_secret_manager_certificate_config`")]
+pub trait gcp_secret_manager_certificate_config {}
+
+#[cfg(feature = "container")]
+impl gcp_secret_manager_certificate_config for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcp_service_account`")]
+pub trait gcp_service_account {}
+
+#[cfg(feature = "pubsub")]
+impl gcp_service_account for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcs_output_uri`")]
+pub trait gcs_output_uri {}
+
+#[cfg(feature = "colab")]
+impl gcs_output_uri for rt::Given {}
+
+#[cfg(feature = "looker")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gcs_uri`")]
+pub trait gcs_uri {}
+
+#[cfg(feature = "looker")]
+impl gcs_uri for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gdce_cluster`")]
+pub trait gdce_cluster {}
+
+#[cfg(feature = "dataproc")]
+impl gdce_cluster for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gemini_gcp_enablement_setting_id`")]
+pub trait gemini_gcp_enablement_setting_id {}
+
+#[cfg(feature = "gemini")]
+impl gemini_gcp_enablement_setting_id for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `generation_number`")]
+pub trait generation_number {}
+
+#[cfg(feature = "os")]
+impl generation_number for rt::Given {}
+
+#[cfg(feature = "firestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `geo_json_indexing_disabled`")]
+pub trait geo_json_indexing_disabled {}
+
+#[cfg(feature = "firestore")]
+impl geo_json_indexing_disabled for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `git_http`")]
+pub trait git_http {}
+
+#[cfg(feature = "secure")]
+impl git_http for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `git_repository_link`")]
+pub trait git_repository_link {}
+
+impl git_repository_link for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `git_repository_link_id`")]
+pub trait git_repository_link_id {}
+
+#[cfg(feature = "developer")]
+impl git_repository_link_id for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `git_ssh`")]
+pub trait git_ssh {}
+
+#[cfg(feature = "secure")]
+impl git_ssh for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `github_app`")]
+pub trait github_app {}
+
+#[cfg(feature = "developer")]
+impl github_app for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gke_cluster_config`")]
+pub trait gke_cluster_config {}
+
+#[cfg(feature = "dataproc")]
+impl gke_cluster_config for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gke_cluster_name`")]
+pub trait gke_cluster_name {}
+
+#[cfg(feature = "dns")]
+impl gke_cluster_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `global_network_endpoint_group`")]
+pub trait global_network_endpoint_group {}
+
+#[cfg(feature = "compute")]
+impl global_network_endpoint_group for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `glossary_id`")]
+pub trait glossary_id {}
+
+#[cfg(feature = "dataplex")]
+impl glossary_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `goal`")]
+pub trait goal {}
+
+impl goal for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `google_api_source_id`")]
+pub trait google_api_source_id {}
+
+#[cfg(feature = "eventarc")]
+impl google_api_source_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `google_cloud_resource`")]
+pub trait google_cloud_resource {}
+
+#[cfg(feature = "iam")]
+impl google_cloud_resource for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gpu_driver_version`")]
+pub trait gpu_driver_version {}
+
+#[cfg(feature = "container")]
+impl gpu_driver_version for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `gpu_sharing_strategy`")]
+pub trait gpu_sharing_strategy {}
+
+#[cfg(feature = "container")]
+impl gpu_sharing_strategy for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `graceful_decommission_timeout`")]
+pub trait graceful_decommission_timeout {}
+
+#[cfg(feature = "dataproc")]
+impl graceful_decommission_timeout for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `granularity`")]
+pub trait granularity {}
+
+#[cfg(feature = "container")]
+impl granularity for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `grid_image_id`")]
+pub trait grid_image_id {}
+
+#[cfg(feature = "oracle")]
+impl grid_image_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `group`")]
+pub trait group {}
+
+impl group for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `group_id`")]
+pub trait group_id {}
+
+impl group_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `group_key`")]
+pub trait group_key {}
+
+impl group_key for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `group_kind_dependencies`")]
+pub trait group_kind_dependencies {}
+
+#[cfg(feature = "gke")]
+impl group_kind_dependencies for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `group_name`")]
+pub trait group_name {}
+
+#[cfg(feature = "iap")]
+impl group_name for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `growth_factor`")]
+pub trait growth_factor {}
+
+#[cfg(feature = "logging")]
+impl growth_factor for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `grpc_method`")]
+pub trait grpc_method {}
+
+#[cfg(feature = "network")]
+impl grpc_method for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `grpc_service`")]
+pub trait grpc_service {}
+
+#[cfg(feature = "network")]
+impl grpc_service for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `guardrail_id`")]
+pub trait guardrail_id {}
+
+#[cfg(feature = "ces")]
+impl guardrail_id for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `guest_flush`")]
+pub trait guest_flush {}
+
+#[cfg(feature = "backup")]
+impl guest_flush for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `handle`")]
+pub trait handle {}
+
+#[cfg(feature = "gemini")]
+impl handle for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `header`")]
+pub trait header {}
+
+#[cfg(feature = "cloud")]
+impl header for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `header_name`")]
+pub trait header_name {}
+
+impl header_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `header_value`")]
+pub trait header_value {}
+
+impl header_value for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `health_check`")]
+pub trait health_check {}
+
+#[cfg(feature = "compute")]
+impl health_check for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `health_destination`")]
+pub trait health_destination {}
+
+#[cfg(feature = "compute")]
+impl health_destination for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hint`")]
+pub trait hint {}
+
+#[cfg(feature = "container")]
+impl hint for rt::Given {}
+
+#[cfg(feature = "biglake")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hive_options`")]
+pub trait hive_options {}
+
+#[cfg(feature = "biglake")]
+impl hive_options for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hl7_v2_store_id`")]
+pub trait hl7_v2_store_id {}
+
+#[cfg(feature = "healthcare")]
+impl hl7_v2_store_id for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hook_id`")]
+pub trait hook_id {}
+
+#[cfg(feature = "secure")]
+impl hook_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `host`")]
+pub trait host {}
+
+impl host for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `host_addresses`")]
+pub trait host_addresses {}
+
+#[cfg(feature = "datastream")]
+impl host_addresses for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `host_name`")]
+pub trait host_name {}
+
+#[cfg(feature = "clouddomains")]
+impl host_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `host_project`")]
+pub trait host_project {}
+
+#[cfg(feature = "compute")]
+impl host_project for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `host_project_registration_id`")]
+pub trait host_project_registration_id {}
+
+#[cfg(feature = "apihub")]
+impl host_project_registration_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `host_rule`")]
+pub trait host_rule {}
+
+#[cfg(feature = "network")]
+impl host_rule for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `host_uri`")]
+pub trait host_uri {}
+
+impl host_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `hostname`")]
+pub trait hostname {}
+
+impl hostname for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hostname_prefix`")]
+pub trait hostname_prefix {}
+
+#[cfg(feature = "oracle")]
+impl hostname_prefix for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hostnames`")]
+pub trait hostnames {}
+
+#[cfg(feature = "network")]
+impl hostnames for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `hosts`")]
+pub trait hosts {}
+
+impl hosts for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hotword_regex`")]
+pub trait hotword_regex {}
+
+#[cfg(feature = "data")]
+impl hotword_regex for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hour_of_day`")]
+pub trait hour_of_day {}
+
+#[cfg(feature = "dataproc")]
+impl hour_of_day for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `hours`")]
+pub trait hours {}
+
+impl hours for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hours_in_cycle`")]
+pub trait hours_in_cycle {}
+
+#[cfg(feature = "compute")]
+impl hours_in_cycle for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hpa_profile`")]
+pub trait hpa_profile {}
+
+#[cfg(feature = "container")]
+impl hpa_profile for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `html`")]
+pub trait html {}
+
+#[cfg(feature = "secure")]
+impl html for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `http_element_location`")]
+pub trait http_element_location {}
+
+#[cfg(feature = "apihub")]
+impl http_element_location for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `http_route`")]
+pub trait http_route {}
+
+#[cfg(feature = "clouddeploy")]
+impl http_route for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `http_status`")]
+pub trait http_status {}
+
+#[cfg(feature = "compute")]
+impl http_status for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hub`")]
+pub trait hub {}
+
+#[cfg(feature = "network")]
+impl hub for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `human_readable_name`")]
+pub trait human_readable_name {}
+
+#[cfg(feature = "container")]
+impl human_readable_name for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `hyperlink`")]
+pub trait hyperlink {}
+
+#[cfg(feature = "chronicle")]
+impl hyperlink for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `iam_instance_profile`")]
+pub trait iam_instance_profile {}
+
+#[cfg(feature = "container")]
+impl iam_instance_profile for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `iam_role_id`")]
+pub trait iam_role_id {}
+
+#[cfg(feature = "bigquery")]
+impl iam_role_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `id`")]
+pub trait id {}
+
+impl id for rt::Given {}
+
+#[cfg(feature = "site")]
+#[diagnostic::on_unimplemented(message = "missing required argument `identifier`")]
+pub trait identifier {}
+
+#[cfg(feature = "site")]
+impl identifier for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `identities`")]
+pub trait identities {}
+
+#[cfg(feature = "apigee")]
+impl identities for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `identity`")]
+pub trait identity {}
+
+#[cfg(feature = "storage")]
+impl identity for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `identity_pool_id`")]
+pub trait identity_pool_id {}
+
+#[cfg(feature = "pubsub")]
+impl identity_pool_id for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `identity_token`")]
 pub trait identity_token {}
 
 impl identity_token for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `idp_certificates`")]
+pub trait idp_certificates {}
+
+#[cfg(feature = "identity")]
+impl idp_certificates for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `idp_config`")]
+pub trait idp_config {}
+
+#[cfg(feature = "identity")]
+impl idp_config for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `idp_entity_id`")]
+pub trait idp_entity_id {}
+
+#[cfg(feature = "identity")]
+impl idp_entity_id for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `idp_id`")]
+pub trait idp_id {}
+
+#[cfg(feature = "identity")]
+impl idp_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `idp_metadata_xml`")]
+pub trait idp_metadata_xml {}
+
+#[cfg(feature = "iam")]
+impl idp_metadata_xml for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `image`")]
+pub trait image {}
+
+impl image for rt::Given {}
+
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `image_name`")]
+pub trait image_name {}
+
+#[cfg(feature = "artifact")]
+impl image_name for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `image_type`")]
@@ -150,12 +4580,345 @@ pub trait image_type {}
 #[cfg(feature = "gkeonprem")]
 impl image_type for rt::Given {}
 
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `image_uri`")]
+pub trait image_uri {}
+
+#[cfg(feature = "vertex")]
+impl image_uri for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `import_custom_routes`")]
+pub trait import_custom_routes {}
+
+#[cfg(feature = "compute")]
+impl import_custom_routes for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `import_job_id`")]
+pub trait import_job_id {}
+
+#[cfg(feature = "kms")]
+impl import_job_id for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `import_method`")]
+pub trait import_method {}
+
+#[cfg(feature = "kms")]
+impl import_method for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `import_uri_prefix`")]
+pub trait import_uri_prefix {}
+
+#[cfg(feature = "healthcare")]
+impl import_uri_prefix for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `include_pattern`")]
+pub trait include_pattern {}
+
+#[cfg(feature = "secure")]
+impl include_pattern for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `index`")]
+pub trait index {}
+
+#[cfg(feature = "vertex")]
+impl index for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `index_endpoint`")]
+pub trait index_endpoint {}
+
+#[cfg(feature = "vertex")]
+impl index_endpoint for rt::Given {}
+
+#[cfg(feature = "firestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `index_specs`")]
+pub trait index_specs {}
+
+#[cfg(feature = "firestore")]
+impl index_specs for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `industry_vertical`")]
+pub trait industry_vertical {}
+
+#[cfg(feature = "discovery")]
+impl industry_vertical for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `info_type`")]
+pub trait info_type {}
+
+#[cfg(feature = "data")]
+impl info_type for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `info_types`")]
+pub trait info_types {}
+
+#[cfg(feature = "data")]
+impl info_types for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ingestion`")]
+pub trait ingestion {}
+
+#[cfg(feature = "data")]
+impl ingestion for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ingestion_label_key`")]
+pub trait ingestion_label_key {}
+
+#[cfg(feature = "chronicle")]
+impl ingestion_label_key for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ingress_policy_name`")]
+pub trait ingress_policy_name {}
+
+#[cfg(feature = "access")]
+impl ingress_policy_name for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `ingress_vip`")]
 pub trait ingress_vip {}
 
 #[cfg(feature = "gkeonprem")]
 impl ingress_vip for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `initial_data_storage_size_gb`")]
+pub trait initial_data_storage_size_gb {}
+
+#[cfg(feature = "oracle")]
+impl initial_data_storage_size_gb for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `initial_delay_sec`")]
+pub trait initial_delay_sec {}
+
+#[cfg(feature = "compute")]
+impl initial_delay_sec for rt::Given {}
+
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `initial_user`")]
+pub trait initial_user {}
+
+#[cfg(feature = "database")]
+impl initial_user for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `input_uri`")]
+pub trait input_uri {}
+
+#[cfg(feature = "vertex")]
+impl input_uri for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `insights_config_id`")]
+pub trait insights_config_id {}
+
+#[cfg(feature = "developer")]
+impl insights_config_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `install_spec`")]
+pub trait install_spec {}
+
+#[cfg(feature = "gke")]
+impl install_spec for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `instance`")]
+pub trait instance {}
+
+impl instance for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_filter`")]
+pub trait instance_filter {}
+
+#[cfg(feature = "os")]
+impl instance_filter for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_group`")]
+pub trait instance_group {}
+
+#[cfg(feature = "compute")]
+impl instance_group for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_group_manager`")]
+pub trait instance_group_manager {}
+
+#[cfg(feature = "compute")]
+impl instance_group_manager for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_id`")]
+pub trait instance_id {}
+
+impl instance_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_name`")]
+pub trait instance_name {}
+
+impl instance_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_template`")]
+pub trait instance_template {}
+
+#[cfg(feature = "compute")]
+impl instance_template for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `instance_type`")]
+pub trait instance_type {}
+
+#[cfg(feature = "alloydb")]
+impl instance_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `instances`")]
+pub trait instances {}
+
+impl instances for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `integration`")]
+pub trait integration {}
+
+#[cfg(feature = "data")]
+impl integration for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `integration_selector`")]
+pub trait integration_selector {}
+
+#[cfg(feature = "data")]
+impl integration_selector for rt::Given {}
+
+#[cfg(feature = "recaptcha")]
+#[diagnostic::on_unimplemented(message = "missing required argument `integration_type`")]
+pub trait integration_type {}
+
+#[cfg(feature = "recaptcha")]
+impl integration_type for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intent`")]
+pub trait intent {}
+
+#[cfg(feature = "compute")]
+impl intent for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intercept_deployment_group`")]
+pub trait intercept_deployment_group {}
+
+#[cfg(feature = "network")]
+impl intercept_deployment_group for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intercept_deployment_group_id`")]
+pub trait intercept_deployment_group_id {}
+
+#[cfg(feature = "network")]
+impl intercept_deployment_group_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intercept_deployment_id`")]
+pub trait intercept_deployment_id {}
+
+#[cfg(feature = "network")]
+impl intercept_deployment_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intercept_endpoint_group`")]
+pub trait intercept_endpoint_group {}
+
+#[cfg(feature = "network")]
+impl intercept_endpoint_group for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `intercept_endpoint_group_id`")]
+pub trait intercept_endpoint_group_id {}
+
+#[cfg(feature = "network")]
+impl intercept_endpoint_group_id for rt::Given {}
+
+#[cfg(feature = "edgenetwork")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interconnect`")]
+pub trait interconnect {}
+
+#[cfg(feature = "edgenetwork")]
+impl interconnect for rt::Given {}
+
+#[cfg(feature = "edgenetwork")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interconnect_attachment_id`")]
+pub trait interconnect_attachment_id {}
+
+#[cfg(feature = "edgenetwork")]
+impl interconnect_attachment_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interconnect_name`")]
+pub trait interconnect_name {}
+
+#[cfg(feature = "compute")]
+impl interconnect_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interconnect_type`")]
+pub trait interconnect_type {}
+
+#[cfg(feature = "compute")]
+impl interconnect_type for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interface`")]
+pub trait interface {}
+
+#[cfg(feature = "compute")]
+impl interface for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interface_name`")]
+pub trait interface_name {}
+
+#[cfg(feature = "compute")]
+impl interface_name for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `internal_ip`")]
+pub trait internal_ip {}
+
+#[cfg(feature = "vmwareengine")]
+impl internal_ip for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interpreter`")]
+pub trait interpreter {}
+
+#[cfg(feature = "os")]
+impl interpreter for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `interval`")]
+pub trait interval {}
+
+impl interval for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `interval_sec`")]
+pub trait interval_sec {}
+
+#[cfg(feature = "compute")]
+impl interval_sec for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `ip`")]
@@ -164,12 +4927,17 @@ pub trait ip {}
 #[cfg(feature = "gkeonprem")]
 impl ip for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `ip_address`")]
 pub trait ip_address {}
 
-#[cfg(feature = "gkeonprem")]
 impl ip_address for rt::Given {}
+
+#[cfg(feature = "lustre")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_address_ranges`")]
+pub trait ip_address_ranges {}
+
+#[cfg(feature = "lustre")]
+impl ip_address_ranges for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `ip_blocks`")]
@@ -178,6 +4946,37 @@ pub trait ip_blocks {}
 #[cfg(feature = "gkeonprem")]
 impl ip_blocks for rt::Given {}
 
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_cidr_range`")]
+pub trait ip_cidr_range {}
+
+impl ip_cidr_range for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_header_index`")]
+pub trait ip_header_index {}
+
+#[cfg(feature = "apigee")]
+impl ip_header_index for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_header_name`")]
+pub trait ip_header_name {}
+
+#[cfg(feature = "apigee")]
+impl ip_header_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_prefix`")]
+pub trait ip_prefix {}
+
+#[cfg(feature = "network")]
+impl ip_prefix for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `ip_protocol`")]
+pub trait ip_protocol {}
+
+impl ip_protocol for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `ips`")]
 pub trait ips {}
@@ -185,12 +4984,457 @@ pub trait ips {}
 #[cfg(feature = "gkeonprem")]
 impl ips for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ipv4_address`")]
+pub trait ipv4_address {}
+
+#[cfg(feature = "dns")]
+impl ipv4_address for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `is_ca`")]
+pub trait is_ca {}
+
+#[cfg(feature = "privateca")]
+impl is_ca for rt::Given {}
+
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `is_native_logical`")]
+pub trait is_native_logical {}
+
+#[cfg(feature = "database")]
+impl is_native_logical for rt::Given {}
+
+#[cfg(feature = "secure")]
+#[diagnostic::on_unimplemented(message = "missing required argument `is_private`")]
+pub trait is_private {}
+
+#[cfg(feature = "secure")]
+impl is_private for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `is_required`")]
+pub trait is_required {}
+
+#[cfg(feature = "cloud")]
+impl is_required for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `issue_client_certificate`")]
+pub trait issue_client_certificate {}
+
+#[cfg(feature = "container")]
+impl issue_client_certificate for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `issuer`")]
+pub trait issuer {}
+
+impl issuer for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `issuer_uri`")]
+pub trait issuer_uri {}
+
+#[cfg(feature = "iam")]
+impl issuer_uri for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `issuer_url`")]
+pub trait issuer_url {}
+
+#[cfg(feature = "container")]
+impl issuer_url for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `job_id`")]
+pub trait job_id {}
+
+impl job_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `job_name`")]
+pub trait job_name {}
+
+#[cfg(feature = "data")]
+impl job_name for rt::Given {}
+
+#[cfg(feature = "transcoder")]
+#[diagnostic::on_unimplemented(message = "missing required argument `job_template_id`")]
+pub trait job_template_id {}
+
+#[cfg(feature = "transcoder")]
+impl job_template_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `job_type`")]
+pub trait job_type {}
+
+#[cfg(feature = "bigquery")]
+impl job_type for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `jobs`")]
+pub trait jobs {}
+
+#[cfg(feature = "dataproc")]
+impl jobs for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `json_path`")]
+pub trait json_path {}
+
+#[cfg(feature = "monitoring")]
+impl json_path for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kafka_cluster`")]
+pub trait kafka_cluster {}
+
+#[cfg(feature = "managed")]
+impl kafka_cluster for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `key`")]
 pub trait key {}
 
-#[cfg(feature = "gkeonprem")]
 impl key for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_algorithm`")]
+pub trait key_algorithm {}
+
+#[cfg(feature = "certificate")]
+impl key_algorithm for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_data`")]
+pub trait key_data {}
+
+#[cfg(feature = "iam")]
+impl key_data for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `key_id`")]
+pub trait key_id {}
+
+impl key_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `key_name`")]
+pub trait key_name {}
+
+impl key_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `key_reference`")]
+pub trait key_reference {}
+
+impl key_reference for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_ring`")]
+pub trait key_ring {}
+
+#[cfg(feature = "kms")]
+impl key_ring for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_ring_id`")]
+pub trait key_ring_id {}
+
+#[cfg(feature = "kms")]
+impl key_ring_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `key_spec`")]
+pub trait key_spec {}
+
+impl key_spec for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_usage`")]
+pub trait key_usage {}
+
+#[cfg(feature = "privateca")]
+impl key_usage for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `key_value`")]
+pub trait key_value {}
+
+#[cfg(feature = "compute")]
+impl key_value for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `keystore`")]
+pub trait keystore {}
+
+#[cfg(feature = "apigee")]
+impl keystore for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `keytab`")]
+pub trait keytab {}
+
+#[cfg(feature = "dataproc")]
+impl keytab for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `kind`")]
+pub trait kind {}
+
+impl kind for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_key`")]
+pub trait kms_key {}
+
+impl kms_key for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_key_arn`")]
+pub trait kms_key_arn {}
+
+#[cfg(feature = "container")]
+impl kms_key_arn for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_key_name`")]
+pub trait kms_key_name {}
+
+impl kms_key_name for rt::Given {}
+
+#[cfg(feature = "workstations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_key_service_account`")]
+pub trait kms_key_service_account {}
+
+#[cfg(feature = "workstations")]
+impl kms_key_service_account for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_key_uri`")]
+pub trait kms_key_uri {}
+
+#[cfg(feature = "dataproc")]
+impl kms_key_uri for rt::Given {}
+
+#[cfg(feature = "integrations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_location`")]
+pub trait kms_location {}
+
+#[cfg(feature = "integrations")]
+impl kms_location for rt::Given {}
+
+#[cfg(feature = "integrations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kms_ring`")]
+pub trait kms_ring {}
+
+#[cfg(feature = "integrations")]
+impl kms_ring for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `knowledge_bases`")]
+pub trait knowledge_bases {}
+
+#[cfg(feature = "dialogflow")]
+impl knowledge_bases for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `krb5_config_gcs_uri`")]
+pub trait krb5_config_gcs_uri {}
+
+#[cfg(feature = "dataproc")]
+impl krb5_config_gcs_uri for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `kubernetes_software_config`")]
+pub trait kubernetes_software_config {}
+
+#[cfg(feature = "dataproc")]
+impl kubernetes_software_config for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `label`")]
+pub trait label {}
+
+#[cfg(feature = "chronicle")]
+impl label for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `label_name`")]
+pub trait label_name {}
+
+#[cfg(feature = "network")]
+impl label_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `label_value`")]
+pub trait label_value {}
+
+#[cfg(feature = "network")]
+impl label_value for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `labels`")]
+pub trait labels {}
+
+impl labels for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lake`")]
+pub trait lake {}
+
+#[cfg(feature = "dataplex")]
+impl lake for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `language`")]
+pub trait language {}
+
+#[cfg(feature = "dialogflow")]
+impl language for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `language_code`")]
+pub trait language_code {}
+
+impl language_code for rt::Given {}
+
+#[cfg(feature = "essential")]
+#[diagnostic::on_unimplemented(message = "missing required argument `language_tag`")]
+pub trait language_tag {}
+
+#[cfg(feature = "essential")]
+impl language_tag for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `last_name`")]
+pub trait last_name {}
+
+#[cfg(feature = "apigee")]
+impl last_name for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `launch_parameter`")]
+pub trait launch_parameter {}
+
+#[cfg(feature = "data")]
+impl launch_parameter for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `layer4_config`")]
+pub trait layer4_config {}
+
+#[cfg(feature = "compute")]
+impl layer4_config for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `layer4_configs`")]
+pub trait layer4_configs {}
+
+#[cfg(feature = "compute")]
+impl layer4_configs for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `length`")]
+pub trait length {}
+
+#[cfg(feature = "network")]
+impl length for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `license`")]
+pub trait license {}
+
+#[cfg(feature = "compute")]
+impl license for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `license_config_id`")]
+pub trait license_config_id {}
+
+#[cfg(feature = "discovery")]
+impl license_config_id for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `license_count`")]
+pub trait license_count {}
+
+#[cfg(feature = "discovery")]
+impl license_count for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `license_model`")]
+pub trait license_model {}
+
+#[cfg(feature = "oracle")]
+impl license_model for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `license_type`")]
+pub trait license_type {}
+
+#[cfg(feature = "oracle")]
+impl license_type for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lifetime`")]
+pub trait lifetime {}
+
+#[cfg(feature = "certificate")]
+impl lifetime for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `likelihood_adjustment`")]
+pub trait likelihood_adjustment {}
+
+#[cfg(feature = "data")]
+impl likelihood_adjustment for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `limit_mbps`")]
+pub trait limit_mbps {}
+
+#[cfg(feature = "storage")]
+impl limit_mbps for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lineage_enablement`")]
+pub trait lineage_enablement {}
+
+#[cfg(feature = "data")]
+impl lineage_enablement for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `link`")]
+pub trait link {}
+
+#[cfg(feature = "chronicle")]
+impl link for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `link_id`")]
+pub trait link_id {}
+
+#[cfg(feature = "logging")]
+impl link_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `link_type`")]
+pub trait link_type {}
+
+#[cfg(feature = "compute")]
+impl link_type for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `list_url`")]
+pub trait list_url {}
+
+#[cfg(feature = "storage")]
+impl list_url for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `listing_id`")]
+pub trait listing_id {}
+
+#[cfg(feature = "bigquery")]
+impl listing_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `liveness_check`")]
+pub trait liveness_check {}
+
+#[cfg(feature = "app")]
+impl liveness_check for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `load_balancer`")]
@@ -199,12 +5443,116 @@ pub trait load_balancer {}
 #[cfg(feature = "gkeonprem")]
 impl load_balancer for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `load_balancing_scheme`")]
+pub trait load_balancing_scheme {}
+
+#[cfg(feature = "network")]
+impl load_balancing_scheme for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `local_datas`")]
+pub trait local_datas {}
+
+#[cfg(feature = "dns")]
+impl local_datas for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `local_mount`")]
+pub trait local_mount {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl local_mount for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `local_ssd_count`")]
+pub trait local_ssd_count {}
+
+#[cfg(feature = "container")]
+impl local_ssd_count for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `location`")]
 pub trait location {}
 
-#[cfg(feature = "gkeonprem")]
 impl location for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `location_id`")]
+pub trait location_id {}
+
+impl location_id for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `location_type`")]
+pub trait location_type {}
+
+#[cfg(feature = "dataplex")]
+impl location_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `locations`")]
+pub trait locations {}
+
+impl locations for rt::Given {}
+
+#[cfg(feature = "integration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `locked`")]
+pub trait locked {}
+
+#[cfg(feature = "integration")]
+impl locked for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `log_bucket`")]
+pub trait log_bucket {}
+
+#[cfg(feature = "storage")]
+impl log_bucket for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `log_type`")]
+pub trait log_type {}
+
+impl log_type for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `logging_setting_id`")]
+pub trait logging_setting_id {}
+
+#[cfg(feature = "gemini")]
+impl logging_setting_id for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `logical_view_id`")]
+pub trait logical_view_id {}
+
+#[cfg(feature = "bigtable")]
+impl logical_view_id for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `login_nodes`")]
+pub trait login_nodes {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl login_nodes for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lower_bound`")]
+pub trait lower_bound {}
+
+#[cfg(feature = "data")]
+impl lower_bound for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lower_bound_days`")]
+pub trait lower_bound_days {}
+
+#[cfg(feature = "data")]
+impl lower_bound_days for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `lustre`")]
+pub trait lustre {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl lustre for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `lvp_config`")]
@@ -227,6 +5575,53 @@ pub trait lvp_share_config {}
 #[cfg(feature = "gkeonprem")]
 impl lvp_share_config for rt::Given {}
 
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `machine_config`")]
+pub trait machine_config {}
+
+#[cfg(feature = "database")]
+impl machine_config for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `machine_spec`")]
+pub trait machine_spec {}
+
+#[cfg(feature = "vertex")]
+impl machine_spec for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `machine_type`")]
+pub trait machine_type {}
+
+impl machine_type for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `machine_types`")]
+pub trait machine_types {}
+
+#[cfg(feature = "compute")]
+impl machine_types for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `main_python_file_uri`")]
+pub trait main_python_file_uri {}
+
+#[cfg(feature = "dataproc")]
+impl main_python_file_uri for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `main_r_file_uri`")]
+pub trait main_r_file_uri {}
+
+#[cfg(feature = "dataproc")]
+impl main_r_file_uri for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `main_version_id`")]
+pub trait main_version_id {}
+
+#[cfg(feature = "network")]
+impl main_version_id for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `maintenance_address_cidr_blocks`")]
 pub trait maintenance_address_cidr_blocks {}
@@ -234,26 +5629,830 @@ pub trait maintenance_address_cidr_blocks {}
 #[cfg(feature = "gkeonprem")]
 impl maintenance_address_cidr_blocks for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `maintenance_interval`")]
+pub trait maintenance_interval {}
+
+#[cfg(feature = "container")]
+impl maintenance_interval for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `major_revision_id`")]
+pub trait major_revision_id {}
+
+#[cfg(feature = "cloud")]
+impl major_revision_id for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `managed_folder`")]
+pub trait managed_folder {}
+
+#[cfg(feature = "storage")]
+impl managed_folder for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `managed_zone`")]
+pub trait managed_zone {}
+
+#[cfg(feature = "dns")]
+impl managed_zone for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `management`")]
+pub trait management {}
+
+#[cfg(feature = "gke")]
+impl management for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `management_cidr`")]
+pub trait management_cidr {}
+
+#[cfg(feature = "vmwareengine")]
+impl management_cidr for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `management_cluster`")]
+pub trait management_cluster {}
+
+#[cfg(feature = "vmwareengine")]
+impl management_cluster for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `manual_approvals`")]
+pub trait manual_approvals {}
+
+#[cfg(feature = "privileged")]
+impl manual_approvals for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `map`")]
+pub trait map {}
+
+#[cfg(feature = "certificate")]
+impl map for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mapping_config`")]
+pub trait mapping_config {}
+
+#[cfg(feature = "healthcare")]
+impl mapping_config for rt::Given {}
+
+#[cfg(feature = "billing")]
+#[diagnostic::on_unimplemented(message = "missing required argument `master_billing_account`")]
+pub trait master_billing_account {}
+
+#[cfg(feature = "billing")]
+impl master_billing_account for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `match`")]
+pub trait match_ {}
+
+#[cfg(feature = "compute")]
+impl match_ for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `match_condition`")]
+pub trait match_condition {}
+
+#[cfg(feature = "network")]
+impl match_condition for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `match_rule`")]
+pub trait match_rule {}
+
+#[cfg(feature = "network")]
+impl match_rule for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `match_type`")]
+pub trait match_type {}
+
+#[cfg(feature = "ces")]
+impl match_type for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `matches`")]
+pub trait matches {}
+
+#[cfg(feature = "network")]
+impl matches for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `matching_criteria`")]
+pub trait matching_criteria {}
+
+#[cfg(feature = "eventarc")]
+impl matching_criteria for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `matching_type`")]
+pub trait matching_type {}
+
+#[cfg(feature = "data")]
+impl matching_type for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `matching_uri_prefix`")]
+pub trait matching_uri_prefix {}
+
+#[cfg(feature = "healthcare")]
+impl matching_uri_prefix for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `materialized_view_id`")]
+pub trait materialized_view_id {}
+
+#[cfg(feature = "bigtable")]
+impl materialized_view_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max`")]
+pub trait max {}
+
+#[cfg(feature = "cloud")]
+impl max for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `max_age`")]
+pub trait max_age {}
+
+impl max_age for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_concurrent_run_count`")]
+pub trait max_concurrent_run_count {}
+
+#[cfg(feature = "colab")]
+impl max_concurrent_run_count for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_duration`")]
+pub trait max_duration {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl max_duration for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_failures_per_hour`")]
+pub trait max_failures_per_hour {}
+
+#[cfg(feature = "dataproc")]
+impl max_failures_per_hour for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_failures_total`")]
+pub trait max_failures_total {}
+
+#[cfg(feature = "dataproc")]
+impl max_failures_total for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_findings`")]
+pub trait max_findings {}
+
+#[cfg(feature = "data")]
+impl max_findings for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_findings_per_item`")]
+pub trait max_findings_per_item {}
+
+#[cfg(feature = "data")]
+impl max_findings_per_item for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_findings_per_request`")]
+pub trait max_findings_per_request {}
+
+#[cfg(feature = "data")]
+impl max_findings_per_request for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `max_instances`")]
+pub trait max_instances {}
+
+impl max_instances for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `max_node_count`")]
+pub trait max_node_count {}
+
+impl max_node_count for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_nodes`")]
+pub trait max_nodes {}
+
+#[cfg(feature = "bigtable")]
+impl max_nodes for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_pods_constraint`")]
+pub trait max_pods_constraint {}
+
+#[cfg(feature = "container")]
+impl max_pods_constraint for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_pods_per_node`")]
+pub trait max_pods_per_node {}
+
+#[cfg(feature = "container")]
+impl max_pods_per_node for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `max_replicas`")]
 pub trait max_replicas {}
 
-#[cfg(feature = "gkeonprem")]
 impl max_replicas for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_request_duration`")]
+pub trait max_request_duration {}
+
+#[cfg(feature = "privileged")]
+impl max_request_duration for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_retention_days`")]
+pub trait max_retention_days {}
+
+#[cfg(feature = "compute")]
+impl max_retention_days for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `max_shared_clients_per_gpu`")]
+pub trait max_shared_clients_per_gpu {}
+
+#[cfg(feature = "container")]
+impl max_shared_clients_per_gpu for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `maximum`")]
+pub trait maximum {}
+
+#[cfg(feature = "container")]
+impl maximum for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `member`")]
+pub trait member {}
+
+impl member for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `members`")]
+pub trait members {}
+
+impl members for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `membership`")]
+pub trait membership {}
+
+#[cfg(feature = "gke")]
+impl membership for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `membership_binding_id`")]
+pub trait membership_binding_id {}
+
+#[cfg(feature = "gke")]
+impl membership_binding_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `membership_id`")]
+pub trait membership_id {}
+
+#[cfg(feature = "gke")]
+impl membership_id for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `memory_bytes`")]
+pub trait memory_bytes {}
+
+#[cfg(feature = "managed")]
+impl memory_bytes for rt::Given {}
+
+#[cfg(feature = "composer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `memory_gb`")]
+pub trait memory_gb {}
+
+#[cfg(feature = "composer")]
+impl memory_gb for rt::Given {}
+
+#[cfg(feature = "redis")]
+#[diagnostic::on_unimplemented(message = "missing required argument `memory_size_gb`")]
+pub trait memory_size_gb {}
+
+#[cfg(feature = "redis")]
+impl memory_size_gb for rt::Given {}
+
+#[cfg(feature = "memcache")]
+#[diagnostic::on_unimplemented(message = "missing required argument `memory_size_mb`")]
+pub trait memory_size_mb {}
+
+#[cfg(feature = "memcache")]
+impl memory_size_mb for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `merge_config`")]
+pub trait merge_config {}
+
+#[cfg(feature = "healthcare")]
+impl merge_config for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mesh_uid`")]
+pub trait mesh_uid {}
+
+#[cfg(feature = "monitoring")]
+impl mesh_uid for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `message_bus`")]
+pub trait message_bus {}
+
+#[cfg(feature = "eventarc")]
+impl message_bus for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `message_bus_id`")]
+pub trait message_bus_id {}
+
+#[cfg(feature = "eventarc")]
+impl message_bus_id for rt::Given {}
+
+#[cfg(feature = "sourcerepo")]
+#[diagnostic::on_unimplemented(message = "missing required argument `message_format`")]
+pub trait message_format {}
+
+#[cfg(feature = "sourcerepo")]
+impl message_format for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `metadata`")]
+pub trait metadata {}
+
+impl metadata for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metadata_fields`")]
+pub trait metadata_fields {}
+
+#[cfg(feature = "storage")]
+impl metadata_fields for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metadata_label_match_criteria`")]
+pub trait metadata_label_match_criteria {}
+
+#[cfg(feature = "network")]
+impl metadata_label_match_criteria for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metadata_label_matcher`")]
+pub trait metadata_label_matcher {}
+
+#[cfg(feature = "network")]
+impl metadata_label_matcher for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metadata_schema_uri`")]
+pub trait metadata_schema_uri {}
+
+#[cfg(feature = "vertex")]
+impl metadata_schema_uri for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metastore_type`")]
+pub trait metastore_type {}
+
+#[cfg(feature = "dataproc")]
+impl metastore_type for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `method`")]
+pub trait method {}
+
+#[cfg(feature = "iap")]
+impl method for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `method_types`")]
+pub trait method_types {}
+
+impl method_types for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `metric_kind`")]
+pub trait metric_kind {}
+
+impl metric_kind for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metric_name`")]
+pub trait metric_name {}
+
+#[cfg(feature = "vertex")]
+impl metric_name for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metric_source`")]
+pub trait metric_source {}
+
+#[cfg(feature = "dataproc")]
+impl metric_source for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metrics`")]
+pub trait metrics {}
+
+#[cfg(feature = "dataproc")]
+impl metrics for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `metrics_scope`")]
+pub trait metrics_scope {}
+
+#[cfg(feature = "monitoring")]
+impl metrics_scope for rt::Given {}
+
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `migration_job_id`")]
+pub trait migration_job_id {}
+
+#[cfg(feature = "database")]
+impl migration_job_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mime_type`")]
+pub trait mime_type {}
+
+#[cfg(feature = "ces")]
+impl mime_type for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `min`")]
+pub trait min {}
+
+#[cfg(feature = "cloud")]
+impl min for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `min_node_count`")]
+pub trait min_node_count {}
+
+impl min_node_count for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `min_nodes`")]
+pub trait min_nodes {}
+
+#[cfg(feature = "bigtable")]
+impl min_nodes for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `min_replica_count`")]
+pub trait min_replica_count {}
+
+#[cfg(feature = "vertex")]
+impl min_replica_count for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `min_replicas`")]
 pub trait min_replicas {}
 
-#[cfg(feature = "gkeonprem")]
 impl min_replicas for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `min_required_replicas`")]
+pub trait min_required_replicas {}
+
+#[cfg(feature = "compute")]
+impl min_required_replicas for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `min_wait_duration`")]
+pub trait min_wait_duration {}
+
+#[cfg(feature = "os")]
+impl min_wait_duration for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `minimal_action`")]
+pub trait minimal_action {}
+
+#[cfg(feature = "compute")]
+impl minimal_action for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `minutes`")]
+pub trait minutes {}
+
+#[cfg(feature = "storage")]
+impl minutes for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirrored_resources`")]
+pub trait mirrored_resources {}
+
+#[cfg(feature = "compute")]
+impl mirrored_resources for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_deployment_group`")]
+pub trait mirroring_deployment_group {}
+
+#[cfg(feature = "network")]
+impl mirroring_deployment_group for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_deployment_group_id`")]
+pub trait mirroring_deployment_group_id {}
+
+#[cfg(feature = "network")]
+impl mirroring_deployment_group_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_deployment_id`")]
+pub trait mirroring_deployment_id {}
+
+#[cfg(feature = "network")]
+impl mirroring_deployment_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_endpoint_group`")]
+pub trait mirroring_endpoint_group {}
+
+#[cfg(feature = "network")]
+impl mirroring_endpoint_group for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_endpoint_group_id`")]
+pub trait mirroring_endpoint_group_id {}
+
+#[cfg(feature = "network")]
+impl mirroring_endpoint_group_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mirroring_endpoint_id`")]
+pub trait mirroring_endpoint_id {}
+
+#[cfg(feature = "network")]
+impl mirroring_endpoint_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `modality_type`")]
+pub trait modality_type {}
+
+#[cfg(feature = "ces")]
+impl modality_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `mode`")]
+pub trait mode {}
+
+impl mode for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `model_id`")]
+pub trait model_id {}
+
+impl model_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `model_settings`")]
+pub trait model_settings {}
+
+#[cfg(feature = "ces")]
+impl model_settings for rt::Given {}
+
+#[cfg(feature = "filestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `modes`")]
+pub trait modes {}
+
+#[cfg(feature = "filestore")]
+impl modes for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `module_id`")]
+pub trait module_id {}
+
+#[cfg(feature = "monitoring")]
+impl module_id for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `module_name`")]
+pub trait module_name {}
+
+#[cfg(feature = "securityposture")]
+impl module_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `month`")]
+pub trait month {}
+
+impl month for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `monthly_backup_limit`")]
+pub trait monthly_backup_limit {}
+
+#[cfg(feature = "netapp")]
+impl monthly_backup_limit for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `mount_path`")]
+pub trait mount_path {}
+
+impl mount_path for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_consumer_association`")]
+pub trait multicast_consumer_association {}
+
+#[cfg(feature = "network")]
+impl multicast_consumer_association for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_consumer_association_id`")]
+pub trait multicast_consumer_association_id {}
+
+#[cfg(feature = "network")]
+impl multicast_consumer_association_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_domain`")]
+pub trait multicast_domain {}
+
+#[cfg(feature = "network")]
+impl multicast_domain for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_domain_activation`")]
+pub trait multicast_domain_activation {}
+
+#[cfg(feature = "network")]
+impl multicast_domain_activation for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_domain_activation_id`")]
+pub trait multicast_domain_activation_id {}
+
+#[cfg(feature = "network")]
+impl multicast_domain_activation_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_domain_group_id`")]
+pub trait multicast_domain_group_id {}
+
+#[cfg(feature = "network")]
+impl multicast_domain_group_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_domain_id`")]
+pub trait multicast_domain_id {}
+
+#[cfg(feature = "network")]
+impl multicast_domain_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_consumer_activation_id`")]
+pub trait multicast_group_consumer_activation_id {}
+
+#[cfg(feature = "network")]
+impl multicast_group_consumer_activation_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_producer_activation_id`")]
+pub trait multicast_group_producer_activation_id {}
+
+#[cfg(feature = "network")]
+impl multicast_group_producer_activation_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_range`")]
+pub trait multicast_group_range {}
+
+#[cfg(feature = "network")]
+impl multicast_group_range for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_range_activation`")]
+pub trait multicast_group_range_activation {}
+
+#[cfg(feature = "network")]
+impl multicast_group_range_activation for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_range_activation_id`")]
+pub trait multicast_group_range_activation_id {}
+
+#[cfg(feature = "network")]
+impl multicast_group_range_activation_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_group_range_id`")]
+pub trait multicast_group_range_id {}
+
+#[cfg(feature = "network")]
+impl multicast_group_range_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_producer_association`")]
+pub trait multicast_producer_association {}
+
+#[cfg(feature = "network")]
+impl multicast_producer_association for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicast_producer_association_id`")]
+pub trait multicast_producer_association_id {}
+
+#[cfg(feature = "network")]
+impl multicast_producer_association_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `multicloud_data_transfer_config`")]
+pub trait multicloud_data_transfer_config {}
+
+#[cfg(feature = "network")]
+impl multicloud_data_transfer_config for rt::Given {}
+
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mute_config_id`")]
+pub trait mute_config_id {}
+
+#[cfg(feature = "scc")]
+impl mute_config_id for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `mysql_databases`")]
+pub trait mysql_databases {}
+
+#[cfg(feature = "datastream")]
+impl mysql_databases for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `name`")]
 pub trait name {}
 
-#[cfg(feature = "gkeonprem")]
 impl name for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `name_pattern`")]
+pub trait name_pattern {}
+
+#[cfg(feature = "binary")]
+impl name_pattern for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `name_servers`")]
+pub trait name_servers {}
+
+#[cfg(feature = "clouddomains")]
+impl name_servers for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `namespace`")]
+pub trait namespace {}
+
+impl namespace for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `namespace_id`")]
+pub trait namespace_id {}
+
+impl namespace_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `namespaced_names`")]
+pub trait namespaced_names {}
+
+#[cfg(feature = "gke")]
+impl namespaced_names for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `namespaces`")]
+pub trait namespaces {}
+
+#[cfg(feature = "gke")]
+impl namespaces for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `nanos`")]
+pub trait nanos {}
+
+#[cfg(feature = "storage")]
+impl nanos for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `nat_ips`")]
+pub trait nat_ips {}
+
+#[cfg(feature = "compute")]
+impl nat_ips for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `nat_subnets`")]
+pub trait nat_subnets {}
+
+#[cfg(feature = "compute")]
+impl nat_subnets for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `net_bios_prefix`")]
+pub trait net_bios_prefix {}
+
+#[cfg(feature = "netapp")]
+impl net_bios_prefix for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `netmask`")]
@@ -262,12 +6461,128 @@ pub trait netmask {}
 #[cfg(feature = "gkeonprem")]
 impl netmask for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network`")]
+pub trait network {}
+
+impl network for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `network_attachment`")]
+pub trait network_attachment {}
+
+impl network_attachment for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `network_config`")]
 pub trait network_config {}
 
-#[cfg(feature = "gkeonprem")]
 impl network_config for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_configs`")]
+pub trait network_configs {}
+
+#[cfg(feature = "managed")]
+impl network_configs for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_endpoint_group`")]
+pub trait network_endpoint_group {}
+
+#[cfg(feature = "compute")]
+impl network_endpoint_group for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_endpoint_type`")]
+pub trait network_endpoint_type {}
+
+#[cfg(feature = "compute")]
+impl network_endpoint_type for rt::Given {}
+
+#[cfg(feature = "edgenetwork")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_id`")]
+pub trait network_id {}
+
+#[cfg(feature = "edgenetwork")]
+impl network_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_interface`")]
+pub trait network_interface {}
+
+#[cfg(feature = "compute")]
+impl network_interface for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_settings`")]
+pub trait network_settings {}
+
+#[cfg(feature = "app")]
+impl network_settings for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `network_tier`")]
+pub trait network_tier {}
+
+impl network_tier for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `network_url`")]
+pub trait network_url {}
+
+#[cfg(feature = "dns")]
+impl network_url for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `networking`")]
+pub trait networking {}
+
+impl networking for rt::Given {}
+
+#[cfg(feature = "filestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `networks`")]
+pub trait networks {}
+
+#[cfg(feature = "filestore")]
+impl networks for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `new_tab`")]
+pub trait new_tab {}
+
+#[cfg(feature = "chronicle")]
+impl new_tab for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `new_value`")]
+pub trait new_value {}
+
+#[cfg(feature = "data")]
+impl new_value for rt::Given {}
+
+#[cfg(feature = "assured")]
+#[diagnostic::on_unimplemented(message = "missing required argument `next_rotation_time`")]
+pub trait next_rotation_time {}
+
+#[cfg(feature = "assured")]
+impl next_rotation_time for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `nfs_datastore`")]
+pub trait nfs_datastore {}
+
+#[cfg(feature = "vmwareengine")]
+impl nfs_datastore for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_affinity`")]
+pub trait node_affinity {}
+
+#[cfg(feature = "container")]
+impl node_affinity for rt::Given {}
+
+#[cfg(feature = "memcache")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_config`")]
+pub trait node_config {}
+
+#[cfg(feature = "memcache")]
+impl node_config for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `node_configs`")]
@@ -276,12 +6591,286 @@ pub trait node_configs {}
 #[cfg(feature = "gkeonprem")]
 impl node_configs for rt::Given {}
 
+#[diagnostic::on_unimplemented(message = "missing required argument `node_count`")]
+pub trait node_count {}
+
+impl node_count for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_group`")]
+pub trait node_group {}
+
+#[cfg(feature = "dataproc")]
+impl node_group for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_group_uri`")]
+pub trait node_group_uri {}
+
+#[cfg(feature = "dataproc")]
+impl node_group_uri for rt::Given {}
+
+#[cfg(feature = "edgecontainer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_location`")]
+pub trait node_location {}
+
+#[cfg(feature = "edgecontainer")]
+impl node_location for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_pool`")]
+pub trait node_pool {}
+
+#[cfg(feature = "dataproc")]
+impl node_pool for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `node_pool_config`")]
 pub trait node_pool_config {}
 
 #[cfg(feature = "gkeonprem")]
 impl node_pool_config for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_set_ids`")]
+pub trait node_set_ids {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl node_set_ids for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_sets`")]
+pub trait node_sets {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl node_sets for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_template`")]
+pub trait node_template {}
+
+#[cfg(feature = "compute")]
+impl node_template for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `node_type_id`")]
+pub trait node_type_id {}
+
+#[cfg(feature = "vmwareengine")]
+impl node_type_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `note`")]
+pub trait note {}
+
+#[cfg(feature = "container")]
+impl note for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `note_name`")]
+pub trait note_name {}
+
+#[cfg(feature = "container")]
+impl note_name for rt::Given {}
+
+#[cfg(feature = "binary")]
+#[diagnostic::on_unimplemented(message = "missing required argument `note_reference`")]
+pub trait note_reference {}
+
+#[cfg(feature = "binary")]
+impl note_reference for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `notebook`")]
+pub trait notebook {}
+
+#[cfg(feature = "dataplex")]
+impl notebook for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `notebook_execution_job`")]
+pub trait notebook_execution_job {}
+
+#[cfg(feature = "colab")]
+impl notebook_execution_job for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `notebook_runtime_template`")]
+pub trait notebook_runtime_template {}
+
+#[cfg(feature = "colab")]
+impl notebook_runtime_template for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `notebook_runtime_template_resource_name`")]
+pub trait notebook_runtime_template_resource_name {}
+
+#[cfg(feature = "colab")]
+impl notebook_runtime_template_resource_name for rt::Given {}
+
+#[cfg(feature = "essential")]
+#[diagnostic::on_unimplemented(message = "missing required argument `notification_category_subscriptions`")]
+pub trait notification_category_subscriptions {}
+
+#[cfg(feature = "essential")]
+impl notification_category_subscriptions for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `num_finite_buckets`")]
+pub trait num_finite_buckets {}
+
+#[cfg(feature = "logging")]
+impl num_finite_buckets for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `num_retries`")]
+pub trait num_retries {}
+
+#[cfg(feature = "compute")]
+impl num_retries for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `number`")]
+pub trait number {}
+
+#[cfg(feature = "bigtable")]
+impl number for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth2_client_id`")]
+pub trait oauth2_client_id {}
+
+#[cfg(feature = "app")]
+impl oauth2_client_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth2_client_secret`")]
+pub trait oauth2_client_secret {}
+
+#[cfg(feature = "app")]
+impl oauth2_client_secret for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth_client_credential_id`")]
+pub trait oauth_client_credential_id {}
+
+#[cfg(feature = "iam")]
+impl oauth_client_credential_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth_client_id`")]
+pub trait oauth_client_id {}
+
+#[cfg(feature = "iam")]
+impl oauth_client_id for rt::Given {}
+
+#[cfg(feature = "looker")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth_config`")]
+pub trait oauth_config {}
+
+#[cfg(feature = "looker")]
+impl oauth_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth_grant_type`")]
+pub trait oauth_grant_type {}
+
+impl oauth_grant_type for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauth_token_secret_version`")]
+pub trait oauth_token_secret_version {}
+
+#[cfg(feature = "developer")]
+impl oauth_token_secret_version for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oauthclient`")]
+pub trait oauthclient {}
+
+#[cfg(feature = "iam")]
+impl oauthclient for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `object`")]
+pub trait object {}
+
+impl object for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `object_filter`")]
+pub trait object_filter {}
+
+#[cfg(feature = "datastream")]
+impl object_filter for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `object_id`")]
+pub trait object_id {}
+
+#[cfg(feature = "privateca")]
+impl object_id for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `object_id_path`")]
+pub trait object_id_path {}
+
+#[cfg(feature = "privateca")]
+impl object_id_path for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `object_name`")]
+pub trait object_name {}
+
+#[cfg(feature = "datastream")]
+impl object_name for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `objects`")]
+pub trait objects {}
+
+#[cfg(feature = "datastream")]
+impl objects for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `odb_network_id`")]
+pub trait odb_network_id {}
+
+#[cfg(feature = "oracle")]
+impl odb_network_id for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `odb_subnet`")]
+pub trait odb_subnet {}
+
+#[cfg(feature = "oracle")]
+impl odb_subnet for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `odb_subnet_id`")]
+pub trait odb_subnet_id {}
+
+#[cfg(feature = "oracle")]
+impl odb_subnet_id for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `odbnetwork`")]
+pub trait odbnetwork {}
+
+#[cfg(feature = "oracle")]
+impl odbnetwork for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `offset`")]
+pub trait offset {}
+
+#[cfg(feature = "logging")]
+impl offset for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oidc_config`")]
+pub trait oidc_config {}
+
+#[cfg(feature = "container")]
+impl oidc_config for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `on_prem_version`")]
@@ -290,6 +6879,146 @@ pub trait on_prem_version {}
 #[cfg(feature = "gkeonprem")]
 impl on_prem_version for rt::Given {}
 
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `op`")]
+pub trait op {}
+
+#[cfg(feature = "gke")]
+impl op for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `open_api_schema`")]
+pub trait open_api_schema {}
+
+#[cfg(feature = "ces")]
+impl open_api_schema for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `operation`")]
+pub trait operation {}
+
+#[cfg(feature = "managed")]
+impl operation for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `operator`")]
+pub trait operator {}
+
+impl operator for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `oracle_schemas`")]
+pub trait oracle_schemas {}
+
+#[cfg(feature = "datastream")]
+impl oracle_schemas for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `orchestrated_resource`")]
+pub trait orchestrated_resource {}
+
+#[cfg(feature = "os")]
+impl orchestrated_resource for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `org`")]
+pub trait org {}
+
+#[cfg(feature = "apigee")]
+impl org for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `org_id`")]
+pub trait org_id {}
+
+impl org_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `organization`")]
+pub trait organization {}
+
+impl organization for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `organization_id`")]
+pub trait organization_id {}
+
+impl organization_id for rt::Given {}
+
+#[cfg(feature = "resource")]
+#[diagnostic::on_unimplemented(message = "missing required argument `origin`")]
+pub trait origin {}
+
+#[cfg(feature = "resource")]
+impl origin for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `origin_address`")]
+pub trait origin_address {}
+
+#[cfg(feature = "network")]
+impl origin_address for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `origin_region`")]
+pub trait origin_region {}
+
+#[cfg(feature = "network")]
+impl origin_region for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `original_column`")]
+pub trait original_column {}
+
+#[cfg(feature = "chronicle")]
+impl original_column for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `os_policies`")]
+pub trait os_policies {}
+
+#[cfg(feature = "os")]
+impl os_policies for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `os_short_name`")]
+pub trait os_short_name {}
+
+#[cfg(feature = "os")]
+impl os_short_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `os_type`")]
+pub trait os_type {}
+
+impl os_type for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `output`")]
+pub trait output {}
+
+#[cfg(feature = "dialogflow")]
+impl output for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `output_config`")]
+pub trait output_config {}
+
+#[cfg(feature = "data")]
+impl output_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `output_path`")]
+pub trait output_path {}
+
+impl output_path for rt::Given {}
+
+#[cfg(feature = "spanner")]
+#[diagnostic::on_unimplemented(message = "missing required argument `overrides`")]
+pub trait overrides {}
+
+#[cfg(feature = "spanner")]
+impl overrides for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `package_name`")]
+pub trait package_name {}
+
+impl package_name for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `package_repo_excluded`")]
 pub trait package_repo_excluded {}
@@ -297,26 +7026,514 @@ pub trait package_repo_excluded {}
 #[cfg(feature = "gkeonprem")]
 impl package_repo_excluded for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "parameter")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter`")]
+pub trait parameter {}
+
+#[cfg(feature = "parameter")]
+impl parameter for rt::Given {}
+
+#[cfg(feature = "parameter")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_data`")]
+pub trait parameter_data {}
+
+#[cfg(feature = "parameter")]
+impl parameter_data for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_group_name`")]
+pub trait parameter_group_name {}
+
+#[cfg(feature = "firebase")]
+impl parameter_group_name for rt::Given {}
+
+#[cfg(feature = "parameter")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_id`")]
+pub trait parameter_id {}
+
+#[cfg(feature = "parameter")]
+impl parameter_id for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_name`")]
+pub trait parameter_name {}
+
+#[cfg(feature = "firebase")]
+impl parameter_name for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_value`")]
+pub trait parameter_value {}
+
+#[cfg(feature = "cloud")]
+impl parameter_value for rt::Given {}
+
+#[cfg(feature = "parameter")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parameter_version_id`")]
+pub trait parameter_version_id {}
+
+#[cfg(feature = "parameter")]
+impl parameter_version_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `params`")]
+pub trait params {}
+
+#[cfg(feature = "bigquery")]
+impl params for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `parent`")]
+pub trait parent {}
+
+impl parent for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `parent_connection`")]
+pub trait parent_connection {}
+
+impl parent_connection for rt::Given {}
+
+#[cfg(feature = "folders")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parent_id`")]
+pub trait parent_id {}
+
+#[cfg(feature = "folders")]
+impl parent_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parent_prefix`")]
+pub trait parent_prefix {}
+
+#[cfg(feature = "compute")]
+impl parent_prefix for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `part_to_extract`")]
+pub trait part_to_extract {}
+
+#[cfg(feature = "data")]
+impl part_to_extract for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `partition_id`")]
+pub trait partition_id {}
+
+#[cfg(feature = "data")]
+impl partition_id for rt::Given {}
+
+#[cfg(feature = "hypercomputecluster")]
+#[diagnostic::on_unimplemented(message = "missing required argument `partitions`")]
+pub trait partitions {}
+
+#[cfg(feature = "hypercomputecluster")]
+impl partitions for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `parts`")]
+pub trait parts {}
+
+#[cfg(feature = "dialogflow")]
+impl parts for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `password`")]
+pub trait password {}
+
+impl password for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `patch_deployment_id`")]
+pub trait patch_deployment_id {}
+
+#[cfg(feature = "os")]
+impl patch_deployment_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `patch_mode`")]
+pub trait patch_mode {}
+
+#[cfg(feature = "container")]
+impl patch_mode for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `path`")]
 pub trait path {}
 
-#[cfg(feature = "gkeonprem")]
 impl path for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[diagnostic::on_unimplemented(message = "missing required argument `path_matcher`")]
+pub trait path_matcher {}
+
+impl path_matcher for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `paths`")]
+pub trait paths {}
+
+#[cfg(feature = "compute")]
+impl paths for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `pattern`")]
+pub trait pattern {}
+
+impl pattern for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `payload`")]
+pub trait payload {}
+
+#[cfg(feature = "service")]
+impl payload for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `payload_format`")]
+pub trait payload_format {}
+
+#[cfg(feature = "storage")]
+impl payload_format for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `peer_asn`")]
+pub trait peer_asn {}
+
+#[cfg(feature = "compute")]
+impl peer_asn for rt::Given {}
+
+#[cfg(feature = "filestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `peer_instance`")]
+pub trait peer_instance {}
+
+#[cfg(feature = "filestore")]
+impl peer_instance for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `peer_network`")]
+pub trait peer_network {}
+
+impl peer_network for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `peer_network_type`")]
+pub trait peer_network_type {}
+
+#[cfg(feature = "vmwareengine")]
+impl peer_network_type for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `peered_network`")]
+pub trait peered_network {}
+
+#[cfg(feature = "cloudbuild")]
+impl peered_network for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `peering`")]
+pub trait peering {}
+
+impl peering for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `peering_config`")]
+pub trait peering_config {}
+
+#[cfg(feature = "apigee")]
+impl peering_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `pem_certificate`")]
+pub trait pem_certificate {}
+
+impl pem_certificate for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `per_partition_bytes`")]
+pub trait per_partition_bytes {}
+
+#[cfg(feature = "pubsub")]
+impl per_partition_bytes for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `percent`")]
+pub trait percent {}
+
+impl percent for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `percentage`")]
+pub trait percentage {}
+
+impl percentage for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `percentages`")]
+pub trait percentages {}
+
+#[cfg(feature = "clouddeploy")]
+impl percentages for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `perimeter`")]
+pub trait perimeter {}
+
+#[cfg(feature = "access")]
+impl perimeter for rt::Given {}
+
+#[cfg(feature = "access")]
+#[diagnostic::on_unimplemented(message = "missing required argument `perimeter_name`")]
+pub trait perimeter_name {}
+
+#[cfg(feature = "access")]
+impl perimeter_name for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `periodicity`")]
+pub trait periodicity {}
+
+#[cfg(feature = "monitoring")]
+impl periodicity for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `permanent_object_deletion_enabled`")]
+pub trait permanent_object_deletion_enabled {}
+
+#[cfg(feature = "storage")]
+impl permanent_object_deletion_enabled for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `permissions`")]
+pub trait permissions {}
+
+impl permissions for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `phase_configs`")]
+pub trait phase_configs {}
+
+#[cfg(feature = "clouddeploy")]
+impl phase_configs for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `phase_id`")]
+pub trait phase_id {}
+
+#[cfg(feature = "clouddeploy")]
+impl phase_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `phone_number`")]
+pub trait phone_number {}
+
+impl phone_number for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `phrase`")]
+pub trait phrase {}
+
+#[cfg(feature = "discovery")]
+impl phrase for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pings_count`")]
+pub trait pings_count {}
+
+#[cfg(feature = "monitoring")]
+impl pings_count for rt::Given {}
+
+#[cfg(feature = "eventarc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pipeline_id`")]
+pub trait pipeline_id {}
+
+#[cfg(feature = "eventarc")]
+impl pipeline_id for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `placement`")]
+pub trait placement {}
+
+#[cfg(feature = "dataproc")]
+impl placement for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `plain_text`")]
+pub trait plain_text {}
+
+#[cfg(feature = "iam")]
+impl plain_text for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `plaintext`")]
+pub trait plaintext {}
+
+impl plaintext for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `plan`")]
+pub trait plan {}
+
+impl plan for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `platform_version`")]
+pub trait platform_version {}
+
+#[cfg(feature = "container")]
+impl platform_version for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `plugin`")]
+pub trait plugin {}
+
+#[cfg(feature = "apihub")]
+impl plugin for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `plugin_id`")]
+pub trait plugin_id {}
+
+#[cfg(feature = "apihub")]
+impl plugin_id for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `plugin_instance`")]
+pub trait plugin_instance {}
+
+#[cfg(feature = "network")]
+impl plugin_instance for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `plugin_instance_id`")]
+pub trait plugin_instance_id {}
+
+#[cfg(feature = "apihub")]
+impl plugin_instance_id for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `pod_address_cidr_blocks`")]
 pub trait pod_address_cidr_blocks {}
 
-#[cfg(feature = "gkeonprem")]
 impl pod_address_cidr_blocks for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pod_range_names`")]
+pub trait pod_range_names {}
+
+#[cfg(feature = "container")]
+impl pod_range_names for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `point_in_time`")]
+pub trait point_in_time {}
+
+#[cfg(feature = "alloydb")]
+impl point_in_time for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policies`")]
+pub trait policies {}
+
+#[cfg(feature = "securityposture")]
+impl policies for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `policy`")]
+pub trait policy {}
+
+impl policy for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_binding_id`")]
+pub trait policy_binding_id {}
+
+#[cfg(feature = "iam")]
+impl policy_binding_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_controller_hub_config`")]
+pub trait policy_controller_hub_config {}
+
+#[cfg(feature = "gke")]
+impl policy_controller_hub_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_data`")]
+pub trait policy_data {}
+
+impl policy_data for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_id`")]
+pub trait policy_id {}
+
+impl policy_id for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_orchestrator_id`")]
+pub trait policy_orchestrator_id {}
+
+#[cfg(feature = "os")]
+impl policy_orchestrator_id for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_rules`")]
+pub trait policy_rules {}
+
+#[cfg(feature = "securityposture")]
+impl policy_rules for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_scope`")]
+pub trait policy_scope {}
+
+#[cfg(feature = "ces")]
+impl policy_scope for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_set_id`")]
+pub trait policy_set_id {}
+
+#[cfg(feature = "securityposture")]
+impl policy_set_id for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_sets`")]
+pub trait policy_sets {}
+
+#[cfg(feature = "securityposture")]
+impl policy_sets for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_tag`")]
+pub trait policy_tag {}
+
+impl policy_tag for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_type`")]
+pub trait policy_type {}
+
+#[cfg(feature = "iap")]
+impl policy_type for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `policy_uri`")]
+pub trait policy_uri {}
+
+#[cfg(feature = "dataproc")]
+impl policy_uri for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `polling_interval`")]
+pub trait polling_interval {}
+
+#[cfg(feature = "datastream")]
+impl polling_interval for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `pool`")]
 pub trait pool {}
 
-#[cfg(feature = "gkeonprem")]
 impl pool for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pool_provisioned_capacity_gb`")]
+pub trait pool_provisioned_capacity_gb {}
+
+#[cfg(feature = "compute")]
+impl pool_provisioned_capacity_gb for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pool_provisioned_throughput`")]
+pub trait pool_provisioned_throughput {}
+
+#[cfg(feature = "compute")]
+impl pool_provisioned_throughput for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `port`")]
+pub trait port {}
+
+impl port for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `port_config`")]
@@ -325,17 +7542,2473 @@ pub trait port_config {}
 #[cfg(feature = "gkeonprem")]
 impl port_config for rt::Given {}
 
+#[diagnostic::on_unimplemented(message = "missing required argument `ports`")]
+pub trait ports {}
+
+impl ports for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `possible_values`")]
+pub trait possible_values {}
+
+#[cfg(feature = "document")]
+impl possible_values for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `post_conditions`")]
+pub trait post_conditions {}
+
+#[cfg(feature = "gke")]
+impl post_conditions for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `postal_address`")]
+pub trait postal_address {}
+
+#[cfg(feature = "clouddomains")]
+impl postal_address for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `postgresql_schemas`")]
+pub trait postgresql_schemas {}
+
+#[cfg(feature = "datastream")]
+impl postgresql_schemas for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `posture_deployment_id`")]
+pub trait posture_deployment_id {}
+
+#[cfg(feature = "securityposture")]
+impl posture_deployment_id for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `posture_id`")]
+pub trait posture_id {}
+
+#[cfg(feature = "securityposture")]
+impl posture_id for rt::Given {}
+
+#[cfg(feature = "securityposture")]
+#[diagnostic::on_unimplemented(message = "missing required argument `posture_revision_id`")]
+pub trait posture_revision_id {}
+
+#[cfg(feature = "securityposture")]
+impl posture_revision_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pre_shared_keys`")]
+pub trait pre_shared_keys {}
+
+#[cfg(feature = "compute")]
+impl pre_shared_keys for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `predefined_rollout_plan`")]
+pub trait predefined_rollout_plan {}
+
+#[cfg(feature = "compute")]
+impl predefined_rollout_plan for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `predicate`")]
+pub trait predicate {}
+
+impl predicate for rt::Given {}
+
+#[cfg(feature = "migration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `preference_set_id`")]
+pub trait preference_set_id {}
+
+#[cfg(feature = "migration")]
+impl preference_set_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `preferred_value`")]
+pub trait preferred_value {}
+
+#[cfg(feature = "cloud")]
+impl preferred_value for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `prefix`")]
+pub trait prefix {}
+
+#[cfg(feature = "network")]
+impl prefix for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `primary`")]
+pub trait primary {}
+
+#[cfg(feature = "dns")]
+impl primary for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `primary_cluster_name`")]
+pub trait primary_cluster_name {}
+
+#[cfg(feature = "alloydb")]
+impl primary_cluster_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `primary_disk`")]
+pub trait primary_disk {}
+
+#[cfg(feature = "compute")]
+impl primary_disk for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `primary_subnet`")]
+pub trait primary_subnet {}
+
+#[cfg(feature = "managed")]
+impl primary_subnet for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `primitive_transformation`")]
+pub trait primitive_transformation {}
+
+#[cfg(feature = "data")]
+impl primitive_transformation for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `principal`")]
+pub trait principal {}
+
+impl principal for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `principal_access_boundary_policy_id`")]
+pub trait principal_access_boundary_policy_id {}
+
+#[cfg(feature = "iam")]
+impl principal_access_boundary_policy_id for rt::Given {}
+
+#[cfg(feature = "beyondcorp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `principal_info`")]
+pub trait principal_info {}
+
+#[cfg(feature = "beyondcorp")]
+impl principal_info for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `principals`")]
+pub trait principals {}
+
+#[cfg(feature = "privileged")]
+impl principals for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `priority`")]
+pub trait priority {}
+
+impl priority for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `privacy`")]
+pub trait privacy {}
+
+#[cfg(feature = "clouddomains")]
+impl privacy for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `private_connection`")]
+pub trait private_connection {}
+
+impl private_connection for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `private_connection_id`")]
+pub trait private_connection_id {}
+
+impl private_connection_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `private_key`")]
+pub trait private_key {}
+
+impl private_key for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `privileged_access`")]
+pub trait privileged_access {}
+
+#[cfg(feature = "privileged")]
+impl privileged_access for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `process_interval`")]
+pub trait process_interval {}
+
+#[cfg(feature = "chronicle")]
+impl process_interval for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `processor`")]
+pub trait processor {}
+
+#[cfg(feature = "document")]
+impl processor for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `profile`")]
+pub trait profile {}
+
+#[cfg(feature = "apigee")]
+impl profile for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `profile_assessment_configs`")]
+pub trait profile_assessment_configs {}
+
+#[cfg(feature = "apigee")]
+impl profile_assessment_configs for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `profile_id`")]
+pub trait profile_id {}
+
+#[cfg(feature = "apigee")]
+impl profile_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `project`")]
+pub trait project {}
+
+impl project for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `project_display_name`")]
+pub trait project_display_name {}
+
+#[cfg(feature = "cloud")]
+impl project_display_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `project_id`")]
+pub trait project_id {}
+
+impl project_id for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `project_key`")]
+pub trait project_key {}
+
+#[cfg(feature = "cloudbuild")]
+impl project_key for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `project_number`")]
+pub trait project_number {}
+
+#[cfg(feature = "document")]
+impl project_number for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `prompt`")]
+pub trait prompt {}
+
+#[cfg(feature = "ces")]
+impl prompt for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `prompt_text`")]
+pub trait prompt_text {}
+
+#[cfg(feature = "dialogflow")]
+impl prompt_text for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `properties`")]
+pub trait properties {}
+
+#[cfg(feature = "oracle")]
+impl properties for rt::Given {}
+
+#[cfg(feature = "document")]
+#[diagnostic::on_unimplemented(message = "missing required argument `property_definitions`")]
+pub trait property_definitions {}
+
+#[cfg(feature = "document")]
+impl property_definitions for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `protection_level`")]
+pub trait protection_level {}
+
+#[cfg(feature = "kms")]
+impl protection_level for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `proto_descriptors`")]
+pub trait proto_descriptors {}
+
+#[cfg(feature = "bigtable")]
+impl proto_descriptors for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `proto_schema`")]
+pub trait proto_schema {}
+
+#[cfg(feature = "bigtable")]
+impl proto_schema for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `protocol`")]
+pub trait protocol {}
+
+impl protocol for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `protocol_version`")]
+pub trait protocol_version {}
+
+#[cfg(feature = "network")]
+impl protocol_version for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `protocols`")]
+pub trait protocols {}
+
+#[cfg(feature = "netapp")]
+impl protocols for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `provided_uri_pattern`")]
+pub trait provided_uri_pattern {}
+
+#[cfg(feature = "discovery")]
+impl provided_uri_pattern for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `provider_id`")]
+pub trait provider_id {}
+
+#[cfg(feature = "iam")]
+impl provider_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `proximity`")]
+pub trait proximity {}
+
+#[cfg(feature = "data")]
+impl proximity for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `proxy_id`")]
+pub trait proxy_id {}
+
+#[cfg(feature = "apigee")]
+impl proxy_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `psc_connection_id`")]
+pub trait psc_connection_id {}
+
+impl psc_connection_id for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `public_key`")]
+pub trait public_key {}
+
+#[cfg(feature = "privateca")]
+impl public_key for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `public_key_id`")]
+pub trait public_key_id {}
+
+#[cfg(feature = "container")]
+impl public_key_id for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `publication`")]
+pub trait publication {}
+
+#[cfg(feature = "datastream")]
+impl publication for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `publish_ca_cert`")]
+pub trait publish_ca_cert {}
+
+#[cfg(feature = "privateca")]
+impl publish_ca_cert for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `publish_crl`")]
+pub trait publish_crl {}
+
+#[cfg(feature = "privateca")]
+impl publish_crl for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `publish_mib_per_sec`")]
+pub trait publish_mib_per_sec {}
+
+#[cfg(feature = "pubsub")]
+impl publish_mib_per_sec for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pubsub`")]
+pub trait pubsub {}
+
+#[cfg(feature = "container")]
+impl pubsub for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `pubsub_destination`")]
+pub trait pubsub_destination {}
+
+#[cfg(feature = "cloud")]
+impl pubsub_destination for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `pubsub_topic`")]
+pub trait pubsub_topic {}
+
+impl pubsub_topic for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `purpose`")]
+pub trait purpose {}
+
+#[cfg(feature = "oracle")]
+impl purpose for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `push_endpoint`")]
+pub trait push_endpoint {}
+
+#[cfg(feature = "pubsub")]
+impl push_endpoint for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `python_code`")]
+pub trait python_code {}
+
+#[cfg(feature = "ces")]
+impl python_code for rt::Given {}
+
+#[cfg(feature = "contact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `qa_scorecard`")]
+pub trait qa_scorecard {}
+
+#[cfg(feature = "contact")]
+impl qa_scorecard for rt::Given {}
+
+#[cfg(feature = "contact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `qa_scorecard_id`")]
+pub trait qa_scorecard_id {}
+
+#[cfg(feature = "contact")]
+impl qa_scorecard_id for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `queries`")]
+pub trait queries {}
+
+#[cfg(feature = "dataproc")]
+impl queries for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `query`")]
+pub trait query {}
+
+impl query for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `quota_config`")]
+pub trait quota_config {}
+
+#[cfg(feature = "cloud")]
+impl quota_config for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `quota_id`")]
+pub trait quota_id {}
+
+#[cfg(feature = "cloud")]
+impl quota_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `quote`")]
+pub trait quote {}
+
+#[cfg(feature = "bigquery")]
+impl quote for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rag_managed_db_config`")]
+pub trait rag_managed_db_config {}
+
+#[cfg(feature = "vertex")]
+impl rag_managed_db_config for rt::Given {}
+
+#[cfg(feature = "model")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rai_filters`")]
+pub trait rai_filters {}
+
+#[cfg(feature = "model")]
+impl rai_filters for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `range`")]
+pub trait range {}
+
+impl range for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `range_end`")]
+pub trait range_end {}
+
+#[cfg(feature = "compute")]
+impl range_end for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `range_name`")]
+pub trait range_name {}
+
+#[cfg(feature = "compute")]
+impl range_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `range_start`")]
+pub trait range_start {}
+
+#[cfg(feature = "compute")]
+impl range_start for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rank`")]
+pub trait rank {}
+
+#[cfg(feature = "dataproc")]
+impl rank for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rate_limit_threshold`")]
+pub trait rate_limit_threshold {}
+
+#[cfg(feature = "compute")]
+impl rate_limit_threshold for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `raw_der`")]
+pub trait raw_der {}
+
+#[cfg(feature = "kms")]
+impl raw_der for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `read_access_token_version_name`")]
+pub trait read_access_token_version_name {}
+
+#[cfg(feature = "cloudbuild")]
+impl read_access_token_version_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `read_authorizer_credential`")]
+pub trait read_authorizer_credential {}
+
+impl read_authorizer_credential for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `readiness_check`")]
+pub trait readiness_check {}
+
+#[cfg(feature = "app")]
+impl readiness_check for rt::Given {}
+
+#[cfg(feature = "resource")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reason`")]
+pub trait reason {}
+
+#[cfg(feature = "resource")]
+impl reason for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reasoning_engine`")]
+pub trait reasoning_engine {}
+
+#[cfg(feature = "vertex")]
+impl reasoning_engine for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reasoning_engine_id`")]
+pub trait reasoning_engine_id {}
+
+#[cfg(feature = "vertex")]
+impl reasoning_engine_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recaptcha_options`")]
+pub trait recaptcha_options {}
+
+#[cfg(feature = "compute")]
+impl recaptcha_options for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recipients`")]
+pub trait recipients {}
+
+#[cfg(feature = "dataplex")]
+impl recipients for rt::Given {}
+
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recommendation`")]
+pub trait recommendation {}
+
+#[cfg(feature = "scc")]
+impl recommendation for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `recurrence`")]
+pub trait recurrence {}
+
+impl recurrence for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recurrence_type`")]
+pub trait recurrence_type {}
+
+#[cfg(feature = "backup")]
+impl recurrence_type for rt::Given {}
+
+#[cfg(feature = "edgecontainer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recurring_window`")]
+pub trait recurring_window {}
+
+#[cfg(feature = "edgecontainer")]
+impl recurring_window for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `recursive_structure_depth`")]
+pub trait recursive_structure_depth {}
+
+#[cfg(feature = "healthcare")]
+impl recursive_structure_depth for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `redirect_site_key`")]
+pub trait redirect_site_key {}
+
+#[cfg(feature = "compute")]
+impl redirect_site_key for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `redirect_uri`")]
+pub trait redirect_uri {}
+
+#[cfg(feature = "discovery")]
+impl redirect_uri for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ref`")]
+pub trait ref_ {}
+
+#[cfg(feature = "cloudbuild")]
+impl ref_ for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reference_list_id`")]
+pub trait reference_list_id {}
+
+#[cfg(feature = "chronicle")]
+impl reference_list_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `referenced_column`")]
+pub trait referenced_column {}
+
+#[cfg(feature = "bigquery")]
+impl referenced_column for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `referenced_table`")]
+pub trait referenced_table {}
+
+#[cfg(feature = "bigquery")]
+impl referenced_table for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `referencing_column`")]
+pub trait referencing_column {}
+
+#[cfg(feature = "bigquery")]
+impl referencing_column for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `refers`")]
+pub trait refers {}
+
+#[cfg(feature = "apigee")]
+impl refers for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `refresh_interval`")]
+pub trait refresh_interval {}
+
+#[cfg(feature = "discovery")]
+impl refresh_interval for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `regex`")]
+pub trait regex {}
+
+#[cfg(feature = "dataplex")]
+impl regex for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `regexes`")]
+pub trait regexes {}
+
+#[cfg(feature = "dataproc")]
+impl regexes for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `region`")]
+pub trait region {}
+
+impl region for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `region_code`")]
+pub trait region_code {}
+
+#[cfg(feature = "clouddomains")]
+impl region_code for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `region_instance_group_manager`")]
+pub trait region_instance_group_manager {}
+
+#[cfg(feature = "compute")]
+impl region_instance_group_manager for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `region_network_endpoint_group`")]
+pub trait region_network_endpoint_group {}
+
+#[cfg(feature = "compute")]
+impl region_network_endpoint_group for rt::Given {}
+
+#[cfg(feature = "beyondcorp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `regions`")]
+pub trait regions {}
+
+#[cfg(feature = "beyondcorp")]
+impl regions for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `registrant_contact`")]
+pub trait registrant_contact {}
+
+#[cfg(feature = "clouddomains")]
+impl registrant_contact for rt::Given {}
+
+#[cfg(feature = "integration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `registration_destination_config`")]
+pub trait registration_destination_config {}
+
+#[cfg(feature = "integration")]
+impl registration_destination_config for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `relative_uri`")]
+pub trait relative_uri {}
+
+#[cfg(feature = "cloud")]
+impl relative_uri for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `release_channel_setting_id`")]
+pub trait release_channel_setting_id {}
+
+#[cfg(feature = "gemini")]
+impl release_channel_setting_id for rt::Given {}
+
+#[cfg(feature = "cloudbuildv2")]
+#[diagnostic::on_unimplemented(message = "missing required argument `remote_uri`")]
+pub trait remote_uri {}
+
+#[cfg(feature = "cloudbuildv2")]
+impl remote_uri for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replace`")]
+pub trait replace {}
+
+#[cfg(feature = "compute")]
+impl replace for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replacement_value`")]
+pub trait replacement_value {}
+
+#[cfg(feature = "data")]
+impl replacement_value for rt::Given {}
+
+#[cfg(feature = "spanner")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replica_selection`")]
+pub trait replica_selection {}
+
+#[cfg(feature = "spanner")]
+impl replica_selection for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `replica_zones`")]
+pub trait replica_zones {}
+
+impl replica_zones for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `replicas`")]
+pub trait replicas {}
+
+impl replicas for rt::Given {}
+
+#[cfg(feature = "secret")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replication`")]
+pub trait replication {}
+
+#[cfg(feature = "secret")]
+impl replication for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replication_factor`")]
+pub trait replication_factor {}
+
+#[cfg(feature = "managed")]
+impl replication_factor for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replication_schedule`")]
+pub trait replication_schedule {}
+
+#[cfg(feature = "netapp")]
+impl replication_schedule for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `replication_slot`")]
+pub trait replication_slot {}
+
+#[cfg(feature = "datastream")]
+impl replication_slot for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repo`")]
+pub trait repo {}
+
+#[cfg(feature = "clouddeploy")]
+impl repo for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repo_name`")]
+pub trait repo_name {}
+
+#[cfg(feature = "cloudbuild")]
+impl repo_name for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repo_slug`")]
+pub trait repo_slug {}
+
+#[cfg(feature = "cloudbuild")]
+impl repo_slug for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repo_type`")]
+pub trait repo_type {}
+
+#[cfg(feature = "cloudbuild")]
+impl repo_type for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repositories`")]
+pub trait repositories {}
+
+#[cfg(feature = "gemini")]
+impl repositories for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `repository`")]
+pub trait repository {}
+
+impl repository for rt::Given {}
+
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repository_base`")]
+pub trait repository_base {}
+
+#[cfg(feature = "artifact")]
+impl repository_base for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repository_group_id`")]
+pub trait repository_group_id {}
+
+#[cfg(feature = "gemini")]
+impl repository_group_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `repository_id`")]
+pub trait repository_id {}
+
+impl repository_id for rt::Given {}
+
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `repository_path`")]
+pub trait repository_path {}
+
+#[cfg(feature = "artifact")]
+impl repository_path for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `request_headers_to_adds`")]
+pub trait request_headers_to_adds {}
+
+#[cfg(feature = "compute")]
+impl request_headers_to_adds for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `request_location`")]
+pub trait request_location {}
+
+impl request_location for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `requested_link_count`")]
+pub trait requested_link_count {}
+
+#[cfg(feature = "compute")]
+impl requested_link_count for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `requester_justification_config`")]
+pub trait requester_justification_config {}
+
+#[cfg(feature = "privileged")]
+impl requester_justification_config for rt::Given {}
+
+#[cfg(feature = "biglake")]
+#[diagnostic::on_unimplemented(message = "missing required argument `required`")]
+pub trait required {}
+
+#[cfg(feature = "biglake")]
+impl required for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `requiring`")]
+pub trait requiring {}
+
+#[cfg(feature = "gke")]
+impl requiring for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `reservation`")]
+pub trait reservation {}
+
+impl reservation for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reservation_affinity_type`")]
+pub trait reservation_affinity_type {}
+
+#[cfg(feature = "vertex")]
+impl reservation_affinity_type for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reservation_block`")]
+pub trait reservation_block {}
+
+#[cfg(feature = "compute")]
+impl reservation_block for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reserved_internal_range`")]
+pub trait reserved_internal_range {}
+
+#[cfg(feature = "network")]
+impl reserved_internal_range for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reserved_ip_range`")]
+pub trait reserved_ip_range {}
+
+#[cfg(feature = "active")]
+impl reserved_ip_range for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `reserved_peering_ranges`")]
+pub trait reserved_peering_ranges {}
+
+#[cfg(feature = "service")]
+impl reserved_peering_ranges for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resize_by`")]
+pub trait resize_by {}
+
+#[cfg(feature = "compute")]
+impl resize_by for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resource`")]
+pub trait resource {}
+
+impl resource for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_group_id`")]
+pub trait resource_group_id {}
+
+#[cfg(feature = "container")]
+impl resource_group_id for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_groups`")]
+pub trait resource_groups {}
+
+#[cfg(feature = "os")]
+impl resource_groups for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_labels`")]
+pub trait resource_labels {}
+
+#[cfg(feature = "gke")]
+impl resource_labels for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_link`")]
+pub trait resource_link {}
+
+#[cfg(feature = "gke")]
+impl resource_link for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_names`")]
+pub trait resource_names {}
+
+impl resource_names for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_policy_id`")]
+pub trait resource_policy_id {}
+
+#[cfg(feature = "firebase")]
+impl resource_policy_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_selector`")]
+pub trait resource_selector {}
+
+impl resource_selector for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_spec`")]
+pub trait resource_spec {}
+
+#[cfg(feature = "dataplex")]
+impl resource_spec for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_type`")]
+pub trait resource_type {}
+
+impl resource_type for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_type_selector`")]
+pub trait resource_type_selector {}
+
+#[cfg(feature = "kms")]
+impl resource_type_selector for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_types`")]
+pub trait resource_types {}
+
+impl resource_types for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `resource_uri`")]
+pub trait resource_uri {}
+
+#[cfg(feature = "container")]
+impl resource_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `resources`")]
+pub trait resources {}
+
+impl resources for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `response`")]
+pub trait response {}
+
+#[cfg(feature = "ces")]
+impl response for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `response_policy`")]
+pub trait response_policy {}
+
+#[cfg(feature = "dns")]
+impl response_policy for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `response_policy_name`")]
+pub trait response_policy_name {}
+
+#[cfg(feature = "dns")]
+impl response_policy_name for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `response_template`")]
+pub trait response_template {}
+
+#[cfg(feature = "discovery")]
+impl response_template for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `response_type`")]
+pub trait response_type {}
+
+#[cfg(feature = "iam")]
+impl response_type for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `responses`")]
+pub trait responses {}
+
+#[cfg(feature = "ces")]
+impl responses for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `restore_config`")]
+pub trait restore_config {}
+
+#[cfg(feature = "gke")]
+impl restore_config for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `restriction_mode`")]
+pub trait restriction_mode {}
+
+#[cfg(feature = "storage")]
+impl restriction_mode for rt::Given {}
+
+#[cfg(feature = "resource")]
+#[diagnostic::on_unimplemented(message = "missing required argument `restrictions`")]
+pub trait restrictions {}
+
+#[cfg(feature = "resource")]
+impl restrictions for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retain_until_time`")]
+pub trait retain_until_time {}
+
+#[cfg(feature = "storage")]
+impl retain_until_time for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retained_backups`")]
+pub trait retained_backups {}
+
+#[cfg(feature = "sql")]
+impl retained_backups for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `retention`")]
+pub trait retention {}
+
+impl retention for rt::Given {}
+
+#[cfg(feature = "spanner")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retention_duration`")]
+pub trait retention_duration {}
+
+#[cfg(feature = "spanner")]
+impl retention_duration for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retention_period`")]
+pub trait retention_period {}
+
+#[cfg(feature = "storage")]
+impl retention_period for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retention_period_days`")]
+pub trait retention_period_days {}
+
+#[cfg(feature = "storage")]
+impl retention_period_days for rt::Given {}
+
+#[cfg(feature = "cloudfunctions")]
+#[diagnostic::on_unimplemented(message = "missing required argument `retry`")]
+pub trait retry {}
+
+#[cfg(feature = "cloudfunctions")]
+impl retry for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `revision`")]
+pub trait revision {}
+
+impl revision for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `role`")]
+pub trait role {}
+
+impl role for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `role_arn`")]
+pub trait role_arn {}
+
+#[cfg(feature = "container")]
+impl role_arn for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `role_bindings`")]
+pub trait role_bindings {}
+
+#[cfg(feature = "privileged")]
+impl role_bindings for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `role_id`")]
+pub trait role_id {}
+
+impl role_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `roles`")]
+pub trait roles {}
+
+impl roles for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rollout`")]
+pub trait rollout {}
+
+#[cfg(feature = "os")]
+impl rollout for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `root_directory`")]
+pub trait root_directory {}
+
+#[cfg(feature = "storage")]
+impl root_directory for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `root_principal_password_uri`")]
+pub trait root_principal_password_uri {}
+
+#[cfg(feature = "dataproc")]
+impl root_principal_password_uri for rt::Given {}
+
+#[cfg(feature = "assured")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rotation_period`")]
+pub trait rotation_period {}
+
+#[cfg(feature = "assured")]
+impl rotation_period for rt::Given {}
+
+#[cfg(feature = "certificate")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rotation_window_percentage`")]
+pub trait rotation_window_percentage {}
+
+#[cfg(feature = "certificate")]
+impl rotation_window_percentage for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `route_name`")]
+pub trait route_name {}
+
+#[cfg(feature = "cloud")]
+impl route_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `route_rule`")]
+pub trait route_rule {}
+
+#[cfg(feature = "network")]
+impl route_rule for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `router`")]
+pub trait router {}
+
+#[cfg(feature = "compute")]
+impl router for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `router_nat`")]
+pub trait router_nat {}
+
+#[cfg(feature = "compute")]
+impl router_nat for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `routine_id`")]
+pub trait routine_id {}
+
+#[cfg(feature = "bigquery")]
+impl routine_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `routine_type`")]
+pub trait routine_type {}
+
+#[cfg(feature = "bigquery")]
+impl routine_type for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `routing`")]
+pub trait routing {}
+
+#[cfg(feature = "network")]
+impl routing for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `rule`")]
+pub trait rule {}
+
+impl rule for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rule_action_types`")]
+pub trait rule_action_types {}
+
+#[cfg(feature = "cloud")]
+impl rule_action_types for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `rule_id`")]
+pub trait rule_id {}
+
+impl rule_id for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rule_name`")]
+pub trait rule_name {}
+
+#[cfg(feature = "dns")]
+impl rule_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `rule_number`")]
+pub trait rule_number {}
+
+#[cfg(feature = "compute")]
+impl rule_number for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `rules`")]
+pub trait rules {}
+
+impl rules for rt::Given {}
+
+#[cfg(feature = "firebaserules")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ruleset_name`")]
+pub trait ruleset_name {}
+
+#[cfg(feature = "firebaserules")]
+impl ruleset_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `runtime`")]
+pub trait runtime {}
+
+impl runtime for rt::Given {}
+
+#[cfg(feature = "notebooks")]
+#[diagnostic::on_unimplemented(message = "missing required argument `runtime_name`")]
+pub trait runtime_name {}
+
+#[cfg(feature = "notebooks")]
+impl runtime_name for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `runtime_template`")]
+pub trait runtime_template {}
+
+#[cfg(feature = "colab")]
+impl runtime_template for rt::Given {}
+
+#[cfg(feature = "colab")]
+#[diagnostic::on_unimplemented(message = "missing required argument `runtime_user`")]
+pub trait runtime_user {}
+
+#[cfg(feature = "colab")]
+impl runtime_user for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `safety_settings`")]
+pub trait safety_settings {}
+
+#[cfg(feature = "ces")]
+impl safety_settings for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sampling_ratio`")]
+pub trait sampling_ratio {}
+
+#[cfg(feature = "cloud")]
+impl sampling_ratio for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sas_token`")]
+pub trait sas_token {}
+
+#[cfg(feature = "storage")]
+impl sas_token for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `satisfying`")]
+pub trait satisfying {}
+
+#[cfg(feature = "gke")]
+impl satisfying for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale`")]
+pub trait scale {}
+
+#[cfg(feature = "logging")]
+impl scale for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale_down_factor`")]
+pub trait scale_down_factor {}
+
+#[cfg(feature = "dataproc")]
+impl scale_down_factor for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale_in`")]
+pub trait scale_in {}
+
+#[cfg(feature = "vmwareengine")]
+impl scale_in for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale_out`")]
+pub trait scale_out {}
+
+#[cfg(feature = "vmwareengine")]
+impl scale_out for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale_out_size`")]
+pub trait scale_out_size {}
+
+#[cfg(feature = "vmwareengine")]
+impl scale_out_size for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scale_up_factor`")]
+pub trait scale_up_factor {}
+
+#[cfg(feature = "dataproc")]
+impl scale_up_factor for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `schedule`")]
+pub trait schedule {}
+
+impl schedule for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `schedule_start_date`")]
+pub trait schedule_start_date {}
+
+#[cfg(feature = "storage")]
+impl schedule_start_date for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `schema`")]
+pub trait schema {}
+
+impl schema for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `schema_bundle_id`")]
+pub trait schema_bundle_id {}
+
+#[cfg(feature = "bigtable")]
+impl schema_bundle_id for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `schema_config`")]
+pub trait schema_config {}
+
+#[cfg(feature = "healthcare")]
+impl schema_config for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `schema_id`")]
+pub trait schema_id {}
+
+#[cfg(feature = "discovery")]
+impl schema_id for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `schemas`")]
+pub trait schemas {}
+
+#[cfg(feature = "datastream")]
+impl schemas for rt::Given {}
+
+#[cfg(feature = "transcoder")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scheme`")]
+pub trait scheme {}
+
+#[cfg(feature = "transcoder")]
+impl scheme for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scim_tenant_id`")]
+pub trait scim_tenant_id {}
+
+#[cfg(feature = "iam")]
+impl scim_tenant_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scim_token_id`")]
+pub trait scim_token_id {}
+
+#[cfg(feature = "iam")]
+impl scim_token_id for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scm_provider`")]
+pub trait scm_provider {}
+
+#[cfg(feature = "developer")]
+impl scm_provider for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `scope`")]
+pub trait scope {}
+
+impl scope for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scope_id`")]
+pub trait scope_id {}
+
+#[cfg(feature = "gke")]
+impl scope_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scope_namespace_id`")]
+pub trait scope_namespace_id {}
+
+#[cfg(feature = "gke")]
+impl scope_namespace_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scope_rbac_role_binding_id`")]
+pub trait scope_rbac_role_binding_id {}
+
+#[cfg(feature = "gke")]
+impl scope_rbac_role_binding_id for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `scope_tenancy_pool`")]
+pub trait scope_tenancy_pool {}
+
+#[cfg(feature = "gke")]
+impl scope_tenancy_pool for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `scopes`")]
+pub trait scopes {}
+
+impl scopes for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `score`")]
+pub trait score {}
+
+#[cfg(feature = "data")]
+impl score for rt::Given {}
+
+#[cfg(feature = "recaptcha")]
+#[diagnostic::on_unimplemented(message = "missing required argument `score_threshold`")]
+pub trait score_threshold {}
+
+#[cfg(feature = "recaptcha")]
+impl score_threshold for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `script`")]
+pub trait script {}
+
+impl script for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `script_path`")]
+pub trait script_path {}
+
+#[cfg(feature = "app")]
+impl script_path for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `search_engine_config`")]
+pub trait search_engine_config {}
+
+#[cfg(feature = "discovery")]
+impl search_engine_config for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `search_link_promotion`")]
+pub trait search_link_promotion {}
+
+#[cfg(feature = "discovery")]
+impl search_link_promotion for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secondary_disk`")]
+pub trait secondary_disk {}
+
+#[cfg(feature = "compute")]
+impl secondary_disk for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `seconds`")]
+pub trait seconds {}
+
+impl seconds for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `secret`")]
+pub trait secret {}
+
+impl secret for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_access_key`")]
+pub trait secret_access_key {}
+
+#[cfg(feature = "storage")]
+impl secret_access_key for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_access_key_version`")]
+pub trait secret_access_key_version {}
+
+#[cfg(feature = "network")]
+impl secret_access_key_version for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_arn`")]
+pub trait secret_arn {}
+
+#[cfg(feature = "container")]
+impl secret_arn for rt::Given {}
+
+#[cfg(feature = "secret")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_data`")]
+pub trait secret_data {}
+
+#[cfg(feature = "secret")]
+impl secret_data for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_id`")]
+pub trait secret_id {}
+
+impl secret_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_key_ref`")]
+pub trait secret_key_ref {}
+
+#[cfg(feature = "cloud")]
+impl secret_key_ref for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_manager`")]
+pub trait secret_manager {}
+
+#[cfg(feature = "cloudbuild")]
+impl secret_manager for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_name`")]
+pub trait secret_name {}
+
+#[cfg(feature = "cloud")]
+impl secret_name for rt::Given {}
+
+#[cfg(feature = "vertex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_ref`")]
+pub trait secret_ref {}
+
+#[cfg(feature = "vertex")]
+impl secret_ref for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_type`")]
+pub trait secret_type {}
+
+#[cfg(feature = "gke")]
+impl secret_type for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_uri`")]
+pub trait secret_uri {}
+
+#[cfg(feature = "container")]
+impl secret_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `secret_version`")]
+pub trait secret_version {}
+
+impl secret_version for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `secrets`")]
+pub trait secrets {}
+
+#[cfg(feature = "cloudbuild")]
+impl secrets for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `section`")]
+pub trait section {}
+
+#[cfg(feature = "dialogflow")]
+impl section for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `security_action_id`")]
+pub trait security_action_id {}
+
+#[cfg(feature = "apigee")]
+impl security_action_id for rt::Given {}
+
+#[cfg(feature = "beyondcorp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `security_gateway_id`")]
+pub trait security_gateway_id {}
+
+#[cfg(feature = "beyondcorp")]
+impl security_gateway_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `security_group`")]
+pub trait security_group {}
+
+#[cfg(feature = "container")]
+impl security_group for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `security_policy`")]
+pub trait security_policy {}
+
+#[cfg(feature = "compute")]
+impl security_policy for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `selector`")]
+pub trait selector {}
+
+#[cfg(feature = "clouddeploy")]
+impl selector for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `selectors`")]
+pub trait selectors {}
+
+#[cfg(feature = "clouddeploy")]
+impl selectors for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `serialization_library`")]
+pub trait serialization_library {}
+
+#[cfg(feature = "bigquery")]
+impl serialization_library for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `serialized_payload`")]
+pub trait serialized_payload {}
+
+#[cfg(feature = "container")]
+impl serialized_payload for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `server`")]
+pub trait server {}
+
+impl server for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `server_address`")]
+pub trait server_address {}
+
+#[cfg(feature = "ces")]
+impl server_address for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `server_certificates`")]
+pub trait server_certificates {}
+
+#[cfg(feature = "kms")]
+impl server_certificates for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `servers`")]
+pub trait servers {}
+
+impl servers for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `service`")]
+pub trait service {}
+
+impl service for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `service_account`")]
+pub trait service_account {}
+
+impl service_account for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `service_account_email`")]
 pub trait service_account_email {}
 
 impl service_account_email for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_account_id`")]
+pub trait service_account_id {}
+
+#[cfg(feature = "service")]
+impl service_account_id for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `service_address_cidr_blocks`")]
 pub trait service_address_cidr_blocks {}
 
-#[cfg(feature = "gkeonprem")]
 impl service_address_cidr_blocks for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `service_attachment`")]
+pub trait service_attachment {}
+
+impl service_attachment for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_class`")]
+pub trait service_class {}
+
+#[cfg(feature = "network")]
+impl service_class for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_directory_service`")]
+pub trait service_directory_service {}
+
+#[cfg(feature = "kms")]
+impl service_directory_service for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `service_id`")]
+pub trait service_id {}
+
+impl service_id for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_instance_id`")]
+pub trait service_instance_id {}
+
+#[cfg(feature = "dataproc")]
+impl service_instance_id for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_level`")]
+pub trait service_level {}
+
+#[cfg(feature = "netapp")]
+impl service_level for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `service_name`")]
+pub trait service_name {}
+
+impl service_name for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_namespace`")]
+pub trait service_namespace {}
+
+#[cfg(feature = "monitoring")]
+impl service_namespace for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_project`")]
+pub trait service_project {}
+
+#[cfg(feature = "compute")]
+impl service_project for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_project_attachment_id`")]
+pub trait service_project_attachment_id {}
+
+#[cfg(feature = "apphub")]
+impl service_project_attachment_id for rt::Given {}
+
+#[cfg(feature = "kms")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_resolvers`")]
+pub trait service_resolvers {}
+
+#[cfg(feature = "kms")]
+impl service_resolvers for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `service_uri`")]
+pub trait service_uri {}
+
+#[cfg(feature = "apphub")]
+impl service_uri for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `serviceinstance`")]
+pub trait serviceinstance {}
+
+#[cfg(feature = "dataproc")]
+impl serviceinstance for rt::Given {}
+
+#[cfg(feature = "edgecontainer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `services_ipv4_cidr_blocks`")]
+pub trait services_ipv4_cidr_blocks {}
+
+#[cfg(feature = "edgecontainer")]
+impl services_ipv4_cidr_blocks for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `serving_locality`")]
+pub trait serving_locality {}
+
+#[cfg(feature = "firebase")]
+impl serving_locality for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `session_initialization_mode`")]
+pub trait session_initialization_mode {}
+
+#[cfg(feature = "compute")]
+impl session_initialization_mode for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `session_matcher`")]
+pub trait session_matcher {}
+
+#[cfg(feature = "network")]
+impl session_matcher for rt::Given {}
+
+#[cfg(feature = "gemini")]
+#[diagnostic::on_unimplemented(message = "missing required argument `setting_binding_id`")]
+pub trait setting_binding_id {}
+
+#[cfg(feature = "gemini")]
+impl setting_binding_id for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `settings`")]
+pub trait settings {}
+
+#[cfg(feature = "healthcare")]
+impl settings for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `severity`")]
+pub trait severity {}
+
+impl severity for rt::Given {}
+
+#[cfg(feature = "apikeys")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sha1_fingerprint`")]
+pub trait sha1_fingerprint {}
+
+#[cfg(feature = "apikeys")]
+impl sha1_fingerprint for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `shape`")]
+pub trait shape {}
+
+#[cfg(feature = "oracle")]
+impl shape for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `shape_attribute`")]
+pub trait shape_attribute {}
+
+#[cfg(feature = "oracle")]
+impl shape_attribute for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `shard_count`")]
+pub trait shard_count {}
+
+impl shard_count for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `share_type`")]
+pub trait share_type {}
+
+#[cfg(feature = "compute")]
+impl share_type for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sharedflow`")]
+pub trait sharedflow {}
+
+#[cfg(feature = "apigee")]
+impl sharedflow for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sharedflow_id`")]
+pub trait sharedflow_id {}
+
+#[cfg(feature = "apigee")]
+impl sharedflow_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `shell`")]
+pub trait shell {}
+
+#[cfg(feature = "app")]
+impl shell for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `short_name`")]
+pub trait short_name {}
+
+impl short_name for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sig_alg`")]
+pub trait sig_alg {}
+
+#[cfg(feature = "apigee")]
+impl sig_alg for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `signature_algorithm`")]
+pub trait signature_algorithm {}
+
+#[cfg(feature = "privateca")]
+impl signature_algorithm for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `signatures`")]
+pub trait signatures {}
+
+#[cfg(feature = "container")]
+impl signatures for rt::Given {}
+
+#[cfg(feature = "site")]
+#[diagnostic::on_unimplemented(message = "missing required argument `site`")]
+pub trait site {}
+
+#[cfg(feature = "site")]
+impl site for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `site_key`")]
+pub trait site_key {}
+
+#[cfg(feature = "firebase")]
+impl site_key for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `site_secret`")]
+pub trait site_secret {}
+
+#[cfg(feature = "firebase")]
+impl site_secret for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `site_to_site_data_transfer`")]
+pub trait site_to_site_data_transfer {}
+
+#[cfg(feature = "network")]
+impl site_to_site_data_transfer for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `size_gb`")]
+pub trait size_gb {}
+
+impl size_gb for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `size_in_gbs_per_node`")]
+pub trait size_in_gbs_per_node {}
+
+#[cfg(feature = "oracle")]
+impl size_in_gbs_per_node for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `slot_capacity`")]
+pub trait slot_capacity {}
+
+#[cfg(feature = "bigquery")]
+impl slot_capacity for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `slot_count`")]
+pub trait slot_count {}
+
+#[cfg(feature = "bigquery")]
+impl slot_count for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `snapshots_to_keep`")]
+pub trait snapshots_to_keep {}
+
+#[cfg(feature = "netapp")]
+impl snapshots_to_keep for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `soaking`")]
+pub trait soaking {}
+
+#[cfg(feature = "gke")]
+impl soaking for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `solution_type`")]
+pub trait solution_type {}
+
+#[cfg(feature = "discovery")]
+impl solution_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `source`")]
+pub trait source {}
+
+impl source for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_config`")]
+pub trait source_config {}
+
+#[cfg(feature = "datastream")]
+impl source_config for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_connection_profile`")]
+pub trait source_connection_profile {}
+
+#[cfg(feature = "datastream")]
+impl source_connection_profile for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_dataset_id`")]
+pub trait source_dataset_id {}
+
+#[cfg(feature = "bigquery")]
+impl source_dataset_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_disk`")]
+pub trait source_disk {}
+
+#[cfg(feature = "compute")]
+impl source_disk for rt::Given {}
+
+#[cfg(feature = "filestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_file_share`")]
+pub trait source_file_share {}
+
+#[cfg(feature = "filestore")]
+impl source_file_share for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `source_id`")]
+pub trait source_id {}
+
+impl source_id for rt::Given {}
+
+#[cfg(feature = "filestore")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_instance`")]
+pub trait source_instance {}
+
+#[cfg(feature = "filestore")]
+impl source_instance for rt::Given {}
+
+#[cfg(feature = "sql")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_instance_name`")]
+pub trait source_instance_name {}
+
+#[cfg(feature = "sql")]
+impl source_instance_name for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_instance_template`")]
+pub trait source_instance_template {}
+
+#[cfg(feature = "compute")]
+impl source_instance_template for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_ip_ranges`")]
+pub trait source_ip_ranges {}
+
+#[cfg(feature = "vmwareengine")]
+impl source_ip_ranges for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_ip_ranges_to_nat`")]
+pub trait source_ip_ranges_to_nat {}
+
+#[cfg(feature = "compute")]
+impl source_ip_ranges_to_nat for rt::Given {}
+
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_ports`")]
+pub trait source_ports {}
+
+#[cfg(feature = "vmwareengine")]
+impl source_ports for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_project_id`")]
+pub trait source_project_id {}
+
+#[cfg(feature = "bigquery")]
+impl source_project_id for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_range`")]
+pub trait source_range {}
+
+#[cfg(feature = "app")]
+impl source_range for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_subnetwork_ip_ranges_to_nat`")]
+pub trait source_subnetwork_ip_ranges_to_nat {}
+
+#[cfg(feature = "compute")]
+impl source_subnetwork_ip_ranges_to_nat for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_table_id`")]
+pub trait source_table_id {}
+
+#[cfg(feature = "bigquery")]
+impl source_table_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_tables`")]
+pub trait source_tables {}
+
+#[cfg(feature = "bigquery")]
+impl source_tables for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_type`")]
+pub trait source_type {}
+
+#[cfg(feature = "compute")]
+impl source_type for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_uris`")]
+pub trait source_uris {}
+
+#[cfg(feature = "bigquery")]
+impl source_uris for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `source_url`")]
+pub trait source_url {}
+
+#[cfg(feature = "app")]
+impl source_url for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sp_config`")]
+pub trait sp_config {}
+
+#[cfg(feature = "identity")]
+impl sp_config for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sp_entity_id`")]
+pub trait sp_entity_id {}
+
+#[cfg(feature = "identity")]
+impl sp_entity_id for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `space_id`")]
+pub trait space_id {}
+
+#[cfg(feature = "apigee")]
+impl space_id for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `span_x`")]
+pub trait span_x {}
+
+#[cfg(feature = "chronicle")]
+impl span_x for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `span_y`")]
+pub trait span_y {}
+
+#[cfg(feature = "chronicle")]
+impl span_y for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `spark_application_id`")]
+pub trait spark_application_id {}
+
+#[cfg(feature = "dataproc")]
+impl spark_application_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `spec`")]
+pub trait spec {}
+
+impl spec for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `specific_reservation`")]
+pub trait specific_reservation {}
+
+#[cfg(feature = "compute")]
+impl specific_reservation for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `split`")]
+pub trait split {}
+
+#[cfg(feature = "app")]
+impl split for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `split_health_checks`")]
+pub trait split_health_checks {}
+
+#[cfg(feature = "app")]
+impl split_health_checks for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `splits`")]
+pub trait splits {}
+
+#[cfg(feature = "firebase")]
+impl splits for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sql_expression`")]
+pub trait sql_expression {}
+
+#[cfg(feature = "dataplex")]
+impl sql_expression for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sql_query_text`")]
+pub trait sql_query_text {}
+
+#[cfg(feature = "logging")]
+impl sql_query_text for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sql_statement`")]
+pub trait sql_statement {}
+
+#[cfg(feature = "dataplex")]
+impl sql_statement for rt::Given {}
+
+#[cfg(feature = "lustre")]
+#[diagnostic::on_unimplemented(message = "missing required argument `squash_mode`")]
+pub trait squash_mode {}
+
+#[cfg(feature = "lustre")]
+impl squash_mode for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `src_ip_ranges`")]
+pub trait src_ip_ranges {}
+
+#[cfg(feature = "compute")]
+impl src_ip_ranges for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ssh_config`")]
+pub trait ssh_config {}
+
+#[cfg(feature = "container")]
+impl ssh_config for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ssh_public_keys`")]
+pub trait ssh_public_keys {}
+
+#[cfg(feature = "oracle")]
+impl ssh_public_keys for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `ssl_certificate`")]
+pub trait ssl_certificate {}
+
+impl ssl_certificate for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ssl_management_type`")]
+pub trait ssl_management_type {}
+
+#[cfg(feature = "app")]
+impl ssl_management_type for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `sso_url`")]
+pub trait sso_url {}
+
+#[cfg(feature = "identity")]
+impl sso_url for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `standard_rollout_policy`")]
+pub trait standard_rollout_policy {}
+
+#[cfg(feature = "container")]
+impl standard_rollout_policy for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `standard_schedule`")]
+pub trait standard_schedule {}
+
+#[cfg(feature = "backup")]
+impl standard_schedule for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `start`")]
+pub trait start {}
+
+impl start for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `start_date`")]
+pub trait start_date {}
+
+impl start_date for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `start_hour_of_day`")]
+pub trait start_hour_of_day {}
+
+#[cfg(feature = "backup")]
+impl start_hour_of_day for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `start_time`")]
+pub trait start_time {}
+
+impl start_time for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `start_time_val`")]
+pub trait start_time_val {}
+
+#[cfg(feature = "chronicle")]
+impl start_time_val for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `start_times`")]
+pub trait start_times {}
+
+#[cfg(feature = "alloydb")]
+impl start_times for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `state`")]
+pub trait state {}
+
+impl state for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `statistic`")]
+pub trait statistic {}
+
+#[cfg(feature = "dataplex")]
+impl statistic for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `step`")]
+pub trait step {}
+
+#[cfg(feature = "cloudbuild")]
+impl step for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `step_id`")]
+pub trait step_id {}
+
+#[cfg(feature = "dataproc")]
+impl step_id for rt::Given {}
+
+#[cfg(feature = "privileged")]
+#[diagnostic::on_unimplemented(message = "missing required argument `steps`")]
+pub trait steps {}
+
+#[cfg(feature = "privileged")]
+impl steps for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `storage`")]
@@ -344,6 +10017,13 @@ pub trait storage {}
 #[cfg(feature = "gkeonprem")]
 impl storage for rt::Given {}
 
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_account`")]
+pub trait storage_account {}
+
+#[cfg(feature = "storage")]
+impl storage_account for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `storage_class`")]
 pub trait storage_class {}
@@ -351,33 +10031,1045 @@ pub trait storage_class {}
 #[cfg(feature = "gkeonprem")]
 impl storage_class for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_config`")]
+pub trait storage_config {}
+
+#[cfg(feature = "data")]
+impl storage_config for rt::Given {}
+
+#[cfg(feature = "storage")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_destination_options`")]
+pub trait storage_destination_options {}
+
+#[cfg(feature = "storage")]
+impl storage_destination_options for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_location`")]
+pub trait storage_location {}
+
+#[cfg(feature = "compute")]
+impl storage_location for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_pool`")]
+pub trait storage_pool {}
+
+#[cfg(feature = "netapp")]
+impl storage_pool for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_pool_type`")]
+pub trait storage_pool_type {}
+
+#[cfg(feature = "compute")]
+impl storage_pool_type for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `storage_uri`")]
+pub trait storage_uri {}
+
+#[cfg(feature = "bigquery")]
+impl storage_uri for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `stream_arn`")]
+pub trait stream_arn {}
+
+#[cfg(feature = "pubsub")]
+impl stream_arn for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `stream_id`")]
+pub trait stream_id {}
+
+#[cfg(feature = "datastream")]
+impl stream_id for rt::Given {}
+
+#[cfg(feature = "scc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `streaming_config`")]
+pub trait streaming_config {}
+
+#[cfg(feature = "scc")]
+impl streaming_config for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `strip_query`")]
+pub trait strip_query {}
+
+#[cfg(feature = "compute")]
+impl strip_query for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `subject`")]
+pub trait subject {}
+
+impl subject for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subject_config`")]
+pub trait subject_config {}
+
+#[cfg(feature = "privateca")]
+impl subject_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `subnet`")]
+pub trait subnet {}
+
+impl subnet for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `subnet_id`")]
+pub trait subnet_id {}
+
+impl subnet_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subnet_ids`")]
+pub trait subnet_ids {}
+
+#[cfg(feature = "container")]
+impl subnet_ids for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `subnetwork`")]
+pub trait subnetwork {}
+
+impl subnetwork for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `subnetworks`")]
+pub trait subnetworks {}
+
+impl subnetworks for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subscribe_mib_per_sec`")]
+pub trait subscribe_mib_per_sec {}
+
+#[cfg(feature = "pubsub")]
+impl subscribe_mib_per_sec for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subscription`")]
+pub trait subscription {}
+
+#[cfg(feature = "pubsub")]
+impl subscription for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subscription_id`")]
+pub trait subscription_id {}
+
+#[cfg(feature = "bigquery")]
+impl subscription_id for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subscription_term`")]
+pub trait subscription_term {}
+
+#[cfg(feature = "discovery")]
+impl subscription_term for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `subscription_tier`")]
+pub trait subscription_tier {}
+
+#[cfg(feature = "discovery")]
+impl subscription_tier for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `summarization_context`")]
+pub trait summarization_context {}
+
+#[cfg(feature = "dialogflow")]
+impl summarization_context for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `summary`")]
+pub trait summary {}
+
+#[cfg(feature = "dialogflow")]
+impl summary for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `summary_sections`")]
+pub trait summary_sections {}
+
+#[cfg(feature = "dialogflow")]
+impl summary_sections for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `support_email`")]
+pub trait support_email {}
+
+#[cfg(feature = "iap")]
+impl support_email for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `supported_auth_types`")]
+pub trait supported_auth_types {}
+
+#[cfg(feature = "apihub")]
+impl supported_auth_types for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `surrogate_info_type`")]
+pub trait surrogate_info_type {}
+
+#[cfg(feature = "data")]
+impl surrogate_info_type for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `synonyms`")]
+pub trait synonyms {}
+
+#[cfg(feature = "dialogflow")]
+impl synonyms for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `syntax_type`")]
+pub trait syntax_type {}
+
+#[cfg(feature = "chronicle")]
+impl syntax_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `table`")]
+pub trait table {}
+
+impl table for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `table_format`")]
+pub trait table_format {}
+
+impl table_format for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `table_id`")]
+pub trait table_id {}
+
+impl table_id for rt::Given {}
+
+#[cfg(feature = "bigtable")]
+#[diagnostic::on_unimplemented(message = "missing required argument `table_name`")]
+pub trait table_name {}
+
+#[cfg(feature = "bigtable")]
+impl table_name for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `table_reference`")]
+pub trait table_reference {}
+
+#[cfg(feature = "data")]
+impl table_reference for rt::Given {}
+
+#[cfg(feature = "tags")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tag_key`")]
+pub trait tag_key {}
+
+#[cfg(feature = "tags")]
+impl tag_key for rt::Given {}
+
+#[cfg(feature = "artifact")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tag_name`")]
+pub trait tag_name {}
+
+#[cfg(feature = "artifact")]
+impl tag_name for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tag_template`")]
+pub trait tag_template {}
+
+#[cfg(feature = "data")]
+impl tag_template for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tag_template_id`")]
+pub trait tag_template_id {}
+
+#[cfg(feature = "data")]
+impl tag_template_id for rt::Given {}
+
+#[cfg(feature = "tags")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tag_value`")]
+pub trait tag_value {}
+
+#[cfg(feature = "tags")]
+impl tag_value for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tags`")]
+pub trait tags {}
+
+#[cfg(feature = "network")]
+impl tags for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `target`")]
+pub trait target {}
+
+impl target for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_agent`")]
+pub trait target_agent {}
+
+#[cfg(feature = "ces")]
+impl target_agent for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_audience`")]
+pub trait target_audience {}
+
+#[cfg(feature = "service")]
+impl target_audience for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_dns_ip_addresses`")]
+pub trait target_dns_ip_addresses {}
+
+#[cfg(feature = "active")]
+impl target_dns_ip_addresses for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_domain_name`")]
+pub trait target_domain_name {}
+
+#[cfg(feature = "active")]
+impl target_domain_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_google_api`")]
+pub trait target_google_api {}
+
+#[cfg(feature = "network")]
+impl target_google_api for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_ids`")]
+pub trait target_ids {}
+
+#[cfg(feature = "clouddeploy")]
+impl target_ids for rt::Given {}
+
+#[cfg(feature = "dns")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_name_servers`")]
+pub trait target_name_servers {}
+
+#[cfg(feature = "dns")]
+impl target_name_servers for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `target_network`")]
+pub trait target_network {}
+
+impl target_network for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_network_id`")]
+pub trait target_network_id {}
+
+#[cfg(feature = "apigee")]
+impl target_network_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `target_project`")]
+pub trait target_project {}
+
+impl target_project for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_project_id`")]
+pub trait target_project_id {}
+
+#[cfg(feature = "apigee")]
+impl target_project_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `target_resource`")]
+pub trait target_resource {}
+
+impl target_resource for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_resource_config`")]
+pub trait target_resource_config {}
+
+#[cfg(feature = "cloud")]
+impl target_resource_config for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_rpo_minutes`")]
+pub trait target_rpo_minutes {}
+
+#[cfg(feature = "gke")]
+impl target_rpo_minutes for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_rule_set`")]
+pub trait target_rule_set {}
+
+#[cfg(feature = "compute")]
+impl target_rule_set for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_service`")]
+pub trait target_service {}
+
+#[cfg(feature = "compute")]
+impl target_service for rt::Given {}
+
+#[cfg(feature = "service")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_service_account`")]
+pub trait target_service_account {}
+
+#[cfg(feature = "service")]
+impl target_service_account for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_site_id`")]
+pub trait target_site_id {}
+
+#[cfg(feature = "discovery")]
+impl target_site_id for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_types`")]
+pub trait target_types {}
+
+#[cfg(feature = "bigquery")]
+impl target_types for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `target_uri`")]
+pub trait target_uri {}
+
+impl target_uri for rt::Given {}
+
+#[cfg(feature = "app")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_utilization`")]
+pub trait target_utilization {}
+
+#[cfg(feature = "app")]
+impl target_utilization for rt::Given {}
+
+#[cfg(feature = "integration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `target_vpc`")]
+pub trait target_vpc {}
+
+#[cfg(feature = "integration")]
+impl target_vpc for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `targets`")]
+pub trait targets {}
+
+#[cfg(feature = "clouddeploy")]
+impl targets for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `task_id`")]
+pub trait task_id {}
+
+#[cfg(feature = "dataplex")]
+impl task_id for rt::Given {}
+
+#[cfg(feature = "vector")]
+#[diagnostic::on_unimplemented(message = "missing required argument `task_type`")]
+pub trait task_type {}
+
+#[cfg(feature = "vector")]
+impl task_type for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `taxonomy`")]
+pub trait taxonomy {}
+
+#[cfg(feature = "data")]
+impl taxonomy for rt::Given {}
+
+#[cfg(feature = "dataform")]
+#[diagnostic::on_unimplemented(message = "missing required argument `teamfolder_id`")]
+pub trait teamfolder_id {}
+
+#[cfg(feature = "dataform")]
+impl teamfolder_id for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `technical_contact`")]
+pub trait technical_contact {}
+
+#[cfg(feature = "clouddomains")]
+impl technical_contact for rt::Given {}
+
+#[cfg(feature = "dataflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `temp_gcs_location`")]
+pub trait temp_gcs_location {}
+
+#[cfg(feature = "dataflow")]
+impl temp_gcs_location for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `template`")]
+pub trait template {}
+
+impl template for rt::Given {}
+
+#[cfg(feature = "dataflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `template_gcs_path`")]
+pub trait template_gcs_path {}
+
+#[cfg(feature = "dataflow")]
+impl template_gcs_path for rt::Given {}
+
+#[cfg(feature = "model")]
+#[diagnostic::on_unimplemented(message = "missing required argument `template_id`")]
+pub trait template_id {}
+
+#[cfg(feature = "model")]
+impl template_id for rt::Given {}
+
+#[cfg(feature = "identity")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tenant`")]
+pub trait tenant {}
+
+#[cfg(feature = "identity")]
+impl tenant for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `tenant_id`")]
+pub trait tenant_id {}
+
+impl tenant_id for rt::Given {}
+
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `terms`")]
+pub trait terms {}
+
+#[cfg(feature = "compute")]
+impl terms for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `text`")]
+pub trait text {}
+
+impl text for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `text_schema`")]
+pub trait text_schema {}
+
+#[cfg(feature = "dialogflow")]
+impl text_schema for rt::Given {}
+
+#[cfg(feature = "vector")]
+#[diagnostic::on_unimplemented(message = "missing required argument `text_template`")]
+pub trait text_template {}
+
+#[cfg(feature = "vector")]
+impl text_template for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `threads_per_core`")]
+pub trait threads_per_core {}
+
+#[cfg(feature = "container")]
+impl threads_per_core for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `threat_id`")]
+pub trait threat_id {}
+
+#[cfg(feature = "network")]
+impl threat_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `threshold`")]
+pub trait threshold {}
+
+impl threshold for rt::Given {}
+
+#[cfg(feature = "billing")]
+#[diagnostic::on_unimplemented(message = "missing required argument `threshold_percent`")]
+pub trait threshold_percent {}
+
+#[cfg(feature = "billing")]
+impl threshold_percent for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `throughput_capacity`")]
+pub trait throughput_capacity {}
+
+#[cfg(feature = "pubsub")]
+impl throughput_capacity for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `tier`")]
+pub trait tier {}
+
+impl tier for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `time`")]
+pub trait time {}
+
+impl time for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `time_of_day`")]
+pub trait time_of_day {}
+
+#[cfg(feature = "os")]
+impl time_of_day for rt::Given {}
+
+#[cfg(feature = "monitoring")]
+#[diagnostic::on_unimplemented(message = "missing required argument `time_series`")]
+pub trait time_series {}
+
+#[cfg(feature = "monitoring")]
+impl time_series for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `time_unit`")]
+pub trait time_unit {}
+
+#[cfg(feature = "chronicle")]
+impl time_unit for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `time_zone`")]
+pub trait time_zone {}
+
+impl time_zone for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `timeout`")]
+pub trait timeout {}
+
+impl timeout for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `title`")]
+pub trait title {}
+
+impl title for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tls_certificate`")]
+pub trait tls_certificate {}
+
+#[cfg(feature = "ces")]
+impl tls_certificate for rt::Given {}
+
+#[cfg(feature = "firebase")]
+#[diagnostic::on_unimplemented(message = "missing required argument `token`")]
+pub trait token {}
+
+#[cfg(feature = "firebase")]
+impl token for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `token_endpoint`")]
+pub trait token_endpoint {}
+
+impl token_endpoint for rt::Given {}
+
+#[cfg(feature = "developer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `token_uri`")]
+pub trait token_uri {}
+
+#[cfg(feature = "developer")]
+impl token_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `tool`")]
+pub trait tool {}
+
+impl tool for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `tool_id`")]
+pub trait tool_id {}
+
+#[cfg(feature = "ces")]
+impl tool_id for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `toolset`")]
+pub trait toolset {}
+
+#[cfg(feature = "ces")]
+impl toolset for rt::Given {}
+
+#[cfg(feature = "ces")]
+#[diagnostic::on_unimplemented(message = "missing required argument `toolset_id`")]
+pub trait toolset_id {}
+
+#[cfg(feature = "ces")]
+impl toolset_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `topic`")]
+pub trait topic {}
+
+impl topic for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `topic_id`")]
+pub trait topic_id {}
+
+#[cfg(feature = "managed")]
+impl topic_id for rt::Given {}
+
+#[cfg(feature = "cloud")]
+#[diagnostic::on_unimplemented(message = "missing required argument `topic_name`")]
+pub trait topic_name {}
+
+#[cfg(feature = "cloud")]
+impl topic_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `total_egress_bandwidth_tier`")]
+pub trait total_egress_bandwidth_tier {}
+
+impl total_egress_bandwidth_tier for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `total_size_gbs`")]
+pub trait total_size_gbs {}
+
+#[cfg(feature = "oracle")]
+impl total_size_gbs for rt::Given {}
+
+#[cfg(feature = "observability")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trace_scope_id`")]
+pub trait trace_scope_id {}
+
+#[cfg(feature = "observability")]
+impl trace_scope_id for rt::Given {}
+
+#[cfg(feature = "biglake")]
+#[diagnostic::on_unimplemented(message = "missing required argument `transform`")]
+pub trait transform {}
+
+#[cfg(feature = "biglake")]
+impl transform for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `transformations`")]
+pub trait transformations {}
+
+#[cfg(feature = "data")]
+impl transformations for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `transforms`")]
+pub trait transforms {}
+
+#[cfg(feature = "data")]
+impl transforms for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trigger`")]
+pub trait trigger {}
+
+#[cfg(feature = "dataplex")]
+impl trigger for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `trigger_id`")]
+pub trait trigger_id {}
+
+impl trigger_id for rt::Given {}
+
+#[cfg(feature = "apihub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trigger_mode`")]
+pub trait trigger_mode {}
+
+#[cfg(feature = "apihub")]
+impl trigger_mode for rt::Given {}
+
+#[cfg(feature = "dataplex")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trigger_spec`")]
+pub trait trigger_spec {}
+
+#[cfg(feature = "dataplex")]
+impl trigger_spec for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `triggers`")]
+pub trait triggers {}
+
+impl triggers for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_anchors`")]
+pub trait trust_anchors {}
+
+#[cfg(feature = "iam")]
+impl trust_anchors for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_direction`")]
+pub trait trust_direction {}
+
+#[cfg(feature = "active")]
+impl trust_direction for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_domain`")]
+pub trait trust_domain {}
+
+#[cfg(feature = "iam")]
+impl trust_domain for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_handshake_secret`")]
+pub trait trust_handshake_secret {}
+
+#[cfg(feature = "active")]
+impl trust_handshake_secret for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_store`")]
+pub trait trust_store {}
+
+#[cfg(feature = "iam")]
+impl trust_store for rt::Given {}
+
+#[cfg(feature = "active")]
+#[diagnostic::on_unimplemented(message = "missing required argument `trust_type`")]
+pub trait trust_type {}
+
+#[cfg(feature = "active")]
+impl trust_type for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ttl`")]
+pub trait ttl {}
+
+#[cfg(feature = "pubsub")]
+impl ttl for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `type`")]
+pub trait type_ {}
+
+impl type_ for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `type_system`")]
+pub trait type_system {}
+
+#[cfg(feature = "bigquery")]
+impl type_system for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `udm_query`")]
+pub trait udm_query {}
+
+#[cfg(feature = "chronicle")]
+impl udm_query for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `ui_component`")]
+pub trait ui_component {}
+
+#[cfg(feature = "discovery")]
+impl ui_component for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `upgrade`")]
+pub trait upgrade {}
+
+#[cfg(feature = "gke")]
+impl upgrade for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `upper_bound`")]
+pub trait upper_bound {}
+
+#[cfg(feature = "data")]
+impl upper_bound for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `upper_bound_days`")]
+pub trait upper_bound_days {}
+
+#[cfg(feature = "data")]
+impl upper_bound_days for rt::Given {}
+
+#[cfg(feature = "gke")]
+#[diagnostic::on_unimplemented(message = "missing required argument `upstream_fleets`")]
+pub trait upstream_fleets {}
+
+#[cfg(feature = "gke")]
+impl upstream_fleets for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `uri`")]
 pub trait uri {}
 
-#[cfg(feature = "gkeonprem")]
 impl uri for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[diagnostic::on_unimplemented(message = "missing required argument `uris`")]
+pub trait uris {}
+
+impl uris for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `url`")]
 pub trait url {}
 
-#[cfg(feature = "gkeonprem")]
 impl url for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "compute")]
+#[diagnostic::on_unimplemented(message = "missing required argument `url_map`")]
+pub trait url_map {}
+
+#[cfg(feature = "compute")]
+impl url_map for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `usage`")]
+pub trait usage {}
+
+#[cfg(feature = "network")]
+impl usage for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `usages`")]
+pub trait usages {}
+
+#[cfg(feature = "clouddeploy")]
+impl usages for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `use`")]
+pub trait use_ {}
+
+#[cfg(feature = "iam")]
+impl use_ for rt::Given {}
+
+#[cfg(feature = "bigquery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `use_avro_logical_types`")]
+pub trait use_avro_logical_types {}
+
+#[cfg(feature = "bigquery")]
+impl use_avro_logical_types for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `use_partitioned_tables`")]
+pub trait use_partitioned_tables {}
+
+#[cfg(feature = "logging")]
+impl use_partitioned_tables for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `user`")]
+pub trait user {}
+
+impl user for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_id`")]
+pub trait user_id {}
+
+#[cfg(feature = "alloydb")]
+impl user_id for rt::Given {}
+
+#[cfg(feature = "apigee")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_name`")]
+pub trait user_name {}
+
+#[cfg(feature = "apigee")]
+impl user_name for rt::Given {}
+
+#[cfg(feature = "integration")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_password`")]
+pub trait user_password {}
+
+#[cfg(feature = "integration")]
+impl user_password for rt::Given {}
+
+#[cfg(feature = "discovery")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_prompt_template`")]
+pub trait user_prompt_template {}
+
+#[cfg(feature = "discovery")]
+impl user_prompt_template for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_service_account_mapping`")]
+pub trait user_service_account_mapping {}
+
+#[cfg(feature = "dataproc")]
+impl user_service_account_mapping for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `user_token_secret_version`")]
+pub trait user_token_secret_version {}
+
+impl user_token_secret_version for rt::Given {}
+
+#[cfg(feature = "alloydb")]
+#[diagnostic::on_unimplemented(message = "missing required argument `user_type`")]
+pub trait user_type {}
+
+#[cfg(feature = "alloydb")]
+impl user_type for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `username`")]
 pub trait username {}
 
-#[cfg(feature = "gkeonprem")]
 impl username for rt::Given {}
 
-#[cfg(feature = "gkeonprem")]
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `validate`")]
+pub trait validate {}
+
+#[cfg(feature = "os")]
+impl validate for rt::Given {}
+
 #[diagnostic::on_unimplemented(message = "missing required argument `value`")]
 pub trait value {}
 
-#[cfg(feature = "gkeonprem")]
 impl value for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `value_type`")]
+pub trait value_type {}
+
+impl value_type for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `values`")]
+pub trait values {}
+
+impl values for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vault_name`")]
+pub trait vault_name {}
+
+#[cfg(feature = "netapp")]
+impl vault_name for rt::Given {}
+
+#[cfg(feature = "managed")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vcpu_count`")]
+pub trait vcpu_count {}
+
+#[cfg(feature = "managed")]
+impl vcpu_count for rt::Given {}
+
+#[cfg(feature = "site")]
+#[diagnostic::on_unimplemented(message = "missing required argument `verification_method`")]
+pub trait verification_method {}
+
+#[cfg(feature = "site")]
+impl verification_method for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `version`")]
+pub trait version {}
+
+impl version for rt::Given {}
+
+#[cfg(feature = "dialogflow")]
+#[diagnostic::on_unimplemented(message = "missing required argument `version_configs`")]
+pub trait version_configs {}
+
+#[cfg(feature = "dialogflow")]
+impl version_configs for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `version_id`")]
+pub trait version_id {}
+
+#[cfg(feature = "iap")]
+impl version_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `version_name`")]
+pub trait version_name {}
+
+impl version_name for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `versions`")]
+pub trait versions {}
+
+#[cfg(feature = "network")]
+impl versions for rt::Given {}
 
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `vip_config`")]
@@ -386,6 +11078,48 @@ pub trait vip_config {}
 #[cfg(feature = "gkeonprem")]
 impl vip_config for rt::Given {}
 
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `virtual_machine`")]
+pub trait virtual_machine {}
+
+#[cfg(feature = "network")]
+impl virtual_machine for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `virtual_network_id`")]
+pub trait virtual_network_id {}
+
+#[cfg(feature = "container")]
+impl virtual_network_id for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `visibility`")]
+pub trait visibility {}
+
+#[cfg(feature = "logging")]
+impl visibility for rt::Given {}
+
+#[cfg(feature = "chronicle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `visualization`")]
+pub trait visualization {}
+
+#[cfg(feature = "chronicle")]
+impl visualization for rt::Given {}
+
+#[cfg(feature = "edgenetwork")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vlan_id`")]
+pub trait vlan_id {}
+
+#[cfg(feature = "edgenetwork")]
+impl vlan_id for rt::Given {}
+
+#[cfg(feature = "oracle")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vm_file_system_storage`")]
+pub trait vm_file_system_storage {}
+
+#[cfg(feature = "oracle")]
+impl vm_file_system_storage for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `vmware_cluster`")]
 pub trait vmware_cluster {}
@@ -393,9 +11127,319 @@ pub trait vmware_cluster {}
 #[cfg(feature = "gkeonprem")]
 impl vmware_cluster for rt::Given {}
 
+#[cfg(feature = "vmwareengine")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vmware_engine_network`")]
+pub trait vmware_engine_network {}
+
+#[cfg(feature = "vmwareengine")]
+impl vmware_engine_network for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `volume_name`")]
+pub trait volume_name {}
+
+#[cfg(feature = "netapp")]
+impl volume_name for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `volume_type`")]
+pub trait volume_type {}
+
+impl volume_type for rt::Given {}
+
+#[cfg(feature = "datastream")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vpc`")]
+pub trait vpc {}
+
+#[cfg(feature = "datastream")]
+impl vpc for rt::Given {}
+
+#[cfg(feature = "network")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vpc_flow_logs_config_id`")]
+pub trait vpc_flow_logs_config_id {}
+
+#[cfg(feature = "network")]
+impl vpc_flow_logs_config_id for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vpc_id`")]
+pub trait vpc_id {}
+
+#[cfg(feature = "container")]
+impl vpc_id for rt::Given {}
+
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vpc_name`")]
+pub trait vpc_name {}
+
+#[cfg(feature = "database")]
+impl vpc_name for rt::Given {}
+
+#[cfg(feature = "database")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vpc_network`")]
+pub trait vpc_network {}
+
+#[cfg(feature = "database")]
+impl vpc_network for rt::Given {}
+
 #[cfg(feature = "gkeonprem")]
 #[diagnostic::on_unimplemented(message = "missing required argument `vsphere_csi_disabled`")]
 pub trait vsphere_csi_disabled {}
 
 #[cfg(feature = "gkeonprem")]
 impl vsphere_csi_disabled for rt::Given {}
+
+#[cfg(feature = "container")]
+#[diagnostic::on_unimplemented(message = "missing required argument `vulnerability_mode`")]
+pub trait vulnerability_mode {}
+
+#[cfg(feature = "container")]
+impl vulnerability_mode for rt::Given {}
+
+#[cfg(feature = "recaptcha")]
+#[diagnostic::on_unimplemented(message = "missing required argument `waf_feature`")]
+pub trait waf_feature {}
+
+#[cfg(feature = "recaptcha")]
+impl waf_feature for rt::Given {}
+
+#[cfg(feature = "recaptcha")]
+#[diagnostic::on_unimplemented(message = "missing required argument `waf_service`")]
+pub trait waf_service {}
+
+#[cfg(feature = "recaptcha")]
+impl waf_service for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `web_backend_service`")]
+pub trait web_backend_service {}
+
+#[cfg(feature = "iap")]
+impl web_backend_service for rt::Given {}
+
+#[cfg(feature = "iap")]
+#[diagnostic::on_unimplemented(message = "missing required argument `web_region_backend_service`")]
+pub trait web_region_backend_service {}
+
+#[cfg(feature = "iap")]
+impl web_region_backend_service for rt::Given {}
+
+#[cfg(feature = "site")]
+#[diagnostic::on_unimplemented(message = "missing required argument `web_resource_id`")]
+pub trait web_resource_id {}
+
+#[cfg(feature = "site")]
+impl web_resource_id for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `webhook_secret_secret_version`")]
+pub trait webhook_secret_secret_version {}
+
+impl webhook_secret_secret_version for rt::Given {}
+
+#[cfg(feature = "cloudbuild")]
+#[diagnostic::on_unimplemented(message = "missing required argument `webhook_secret_version_name`")]
+pub trait webhook_secret_version_name {}
+
+#[cfg(feature = "cloudbuild")]
+impl webhook_secret_version_name for rt::Given {}
+
+#[cfg(feature = "backup")]
+#[diagnostic::on_unimplemented(message = "missing required argument `week_of_month`")]
+pub trait week_of_month {}
+
+#[cfg(feature = "backup")]
+impl week_of_month for rt::Given {}
+
+#[cfg(feature = "os")]
+#[diagnostic::on_unimplemented(message = "missing required argument `week_ordinal`")]
+pub trait week_ordinal {}
+
+#[cfg(feature = "os")]
+impl week_ordinal for rt::Given {}
+
+#[cfg(feature = "netapp")]
+#[diagnostic::on_unimplemented(message = "missing required argument `weekly_backup_limit`")]
+pub trait weekly_backup_limit {}
+
+#[cfg(feature = "netapp")]
+impl weekly_backup_limit for rt::Given {}
+
+#[cfg(feature = "memcache")]
+#[diagnostic::on_unimplemented(message = "missing required argument `weekly_maintenance_window`")]
+pub trait weekly_maintenance_window {}
+
+#[cfg(feature = "memcache")]
+impl weekly_maintenance_window for rt::Given {}
+
+#[cfg(feature = "lustre")]
+#[diagnostic::on_unimplemented(message = "missing required argument `weekly_maintenance_windows`")]
+pub trait weekly_maintenance_windows {}
+
+#[cfg(feature = "lustre")]
+impl weekly_maintenance_windows for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `weight`")]
+pub trait weight {}
+
+impl weight for rt::Given {}
+
+#[cfg(feature = "healthcare")]
+#[diagnostic::on_unimplemented(message = "missing required argument `whistle_config_source`")]
+pub trait whistle_config_source {}
+
+#[cfg(feature = "healthcare")]
+impl whistle_config_source for rt::Given {}
+
+#[cfg(feature = "logging")]
+#[diagnostic::on_unimplemented(message = "missing required argument `width`")]
+pub trait width {}
+
+#[cfg(feature = "logging")]
+impl width for rt::Given {}
+
+#[cfg(feature = "edgecontainer")]
+#[diagnostic::on_unimplemented(message = "missing required argument `window`")]
+pub trait window {}
+
+#[cfg(feature = "edgecontainer")]
+impl window for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `word_list`")]
+pub trait word_list {}
+
+#[cfg(feature = "data")]
+impl word_list for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `words`")]
+pub trait words {}
+
+#[cfg(feature = "data")]
+impl words for rt::Given {}
+
+#[cfg(feature = "clouddeploy")]
+#[diagnostic::on_unimplemented(message = "missing required argument `worker_pool`")]
+pub trait worker_pool {}
+
+#[cfg(feature = "clouddeploy")]
+impl worker_pool for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workforce_pool_id`")]
+pub trait workforce_pool_id {}
+
+#[cfg(feature = "iam")]
+impl workforce_pool_id for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_id`")]
+pub trait workload_id {}
+
+#[cfg(feature = "apphub")]
+impl workload_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_identity_pool_id`")]
+pub trait workload_identity_pool_id {}
+
+#[cfg(feature = "iam")]
+impl workload_identity_pool_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_identity_pool_managed_identity_id`")]
+pub trait workload_identity_pool_managed_identity_id {}
+
+#[cfg(feature = "iam")]
+impl workload_identity_pool_managed_identity_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_identity_pool_namespace_id`")]
+pub trait workload_identity_pool_namespace_id {}
+
+#[cfg(feature = "iam")]
+impl workload_identity_pool_namespace_id for rt::Given {}
+
+#[cfg(feature = "iam")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_identity_pool_provider_id`")]
+pub trait workload_identity_pool_provider_id {}
+
+#[cfg(feature = "iam")]
+impl workload_identity_pool_provider_id for rt::Given {}
+
+#[cfg(feature = "apphub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workload_uri`")]
+pub trait workload_uri {}
+
+#[cfg(feature = "apphub")]
+impl workload_uri for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `workspace`")]
+pub trait workspace {}
+
+impl workspace for rt::Given {}
+
+#[cfg(feature = "workstations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workstation_cluster_id`")]
+pub trait workstation_cluster_id {}
+
+#[cfg(feature = "workstations")]
+impl workstation_cluster_id for rt::Given {}
+
+#[cfg(feature = "workstations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workstation_config_id`")]
+pub trait workstation_config_id {}
+
+#[cfg(feature = "workstations")]
+impl workstation_config_id for rt::Given {}
+
+#[cfg(feature = "workstations")]
+#[diagnostic::on_unimplemented(message = "missing required argument `workstation_id`")]
+pub trait workstation_id {}
+
+#[cfg(feature = "workstations")]
+impl workstation_id for rt::Given {}
+
+#[cfg(feature = "data")]
+#[diagnostic::on_unimplemented(message = "missing required argument `wrapped_key`")]
+pub trait wrapped_key {}
+
+#[cfg(feature = "data")]
+impl wrapped_key for rt::Given {}
+
+#[cfg(feature = "pubsub")]
+#[diagnostic::on_unimplemented(message = "missing required argument `write_metadata`")]
+pub trait write_metadata {}
+
+#[cfg(feature = "pubsub")]
+impl write_metadata for rt::Given {}
+
+#[cfg(feature = "privateca")]
+#[diagnostic::on_unimplemented(message = "missing required argument `x509_config`")]
+pub trait x509_config {}
+
+#[cfg(feature = "privateca")]
+impl x509_config for rt::Given {}
+
+#[cfg(feature = "dataproc")]
+#[diagnostic::on_unimplemented(message = "missing required argument `yarn_config`")]
+pub trait yarn_config {}
+
+#[cfg(feature = "dataproc")]
+impl yarn_config for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `year`")]
+pub trait year {}
+
+impl year for rt::Given {}
+
+#[cfg(feature = "clouddomains")]
+#[diagnostic::on_unimplemented(message = "missing required argument `yearly_price`")]
+pub trait yearly_price {}
+
+#[cfg(feature = "clouddomains")]
+impl yearly_price for rt::Given {}
+
+#[diagnostic::on_unimplemented(message = "missing required argument `zone`")]
+pub trait zone {}
+
+impl zone for rt::Given {}

@@ -10,8 +10,10 @@ macro_rules! pages {
 pages! {
     readme "README.md"
     architecture "docs/architecture.md"
+    cdktf "docs/cdktf.md"
     command_line "docs/command-line.md"
     development "docs/development.md"
+    expressions "docs/expressions.md"
     guide "docs/guide.md"
     projects "docs/projects.md"
     schema_mapping "docs/schema-mapping.md"

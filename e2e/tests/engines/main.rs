@@ -2,6 +2,7 @@
 
 mod apps;
 mod cdktf;
+mod completeness;
 mod deployments;
 mod driver;
 mod examples;

@@ -133,7 +133,10 @@ impl Provider {
             let (planted, real): (Vec<_>, Vec<_>) = errors.partition(|error| error.detail.contains(program::MISTAKE));
             let real = Vec::from_iter(real.iter().map(ToString::to_string));
             assert!(real.is_empty(), "{} errors:\n\n{}", real.len(), real.join("\n\n"));
-            assert_eq!(planted.len(), self.roots.len());
+            // OpenTofu's `validate` gives a resource no type, so there only the setters are checked.
+            if engine == Engine::Terraform {
+                assert_eq!(planted.len(), self.roots.len());
+            }
         }
     }
 }

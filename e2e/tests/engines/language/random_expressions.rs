@@ -20,7 +20,9 @@ const TEXTS: [&str; 12] = ["", "a", "b", "$", "%", "{", "${x}", "%{", "\"", "\\"
 /// The values of the enclosing loops' items, outermost first.
 type Scope<'a> = &'a [i128];
 
-struct Sample<R, V>(R, Rc<dyn Fn(Scope) -> V>);
+type Evaluate<V> = Rc<dyn Fn(Scope) -> V>;
+
+struct Sample<R, V>(R, Evaluate<V>);
 
 type Integer = Sample<Token<Number>, i128>;
 type Flag = Sample<Token<bool>, bool>;
@@ -64,7 +66,7 @@ impl Grower {
     fn body<R, V>(
         &mut self,
         item: Token<Number>,
-        value: &mut Option<Rc<dyn Fn(Scope) -> V>>,
+        value: &mut Option<Evaluate<V>>,
         grow: impl FnOnce(&mut Self) -> Sample<R, V>,
     ) -> R {
         self.items.push(item);

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::convert::Note;
 use crate::model::MAX_LEVELS;
 use crate::parse::MAX_MEGABYTES;
 
@@ -31,6 +32,9 @@ pub enum Error {
         path.display()
     )]
     Occupied { path: PathBuf },
+
+    #[error("nothing was converted:{}", problems.iter().map(|problem| format!("\n  {problem}")).collect::<String>())]
+    Unconvertible { problems: Vec<Note> },
 
     #[error(transparent)]
     Engine(#[from] terrabind_engine::Error),

@@ -138,7 +138,7 @@ impl Job {
     }
 }
 
-fn workers() -> Result<rayon::ThreadPool, Error> {
+pub(crate) fn workers() -> Result<rayon::ThreadPool, Error> {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|error| Error::Threads(error.to_string()))
 }
 

@@ -17,6 +17,7 @@ mod address;
 mod bindings;
 mod builtins;
 mod config;
+mod convert;
 mod diff;
 mod emit;
 mod error;
@@ -39,6 +40,7 @@ mod write;
 #[doc(hidden)]
 pub use builtins::generate_builtins;
 pub use config::{CONFIG_FILE, generate_all, read_config};
+pub use convert::{Conversion, Converted, Note};
 pub use diff::{Change, ChangeKind, Diff};
 pub use error::{Error, SchemaError};
 pub use job::{Job, Layout, Progress, SchemaSource};

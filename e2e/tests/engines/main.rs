@@ -3,6 +3,7 @@
 mod apps;
 mod cdktf;
 mod completeness;
+mod convert;
 mod deployments;
 mod driver;
 mod examples;

@@ -14,7 +14,6 @@ use crate::job::Layout;
 use crate::write::{Mode, Report, write};
 
 /// Every function of `terrabind::functions`, by name.
-#[allow(dead_code, reason = "for reading configurations")]
 pub fn signatures() -> impl Iterator<Item = Signature> {
     table::SIGNATURES.iter().filter_map(|text| text.parse().ok())
 }

@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod completions;
+pub mod convert;
 pub mod deploy;
 pub mod diff;
 mod environment;

@@ -19,7 +19,7 @@ use crate::modules::ModuleSource;
 use crate::write::Mode;
 
 /// `terrabind-NAME` would be one of terrabind's own crates.
-const RESERVED_NAMES: [&str; 3] = ["engine", "generator", "macros"];
+pub const RESERVED_NAMES: [&str; 3] = ["engine", "generator", "macros"];
 
 /// A provider or module to add or to upgrade. Start from [`Addition::new`].
 #[derive(Clone, Debug)]
@@ -133,6 +133,12 @@ impl Project {
             diff: old.map(|old| Diff::of(&old, &bindings)),
         };
         Ok((added, bindings))
+    }
+
+    pub(crate) fn enable_all_features(&self, package: &str, edits: &mut Edits) -> Result<(), Error> {
+        let mut cargo = Manifest::read(&self.root.join("Cargo.toml"))?;
+        cargo.set(&["dependencies", package], "features", Some(Array::from_iter([crate::features::FULL])))?;
+        cargo.save(edits)
     }
 
     fn resolve(&self, addition: &Addition, jobs: &[Job]) -> Result<(Source, Option<String>), Error> {

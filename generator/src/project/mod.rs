@@ -9,6 +9,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::add::RESERVED_NAMES;
 pub use self::add::{Added, Addition};
 pub(crate) use self::edits::Edits;
 use crate::error::Error;

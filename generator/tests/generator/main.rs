@@ -2,6 +2,7 @@
 
 mod add;
 mod command_line;
+mod convert;
 mod deploy;
 mod diff;
 mod help;

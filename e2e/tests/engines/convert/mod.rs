@@ -1,0 +1,168 @@
+//! Round trips: the engine must see no difference between a configuration and the program made from it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use terrabind_e2e::{Cluster, Engine, Project, cargo_settings, output_of, repository};
+use terrabind_engine::Folder;
+use terrabind_generator::{Conversion, Converted};
+
+/// What the `moved` and `removed` blocks of the language's configuration start from.
+const BEFORE: &str = r#"
+terraform {
+  backend "local" { path = "language.tfstate" }
+}
+resource "terraform_data" "old" { for_each = toset(["a"]) }
+resource "terraform_data" "gone" {}
+"#;
+
+/// A configuration, and the output of the program that it was converted to.
+struct Trip {
+    original: Project,
+    converted: Converted,
+    package: PathBuf,
+    synthesized: Folder,
+}
+
+impl Trip {
+    /// Converts, builds without warnings, checks the formatting, and synthesizes.
+    fn new(original: Project, fixture: &str) -> Self {
+        terrabind::copy_files(repository("e2e/tests/engines/convert").join(fixture), original.path()).unwrap();
+        let engine = terrabind_engine::Engine::new(&original.environment()[std::ffi::OsStr::new("TERRABIND_ENGINE")]);
+        let environment = original.environment().iter();
+        let engine = environment.fold(engine.unwrap().isolated(), |engine, (name, value)| engine.env(name, value));
+
+        let package = original.path().with_file_name(format!("converted-{fixture}-{:?}", original.engine()));
+        let mut conversion = Conversion::new(original.path(), &package);
+        conversion.engine = Some(engine.clone());
+        let converted = conversion.run().unwrap_or_else(|error| panic!("{error}"));
+        fs::copy(repository("Cargo.lock"), package.join("Cargo.lock")).unwrap();
+        // In the shared target folder, cargo would take one project's `generated/random` for another's.
+        for folder in fs::read_dir(package.join("generated")).unwrap() {
+            let manifest = folder.unwrap().path().join("Cargo.toml");
+            let version = format!("\nversion = \"0.0.0-{fixture}-{:?}\" #", original.engine());
+            fs::write(&manifest, fs::read_to_string(&manifest).unwrap().replace("\nversion =", &version)).unwrap();
+        }
+        output_of(Command::new(env!("CARGO")).args(["run", "--quiet"]).current_dir(&package).envs(cargo_settings()));
+        output_of(Command::new("rustfmt").args(["--check", "--edition=2024"]).arg(package.join("src/main.rs")));
+
+        let synthesized = engine.in_folder(package.join("terraform.out"));
+        synthesized.init(&[]).unwrap();
+        Self { original, converted, package, synthesized }
+    }
+
+    /// What the synthesized configuration would do to the original's state.
+    fn plan(&self, state: &str) -> Value {
+        fs::copy(self.original.path().join(state), self.synthesized.path().join(state)).unwrap();
+        serde_json::from_str(&self.synthesized.plan(&[]).unwrap().json).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_no_changes(&self, state: &str) {
+        let plan = self.plan(state);
+        let outputs = plan["output_changes"].as_object().unwrap().values();
+        let resources = plan["resource_changes"].as_array().unwrap().iter();
+        // The data source of a check is read again in every run, and an ephemeral resource is opened again.
+        let resources = resources.filter(|it| it["address"] != "data.local_file.checked" && it["mode"] != "ephemeral");
+        let all = outputs.chain(resources.map(|it| &it["change"]));
+        let changes: Vec<_> =
+            all.filter(|it| it["actions"] != json!(["no-op"]) || !it["importing"].is_null()).collect();
+        assert!(changes.is_empty(), "{:#}", json!(changes));
+    }
+
+    fn raw_lines(&self) -> Vec<String> {
+        let name = |note: &str| Path::new(note.split(": ").next().unwrap()).file_name().unwrap().display().to_string();
+        self.converted.raw.iter().map(|note| name(&note.to_string())).collect()
+    }
+}
+
+fn language(engine: Engine) {
+    let original = Project::on(engine).env("TF_VAR_untyped", "Plain text");
+    original.write("main.tf", BEFORE).apply();
+    let trip = Trip::new(original, "language");
+    assert_eq!(trip.raw_lines(), ["expressions.tf:15", "expressions.tf:60", "expressions.tf:60", "main.tf:174"]);
+
+    let program = fs::read_to_string(trip.package.join("src/main.rs")).unwrap();
+    assert!(program.contains(r#"s.filename("last").content(&length_)"#), "{program}");
+
+    // Before the apply, the imports, moves and removals are still to be done, and so they show.
+    trip.original.folder().init(&[]).unwrap();
+    let (expected, planned) = (trip.original.plan().json, trip.plan("language.tfstate"));
+    for part in ["resource_changes", "output_changes", "checks", "variables"] {
+        assert!(!expected[part].is_null(), "{part}");
+        assert_eq!(format!("{:#}", planned[part]), format!("{:#}", expected[part]), "{part}");
+    }
+
+    trip.original.apply();
+    terrabind::copy_files(trip.original.path().join("out"), trip.synthesized.path().join("out")).unwrap();
+    trip.assert_no_changes("language.tfstate");
+
+    // What no plan shows.
+    let text = fs::read_to_string(trip.package.join("terraform.out/main.tf.json")).unwrap();
+    let resources = &serde_json::from_str::<Value>(&text).unwrap()["resource"];
+    let (owner, pet) = (&resources["terraform_data"]["owner"], &resources["random_pet"]["name"]);
+    let on_create = json!({
+        "command": "echo ${self.id} $WHO", "interpreter": ["sh", "-c"], "environment": { "WHO": "${each.key}" },
+    });
+    let on_destroy = json!({ "command": "exit 1", "when": "destroy", "on_failure": "continue" });
+    assert_eq!(owner["provisioner"], json!([{ "local-exec": on_create }, { "local-exec": on_destroy }]));
+    assert_eq!(owner["connection"], json!({ "host": "127.0.0.1", "type": "ssh", "port": 22 }));
+    assert_eq!(owner["lifecycle"], json!({ "ignore_changes": "all" }));
+    assert_eq!(pet["provider"], "random.spare");
+    assert_eq!(
+        pet["lifecycle"],
+        json!({ "create_before_destroy": true, "ignore_changes": ["keepers[\"zones\"]", "separator"] })
+    );
+    assert_eq!(resources["random_integer"]["port"]["lifecycle"]["replace_triggered_by"], json!(["random_pet.name.id"]));
+    assert_eq!(resources["local_file"]["this"]["depends_on"], json!(["random_integer.port", "module.note"]));
+}
+
+#[test]
+fn the_whole_language_on_terraform() {
+    language(Engine::Terraform);
+}
+
+#[test]
+fn the_whole_language_on_opentofu() {
+    language(Engine::OpenTofu);
+}
+
+#[test]
+fn the_json_of_cdk_for_terraform() {
+    for original in Project::on_each_engine() {
+        let trip = Trip::new(original, "cdktf");
+        assert_eq!(trip.raw_lines(), [""; 0]);
+        trip.original.apply();
+        trip.assert_no_changes("terraform.shop.tfstate");
+    }
+}
+
+#[test]
+fn deeply_nested_blocks_on_a_cluster() {
+    let cluster = Cluster::start();
+    for original in Project::on_each_engine() {
+        let trip = Trip::new(cluster.connect(original), "kubernetes");
+        let program = fs::read_to_string(trip.package.join("src/main.rs")).unwrap();
+        assert!(program.contains(".container(|_| container)"), "{program}");
+        trip.original.apply();
+        trip.assert_no_changes("terraform.tfstate");
+        trip.original.destroy();
+    }
+}
+
+#[test]
+fn what_cannot_be_applied_here_compiles_and_is_valid() {
+    let trip = Trip::new(Project::on(Engine::Terraform), "rarities");
+    let validation = trip.synthesized.validate(&[]).unwrap();
+    assert!(validation.valid, "{:?}", validation.diagnostics);
+
+    let text = fs::read_to_string(trip.synthesized.path().join("main.tf.json")).unwrap();
+    let json: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(json["import"][0]["identity"]["kind"], "Namespace");
+    assert_eq!(json["import"][1]["for_each"], json!(["listed-0", "listed-1"]));
+    let release = &json["resource"]["helm_release"]["web"];
+    assert_eq!(release["set"], json!([{ "name": "a", "value": 1 }, { "name": "b", "value": "true" }]));
+    assert_eq!(release["lifecycle"]["action_trigger"][0]["actions"], json!(["action.local_command.tell"]));
+}

@@ -1,0 +1,49 @@
+//! `terrabind convert`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use terrabind_generator::{Conversion, Error, Runtime};
+
+use super::environment::EngineChoice;
+
+const EXAMPLES: &str = "\
+Examples:
+  terrabind convert infra --out infra-rs
+  terrabind convert cdktf.out/stacks/shop --out shop";
+
+/// Turn a Terraform configuration into a cargo project that synthesizes the same
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Convert {
+    /// The folder with the .tf and .tf.json files; it is never changed
+    #[arg(value_name = "DIR")]
+    input: PathBuf,
+
+    /// The project's folder, which must be empty or absent
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Where the project finds the runtime [default: the one built with this program]
+    #[arg(long, value_name = "PATH|GIT-URL|VERSION")]
+    runtime: Option<String>,
+
+    #[command(flatten)]
+    engine: EngineChoice,
+}
+
+impl Convert {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let mut conversion = Conversion::new(self.input, self.out);
+        conversion.runtime = self.runtime.map(|text| Runtime::parse(&text, Path::new(""))).unwrap_or_default();
+        conversion.engine = self.engine.named()?;
+        let converted = conversion.run()?;
+        converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));
+        converted.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        let (expressions, raw, out) = (converted.expressions, converted.raw.len(), conversion.out.display());
+        eprintln!("Converted {expressions} expressions, with {raw} left raw, into {out}.");
+        eprintln!("With the state in place, `terrabind plan` there should show no changes.");
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,132 @@
+//! The names in the program: one for each item, and one for each import.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::config::{Config, Item, Kind};
+use super::syntax::Form;
+use crate::name::ident::value_name;
+
+/// Labels that say nothing, so that the type makes the better name.
+const BLAND: [&str; 8] = ["this", "main", "default", "current", "example", "test", "selected", "available"];
+
+/// What the program itself binds, and functions that it may call even if the configuration does not.
+const OWN_VALUES: [&str; 6] = ["stack", "whole", "null", "concat", "length", "lookup"];
+
+#[rustfmt::skip]
+const OWN_TYPES: &[&str] = &[
+    "Arg", "Blank", "Box", "Builder", "Dynamic", "Element", "Err", "List", "Map", "MetaArguments", "None", "Null", "Number",
+    "Ok", "Option", "Optional", "Provider", "ProviderArguments", "Reference", "Result", "Self", "Some", "Stack", "State",
+    "String", "Token", "Vec", "types",
+];
+
+pub struct Names {
+    /// By the index of the item.
+    pub items: Vec<String>,
+    pub imports: BTreeMap<String, String>,
+    by_name: HashMap<String, usize>,
+    /// Names of functions, which a `let` would hide.
+    reserved: HashSet<String>,
+}
+
+impl Names {
+    pub fn new(config: &Config) -> Self {
+        let called = config.expressions().filter_map(|expr| match &expr.form {
+            Form::Call(call) => Some(value_name(&call.name, |_| false)),
+            _ => None,
+        });
+        let mut names = Self {
+            items: vec![String::new(); config.items.len()],
+            imports: BTreeMap::new(),
+            by_name: HashMap::new(),
+            reserved: called.chain(OWN_VALUES.map(str::to_owned)).collect(),
+        };
+        for path in ["std::collections::BTreeMap", "std::collections::BTreeSet"] {
+            names.import(path, "");
+        }
+        names.name_items(config);
+        names
+    }
+
+    fn name_items(&mut self, config: &Config) {
+        let mut bearers = HashMap::<_, usize>::new();
+        let mut items: Vec<_> = config.items.iter().enumerate().filter(|(_, item)| is_bound(item)).collect();
+        items.iter().for_each(|(_, item)| *bearers.entry(item.name()).or_default() += 1);
+        // A local that has a variable's name usually stands in for it.
+        items.sort_by_key(|(_, item)| (item.kind != Kind::Local, item.kind != Kind::Variable));
+        for (index, item) in items {
+            let wishes = wishes(item, bearers[item.name()] > 1);
+            let name = self.first_free(&wishes, |name| self.by_name.contains_key(name));
+            self.by_name.insert(name.clone(), index);
+            self.items[index] = name;
+        }
+    }
+
+    /// The item that is bound to `name`.
+    pub fn item(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The first of `wishes` that can name a value, or else the last with a number.
+    pub fn first_free(&self, wishes: &[String], is_taken: impl Fn(&str) -> bool) -> String {
+        let wishes: Vec<_> = wishes.iter().map(|wish| value_name(wish, |name| self.reserved.contains(name))).collect();
+        let last = wishes.last().map_or("", |wish| wish.trim_end_matches('_'));
+        let numbered = (2..).map(|number| format!("{last}_{number}"));
+        wishes.iter().cloned().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    }
+
+    /// The name under which the program can use `path`: its own if that is free, and otherwise `alias`.
+    pub fn import(&mut self, path: &str, alias: &str) -> String {
+        let own = path.rsplit("::").next().unwrap_or(path);
+        let wishes = [own, alias].into_iter().filter(|wish| !wish.is_empty()).map(str::to_owned);
+        let name = self.free_type(wishes, own, |name| self.imports.get(name).is_none_or(|other| other == path));
+        self.imports.insert(name.clone(), path.to_owned());
+        name
+    }
+
+    /// A name for a new type of the program's own.
+    pub fn declare_type(&mut self, wish: &str) -> String {
+        let wishes = [wish.to_owned(), format!("{wish}Settings")];
+        let name = self.free_type(wishes.into_iter(), wish, |name| !self.imports.contains_key(name));
+        self.imports.insert(name.clone(), format!("crate::types::{name}"));
+        name
+    }
+
+    fn free_type(&self, wishes: impl Iterator<Item = String>, stem: &str, is_free: impl Fn(&str) -> bool) -> String {
+        let mut candidates = wishes.chain((2..).map(|number| format!("{stem}{number}")));
+        candidates.find(|name| !OWN_TYPES.contains(&name.as_str()) && is_free(name)).unwrap_or_default()
+    }
+}
+
+fn is_bound(item: &Item) -> bool {
+    item.address.is_some() && !matches!(item.kind, Kind::Output | Kind::Check)
+}
+
+fn wishes(item: &Item, shares_label: bool) -> Vec<String> {
+    let (label, keyword) = (item.name(), item.block.keyword.as_str());
+    let Some(type_name) = item.type_name() else {
+        return match (item.kind, item.address.as_deref().unwrap_or_default()) {
+            (Kind::Provider, address) => vec![address.trim_start_matches("provider.").to_owned(), address.to_owned()],
+            (_, address) => vec![label.to_owned(), address.to_owned()],
+        };
+    };
+    let stem = type_name.split_once('_').map_or(type_name, |(_, stem)| stem).trim_end_matches("_v1");
+    let full = if BLAND.contains(&label) || label == stem { stem.to_owned() } else { format!("{label}_{stem}") };
+    let short = (!shares_label && !BLAND.contains(&label)).then(|| label.to_owned());
+    short.into_iter().chain([full.clone(), format!("{full}_{keyword}")]).collect()
+}
+
+/// A name for one item of what is called `plural`.
+pub fn singular(plural: &str) -> String {
+    let rules = [
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("is", "is"),
+        ("fs", "fs"),
+        ("Dns", "Dns"),
+        ("s", ""),
+    ];
+    let changed = rules.iter().find_map(|(ending, instead)| Some(plural.strip_suffix(ending)?.to_owned() + instead));
+    changed.filter(|name| name.len() > 2).unwrap_or_else(|| plural.to_owned())
+}

@@ -1,0 +1,82 @@
+//! The order of declaration: every item after those that it refers to, and otherwise as it was written.
+
+use super::config::{Config, Item, Kind, provider_path};
+use super::note::Note;
+use super::syntax::{Entry, Form};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Open,
+    Done,
+}
+
+pub fn order(config: &Config) -> Result<Vec<usize>, Note> {
+    let mut roots: Vec<_> = (0..config.items.len()).collect();
+    roots.sort_by_key(|&index| rank(config.items[index].kind));
+    let (mut progress, mut order) = (vec![Progress::Waiting; roots.len()], Vec::new());
+    // The open items, each with what it still waits for. A chain of references can be too long to recurse over.
+    let mut path = vec![(None, roots.into_iter())];
+    while let Some((item, pending)) = path.last_mut() {
+        let (item, next) = (*item, pending.next());
+        match next.map(|next| (next, progress[next])) {
+            Some((next, Progress::Waiting)) => {
+                progress[next] = Progress::Open;
+                path.push((Some(next), dependencies(config, next).into_iter()));
+            }
+            Some((next, Progress::Open)) => {
+                let cycle = path.iter().filter_map(|(item, _)| *item).skip_while(|item| *item != next);
+                check_cycle(&cycle.map(|index| &config.items[index]).collect::<Vec<_>>())?;
+            }
+            Some((_, Progress::Done)) => {}
+            None => {
+                item.into_iter().for_each(|item| progress[item] = Progress::Done);
+                order.extend(item);
+                path.pop();
+            }
+        }
+    }
+    Ok(order)
+}
+
+fn rank(kind: Kind) -> u8 {
+    match kind {
+        Kind::Settings => 0,
+        Kind::Variable => 1,
+        Kind::Provider => 2,
+        Kind::Local | Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::Action | Kind::Module => 3,
+        Kind::Check | Kind::Import | Kind::Moved | Kind::Removed => 4,
+        Kind::Output => 5,
+    }
+}
+
+fn dependencies(config: &Config, index: usize) -> Vec<usize> {
+    let Item { kind, block, .. } = &config.items[index];
+    let mut providers = Vec::from_iter(block.body.get("provider"));
+    if let Some(Form::Object(passed)) = block.body.get("providers").map(|it| &it.form).filter(|_| *kind == Kind::Module)
+    {
+        providers.extend(passed.iter().map(|(_, provider)| provider));
+    }
+    let providers = providers.into_iter().filter_map(|it| config.find(&format!("provider.{}", provider_path(it)?)));
+
+    let references = block.body.0.iter().flat_map(|entry| {
+        let values = match entry {
+            Entry::Attribute(attribute) => vec![&attribute.value],
+            Entry::Block(block) => block.body.values(),
+        };
+        let may_name_itself = matches!(entry.name(), "provisioner" | "connection" | "validation");
+        let named = values.into_iter().flat_map(|value| value.descendants()).filter_map(|it| config.named_by(it));
+        named.filter(move |other| *other != index || !may_name_itself)
+    });
+    providers.chain(references).collect()
+}
+
+/// The engine follows a module's inputs and outputs one by one, and validates variables apart from their values.
+/// An action may read the resource that triggers it. So a cycle through any of these need not be one.
+fn check_cycle(cycle: &[&Item]) -> Result<(), Note> {
+    if cycle.iter().any(|item| matches!(item.kind, Kind::Module | Kind::Variable | Kind::Action)) {
+        return Ok(());
+    }
+    let addresses: Vec<_> = cycle.iter().chain(&cycle[..1]).filter_map(|item| item.address.as_deref()).collect();
+    Err(cycle[0].block.place.note(format_args!("these refer to each other in a cycle: {}", addresses.join(" -> "))))
+}

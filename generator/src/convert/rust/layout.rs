@@ -1,0 +1,228 @@
+//! Line breaks. rustfmt has the last word, but it leaves `value!` alone, and any statement with a long string in it.
+
+use super::{Code, Link, Part, Style};
+
+const WIDTH: usize = 120;
+pub const INDENT: usize = 4;
+
+/// Where the code starts.
+#[derive(Clone, Copy)]
+struct At {
+    indent: usize,
+    column: usize,
+    /// rustfmt may move the lines within `value!`, so there no string spans several.
+    in_tree: bool,
+}
+
+impl At {
+    fn deeper(self) -> Self {
+        Self { indent: self.indent + INDENT, column: self.indent + INDENT, ..self }
+    }
+
+    fn after(self, text: &str) -> Self {
+        let column = text.rsplit_once('\n').map_or(self.column + text.len(), |(_, last)| last.len());
+        Self { column, ..self }
+    }
+
+    fn new_line(self) -> String {
+        format!("\n{:1$}", "", self.indent)
+    }
+
+    fn comments(self, comments: &[String]) -> String {
+        comments.iter().filter(|line| !line.is_empty()).map(|line| self.new_line() + line).collect()
+    }
+}
+
+impl Code {
+    /// The text, for a line that is indented by `indent` and filled up to `column`.
+    pub fn print(&self, indent: usize, column: usize) -> String {
+        self.fitted(At { indent, column, in_tree: false })
+    }
+
+    fn fitted(&self, at: At) -> String {
+        // Leaves room for what closes the line.
+        self.flat(at.in_tree).filter(|text| at.column + text.len() + 3 <= WIDTH).unwrap_or_else(|| self.broken(at))
+    }
+
+    /// On one line, unless a comment or a string forbids it.
+    fn flat(&self, in_tree: bool) -> Option<String> {
+        let all = |items: &[Self], in_tree| {
+            Some(items.iter().map(|item| item.flat(in_tree)).collect::<Option<Vec<_>>>()?.join(", "))
+        };
+        Some(match self {
+            Self::Word(text) | Self::Name(text) | Self::Label(text) | Self::Number { digits: text, .. } => text.clone(),
+            Self::Bool(flag) => flag.to_string(),
+            Self::Null => "Null".to_owned(),
+            Self::Block(..) => return None,
+            Self::Text { text, .. } => Some(string_literal(text, in_tree)).filter(|text| !text.contains('\n'))?,
+            Self::Call(name, arguments) => format!("{name}({})", all(arguments, in_tree || name == "value!")?),
+            Self::Chain(head, links) => {
+                links.iter().try_fold(head.enclosed(TERM, head.flat(in_tree)?), |text, link| {
+                    let arguments = all(&link.arguments, in_tree).filter(|_| link.comments.is_empty())?;
+                    Some(format!("{text}.{}({arguments})", link.method))
+                })?
+            }
+            Self::Closure(patterns, body) => format!("{} {}", parameters(patterns), body.flat(in_tree)?),
+            Self::Prefix(sign, inner) => format!("{sign}{}", inner.enclosed(PREFIX, inner.flat(in_tree)?)),
+            Self::Infix(left, sign, right) => self.infix(left, left.flat(in_tree)?, sign, right, right.flat(in_tree)?),
+            Self::Group(style, parts) => {
+                let part = |part: &Part| {
+                    let value = part.value.flat(in_tree).filter(|_| part.comments.is_empty())?;
+                    Some(match &part.key {
+                        None => value,
+                        Some(key) if *style == Style::JsonObject => format!("{}: {value}", key.flat(in_tree)?),
+                        Some(key) => format!("({}, {value})", key.flat(in_tree)?),
+                    })
+                };
+                let (open, close) = style.brackets();
+                let space = if *style == Style::JsonObject && !parts.is_empty() { " " } else { "" };
+                format!("{open}{space}{}{space}{close}", parts.iter().map(part).collect::<Option<Vec<_>>>()?.join(", "))
+            }
+        })
+    }
+
+    fn broken(&self, at: At) -> String {
+        let inner = at.deeper();
+        match self {
+            Self::Text { text, .. } => string_literal(text, at.in_tree),
+            Self::Call(name, arguments) => call(name, arguments, At { in_tree: at.in_tree || name == "value!", ..at }),
+            Self::Chain(head, links) => chain(head, links, at),
+            Self::Block(parts, result) => {
+                let part = |(name, value): &(String, Self)| {
+                    let head = format!("let {name} = ");
+                    format!("{head}{};{}", value.fitted(at.after(&head)), at.new_line())
+                };
+                parts.iter().map(part).collect::<String>() + &result.fitted(at)
+            }
+            Self::Closure(patterns, body) if matches!(**body, Self::Group(..) | Self::Call(..)) => {
+                let head = parameters(patterns) + " ";
+                format!("{head}{}", body.fitted(at.after(&head)))
+            }
+            Self::Closure(patterns, body) => {
+                format!("{} {{{}{}{}}}", parameters(patterns), inner.new_line(), body.fitted(inner), at.new_line())
+            }
+            Self::Prefix(sign, operand) => {
+                format!("{sign}{}", operand.enclosed(PREFIX, operand.fitted(at.after(sign))))
+            }
+            Self::Infix(left, sign, right) => {
+                let first = left.fitted(at);
+                let second = right.fitted(at.after(&first).after(sign));
+                self.infix(left, first, sign, right, second)
+            }
+            Self::Group(style, parts) if !parts.is_empty() => {
+                let line = |part: &Part| {
+                    let text = match &part.key {
+                        None => part.value.fitted(inner),
+                        Some(key) if *style == Style::JsonObject => {
+                            let key = key.fitted(inner) + ": ";
+                            format!("{key}{}", part.value.fitted(inner.after(&key)))
+                        }
+                        Some(key) => Self::call("", [key.clone(), part.value.clone()]).fitted(inner),
+                    };
+                    // rustfmt keeps a macro's last comma even where it puts the bracket on the same line.
+                    let comma = if parts.len() == 1 && matches!(style, Style::List | Style::Map) { "" } else { "," };
+                    format!("{}{}{text}{comma}", inner.comments(&part.comments), inner.new_line())
+                };
+                let (open, close) = style.brackets();
+                format!("{open}{}{}{close}", parts.iter().map(line).collect::<String>(), at.new_line())
+            }
+            _ => self.flat(at.in_tree).unwrap_or_default(),
+        }
+    }
+
+    fn precedence(&self) -> u8 {
+        match self {
+            Self::Infix(_, "=", _) => 0,
+            Self::Infix(_, "+" | "-", _) => 1,
+            Self::Infix(..) => 2,
+            Self::Prefix(..) => PREFIX,
+            _ => TERM,
+        }
+    }
+
+    fn enclosed(&self, at_least: u8, text: String) -> String {
+        if self.precedence() < at_least { format!("({text})") } else { text }
+    }
+
+    fn infix(&self, left: &Self, first: String, sign: &str, right: &Self, second: String) -> String {
+        format!("{} {sign} {}", left.enclosed(self.precedence(), first), right.enclosed(self.precedence() + 1, second))
+    }
+}
+
+const PREFIX: u8 = 3;
+const TERM: u8 = 4;
+
+impl Style {
+    fn brackets(self) -> (&'static str, &'static str) {
+        match self {
+            Self::List => ("list![", "]"),
+            Self::Map => ("map![", "]"),
+            Self::Array | Self::JsonArray => ("[", "]"),
+            Self::Tuple => ("(", ")"),
+            Self::JsonObject => ("{", "}"),
+        }
+    }
+}
+
+fn parameters(patterns: &[Vec<String>]) -> String {
+    let pattern = |names: &Vec<String>| match &names[..] {
+        [only] => only.clone(),
+        names if names.iter().all(|name| name == "_") => "_".to_owned(),
+        names => format!("({})", names.join(", ")),
+    };
+    format!("|{}|", patterns.iter().map(pattern).collect::<Vec<_>>().join(", "))
+}
+
+/// The last argument stays on the line if it can be broken itself. Otherwise each gets a line.
+fn call(name: &str, arguments: &[Code], at: At) -> String {
+    let Some((last, earlier)) = arguments.split_last() else { return format!("{name}()") };
+    let can_hang = match last {
+        Code::Closure(..) => true,
+        Code::Group(..) | Code::Call(..) => earlier.is_empty() || name.is_empty(),
+        Code::Text { text, .. } if earlier.is_empty() && at.deeper().column + text.len() + 3 > WIDTH => true,
+        _ => name == "value!",
+    };
+    let earlier: Option<String> = earlier.iter().map(|argument| Some(argument.flat(at.in_tree)? + ", ")).collect();
+    let head = earlier.map(|earlier| format!("{name}({earlier}"));
+    if let Some(head) = head.filter(|head| can_hang && (at.after(head).column + 16 <= WIDTH || name == "value!")) {
+        return format!("{head}{})", last.fitted(at.after(&head)));
+    }
+    let inner = at.deeper();
+    let lines: String = arguments.iter().map(|it| format!("{}{},", inner.new_line(), it.fitted(inner))).collect();
+    format!("{name}({lines}{})", at.new_line())
+}
+
+fn chain(head: &Code, links: &[Link], at: At) -> String {
+    let mut text = head.enclosed(TERM, head.fitted(at));
+    let is_short = text.len() <= INDENT || (links.len() == 1 && !text.contains('\n'));
+    let mut line = at.deeper();
+    for (position, Link { comments, method, arguments }) in links.iter().enumerate() {
+        let call = Code::call(format!(".{method}"), arguments.clone());
+        if position == 0 && is_short && comments.is_empty() {
+            text += &call.fitted(at.after(&text));
+            // What follows a closing bracket lines up with it.
+            line = if text.contains('\n') { at } else { line };
+        } else {
+            text += &(line.comments(comments) + &line.new_line() + &call.fitted(At { column: line.indent, ..line }));
+        }
+    }
+    text
+}
+
+/// Raw where that spares escapes, and with real line breaks if it is a text of several lines.
+fn string_literal(text: &str, in_tree: bool) -> String {
+    let is_plain = |c: char| matches!(c, '\n' | '"' | '\'' | '\\') || c.escape_debug().len() == 1;
+    let has_lines = text.trim_end().contains('\n');
+    let is_raw = text.chars().all(is_plain)
+        && if text.contains('\n') {
+            has_lines && !in_tree && !text.contains(" \n")
+        } else {
+            text.contains(['"', '\\'])
+        };
+    let fence = (0..=u8::MAX).map(|count| "#".repeat(count.into())).find(|fence| !text.contains(&format!("\"{fence}")));
+    match fence.filter(|_| is_raw) {
+        Some(_) if !text.contains(['"', '\\']) => format!("\"{text}\""),
+        Some(fence) => format!("r{fence}\"{text}\"{fence}"),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,241 @@
+//! The Rust that is written, as a small tree. Unlike a token stream it keeps comments, and knows which names it uses.
+
+mod layout;
+pub mod program;
+
+use std::collections::BTreeSet;
+
+#[derive(Clone)]
+pub enum Code {
+    /// A path or a keyword.
+    Word(String),
+    /// What a `let` or a closure binds.
+    Name(String),
+    /// The name of a macro's argument.
+    Label(String),
+    Bool(bool),
+    Null,
+    /// The compiler picks a literal's type last, too late to call a method on whatever follows from it.
+    /// While the type of the expression around it does, it `is_loose`.
+    Number {
+        digits: String,
+        is_loose: bool,
+    },
+    /// A string literal, with the names that `template!` captures from it.
+    Text {
+        text: String,
+        captures: Vec<String>,
+    },
+    /// Of a function or a macro.
+    Call(String, Vec<Code>),
+    Chain(Box<Code>, Vec<Link>),
+    Closure(Vec<Pattern>, Box<Code>),
+    Prefix(&'static str, Box<Code>),
+    Infix(Box<Code>, &'static str, Box<Code>),
+    Group(Style, Vec<Part>),
+    /// A closure's body that starts with `let`s.
+    Block(Vec<(String, Code)>, Box<Code>),
+}
+
+/// A method call.
+#[derive(Clone)]
+pub struct Link {
+    pub comments: Vec<String>,
+    pub method: String,
+    pub arguments: Vec<Code>,
+}
+
+/// One name, or a tuple of several.
+pub type Pattern = Vec<String>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    List,
+    Map,
+    /// A Rust array, of pairs if the parts have keys.
+    Array,
+    Tuple,
+    /// Inside `value!`.
+    JsonArray,
+    JsonObject,
+}
+
+#[derive(Clone)]
+pub struct Part {
+    pub comments: Vec<String>,
+    pub key: Option<Code>,
+    pub value: Code,
+}
+
+impl Link {
+    pub fn new(method: impl Into<String>, arguments: impl Into<Vec<Code>>) -> Self {
+        Self { comments: Vec::new(), method: method.into(), arguments: arguments.into() }
+    }
+}
+
+impl From<Code> for Part {
+    fn from(value: Code) -> Self {
+        Self { comments: Vec::new(), key: None, value }
+    }
+}
+
+impl Code {
+    pub fn word(word: impl Into<String>) -> Self {
+        Self::Word(word.into())
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text { text: text.into(), captures: Vec::new() }
+    }
+
+    pub fn call(function: impl Into<String>, arguments: impl Into<Vec<Self>>) -> Self {
+        Self::Call(function.into(), arguments.into())
+    }
+
+    /// A parameter that `body` does not use becomes `_`.
+    pub fn closure(mut patterns: Vec<Pattern>, body: Self) -> Self {
+        let used = body.free_names();
+        patterns.iter_mut().flatten().filter(|name| !used.contains(name.as_str())).for_each(|name| *name = "_".into());
+        Self::Closure(patterns, body.into())
+    }
+
+    /// A closure that gives back `results`, as a tuple if there are several. It cannot lend out its own parameters.
+    pub fn returning(parameters: &[String], mut results: Vec<Self>) -> Self {
+        for at in 0..results.len() {
+            let Self::Name(name) = &results[at] else { continue };
+            if !parameters.contains(name) {
+                results[at] = results[at].clone().borrowed();
+            } else if results[at + 1..].iter().any(|later| later.free_names().contains(name.as_str())) {
+                results[at] = results[at].clone().method("clone", []);
+            }
+        }
+        let body = match <[Self; 1]>::try_from(results) {
+            Ok([only]) => only,
+            Err(results) => Self::Group(Style::Tuple, results.into_iter().map(Part::from).collect()),
+        };
+        Self::closure(parameters.iter().map(|name| vec![name.clone()]).collect(), body)
+    }
+
+    pub fn method(self, method: impl Into<String>, arguments: impl Into<Vec<Self>>) -> Self {
+        self.chain([Link::new(method, arguments)])
+    }
+
+    pub fn chain(self, more: impl IntoIterator<Item = Link>) -> Self {
+        let (head, mut links) = match self {
+            Self::Chain(head, links) => (head, links),
+            head => (Box::new(head), Vec::new()),
+        };
+        links.extend(more);
+        if links.is_empty() { *head } else { Self::Chain(head, links) }
+    }
+
+    /// As an argument, which leaves a name usable afterwards.
+    pub fn borrowed(self) -> Self {
+        if matches!(self, Self::Name(_)) { self.reference() } else { self }
+    }
+
+    pub fn reference(self) -> Self {
+        Self::Prefix("&", self.into())
+    }
+
+    /// Whether it is a Rust value rather than a token.
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Self::Bool(_) | Self::Null | Self::Number { .. } | Self::Text { .. })
+    }
+
+    /// As a `Token<Dynamic>`.
+    pub fn dynamic(self) -> Self {
+        Self::call("value!", [self.json().settled()])
+    }
+
+    fn json(self) -> Self {
+        let inner =
+            |parts: Vec<Part>| parts.into_iter().map(|part| Part { value: part.value.json(), ..part }).collect();
+        match self {
+            Self::Group(Style::List, parts) => Self::Group(Style::JsonArray, inner(parts)),
+            Self::Group(Style::Map, parts) => Self::Group(Style::JsonObject, inner(parts)),
+            Self::Call(name, mut tree) if name == "value!" => tree.remove(0),
+            Self::Null => Self::word("null"),
+            other => other,
+        }
+    }
+
+    /// For a position whose type does not follow from the literals in it.
+    pub fn settled(mut self) -> Self {
+        self.tighten(false);
+        self
+    }
+
+    /// For a position where the type must be known at once.
+    pub fn pinned(mut self) -> Self {
+        self.tighten(true);
+        self
+    }
+
+    pub fn is_loose(&self) -> bool {
+        matches!(self, Self::Number { is_loose: true, .. }) || self.children().into_iter().any(Self::is_loose)
+    }
+
+    fn tighten(&mut self, adds_suffix: bool) {
+        match self {
+            Self::Number { digits, is_loose } if *is_loose && adds_suffix => {
+                digits.push_str(if digits.contains(['.', 'e']) { "_f64" } else { "_i64" });
+                *is_loose = false;
+            }
+            Self::Number { is_loose, .. } => *is_loose = false,
+            Self::Call(_, arguments) => arguments.iter_mut().for_each(|it| it.tighten(adds_suffix)),
+            // The head of a chain was pinned when it became one.
+            Self::Chain(_, links) => {
+                links.iter_mut().flat_map(|link| &mut link.arguments).for_each(|it| it.tighten(adds_suffix));
+            }
+            Self::Closure(_, inner) | Self::Prefix(_, inner) => inner.tighten(adds_suffix),
+            Self::Group(_, parts) => parts.iter_mut().for_each(|part| part.value.tighten(adds_suffix)),
+            _ => {}
+        }
+    }
+
+    fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Call(_, arguments) => arguments.iter().collect(),
+            Self::Chain(head, links) => links.iter().flat_map(|link| &link.arguments).chain([&**head]).collect(),
+            Self::Closure(_, inner) | Self::Prefix(_, inner) => vec![inner],
+            Self::Infix(left, _, right) => vec![left, right],
+            Self::Block(parts, result) => parts.iter().map(|(_, part)| part).chain([&**result]).collect(),
+            Self::Group(_, parts) => parts.iter().flat_map(|part| part.key.iter().chain([&part.value])).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// How many closures lie inside one another.
+    pub fn depth(&self) -> usize {
+        usize::from(matches!(self, Self::Closure(..))) + self.children().into_iter().map(Self::depth).max().unwrap_or(0)
+    }
+
+    /// The names that it uses and does not bind itself.
+    pub fn free_names(&self) -> BTreeSet<&str> {
+        let mut names: BTreeSet<_> = self.children().into_iter().flat_map(Self::free_names).collect();
+        match self {
+            Self::Name(name) => _ = names.insert(name),
+            Self::Block(parts, _) => parts.iter().for_each(|(name, _)| _ = names.remove(name.as_str())),
+            Self::Text { captures, .. } => names.extend(captures.iter().map(String::as_str)),
+            Self::Closure(patterns, _) => patterns.iter().flatten().for_each(|name| _ = names.remove(name.as_str())),
+            _ => {}
+        }
+        names
+    }
+
+    /// Adds the words that start a path or stand in a turbofish, and so may need a `use`.
+    fn collect_words<'a>(&'a self, words: &mut BTreeSet<&'a str>) {
+        match self {
+            Self::Word(path) | Self::Call(path, _) => words.extend(path_starts(path)),
+            Self::Chain(_, links) => words.extend(links.iter().flat_map(|link| path_starts(&link.method).skip(1))),
+            _ => {}
+        }
+        self.children().into_iter().for_each(|child| child.collect_words(words));
+    }
+}
+
+/// `a` and `B` in `a::f::<B>`.
+fn path_starts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['<', '>', '(', ')', ',', ' ']).filter_map(|path| path.split("::").next())
+}

@@ -1,0 +1,191 @@
+//! Bodies that a schema describes, as chains of setters.
+
+use super::Translator;
+use super::path::is_wrapped;
+use crate::bindings::Field;
+use crate::convert::note::{Place, suggestion};
+use crate::convert::rust::{Code, Link, Pattern};
+use crate::convert::syntax::{Attribute, Block, Body, Entry, Expr, Form};
+use crate::convert::types::{Object, Ty};
+use crate::model::{self, About, Layer, Leaf, Setting, ShapeId};
+
+/// The builder that a body is for.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub krate: usize,
+    pub fields: &'a [Field],
+    /// For messages.
+    pub name: &'a str,
+}
+
+impl<'a> Target<'a> {
+    fn field(&self, name: &str) -> Option<&'a Field> {
+        self.fields.iter().find(|field| field.member.wire_name == name)
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// The setters for `body`. `builder` is the name of what they are called on.
+    pub(super) fn setters(&mut self, target: Target<'a>, builder: &str, mut body: Body, place: &Place) -> Vec<Link> {
+        let labels_of = |name: &str| match target.field(name) {
+            Some(field) => field.member.ty.is_block().then(|| usize::from(field.member.ty.layers == [Layer::Map])),
+            None => [("_", 0), ("dynamic", 1)].iter().find(|(known, _)| *known == name).map(|(_, labels)| *labels),
+        };
+        self.problems.extend(body.unfold(labels_of).err());
+        let escaped = body.take_blocks("_");
+        body.0.extend(escaped.into_iter().flat_map(|block| block.body.0));
+
+        let mut links = Vec::new();
+        for entry in &body.0 {
+            let comments = self.comments.take(entry.place());
+            let first = links.len();
+            let Some(field) = self.settable(target, entry) else { continue };
+            self.check_deprecation(entry.target(), &field.member.about, entry.place());
+            let siblings: Vec<_> = body.0.iter().filter(|other| other.target() == entry.target()).collect();
+            match entry {
+                Entry::Attribute(attribute) => self.attribute_setters(field, target.krate, attribute, &mut links),
+                Entry::Block(block) => links.extend(self.block_setter(field, target.krate, builder, block, &siblings)),
+            }
+            match links.get_mut(first) {
+                Some(link) => link.comments = comments,
+                None => self.comments.put_back(entry.place(), comments),
+            }
+        }
+        for field in target.fields.iter().filter(|field| field.member.is_required()) {
+            if body.0.iter().all(|entry| entry.target() != field.member.wire_name) {
+                self.problem(place, format_args!("`{}` needs `{}`", target.name, field.member.wire_name));
+            }
+        }
+        links
+    }
+
+    fn settable(&mut self, target: Target<'a>, entry: &Entry) -> Option<&'a Field> {
+        let (name, is_null) = (entry.target(), matches!(entry, Entry::Attribute(it) if it.value.is_null()));
+        let message = match target.field(name) {
+            Some(field) if field.member.is_settable() => return Some(field),
+            Some(_) if is_null => return None,
+            Some(_) => format!("`{name}` of `{}` is computed, and cannot be set", target.name),
+            None => {
+                let known = target.fields.iter().map(|field| field.member.wire_name.as_str());
+                format!("`{}` has no argument `{name}`{}", target.name, suggestion(name, known))
+            }
+        };
+        self.problem(entry.place(), message);
+        None
+    }
+
+    fn block_setter(
+        &mut self,
+        field: &'a Field,
+        krate: usize,
+        builder: &str,
+        block: &Block,
+        siblings: &[&Entry],
+    ) -> Option<Link> {
+        let (ty, name) = (&field.member.ty, &field.member.wire_name);
+        let passes_for_blocks =
+            matches!((ty.leaf, &ty.layers[..]), (Leaf::Shape(model::Form::Object, _), [Layer::List | Layer::Set]));
+        let is_repeated = siblings.iter().filter(|entry| entry.name() == name).count() > 1;
+        let message = match (ty.setting(), &block.labels[..]) {
+            _ if !ty.is_block() && !passes_for_blocks => format!("`{name}` is no block. Write `{name} = ..`."),
+            (Setting::One(shape) | Setting::Repeated(shape), _) if block.keyword == "dynamic" => {
+                return self.dynamic_block(
+                    field,
+                    self.shape(krate, shape, &field.member.wire_name),
+                    builder,
+                    block.clone(),
+                    siblings,
+                );
+            }
+            (Setting::One(_), _) if is_repeated => format!("there can be only one `{name}` block"),
+            (Setting::One(shape) | Setting::Repeated(shape), []) | (Setting::Keyed(shape), [_])
+                if block.keyword != "dynamic" && block.labels.is_empty() == (ty.layers != [Layer::Map]) =>
+            {
+                let build = self.builder(
+                    self.shape(krate, shape, &field.member.wire_name),
+                    None,
+                    block.body.clone(),
+                    &block.place,
+                );
+                let build = self.take_out(name, shape, build);
+                return Some(Link::new(
+                    &field.method,
+                    Vec::from_iter(block.labels.iter().map(Code::text).chain([build])),
+                ));
+            }
+            _ => format!("a `{name}` block with these labels cannot be converted"),
+        };
+        self.problem(&block.place, message);
+        None
+    }
+
+    pub(super) fn shape(&self, krate: usize, shape: ShapeId, name: &'a str) -> Target<'a> {
+        Target { krate, fields: &self.crates.all[krate].bindings.shapes[shape].fields, name }
+    }
+
+    /// A builder's closure, which may take an `item` too.
+    pub(super) fn builder(&mut self, target: Target<'a>, item: Option<Pattern>, body: Body, place: &Place) -> Code {
+        let name = self.builder_name(target.name);
+        let links = self.setters(target, &name, body, place);
+        Code::closure([vec![name.clone()]].into_iter().chain(item).collect(), Code::Name(name).chain(links))
+    }
+
+    /// Objects that are written out get builders. Any other value is passed whole.
+    fn attribute_setters(&mut self, field: &'a Field, krate: usize, attribute: &Attribute, links: &mut Vec<Link>) {
+        let (ty, value) = (&field.member.ty, &attribute.value);
+        let Some(shape) = ty.shape().filter(|_| !matches!(ty.setting(), Setting::Value)) else {
+            return links.push(Link::new(&field.method, [self.member_value(field, krate, value)]));
+        };
+        if ty.is_block() {
+            return self.problem(&attribute.place, format_args!("`{}` is a block. Leave out the `=`.", attribute.name));
+        }
+        let objects: Vec<_> = match (&value.form, &ty.layers[..]) {
+            (Form::Null, _) if !field.member.is_required() => return,
+            (_, []) => vec![(None, value)],
+            (Form::List(items), [Layer::List | Layer::Set]) => items.iter().map(|item| (None, item)).collect(),
+            (Form::Object(entries), [Layer::Map]) => entries.iter().map(|(key, item)| (Some(key), item)).collect(),
+            _ => Vec::new(),
+        };
+        let bodies: Option<Vec<_>> = objects.iter().map(|(_, object)| Body::of_object(object, false)).collect();
+        let Some(bodies) = bodies.filter(|it| it.len() == 1 || (it.len() > 1 && !is_wrapped(field))) else {
+            return links.push(match &field.value_method {
+                Some(method) => Link::new(method, [self.member_value(field, krate, value)]),
+                None => {
+                    let whole = self.required_argument(value, &Ty::Object(Object::Shape(krate, shape)));
+                    Link::new(&field.method, [Code::call("whole", [whole])])
+                }
+            });
+        };
+        let target = self.shape(krate, shape, &field.member.wire_name);
+        for ((key, object), mut body) in objects.into_iter().zip(bodies) {
+            let comments = self.comments.take(&key.unwrap_or(object).place);
+            body.0.retain(|entry| self.counts_in_object(target, entry));
+            let key = key.map(|key| self.required_argument(key, &Ty::String));
+            let arguments = Vec::from_iter(key.into_iter().chain([self.builder(target, None, body, &object.place)]));
+            links.push(Link { comments, ..Link::new(&field.method, arguments) });
+        }
+    }
+
+    /// The engine drops an object's unknown keys, and reads null as it reads a key that is left out.
+    fn counts_in_object(&mut self, target: Target, entry: &Entry) -> bool {
+        let Some(field) = target.field(entry.name()) else {
+            let message =
+                format!("`{}` has no `{}`. The engine ignored it, and it is left out.", target.name, entry.name());
+            self.note(entry.place(), message);
+            return false;
+        };
+        field.member.is_required() || !matches!(entry, Entry::Attribute(it) if it.value.is_null())
+    }
+
+    pub(super) fn member_value(&mut self, field: &Field, krate: usize, value: &Expr) -> Code {
+        let ty = Ty::of(&field.member.ty, krate);
+        if field.member.is_required() { self.required_argument(value, &ty) } else { self.argument(value, &ty) }
+    }
+
+    pub(super) fn check_deprecation(&mut self, name: &str, about: &About, place: &Place) {
+        if about.deprecation.is_some() {
+            self.uses_deprecated = true;
+            self.note(place, format_args!("`{name}` is deprecated"));
+        }
+    }
+}

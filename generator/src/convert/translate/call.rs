@@ -1,0 +1,209 @@
+//! Function calls.
+
+use super::Translator;
+use super::value::{Value, group};
+use crate::builtins::signature::{Parameter, Signature, Type};
+use crate::convert::note::Place;
+use crate::convert::rust::{Code, Style};
+use crate::convert::syntax::{Call, Expr, Form};
+use crate::convert::types::{Object, Ty};
+use crate::model::Kind;
+use crate::name::ident::value_name;
+
+impl Translator<'_> {
+    pub(super) fn call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {
+        let was_tolerant = self.is_tolerant;
+        self.is_tolerant |= call.name == "try" || call.name == "can";
+        let typed = match (call.name.as_str(), &call.arguments[..], call.expands) {
+            ("lookup", [map, key], false) => {
+                Some(self.path(&Form::Index(map.clone().into(), key.clone().into()).at(place), hint))
+            }
+            ("lookup", [map, key, default], false) => Some(self.lookup(map, key, default, hint)),
+            ("convert", [value, constraint], false) => {
+                let (ty, name) = self.constraint(constraint, "Converted");
+                let function = format!("{}::<{name}>", self.function("convert"));
+                Some(Value::new(Code::call(function, [self.argument(value, &Ty::Dynamic)]), ty))
+            }
+            _ => match self.functions.get(&call.name).cloned() {
+                Some(signature) => self.builtin(&signature, call, place, hint),
+                None => self.provider_function(call, place),
+            },
+        };
+        let value = typed.unwrap_or_else(|| self.raw_call(call, place, hint));
+        self.is_tolerant = was_tolerant;
+        value
+    }
+
+    pub(super) fn function(&mut self, name: &str) -> String {
+        self.names.import(&format!("terrabind::functions::{}", value_name(name, |_| false)), "")
+    }
+
+    fn raw_call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {
+        self.outcome.raw.push(place.note(format_args!("`{}(..)`: no typed function takes these arguments", call.name)));
+        let arguments = self.required_argument(&as_list(&call.arguments, call.expands, place), &Ty::Dynamic);
+        let function = format!("terrabind::raw_call::<{}>", hint.name());
+        Value::new(Code::call(function, [Code::text(&call.name), arguments]), hint.nameable())
+    }
+
+    fn provider_function(&mut self, call: &Call, place: &Place) -> Option<Value> {
+        let (provider, name) = call.name.strip_prefix("provider::")?.split_once("::")?;
+        let (krate, _, function) = self.crates.find(provider, Kind::Function, name)?;
+        let signature = function.signature.as_ref()?;
+        self.check_deprecation(name, &function.head.about, place);
+        let given = one_for_each(call, function.fields.len(), signature.is_variadic, place)?;
+        let arguments =
+            function.fields.iter().zip(&given).map(|(field, argument)| self.member_value(field, krate, argument));
+        let arguments: Vec<_> = arguments.collect();
+        let module = self.crate_module(krate, Kind::Function);
+        Some(Value::new(
+            Code::call(format!("{module}::{}", function.name), arguments),
+            Ty::of(&signature.result.ty, krate),
+        ))
+    }
+
+    fn lookup(&mut self, map: &Expr, key: &Expr, default: &Expr, hint: &Ty) -> Value {
+        let map = self.expression(map, &Ty::Dynamic);
+        if let (Ty::Object(Object::Declared(object)), Some(name)) = (&map.ty, key.text())
+            && self.getters[object].iter().any(|getter| getter.wire_name == name)
+        {
+            // An object has all the attributes of its type, so the default is never used.
+            return self.attribute(map, name, &key.place, hint);
+        }
+        let key = self.required_argument(key, &Ty::String);
+        let default = self.expression(default, map.ty.map_item().unwrap_or(hint));
+        let (default_ty, default) = (default.ty, default.code.settled().borrowed());
+        if let Some(item) = map.ty.map_item().filter(|item| default_ty.fits(item)).cloned() {
+            return Value::new(Code::call(self.function("lookup"), [map.code.borrowed(), key, default]), item);
+        }
+        let ty = match hint.nameable() {
+            Ty::Dynamic if default_ty.is_scalar() => default_ty,
+            hint => {
+                if default_ty.fits(&hint) {
+                    hint
+                } else {
+                    Ty::Dynamic
+                }
+            }
+        };
+        Value::new(self.reference_method(map, &format!("attribute_or::<{}>", ty.name()), vec![key, default]), ty)
+    }
+
+    /// The first parameter with a `T` in it decides what `T` is. Nothing is converted to fit a `T`.
+    fn builtin(&mut self, signature: &Signature, call: &Call, place: &Place, hint: &Ty) -> Option<Value> {
+        let parameters = &signature.parameters;
+        let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), place)?;
+        let mut item = bind(&signature.result, hint).filter(|_| is_generic(&signature.result)).unwrap_or(Ty::Dynamic);
+        let (mut arguments, mut deciding) = (Vec::new(), None);
+        for (parameter, argument) in parameters.iter().zip(&given) {
+            let pattern = whole_pattern(parameter);
+            let code = match &mut deciding {
+                _ if !is_generic(&pattern) => self.required_argument(argument, &instance(&pattern, &item)),
+                None => {
+                    let value = self.deciding_argument(parameter, argument, &item.nameable());
+                    item = bind(&pattern, &value.ty).unwrap_or(Ty::Dynamic);
+                    deciding = Some((arguments.len(), pattern, value));
+                    continue;
+                }
+                Some((_, deciding_pattern, deciding_value)) => {
+                    let mut value = self.expression(argument, &instance(&pattern, &item));
+                    if !value.ty.fits(&instance(&pattern, &item)) {
+                        item = Ty::Dynamic;
+                        *deciding_value = self.cast(deciding_value.clone(), &instance(deciding_pattern, &item));
+                        value = self.coerce(value, &instance(&pattern, &item));
+                    }
+                    value.code.settled().borrowed()
+                }
+            };
+            arguments.push(code);
+        }
+        if let Some((position, _, value)) = deciding {
+            arguments.insert(position, value.code.borrowed());
+        }
+        let code = Code::call(self.function(&signature.name), arguments);
+        let follows_item = is_generic(&signature.result) || *signature.result.innermost() == Type::Leaf;
+        Some(Value::new(if follows_item { code } else { code.settled() }, instance(&signature.result, &item)))
+    }
+
+    /// A value of exactly the parameter's form. What is untyped is taken to hold `item`s, or what its siblings hold.
+    fn deciding_argument(&mut self, parameter: &Parameter, argument: &Expr, item: &Ty) -> Value {
+        let (pattern, whole) = (&parameter.ty, whole_pattern(parameter));
+        let (Form::List(items), true) = (&argument.form, parameter.is_variadic) else {
+            let value = self.expression(argument, &instance(&whole, item));
+            let value = if value.ty == Ty::Null { value.dynamic() } else { value };
+            return if bind(&whole, &value.ty).is_some() { value } else { self.assert(value, &whole, item) };
+        };
+        let mut parts = self.items(items, |this, it| this.expression(it, &instance(pattern, item)));
+        let sibling = parts.iter().filter_map(|(_, ty)| bind(pattern, ty)).find(|it| *it != Ty::Null);
+        let item = sibling.as_ref().unwrap_or(item);
+        for (part, ty) in parts.iter_mut().filter(|(_, ty)| *ty != Ty::Null && bind(pattern, ty).is_none()) {
+            Value { code: part.value, ty: *ty } =
+                self.assert(Value::new(part.value.clone(), ty.clone()), pattern, item);
+        }
+        let is_sound = Ty::common(parts.iter().map(|(_, ty)| ty)).is_some_and(|it| bind(pattern, &it).is_some());
+        match parts.first_mut() {
+            _ if is_sound => {}
+            Some((part, ty)) => {
+                let first = Value::new(part.value.clone(), ty.clone());
+                Value { code: part.value, ty: *ty } = self.assert(first, pattern, &Ty::Dynamic);
+            }
+            None => return self.cast(group(Style::List, parts, true), &instance(&whole, &Ty::Dynamic)),
+        }
+        group(Style::List, parts, true)
+    }
+
+    fn assert(&mut self, value: Value, pattern: &Type, item: &Ty) -> Value {
+        if pattern.item().is_some() { self.cast(value, &instance(pattern, item)) } else { value.dynamic() }
+    }
+}
+
+/// An argument for each of `count` parameters, since Rust takes the variadic ones as one list.
+fn one_for_each(call: &Call, count: usize, is_variadic: bool, place: &Place) -> Option<Vec<Expr>> {
+    if !is_variadic {
+        return (call.arguments.len() == count && !call.expands).then(|| call.arguments.clone());
+    }
+    let (fixed, rest) = call.arguments.split_at_checked(count - 1)?;
+    (!call.expands || !rest.is_empty()).then(|| [fixed, &[as_list(rest, call.expands, place)]].concat())
+}
+
+fn as_list(arguments: &[Expr], expands: bool, place: &Place) -> Expr {
+    match arguments {
+        [only] if expands => only.clone(),
+        [written @ .., last] if expands => {
+            let arguments = vec![Form::List(written.to_vec()).at(place), last.clone()];
+            Form::Call(Call { name: "concat".to_owned(), arguments, expands: false }).at(place)
+        }
+        _ => Form::List(arguments.to_vec()).at(place),
+    }
+}
+
+fn whole_pattern(parameter: &Parameter) -> Type {
+    if parameter.is_variadic { Type::List(parameter.ty.clone().into()) } else { parameter.ty.clone() }
+}
+
+fn is_generic(pattern: &Type) -> bool {
+    matches!(pattern.innermost(), Type::Item | Type::Keyed)
+}
+
+/// What `T` is if `ty` has the form of `pattern`.
+fn bind(pattern: &Type, ty: &Ty) -> Option<Ty> {
+    match pattern {
+        Type::List(item) | Type::Ordered(item) | Type::Set(item) => bind(item, ty.list_item()?),
+        Type::Map(item) => bind(item, ty.map_item()?),
+        Type::Keyed => matches!(ty, Ty::Dynamic | Ty::Map(_) | Ty::Object(_)).then(|| ty.clone()),
+        _ => Some(ty.clone()),
+    }
+}
+
+fn instance(pattern: &Type, item: &Ty) -> Ty {
+    match pattern {
+        Type::String => Ty::String,
+        Type::Number => Ty::Number,
+        Type::Bool => Ty::Bool,
+        Type::Any | Type::Named => Ty::Dynamic,
+        Type::Item | Type::Keyed => item.clone(),
+        Type::Leaf => item.list_item().map_or_else(|| item.clone(), |inner| instance(pattern, inner)),
+        Type::List(inner) | Type::Ordered(inner) => instance(inner, item).list(),
+        Type::Set(inner) => instance(inner, item).set(),
+        Type::Map(inner) => instance(inner, item).map(),
+    }
+}

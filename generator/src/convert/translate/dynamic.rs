@@ -1,0 +1,141 @@
+//! `dynamic` blocks.
+
+use std::collections::BTreeMap;
+
+use super::body::Target;
+use super::loops::Source;
+use super::{Bound, Translator};
+use crate::bindings::Field;
+use crate::convert::names::singular;
+use crate::convert::read::bare;
+use crate::convert::rust::{Code, Link};
+use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
+use crate::convert::types::Ty;
+
+struct Dynamic {
+    collection: Expr,
+    iterator: String,
+    content: Block,
+}
+
+impl Dynamic {
+    fn uses(&self, path: &str) -> usize {
+        self.content.body.expressions().filter(|it| it.dotted().as_deref() == Some(path)).count()
+    }
+
+    fn reads_key(&self) -> bool {
+        self.uses(&self.iterator) > self.uses(&format!("{}.value", self.iterator))
+    }
+}
+
+/// The condition and the item of `condition ? [item] : []`, which is how HCL spells an optional block.
+fn optional(collection: &Expr) -> Option<(Expr, &Expr)> {
+    let Form::Conditional(parts) = &collection.form else { return None };
+    let [condition, Expr { form: Form::List(then), .. }, Expr { form: Form::List(otherwise), .. }] = &**parts else {
+        return None;
+    };
+    match (&then[..], &otherwise[..]) {
+        ([item], []) => Some((condition.clone(), item)),
+        ([], [item]) => Some((negated(condition), item)),
+        _ => None,
+    }
+}
+
+fn negated(condition: &Expr) -> Expr {
+    let form = match &condition.form {
+        Form::Binary(left, "==", right) => Form::Binary(left.clone(), "!=", right.clone()),
+        _ => Form::Unary('!', condition.clone().into()),
+    };
+    form.at(&condition.place)
+}
+
+fn is_optional(entry: &&Entry) -> bool {
+    matches!(entry, Entry::Block(block) if block.body.get("for_each").and_then(optional).is_some())
+}
+
+impl<'a> Translator<'a> {
+    /// `siblings` are all the entries that set `field`.
+    pub(super) fn dynamic_block(
+        &mut self,
+        field: &Field,
+        target: Target<'a>,
+        builder: &str,
+        block: Block,
+        siblings: &[&Entry],
+    ) -> Option<Link> {
+        let dynamic = self.read_dynamic(block)?;
+        // As an attribute, an empty list of objects clears what no blocks at all would leave alone.
+        let must_stay_unset = !field.member.ty.is_block() && siblings.iter().all(|entry| entry.name() == "dynamic");
+        if must_stay_unset && siblings.len() > 1 {
+            let message =
+                format!("if all these blocks come out empty, `{}` is now `[]` and no longer unset", target.name);
+            self.note(&dynamic.content.place, message);
+        }
+        // `when` can neither give a required member, nor be mixed with `when_one` on one block.
+        let can_use_when =
+            !field.member.is_required() && (field.each_method.is_some() || siblings.iter().all(is_optional));
+        let calling = |link, item: Option<Vec<String>>| {
+            let patterns = [vec![builder.to_owned()]].into_iter().chain(item).collect();
+            Code::closure(patterns, Code::Name(builder.to_owned()).chain([link]))
+        };
+
+        if let Some((condition, item)) = optional(&dynamic.collection).filter(|_| can_use_when && !dynamic.reads_key())
+        {
+            let condition = self.required_argument(&condition, &Ty::Bool);
+            let item = self.only_item(&dynamic, item);
+            let build = self.content(&dynamic, item, target, None);
+            return Some(Link::new("when", [condition, calling(Link::new(&field.method, [build]), None)]));
+        }
+
+        let collection = self.expression(&dynamic.collection, &Ty::Dynamic);
+        let has_items = Code::call(self.function("length"), [collection.code.clone().settled().borrowed()]);
+        let has_items = has_items.method("gt", [Code::word("0")]);
+        let body = dynamic.content.body.values();
+        let key = if collection.ty.list_item().is_some() { "index" } else { "key" };
+        let wish =
+            Some(singular(&dynamic.iterator)).filter(|wish| wish != builder).unwrap_or_else(|| "item".to_owned());
+        let Source { code, parameters, key, value } = self.source(collection, (key, dynamic.reads_key()), &wish, &body);
+        let item = Bound::Parts(vec![("key", key), ("value", value)]);
+        let Some(each_method) = &field.each_method else {
+            let build = self.content(&dynamic, item, target, None);
+            return Some(Link::new(
+                "when_one",
+                [code.borrowed(), calling(Link::new(&field.method, [build]), Some(parameters))],
+            ));
+        };
+        let link = Link::new(each_method, [code.borrowed(), self.content(&dynamic, item, target, Some(parameters))]);
+        let is_guarded = must_stay_unset && siblings.len() == 1 && can_use_when;
+        Some(if is_guarded { Link::new("when", [has_items, calling(link, None)]) } else { link })
+    }
+
+    /// The item stands in wherever the iterator is read. Of an object only the member that is read does.
+    fn only_item(&mut self, dynamic: &Dynamic, item: &Expr) -> Bound {
+        let entries = if let Form::Object(entries) = &item.form { &entries[..] } else { &[] };
+        let members: BTreeMap<_, _> = entries.iter().filter_map(|(key, value)| Some((key.text()?, value))).collect();
+        let reads: usize = members.keys().map(|key| dynamic.uses(&format!("{}.value.{key}", dynamic.iterator))).sum();
+        if reads < dynamic.uses(&dynamic.iterator) || members.keys().any(|key| key.contains('.')) {
+            return Bound::Parts(vec![("value", self.expression(item, &Ty::Dynamic))]);
+        }
+        Bound::Members(
+            members.into_iter().map(|(key, it)| (key.to_owned(), self.expression(it, &Ty::Dynamic))).collect(),
+        )
+    }
+
+    fn content(&mut self, dynamic: &Dynamic, item: Bound, target: Target<'a>, pattern: Option<Vec<String>>) -> Code {
+        let Block { body, place, .. } = &dynamic.content;
+        self.within(vec![(dynamic.iterator.clone(), item)], |this| this.builder(target, pattern, body.clone(), place))
+    }
+
+    fn read_dynamic(&mut self, mut block: Block) -> Option<Dynamic> {
+        self.problems.extend(Body::unfold(&mut block.body, |name| (name == "content").then_some(0)).err());
+        let collection = self.required(&mut block, "for_each");
+        let iterator = block.body.take("iterator").and_then(|name| bare(&name).ok()?.dotted());
+        let contents = <[Block; 1]>::try_from(block.body.take_blocks("content"));
+        self.refuse_rest(&block);
+        let Ok([content]) = contents else {
+            self.problem(&block.place, "a `dynamic` block needs one `content` block");
+            return None;
+        };
+        Some(Dynamic { collection, iterator: iterator.or(block.labels.pop())?, content })
+    }
+}

@@ -1,0 +1,138 @@
+//! Expressions: the dispatch, literals, collections and templates.
+
+use std::collections::HashSet;
+
+use super::Translator;
+use super::value::{Value, group};
+use crate::convert::rust::{Code, Part, Style};
+use crate::convert::syntax::{Expr, Form};
+use crate::convert::types::Ty;
+
+/// With more arguments than this, a template names them.
+const MAX_POSITIONAL: usize = 2;
+
+impl Translator<'_> {
+    /// The value, with nothing converted. Where its type is unknown it is taken to be the `hint`.
+    pub(super) fn expression(&mut self, expr: &Expr, hint: &Ty) -> Value {
+        match &expr.form {
+            Form::Null => Value::new(Code::Null, Ty::Null),
+            Form::Bool(flag) => Value::new(Code::Bool(*flag), Ty::Bool),
+            Form::Text(text) => Value::new(Code::text(text), Ty::String),
+            Form::Number(written) => match number(written) {
+                Some(code) => Value::new(code, Ty::Number),
+                None => self.raw(&expr.place, written, &Ty::Number, "no Rust number holds it exactly"),
+            },
+            Form::Template(parts) => Value::new(self.template(parts), Ty::String),
+            Form::List(items) => {
+                let parts = self.items(items, |this, it| this.expression(it, hint.list_item().unwrap_or(&Ty::Dynamic)));
+                group(Style::List, parts, hint.list_item().is_some())
+            }
+            Form::Object(entries) => {
+                let item = hint.map_item().unwrap_or(&Ty::Dynamic);
+                group(
+                    Style::Map,
+                    self.entries(entries, |this, it| this.expression(it, item)),
+                    hint.map_item().is_some(),
+                )
+            }
+            Form::Name(_) | Form::Attribute(..) | Form::Index(..) => self.path(expr, hint),
+            Form::Splat(source, path) => self.splat(source, path, hint),
+            Form::Call(call) => self.call(call, &expr.place, hint),
+            Form::Unary(sign, operand) => self.unary(*sign, operand),
+            Form::Binary(left, sign, right) => self.binary(left, sign, right),
+            Form::Conditional(parts) => self.conditional(parts, hint),
+            Form::For(each) => self.for_expression(each, hint),
+        }
+    }
+
+    pub(super) fn items(
+        &mut self,
+        items: &[Expr],
+        mut translate: impl FnMut(&mut Self, &Expr) -> Value,
+    ) -> Vec<(Part, Ty)> {
+        let part = |item: &Expr| {
+            let comments = self.comments.take(&item.place);
+            let Value { code, ty } = translate(self, item);
+            (Part { comments, key: None, value: code }, ty)
+        };
+        items.iter().map(part).collect()
+    }
+
+    /// Of entries with the same key the last one counts, as it does for the engine.
+    pub(super) fn entries(
+        &mut self,
+        entries: &[(Expr, Expr)],
+        mut translate: impl FnMut(&mut Self, &Expr) -> Value,
+    ) -> Vec<(Part, Ty)> {
+        let mut seen = HashSet::new();
+        let mut kept: Vec<_> =
+            entries.iter().rev().filter(|(key, _)| key.text().is_none_or(|it| seen.insert(it))).collect();
+        kept.reverse();
+        let part = |(key, value): &(Expr, Expr)| {
+            let comments = self.comments.take(&key.place);
+            let key = Some(self.operand(key, &Ty::String).code.settled());
+            let Value { code, ty } = translate(self, value);
+            (Part { comments, key, value: code }, ty)
+        };
+        kept.into_iter().map(part).collect()
+    }
+
+    fn template(&mut self, parts: &[Expr]) -> Code {
+        let mut piece = |part: &Expr| match self.expression(part, &Ty::String) {
+            Value { code, ty } if ty.is_scalar() => code.pinned(),
+            value => value.dynamic().code,
+        };
+        let pieces: Vec<_> = parts.iter().map(&mut piece).collect();
+        let name_of = |code: &Code| if let Code::Name(name) = code { Some(name.clone()) } else { None };
+        let captures: Vec<_> = pieces.iter().filter_map(name_of).collect();
+        let is_positional = parts.iter().filter(|it| it.text().is_none()).count() <= captures.len() + MAX_POSITIONAL;
+
+        let (mut text, mut arguments, mut taken) = (String::new(), Vec::new(), captures.clone());
+        for (part, piece) in parts.iter().zip(pieces) {
+            match piece {
+                Code::Text { text: literal, .. } => text += &literal.replace('{', "{{").replace('}', "}}"),
+                Code::Name(name) => text += &format!("{{{name}}}"),
+                code if is_positional => {
+                    text += "{}";
+                    arguments.push(code);
+                }
+                code => {
+                    let wish = last_name(part).unwrap_or("value").to_owned();
+                    let name = self.names.first_free(&[wish], |name| taken.iter().any(|it| it == name));
+                    text += &format!("{{{name}}}");
+                    arguments.push(Code::Infix(Code::Label(name.clone()).into(), "=", code.into()));
+                    taken.push(name);
+                }
+            }
+        }
+        arguments.insert(0, Code::Text { text, captures });
+        Code::call("template!", arguments)
+    }
+}
+
+/// The last name in a path, or in a call's first argument: the best hint at what a value is.
+pub fn last_name(expr: &Expr) -> Option<&str> {
+    match &expr.form {
+        Form::Name(name) | Form::Attribute(_, name) => Some(name),
+        Form::Call(call) => call.arguments.iter().find_map(last_name),
+        _ => last_name(expr.parent()?),
+    }
+}
+
+/// A literal of the same value, if Rust has one.
+fn number(written: &str) -> Option<Code> {
+    let (digits, is_loose) = match written.parse::<i128>() {
+        Ok(integer) if i32::try_from(integer).is_ok() => (integer.to_string(), true),
+        Ok(integer) if i64::try_from(integer).is_ok() => (format!("{integer}_i64"), false),
+        Ok(integer) => (format!("{integer}_i128"), false),
+        Err(_) => {
+            let shortest = format!("{:?}", written.parse::<f64>().ok().filter(|it| it.is_finite())?);
+            let significant = |text: &str| {
+                let mantissa = text.split(['e', 'E']).next().unwrap_or_default();
+                mantissa.replace(['.', '-', '+'], "").trim_matches('0').to_owned()
+            };
+            (significant(&shortest) == significant(written)).then_some((shortest, true))?
+        }
+    };
+    Some(Code::Number { digits, is_loose })
+}

@@ -1,0 +1,74 @@
+//! Operators and the conditional.
+
+use super::Translator;
+use super::value::Value;
+use crate::convert::rust::Code;
+use crate::convert::syntax::Expr;
+use crate::convert::types::Ty;
+
+impl Translator<'_> {
+    pub(super) fn unary(&mut self, sign: char, operand: &Expr) -> Value {
+        let (sign, ty) = if sign == '!' { ("!", Ty::Bool) } else { ("-", Ty::Number) };
+        Value::new(Code::Prefix(sign, self.operand(operand, &ty).receiver().borrowed().into()), ty)
+    }
+
+    pub(super) fn binary(&mut self, left: &Expr, sign: &'static str, right: &Expr) -> Value {
+        let ty = match sign {
+            "==" | "!=" => return Value::new(self.equality(left, sign == "==", right), Ty::Bool),
+            "&&" | "||" => Ty::Bool,
+            _ => Ty::Number,
+        };
+        let [left, right] = [left, right].map(|side| self.operand(side, &ty));
+        let (method, mirrored) = match sign {
+            "&&" => ("and", None),
+            "||" => ("or", None),
+            "<" => ("lt", Some("gt")),
+            "<=" => ("le", Some("ge")),
+            ">" => ("gt", Some("lt")),
+            ">=" => ("ge", Some("le")),
+            _ => return Value::new(arithmetic(left, sign, right), ty),
+        };
+        let code = match mirrored.filter(|_| left.code.is_literal()) {
+            Some(mirrored) => compare(right, mirrored, left),
+            None => compare(left, method, right),
+        };
+        Value::new(code, Ty::Bool)
+    }
+
+    /// The engine converts nothing for `==`, so neither side is cast to the other's type.
+    fn equality(&mut self, left: &Expr, is_equal: bool, right: &Expr) -> Code {
+        if let Some(other) = [(left, right), (right, left)].iter().find(|(it, _)| it.is_null()).map(|(_, other)| other)
+        {
+            let other = self.expression(other, &Ty::Dynamic);
+            return self.reference_method(other, if is_equal { "is_null" } else { "is_not_null" }, Vec::new());
+        }
+        let [mut left, mut right] = [left, right].map(|side| self.expression(side, &Ty::Dynamic));
+        if left.code.is_literal() || (right.ty == Ty::Dynamic && left.ty != Ty::Dynamic) {
+            std::mem::swap(&mut left, &mut right);
+        }
+        let left = if left.ty.is_scalar() && left.ty == right.ty { left } else { left.dynamic() };
+        compare(left, if is_equal { "eq" } else { "ne" }, right)
+    }
+
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], hint: &Ty) -> Value {
+        let condition = self.operand(condition, &Ty::Bool).receiver();
+        let [then, otherwise] = [then, otherwise].map(|branch| self.expression(branch, hint));
+        let (ty, branches) = match then.ty.unify(&otherwise.ty) {
+            Some(ty) => (ty, [then, otherwise]),
+            None => (Ty::Dynamic, [then.dynamic(), otherwise]),
+        };
+        Value::new(condition.method("if_else", branches.map(|branch| branch.code.borrowed())), ty)
+    }
+}
+
+fn compare(left: Value, method: &str, right: Value) -> Code {
+    left.receiver().method(method, [right.code.settled().borrowed()])
+}
+
+/// Between two literals Rust would do the sum itself, and its `7 / 2` is not the engine's.
+fn arithmetic(left: Value, sign: &'static str, right: Value) -> Code {
+    let leads = left.code.is_literal() && left.code.is_loose() && !right.code.is_literal();
+    let (left, right) =
+        if leads { (left.code.settled(), right.code.pinned()) } else { (left.receiver(), right.code.settled()) };
+    Code::Infix(left.borrowed().into(), sign, right.borrowed().into())
+}

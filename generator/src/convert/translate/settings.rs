@@ -1,0 +1,175 @@
+//! The `terraform` block, and the builders that have no schema.
+
+use super::{Translator, stack_call};
+use crate::convert::config::Kind;
+use crate::convert::rust::program::Statement;
+use crate::convert::rust::{Code, Link};
+use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
+use crate::convert::types::Ty;
+
+/// The common setters of one of the runtime's builders, by type. Any other argument goes through `setting`.
+pub struct Setters {
+    pub strings: &'static str,
+    pub flags: &'static str,
+    pub lists: &'static str,
+    pub maps: &'static str,
+}
+
+impl Setters {
+    pub const NONE: Self = Self::of("", "");
+
+    const fn of(strings: &'static str, flags: &'static str) -> Self {
+        Self { strings, flags, lists: "", maps: "" }
+    }
+
+    fn type_of(&self, name: &str) -> Option<Ty> {
+        let kinds = [
+            (self.strings, Ty::String),
+            (self.flags, Ty::Bool),
+            (self.lists, Ty::String.list()),
+            (self.maps, Ty::String.map()),
+        ];
+        kinds.into_iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|(_, ty)| ty)
+    }
+}
+
+/// By the name of the backend, its type in Rust.
+const BACKENDS: &[(&str, &str, Setters)] = &[
+    ("local", "Local", Setters::of("path workspace_dir", "")),
+    (
+        "s3",
+        "S3",
+        Setters::of("bucket key region profile workspace_key_prefix kms_key_id dynamodb_table", "encrypt use_lockfile"),
+    ),
+    ("gcs", "Gcs", Setters::of("bucket prefix credentials impersonate_service_account", "")),
+    (
+        "azurerm",
+        "Azurerm",
+        Setters::of("storage_account_name container_name key resource_group_name", "use_azuread_auth use_oidc"),
+    ),
+    ("http", "Http", Setters::of("address lock_address lock_method unlock_address unlock_method username", "")),
+    ("pg", "Pg", Setters::of("conn_str schema_name", "")),
+    (
+        "kubernetes",
+        "Kubernetes",
+        Setters::of("secret_suffix namespace config_path config_context", "in_cluster_config"),
+    ),
+    ("consul", "Consul", Setters::of("path address scheme", "")),
+    ("remote", "Remote", Setters::of("hostname organization", "")),
+    ("cloud", "Cloud", Setters::of("hostname organization", "")),
+];
+
+impl Translator<'_> {
+    /// The statements for the constraints on versions.
+    pub(super) fn settings(&mut self) -> Vec<Statement> {
+        let blocks: Vec<_> =
+            self.config.items.iter().filter(|it| it.kind == Kind::Settings).map(|it| &it.block).collect();
+        let mut comments = Vec::new();
+        for block in &blocks {
+            let backend = block.body.0.iter().find(|entry| matches!(entry.name(), "backend" | "cloud"));
+            let last_line = backend.map_or(block.last_line, |backend| backend.place().line - 1);
+            comments.extend(self.comments.take_range(&block.place, last_line));
+        }
+        let mut constraints = Vec::new();
+        for constraint in blocks.iter().filter_map(|block| block.body.get("required_version")) {
+            comments.extend(self.comments.take(&constraint.place));
+            match constraint.text() {
+                Some(text) => constraints.push(text),
+                None => self.problem(&constraint.place, "`required_version` must be a string"),
+            }
+        }
+        let mut codes = Vec::new();
+        codes.extend(
+            (!constraints.is_empty()).then(|| stack_call("required_version", [Code::text(constraints.join(", "))])),
+        );
+        for requirement in &self.config.requirements {
+            match (self.crates.providers.get(&requirement.name), &requirement.version) {
+                (Some(&krate), Some(version)) => {
+                    codes.push(stack_call(
+                        &format!("provider_version::<{}>", self.handle(krate, 0)),
+                        [Code::text(version)],
+                    ));
+                }
+                (Some(_), None) => {}
+                (None, _) => {
+                    let message =
+                        format!("nothing here uses the provider `{}`, so it is no longer required", requirement.name);
+                    self.note(&requirement.place, message);
+                }
+            }
+        }
+        if let Some(block) = blocks.first().filter(|_| codes.is_empty()) {
+            self.comments.put_back(&block.place, std::mem::take(&mut comments));
+        }
+        let statement = |code| Statement {
+            kind: Kind::Settings,
+            comments: std::mem::take(&mut comments),
+            name: None,
+            annotation: None,
+            code,
+        };
+        codes.into_iter().map(statement).collect()
+    }
+
+    /// What is left of a `terraform` block once the constraints are stated.
+    pub(super) fn backend(&mut self, block: &mut Block, comments: &mut Vec<String>) -> Option<Code> {
+        block.body.take("required_version");
+        for metadata in block.body.take_blocks("provider_meta") {
+            self.note(&metadata.place, "`provider_meta`, which only names the module to its provider, is left out");
+        }
+        let Some(backend) = [block.body.take_blocks("backend"), block.body.take_blocks("cloud")].concat().pop() else {
+            self.refuse_rest(block);
+            self.comments.put_back(&block.place, std::mem::take(comments));
+            return None;
+        };
+        let name = backend.labels.first().unwrap_or(&backend.keyword);
+        if name == "local" {
+            self.note(&backend.place, "a relative path of the state now starts in terraform.out");
+        }
+        let code = match BACKENDS.iter().find(|(known, ..)| known == name) {
+            Some((_, rust_name, setters)) => {
+                let module = self.names.import("terrabind::backend", "");
+                Code::call(format!("{module}::{rust_name}::new"), []).chain(self.named_settings(backend.body, setters))
+            }
+            None => {
+                let builder = self.builder_name("backend");
+                let settings = Code::Name(builder.clone()).chain(self.named_settings(backend.body, &Setters::NONE));
+                Code::call(
+                    "terrabind::backend::Backend::named",
+                    [Code::text(name), Code::closure(vec![vec![builder]], settings)],
+                )
+            }
+        };
+        Some(stack_call("backend", [code]))
+    }
+
+    pub(super) fn named_settings(&mut self, body: Body, setters: &Setters) -> Vec<Link> {
+        let link = |entry: Entry| {
+            let (comments, name) = (self.comments.take(entry.place()), entry.name());
+            let link = match (&entry, setters.type_of(name)) {
+                (Entry::Attribute(it), Some(ty)) => {
+                    Link::new(if name == "type" { "r#type" } else { name }, [self.argument(&it.value, &ty)])
+                }
+                (Entry::Attribute(it), None) => {
+                    Link::new("setting", [Code::text(name), self.argument(&it.value, &Ty::Dynamic)])
+                }
+                (Entry::Block(it), _) => {
+                    Link::new("block", [Code::text(name), self.argument(&as_object(it), &Ty::Dynamic)])
+                }
+            };
+            Link { comments, ..link }
+        };
+        body.0.into_iter().map(link).collect()
+    }
+}
+
+fn as_object(block: &Block) -> Expr {
+    let entry = |entry: &Entry| {
+        let value = match entry {
+            Entry::Attribute(attribute) => attribute.value.clone(),
+            Entry::Block(block) => as_object(block),
+        };
+        (Form::Text(entry.name().to_owned()).at(entry.place()), value)
+    };
+    Form::Object(block.body.0.iter().map(entry).collect()).at(&block.place)
+}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::layers::{Collection, Layers};
-use super::node::{Form, Node};
+use super::node::{Form, Node, common_layers};
 use super::reference::Reference;
 use super::repeat::Loop;
 use super::types::Type;
@@ -135,8 +135,22 @@ impl Call {
     }
 
     /// Finishes the call.
+    ///
+    /// A list that a function passes on is still known to be one. It needs no `tolist`, which refuses mixed items.
+    ///
+    /// ```
+    /// use terrabind::functions::{lookup, try_};
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let all = stack.variable::<std::collections::BTreeMap<String, Vec<Dynamic>>>("all", |v| v);
+    /// assert_eq!(stack.render(try_(list![all.get("a"), list![]]).get(0))?, r#"try(var.all["a"], [])[0]"#);
+    /// assert_eq!(stack.render(lookup(&all, "a", list![]).get(0))?, r#"lookup(var.all, "a", [])[0]"#);
+    /// # terrabind::Result::Ok(())
+    /// ```
     pub fn returns<R: Reference>(self) -> R {
-        R::from_node(Node::of(Form::Call(self.function), self.arguments))
+        let layers = self.passed_on();
+        R::from_node(Node::tree(Form::Call(self.function), self.arguments, layers))
     }
 
     /// Finishes a call whose result is a list, and so can be indexed as it is.
@@ -150,6 +164,21 @@ impl Call {
     }
 
     fn returning<R: Reference>(self, collection: Collection) -> R {
-        R::from_node(Node::tree(Form::Call(self.function), self.arguments, Layers::NONE.inside(collection)))
+        let layers = self.passed_on().inside(collection);
+        R::from_node(Node::tree(Form::Call(self.function), self.arguments, layers))
+    }
+
+    /// The layers of what the function takes from its arguments: of its result, or of the items if that is a new list.
+    fn passed_on(&self) -> Layers {
+        match (&*self.function.name, &self.arguments[..]) {
+            _ if self.function.provider.is_some() || self.function.expands => Layers::NONE,
+            ("try" | "coalesce" | "merge" | "sensitive" | "nonsensitive", all) => common_layers(all),
+            ("concat" | "coalescelist", all) => common_layers(all).inner(),
+            ("lookup", [map, _, default]) if !default.is_absent() => map.layers().inner().shared(default.layers()),
+            ("lookup" | "one" | "element" | "values" | "distinct" | "slice" | "reverse", [first, ..]) => {
+                first.layers().inner()
+            }
+            _ => Layers::NONE,
+        }
     }
 }

@@ -32,6 +32,14 @@ impl Layers {
         Self(self.0 << 2 | outer as u64)
     }
 
+    /// The outer layers that both have.
+    pub fn shared(self, other: Self) -> Self {
+        match self.outer().filter(|outer| other.outer() == Some(*outer)) {
+            Some(outer) => self.inner().shared(other.inner()).inside(outer),
+            None => Self::NONE,
+        }
+    }
+
     /// Adds an innermost layer. Past 32 layers it stays unknown, which costs at most a needless `tolist`.
     pub const fn around(self, innermost: Collection) -> Self {
         let used = (u64::BITS - self.0.leading_zeros()).next_multiple_of(2);

@@ -253,8 +253,6 @@ impl Drop for Tree {
     }
 }
 
-fn common_layers<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Layers {
-    let mut layers = nodes.into_iter().filter(|node| !node.is_absent()).map(Node::layers);
-    let first = layers.next().unwrap_or(Layers::NONE);
-    if layers.all(|other| other == first) { first } else { Layers::NONE }
+pub fn common_layers<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Layers {
+    nodes.into_iter().filter(|node| !node.is_absent()).map(Node::layers).reduce(Layers::shared).unwrap_or(Layers::NONE)
 }

@@ -64,7 +64,17 @@ impl<R: Reference> List<R> {
         Token::from_node(written_out.unwrap_or_else(|| Node::call("length", [self.node()])))
     }
 
-    /// The list of what `transform` makes of each item.
+    /// The list of what `transform` makes of each item. A plain path into the item becomes a splat.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let users = stack.variable::<Vec<Dynamic>>("users", |v| v);
+    /// let ids = users.map(|user| user.attribute::<Vec<Dynamic>>("roles").map(|role| role.attribute::<Number>("id")));
+    /// assert_eq!(stack.render(ids)?, "var.users[*].roles[*].id");
+    /// # terrabind::Result::Ok(())
+    /// ```
     pub fn map<V: IntoValue>(&self, transform: impl FnOnce(R) -> V) -> List<V::Type> {
         self.each(|each, item| Loop { value: transform(item).node().or_null(), ..each })
     }

@@ -93,7 +93,9 @@ fn fuses(inner: &Loop, outer: &Loop) -> bool {
 
 /// Whether the loop gives a plain path into each item of a list.
 fn is_splat(each: &Loop) -> bool {
-    let mut path = &each.value;
+    // A splat may end in another.
+    let inner = Loop::of(&each.value).filter(is_splat);
+    let mut path = inner.as_ref().map_or(&each.value, |inner| &inner.collection);
     while let (Some(form), [parent, index @ ..]) = (path.form(), path.parts()) {
         let is_plain = match form {
             Form::Member(member) => !member.is_wrapped() || member.layers.outer() == Some(Collection::List),

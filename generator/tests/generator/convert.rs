@@ -219,3 +219,13 @@ fn named_files_come_along_and_the_rest_is_listed() {
 fn the_built_in_schema_is_the_one_that_the_runtime_was_generated_from() {
     assert_eq!(include_str!("../../src/convert/builtin.json"), include_str!("../../../schemas/terraform.json"));
 }
+
+#[test]
+fn only_a_relative_state_path_is_said_to_move() {
+    for (path, moves) in [("shop.tfstate", true), ("/srv/shop.tfstate", false)] {
+        let hcl = format!("terraform {{\n  backend \"local\" {{\n    path = {path:?}\n  }}\n}}\n");
+        let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
+        assert_eq!(outcome.message.contains("a relative path of the state"), moves, "{path}");
+        assert_has(&sandbox.read("out/src/main.rs"), &format!("Local::new().path({path:?})"));
+    }
+}

@@ -123,7 +123,8 @@ impl Translator<'_> {
             return None;
         };
         let name = backend.labels.first().unwrap_or(&backend.keyword);
-        if name == "local" {
+        let path = backend.body.get("path").and_then(|path| path.text());
+        if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
             self.note(&backend.place, "a relative path of the state now starts in terraform.out");
         }
         let code = match BACKENDS.iter().find(|(known, ..)| known == name) {

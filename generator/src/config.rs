@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use crate::error::Error;
 use crate::job::{Job, Layout, SchemaSource};
-use crate::modules::ModuleSource;
-use crate::runtime::{Runtime, normalize};
+use crate::module_source::ModuleSource;
+use crate::paths::normalize;
+use crate::runtime::Runtime;
 use crate::text::read_text;
 use crate::write::{Mode, Report};
 

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::convert::Note;
 use crate::model::MAX_LEVELS;
+use crate::note::Note;
 use crate::parse::MAX_MEGABYTES;
 
 const HOW_TO_DUMP: &str = "To make a schema, run `terraform init` and then \
@@ -39,8 +39,8 @@ pub enum Error {
     #[error(transparent)]
     Engine(#[from] terrabind_engine::Error),
 
-    #[error("cannot start worker threads: {0}")]
-    Threads(String),
+    #[error("cannot start worker threads: {cause}")]
+    Threads { cause: String },
 }
 
 impl Error {
@@ -50,6 +50,12 @@ impl Error {
 
     pub(crate) fn in_file(path: &Path, message: impl ToString) -> Self {
         Self::Config { path: path.to_owned(), message: message.to_string() }
+    }
+
+    pub(crate) fn unconvertible(mut problems: Vec<Note>) -> Self {
+        problems.sort();
+        problems.dedup();
+        Self::Unconvertible { problems }
     }
 
     pub(crate) fn setting(setting: &'static str, value: &str, remedy: impl ToString) -> Self {

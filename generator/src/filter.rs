@@ -25,16 +25,17 @@ impl Filter {
         Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
     }
 
-    /// Drops the types that are not wanted. The provider's configuration and its functions always stay.
-    pub fn apply(&self, roots: &mut Vec<Root>) -> Result<(), SchemaError> {
-        let typed = roots.iter().map(|root| &root.head).filter(|head| head.kind.is_typed());
+    /// Fails if a glob matches none of `roots`, which is nearly always a slip.
+    pub fn check<'a>(&self, roots: impl IntoIterator<Item = &'a Root>) -> Result<(), SchemaError> {
+        let typed = roots.into_iter().map(|root| &root.head).filter(|head| head.kind.is_typed());
         let names: BTreeSet<_> = typed.map(|head| head.wire_name.as_str()).collect();
-        let mut globs = self.include.iter().chain(&self.exclude);
-        if let Some(idle) = globs.find(|glob| !names.iter().any(|name| glob.matches(name))) {
-            return Err(unmatched(idle.to_string(), names));
-        }
+        let idle = self.include.iter().chain(&self.exclude).find(|glob| !names.iter().any(|name| glob.matches(name)));
+        idle.map_or(Ok(()), |glob| Err(unmatched(glob.to_string(), names)))
+    }
+
+    /// Drops the types that are not wanted. The provider's configuration and its functions always stay.
+    pub fn apply(&self, roots: &mut Vec<Root>) {
         roots.retain(|root| !root.head.kind.is_typed() || self.keeps(&root.head.wire_name));
-        Ok(())
     }
 
     fn keeps(&self, name: &str) -> bool {

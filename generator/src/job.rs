@@ -1,26 +1,12 @@
-//! One schema to one crate: the pipeline.
+//! What is to be generated, as plain settings.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::bindings::Bindings;
-use crate::emit::{Package, emit};
-use crate::error::{Error, SchemaError};
-use crate::filter::Filter;
-use crate::lower::lower;
-use crate::merge::merge;
-use crate::modules::{self, ModuleSource};
-use crate::name::name;
-use crate::parse::{MAX_BYTES, choose, parse};
+use crate::module_source::ModuleSource;
 use crate::runtime::Runtime;
-use crate::write::{Mode, Report, write};
-
-/// The stages recurse once for each level of nesting, which at the limit is more than a default stack holds.
-const STACK_BYTES: usize = 64 << 20;
 
 /// What to generate, and where. Start from [`Job::new`].
 #[derive(Clone, Debug)]
@@ -101,71 +87,6 @@ impl Job {
             layout: Layout::default(),
             runtime: Runtime::default(),
         }
-    }
-
-    /// Generates the crate, or checks that it is up to date.
-    pub fn run(&self, mode: Mode) -> Result<Report, Error> {
-        self.run_with_progress(mode, &|_| {})
-    }
-
-    /// Like [`run`](Self::run), and calls `progress` from the threads that do the work.
-    pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
-        let package = Package::new(self)?;
-        let bindings = self.bindings()?;
-        let files = workers()?.install(|| emit(&bindings, &package, progress));
-        write(&self.out, self.layout, &files, mode)
-    }
-
-    /// The named model of the provider or module.
-    pub(crate) fn bindings(&self) -> Result<Bindings, Error> {
-        workers()?.install(|| match (&self.module, &self.schema) {
-            (Some(module), SchemaSource::File(path)) => modules::bind(module, self.name.as_deref(), path),
-            (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
-            (None, schema) => {
-                let filter = Filter::new(&self.include, &self.exclude)?;
-                self.bind(schema.read()?, &filter).map_err(|problem| schema.blame(problem))
-            }
-        })
-    }
-
-    pub(crate) fn bind(&self, bytes: Vec<u8>, filter: &Filter) -> Result<Bindings, SchemaError> {
-        let (address, json) = choose(parse(&bytes)?, self.provider.as_deref())?;
-        drop(bytes);
-        let mut provider = lower(address, json)?;
-        filter.apply(&mut provider.roots)?;
-        let merged = merge(&mut provider, if self.layout == Layout::Module { Some(false) } else { self.features });
-        Ok(name(provider.origin, merged))
-    }
-}
-
-pub(crate) fn workers() -> Result<rayon::ThreadPool, Error> {
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|error| Error::Threads(error.to_string()))
-}
-
-impl SchemaSource {
-    /// The addresses of the providers that the schema describes.
-    pub fn providers(&self) -> Result<Vec<String>, Error> {
-        let bytes = self.read()?;
-        let addresses = || Ok(parse(&bytes)?.iter().map(|(address, _)| address.to_string()).collect());
-        workers()?.install(addresses).map_err(|problem| self.blame(problem))
-    }
-
-    fn read(&self) -> Result<Vec<u8>, Error> {
-        let read = |source: &mut dyn Read, expected: u64| {
-            let mut bytes = Vec::with_capacity(expected as usize);
-            source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
-        };
-        match self {
-            Self::Stdin => read(&mut io::stdin(), 0).map_err(Error::io("read", Path::new(&self.to_string()))),
-            Self::File(path) => match path.metadata().map_err(Error::io("read", path))?.len() {
-                size if size > MAX_BYTES => Err(self.blame(SchemaError::TooLarge)),
-                size => File::open(path).and_then(|mut file| read(&mut file, size)).map_err(Error::io("read", path)),
-            },
-        }
-    }
-
-    fn blame(&self, problem: SchemaError) -> Error {
-        Error::Schema { input: self.to_string(), problem }
     }
 }
 

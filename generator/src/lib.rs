@@ -23,28 +23,35 @@ mod emit;
 mod error;
 mod features;
 mod filter;
+mod ident;
 mod job;
 mod lower;
 mod merge;
 mod model;
+mod module_source;
 mod modules;
 mod name;
+mod note;
 mod parse;
+mod paths;
+mod pipeline;
 mod project;
 #[cfg(test)]
 mod reachability;
 mod runtime;
 mod text;
+mod tf_file;
 mod write;
 
 #[doc(hidden)]
 pub use builtins::generate_builtins;
 pub use config::{CONFIG_FILE, generate_all, read_config};
-pub use convert::{Conversion, Converted, Note};
+pub use convert::{Conversion, Converted};
 pub use diff::{Change, ChangeKind, Diff};
 pub use error::{Error, SchemaError};
 pub use job::{Job, Layout, Progress, SchemaSource};
-pub use modules::ModuleSource;
+pub use module_source::ModuleSource;
+pub use note::Note;
 pub use project::{Added, Addition, Project};
 pub use runtime::Runtime;
 pub use write::{Drift, DriftKind, Mode, Report};

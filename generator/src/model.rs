@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use crate::address::Address;
-use crate::modules::ModuleSource;
+use crate::module_source::ModuleSource;
 
 /// How many blocks, objects and tuples may lie inside one another.
 pub const MAX_LEVELS: usize = 128;

@@ -2,9 +2,10 @@
 
 mod installed;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::error::Error;
+use crate::paths::{normalize, relative, with_slashes};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -45,10 +46,7 @@ impl Runtime {
                 let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
                 return Err(Error::setting("runtime", &path.to_string_lossy(), remedy));
             }
-            Self::Nearby(path) => {
-                let target = normalize(path)?;
-                path_dependency(&pathdiff::diff_paths(&target, normalize(out)?).unwrap_or(target))
-            }
+            Self::Nearby(path) => path_dependency(&relative(path, out)?),
             Self::Fixed(path) => path_dependency(&normalize(path)?),
         })
     }
@@ -56,17 +54,5 @@ impl Runtime {
 
 /// With a version beside the path, the crate can be packaged.
 fn path_dependency(path: &Path) -> Vec<(&'static str, String)> {
-    vec![("version", VERSION.to_owned()), ("path", path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))]
-}
-
-/// Absolute and without `..`, resolved by text alone as cargo does it.
-pub(crate) fn normalize(path: &Path) -> Result<PathBuf, Error> {
-    let mut normal = PathBuf::new();
-    for component in std::path::absolute(path).map_err(Error::io("resolve", path))?.components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            component => normal.push(component),
-        }
-    }
-    Ok(normal)
+    vec![("version", VERSION.to_owned()), ("path", with_slashes(path))]
 }

@@ -6,7 +6,7 @@ use quote::quote;
 use super::signature::{Parameter, Signature, Type};
 use crate::emit::GeneratedFile;
 use crate::emit::print::{ident, rust_file, skip_rustfmt};
-use crate::name::ident::value_name;
+use crate::ident::value_name;
 
 pub fn functions(signatures: &[Signature]) -> GeneratedFile {
     let skip_rustfmt = skip_rustfmt();

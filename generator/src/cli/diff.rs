@@ -56,7 +56,7 @@ impl Compare {
     fn job(&self, schema: &Path) -> Job {
         let mut job = Job::new(SchemaSource::File(schema.to_owned()), "");
         if self.module || self.old.is_dir() || self.new.is_dir() {
-            job.module = Some(ModuleSource::new(self.new.with_extension("").to_string_lossy(), None));
+            job.module = Some(ModuleSource::new(format!("./{}", self.new.with_extension("").display()), None));
         }
         job.provider = self.provider.clone();
         job.include = self.include.clone();

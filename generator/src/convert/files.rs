@@ -5,17 +5,13 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::config::{Config, Kind};
-use super::note::{Note, Place};
-use super::read::{configuration_stem, list};
+use super::lock_file::LockFile;
+use super::read::convertible;
 use super::rust::program::{FILES_FOLDER, OUTPUT_FOLDER};
-use super::syntax::Expr;
-use crate::address::Address;
 use crate::error::Error;
+use crate::note::{Note, Place};
+use crate::paths::{list, normalize};
 use crate::project::Edits;
-use crate::runtime::normalize;
-use crate::text::read_text;
-
-const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// Names that the project has a use of its own for.
 const PROJECT_FOLDERS: [&str; 6] = ["src", "generated", "schemas", "target", FILES_FOLDER, OUTPUT_FOLDER];
@@ -28,8 +24,7 @@ pub struct Files {
     out: PathBuf,
     /// The top-level folders that hold local modules. They are copied to the same place in the project.
     module_roots: HashSet<String>,
-    /// Each provider's address and version, from the lock file.
-    locked: Vec<(String, String)>,
+    pub lock_file: LockFile,
     /// Whether anything went into the folder that the program copies beside its output.
     pub has_companions: bool,
 }
@@ -51,28 +46,31 @@ impl Files {
             input: input.to_owned(),
             out: out.to_owned(),
             module_roots: module_roots.filter(|name| !PROJECT_FOLDERS.contains(&name.as_str())).collect(),
-            locked: Vec::new(),
+            lock_file: LockFile::default(),
             has_companions: false,
         };
 
         let others = config.expressions().filter(|expr| !sources.iter().any(|source| std::ptr::eq(*source, *expr)));
-        let texts: Vec<_> = others.filter_map(Expr::text).collect();
-        let named: HashSet<_> = texts.iter().flat_map(|text| text.split(['/', '\\', ' ', '\n', '"', '\''])).collect();
+        let mut named = HashSet::new();
+        for (text, place) in others.filter_map(|expr| Some((expr.text()?, &expr.place))) {
+            named.extend(text.split(['/', '\\', ' ', '\n', '"', '\'']));
+            if text.trim_start_matches('/').starts_with("../") {
+                notes.push(place.note(format_args!("a relative path now starts in {OUTPUT_FOLDER}. Check this one.")));
+            }
+        }
         let mut left = Vec::new();
         for name in list(input)? {
             let (path, is_module) = (input.join(&name), files.module_roots.contains(&name));
             if is_module {
                 copy(&path, &out.join(&name), edits, 0)?;
             }
-            if name == LOCK_FILE {
-                files.locked = locked_versions(&path)?;
+            if name == LockFile::NAME {
+                files.lock_file = LockFile::read(&path)?;
                 copy(&path, &out.join(OUTPUT_FOLDER).join(&name), edits, 0)?;
             } else if name.ends_with(".tfstate") || name == "terraform.tfstate.d" {
-                let target = out.join(OUTPUT_FOLDER);
-                notes.push(
-                    Place::of_file(&path).note(format_args!("state is never copied. Move it to {}.", target.display())),
-                );
-            } else if is_skipped(&name) || (configuration_stem(&name).is_some() && path.is_file()) {
+                let message = format!("state is never copied. Move it to {}.", out.join(OUTPUT_FOLDER).display());
+                notes.push(Place::of_file(&path).note(message));
+            } else if is_skipped(&name) || (convertible(&name).is_some() && path.is_file()) {
                 continue;
             } else if named.contains(name.as_str()) || name.trim_end_matches(".json").ends_with(".tfvars") {
                 copy(&path, &out.join(FILES_FOLDER).join(&name), edits, 0)?;
@@ -82,27 +80,10 @@ impl Files {
             }
         }
         if !left.is_empty() {
-            notes.push(
-                Place::of_file(input).note(format_args!("not copied, since no string names them: {}", left.join(", "))),
-            );
-        }
-        let leaves_folder =
-            |expr: &&Expr| expr.text().is_some_and(|text| text.trim_start_matches('/').starts_with("../"));
-        for outside in config
-            .expressions()
-            .filter(leaves_folder)
-            .filter(|it| !sources.iter().any(|source| std::ptr::eq(*source, *it)))
-        {
-            notes.push(
-                outside.place.note(format_args!("a relative path now starts in {OUTPUT_FOLDER}. Check this one.")),
-            );
+            let message = format!("not copied, since no string names them: {}", left.join(", "));
+            notes.push(Place::of_file(input).note(message));
         }
         Ok(files)
-    }
-
-    pub fn locked_version(&self, provider: &Address) -> Option<&str> {
-        let is_it = |address: &str| Address::parse(address).is_some_and(|it| it.answers_to(&provider.to_string()));
-        self.locked.iter().find(|(address, _)| is_it(address)).map(|(_, version)| version.as_str())
     }
 
     /// Where a local module now is: in the project if it was copied, and otherwise where it was.
@@ -140,15 +121,4 @@ fn copy(from: &Path, to: &Path, edits: &mut Edits, level: usize) -> Result<(), E
         }
     }
     Ok(())
-}
-
-fn locked_versions(path: &Path) -> Result<Vec<(String, String)>, Error> {
-    let lock = hcl_edit::parser::parse_body(&read_text(path)?).map_err(|error| Error::in_file(path, error))?;
-    let version = |block: &hcl_edit::structure::Block| {
-        Some((
-            block.labels.first()?.as_str().to_owned(),
-            block.body.get_attribute("version")?.value.as_str()?.to_owned(),
-        ))
-    };
-    Ok(lock.get_blocks("provider").filter_map(version).collect())
 }

@@ -6,9 +6,11 @@
 mod config;
 mod crates;
 mod files;
+mod install;
+mod lock_file;
 mod names;
-mod note;
 mod order;
+mod outcome;
 mod read;
 mod rust;
 mod syntax;
@@ -21,14 +23,15 @@ use std::process::Command;
 use terrabind_engine::Engine;
 
 use self::config::Config;
-use self::crates::Installer;
 use self::files::Files;
-pub use self::note::Note;
-use self::note::Place;
+use self::install::Installer;
+pub use self::outcome::Converted;
 use crate::error::Error;
-use crate::job::workers;
+use crate::note::{Note, Place};
+use crate::paths::{list, normalize};
+use crate::pipeline::on_workers;
 use crate::project::{Edits, Project, skeleton};
-use crate::runtime::{Runtime, normalize};
+use crate::runtime::Runtime;
 
 /// What to convert, and where to. Start from [`Conversion::new`].
 #[derive(Clone, Debug)]
@@ -44,18 +47,6 @@ pub struct Conversion {
     pub engine: Option<Engine>,
 }
 
-/// The outcome of a [`Conversion`].
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Converted {
-    /// How many values the configuration gives to arguments, at any depth of blocks.
-    pub expressions: usize,
-    /// The expressions that have no typed form, and are passed on as HCL.
-    pub raw: Vec<Note>,
-    /// Whatever else differs from the original, or is left for the user to do.
-    pub notes: Vec<Note>,
-}
-
 impl Conversion {
     /// A conversion with the default runtime and engine.
     pub fn new(input: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
@@ -64,14 +55,14 @@ impl Conversion {
 
     /// Writes the project. After an error nothing is left of it.
     pub fn run(&self) -> Result<Converted, Error> {
-        workers()?.install(|| self.convert())
+        on_workers(|| self.convert())
     }
 
     fn convert(&self) -> Result<Converted, Error> {
         self.check_folders()?;
         let sources = read::read(&self.input)?;
-        let config = Config::gather(sources.files).map_err(unconvertible)?;
-        let order = order::order(&config).map_err(|cycle| unconvertible(vec![cycle]))?;
+        let config = Config::gather(sources.files).map_err(Error::unconvertible)?;
+        let order = order::order(&config).map_err(|cycle| Error::unconvertible(vec![cycle]))?;
         let expressions = config.items.iter().map(|item| item.block.body.values().len()).sum();
         let mut outcome = Converted { expressions, raw: Vec::new(), notes: sources.notes };
 
@@ -82,8 +73,8 @@ impl Conversion {
             Installer { project: &project, edits: &mut edits, engine: self.engine.clone(), notes: &mut outcome.notes };
         let crates = installer.install(&config, &files)?;
 
-        let program =
-            translate::translate(&config, &order, &crates, sources.comments, &mut outcome).map_err(unconvertible)?;
+        let program = translate::translate(&config, &order, &crates, sources.comments, &mut outcome)
+            .map_err(Error::unconvertible)?;
         for (path, text) in program.files(&skeleton::package_name(&self.out)?, files.has_companions) {
             edits.write(&self.out.join(path), text)?;
         }
@@ -97,28 +88,17 @@ impl Conversion {
     }
 
     fn check_folders(&self) -> Result<(), Error> {
-        if self.out.exists() && !read::list(&self.out)?.is_empty() {
+        if self.out.exists() && !list(&self.out)?.is_empty() {
             return Err(Error::in_file(&self.out, "it is not empty, so nothing was written. Give another --out."));
         }
         let input = self.input.canonicalize().map_err(Error::io("read", &self.input))?;
-        if normalize(&self.out)?
-            .ancestors()
-            .find_map(|it| it.canonicalize().ok())
-            .is_some_and(|it| it.starts_with(input))
-        {
-            return Err(Error::in_file(
-                &self.out,
-                "it lies in the input folder, which is never changed. Give another --out.",
-            ));
+        let nearest = normalize(&self.out)?.ancestors().find_map(|folder| folder.canonicalize().ok());
+        if nearest.is_some_and(|folder| folder.starts_with(input)) {
+            let message = "it lies in the input folder, which is never changed. Give another --out.";
+            return Err(Error::in_file(&self.out, message));
         }
         Ok(())
     }
-}
-
-fn unconvertible(mut problems: Vec<Note>) -> Error {
-    problems.sort();
-    problems.dedup();
-    Error::Unconvertible { problems }
 }
 
 /// The program is readable without this, so a missing rustfmt is no error.

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::config::{Config, Item, Kind};
-use super::syntax::Form;
-use crate::name::ident::value_name;
+use crate::ident::value_name;
 
 /// Labels that say nothing, so that the type makes the better name.
 const BLAND: [&str; 8] = ["this", "main", "default", "current", "example", "test", "selected", "available"];
@@ -30,10 +29,7 @@ pub struct Names {
 
 impl Names {
     pub fn new(config: &Config) -> Self {
-        let called = config.expressions().filter_map(|expr| match &expr.form {
-            Form::Call(call) => Some(value_name(&call.name, |_| false)),
-            _ => None,
-        });
+        let called = config.calls().map(|call| value_name(&call.name, |_| false));
         let mut names = Self {
             items: vec![String::new(); config.items.len()],
             imports: BTreeMap::new(),

@@ -1,8 +1,8 @@
 //! The order of declaration: every item after those that it refers to, and otherwise as it was written.
 
 use super::config::{Config, Item, Kind, provider_path};
-use super::note::Note;
-use super::syntax::{Entry, Form};
+use super::syntax::Form;
+use crate::note::Note;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -60,12 +60,9 @@ fn dependencies(config: &Config, index: usize) -> Vec<usize> {
     let providers = providers.into_iter().filter_map(|it| config.find(&format!("provider.{}", provider_path(it)?)));
 
     let references = block.body.0.iter().flat_map(|entry| {
-        let values = match entry {
-            Entry::Attribute(attribute) => vec![&attribute.value],
-            Entry::Block(block) => block.body.values(),
-        };
         let may_name_itself = matches!(entry.name(), "provisioner" | "connection" | "validation");
-        let named = values.into_iter().flat_map(|value| value.descendants()).filter_map(|it| config.named_by(it));
+        let named =
+            entry.values().into_iter().flat_map(|value| value.descendants()).filter_map(|it| config.named_by(it));
         named.filter(move |other| *other != index || !may_name_itself)
     });
     providers.chain(references).collect()

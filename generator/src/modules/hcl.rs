@@ -5,7 +5,7 @@ use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
 use hcl_edit::template::Element;
 
-use super::files::{Block, Contents, KEYWORDS};
+use super::contents::{Block, Contents, KEYWORDS};
 use super::interface::Declaration;
 
 pub fn read(text: &str) -> Result<Contents, String> {

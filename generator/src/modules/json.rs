@@ -4,7 +4,7 @@ use std::slice;
 
 use serde_json::Value;
 
-use super::files::{Block, Contents, KEYWORDS};
+use super::contents::{Block, Contents, KEYWORDS};
 use super::interface::Declaration;
 
 pub fn read(text: &str) -> Result<Contents, String> {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use hcl_edit::expr::{Expression, ObjectKey};
 
-use super::ModuleSource;
 use super::interface::{Declaration, Interface};
 use crate::model::{
     About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, Member, Origin, Presence, Provider, Root, Scalar, Shapes, Type,
 };
+use crate::module_source::ModuleSource;
 
 /// A longer default is left to the module's own documentation.
 const MAX_QUOTED_DEFAULT: usize = 80;

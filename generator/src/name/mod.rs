@@ -1,6 +1,5 @@
 //! Every Rust name is decided here. A clash renames, and never drops.
 
-pub mod ident;
 mod places;
 mod reserved;
 #[cfg(test)]
@@ -8,10 +7,10 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use self::ident::snake_case;
-use self::ident::{Namespace, pascal_case, suffixed, value_name};
 use self::places::{first_places, name_places};
 use crate::bindings::{Bindings, Field, Module, Requirement, Shape, tracked};
+pub use crate::ident::snake_case;
+use crate::ident::{Namespace, pascal_case, suffixed, value_name};
 use crate::merge::{self, Merged};
 use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::ident::{Namespace, is_index, pascal_case, suffixed};
 use super::reserved;
 use crate::bindings::Place;
+use crate::ident::{Namespace, is_index, pascal_case, suffixed};
 use crate::merge::Shape;
 use crate::model::{Layer, Member, Root, ShapeId, Shapes};
 

@@ -39,7 +39,7 @@ pub fn is_method(name: &str, root: Option<Kind>) -> bool {
 
 /// Whether a type of this name would hide one of a prelude, or be hidden by a type parameter of generated code.
 pub fn is_type(name: &str) -> bool {
-    let is_parameter = matches!(name, "S" | "I") || name.strip_prefix('R').is_some_and(super::ident::is_index);
+    let is_parameter = matches!(name, "S" | "I") || name.strip_prefix('R').is_some_and(crate::ident::is_index);
     is_parameter || PRELUDE_TYPES.contains(&name)
 }
 

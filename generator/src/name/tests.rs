@@ -1,10 +1,5 @@
 use crate::bindings::{Bindings, Module};
-use crate::filter::Filter;
-use crate::{Job, SchemaSource};
-
-fn bind(schema: &str) -> Bindings {
-    Job::new(SchemaSource::Stdin, "").bind(schema.into(), &Filter::new(&[], &[]).unwrap()).unwrap()
-}
+use crate::pipeline::bind_embedded as bind;
 
 fn resource(block: &str) -> Bindings {
     let provider = format!(r#"{{"resource_schemas": {{"p_thing": {{"block": {block}}}}}}}"#);

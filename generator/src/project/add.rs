@@ -8,18 +8,16 @@ use toml_edit::{Array, InlineTable};
 use super::fetch::{Fetched, fetch};
 use super::manifests::Manifest;
 use super::source::Source;
-use super::{Edits, Project, relative_path};
+use super::{Edits, Project, crate_name};
 use crate::address::Address;
 use crate::bindings::Bindings;
 use crate::config::{CONFIG_FILE, read_config};
 use crate::diff::Diff;
 use crate::error::Error;
 use crate::job::{Job, Layout, SchemaSource};
-use crate::modules::ModuleSource;
+use crate::module_source::ModuleSource;
+use crate::paths::{relative, with_slashes};
 use crate::write::Mode;
-
-/// `terrabind-NAME` would be one of terrabind's own crates.
-pub const RESERVED_NAMES: [&str; 3] = ["engine", "generator", "macros"];
 
 /// A provider or module to add or to upgrade. Start from [`Addition::new`].
 #[derive(Clone, Debug)]
@@ -84,7 +82,7 @@ impl Project {
             fetched = Some(fetch(&engine, &source, version.as_deref())?);
         }
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
-        let name = choose_name(addition, &source, version.clone(), &jobs)?;
+        let name = choose_name(addition, &source, &jobs)?;
         let previous = find(&jobs, &name);
         // Nothing remembers what a local module was like. A lost or damaged schema is no error, as this repairs it.
         let old = previous.filter(|_| !source.is_local()).and_then(|job| job.bindings().ok());
@@ -113,10 +111,9 @@ impl Project {
             config.set_if_absent(&entry, "features", has_features)?;
             config.save(edits)?;
         }
-        let package = format!("terrabind-{}", name.to_lowercase());
+        let package = crate_name::package(&name);
         if job.layout == Layout::Crate {
-            let path = relative_path(&job.out, &self.root)?;
-            let dependency = InlineTable::from_iter([("path", path.trim_start_matches("./"))]);
+            let dependency = InlineTable::from_iter([("path", self.spell(&job.out)?)]);
             cargo.set_if_absent(&["dependencies"], &package, dependency)?;
             cargo.save(edits)?;
         }
@@ -125,7 +122,7 @@ impl Project {
         job.run(Mode::Write)?;
 
         let added = Added {
-            handle: format!("{}::{}", package.replace('-', "_"), bindings.provider().handle),
+            handle: format!("{}::{}", crate_name::rust_path(&name), bindings.provider().handle),
             package,
             version,
             previous_version: previous.and_then(recorded_version),
@@ -170,29 +167,34 @@ impl Project {
             return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away, or give --name."));
         }
         edits.write(&path, &fetched.schema)?;
-        Ok(relative_path(&path, &self.root)?.trim_start_matches("./").to_owned())
+        self.spell(&path)
+    }
+
+    /// A path as the project's manifests write it.
+    fn spell(&self, path: &Path) -> Result<String, Error> {
+        relative(path, &self.root).map(|path| with_slashes(&path))
     }
 }
 
 /// A name that is given may move its entry to another source; one that is derived may not.
-fn choose_name(addition: &Addition, source: &Source, version: Option<String>, jobs: &[Job]) -> Result<String, Error> {
+fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result<String, Error> {
     let has_source = |job: &&Job| recorded_source(job).is_some_and(|recorded| recorded.is_same_as(source));
     let named = named_by(jobs, &addition.source);
     let recorded = named.or_else(|| jobs.iter().find(has_source)).and_then(|job| job.name.clone());
     let name = addition.name.clone().or(recorded).unwrap_or_else(|| match source {
         Source::Provider(address) => address.name.to_lowercase(),
-        Source::Module(source) => ModuleSource::new(source, version).default_name(),
+        Source::Module(source) => ModuleSource::new(source, None).default_name(),
     });
     let may_replace = |job: &Job| {
         job.name.as_ref() == Some(&name)
             && job.module.is_some() == matches!(source, Source::Module(_))
             && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
     };
-    let in_rust = |name: &str| name.to_lowercase().replace('-', "_");
-    let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(in_rust) == Some(in_rust(&name)));
+    let path = Some(crate_name::rust_path(&name));
+    let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(crate_name::rust_path) == path);
     if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
         Err(Error::setting("crate name", &name, "use letters, digits, `-` and `_`"))
-    } else if RESERVED_NAMES.contains(&in_rust(&name).as_str()) || !namesakes.all(may_replace) {
+    } else if crate_name::is_reserved(&name) || !namesakes.all(may_replace) {
         Err(Error::setting("crate name", &name, "another crate has it. Choose a different one with --name."))
     } else {
         Ok(name)

@@ -1,6 +1,7 @@
 //! A user's cargo project: making one, and adding bindings to it.
 
 mod add;
+pub(crate) mod crate_name;
 mod edits;
 mod fetch;
 mod manifests;
@@ -9,11 +10,10 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::add::RESERVED_NAMES;
 pub use self::add::{Added, Addition};
 pub(crate) use self::edits::Edits;
 use crate::error::Error;
-use crate::runtime::{Runtime, normalize};
+use crate::runtime::Runtime;
 
 /// A cargo package with a `terrabind.toml` beside its `Cargo.toml`.
 #[derive(Clone, Debug)]
@@ -45,13 +45,4 @@ impl Project {
     pub fn root(&self) -> &Path {
         &self.root
     }
-}
-
-/// The way from `base` to `path`, starting with `./` or `../` as the source of a local module must.
-fn relative_path(path: &Path, base: &Path) -> Result<String, Error> {
-    let path = normalize(path)?;
-    let relative = pathdiff::diff_paths(&path, normalize(&base.join("."))?).unwrap_or(path);
-    let relative = if relative.starts_with("..") { relative } else { Path::new(".").join(relative) };
-    let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(if text.ends_with("..") { text + "/" } else { text })
 }

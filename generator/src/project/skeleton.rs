@@ -8,8 +8,9 @@ use toml_edit::{InlineTable, Value};
 use super::edits::Edits;
 use crate::config::CONFIG_FILE;
 use crate::error::Error;
-use crate::name::snake_case;
-use crate::runtime::{Runtime, normalize};
+use crate::ident::snake_case;
+use crate::paths::{dotted, normalize};
+use crate::runtime::Runtime;
 
 const IGNORED: &str = "\
 /target/
@@ -104,7 +105,7 @@ fn manifest(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
 fn config(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
     let runtime = match runtime {
         Runtime::Git(text) | Runtime::Version(text) => text.clone(),
-        Runtime::Nearby(path) => super::relative_path(path, folder)?,
+        Runtime::Nearby(path) => dotted(path, folder)?,
         Runtime::Fixed(path) => normalize(path)?.to_string_lossy().into_owned(),
     };
     Ok(format!(

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::relative_path;
 use crate::address::Address;
 use crate::error::Error;
-use crate::modules::ModuleSource;
+use crate::module_source::{ModuleSource, is_url};
+use crate::paths::dotted;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Source {
@@ -17,11 +17,9 @@ impl Source {
     /// Reads `SOURCE[@VERSION]`. A path is relative to the working folder, and comes back relative to `root`.
     pub fn parse(text: &str, root: &Path) -> Result<(Self, Option<String>), Error> {
         if text.starts_with('.') || Path::new(text).is_absolute() {
-            return Ok((Self::Module(relative_path(Path::new(text), root)?), None));
+            return Ok((Self::Module(dotted(Path::new(text), root)?), None));
         }
-        let is_url = ["::", "://"].iter().any(|mark| text.contains(mark))
-            || ["git@", "github.com/", "bitbucket.org/"].iter().any(|start| text.starts_with(start));
-        if is_url {
+        if is_url(text) {
             return Ok((Self::Module(text.to_owned()), None));
         }
         let (source, version) = match text.split_once('@') {

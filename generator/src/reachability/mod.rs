@@ -14,9 +14,9 @@ use std::process::Command;
 use serde_json::{Map, Value, json};
 
 use self::probe::Probe;
-use crate::filter::Filter;
+use crate::job::{Job, Layout, SchemaSource};
 use crate::model::{MAX_LAYERS, MAX_LEVELS};
-use crate::{Job, Layout, Mode, SchemaSource};
+use crate::write::Mode;
 
 const FIXTURES: [&str; 5] = ["descriptions", "kinds", "names", "nesting", "sizes"];
 const SEEDS: u64 = 12;
@@ -36,7 +36,7 @@ fn every_member_is_reachable_under_its_wire_name() {
         let mut job = Job::new(SchemaSource::File(path), project.join("src").join(&name));
         job.layout = Layout::Module;
         job.run(Mode::Write).unwrap();
-        let bindings = job.bind(schema.clone().into_bytes(), &Filter::new(&[], &[]).unwrap()).unwrap();
+        let bindings = job.bindings().unwrap();
         modules += &format!("pub mod {name};\n");
         probes.extend(Probe::all(&name, &schema, &bindings));
     }

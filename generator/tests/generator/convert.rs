@@ -229,3 +229,28 @@ fn only_a_relative_state_path_is_said_to_move() {
         assert_has(&sandbox.read("out/src/main.rs"), &format!("Local::new().path({path:?})"));
     }
 }
+
+#[test]
+fn an_override_file_replaces_the_terraform_settings_that_it_has() {
+    let (sandbox, outcome) = converting(&[
+        ("main.tf", b"terraform {\n  required_version = \"< 1.0\"\n  backend \"local\" {}\n}"),
+        ("a_override.tf", b"terraform {\n  required_version = \">= 1.5\"\n  cloud {}\n}"),
+    ]);
+    assert!(!outcome.succeeds().message.contains("path of the state"));
+    let program = sandbox.read("out/src/main.rs");
+    assert_has(&program, r#"stack.required_version(">= 1.5");"#);
+    assert!(program.contains("Cloud::new()") && !program.contains("Local"), "{program}");
+}
+
+#[test]
+fn constraints_on_a_provider_add_up_unless_they_override() {
+    let required = |version| format!("terraform {{\n  required_providers {{\n    terraform = {version:?}\n  }}\n}}\n");
+    let main = required(">= 1") + "provider \"terraform\" { version = \"< 3\" }";
+    assert_has(&program(&main), r#"(">= 1, < 3");"#);
+    let (sandbox, _) = converting(&[
+        ("main.tf", required(">= 1").as_bytes()),
+        ("override.tf", required("0.9").as_bytes()),
+        ("a.tf", b"provider \"terraform\" {}"),
+    ]);
+    assert_has(&sandbox.read("out/src/main.rs"), r#"("0.9");"#);
+}

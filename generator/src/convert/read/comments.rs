@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Source;
-use crate::convert::note::Place;
+use super::source::Source;
+use crate::note::Place;
 
 /// Lines of Rust comments. An empty one is a gap that followed a comment.
 #[derive(Default)]

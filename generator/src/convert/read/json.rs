@@ -4,9 +4,11 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use super::{Comments, Source, native};
-use crate::convert::note::Note;
+use super::comments::Comments;
+use super::native;
+use super::source::Source;
 use crate::convert::syntax::{Body, Entry, Expr, Form};
+use crate::note::Note;
 
 pub fn body(source: &Source, comments: &mut Comments) -> Result<Body, Note> {
     let options = ParseOptions {

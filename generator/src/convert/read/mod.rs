@@ -3,16 +3,20 @@
 mod comments;
 mod json;
 mod native;
+mod source;
 mod template;
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 pub use self::comments::Comments;
-use super::note::{Note, Place};
+use self::source::Source;
 use super::syntax::{Body, Expr};
 use crate::error::Error;
+use crate::note::{Note, Place};
+use crate::paths::list;
+use crate::text::{Damage, decode};
+use crate::tf_file::TfFile;
 
 const MAX_FILE_MEGABYTES: u64 = 64;
 
@@ -29,33 +33,23 @@ pub struct Sources {
     pub notes: Vec<Note>,
 }
 
-/// The name without its extension, if the engine reads such a file.
-pub fn configuration_stem(name: &str) -> Option<&str> {
-    name.strip_suffix(".tf").or_else(|| name.strip_suffix(".tf.json")).filter(|_| !name.starts_with('.'))
-}
-
-/// The names of what is in `folder`, sorted.
-pub fn list(folder: &Path) -> Result<Vec<String>, Error> {
-    let name = |entry: std::io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-    let names: std::io::Result<Vec<_>> = fs::read_dir(folder).and_then(|entries| entries.map(name).collect());
-    let mut names = names.map_err(Error::io("list", folder))?;
-    names.sort();
-    Ok(names)
+/// The file of that name, if it is converted. One that only OpenTofu reads is not.
+pub fn convertible(name: &str) -> Option<TfFile<'_>> {
+    TfFile::named(name).filter(|file| !file.is_tofu)
 }
 
 pub fn read(folder: &Path) -> Result<Sources, Error> {
     let (mut sources, mut problems) = (Sources::default(), Vec::new());
     for name in list(folder)? {
         let path = folder.join(&name);
-        let Some(stem) = configuration_stem(&name).filter(|_| path.is_file()) else { continue };
-        let is_override = stem == "override" || stem.ends_with("_override");
+        let Some(file) = convertible(&name).filter(|_| path.is_file()) else { continue };
         let whole = Place::of_file(&path);
         if path.metadata().map_err(Error::io("read", &path))?.len() > MAX_FILE_MEGABYTES << 20 {
             problems.push(whole.note(format_args!("it is larger than {MAX_FILE_MEGABYTES} MB, the limit. Split it.")));
             continue;
         }
-        match parse(&fs::read(&path).map_err(Error::io("read", &path))?, &whole, &mut sources) {
-            Ok(body) => sources.files.push(File { body, is_override }),
+        match parse(&fs::read(&path).map_err(Error::io("read", &path))?, file, &whole, &mut sources) {
+            Ok(body) => sources.files.push(File { body, is_override: file.is_override() }),
             Err(problem) => problems.push(problem),
         }
     }
@@ -63,18 +57,15 @@ pub fn read(folder: &Path) -> Result<Sources, Error> {
         let message = "it has no .tf or .tf.json file. For CDK for Terraform, name a folder in cdktf.out/stacks.";
         return Err(Error::in_file(folder, message));
     }
-    if problems.is_empty() { Ok(sources) } else { Err(super::unconvertible(problems)) }
+    if problems.is_empty() { Ok(sources) } else { Err(Error::unconvertible(problems)) }
 }
 
-fn parse(bytes: &[u8], whole: &Place, sources: &mut Sources) -> Result<Body, Note> {
-    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+fn parse(bytes: &[u8], file: TfFile, whole: &Place, sources: &mut Sources) -> Result<Body, Note> {
+    let damaged = |Damage { line, message }| Place { line, ..whole.clone() }.note(format_args!("this {message}"));
+    let text = decode(bytes).map_err(damaged)?;
     let clean = text.replace("\r\n", "\n");
     let source = Source::new(&clean, &whole.file);
-    if is_damaged {
-        let place = source.place(clean.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(place.note(format_args!("this is not valid {}. Save the file as UTF-8.", encoding.name())));
-    }
-    if whole.file.ends_with(".json") {
+    if file.is_json {
         return json::body(&source, &mut sources.comments);
     }
     if clean.len() != text.len() && clean.contains("<<") {
@@ -86,29 +77,4 @@ fn parse(bytes: &[u8], whole: &Place, sources: &mut Sources) -> Result<Body, Not
 /// What a keyword, a type or an address means where it may also be quoted, as it always is in JSON.
 pub fn bare(expr: &Expr) -> Result<Expr, Note> {
     expr.text().map_or_else(|| Ok(expr.clone()), |text| native::expression(text, &expr.place))
-}
-
-/// Text, and where each of its lines is.
-struct Source<'a> {
-    text: &'a str,
-    file: Arc<str>,
-    first_line: usize,
-    line_breaks: Vec<usize>,
-}
-
-impl<'a> Source<'a> {
-    fn new(text: &'a str, file: &Arc<str>) -> Self {
-        let line_breaks = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        Self { text, file: file.clone(), first_line: 1, line_breaks }
-    }
-
-    /// The content of a string, all of which counts as being where the string is.
-    fn within(text: &'a str, place: &Place) -> Self {
-        Self { text, file: place.file.clone(), first_line: place.line, line_breaks: Vec::new() }
-    }
-
-    fn place(&self, offset: usize) -> Place {
-        let line = self.first_line + self.line_breaks.partition_point(|&line_break| line_break < offset);
-        Place { file: self.file.clone(), line }
-    }
 }

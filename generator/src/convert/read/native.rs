@@ -6,11 +6,13 @@ use hcl_edit::Span;
 use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator, UnaryOperator};
 use hcl_edit::parser;
 use hcl_edit::structure::{self, Structure};
+use hcl_edit::template::Template;
 
-use super::template::Quoting;
-use super::{Comments, Source};
-use crate::convert::note::{Note, Place};
+use super::comments::Comments;
+use super::source::Source;
+use super::template::{self, Quoting};
 use crate::convert::syntax::{Attribute, Block, Body, Call, Entry, Expr, For, Form, SPLAT_ITEM};
+use crate::note::{Note, Place};
 
 /// Each step of a path is a level of the tree, and the parser limits only the other levels.
 const MAX_STEPS: usize = 64;
@@ -42,8 +44,8 @@ fn invalid(source: &Source, error: &parser::Error) -> Note {
     source.place(error.location().offset()).note(format_args!("invalid HCL: {}", error.message()))
 }
 
-pub struct Reader<'a> {
-    pub source: &'a Source<'a>,
+struct Reader<'a> {
+    source: &'a Source<'a>,
     /// Where comment markers are only text.
     strings: Vec<Range<usize>>,
     /// The start of the last thing that had a span. Operators in a chain have none.
@@ -87,7 +89,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn expression(&mut self, expression: &Expression) -> Expr {
+    fn expression(&mut self, expression: &Expression) -> Expr {
         use Expression as E;
         let (place, last_line) = self.locate(expression);
         if matches!(expression, E::String(_) | E::StringTemplate(_) | E::HeredocTemplate(_)) {
@@ -150,6 +152,10 @@ impl<'a> Reader<'a> {
             })),
         };
         Expr { form, place, last_line }
+    }
+
+    fn template(&mut self, template: &Template, quoting: Quoting, place: &Place) -> Form {
+        template::read(template, quoting, self.source.text, place, &mut |inner| self.expression(inner))
     }
 
     fn key(&mut self, key: &ObjectKey) -> Expr {

@@ -6,11 +6,11 @@
 use std::vec;
 
 use hcl_edit::Span;
+use hcl_edit::expr::Expression;
 use hcl_edit::template::{Directive, Element, Strip, Template};
 
-use super::native::Reader;
-use crate::convert::note::Place;
 use crate::convert::syntax::{Call, Expr, For, Form};
+use crate::note::Place;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
@@ -30,13 +30,34 @@ enum Token {
     End,
 }
 
-#[derive(Default)]
-struct Tokens {
+/// `source` is the text that `template` was parsed from, and `expression` reads what stands between its markers.
+pub fn read(
+    template: &Template,
+    quoting: Quoting,
+    source: &str,
+    place: &Place,
+    expression: &mut dyn FnMut(&Expression) -> Expr,
+) -> Form {
+    if let Some(Element::Interpolation(only)) = template.as_single_element() {
+        return expression(&only.expr).form;
+    }
+    let mut tokens = Tokens { quoting, source, expression, all: Vec::new(), strips_next: false };
+    tokens.flatten(template);
+    if quoting == Quoting::Indented {
+        tokens.remove_indentation();
+    }
+    joined(&mut tokens.all.into_iter(), place)
+}
+
+struct Tokens<'a> {
+    quoting: Quoting,
+    source: &'a str,
+    expression: &'a mut dyn FnMut(&Expression) -> Expr,
     all: Vec<Token>,
     strips_next: bool,
 }
 
-impl Tokens {
+impl Tokens<'_> {
     fn text(&mut self, text: &str) {
         let text = if std::mem::take(&mut self.strips_next) { text.trim_start() } else { text };
         self.all.push(Token::Text(text.to_owned()));
@@ -67,55 +88,45 @@ impl Tokens {
         }
         lines.into_iter().for_each(|line| *line = line.chars().skip(indentation).collect());
     }
-}
 
-impl Reader<'_> {
-    pub fn template(&mut self, template: &Template, quoting: Quoting, place: &Place) -> Form {
-        if let Some(Element::Interpolation(only)) = template.as_single_element() {
-            return self.expression(&only.expr).form;
-        }
-        let mut tokens = Tokens::default();
-        self.flatten(template, quoting, &mut tokens);
-        if quoting == Quoting::Indented {
-            tokens.remove_indentation();
-        }
-        joined(&mut tokens.all.into_iter(), place)
-    }
-
-    fn flatten(&mut self, template: &Template, quoting: Quoting, tokens: &mut Tokens) {
+    fn flatten(&mut self, template: &Template) {
         for element in template.iter() {
             match element {
-                Element::Literal(text) if quoting == Quoting::Quoted => tokens.text(text.value()),
+                Element::Literal(text) if self.quoting == Quoting::Quoted => self.text(text.value()),
                 Element::Literal(text) => {
-                    let written = text.span().map_or("", |span| &self.source.text[span]);
+                    let written = text.span().map_or("", |span| &self.source[span]);
                     let text = written.replace("$${", "${").replace("%%{", "%{");
-                    text.split_inclusive('\n').for_each(|line| tokens.text(line));
+                    text.split_inclusive('\n').for_each(|line| self.text(line));
                 }
-                Element::Interpolation(value) => tokens.marker(Token::Value(self.expression(&value.expr)), value.strip),
-                Element::Directive(directive) => self.flatten_directive(directive, quoting, tokens),
+                Element::Interpolation(it) => {
+                    let value = (self.expression)(&it.expr);
+                    self.marker(Token::Value(value), it.strip);
+                }
+                Element::Directive(directive) => self.flatten_directive(directive),
             }
         }
     }
 
-    fn flatten_directive(&mut self, directive: &Directive, quoting: Quoting, tokens: &mut Tokens) {
+    fn flatten_directive(&mut self, directive: &Directive) {
         match directive {
             Directive::If(it) => {
-                tokens.marker(Token::If(self.expression(&it.if_expr.cond_expr)), it.if_expr.strip);
-                self.flatten(&it.if_expr.template, quoting, tokens);
+                let condition = (self.expression)(&it.if_expr.cond_expr);
+                self.marker(Token::If(condition), it.if_expr.strip);
+                self.flatten(&it.if_expr.template);
                 if let Some(otherwise) = &it.else_expr {
-                    tokens.marker(Token::End, otherwise.strip);
-                    self.flatten(&otherwise.template, quoting, tokens);
+                    self.marker(Token::End, otherwise.strip);
+                    self.flatten(&otherwise.template);
                 }
-                tokens.marker(Token::End, it.endif_expr.strip);
-                tokens.all.extend(it.else_expr.is_none().then_some(Token::End));
+                self.marker(Token::End, it.endif_expr.strip);
+                self.all.extend(it.else_expr.is_none().then_some(Token::End));
             }
             Directive::For(it) => {
                 let each = &it.for_expr;
                 let key_name = each.key_var.as_ref().map(|name| name.as_str().to_owned());
-                let collection = self.expression(&each.collection_expr);
-                tokens.marker(Token::For(key_name, each.value_var.as_str().to_owned(), collection), each.strip);
-                self.flatten(&each.template, quoting, tokens);
-                tokens.marker(Token::End, it.endfor_expr.strip);
+                let collection = (self.expression)(&each.collection_expr);
+                self.marker(Token::For(key_name, each.value_var.as_str().to_owned(), collection), each.strip);
+                self.flatten(&each.template);
+                self.marker(Token::End, it.endfor_expr.strip);
             }
         }
     }

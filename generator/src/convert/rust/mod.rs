@@ -99,6 +99,12 @@ impl Code {
         Self::Closure(patterns, body.into())
     }
 
+    /// A closure that calls `links` on its first parameter, and may take an `item` too.
+    pub fn builder(name: &str, item: Option<Pattern>, links: impl IntoIterator<Item = Link>) -> Self {
+        let patterns = [vec![name.to_owned()]].into_iter().chain(item).collect();
+        Self::closure(patterns, Self::Name(name.to_owned()).chain(links))
+    }
+
     /// A closure that gives back `results`, as a tuple if there are several. It cannot lend out its own parameters.
     pub fn returning(parameters: &[String], mut results: Vec<Self>) -> Self {
         for at in 0..results.len() {

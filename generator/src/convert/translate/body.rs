@@ -3,11 +3,11 @@
 use super::Translator;
 use super::path::is_wrapped;
 use crate::bindings::Field;
-use crate::convert::note::{Place, suggestion};
 use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::syntax::{Attribute, Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
 use crate::model::{self, About, Layer, Leaf, Setting, ShapeId};
+use crate::note::{Place, suggestion};
 
 /// The builder that a body is for.
 #[derive(Clone, Copy)]
@@ -89,29 +89,15 @@ impl<'a> Translator<'a> {
         let message = match (ty.setting(), &block.labels[..]) {
             _ if !ty.is_block() && !passes_for_blocks => format!("`{name}` is no block. Write `{name} = ..`."),
             (Setting::One(shape) | Setting::Repeated(shape), _) if block.keyword == "dynamic" => {
-                return self.dynamic_block(
-                    field,
-                    self.shape(krate, shape, &field.member.wire_name),
-                    builder,
-                    block.clone(),
-                    siblings,
-                );
+                return self.dynamic_block(field, self.shape(krate, shape, name), builder, block.clone(), siblings);
             }
             (Setting::One(_), _) if is_repeated => format!("there can be only one `{name}` block"),
             (Setting::One(shape) | Setting::Repeated(shape), []) | (Setting::Keyed(shape), [_])
                 if block.keyword != "dynamic" && block.labels.is_empty() == (ty.layers != [Layer::Map]) =>
             {
-                let build = self.builder(
-                    self.shape(krate, shape, &field.member.wire_name),
-                    None,
-                    block.body.clone(),
-                    &block.place,
-                );
-                let build = self.take_out(name, shape, build);
-                return Some(Link::new(
-                    &field.method,
-                    Vec::from_iter(block.labels.iter().map(Code::text).chain([build])),
-                ));
+                let build = self.builder(self.shape(krate, shape, name), None, block.body.clone(), &block.place);
+                let arguments = block.labels.iter().map(Code::text).chain([self.take_out(name, shape, build)]);
+                return Some(Link::new(&field.method, Vec::from_iter(arguments)));
             }
             _ => format!("a `{name}` block with these labels cannot be converted"),
         };
@@ -127,7 +113,7 @@ impl<'a> Translator<'a> {
     pub(super) fn builder(&mut self, target: Target<'a>, item: Option<Pattern>, body: Body, place: &Place) -> Code {
         let name = self.builder_name(target.name);
         let links = self.setters(target, &name, body, place);
-        Code::closure([vec![name.clone()]].into_iter().chain(item).collect(), Code::Name(name).chain(links))
+        Code::builder(&name, item, links)
     }
 
     /// Objects that are written out get builders. Any other value is passed whole.

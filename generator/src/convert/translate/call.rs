@@ -3,12 +3,12 @@
 use super::Translator;
 use super::value::{Value, group};
 use crate::builtins::signature::{Parameter, Signature, Type};
-use crate::convert::note::Place;
 use crate::convert::rust::{Code, Style};
 use crate::convert::syntax::{Call, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::ident::value_name;
 use crate::model::Kind;
-use crate::name::ident::value_name;
+use crate::note::Place;
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {
@@ -46,7 +46,7 @@ impl Translator<'_> {
     }
 
     fn provider_function(&mut self, call: &Call, place: &Place) -> Option<Value> {
-        let (provider, name) = call.name.strip_prefix("provider::")?.split_once("::")?;
+        let (provider, name) = call.of_provider()?;
         let (krate, _, function) = self.crates.find(provider, Kind::Function, name)?;
         let signature = function.signature.as_ref()?;
         self.check_deprecation(name, &function.head.about, place);
@@ -77,13 +77,8 @@ impl Translator<'_> {
         }
         let ty = match hint.nameable() {
             Ty::Dynamic if default_ty.is_scalar() => default_ty,
-            hint => {
-                if default_ty.fits(&hint) {
-                    hint
-                } else {
-                    Ty::Dynamic
-                }
-            }
+            hint if default_ty.fits(&hint) => hint,
+            _ => Ty::Dynamic,
         };
         Value::new(self.reference_method(map, &format!("attribute_or::<{}>", ty.name()), vec![key, default]), ty)
     }

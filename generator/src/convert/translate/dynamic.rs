@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::Translator;
 use super::body::Target;
 use super::loops::Source;
-use super::{Bound, Translator};
+use super::scope::Bound;
 use crate::bindings::Field;
 use crate::convert::names::singular;
 use crate::convert::read::bare;
-use crate::convert::rust::{Code, Link};
+use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::Ty;
 
@@ -74,10 +75,7 @@ impl<'a> Translator<'a> {
         // `when` can neither give a required member, nor be mixed with `when_one` on one block.
         let can_use_when =
             !field.member.is_required() && (field.each_method.is_some() || siblings.iter().all(is_optional));
-        let calling = |link, item: Option<Vec<String>>| {
-            let patterns = [vec![builder.to_owned()]].into_iter().chain(item).collect();
-            Code::closure(patterns, Code::Name(builder.to_owned()).chain([link]))
-        };
+        let calling = |link, item| Code::builder(builder, item, [link]);
 
         if let Some((condition, item)) = optional(&dynamic.collection).filter(|_| can_use_when && !dynamic.reads_key())
         {
@@ -121,7 +119,7 @@ impl<'a> Translator<'a> {
         )
     }
 
-    fn content(&mut self, dynamic: &Dynamic, item: Bound, target: Target<'a>, pattern: Option<Vec<String>>) -> Code {
+    fn content(&mut self, dynamic: &Dynamic, item: Bound, target: Target<'a>, pattern: Option<Pattern>) -> Code {
         let Block { body, place, .. } = &dynamic.content;
         self.within(vec![(dynamic.iterator.clone(), item)], |this| this.builder(target, pattern, body.clone(), place))
     }

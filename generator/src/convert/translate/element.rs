@@ -1,16 +1,17 @@
 //! Providers, resources and module calls, with their meta-arguments.
 
+use super::Translator;
 use super::body::Target;
+use super::scope::Bound;
 use super::value::Value;
-use super::{Bound, Translator};
 use crate::convert::config::{Kind, provider_path};
 use crate::convert::crates::ModuleCall;
 use crate::convert::read::bare;
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::ident::pascal_case;
 use crate::model;
-use crate::name::ident::pascal_case;
 
 /// `count`, `for_each` or neither.
 pub struct Repetition {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::Translator;
+use super::scope::Bound;
 use super::value::Value;
-use super::{Bound, Translator};
 use crate::convert::config::Kind;
 use crate::convert::rust::{Code, Link, Part, Style};
 use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
-use crate::name::ident::pascal_case;
+use crate::ident::pascal_case;
 
 impl Translator<'_> {
     /// Waiting for an attribute is waiting for its element, and waiting for a local is waiting for what it reads.
@@ -36,18 +37,6 @@ impl Translator<'_> {
         links
     }
 
-    /// The items of an attribute that must be a list which is written out.
-    pub(super) fn listed(&mut self, body: &mut Body, name: &str) -> Vec<Expr> {
-        match body.take(name) {
-            Some(Expr { form: Form::List(items), .. }) => items,
-            Some(other) if !other.is_null() => {
-                self.problem(&other.place, format_args!("`{name}` must be a list that is written out"));
-                Vec::new()
-            }
-            _ => Vec::new(),
-        }
-    }
-
     pub(super) fn lifecycle(&mut self, mut block: Block, ty: &Ty) -> Vec<Link> {
         let body = &mut block.body;
         let mut links = self.literal_settings(body, &["create_before_destroy", "prevent_destroy"]);
@@ -72,12 +61,7 @@ impl Translator<'_> {
         if let Some(enabled) = body.take("enabled") {
             links.push(Link::new("enabled_if", [self.required_argument(&enabled, &Ty::Bool)]));
         }
-        for check in body.take_blocks("precondition") {
-            links.push(Link {
-                comments: self.comments.take(&check.place),
-                ..Link::new("precondition", self.condition(check).map(Code::borrowed))
-            });
-        }
+        links.extend(self.preconditions(body));
         for check in body.take_blocks("postcondition") {
             let closure = self.about_self(ty, &check.body.values(), |this| this.condition(check.clone()).into());
             links.push(self.link(&check.place, "postcondition", [closure]));

@@ -1,8 +1,9 @@
 //! `for` expressions and splats.
 
+use super::Translator;
 use super::expression::last_name;
+use super::scope::Bound;
 use super::value::Value;
-use super::{Bound, Translator};
 use crate::convert::names::singular;
 use crate::convert::rust::Code;
 use crate::convert::syntax::{Expr, For, Form, SPLAT_ITEM};

@@ -1,12 +1,13 @@
 //! References, attributes and indexes.
 
+use super::Translator;
+use super::scope::Bound;
 use super::value::{Value, group};
-use super::{Bound, Translator};
 use crate::bindings::Field;
-use crate::convert::note::{Place, suggestion};
 use crate::convert::rust::{Code, Part, Style};
 use crate::convert::syntax::{Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::note::{Place, suggestion};
 
 impl<'a> Translator<'a> {
     pub(super) fn path(&mut self, expr: &Expr, hint: &Ty) -> Value {

@@ -2,7 +2,7 @@
 
 use super::{Translator, stack_call};
 use crate::convert::config::Kind;
-use crate::convert::rust::program::Statement;
+use crate::convert::rust::program::{OUTPUT_FOLDER, Statement};
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::Ty;
@@ -60,8 +60,7 @@ const BACKENDS: &[(&str, &str, Setters)] = &[
 ];
 
 impl Translator<'_> {
-    /// The statements for the constraints on versions.
-    pub(super) fn settings(&mut self) -> Vec<Statement> {
+    pub(super) fn version_constraints(&mut self) -> Vec<Statement> {
         let blocks: Vec<_> =
             self.config.items.iter().filter(|it| it.kind == Kind::Settings).map(|it| &it.block).collect();
         let mut comments = Vec::new();
@@ -82,7 +81,7 @@ impl Translator<'_> {
         codes.extend(
             (!constraints.is_empty()).then(|| stack_call("required_version", [Code::text(constraints.join(", "))])),
         );
-        for requirement in &self.config.requirements {
+        for requirement in self.config.requirements.iter() {
             match (self.crates.providers.get(&requirement.name), &requirement.version) {
                 (Some(&krate), Some(version)) => {
                     codes.push(stack_call(
@@ -125,7 +124,7 @@ impl Translator<'_> {
         let name = backend.labels.first().unwrap_or(&backend.keyword);
         let path = backend.body.get("path").and_then(|path| path.text());
         if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
-            self.note(&backend.place, "a relative path of the state now starts in terraform.out");
+            self.note(&backend.place, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}"));
         }
         let code = match BACKENDS.iter().find(|(known, ..)| known == name) {
             Some((_, rust_name, setters)) => {
@@ -134,11 +133,8 @@ impl Translator<'_> {
             }
             None => {
                 let builder = self.builder_name("backend");
-                let settings = Code::Name(builder.clone()).chain(self.named_settings(backend.body, &Setters::NONE));
-                Code::call(
-                    "terrabind::backend::Backend::named",
-                    [Code::text(name), Code::closure(vec![vec![builder]], settings)],
-                )
+                let build = Code::builder(&builder, None, self.named_settings(backend.body, &Setters::NONE));
+                Code::call("terrabind::backend::Backend::named", [Code::text(name), build])
             }
         };
         Some(stack_call("backend", [code]))

@@ -7,7 +7,7 @@ use crate::convert::rust::program::{ObjectField, ObjectType};
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Expr, Form};
 use crate::convert::types::{Object, Ty};
-use crate::name::ident::{Namespace, pascal_case};
+use crate::ident::{Namespace, pascal_case};
 
 /// The runtime names tuples up to this size.
 const MAX_TUPLE: usize = 6;
@@ -40,8 +40,7 @@ impl Translator<'_> {
             let check = Code::returning(std::slice::from_ref(&name), self.condition(validation).into());
             links.push(Link { comments, ..Link::new("validation", [check]) });
         }
-        let builder = self.builder_name("variable");
-        let build = Code::closure(vec![vec![builder.clone()]], Code::Name(builder).chain(links));
+        let build = Code::builder(&self.builder_name("variable"), None, links);
         Value::new(Code::call(format!("stack.variable::<{type_name}>"), [Code::text(&block.labels[0]), build]), ty)
     }
 

@@ -1,0 +1,58 @@
+//! One declaration.
+
+use crate::convert::read::bare;
+use crate::convert::syntax::{Block, Expr};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Settings,
+    Variable,
+    Provider,
+    Local,
+    Resource,
+    Data,
+    Ephemeral,
+    Action,
+    Module,
+    Check,
+    Import,
+    Moved,
+    Removed,
+    Output,
+}
+
+/// A top-level block, or one local, whose body is then its `value`.
+#[derive(Clone)]
+pub struct Item {
+    pub kind: Kind,
+    pub address: Option<String>,
+    pub block: Block,
+}
+
+impl Item {
+    pub fn name(&self) -> &str {
+        self.block.labels.last().map_or("", String::as_str)
+    }
+
+    /// The provider's type, for the kinds that have one.
+    pub fn type_name(&self) -> Option<&str> {
+        matches!(self.kind, Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::Action)
+            .then(|| &*self.block.labels[0])
+    }
+
+    /// The local name of the provider that it belongs to.
+    pub fn provider_name(&self) -> Option<String> {
+        if self.kind == Kind::Provider {
+            return Some(self.name().to_owned());
+        }
+        let implied = self.type_name()?.split('_').next();
+        let chosen = self.block.body.get("provider").and_then(provider_path);
+        chosen.as_deref().map_or(implied, |path| path.split('.').next()).map(str::to_owned)
+    }
+}
+
+/// The `NAME` or `NAME.ALIAS` that a `provider` argument gives, without any instance key.
+pub fn provider_path(value: &Expr) -> Option<String> {
+    let value = bare(value).ok()?;
+    value.dotted().or_else(|| value.parent()?.dotted())
+}

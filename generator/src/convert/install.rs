@@ -1,0 +1,152 @@
+//! Adds the bindings that the program needs to its project, as `terrabind add` does.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use terrabind_engine::Engine;
+
+use super::config::{Config, Kind};
+use super::crates::{Crate, Crates, ModuleCall};
+use super::files::Files;
+use super::syntax::Expr;
+use crate::address::Address;
+use crate::error::{Error, SchemaError};
+use crate::module_source::ModuleSource;
+use crate::note::{Note, Place};
+use crate::pipeline::bind_embedded;
+use crate::project::{Addition, Edits, Project, crate_name};
+
+/// The schema that `terrabind::builtin` was generated from. A package cannot reach the copy in `schemas/`.
+const BUILT_IN_SCHEMA: &str = include_str!("builtin.json");
+
+/// What a configuration asks of one provider.
+#[derive(Default)]
+struct Need {
+    local_names: BTreeSet<String>,
+    version: Option<String>,
+    /// With the first use of each.
+    types: BTreeMap<String, Place>,
+}
+
+pub struct Installer<'a> {
+    pub project: &'a Project,
+    pub edits: &'a mut Edits,
+    pub engine: Option<Engine>,
+    pub notes: &'a mut Vec<Note>,
+}
+
+impl Installer<'_> {
+    pub fn install(mut self, config: &Config, files: &Files) -> Result<Crates, Error> {
+        let mut crates = Crates::default();
+        for (source, need) in needs(config) {
+            crates.providers.extend(need.local_names.iter().map(|name| (name.clone(), crates.all.len())));
+            let krate = self.provider(&source, &need, files, &crates)?;
+            crates.all.push(krate);
+        }
+        let mut installed = HashMap::new();
+        for (index, item) in config.items.iter().enumerate().filter(|(_, item)| item.kind == Kind::Module) {
+            let [source, version] = ["source", "version"].map(|name| item.block.body.get(name).and_then(Expr::text));
+            let place = &item.block.place;
+            let source = source.ok_or_else(|| refusal(place, "a module needs a `source` that is a plain string"))?;
+            let krate = match installed.get(&(source, version)) {
+                Some(known) => *known,
+                None => {
+                    self.module(ModuleSource::new(source, version.map(str::to_owned)), place, files, &mut crates)?
+                }
+            };
+            installed.insert((source, version), krate);
+            let untyped = ModuleCall::Untyped { source: source.to_owned(), version: version.map(str::to_owned) };
+            crates.modules.insert(index, krate.map_or(untyped, ModuleCall::Typed));
+        }
+        Ok(crates)
+    }
+
+    fn provider(&mut self, source: &str, need: &Need, files: &Files, crates: &Crates) -> Result<Crate, Error> {
+        let address = Address::parse(source).ok_or_else(|| Error::setting("source", source, "write NAMESPACE/NAME"))?;
+        if address.is_built_in() {
+            return Ok(Crate { path: "terrabind::builtin".to_owned(), bindings: bind_embedded(BUILT_IN_SCHEMA) });
+        }
+        let version = files.lock_file.version(&address).or(need.version.as_deref());
+        let mut addition = Addition::new(version.map_or(source.to_owned(), |version| format!("{source}@{version}")));
+        addition.include = need.types.keys().map(|name| glob::Pattern::escape(name)).collect();
+        addition.exclude = Vec::from_iter(need.types.is_empty().then(|| "*".to_owned()));
+        self.add(addition, &address.name, crates).map_err(|error| match error {
+            Error::Schema { problem: SchemaError::UnmatchedGlob { glob, suggestions }, .. }
+                if need.types.contains_key(&glob) =>
+            {
+                let closest = suggestions.join(", ");
+                refusal(&need.types[&glob], format_args!("{source} has no type `{glob}`. The closest are {closest}."))
+            }
+            error => error,
+        })
+    }
+
+    /// The index of the module's crate, unless the module cannot be fetched.
+    fn module(
+        &mut self,
+        module: ModuleSource,
+        place: &Place,
+        files: &Files,
+        crates: &mut Crates,
+    ) -> Result<Option<usize>, Error> {
+        let source = match &module.version {
+            _ if module.is_local() => {
+                let folder = files.module_folder(Path::new(&module.source))?;
+                if !folder.is_dir() {
+                    return Err(refusal(place, format_args!("there is no folder {}", module.source)));
+                }
+                folder.to_string_lossy().into_owned()
+            }
+            Some(version) => format!("{}@{version}", module.source),
+            None => module.source.clone(),
+        };
+        match self.add(Addition::new(source), &module.default_name(), crates) {
+            Ok(krate) => crates.all.push(krate),
+            Err(Error::Engine(error)) => {
+                let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+                self.notes
+                    .push(place.note(format_args!("the module is called untyped, as it was not fetched: {reason}")));
+                return Ok(None);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(Some(crates.all.len() - 1))
+    }
+
+    fn add(&mut self, mut addition: Addition, wish: &str, crates: &Crates) -> Result<Crate, Error> {
+        let is_free = |name: &str| {
+            !crate_name::is_reserved(name) && crates.all.iter().all(|other| other.path != crate_name::rust_path(name))
+        };
+        let mut names = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{wish}-{number}")));
+        let name = names.find(|name| is_free(name)).unwrap_or_default();
+        (addition.name, addition.engine) = (Some(name.clone()), self.engine.clone());
+        let (added, bindings) = self.project.add_within(&addition, self.edits)?;
+        if added.has_features {
+            self.project.enable_all_features(&added.package, self.edits)?;
+        }
+        Ok(Crate { path: crate_name::rust_path(&name), bindings })
+    }
+}
+
+fn refusal(place: &Place, message: impl ToString) -> Error {
+    Error::unconvertible(vec![place.note(message)])
+}
+
+/// By source.
+fn needs(config: &Config) -> BTreeMap<String, Need> {
+    let declared = config
+        .items
+        .iter()
+        .filter_map(|item| Some((item.provider_name()?, item.type_name().zip(Some(&item.block.place)))));
+    let called = config.calls().filter_map(|call| Some((call.of_provider()?.0.to_owned(), None)));
+    let mut needs = BTreeMap::<_, Need>::new();
+    for (name, used_type) in declared.chain(called) {
+        let need = needs.entry(config.requirements.source(&name)).or_default();
+        need.version = need.version.take().or(config.requirements.version(&name).map(str::to_owned));
+        need.local_names.insert(name);
+        if let Some((type_name, place)) = used_type {
+            need.types.entry(type_name.to_owned()).or_insert_with(|| place.clone());
+        }
+    }
+    needs
+}

@@ -21,7 +21,7 @@ pub const CONFIG_FILE: &str = "terrabind.toml";
 struct Config {
     runtime: Option<String>,
     #[serde(default)]
-    providers: BTreeMap<String, Entry>,
+    providers: BTreeMap<String, ProviderEntry>,
     #[serde(default)]
     modules: BTreeMap<String, ModuleEntry>,
 }
@@ -40,7 +40,7 @@ struct ModuleEntry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct ProviderEntry {
     schema: PathBuf,
     out: PathBuf,
     source: Option<String>,
@@ -60,9 +60,9 @@ pub fn generate_all(path: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
     read_config(path)?.iter().map(|job| job.run(mode)).collect()
 }
 
-/// The jobs of the `terrabind.toml` at `path`, by name.
+/// The jobs of the `terrabind.toml` at `path`: the providers by name, and then the modules.
 pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
-    let invalid = |message: String| Error::Config { path: path.to_owned(), message };
+    let invalid = |message: String| Error::in_file(path, message);
     let text = read_text(path)?;
     let config: Config = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
 
@@ -96,6 +96,9 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
     }
     for (name, entry) in config.modules {
         let module = ModuleSource::new(entry.source, entry.version);
+        if module.version.is_some() && !module.is_in_registry() {
+            return Err(invalid(format!("modules.{name} is in no registry, so it takes no `version`")));
+        }
         let Some(schema) = entry.schema.or_else(|| module.is_local().then(|| module.source.clone().into())) else {
             return Err(invalid(format!("modules.{name} is not local, so it needs the `schema` that `add` saves")));
         };

@@ -10,36 +10,47 @@ use crate::parse::MAX_MEGABYTES;
 const HOW_TO_DUMP: &str = "To make a schema, run `terraform init` and then \
     `terraform providers schema -json > schema.json` in a folder whose configuration requires the provider.";
 
-/// Why a crate was not generated. The message is complete: it has no source to print after it.
+/// Why something was not done. The message is complete: it has no source to print after it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant and field is")]
 pub enum Error {
     #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
 
     #[error("{input}: {problem}")]
-    Schema { input: String, problem: SchemaError },
+    #[non_exhaustive]
+    Schema {
+        input: String,
+        #[doc(hidden)]
+        problem: SchemaError,
+    },
 
     #[error("{}: {message}", path.display())]
-    Config { path: PathBuf, message: String },
+    #[non_exhaustive]
+    File { path: PathBuf, message: String },
 
     #[error("`{value}` is not a valid {setting}: {remedy}")]
+    #[non_exhaustive]
     Setting { setting: &'static str, value: String, remedy: String },
 
     #[error(
         "{} was not written by terrabind, so nothing was changed. Move it away, or generate into another folder.",
         path.display()
     )]
+    #[non_exhaustive]
     Occupied { path: PathBuf },
 
     #[error("nothing was converted:{}", problems.iter().map(|problem| format!("\n  {problem}")).collect::<String>())]
+    #[non_exhaustive]
     Unconvertible { problems: Vec<Note> },
 
     #[error(transparent)]
     Engine(#[from] terrabind_engine::Error),
 
     #[error("cannot start worker threads: {cause}")]
+    #[non_exhaustive]
     Threads { cause: String },
 }
 
@@ -49,7 +60,7 @@ impl Error {
     }
 
     pub(crate) fn in_file(path: &Path, message: impl ToString) -> Self {
-        Self::Config { path: path.to_owned(), message: message.to_string() }
+        Self::File { path: path.to_owned(), message: message.to_string() }
     }
 
     pub(crate) fn unconvertible(mut problems: Vec<Note>) -> Self {
@@ -65,8 +76,6 @@ impl Error {
 
 /// What is wrong with a schema, or with what was asked of it.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say what each variant and field is")]
 pub enum SchemaError {
     #[error("this is {found}, not a provider schema. {HOW_TO_DUMP}")]
     WrongFile { found: String },

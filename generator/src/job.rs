@@ -14,9 +14,9 @@ use crate::runtime::Runtime;
 pub struct Job {
     /// The output of `terraform providers schema -json`.
     pub schema: SchemaSource,
-    /// The crate's own folder.
+    /// The folder of the output, which the generator takes for its own.
     pub out: PathBuf,
-    /// Which of the schema's providers to take: its address, or the end of it.
+    /// Which of the schema's providers to take: its source address, or the end of it.
     pub provider: Option<String>,
     /// The provider's version, which the schema does not tell.
     pub provider_version: Option<String>,

@@ -12,6 +12,13 @@
 //! }
 //! # Ok::<(), terrabind_generator::Error>(())
 //! ```
+//!
+//! | Command | In Rust |
+//! | --- | --- |
+//! | `terrabind generate` | [`Job::run`], [`generate_all`] |
+//! | `terrabind init`, `terrabind add` | [`Project::init`], [`Project::add`] |
+//! | `terrabind diff` | [`Diff::between`] |
+//! | `terrabind convert` | [`Conversion::run`] |
 
 mod address;
 mod bindings;
@@ -48,8 +55,10 @@ pub use builtins::generate_builtins;
 pub use config::{CONFIG_FILE, generate_all, read_config};
 pub use convert::{Conversion, Converted};
 pub use diff::{Change, ChangeKind, Diff};
-pub use error::{Error, SchemaError};
-pub use job::{Job, Layout, Progress, SchemaSource};
+pub use error::Error;
+#[doc(hidden)]
+pub use job::Progress;
+pub use job::{Job, Layout, SchemaSource};
 pub use module_source::ModuleSource;
 pub use note::Note;
 pub use project::{Added, Addition, Project};

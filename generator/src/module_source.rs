@@ -20,10 +20,14 @@ impl ModuleSource {
         self.source.starts_with("./") || self.source.starts_with("../")
     }
 
+    pub(crate) fn is_in_registry(&self) -> bool {
+        !self.is_local() && !is_url(&self.source)
+    }
+
     /// The last word of the source that says something about the module.
     pub(crate) fn default_name(&self) -> String {
         let path = self.source.split('?').next().unwrap_or_default();
-        let is_registry_root = !self.is_local() && !is_url(path) && !path.contains("//");
+        let is_registry_root = self.is_in_registry() && !path.contains("//");
         let mut words = path.rsplit(['/', ':']).filter(|word| !word.trim_matches('.').is_empty());
         let word = words.nth(usize::from(is_registry_root)).unwrap_or_default();
         let stem = [".git", ".zip", ".tar.gz", ".tgz"].iter().find_map(|ending| word.strip_suffix(ending));

@@ -14,6 +14,7 @@ const STAGING: &str = ".terrabind-staging";
 
 /// What to do about files that differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// Write and remove files.
     Write,

@@ -21,7 +21,7 @@ pub fn lower(terraform: &Path, opentofu: &Path) -> Result<Vec<Signature>, Error>
     let mut signatures = BTreeMap::new();
     for (engine, path) in [("Terraform", terraform), ("OpenTofu", opentofu)] {
         let bytes = fs::read(path).map_err(Error::io("read", path))?;
-        let dump: Dump = serde_json::from_slice(&bytes).map_err(|error| invalid(path, error))?;
+        let dump: Dump = serde_json::from_slice(&bytes).map_err(|error| Error::in_file(path, error))?;
         // Each is listed again under `core::`.
         for (name, function) in dump.function_signatures.iter().filter(|(name, _)| !name.contains("::")) {
             let new = || signature(name, function, engine);
@@ -29,16 +29,13 @@ pub fn lower(terraform: &Path, opentofu: &Path) -> Result<Vec<Signature>, Error>
         }
     }
     for text in REFINEMENTS {
-        let refined: Signature = text.parse().map_err(|message| invalid(terraform, message))?;
-        let gone = || invalid(terraform, format_args!("no engine has `{}`; remove its refinement", refined.name));
+        let refined: Signature = text.parse().map_err(|message| Error::in_file(terraform, message))?;
+        let gone =
+            || Error::in_file(terraform, format_args!("no engine has `{}`; remove its refinement", refined.name));
         let dumped = signatures.get_mut(&refined.name).ok_or_else(gone)?;
         *dumped = Signature { only: dumped.only.take(), ..refined };
     }
     Ok(signatures.into_values().collect())
-}
-
-fn invalid(path: &Path, message: impl ToString) -> Error {
-    Error::Config { path: path.to_owned(), message: message.to_string() }
 }
 
 fn signature(name: &str, function: &json::Function, engine: &str) -> Signature {

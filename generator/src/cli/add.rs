@@ -3,9 +3,11 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Added, Addition, Error};
+use terrabind_generator::{Added, Addition};
 
-use super::environment::{EngineChoice, current_project};
+use super::Result;
+use super::locate::current_project;
+use super::options::{EngineChoice, Globs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,13 +28,8 @@ pub struct Add {
     #[arg(value_name = "SOURCE[@VERSION]")]
     source: String,
 
-    /// Generate only the types that match, such as 'aws_s3_*' (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-
-    /// Leave out the types that match (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    globs: Globs,
 
     /// Call the crate terrabind-NAME [default: from the source]
     #[arg(long)]
@@ -43,11 +40,11 @@ pub struct Add {
 }
 
 impl Add {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn run(self) -> Result {
         let mut addition = Addition::new(self.source);
         addition.name = self.name;
-        addition.include = self.include;
-        addition.exclude = self.exclude;
+        addition.include = self.globs.include;
+        addition.exclude = self.globs.exclude;
         addition.engine = self.engine.named()?;
         describe(&current_project().add(&addition)?);
         Ok(ExitCode::SUCCESS)

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Command};
 use clap_complete::Shell;
-use terrabind_generator::Error;
 
-use super::environment::print;
+use super::Result;
+use super::terminal::print;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,11 +17,12 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Completions {
+    /// The shell that is to read the script
     shell: Shell,
 }
 
 impl Completions {
-    pub fn run(self, mut command: Command) -> Result<ExitCode, Error> {
+    pub fn run(self, mut command: Command) -> Result {
         let (name, mut script) = (command.get_name().to_owned(), Vec::new());
         clap_complete::generate(self.shell, &mut command, name, &mut script);
         print(script).map(|()| ExitCode::SUCCESS)

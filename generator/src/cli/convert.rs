@@ -1,12 +1,13 @@
 //! `terrabind convert`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Conversion, Error, Runtime};
+use terrabind_generator::Conversion;
 
-use super::environment::EngineChoice;
+use super::Result;
+use super::options::{EngineChoice, RuntimeChoice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,18 +26,17 @@ pub struct Convert {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Where the project finds the runtime [default: the one built with this program]
-    #[arg(long, value_name = "PATH|GIT-URL|VERSION")]
-    runtime: Option<String>,
+    #[command(flatten)]
+    runtime: RuntimeChoice,
 
     #[command(flatten)]
     engine: EngineChoice,
 }
 
 impl Convert {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn run(self) -> Result {
         let mut conversion = Conversion::new(self.input, self.out);
-        conversion.runtime = self.runtime.map(|text| Runtime::parse(&text, Path::new(""))).unwrap_or_default();
+        conversion.runtime = self.runtime.resolve();
         conversion.engine = self.engine.named()?;
         let converted = conversion.run()?;
         converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));

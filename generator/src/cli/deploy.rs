@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use terrabind_engine::{Action, Engine};
-use terrabind_generator::Error;
 
-use super::environment::{EngineChoice, program_folder};
+use super::Result;
+use super::locate::program_folder;
+use super::options::EngineChoice;
 
 pub const SYNTH_EXAMPLES: &str = "\
 Examples:
@@ -65,12 +66,12 @@ pub struct Deploy {
     arguments: Vec<OsString>,
 }
 
-pub fn synth() -> Result<ExitCode, Error> {
+pub fn synth() -> Result {
     Ok(if run_program(&program_folder())?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 impl Deploy {
-    pub fn run(self, action: Action) -> Result<ExitCode, Error> {
+    pub fn run(self, action: Action) -> Result {
         let root = program_folder();
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
         if !self.no_synth && !run_program(&root)?.success() {
@@ -85,21 +86,17 @@ impl Deploy {
         }
         // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the
         // engine quit without saving the state; so would dying, since the engine writes into this process's pipes.
-        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst)).map_err(|cause| Error::Io {
-            action: "handle",
-            path: "Ctrl-C".into(),
-            cause: io::Error::other(cause),
-        })?;
+        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst))?;
         Ok(exit_code(deployment.attach(action, &anchored(self.arguments), &INTERRUPTED)?))
     }
 }
 
 /// The program neither takes the answers that are meant for the engine, nor prints among the engine's output.
-fn run_program(root: &Path) -> Result<ExitStatus, Error> {
+fn run_program(root: &Path) -> Result<ExitStatus> {
     let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
     let mut command = Command::new(&cargo);
     command.arg("run").current_dir(Path::new(".").join(root)).stdin(Stdio::null()).stdout(io::stderr());
-    command.status().map_err(|cause| Error::Io { action: "run", path: cargo.into(), cause })
+    command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()).into())
 }
 
 fn exit_code(status: ExitStatus) -> ExitCode {

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Diff, Error, Job, ModuleSource, SchemaSource};
+use terrabind_generator::{Diff, Job, ModuleSource, SchemaSource};
 
-use super::environment::print;
+use super::Result;
+use super::options::Globs;
+use super::terminal::print;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,16 +27,11 @@ pub struct Compare {
     new: PathBuf,
 
     /// The provider to take, if the schemas have several
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "SOURCE")]
     provider: Option<String>,
 
-    /// Compare only the types that match (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-
-    /// Leave out the types that match (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    globs: Globs,
 
     /// The files are what `terrabind add` saved of a module
     #[arg(long, conflicts_with_all = ["provider", "include", "exclude"])]
@@ -46,7 +43,7 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn run(self) -> Result {
         let diff = Diff::between(&self.job(&self.old), &self.job(&self.new))?;
         let json = || serde_json::to_string_pretty(&diff).expect("every key is a string");
         print(if self.json { json() } else { diff.to_string() } + "\n")?;
@@ -56,11 +53,12 @@ impl Compare {
     fn job(&self, schema: &Path) -> Job {
         let mut job = Job::new(SchemaSource::File(schema.to_owned()), "");
         if self.module || self.old.is_dir() || self.new.is_dir() {
+            // The source only gives the module its name, which must be the same in both versions.
             job.module = Some(ModuleSource::new(format!("./{}", self.new.with_extension("").display()), None));
         }
         job.provider = self.provider.clone();
-        job.include = self.include.clone();
-        job.exclude = self.exclude.clone();
+        job.include = self.globs.include.clone();
+        job.exclude = self.globs.exclude.clone();
         job
     }
 }

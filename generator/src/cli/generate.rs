@@ -1,14 +1,17 @@
 //! `terrabind generate`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use indicatif::{ProgressBar, ProgressStyle};
-use terrabind_generator::{CONFIG_FILE, DriftKind, Error, Job, Mode, Report, Runtime, SchemaSource, read_config};
+use terrabind_generator::{CONFIG_FILE, DriftKind, Job, Mode, Report, SchemaSource, read_config};
 
-use super::environment::{bad_usage, folder_with};
+use super::Result;
+use super::locate::folder_with;
+use super::options::{Globs, RuntimeChoice};
+use super::terminal::bad_usage;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -16,48 +19,46 @@ Examples:
   terrabind generate --schema aws.json --out terrabind-aws --include 'aws_s3_*'
   terrabind generate --check";
 
+/// What terrabind.toml says for each of its crates, and so goes only with `--schema`.
+const CRATE_OPTIONS: [&str; 8] =
+    ["out", "provider", "provider_version", "include", "exclude", "name", "features", "runtime"];
+
 /// Generate a crate from a provider's schema, or all that terrabind.toml lists
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("crate").args(CRATE_OPTIONS).multiple(true).requires("schema"))]
 pub struct Generate {
     /// The output of `terraform providers schema -json`; `-` is standard input
-    #[arg(long, value_name = "FILE", requires = "out", conflicts_with = "config")]
+    #[arg(long, value_name = "FILE", requires = "out")]
     schema: Option<PathBuf>,
 
     /// The crate's own folder
-    #[arg(long, value_name = "DIR", requires = "schema")]
+    #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
     /// The provider to take, if the schema has several
-    #[arg(long, value_name = "ADDRESS", requires = "schema")]
+    #[arg(long, value_name = "SOURCE")]
     provider: Option<String>,
 
-    /// The provider's version, which stacks will then require
-    #[arg(long, value_name = "VERSION", requires = "schema")]
+    /// The provider's exact version, which stacks will then require
+    #[arg(long, value_name = "VERSION")]
     provider_version: Option<String>,
 
-    /// Generate only the types that match, such as 'aws_s3_*' (repeatable)
-    #[arg(long, value_name = "GLOB", requires = "schema")]
-    include: Vec<String>,
-
-    /// Leave out the types that match (repeatable)
-    #[arg(long, value_name = "GLOB", requires = "schema")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    globs: Globs,
 
     /// Call the crate terrabind-NAME [default: the provider's name]
-    #[arg(long, requires = "schema")]
+    #[arg(long)]
     name: Option<String>,
 
     /// Give each service a cargo feature [default: only in a large crate]
-    #[arg(long, value_name = "BOOL", requires = "schema")]
+    #[arg(long, value_name = "BOOL")]
     features: Option<bool>,
 
-    /// Where the crate finds the runtime [default: the one built with this program]
-    #[arg(long, value_name = "PATH|GIT-URL|VERSION", requires = "schema")]
-    runtime: Option<String>,
+    #[command(flatten)]
+    runtime: RuntimeChoice,
 
     /// The settings to use [default: terrabind.toml, here or in a folder above]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "crate"])]
     config: Option<PathBuf>,
 
     /// Write nothing; name changed, missing and leftover files, and exit with 1 if there are any
@@ -66,7 +67,7 @@ pub struct Generate {
 }
 
 impl Generate {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn run(self) -> Result {
         let mode = if self.check { Mode::Check } else { Mode::Write };
         let mut has_drifted = false;
         for job in self.jobs()? {
@@ -81,12 +82,12 @@ impl Generate {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn jobs(self) -> Result<Vec<Job>, Error> {
+    fn jobs(self) -> Result<Vec<Job>> {
         let Some((schema, out)) = self.schema.zip(self.out) else {
             let Some(config) = self.config.or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE))) else {
                 bad_usage(&format!("there is no {CONFIG_FILE} here or above. Give --schema and --out, or --config."));
             };
-            return read_config(&config);
+            return Ok(read_config(&config)?);
         };
         let schema = match schema.to_str() {
             Some("-") if io::stdin().is_terminal() => bad_usage("`--schema -` expects a schema to be piped in."),
@@ -96,17 +97,17 @@ impl Generate {
         let mut job = Job::new(schema, out);
         job.provider = self.provider;
         job.provider_version = self.provider_version;
-        job.include = self.include;
-        job.exclude = self.exclude;
+        job.include = self.globs.include;
+        job.exclude = self.globs.exclude;
         job.name = self.name;
         job.features = self.features;
-        job.runtime = self.runtime.map(|text| Runtime::parse(&text, Path::new(""))).unwrap_or_default();
+        job.runtime = self.runtime.resolve();
         Ok(vec![job])
     }
 }
 
 /// The bar draws itself only on a terminal.
-fn run_with_bar(job: &Job, mode: Mode) -> Result<Report, Error> {
+fn run_with_bar(job: &Job, mode: Mode) -> Result<Report> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
     let bar = ProgressBar::no_length().with_style(style).with_message(job.out.display().to_string());
     let report = job.run_with_progress(mode, &|progress| {
@@ -114,7 +115,7 @@ fn run_with_bar(job: &Job, mode: Mode) -> Result<Report, Error> {
         bar.set_position(progress.done as u64);
     });
     bar.finish_and_clear();
-    report
+    Ok(report?)
 }
 
 fn describe(report: &Report, mode: Mode) {

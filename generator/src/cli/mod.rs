@@ -1,10 +1,15 @@
-//! One module for each subcommand.
+//! One module for each subcommand, and what they share.
 
 pub mod add;
 pub mod completions;
 pub mod convert;
 pub mod deploy;
 pub mod diff;
-mod environment;
 pub mod generate;
 pub mod init;
+mod locate;
+mod options;
+mod terminal;
+
+/// An error's message is complete, and is all that the user sees of it.
+pub type Result<T = std::process::ExitCode> = std::result::Result<T, Box<dyn std::error::Error>>;

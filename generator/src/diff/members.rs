@@ -1,7 +1,7 @@
 //! How a member that both versions have can differ.
 
-use super::walk::Context;
-use super::{Change, ChangeKind};
+use super::change::{Change, ChangeKind};
+use super::context::Context;
 use crate::bindings::Field;
 use crate::model::{About, Layer, Leaf, Member, Scalar, Type};
 

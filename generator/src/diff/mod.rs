@@ -1,5 +1,7 @@
 //! What a new version of a provider or module does to Rust code. It compares two named models.
 
+mod change;
+mod context;
 mod members;
 mod sharing;
 mod walk;
@@ -9,9 +11,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub use self::change::{Change, ChangeKind};
 use crate::bindings::Bindings;
 use crate::error::Error;
 use crate::job::Job;
+use crate::pipeline::on_workers;
 
 /// The changes between two versions: the breaking ones first, then by kind and path.
 #[derive(Clone, Debug, Serialize)]
@@ -21,87 +25,19 @@ pub struct Diff {
     pub changes: Vec<Change>,
 }
 
-/// One difference.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// Whether code that compiled or synthesized before may no longer do so.
-    pub breaking: bool,
-    /// What happened.
-    pub kind: ChangeKind,
-    /// Where, in Terraform's names: `data.aws_ami.filter.name`.
-    pub path: String,
-    /// The particulars, in Rust's names.
-    pub detail: String,
-}
-
-/// What can happen to a type or a member.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "`Display` says what each is")]
-pub enum ChangeKind {
-    RemovedType,
-    RemovedMember,
-    NewlyRequired,
-    ChangedType,
-    OneToMany,
-    ManyToOne,
-    RemovedMethod,
-    TighterBounds,
-    Renamed,
-    ChangedFeature,
-    SplitShape,
-    Deprecated,
-    NewlySensitive,
-    JoinedShapes,
-    Relaxed,
-    AddedType,
-    AddedMember,
-}
-
-impl ChangeKind {
-    fn is_breaking(self) -> bool {
-        self < Self::Deprecated
-    }
-}
-
-impl fmt::Display for ChangeKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::RemovedType => "removed types",
-            Self::RemovedMember => "removed members",
-            Self::NewlyRequired => "newly required",
-            Self::ChangedType => "changed types",
-            Self::OneToMany => "one became many",
-            Self::ManyToOne => "many became one",
-            Self::RemovedMethod => "lost a setter or getter",
-            Self::TighterBounds => "tighter item bounds",
-            Self::Renamed => "renamed in Rust",
-            Self::ChangedFeature => "moved to another cargo feature",
-            Self::SplitShape => "split shapes",
-            Self::Deprecated => "newly deprecated",
-            Self::NewlySensitive => "newly sensitive",
-            Self::JoinedShapes => "joined shapes",
-            Self::Relaxed => "relaxed",
-            Self::AddedType => "added types",
-            Self::AddedMember => "added members",
-        })
-    }
-}
-
-impl Change {
-    fn new(kind: ChangeKind, path: &str, detail: impl Into<String>) -> Self {
-        Self { breaking: kind.is_breaking(), kind, path: path.to_owned(), detail: detail.into() }
-    }
-}
-
 impl Diff {
     /// Compares the crates that two jobs would generate. Unless `new` says otherwise, it has features if `old` has.
     pub fn between(old: &Job, new: &Job) -> Result<Self, Error> {
-        let old = old.bindings()?;
-        let features = new.features.or(Some(!old.features().is_empty()));
-        Ok(Self::of(&old, &Job { features, ..new.clone() }.bindings()?))
+        on_workers(|| {
+            let (before, after) = (old.model()?, new.model()?);
+            // A glob may name a type that only one of the versions has.
+            for job in [old, new] {
+                job.check_globs(before.roots.iter().chain(&after.roots))?;
+            }
+            let before = old.bind(before)?;
+            let features = new.features.or(Some(!before.features().is_empty()));
+            Ok(Self::of(&before, &Job { features, ..new.clone() }.bind(after)?))
+        })
     }
 
     pub(crate) fn of(old: &Bindings, new: &Bindings) -> Self {
@@ -125,12 +61,6 @@ impl Diff {
         }
         let breaking = line(true, "Breaking").unwrap_or_else(|| "Nothing breaks.".to_owned());
         [Some(breaking), line(false, "Compatible")].into_iter().flatten().collect::<Vec<_>>().join("\n")
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.path.escape_debug(), self.detail)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Change, ChangeKind};
+use super::change::{Change, ChangeKind};
 use crate::model::ShapeId;
 
 /// How many of the other places a change names.

@@ -2,24 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use super::change::{Change, ChangeKind};
+use super::context::Context;
+use super::members;
 use super::sharing::Sharing;
-use super::{Change, ChangeKind, members};
 use crate::bindings::{Bindings, Field, Module};
 use crate::model::{Kind, Member, ShapeId};
-
-/// Where members are compared, and what can be done with them there.
-#[derive(Clone)]
-pub struct Context {
-    pub path: String,
-    pub has_setters: bool,
-    pub has_getters: bool,
-}
-
-impl Context {
-    fn at(&self, name: &str) -> Self {
-        Self { path: format!("{}.{name}", self.path), ..*self }
-    }
-}
 
 pub fn changes(old: &Bindings, new: &Bindings) -> Vec<Change> {
     let mut walk = Walk { changes: Vec::new(), queue: VecDeque::new() };

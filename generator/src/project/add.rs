@@ -5,60 +5,21 @@ use std::path::{Path, PathBuf};
 use terrabind_engine::Engine;
 use toml_edit::{Array, InlineTable};
 
+use super::addition::{Added, Addition};
+use super::edits::Edits;
+use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
 use super::fetch::{Fetched, fetch};
-use super::manifests::Manifest;
+use super::manifest::Manifest;
 use super::source::Source;
-use super::{Edits, Project, crate_name};
-use crate::address::Address;
+use super::{Project, crate_name};
 use crate::bindings::Bindings;
 use crate::config::{CONFIG_FILE, read_config};
 use crate::diff::Diff;
 use crate::error::Error;
-use crate::job::{Job, Layout, SchemaSource};
-use crate::module_source::ModuleSource;
+use crate::features::FULL;
+use crate::job::{Job, Layout};
 use crate::paths::{relative, with_slashes};
 use crate::write::Mode;
-
-/// A provider or module to add or to upgrade. Start from [`Addition::new`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Addition {
-    /// `SOURCE[@VERSION]`, where the source may also be the name of an entry in `terrabind.toml`.
-    pub source: String,
-    /// The crate is `terrabind-NAME`. By default the name is taken from the source.
-    pub name: Option<String>,
-    /// Globs of the provider's types to generate. Without any, those that were recorded stay.
-    pub include: Vec<String>,
-    /// Globs of the provider's types to leave out. Without any, those that were recorded stay.
-    pub exclude: Vec<String>,
-    /// What downloads it; by default [`Engine::find`]. A local module needs none.
-    pub engine: Option<Engine>,
-}
-
-impl Addition {
-    /// All of `source`, under its own name.
-    pub fn new(source: impl Into<String>) -> Self {
-        Self { source: source.into(), name: None, include: Vec::new(), exclude: Vec::new(), engine: None }
-    }
-}
-
-/// The outcome of [`Project::add`].
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Added {
-    /// The name of the crate.
-    pub package: String,
-    /// The path of the provider's or module's handle in Rust.
-    pub handle: String,
-    /// The version that the engine selected.
-    pub version: Option<String>,
-    /// The version that was recorded before.
-    pub previous_version: Option<String>,
-    /// Whether the crate's types are behind cargo features.
-    pub has_features: bool,
-    /// What changed for Rust code, if the project had saved an earlier schema.
-    pub diff: Option<Diff>,
-}
 
 impl Project {
     /// Adds bindings to the project, or upgrades them. After an error the project is as it was.
@@ -134,7 +95,7 @@ impl Project {
 
     pub(crate) fn enable_all_features(&self, package: &str, edits: &mut Edits) -> Result<(), Error> {
         let mut cargo = Manifest::read(&self.root.join("Cargo.toml"))?;
-        cargo.set(&["dependencies", package], "features", Some(Array::from_iter([crate::features::FULL])))?;
+        cargo.set(&["dependencies", package], "features", Some(Array::from_iter([FULL])))?;
         cargo.save(edits)
     }
 
@@ -173,57 +134,5 @@ impl Project {
     /// A path as the project's manifests write it.
     fn spell(&self, path: &Path) -> Result<String, Error> {
         relative(path, &self.root).map(|path| with_slashes(&path))
-    }
-}
-
-/// A name that is given may move its entry to another source; one that is derived may not.
-fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result<String, Error> {
-    let has_source = |job: &&Job| recorded_source(job).is_some_and(|recorded| recorded.is_same_as(source));
-    let named = named_by(jobs, &addition.source);
-    let recorded = named.or_else(|| jobs.iter().find(has_source)).and_then(|job| job.name.clone());
-    let name = addition.name.clone().or(recorded).unwrap_or_else(|| match source {
-        Source::Provider(address) => address.name.to_lowercase(),
-        Source::Module(source) => ModuleSource::new(source, None).default_name(),
-    });
-    let may_replace = |job: &Job| {
-        job.name.as_ref() == Some(&name)
-            && job.module.is_some() == matches!(source, Source::Module(_))
-            && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
-    };
-    let path = Some(crate_name::rust_path(&name));
-    let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(crate_name::rust_path) == path);
-    if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
-        Err(Error::setting("crate name", &name, "use letters, digits, `-` and `_`"))
-    } else if crate_name::is_reserved(&name) || !namesakes.all(may_replace) {
-        Err(Error::setting("crate name", &name, "another crate has it. Choose a different one with --name."))
-    } else {
-        Ok(name)
-    }
-}
-
-fn find<'a>(jobs: &'a [Job], name: &str) -> Option<&'a Job> {
-    jobs.iter().find(|job| job.name.as_deref() == Some(name))
-}
-
-/// The entry that `NAME[@VERSION]` means. The `git@` of a URL is no name.
-fn named_by<'a>(jobs: &'a [Job], text: &str) -> Option<&'a Job> {
-    find(jobs, text.split('@').next()?).filter(|_| !text.contains(':'))
-}
-
-fn recorded_source(job: &Job) -> Option<Source> {
-    match &job.module {
-        Some(module) => Some(Source::Module(module.source.clone())),
-        None => Address::parse(job.provider.as_ref()?).map(Source::Provider),
-    }
-}
-
-fn recorded_version(job: &Job) -> Option<String> {
-    job.module.as_ref().map_or(&job.provider_version, |module| &module.version).clone()
-}
-
-fn schema_path(job: &Job) -> Option<&PathBuf> {
-    match &job.schema {
-        SchemaSource::File(path) => Some(path),
-        SchemaSource::Stdin => None,
     }
 }

@@ -1,16 +1,18 @@
 //! A user's cargo project: making one, and adding bindings to it.
 
 mod add;
+mod addition;
 pub(crate) mod crate_name;
 mod edits;
+mod entries;
 mod fetch;
-mod manifests;
+mod manifest;
 pub(crate) mod skeleton;
 mod source;
 
 use std::path::{Path, PathBuf};
 
-pub use self::add::{Added, Addition};
+pub use self::addition::{Added, Addition};
 pub(crate) use self::edits::Edits;
 use crate::error::Error;
 use crate::runtime::Runtime;

@@ -33,7 +33,7 @@ use_small_heuristics = \"Max\"
 ";
 
 /// Cargo has folders of these names beside the programs that it builds.
-const RESERVED_NAMES: [&str; 4] = ["build", "deps", "examples", "incremental"];
+const CARGO_FOLDERS: [&str; 4] = ["build", "deps", "examples", "incremental"];
 
 pub fn write(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) -> Result<(), Error> {
     let files = [
@@ -83,7 +83,7 @@ pub fn package_name(folder: &Path) -> Result<String, Error> {
     let name = snake_case(&folder.file_name().unwrap_or_default().to_string_lossy()).replace('_', "-");
     let is_usable = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && !name.starts_with("terrabind")
-        && !RESERVED_NAMES.contains(&name.as_str());
+        && !CARGO_FOLDERS.contains(&name.as_str());
     Ok(if is_usable { name } else { format!("infra-{name}").trim_end_matches('-').to_owned() })
 }
 

@@ -156,3 +156,13 @@ fn mistakes_in_the_settings_file_are_located() {
     sandbox.write("terrabind.toml", format!("[providers.a]\n{entry}[providers.b]\n{entry}"));
     sandbox.run("generate").exits(1).says("providers.a and providers.b have the same `out`");
 }
+
+#[test]
+fn an_option_for_one_crate_is_never_ignored() {
+    let sandbox = Sandbox::new();
+    sandbox.write("terrabind.toml", "");
+    for option in ["out", "provider", "provider-version", "include", "exclude", "name", "features", "runtime"] {
+        sandbox.run(&format!("generate --{option} true")).exits(2).says("--schema");
+        sandbox.run(&format!("generate --config terrabind.toml --{option} true")).exits(2).says("--config");
+    }
+}

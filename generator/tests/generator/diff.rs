@@ -85,3 +85,11 @@ fn two_folders_are_compared_as_modules() {
     sandbox.write("v2/main.tf", "variable \"a\" {}");
     assert_eq!(changes(&sandbox, "v1 v2"), ["!removed_member module.v2.output.a", "!newly_required module.v2.a"]);
 }
+
+#[test]
+fn a_glob_needs_to_match_in_only_one_version() {
+    let sandbox = upgrade();
+    let expected = ["!removed_type p_gone", "added_type p_fresh"];
+    assert_eq!(changes(&sandbox, "old.json new.json --include p_gone --include p_fresh"), expected);
+    sandbox.run("diff old.json new.json --include p_never").exits(1).says("`p_never` matches no type");
+}

@@ -66,3 +66,11 @@ fn a_bad_module_is_refused_with_the_place() {
     }
     project_with("main.tf", "").run("add ./modules/nte").exits(1).says("modules/nte");
 }
+
+#[test]
+fn only_a_module_in_a_registry_has_a_version() {
+    let sandbox = Sandbox::new();
+    sandbox.write("net/main.tf", "");
+    sandbox.write("terrabind.toml", "[modules.net]\nsource = './net'\nversion = '1.0.0'\nout = 'out'\n");
+    sandbox.run("generate").exits(1).says("modules.net is in no registry, so it takes no `version`");
+}

@@ -1,0 +1,46 @@
+//! What `terrabind add` is asked, and what it answers.
+
+use terrabind_engine::Engine;
+
+use crate::diff::Diff;
+
+/// A provider or module to add or to upgrade. Start from [`Addition::new`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Addition {
+    /// `SOURCE[@VERSION]`, where the source may also be the name of an entry in `terrabind.toml`.
+    pub source: String,
+    /// The crate is `terrabind-NAME`. By default the name is taken from the source.
+    pub name: Option<String>,
+    /// Globs of the provider's types to generate. Without any, those that were recorded stay.
+    pub include: Vec<String>,
+    /// Globs of the provider's types to leave out. Without any, those that were recorded stay.
+    pub exclude: Vec<String>,
+    /// What downloads it; by default [`Engine::find`]. A local module needs none.
+    pub engine: Option<Engine>,
+}
+
+impl Addition {
+    /// All of `source`, under its own name.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), name: None, include: Vec::new(), exclude: Vec::new(), engine: None }
+    }
+}
+
+/// The outcome of [`Project::add`](crate::Project::add).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Added {
+    /// The name of the crate.
+    pub package: String,
+    /// The path of the provider's or module's handle in Rust.
+    pub handle: String,
+    /// The version that the engine selected.
+    pub version: Option<String>,
+    /// The version that was recorded before.
+    pub previous_version: Option<String>,
+    /// Whether the crate's types are behind cargo features.
+    pub has_features: bool,
+    /// What changed for Rust code, if the project had saved an earlier schema.
+    pub diff: Option<Diff>,
+}

@@ -1,0 +1,63 @@
+//! Which entry of `terrabind.toml` an addition is about.
+
+use std::path::PathBuf;
+
+use super::addition::Addition;
+use super::crate_name;
+use super::source::Source;
+use crate::address::Address;
+use crate::error::Error;
+use crate::job::{Job, SchemaSource};
+use crate::module_source::ModuleSource;
+
+/// A name that is given may move its entry to another source; one that is derived may not.
+pub fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result<String, Error> {
+    let has_source = |job: &&Job| recorded_source(job).is_some_and(|recorded| recorded.is_same_as(source));
+    let named = named_by(jobs, &addition.source);
+    let recorded = named.or_else(|| jobs.iter().find(has_source)).and_then(|job| job.name.clone());
+    let name = addition.name.clone().or(recorded).unwrap_or_else(|| match source {
+        Source::Provider(address) => address.name.to_lowercase(),
+        Source::Module(source) => ModuleSource::new(source, None).default_name(),
+    });
+    let may_replace = |job: &Job| {
+        job.name.as_ref() == Some(&name)
+            && job.module.is_some() == matches!(source, Source::Module(_))
+            && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
+    };
+    let path = Some(crate_name::rust_path(&name));
+    let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(crate_name::rust_path) == path);
+    if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
+        Err(Error::setting("crate name", &name, "use letters, digits, `-` and `_`"))
+    } else if crate_name::is_reserved(&name) || !namesakes.all(may_replace) {
+        Err(Error::setting("crate name", &name, "another crate has it. Choose a different one with --name."))
+    } else {
+        Ok(name)
+    }
+}
+
+pub fn find<'a>(jobs: &'a [Job], name: &str) -> Option<&'a Job> {
+    jobs.iter().find(|job| job.name.as_deref() == Some(name))
+}
+
+/// The entry that `NAME[@VERSION]` means. The `git@` of a URL is no name.
+pub fn named_by<'a>(jobs: &'a [Job], text: &str) -> Option<&'a Job> {
+    find(jobs, text.split('@').next()?).filter(|_| !text.contains(':'))
+}
+
+pub fn recorded_source(job: &Job) -> Option<Source> {
+    match &job.module {
+        Some(module) => Some(Source::Module(module.source.clone())),
+        None => Address::parse(job.provider.as_ref()?).map(Source::Provider),
+    }
+}
+
+pub fn recorded_version(job: &Job) -> Option<String> {
+    job.module.as_ref().map_or(&job.provider_version, |module| &module.version).clone()
+}
+
+pub fn schema_path(job: &Job) -> Option<&PathBuf> {
+    match &job.schema {
+        SchemaSource::File(path) => Some(path),
+        SchemaSource::Stdin => None,
+    }
+}

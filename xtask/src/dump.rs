@@ -8,30 +8,49 @@ use serde_json::json;
 use crate::{tools, workspace};
 
 /// The providers whose schemas are in the repository.
-pub const COMMITTED: [&str; 7] = ["google", "kubernetes", "local", "null", "random", "time", "tls"];
+const COMMITTED: [&str; 7] = ["google", "kubernetes", "local", "null", "random", "time", "tls"];
 
 pub fn run(location: &tools::Location) -> Result<()> {
     let tools = location.provide()?;
-    let schemas = workspace::path("schemas");
-
     let mut dumps = Vec::new();
     for name in COMMITTED {
-        dumps.push((name, tools.provider_schema(name)?));
+        dumps.push((format!("schemas/{name}.json"), tools.provider_schema(name)?));
     }
-    // The built-in provider is listed only when something uses it.
-    dumps.push(("terraform", tools.schema_for(&json!({ "resource": { "terraform_data": { "any": {} } } }))?));
-    for (name, program) in [("functions/terraform", "terraform"), ("functions/opentofu", "tofu")] {
-        dumps.push((name, tools.engine(program)?.in_folder(&schemas).run("metadata", &["functions", "-json"])?));
+    // The built-in provider is listed only when something uses it. The converter is packaged with a copy.
+    let built_in = tools.schema_for(&json!({ "resource": { "terraform_data": { "any": {} } } }))?;
+    for file in ["schemas/terraform.json", "generator/src/convert/builtin.json"] {
+        dumps.push((file.to_owned(), built_in.clone()));
+    }
+    for (name, program) in [("terraform", "terraform"), ("opentofu", "tofu")] {
+        let engine = tools.engine(program)?.in_folder(workspace::path("schemas"));
+        dumps.push((format!("schemas/functions/{name}.json"), engine.run("metadata", &["functions", "-json"])?));
     }
 
-    for (name, text) in dumps {
-        let file = schemas.join(format!("{name}.json"));
-        if fs::read_to_string(&file).is_ok_and(|saved| saved == text) {
-            println!("unchanged schemas/{name}.json");
+    for (file, text) in dumps {
+        let path = workspace::path(&file);
+        if fs::read_to_string(&path).is_ok_and(|saved| saved == text) {
+            println!("unchanged {file}");
         } else {
-            fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))?;
-            println!("  updated schemas/{name}.json");
+            fs::write(path, text).with_context(|| format!("cannot write {file}"))?;
+            println!("  updated {file}");
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_notes_and_the_crates_state_the_pinned_versions() {
+        let notes = fs::read_to_string(workspace::path("schemas/README.md")).unwrap();
+        let jobs = terrabind_generator::read_config(&workspace::path("schemas/terrabind.toml")).unwrap();
+        for name in COMMITTED {
+            let version = tools::pinned_version(name).unwrap();
+            assert!(notes.contains(&format!("`hashicorp/{name}` {version} ")), "{name} is pinned to {version}");
+            let job = jobs.iter().find(|job| job.name.as_deref() == Some(name)).unwrap();
+            assert_eq!(job.provider_version.as_deref(), Some(version));
+        }
+    }
 }

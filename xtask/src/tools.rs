@@ -142,12 +142,4 @@ mod tests {
         assert!(error.contains("\n  bin/tofu\n") && error.contains("hashicorp/tls/4.3.0\n"), "{error}");
         assert!(!error.contains("bin/terraform"), "{error}");
     }
-
-    #[test]
-    fn the_schema_notes_state_the_pinned_versions() {
-        let notes = fs::read_to_string(workspace::path("schemas/README.md")).unwrap();
-        for (name, version) in PROVIDERS.iter().filter(|(name, _)| crate::dump::COMMITTED.contains(name)) {
-            assert!(notes.contains(&format!("`hashicorp/{name}` {version} ")), "{name} is pinned to {version}");
-        }
-    }
 }

@@ -32,6 +32,12 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// The paths under `folder` that match a glob, sorted.
+pub fn files(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let folder = glob::Pattern::escape(&folder.to_string_lossy());
+    Ok(glob::glob(&format!("{folder}/{pattern}"))?.collect::<Result<_, _>>()?)
+}
+
 /// Removes a folder, if it exists.
 pub fn remove(folder: &Path) -> Result<()> {
     if folder.exists() {

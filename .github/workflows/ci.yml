@@ -21,7 +21,10 @@ jobs:
 
   minimum-rust:
     runs-on: ubuntu-latest
+    timeout-minutes: 10
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.88.0 --profile minimal
-      - run: cargo +1.88.0 check --locked --all-features -p terrabind -p terrabind-engine -p terrabind-generator
+      - run: >-
+          cargo +1.88.0 check --locked --all-features
+          -p terrabind -p terrabind-macros -p terrabind-engine -p terrabind-generator -p terrabind-random

@@ -35,7 +35,13 @@ pub fn push_quoted(out: &mut String, text: &str) {
 
 /// The inside of a JSON string.
 pub fn push_json(out: &mut String, text: &str) {
-    push_escaped(out, text, |c| c < ' ');
+    push_escaped(out, text, |c| c < ' ' || may_join_next(c));
+}
+
+/// The engines scan a JSON string by grapheme clusters, so they miss a quote or a backslash after a character of
+/// Unicode's class Prepend. The last range is the scripts in which that class still grows.
+fn may_join_next(c: char) -> bool {
+    matches!(u32::from(c), 0x600..=0x605 | 0x6dd | 0x70f | 0x890 | 0x891 | 0x8e2 | 0xd4e | 0x11000..=0x11fff)
 }
 
 fn push_escaped(out: &mut String, text: &str, needs_code: impl Fn(char) -> bool) {
@@ -47,7 +53,7 @@ fn push_escaped(out: &mut String, text: &str, needs_code: impl Fn(char) -> bool)
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
             '"' | '\\' => out.extend(['\\', c]),
-            _ => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ => c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(out, "\\u{unit:04x}")),
         }
         rest = &rest[at + c.len_utf8()..];
     }

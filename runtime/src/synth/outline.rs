@@ -1,6 +1,7 @@
 //! The top-level blocks of a stack, with the overrides applied.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::providers::Providers;
@@ -11,6 +12,7 @@ use crate::expr::path::Step;
 use crate::stack::declaration::{Declaration, Placement, Repetition};
 use crate::stack::edit::Override;
 use crate::stack::grammar;
+use crate::stack::refactor::Statement;
 use crate::{Kind, Problem, Stack};
 
 /// The language's top-level blocks: keyword, place in the file, number of labels, and own members.
@@ -85,9 +87,13 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> (Vec<Top<'a>>, Vec<Pro
     settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
     let mut locals = Body::new(&[], settings.site);
     let (mut tops, mut scoped, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unimplied = HashMap::new();
 
     for (index, declaration) in stack.declarations.iter().enumerate() {
         let top = element(index, declaration, providers, &mut problems);
+        if unimplied_provider(declaration, providers).is_some() {
+            unimplied.extend(top.body.meta("provider").map(|provider| (index, provider.clone())));
+        }
         match declaration.placement {
             Placement::TopLevel if declaration.kind == Kind::Local => {
                 let value = top.body.get("value").cloned().unwrap_or(Node::Null);
@@ -108,7 +114,7 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> (Vec<Top<'a>>, Vec<Pro
     }
     tops.extend(stack.statements.iter().map(|statement| Top {
         repetition: &statement.repetition,
-        ..Top::new(statement.keyword, Vec::new(), Arc::new(statement.body.clone()))
+        ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
     }));
     for one in &stack.overrides {
         problems.extend(apply(one, &mut tops).err().map(|message| unapplied(stack.subject(), one, &message)));
@@ -124,13 +130,9 @@ fn element<'a>(
     problems: &mut Vec<Problem>,
 ) -> Top<'a> {
     let mut body = declaration.body.clone();
-    let local_name = declaration.provider.map(|provider| providers.local_name(provider));
-    if let (Some(type_name), Some(local_name), None) = (declaration.type_name, local_name, body.meta("provider")) {
-        // The engine takes the provider from the first word of the type, but never for a list resource.
-        if type_name.split('_').next() != Some(local_name) || declaration.kind == Kind::Query {
-            let key = Key::of(grammar::RESOURCE_META, "provider");
-            Arc::make_mut(&mut body).set(key, Node::text(local_name), declaration.site);
-        }
+    if let (Some(local_name), None) = (unimplied_provider(declaration, providers), body.meta("provider")) {
+        let key = Key::of(grammar::RESOURCE_META, "provider");
+        Arc::make_mut(&mut body).set(key, Node::text(local_name), declaration.site);
     }
     for one in &declaration.overrides {
         let meta = declaration.kind.meta_arguments();
@@ -138,11 +140,30 @@ fn element<'a>(
         problems.extend(applied.err().map(|message| unapplied(declaration.address(), one, &message)));
     }
     let labels = match declaration.kind {
-        Kind::Provider => local_name.into_iter().map(str::to_owned).collect(),
+        Kind::Provider => declaration.provider.into_iter().map(|it| providers.local_name(it).to_owned()).collect(),
         _ => declaration.type_name.map(str::to_owned).into_iter().chain([declaration.name()]).collect(),
     };
     let top = Top::new(declaration.kind.keyword(), labels, body);
     Top { repetition: &declaration.repetition, element: Some((index, declaration)), ..top }
+}
+
+/// The name of an element's provider, unless the engine takes it from the first word of the type. For a list resource
+/// it never does.
+fn unimplied_provider<'a>(declaration: &Declaration, providers: &'a Providers) -> Option<&'a str> {
+    let (type_name, local_name) = (declaration.type_name?, providers.local_name(declaration.provider?));
+    (type_name.split('_').next() != Some(local_name) || declaration.kind == Kind::Query).then_some(local_name)
+}
+
+/// Has an import repeat its target's `provider`. Otherwise the engine installs the one that the type implies.
+fn with_provider(statement: &Statement, unimplied: &HashMap<usize, Node>) -> Body {
+    let mut body = statement.body.clone();
+    let target = body.get("to").filter(|_| statement.keyword == "import" && body.get("provider").is_none());
+    let provider = target.and_then(|to| unimplied.get(&to.origin()?.index));
+    // The key of a repeated provider means nothing outside its resource.
+    if let Some(provider) = provider.filter(|provider| provider.parts().is_empty()) {
+        body.set(Key::of(grammar::IMPORT, "provider"), provider.clone(), body.site);
+    }
+    body
 }
 
 fn unapplied(address: String, one: &Override, message: &str) -> Problem {

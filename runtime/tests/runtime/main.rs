@@ -7,6 +7,7 @@ mod macros;
 mod overrides;
 mod printing;
 mod problems;
+mod providers;
 mod state;
 mod targets;
 mod view;

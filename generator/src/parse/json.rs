@@ -1,6 +1,6 @@
 //! The schema's JSON, key for key. Unknown keys are ignored, and the engines leave out whatever is empty or false.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 pub use super::table::Table;
 pub use super::value_type::ValueType;
@@ -67,7 +67,7 @@ pub struct NestedBlock {
     pub block: Block,
     #[serde(default)]
     pub min_items: u32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "upper_bound")]
     pub max_items: u32,
 }
 
@@ -79,8 +79,13 @@ pub struct NestedType {
     pub attributes: Table<Attribute>,
     #[serde(default)]
     pub min_items: u32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "upper_bound")]
     pub max_items: u32,
+}
+
+/// The format has 64 bits, and a provider may give the largest number for "any".
+fn upper_bound<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    u64::deserialize(deserializer).map(|bound| bound.try_into().unwrap_or(u32::MAX))
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -121,4 +126,17 @@ pub struct Parameter {
     pub is_nullable: bool,
     #[serde(rename = "type")]
     pub value_type: ValueType,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_upper_bound_may_have_64_bits() {
+        for (given, read) in [(3, 3), (i64::MAX, u32::MAX)] {
+            let text = format!(r#"{{"nesting_mode": "list", "max_items": {given}}}"#);
+            assert_eq!(serde_json::from_str::<NestedBlock>(&text).unwrap().max_items, read);
+        }
+    }
 }

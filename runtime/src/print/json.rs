@@ -154,7 +154,7 @@ impl Json {
     fn string(&mut self, value: &Node, reading: Reading) {
         match (reading, value.as_text(), value.form()) {
             (Reading::Verbatim, Some(text), _) => self.verbatim(text),
-            (Reading::Bare, ..) => self.verbatim(&expression::to_string(value)),
+            (Reading::Bare, ..) | (.., Some(Form::BareKey(_))) => self.verbatim(&expression::to_string(value)),
             (.., Some(Form::Template)) => self.template(value.parts()),
             _ => self.template(std::slice::from_ref(value)),
         }

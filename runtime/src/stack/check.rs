@@ -38,6 +38,8 @@ impl Check<'_> {
     }
 
     /// Moves a data source into the check, where a failure to read it is only a warning. Nothing else can read it then.
+    ///
+    /// The engines allow one in a check.
     #[track_caller]
     pub fn data(self, source: &impl Element<Kind = Data>) -> Self {
         if let Some(source) = self.stack.index_of(&source.node()) {

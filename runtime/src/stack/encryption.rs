@@ -13,7 +13,7 @@
 //! ```
 
 use super::grammar;
-use crate::expr::body::Body;
+use crate::expr::body::{Body, Key};
 use crate::expr::node::Node;
 use crate::expr::path::is_identifier;
 use crate::{Arg, IntoValue, Token};
@@ -23,12 +23,14 @@ use crate::{Arg, IntoValue, Token};
 struct Part {
     keyword: &'static str,
     labels: [String; 2],
-    body: Node,
+    /// Its body within its labels. Only clones have the same identity.
+    block: Node,
 }
 
 impl Part {
     fn new(keyword: &'static str, kind: &str, name: &str, body: Node) -> Self {
-        Self { keyword, labels: [kind.to_owned(), name.to_owned()], body }
+        let block = [kind, name].iter().rfold(body, |inner, label| Node::object([(Node::text(label), inner)]));
+        Self { keyword, labels: [kind.to_owned(), name.to_owned()], block }
     }
 
     fn address(&self) -> Node {
@@ -45,13 +47,19 @@ pub struct KeyProvider(Part);
 
 impl KeyProvider {
     /// A key derived from a passphrase of at least 16 characters.
+    #[track_caller]
     pub fn pbkdf2(name: &str, passphrase: impl Arg<Token<String>>) -> Self {
         Self::named("pbkdf2", name, [("passphrase", passphrase)])
     }
 
     /// A key provider of any type, such as `aws_kms`, from a map or a [`value!`](crate::value) of its settings.
+    #[track_caller]
     pub fn named(kind: &str, name: &str, settings: impl IntoValue) -> Self {
-        Self(Part::new("key_provider", kind, name, settings.node()))
+        let mut body = Body::here(grammar::KEY_PROVIDER);
+        for setting in Body::spread(&[], settings.node(), body.site).entries() {
+            body.put(setting.key.name(), setting.value.clone());
+        }
+        Self(Part::new("key_provider", kind, name, body.into_node()))
     }
 }
 
@@ -92,15 +100,22 @@ impl Target {
         Self { body, methods: vec![method.clone()] }
     }
 
-    /// Also reads what `method` wrote.
+    /// Also reads what `method` wrote. Several fallbacks are tried in the order they are added.
     #[track_caller]
     pub fn fallback(mut self, method: &Method) -> Self {
-        self.body.put("fallback", Self::new(method).body.into_node());
         self.methods.push(method.clone());
+        // A block has only one fallback, which may have its own.
+        let mut chain = Node::Unset;
+        for method in self.methods[1..].iter().rev() {
+            let mut body = Self::new(method).body;
+            body.put("fallback", chain);
+            chain = body.into_node();
+        }
+        self.body.put("fallback", chain);
         self
     }
 
-    /// Refuses to write unencrypted data.
+    /// Refuses to write unencrypted data. A remote state is only read, so this means nothing there.
     #[track_caller]
     pub fn enforced(mut self, enforced: bool) -> Self {
         self.body.put("enforced", enforced.node());
@@ -148,7 +163,8 @@ impl Encryption {
 
     /// Decrypts the `terraform_remote_state` of this name, or with `None` every other one.
     #[track_caller]
-    pub fn remote_state(mut self, name: Option<&str>, target: Target) -> Self {
+    pub fn remote_state(mut self, name: Option<&str>, mut target: Target) -> Self {
+        target.body.remove(&Key::of(grammar::ENCRYPTION_TARGET, "enforced"));
         let (target, mut sources) = (self.adopt(target), Body::here(grammar::ENCRYPTED_REMOTE_STATES));
         match name {
             Some(name) => sources.add("remote_state_data_source", Node::object([(Node::text(name), target)])),
@@ -161,14 +177,13 @@ impl Encryption {
     #[track_caller]
     fn adopt(&mut self, target: Target) -> Node {
         for part in target.methods.into_iter().flat_map(|method| method.key.into_iter().chain([method.own])) {
-            let body =
+            let block =
                 match self.parts.iter().find(|known| (known.keyword, &known.labels) == (part.keyword, &part.labels)) {
-                    Some(known) if known.body.identity() == part.body.identity() => continue,
+                    Some(known) if known.block.identity() == part.block.identity() => continue,
                     Some(_) => Node::invalid(format!("two different ones are named {}", part.labels.join("."))),
-                    None => part.body.clone(),
+                    None => part.block.clone(),
                 };
-            let labelled = part.labels.iter().rfold(body, |inner, label| Node::object([(Node::text(label), inner)]));
-            self.body.add(part.keyword, Node::list([labelled]));
+            self.body.add(part.keyword, Node::list([block]));
             self.parts.push(part);
         }
         target.body.into_node()

@@ -1,6 +1,7 @@
 //! The member tables of the language's own blocks.
 
 use crate::Engine::{OpenTofu, Terraform};
+use crate::expr::member::Nesting::Nested;
 use crate::expr::member::Section::{Leading, Trailing};
 use crate::expr::member::Syntax::{Address, Backend, Bare, Literal, OwnPath};
 use crate::expr::member::{Member, Members, optional, required};
@@ -28,7 +29,8 @@ pub const QUERY_META: Members =
 
 pub const MODULE_META: Members = &[
     optional("source").within(Leading),
-    optional("version").read_as(Literal).within(Leading),
+    optional("version").within(Leading),
+    optional("ignore_nested_deprecations").read_as(Literal).within(Leading).only(Terraform),
     COUNT,
     FOR_EACH,
     optional("providers").map().read_as(Address).within(Trailing),
@@ -63,6 +65,7 @@ pub const VARIABLE: Members = &[
     optional("sensitive").read_as(Literal),
     optional("nullable").read_as(Literal),
     optional("ephemeral").read_as(Literal),
+    optional("deprecated").read_as(Literal),
     optional("const").read_as(Literal).only(Terraform),
     optional("validation").list().block_of(CONDITION),
 ];
@@ -71,9 +74,11 @@ pub const LOCAL: Members = &[optional("value")];
 
 pub const OUTPUT: Members = &[
     optional("value"),
+    optional("type").read_as(Bare).only(Terraform),
     optional("description").read_as(Literal),
     optional("sensitive").read_as(Literal),
     optional("ephemeral").read_as(Literal),
+    optional("deprecated").read_as(Literal),
     PRECONDITION,
     DEPENDS_ON,
 ];
@@ -84,14 +89,18 @@ pub const IMPORT: Members = &[
     optional("for_each"),
     required("to").read_as(Address),
     optional("id"),
-    optional("identity").holding(crate::expr::member::Nesting::Nested, &[]).only(Terraform),
+    optional("identity").holding(Nested, &[]).only(Terraform),
     optional("provider").read_as(Address),
 ];
 
 pub const MOVED: Members = &[required("from").read_as(Address), required("to").read_as(Address)];
 
-pub const REMOVED: Members =
-    &[required("from").read_as(Address), required("lifecycle").block_of(REMOVED_LIFECYCLE), CONNECTION, PROVISIONERS];
+pub const REMOVED: Members = &[
+    required("from").read_as(Address),
+    required("lifecycle").block_of(REMOVED_LIFECYCLE),
+    CONNECTION.only(Terraform),
+    PROVISIONERS,
+];
 
 pub const REMOVED_LIFECYCLE: Members = &[required("destroy").read_as(Literal)];
 
@@ -101,9 +110,16 @@ pub const TERRAFORM: Members = &[
     optional("backend").map().block_of(&[]).read_as(Backend),
     optional("cloud").block_of(&[]).read_as(Backend),
     optional("encryption").block_of(ENCRYPTION).only(OpenTofu),
-    optional("provider_meta").map().block_of(&[]).read_as(Literal),
+    optional("provider_meta").map().block_of(&[]),
     optional("experiments").list().read_as(Address),
+    optional("language").read_as(Bare),
 ];
+
+/// An entry of `required_providers`.
+pub const REQUIREMENT: &Member = &optional("").holding(
+    Nested,
+    &[optional("source"), optional("version"), optional("configuration_aliases").list().read_as(Address)],
+);
 
 pub const ENCRYPTION: Members = &[
     optional("key_provider").list().map().map().block_of(&[]),
@@ -112,6 +128,10 @@ pub const ENCRYPTION: Members = &[
     optional("plan").block_of(ENCRYPTION_TARGET),
     optional("remote_state_data_sources").block_of(ENCRYPTED_REMOTE_STATES),
 ];
+
+/// The settings of key providers that are not ordinary attributes.
+pub const KEY_PROVIDER: Members =
+    &[optional("encrypted_metadata_alias").read_as(Literal), optional("endpoints").block_of(&[])];
 
 const METHOD: Member = required("method").read_as(Bare);
 

@@ -84,6 +84,13 @@ macro_rules! shared_settings {
             self.body.put("ephemeral", ephemeral.node());
             self
         }
+
+        /// Warns the callers that use it. Terraform allows this on an output only in a module that is called.
+        #[track_caller]
+        pub fn deprecated(self, message: impl AsRef<str>) -> Self {
+            self.body.put("deprecated", Node::text(message.as_ref()));
+            self
+        }
     };
 }
 

@@ -8,7 +8,7 @@ use super::providers::Providers;
 use crate::expr::body;
 use crate::expr::path::is_identifier;
 use crate::stack::declaration::Declaration;
-use crate::{Kind, Problem, Stack};
+use crate::{Engine, Kind, Problem, Stack};
 
 /// A module call has arguments of these names, so no variable can.
 const RESERVED_VARIABLES: [&str; 10] =
@@ -27,7 +27,7 @@ pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
                 None
             }
         };
-        let messages = invalid(declaration).into_iter().chain(taken);
+        let messages = invalid(declaration, stack.engine).into_iter().chain(taken);
         problems.extend(reserved_inputs(declaration));
         problems.extend(messages.map(|message| Problem::new(declaration.address(), message, declaration.site)));
     }
@@ -48,14 +48,14 @@ fn taken(declaration: &Declaration, first: &Declaration) -> String {
     format!("duplicate of the element declared at {}; give one of them {remedy}", first.site)
 }
 
-fn invalid(declaration: &Declaration) -> Option<String> {
+fn invalid(declaration: &Declaration, engine: Option<Engine>) -> Option<String> {
     let name = declaration.name();
     let has_empty_id = declaration.renamed.is_none() && declaration.ids.iter().any(|id| id.is_empty());
+    let is_reserved = RESERVED_VARIABLES.contains(&name.as_str())
+        || (name == "ignore_nested_deprecations" && engine == Some(Engine::Terraform));
     match declaration.kind {
         Kind::Provider if declaration.body.meta("alias").is_none() => None,
-        Kind::Variable if RESERVED_VARIABLES.contains(&name.as_str()) => {
-            Some(format!("invalid id: {name:?} is reserved, and cannot name a variable"))
-        }
+        Kind::Variable if is_reserved => Some(format!("invalid id: {name:?} is reserved, and cannot name a variable")),
         kind if kind != Kind::Provider && has_empty_id => Some("invalid id: it, or the id of a scope, is empty".into()),
         _ => (!is_identifier(&name))
             .then(|| format!("invalid id {name:?}: use letters, digits, `_` and `-`, and start with a letter or `_`")),

@@ -152,6 +152,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn attribute_value(&mut self, entry: &Entry) -> Node {
         let member = entry.key.member;
+        // The only addresses within an object are a provider's `configuration_aliases`.
+        if let (Syntax::Address, Some(aliases)) = (member.syntax, entry.value.items()) {
+            return Node::list(aliases.iter().map(|alias| self.provider_name(alias)).collect::<Vec<_>>());
+        }
         let value = self.expression(&entry.value, Some(Expected { member, layers: member.value_layers() }));
         match value.form() {
             _ if !member.is_wrapped() || value.is_absent() => value,
@@ -161,8 +165,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn reading(&mut self, value: &Node) -> Reading {
-        let is_literal =
-            || Node::descendants([value]).all(|node| matches!(node.form(), None | Some(Form::List | Form::Object)));
+        let is_literal = || {
+            Node::descendants([value])
+                .all(|node| matches!(node.form(), None | Some(Form::List | Form::Object | Form::BareKey(_))))
+        };
         let has_markers = || {
             let mut texts = Node::descendants([value]).filter_map(Node::as_text);
             texts.any(|text| text.contains("${") || text.contains("%{") || text.contains(['\r', '\u{feff}']))

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::Stack;
-use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
+use crate::expr::body::{Body, Key};
 use crate::expr::call::{Function, ProviderInfo};
 use crate::expr::node::{Form, Node};
+use crate::stack::grammar;
 
 const BUILT_IN: &str = "terraform.io/builtin/";
 
@@ -58,7 +59,7 @@ impl Providers {
             let chosen = stack.constraints.iter().find(|(source, _)| *source == info.source);
             let version = chosen.map(|(_, constraint)| &**constraint).or(info.version).map_or(Node::Unset, Node::text);
             let fields = [(Node::text("source"), Node::text(info.source)), (Node::text("version"), version)];
-            body.push(Key::named(local_name, UNKNOWN_ATTRIBUTE), Node::object(fields), body.site);
+            body.push(Key::named(local_name, grammar::REQUIREMENT), Node::object(fields), body.site);
         }
         if body.entries().is_empty() { Node::Unset } else { body.into_node() }
     }

@@ -76,7 +76,7 @@ impl Lowering<'_> {
     pub(super) fn addresses(&mut self, node: &Node) -> Node {
         if let Some(entries) = node.entries() {
             self.check_keys(node);
-            let pairs = entries.iter().map(|[key, value]| (self.bare_key(key), self.addresses(value)));
+            let pairs = entries.iter().map(|[key, value]| (self.provider_name(key), self.addresses(value)));
             return Node::object(pairs.collect::<Vec<_>>());
         }
         let mut address = match (node.items(), node.as_text().map(path::parse)) {
@@ -113,10 +113,10 @@ impl Lowering<'_> {
         self.addresses(paths)
     }
 
-    fn bare_key(&mut self, key: &Node) -> Node {
-        match key.as_text().filter(|name| name.split('.').all(is_identifier)) {
+    pub(super) fn provider_name(&mut self, name: &Node) -> Node {
+        match name.as_text().filter(|name| name.split('.').all(is_identifier)) {
             Some(name) => Node::of(Form::BareKey(name.into()), []),
-            None => self.refused("a key here is a provider's name, with a dot and an alias if it has one"),
+            None => self.refused("this must be a provider's name, with a dot and an alias if it has one"),
         }
     }
 

@@ -5,6 +5,7 @@ use std::thread;
 
 use serde_json::json;
 use terrabind::builtin::resource::TerraformData;
+use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
 use terrabind::{ElementView, Error};
 use terrabind_kubernetes::KubernetesProvider;
@@ -110,4 +111,21 @@ fn stacks_and_handles_cross_threads() {
     let name = thread::spawn(move || web.metadata().name()).join().unwrap();
     let rendered = thread::spawn(move || stack.render(name)).join().unwrap();
     assert_eq!(rendered.unwrap(), "kubernetes_ingress_v1.web.metadata[0].name");
+}
+
+#[test]
+fn a_character_that_joins_the_next_is_escaped_in_json() {
+    let mut stack = Stack::new("joining");
+    stack.output("o", "é\u{600}\"\u{110bd}");
+    assert!(stack.to_json().unwrap().contains(r#""é\u0600\"\ud804\udcbd""#));
+}
+
+#[test]
+fn a_key_provider_has_a_block_and_provider_meta_has_templates() {
+    let mut stack = Stack::new("settings");
+    let key = KeyProvider::named("aws_kms", "k", value!({ "endpoints": { "sts": "https://sts.invalid" } }));
+    stack.encryption(Encryption::new().state(Target::new(&Method::aes_gcm("m", key))));
+    stack.override_path("terraform.provider_meta.google.module_name", "${a}");
+    assert!(stack.to_hcl().unwrap().contains("endpoints {"));
+    assert_eq!(crate::json_at(&stack, "/terraform/provider_meta/google/module_name"), "$${a}");
 }

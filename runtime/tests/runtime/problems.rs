@@ -2,6 +2,7 @@
 
 use terrabind::Removal;
 use terrabind::builtin::resource::TerraformData;
+use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
 use terrabind_kubernetes::resource::{IngressV1, RoleV1};
 use terrabind_null::NullProvider;
@@ -153,4 +154,15 @@ fn the_error_reads_well_from_main() {
         at(2, 5),
     );
     assert_eq!(format!("{:?}", stack.to_json().unwrap_err()), expected);
+}
+
+#[test]
+fn two_key_providers_cannot_share_a_name() {
+    let mut stack = Stack::new("keys");
+    let method = |name| Method::aes_gcm(name, KeyProvider::pbkdf2("main", name));
+    stack.encryption(Encryption::new().state(Target::new(&method("new")).fallback(&method("old"))));
+    assert_problems(
+        &stack,
+        &[("terraform.encryption.key_provider", "two different ones are named pbkdf2.main", "state")],
+    );
 }

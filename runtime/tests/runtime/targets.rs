@@ -5,7 +5,8 @@ use terrabind::builtin::resource::TerraformData;
 use terrabind::builtin::resource::terraform_data::TerraformDataIdentity;
 use terrabind::encryption::{Encryption, Method, Target};
 use terrabind::prelude::*;
-use terrabind::{ActionTrigger, Engine, Event};
+use terrabind::provisioner::Connection;
+use terrabind::{ActionTrigger, Engine, Event, Removal};
 use terrabind_local::action::Command;
 use terrabind_null::NullProvider;
 
@@ -18,6 +19,9 @@ fn opentofu_is_refused_what_only_terraform_has() {
     let trigger = ActionTrigger::new([Event::AfterCreate], &action);
     let data = TerraformData::new(&mut stack, "a", |d| d.action_trigger(trigger));
     stack.import(&data, TerraformDataIdentity::new().id("a"));
+    stack.removed("terraform_data.b", Removal::Destroy).connection(|_| Connection::new("host"));
+    stack.output("typed", 1);
+    stack.override_path("output.typed.type", "string");
     stack.to_json().unwrap();
     stack.target(Engine::Terraform);
     stack.to_json().unwrap();
@@ -29,6 +33,8 @@ fn opentofu_is_refused_what_only_terraform_has() {
             ("action.local_command.run", "only Terraform has `action` blocks, but the stack targets OpenTofu", "run"),
             ("terraform_data.a.lifecycle.action_trigger", "only Terraform", "action_trigger"),
             ("import.identity", "only Terraform", "import"),
+            ("removed.connection", "only Terraform", "connection"),
+            ("output.typed.type", "only Terraform", "override_path"),
         ],
     );
 }
@@ -41,6 +47,7 @@ fn terraform_is_refused_what_only_opentofu_has() {
     stack.encryption(Encryption::new().state(Target::new(&Method::unencrypted("none"))));
     NullProvider::for_each(&mut stack, "many", ["a"], |p, _| p);
     TerraformData::new(&mut stack, "a", |d| d.enabled_if(path.ne("")));
+    stack.variable::<bool>("ignore_nested_deprecations", |v| v);
     stack.target(Engine::OpenTofu);
     stack.to_json().unwrap();
 
@@ -52,6 +59,7 @@ fn terraform_is_refused_what_only_opentofu_has() {
             ("terraform.encryption", "only OpenTofu", "encryption"),
             ("provider.null.many.for_each", "only OpenTofu", "for_each"),
             ("terraform_data.a.lifecycle.enabled", "only OpenTofu", "enabled_if"),
+            ("var.ignore_nested_deprecations", "reserved", "variable"),
         ],
     );
 }

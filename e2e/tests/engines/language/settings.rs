@@ -1,5 +1,6 @@
 //! The `terraform` block: versions, backends and encryption, and the state that other stacks read.
 
+use serde_json::json;
 use terrabind::Engine;
 use terrabind::backend::{self, Backend};
 use terrabind::builtin::data::TerraformRemoteState;
@@ -7,6 +8,7 @@ use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
 use terrabind_e2e::{Format, Project};
 use terrabind_null::NullProvider;
+use terrabind_null::resource::NullResource;
 
 use super::{BOTH, deploy, in_both_formats, plan_and_apply};
 
@@ -102,6 +104,57 @@ fn state_is_encrypted_migrated_and_read_by_another_stack() {
             assert_eq!(reader.outputs()["read"], "hello");
         })
     });
+}
+
+#[test]
+fn every_fallback_is_tried_and_a_target_also_serves_a_remote_state() {
+    let method = |name: &str, alias: &str| {
+        let settings =
+            [("passphrase", format!("{alias} horse battery staple")), ("encrypted_metadata_alias", alias.into())];
+        Method::aes_gcm(name, KeyProvider::named("pbkdf2", name, settings))
+    };
+    let (mut old, mut reading) = (producer(), consumer("theirs"));
+    old.encryption(Encryption::new().state(Target::new(&method("old", "${first}"))));
+    let target = Target::new(&method("new", "third")).enforced(true);
+    let target = target.fallback(&method("renamed", "${first}")).fallback(&method("between", "second"));
+    reading.encryption(Encryption::new().state(target.clone()).remote_state(None, target));
+
+    let state = Project::on(Engine::OpenTofu).synth(&old).apply().read("terraform.tfstate");
+    in_both_formats(&[Engine::OpenTofu], |project, format| {
+        plan_and_apply(project.write("theirs", &state), format, &reading, |project| {
+            assert_eq!(project.outputs()["read"], "hello");
+        })
+    });
+}
+
+#[test]
+fn a_stack_that_is_a_module_has_aliases_types_and_deprecations() {
+    let caller = json!({
+        "provider": { "null": { "alias": "mine" } },
+        "module": { "m": { "source": "./m", "old": 1, "providers": { "null.west": "null.mine" } } },
+        "output": { "o": { "value": "${module.m.o}" } },
+        "terraform": { "required_providers": { "null": { "source": NullProvider::SOURCE } } },
+    });
+    for (project, format) in Project::on_each_engine_and_format() {
+        let mut stack = Stack::new("module");
+        let old = stack.variable::<Number>("old", |v| v.deprecated("Set ${new}."));
+        let resource = NullResource::new(&mut stack, "r", |r| r);
+        stack.output("o", old).deprecated("Read ${other}.");
+        stack.override_element(&resource, "provider", "null.west");
+        stack.override_path("terraform.required_providers.null.configuration_aliases", ["null.west"]);
+        stack.override_path("terraform.language", "TF2021");
+        let is_typed = project.engine() == Engine::Terraform;
+        stack.override_path("output.o.type", is_typed.then_some("string"));
+        match format {
+            Format::Json => project.write("m/main.tf.json", stack.to_json().unwrap()),
+            Format::Hcl => project.write("m/main.tf", stack.to_hcl().unwrap()),
+        };
+        let folder = project.write("main.tf.json", caller.to_string()).initialized();
+        let printed = folder.run("apply", &["-auto-approve", "-no-color"]).unwrap();
+        let printed = Vec::from_iter(printed.split_whitespace()).join(" ");
+        assert!(printed.contains("Set ${new}.") && printed.contains("Read ${other}."), "{printed}");
+        assert_eq!(project.outputs()["o"], if is_typed { json!("1") } else { json!(1) });
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Applying from Rust, and the Rust line in the engine's diagnostics.
 
-use terrabind::Module;
 use terrabind::builtin::resource::TerraformData;
+use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
+use terrabind::{Engine, Module};
 use terrabind_e2e::Project;
 use terrabind_random::resource::{Integer, Pet};
 
@@ -27,6 +28,34 @@ fn a_test_applies_an_app_and_reads_its_state() {
         assert_eq!(plans, [("first", false), ("second", false)]);
         deployment.destroy(&[]).unwrap();
         assert_eq!(name(), None);
+    }
+}
+
+#[test]
+fn variables_reach_what_is_evaluated_before_the_plan() {
+    const NAME: &str = "long enough for a passphrase";
+    for (project, format) in Project::on_each_engine_and_format() {
+        let mut stack = Stack::new("early");
+        let name = stack.variable::<String>("name", |v| v);
+        let version = stack.variable::<String>("pinned", |v| v.default(Null));
+        let module = Module::new(&mut stack, "m", |m| m.source("acme/replaced/null"));
+        stack.override_element(&module, "source", template!("./{name}"));
+        stack.override_element(&module, "version", &version);
+        stack.output("o", module.output("o"));
+        if project.engine() == Engine::OpenTofu {
+            let target = Target::new(&Method::aes_gcm("main", KeyProvider::pbkdf2("main", &name)));
+            stack.encryption(Encryption::new().state(target.clone()).plan(target));
+        } else {
+            [name, version].iter().for_each(|variable| stack.override_element(variable, "const", true));
+            stack.override_element(&module, "ignore_nested_deprecations", true);
+        }
+        project.write(&format!("{NAME}/main.tf"), "output \"o\" { value = 1 }\n").synth_as(format, &stack);
+
+        let (deployment, args) =
+            (project.driver().deployment(project.path()).unwrap(), ["-var", &format!("name={NAME}")]);
+        assert!(deployment.plan(&args).unwrap()[0].1.json.contains(NAME));
+        deployment.apply(&args).unwrap();
+        assert_eq!(project.env("TF_VAR_name", NAME).outputs()["o"], 1);
     }
 }
 

@@ -46,7 +46,7 @@ impl Deployment {
     pub fn attach(&self, action: Action, args: &[OsString], interrupted: &AtomicBool) -> Result<ExitStatus> {
         let mut stacks: Vec<_> = self.selected().collect();
         if action == Action::Destroy {
-            self.check_destroyable()?;
+            self.check_destroyable(args)?;
             stacks.reverse();
         }
         let mut outcome = ExitStatus::default();
@@ -59,10 +59,11 @@ impl Deployment {
             if action != Action::Output || stacks.len() > 1 {
                 eprintln!("==> {} {} ({})", action.subcommand(), stack.name, stack.folder.path().display());
             }
+            let init_args = self.init_args(stack, args);
             // Mostly it has nothing to say. When it fails, it may have a question, such as whether to move the state.
-            if stack.folder.init(self.init_args).is_err() {
+            if stack.folder.init_with(&init_args).is_err() {
                 proceed()?;
-                let status = stack.attach("init", self.init_args)?;
+                let status = stack.attach("init", &init_args)?;
                 if !status.success() {
                     return Ok(status);
                 }

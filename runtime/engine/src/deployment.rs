@@ -1,15 +1,20 @@
+use std::ffi::OsStr;
 use std::path::Path;
 
 use serde::Deserialize;
 
 use crate::manifest::{self, Entry};
+use crate::report::KnownFormat;
 use crate::sites::Sites;
+use crate::variables::showing;
 use crate::{Engine, Error, Folder, Plan, Result};
+
+const NO_ARGS: &[&str] = &[];
 
 /// The stacks that a program synthesized into one folder, run in the order of their dependencies.
 ///
-/// Every method runs `init` first. All but [`attach`](Self::attach) capture the output and never prompt. An error
-/// about an element also names the Rust file and line that declared it.
+/// Every method runs `init` first, with the `-var` and `-var-file` among its `args`. All but [`attach`](Self::attach)
+/// capture the output and never prompt. An error about an element also names the Rust file and line that declared it.
 ///
 /// ```no_run
 /// use terrabind_engine::Engine;
@@ -23,7 +28,7 @@ use crate::{Engine, Error, Folder, Plan, Result};
 #[derive(Clone, Debug)]
 pub struct Deployment {
     stacks: Vec<Stack>,
-    pub(crate) init_args: &'static [&'static str],
+    upgrades: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +53,7 @@ impl Engine {
                 is_selected: true,
             }
         };
-        Ok(Deployment { stacks: manifest::read(folder.as_ref())?.into_iter().map(stack).collect(), init_args: &[] })
+        Ok(Deployment { stacks: manifest::read(folder.as_ref())?.into_iter().map(stack).collect(), upgrades: false })
     }
 }
 
@@ -65,7 +70,7 @@ impl Deployment {
     /// Lets `init` move the lock files to newer providers and modules.
     #[must_use]
     pub fn upgrading(self) -> Self {
-        Self { init_args: &["-upgrade"], ..self }
+        Self { upgrades: true, ..self }
     }
 
     /// The name and the folder of each stack, in the order in which they are applied.
@@ -75,42 +80,53 @@ impl Deployment {
 
     /// The name and the plan of each stack. One that reads another's state can be planned once that is applied.
     pub fn plan(&self, args: &[&str]) -> Result<Vec<(String, Plan)>> {
-        self.selected().map(|stack| Ok((stack.name.clone(), self.run(stack, |folder| folder.plan(args))?))).collect()
+        self.selected()
+            .map(|stack| Ok((stack.name.clone(), self.run(stack, args, |folder| folder.plan(args))?)))
+            .collect()
     }
 
     /// Applies each stack, **without asking**, and stops at the first that fails.
     pub fn apply(&self, args: &[&str]) -> Result<()> {
-        self.selected().try_for_each(|stack| self.run(stack, |folder| folder.apply(args)))
+        self.selected().try_for_each(|stack| self.run(stack, args, |folder| folder.apply(args)))
     }
 
     /// Destroys each stack in reverse order, **without asking**, unless a deployed one that is left out needs it.
     pub fn destroy(&self, args: &[&str]) -> Result<()> {
-        self.check_destroyable()?;
-        self.selected().rev().try_for_each(|stack| self.run(stack, |folder| folder.destroy(args)))
+        self.check_destroyable(args)?;
+        self.selected().rev().try_for_each(|stack| self.run(stack, args, |folder| folder.destroy(args)))
     }
 
     /// A stack's outputs as JSON, sensitive ones in clear text.
     pub fn output(&self, stack: &str) -> Result<String> {
-        self.run(self.stack(stack)?, Folder::output)
+        self.run(self.stack(stack)?, NO_ARGS, Folder::output)
     }
 
     /// A stack's state as JSON, sensitive values in clear text.
     pub fn show(&self, stack: &str) -> Result<String> {
-        self.run(self.stack(stack)?, Folder::show)
+        self.run(self.stack(stack)?, NO_ARGS, Folder::show)
     }
 
     pub(crate) fn selected(&self) -> impl DoubleEndedIterator<Item = &Stack> {
         self.stacks.iter().filter(|stack| stack.is_selected)
     }
 
+    /// The arguments of the `init` that comes before a command with `args`.
+    pub(crate) fn init_args<'a>(&self, stack: &Stack, args: &'a [impl AsRef<OsStr>]) -> Vec<&'a OsStr> {
+        self.upgrades.then_some(OsStr::new("-upgrade")).into_iter().chain(stack.folder.variables(args)).collect()
+    }
+
     /// Without the state that it reads, a stack can no longer be planned, nor even destroyed.
-    pub(crate) fn check_destroyable(&self) -> Result<()> {
+    pub(crate) fn check_destroyable(&self, args: &[impl AsRef<OsStr>]) -> Result<()> {
         for dependent in self.stacks.iter().filter(|stack| !stack.is_selected) {
             let Some(needed) = self.selected().find(|stack| dependent.depends_on.contains(&stack.name)) else {
                 continue;
             };
-            let state: ShownState = serde_json::from_str(&self.show(&dependent.name)?).map_err(|reason| {
-                Error::Unreadable { command: dependent.folder.name("show"), reason: reason.to_string() }
+            let shown = showing(&dependent.folder.variables(args), |variables| {
+                self.run(dependent, variables, |folder| folder.show_with(variables))
+            })?;
+            let state: ShownState = serde_json::from_str(&shown).map_err(|reason| Error::Unreadable {
+                command: dependent.folder.name("show"),
+                reason: reason.to_string(),
             })?;
             if state.values.is_some_and(|values| values.root_module.manages_something()) {
                 return Err(Error::StillNeeded { stack: needed.name.clone(), dependent: dependent.name.clone() });
@@ -126,18 +142,27 @@ impl Deployment {
         })
     }
 
-    fn run<T>(&self, stack: &Stack, action: impl FnOnce(&Folder) -> Result<T>) -> Result<T> {
-        stack.folder.init(self.init_args).and_then(|()| action(&stack.folder)).map_err(|mut error| {
-            if let Error::Failed { message, .. } = &mut error {
-                *message = stack.sites.annotate(message);
-            }
-            error
-        })
+    fn run<T>(
+        &self,
+        stack: &Stack,
+        args: &[impl AsRef<OsStr>],
+        action: impl FnOnce(&Folder) -> Result<T>,
+    ) -> Result<T> {
+        stack.folder.init_with(&self.init_args(stack, args)).and_then(|()| action(&stack.folder)).map_err(
+            |mut error| {
+                if let Error::Failed { message, .. } = &mut error {
+                    *message = stack.sites.annotate(message);
+                }
+                error
+            },
+        )
     }
 }
 
 #[derive(Deserialize)]
 struct ShownState {
+    #[serde(rename = "format_version")]
+    _format: Option<KnownFormat>,
     values: Option<ShownValues>,
 }
 

@@ -3,8 +3,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output};
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
+use crate::variables::showing;
 use crate::{Engine, Error, Plan, Result, Validation, Version};
 
 /// Options that keep a captured command from asking questions or printing colour codes.
@@ -14,6 +15,9 @@ const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
 ///
 /// Every method but [`attach`](Self::attach) captures the output and never prompts. `args` are further options for
 /// the engine, such as `-var=name=value`. JSON comes back as the text that was printed, so no number is rounded.
+///
+/// A variable that a backend, encryption or a module's source reads is needed by nearly every method. For those that
+/// take no `args`, set `TF_VAR_name` with [`Engine::env`].
 #[derive(Clone, Debug)]
 pub struct Folder {
     engine: Engine,
@@ -32,7 +36,7 @@ impl Folder {
 
     /// Installs providers and modules, and sets up the backend.
     pub fn init(&self, args: &[&str]) -> Result<()> {
-        self.run("init", &[&UNATTENDED, args].concat()).map(drop)
+        self.init_with(args)
     }
 
     /// Checks the configuration. An invalid one is a [`Validation`] that says so, not an `Err`.
@@ -53,7 +57,8 @@ impl Folder {
             Some(2) => true,
             _ => return Err(self.failure("plan", &output)),
         };
-        let json = self.text("show", self.command(["show", "-json", "-no-color"]).arg(&saved))?;
+        let json =
+            showing(&self.variables(args), |variables| self.show_with(&[variables, &[saved.as_ref()]].concat()))?;
         Ok(Plan { has_changes, json })
     }
 
@@ -69,12 +74,18 @@ impl Folder {
 
     /// The outputs as JSON, sensitive ones in clear text.
     pub fn output(&self) -> Result<String> {
-        self.run("output", &["-json", "-no-color"])
+        let mut printed = self.run("output", &["-json", "-no-color"])?;
+        // OpenTofu prints the backend's warnings after the JSON.
+        let mut values = serde_json::Deserializer::from_str(&printed).into_iter::<IgnoredAny>();
+        if let Some(Ok(_)) = values.next() {
+            printed.truncate(values.byte_offset());
+        }
+        Ok(printed)
     }
 
     /// The state as JSON, sensitive values in clear text.
     pub fn show(&self) -> Result<String> {
-        self.run("show", &["-json", "-no-color"])
+        self.show_with(&[])
     }
 
     /// The schemas of the installed providers as JSON.
@@ -107,6 +118,14 @@ impl Folder {
         let mut command = self.engine.command();
         command.current_dir(&self.path).args(args);
         command
+    }
+
+    pub(crate) fn init_with(&self, args: &[impl AsRef<OsStr>]) -> Result<()> {
+        self.text("init", self.command(["init"]).args(UNATTENDED).args(args)).map(drop)
+    }
+
+    pub(crate) fn show_with(&self, args: &[&OsStr]) -> Result<String> {
+        self.text("show", self.command(["show", "-json", "-no-color"]).args(args))
     }
 
     fn run_approved(&self, subcommand: &str, args: &[&str]) -> Result<()> {

@@ -25,6 +25,7 @@ mod folder;
 mod manifest;
 mod report;
 mod sites;
+mod variables;
 
 pub use attached::Action;
 pub use deployment::Deployment;

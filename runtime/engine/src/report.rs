@@ -24,6 +24,24 @@ pub struct Validation {
     /// The errors and warnings.
     #[serde(default)]
     pub diagnostics: Vec<Diagnostic>,
+    #[serde(rename = "format_version")]
+    _format: Option<KnownFormat>,
+}
+
+/// A `format_version` that can be read. Another major version may give the same keys other meanings.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+#[serde(try_from = "String")]
+pub(crate) struct KnownFormat;
+
+impl TryFrom<String> for KnownFormat {
+    type Error = String;
+
+    fn try_from(version: String) -> Result<Self, String> {
+        match version.split('.').next() {
+            Some("0" | "1") => Ok(Self),
+            _ => Err(format!("format {version} is newer than this release of terrabind")),
+        }
+    }
 }
 
 /// One error or warning of the engine.
@@ -45,11 +63,15 @@ pub struct Diagnostic {
 /// How grave a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Severity {
     /// The engine stops.
     Error,
     /// The engine goes on.
     Warning,
+    /// One that a later engine added.
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]

@@ -66,6 +66,19 @@ fn a_failure_ends_the_run_but_a_plan_with_changes_does_not() {
 }
 
 #[test]
+fn init_gets_the_variables_but_leaves_what_is_no_plain_file() {
+    let output = Output::new();
+    output.write("net/init", "echo $* >> ../log");
+    output.write("net/apply", "");
+    output.write("a.tfvars", "");
+    let net = output.deployment().unwrap().only(&["net"]).unwrap().upgrading();
+    let args = ["-var", "a=1", "-lock=false", "--var-file=../a.tfvars", "-var-file", "/dev/null", "-var=b=2", "saved"];
+    net.apply(&args).unwrap();
+    net.attach(Action::Apply, &args.map(Into::into), &AtomicBool::new(false)).unwrap();
+    assert_eq!(output.log(), "-input=false -no-color -upgrade -var a=1 --var-file=../a.tfvars -var=b=2\n".repeat(2));
+}
+
+#[test]
 fn nothing_starts_after_an_interrupt() {
     let output = Output::new();
     let error = output.deployment().unwrap().attach(Action::Apply, &[], &AtomicBool::new(true)).unwrap_err();
@@ -81,6 +94,10 @@ fn a_stack_is_not_destroyed_under_one_that_is_deployed() {
         |mode| json!({ "values": { "root_module": { "child_modules": [{ "resources": [{ "mode": mode }] }] } } });
     output.write("shop/show", &format!("echo '{}'", state("managed")));
     assert!(matches!(net.destroy(&[]), Err(Error::StillNeeded { dependent, .. }) if dependent == "shop"));
+    output.write("shop/show", &format!("test $3 = -var=key=k && echo '{}'", state("managed")));
+    assert!(matches!(net.destroy(&["-var=key=k"]), Err(Error::StillNeeded { .. })));
+    output.write("shop/show", r#"echo '{"format_version": "2.0"}'"#);
+    assert!(matches!(net.destroy(&[]), Err(Error::Unreadable { .. })));
     assert_eq!(output.log(), "");
 
     output.write("shop/show", &format!("echo '{}'", state("data")));

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::TempDir;
-use terrabind_engine::{Engine, Error};
+use terrabind_engine::{Engine, Error, Severity};
 
 fn folder_with(scripts: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -43,6 +43,32 @@ fn a_saved_plan_is_shown_and_then_removed() {
     let plan = sh().in_folder(folder.path()).plan(&[]).unwrap();
     assert!(plan.has_changes);
     assert!(plan.json.ends_with("/plan") && !Path::new(&plan.json).exists(), "{}", plan.json);
+}
+
+#[test]
+fn a_plan_is_shown_with_its_variables_unless_they_are_refused() {
+    for (show, expected) in [(r#"printf %s "$3""#, "-var=a=1"), (r#"test $# = 3 && printf old"#, "old")] {
+        let folder = folder_with(&[("plan", ""), ("show", show)]);
+        assert_eq!(sh().in_folder(folder.path()).plan(&["-destroy", "-var=a=1"]).unwrap().json, expected);
+    }
+}
+
+#[test]
+fn outputs_are_only_json() {
+    let folder = folder_with(&[("output", r#"printf '{"a": 1.10}\n\nWarning: Deprecated Parameters\n'"#)]);
+    assert_eq!(sh().in_folder(folder.path()).output().unwrap(), r#"{"a": 1.10}"#);
+}
+
+#[test]
+fn a_later_severity_is_accepted_but_not_a_later_major_format() {
+    let validate = |version: &str| {
+        let diagnostics = r#"[{"severity": "note", "summary": "Hm", "range": null}]"#;
+        let script =
+            format!(r#"echo '{{"format_version": "{version}", "valid": true, "diagnostics": {diagnostics}}}'"#);
+        sh().in_folder(folder_with(&[("validate", &script)]).path()).validate(&[])
+    };
+    assert_eq!(validate("1.7").unwrap().diagnostics[0].severity, Severity::Other);
+    assert!(validate("2.0").unwrap_err().to_string().contains("format 2.0 is newer"));
 }
 
 #[test]

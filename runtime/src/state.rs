@@ -61,7 +61,8 @@ impl State {
             outputs: outputs.map(|(name, output)| (name.clone(), output["value"].node())).collect(),
         };
         for (index, local) in stack.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Local) {
-            state.elements[index] = evaluate::evaluate(&local.input(Vec::new()), &|id| state.element(id));
+            state.elements[index] =
+                evaluate::evaluate(local.body.get("value").unwrap_or(&Node::Unset), &|id| state.element(id));
         }
         Ok(state)
     }

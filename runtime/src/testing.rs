@@ -17,19 +17,23 @@
 //! ```
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::output::Format;
+use crate::stack::declaration::Declaration;
 use crate::{Element, ElementView, IntoValue, Kind, List, Map, Result, Stack};
 
 /// Panics unless the element at `address` has all that `expected` has. A `null` there means unset or null.
 #[track_caller]
 pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
-    let (synthesized, elements) = (Synthesized::new(stack, expected), stack.elements());
-    let Some(element) = elements.iter().find(|element| element.address() == address) else {
-        panic!("{} has no {address}. It has:{}", stack.subject(), listed(elements.iter().map(ElementView::address)));
+    let (elements, expected) = (written(stack, |_| true), parsed(stack.value_to_json(&expected.node())));
+    let Some((element, actual)) = elements.iter().find(|(element, _)| element.address() == address) else {
+        panic!("{} has no {address}. It has:{}", stack.subject(), addresses(&elements));
     };
-    let differences = synthesized.differences(element);
+    let mut differences = Vec::new();
+    compare(address, &expected, actual, &mut differences);
     let text = || stack.element_to_hcl(&element.token()).unwrap_or_default();
     assert!(differences.is_empty(), "{address} is not as expected:{}\n\n{}", listed(differences), text());
 }
@@ -37,55 +41,50 @@ pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
 /// Panics unless some element of the type `E` has all that `expected` has.
 #[track_caller]
 pub fn assert_some<E: Element>(stack: &Stack, expected: impl IntoValue) {
-    let synthesized = Synthesized::new(stack, expected);
-    let differences: Vec<_> = of_type::<E>(stack).iter().map(|element| synthesized.differences(element)).collect();
-    assert!(!differences.is_empty(), "{} has no {}", stack.subject(), E::TYPE);
-    assert!(differences.iter().any(Vec::is_empty), "no {} is as expected:{}", E::TYPE, listed(differences.concat()));
+    let (elements, expected) = (written(stack, is_of_type::<E>), parsed(stack.value_to_json(&expected.node())));
+    assert!(!elements.is_empty(), "{} has no {}", stack.subject(), E::TYPE);
+    let mut differences = Vec::new();
+    let has_match = elements.iter().any(|(element, actual)| {
+        let earlier = differences.len();
+        compare(&element.address(), &expected, actual, &mut differences);
+        differences.len() == earlier
+    });
+    assert!(has_match, "no {} is as expected:{}", E::TYPE, listed(differences));
 }
 
 /// Panics unless the stack synthesizes, and has `expected` blocks of the type `E`.
 #[track_caller]
 pub fn assert_count<E: Element>(stack: &Stack, expected: usize) {
-    synthesized(stack.to_json());
-    let found: Vec<_> = of_type::<E>(stack).iter().map(ElementView::address).collect();
-    assert!(found.len() == expected, "expected {expected} of {}, found {}:{}", E::TYPE, found.len(), listed(found));
+    let found = written(stack, is_of_type::<E>);
+    assert!(found.len() == expected, "expected {expected} of {}, found {}:{}", E::TYPE, found.len(), addresses(&found));
 }
 
-fn of_type<E: Element>(stack: &Stack) -> Vec<ElementView> {
-    let handles = [TypeId::of::<E>(), TypeId::of::<List<E>>(), TypeId::of::<Map<E>>()].map(Some);
-    let indexes = (0..stack.declarations.len()).filter(|index| handles.contains(&stack.declarations[*index].handle));
-    indexes.map(|index| stack.view(index)).collect()
+fn is_of_type<E: Element>(element: &Declaration) -> bool {
+    [TypeId::of::<E>(), TypeId::of::<List<E>>(), TypeId::of::<Map<E>>()].map(Some).contains(&element.handle)
 }
 
-struct Synthesized {
-    document: Value,
-    expected: Value,
-}
-
-impl Synthesized {
-    #[track_caller]
-    fn new(stack: &Stack, expected: impl IntoValue) -> Self {
-        Self { document: synthesized(stack.to_json()), expected: synthesized(stack.value_to_json(&expected.node())) }
-    }
-
-    fn differences(&self, element: &ElementView) -> Vec<String> {
-        let (kind, name) = (element.kind(), element.name());
-        let section = &self.document[if kind == Kind::Local { "locals" } else { kind.keyword() }];
-        let actual = match (element.type_name(), element.provider_source()) {
-            (Some(type_name), _) => &section[type_name][&name],
-            (None, Some(source)) => {
-                let configurations =
-                    section[source.rsplit('/').next().unwrap_or(source)].as_array().into_iter().flatten();
-                configurations
-                    .into_iter()
-                    .find(|it| it["alias"].as_str().unwrap_or_default() == name)
-                    .unwrap_or(&Value::Null)
-            }
-            (None, None) => &section[&name],
+/// Each `wanted` element that the output has, with the JSON of its body or, for a local, of its value.
+#[track_caller]
+fn written(stack: &Stack, wanted: fn(&Declaration) -> bool) -> Vec<(ElementView, Value)> {
+    let mut locals = parsed(stack.to_json())["locals"].take();
+    let texts = synthesized(stack.element_texts(|index| wanted(&stack.declarations[index]), Format::Json));
+    let (mut texts, mut written) = (BTreeMap::from_iter(texts), Vec::new());
+    for (index, element) in stack.declarations.iter().enumerate().filter(|(_, element)| wanted(element)) {
+        let body = match texts.remove(&index) {
+            Some(text) => Some(only_body(parsed(Ok(text)), if element.type_name.is_some() { 3 } else { 2 })),
+            None => locals.get_mut(element.name()).filter(|_| element.kind == Kind::Local).map(Value::take),
         };
-        let mut differences = Vec::new();
-        compare(&element.address(), &self.expected, actual, &mut differences);
-        differences
+        written.extend(body.map(|body| (stack.view(index), body)));
+    }
+    written
+}
+
+/// What a document of one block has under its `keys`: the keyword and the labels.
+fn only_body(document: Value, keys: usize) -> Value {
+    match document {
+        Value::Array(blocks) => only_body(blocks.into_iter().next().unwrap_or_default(), keys),
+        Value::Object(one) if keys > 0 => only_body(one.into_values().next().unwrap_or_default(), keys - 1),
+        body => body,
     }
 }
 
@@ -105,12 +104,23 @@ fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<S
 }
 
 #[track_caller]
-fn synthesized(json: Result<String>) -> Value {
-    match json.map(|json| serde_json::from_str(&json)) {
-        Ok(Ok(value)) => value,
-        Ok(Err(error)) => panic!("the output is too deep to compare: {error}"),
+fn synthesized<T>(result: Result<T>) -> T {
+    match result {
+        Ok(value) => value,
         Err(error) => panic!("the stack does not synthesize: {error}"),
     }
+}
+
+#[track_caller]
+fn parsed(json: Result<String>) -> Value {
+    match serde_json::from_str(&synthesized(json)) {
+        Ok(value) => value,
+        Err(error) => panic!("the output is too deep to compare: {error}"),
+    }
+}
+
+fn addresses(elements: &[(ElementView, Value)]) -> String {
+    listed(elements.iter().map(|(element, _)| element.address()))
 }
 
 fn listed(lines: impl IntoIterator<Item = String>) -> String {

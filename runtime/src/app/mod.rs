@@ -98,7 +98,8 @@ impl App {
         let folders: Vec<_> = self.stacks.iter().map(|stack| folder_of(stack.name())).collect();
         // What is past a limit is not linked, and synthesis refuses it.
         let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
-        deep::with_room(values.map(Node::depth).sum(), || link::link(&self.stacks, &folders))?
+        let stacks: Vec<_> = self.stacks.iter().map(Stack::validated).collect();
+        deep::with_room(values.map(Node::depth).sum(), || link::link(&stacks, &folders))?
     }
 
     fn misnamed(&self) -> Vec<Problem> {

@@ -114,7 +114,7 @@ pub trait Builder: Sized {
     /// let mut stack = Stack::new("example");
     /// let names = stack.variable::<Vec<String>>("names", |v| v);
     /// TerraformData::new(&mut stack, "name", |d| d.when_one(&names, |d, name| d.input(name)));
-    /// assert!(stack.to_hcl()?.contains("> 0 ? one([for item in var.names : item]) : null"));
+    /// assert!(stack.to_hcl()?.contains("length(var.names) > 0 ? one([for item in var.names : item]) : null"));
     /// # terrabind::Result::Ok(())
     /// ```
     #[must_use]

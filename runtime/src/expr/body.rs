@@ -4,12 +4,10 @@ use std::borrow::Cow;
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::call::Function;
-use super::layers::{Collection, Layers};
-use super::member::{self, Member, Members, Nesting, Presence};
-use super::node::{Form, Node};
-use super::operators;
-use super::repeat::Loop;
+use super::layers::Layers;
+use super::member::{self, Member, Members, Presence};
+use super::merge::{Call, Effect};
+use super::node::Node;
 
 /// The user's call that something came from.
 pub type Site = &'static Location<'static>;
@@ -28,8 +26,7 @@ pub struct Entry {
     pub key: Key,
     pub value: Node,
     pub site: Site,
-    /// Whether it adds to an earlier value when two bodies merge, rather than replacing it.
-    appends: bool,
+    pub(super) effect: Effect,
 }
 
 /// A row of a member table, or a name that no table has with a row that says how to write it.
@@ -168,14 +165,13 @@ impl Body {
 
     pub fn set(&mut self, key: Key, value: Node, site: Site) {
         if value.is_set() {
-            self.change(key, site, |_| value).appends = false;
+            self.call(key, Call::set(value), site);
         }
     }
 
     /// Adds a list's items, a map's entries or a body's members to what is there.
     pub fn append(&mut self, key: Key, more: Node, site: Site) {
-        let joiner = if key.member.layers.outer() == Some(Collection::Map) { "merge" } else { "concat" };
-        self.change(key, site, |earlier| joined(earlier, more, joiner));
+        self.call(key, Call::append(more), site);
     }
 
     pub fn remove(&mut self, key: &Key) {
@@ -187,29 +183,7 @@ impl Body {
     pub fn push(&mut self, key: Key, value: Node, site: Site) {
         self.depth = self.depth.max(value.depth() + 1);
         self.size += value.size();
-        self.entries.push(Entry { key, value, site, appends: false });
-    }
-
-    /// Applies the setter calls that made `later`.
-    pub fn merge(&mut self, later: Body) {
-        for Entry { key, value, site, appends } in later.entries {
-            if appends { self.append(key, value, site) } else { self.set(key, value, site) }
-        }
-    }
-
-    /// Applies the setter calls that made `later`, for when the engine finds `condition` true.
-    pub fn merge_when(&mut self, condition: &Node, later: Body) {
-        let when = |value, otherwise| Node::conditional(condition.clone(), value, otherwise);
-        for Entry { key, value, site, appends } in later.entries {
-            if key.member.is_meta() {
-                let message = "a meta-argument cannot depend on a token; set it outside `when`";
-                self.set(key, Node::invalid(message), site);
-            } else if appends {
-                self.append(key, when(value, Node::Unset), site);
-            } else {
-                self.change(key, site, |earlier| when(value, earlier)).appends = false;
-            }
-        }
+        self.entries.push(Entry { key, value, site, effect: Effect::Replaces });
     }
 
     /// A copy with what `change` makes of each value.
@@ -220,93 +194,22 @@ impl Body {
         Self { size: entries.iter().map(|entry| entry.value.size()).sum(), entries, depth, ..*self }
     }
 
-    /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
-    pub fn merge_each(&mut self, each: &Loop, later: Body) {
-        for Entry { key, value, site, appends } in later.entries {
-            let all = Loop { value, ..each.clone() }.into_node();
-            let is_one_block = key.member.nesting == Nesting::Block && key.member.value_layers() == Layers::NONE;
-            if is_one_block && !key.member.is_meta() {
-                // Each of these becomes a block of its own, and the engine sees to it that at most one exists.
-                self.change(key, site, |earlier| Node::list([earlier, all])).appends = false;
-                continue;
-            }
-            let mut one = Body::new(self.members, site);
-            one.entries.push(Entry { key, value: Node::call("one", [all.clone()]), site, appends });
-            self.merge_when(&operators::has_items(all), one);
-        }
-    }
-
-    /// Has synthesis report `message` at each member that `later` sets.
-    pub fn refuse(&mut self, later: Body, message: &str) {
-        later.entries.into_iter().for_each(|entry| self.set(entry.key, Node::invalid(message), entry.site));
-    }
-
     pub fn into_node(mut self) -> Node {
         self.entries.shrink_to_fit();
         Node::Body(Arc::new(self))
     }
 
-    fn change(&mut self, key: Key, site: Site, change: impl FnOnce(Node) -> Node) -> &mut Entry {
+    pub(super) fn call(&mut self, key: Key, call: Call, site: Site) {
         let index = self.entries.iter().position(|entry| entry.key.is(&key)).unwrap_or_else(|| {
-            self.entries.push(Entry { key, value: Node::Unset, site, appends: true });
+            self.entries.push(Entry { key, value: Node::Unset, site, effect: Effect::Appends });
             self.size += 1;
             self.entries.len() - 1
         });
         let entry = &mut self.entries[index];
         self.size -= entry.value.size();
-        entry.value = change(std::mem::take(&mut entry.value));
+        entry.take(call);
         self.size += entry.value.size();
         entry.site = site;
         self.depth = self.depth.max(entry.value.depth() + 1);
-        entry
-    }
-}
-
-/// Two collections as one. Items that are written out stay side by side, so appending is cheap.
-fn joined(earlier: Node, more: Node, joiner: &'static str) -> Node {
-    let is_literal_pair = |a: &Node, b: &Node| {
-        matches!((a.form(), b.form()), (Some(Form::List), Some(Form::List)) | (Some(Form::Object), Some(Form::Object)))
-    };
-    let extends = is_literal_pair(&earlier, &more);
-    match (earlier, more) {
-        (Node::Unset | Node::Null, more) => more,
-        (Node::Body(mut earlier), Node::Body(more)) => {
-            Arc::make_mut(&mut earlier).merge(Arc::unwrap_or_clone(more));
-            Node::Body(earlier)
-        }
-        (Node::Tree(mut earlier), more) if extends => {
-            let tree = Arc::make_mut(&mut earlier);
-            more.parts().iter().for_each(|part| tree.push(part.clone()));
-            Node::Tree(earlier)
-        }
-        (Node::Tree(mut earlier), more) if Function::is_plain(&earlier.form, joiner) => {
-            let tree = Arc::make_mut(&mut earlier);
-            match tree.pop() {
-                last if is_literal_pair(&last, &more) => tree.push(joined(last, more, joiner)),
-                last => [last, segment(more, joiner)].into_iter().filter(Node::is_set).for_each(|part| tree.push(part)),
-            }
-            Node::Tree(earlier)
-        }
-        (earlier, more) => {
-            let collection = if joiner == "merge" { Collection::Map } else { Collection::List };
-            Node::call_as(joiner, [segment(earlier, joiner), segment(more, joiner)], Layers::NONE.inside(collection))
-        }
-    }
-}
-
-/// A collection as an argument of `joiner`. `merge` skips null, but `concat` takes only lists.
-fn segment(collection: Node, joiner: &str) -> Node {
-    match (collection.form(), collection.parts()) {
-        _ if joiner == "merge" => collection,
-        // The engine gives both branches one type, which objects that set different members may not have.
-        (Some(Form::Conditional), [condition, then, Node::Unset]) if then.items().is_some_and(|all| all.len() > 1) => {
-            let alone = |item: &Node| Node::conditional(condition.clone(), Node::list([item.clone()]), Node::list([]));
-            Node::call("concat", then.parts().iter().map(alone).collect::<Vec<_>>())
-        }
-        (Some(Form::Conditional), [condition, then, otherwise]) => {
-            Node::conditional(condition.clone(), segment(then.clone(), joiner), segment(otherwise.clone(), joiner))
-        }
-        _ if collection.is_absent() => Node::list([]),
-        _ => collection.ordered(),
     }
 }

@@ -200,6 +200,10 @@ impl Member {
         if self.is_wrapped() { Layers::NONE } else { self.layers }
     }
 
+    pub(crate) fn is_one_block(&self) -> bool {
+        self.nesting == Nesting::Block && self.value_layers() == Layers::NONE
+    }
+
     pub(crate) fn is_meta(&self) -> bool {
         self.section != Section::Arguments
     }

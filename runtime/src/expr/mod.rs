@@ -12,6 +12,7 @@ pub mod list;
 pub mod macros;
 pub mod map;
 pub mod member;
+mod merge;
 pub mod node;
 pub mod operators;
 pub mod path;

@@ -38,6 +38,9 @@ pub enum Form {
     Object,
     Template,
     Element(ElementId),
+    /// `path.module`, for a file that is beside this stack's configuration only.
+    #[cfg(feature = "assets")]
+    Folder(Arc<StackId>),
     /// A loop's key or value. Its identity is its allocation; synthesis gives it a name.
     Variable,
     /// The stand-in for the element that a meta-argument speaks of.

@@ -76,7 +76,7 @@ fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>> {
             let moved = relative(&physical(folder)?, &physical(Path::new(source))?);
             // The engine knows a local source by a dot and a slash.
             let moved = Node::text(&if moved.contains('/') { moved } else { moved + "/" });
-            let body = copy.get_or_insert_with(|| stack.duplicate()).declarations[index].body_mut();
+            let body = copy.get_or_insert_with(|| stack.validated()).declarations[index].body_mut();
             body.set(Key::of(grammar::MODULE_META, "source"), moved, module.site);
         }
     }

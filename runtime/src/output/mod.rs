@@ -119,17 +119,27 @@ impl Stack {
         })
     }
 
+    /// The index and block of each element that is `wanted` and has one.
+    #[track_caller]
+    pub(crate) fn element_texts(
+        &self,
+        wanted: impl Fn(usize) -> bool + Sync,
+        format: Format,
+    ) -> Result<Vec<(usize, String)>> {
+        synth::run(self, &Node::Unset, |tops, lowering| {
+            let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
+            let chosen = all.filter_map(|top| top.element.map(|(index, _)| (index, top)).filter(|it| wanted(it.0)));
+            chosen.map(|(index, top)| (index, format.print(None, vec![top.clone()], lowering))).collect()
+        })
+    }
+
     #[track_caller]
     fn element_text(&self, element: &impl Reference, format: Format) -> Result<String> {
-        let element = element.node();
-        let index = element.origin().filter(|id| self.declaration(id).is_some()).map(|id| id.index);
-        let text = synth::run(self, &Node::Unset, |tops, lowering| {
-            let top = tops.into_iter().find(|top| top.element.is_some_and(|(own, _)| Some(own) == index))?;
-            Some(format.print(None, vec![top], lowering))
-        })?;
+        let index = self.own_index(&element.node());
+        let text = self.element_texts(|own| Some(own) == index, format)?.pop().map(|(_, text)| text);
         match text {
             Some(text) => Ok(text),
-            None => Err(Error::here(self.subject(), "this is no element with a top-level block of its own here")),
+            None => Err(Error::here(self.subject(), "this is no element with a block of its own here")),
         }
     }
 }

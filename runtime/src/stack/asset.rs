@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::{ASSETS_FOLDER, AssetCopy, Stack};
-use crate::{Problem, Token, path, template};
+use crate::expr::node::{Form, Node};
+use crate::{Problem, Reference, Token, template};
 
 /// A copy of a file or folder beside the output. See [`Stack::asset`].
 #[derive(Clone, Debug)]
@@ -39,7 +40,8 @@ impl Stack {
             self.problems.push(Problem::new(source.display(), format_args!("cannot read the asset: {error}"), site));
             Default::default()
         });
-        let path = template!("{}/{ASSETS_FOLDER}/{hash}/{name}", path::module());
+        let folder = Token::<String>::from_node(Node::of(Form::Folder(self.id.clone()), []));
+        let path = template!("{folder}/{ASSETS_FOLDER}/{hash}/{name}");
         self.assets.push(AssetCopy { source: source.to_owned(), hash: hash.clone(), name, contents });
         Asset { path, hash }
     }

@@ -42,7 +42,7 @@ impl Check<'_> {
     /// The engines allow one in a check.
     #[track_caller]
     pub fn data(self, source: &impl Element<Kind = Data>) -> Self {
-        if let Some(source) = self.stack.index_of(&source.node()) {
+        if let Some(source) = self.stack.element_index(source) {
             self.stack.declarations[source].placement = Placement::InCheck(self.index);
         }
         self

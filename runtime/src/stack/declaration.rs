@@ -3,8 +3,8 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::edit::Override;
 use super::grammar;
+use super::rewrite::Override;
 use crate::Engine;
 use crate::expr::body::{Body, Site};
 use crate::expr::call::ProviderInfo;

@@ -4,38 +4,12 @@ use std::panic::Location;
 
 use super::Stack;
 use super::declaration::{Declaration, Kind};
-use super::rewrite::{Change, Rewrite};
+use super::rewrite::{Change, Override, Rewrite};
 use crate::builder::empty;
-use crate::expr::body::{Body, Site};
 use crate::expr::layers::Collection;
-use crate::expr::member::Members;
-use crate::expr::node::Node;
-use crate::expr::path::{self, Step};
+use crate::expr::node::{Form, Node};
+use crate::expr::path::Step;
 use crate::{Arg, Builder, IntoValue, Optional, Problem, Reference};
-
-/// A value that synthesis writes at a path, over whatever is there.
-#[derive(Clone)]
-pub struct Override {
-    pub path: String,
-    pub value: Node,
-    pub site: Site,
-}
-
-impl Override {
-    #[track_caller]
-    fn new(path: &str, value: impl IntoValue) -> Self {
-        Self { path: path.to_owned(), value: value.node(), site: Location::caller() }
-    }
-
-    pub fn steps(&self) -> Result<Vec<Step>, String> {
-        path::parse(&self.path)
-    }
-
-    pub fn apply(&self, body: &mut Body, meta: Members, steps: &[Step]) -> Result<(), String> {
-        Rewrite { change: Change::Replace(self.value.clone()), site: self.site, is_override: true }
-            .apply(body, meta, steps)
-    }
-}
 
 impl Stack {
     /// Replaces what is configured at `place`: `stack.set(&web.metadata().name(), "shop")`. `None` does nothing.
@@ -72,15 +46,15 @@ impl Stack {
     /// The result fits a setter, its getters lead further into it, and [`literal`](Reference::literal) reads it.
     pub fn input<R: Reference>(&self, place: &R) -> Option<R> {
         let node = place.node();
-        let (id, steps) = node.place()?;
-        Some(self.declaration(id)?.input(steps)).filter(Node::is_set).map(R::from_node)
+        let declaration = self.declaration(node.origin()?)?;
+        declaration.input(&declaration.steps_to(&node)?).map(R::from_node)
     }
 
     /// Gives an element a name in place of the one that its ids make. References follow; the state needs a
     /// [`moved`](Self::moved).
     #[track_caller]
     pub fn rename(&mut self, element: &impl Reference, name: impl AsRef<str>) {
-        let Some(index) = self.index_of(&element.node()) else { return };
+        let Some(index) = self.element_index(element) else { return };
         match &mut self.declarations[index] {
             provider if provider.kind == Kind::Provider => {
                 let message = "a provider has no name to change; update its `alias`";
@@ -93,7 +67,7 @@ impl Stack {
     /// Undoes [`rename`](Self::rename).
     #[track_caller]
     pub fn reset_name(&mut self, element: &impl Reference) {
-        if let Some(index) = self.index_of(&element.node()) {
+        if let Some(index) = self.element_index(element) {
             self.declarations[index].renamed = None;
         }
     }
@@ -104,7 +78,7 @@ impl Stack {
     /// before a dot is written as a block, and any other as an attribute.
     #[track_caller]
     pub fn override_element(&mut self, element: &impl Reference, path: &str, value: impl IntoValue) {
-        if let Some(index) = self.index_of(&element.node()) {
+        if let Some(index) = self.element_index(element) {
             self.declarations[index].overrides.push(Override::new(path, value));
         }
     }
@@ -120,7 +94,7 @@ impl Stack {
     fn edit(&mut self, place: &Node, change: Change) {
         let Some(index) = self.index_of(place) else { return };
         let (declaration, site) = (&mut self.declarations[index], Location::caller());
-        let outcome = match place.place().map(|(_, steps)| declaration.own_steps(steps)) {
+        let outcome = match declaration.steps_to(place) {
             None => Err("a place cannot be indexed by a token".to_owned()),
             Some(steps) if declaration.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]) => {
                 Err("its instances share one configuration; `update` all of them".to_owned())
@@ -137,8 +111,7 @@ impl Stack {
 
 impl Declaration {
     /// What is configured at the end of `steps`. Every instance has the same.
-    pub(crate) fn input(&self, steps: Vec<Step>) -> Node {
-        let steps = self.own_steps(steps);
+    pub(crate) fn input(&self, steps: &[Step]) -> Option<Node> {
         let names_instance = self.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]);
         let follow = |value: Node, step: &Step| match step {
             Step::Name(name) | Step::Key(name) if value.entries().is_some() => {
@@ -147,16 +120,23 @@ impl Declaration {
             Step::Index(index) if value.items().is_some() => value.parts().get(*index).cloned().unwrap_or_default(),
             _ => value.step(step),
         };
-        steps[usize::from(names_instance)..].iter().fold(Node::Body(self.body.clone()), follow)
+        Some(steps[usize::from(names_instance)..].iter().fold(Node::Body(self.body.clone()), follow))
+            .filter(Node::is_set)
     }
 
-    /// A local's token stands for its value, and a variable's for its default.
-    fn own_steps(&self, mut steps: Vec<Step>) -> Vec<Step> {
+    /// The way from its body to `place`. A local's token stands for its value, and a variable's for its default, unless
+    /// the place is one of the block's own arguments.
+    fn steps_to(&self, place: &Node) -> Option<Vec<Step>> {
+        let (_, mut steps) = place.place()?;
+        let own = self.body.members.as_ptr_range();
+        let is_own =
+            |node: &Node| matches!(node.form(), Some(Form::Member(it)) if own.contains(&std::ptr::from_ref(*it)));
         match self.kind {
+            _ if Node::descendants([place]).any(is_own) => {}
             Kind::Local => steps.insert(0, Step::Name("value".into())),
             Kind::Variable => steps.insert(0, Step::Name("default".into())),
             _ => {}
         }
-        steps
+        Some(steps)
     }
 }

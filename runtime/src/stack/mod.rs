@@ -30,13 +30,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::declaration::{Declaration, Kind};
-use self::edit::Override;
 use self::refactor::Statement;
+use self::rewrite::Override;
 use self::view::ElementView;
 use crate::expr::body::Body;
+use crate::expr::call::ProviderInfo;
 use crate::expr::layers::Layers;
 use crate::expr::node::{ElementId, Form, Node, StackId};
-use crate::{Engine, Problem};
+use crate::{Engine, Problem, Reference};
 
 /// The folder beside the configuration that holds the copies of assets.
 pub const ASSETS_FOLDER: &str = "terrabind-assets";
@@ -63,8 +64,8 @@ pub struct Stack {
     pub(crate) statements: Vec<Statement>,
     /// The `terraform` block, but for its providers.
     pub(crate) settings: Body,
-    /// Version constraints by provider source.
-    pub(crate) constraints: Vec<(&'static str, Arc<str>)>,
+    /// Version constraints, of which the last for a provider counts.
+    pub(crate) constraints: Vec<(&'static ProviderInfo, Arc<str>)>,
     pub(crate) overrides: Vec<Override>,
     pub(crate) validations: Vec<Validation>,
     pub(crate) engine: Option<Engine>,
@@ -178,7 +179,25 @@ impl Stack {
         Arc::ptr_eq(&id.stack, &self.id).then(|| &self.declarations[id.index])
     }
 
-    /// The index of the element that `reference` leads into. Failing that, the user's call is a problem.
+    /// The index of the element of this stack that `path` leads into.
+    pub(crate) fn own_index(&self, path: &Node) -> Option<usize> {
+        path.origin().filter(|id| self.declaration(id).is_some()).map(|id| id.index)
+    }
+
+    /// Like [`index_of`](Self::index_of), for a call that is about a whole block.
+    #[track_caller]
+    pub(crate) fn element_index(&mut self, element: &impl Reference) -> Option<usize> {
+        let element = element.node();
+        let index = self.index_of(&element)?;
+        if element.place().is_some_and(|(_, steps)| steps.is_empty()) {
+            return Some(index);
+        }
+        let message = "this call is about a whole element; pass its handle, not a part or one instance of it";
+        self.problems.push(Problem::new(self.path_text(&element), message, Location::caller()));
+        None
+    }
+
+    /// Like [`own_index`](Self::own_index), but without one the user's call is a problem.
     #[track_caller]
     pub(crate) fn index_of(&mut self, reference: &Node) -> Option<usize> {
         let message = match reference.origin() {

@@ -1,15 +1,42 @@
 //! Changing what is configured at the end of a path.
 
+use std::panic::Location;
+
+use crate::IntoValue;
 use crate::expr::body::{Body, Key, Site, UNKNOWN_ATTRIBUTE, UNKNOWN_BLOCK};
 use crate::expr::call::Function;
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::{self, Member, Members, Nesting, Presence};
 use crate::expr::node::{Form, Node};
-use crate::expr::path::Step;
+use crate::expr::path::{self, Step};
 use crate::expr::repeat::Loop;
 
 /// Two steps for each of the levels that a schema may have.
 const MAX_STEPS: usize = 256;
+
+/// A value that synthesis writes at a path, over whatever is there.
+#[derive(Clone)]
+pub struct Override {
+    pub path: String,
+    pub value: Node,
+    pub site: Site,
+}
+
+impl Override {
+    #[track_caller]
+    pub fn new(path: &str, value: impl IntoValue) -> Self {
+        Self { path: path.to_owned(), value: value.node(), site: Location::caller() }
+    }
+
+    pub fn steps(&self) -> Result<Vec<Step>, String> {
+        path::parse(&self.path)
+    }
+
+    pub fn apply(&self, body: &mut Body, meta: Members, steps: &[Step]) -> Result<(), String> {
+        Rewrite { change: Change::Replace(self.value.clone()), site: self.site, is_override: true }
+            .apply(body, meta, steps)
+    }
+}
 
 pub enum Change {
     /// An unset value removes.
@@ -62,17 +89,13 @@ impl Rewrite {
         let holds_object = layers == Layers::NONE && member.nesting != Nesting::Plain;
         match (steps, &self.change) {
             ([], Change::Replace(replacement)) => Ok(replacement.clone()),
-            ([], Change::Merge(later)) => merged(value, later, layers),
+            ([], Change::Merge(_)) => self.in_objects(value, member, layers, &[]),
             (_, Change::Replace(Node::Unset)) if value.is_absent() => Ok(value),
             // As in the configuration, a path may index a block that can occur only once.
             ([Step::Index(0), rest @ ..], _) if holds_object && member.is_wrapped() => {
                 self.rewritten(value, member, layers, rest)
             }
-            _ if holds_object || matches!(value, Node::Body(_)) => {
-                let mut body = Body::spread(member.members(), value, self.site);
-                self.apply(&mut body, &[], steps)?;
-                Ok(body.into_node())
-            }
+            _ if holds_object || matches!(value, Node::Body(_)) => self.in_objects(value, member, Layers::NONE, steps),
             ([Step::Index(index), rest @ ..], _) => {
                 let mut items = if value.is_absent() { Vec::new() } else { value.items().ok_or(UNWRITTEN)?.to_vec() };
                 if *index > items.len() || (*index == items.len() && !self.is_override) {
@@ -89,6 +112,44 @@ impl Rewrite {
                 let earlier = value.part_named(name).unwrap_or_default();
                 let later = self.rewritten(earlier, member, layers.inner(), rest)?;
                 with_entry(value, name, later, rest.is_empty())
+            }
+        }
+    }
+
+    /// Follows `steps` into each object of `value`. One that a condition leaves out stays out.
+    fn in_objects(&self, value: Node, member: &'static Member, layers: Layers, steps: &[Step]) -> Result<Node, String> {
+        let item = |item: &Node| self.in_objects(item.clone(), member, layers.inner(), steps);
+        let part = |part: &Node| match part {
+            Node::Unset | Node::Null => Ok(part.clone()),
+            _ => self.in_objects(part.clone(), member, layers, steps),
+        };
+        // `when_one` makes a list even of a block that occurs once.
+        let is_list = member.nesting == Nesting::Block && value.layers().outer() == Some(Collection::List);
+        match (value.form(), value.parts()) {
+            (Some(Form::Conditional), [condition, then, otherwise]) => {
+                Ok(Node::conditional(condition.clone(), part(then)?, part(otherwise)?))
+            }
+            _ if layers == Layers::NONE && !is_list => {
+                let members = if let (Change::Merge(later), []) = (&self.change, steps) {
+                    later.members
+                } else {
+                    member.members()
+                };
+                let mut body = Body::spread(members, value, self.site);
+                self.apply(&mut body, &[], steps).map(|()| body.into_node())
+            }
+            (None, _) => Ok(value),
+            (Some(Form::List), items) => items.iter().map(item).collect::<Result<Vec<_>, _>>().map(Node::list),
+            (Some(Form::Object), parts) => {
+                let entries = parts.as_chunks().0.iter().map(|[key, value]| Ok((key.clone(), item(value)?)));
+                entries.collect::<Result<Vec<_>, String>>().map(Node::object)
+            }
+            (Some(form), parts) if Function::is_plain(form, "concat") || Function::is_plain(form, "merge") => {
+                Ok(Node::tree(form.clone(), parts.iter().map(part).collect::<Result<_, _>>()?, value.layers()))
+            }
+            _ => {
+                let each = Loop::of(&value).ok_or(UNWRITTEN)?;
+                Ok(Loop { value: item(&each.value)?, ..each }.into_node())
             }
         }
     }
@@ -110,32 +171,4 @@ fn with_entry(map: Node, name: &str, value: Node, is_last_step: bool) -> Result<
         None => entries.push((Node::text(name), value)),
     }
     Ok(Node::object(entries))
-}
-
-fn merged(value: Node, later: &Body, layers: Layers) -> Result<Node, String> {
-    if layers == Layers::NONE && !matches!(value.form(), Some(Form::Conditional)) {
-        let mut body = Body::spread(later.members, value, later.site);
-        body.merge(later.clone());
-        return Ok(body.into_node());
-    }
-    let item = |item: &Node| merged(item.clone(), later, layers.inner());
-    let part = |part: &Node| if part.is_absent() { Ok(part.clone()) } else { merged(part.clone(), later, layers) };
-    if let Some(each) = Loop::of(&value) {
-        return Ok(Loop { value: item(&each.value)?, ..each }.into_node());
-    }
-    match (value.form(), value.parts()) {
-        (None, _) => Ok(value),
-        (Some(Form::List), items) => items.iter().map(item).collect::<Result<Vec<_>, _>>().map(Node::list),
-        (Some(Form::Object), parts) => {
-            let entries = parts.as_chunks().0.iter().map(|[key, value]| Ok((key.clone(), item(value)?)));
-            entries.collect::<Result<Vec<_>, String>>().map(Node::object)
-        }
-        (Some(Form::Conditional), [condition, then, otherwise]) => {
-            Ok(Node::conditional(condition.clone(), part(then)?, part(otherwise)?))
-        }
-        (Some(form), parts) if Function::is_plain(form, "concat") || Function::is_plain(form, "merge") => {
-            Ok(Node::tree(form.clone(), parts.iter().map(part).collect::<Result<_, _>>()?, value.layers()))
-        }
-        _ => Err(UNWRITTEN.into()),
-    }
 }

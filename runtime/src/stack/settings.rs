@@ -5,6 +5,7 @@ use super::encryption::Encryption;
 use super::{Stack, grammar};
 use crate::Provider;
 use crate::expr::body::Key;
+use crate::expr::call::Origin;
 use crate::expr::node::Node;
 
 impl Stack {
@@ -14,10 +15,10 @@ impl Stack {
         self.settings.put("required_version", Node::text(constraint.as_ref()));
     }
 
-    /// Says which versions of the provider `P` may be installed, in place of the one its bindings come from.
+    /// Says which versions of the provider `P` may be installed, in place of the one its bindings come from. It is
+    /// then required even if only a module uses it.
     pub fn provider_version<P: Provider>(&mut self, constraint: impl AsRef<str>) {
-        self.constraints.retain(|(source, _)| *source != P::SOURCE);
-        self.constraints.push((P::SOURCE, constraint.as_ref().into()));
+        self.constraints.extend(P::INFO.map(|provider| (provider, constraint.as_ref().into())));
     }
 
     /// Keeps the state in `backend`, in place of any earlier one. Without one it is a file beside the output.

@@ -10,8 +10,8 @@ use super::declaration::{Declaration, Kind};
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::{self, Member, Nesting, Presence};
 use crate::expr::node::Node;
-use crate::expr::path::{self, Step};
-use crate::{Dynamic, Reference, Token, Type};
+use crate::expr::path;
+use crate::{Dynamic, Problem, Reference, Token, Type};
 
 impl Stack {
     /// Every element so far, in the order declared. The views borrow nothing, so the loop can edit the stack.
@@ -35,8 +35,7 @@ impl Stack {
 
     /// The element of this stack that a handle names, or that a token's path starts at.
     pub fn element(&self, reference: &impl Reference) -> Option<ElementView> {
-        let node = reference.node();
-        node.origin().filter(|id| self.declaration(id).is_some()).map(|id| self.view(id.index))
+        self.own_index(&reference.node()).map(|index| self.view(index))
     }
 
     /// Has synthesis call `check` on every element, and report each `Err` as a problem of that element.
@@ -46,15 +45,31 @@ impl Stack {
     /// use terrabind::prelude::*;
     ///
     /// let mut stack = Stack::new("example");
-    /// stack.validate(|_, element| match element.kind() {
-    ///     Kind::Output if element.configured("description").is_none() => Err("needs a description".into()),
+    /// stack.add_validation(|_, element| match element.kind() {
+    ///     Kind::Output if element.input("description").is_none() => Err("needs a description".into()),
     ///     _ => Ok(()),
     /// });
     /// stack.output("answer", 42);
     /// assert_eq!(stack.to_json().unwrap_err().problems()[0].address(), "output.answer");
     /// ```
-    pub fn validate(&mut self, check: impl Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync + 'static) {
+    pub fn add_validation(
+        &mut self,
+        check: impl Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync + 'static,
+    ) {
         self.validations.push(Arc::new(check));
+    }
+
+    /// A copy that has what the validations find in place of them. They see it so too, and can thus synthesize it.
+    pub(crate) fn validated(&self) -> Self {
+        let (mut stack, mut found) = (Self { validations: Vec::new(), ..self.duplicate() }, Vec::new());
+        for validation in &self.validations {
+            for element in (0..self.declarations.len()).map(|index| self.view(index)) {
+                let message = validation(&stack, &element).err();
+                found.extend(message.map(|message| Problem::new(element.address(), message, element.location())));
+            }
+        }
+        stack.problems.extend(found);
+        stack
     }
 
     pub(crate) fn view(&self, index: usize) -> ElementView {
@@ -134,13 +149,8 @@ impl ElementView {
     }
 
     /// What is configured at a path such as `count`, `depends_on`, `lifecycle.prevent_destroy` or `tags["Name"]`.
-    pub fn configured(&self, path: &str) -> Option<Token<Dynamic>> {
-        let steps = path::parse(path).ok()?;
-        let value = steps.iter().try_fold(Node::Body(self.declaration.body.clone()), |value, step| match step {
-            Step::Name(name) | Step::Key(name) => value.part_named(name),
-            Step::Index(index) => value.items()?.get(*index).cloned(),
-        });
-        value.filter(Node::is_set).map(Token::from_node)
+    pub fn input(&self, path: &str) -> Option<Token<Dynamic>> {
+        self.declaration.input(&path::parse(path).ok()?).map(Token::from_node)
     }
 
     /// The paths and values of its overrides, in the order given.

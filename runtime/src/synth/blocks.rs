@@ -87,9 +87,7 @@ impl Lowering<'_> {
     fn dynamic(&mut self, each: Loop, pending: &Pending, items: &mut Vec<Item>) {
         let mut collection = each.collection.clone();
         if pending.guard.is_set() {
-            let is_map = each.key_variable.is_set() && collection.layers().outer() != Some(Collection::List);
-            let nothing = if is_map { Node::object([]) } else { Node::list([]) };
-            collection = Node::conditional(pending.guard.clone(), collection, nothing);
+            collection = guarded(&each, pending.guard.clone());
         }
         let mut own = vec![Item::attribute("for_each", self.expression(&collection, None), Reading::Template)];
 
@@ -113,6 +111,20 @@ impl Lowering<'_> {
         match value {
             Node::Body(body) => self.items(body, None),
             _ => self.items(&Body::spread(pending.key.member.members(), value.clone(), self.position.site), None),
+        }
+    }
+}
+
+/// The collection of `each` if `guard` holds, and otherwise an empty one.
+fn guarded(each: &Loop, guard: Node) -> Node {
+    let or = |nothing| Node::conditional(guard.clone(), each.collection.clone(), nothing);
+    match (each.key_variable.is_set(), each.collection.layers().outer()) {
+        (false, _) | (_, Some(Collection::List | Collection::Set)) => or(Node::list([])),
+        (_, Some(Collection::Map)) => or(Node::object([])),
+        // It may be a list or a map, and no empty value has a type in common with both.
+        (_, None) => {
+            let which = Node::conditional(guard.clone(), Node::integer(0), Node::integer(1));
+            Node::list([or(Node::Null), Node::list([])]).key(which)
         }
     }
 }

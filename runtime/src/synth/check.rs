@@ -73,15 +73,3 @@ pub fn limits(tops: &[Top]) -> Vec<Problem> {
     };
     tops.iter().flat_map(excesses).collect()
 }
-
-/// What the user's own validations find.
-pub fn validations(stack: &Stack) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    for validation in &stack.validations {
-        for element in (0..stack.declarations.len()).map(|index| stack.view(index)) {
-            let message = validation(stack, &element).err();
-            problems.extend(message.map(|message| Problem::new(element.address(), message, element.location())));
-        }
-    }
-    problems
-}

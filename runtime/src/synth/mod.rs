@@ -35,9 +35,8 @@ pub fn run<T: Send>(
     print: impl FnOnce(Vec<Top<'_>>, &mut Lowering<'_>) -> T + Send,
 ) -> Result<T> {
     let providers = Providers::of(stack);
-    let mut problems = stack.problems.clone();
+    let mut problems = if stack.validations.is_empty() { stack.problems.clone() } else { stack.validated().problems };
     problems.extend(check::names(stack, &providers));
-    problems.extend(check::validations(stack));
     let (tops, unapplied) = outline::of(stack, &providers);
     problems.extend(unapplied);
 

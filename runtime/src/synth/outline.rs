@@ -10,9 +10,9 @@ use crate::expr::member::Members;
 use crate::expr::node::Node;
 use crate::expr::path::Step;
 use crate::stack::declaration::{Declaration, Placement, Repetition};
-use crate::stack::edit::Override;
 use crate::stack::grammar;
 use crate::stack::refactor::Statement;
+use crate::stack::rewrite::Override;
 use crate::{Kind, Problem, Stack};
 
 /// The language's top-level blocks: keyword, place in the file, number of labels, and own members.
@@ -42,6 +42,7 @@ fn section(keyword: &str) -> (u8, usize, Members) {
 }
 
 /// A top-level block that is still to be lowered.
+#[derive(Clone)]
 pub struct Top<'a> {
     pub keyword: Cow<'static, str>,
     pub labels: Vec<String>,

@@ -28,6 +28,7 @@ impl Providers {
                 is_called || !info.source.starts_with(BUILT_IN);
         };
         stack.declarations.iter().filter_map(|declaration| declaration.provider).for_each(|info| add(info, false));
+        stack.constraints.iter().for_each(|(info, _)| add(info, false));
         for node in Node::descendants(stack.values().filter(|value| value.check_limits().is_ok())) {
             if let Some(Form::Call(Function { provider: Some(info), .. })) = node.form() {
                 add(info, true);
@@ -56,7 +57,7 @@ impl Providers {
     pub fn requirements(&self, stack: &Stack) -> Node {
         let mut body = Body::new(&[], stack.settings.site);
         for Used { info, local_name, .. } in self.0.values().filter(|used| used.needs_declaring) {
-            let chosen = stack.constraints.iter().find(|(source, _)| *source == info.source);
+            let chosen = stack.constraints.iter().rfind(|(provider, _)| provider.source == info.source);
             let version = chosen.map(|(_, constraint)| &**constraint).or(info.version).map_or(Node::Unset, Node::text);
             let fields = [(Node::text("source"), Node::text(info.source)), (Node::text("version"), version)];
             body.push(Key::named(local_name, grammar::REQUIREMENT), Node::object(fields), body.site);

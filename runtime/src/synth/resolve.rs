@@ -42,6 +42,13 @@ impl Lowering<'_> {
             (Form::Word(_) | Form::Raw(_), _) => node.clone(),
             (Form::Invalid(message), _) => self.refused(message),
             (Form::Element(id), _) => self.element(id),
+            #[cfg(feature = "assets")]
+            (Form::Folder(owner), _) if !std::sync::Arc::ptr_eq(owner, &self.stack.id) => self.refused(format_args!(
+                "this asset belongs to the stack {:?}; call `asset` on this one too",
+                owner.name
+            )),
+            #[cfg(feature = "assets")]
+            (Form::Folder(_), _) => crate::IntoValue::node(&crate::path::module()),
             (Form::Variable, _) => {
                 self.variables.get(&node.identity()).cloned().unwrap_or_else(|| {
                     self.refused("this token stands for a loop's item, and is used outside that loop")

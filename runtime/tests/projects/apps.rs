@@ -97,3 +97,14 @@ fn a_deep_expression_is_linked() {
     consumer.output("sum", (0..10_000).fold(producer.variable::<Number>("start", |v| v), |sum, _| sum + 1));
     assert_eq!(App::new([producer, consumer]).to_hcl("consumer").unwrap().matches(" + 1").count(), 10_000);
 }
+
+#[test]
+fn validations_see_only_what_the_program_declared() {
+    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
+    consumer.output("copy", producer.local("name", "x"));
+    for stack in [&mut producer, &mut consumer] {
+        stack.add_validation(|_, _| Err("seen".into()));
+    }
+    let error = App::new([producer, consumer]).synth(tempfile::tempdir().unwrap()).unwrap_err();
+    assert_eq!(Vec::from_iter(error.problems().iter().map(|it| it.address())), ["local.name", "output.copy"]);
+}

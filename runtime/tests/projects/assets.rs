@@ -54,3 +54,12 @@ fn a_missing_asset_and_one_around_the_output_are_refused() {
     let error = stack.to_json().unwrap_err();
     assert_eq!((error.problems()[0].address(), error.problems()[0].location().line()), ("no/such/file", line));
 }
+
+#[test]
+fn an_asset_is_refused_in_a_stack_that_has_no_copy_of_it() {
+    let (mut owner, mut other) = (Stack::new("owner"), Stack::new("other"));
+    other.output("path", owner.asset("Cargo.toml").path());
+    for error in [other.to_json().unwrap_err(), App::new([owner, other]).to_json("other").unwrap_err()] {
+        assert!(error.problems()[0].message().starts_with(r#"this asset belongs to the stack "owner""#), "{error}");
+    }
+}

@@ -1,7 +1,8 @@
 use terrabind::Module;
 use terrabind::prelude::*;
+use terrabind_null::NullProvider;
 
-use crate::read_json;
+use crate::{json, read_json};
 
 #[test]
 fn a_local_source_is_named_from_the_output_folder() {
@@ -23,4 +24,21 @@ fn an_input_cannot_pass_for_a_meta_argument() {
     let mut stack = Stack::new("shop");
     Module::new(&mut stack, "a", |m| m.source("./a").input("count", 2));
     assert_eq!(stack.to_json().unwrap_err().problems()[0].address(), "module.a.count");
+}
+
+#[test]
+fn a_validation_sees_the_source_as_it_was_given() {
+    let mut stack = Stack::new("shop");
+    Module::new(&mut stack, "local", |m| m.source("./tests"));
+    stack.add_validation(|_, module| Err(module.input("source").unwrap().literal().unwrap().to_string()));
+    assert_eq!(stack.synth(tempfile::tempdir().unwrap()).unwrap_err().problems()[0].message(), r#""./tests""#);
+}
+
+#[test]
+fn a_provider_that_only_a_module_uses_can_be_given_a_version() {
+    let mut stack = Stack::new("shop");
+    stack.provider_version::<NullProvider>("~> 2.0");
+    stack.provider_version::<NullProvider>("~> 3.0");
+    let expected = serde_json::json!({ "null": { "source": NullProvider::SOURCE, "version": "~> 3.0" } });
+    assert_eq!(json(stack.to_json())["terraform"]["required_providers"], expected);
 }

@@ -130,3 +130,22 @@ fn impossible_edits_are_problems() {
         ],
     );
 }
+
+#[test]
+fn a_call_about_an_element_takes_no_part_of_one() {
+    let mut stack = Stack::new("edits");
+    let (web, many) = (ingress(&mut stack, "web"), TerraformData::count(&mut stack, "many", 2, |d, _| d));
+    stack.rename(&web.spec(), "shop");
+    stack.reset_name(&web.id());
+    stack.override_element(&web.metadata(), "name", "shop");
+    stack.override_element(&many.get(0), "input", "first");
+    assert_problems(
+        &stack,
+        &[
+            ("kubernetes_ingress_v1.web.spec", "a whole element", "rename("),
+            ("kubernetes_ingress_v1.web.id", "a whole element", "reset_name("),
+            ("kubernetes_ingress_v1.web.metadata", "a whole element", "override_element(&web"),
+            ("terraform_data.many[0]", "a whole element", "override_element(&many"),
+        ],
+    );
+}

@@ -27,9 +27,9 @@ fn a_view_describes_its_element() {
 
     let view = stack.element(&many).unwrap();
     assert!(view.downcast::<TerraformData>().is_none() && view.downcast::<List<TerraformData>>().is_some());
-    assert_eq!(view.configured("count").unwrap().literal(), Some(json!(2)));
-    assert_eq!(view.configured("lifecycle.prevent_destroy").unwrap().literal(), Some(json!(true)));
-    assert!(view.configured("depends_on").is_none());
+    assert_eq!(view.input("count").unwrap().literal(), Some(json!(2)));
+    assert_eq!(view.input("lifecycle.prevent_destroy").unwrap().literal(), Some(json!(true)));
+    assert!(view.input("depends_on").is_none());
     assert!(Stack::new("other").element(&many).is_none());
 }
 
@@ -81,7 +81,7 @@ fn meta_arguments_are_places() {
 #[test]
 fn a_validation_sees_the_finished_stack() {
     let mut stack = Stack::new("view");
-    stack.validate(|stack, element| match element.downcast::<IngressV1>() {
+    stack.add_validation(|stack, element| match element.downcast::<IngressV1>() {
         Some(ingress) if stack.input(&ingress.metadata().namespace()).is_none() => Err("needs a namespace".into()),
         _ => Ok(()),
     });
@@ -89,4 +89,31 @@ fn a_validation_sees_the_finished_stack() {
     ingress(&mut stack, "bare");
     stack.set(&mended.metadata().namespace(), "shop");
     assert_problems(&stack, &[("kubernetes_ingress_v1.bare", "needs a namespace", r#""bare""#)]);
+}
+
+#[test]
+fn the_arguments_of_variables_and_locals_are_their_blocks_own() {
+    let mut stack = Stack::new("view");
+    let tags = stack.variable::<BTreeMap<String, String>>("tags", |v| v.default([("description", "kept")]));
+    let description = stack.element(&tags).unwrap().argument::<String>("description").unwrap();
+    assert!(stack.input(&description).is_none());
+    stack.set(&description, "Tags");
+    let expected = json!({ "type": "map(string)", "default": { "description": "kept" }, "description": "Tags" });
+    assert_eq!(json_at(&stack, "/variable/tags"), expected);
+
+    let size = stack.local("size", 1);
+    stack.set(&stack.element(&size).unwrap().argument::<Dynamic>("value").unwrap(), 2);
+    assert_eq!(json_at(&stack, "/locals/size"), 2);
+}
+
+#[test]
+fn a_validation_can_synthesize_the_stack() {
+    let mut stack = Stack::new("view");
+    stack.add_validation(|stack, element| match stack.element_to_hcl(&element.token()).unwrap() {
+        text if text.contains("latest") => Err(stack.render(element.token()).unwrap() + " is not pinned"),
+        _ => Ok(()),
+    });
+    TerraformData::new(&mut stack, "first", |d| d.input("web:latest"));
+    TerraformData::new(&mut stack, "second", |d| d.input("web:1"));
+    assert_problems(&stack, &[("terraform_data.first", "terraform_data.first is not pinned", "first")]);
 }

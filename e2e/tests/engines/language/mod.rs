@@ -5,6 +5,7 @@ mod engine_features;
 mod expressions;
 mod functions;
 mod meta_arguments;
+mod random_conditions;
 mod random_expressions;
 mod refactoring;
 mod sensitivity;

@@ -1,0 +1,187 @@
+//! What a setter's call does to the value before it, also when the engine decides whether it is made.
+
+use std::sync::Arc;
+
+use super::body::{Body, Entry};
+use super::call::Function;
+use super::layers::{Collection, Layers};
+use super::node::{Form, Node};
+use super::operators;
+use super::repeat::Loop;
+
+/// One call of a setter.
+#[derive(Clone)]
+pub struct Call {
+    /// Unset, or what must be true for it to be made.
+    condition: Node,
+    value: Node,
+    appends: bool,
+}
+
+/// What an entry does to an earlier value when two bodies merge.
+#[derive(Clone)]
+pub enum Effect {
+    Replaces,
+    Appends,
+    /// The engine decides which of these calls count, so each is made again.
+    Repeats(Arc<Vec<Call>>),
+}
+
+impl Call {
+    pub fn set(value: Node) -> Self {
+        Self { condition: Node::Unset, value, appends: false }
+    }
+
+    pub fn append(value: Node) -> Self {
+        Self { appends: true, ..Self::set(value) }
+    }
+
+    fn only_if(self, outer: &Node) -> Self {
+        Self { condition: both(outer.clone(), self.condition), ..self }
+    }
+}
+
+/// Two conditions, of which either may be unset. Older engines evaluate both sides of `&&`, but `outer` may guard `inner`.
+fn both(outer: Node, inner: Node) -> Node {
+    match (outer, inner) {
+        (Node::Unset, only) | (only, Node::Unset) => only,
+        (outer, inner) => Node::conditional(outer, inner, Node::Bool(false)),
+    }
+}
+
+impl Entry {
+    pub(super) fn take(&mut self, call: Call) {
+        match &mut self.effect {
+            _ if !call.appends && !call.condition.is_set() => self.effect = Effect::Replaces,
+            Effect::Repeats(calls) => Arc::make_mut(calls).push(call.clone()),
+            _ if call.condition.is_set() => {
+                self.effect = Effect::Repeats(Arc::new([self.calls(), vec![call.clone()]].concat()));
+            }
+            Effect::Appends | Effect::Replaces => {}
+        }
+        let Call { condition, value, appends } = call;
+        let or = |otherwise: Node| match condition {
+            Node::Unset => value,
+            _ if !value.is_set() && !otherwise.is_set() => Node::Unset,
+            _ => Node::conditional(condition, value, otherwise),
+        };
+        let (member, earlier) = (self.key.member, std::mem::take(&mut self.value));
+        if !appends {
+            self.value = or(earlier);
+            return;
+        }
+        self.value = match or(Node::Unset) {
+            // Each of these becomes a block of its own, and the engine sees to it that at most one exists.
+            more if member.is_one_block() && earlier.is_set() && more.form().is_some() => Node::list([earlier, more]),
+            more if member.layers.outer() == Some(Collection::Map) => joined(earlier, more, "merge"),
+            more => joined(earlier, more, "concat"),
+        };
+    }
+
+    fn calls(&self) -> Vec<Call> {
+        match &self.effect {
+            Effect::Replaces => vec![Call::set(self.value.clone())],
+            Effect::Appends if self.value.is_set() => vec![Call::append(self.value.clone())],
+            Effect::Appends => Vec::new(),
+            Effect::Repeats(calls) => calls.to_vec(),
+        }
+    }
+}
+
+impl Body {
+    /// Applies the setter calls that made `later`.
+    pub fn merge(&mut self, later: Body) {
+        for entry in later.entries() {
+            entry.calls().into_iter().for_each(|call| self.call(entry.key.clone(), call, entry.site));
+        }
+    }
+
+    /// Applies the setter calls that made `later`, for when the engine finds `condition` true.
+    pub fn merge_when(&mut self, condition: &Node, later: Body) {
+        self.merge_guarded(&later, |_, call| vec![call.only_if(condition)]);
+    }
+
+    /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
+    pub fn merge_each(&mut self, each: &Loop, later: Body) {
+        self.merge_guarded(&later, |entry, Call { condition, value, appends }| {
+            let each = Loop { condition: both(each.condition.clone(), condition), ..each.clone() };
+            let has_item = operators::has_items(match each.condition {
+                Node::Unset => each.collection.clone(),
+                _ => Loop { value: each.value_variable.clone(), ..each.clone() }.into_node(),
+            });
+            let all = Loop { value: value.clone(), ..each }.into_node();
+            let removal = Call::set(Node::Unset).only_if(&has_item);
+            match value {
+                Node::Unset => vec![removal],
+                _ if entry.key.member.is_one_block() && !appends => vec![removal, Call::append(all)],
+                _ => vec![Call { condition: has_item, value: Node::call_as("one", [all], value.layers()), appends }],
+            }
+        });
+    }
+
+    /// Has synthesis report `message` at each member that `later` sets.
+    pub fn refuse(&mut self, later: Body, message: &str) {
+        later.entries().iter().for_each(|entry| self.set(entry.key.clone(), Node::invalid(message), entry.site));
+    }
+
+    fn merge_guarded(&mut self, later: &Body, guarded: impl Fn(&Entry, Call) -> Vec<Call>) {
+        for entry @ Entry { key, site, .. } in later.entries() {
+            if key.member.is_meta() {
+                let message = "a meta-argument cannot depend on a token; set it outside `when`";
+                self.set(key.clone(), Node::invalid(message), site);
+                continue;
+            }
+            let calls = entry.calls().into_iter().flat_map(|call| guarded(entry, call));
+            calls.for_each(|call| self.call(key.clone(), call, site));
+        }
+    }
+}
+
+/// Two collections as one. Items that are written out stay side by side, so appending is cheap.
+fn joined(earlier: Node, more: Node, joiner: &'static str) -> Node {
+    let is_literal_pair = |a: &Node, b: &Node| {
+        matches!((a.form(), b.form()), (Some(Form::List), Some(Form::List)) | (Some(Form::Object), Some(Form::Object)))
+    };
+    let extends = is_literal_pair(&earlier, &more);
+    match (earlier, more) {
+        (Node::Unset | Node::Null, more) => more,
+        (Node::Body(mut earlier), Node::Body(more)) => {
+            Arc::make_mut(&mut earlier).merge(Arc::unwrap_or_clone(more));
+            Node::Body(earlier)
+        }
+        (Node::Tree(mut earlier), more) if extends => {
+            let tree = Arc::make_mut(&mut earlier);
+            more.parts().iter().for_each(|part| tree.push(part.clone()));
+            Node::Tree(earlier)
+        }
+        (Node::Tree(mut earlier), more) if Function::is_plain(&earlier.form, joiner) => {
+            let tree = Arc::make_mut(&mut earlier);
+            match tree.pop() {
+                last if is_literal_pair(&last, &more) => tree.push(joined(last, more, joiner)),
+                last => [last, segment(more, joiner)].into_iter().filter(Node::is_set).for_each(|part| tree.push(part)),
+            }
+            Node::Tree(earlier)
+        }
+        (earlier, more) => {
+            let collection = if joiner == "merge" { Collection::Map } else { Collection::List };
+            Node::call_as(joiner, [segment(earlier, joiner), segment(more, joiner)], Layers::NONE.inside(collection))
+        }
+    }
+}
+
+/// A collection as an argument of `joiner`. `merge` skips null, but `concat` takes only lists.
+fn segment(collection: Node, joiner: &str) -> Node {
+    match (collection.form(), collection.parts()) {
+        _ if joiner == "merge" => collection,
+        // The engine gives both branches one type, which objects that set different members may not have.
+        (Some(Form::Conditional), [condition, then, Node::Unset]) if then.items().is_some_and(|all| all.len() > 1) => {
+            let alone = |item: &Node| Node::conditional(condition.clone(), Node::list([item.clone()]), Node::list([]));
+            Node::call("concat", then.parts().iter().map(alone).collect::<Vec<_>>())
+        }
+        (Some(Form::Conditional), [condition, then, otherwise]) => {
+            Node::conditional(condition.clone(), segment(then.clone(), joiner), segment(otherwise.clone(), joiner))
+        }
+        _ if collection.is_absent() => Node::list([]),
+        _ => collection.ordered(),
+    }
+}

@@ -50,18 +50,21 @@ pub use expr::reference::Reference;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
 pub use expr::value::IntoValue;
-pub use output::copy::copy_files;
+/// The crate of the values that [`State`] and [`Reference::literal`] give for numbers and objects.
+pub use serde_json;
+pub use stack::action::{ActionTrigger, Event};
 #[cfg(feature = "assets")]
 pub use stack::asset::Asset;
 pub use stack::check::Check;
 pub use stack::declaration::Kind;
+pub use stack::dependency::Dependency;
 pub use stack::element::{Each, Element, Provider};
-pub use stack::meta::{ActionTrigger, Event, MetaArguments, ProviderArguments};
+pub use stack::meta::{MetaArguments, ProviderArguments};
 pub use stack::module::{Module, ModuleConfig};
 pub use stack::refactor::{Import, Removal, Removed};
 pub use stack::values::{Output, Variable};
 pub use stack::view::ElementView;
-pub use stack::{Stack, backend, encryption, provisioner};
+pub use stack::{Stack, backend, encryption, kinds as kind, provisioner};
 pub use state::State;
 
 /// What nearly every program needs.
@@ -80,8 +83,8 @@ pub mod __macros {
 
     pub use crate::Null;
     pub use crate::expr::macros::{array, collector, key, leaf, object};
+    pub use crate::expr::object::{Field, default_of};
     pub use crate::expr::template::{Argument, join, text};
-    pub use crate::expr::types::{Field, default_of};
 
     pub mod traits {
         pub use crate::expr::template::{AllowFormat as _, AsDisplay as _, AsValue as _, RefuseFormat as _};

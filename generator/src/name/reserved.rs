@@ -2,7 +2,7 @@
 
 use crate::model::Kind;
 
-const METHODS: &[&str] = &["new", "clone", "into", "try_into", "into_value", "when", "when_some"];
+const METHODS: &[&str] = &["new", "clone", "into", "try_into", "into_value", "when", "when_one", "when_some"];
 
 const META_ARGUMENTS: &[&str] =
     &["count", "for_each", "provider", "depends_on", "provisioner", "connection", "lifecycle"];

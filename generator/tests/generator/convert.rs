@@ -212,7 +212,7 @@ fn named_files_come_along_and_the_rest_is_listed() {
     ]);
     outcome.succeeds().says("no string names them: notes.txt").says("in/terraform.tfstate: state is never copied");
     assert_eq!(Vec::from_iter(sandbox.tree("out/files").into_keys()), ["prod.auto.tfvars", "scripts/boot.sh"]);
-    assert_has(&sandbox.read("out/src/main.rs"), r#"terrabind::copy_files("files", "terraform.out")?;"#);
+    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.copy_files("files");"#);
 }
 
 #[test]

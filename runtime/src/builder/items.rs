@@ -54,11 +54,8 @@ impl<R: Reference> Items for &List<R> {
 impl<R: Reference> Items for &Map<R> {
     type Item = (Token<String>, R);
 
-    fn repeat(self, mut build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
-        let each = Loop::over_entries(self.node());
-        let item = (Token::from_node(each.key_variable.clone()), R::from_node(each.value_variable.clone()));
-        let (key, value) = build(item);
-        Repeated::InEngine(Loop { key, value, ..each })
+    fn repeat(self, build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
+        self.entries().repeat(build)
     }
 }
 
@@ -84,6 +81,14 @@ impl<K: Reference, R: Reference> Items for Entries<K, R> {
     fn repeat(self, mut build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
         let (key, value) = self.apply(|key, value| build((key, value)));
         Repeated::InEngine(Loop { key, value, ..self.0 })
+    }
+}
+
+impl<K: Reference, R: Reference> Items for &Entries<K, R> {
+    type Item = (K, R);
+
+    fn repeat(self, build: impl FnMut(Self::Item) -> (Node, Node)) -> Repeated {
+        self.clone().repeat(build)
     }
 }
 

@@ -78,6 +78,17 @@ pub trait Builder: Sized {
     /// Applies `apply` if `condition` is true.
     ///
     /// With a token the engine decides: attributes become conditionals, and blocks become `dynamic`.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let is_large = stack.variable::<bool>("is_large", |v| v);
+    /// TerraformData::new(&mut stack, "size", |d| d.input(1).when(&is_large, |d| d.input(8)));
+    /// assert!(stack.to_hcl()?.contains("input = var.is_large ? 8 : 1"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[must_use]
     #[track_caller]
     fn when(self, condition: impl Arg<Token<bool>>, apply: impl FnOnce(Self) -> Self) -> Self {
@@ -174,6 +185,16 @@ impl<S: Builder, B: Builder<Complete = S> + Finished, F: FnOnce(Blank<S>) -> B> 
 /// A whole object in place of a builder's closure: `.metadata(whole(other.metadata()))`.
 ///
 /// The engine takes no expression for a block, so there each argument is read from the value by name.
+///
+/// ```
+/// use terrabind::prelude::*;
+/// use terrabind_kubernetes::resource::NamespaceV1;
+///
+/// let mut stack = Stack::new("example");
+/// let shop = NamespaceV1::new(&mut stack, "shop", |n| n.metadata(whole(value!({ "name": "shop" }))));
+/// assert!(stack.element_to_hcl(&shop)?.contains("metadata {\n    name = \"shop\""));
+/// # terrabind::Result::Ok(())
+/// ```
 pub fn whole<B: Builder>(value: impl Arg<B::Reference>) -> impl FnOnce(B) -> B::Complete {
     let whole = value.node();
     |blank| Builder::from_draft(Draft { whole, ..B::into_draft(blank).with_state() })

@@ -4,34 +4,12 @@ use std::borrow::Cow;
 
 use super::layers::{Collection, Layers};
 use super::node::{Form, Node, common_layers};
+use super::provider::{Origin, ProviderInfo};
 use super::reference::Reference;
 use super::repeat::Loop;
 use super::types::Type;
 use super::value::IntoValue;
 use crate::Engine;
-
-/// Where a provider comes from.
-#[derive(PartialEq, Eq)]
-pub struct ProviderInfo {
-    pub source: &'static str,
-    pub version: Option<&'static str>,
-}
-
-impl ProviderInfo {
-    /// The last part of its source.
-    pub fn short_name(&self) -> &'static str {
-        self.source.rsplit('/').next().unwrap_or(self.source)
-    }
-}
-
-/// A provider, or `()` for what belongs to none.
-pub trait Origin {
-    const INFO: Option<&'static ProviderInfo>;
-}
-
-impl Origin for () {
-    const INFO: Option<&'static ProviderInfo> = None;
-}
 
 #[derive(Clone)]
 pub struct Function {
@@ -74,6 +52,10 @@ impl Call {
     /// Calls a function of the language.
     pub fn builtin(name: &'static str) -> Self {
         Self { function: Function::builtin(name), arguments: Vec::new() }
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        Self { function: Function { name: name.to_owned().into(), ..Function::builtin("") }, arguments: Vec::new() }
     }
 
     /// Calls a function of the provider `P`.
@@ -135,19 +117,6 @@ impl Call {
     }
 
     /// Finishes the call.
-    ///
-    /// A list that a function passes on is still known to be one. It needs no `tolist`, which refuses mixed items.
-    ///
-    /// ```
-    /// use terrabind::functions::{lookup, try_};
-    /// use terrabind::prelude::*;
-    ///
-    /// let mut stack = Stack::new("example");
-    /// let all = stack.variable::<std::collections::BTreeMap<String, Vec<Dynamic>>>("all", |v| v);
-    /// assert_eq!(stack.render(try_(list![all.get("a"), list![]]).get(0))?, r#"try(var.all["a"], [])[0]"#);
-    /// assert_eq!(stack.render(lookup(&all, "a", list![]).get(0))?, r#"lookup(var.all, "a", [])[0]"#);
-    /// # terrabind::Result::Ok(())
-    /// ```
     pub fn returns<R: Reference>(self) -> R {
         let layers = self.passed_on();
         R::from_node(Node::tree(Form::Call(self.function), self.arguments, layers))
@@ -169,6 +138,7 @@ impl Call {
     }
 
     /// The layers of what the function takes from its arguments: of its result, or of the items if that is a new list.
+    /// What is thus known to be a list needs no `tolist`, which refuses mixed items.
     fn passed_on(&self) -> Layers {
         match (&*self.function.name, &self.arguments[..]) {
             _ if self.function.provider.is_some() || self.function.expands => Layers::NONE,

@@ -1,10 +1,11 @@
-//! Loops that read both the key and the value of something that is not a `Map`.
+//! Loops that read both the key and the value.
 
 use std::marker::PhantomData;
 
 use super::arg::Arg;
 use super::list::{List, keyed};
 use super::map::Map;
+use super::node::Node;
 use super::operators;
 use super::reference::Reference;
 use super::repeat::Loop;
@@ -14,6 +15,7 @@ use super::value::IntoValue;
 /// The keys and values of a collection, for a `for` expression or an `_each` setter.
 ///
 /// It comes from [`List::enumerate`] or [`Token::entries`].
+#[derive(Clone)]
 #[must_use]
 pub struct Entries<K, R>(pub(crate) Loop, PhantomData<fn() -> (K, R)>);
 
@@ -30,7 +32,7 @@ impl<R: Reference> List<R> {
     /// # terrabind::Result::Ok(())
     /// ```
     pub fn enumerate(&self) -> Entries<Token<Number>, R> {
-        Entries(Loop::over_entries(self.node().ordered()), PhantomData)
+        Entries::over(self.node().ordered())
     }
 }
 
@@ -47,16 +49,16 @@ impl Token<Dynamic> {
     /// # terrabind::Result::Ok(())
     /// ```
     pub fn entries(&self) -> Entries<Self, Self> {
-        Entries(Loop::over_entries(self.node()), PhantomData)
+        Entries::over(self.node())
     }
 }
 
 impl<K: Reference, R: Reference> Entries<K, R> {
     /// The entries for which `keep` is true.
-    pub fn filter<C: Arg<Token<bool>>>(mut self, keep: impl FnOnce(K, R) -> C) -> Self {
-        let more = self.apply(keep).node();
-        self.0.condition = if self.0.condition.is_set() { operators::and(self.0.condition, more) } else { more };
-        self
+    pub fn filter<C: Arg<Token<bool>>>(&self, keep: impl FnOnce(K, R) -> C) -> Self {
+        let (earlier, more) = (self.0.condition.clone(), self.apply(keep).node());
+        let condition = if earlier.is_set() { operators::and(earlier, more) } else { more };
+        Self(Loop { condition, ..self.0.clone() }, PhantomData)
     }
 
     /// The list of what `transform` makes of each entry.
@@ -75,6 +77,10 @@ impl<K: Reference, R: Reference> Entries<K, R> {
         entry: impl FnOnce(K, R) -> (Key, V),
     ) -> Map<List<V::Type>> {
         Map::from_node(Loop { grouped: true, ..keyed(self.0.clone(), self.apply(entry)) }.into_node())
+    }
+
+    pub(crate) fn over(collection: Node) -> Self {
+        Self(Loop::over_entries(collection), PhantomData)
     }
 
     pub(crate) fn apply<T>(&self, to: impl FnOnce(K, R) -> T) -> T {

@@ -33,8 +33,8 @@ pub fn raw_hcl<T: Type>(source: &str) -> T::Reference {
 /// assert_eq!(stack.render(short)?, "shorten(var.name, 8)");
 /// # terrabind::Result::Ok(())
 /// ```
-pub fn raw_call<T: Type>(function: &'static str, arguments: impl IntoValue) -> T::Reference {
-    let call: Token<Dynamic> = Call::builtin(function).spread(arguments).returns();
+pub fn raw_call<T: Type>(function: &str, arguments: impl IntoValue) -> T::Reference {
+    let call: Token<Dynamic> = Call::named(function).spread(arguments).returns();
     T::Reference::from_node(call.node().with_layers(T::layers()))
 }
 

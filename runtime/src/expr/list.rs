@@ -79,14 +79,8 @@ impl<R: Reference> List<R> {
         self.each(|each, item| Loop { value: transform(item).node().or_null(), ..each })
     }
 
-    /// Like [`map`](Self::map), with each item's position.
-    pub fn map_indexed<V: IntoValue>(&self, transform: impl FnOnce(Token<Number>, R) -> V) -> List<V::Type> {
-        let each = Loop::over_entries(self.node().ordered());
-        let value = transform(Token::from_node(each.key_variable.clone()), R::from_node(each.value_variable.clone()));
-        List::from_node(Loop { value: value.node().or_null(), ..each }.into_node())
-    }
-
     /// The items for which `keep` is true.
+    #[must_use]
     pub fn filter<C: Arg<Token<bool>>>(&self, keep: impl FnOnce(R) -> C) -> Self {
         self.each(|each, item| Loop { condition: keep(item).node(), ..each })
     }

@@ -4,17 +4,28 @@ use std::collections::{BTreeMap, HashSet};
 use std::marker::PhantomData;
 
 use super::arg::{Arg, Optional};
+use super::entries::Entries;
 use super::layers::Collection;
-use super::list::{List, keyed};
+use super::list::List;
 use super::node::Node;
 use super::reference::Reference;
-use super::repeat::Loop;
 use super::token::{Number, Token};
 use super::value::{self, IntoValue};
 
 /// A map from strings to tokens or references, whose keys may be known only once the engine runs.
 ///
 /// The closures of its methods run once, on stand-ins for the key and the value, and become a `for` expression.
+///
+/// ```
+/// use std::collections::BTreeMap;
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let ports = stack.variable::<BTreeMap<String, Number>>("ports", |v| v);
+/// let secure = ports.filter(|_, port| port.eq(443)).to_list(|name, _| name);
+/// assert_eq!(stack.render(secure)?, "[for key, value in var.ports : key if value == 443]");
+/// # terrabind::Result::Ok(())
+/// ```
 pub struct Map<R>(Node, PhantomData<fn() -> R>);
 
 crate::__v1_reference!(Map<R> where Reference);
@@ -66,6 +77,7 @@ impl<R: Reference> Map<R> {
     }
 
     /// These entries and those of `later`, which win. Two maps that are written out give one that is.
+    #[must_use]
     pub fn merge(&self, later: impl Arg<Self, Optional>) -> Self {
         let (earlier, later) = (self.node(), later.node());
         Self::from_node(match (earlier.entries(), later.entries()) {
@@ -85,13 +97,14 @@ impl<R: Reference> Map<R> {
     }
 
     /// The entries for which `keep` is true.
+    #[must_use]
     pub fn filter<C: Arg<Token<bool>>>(&self, keep: impl FnOnce(Token<String>, R) -> C) -> Self {
-        self.each(|each, key, value| Loop { key: key.node(), condition: keep(key, value).node(), ..each })
+        self.entries().filter(keep).to_map(|key, value| (key, value))
     }
 
     /// The list of what `transform` makes of each entry, in the order of the keys.
     pub fn to_list<V: IntoValue>(&self, transform: impl FnOnce(Token<String>, R) -> V) -> List<V::Type> {
-        self.each(|each, key, value| Loop { value: transform(key, value).node().or_null(), ..each })
+        self.entries().to_list(transform)
     }
 
     /// The map of the key and value that `entry` makes of each entry.
@@ -99,7 +112,7 @@ impl<R: Reference> Map<R> {
         &self,
         entry: impl FnOnce(Token<String>, R) -> (K, V),
     ) -> Map<V::Type> {
-        self.each(|each, key, value| keyed(each, entry(key, value)))
+        self.entries().to_map(entry)
     }
 
     /// Like [`to_map`](Self::to_map), but keys may repeat: each gets the list of its values.
@@ -107,16 +120,14 @@ impl<R: Reference> Map<R> {
         &self,
         entry: impl FnOnce(Token<String>, R) -> (K, V),
     ) -> Map<List<V::Type>> {
-        self.each(|each, key, value| Loop { grouped: true, ..keyed(each, entry(key, value)) })
+        self.entries().group_by(entry)
     }
 
     fn listed<Item: Reference>(&self, function: &'static str) -> List<Item> {
         List::from_node(Node::call_as(function, [self.node()], self.0.layers().inner().inside(Collection::List)))
     }
 
-    fn each<Output: Reference>(&self, complete: impl FnOnce(Loop, Token<String>, R) -> Loop) -> Output {
-        let each = Loop::over_entries(self.node());
-        let (key, value) = (Token::from_node(each.key_variable.clone()), R::from_node(each.value_variable.clone()));
-        Output::from_node(complete(each, key, value).into_node())
+    pub(crate) fn entries(&self) -> Entries<Token<String>, R> {
+        Entries::over(self.node())
     }
 }

@@ -2,22 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::copy::Copies;
 use super::files::{Changes, Failure};
-use super::manifest::{self, Layout, MANIFEST};
+use super::layout::Layout;
+use super::manifest::{self, MANIFEST, Placed};
 use super::paths::{physical, relative};
 use super::{Format, Texts, assets};
 use crate::expr::body::Key;
 use crate::expr::node::Node;
 use crate::stack::grammar;
 use crate::{Error, Kind, Result, Stack};
-
-/// A stack, and its place in the output.
-pub struct Placed<'a> {
-    pub stack: &'a Stack,
-    /// Relative to the root of the output.
-    pub folder: &'a str,
-    pub depends_on: &'a [String],
-}
 
 /// With any problem in any stack, nothing is written.
 #[track_caller]
@@ -61,6 +55,7 @@ fn write_files(
     }
     changes.add(layout.root.join(MANIFEST), Some(manifest::text(stacks)))?;
 
+    Copies::of(&layout.root, stacks)?.apply()?;
     folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
     changes.apply()?;
     folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;

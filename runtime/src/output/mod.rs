@@ -1,17 +1,19 @@
 //! What comes out of a stack: text and files.
 
 mod assets;
-pub mod copy;
+mod copy;
 mod files;
 mod folder;
+mod layout;
 mod manifest;
 pub mod paths;
 
 use std::panic::Location;
 use std::path::Path;
 
-pub use self::folder::{Placed, write};
-pub use self::manifest::Layout;
+pub use self::folder::write;
+pub use self::layout::Layout;
+pub use self::manifest::Placed;
 use crate::expr::node::Node;
 use crate::print::{self, HEADER};
 use crate::synth::outline::Top;
@@ -53,8 +55,8 @@ struct Texts {
 impl Stack {
     /// Writes `main.tf.json` and `terrabind-manifest.json` into `folder`, which is made if need be.
     ///
-    /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed; nothing else
-    /// in the folder is touched, since state may live there. With any problem, nothing is written.
+    /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed, but the
+    /// folder is never cleared, since state may live there. With any problem, nothing is written.
     #[track_caller]
     pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
         self.write(folder.as_ref(), Format::Json)

@@ -33,6 +33,16 @@ impl Asset {
 impl Stack {
     /// Has [`synth`](Self::synth) copy a file or folder beside the output. Links are followed. Needs the feature
     /// `assets`.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let manifest = stack.asset("Cargo.toml");
+    /// let expected = format!(r#""${{path.module}}/terrabind-assets/{}/Cargo.toml""#, manifest.hash());
+    /// assert_eq!(stack.render(manifest.path())?, expected);
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn asset(&mut self, source: impl AsRef<Path>) -> Asset {
         let (source, site) = (source.as_ref(), Location::caller());

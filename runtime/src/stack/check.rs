@@ -10,6 +10,16 @@ use crate::{Arg, Element, Token};
 
 impl Stack {
     /// Declares a check: unless `condition` holds the engine warns with `message`, and goes on.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let replicas = stack.variable::<Number>("replicas", |v| v);
+    /// stack.check("redundancy", replicas.gt(1), "One replica is not enough.");
+    /// assert!(stack.to_hcl()?.contains("= var.replicas > 1"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn check(
         &mut self,

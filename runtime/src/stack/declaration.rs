@@ -7,10 +7,10 @@ use super::grammar;
 use super::rewrite::Override;
 use crate::Engine;
 use crate::expr::body::{Body, Site};
-use crate::expr::call::ProviderInfo;
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::Members;
 use crate::expr::node::Node;
+use crate::expr::provider::ProviderInfo;
 
 /// What sort of block an element is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

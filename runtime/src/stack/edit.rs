@@ -13,6 +13,17 @@ use crate::{Arg, Builder, IntoValue, Optional, Problem, Reference};
 
 impl Stack {
     /// Replaces what is configured at `place`: `stack.set(&web.metadata().name(), "shop")`. `None` does nothing.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let size = TerraformData::new(&mut stack, "size", |d| d.input(1));
+    /// stack.set(&size.input(), 2);
+    /// assert!(stack.to_hcl()?.contains("input = 2"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn set<R: Reference>(&mut self, place: &R, value: impl Arg<R, Optional>) {
         let (place, value) = (place.node(), value.node());
@@ -36,6 +47,17 @@ impl Stack {
 
     /// Calls more setters on an element, a nested object, or every object of a collection:
     /// `stack.update(&web.metadata(), |m| m.name("shop"))`.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let database = TerraformData::new(&mut stack, "database", |d| d);
+    /// stack.update(&database, |d| d.prevent_destroy(true));
+    /// assert!(stack.to_hcl()?.contains("prevent_destroy = true"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn update<R: Reference<Editor: Builder>>(&mut self, place: &R, edit: impl FnOnce(R::Editor) -> R::Editor) {
         self.edit(&place.node(), Change::Merge(Builder::into_draft(edit(empty())).into_body()));
@@ -44,6 +66,17 @@ impl Stack {
     /// What is configured at `place`, or `None` if nothing of this stack is.
     ///
     /// The result fits a setter, its getters lead further into it, and [`literal`](Reference::literal) reads it.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let tier = TerraformData::new(&mut stack, "tier", |d| d.input("web"));
+    /// assert_eq!(stack.input(&tier.input()).and_then(|input| input.literal()), Some("web".into()));
+    /// assert!(stack.input(&tier.triggers_replace()).is_none());
+    /// # terrabind::Result::Ok(())
+    /// ```
     pub fn input<R: Reference>(&self, place: &R) -> Option<R> {
         let node = place.node();
         let declaration = self.declaration(node.origin()?)?;

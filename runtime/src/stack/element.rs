@@ -9,9 +9,9 @@ use super::grammar;
 use super::kinds::KindMarker;
 use crate::builder::{self, Blank, Builder, Finished};
 use crate::expr::body::{Body, Key};
-use crate::expr::call::{Origin, ProviderInfo};
 use crate::expr::layers::Layers;
 use crate::expr::node::Node;
+use crate::expr::provider::{Origin, ProviderInfo};
 use crate::expr::reference::Object;
 use crate::expr::repeat::variable;
 use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
@@ -21,7 +21,7 @@ use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
 /// `X::new` declares one instance. The functions here declare many, and their result has no getters of its own, so a
 /// forgotten index does not compile.
 pub trait Element: Object<Builder: Builder> + 'static {
-    #[doc(hidden)]
+    /// What sort of block it is: a type of the module [`kind`](crate::kind).
     type Kind: KindMarker;
     /// The provider that it belongs to.
     type Provider: Origin;
@@ -32,6 +32,16 @@ pub trait Element: Object<Builder: Builder> + 'static {
     const MODULE_VERSION: Option<&str> = None;
 
     /// Declares `count` instances. The closure gets `count.index`.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let workers = TerraformData::count(&mut stack, "worker", 3, |d, index| d.input(template!("worker-{index}")));
+    /// assert_eq!(stack.render(workers.get(0).id())?, "terraform_data.worker[0].id");
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     fn count<B: Builder<Complete = Self::Builder> + Finished>(
         stack: &mut Stack,
@@ -46,6 +56,16 @@ pub trait Element: Object<Builder: Builder> + 'static {
     }
 
     /// Declares an instance for each entry of a map, or each string of a list or set.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let zones = TerraformData::for_each(&mut stack, "zone", ["a", "b"], |d, each| d.input(each.key()));
+    /// assert_eq!(stack.render(zones.get("a").id())?, r#"terraform_data.zone["a"].id"#);
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     fn for_each<I: IntoValue<Type: Instances>, B: Builder<Complete = Self::Builder> + Finished>(
         stack: &mut Stack,

@@ -1,8 +1,28 @@
 //! The kinds of generated element as types, so that each takes only its own meta-arguments.
+//!
+//! A helper for elements of any type names them in its bounds:
+//!
+//! ```
+//! use terrabind::builtin::resource::TerraformData;
+//! use terrabind::prelude::*;
+//! use terrabind::{Dependency, kind};
+//!
+//! fn protected<B: Builder<Reference: Element<Kind = kind::Resource>>>(resource: B, backup: &impl Dependency) -> B {
+//!     resource.prevent_destroy(true).depends_on(backup)
+//! }
+//!
+//! let mut stack = Stack::new("example");
+//! let backup = TerraformData::new(&mut stack, "backup", |d| d);
+//! TerraformData::new(&mut stack, "database", |d| protected(d, &backup));
+//! assert!(stack.to_hcl()?.contains("prevent_destroy = true"));
+//! # terrabind::Result::Ok(())
+//! ```
 
 use super::declaration::Kind;
 
+/// Any of the kinds here.
 pub trait KindMarker {
+    /// The kind as a value.
     const KIND: Kind;
 }
 
@@ -20,6 +40,7 @@ macro_rules! kinds {
 
 kinds!(Resource Data Ephemeral Action Query Module);
 
+/// The kinds that take a `precondition` and a `postcondition`.
 #[diagnostic::on_unimplemented(message = "only resources, data sources and ephemeral resources take conditions")]
 pub trait HasLifecycle {}
 
@@ -27,6 +48,7 @@ impl HasLifecycle for Resource {}
 impl HasLifecycle for Data {}
 impl HasLifecycle for Ephemeral {}
 
+/// The kinds that take `depends_on`, and that it can name.
 #[diagnostic::on_unimplemented(message = "actions and list resources have no part in `depends_on`")]
 pub trait InGraph {}
 

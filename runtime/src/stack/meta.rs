@@ -2,47 +2,34 @@
 
 use std::panic::Location;
 
+use super::action::ActionTrigger;
+use super::dependency::{Dependency, dependencies};
 use super::element::{Element, Provider};
 use super::grammar;
-use super::kinds::{Action, HasLifecycle, InGraph, Module, Query, Resource};
+use super::kinds::{HasLifecycle, InGraph, Module, Query, Resource};
 use super::provisioner::{Connection, Provisioner};
 use crate::builder::setters::edit;
 use crate::expr::body::{Body, Key};
-use crate::expr::call::{Origin, ProviderInfo};
 use crate::expr::member::Members;
 use crate::expr::node::{Form, Node};
-use crate::{Arg, Builder, IntoValue, List, Map, Number, Optional, Reference, Token};
-
-/// An element, one of its instances, or all of them.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an element",
-    note = "pass the handle itself, not one of its attributes"
-)]
-pub trait Whole: Reference {
-    type Element: Element;
-}
-
-impl<E: Element> Whole for E {
-    type Element = E;
-}
-
-impl<E: Element> Whole for List<E> {
-    type Element = E;
-}
-
-impl<E: Element> Whole for Map<E> {
-    type Element = E;
-}
-
-/// What `depends_on` takes.
-pub trait Dependency: Whole<Element: Element<Kind: InGraph>> {}
-
-impl<W: Whole<Element: Element<Kind: InGraph>>> Dependency for W {}
+use crate::expr::provider::{Origin, ProviderInfo};
+use crate::{Arg, Builder, IntoValue, Number, Optional, Reference, Token};
 
 /// The meta-arguments of every element's root builder.
 ///
 /// Those that speak of the element itself take a closure, which gets a stand-in for its handle. A generated setter
 /// wins over a method here of the same name; `MetaArguments::limit(builder, 5)` still reaches it.
+///
+/// ```
+/// use terrabind::builtin::resource::TerraformData;
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let network = TerraformData::new(&mut stack, "network", |d| d);
+/// TerraformData::new(&mut stack, "server", |d| d.depends_on(&network).ignore_changes(|this| this.input()));
+/// assert!(stack.to_hcl()?.contains("ignore_changes = [input]"));
+/// # terrabind::Result::Ok(())
+/// ```
 pub trait MetaArguments: Builder<Reference: Element> {
     /// Uses this configuration of the provider rather than the default one.
     #[track_caller]
@@ -211,68 +198,6 @@ pub trait ProviderArguments: Builder<Reference: Provider> {
 }
 
 impl<B: Builder<Reference: Provider>> ProviderArguments for B {}
-
-/// A moment in a resource's life at which actions can run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Event {
-    /// Before it is created.
-    BeforeCreate,
-    /// After it is created.
-    AfterCreate,
-    /// Before it is updated.
-    BeforeUpdate,
-    /// After it is updated.
-    AfterUpdate,
-}
-
-/// Actions, and when they run. See [`MetaArguments::action_trigger`].
-#[derive(Clone)]
-#[must_use]
-pub struct ActionTrigger(Body);
-
-impl ActionTrigger {
-    /// Runs `action` at each of `events`.
-    #[track_caller]
-    pub fn new(events: impl IntoIterator<Item = Event>, action: &impl Element<Kind = Action>) -> Self {
-        let keyword = |event| match event {
-            Event::BeforeCreate => "before_create",
-            Event::AfterCreate => "after_create",
-            Event::BeforeUpdate => "before_update",
-            Event::AfterUpdate => "after_update",
-        };
-        let mut body = Body::here(grammar::ACTION_TRIGGER);
-        body.put("events", Node::list(events.into_iter().map(keyword).map(Node::word)));
-        Self(body).then(action)
-    }
-
-    /// Runs `action` after the others.
-    #[track_caller]
-    pub fn then(mut self, action: &impl Element<Kind = Action>) -> Self {
-        self.0.add("actions", Node::list([action.node()]));
-        self
-    }
-
-    /// Runs the actions only if `condition` holds.
-    #[track_caller]
-    pub fn condition(mut self, condition: impl Arg<Token<bool>, Optional>) -> Self {
-        self.0.put("condition", condition.node());
-        self
-    }
-}
-
-/// What `depends_on` lists for `other`. The engine takes no token as an index there, and waits for all instances anyway.
-pub fn dependencies(other: &impl Dependency) -> Node {
-    let other = other.node();
-    if other.place().is_some() {
-        return Node::list([other]);
-    }
-    let elements = Node::descendants([&other]).filter_map(|node| match node.form()? {
-        Form::Element(id) if other.origin().is_none_or(|origin| std::ptr::eq(origin, id)) => Some(node.clone()),
-        _ => None,
-    });
-    Node::list(elements)
-}
 
 /// A list of one condition block.
 #[track_caller]

@@ -3,6 +3,7 @@
 #[macro_use]
 mod named_settings;
 
+pub mod action;
 #[cfg(feature = "assets")]
 pub mod asset;
 pub mod backend;
@@ -10,6 +11,7 @@ pub mod backend;
 mod cdktf;
 pub mod check;
 pub mod declaration;
+pub mod dependency;
 pub mod edit;
 pub mod element;
 pub mod encryption;
@@ -34,9 +36,9 @@ use self::refactor::Statement;
 use self::rewrite::Override;
 use self::view::ElementView;
 use crate::expr::body::Body;
-use crate::expr::call::ProviderInfo;
 use crate::expr::layers::Layers;
 use crate::expr::node::{ElementId, Form, Node, StackId};
+use crate::expr::provider::ProviderInfo;
 use crate::{Engine, Problem, Reference};
 
 /// The folder beside the configuration that holds the copies of assets.
@@ -57,6 +59,18 @@ type Validation = Arc<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send 
 /// One Terraform configuration. It owns every element; handles and tokens only name them.
 ///
 /// Building a stack never fails. [`synth`](Self::synth) and its relatives report every problem at once.
+///
+/// ```
+/// use terrabind::builtin::resource::TerraformData;
+/// use terrabind::prelude::*;
+///
+/// let mut stack = Stack::new("example");
+/// let size = stack.variable::<Number>("size", |v| v.default(2));
+/// let pool = TerraformData::new(&mut stack, "pool", |d| d.input(size * 2));
+/// stack.output("pool", pool.id());
+/// assert!(stack.to_hcl()?.contains("input = var.size * 2"));
+/// # terrabind::Result::Ok(())
+/// ```
 pub struct Stack {
     pub(crate) id: Arc<StackId>,
     pub(crate) declarations: Vec<Declaration>,
@@ -72,6 +86,8 @@ pub struct Stack {
     /// Edits that could not be made.
     pub(crate) problems: Vec<Problem>,
     pub(crate) assets: Vec<AssetCopy>,
+    /// Folders whose files go beside the output.
+    pub(crate) copied_folders: Vec<PathBuf>,
     scopes: Vec<Arc<str>>,
     /// Makes an element's name from its ids.
     naming: fn(&[Arc<str>]) -> String,
@@ -92,6 +108,7 @@ impl Stack {
             engine: None,
             problems: Vec::new(),
             assets: Vec::new(),
+            copied_folders: Vec::new(),
             scopes: Vec::new(),
             naming: |ids| ids.join("_"),
         }
@@ -136,6 +153,7 @@ impl Stack {
             validations: self.validations.clone(),
             problems: self.problems.clone(),
             assets: self.assets.clone(),
+            copied_folders: self.copied_folders.clone(),
             scopes: self.scopes.clone(),
             ..*self
         }

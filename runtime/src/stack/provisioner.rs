@@ -1,5 +1,18 @@
 //! Commands that run when a resource is created or destroyed. See
 //! [`MetaArguments::provisioner`](crate::MetaArguments::provisioner).
+//!
+//! ```
+//! use terrabind::builtin::resource::TerraformData;
+//! use terrabind::prelude::*;
+//! use terrabind::provisioner::LocalExec;
+//!
+//! let mut stack = Stack::new("example");
+//! TerraformData::new(&mut stack, "server", |d| {
+//!     d.provisioner(|this| LocalExec::new(template!("echo {}", this.id())).on_destroy())
+//! });
+//! assert!(stack.to_hcl()?.contains(r#"command = "echo ${self.id}""#));
+//! # terrabind::Result::Ok(())
+//! ```
 
 use std::collections::BTreeMap;
 

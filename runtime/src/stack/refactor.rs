@@ -1,9 +1,10 @@
 //! `import`, `moved` and `removed`: changes to what the state knows.
 
 use super::declaration::Repetition;
+use super::dependency::Whole;
 use super::element::{Each, EachOf, Identified, Instances};
 use super::kinds::Resource;
-use super::meta::{Whole, this};
+use super::meta::this;
 use super::provisioner::{Connection, Provisioner};
 use super::{Stack, grammar};
 use crate::expr::body::Body;
@@ -60,6 +61,7 @@ impl<E: Identified, B: Builder<Complete = E::Identity> + Finished> ImportKey<E, 
 
 /// What becomes of an object whose block is gone. The engines' defaults differ, so there is none here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Removal {
     /// It is dropped from the state and stays as it is.
     Forget,
@@ -71,9 +73,20 @@ impl Stack {
     /// Adopts an existing object, found by its id or, in Terraform, by its identity: `XIdentity::new().name("web")`.
     ///
     /// To import without a resource block, take the handle from [`Element::unconfigured`].
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let marker = TerraformData::new(&mut stack, "marker", |d| d);
+    /// stack.import(&marker, "marker-1");
+    /// assert!(stack.to_hcl()?.contains("to = terraform_data.marker"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn import<E: Element<Kind = Resource>, Form>(&mut self, to: &E, key: impl ImportKey<E, Form>) -> Import<'_, E> {
-        self.add_import(Body::here(grammar::IMPORT), Repetition::Once, to, key)
+        self.add_import(Body::here(grammar::IMPORT), Repetition::Once, to.node(), key)
     }
 
     /// Adopts an existing object at an address that has no handle, such as one inside a module.
@@ -86,10 +99,7 @@ impl Stack {
     /// ```
     #[track_caller]
     pub fn import_at(&mut self, address: impl AsRef<str>, id: impl Arg<Token<String>>) {
-        let mut body = Body::here(grammar::IMPORT);
-        body.put("to", Node::text(address.as_ref()));
-        body.put("id", crate::expr::value::key(&id));
-        self.state("import", body, Repetition::Once);
+        self.add_import::<(), Textual>(Body::here(grammar::IMPORT), Repetition::Once, Node::text(address.as_ref()), id);
     }
 
     /// Adopts an object for each item. The closure gives the instance and its id or identity.
@@ -103,10 +113,21 @@ impl Stack {
         let (each, repetition) = Each::over(&collection);
         let (to, key) = import(each);
         body.put("for_each", collection);
-        self.add_import(body, repetition, &to, key)
+        self.add_import(body, repetition, to.node(), key)
     }
 
     /// Says that what the state has at `from` is now at `to`. Each is a handle, an instance, or an address as text.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// let workers = TerraformData::count(&mut stack, "workers", 2, |d, _| d);
+    /// stack.moved("terraform_data.worker", &workers.get(0));
+    /// assert!(stack.to_hcl()?.contains("to   = terraform_data.workers[0]"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn moved<From, To>(&mut self, from: impl Address<From>, to: impl Address<To>) {
         let mut body = Body::here(grammar::MOVED);
@@ -116,6 +137,16 @@ impl Stack {
     }
 
     /// Says what becomes of the objects at `from`, whose block is gone.
+    ///
+    /// ```
+    /// use terrabind::Removal;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// stack.removed("terraform_data.legacy", Removal::Forget);
+    /// assert!(stack.to_hcl()?.contains("destroy = false"));
+    /// # terrabind::Result::Ok(())
+    /// ```
     #[track_caller]
     pub fn removed<From>(&mut self, from: impl Address<From>, removal: Removal) -> Removed<'_> {
         let (mut body, mut lifecycle) = (Body::here(grammar::REMOVED), Body::here(grammar::REMOVED_LIFECYCLE));
@@ -126,15 +157,15 @@ impl Stack {
     }
 
     #[track_caller]
-    fn add_import<E: Element, Form>(
+    fn add_import<E, Form>(
         &mut self,
         mut body: Body,
         repetition: Repetition,
-        to: &E,
+        to: Node,
         key: impl ImportKey<E, Form>,
     ) -> Import<'_, E> {
         let (name, key) = key.argument();
-        body.put("to", to.node());
+        body.put("to", to);
         body.put(name, key);
         Import { body: self.state("import", body, repetition), element: std::marker::PhantomData }
     }

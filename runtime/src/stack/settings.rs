@@ -5,8 +5,8 @@ use super::encryption::Encryption;
 use super::{Stack, grammar};
 use crate::Provider;
 use crate::expr::body::Key;
-use crate::expr::call::Origin;
 use crate::expr::node::Node;
+use crate::expr::provider::Origin;
 
 impl Stack {
     /// Says which versions of the engine may run the stack, such as `">= 1.9"`.

@@ -1,7 +1,8 @@
 //! Variables, locals and outputs.
 
 use super::declaration::Kind;
-use super::meta::{Dependency, conditions, dependencies};
+use super::dependency::{Dependency, dependencies};
+use super::meta::conditions;
 use super::{Stack, grammar};
 use crate::expr::body::{Body, Key};
 use crate::expr::layers::Layers;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::Stack;
 use crate::expr::body::{Body, Key};
-use crate::expr::call::{Function, ProviderInfo};
+use crate::expr::call::Function;
 use crate::expr::node::{Form, Node};
+use crate::expr::provider::ProviderInfo;
 use crate::stack::grammar;
 
 const BUILT_IN: &str = "terraform.io/builtin/";

@@ -3,6 +3,7 @@
 mod apps;
 mod assertions;
 mod assets;
+mod copies;
 mod folders;
 mod modules;
 

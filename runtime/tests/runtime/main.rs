@@ -1,5 +1,6 @@
 //! The runtime as a user's program sees it. What needs an engine is tested in `e2e/`.
 
+mod collections;
 mod conditions;
 mod edits;
 mod files;

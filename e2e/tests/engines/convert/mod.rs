@@ -18,6 +18,10 @@ resource "terraform_data" "old" { for_each = toset(["a"]) }
 resource "terraform_data" "gone" {}
 "#;
 
+fn copy_folder(from: &Path, to: &Path) {
+    output_of(Command::new("cp").arg("-R").arg(from.join(".")).arg(to));
+}
+
 /// A configuration, and the output of the program that it was converted to.
 struct Trip {
     original: Project,
@@ -29,7 +33,7 @@ struct Trip {
 impl Trip {
     /// Converts, builds without warnings, checks the formatting, and synthesizes.
     fn new(original: Project, fixture: &str) -> Self {
-        terrabind::copy_files(repository("e2e/tests/engines/convert").join(fixture), original.path()).unwrap();
+        copy_folder(&repository("e2e/tests/engines/convert").join(fixture), original.path());
         let engine = terrabind_engine::Engine::new(&original.environment()[std::ffi::OsStr::new("TERRABIND_ENGINE")]);
         let environment = original.environment().iter();
         let engine = environment.fold(engine.unwrap().isolated(), |engine, (name, value)| engine.env(name, value));
@@ -96,7 +100,7 @@ fn language(engine: Engine) {
     }
 
     trip.original.apply();
-    terrabind::copy_files(trip.original.path().join("out"), trip.synthesized.path().join("out")).unwrap();
+    copy_folder(&trip.original.path().join("out"), &trip.synthesized.path().join("out"));
     trip.assert_no_changes("language.tfstate");
 
     // What no plan shows.

@@ -57,8 +57,12 @@ fn lists(cases: &mut Cases) {
     cases.expect("an_index_within_each_item", servers.map(|server| server.zones().get(0)), json!(["x", "x"]));
     cases.expect("filtered_and_mapped", secure.map(|server| server.name()), json!(["b"]));
     cases.expect("filtered_twice", secure.filter(|server| server.name().eq("a")).length(), 0);
-    cases.expect("positions_follow_the_filter", secure.map_indexed(|at, _| at), json!([0]));
-    cases.expect("a_set_has_positions", set.map_indexed(|at, item| template!("{at}{item}")), json!(["0p", "1q"]));
+    cases.expect("positions_follow_the_filter", secure.enumerate().to_list(|at, _| at), json!([0]));
+    cases.expect(
+        "a_set_has_positions",
+        set.enumerate().to_list(|at, item| template!("{at}{item}")),
+        json!(["0p", "1q"]),
+    );
     cases.expect("keyed_by_an_attribute", servers.key_by(|server| server.name()).get("b").port(), 443);
     cases.expect("keyed_by_a_number", servers.to_map(|it| (it.port(), it.name())), json!({ "80": "a", "443": "b" }));
     cases.expect("grouped", servers.group_by(|it| (it.zones().get(0), 1)), json!({ "x": [1, 1] }));

@@ -67,7 +67,7 @@ impl Program {
         if !self.objects.is_empty() {
             text += "mod types;\n\n";
         }
-        let binding = if self.statements.is_empty() { "stack" } else { "mut stack" };
+        let binding = if self.statements.is_empty() && !copies_files { "stack" } else { "mut stack" };
         text += &self.uses(&words);
         text += "\nfn main() -> terrabind::Result<()> {\n";
         text += &format!("    let {binding} = Stack::new({stack_name:?});\n");
@@ -82,7 +82,7 @@ impl Program {
         }
         text += &format!("\n{}", comment_lines(&self.closing_comments, INDENT));
         if copies_files {
-            text += &format!("    terrabind::copy_files({FILES_FOLDER:?}, {OUTPUT_FOLDER:?})?;\n");
+            text += &format!("    stack.copy_files({FILES_FOLDER:?});\n");
         }
         text + &format!("    stack.synth({OUTPUT_FOLDER:?})\n}}\n")
     }

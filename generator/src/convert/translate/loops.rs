@@ -76,7 +76,10 @@ impl Translator<'_> {
                 Some(_) if keeps_shape => ("map", parameters, vec![value]),
                 Some(key) => ("to_map", parameters, vec![key, value]),
                 None if !keeps_shape => ("to_list", parameters, vec![value]),
-                None if must_stay_tuple => ("map_indexed", [vec!["_".to_owned()], parameters].concat(), vec![value]),
+                None if must_stay_tuple => {
+                    code = code.method("enumerate", []);
+                    ("to_list", [vec!["_".to_owned()], parameters].concat(), vec![value])
+                }
                 None => ("map", parameters, vec![value]),
             };
             Value::new(code.method(method, [Code::returning(&parameters, results)]), ty)

@@ -1,0 +1,103 @@
+//! Object types that a program declares.
+
+use super::arg::{Arg, Optional};
+use super::node::Node;
+use super::reference::Reference;
+use super::types::Type;
+
+/// One attribute of an [`object!`](crate::object) type.
+pub struct Field(&'static str, Node);
+
+#[expect(missing_docs, reason = "only the macro's expansion names these")]
+impl Field {
+    pub fn new<T: Type>(name: &'static str) -> Self {
+        Self(unraw(name), T::constraint())
+    }
+
+    pub fn or(self, default: Node) -> Self {
+        let arguments = if default.is_absent() { vec![self.1] } else { vec![self.1, default] };
+        Self(self.0, Node::call("optional", arguments))
+    }
+
+    pub fn get<T: Type>(object: &Node, name: &'static str) -> T::Reference {
+        T::Reference::from_node(object.clone().attribute(unraw(name), T::layers()))
+    }
+
+    pub fn object(fields: Vec<Self>) -> Node {
+        Node::call("object", [Node::object(fields.into_iter().map(|Self(name, of)| (Node::text(name), of)))])
+    }
+}
+
+fn unraw(name: &str) -> &str {
+    name.trim_start_matches("r#")
+}
+
+/// Declares an object type for variables, with a getter for each attribute.
+///
+/// An attribute with a default is optional; `= Null` makes it optional without one. `as` gives an attribute
+/// a name that its getter cannot have.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// object! {
+///     /// A machine to deploy.
+///     pub struct Server {
+///         name: String,
+///         port: Number = 80,
+///         zone: String = Null,
+///         disk_size as "disk-size": Number = 10,
+///     }
+/// }
+///
+/// let mut stack = Stack::new("example");
+/// let server = stack.variable::<Server>("server", |v| v.default(value!({ "name": "web" })));
+/// assert_eq!(stack.render(server.port())?, "var.server.port");
+/// assert_eq!(stack.render(server.disk_size())?, "var.server.disk-size");
+/// assert!(stack.to_hcl()?.contains("= optional(number, 80)"));
+/// # terrabind::Result::Ok(())
+/// ```
+#[macro_export]
+macro_rules! object {
+    ($(
+        $(#[$meta:meta])*
+        $visibility:vis struct $name:ident {
+            $($(#[$field_meta:meta])* $field:ident $(as $wire_name:literal)?: $type:ty $(= $default:expr)?),* $(,)?
+        }
+    )*) => {$(
+        $(#[$meta])*
+        $visibility struct $name($crate::__v1::Node);
+
+        $crate::__v1::reference!($name);
+
+        impl $crate::__v1::Object for $name {
+            type Builder = $crate::__v1::ReadOnly;
+            const MEMBERS: &[$crate::__v1::Member] = &[];
+
+            fn wrap(node: $crate::__v1::Node) -> Self {
+                Self(node)
+            }
+
+            fn constraint() -> $crate::__v1::Node {
+                $crate::__macros::Field::object(::std::vec![$(
+                    $crate::__macros::Field::new::<$type>([$($wire_name,)? ::core::stringify!($field)][0])
+                        $(.or($crate::__macros::default_of::<$type>($default)))?
+                ),*])
+            }
+        }
+
+        #[allow(dead_code, reason = "an attribute belongs to the type whether or not Rust reads it")]
+        impl $name {$(
+            #[doc = ::core::concat!("The attribute `", ::core::stringify!($field), "`.")]
+            $(#[$field_meta])*
+            $visibility fn $field(&self) -> <$type as $crate::Type>::Reference {
+                $crate::__macros::Field::get::<$type>(&self.0, [$($wire_name,)? ::core::stringify!($field)][0])
+            }
+        )*}
+    )*};
+}
+
+/// Checks an attribute's default against its type.
+pub fn default_of<T: Type>(default: impl Arg<T::Reference, Optional>) -> Node {
+    default.node()
+}

@@ -14,7 +14,9 @@ pub struct Bindings {
     pub modules: Vec<Module>,
     pub shapes: Shapes<Shape>,
     /// By wire name, the traits whose absence tells the user which argument is missing.
-    pub requirements: BTreeMap<String, Requirement>,
+    pub requirements: BTreeMap<String, String>,
+    /// Roughly how many getters and setters there are.
+    pub methods: usize,
 }
 
 impl Bindings {
@@ -37,8 +39,14 @@ impl Bindings {
         std::ptr::eq(self.home(place.shape).1, place)
     }
 
+    /// The wire names of the required members that the builders in `modules` track.
+    pub fn required_names<'a>(&'a self, modules: &[&'a Module]) -> BTreeSet<&'a str> {
+        let fields = modules.iter().flat_map(|module| self.builders(module)).flat_map(tracked);
+        fields.map(|field| field.member.wire_name.as_str()).collect()
+    }
+
     /// The fields of each builder that `module` defines.
-    pub fn builders<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a [Field]> {
+    fn builders<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a [Field]> {
         let own = module.signature.is_none().then_some(&module.fields[..]);
         let nested = module.places.iter().filter(|place| place.builder.is_some() && self.is_real(place));
         own.into_iter().chain(nested.map(|place| &self.shapes[place.shape].fields[..]))
@@ -101,10 +109,4 @@ pub struct Field {
 /// The fields that have a slot in a builder's state, in the order of the slots.
 pub fn tracked(fields: &[Field]) -> impl Iterator<Item = &Field> {
     fields.iter().filter(|field| field.member.is_required()).take(MAX_STATE_SLOTS)
-}
-
-pub struct Requirement {
-    pub name: String,
-    /// Set when a single feature uses the trait, so that other builds are spared it.
-    pub feature: Option<String>,
 }

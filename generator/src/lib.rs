@@ -40,6 +40,7 @@ mod modules;
 mod name;
 mod note;
 mod parse;
+mod parts;
 mod paths;
 mod pipeline;
 mod project;

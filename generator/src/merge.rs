@@ -33,7 +33,7 @@ pub fn merge(provider: &mut Provider, has_features: Option<bool>) -> Merged {
 
 impl Merged {
     /// Roughly how many getters and setters the crate will have.
-    fn methods(&self) -> usize {
+    pub fn methods(&self) -> usize {
         let count = |members: &[Member], is_settable: bool| {
             members.len() + members.iter().filter(|member| is_settable && member.is_settable()).count()
         };

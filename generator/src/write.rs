@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use crate::emit::{GeneratedFile, MARKER, source_folders};
+use crate::emit::{GeneratedFile, MARKER, generated_folders};
 use crate::error::Error;
 use crate::job::Layout;
+use crate::parts::Part;
 
 /// New files wait here until all are complete. The next run clears what an interrupted one left.
 const STAGING: &str = ".terrabind-staging";
@@ -71,8 +72,9 @@ impl fmt::Display for Drift {
 }
 
 pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: Mode) -> Result<Report, Error> {
-    let folders: Vec<_> = source_folders(layout).map(|folder| out.join(folder)).collect();
+    let folders: Vec<_> = generated_folders(layout).iter().map(|folder| out.join(folder)).collect();
     let mut unexpected = rust_files(&folders)?;
+    unexpected.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
     let mut drift = Vec::new();
     let mut outdated = Vec::new();
     for file in files {

@@ -11,7 +11,7 @@ use crate::model::Setting;
 
 /// How the runtime's macros are told of a builder: `Service, R0 = required::name`.
 pub fn declaration(scope: Scope, name: &Ident, fields: &[Field]) -> TokenStream {
-    let traits = tracked(fields).map(|field| ident(&scope.bindings.requirements[&field.member.wire_name].name));
+    let traits = tracked(fields).map(|field| ident(&scope.bindings.requirements[&field.member.wire_name]));
     let slots = slots(fields);
     quote!(#name #(, #slots = required::#traits)*)
 }

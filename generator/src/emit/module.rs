@@ -9,7 +9,7 @@ use super::print::{comment, ident, skip_rustfmt};
 use super::scope::{Scope, wrapped};
 use super::{Package, builder, docs, function, reference};
 use crate::address::Address;
-use crate::bindings::{Module, Place, tracked};
+use crate::bindings::{Module, Place};
 use crate::model::{Kind, Origin};
 
 pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
@@ -19,7 +19,7 @@ pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStre
         None => root(scope, package),
     };
     let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(|place| scope.bindings.is_real(place));
-    let has_requirements = scope.bindings.builders(scope.module).any(|fields| tracked(fields).next().is_some());
+    let has_requirements = !scope.bindings.required_names(&[scope.module]).is_empty();
     let shapes = real.into_iter().map(move |place| shape(scope, place));
     let top = scope.top();
     let required = has_requirements.then(|| quote!(use #top::required;));

@@ -1,19 +1,18 @@
-//! What the output says about itself, and its `Cargo.toml`.
+//! What the output says about itself.
 
-use super::{GeneratedFile, MARKER};
-use crate::bindings::Bindings;
 use crate::error::Error;
-use crate::features::FULL;
 use crate::job::{Job, Layout};
-use crate::model::Origin;
+use crate::parts::Part;
 
 /// The settings of a job that end up in its output, checked so that none can break it.
 pub struct Package {
     pub layout: Layout,
     pub provider_version: Option<String>,
     pub license: Option<String>,
-    name: Option<String>,
-    runtime: Vec<(&'static str, String)>,
+    pub name: Option<String>,
+    /// The keys of the dependency on the runtime.
+    pub runtime: Vec<(&'static str, String)>,
+    pub runtime_from_part: Vec<(&'static str, String)>,
 }
 
 impl Package {
@@ -26,12 +25,14 @@ impl Package {
         if let Some(name) = job.name.as_ref().filter(|name| !is_name(name)) {
             return Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`"));
         }
-        let runtime = match job.layout {
-            Layout::Crate => job.runtime.dependency(&job.out)?,
+        let (runtime, runtime_from_part) = match job.layout {
+            Layout::Crate => {
+                (job.runtime.dependency(&job.out)?, job.runtime.dependency(&job.out.join(Part::Base.folder()))?)
+            }
             Layout::Module if job.features == Some(true) => {
                 return Err(Error::setting("layout for features", "module", "only a crate can have features"));
             }
-            Layout::Module => Vec::new(),
+            Layout::Module => Default::default(),
         };
         Ok(Self {
             layout: job.layout,
@@ -39,39 +40,7 @@ impl Package {
             license: job.license.clone(),
             name: job.name.clone(),
             runtime,
+            runtime_from_part,
         })
-    }
-
-    pub fn manifest(&self, bindings: &Bindings) -> GeneratedFile {
-        let name = self.name.as_ref().unwrap_or(&bindings.provider().head.wire_name).to_lowercase();
-        let subject = match &bindings.origin {
-            Origin::Provider(address) => format!("provider {address}"),
-            Origin::Module(module) => format!("module {}", module.source),
-        };
-        let entry = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
-        let runtime: Vec<_> = self.runtime.iter().map(|(key, value)| entry(key, value)).collect();
-
-        let mut lines = vec![
-            format!("# {MARKER}. Do not edit."),
-            "\n[package]".to_owned(),
-            entry("name", &format!("terrabind-{name}")),
-            entry("description", &format!("Typed bindings for the Terraform {subject}")),
-            entry("version", env!("CARGO_PKG_VERSION")),
-            entry("edition", "2024"),
-            entry("rust-version", env!("CARGO_PKG_RUST_VERSION")),
-        ];
-        lines.extend(self.license.as_ref().map(|license| entry("license", license)));
-        lines.push("\n[lib]\ntest = false\ndoctest = false".to_owned());
-        lines.push(format!("\n[dependencies]\nterrabind = {{ {} }}", runtime.join(", ")));
-
-        let features = bindings.features();
-        if !features.is_empty() {
-            lines.push("\n[package.metadata.docs.rs]\nall-features = true\n\n[features]".to_owned());
-            lines.extend(features.iter().map(|feature| format!("{feature} = []")));
-            lines.push(format!("{FULL} = ["));
-            lines.extend(features.iter().map(|feature| format!("    \"{feature}\",")));
-            lines.push("]".to_owned());
-        }
-        GeneratedFile { path: "Cargo.toml".into(), text: lines.join("\n") + "\n" }
     }
 }

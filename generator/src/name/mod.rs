@@ -8,19 +8,20 @@ mod tests;
 use std::collections::BTreeMap;
 
 use self::places::{first_places, name_places};
-use crate::bindings::{Bindings, Field, Module, Requirement, Shape, tracked};
+use crate::bindings::{Bindings, Field, Module, Shape};
 pub use crate::ident::snake_case;
 use crate::ident::{Namespace, pascal_case, suffixed, value_name};
 use crate::merge::{self, Merged};
 use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 
 pub fn name(origin: Origin, merged: Merged) -> Bindings {
+    let methods = merged.methods();
     let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
     let modules = (merged.roots.into_iter().zip(names))
         .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes))
         .collect();
     let shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
-    let mut bindings = Bindings { origin, modules, shapes, requirements: BTreeMap::new() };
+    let mut bindings = Bindings { origin, modules, shapes, requirements: BTreeMap::new(), methods };
     bindings.requirements = requirements(&bindings);
     bindings
 }
@@ -81,18 +82,8 @@ fn fields(members: Vec<Member>, root: Option<Kind>) -> Vec<Field> {
     fields
 }
 
-fn requirements(bindings: &Bindings) -> BTreeMap<String, Requirement> {
-    let mut features = BTreeMap::<&str, Option<&String>>::new();
-    for module in &bindings.modules {
-        let feature = module.head.feature.as_ref();
-        for field in bindings.builders(module).flat_map(tracked) {
-            let only_user = features.entry(&field.member.wire_name).or_insert(feature);
-            only_user.take_if(|other| Some(*other) != feature);
-        }
-    }
-    let names =
-        Namespace::default().grant_values(&Vec::from_iter(features.keys().copied()), reserved::is_beside_requirements);
-    (features.into_iter().zip(names))
-        .map(|((wire_name, feature), name)| (wire_name.to_owned(), Requirement { name, feature: feature.cloned() }))
-        .collect()
+fn requirements(bindings: &Bindings) -> BTreeMap<String, String> {
+    let wire_names = Vec::from_iter(bindings.required_names(&Vec::from_iter(&bindings.modules)));
+    let names = Namespace::default().grant_values(&wire_names, reserved::is_beside_requirements);
+    wire_names.into_iter().map(str::to_owned).zip(names).collect()
 }

@@ -54,7 +54,7 @@ impl Layout {
         let owner = self.earlier.iter().find(|(_, earlier)| self.root.join(earlier) == *folder);
         let owner = owner.map_or("a stack".to_owned(), |(name, _)| format!("the stack {name:?}"));
         let folders: Vec<_> = stacks.iter().map(|stack| self.root.join(stack.folder).display().to_string()).collect();
-        let message = format_args!(
+        let message = format!(
             "the local state of {owner} is here, and no stack would use it any more. Bring that stack back, destroy it \
              with the engine in this folder, or move {STATE} into the folder of the stack that takes it over: {}",
             folders.join(", ")

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use crate::model::MAX_LEVELS;
 use crate::note::Note;
-use crate::parse::MAX_MEGABYTES;
 
 const HOW_TO_DUMP: &str = "To make a schema, run `terraform init` and then \
     `terraform providers schema -json > schema.json` in a folder whose configuration requires the provider.";
@@ -89,8 +88,8 @@ pub enum SchemaError {
     #[error("line {line} is not valid {encoding}. Save the schema as UTF-8, or as UTF-16 with a byte order mark.")]
     Encoding { encoding: &'static str, line: usize },
 
-    #[error("it is larger than {MAX_MEGABYTES} MB, the limit. Dump one provider at a time.")]
-    TooLarge,
+    #[error("it is larger than {megabytes} MB, the limit. Dump one provider at a time.")]
+    TooLarge { megabytes: u64 },
 
     #[error("{place} is nested deeper than {MAX_LEVELS} levels, the limit")]
     TooDeep { place: String },

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::ident::snake_case;
 use crate::model::{Head, Root};
-use crate::name::snake_case;
 
 /// A crate with more methods than this takes too long to build whole.
 pub const MAX_METHODS_WITHOUT_FEATURES: usize = 25_000;

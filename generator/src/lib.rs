@@ -25,6 +25,7 @@ mod bindings;
 mod builtins;
 mod config;
 mod convert;
+mod crate_name;
 mod diff;
 mod emit;
 mod error;

@@ -14,7 +14,7 @@ use crate::merge::merge;
 use crate::model::{Provider, Root};
 use crate::modules;
 use crate::name::name;
-use crate::parse::{MAX_BYTES, choose, parse};
+use crate::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
 use crate::write::{Mode, Report, write};
 
 /// The stages recurse once for each level of nesting, which at the limit is more than a default stack holds.
@@ -109,7 +109,7 @@ impl SchemaSource {
         match self {
             Self::Stdin => read(&mut io::stdin(), 0).map_err(Error::io("read", Path::new(&self.to_string()))),
             Self::File(path) => match path.metadata().map_err(Error::io("read", path))?.len() {
-                size if size > MAX_BYTES => Err(self.blame(SchemaError::TooLarge)),
+                size if size > MAX_BYTES => Err(self.blame(SchemaError::TooLarge { megabytes: MAX_MEGABYTES })),
                 size => File::open(path).and_then(|mut file| read(&mut file, size)).map_err(Error::io("read", path)),
             },
         }

@@ -10,11 +10,12 @@ use super::crates::{Crate, Crates, ModuleCall};
 use super::files::Files;
 use super::syntax::Expr;
 use crate::address::Address;
+use crate::crate_name;
 use crate::error::{Error, SchemaError};
 use crate::module_source::ModuleSource;
 use crate::note::{Note, Place};
 use crate::pipeline::bind_embedded;
-use crate::project::{Addition, Edits, Project, crate_name};
+use crate::project::{Addition, Edits, Project};
 
 /// The schema that `terrabind::builtin` was generated from. A package cannot reach the copy in `schemas/`.
 const BUILT_IN_SCHEMA: &str = include_str!("builtin.json");

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{GeneratedFile, MARKER, Package};
 use crate::bindings::{Bindings, Module};
+use crate::crate_name;
 use crate::features::FULL;
 use crate::model::Origin;
 use crate::parts::Part;
@@ -14,7 +15,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Of the crate that users depend on. Without `parts` it holds the code itself.
 pub fn top(bindings: &Bindings, package: &Package, parts: &[Part]) -> GeneratedFile {
-    let name = crate_name(bindings, package);
+    let name = top_name(bindings, package);
     let subject = match &bindings.origin {
         Origin::Provider(address) => format!("provider {address}"),
         Origin::Module(module) => format!("module {}", module.source),
@@ -38,7 +39,7 @@ pub fn top(bindings: &Bindings, package: &Package, parts: &[Part]) -> GeneratedF
 }
 
 pub fn part(bindings: &Bindings, package: &Package, part: Part, modules: &[&Module]) -> GeneratedFile {
-    let top = crate_name(bindings, package);
+    let top = top_name(bindings, package);
     let mut lines = opening(package, &part_name(&top, part), &format!("A part of {top}, which is the crate to use"));
     // The top crate's pages show all of it.
     lines.extend(["doc = false".to_owned(), dependencies(&package.runtime_from_part)]);
@@ -52,8 +53,8 @@ pub fn part(bindings: &Bindings, package: &Package, part: Part, modules: &[&Modu
     GeneratedFile { path: part.manifest(), text: lines.join("\n") + "\n" }
 }
 
-fn crate_name(bindings: &Bindings, package: &Package) -> String {
-    format!("terrabind-{}", package.name.as_ref().unwrap_or(&bindings.provider().head.wire_name).to_lowercase())
+fn top_name(bindings: &Bindings, package: &Package) -> String {
+    crate_name::package(package.name.as_ref().unwrap_or(&bindings.provider().head.wire_name))
 }
 
 fn part_name(top: &str, part: Part) -> String {

@@ -1,5 +1,6 @@
 //! What the output says about itself.
 
+use crate::crate_name;
 use crate::error::Error;
 use crate::job::{Job, Layout};
 use crate::parts::Part;
@@ -20,11 +21,7 @@ impl Package {
         if let Some(version) = job.provider_version.as_ref().filter(|text| semver::Version::parse(text).is_err()) {
             return Err(Error::setting("provider version", version, "give an exact one, such as 3.1.0"));
         }
-        let is_name =
-            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if let Some(name) = job.name.as_ref().filter(|name| !is_name(name)) {
-            return Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`"));
-        }
+        job.name.as_deref().map_or(Ok(()), crate_name::check)?;
         let (runtime, runtime_from_part) = match job.layout {
             Layout::Crate => {
                 (job.runtime.dependency(&job.out)?, job.runtime.dependency(&job.out.join(Part::Base.folder()))?)

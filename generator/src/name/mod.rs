@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 
 use self::places::{first_places, name_places};
 use crate::bindings::{Bindings, Field, Module, Shape};
-pub use crate::ident::snake_case;
 use crate::ident::{Namespace, pascal_case, suffixed, value_name};
 use crate::merge::{self, Merged};
 use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};

@@ -22,7 +22,7 @@ pub type Providers = Vec<(Address, json::Provider)>;
 
 pub fn parse(bytes: &[u8]) -> Result<Providers, SchemaError> {
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(SchemaError::TooLarge);
+        return Err(SchemaError::TooLarge { megabytes: MAX_MEGABYTES });
     }
     let text = decode(bytes)?;
     check_depth(&text)?;

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use terrabind_engine::Engine;
 use toml_edit::{Array, InlineTable};
 
+use super::Project;
 use super::addition::{Added, Addition};
 use super::edits::Edits;
 use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
 use super::fetch::{Fetched, fetch};
 use super::manifest::Manifest;
 use super::source::Source;
-use super::{Project, crate_name};
 use crate::bindings::Bindings;
 use crate::config::{CONFIG_FILE, read_config};
+use crate::crate_name;
 use crate::diff::Diff;
 use crate::error::Error;
 use crate::features::FULL;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::addition::Addition;
-use super::crate_name;
 use super::source::Source;
 use crate::address::Address;
+use crate::crate_name;
 use crate::error::Error;
 use crate::job::{Job, SchemaSource};
 use crate::module_source::ModuleSource;
@@ -26,9 +26,8 @@ pub fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result
     };
     let path = Some(crate_name::rust_path(&name));
     let mut namesakes = jobs.iter().filter(|job| job.name.as_deref().map(crate_name::rust_path) == path);
-    if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
-        Err(Error::setting("crate name", &name, "use letters, digits, `-` and `_`"))
-    } else if crate_name::is_reserved(&name) || !namesakes.all(may_replace) {
+    crate_name::check(&name)?;
+    if crate_name::is_reserved(&name) || !namesakes.all(may_replace) {
         Err(Error::setting("crate name", &name, "another crate has it. Choose a different one with --name."))
     } else {
         Ok(name)

@@ -2,7 +2,6 @@
 
 mod add;
 mod addition;
-pub(crate) mod crate_name;
 mod edits;
 mod entries;
 mod fetch;

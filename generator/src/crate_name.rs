@@ -1,7 +1,14 @@
 //! The `NAME` in `terrabind-NAME`.
 
+use crate::error::Error;
+
 /// `terrabind-NAME` would be one of terrabind's own crates.
 const RESERVED: [&str; 3] = ["engine", "generator", "macros"];
+
+pub fn check(name: &str) -> Result<(), Error> {
+    let is_valid = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_valid { Ok(()) } else { Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`")) }
+}
 
 pub fn package(name: &str) -> String {
     format!("terrabind-{}", name.to_lowercase())

@@ -14,9 +14,9 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[non_exhaustive]
 pub enum Runtime {
     /// The runtime crate's folder, which the manifest names by a relative path, so that both can move together.
-    Nearby(PathBuf),
+    RelativePath(PathBuf),
     /// The runtime crate's folder, which the manifest names by its absolute path.
-    Fixed(PathBuf),
+    AbsolutePath(PathBuf),
     /// The URL of a git repository, which may end in `#` and a revision.
     Git(String),
     /// A version requirement for the registry.
@@ -31,9 +31,9 @@ impl Runtime {
         } else if semver::VersionReq::parse(text).is_ok() {
             Self::Version(text.to_owned())
         } else if Path::new(text).is_absolute() {
-            Self::Fixed(text.into())
+            Self::AbsolutePath(text.into())
         } else {
-            Self::Nearby(base.join(text))
+            Self::RelativePath(base.join(text))
         }
     }
 
@@ -42,12 +42,12 @@ impl Runtime {
         Ok(match self {
             Self::Git(url) => ["git", "rev"].into_iter().zip(url.splitn(2, '#').map(str::to_owned)).collect(),
             Self::Version(requirement) => vec![("version", requirement.clone())],
-            Self::Nearby(path) | Self::Fixed(path) if !path.join("Cargo.toml").is_file() => {
+            Self::RelativePath(path) | Self::AbsolutePath(path) if !path.join("Cargo.toml").is_file() => {
                 let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
                 return Err(Error::setting("runtime", &path.to_string_lossy(), remedy));
             }
-            Self::Nearby(path) => path_dependency(&relative(path, out)?),
-            Self::Fixed(path) => path_dependency(&normalize(path)?),
+            Self::RelativePath(path) => path_dependency(&relative(path, out)?),
+            Self::AbsolutePath(path) => path_dependency(&normalize(path)?),
         })
     }
 }

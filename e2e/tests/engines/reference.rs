@@ -64,7 +64,7 @@ mod shared {
     fn the_node_group_on_a_freshly_generated_crate() {
         let program = Program::new("node-group", &fs::read_to_string(repository("examples/node_group.rs")).unwrap());
         let mut job = Job::new(SchemaSource::File(shared("schemas/upcloud.json")), program.path().join("upcloud"));
-        job.runtime = Runtime::Fixed(repository("runtime"));
+        job.runtime = Runtime::AbsolutePath(repository("runtime"));
         job.run(Mode::Write).unwrap();
 
         program.depend_by_path("terrabind", repository("runtime")).depend_by_path("terrabind-upcloud", job.out).run();

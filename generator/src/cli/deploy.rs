@@ -48,7 +48,7 @@ pub struct Deploy {
 
     /// The folder that the program synthesizes into, relative to the project
     #[arg(long, value_name = "DIR", default_value = "terraform.out")]
-    out: PathBuf,
+    synth_dir: PathBuf,
 
     /// Take the folder as it is, without running the program
     #[arg(long)]
@@ -77,7 +77,7 @@ impl Deploy {
         if !self.no_synth && !run_program(&root)?.success() {
             return Ok(ExitCode::FAILURE);
         }
-        let mut deployment = engine.deployment(root.join(self.out))?;
+        let mut deployment = engine.deployment(root.join(self.synth_dir))?;
         if !self.stacks.is_empty() {
             deployment = deployment.only(&self.stacks)?;
         }

@@ -105,8 +105,8 @@ fn manifest(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
 fn config(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
     let runtime = match runtime {
         Runtime::Git(text) | Runtime::Version(text) => text.clone(),
-        Runtime::Nearby(path) => dotted(path, folder)?,
-        Runtime::Fixed(path) => normalize(path)?.to_string_lossy().into_owned(),
+        Runtime::RelativePath(path) => dotted(path, folder)?,
+        Runtime::AbsolutePath(path) => normalize(path)?.to_string_lossy().into_owned(),
     };
     Ok(format!(
         "# The bindings of this project. `terrabind add` extends the list, and `terrabind generate` writes the crates.\n\n\

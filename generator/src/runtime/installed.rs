@@ -24,7 +24,7 @@ impl Runtime {
         let is_downloaded = source.starts_with("registry+") || source.starts_with("sparse+");
         let folders = ["runtime".to_owned(), format!("terrabind-{VERSION}")].map(|name| folder.with_file_name(name));
         let found = folders.into_iter().find(|folder| !is_downloaded && is_crate(folder));
-        found.map_or_else(|| Self::Version(VERSION.to_owned()), Self::Fixed)
+        found.map_or_else(|| Self::Version(VERSION.to_owned()), Self::AbsolutePath)
     }
 
     /// The macros that lie beside an unpacked runtime. Packaging removed its path to them.
@@ -34,8 +34,8 @@ impl Runtime {
             Some(runtime.with_file_name(format!("terrabind-macros-{version}"))).filter(|folder| is_crate(folder))
         };
         match self {
-            Self::Nearby(runtime) => beside(runtime).map(Self::Nearby),
-            Self::Fixed(runtime) => beside(runtime).map(Self::Fixed),
+            Self::RelativePath(runtime) => beside(runtime).map(Self::RelativePath),
+            Self::AbsolutePath(runtime) => beside(runtime).map(Self::AbsolutePath),
             Self::Git(_) | Self::Version(_) => None,
         }
     }
@@ -68,7 +68,7 @@ mod tests {
             let runtime = home.path().join(name);
             fs::create_dir(&runtime).unwrap();
             fs::write(runtime.join("Cargo.toml"), "").unwrap();
-            assert_eq!(Runtime::beside(&generator, "path+file:///src"), Runtime::Fixed(runtime));
+            assert_eq!(Runtime::beside(&generator, "path+file:///src"), Runtime::AbsolutePath(runtime));
         }
         assert_eq!(Runtime::beside(&generator, "registry+https://example.com/index"), release);
         let git = Runtime::beside(&generator, "git+https://example.com/t.git?branch=next#1a2b");

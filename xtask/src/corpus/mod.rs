@@ -45,7 +45,7 @@ pub fn run(options: &Options) -> Result<()> {
             job.provider = Some(provider);
             job.name = Some(name.clone());
             job.features = is_sampled.then_some(true);
-            job.runtime = Runtime::Fixed(workspace::path("runtime"));
+            job.runtime = Runtime::AbsolutePath(workspace::path("runtime"));
             job.run(Mode::Write)?;
             let services = services(&job.out)?;
             let step = if is_sampled { services.len().div_ceil(QUICK_SERVICES).max(1) } else { 1 };

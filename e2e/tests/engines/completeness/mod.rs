@@ -105,7 +105,7 @@ impl Provider {
         let folder = repository("target/bindings").join(name);
         let mut job = Job::new(SchemaSource::File(project.path().join("schema.json")), &folder);
         job.include = roots.iter().map(|root| root.wire_name.clone()).collect();
-        (job.runtime, job.features) = (Runtime::Fixed(repository("runtime")), Some(false));
+        (job.runtime, job.features) = (Runtime::AbsolutePath(repository("runtime")), Some(false));
         job.run(Mode::Write).unwrap();
         Self { name, folder, roots }
     }

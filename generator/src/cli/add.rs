@@ -57,7 +57,10 @@ fn describe(added: &Added) {
     let Some(diff) = &added.diff else {
         eprintln!("Added {package}{version}. Start with:\n  use {};", added.handle);
         if added.has_features {
-            eprintln!("Each service is a cargo feature of {package}. Turn on those that you use in Cargo.toml.");
+            eprintln!(
+                "A type needs a cargo feature of {package}: the first word of its name after the provider's prefix."
+            );
+            eprintln!("Turn on those that you use in Cargo.toml.");
         }
         return;
     };

@@ -9,6 +9,7 @@ mod help;
 mod init;
 mod input;
 mod modules;
+mod parts;
 mod snapshots;
 mod support;
 mod writing;

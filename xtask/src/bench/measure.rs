@@ -43,18 +43,18 @@ pub fn median(command: &Command, mut reset: impl FnMut() -> Result<()>) -> Resul
     Ok(runs[runs.len() / 2])
 }
 
-/// The cost of building the library in `package` from scratch, once its dependencies are built.
+/// The cost of building the library in `package` and its parts from scratch, once its dependencies are built.
 pub fn library_build(package: &Path, features: &str) -> Result<Cost> {
     let mut build = cargo_in(package, "build");
     build.args(["--features", features]);
 
-    let library = package.join("src/lib.rs");
-    let source = fs::read(&library)?;
-    fs::write(&library, "")?;
+    let libraries = [vec![package.join("src/lib.rs")], workspace::files(package, "parts/*/src/lib.rs")?].concat();
+    let sources = libraries.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+    libraries.iter().try_for_each(|library| fs::write(library, ""))?;
     workspace::run(&mut build)?;
-    // Writing the file makes cargo build again, and without its cache rustc reuses nothing.
+    // Writing the files makes cargo build again, and without its cache rustc reuses nothing.
     median(&build, || {
-        fs::write(&library, &source)?;
+        libraries.iter().zip(&sources).try_for_each(|(library, source)| fs::write(library, source))?;
         workspace::remove(&package.join("target/debug/incremental"))
     })
 }

@@ -48,7 +48,7 @@ fn renamed(entries: &Value, copy: usize) -> Map<String, Value> {
 
 pub fn build(schema: &Path, features: &str) -> Result<Cost> {
     let package = scratch("bindings");
-    workspace::remove(&package.join("src"))?;
+    ["src", "parts"].iter().try_for_each(|folder| workspace::remove(&package.join(folder)))?;
     workspace::run(&mut generator(schema, &package)?)?;
     let manifest = package.join("Cargo.toml");
     fs::write(&manifest, fs::read_to_string(&manifest)? + "\n[workspace]\n")?;

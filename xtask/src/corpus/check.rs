@@ -30,7 +30,8 @@ pub fn check(root: &Path, packages: &[Package]) -> Result<()> {
     };
     // Clippy is `cargo check` with more lints.
     workspace::run(cargo("clippy").args(["--", "-D", "warnings"]))?;
-    workspace::run(cargo("doc").arg("--no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    // Without `--lib`, cargo skips the parts of a large crate.
+    workspace::run(cargo("doc").args(["--no-deps", "--lib"]).env("RUSTDOCFLAGS", "-D warnings"))?;
     packages.iter().try_for_each(|package| {
         refuse_doctests(&root.join("target/doc").join(format!("terrabind_{}", package.name.replace('-', "_"))))
     })

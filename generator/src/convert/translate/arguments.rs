@@ -42,8 +42,8 @@ impl Translator<'_> {
         let present: Vec<_> = names.iter().filter_map(|name| Some((*name, body.take(name)?))).collect();
         let link = |(name, value): (&str, Expr)| {
             let code = match (name, value.text()) {
-                ("description", Some(text)) => Code::text(text),
-                ("description", None) => self.refused(&value.place, "a description must be plain text").code,
+                ("description" | "deprecated", Some(text)) => Code::text(text),
+                ("description" | "deprecated", None) => self.refused(&value.place, "this must be plain text").code,
                 _ => Code::Bool(self.flag(&value)),
             };
             self.link(&value.place, name, [code])

@@ -16,7 +16,8 @@ impl Translator<'_> {
     pub(super) fn output(&mut self, block: &mut Block) -> Code {
         let value = self.required(block, "value");
         let value = self.argument(&value, &Ty::Dynamic);
-        let mut links = self.literal_settings(&mut block.body, &["description", "sensitive", "ephemeral"]);
+        let mut links =
+            self.literal_settings(&mut block.body, &["description", "sensitive", "ephemeral", "deprecated"]);
         links.extend(self.preconditions(&mut block.body));
         links.extend(self.depends_on(&mut block.body));
         stack_call("output", [Code::text(&block.labels[0]), value]).chain(links)

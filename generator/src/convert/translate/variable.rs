@@ -31,7 +31,7 @@ impl Translator<'_> {
             let comments = self.comments.take(&default.place);
             links.push(Link { comments, ..Link::new("default", [self.default(&default, &ty)]) });
         }
-        links.extend(self.literal_settings(&mut block.body, &["sensitive", "nullable", "ephemeral"]));
+        links.extend(self.literal_settings(&mut block.body, &["sensitive", "nullable", "ephemeral", "deprecated"]));
 
         let name = self.names.items[index].clone();
         self.declared[index] = Some(Value::named(&name, ty.clone()));

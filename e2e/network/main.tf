@@ -1,0 +1,3 @@
+variable "name" { type = string }
+variable "subnets" { type = map(object({ cidr = string, zone = optional(number, 1) })) }
+output "ranges" { value = values(var.subnets)[*].cidr }

@@ -7,28 +7,13 @@
 //!
 //! The descriptions are the provider's own, under its licence: `MPL-2.0`.
 
-#![allow(
-    deprecated,
-    missing_docs,
-    clippy::len_without_is_empty,
-    clippy::module_inception,
-    clippy::should_implement_trait,
-    clippy::self_named_constructors,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::wrong_self_convention,
-    reason = "names and sizes come from the provider's schema"
-)]
+#![allow(deprecated, reason = "the provider's deprecated types are re-exported too")]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-pub mod provider;
 pub mod resource;
 pub mod data;
 pub mod ephemeral;
 pub mod list;
 pub mod function;
-pub use self::provider::GoogleProvider;
+pub use ::part_base::{provider, GoogleProvider};
 pub use ::terrabind;
-
-#[doc(hidden)]
-pub mod required;

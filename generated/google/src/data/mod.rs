@@ -4,1567 +4,621 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-// access
 #[cfg(feature = "access")]
-pub mod access_approval_folder_service_account;
-#[cfg(feature = "access")]
-pub mod access_approval_organization_service_account;
-#[cfg(feature = "access")]
-pub mod access_approval_project_service_account;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy_iam_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_supported_service;
-#[cfg(feature = "access")]
-pub mod access_context_manager_supported_services;
-#[cfg(feature = "access")]
-pub use self::{
-    access_approval_folder_service_account::AccessApprovalFolderServiceAccount,
-    access_approval_organization_service_account::AccessApprovalOrganizationServiceAccount,
-    access_approval_project_service_account::AccessApprovalProjectServiceAccount,
-    access_context_manager_access_policy::AccessContextManagerAccessPolicy,
-    access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
-    access_context_manager_supported_service::AccessContextManagerSupportedService,
-    access_context_manager_supported_services::AccessContextManagerSupportedServices,
+pub use ::part_a::data::{
+    access_approval_folder_service_account, AccessApprovalFolderServiceAccount,
+    access_approval_organization_service_account,
+    AccessApprovalOrganizationServiceAccount, access_approval_project_service_account,
+    AccessApprovalProjectServiceAccount, access_context_manager_access_policy,
+    AccessContextManagerAccessPolicy, access_context_manager_access_policy_iam_policy,
+    AccessContextManagerAccessPolicyIamPolicy, access_context_manager_supported_service,
+    AccessContextManagerSupportedService, access_context_manager_supported_services,
+    AccessContextManagerSupportedServices,
 };
 
-// active
 #[cfg(feature = "active")]
-pub mod active_folder;
-#[cfg(feature = "active")]
-pub use self::active_folder::ActiveFolder;
+pub use ::part_a::data::{active_folder, ActiveFolder};
 
-// alloydb
 #[cfg(feature = "alloydb")]
-pub mod alloydb_cluster;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_instance;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_locations;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_supported_database_flags;
-#[cfg(feature = "alloydb")]
-pub use self::{
-    alloydb_cluster::AlloydbCluster, alloydb_instance::AlloydbInstance,
-    alloydb_locations::AlloydbLocations,
-    alloydb_supported_database_flags::AlloydbSupportedDatabaseFlags,
+pub use ::part_a::data::{
+    alloydb_cluster, AlloydbCluster, alloydb_instance, AlloydbInstance,
+    alloydb_locations, AlloydbLocations, alloydb_supported_database_flags,
+    AlloydbSupportedDatabaseFlags,
 };
 
-// apigee
 #[cfg(feature = "apigee")]
-pub mod apigee_environment_iam_policy;
-#[cfg(feature = "apigee")]
-pub use self::apigee_environment_iam_policy::ApigeeEnvironmentIamPolicy;
+pub use ::part_a::data::{apigee_environment_iam_policy, ApigeeEnvironmentIamPolicy};
 
-// app
 #[cfg(feature = "app")]
-pub mod app_engine_default_service_account;
-#[cfg(feature = "app")]
-pub use self::app_engine_default_service_account::AppEngineDefaultServiceAccount;
+pub use ::part_a::data::{
+    app_engine_default_service_account, AppEngineDefaultServiceAccount,
+};
 
-// apphub
 #[cfg(feature = "apphub")]
-pub mod apphub_application;
-#[cfg(feature = "apphub")]
-pub mod apphub_discovered_service;
-#[cfg(feature = "apphub")]
-pub mod apphub_discovered_workload;
-#[cfg(feature = "apphub")]
-pub use self::{
-    apphub_application::ApphubApplication,
-    apphub_discovered_service::ApphubDiscoveredService,
-    apphub_discovered_workload::ApphubDiscoveredWorkload,
+pub use ::part_a::data::{
+    apphub_application, ApphubApplication, apphub_discovered_service,
+    ApphubDiscoveredService, apphub_discovered_workload, ApphubDiscoveredWorkload,
 };
 
-// artifact
 #[cfg(feature = "artifact")]
-pub mod artifact_registry_docker_image;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_docker_images;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_file;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_locations;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_maven_artifact;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_maven_artifacts;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_npm_package;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_npm_packages;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_package;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_packages;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_python_package;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_python_packages;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repositories;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repository;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repository_iam_policy;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_tag;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_tags;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_version;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_versions;
-#[cfg(feature = "artifact")]
-pub use self::{
-    artifact_registry_docker_image::ArtifactRegistryDockerImage,
-    artifact_registry_docker_images::ArtifactRegistryDockerImages,
-    artifact_registry_file::ArtifactRegistryFile,
-    artifact_registry_locations::ArtifactRegistryLocations,
-    artifact_registry_maven_artifact::ArtifactRegistryMavenArtifact,
-    artifact_registry_maven_artifacts::ArtifactRegistryMavenArtifacts,
-    artifact_registry_npm_package::ArtifactRegistryNpmPackage,
-    artifact_registry_npm_packages::ArtifactRegistryNpmPackages,
-    artifact_registry_package::ArtifactRegistryPackage,
-    artifact_registry_packages::ArtifactRegistryPackages,
-    artifact_registry_python_package::ArtifactRegistryPythonPackage,
-    artifact_registry_python_packages::ArtifactRegistryPythonPackages,
-    artifact_registry_repositories::ArtifactRegistryRepositories,
-    artifact_registry_repository::ArtifactRegistryRepository,
-    artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
-    artifact_registry_tag::ArtifactRegistryTag,
-    artifact_registry_tags::ArtifactRegistryTags,
-    artifact_registry_version::ArtifactRegistryVersion,
-    artifact_registry_versions::ArtifactRegistryVersions,
+pub use ::part_a::data::{
+    artifact_registry_docker_image, ArtifactRegistryDockerImage,
+    artifact_registry_docker_images, ArtifactRegistryDockerImages,
+    artifact_registry_file, ArtifactRegistryFile, artifact_registry_locations,
+    ArtifactRegistryLocations, artifact_registry_maven_artifact,
+    ArtifactRegistryMavenArtifact, artifact_registry_maven_artifacts,
+    ArtifactRegistryMavenArtifacts, artifact_registry_npm_package,
+    ArtifactRegistryNpmPackage, artifact_registry_npm_packages,
+    ArtifactRegistryNpmPackages, artifact_registry_package, ArtifactRegistryPackage,
+    artifact_registry_packages, ArtifactRegistryPackages,
+    artifact_registry_python_package, ArtifactRegistryPythonPackage,
+    artifact_registry_python_packages, ArtifactRegistryPythonPackages,
+    artifact_registry_repositories, ArtifactRegistryRepositories,
+    artifact_registry_repository, ArtifactRegistryRepository,
+    artifact_registry_repository_iam_policy, ArtifactRegistryRepositoryIamPolicy,
+    artifact_registry_tag, ArtifactRegistryTag, artifact_registry_tags,
+    ArtifactRegistryTags, artifact_registry_version, ArtifactRegistryVersion,
+    artifact_registry_versions, ArtifactRegistryVersions,
 };
 
-// backup
 #[cfg(feature = "backup")]
-pub mod backup_dr_backup;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_plan;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_plan_association;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_plan_associations;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_vault;
-#[cfg(feature = "backup")]
-pub mod backup_dr_data_source;
-#[cfg(feature = "backup")]
-pub mod backup_dr_data_source_reference;
-#[cfg(feature = "backup")]
-pub mod backup_dr_data_source_references;
-#[cfg(feature = "backup")]
-pub mod backup_dr_data_sources;
-#[cfg(feature = "backup")]
-pub mod backup_dr_management_server;
-#[cfg(feature = "backup")]
-pub use self::{
-    backup_dr_backup::BackupDrBackup, backup_dr_backup_plan::BackupDrBackupPlan,
-    backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
-    backup_dr_backup_plan_associations::BackupDrBackupPlanAssociations,
-    backup_dr_backup_vault::BackupDrBackupVault,
-    backup_dr_data_source::BackupDrDataSource,
-    backup_dr_data_source_reference::BackupDrDataSourceReference,
-    backup_dr_data_source_references::BackupDrDataSourceReferences,
-    backup_dr_data_sources::BackupDrDataSources,
-    backup_dr_management_server::BackupDrManagementServer,
+pub use ::part_b::data::{
+    backup_dr_backup, BackupDrBackup, backup_dr_backup_plan, BackupDrBackupPlan,
+    backup_dr_backup_plan_association, BackupDrBackupPlanAssociation,
+    backup_dr_backup_plan_associations, BackupDrBackupPlanAssociations,
+    backup_dr_backup_vault, BackupDrBackupVault, backup_dr_data_source,
+    BackupDrDataSource, backup_dr_data_source_reference, BackupDrDataSourceReference,
+    backup_dr_data_source_references, BackupDrDataSourceReferences,
+    backup_dr_data_sources, BackupDrDataSources, backup_dr_management_server,
+    BackupDrManagementServer,
 };
 
-// beyondcorp
 #[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_connection;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_connector;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_gateway;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_application_iam_policy;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_iam_policy;
-#[cfg(feature = "beyondcorp")]
-pub use self::{
-    beyondcorp_app_connection::BeyondcorpAppConnection,
-    beyondcorp_app_connector::BeyondcorpAppConnector,
-    beyondcorp_app_gateway::BeyondcorpAppGateway,
-    beyondcorp_security_gateway::BeyondcorpSecurityGateway,
-    beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
-    beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
+pub use ::part_b::data::{
+    beyondcorp_app_connection, BeyondcorpAppConnection, beyondcorp_app_connector,
+    BeyondcorpAppConnector, beyondcorp_app_gateway, BeyondcorpAppGateway,
+    beyondcorp_security_gateway, BeyondcorpSecurityGateway,
+    beyondcorp_security_gateway_application_iam_policy,
+    BeyondcorpSecurityGatewayApplicationIamPolicy,
+    beyondcorp_security_gateway_iam_policy, BeyondcorpSecurityGatewayIamPolicy,
 };
 
-// biglake
 #[cfg(feature = "biglake")]
-pub mod biglake_iceberg_catalog_iam_policy;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_namespace_iam_policy;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_table_iam_policy;
-#[cfg(feature = "biglake")]
-pub use self::{
-    biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
-    biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
-    biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
+pub use ::part_b::data::{
+    biglake_iceberg_catalog_iam_policy, BiglakeIcebergCatalogIamPolicy,
+    biglake_iceberg_namespace_iam_policy, BiglakeIcebergNamespaceIamPolicy,
+    biglake_iceberg_table_iam_policy, BiglakeIcebergTableIamPolicy,
 };
 
-// bigquery
 #[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_data_exchange_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_connection_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicy_data_policy_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicyv2_data_policy_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datasets;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_default_service_account;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_tables;
-#[cfg(feature = "bigquery")]
-pub use self::{
-    bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
-    bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
-    bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
-    bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
-    bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
-    bigquery_dataset::BigqueryDataset,
-    bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy,
-    bigquery_datasets::BigqueryDatasets,
-    bigquery_default_service_account::BigqueryDefaultServiceAccount,
-    bigquery_table::BigqueryTable, bigquery_table_iam_policy::BigqueryTableIamPolicy,
-    bigquery_tables::BigqueryTables,
+pub use ::part_b::data::{
+    bigquery_analytics_hub_data_exchange_iam_policy,
+    BigqueryAnalyticsHubDataExchangeIamPolicy, bigquery_analytics_hub_listing_iam_policy,
+    BigqueryAnalyticsHubListingIamPolicy, bigquery_connection_iam_policy,
+    BigqueryConnectionIamPolicy, bigquery_datapolicy_data_policy_iam_policy,
+    BigqueryDatapolicyDataPolicyIamPolicy, bigquery_datapolicyv2_data_policy_iam_policy,
+    BigqueryDatapolicyv2DataPolicyIamPolicy, bigquery_dataset, BigqueryDataset,
+    bigquery_dataset_iam_policy, BigqueryDatasetIamPolicy, bigquery_datasets,
+    BigqueryDatasets, bigquery_default_service_account, BigqueryDefaultServiceAccount,
+    bigquery_table, BigqueryTable, bigquery_table_iam_policy, BigqueryTableIamPolicy,
+    bigquery_tables, BigqueryTables,
 };
 
-// bigtable
 #[cfg(feature = "bigtable")]
-pub mod bigtable_instance_iam_policy;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_table_iam_policy;
-#[cfg(feature = "bigtable")]
-pub use self::{
-    bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
-    bigtable_table_iam_policy::BigtableTableIamPolicy,
+pub use ::part_b::data::{
+    bigtable_instance_iam_policy, BigtableInstanceIamPolicy, bigtable_table_iam_policy,
+    BigtableTableIamPolicy,
 };
 
-// billing
 #[cfg(feature = "billing")]
-pub mod billing_account;
-#[cfg(feature = "billing")]
-pub mod billing_account_iam_policy;
-#[cfg(feature = "billing")]
-pub use self::{
-    billing_account::BillingAccount, billing_account_iam_policy::BillingAccountIamPolicy,
+pub use ::part_b::data::{
+    billing_account, BillingAccount, billing_account_iam_policy, BillingAccountIamPolicy,
 };
 
-// binary
 #[cfg(feature = "binary")]
-pub mod binary_authorization_attestor_iam_policy;
-#[cfg(feature = "binary")]
-pub use self::binary_authorization_attestor_iam_policy::BinaryAuthorizationAttestorIamPolicy;
-
-// certificate
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificate_map;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificates;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_dns_authorization;
-#[cfg(feature = "certificate")]
-pub use self::{
-    certificate_manager_certificate_map::CertificateManagerCertificateMap,
-    certificate_manager_certificates::CertificateManagerCertificates,
-    certificate_manager_dns_authorization::CertificateManagerDnsAuthorization,
+pub use ::part_b::data::{
+    binary_authorization_attestor_iam_policy, BinaryAuthorizationAttestorIamPolicy,
 };
 
-// client
-#[cfg(feature = "client")]
-pub mod client_config;
-#[cfg(feature = "client")]
-pub mod client_openid_userinfo;
-#[cfg(feature = "client")]
-pub use self::{
-    client_config::ClientConfig, client_openid_userinfo::ClientOpenidUserinfo,
+#[cfg(feature = "certificate")]
+pub use ::part_c::data::{
+    certificate_manager_certificate_map, CertificateManagerCertificateMap,
+    certificate_manager_certificates, CertificateManagerCertificates,
+    certificate_manager_dns_authorization, CertificateManagerDnsAuthorization,
 };
 
-// cloud
-#[cfg(feature = "cloud")]
-pub mod cloud_asset_search_all_resources;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_group_lookup;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_group_memberships;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_group_transitive_memberships;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_groups;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_policies;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_quotas_quota_info;
-#[cfg(feature = "cloud")]
-pub mod cloud_quotas_quota_infos;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_locations;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_tasks_queue_iam_policy;
-#[cfg(feature = "cloud")]
-pub use self::{
-    cloud_asset_search_all_resources::CloudAssetSearchAllResources,
-    cloud_identity_group_lookup::CloudIdentityGroupLookup,
-    cloud_identity_group_memberships::CloudIdentityGroupMemberships,
-    cloud_identity_group_transitive_memberships::CloudIdentityGroupTransitiveMemberships,
-    cloud_identity_groups::CloudIdentityGroups,
-    cloud_identity_policies::CloudIdentityPolicies,
-    cloud_identity_policy::CloudIdentityPolicy,
-    cloud_quotas_quota_info::CloudQuotasQuotaInfo,
-    cloud_quotas_quota_infos::CloudQuotasQuotaInfos,
-    cloud_run_locations::CloudRunLocations, cloud_run_service::CloudRunService,
-    cloud_run_service_iam_policy::CloudRunServiceIamPolicy,
-    cloud_run_v2_job::CloudRunV2Job, cloud_run_v2_job_iam_policy::CloudRunV2JobIamPolicy,
-    cloud_run_v2_service::CloudRunV2Service,
-    cloud_run_v2_service_iam_policy::CloudRunV2ServiceIamPolicy,
-    cloud_run_v2_worker_pool::CloudRunV2WorkerPool,
-    cloud_run_v2_worker_pool_iam_policy::CloudRunV2WorkerPoolIamPolicy,
-    cloud_tasks_queue_iam_policy::CloudTasksQueueIamPolicy,
+#[cfg(feature = "client")]
+pub use ::part_c::data::{
+    client_config, ClientConfig, client_openid_userinfo, ClientOpenidUserinfo,
 };
 
-// cloudbuild
+#[cfg(feature = "cloud")]
+pub use ::part_c::data::{
+    cloud_asset_search_all_resources, CloudAssetSearchAllResources,
+    cloud_identity_group_lookup, CloudIdentityGroupLookup,
+    cloud_identity_group_memberships, CloudIdentityGroupMemberships,
+    cloud_identity_group_transitive_memberships, CloudIdentityGroupTransitiveMemberships,
+    cloud_identity_groups, CloudIdentityGroups, cloud_identity_policies,
+    CloudIdentityPolicies, cloud_identity_policy, CloudIdentityPolicy,
+    cloud_quotas_quota_info, CloudQuotasQuotaInfo, cloud_quotas_quota_infos,
+    CloudQuotasQuotaInfos, cloud_run_locations, CloudRunLocations, cloud_run_service,
+    CloudRunService, cloud_run_service_iam_policy, CloudRunServiceIamPolicy,
+    cloud_run_v2_job, CloudRunV2Job, cloud_run_v2_job_iam_policy, CloudRunV2JobIamPolicy,
+    cloud_run_v2_service, CloudRunV2Service, cloud_run_v2_service_iam_policy,
+    CloudRunV2ServiceIamPolicy, cloud_run_v2_worker_pool, CloudRunV2WorkerPool,
+    cloud_run_v2_worker_pool_iam_policy, CloudRunV2WorkerPoolIamPolicy,
+    cloud_tasks_queue_iam_policy, CloudTasksQueueIamPolicy,
+};
+
 #[cfg(feature = "cloudbuild")]
-pub mod cloudbuild_trigger;
-#[cfg(feature = "cloudbuild")]
-pub use self::cloudbuild_trigger::CloudbuildTrigger;
+pub use ::part_c::data::{cloudbuild_trigger, CloudbuildTrigger};
 
-// cloudbuildv2
 #[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_connection_iam_policy;
-#[cfg(feature = "cloudbuildv2")]
-pub use self::cloudbuildv2_connection_iam_policy::Cloudbuildv2ConnectionIamPolicy;
-
-// clouddeploy
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_custom_target_type_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_delivery_pipeline_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_target_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub use self::{
-    clouddeploy_custom_target_type_iam_policy::ClouddeployCustomTargetTypeIamPolicy,
-    clouddeploy_delivery_pipeline_iam_policy::ClouddeployDeliveryPipelineIamPolicy,
-    clouddeploy_target_iam_policy::ClouddeployTargetIamPolicy,
+pub use ::part_c::data::{
+    cloudbuildv2_connection_iam_policy, Cloudbuildv2ConnectionIamPolicy,
 };
 
-// cloudfunctions
-#[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function;
-#[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function_iam_policy;
-#[cfg(feature = "cloudfunctions")]
-pub use self::{
-    cloudfunctions_function::CloudfunctionsFunction,
-    cloudfunctions_function_iam_policy::CloudfunctionsFunctionIamPolicy,
+#[cfg(feature = "clouddeploy")]
+pub use ::part_c::data::{
+    clouddeploy_custom_target_type_iam_policy, ClouddeployCustomTargetTypeIamPolicy,
+    clouddeploy_delivery_pipeline_iam_policy, ClouddeployDeliveryPipelineIamPolicy,
+    clouddeploy_target_iam_policy, ClouddeployTargetIamPolicy,
 };
 
-// cloudfunctions2
-#[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function;
-#[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function_iam_policy;
-#[cfg(feature = "cloudfunctions2")]
-pub use self::{
-    cloudfunctions2_function::Cloudfunctions2Function,
-    cloudfunctions2_function_iam_policy::Cloudfunctions2FunctionIamPolicy,
+#[cfg(feature = "cloudfunctions")]
+pub use ::part_c::data::{
+    cloudfunctions_function, CloudfunctionsFunction, cloudfunctions_function_iam_policy,
+    CloudfunctionsFunctionIamPolicy,
 };
 
-// colab
+#[cfg(feature = "cloudfunctions2")]
+pub use ::part_c::data::{
+    cloudfunctions2_function, Cloudfunctions2Function,
+    cloudfunctions2_function_iam_policy, Cloudfunctions2FunctionIamPolicy,
+};
+
 #[cfg(feature = "colab")]
-pub mod colab_runtime_template_iam_policy;
-#[cfg(feature = "colab")]
-pub use self::colab_runtime_template_iam_policy::ColabRuntimeTemplateIamPolicy;
+pub use ::part_c::data::{
+    colab_runtime_template_iam_policy, ColabRuntimeTemplateIamPolicy,
+};
 
-// composer
 #[cfg(feature = "composer")]
-pub mod composer_environment;
-#[cfg(feature = "composer")]
-pub mod composer_image_versions;
-#[cfg(feature = "composer")]
-pub mod composer_user_workloads_config_map;
-#[cfg(feature = "composer")]
-pub mod composer_user_workloads_secret;
-#[cfg(feature = "composer")]
-pub use self::{
-    composer_environment::ComposerEnvironment,
-    composer_image_versions::ComposerImageVersions,
-    composer_user_workloads_config_map::ComposerUserWorkloadsConfigMap,
-    composer_user_workloads_secret::ComposerUserWorkloadsSecret,
+pub use ::part_c::data::{
+    composer_environment, ComposerEnvironment, composer_image_versions,
+    ComposerImageVersions, composer_user_workloads_config_map,
+    ComposerUserWorkloadsConfigMap, composer_user_workloads_secret,
+    ComposerUserWorkloadsSecret,
 };
 
-// compute
 #[cfg(feature = "compute")]
-pub mod compute_address;
-#[cfg(feature = "compute")]
-pub mod compute_addresses;
-#[cfg(feature = "compute")]
-pub mod compute_backend_bucket;
-#[cfg(feature = "compute")]
-pub mod compute_backend_service;
-#[cfg(feature = "compute")]
-pub mod compute_default_service_account;
-#[cfg(feature = "compute")]
-pub mod compute_disk;
-#[cfg(feature = "compute")]
-pub mod compute_disk_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_forwarding_rule;
-#[cfg(feature = "compute")]
-pub mod compute_forwarding_rules;
-#[cfg(feature = "compute")]
-pub mod compute_global_address;
-#[cfg(feature = "compute")]
-pub mod compute_global_forwarding_rule;
-#[cfg(feature = "compute")]
-pub mod compute_ha_vpn_gateway;
-#[cfg(feature = "compute")]
-pub mod compute_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_image;
-#[cfg(feature = "compute")]
-pub mod compute_image_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_images;
-#[cfg(feature = "compute")]
-pub mod compute_instance;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group_manager;
-#[cfg(feature = "compute")]
-pub mod compute_instance_guest_attributes;
-#[cfg(feature = "compute")]
-pub mod compute_instance_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_instance_serial_port;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_instant_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect_location;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect_locations;
-#[cfg(feature = "compute")]
-pub mod compute_lb_ip_ranges;
-#[cfg(feature = "compute")]
-pub mod compute_machine_types;
-#[cfg(feature = "compute")]
-pub mod compute_network;
-#[cfg(feature = "compute")]
-pub mod compute_network_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_network_endpoint_group;
-#[cfg(feature = "compute")]
-pub mod compute_network_endpoint_groups;
-#[cfg(feature = "compute")]
-pub mod compute_network_peering;
-#[cfg(feature = "compute")]
-pub mod compute_networks;
-#[cfg(feature = "compute")]
-pub mod compute_node_types;
-#[cfg(feature = "compute")]
-pub mod compute_region_backend_service;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_instance_group;
-#[cfg(feature = "compute")]
-pub mod compute_region_instance_group_manager;
-#[cfg(feature = "compute")]
-pub mod compute_region_instance_template;
-#[cfg(feature = "compute")]
-pub mod compute_region_instant_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_endpoint_group;
-#[cfg(feature = "compute")]
-pub mod compute_region_security_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_ssl_certificate;
-#[cfg(feature = "compute")]
-pub mod compute_region_ssl_policy;
-#[cfg(feature = "compute")]
-pub mod compute_regions;
-#[cfg(feature = "compute")]
-pub mod compute_reservation;
-#[cfg(feature = "compute")]
-pub mod compute_reservation_block;
-#[cfg(feature = "compute")]
-pub mod compute_reservation_sub_block;
-#[cfg(feature = "compute")]
-pub mod compute_resource_policy;
-#[cfg(feature = "compute")]
-pub mod compute_router;
-#[cfg(feature = "compute")]
-pub mod compute_router_nat;
-#[cfg(feature = "compute")]
-pub mod compute_router_status;
-#[cfg(feature = "compute")]
-pub mod compute_routers;
-#[cfg(feature = "compute")]
-pub mod compute_security_policy;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_ssl_certificate;
-#[cfg(feature = "compute")]
-pub mod compute_ssl_policy;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool_types;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_subnetworks;
-#[cfg(feature = "compute")]
-pub mod compute_vpn_gateway;
-#[cfg(feature = "compute")]
-pub mod compute_zones;
-#[cfg(feature = "compute")]
-pub use self::{
-    compute_address::ComputeAddress, compute_addresses::ComputeAddresses,
-    compute_backend_bucket::ComputeBackendBucket,
-    compute_backend_service::ComputeBackendService,
-    compute_default_service_account::ComputeDefaultServiceAccount,
-    compute_disk::ComputeDisk, compute_disk_iam_policy::ComputeDiskIamPolicy,
-    compute_forwarding_rule::ComputeForwardingRule,
-    compute_forwarding_rules::ComputeForwardingRules,
-    compute_global_address::ComputeGlobalAddress,
-    compute_global_forwarding_rule::ComputeGlobalForwardingRule,
-    compute_ha_vpn_gateway::ComputeHaVpnGateway,
-    compute_health_check::ComputeHealthCheck, compute_image::ComputeImage,
-    compute_image_iam_policy::ComputeImageIamPolicy, compute_images::ComputeImages,
-    compute_instance::ComputeInstance, compute_instance_group::ComputeInstanceGroup,
-    compute_instance_group_manager::ComputeInstanceGroupManager,
-    compute_instance_guest_attributes::ComputeInstanceGuestAttributes,
-    compute_instance_iam_policy::ComputeInstanceIamPolicy,
-    compute_instance_serial_port::ComputeInstanceSerialPort,
-    compute_instance_template::ComputeInstanceTemplate,
-    compute_instance_template_iam_policy::ComputeInstanceTemplateIamPolicy,
-    compute_instant_snapshot_iam_policy::ComputeInstantSnapshotIamPolicy,
-    compute_interconnect_location::ComputeInterconnectLocation,
-    compute_interconnect_locations::ComputeInterconnectLocations,
-    compute_lb_ip_ranges::ComputeLbIpRanges, compute_machine_types::ComputeMachineTypes,
-    compute_network::ComputeNetwork,
-    compute_network_attachment::ComputeNetworkAttachment,
-    compute_network_endpoint_group::ComputeNetworkEndpointGroup,
-    compute_network_endpoint_groups::ComputeNetworkEndpointGroups,
-    compute_network_peering::ComputeNetworkPeering, compute_networks::ComputeNetworks,
-    compute_node_types::ComputeNodeTypes,
-    compute_region_backend_service::ComputeRegionBackendService,
-    compute_region_disk::ComputeRegionDisk,
-    compute_region_disk_iam_policy::ComputeRegionDiskIamPolicy,
-    compute_region_instance_group::ComputeRegionInstanceGroup,
-    compute_region_instance_group_manager::ComputeRegionInstanceGroupManager,
-    compute_region_instance_template::ComputeRegionInstanceTemplate,
-    compute_region_instant_snapshot_iam_policy::ComputeRegionInstantSnapshotIamPolicy,
-    compute_region_network_endpoint_group::ComputeRegionNetworkEndpointGroup,
-    compute_region_security_policy::ComputeRegionSecurityPolicy,
-    compute_region_ssl_certificate::ComputeRegionSslCertificate,
-    compute_region_ssl_policy::ComputeRegionSslPolicy, compute_regions::ComputeRegions,
-    compute_reservation::ComputeReservation,
-    compute_reservation_block::ComputeReservationBlock,
-    compute_reservation_sub_block::ComputeReservationSubBlock,
-    compute_resource_policy::ComputeResourcePolicy, compute_router::ComputeRouter,
-    compute_router_nat::ComputeRouterNat, compute_router_status::ComputeRouterStatus,
-    compute_routers::ComputeRouters, compute_security_policy::ComputeSecurityPolicy,
-    compute_snapshot::ComputeSnapshot,
-    compute_snapshot_iam_policy::ComputeSnapshotIamPolicy,
-    compute_ssl_certificate::ComputeSslCertificate, compute_ssl_policy::ComputeSslPolicy,
-    compute_storage_pool::ComputeStoragePool,
-    compute_storage_pool_iam_policy::ComputeStoragePoolIamPolicy,
-    compute_storage_pool_types::ComputeStoragePoolTypes,
-    compute_subnetwork::ComputeSubnetwork,
-    compute_subnetwork_iam_policy::ComputeSubnetworkIamPolicy,
-    compute_subnetworks::ComputeSubnetworks, compute_vpn_gateway::ComputeVpnGateway,
-    compute_zones::ComputeZones,
+pub use ::part_c::data::{
+    compute_address, ComputeAddress, compute_addresses, ComputeAddresses,
+    compute_backend_bucket, ComputeBackendBucket, compute_backend_service,
+    ComputeBackendService, compute_default_service_account, ComputeDefaultServiceAccount,
+    compute_disk, ComputeDisk, compute_disk_iam_policy, ComputeDiskIamPolicy,
+    compute_forwarding_rule, ComputeForwardingRule, compute_forwarding_rules,
+    ComputeForwardingRules, compute_global_address, ComputeGlobalAddress,
+    compute_global_forwarding_rule, ComputeGlobalForwardingRule, compute_ha_vpn_gateway,
+    ComputeHaVpnGateway, compute_health_check, ComputeHealthCheck, compute_image,
+    ComputeImage, compute_image_iam_policy, ComputeImageIamPolicy, compute_images,
+    ComputeImages, compute_instance, ComputeInstance, compute_instance_group,
+    ComputeInstanceGroup, compute_instance_group_manager, ComputeInstanceGroupManager,
+    compute_instance_guest_attributes, ComputeInstanceGuestAttributes,
+    compute_instance_iam_policy, ComputeInstanceIamPolicy, compute_instance_serial_port,
+    ComputeInstanceSerialPort, compute_instance_template, ComputeInstanceTemplate,
+    compute_instance_template_iam_policy, ComputeInstanceTemplateIamPolicy,
+    compute_instant_snapshot_iam_policy, ComputeInstantSnapshotIamPolicy,
+    compute_interconnect_location, ComputeInterconnectLocation,
+    compute_interconnect_locations, ComputeInterconnectLocations, compute_lb_ip_ranges,
+    ComputeLbIpRanges, compute_machine_types, ComputeMachineTypes, compute_network,
+    ComputeNetwork, compute_network_attachment, ComputeNetworkAttachment,
+    compute_network_endpoint_group, ComputeNetworkEndpointGroup,
+    compute_network_endpoint_groups, ComputeNetworkEndpointGroups,
+    compute_network_peering, ComputeNetworkPeering, compute_networks, ComputeNetworks,
+    compute_node_types, ComputeNodeTypes, compute_region_backend_service,
+    ComputeRegionBackendService, compute_region_disk, ComputeRegionDisk,
+    compute_region_disk_iam_policy, ComputeRegionDiskIamPolicy,
+    compute_region_instance_group, ComputeRegionInstanceGroup,
+    compute_region_instance_group_manager, ComputeRegionInstanceGroupManager,
+    compute_region_instance_template, ComputeRegionInstanceTemplate,
+    compute_region_instant_snapshot_iam_policy, ComputeRegionInstantSnapshotIamPolicy,
+    compute_region_network_endpoint_group, ComputeRegionNetworkEndpointGroup,
+    compute_region_security_policy, ComputeRegionSecurityPolicy,
+    compute_region_ssl_certificate, ComputeRegionSslCertificate,
+    compute_region_ssl_policy, ComputeRegionSslPolicy, compute_regions, ComputeRegions,
+    compute_reservation, ComputeReservation, compute_reservation_block,
+    ComputeReservationBlock, compute_reservation_sub_block, ComputeReservationSubBlock,
+    compute_resource_policy, ComputeResourcePolicy, compute_router, ComputeRouter,
+    compute_router_nat, ComputeRouterNat, compute_router_status, ComputeRouterStatus,
+    compute_routers, ComputeRouters, compute_security_policy, ComputeSecurityPolicy,
+    compute_snapshot, ComputeSnapshot, compute_snapshot_iam_policy,
+    ComputeSnapshotIamPolicy, compute_ssl_certificate, ComputeSslCertificate,
+    compute_ssl_policy, ComputeSslPolicy, compute_storage_pool, ComputeStoragePool,
+    compute_storage_pool_iam_policy, ComputeStoragePoolIamPolicy,
+    compute_storage_pool_types, ComputeStoragePoolTypes, compute_subnetwork,
+    ComputeSubnetwork, compute_subnetwork_iam_policy, ComputeSubnetworkIamPolicy,
+    compute_subnetworks, ComputeSubnetworks, compute_vpn_gateway, ComputeVpnGateway,
+    compute_zones, ComputeZones,
 };
 
-// container
 #[cfg(feature = "container")]
-pub mod container_analysis_note_iam_policy;
-#[cfg(feature = "container")]
-pub mod container_attached_install_manifest;
-#[cfg(feature = "container")]
-pub mod container_attached_versions;
-#[cfg(feature = "container")]
-pub mod container_aws_versions;
-#[cfg(feature = "container")]
-pub mod container_azure_versions;
-#[cfg(feature = "container")]
-pub mod container_cluster;
-#[cfg(feature = "container")]
-pub mod container_engine_versions;
-#[cfg(feature = "container")]
-pub mod container_registry_image;
-#[cfg(feature = "container")]
-pub mod container_registry_repository;
-#[cfg(feature = "container")]
-pub use self::{
-    container_analysis_note_iam_policy::ContainerAnalysisNoteIamPolicy,
-    container_attached_install_manifest::ContainerAttachedInstallManifest,
-    container_attached_versions::ContainerAttachedVersions,
-    container_aws_versions::ContainerAwsVersions,
-    container_azure_versions::ContainerAzureVersions,
-    container_cluster::ContainerCluster,
-    container_engine_versions::ContainerEngineVersions,
-    container_registry_image::ContainerRegistryImage,
-    container_registry_repository::ContainerRegistryRepository,
+pub use ::part_c::data::{
+    container_analysis_note_iam_policy, ContainerAnalysisNoteIamPolicy,
+    container_attached_install_manifest, ContainerAttachedInstallManifest,
+    container_attached_versions, ContainerAttachedVersions, container_aws_versions,
+    ContainerAwsVersions, container_azure_versions, ContainerAzureVersions,
+    container_cluster, ContainerCluster, container_engine_versions,
+    ContainerEngineVersions, container_registry_image, ContainerRegistryImage,
+    container_registry_repository, ContainerRegistryRepository,
 };
 
-// data
 #[cfg(feature = "data")]
-pub mod data_catalog_entry_group_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_policy_tag_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag_template_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_taxonomy_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_fusion_instance_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_lineage_config;
-#[cfg(feature = "data")]
-pub use self::{
-    data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
-    data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
-    data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
-    data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
-    data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
-    data_lineage_config::DataLineageConfig,
+pub use ::part_d::data::{
+    data_catalog_entry_group_iam_policy, DataCatalogEntryGroupIamPolicy,
+    data_catalog_policy_tag_iam_policy, DataCatalogPolicyTagIamPolicy,
+    data_catalog_tag_template_iam_policy, DataCatalogTagTemplateIamPolicy,
+    data_catalog_taxonomy_iam_policy, DataCatalogTaxonomyIamPolicy,
+    data_fusion_instance_iam_policy, DataFusionInstanceIamPolicy, data_lineage_config,
+    DataLineageConfig,
 };
 
-// dataplex
 #[cfg(feature = "dataplex")]
-pub mod dataplex_aspect_type_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_asset_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_data_quality_rules;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_datascan_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_group_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_type_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_lake_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_task_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_zone_iam_policy;
-#[cfg(feature = "dataplex")]
-pub use self::{
-    dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
-    dataplex_asset_iam_policy::DataplexAssetIamPolicy,
-    dataplex_data_quality_rules::DataplexDataQualityRules,
-    dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
-    dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
-    dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
-    dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
-    dataplex_lake_iam_policy::DataplexLakeIamPolicy,
-    dataplex_task_iam_policy::DataplexTaskIamPolicy,
-    dataplex_zone_iam_policy::DataplexZoneIamPolicy,
+pub use ::part_d::data::{
+    dataplex_aspect_type_iam_policy, DataplexAspectTypeIamPolicy,
+    dataplex_asset_iam_policy, DataplexAssetIamPolicy, dataplex_data_quality_rules,
+    DataplexDataQualityRules, dataplex_datascan_iam_policy, DataplexDatascanIamPolicy,
+    dataplex_entry_group_iam_policy, DataplexEntryGroupIamPolicy,
+    dataplex_entry_type_iam_policy, DataplexEntryTypeIamPolicy,
+    dataplex_glossary_iam_policy, DataplexGlossaryIamPolicy, dataplex_lake_iam_policy,
+    DataplexLakeIamPolicy, dataplex_task_iam_policy, DataplexTaskIamPolicy,
+    dataplex_zone_iam_policy, DataplexZoneIamPolicy,
 };
 
-// dataproc
 #[cfg(feature = "dataproc")]
-pub mod dataproc_autoscaling_policy_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_cluster_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_job_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_database_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_federation_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_table_iam_policy;
-#[cfg(feature = "dataproc")]
-pub use self::{
-    dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
-    dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
-    dataproc_job_iam_policy::DataprocJobIamPolicy,
-    dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
-    dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
-    dataproc_metastore_service::DataprocMetastoreService,
-    dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
-    dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
+pub use ::part_d::data::{
+    dataproc_autoscaling_policy_iam_policy, DataprocAutoscalingPolicyIamPolicy,
+    dataproc_cluster_iam_policy, DataprocClusterIamPolicy, dataproc_job_iam_policy,
+    DataprocJobIamPolicy, dataproc_metastore_database_iam_policy,
+    DataprocMetastoreDatabaseIamPolicy, dataproc_metastore_federation_iam_policy,
+    DataprocMetastoreFederationIamPolicy, dataproc_metastore_service,
+    DataprocMetastoreService, dataproc_metastore_service_iam_policy,
+    DataprocMetastoreServiceIamPolicy, dataproc_metastore_table_iam_policy,
+    DataprocMetastoreTableIamPolicy,
 };
 
-// datastream
 #[cfg(feature = "datastream")]
-pub mod datastream_static_ips;
-#[cfg(feature = "datastream")]
-pub use self::datastream_static_ips::DatastreamStaticIps;
+pub use ::part_d::data::{datastream_static_ips, DatastreamStaticIps};
 
-// discovery
 #[cfg(feature = "discovery")]
-pub mod discovery_engine_data_store;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_data_stores;
-#[cfg(feature = "discovery")]
-pub use self::{
-    discovery_engine_data_store::DiscoveryEngineDataStore,
-    discovery_engine_data_stores::DiscoveryEngineDataStores,
+pub use ::part_d::data::{
+    discovery_engine_data_store, DiscoveryEngineDataStore, discovery_engine_data_stores,
+    DiscoveryEngineDataStores,
 };
 
-// dns
 #[cfg(feature = "dns")]
-pub mod dns_keys;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zone;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zone_iam_policy;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zones;
-#[cfg(feature = "dns")]
-pub mod dns_record_set;
-#[cfg(feature = "dns")]
-pub mod dns_record_sets;
-#[cfg(feature = "dns")]
-pub use self::{
-    dns_keys::DnsKeys, dns_managed_zone::DnsManagedZone,
-    dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy,
-    dns_managed_zones::DnsManagedZones, dns_record_set::DnsRecordSet,
-    dns_record_sets::DnsRecordSets,
+pub use ::part_d::data::{
+    dns_keys, DnsKeys, dns_managed_zone, DnsManagedZone, dns_managed_zone_iam_policy,
+    DnsManagedZoneIamPolicy, dns_managed_zones, DnsManagedZones, dns_record_set,
+    DnsRecordSet, dns_record_sets, DnsRecordSets,
 };
 
-// endpoints
 #[cfg(feature = "endpoints")]
-pub mod endpoints_service_consumers_iam_policy;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_iam_policy;
-#[cfg(feature = "endpoints")]
-pub use self::{
-    endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
-    endpoints_service_iam_policy::EndpointsServiceIamPolicy,
+pub use ::part_e::data::{
+    endpoints_service_consumers_iam_policy, EndpointsServiceConsumersIamPolicy,
+    endpoints_service_iam_policy, EndpointsServiceIamPolicy,
 };
 
-// filestore
 #[cfg(feature = "filestore")]
-pub mod filestore_instance;
-#[cfg(feature = "filestore")]
-pub use self::filestore_instance::FilestoreInstance;
+pub use ::part_f::data::{filestore_instance, FilestoreInstance};
 
-// firestore
 #[cfg(feature = "firestore")]
-pub mod firestore_document;
-#[cfg(feature = "firestore")]
-pub use self::firestore_document::FirestoreDocument;
+pub use ::part_f::data::{firestore_document, FirestoreDocument};
 
-// folder
 #[cfg(feature = "folder")]
-pub mod folder;
-#[cfg(feature = "folder")]
-pub mod folder_iam_policy;
-#[cfg(feature = "folder")]
-pub mod folder_organization_policy;
-#[cfg(feature = "folder")]
-pub use self::{
-    folder::Folder, folder_iam_policy::FolderIamPolicy,
-    folder_organization_policy::FolderOrganizationPolicy,
+pub use ::part_f::data::{
+    folder, Folder, folder_iam_policy, FolderIamPolicy, folder_organization_policy,
+    FolderOrganizationPolicy,
 };
 
-// folders
 #[cfg(feature = "folders")]
-pub mod folders;
-#[cfg(feature = "folders")]
-pub use self::folders::Folders;
+pub use ::part_f::data::{folders, Folders};
 
-// gemini
 #[cfg(feature = "gemini")]
-pub mod gemini_repository_group_iam_policy;
-#[cfg(feature = "gemini")]
-pub use self::gemini_repository_group_iam_policy::GeminiRepositoryGroupIamPolicy;
-
-// gke
-#[cfg(feature = "gke")]
-pub mod gke_backup_backup_plan_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_plan_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_binding;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope_iam_policy;
-#[cfg(feature = "gke")]
-pub use self::{
-    gke_backup_backup_plan_iam_policy::GkeBackupBackupPlanIamPolicy,
-    gke_backup_restore_plan_iam_policy::GkeBackupRestorePlanIamPolicy,
-    gke_hub_feature::GkeHubFeature, gke_hub_feature_iam_policy::GkeHubFeatureIamPolicy,
-    gke_hub_membership::GkeHubMembership,
-    gke_hub_membership_binding::GkeHubMembershipBinding,
-    gke_hub_membership_iam_policy::GkeHubMembershipIamPolicy,
-    gke_hub_scope_iam_policy::GkeHubScopeIamPolicy,
+pub use ::part_g::data::{
+    gemini_repository_group_iam_policy, GeminiRepositoryGroupIamPolicy,
 };
 
-// healthcare
-#[cfg(feature = "healthcare")]
-pub mod healthcare_consent_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dataset_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dicom_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_fhir_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_hl7_v2_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub use self::{
-    healthcare_consent_store_iam_policy::HealthcareConsentStoreIamPolicy,
-    healthcare_dataset_iam_policy::HealthcareDatasetIamPolicy,
-    healthcare_dicom_store_iam_policy::HealthcareDicomStoreIamPolicy,
-    healthcare_fhir_store_iam_policy::HealthcareFhirStoreIamPolicy,
-    healthcare_hl7_v2_store_iam_policy::HealthcareHl7V2StoreIamPolicy,
+#[cfg(feature = "gke")]
+pub use ::part_g::data::{
+    gke_backup_backup_plan_iam_policy, GkeBackupBackupPlanIamPolicy,
+    gke_backup_restore_plan_iam_policy, GkeBackupRestorePlanIamPolicy, gke_hub_feature,
+    GkeHubFeature, gke_hub_feature_iam_policy, GkeHubFeatureIamPolicy,
+    gke_hub_membership, GkeHubMembership, gke_hub_membership_binding,
+    GkeHubMembershipBinding, gke_hub_membership_iam_policy, GkeHubMembershipIamPolicy,
+    gke_hub_scope_iam_policy, GkeHubScopeIamPolicy,
 };
 
-// iam
-#[cfg(feature = "iam")]
-pub mod iam_policy;
-#[cfg(feature = "iam")]
-pub mod iam_role;
-#[cfg(feature = "iam")]
-pub mod iam_testable_permissions;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_iam_policy;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_iam_policy;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_provider;
-#[cfg(feature = "iam")]
-pub use self::{
-    iam_policy::IamPolicy, iam_role::IamRole,
-    iam_testable_permissions::IamTestablePermissions,
-    iam_workforce_pool_iam_policy::IamWorkforcePoolIamPolicy,
-    iam_workload_identity_pool::IamWorkloadIdentityPool,
-    iam_workload_identity_pool_iam_policy::IamWorkloadIdentityPoolIamPolicy,
-    iam_workload_identity_pool_provider::IamWorkloadIdentityPoolProvider,
+#[cfg(feature = "healthcare")]
+pub use ::part_h::data::{
+    healthcare_consent_store_iam_policy, HealthcareConsentStoreIamPolicy,
+    healthcare_dataset_iam_policy, HealthcareDatasetIamPolicy,
+    healthcare_dicom_store_iam_policy, HealthcareDicomStoreIamPolicy,
+    healthcare_fhir_store_iam_policy, HealthcareFhirStoreIamPolicy,
+    healthcare_hl7_v2_store_iam_policy, HealthcareHl7V2StoreIamPolicy,
 };
 
-// iap
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_version_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_client;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_dest_group_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_instance_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_backend_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_cloud_run_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_forwarding_rule_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_backend_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_forwarding_rule_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_app_engine_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_compute_iam_policy;
-#[cfg(feature = "iap")]
-pub use self::{
-    iap_app_engine_service_iam_policy::IapAppEngineServiceIamPolicy,
-    iap_app_engine_version_iam_policy::IapAppEngineVersionIamPolicy,
-    iap_client::IapClient, iap_tunnel_dest_group_iam_policy::IapTunnelDestGroupIamPolicy,
-    iap_tunnel_iam_policy::IapTunnelIamPolicy,
-    iap_tunnel_instance_iam_policy::IapTunnelInstanceIamPolicy,
-    iap_web_backend_service_iam_policy::IapWebBackendServiceIamPolicy,
-    iap_web_cloud_run_service_iam_policy::IapWebCloudRunServiceIamPolicy,
-    iap_web_forwarding_rule_service_iam_policy::IapWebForwardingRuleServiceIamPolicy,
-    iap_web_iam_policy::IapWebIamPolicy,
-    iap_web_region_backend_service_iam_policy::IapWebRegionBackendServiceIamPolicy,
-    iap_web_region_forwarding_rule_service_iam_policy::IapWebRegionForwardingRuleServiceIamPolicy,
-    iap_web_type_app_engine_iam_policy::IapWebTypeAppEngineIamPolicy,
-    iap_web_type_compute_iam_policy::IapWebTypeComputeIamPolicy,
+#[cfg(feature = "iam")]
+pub use ::part_i::data::{
+    iam_policy, IamPolicy, iam_role, IamRole, iam_testable_permissions,
+    IamTestablePermissions, iam_workforce_pool_iam_policy, IamWorkforcePoolIamPolicy,
+    iam_workload_identity_pool, IamWorkloadIdentityPool,
+    iam_workload_identity_pool_iam_policy, IamWorkloadIdentityPoolIamPolicy,
+    iam_workload_identity_pool_provider, IamWorkloadIdentityPoolProvider,
 };
 
-// kms
-#[cfg(feature = "kms")]
-pub mod kms_autokey_config;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_latest_version;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_version;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_versions;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_keys;
-#[cfg(feature = "kms")]
-pub mod kms_ekm_connection_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_key_handle;
-#[cfg(feature = "kms")]
-pub mod kms_key_handles;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_key_rings;
-#[cfg(feature = "kms")]
-pub mod kms_secret;
-#[cfg(feature = "kms")]
-pub mod kms_secret_asymmetric;
-#[cfg(feature = "kms")]
-pub mod kms_secret_ciphertext;
-#[cfg(feature = "kms")]
-pub use self::{
-    kms_autokey_config::KmsAutokeyConfig, kms_crypto_key::KmsCryptoKey,
-    kms_crypto_key_iam_policy::KmsCryptoKeyIamPolicy,
-    kms_crypto_key_latest_version::KmsCryptoKeyLatestVersion,
-    kms_crypto_key_version::KmsCryptoKeyVersion,
-    kms_crypto_key_versions::KmsCryptoKeyVersions, kms_crypto_keys::KmsCryptoKeys,
-    kms_ekm_connection_iam_policy::KmsEkmConnectionIamPolicy,
-    kms_key_handle::KmsKeyHandle, kms_key_handles::KmsKeyHandles,
-    kms_key_ring::KmsKeyRing, kms_key_ring_iam_policy::KmsKeyRingIamPolicy,
-    kms_key_rings::KmsKeyRings, kms_secret::KmsSecret,
-    kms_secret_asymmetric::KmsSecretAsymmetric,
-    kms_secret_ciphertext::KmsSecretCiphertext,
+#[cfg(feature = "iap")]
+pub use ::part_i::data::{
+    iap_app_engine_service_iam_policy, IapAppEngineServiceIamPolicy,
+    iap_app_engine_version_iam_policy, IapAppEngineVersionIamPolicy, iap_client,
+    IapClient, iap_tunnel_dest_group_iam_policy, IapTunnelDestGroupIamPolicy,
+    iap_tunnel_iam_policy, IapTunnelIamPolicy, iap_tunnel_instance_iam_policy,
+    IapTunnelInstanceIamPolicy, iap_web_backend_service_iam_policy,
+    IapWebBackendServiceIamPolicy, iap_web_cloud_run_service_iam_policy,
+    IapWebCloudRunServiceIamPolicy, iap_web_forwarding_rule_service_iam_policy,
+    IapWebForwardingRuleServiceIamPolicy, iap_web_iam_policy, IapWebIamPolicy,
+    iap_web_region_backend_service_iam_policy, IapWebRegionBackendServiceIamPolicy,
+    iap_web_region_forwarding_rule_service_iam_policy,
+    IapWebRegionForwardingRuleServiceIamPolicy, iap_web_type_app_engine_iam_policy,
+    IapWebTypeAppEngineIamPolicy, iap_web_type_compute_iam_policy,
+    IapWebTypeComputeIamPolicy,
 };
 
-// logging
-#[cfg(feature = "logging")]
-pub mod logging_folder_settings;
-#[cfg(feature = "logging")]
-pub mod logging_log_view;
-#[cfg(feature = "logging")]
-pub mod logging_log_view_iam_policy;
-#[cfg(feature = "logging")]
-pub mod logging_organization_settings;
-#[cfg(feature = "logging")]
-pub mod logging_project_cmek_settings;
-#[cfg(feature = "logging")]
-pub mod logging_project_settings;
-#[cfg(feature = "logging")]
-pub mod logging_sink;
-#[cfg(feature = "logging")]
-pub use self::{
-    logging_folder_settings::LoggingFolderSettings, logging_log_view::LoggingLogView,
-    logging_log_view_iam_policy::LoggingLogViewIamPolicy,
-    logging_organization_settings::LoggingOrganizationSettings,
-    logging_project_cmek_settings::LoggingProjectCmekSettings,
-    logging_project_settings::LoggingProjectSettings, logging_sink::LoggingSink,
+#[cfg(feature = "kms")]
+pub use ::part_k::data::{
+    kms_autokey_config, KmsAutokeyConfig, kms_crypto_key, KmsCryptoKey,
+    kms_crypto_key_iam_policy, KmsCryptoKeyIamPolicy, kms_crypto_key_latest_version,
+    KmsCryptoKeyLatestVersion, kms_crypto_key_version, KmsCryptoKeyVersion,
+    kms_crypto_key_versions, KmsCryptoKeyVersions, kms_crypto_keys, KmsCryptoKeys,
+    kms_ekm_connection_iam_policy, KmsEkmConnectionIamPolicy, kms_key_handle,
+    KmsKeyHandle, kms_key_handles, KmsKeyHandles, kms_key_ring, KmsKeyRing,
+    kms_key_ring_iam_policy, KmsKeyRingIamPolicy, kms_key_rings, KmsKeyRings, kms_secret,
+    KmsSecret, kms_secret_asymmetric, KmsSecretAsymmetric, kms_secret_ciphertext,
+    KmsSecretCiphertext,
 };
 
-// lustre
+#[cfg(feature = "logging")]
+pub use ::part_l::data::{
+    logging_folder_settings, LoggingFolderSettings, logging_log_view, LoggingLogView,
+    logging_log_view_iam_policy, LoggingLogViewIamPolicy, logging_organization_settings,
+    LoggingOrganizationSettings, logging_project_cmek_settings,
+    LoggingProjectCmekSettings, logging_project_settings, LoggingProjectSettings,
+    logging_sink, LoggingSink,
+};
+
 #[cfg(feature = "lustre")]
-pub mod lustre_instance;
-#[cfg(feature = "lustre")]
-pub use self::lustre_instance::LustreInstance;
+pub use ::part_l::data::{lustre_instance, LustreInstance};
 
-// memcache
 #[cfg(feature = "memcache")]
-pub mod memcache_instance;
-#[cfg(feature = "memcache")]
-pub use self::memcache_instance::MemcacheInstance;
+pub use ::part_m::data::{memcache_instance, MemcacheInstance};
 
-// memorystore
 #[cfg(feature = "memorystore")]
-pub mod memorystore_instance;
-#[cfg(feature = "memorystore")]
-pub use self::memorystore_instance::MemorystoreInstance;
+pub use ::part_m::data::{memorystore_instance, MemorystoreInstance};
 
-// monitoring
 #[cfg(feature = "monitoring")]
-pub mod monitoring_app_engine_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_cluster_istio_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_istio_canonical_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_mesh_istio_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_notification_channel;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_uptime_check_ips;
-#[cfg(feature = "monitoring")]
-pub use self::{
-    monitoring_app_engine_service::MonitoringAppEngineService,
-    monitoring_cluster_istio_service::MonitoringClusterIstioService,
-    monitoring_istio_canonical_service::MonitoringIstioCanonicalService,
-    monitoring_mesh_istio_service::MonitoringMeshIstioService,
-    monitoring_notification_channel::MonitoringNotificationChannel,
-    monitoring_uptime_check_ips::MonitoringUptimeCheckIps,
+pub use ::part_m::data::{
+    monitoring_app_engine_service, MonitoringAppEngineService,
+    monitoring_cluster_istio_service, MonitoringClusterIstioService,
+    monitoring_istio_canonical_service, MonitoringIstioCanonicalService,
+    monitoring_mesh_istio_service, MonitoringMeshIstioService,
+    monitoring_notification_channel, MonitoringNotificationChannel,
+    monitoring_uptime_check_ips, MonitoringUptimeCheckIps,
 };
 
-// netblock
 #[cfg(feature = "netblock")]
-pub mod netblock_ip_ranges;
-#[cfg(feature = "netblock")]
-pub use self::netblock_ip_ranges::NetblockIpRanges;
+pub use ::part_n::data::{netblock_ip_ranges, NetblockIpRanges};
 
-// network
 #[cfg(feature = "network")]
-pub mod network_connectivity_hub_iam_policy;
-#[cfg(feature = "network")]
-pub mod network_management_connectivity_test_run;
-#[cfg(feature = "network")]
-pub mod network_management_connectivity_tests;
-#[cfg(feature = "network")]
-pub mod network_security_address_group_iam_policy;
-#[cfg(feature = "network")]
-pub mod network_security_address_groups;
-#[cfg(feature = "network")]
-pub use self::{
-    network_connectivity_hub_iam_policy::NetworkConnectivityHubIamPolicy,
-    network_management_connectivity_test_run::NetworkManagementConnectivityTestRun,
-    network_management_connectivity_tests::NetworkManagementConnectivityTests,
-    network_security_address_group_iam_policy::NetworkSecurityAddressGroupIamPolicy,
-    network_security_address_groups::NetworkSecurityAddressGroups,
+pub use ::part_n::data::{
+    network_connectivity_hub_iam_policy, NetworkConnectivityHubIamPolicy,
+    network_management_connectivity_test_run, NetworkManagementConnectivityTestRun,
+    network_management_connectivity_tests, NetworkManagementConnectivityTests,
+    network_security_address_group_iam_policy, NetworkSecurityAddressGroupIamPolicy,
+    network_security_address_groups, NetworkSecurityAddressGroups,
 };
 
-// notebooks
 #[cfg(feature = "notebooks")]
-pub mod notebooks_instance_iam_policy;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_runtime_iam_policy;
-#[cfg(feature = "notebooks")]
-pub use self::{
-    notebooks_instance_iam_policy::NotebooksInstanceIamPolicy,
-    notebooks_runtime_iam_policy::NotebooksRuntimeIamPolicy,
+pub use ::part_n::data::{
+    notebooks_instance_iam_policy, NotebooksInstanceIamPolicy,
+    notebooks_runtime_iam_policy, NotebooksRuntimeIamPolicy,
 };
 
-// oracle
 #[cfg(feature = "oracle")]
-pub mod oracle_database_autonomous_database;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_autonomous_databases;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_exadata_infrastructure;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_exadata_infrastructures;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_vm_cluster;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_vm_clusters;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_db_nodes;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_db_servers;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_odb_network;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_odb_subnet;
-#[cfg(feature = "oracle")]
-pub use self::{
-    oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
-    oracle_database_autonomous_databases::OracleDatabaseAutonomousDatabases,
-    oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
-    oracle_database_cloud_exadata_infrastructures::OracleDatabaseCloudExadataInfrastructures,
-    oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
-    oracle_database_cloud_vm_clusters::OracleDatabaseCloudVmClusters,
-    oracle_database_db_nodes::OracleDatabaseDbNodes,
-    oracle_database_db_servers::OracleDatabaseDbServers,
-    oracle_database_odb_network::OracleDatabaseOdbNetwork,
-    oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
+pub use ::part_o::data::{
+    oracle_database_autonomous_database, OracleDatabaseAutonomousDatabase,
+    oracle_database_autonomous_databases, OracleDatabaseAutonomousDatabases,
+    oracle_database_cloud_exadata_infrastructure,
+    OracleDatabaseCloudExadataInfrastructure,
+    oracle_database_cloud_exadata_infrastructures,
+    OracleDatabaseCloudExadataInfrastructures, oracle_database_cloud_vm_cluster,
+    OracleDatabaseCloudVmCluster, oracle_database_cloud_vm_clusters,
+    OracleDatabaseCloudVmClusters, oracle_database_db_nodes, OracleDatabaseDbNodes,
+    oracle_database_db_servers, OracleDatabaseDbServers, oracle_database_odb_network,
+    OracleDatabaseOdbNetwork, oracle_database_odb_subnet, OracleDatabaseOdbSubnet,
 };
 
-// organization
 #[cfg(feature = "organization")]
-pub mod organization;
-#[cfg(feature = "organization")]
-pub mod organization_iam_custom_role;
-#[cfg(feature = "organization")]
-pub mod organization_iam_custom_roles;
-#[cfg(feature = "organization")]
-pub mod organization_iam_policy;
-#[cfg(feature = "organization")]
-pub use self::{
-    organization::Organization, organization_iam_custom_role::OrganizationIamCustomRole,
-    organization_iam_custom_roles::OrganizationIamCustomRoles,
-    organization_iam_policy::OrganizationIamPolicy,
+pub use ::part_o::data::{
+    organization, Organization, organization_iam_custom_role, OrganizationIamCustomRole,
+    organization_iam_custom_roles, OrganizationIamCustomRoles, organization_iam_policy,
+    OrganizationIamPolicy,
 };
 
-// organizations
 #[cfg(feature = "organizations")]
-pub mod organizations;
-#[cfg(feature = "organizations")]
-pub use self::organizations::Organizations;
+pub use ::part_o::data::{organizations, Organizations};
 
-// parameter
 #[cfg(feature = "parameter")]
-pub mod parameter_manager_parameter;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_parameter_version;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_parameter_version_render;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_parameters;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameter;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameter_version;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameter_version_render;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameters;
-#[cfg(feature = "parameter")]
-pub use self::{
-    parameter_manager_parameter::ParameterManagerParameter,
-    parameter_manager_parameter_version::ParameterManagerParameterVersion,
-    parameter_manager_parameter_version_render::ParameterManagerParameterVersionRender,
-    parameter_manager_parameters::ParameterManagerParameters,
-    parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
-    parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
-    parameter_manager_regional_parameter_version_render::ParameterManagerRegionalParameterVersionRender,
-    parameter_manager_regional_parameters::ParameterManagerRegionalParameters,
+pub use ::part_p::data::{
+    parameter_manager_parameter, ParameterManagerParameter,
+    parameter_manager_parameter_version, ParameterManagerParameterVersion,
+    parameter_manager_parameter_version_render, ParameterManagerParameterVersionRender,
+    parameter_manager_parameters, ParameterManagerParameters,
+    parameter_manager_regional_parameter, ParameterManagerRegionalParameter,
+    parameter_manager_regional_parameter_version,
+    ParameterManagerRegionalParameterVersion,
+    parameter_manager_regional_parameter_version_render,
+    ParameterManagerRegionalParameterVersionRender,
+    parameter_manager_regional_parameters, ParameterManagerRegionalParameters,
 };
 
-// privateca
 #[cfg(feature = "privateca")]
-pub mod privateca_ca_pool_iam_policy;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_authority;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_template_iam_policy;
-#[cfg(feature = "privateca")]
-pub use self::{
-    privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
-    privateca_certificate_authority::PrivatecaCertificateAuthority,
-    privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
+pub use ::part_p::data::{
+    privateca_ca_pool_iam_policy, PrivatecaCaPoolIamPolicy,
+    privateca_certificate_authority, PrivatecaCertificateAuthority,
+    privateca_certificate_template_iam_policy, PrivatecaCertificateTemplateIamPolicy,
 };
 
-// privileged
 #[cfg(feature = "privileged")]
-pub mod privileged_access_manager_entitlement;
-#[cfg(feature = "privileged")]
-pub use self::privileged_access_manager_entitlement::PrivilegedAccessManagerEntitlement;
-
-// project
-#[cfg(feature = "project")]
-pub mod project;
-#[cfg(feature = "project")]
-pub mod project_ancestry;
-#[cfg(feature = "project")]
-pub mod project_iam_custom_role;
-#[cfg(feature = "project")]
-pub mod project_iam_custom_roles;
-#[cfg(feature = "project")]
-pub mod project_iam_policy;
-#[cfg(feature = "project")]
-pub mod project_organization_policy;
-#[cfg(feature = "project")]
-pub mod project_service;
-#[cfg(feature = "project")]
-pub use self::{
-    project::Project, project_ancestry::ProjectAncestry,
-    project_iam_custom_role::ProjectIamCustomRole,
-    project_iam_custom_roles::ProjectIamCustomRoles,
-    project_iam_policy::ProjectIamPolicy,
-    project_organization_policy::ProjectOrganizationPolicy,
-    project_service::ProjectService,
+pub use ::part_p::data::{
+    privileged_access_manager_entitlement, PrivilegedAccessManagerEntitlement,
 };
 
-// projects
+#[cfg(feature = "project")]
+pub use ::part_p::data::{
+    project, Project, project_ancestry, ProjectAncestry, project_iam_custom_role,
+    ProjectIamCustomRole, project_iam_custom_roles, ProjectIamCustomRoles,
+    project_iam_policy, ProjectIamPolicy, project_organization_policy,
+    ProjectOrganizationPolicy, project_service, ProjectService,
+};
+
 #[cfg(feature = "projects")]
-pub mod projects;
-#[cfg(feature = "projects")]
-pub use self::projects::Projects;
+pub use ::part_p::data::{projects, Projects};
 
-// pubsub
 #[cfg(feature = "pubsub")]
-pub mod pubsub_schema_iam_policy;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription_iam_policy;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic_iam_policy;
-#[cfg(feature = "pubsub")]
-pub use self::{
-    pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
-    pubsub_subscription::PubsubSubscription,
-    pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
-    pubsub_topic::PubsubTopic, pubsub_topic_iam_policy::PubsubTopicIamPolicy,
+pub use ::part_p::data::{
+    pubsub_schema_iam_policy, PubsubSchemaIamPolicy, pubsub_subscription,
+    PubsubSubscription, pubsub_subscription_iam_policy, PubsubSubscriptionIamPolicy,
+    pubsub_topic, PubsubTopic, pubsub_topic_iam_policy, PubsubTopicIamPolicy,
 };
 
-// redis
 #[cfg(feature = "redis")]
-pub mod redis_cluster;
-#[cfg(feature = "redis")]
-pub mod redis_instance;
-#[cfg(feature = "redis")]
-pub use self::{redis_cluster::RedisCluster, redis_instance::RedisInstance};
+pub use ::part_r::data::{redis_cluster, RedisCluster, redis_instance, RedisInstance};
 
-// scc
 #[cfg(feature = "scc")]
-pub mod scc_source_iam_policy;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_source_iam_policy;
-#[cfg(feature = "scc")]
-pub use self::{
-    scc_source_iam_policy::SccSourceIamPolicy,
-    scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
+pub use ::part_s::data::{
+    scc_source_iam_policy, SccSourceIamPolicy, scc_v2_organization_source_iam_policy,
+    SccV2OrganizationSourceIamPolicy,
 };
 
-// secret
 #[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_iam_policy;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_version;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_version_access;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secrets;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_iam_policy;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_version;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_version_access;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secrets;
-#[cfg(feature = "secret")]
-pub use self::{
-    secret_manager_regional_secret::SecretManagerRegionalSecret,
-    secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
-    secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
-    secret_manager_regional_secret_version_access::SecretManagerRegionalSecretVersionAccess,
-    secret_manager_regional_secrets::SecretManagerRegionalSecrets,
-    secret_manager_secret::SecretManagerSecret,
-    secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
-    secret_manager_secret_version::SecretManagerSecretVersion,
-    secret_manager_secret_version_access::SecretManagerSecretVersionAccess,
-    secret_manager_secrets::SecretManagerSecrets,
+pub use ::part_s::data::{
+    secret_manager_regional_secret, SecretManagerRegionalSecret,
+    secret_manager_regional_secret_iam_policy, SecretManagerRegionalSecretIamPolicy,
+    secret_manager_regional_secret_version, SecretManagerRegionalSecretVersion,
+    secret_manager_regional_secret_version_access,
+    SecretManagerRegionalSecretVersionAccess, secret_manager_regional_secrets,
+    SecretManagerRegionalSecrets, secret_manager_secret, SecretManagerSecret,
+    secret_manager_secret_iam_policy, SecretManagerSecretIamPolicy,
+    secret_manager_secret_version, SecretManagerSecretVersion,
+    secret_manager_secret_version_access, SecretManagerSecretVersionAccess,
+    secret_manager_secrets, SecretManagerSecrets,
 };
 
-// secure
 #[cfg(feature = "secure")]
-pub mod secure_source_manager_instance_iam_policy;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_repository_iam_policy;
-#[cfg(feature = "secure")]
-pub use self::{
-    secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
-    secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
+pub use ::part_s::data::{
+    secure_source_manager_instance_iam_policy, SecureSourceManagerInstanceIamPolicy,
+    secure_source_manager_repository_iam_policy, SecureSourceManagerRepositoryIamPolicy,
 };
 
-// service
 #[cfg(feature = "service")]
-pub mod service_account;
-#[cfg(feature = "service")]
-pub mod service_account_access_token;
-#[cfg(feature = "service")]
-pub mod service_account_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_account_id_token;
-#[cfg(feature = "service")]
-pub mod service_account_jwt;
-#[cfg(feature = "service")]
-pub mod service_account_key;
-#[cfg(feature = "service")]
-pub mod service_accounts;
-#[cfg(feature = "service")]
-pub mod service_directory_namespace_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_directory_service_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_networking_peered_dns_domain;
-#[cfg(feature = "service")]
-pub use self::{
-    service_account::ServiceAccount,
-    service_account_access_token::ServiceAccountAccessToken,
-    service_account_iam_policy::ServiceAccountIamPolicy,
-    service_account_id_token::ServiceAccountIdToken,
-    service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
-    service_accounts::ServiceAccounts,
-    service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
-    service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
-    service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
+pub use ::part_s::data::{
+    service_account, ServiceAccount, service_account_access_token,
+    ServiceAccountAccessToken, service_account_iam_policy, ServiceAccountIamPolicy,
+    service_account_id_token, ServiceAccountIdToken, service_account_jwt,
+    ServiceAccountJwt, service_account_key, ServiceAccountKey, service_accounts,
+    ServiceAccounts, service_directory_namespace_iam_policy,
+    ServiceDirectoryNamespaceIamPolicy, service_directory_service_iam_policy,
+    ServiceDirectoryServiceIamPolicy, service_networking_peered_dns_domain,
+    ServiceNetworkingPeeredDnsDomain,
 };
 
-// site
 #[cfg(feature = "site")]
-pub mod site_verification_token;
-#[cfg(feature = "site")]
-pub use self::site_verification_token::SiteVerificationToken;
+pub use ::part_s::data::{site_verification_token, SiteVerificationToken};
 
-// sourcerepo
 #[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository;
-#[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository_iam_policy;
-#[cfg(feature = "sourcerepo")]
-pub use self::{
-    sourcerepo_repository::SourcerepoRepository,
-    sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
+pub use ::part_s::data::{
+    sourcerepo_repository, SourcerepoRepository, sourcerepo_repository_iam_policy,
+    SourcerepoRepositoryIamPolicy,
 };
 
-// spanner
 #[cfg(feature = "spanner")]
-pub mod spanner_database;
-#[cfg(feature = "spanner")]
-pub mod spanner_database_iam_policy;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_iam_policy;
-#[cfg(feature = "spanner")]
-pub use self::{
-    spanner_database::SpannerDatabase,
-    spanner_database_iam_policy::SpannerDatabaseIamPolicy,
-    spanner_instance::SpannerInstance,
-    spanner_instance_iam_policy::SpannerInstanceIamPolicy,
+pub use ::part_s::data::{
+    spanner_database, SpannerDatabase, spanner_database_iam_policy,
+    SpannerDatabaseIamPolicy, spanner_instance, SpannerInstance,
+    spanner_instance_iam_policy, SpannerInstanceIamPolicy,
 };
 
-// sql
 #[cfg(feature = "sql")]
-pub mod sql_backup_run;
-#[cfg(feature = "sql")]
-pub mod sql_ca_certs;
-#[cfg(feature = "sql")]
-pub mod sql_database;
-#[cfg(feature = "sql")]
-pub mod sql_database_instance;
-#[cfg(feature = "sql")]
-pub mod sql_database_instance_latest_recovery_time;
-#[cfg(feature = "sql")]
-pub mod sql_database_instances;
-#[cfg(feature = "sql")]
-pub mod sql_databases;
-#[cfg(feature = "sql")]
-pub mod sql_tiers;
-#[cfg(feature = "sql")]
-pub use self::{
-    sql_backup_run::SqlBackupRun, sql_ca_certs::SqlCaCerts, sql_database::SqlDatabase,
-    sql_database_instance::SqlDatabaseInstance,
-    sql_database_instance_latest_recovery_time::SqlDatabaseInstanceLatestRecoveryTime,
-    sql_database_instances::SqlDatabaseInstances, sql_databases::SqlDatabases,
-    sql_tiers::SqlTiers,
+pub use ::part_s::data::{
+    sql_backup_run, SqlBackupRun, sql_ca_certs, SqlCaCerts, sql_database, SqlDatabase,
+    sql_database_instance, SqlDatabaseInstance,
+    sql_database_instance_latest_recovery_time, SqlDatabaseInstanceLatestRecoveryTime,
+    sql_database_instances, SqlDatabaseInstances, sql_databases, SqlDatabases, sql_tiers,
+    SqlTiers,
 };
 
-// storage
 #[cfg(feature = "storage")]
-pub mod storage_bucket;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_iam_policy;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_object;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_object_content;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_object_contents;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_objects;
-#[cfg(feature = "storage")]
-pub mod storage_buckets;
-#[cfg(feature = "storage")]
-pub mod storage_control_folder_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_control_organization_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_control_project_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_insights_dataset_config;
-#[cfg(feature = "storage")]
-pub mod storage_managed_folder_iam_policy;
-#[cfg(feature = "storage")]
-pub mod storage_object_signed_url;
-#[cfg(feature = "storage")]
-pub mod storage_project_service_account;
-#[cfg(feature = "storage")]
-pub mod storage_transfer_project_service_account;
-#[cfg(feature = "storage")]
-pub use self::{
-    storage_bucket::StorageBucket, storage_bucket_iam_policy::StorageBucketIamPolicy,
-    storage_bucket_object::StorageBucketObject,
-    storage_bucket_object_content::StorageBucketObjectContent,
-    storage_bucket_object_contents::StorageBucketObjectContents,
-    storage_bucket_objects::StorageBucketObjects, storage_buckets::StorageBuckets,
-    storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
-    storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
-    storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
-    storage_insights_dataset_config::StorageInsightsDatasetConfig,
-    storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
-    storage_object_signed_url::StorageObjectSignedUrl,
-    storage_project_service_account::StorageProjectServiceAccount,
-    storage_transfer_project_service_account::StorageTransferProjectServiceAccount,
+pub use ::part_s::data::{
+    storage_bucket, StorageBucket, storage_bucket_iam_policy, StorageBucketIamPolicy,
+    storage_bucket_object, StorageBucketObject, storage_bucket_object_content,
+    StorageBucketObjectContent, storage_bucket_object_contents,
+    StorageBucketObjectContents, storage_bucket_objects, StorageBucketObjects,
+    storage_buckets, StorageBuckets, storage_control_folder_intelligence_config,
+    StorageControlFolderIntelligenceConfig,
+    storage_control_organization_intelligence_config,
+    StorageControlOrganizationIntelligenceConfig,
+    storage_control_project_intelligence_config, StorageControlProjectIntelligenceConfig,
+    storage_insights_dataset_config, StorageInsightsDatasetConfig,
+    storage_managed_folder_iam_policy, StorageManagedFolderIamPolicy,
+    storage_object_signed_url, StorageObjectSignedUrl, storage_project_service_account,
+    StorageProjectServiceAccount, storage_transfer_project_service_account,
+    StorageTransferProjectServiceAccount,
 };
 
-// tags
 #[cfg(feature = "tags")]
-pub mod tags_tag_key;
-#[cfg(feature = "tags")]
-pub mod tags_tag_key_iam_policy;
-#[cfg(feature = "tags")]
-pub mod tags_tag_keys;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value_iam_policy;
-#[cfg(feature = "tags")]
-pub mod tags_tag_values;
-#[cfg(feature = "tags")]
-pub use self::{
-    tags_tag_key::TagsTagKey, tags_tag_key_iam_policy::TagsTagKeyIamPolicy,
-    tags_tag_keys::TagsTagKeys, tags_tag_value::TagsTagValue,
-    tags_tag_value_iam_policy::TagsTagValueIamPolicy, tags_tag_values::TagsTagValues,
+pub use ::part_t::data::{
+    tags_tag_key, TagsTagKey, tags_tag_key_iam_policy, TagsTagKeyIamPolicy,
+    tags_tag_keys, TagsTagKeys, tags_tag_value, TagsTagValue, tags_tag_value_iam_policy,
+    TagsTagValueIamPolicy, tags_tag_values, TagsTagValues,
 };
 
-// vertex
 #[cfg(feature = "vertex")]
-pub mod vertex_ai_index;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine_iam_policy;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine_query;
-#[cfg(feature = "vertex")]
-pub use self::{
-    vertex_ai_index::VertexAiIndex,
-    vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
-    vertex_ai_reasoning_engine_query::VertexAiReasoningEngineQuery,
+pub use ::part_v::data::{
+    vertex_ai_index, VertexAiIndex, vertex_ai_reasoning_engine_iam_policy,
+    VertexAiReasoningEngineIamPolicy, vertex_ai_reasoning_engine_query,
+    VertexAiReasoningEngineQuery,
 };
 
-// vmwareengine
 #[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_announcements;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_cluster;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_datastore;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_external_access_rule;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_external_address;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network_peering;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network_policy;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_nsx_credentials;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_private_cloud;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_subnet;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_upgrades;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_vcenter_credentials;
-#[cfg(feature = "vmwareengine")]
-pub use self::{
-    vmwareengine_announcements::VmwareengineAnnouncements,
-    vmwareengine_cluster::VmwareengineCluster,
-    vmwareengine_datastore::VmwareengineDatastore,
-    vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
-    vmwareengine_external_address::VmwareengineExternalAddress,
-    vmwareengine_network::VmwareengineNetwork,
-    vmwareengine_network_peering::VmwareengineNetworkPeering,
-    vmwareengine_network_policy::VmwareengineNetworkPolicy,
-    vmwareengine_nsx_credentials::VmwareengineNsxCredentials,
-    vmwareengine_private_cloud::VmwareenginePrivateCloud,
-    vmwareengine_subnet::VmwareengineSubnet, vmwareengine_upgrades::VmwareengineUpgrades,
-    vmwareengine_vcenter_credentials::VmwareengineVcenterCredentials,
+pub use ::part_v::data::{
+    vmwareengine_announcements, VmwareengineAnnouncements, vmwareengine_cluster,
+    VmwareengineCluster, vmwareengine_datastore, VmwareengineDatastore,
+    vmwareengine_external_access_rule, VmwareengineExternalAccessRule,
+    vmwareengine_external_address, VmwareengineExternalAddress, vmwareengine_network,
+    VmwareengineNetwork, vmwareengine_network_peering, VmwareengineNetworkPeering,
+    vmwareengine_network_policy, VmwareengineNetworkPolicy, vmwareengine_nsx_credentials,
+    VmwareengineNsxCredentials, vmwareengine_private_cloud, VmwareenginePrivateCloud,
+    vmwareengine_subnet, VmwareengineSubnet, vmwareengine_upgrades, VmwareengineUpgrades,
+    vmwareengine_vcenter_credentials, VmwareengineVcenterCredentials,
 };
 
-// vpc
 #[cfg(feature = "vpc")]
-pub mod vpc_access_connector;
-#[cfg(feature = "vpc")]
-pub use self::vpc_access_connector::VpcAccessConnector;
+pub use ::part_v::data::{vpc_access_connector, VpcAccessConnector};
 
-// workbench
 #[cfg(feature = "workbench")]
-pub mod workbench_instance_iam_policy;
-#[cfg(feature = "workbench")]
-pub use self::workbench_instance_iam_policy::WorkbenchInstanceIamPolicy;
+pub use ::part_w::data::{workbench_instance_iam_policy, WorkbenchInstanceIamPolicy};
 
-// workstations
 #[cfg(feature = "workstations")]
-pub mod workstations_workstation_config_iam_policy;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_iam_policy;
-#[cfg(feature = "workstations")]
-pub use self::{
-    workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
-    workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
+pub use ::part_w::data::{
+    workstations_workstation_config_iam_policy, WorkstationsWorkstationConfigIamPolicy,
+    workstations_workstation_iam_policy, WorkstationsWorkstationIamPolicy,
 };

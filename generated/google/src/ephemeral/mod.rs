@@ -4,30 +4,15 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-// client
 #[cfg(feature = "client")]
-pub mod client_config;
-#[cfg(feature = "client")]
-pub use self::client_config::ClientConfig;
+pub use ::part_c::ephemeral::{client_config, ClientConfig};
 
-// secret
 #[cfg(feature = "secret")]
-pub mod secret_manager_secret_version;
-#[cfg(feature = "secret")]
-pub use self::secret_manager_secret_version::SecretManagerSecretVersion;
+pub use ::part_s::ephemeral::{secret_manager_secret_version, SecretManagerSecretVersion};
 
-// service
 #[cfg(feature = "service")]
-pub mod service_account_access_token;
-#[cfg(feature = "service")]
-pub mod service_account_id_token;
-#[cfg(feature = "service")]
-pub mod service_account_jwt;
-#[cfg(feature = "service")]
-pub mod service_account_key;
-#[cfg(feature = "service")]
-pub use self::{
-    service_account_access_token::ServiceAccountAccessToken,
-    service_account_id_token::ServiceAccountIdToken,
-    service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
+pub use ::part_s::ephemeral::{
+    service_account_access_token, ServiceAccountAccessToken, service_account_id_token,
+    ServiceAccountIdToken, service_account_jwt, ServiceAccountJwt, service_account_key,
+    ServiceAccountKey,
 };

@@ -4,8 +4,5 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-// service
 #[cfg(feature = "service")]
-pub mod service_account;
-#[cfg(feature = "service")]
-pub use self::service_account::ServiceAccount;
+pub use ::part_s::list::{service_account, ServiceAccount};

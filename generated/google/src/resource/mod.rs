@@ -4,4153 +4,1482 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-// access
 #[cfg(feature = "access")]
-pub mod access_context_manager_access_level;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_level_condition;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_levels;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy_iam_binding;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy_iam_member;
-#[cfg(feature = "access")]
-pub mod access_context_manager_access_policy_iam_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_authorized_orgs_desc;
-#[cfg(feature = "access")]
-pub mod access_context_manager_egress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_gcp_user_access_binding;
-#[cfg(feature = "access")]
-pub mod access_context_manager_ingress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_dry_run_egress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_dry_run_ingress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_dry_run_resource;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_egress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_ingress_policy;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeter_resource;
-#[cfg(feature = "access")]
-pub mod access_context_manager_service_perimeters;
-#[cfg(feature = "access")]
-pub use self::{
-    access_context_manager_access_level::AccessContextManagerAccessLevel,
-    access_context_manager_access_level_condition::AccessContextManagerAccessLevelCondition,
-    access_context_manager_access_levels::AccessContextManagerAccessLevels,
-    access_context_manager_access_policy::AccessContextManagerAccessPolicy,
-    access_context_manager_access_policy_iam_binding::AccessContextManagerAccessPolicyIamBinding,
-    access_context_manager_access_policy_iam_member::AccessContextManagerAccessPolicyIamMember,
-    access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
-    access_context_manager_authorized_orgs_desc::AccessContextManagerAuthorizedOrgsDesc,
-    access_context_manager_egress_policy::AccessContextManagerEgressPolicy,
-    access_context_manager_gcp_user_access_binding::AccessContextManagerGcpUserAccessBinding,
-    access_context_manager_ingress_policy::AccessContextManagerIngressPolicy,
-    access_context_manager_service_perimeter::AccessContextManagerServicePerimeter,
-    access_context_manager_service_perimeter_dry_run_egress_policy::AccessContextManagerServicePerimeterDryRunEgressPolicy,
-    access_context_manager_service_perimeter_dry_run_ingress_policy::AccessContextManagerServicePerimeterDryRunIngressPolicy,
-    access_context_manager_service_perimeter_dry_run_resource::AccessContextManagerServicePerimeterDryRunResource,
-    access_context_manager_service_perimeter_egress_policy::AccessContextManagerServicePerimeterEgressPolicy,
-    access_context_manager_service_perimeter_ingress_policy::AccessContextManagerServicePerimeterIngressPolicy,
-    access_context_manager_service_perimeter_resource::AccessContextManagerServicePerimeterResource,
-    access_context_manager_service_perimeters::AccessContextManagerServicePerimeters,
+pub use ::part_a::resource::{
+    access_context_manager_access_level, AccessContextManagerAccessLevel,
+    access_context_manager_access_level_condition,
+    AccessContextManagerAccessLevelCondition, access_context_manager_access_levels,
+    AccessContextManagerAccessLevels, access_context_manager_access_policy,
+    AccessContextManagerAccessPolicy, access_context_manager_access_policy_iam_binding,
+    AccessContextManagerAccessPolicyIamBinding,
+    access_context_manager_access_policy_iam_member,
+    AccessContextManagerAccessPolicyIamMember,
+    access_context_manager_access_policy_iam_policy,
+    AccessContextManagerAccessPolicyIamPolicy,
+    access_context_manager_authorized_orgs_desc, AccessContextManagerAuthorizedOrgsDesc,
+    access_context_manager_egress_policy, AccessContextManagerEgressPolicy,
+    access_context_manager_gcp_user_access_binding,
+    AccessContextManagerGcpUserAccessBinding, access_context_manager_ingress_policy,
+    AccessContextManagerIngressPolicy, access_context_manager_service_perimeter,
+    AccessContextManagerServicePerimeter,
+    access_context_manager_service_perimeter_dry_run_egress_policy,
+    AccessContextManagerServicePerimeterDryRunEgressPolicy,
+    access_context_manager_service_perimeter_dry_run_ingress_policy,
+    AccessContextManagerServicePerimeterDryRunIngressPolicy,
+    access_context_manager_service_perimeter_dry_run_resource,
+    AccessContextManagerServicePerimeterDryRunResource,
+    access_context_manager_service_perimeter_egress_policy,
+    AccessContextManagerServicePerimeterEgressPolicy,
+    access_context_manager_service_perimeter_ingress_policy,
+    AccessContextManagerServicePerimeterIngressPolicy,
+    access_context_manager_service_perimeter_resource,
+    AccessContextManagerServicePerimeterResource,
+    access_context_manager_service_perimeters, AccessContextManagerServicePerimeters,
 };
 
-// active
 #[cfg(feature = "active")]
-pub mod active_directory_domain;
-#[cfg(feature = "active")]
-pub mod active_directory_domain_trust;
-#[cfg(feature = "active")]
-pub use self::{
-    active_directory_domain::ActiveDirectoryDomain,
-    active_directory_domain_trust::ActiveDirectoryDomainTrust,
+pub use ::part_a::resource::{
+    active_directory_domain, ActiveDirectoryDomain, active_directory_domain_trust,
+    ActiveDirectoryDomainTrust,
 };
 
-// alloydb
 #[cfg(feature = "alloydb")]
-pub mod alloydb_backup;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_cluster;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_instance;
-#[cfg(feature = "alloydb")]
-pub mod alloydb_user;
-#[cfg(feature = "alloydb")]
-pub use self::{
-    alloydb_backup::AlloydbBackup, alloydb_cluster::AlloydbCluster,
-    alloydb_instance::AlloydbInstance, alloydb_user::AlloydbUser,
+pub use ::part_a::resource::{
+    alloydb_backup, AlloydbBackup, alloydb_cluster, AlloydbCluster, alloydb_instance,
+    AlloydbInstance, alloydb_user, AlloydbUser,
 };
 
-// apigee
 #[cfg(feature = "apigee")]
-pub mod apigee_addons_config;
-#[cfg(feature = "apigee")]
-pub mod apigee_api;
-#[cfg(feature = "apigee")]
-pub mod apigee_api_deployment;
-#[cfg(feature = "apigee")]
-pub mod apigee_api_product;
-#[cfg(feature = "apigee")]
-pub mod apigee_app_group;
-#[cfg(feature = "apigee")]
-pub mod apigee_control_plane_access;
-#[cfg(feature = "apigee")]
-pub mod apigee_data_collector;
-#[cfg(feature = "apigee")]
-pub mod apigee_developer;
-#[cfg(feature = "apigee")]
-pub mod apigee_developer_app;
-#[cfg(feature = "apigee")]
-pub mod apigee_dns_zone;
-#[cfg(feature = "apigee")]
-pub mod apigee_endpoint_attachment;
-#[cfg(feature = "apigee")]
-pub mod apigee_env_keystore;
-#[cfg(feature = "apigee")]
-pub mod apigee_env_references;
-#[cfg(feature = "apigee")]
-pub mod apigee_envgroup;
-#[cfg(feature = "apigee")]
-pub mod apigee_envgroup_attachment;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_addons_config;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_api_revision_deployment;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_iam_binding;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_iam_member;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_iam_policy;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_keyvaluemaps;
-#[cfg(feature = "apigee")]
-pub mod apigee_environment_keyvaluemaps_entries;
-#[cfg(feature = "apigee")]
-pub mod apigee_flowhook;
-#[cfg(feature = "apigee")]
-pub mod apigee_instance;
-#[cfg(feature = "apigee")]
-pub mod apigee_instance_attachment;
-#[cfg(feature = "apigee")]
-pub mod apigee_keystores_aliases_key_cert_file;
-#[cfg(feature = "apigee")]
-pub mod apigee_keystores_aliases_pkcs12;
-#[cfg(feature = "apigee")]
-pub mod apigee_keystores_aliases_self_signed_cert;
-#[cfg(feature = "apigee")]
-pub mod apigee_nat_address;
-#[cfg(feature = "apigee")]
-pub mod apigee_organization;
-#[cfg(feature = "apigee")]
-pub mod apigee_security_action;
-#[cfg(feature = "apigee")]
-pub mod apigee_security_feedback;
-#[cfg(feature = "apigee")]
-pub mod apigee_security_monitoring_condition;
-#[cfg(feature = "apigee")]
-pub mod apigee_security_profile_v2;
-#[cfg(feature = "apigee")]
-pub mod apigee_sharedflow;
-#[cfg(feature = "apigee")]
-pub mod apigee_sharedflow_deployment;
-#[cfg(feature = "apigee")]
-pub mod apigee_space;
-#[cfg(feature = "apigee")]
-pub mod apigee_sync_authorization;
-#[cfg(feature = "apigee")]
-pub mod apigee_target_server;
-#[cfg(feature = "apigee")]
-pub use self::{
-    apigee_addons_config::ApigeeAddonsConfig, apigee_api::ApigeeApi,
-    apigee_api_deployment::ApigeeApiDeployment, apigee_api_product::ApigeeApiProduct,
-    apigee_app_group::ApigeeAppGroup,
-    apigee_control_plane_access::ApigeeControlPlaneAccess,
-    apigee_data_collector::ApigeeDataCollector, apigee_developer::ApigeeDeveloper,
-    apigee_developer_app::ApigeeDeveloperApp, apigee_dns_zone::ApigeeDnsZone,
-    apigee_endpoint_attachment::ApigeeEndpointAttachment,
-    apigee_env_keystore::ApigeeEnvKeystore, apigee_env_references::ApigeeEnvReferences,
-    apigee_envgroup::ApigeeEnvgroup,
-    apigee_envgroup_attachment::ApigeeEnvgroupAttachment,
-    apigee_environment::ApigeeEnvironment,
-    apigee_environment_addons_config::ApigeeEnvironmentAddonsConfig,
-    apigee_environment_api_revision_deployment::ApigeeEnvironmentApiRevisionDeployment,
-    apigee_environment_iam_binding::ApigeeEnvironmentIamBinding,
-    apigee_environment_iam_member::ApigeeEnvironmentIamMember,
-    apigee_environment_iam_policy::ApigeeEnvironmentIamPolicy,
-    apigee_environment_keyvaluemaps::ApigeeEnvironmentKeyvaluemaps,
-    apigee_environment_keyvaluemaps_entries::ApigeeEnvironmentKeyvaluemapsEntries,
-    apigee_flowhook::ApigeeFlowhook, apigee_instance::ApigeeInstance,
-    apigee_instance_attachment::ApigeeInstanceAttachment,
-    apigee_keystores_aliases_key_cert_file::ApigeeKeystoresAliasesKeyCertFile,
-    apigee_keystores_aliases_pkcs12::ApigeeKeystoresAliasesPkcs12,
-    apigee_keystores_aliases_self_signed_cert::ApigeeKeystoresAliasesSelfSignedCert,
-    apigee_nat_address::ApigeeNatAddress, apigee_organization::ApigeeOrganization,
-    apigee_security_action::ApigeeSecurityAction,
-    apigee_security_feedback::ApigeeSecurityFeedback,
-    apigee_security_monitoring_condition::ApigeeSecurityMonitoringCondition,
-    apigee_security_profile_v2::ApigeeSecurityProfileV2,
-    apigee_sharedflow::ApigeeSharedflow,
-    apigee_sharedflow_deployment::ApigeeSharedflowDeployment, apigee_space::ApigeeSpace,
-    apigee_sync_authorization::ApigeeSyncAuthorization,
-    apigee_target_server::ApigeeTargetServer,
+pub use ::part_a::resource::{
+    apigee_addons_config, ApigeeAddonsConfig, apigee_api, ApigeeApi,
+    apigee_api_deployment, ApigeeApiDeployment, apigee_api_product, ApigeeApiProduct,
+    apigee_app_group, ApigeeAppGroup, apigee_control_plane_access,
+    ApigeeControlPlaneAccess, apigee_data_collector, ApigeeDataCollector,
+    apigee_developer, ApigeeDeveloper, apigee_developer_app, ApigeeDeveloperApp,
+    apigee_dns_zone, ApigeeDnsZone, apigee_endpoint_attachment, ApigeeEndpointAttachment,
+    apigee_env_keystore, ApigeeEnvKeystore, apigee_env_references, ApigeeEnvReferences,
+    apigee_envgroup, ApigeeEnvgroup, apigee_envgroup_attachment,
+    ApigeeEnvgroupAttachment, apigee_environment, ApigeeEnvironment,
+    apigee_environment_addons_config, ApigeeEnvironmentAddonsConfig,
+    apigee_environment_api_revision_deployment, ApigeeEnvironmentApiRevisionDeployment,
+    apigee_environment_iam_binding, ApigeeEnvironmentIamBinding,
+    apigee_environment_iam_member, ApigeeEnvironmentIamMember,
+    apigee_environment_iam_policy, ApigeeEnvironmentIamPolicy,
+    apigee_environment_keyvaluemaps, ApigeeEnvironmentKeyvaluemaps,
+    apigee_environment_keyvaluemaps_entries, ApigeeEnvironmentKeyvaluemapsEntries,
+    apigee_flowhook, ApigeeFlowhook, apigee_instance, ApigeeInstance,
+    apigee_instance_attachment, ApigeeInstanceAttachment,
+    apigee_keystores_aliases_key_cert_file, ApigeeKeystoresAliasesKeyCertFile,
+    apigee_keystores_aliases_pkcs12, ApigeeKeystoresAliasesPkcs12,
+    apigee_keystores_aliases_self_signed_cert, ApigeeKeystoresAliasesSelfSignedCert,
+    apigee_nat_address, ApigeeNatAddress, apigee_organization, ApigeeOrganization,
+    apigee_security_action, ApigeeSecurityAction, apigee_security_feedback,
+    ApigeeSecurityFeedback, apigee_security_monitoring_condition,
+    ApigeeSecurityMonitoringCondition, apigee_security_profile_v2,
+    ApigeeSecurityProfileV2, apigee_sharedflow, ApigeeSharedflow,
+    apigee_sharedflow_deployment, ApigeeSharedflowDeployment, apigee_space, ApigeeSpace,
+    apigee_sync_authorization, ApigeeSyncAuthorization, apigee_target_server,
+    ApigeeTargetServer,
 };
 
-// apihub
 #[cfg(feature = "apihub")]
-pub mod apihub_api_hub_instance;
-#[cfg(feature = "apihub")]
-pub mod apihub_curation;
-#[cfg(feature = "apihub")]
-pub mod apihub_host_project_registration;
-#[cfg(feature = "apihub")]
-pub mod apihub_plugin;
-#[cfg(feature = "apihub")]
-pub mod apihub_plugin_instance;
-#[cfg(feature = "apihub")]
-pub use self::{
-    apihub_api_hub_instance::ApihubApiHubInstance, apihub_curation::ApihubCuration,
-    apihub_host_project_registration::ApihubHostProjectRegistration,
-    apihub_plugin::ApihubPlugin, apihub_plugin_instance::ApihubPluginInstance,
+pub use ::part_a::resource::{
+    apihub_api_hub_instance, ApihubApiHubInstance, apihub_curation, ApihubCuration,
+    apihub_host_project_registration, ApihubHostProjectRegistration, apihub_plugin,
+    ApihubPlugin, apihub_plugin_instance, ApihubPluginInstance,
 };
 
-// apikeys
 #[cfg(feature = "apikeys")]
-pub mod apikeys_key;
-#[cfg(feature = "apikeys")]
-pub use self::apikeys_key::ApikeysKey;
+pub use ::part_a::resource::{apikeys_key, ApikeysKey};
 
-// app
 #[cfg(feature = "app")]
-pub mod app_engine_application;
-#[cfg(feature = "app")]
-pub mod app_engine_application_url_dispatch_rules;
-#[cfg(feature = "app")]
-pub mod app_engine_domain_mapping;
-#[cfg(feature = "app")]
-pub mod app_engine_firewall_rule;
-#[cfg(feature = "app")]
-pub mod app_engine_flexible_app_version;
-#[cfg(feature = "app")]
-pub mod app_engine_service_network_settings;
-#[cfg(feature = "app")]
-pub mod app_engine_service_split_traffic;
-#[cfg(feature = "app")]
-pub mod app_engine_standard_app_version;
-#[cfg(feature = "app")]
-pub use self::{
-    app_engine_application::AppEngineApplication,
-    app_engine_application_url_dispatch_rules::AppEngineApplicationUrlDispatchRules,
-    app_engine_domain_mapping::AppEngineDomainMapping,
-    app_engine_firewall_rule::AppEngineFirewallRule,
-    app_engine_flexible_app_version::AppEngineFlexibleAppVersion,
-    app_engine_service_network_settings::AppEngineServiceNetworkSettings,
-    app_engine_service_split_traffic::AppEngineServiceSplitTraffic,
-    app_engine_standard_app_version::AppEngineStandardAppVersion,
+pub use ::part_a::resource::{
+    app_engine_application, AppEngineApplication,
+    app_engine_application_url_dispatch_rules, AppEngineApplicationUrlDispatchRules,
+    app_engine_domain_mapping, AppEngineDomainMapping, app_engine_firewall_rule,
+    AppEngineFirewallRule, app_engine_flexible_app_version, AppEngineFlexibleAppVersion,
+    app_engine_service_network_settings, AppEngineServiceNetworkSettings,
+    app_engine_service_split_traffic, AppEngineServiceSplitTraffic,
+    app_engine_standard_app_version, AppEngineStandardAppVersion,
 };
 
-// apphub
 #[cfg(feature = "apphub")]
-pub mod apphub_application;
-#[cfg(feature = "apphub")]
-pub mod apphub_boundary;
-#[cfg(feature = "apphub")]
-pub mod apphub_service;
-#[cfg(feature = "apphub")]
-pub mod apphub_service_project_attachment;
-#[cfg(feature = "apphub")]
-pub mod apphub_workload;
-#[cfg(feature = "apphub")]
-pub use self::{
-    apphub_application::ApphubApplication, apphub_boundary::ApphubBoundary,
-    apphub_service::ApphubService,
-    apphub_service_project_attachment::ApphubServiceProjectAttachment,
-    apphub_workload::ApphubWorkload,
+pub use ::part_a::resource::{
+    apphub_application, ApphubApplication, apphub_boundary, ApphubBoundary,
+    apphub_service, ApphubService, apphub_service_project_attachment,
+    ApphubServiceProjectAttachment, apphub_workload, ApphubWorkload,
 };
 
-// artifact
 #[cfg(feature = "artifact")]
-pub mod artifact_registry_repository;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repository_iam_binding;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repository_iam_member;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_repository_iam_policy;
-#[cfg(feature = "artifact")]
-pub mod artifact_registry_rule;
-#[cfg(feature = "artifact")]
-pub use self::{
-    artifact_registry_repository::ArtifactRegistryRepository,
-    artifact_registry_repository_iam_binding::ArtifactRegistryRepositoryIamBinding,
-    artifact_registry_repository_iam_member::ArtifactRegistryRepositoryIamMember,
-    artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
-    artifact_registry_rule::ArtifactRegistryRule,
+pub use ::part_a::resource::{
+    artifact_registry_repository, ArtifactRegistryRepository,
+    artifact_registry_repository_iam_binding, ArtifactRegistryRepositoryIamBinding,
+    artifact_registry_repository_iam_member, ArtifactRegistryRepositoryIamMember,
+    artifact_registry_repository_iam_policy, ArtifactRegistryRepositoryIamPolicy,
+    artifact_registry_rule, ArtifactRegistryRule,
 };
 
-// assured
 #[cfg(feature = "assured")]
-pub mod assured_workloads_workload;
-#[cfg(feature = "assured")]
-pub use self::assured_workloads_workload::AssuredWorkloadsWorkload;
+pub use ::part_a::resource::{assured_workloads_workload, AssuredWorkloadsWorkload};
 
-// backup
 #[cfg(feature = "backup")]
-pub mod backup_dr_backup_plan;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_plan_association;
-#[cfg(feature = "backup")]
-pub mod backup_dr_backup_vault;
-#[cfg(feature = "backup")]
-pub mod backup_dr_management_server;
-#[cfg(feature = "backup")]
-pub mod backup_dr_restore_workload;
-#[cfg(feature = "backup")]
-pub mod backup_dr_service_config;
-#[cfg(feature = "backup")]
-pub use self::{
-    backup_dr_backup_plan::BackupDrBackupPlan,
-    backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
-    backup_dr_backup_vault::BackupDrBackupVault,
-    backup_dr_management_server::BackupDrManagementServer,
-    backup_dr_restore_workload::BackupDrRestoreWorkload,
-    backup_dr_service_config::BackupDrServiceConfig,
+pub use ::part_b::resource::{
+    backup_dr_backup_plan, BackupDrBackupPlan, backup_dr_backup_plan_association,
+    BackupDrBackupPlanAssociation, backup_dr_backup_vault, BackupDrBackupVault,
+    backup_dr_management_server, BackupDrManagementServer, backup_dr_restore_workload,
+    BackupDrRestoreWorkload, backup_dr_service_config, BackupDrServiceConfig,
 };
 
-// beyondcorp
 #[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_connection;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_connector;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_app_gateway;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_application;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_application_iam_binding;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_application_iam_member;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_application_iam_policy;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_iam_binding;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_iam_member;
-#[cfg(feature = "beyondcorp")]
-pub mod beyondcorp_security_gateway_iam_policy;
-#[cfg(feature = "beyondcorp")]
-pub use self::{
-    beyondcorp_app_connection::BeyondcorpAppConnection,
-    beyondcorp_app_connector::BeyondcorpAppConnector,
-    beyondcorp_app_gateway::BeyondcorpAppGateway,
-    beyondcorp_security_gateway::BeyondcorpSecurityGateway,
-    beyondcorp_security_gateway_application::BeyondcorpSecurityGatewayApplication,
-    beyondcorp_security_gateway_application_iam_binding::BeyondcorpSecurityGatewayApplicationIamBinding,
-    beyondcorp_security_gateway_application_iam_member::BeyondcorpSecurityGatewayApplicationIamMember,
-    beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
-    beyondcorp_security_gateway_iam_binding::BeyondcorpSecurityGatewayIamBinding,
-    beyondcorp_security_gateway_iam_member::BeyondcorpSecurityGatewayIamMember,
-    beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
+pub use ::part_b::resource::{
+    beyondcorp_app_connection, BeyondcorpAppConnection, beyondcorp_app_connector,
+    BeyondcorpAppConnector, beyondcorp_app_gateway, BeyondcorpAppGateway,
+    beyondcorp_security_gateway, BeyondcorpSecurityGateway,
+    beyondcorp_security_gateway_application, BeyondcorpSecurityGatewayApplication,
+    beyondcorp_security_gateway_application_iam_binding,
+    BeyondcorpSecurityGatewayApplicationIamBinding,
+    beyondcorp_security_gateway_application_iam_member,
+    BeyondcorpSecurityGatewayApplicationIamMember,
+    beyondcorp_security_gateway_application_iam_policy,
+    BeyondcorpSecurityGatewayApplicationIamPolicy,
+    beyondcorp_security_gateway_iam_binding, BeyondcorpSecurityGatewayIamBinding,
+    beyondcorp_security_gateway_iam_member, BeyondcorpSecurityGatewayIamMember,
+    beyondcorp_security_gateway_iam_policy, BeyondcorpSecurityGatewayIamPolicy,
 };
 
-// biglake
 #[cfg(feature = "biglake")]
-pub mod biglake_catalog;
-#[cfg(feature = "biglake")]
-pub mod biglake_database;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_catalog;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_catalog_iam_binding;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_catalog_iam_member;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_catalog_iam_policy;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_namespace;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_namespace_iam_binding;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_namespace_iam_member;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_namespace_iam_policy;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_table;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_table_iam_binding;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_table_iam_member;
-#[cfg(feature = "biglake")]
-pub mod biglake_iceberg_table_iam_policy;
-#[cfg(feature = "biglake")]
-pub mod biglake_table;
-#[cfg(feature = "biglake")]
-pub use self::{
-    biglake_catalog::BiglakeCatalog, biglake_database::BiglakeDatabase,
-    biglake_iceberg_catalog::BiglakeIcebergCatalog,
-    biglake_iceberg_catalog_iam_binding::BiglakeIcebergCatalogIamBinding,
-    biglake_iceberg_catalog_iam_member::BiglakeIcebergCatalogIamMember,
-    biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
-    biglake_iceberg_namespace::BiglakeIcebergNamespace,
-    biglake_iceberg_namespace_iam_binding::BiglakeIcebergNamespaceIamBinding,
-    biglake_iceberg_namespace_iam_member::BiglakeIcebergNamespaceIamMember,
-    biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
-    biglake_iceberg_table::BiglakeIcebergTable,
-    biglake_iceberg_table_iam_binding::BiglakeIcebergTableIamBinding,
-    biglake_iceberg_table_iam_member::BiglakeIcebergTableIamMember,
-    biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
-    biglake_table::BiglakeTable,
+pub use ::part_b::resource::{
+    biglake_catalog, BiglakeCatalog, biglake_database, BiglakeDatabase,
+    biglake_iceberg_catalog, BiglakeIcebergCatalog, biglake_iceberg_catalog_iam_binding,
+    BiglakeIcebergCatalogIamBinding, biglake_iceberg_catalog_iam_member,
+    BiglakeIcebergCatalogIamMember, biglake_iceberg_catalog_iam_policy,
+    BiglakeIcebergCatalogIamPolicy, biglake_iceberg_namespace, BiglakeIcebergNamespace,
+    biglake_iceberg_namespace_iam_binding, BiglakeIcebergNamespaceIamBinding,
+    biglake_iceberg_namespace_iam_member, BiglakeIcebergNamespaceIamMember,
+    biglake_iceberg_namespace_iam_policy, BiglakeIcebergNamespaceIamPolicy,
+    biglake_iceberg_table, BiglakeIcebergTable, biglake_iceberg_table_iam_binding,
+    BiglakeIcebergTableIamBinding, biglake_iceberg_table_iam_member,
+    BiglakeIcebergTableIamMember, biglake_iceberg_table_iam_policy,
+    BiglakeIcebergTableIamPolicy, biglake_table, BiglakeTable,
 };
 
-// bigquery
 #[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_data_exchange;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_data_exchange_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_data_exchange_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_data_exchange_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_analytics_hub_listing_subscription;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_bi_reservation;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_capacity_commitment;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_connection;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_connection_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_connection_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_connection_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_data_transfer_config;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicy_data_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicy_data_policy_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicy_data_policy_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicy_data_policy_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicyv2_data_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicyv2_data_policy_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicyv2_data_policy_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_datapolicyv2_data_policy_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset_access;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_dataset_iam_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_job;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_reservation;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_reservation_assignment;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_reservation_group;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_routine;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_row_access_policy;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table_iam_binding;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table_iam_member;
-#[cfg(feature = "bigquery")]
-pub mod bigquery_table_iam_policy;
-#[cfg(feature = "bigquery")]
-pub use self::{
-    bigquery_analytics_hub_data_exchange::BigqueryAnalyticsHubDataExchange,
-    bigquery_analytics_hub_data_exchange_iam_binding::BigqueryAnalyticsHubDataExchangeIamBinding,
-    bigquery_analytics_hub_data_exchange_iam_member::BigqueryAnalyticsHubDataExchangeIamMember,
-    bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
-    bigquery_analytics_hub_listing::BigqueryAnalyticsHubListing,
-    bigquery_analytics_hub_listing_iam_binding::BigqueryAnalyticsHubListingIamBinding,
-    bigquery_analytics_hub_listing_iam_member::BigqueryAnalyticsHubListingIamMember,
-    bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
-    bigquery_analytics_hub_listing_subscription::BigqueryAnalyticsHubListingSubscription,
-    bigquery_bi_reservation::BigqueryBiReservation,
-    bigquery_capacity_commitment::BigqueryCapacityCommitment,
-    bigquery_connection::BigqueryConnection,
-    bigquery_connection_iam_binding::BigqueryConnectionIamBinding,
-    bigquery_connection_iam_member::BigqueryConnectionIamMember,
-    bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
-    bigquery_data_transfer_config::BigqueryDataTransferConfig,
-    bigquery_datapolicy_data_policy::BigqueryDatapolicyDataPolicy,
-    bigquery_datapolicy_data_policy_iam_binding::BigqueryDatapolicyDataPolicyIamBinding,
-    bigquery_datapolicy_data_policy_iam_member::BigqueryDatapolicyDataPolicyIamMember,
-    bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
-    bigquery_datapolicyv2_data_policy::BigqueryDatapolicyv2DataPolicy,
-    bigquery_datapolicyv2_data_policy_iam_binding::BigqueryDatapolicyv2DataPolicyIamBinding,
-    bigquery_datapolicyv2_data_policy_iam_member::BigqueryDatapolicyv2DataPolicyIamMember,
-    bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
-    bigquery_dataset::BigqueryDataset, bigquery_dataset_access::BigqueryDatasetAccess,
-    bigquery_dataset_iam_binding::BigqueryDatasetIamBinding,
-    bigquery_dataset_iam_member::BigqueryDatasetIamMember,
-    bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy, bigquery_job::BigqueryJob,
-    bigquery_reservation::BigqueryReservation,
-    bigquery_reservation_assignment::BigqueryReservationAssignment,
-    bigquery_reservation_group::BigqueryReservationGroup,
-    bigquery_routine::BigqueryRoutine,
-    bigquery_row_access_policy::BigqueryRowAccessPolicy, bigquery_table::BigqueryTable,
-    bigquery_table_iam_binding::BigqueryTableIamBinding,
-    bigquery_table_iam_member::BigqueryTableIamMember,
-    bigquery_table_iam_policy::BigqueryTableIamPolicy,
+pub use ::part_b::resource::{
+    bigquery_analytics_hub_data_exchange, BigqueryAnalyticsHubDataExchange,
+    bigquery_analytics_hub_data_exchange_iam_binding,
+    BigqueryAnalyticsHubDataExchangeIamBinding,
+    bigquery_analytics_hub_data_exchange_iam_member,
+    BigqueryAnalyticsHubDataExchangeIamMember,
+    bigquery_analytics_hub_data_exchange_iam_policy,
+    BigqueryAnalyticsHubDataExchangeIamPolicy, bigquery_analytics_hub_listing,
+    BigqueryAnalyticsHubListing, bigquery_analytics_hub_listing_iam_binding,
+    BigqueryAnalyticsHubListingIamBinding, bigquery_analytics_hub_listing_iam_member,
+    BigqueryAnalyticsHubListingIamMember, bigquery_analytics_hub_listing_iam_policy,
+    BigqueryAnalyticsHubListingIamPolicy, bigquery_analytics_hub_listing_subscription,
+    BigqueryAnalyticsHubListingSubscription, bigquery_bi_reservation,
+    BigqueryBiReservation, bigquery_capacity_commitment, BigqueryCapacityCommitment,
+    bigquery_connection, BigqueryConnection, bigquery_connection_iam_binding,
+    BigqueryConnectionIamBinding, bigquery_connection_iam_member,
+    BigqueryConnectionIamMember, bigquery_connection_iam_policy,
+    BigqueryConnectionIamPolicy, bigquery_data_transfer_config,
+    BigqueryDataTransferConfig, bigquery_datapolicy_data_policy,
+    BigqueryDatapolicyDataPolicy, bigquery_datapolicy_data_policy_iam_binding,
+    BigqueryDatapolicyDataPolicyIamBinding, bigquery_datapolicy_data_policy_iam_member,
+    BigqueryDatapolicyDataPolicyIamMember, bigquery_datapolicy_data_policy_iam_policy,
+    BigqueryDatapolicyDataPolicyIamPolicy, bigquery_datapolicyv2_data_policy,
+    BigqueryDatapolicyv2DataPolicy, bigquery_datapolicyv2_data_policy_iam_binding,
+    BigqueryDatapolicyv2DataPolicyIamBinding,
+    bigquery_datapolicyv2_data_policy_iam_member,
+    BigqueryDatapolicyv2DataPolicyIamMember,
+    bigquery_datapolicyv2_data_policy_iam_policy,
+    BigqueryDatapolicyv2DataPolicyIamPolicy, bigquery_dataset, BigqueryDataset,
+    bigquery_dataset_access, BigqueryDatasetAccess, bigquery_dataset_iam_binding,
+    BigqueryDatasetIamBinding, bigquery_dataset_iam_member, BigqueryDatasetIamMember,
+    bigquery_dataset_iam_policy, BigqueryDatasetIamPolicy, bigquery_job, BigqueryJob,
+    bigquery_reservation, BigqueryReservation, bigquery_reservation_assignment,
+    BigqueryReservationAssignment, bigquery_reservation_group, BigqueryReservationGroup,
+    bigquery_routine, BigqueryRoutine, bigquery_row_access_policy,
+    BigqueryRowAccessPolicy, bigquery_table, BigqueryTable, bigquery_table_iam_binding,
+    BigqueryTableIamBinding, bigquery_table_iam_member, BigqueryTableIamMember,
+    bigquery_table_iam_policy, BigqueryTableIamPolicy,
 };
 
-// bigtable
 #[cfg(feature = "bigtable")]
-pub mod bigtable_app_profile;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_authorized_view;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_gc_policy;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_instance;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_instance_iam_binding;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_instance_iam_member;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_instance_iam_policy;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_logical_view;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_materialized_view;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_schema_bundle;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_table;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_table_iam_binding;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_table_iam_member;
-#[cfg(feature = "bigtable")]
-pub mod bigtable_table_iam_policy;
-#[cfg(feature = "bigtable")]
-pub use self::{
-    bigtable_app_profile::BigtableAppProfile,
-    bigtable_authorized_view::BigtableAuthorizedView,
-    bigtable_gc_policy::BigtableGcPolicy, bigtable_instance::BigtableInstance,
-    bigtable_instance_iam_binding::BigtableInstanceIamBinding,
-    bigtable_instance_iam_member::BigtableInstanceIamMember,
-    bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
-    bigtable_logical_view::BigtableLogicalView,
-    bigtable_materialized_view::BigtableMaterializedView,
-    bigtable_schema_bundle::BigtableSchemaBundle, bigtable_table::BigtableTable,
-    bigtable_table_iam_binding::BigtableTableIamBinding,
-    bigtable_table_iam_member::BigtableTableIamMember,
-    bigtable_table_iam_policy::BigtableTableIamPolicy,
+pub use ::part_b::resource::{
+    bigtable_app_profile, BigtableAppProfile, bigtable_authorized_view,
+    BigtableAuthorizedView, bigtable_gc_policy, BigtableGcPolicy, bigtable_instance,
+    BigtableInstance, bigtable_instance_iam_binding, BigtableInstanceIamBinding,
+    bigtable_instance_iam_member, BigtableInstanceIamMember,
+    bigtable_instance_iam_policy, BigtableInstanceIamPolicy, bigtable_logical_view,
+    BigtableLogicalView, bigtable_materialized_view, BigtableMaterializedView,
+    bigtable_schema_bundle, BigtableSchemaBundle, bigtable_table, BigtableTable,
+    bigtable_table_iam_binding, BigtableTableIamBinding, bigtable_table_iam_member,
+    BigtableTableIamMember, bigtable_table_iam_policy, BigtableTableIamPolicy,
 };
 
-// billing
 #[cfg(feature = "billing")]
-pub mod billing_account_iam_binding;
-#[cfg(feature = "billing")]
-pub mod billing_account_iam_member;
-#[cfg(feature = "billing")]
-pub mod billing_account_iam_policy;
-#[cfg(feature = "billing")]
-pub mod billing_budget;
-#[cfg(feature = "billing")]
-pub mod billing_project_info;
-#[cfg(feature = "billing")]
-pub mod billing_subaccount;
-#[cfg(feature = "billing")]
-pub use self::{
-    billing_account_iam_binding::BillingAccountIamBinding,
-    billing_account_iam_member::BillingAccountIamMember,
-    billing_account_iam_policy::BillingAccountIamPolicy, billing_budget::BillingBudget,
-    billing_project_info::BillingProjectInfo, billing_subaccount::BillingSubaccount,
+pub use ::part_b::resource::{
+    billing_account_iam_binding, BillingAccountIamBinding, billing_account_iam_member,
+    BillingAccountIamMember, billing_account_iam_policy, BillingAccountIamPolicy,
+    billing_budget, BillingBudget, billing_project_info, BillingProjectInfo,
+    billing_subaccount, BillingSubaccount,
 };
 
-// binary
 #[cfg(feature = "binary")]
-pub mod binary_authorization_attestor;
-#[cfg(feature = "binary")]
-pub mod binary_authorization_attestor_iam_binding;
-#[cfg(feature = "binary")]
-pub mod binary_authorization_attestor_iam_member;
-#[cfg(feature = "binary")]
-pub mod binary_authorization_attestor_iam_policy;
-#[cfg(feature = "binary")]
-pub mod binary_authorization_policy;
-#[cfg(feature = "binary")]
-pub use self::{
-    binary_authorization_attestor::BinaryAuthorizationAttestor,
-    binary_authorization_attestor_iam_binding::BinaryAuthorizationAttestorIamBinding,
-    binary_authorization_attestor_iam_member::BinaryAuthorizationAttestorIamMember,
-    binary_authorization_attestor_iam_policy::BinaryAuthorizationAttestorIamPolicy,
-    binary_authorization_policy::BinaryAuthorizationPolicy,
+pub use ::part_b::resource::{
+    binary_authorization_attestor, BinaryAuthorizationAttestor,
+    binary_authorization_attestor_iam_binding, BinaryAuthorizationAttestorIamBinding,
+    binary_authorization_attestor_iam_member, BinaryAuthorizationAttestorIamMember,
+    binary_authorization_attestor_iam_policy, BinaryAuthorizationAttestorIamPolicy,
+    binary_authorization_policy, BinaryAuthorizationPolicy,
 };
 
-// blockchain
 #[cfg(feature = "blockchain")]
-pub mod blockchain_node_engine_blockchain_nodes;
-#[cfg(feature = "blockchain")]
-pub use self::blockchain_node_engine_blockchain_nodes::BlockchainNodeEngineBlockchainNodes;
-
-// certificate
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificate;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificate_issuance_config;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificate_map;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_certificate_map_entry;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_dns_authorization;
-#[cfg(feature = "certificate")]
-pub mod certificate_manager_trust_config;
-#[cfg(feature = "certificate")]
-pub use self::{
-    certificate_manager_certificate::CertificateManagerCertificate,
-    certificate_manager_certificate_issuance_config::CertificateManagerCertificateIssuanceConfig,
-    certificate_manager_certificate_map::CertificateManagerCertificateMap,
-    certificate_manager_certificate_map_entry::CertificateManagerCertificateMapEntry,
-    certificate_manager_dns_authorization::CertificateManagerDnsAuthorization,
-    certificate_manager_trust_config::CertificateManagerTrustConfig,
+pub use ::part_b::resource::{
+    blockchain_node_engine_blockchain_nodes, BlockchainNodeEngineBlockchainNodes,
 };
 
-// ces
-#[cfg(feature = "ces")]
-pub mod ces_agent;
-#[cfg(feature = "ces")]
-pub mod ces_app;
-#[cfg(feature = "ces")]
-pub mod ces_app_root_agent_association;
-#[cfg(feature = "ces")]
-pub mod ces_app_version;
-#[cfg(feature = "ces")]
-pub mod ces_deployment;
-#[cfg(feature = "ces")]
-pub mod ces_example;
-#[cfg(feature = "ces")]
-pub mod ces_guardrail;
-#[cfg(feature = "ces")]
-pub mod ces_tool;
-#[cfg(feature = "ces")]
-pub mod ces_toolset;
-#[cfg(feature = "ces")]
-pub use self::{
-    ces_agent::CesAgent, ces_app::CesApp,
-    ces_app_root_agent_association::CesAppRootAgentAssociation,
-    ces_app_version::CesAppVersion, ces_deployment::CesDeployment,
-    ces_example::CesExample, ces_guardrail::CesGuardrail, ces_tool::CesTool,
-    ces_toolset::CesToolset,
+#[cfg(feature = "certificate")]
+pub use ::part_c::resource::{
+    certificate_manager_certificate, CertificateManagerCertificate,
+    certificate_manager_certificate_issuance_config,
+    CertificateManagerCertificateIssuanceConfig, certificate_manager_certificate_map,
+    CertificateManagerCertificateMap, certificate_manager_certificate_map_entry,
+    CertificateManagerCertificateMapEntry, certificate_manager_dns_authorization,
+    CertificateManagerDnsAuthorization, certificate_manager_trust_config,
+    CertificateManagerTrustConfig,
 };
 
-// chronicle
-#[cfg(feature = "chronicle")]
-pub mod chronicle_dashboard_chart;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_data_access_label;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_data_access_scope;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_data_table;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_data_table_row;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_native_dashboard;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_reference_list;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_retrohunt;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_rule;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_rule_deployment;
-#[cfg(feature = "chronicle")]
-pub mod chronicle_watchlist;
-#[cfg(feature = "chronicle")]
-pub use self::{
-    chronicle_dashboard_chart::ChronicleDashboardChart,
-    chronicle_data_access_label::ChronicleDataAccessLabel,
-    chronicle_data_access_scope::ChronicleDataAccessScope,
-    chronicle_data_table::ChronicleDataTable,
-    chronicle_data_table_row::ChronicleDataTableRow,
-    chronicle_native_dashboard::ChronicleNativeDashboard,
-    chronicle_reference_list::ChronicleReferenceList,
-    chronicle_retrohunt::ChronicleRetrohunt, chronicle_rule::ChronicleRule,
-    chronicle_rule_deployment::ChronicleRuleDeployment,
-    chronicle_watchlist::ChronicleWatchlist,
+#[cfg(feature = "ces")]
+pub use ::part_c::resource::{
+    ces_agent, CesAgent, ces_app, CesApp, ces_app_root_agent_association,
+    CesAppRootAgentAssociation, ces_app_version, CesAppVersion, ces_deployment,
+    CesDeployment, ces_example, CesExample, ces_guardrail, CesGuardrail, ces_tool,
+    CesTool, ces_toolset, CesToolset,
 };
 
-// cloud
-#[cfg(feature = "cloud")]
-pub mod cloud_asset_folder_feed;
-#[cfg(feature = "cloud")]
-pub mod cloud_asset_organization_feed;
-#[cfg(feature = "cloud")]
-pub mod cloud_asset_project_feed;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_group;
-#[cfg(feature = "cloud")]
-pub mod cloud_identity_group_membership;
-#[cfg(feature = "cloud")]
-pub mod cloud_ids_endpoint;
-#[cfg(feature = "cloud")]
-pub mod cloud_quotas_quota_preference;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_domain_mapping;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service_iam_binding;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service_iam_member;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_service_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job_iam_binding;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job_iam_member;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_job_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service_iam_binding;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service_iam_member;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_service_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool_iam_binding;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool_iam_member;
-#[cfg(feature = "cloud")]
-pub mod cloud_run_v2_worker_pool_iam_policy;
-#[cfg(feature = "cloud")]
-pub mod cloud_scheduler_job;
-#[cfg(feature = "cloud")]
-pub mod cloud_security_compliance_cloud_control;
-#[cfg(feature = "cloud")]
-pub mod cloud_security_compliance_framework;
-#[cfg(feature = "cloud")]
-pub mod cloud_security_compliance_framework_deployment;
-#[cfg(feature = "cloud")]
-pub mod cloud_tasks_queue;
-#[cfg(feature = "cloud")]
-pub mod cloud_tasks_queue_iam_binding;
-#[cfg(feature = "cloud")]
-pub mod cloud_tasks_queue_iam_member;
-#[cfg(feature = "cloud")]
-pub mod cloud_tasks_queue_iam_policy;
-#[cfg(feature = "cloud")]
-pub use self::{
-    cloud_asset_folder_feed::CloudAssetFolderFeed,
-    cloud_asset_organization_feed::CloudAssetOrganizationFeed,
-    cloud_asset_project_feed::CloudAssetProjectFeed,
-    cloud_identity_group::CloudIdentityGroup,
-    cloud_identity_group_membership::CloudIdentityGroupMembership,
-    cloud_ids_endpoint::CloudIdsEndpoint,
-    cloud_quotas_quota_preference::CloudQuotasQuotaPreference,
-    cloud_run_domain_mapping::CloudRunDomainMapping, cloud_run_service::CloudRunService,
-    cloud_run_service_iam_binding::CloudRunServiceIamBinding,
-    cloud_run_service_iam_member::CloudRunServiceIamMember,
-    cloud_run_service_iam_policy::CloudRunServiceIamPolicy,
-    cloud_run_v2_job::CloudRunV2Job,
-    cloud_run_v2_job_iam_binding::CloudRunV2JobIamBinding,
-    cloud_run_v2_job_iam_member::CloudRunV2JobIamMember,
-    cloud_run_v2_job_iam_policy::CloudRunV2JobIamPolicy,
-    cloud_run_v2_service::CloudRunV2Service,
-    cloud_run_v2_service_iam_binding::CloudRunV2ServiceIamBinding,
-    cloud_run_v2_service_iam_member::CloudRunV2ServiceIamMember,
-    cloud_run_v2_service_iam_policy::CloudRunV2ServiceIamPolicy,
-    cloud_run_v2_worker_pool::CloudRunV2WorkerPool,
-    cloud_run_v2_worker_pool_iam_binding::CloudRunV2WorkerPoolIamBinding,
-    cloud_run_v2_worker_pool_iam_member::CloudRunV2WorkerPoolIamMember,
-    cloud_run_v2_worker_pool_iam_policy::CloudRunV2WorkerPoolIamPolicy,
-    cloud_scheduler_job::CloudSchedulerJob,
-    cloud_security_compliance_cloud_control::CloudSecurityComplianceCloudControl,
-    cloud_security_compliance_framework::CloudSecurityComplianceFramework,
-    cloud_security_compliance_framework_deployment::CloudSecurityComplianceFrameworkDeployment,
-    cloud_tasks_queue::CloudTasksQueue,
-    cloud_tasks_queue_iam_binding::CloudTasksQueueIamBinding,
-    cloud_tasks_queue_iam_member::CloudTasksQueueIamMember,
-    cloud_tasks_queue_iam_policy::CloudTasksQueueIamPolicy,
+#[cfg(feature = "chronicle")]
+pub use ::part_c::resource::{
+    chronicle_dashboard_chart, ChronicleDashboardChart, chronicle_data_access_label,
+    ChronicleDataAccessLabel, chronicle_data_access_scope, ChronicleDataAccessScope,
+    chronicle_data_table, ChronicleDataTable, chronicle_data_table_row,
+    ChronicleDataTableRow, chronicle_native_dashboard, ChronicleNativeDashboard,
+    chronicle_reference_list, ChronicleReferenceList, chronicle_retrohunt,
+    ChronicleRetrohunt, chronicle_rule, ChronicleRule, chronicle_rule_deployment,
+    ChronicleRuleDeployment, chronicle_watchlist, ChronicleWatchlist,
 };
 
-// cloudbuild
+#[cfg(feature = "cloud")]
+pub use ::part_c::resource::{
+    cloud_asset_folder_feed, CloudAssetFolderFeed, cloud_asset_organization_feed,
+    CloudAssetOrganizationFeed, cloud_asset_project_feed, CloudAssetProjectFeed,
+    cloud_identity_group, CloudIdentityGroup, cloud_identity_group_membership,
+    CloudIdentityGroupMembership, cloud_ids_endpoint, CloudIdsEndpoint,
+    cloud_quotas_quota_preference, CloudQuotasQuotaPreference, cloud_run_domain_mapping,
+    CloudRunDomainMapping, cloud_run_service, CloudRunService,
+    cloud_run_service_iam_binding, CloudRunServiceIamBinding,
+    cloud_run_service_iam_member, CloudRunServiceIamMember, cloud_run_service_iam_policy,
+    CloudRunServiceIamPolicy, cloud_run_v2_job, CloudRunV2Job,
+    cloud_run_v2_job_iam_binding, CloudRunV2JobIamBinding, cloud_run_v2_job_iam_member,
+    CloudRunV2JobIamMember, cloud_run_v2_job_iam_policy, CloudRunV2JobIamPolicy,
+    cloud_run_v2_service, CloudRunV2Service, cloud_run_v2_service_iam_binding,
+    CloudRunV2ServiceIamBinding, cloud_run_v2_service_iam_member,
+    CloudRunV2ServiceIamMember, cloud_run_v2_service_iam_policy,
+    CloudRunV2ServiceIamPolicy, cloud_run_v2_worker_pool, CloudRunV2WorkerPool,
+    cloud_run_v2_worker_pool_iam_binding, CloudRunV2WorkerPoolIamBinding,
+    cloud_run_v2_worker_pool_iam_member, CloudRunV2WorkerPoolIamMember,
+    cloud_run_v2_worker_pool_iam_policy, CloudRunV2WorkerPoolIamPolicy,
+    cloud_scheduler_job, CloudSchedulerJob, cloud_security_compliance_cloud_control,
+    CloudSecurityComplianceCloudControl, cloud_security_compliance_framework,
+    CloudSecurityComplianceFramework, cloud_security_compliance_framework_deployment,
+    CloudSecurityComplianceFrameworkDeployment, cloud_tasks_queue, CloudTasksQueue,
+    cloud_tasks_queue_iam_binding, CloudTasksQueueIamBinding,
+    cloud_tasks_queue_iam_member, CloudTasksQueueIamMember, cloud_tasks_queue_iam_policy,
+    CloudTasksQueueIamPolicy,
+};
+
 #[cfg(feature = "cloudbuild")]
-pub mod cloudbuild_bitbucket_server_config;
-#[cfg(feature = "cloudbuild")]
-pub mod cloudbuild_trigger;
-#[cfg(feature = "cloudbuild")]
-pub mod cloudbuild_worker_pool;
-#[cfg(feature = "cloudbuild")]
-pub use self::{
-    cloudbuild_bitbucket_server_config::CloudbuildBitbucketServerConfig,
-    cloudbuild_trigger::CloudbuildTrigger, cloudbuild_worker_pool::CloudbuildWorkerPool,
+pub use ::part_c::resource::{
+    cloudbuild_bitbucket_server_config, CloudbuildBitbucketServerConfig,
+    cloudbuild_trigger, CloudbuildTrigger, cloudbuild_worker_pool, CloudbuildWorkerPool,
 };
 
-// cloudbuildv2
 #[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_connection;
-#[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_connection_iam_binding;
-#[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_connection_iam_member;
-#[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_connection_iam_policy;
-#[cfg(feature = "cloudbuildv2")]
-pub mod cloudbuildv2_repository;
-#[cfg(feature = "cloudbuildv2")]
-pub use self::{
-    cloudbuildv2_connection::Cloudbuildv2Connection,
-    cloudbuildv2_connection_iam_binding::Cloudbuildv2ConnectionIamBinding,
-    cloudbuildv2_connection_iam_member::Cloudbuildv2ConnectionIamMember,
-    cloudbuildv2_connection_iam_policy::Cloudbuildv2ConnectionIamPolicy,
-    cloudbuildv2_repository::Cloudbuildv2Repository,
+pub use ::part_c::resource::{
+    cloudbuildv2_connection, Cloudbuildv2Connection, cloudbuildv2_connection_iam_binding,
+    Cloudbuildv2ConnectionIamBinding, cloudbuildv2_connection_iam_member,
+    Cloudbuildv2ConnectionIamMember, cloudbuildv2_connection_iam_policy,
+    Cloudbuildv2ConnectionIamPolicy, cloudbuildv2_repository, Cloudbuildv2Repository,
 };
 
-// clouddeploy
 #[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_automation;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_custom_target_type;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_custom_target_type_iam_binding;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_custom_target_type_iam_member;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_custom_target_type_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_delivery_pipeline;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_delivery_pipeline_iam_binding;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_delivery_pipeline_iam_member;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_delivery_pipeline_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_deploy_policy;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_target;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_target_iam_binding;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_target_iam_member;
-#[cfg(feature = "clouddeploy")]
-pub mod clouddeploy_target_iam_policy;
-#[cfg(feature = "clouddeploy")]
-pub use self::{
-    clouddeploy_automation::ClouddeployAutomation,
-    clouddeploy_custom_target_type::ClouddeployCustomTargetType,
-    clouddeploy_custom_target_type_iam_binding::ClouddeployCustomTargetTypeIamBinding,
-    clouddeploy_custom_target_type_iam_member::ClouddeployCustomTargetTypeIamMember,
-    clouddeploy_custom_target_type_iam_policy::ClouddeployCustomTargetTypeIamPolicy,
-    clouddeploy_delivery_pipeline::ClouddeployDeliveryPipeline,
-    clouddeploy_delivery_pipeline_iam_binding::ClouddeployDeliveryPipelineIamBinding,
-    clouddeploy_delivery_pipeline_iam_member::ClouddeployDeliveryPipelineIamMember,
-    clouddeploy_delivery_pipeline_iam_policy::ClouddeployDeliveryPipelineIamPolicy,
-    clouddeploy_deploy_policy::ClouddeployDeployPolicy,
-    clouddeploy_target::ClouddeployTarget,
-    clouddeploy_target_iam_binding::ClouddeployTargetIamBinding,
-    clouddeploy_target_iam_member::ClouddeployTargetIamMember,
-    clouddeploy_target_iam_policy::ClouddeployTargetIamPolicy,
+pub use ::part_c::resource::{
+    clouddeploy_automation, ClouddeployAutomation, clouddeploy_custom_target_type,
+    ClouddeployCustomTargetType, clouddeploy_custom_target_type_iam_binding,
+    ClouddeployCustomTargetTypeIamBinding, clouddeploy_custom_target_type_iam_member,
+    ClouddeployCustomTargetTypeIamMember, clouddeploy_custom_target_type_iam_policy,
+    ClouddeployCustomTargetTypeIamPolicy, clouddeploy_delivery_pipeline,
+    ClouddeployDeliveryPipeline, clouddeploy_delivery_pipeline_iam_binding,
+    ClouddeployDeliveryPipelineIamBinding, clouddeploy_delivery_pipeline_iam_member,
+    ClouddeployDeliveryPipelineIamMember, clouddeploy_delivery_pipeline_iam_policy,
+    ClouddeployDeliveryPipelineIamPolicy, clouddeploy_deploy_policy,
+    ClouddeployDeployPolicy, clouddeploy_target, ClouddeployTarget,
+    clouddeploy_target_iam_binding, ClouddeployTargetIamBinding,
+    clouddeploy_target_iam_member, ClouddeployTargetIamMember,
+    clouddeploy_target_iam_policy, ClouddeployTargetIamPolicy,
 };
 
-// clouddomains
 #[cfg(feature = "clouddomains")]
-pub mod clouddomains_registration;
-#[cfg(feature = "clouddomains")]
-pub use self::clouddomains_registration::ClouddomainsRegistration;
+pub use ::part_c::resource::{clouddomains_registration, ClouddomainsRegistration};
 
-// cloudfunctions
 #[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function;
-#[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function_iam_binding;
-#[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function_iam_member;
-#[cfg(feature = "cloudfunctions")]
-pub mod cloudfunctions_function_iam_policy;
-#[cfg(feature = "cloudfunctions")]
-pub use self::{
-    cloudfunctions_function::CloudfunctionsFunction,
-    cloudfunctions_function_iam_binding::CloudfunctionsFunctionIamBinding,
-    cloudfunctions_function_iam_member::CloudfunctionsFunctionIamMember,
-    cloudfunctions_function_iam_policy::CloudfunctionsFunctionIamPolicy,
+pub use ::part_c::resource::{
+    cloudfunctions_function, CloudfunctionsFunction, cloudfunctions_function_iam_binding,
+    CloudfunctionsFunctionIamBinding, cloudfunctions_function_iam_member,
+    CloudfunctionsFunctionIamMember, cloudfunctions_function_iam_policy,
+    CloudfunctionsFunctionIamPolicy,
 };
 
-// cloudfunctions2
 #[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function;
-#[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function_iam_binding;
-#[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function_iam_member;
-#[cfg(feature = "cloudfunctions2")]
-pub mod cloudfunctions2_function_iam_policy;
-#[cfg(feature = "cloudfunctions2")]
-pub use self::{
-    cloudfunctions2_function::Cloudfunctions2Function,
-    cloudfunctions2_function_iam_binding::Cloudfunctions2FunctionIamBinding,
-    cloudfunctions2_function_iam_member::Cloudfunctions2FunctionIamMember,
-    cloudfunctions2_function_iam_policy::Cloudfunctions2FunctionIamPolicy,
+pub use ::part_c::resource::{
+    cloudfunctions2_function, Cloudfunctions2Function,
+    cloudfunctions2_function_iam_binding, Cloudfunctions2FunctionIamBinding,
+    cloudfunctions2_function_iam_member, Cloudfunctions2FunctionIamMember,
+    cloudfunctions2_function_iam_policy, Cloudfunctions2FunctionIamPolicy,
 };
 
-// colab
 #[cfg(feature = "colab")]
-pub mod colab_notebook_execution;
-#[cfg(feature = "colab")]
-pub mod colab_runtime;
-#[cfg(feature = "colab")]
-pub mod colab_runtime_template;
-#[cfg(feature = "colab")]
-pub mod colab_runtime_template_iam_binding;
-#[cfg(feature = "colab")]
-pub mod colab_runtime_template_iam_member;
-#[cfg(feature = "colab")]
-pub mod colab_runtime_template_iam_policy;
-#[cfg(feature = "colab")]
-pub mod colab_schedule;
-#[cfg(feature = "colab")]
-pub use self::{
-    colab_notebook_execution::ColabNotebookExecution, colab_runtime::ColabRuntime,
-    colab_runtime_template::ColabRuntimeTemplate,
-    colab_runtime_template_iam_binding::ColabRuntimeTemplateIamBinding,
-    colab_runtime_template_iam_member::ColabRuntimeTemplateIamMember,
-    colab_runtime_template_iam_policy::ColabRuntimeTemplateIamPolicy,
-    colab_schedule::ColabSchedule,
+pub use ::part_c::resource::{
+    colab_notebook_execution, ColabNotebookExecution, colab_runtime, ColabRuntime,
+    colab_runtime_template, ColabRuntimeTemplate, colab_runtime_template_iam_binding,
+    ColabRuntimeTemplateIamBinding, colab_runtime_template_iam_member,
+    ColabRuntimeTemplateIamMember, colab_runtime_template_iam_policy,
+    ColabRuntimeTemplateIamPolicy, colab_schedule, ColabSchedule,
 };
 
-// composer
 #[cfg(feature = "composer")]
-pub mod composer_environment;
-#[cfg(feature = "composer")]
-pub mod composer_user_workloads_config_map;
-#[cfg(feature = "composer")]
-pub mod composer_user_workloads_secret;
-#[cfg(feature = "composer")]
-pub use self::{
-    composer_environment::ComposerEnvironment,
-    composer_user_workloads_config_map::ComposerUserWorkloadsConfigMap,
-    composer_user_workloads_secret::ComposerUserWorkloadsSecret,
+pub use ::part_c::resource::{
+    composer_environment, ComposerEnvironment, composer_user_workloads_config_map,
+    ComposerUserWorkloadsConfigMap, composer_user_workloads_secret,
+    ComposerUserWorkloadsSecret,
 };
 
-// compute
 #[cfg(feature = "compute")]
-pub mod compute_address;
-#[cfg(feature = "compute")]
-pub mod compute_attached_disk;
-#[cfg(feature = "compute")]
-pub mod compute_autoscaler;
-#[cfg(feature = "compute")]
-pub mod compute_backend_bucket;
-#[cfg(feature = "compute")]
-pub mod compute_backend_bucket_signed_url_key;
-#[cfg(feature = "compute")]
-pub mod compute_backend_service;
-#[cfg(feature = "compute")]
-pub mod compute_backend_service_signed_url_key;
-#[cfg(feature = "compute")]
-pub mod compute_cross_site_network;
-#[cfg(feature = "compute")]
-pub mod compute_disk;
-#[cfg(feature = "compute")]
-pub mod compute_disk_async_replication;
-#[cfg(feature = "compute")]
-pub mod compute_disk_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_disk_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_disk_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_disk_resource_policy_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_external_vpn_gateway;
-#[cfg(feature = "compute")]
-pub mod compute_firewall;
-#[cfg(feature = "compute")]
-pub mod compute_firewall_policy;
-#[cfg(feature = "compute")]
-pub mod compute_firewall_policy_association;
-#[cfg(feature = "compute")]
-pub mod compute_firewall_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_firewall_policy_with_rules;
-#[cfg(feature = "compute")]
-pub mod compute_forwarding_rule;
-#[cfg(feature = "compute")]
-pub mod compute_global_address;
-#[cfg(feature = "compute")]
-pub mod compute_global_forwarding_rule;
-#[cfg(feature = "compute")]
-pub mod compute_global_network_endpoint;
-#[cfg(feature = "compute")]
-pub mod compute_global_network_endpoint_group;
-#[cfg(feature = "compute")]
-pub mod compute_ha_vpn_gateway;
-#[cfg(feature = "compute")]
-pub mod compute_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_http_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_https_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_image;
-#[cfg(feature = "compute")]
-pub mod compute_image_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_image_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_image_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_instance;
-#[cfg(feature = "compute")]
-pub mod compute_instance_from_template;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group_manager;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group_membership;
-#[cfg(feature = "compute")]
-pub mod compute_instance_group_named_port;
-#[cfg(feature = "compute")]
-pub mod compute_instance_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_instance_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_instance_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_instance_settings;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_instance_template_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_instant_snapshot;
-#[cfg(feature = "compute")]
-pub mod compute_instant_snapshot_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_instant_snapshot_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_instant_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect_attachment_group;
-#[cfg(feature = "compute")]
-pub mod compute_interconnect_group;
-#[cfg(feature = "compute")]
-pub mod compute_managed_ssl_certificate;
-#[cfg(feature = "compute")]
-pub mod compute_network;
-#[cfg(feature = "compute")]
-pub mod compute_network_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_network_endpoint;
-#[cfg(feature = "compute")]
-pub mod compute_network_endpoint_group;
-#[cfg(feature = "compute")]
-pub mod compute_network_endpoints;
-#[cfg(feature = "compute")]
-pub mod compute_network_firewall_policy;
-#[cfg(feature = "compute")]
-pub mod compute_network_firewall_policy_association;
-#[cfg(feature = "compute")]
-pub mod compute_network_firewall_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_network_firewall_policy_with_rules;
-#[cfg(feature = "compute")]
-pub mod compute_network_peering;
-#[cfg(feature = "compute")]
-pub mod compute_network_peering_routes_config;
-#[cfg(feature = "compute")]
-pub mod compute_node_group;
-#[cfg(feature = "compute")]
-pub mod compute_node_template;
-#[cfg(feature = "compute")]
-pub mod compute_organization_security_policy;
-#[cfg(feature = "compute")]
-pub mod compute_organization_security_policy_association;
-#[cfg(feature = "compute")]
-pub mod compute_organization_security_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_packet_mirroring;
-#[cfg(feature = "compute")]
-pub mod compute_per_instance_config;
-#[cfg(feature = "compute")]
-pub mod compute_preview_feature;
-#[cfg(feature = "compute")]
-pub mod compute_project_cloud_armor_tier;
-#[cfg(feature = "compute")]
-pub mod compute_project_default_network_tier;
-#[cfg(feature = "compute")]
-pub mod compute_project_metadata;
-#[cfg(feature = "compute")]
-pub mod compute_project_metadata_item;
-#[cfg(feature = "compute")]
-pub mod compute_public_advertised_prefix;
-#[cfg(feature = "compute")]
-pub mod compute_public_delegated_prefix;
-#[cfg(feature = "compute")]
-pub mod compute_region_autoscaler;
-#[cfg(feature = "compute")]
-pub mod compute_region_backend_service;
-#[cfg(feature = "compute")]
-pub mod compute_region_commitment;
-#[cfg(feature = "compute")]
-pub mod compute_region_composite_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_disk_resource_policy_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_region_health_aggregation_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_health_check;
-#[cfg(feature = "compute")]
-pub mod compute_region_health_source;
-#[cfg(feature = "compute")]
-pub mod compute_region_instance_group_manager;
-#[cfg(feature = "compute")]
-pub mod compute_region_instance_template;
-#[cfg(feature = "compute")]
-pub mod compute_region_instant_snapshot;
-#[cfg(feature = "compute")]
-pub mod compute_region_instant_snapshot_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_region_instant_snapshot_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_region_instant_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_endpoint;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_endpoint_group;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_firewall_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_firewall_policy_association;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_firewall_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_region_network_firewall_policy_with_rules;
-#[cfg(feature = "compute")]
-pub mod compute_region_per_instance_config;
-#[cfg(feature = "compute")]
-pub mod compute_region_security_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_security_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_region_ssl_certificate;
-#[cfg(feature = "compute")]
-pub mod compute_region_ssl_policy;
-#[cfg(feature = "compute")]
-pub mod compute_region_target_http_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_region_target_https_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_region_target_tcp_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_region_url_map;
-#[cfg(feature = "compute")]
-pub mod compute_reservation;
-#[cfg(feature = "compute")]
-pub mod compute_resize_request;
-#[cfg(feature = "compute")]
-pub mod compute_resource_policy;
-#[cfg(feature = "compute")]
-pub mod compute_resource_policy_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_route;
-#[cfg(feature = "compute")]
-pub mod compute_router;
-#[cfg(feature = "compute")]
-pub mod compute_router_interface;
-#[cfg(feature = "compute")]
-pub mod compute_router_nat;
-#[cfg(feature = "compute")]
-pub mod compute_router_nat_address;
-#[cfg(feature = "compute")]
-pub mod compute_router_peer;
-#[cfg(feature = "compute")]
-pub mod compute_router_route_policy;
-#[cfg(feature = "compute")]
-pub mod compute_security_policy;
-#[cfg(feature = "compute")]
-pub mod compute_security_policy_rule;
-#[cfg(feature = "compute")]
-pub mod compute_service_attachment;
-#[cfg(feature = "compute")]
-pub mod compute_shared_vpc_host_project;
-#[cfg(feature = "compute")]
-pub mod compute_shared_vpc_service_project;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_snapshot_settings;
-#[cfg(feature = "compute")]
-pub mod compute_ssl_certificate;
-#[cfg(feature = "compute")]
-pub mod compute_ssl_policy;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_storage_pool_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork_iam_binding;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork_iam_member;
-#[cfg(feature = "compute")]
-pub mod compute_subnetwork_iam_policy;
-#[cfg(feature = "compute")]
-pub mod compute_target_grpc_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_target_http_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_target_https_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_target_instance;
-#[cfg(feature = "compute")]
-pub mod compute_target_pool;
-#[cfg(feature = "compute")]
-pub mod compute_target_ssl_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_target_tcp_proxy;
-#[cfg(feature = "compute")]
-pub mod compute_url_map;
-#[cfg(feature = "compute")]
-pub mod compute_vpn_gateway;
-#[cfg(feature = "compute")]
-pub mod compute_vpn_tunnel;
-#[cfg(feature = "compute")]
-pub mod compute_wire_group;
-#[cfg(feature = "compute")]
-pub use self::{
-    compute_address::ComputeAddress, compute_attached_disk::ComputeAttachedDisk,
-    compute_autoscaler::ComputeAutoscaler, compute_backend_bucket::ComputeBackendBucket,
-    compute_backend_bucket_signed_url_key::ComputeBackendBucketSignedUrlKey,
-    compute_backend_service::ComputeBackendService,
-    compute_backend_service_signed_url_key::ComputeBackendServiceSignedUrlKey,
-    compute_cross_site_network::ComputeCrossSiteNetwork, compute_disk::ComputeDisk,
-    compute_disk_async_replication::ComputeDiskAsyncReplication,
-    compute_disk_iam_binding::ComputeDiskIamBinding,
-    compute_disk_iam_member::ComputeDiskIamMember,
-    compute_disk_iam_policy::ComputeDiskIamPolicy,
-    compute_disk_resource_policy_attachment::ComputeDiskResourcePolicyAttachment,
-    compute_external_vpn_gateway::ComputeExternalVpnGateway,
-    compute_firewall::ComputeFirewall, compute_firewall_policy::ComputeFirewallPolicy,
-    compute_firewall_policy_association::ComputeFirewallPolicyAssociation,
-    compute_firewall_policy_rule::ComputeFirewallPolicyRule,
-    compute_firewall_policy_with_rules::ComputeFirewallPolicyWithRules,
-    compute_forwarding_rule::ComputeForwardingRule,
-    compute_global_address::ComputeGlobalAddress,
-    compute_global_forwarding_rule::ComputeGlobalForwardingRule,
-    compute_global_network_endpoint::ComputeGlobalNetworkEndpoint,
-    compute_global_network_endpoint_group::ComputeGlobalNetworkEndpointGroup,
-    compute_ha_vpn_gateway::ComputeHaVpnGateway,
-    compute_health_check::ComputeHealthCheck,
-    compute_http_health_check::ComputeHttpHealthCheck,
-    compute_https_health_check::ComputeHttpsHealthCheck, compute_image::ComputeImage,
-    compute_image_iam_binding::ComputeImageIamBinding,
-    compute_image_iam_member::ComputeImageIamMember,
-    compute_image_iam_policy::ComputeImageIamPolicy, compute_instance::ComputeInstance,
-    compute_instance_from_template::ComputeInstanceFromTemplate,
-    compute_instance_group::ComputeInstanceGroup,
-    compute_instance_group_manager::ComputeInstanceGroupManager,
-    compute_instance_group_membership::ComputeInstanceGroupMembership,
-    compute_instance_group_named_port::ComputeInstanceGroupNamedPort,
-    compute_instance_iam_binding::ComputeInstanceIamBinding,
-    compute_instance_iam_member::ComputeInstanceIamMember,
-    compute_instance_iam_policy::ComputeInstanceIamPolicy,
-    compute_instance_settings::ComputeInstanceSettings,
-    compute_instance_template::ComputeInstanceTemplate,
-    compute_instance_template_iam_binding::ComputeInstanceTemplateIamBinding,
-    compute_instance_template_iam_member::ComputeInstanceTemplateIamMember,
-    compute_instance_template_iam_policy::ComputeInstanceTemplateIamPolicy,
-    compute_instant_snapshot::ComputeInstantSnapshot,
-    compute_instant_snapshot_iam_binding::ComputeInstantSnapshotIamBinding,
-    compute_instant_snapshot_iam_member::ComputeInstantSnapshotIamMember,
-    compute_instant_snapshot_iam_policy::ComputeInstantSnapshotIamPolicy,
-    compute_interconnect::ComputeInterconnect,
-    compute_interconnect_attachment::ComputeInterconnectAttachment,
-    compute_interconnect_attachment_group::ComputeInterconnectAttachmentGroup,
-    compute_interconnect_group::ComputeInterconnectGroup,
-    compute_managed_ssl_certificate::ComputeManagedSslCertificate,
-    compute_network::ComputeNetwork,
-    compute_network_attachment::ComputeNetworkAttachment,
-    compute_network_endpoint::ComputeNetworkEndpoint,
-    compute_network_endpoint_group::ComputeNetworkEndpointGroup,
-    compute_network_endpoints::ComputeNetworkEndpoints,
-    compute_network_firewall_policy::ComputeNetworkFirewallPolicy,
-    compute_network_firewall_policy_association::ComputeNetworkFirewallPolicyAssociation,
-    compute_network_firewall_policy_rule::ComputeNetworkFirewallPolicyRule,
-    compute_network_firewall_policy_with_rules::ComputeNetworkFirewallPolicyWithRules,
-    compute_network_peering::ComputeNetworkPeering,
-    compute_network_peering_routes_config::ComputeNetworkPeeringRoutesConfig,
-    compute_node_group::ComputeNodeGroup, compute_node_template::ComputeNodeTemplate,
-    compute_organization_security_policy::ComputeOrganizationSecurityPolicy,
-    compute_organization_security_policy_association::ComputeOrganizationSecurityPolicyAssociation,
-    compute_organization_security_policy_rule::ComputeOrganizationSecurityPolicyRule,
-    compute_packet_mirroring::ComputePacketMirroring,
-    compute_per_instance_config::ComputePerInstanceConfig,
-    compute_preview_feature::ComputePreviewFeature,
-    compute_project_cloud_armor_tier::ComputeProjectCloudArmorTier,
-    compute_project_default_network_tier::ComputeProjectDefaultNetworkTier,
-    compute_project_metadata::ComputeProjectMetadata,
-    compute_project_metadata_item::ComputeProjectMetadataItem,
-    compute_public_advertised_prefix::ComputePublicAdvertisedPrefix,
-    compute_public_delegated_prefix::ComputePublicDelegatedPrefix,
-    compute_region_autoscaler::ComputeRegionAutoscaler,
-    compute_region_backend_service::ComputeRegionBackendService,
-    compute_region_commitment::ComputeRegionCommitment,
-    compute_region_composite_health_check::ComputeRegionCompositeHealthCheck,
-    compute_region_disk::ComputeRegionDisk,
-    compute_region_disk_iam_binding::ComputeRegionDiskIamBinding,
-    compute_region_disk_iam_member::ComputeRegionDiskIamMember,
-    compute_region_disk_iam_policy::ComputeRegionDiskIamPolicy,
-    compute_region_disk_resource_policy_attachment::ComputeRegionDiskResourcePolicyAttachment,
-    compute_region_health_aggregation_policy::ComputeRegionHealthAggregationPolicy,
-    compute_region_health_check::ComputeRegionHealthCheck,
-    compute_region_health_source::ComputeRegionHealthSource,
-    compute_region_instance_group_manager::ComputeRegionInstanceGroupManager,
-    compute_region_instance_template::ComputeRegionInstanceTemplate,
-    compute_region_instant_snapshot::ComputeRegionInstantSnapshot,
-    compute_region_instant_snapshot_iam_binding::ComputeRegionInstantSnapshotIamBinding,
-    compute_region_instant_snapshot_iam_member::ComputeRegionInstantSnapshotIamMember,
-    compute_region_instant_snapshot_iam_policy::ComputeRegionInstantSnapshotIamPolicy,
-    compute_region_network_endpoint::ComputeRegionNetworkEndpoint,
-    compute_region_network_endpoint_group::ComputeRegionNetworkEndpointGroup,
-    compute_region_network_firewall_policy::ComputeRegionNetworkFirewallPolicy,
-    compute_region_network_firewall_policy_association::ComputeRegionNetworkFirewallPolicyAssociation,
-    compute_region_network_firewall_policy_rule::ComputeRegionNetworkFirewallPolicyRule,
-    compute_region_network_firewall_policy_with_rules::ComputeRegionNetworkFirewallPolicyWithRules,
-    compute_region_per_instance_config::ComputeRegionPerInstanceConfig,
-    compute_region_security_policy::ComputeRegionSecurityPolicy,
-    compute_region_security_policy_rule::ComputeRegionSecurityPolicyRule,
-    compute_region_ssl_certificate::ComputeRegionSslCertificate,
-    compute_region_ssl_policy::ComputeRegionSslPolicy,
-    compute_region_target_http_proxy::ComputeRegionTargetHttpProxy,
-    compute_region_target_https_proxy::ComputeRegionTargetHttpsProxy,
-    compute_region_target_tcp_proxy::ComputeRegionTargetTcpProxy,
-    compute_region_url_map::ComputeRegionUrlMap, compute_reservation::ComputeReservation,
-    compute_resize_request::ComputeResizeRequest,
-    compute_resource_policy::ComputeResourcePolicy,
-    compute_resource_policy_attachment::ComputeResourcePolicyAttachment,
-    compute_route::ComputeRoute, compute_router::ComputeRouter,
-    compute_router_interface::ComputeRouterInterface,
-    compute_router_nat::ComputeRouterNat,
-    compute_router_nat_address::ComputeRouterNatAddress,
-    compute_router_peer::ComputeRouterPeer,
-    compute_router_route_policy::ComputeRouterRoutePolicy,
-    compute_security_policy::ComputeSecurityPolicy,
-    compute_security_policy_rule::ComputeSecurityPolicyRule,
-    compute_service_attachment::ComputeServiceAttachment,
-    compute_shared_vpc_host_project::ComputeSharedVpcHostProject,
-    compute_shared_vpc_service_project::ComputeSharedVpcServiceProject,
-    compute_snapshot::ComputeSnapshot,
-    compute_snapshot_iam_binding::ComputeSnapshotIamBinding,
-    compute_snapshot_iam_member::ComputeSnapshotIamMember,
-    compute_snapshot_iam_policy::ComputeSnapshotIamPolicy,
-    compute_snapshot_settings::ComputeSnapshotSettings,
-    compute_ssl_certificate::ComputeSslCertificate, compute_ssl_policy::ComputeSslPolicy,
-    compute_storage_pool::ComputeStoragePool,
-    compute_storage_pool_iam_binding::ComputeStoragePoolIamBinding,
-    compute_storage_pool_iam_member::ComputeStoragePoolIamMember,
-    compute_storage_pool_iam_policy::ComputeStoragePoolIamPolicy,
-    compute_subnetwork::ComputeSubnetwork,
-    compute_subnetwork_iam_binding::ComputeSubnetworkIamBinding,
-    compute_subnetwork_iam_member::ComputeSubnetworkIamMember,
-    compute_subnetwork_iam_policy::ComputeSubnetworkIamPolicy,
-    compute_target_grpc_proxy::ComputeTargetGrpcProxy,
-    compute_target_http_proxy::ComputeTargetHttpProxy,
-    compute_target_https_proxy::ComputeTargetHttpsProxy,
-    compute_target_instance::ComputeTargetInstance,
-    compute_target_pool::ComputeTargetPool,
-    compute_target_ssl_proxy::ComputeTargetSslProxy,
-    compute_target_tcp_proxy::ComputeTargetTcpProxy, compute_url_map::ComputeUrlMap,
-    compute_vpn_gateway::ComputeVpnGateway, compute_vpn_tunnel::ComputeVpnTunnel,
-    compute_wire_group::ComputeWireGroup,
+pub use ::part_c::resource::{
+    compute_address, ComputeAddress, compute_attached_disk, ComputeAttachedDisk,
+    compute_autoscaler, ComputeAutoscaler, compute_backend_bucket, ComputeBackendBucket,
+    compute_backend_bucket_signed_url_key, ComputeBackendBucketSignedUrlKey,
+    compute_backend_service, ComputeBackendService,
+    compute_backend_service_signed_url_key, ComputeBackendServiceSignedUrlKey,
+    compute_cross_site_network, ComputeCrossSiteNetwork, compute_disk, ComputeDisk,
+    compute_disk_async_replication, ComputeDiskAsyncReplication,
+    compute_disk_iam_binding, ComputeDiskIamBinding, compute_disk_iam_member,
+    ComputeDiskIamMember, compute_disk_iam_policy, ComputeDiskIamPolicy,
+    compute_disk_resource_policy_attachment, ComputeDiskResourcePolicyAttachment,
+    compute_external_vpn_gateway, ComputeExternalVpnGateway, compute_firewall,
+    ComputeFirewall, compute_firewall_policy, ComputeFirewallPolicy,
+    compute_firewall_policy_association, ComputeFirewallPolicyAssociation,
+    compute_firewall_policy_rule, ComputeFirewallPolicyRule,
+    compute_firewall_policy_with_rules, ComputeFirewallPolicyWithRules,
+    compute_forwarding_rule, ComputeForwardingRule, compute_global_address,
+    ComputeGlobalAddress, compute_global_forwarding_rule, ComputeGlobalForwardingRule,
+    compute_global_network_endpoint, ComputeGlobalNetworkEndpoint,
+    compute_global_network_endpoint_group, ComputeGlobalNetworkEndpointGroup,
+    compute_ha_vpn_gateway, ComputeHaVpnGateway, compute_health_check,
+    ComputeHealthCheck, compute_http_health_check, ComputeHttpHealthCheck,
+    compute_https_health_check, ComputeHttpsHealthCheck, compute_image, ComputeImage,
+    compute_image_iam_binding, ComputeImageIamBinding, compute_image_iam_member,
+    ComputeImageIamMember, compute_image_iam_policy, ComputeImageIamPolicy,
+    compute_instance, ComputeInstance, compute_instance_from_template,
+    ComputeInstanceFromTemplate, compute_instance_group, ComputeInstanceGroup,
+    compute_instance_group_manager, ComputeInstanceGroupManager,
+    compute_instance_group_membership, ComputeInstanceGroupMembership,
+    compute_instance_group_named_port, ComputeInstanceGroupNamedPort,
+    compute_instance_iam_binding, ComputeInstanceIamBinding, compute_instance_iam_member,
+    ComputeInstanceIamMember, compute_instance_iam_policy, ComputeInstanceIamPolicy,
+    compute_instance_settings, ComputeInstanceSettings, compute_instance_template,
+    ComputeInstanceTemplate, compute_instance_template_iam_binding,
+    ComputeInstanceTemplateIamBinding, compute_instance_template_iam_member,
+    ComputeInstanceTemplateIamMember, compute_instance_template_iam_policy,
+    ComputeInstanceTemplateIamPolicy, compute_instant_snapshot, ComputeInstantSnapshot,
+    compute_instant_snapshot_iam_binding, ComputeInstantSnapshotIamBinding,
+    compute_instant_snapshot_iam_member, ComputeInstantSnapshotIamMember,
+    compute_instant_snapshot_iam_policy, ComputeInstantSnapshotIamPolicy,
+    compute_interconnect, ComputeInterconnect, compute_interconnect_attachment,
+    ComputeInterconnectAttachment, compute_interconnect_attachment_group,
+    ComputeInterconnectAttachmentGroup, compute_interconnect_group,
+    ComputeInterconnectGroup, compute_managed_ssl_certificate,
+    ComputeManagedSslCertificate, compute_network, ComputeNetwork,
+    compute_network_attachment, ComputeNetworkAttachment, compute_network_endpoint,
+    ComputeNetworkEndpoint, compute_network_endpoint_group, ComputeNetworkEndpointGroup,
+    compute_network_endpoints, ComputeNetworkEndpoints, compute_network_firewall_policy,
+    ComputeNetworkFirewallPolicy, compute_network_firewall_policy_association,
+    ComputeNetworkFirewallPolicyAssociation, compute_network_firewall_policy_rule,
+    ComputeNetworkFirewallPolicyRule, compute_network_firewall_policy_with_rules,
+    ComputeNetworkFirewallPolicyWithRules, compute_network_peering,
+    ComputeNetworkPeering, compute_network_peering_routes_config,
+    ComputeNetworkPeeringRoutesConfig, compute_node_group, ComputeNodeGroup,
+    compute_node_template, ComputeNodeTemplate, compute_organization_security_policy,
+    ComputeOrganizationSecurityPolicy, compute_organization_security_policy_association,
+    ComputeOrganizationSecurityPolicyAssociation,
+    compute_organization_security_policy_rule, ComputeOrganizationSecurityPolicyRule,
+    compute_packet_mirroring, ComputePacketMirroring, compute_per_instance_config,
+    ComputePerInstanceConfig, compute_preview_feature, ComputePreviewFeature,
+    compute_project_cloud_armor_tier, ComputeProjectCloudArmorTier,
+    compute_project_default_network_tier, ComputeProjectDefaultNetworkTier,
+    compute_project_metadata, ComputeProjectMetadata, compute_project_metadata_item,
+    ComputeProjectMetadataItem, compute_public_advertised_prefix,
+    ComputePublicAdvertisedPrefix, compute_public_delegated_prefix,
+    ComputePublicDelegatedPrefix, compute_region_autoscaler, ComputeRegionAutoscaler,
+    compute_region_backend_service, ComputeRegionBackendService,
+    compute_region_commitment, ComputeRegionCommitment,
+    compute_region_composite_health_check, ComputeRegionCompositeHealthCheck,
+    compute_region_disk, ComputeRegionDisk, compute_region_disk_iam_binding,
+    ComputeRegionDiskIamBinding, compute_region_disk_iam_member,
+    ComputeRegionDiskIamMember, compute_region_disk_iam_policy,
+    ComputeRegionDiskIamPolicy, compute_region_disk_resource_policy_attachment,
+    ComputeRegionDiskResourcePolicyAttachment, compute_region_health_aggregation_policy,
+    ComputeRegionHealthAggregationPolicy, compute_region_health_check,
+    ComputeRegionHealthCheck, compute_region_health_source, ComputeRegionHealthSource,
+    compute_region_instance_group_manager, ComputeRegionInstanceGroupManager,
+    compute_region_instance_template, ComputeRegionInstanceTemplate,
+    compute_region_instant_snapshot, ComputeRegionInstantSnapshot,
+    compute_region_instant_snapshot_iam_binding, ComputeRegionInstantSnapshotIamBinding,
+    compute_region_instant_snapshot_iam_member, ComputeRegionInstantSnapshotIamMember,
+    compute_region_instant_snapshot_iam_policy, ComputeRegionInstantSnapshotIamPolicy,
+    compute_region_network_endpoint, ComputeRegionNetworkEndpoint,
+    compute_region_network_endpoint_group, ComputeRegionNetworkEndpointGroup,
+    compute_region_network_firewall_policy, ComputeRegionNetworkFirewallPolicy,
+    compute_region_network_firewall_policy_association,
+    ComputeRegionNetworkFirewallPolicyAssociation,
+    compute_region_network_firewall_policy_rule, ComputeRegionNetworkFirewallPolicyRule,
+    compute_region_network_firewall_policy_with_rules,
+    ComputeRegionNetworkFirewallPolicyWithRules, compute_region_per_instance_config,
+    ComputeRegionPerInstanceConfig, compute_region_security_policy,
+    ComputeRegionSecurityPolicy, compute_region_security_policy_rule,
+    ComputeRegionSecurityPolicyRule, compute_region_ssl_certificate,
+    ComputeRegionSslCertificate, compute_region_ssl_policy, ComputeRegionSslPolicy,
+    compute_region_target_http_proxy, ComputeRegionTargetHttpProxy,
+    compute_region_target_https_proxy, ComputeRegionTargetHttpsProxy,
+    compute_region_target_tcp_proxy, ComputeRegionTargetTcpProxy, compute_region_url_map,
+    ComputeRegionUrlMap, compute_reservation, ComputeReservation, compute_resize_request,
+    ComputeResizeRequest, compute_resource_policy, ComputeResourcePolicy,
+    compute_resource_policy_attachment, ComputeResourcePolicyAttachment, compute_route,
+    ComputeRoute, compute_router, ComputeRouter, compute_router_interface,
+    ComputeRouterInterface, compute_router_nat, ComputeRouterNat,
+    compute_router_nat_address, ComputeRouterNatAddress, compute_router_peer,
+    ComputeRouterPeer, compute_router_route_policy, ComputeRouterRoutePolicy,
+    compute_security_policy, ComputeSecurityPolicy, compute_security_policy_rule,
+    ComputeSecurityPolicyRule, compute_service_attachment, ComputeServiceAttachment,
+    compute_shared_vpc_host_project, ComputeSharedVpcHostProject,
+    compute_shared_vpc_service_project, ComputeSharedVpcServiceProject, compute_snapshot,
+    ComputeSnapshot, compute_snapshot_iam_binding, ComputeSnapshotIamBinding,
+    compute_snapshot_iam_member, ComputeSnapshotIamMember, compute_snapshot_iam_policy,
+    ComputeSnapshotIamPolicy, compute_snapshot_settings, ComputeSnapshotSettings,
+    compute_ssl_certificate, ComputeSslCertificate, compute_ssl_policy, ComputeSslPolicy,
+    compute_storage_pool, ComputeStoragePool, compute_storage_pool_iam_binding,
+    ComputeStoragePoolIamBinding, compute_storage_pool_iam_member,
+    ComputeStoragePoolIamMember, compute_storage_pool_iam_policy,
+    ComputeStoragePoolIamPolicy, compute_subnetwork, ComputeSubnetwork,
+    compute_subnetwork_iam_binding, ComputeSubnetworkIamBinding,
+    compute_subnetwork_iam_member, ComputeSubnetworkIamMember,
+    compute_subnetwork_iam_policy, ComputeSubnetworkIamPolicy, compute_target_grpc_proxy,
+    ComputeTargetGrpcProxy, compute_target_http_proxy, ComputeTargetHttpProxy,
+    compute_target_https_proxy, ComputeTargetHttpsProxy, compute_target_instance,
+    ComputeTargetInstance, compute_target_pool, ComputeTargetPool,
+    compute_target_ssl_proxy, ComputeTargetSslProxy, compute_target_tcp_proxy,
+    ComputeTargetTcpProxy, compute_url_map, ComputeUrlMap, compute_vpn_gateway,
+    ComputeVpnGateway, compute_vpn_tunnel, ComputeVpnTunnel, compute_wire_group,
+    ComputeWireGroup,
 };
 
-// contact
 #[cfg(feature = "contact")]
-pub mod contact_center_insights_analysis_rule;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_assessment_rule;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_auto_labeling_rule;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_encryption_spec;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_qa_question;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_qa_scorecard;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_qa_scorecard_revision;
-#[cfg(feature = "contact")]
-pub mod contact_center_insights_view;
-#[cfg(feature = "contact")]
-pub use self::{
-    contact_center_insights_analysis_rule::ContactCenterInsightsAnalysisRule,
-    contact_center_insights_assessment_rule::ContactCenterInsightsAssessmentRule,
-    contact_center_insights_auto_labeling_rule::ContactCenterInsightsAutoLabelingRule,
-    contact_center_insights_encryption_spec::ContactCenterInsightsEncryptionSpec,
-    contact_center_insights_qa_question::ContactCenterInsightsQaQuestion,
-    contact_center_insights_qa_scorecard::ContactCenterInsightsQaScorecard,
-    contact_center_insights_qa_scorecard_revision::ContactCenterInsightsQaScorecardRevision,
-    contact_center_insights_view::ContactCenterInsightsView,
+pub use ::part_c::resource::{
+    contact_center_insights_analysis_rule, ContactCenterInsightsAnalysisRule,
+    contact_center_insights_assessment_rule, ContactCenterInsightsAssessmentRule,
+    contact_center_insights_auto_labeling_rule, ContactCenterInsightsAutoLabelingRule,
+    contact_center_insights_encryption_spec, ContactCenterInsightsEncryptionSpec,
+    contact_center_insights_qa_question, ContactCenterInsightsQaQuestion,
+    contact_center_insights_qa_scorecard, ContactCenterInsightsQaScorecard,
+    contact_center_insights_qa_scorecard_revision,
+    ContactCenterInsightsQaScorecardRevision, contact_center_insights_view,
+    ContactCenterInsightsView,
 };
 
-// container
 #[cfg(feature = "container")]
-pub mod container_analysis_note;
-#[cfg(feature = "container")]
-pub mod container_analysis_note_iam_binding;
-#[cfg(feature = "container")]
-pub mod container_analysis_note_iam_member;
-#[cfg(feature = "container")]
-pub mod container_analysis_note_iam_policy;
-#[cfg(feature = "container")]
-pub mod container_analysis_occurrence;
-#[cfg(feature = "container")]
-pub mod container_attached_cluster;
-#[cfg(feature = "container")]
-pub mod container_aws_cluster;
-#[cfg(feature = "container")]
-pub mod container_aws_node_pool;
-#[cfg(feature = "container")]
-pub mod container_azure_client;
-#[cfg(feature = "container")]
-pub mod container_azure_cluster;
-#[cfg(feature = "container")]
-pub mod container_azure_node_pool;
-#[cfg(feature = "container")]
-pub mod container_cluster;
-#[cfg(feature = "container")]
-pub mod container_node_pool;
-#[cfg(feature = "container")]
-pub mod container_registry;
-#[cfg(feature = "container")]
-pub use self::{
-    container_analysis_note::ContainerAnalysisNote,
-    container_analysis_note_iam_binding::ContainerAnalysisNoteIamBinding,
-    container_analysis_note_iam_member::ContainerAnalysisNoteIamMember,
-    container_analysis_note_iam_policy::ContainerAnalysisNoteIamPolicy,
-    container_analysis_occurrence::ContainerAnalysisOccurrence,
-    container_attached_cluster::ContainerAttachedCluster,
-    container_aws_cluster::ContainerAwsCluster,
-    container_aws_node_pool::ContainerAwsNodePool,
-    container_azure_client::ContainerAzureClient,
-    container_azure_cluster::ContainerAzureCluster,
-    container_azure_node_pool::ContainerAzureNodePool,
-    container_cluster::ContainerCluster, container_node_pool::ContainerNodePool,
-    container_registry::ContainerRegistry,
+pub use ::part_c::resource::{
+    container_analysis_note, ContainerAnalysisNote, container_analysis_note_iam_binding,
+    ContainerAnalysisNoteIamBinding, container_analysis_note_iam_member,
+    ContainerAnalysisNoteIamMember, container_analysis_note_iam_policy,
+    ContainerAnalysisNoteIamPolicy, container_analysis_occurrence,
+    ContainerAnalysisOccurrence, container_attached_cluster, ContainerAttachedCluster,
+    container_aws_cluster, ContainerAwsCluster, container_aws_node_pool,
+    ContainerAwsNodePool, container_azure_client, ContainerAzureClient,
+    container_azure_cluster, ContainerAzureCluster, container_azure_node_pool,
+    ContainerAzureNodePool, container_cluster, ContainerCluster, container_node_pool,
+    ContainerNodePool, container_registry, ContainerRegistry,
 };
 
-// data
 #[cfg(feature = "data")]
-pub mod data_catalog_entry;
-#[cfg(feature = "data")]
-pub mod data_catalog_entry_group;
-#[cfg(feature = "data")]
-pub mod data_catalog_entry_group_iam_binding;
-#[cfg(feature = "data")]
-pub mod data_catalog_entry_group_iam_member;
-#[cfg(feature = "data")]
-pub mod data_catalog_entry_group_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_policy_tag;
-#[cfg(feature = "data")]
-pub mod data_catalog_policy_tag_iam_binding;
-#[cfg(feature = "data")]
-pub mod data_catalog_policy_tag_iam_member;
-#[cfg(feature = "data")]
-pub mod data_catalog_policy_tag_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag_template;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag_template_iam_binding;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag_template_iam_member;
-#[cfg(feature = "data")]
-pub mod data_catalog_tag_template_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_catalog_taxonomy;
-#[cfg(feature = "data")]
-pub mod data_catalog_taxonomy_iam_binding;
-#[cfg(feature = "data")]
-pub mod data_catalog_taxonomy_iam_member;
-#[cfg(feature = "data")]
-pub mod data_catalog_taxonomy_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_fusion_instance;
-#[cfg(feature = "data")]
-pub mod data_fusion_instance_iam_binding;
-#[cfg(feature = "data")]
-pub mod data_fusion_instance_iam_member;
-#[cfg(feature = "data")]
-pub mod data_fusion_instance_iam_policy;
-#[cfg(feature = "data")]
-pub mod data_lineage_config;
-#[cfg(feature = "data")]
-pub mod data_loss_prevention_deidentify_template;
-#[cfg(feature = "data")]
-pub mod data_loss_prevention_discovery_config;
-#[cfg(feature = "data")]
-pub mod data_loss_prevention_inspect_template;
-#[cfg(feature = "data")]
-pub mod data_loss_prevention_job_trigger;
-#[cfg(feature = "data")]
-pub mod data_loss_prevention_stored_info_type;
-#[cfg(feature = "data")]
-pub mod data_pipeline_pipeline;
-#[cfg(feature = "data")]
-pub use self::{
-    data_catalog_entry::DataCatalogEntry,
-    data_catalog_entry_group::DataCatalogEntryGroup,
-    data_catalog_entry_group_iam_binding::DataCatalogEntryGroupIamBinding,
-    data_catalog_entry_group_iam_member::DataCatalogEntryGroupIamMember,
-    data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
-    data_catalog_policy_tag::DataCatalogPolicyTag,
-    data_catalog_policy_tag_iam_binding::DataCatalogPolicyTagIamBinding,
-    data_catalog_policy_tag_iam_member::DataCatalogPolicyTagIamMember,
-    data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
-    data_catalog_tag::DataCatalogTag, data_catalog_tag_template::DataCatalogTagTemplate,
-    data_catalog_tag_template_iam_binding::DataCatalogTagTemplateIamBinding,
-    data_catalog_tag_template_iam_member::DataCatalogTagTemplateIamMember,
-    data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
-    data_catalog_taxonomy::DataCatalogTaxonomy,
-    data_catalog_taxonomy_iam_binding::DataCatalogTaxonomyIamBinding,
-    data_catalog_taxonomy_iam_member::DataCatalogTaxonomyIamMember,
-    data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
-    data_fusion_instance::DataFusionInstance,
-    data_fusion_instance_iam_binding::DataFusionInstanceIamBinding,
-    data_fusion_instance_iam_member::DataFusionInstanceIamMember,
-    data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
-    data_lineage_config::DataLineageConfig,
-    data_loss_prevention_deidentify_template::DataLossPreventionDeidentifyTemplate,
-    data_loss_prevention_discovery_config::DataLossPreventionDiscoveryConfig,
-    data_loss_prevention_inspect_template::DataLossPreventionInspectTemplate,
-    data_loss_prevention_job_trigger::DataLossPreventionJobTrigger,
-    data_loss_prevention_stored_info_type::DataLossPreventionStoredInfoType,
-    data_pipeline_pipeline::DataPipelinePipeline,
+pub use ::part_d::resource::{
+    data_catalog_entry, DataCatalogEntry, data_catalog_entry_group,
+    DataCatalogEntryGroup, data_catalog_entry_group_iam_binding,
+    DataCatalogEntryGroupIamBinding, data_catalog_entry_group_iam_member,
+    DataCatalogEntryGroupIamMember, data_catalog_entry_group_iam_policy,
+    DataCatalogEntryGroupIamPolicy, data_catalog_policy_tag, DataCatalogPolicyTag,
+    data_catalog_policy_tag_iam_binding, DataCatalogPolicyTagIamBinding,
+    data_catalog_policy_tag_iam_member, DataCatalogPolicyTagIamMember,
+    data_catalog_policy_tag_iam_policy, DataCatalogPolicyTagIamPolicy, data_catalog_tag,
+    DataCatalogTag, data_catalog_tag_template, DataCatalogTagTemplate,
+    data_catalog_tag_template_iam_binding, DataCatalogTagTemplateIamBinding,
+    data_catalog_tag_template_iam_member, DataCatalogTagTemplateIamMember,
+    data_catalog_tag_template_iam_policy, DataCatalogTagTemplateIamPolicy,
+    data_catalog_taxonomy, DataCatalogTaxonomy, data_catalog_taxonomy_iam_binding,
+    DataCatalogTaxonomyIamBinding, data_catalog_taxonomy_iam_member,
+    DataCatalogTaxonomyIamMember, data_catalog_taxonomy_iam_policy,
+    DataCatalogTaxonomyIamPolicy, data_fusion_instance, DataFusionInstance,
+    data_fusion_instance_iam_binding, DataFusionInstanceIamBinding,
+    data_fusion_instance_iam_member, DataFusionInstanceIamMember,
+    data_fusion_instance_iam_policy, DataFusionInstanceIamPolicy, data_lineage_config,
+    DataLineageConfig, data_loss_prevention_deidentify_template,
+    DataLossPreventionDeidentifyTemplate, data_loss_prevention_discovery_config,
+    DataLossPreventionDiscoveryConfig, data_loss_prevention_inspect_template,
+    DataLossPreventionInspectTemplate, data_loss_prevention_job_trigger,
+    DataLossPreventionJobTrigger, data_loss_prevention_stored_info_type,
+    DataLossPreventionStoredInfoType, data_pipeline_pipeline, DataPipelinePipeline,
 };
 
-// database
 #[cfg(feature = "database")]
-pub mod database_migration_service_connection_profile;
-#[cfg(feature = "database")]
-pub mod database_migration_service_migration_job;
-#[cfg(feature = "database")]
-pub mod database_migration_service_private_connection;
-#[cfg(feature = "database")]
-pub use self::{
-    database_migration_service_connection_profile::DatabaseMigrationServiceConnectionProfile,
-    database_migration_service_migration_job::DatabaseMigrationServiceMigrationJob,
-    database_migration_service_private_connection::DatabaseMigrationServicePrivateConnection,
+pub use ::part_d::resource::{
+    database_migration_service_connection_profile,
+    DatabaseMigrationServiceConnectionProfile, database_migration_service_migration_job,
+    DatabaseMigrationServiceMigrationJob, database_migration_service_private_connection,
+    DatabaseMigrationServicePrivateConnection,
 };
 
-// dataflow
 #[cfg(feature = "dataflow")]
-pub mod dataflow_job;
-#[cfg(feature = "dataflow")]
-pub use self::dataflow_job::DataflowJob;
+pub use ::part_d::resource::{dataflow_job, DataflowJob};
 
-// dataform
 #[cfg(feature = "dataform")]
-pub mod dataform_folder;
-#[cfg(feature = "dataform")]
-pub mod dataform_team_folder;
-#[cfg(feature = "dataform")]
-pub use self::{
-    dataform_folder::DataformFolder, dataform_team_folder::DataformTeamFolder,
+pub use ::part_d::resource::{
+    dataform_folder, DataformFolder, dataform_team_folder, DataformTeamFolder,
 };
 
-// dataplex
 #[cfg(feature = "dataplex")]
-pub mod dataplex_aspect_type;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_aspect_type_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_aspect_type_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_aspect_type_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_asset;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_asset_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_asset_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_asset_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_datascan;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_datascan_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_datascan_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_datascan_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_group;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_group_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_group_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_group_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_link;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_type;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_type_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_type_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_entry_type_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_category;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_glossary_term;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_lake;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_lake_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_lake_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_lake_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_task;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_task_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_task_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_task_iam_policy;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_zone;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_zone_iam_binding;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_zone_iam_member;
-#[cfg(feature = "dataplex")]
-pub mod dataplex_zone_iam_policy;
-#[cfg(feature = "dataplex")]
-pub use self::{
-    dataplex_aspect_type::DataplexAspectType,
-    dataplex_aspect_type_iam_binding::DataplexAspectTypeIamBinding,
-    dataplex_aspect_type_iam_member::DataplexAspectTypeIamMember,
-    dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
-    dataplex_asset::DataplexAsset, dataplex_asset_iam_binding::DataplexAssetIamBinding,
-    dataplex_asset_iam_member::DataplexAssetIamMember,
-    dataplex_asset_iam_policy::DataplexAssetIamPolicy,
-    dataplex_datascan::DataplexDatascan,
-    dataplex_datascan_iam_binding::DataplexDatascanIamBinding,
-    dataplex_datascan_iam_member::DataplexDatascanIamMember,
-    dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
-    dataplex_entry::DataplexEntry, dataplex_entry_group::DataplexEntryGroup,
-    dataplex_entry_group_iam_binding::DataplexEntryGroupIamBinding,
-    dataplex_entry_group_iam_member::DataplexEntryGroupIamMember,
-    dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
-    dataplex_entry_link::DataplexEntryLink, dataplex_entry_type::DataplexEntryType,
-    dataplex_entry_type_iam_binding::DataplexEntryTypeIamBinding,
-    dataplex_entry_type_iam_member::DataplexEntryTypeIamMember,
-    dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
-    dataplex_glossary::DataplexGlossary,
-    dataplex_glossary_category::DataplexGlossaryCategory,
-    dataplex_glossary_iam_binding::DataplexGlossaryIamBinding,
-    dataplex_glossary_iam_member::DataplexGlossaryIamMember,
-    dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
-    dataplex_glossary_term::DataplexGlossaryTerm, dataplex_lake::DataplexLake,
-    dataplex_lake_iam_binding::DataplexLakeIamBinding,
-    dataplex_lake_iam_member::DataplexLakeIamMember,
-    dataplex_lake_iam_policy::DataplexLakeIamPolicy, dataplex_task::DataplexTask,
-    dataplex_task_iam_binding::DataplexTaskIamBinding,
-    dataplex_task_iam_member::DataplexTaskIamMember,
-    dataplex_task_iam_policy::DataplexTaskIamPolicy, dataplex_zone::DataplexZone,
-    dataplex_zone_iam_binding::DataplexZoneIamBinding,
-    dataplex_zone_iam_member::DataplexZoneIamMember,
-    dataplex_zone_iam_policy::DataplexZoneIamPolicy,
+pub use ::part_d::resource::{
+    dataplex_aspect_type, DataplexAspectType, dataplex_aspect_type_iam_binding,
+    DataplexAspectTypeIamBinding, dataplex_aspect_type_iam_member,
+    DataplexAspectTypeIamMember, dataplex_aspect_type_iam_policy,
+    DataplexAspectTypeIamPolicy, dataplex_asset, DataplexAsset,
+    dataplex_asset_iam_binding, DataplexAssetIamBinding, dataplex_asset_iam_member,
+    DataplexAssetIamMember, dataplex_asset_iam_policy, DataplexAssetIamPolicy,
+    dataplex_datascan, DataplexDatascan, dataplex_datascan_iam_binding,
+    DataplexDatascanIamBinding, dataplex_datascan_iam_member, DataplexDatascanIamMember,
+    dataplex_datascan_iam_policy, DataplexDatascanIamPolicy, dataplex_entry,
+    DataplexEntry, dataplex_entry_group, DataplexEntryGroup,
+    dataplex_entry_group_iam_binding, DataplexEntryGroupIamBinding,
+    dataplex_entry_group_iam_member, DataplexEntryGroupIamMember,
+    dataplex_entry_group_iam_policy, DataplexEntryGroupIamPolicy, dataplex_entry_link,
+    DataplexEntryLink, dataplex_entry_type, DataplexEntryType,
+    dataplex_entry_type_iam_binding, DataplexEntryTypeIamBinding,
+    dataplex_entry_type_iam_member, DataplexEntryTypeIamMember,
+    dataplex_entry_type_iam_policy, DataplexEntryTypeIamPolicy, dataplex_glossary,
+    DataplexGlossary, dataplex_glossary_category, DataplexGlossaryCategory,
+    dataplex_glossary_iam_binding, DataplexGlossaryIamBinding,
+    dataplex_glossary_iam_member, DataplexGlossaryIamMember,
+    dataplex_glossary_iam_policy, DataplexGlossaryIamPolicy, dataplex_glossary_term,
+    DataplexGlossaryTerm, dataplex_lake, DataplexLake, dataplex_lake_iam_binding,
+    DataplexLakeIamBinding, dataplex_lake_iam_member, DataplexLakeIamMember,
+    dataplex_lake_iam_policy, DataplexLakeIamPolicy, dataplex_task, DataplexTask,
+    dataplex_task_iam_binding, DataplexTaskIamBinding, dataplex_task_iam_member,
+    DataplexTaskIamMember, dataplex_task_iam_policy, DataplexTaskIamPolicy,
+    dataplex_zone, DataplexZone, dataplex_zone_iam_binding, DataplexZoneIamBinding,
+    dataplex_zone_iam_member, DataplexZoneIamMember, dataplex_zone_iam_policy,
+    DataplexZoneIamPolicy,
 };
 
-// dataproc
 #[cfg(feature = "dataproc")]
-pub mod dataproc_autoscaling_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_autoscaling_policy_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_autoscaling_policy_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_autoscaling_policy_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_batch;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_cluster;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_cluster_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_cluster_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_cluster_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_gdc_application_environment;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_gdc_service_instance;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_gdc_spark_application;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_job;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_job_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_job_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_job_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_database_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_database_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_database_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_federation;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_federation_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_federation_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_federation_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_service_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_table_iam_binding;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_table_iam_member;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_metastore_table_iam_policy;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_session_template;
-#[cfg(feature = "dataproc")]
-pub mod dataproc_workflow_template;
-#[cfg(feature = "dataproc")]
-pub use self::{
-    dataproc_autoscaling_policy::DataprocAutoscalingPolicy,
-    dataproc_autoscaling_policy_iam_binding::DataprocAutoscalingPolicyIamBinding,
-    dataproc_autoscaling_policy_iam_member::DataprocAutoscalingPolicyIamMember,
-    dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
-    dataproc_batch::DataprocBatch, dataproc_cluster::DataprocCluster,
-    dataproc_cluster_iam_binding::DataprocClusterIamBinding,
-    dataproc_cluster_iam_member::DataprocClusterIamMember,
-    dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
-    dataproc_gdc_application_environment::DataprocGdcApplicationEnvironment,
-    dataproc_gdc_service_instance::DataprocGdcServiceInstance,
-    dataproc_gdc_spark_application::DataprocGdcSparkApplication,
-    dataproc_job::DataprocJob, dataproc_job_iam_binding::DataprocJobIamBinding,
-    dataproc_job_iam_member::DataprocJobIamMember,
-    dataproc_job_iam_policy::DataprocJobIamPolicy,
-    dataproc_metastore_database_iam_binding::DataprocMetastoreDatabaseIamBinding,
-    dataproc_metastore_database_iam_member::DataprocMetastoreDatabaseIamMember,
-    dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
-    dataproc_metastore_federation::DataprocMetastoreFederation,
-    dataproc_metastore_federation_iam_binding::DataprocMetastoreFederationIamBinding,
-    dataproc_metastore_federation_iam_member::DataprocMetastoreFederationIamMember,
-    dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
-    dataproc_metastore_service::DataprocMetastoreService,
-    dataproc_metastore_service_iam_binding::DataprocMetastoreServiceIamBinding,
-    dataproc_metastore_service_iam_member::DataprocMetastoreServiceIamMember,
-    dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
-    dataproc_metastore_table_iam_binding::DataprocMetastoreTableIamBinding,
-    dataproc_metastore_table_iam_member::DataprocMetastoreTableIamMember,
-    dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
-    dataproc_session_template::DataprocSessionTemplate,
-    dataproc_workflow_template::DataprocWorkflowTemplate,
+pub use ::part_d::resource::{
+    dataproc_autoscaling_policy, DataprocAutoscalingPolicy,
+    dataproc_autoscaling_policy_iam_binding, DataprocAutoscalingPolicyIamBinding,
+    dataproc_autoscaling_policy_iam_member, DataprocAutoscalingPolicyIamMember,
+    dataproc_autoscaling_policy_iam_policy, DataprocAutoscalingPolicyIamPolicy,
+    dataproc_batch, DataprocBatch, dataproc_cluster, DataprocCluster,
+    dataproc_cluster_iam_binding, DataprocClusterIamBinding, dataproc_cluster_iam_member,
+    DataprocClusterIamMember, dataproc_cluster_iam_policy, DataprocClusterIamPolicy,
+    dataproc_gdc_application_environment, DataprocGdcApplicationEnvironment,
+    dataproc_gdc_service_instance, DataprocGdcServiceInstance,
+    dataproc_gdc_spark_application, DataprocGdcSparkApplication, dataproc_job,
+    DataprocJob, dataproc_job_iam_binding, DataprocJobIamBinding,
+    dataproc_job_iam_member, DataprocJobIamMember, dataproc_job_iam_policy,
+    DataprocJobIamPolicy, dataproc_metastore_database_iam_binding,
+    DataprocMetastoreDatabaseIamBinding, dataproc_metastore_database_iam_member,
+    DataprocMetastoreDatabaseIamMember, dataproc_metastore_database_iam_policy,
+    DataprocMetastoreDatabaseIamPolicy, dataproc_metastore_federation,
+    DataprocMetastoreFederation, dataproc_metastore_federation_iam_binding,
+    DataprocMetastoreFederationIamBinding, dataproc_metastore_federation_iam_member,
+    DataprocMetastoreFederationIamMember, dataproc_metastore_federation_iam_policy,
+    DataprocMetastoreFederationIamPolicy, dataproc_metastore_service,
+    DataprocMetastoreService, dataproc_metastore_service_iam_binding,
+    DataprocMetastoreServiceIamBinding, dataproc_metastore_service_iam_member,
+    DataprocMetastoreServiceIamMember, dataproc_metastore_service_iam_policy,
+    DataprocMetastoreServiceIamPolicy, dataproc_metastore_table_iam_binding,
+    DataprocMetastoreTableIamBinding, dataproc_metastore_table_iam_member,
+    DataprocMetastoreTableIamMember, dataproc_metastore_table_iam_policy,
+    DataprocMetastoreTableIamPolicy, dataproc_session_template, DataprocSessionTemplate,
+    dataproc_workflow_template, DataprocWorkflowTemplate,
 };
 
-// datastream
 #[cfg(feature = "datastream")]
-pub mod datastream_connection_profile;
-#[cfg(feature = "datastream")]
-pub mod datastream_private_connection;
-#[cfg(feature = "datastream")]
-pub mod datastream_stream;
-#[cfg(feature = "datastream")]
-pub use self::{
-    datastream_connection_profile::DatastreamConnectionProfile,
-    datastream_private_connection::DatastreamPrivateConnection,
-    datastream_stream::DatastreamStream,
+pub use ::part_d::resource::{
+    datastream_connection_profile, DatastreamConnectionProfile,
+    datastream_private_connection, DatastreamPrivateConnection, datastream_stream,
+    DatastreamStream,
 };
 
-// deployment
 #[cfg(feature = "deployment")]
-pub mod deployment_manager_deployment;
-#[cfg(feature = "deployment")]
-pub use self::deployment_manager_deployment::DeploymentManagerDeployment;
+pub use ::part_d::resource::{deployment_manager_deployment, DeploymentManagerDeployment};
 
-// developer
 #[cfg(feature = "developer")]
-pub mod developer_connect_account_connector;
-#[cfg(feature = "developer")]
-pub mod developer_connect_connection;
-#[cfg(feature = "developer")]
-pub mod developer_connect_git_repository_link;
-#[cfg(feature = "developer")]
-pub mod developer_connect_insights_config;
-#[cfg(feature = "developer")]
-pub use self::{
-    developer_connect_account_connector::DeveloperConnectAccountConnector,
-    developer_connect_connection::DeveloperConnectConnection,
-    developer_connect_git_repository_link::DeveloperConnectGitRepositoryLink,
-    developer_connect_insights_config::DeveloperConnectInsightsConfig,
+pub use ::part_d::resource::{
+    developer_connect_account_connector, DeveloperConnectAccountConnector,
+    developer_connect_connection, DeveloperConnectConnection,
+    developer_connect_git_repository_link, DeveloperConnectGitRepositoryLink,
+    developer_connect_insights_config, DeveloperConnectInsightsConfig,
 };
 
-// dialogflow
 #[cfg(feature = "dialogflow")]
-pub mod dialogflow_agent;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_conversation_profile;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_agent;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_entity_type;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_environment;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_flow;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_generative_settings;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_generator;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_intent;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_page;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_playbook;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_security_settings;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_test_case;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_tool;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_tool_version;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_version;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_cx_webhook;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_encryption_spec;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_entity_type;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_environment;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_fulfillment;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_generator;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_intent;
-#[cfg(feature = "dialogflow")]
-pub mod dialogflow_version;
-#[cfg(feature = "dialogflow")]
-pub use self::{
-    dialogflow_agent::DialogflowAgent,
-    dialogflow_conversation_profile::DialogflowConversationProfile,
-    dialogflow_cx_agent::DialogflowCxAgent,
-    dialogflow_cx_entity_type::DialogflowCxEntityType,
-    dialogflow_cx_environment::DialogflowCxEnvironment,
-    dialogflow_cx_flow::DialogflowCxFlow,
-    dialogflow_cx_generative_settings::DialogflowCxGenerativeSettings,
-    dialogflow_cx_generator::DialogflowCxGenerator,
-    dialogflow_cx_intent::DialogflowCxIntent, dialogflow_cx_page::DialogflowCxPage,
-    dialogflow_cx_playbook::DialogflowCxPlaybook,
-    dialogflow_cx_security_settings::DialogflowCxSecuritySettings,
-    dialogflow_cx_test_case::DialogflowCxTestCase, dialogflow_cx_tool::DialogflowCxTool,
-    dialogflow_cx_tool_version::DialogflowCxToolVersion,
-    dialogflow_cx_version::DialogflowCxVersion,
-    dialogflow_cx_webhook::DialogflowCxWebhook,
-    dialogflow_encryption_spec::DialogflowEncryptionSpec,
-    dialogflow_entity_type::DialogflowEntityType,
-    dialogflow_environment::DialogflowEnvironment,
-    dialogflow_fulfillment::DialogflowFulfillment,
-    dialogflow_generator::DialogflowGenerator, dialogflow_intent::DialogflowIntent,
-    dialogflow_version::DialogflowVersion,
+pub use ::part_d::resource::{
+    dialogflow_agent, DialogflowAgent, dialogflow_conversation_profile,
+    DialogflowConversationProfile, dialogflow_cx_agent, DialogflowCxAgent,
+    dialogflow_cx_entity_type, DialogflowCxEntityType, dialogflow_cx_environment,
+    DialogflowCxEnvironment, dialogflow_cx_flow, DialogflowCxFlow,
+    dialogflow_cx_generative_settings, DialogflowCxGenerativeSettings,
+    dialogflow_cx_generator, DialogflowCxGenerator, dialogflow_cx_intent,
+    DialogflowCxIntent, dialogflow_cx_page, DialogflowCxPage, dialogflow_cx_playbook,
+    DialogflowCxPlaybook, dialogflow_cx_security_settings, DialogflowCxSecuritySettings,
+    dialogflow_cx_test_case, DialogflowCxTestCase, dialogflow_cx_tool, DialogflowCxTool,
+    dialogflow_cx_tool_version, DialogflowCxToolVersion, dialogflow_cx_version,
+    DialogflowCxVersion, dialogflow_cx_webhook, DialogflowCxWebhook,
+    dialogflow_encryption_spec, DialogflowEncryptionSpec, dialogflow_entity_type,
+    DialogflowEntityType, dialogflow_environment, DialogflowEnvironment,
+    dialogflow_fulfillment, DialogflowFulfillment, dialogflow_generator,
+    DialogflowGenerator, dialogflow_intent, DialogflowIntent, dialogflow_version,
+    DialogflowVersion,
 };
 
-// discovery
 #[cfg(feature = "discovery")]
-pub mod discovery_engine_acl_config;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_assistant;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_chat_engine;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_cmek_config;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_control;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_data_connector;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_data_store;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_license_config;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_recommendation_engine;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_schema;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_search_engine;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_serving_config;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_sitemap;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_target_site;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_user_store;
-#[cfg(feature = "discovery")]
-pub mod discovery_engine_widget_config;
-#[cfg(feature = "discovery")]
-pub use self::{
-    discovery_engine_acl_config::DiscoveryEngineAclConfig,
-    discovery_engine_assistant::DiscoveryEngineAssistant,
-    discovery_engine_chat_engine::DiscoveryEngineChatEngine,
-    discovery_engine_cmek_config::DiscoveryEngineCmekConfig,
-    discovery_engine_control::DiscoveryEngineControl,
-    discovery_engine_data_connector::DiscoveryEngineDataConnector,
-    discovery_engine_data_store::DiscoveryEngineDataStore,
-    discovery_engine_license_config::DiscoveryEngineLicenseConfig,
-    discovery_engine_recommendation_engine::DiscoveryEngineRecommendationEngine,
-    discovery_engine_schema::DiscoveryEngineSchema,
-    discovery_engine_search_engine::DiscoveryEngineSearchEngine,
-    discovery_engine_serving_config::DiscoveryEngineServingConfig,
-    discovery_engine_sitemap::DiscoveryEngineSitemap,
-    discovery_engine_target_site::DiscoveryEngineTargetSite,
-    discovery_engine_user_store::DiscoveryEngineUserStore,
-    discovery_engine_widget_config::DiscoveryEngineWidgetConfig,
+pub use ::part_d::resource::{
+    discovery_engine_acl_config, DiscoveryEngineAclConfig, discovery_engine_assistant,
+    DiscoveryEngineAssistant, discovery_engine_chat_engine, DiscoveryEngineChatEngine,
+    discovery_engine_cmek_config, DiscoveryEngineCmekConfig, discovery_engine_control,
+    DiscoveryEngineControl, discovery_engine_data_connector,
+    DiscoveryEngineDataConnector, discovery_engine_data_store, DiscoveryEngineDataStore,
+    discovery_engine_license_config, DiscoveryEngineLicenseConfig,
+    discovery_engine_recommendation_engine, DiscoveryEngineRecommendationEngine,
+    discovery_engine_schema, DiscoveryEngineSchema, discovery_engine_search_engine,
+    DiscoveryEngineSearchEngine, discovery_engine_serving_config,
+    DiscoveryEngineServingConfig, discovery_engine_sitemap, DiscoveryEngineSitemap,
+    discovery_engine_target_site, DiscoveryEngineTargetSite, discovery_engine_user_store,
+    DiscoveryEngineUserStore, discovery_engine_widget_config, DiscoveryEngineWidgetConfig,
 };
 
-// dns
 #[cfg(feature = "dns")]
-pub mod dns_managed_zone;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zone_iam_binding;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zone_iam_member;
-#[cfg(feature = "dns")]
-pub mod dns_managed_zone_iam_policy;
-#[cfg(feature = "dns")]
-pub mod dns_policy;
-#[cfg(feature = "dns")]
-pub mod dns_record_set;
-#[cfg(feature = "dns")]
-pub mod dns_response_policy;
-#[cfg(feature = "dns")]
-pub mod dns_response_policy_rule;
-#[cfg(feature = "dns")]
-pub use self::{
-    dns_managed_zone::DnsManagedZone,
-    dns_managed_zone_iam_binding::DnsManagedZoneIamBinding,
-    dns_managed_zone_iam_member::DnsManagedZoneIamMember,
-    dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy, dns_policy::DnsPolicy,
-    dns_record_set::DnsRecordSet, dns_response_policy::DnsResponsePolicy,
-    dns_response_policy_rule::DnsResponsePolicyRule,
+pub use ::part_d::resource::{
+    dns_managed_zone, DnsManagedZone, dns_managed_zone_iam_binding,
+    DnsManagedZoneIamBinding, dns_managed_zone_iam_member, DnsManagedZoneIamMember,
+    dns_managed_zone_iam_policy, DnsManagedZoneIamPolicy, dns_policy, DnsPolicy,
+    dns_record_set, DnsRecordSet, dns_response_policy, DnsResponsePolicy,
+    dns_response_policy_rule, DnsResponsePolicyRule,
 };
 
-// document
 #[cfg(feature = "document")]
-pub mod document_ai_processor;
-#[cfg(feature = "document")]
-pub mod document_ai_processor_default_version;
-#[cfg(feature = "document")]
-pub mod document_ai_schema;
-#[cfg(feature = "document")]
-pub mod document_ai_warehouse_document_schema;
-#[cfg(feature = "document")]
-pub mod document_ai_warehouse_location;
-#[cfg(feature = "document")]
-pub use self::{
-    document_ai_processor::DocumentAiProcessor,
-    document_ai_processor_default_version::DocumentAiProcessorDefaultVersion,
-    document_ai_schema::DocumentAiSchema,
-    document_ai_warehouse_document_schema::DocumentAiWarehouseDocumentSchema,
-    document_ai_warehouse_location::DocumentAiWarehouseLocation,
+pub use ::part_d::resource::{
+    document_ai_processor, DocumentAiProcessor, document_ai_processor_default_version,
+    DocumentAiProcessorDefaultVersion, document_ai_schema, DocumentAiSchema,
+    document_ai_warehouse_document_schema, DocumentAiWarehouseDocumentSchema,
+    document_ai_warehouse_location, DocumentAiWarehouseLocation,
 };
 
-// edgecontainer
 #[cfg(feature = "edgecontainer")]
-pub mod edgecontainer_cluster;
-#[cfg(feature = "edgecontainer")]
-pub mod edgecontainer_node_pool;
-#[cfg(feature = "edgecontainer")]
-pub mod edgecontainer_vpn_connection;
-#[cfg(feature = "edgecontainer")]
-pub use self::{
-    edgecontainer_cluster::EdgecontainerCluster,
-    edgecontainer_node_pool::EdgecontainerNodePool,
-    edgecontainer_vpn_connection::EdgecontainerVpnConnection,
+pub use ::part_e::resource::{
+    edgecontainer_cluster, EdgecontainerCluster, edgecontainer_node_pool,
+    EdgecontainerNodePool, edgecontainer_vpn_connection, EdgecontainerVpnConnection,
 };
 
-// edgenetwork
 #[cfg(feature = "edgenetwork")]
-pub mod edgenetwork_interconnect_attachment;
-#[cfg(feature = "edgenetwork")]
-pub mod edgenetwork_network;
-#[cfg(feature = "edgenetwork")]
-pub mod edgenetwork_subnet;
-#[cfg(feature = "edgenetwork")]
-pub use self::{
-    edgenetwork_interconnect_attachment::EdgenetworkInterconnectAttachment,
-    edgenetwork_network::EdgenetworkNetwork, edgenetwork_subnet::EdgenetworkSubnet,
+pub use ::part_e::resource::{
+    edgenetwork_interconnect_attachment, EdgenetworkInterconnectAttachment,
+    edgenetwork_network, EdgenetworkNetwork, edgenetwork_subnet, EdgenetworkSubnet,
 };
 
-// endpoints
 #[cfg(feature = "endpoints")]
-pub mod endpoints_service;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_consumers_iam_binding;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_consumers_iam_member;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_consumers_iam_policy;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_iam_binding;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_iam_member;
-#[cfg(feature = "endpoints")]
-pub mod endpoints_service_iam_policy;
-#[cfg(feature = "endpoints")]
-pub use self::{
-    endpoints_service::EndpointsService,
-    endpoints_service_consumers_iam_binding::EndpointsServiceConsumersIamBinding,
-    endpoints_service_consumers_iam_member::EndpointsServiceConsumersIamMember,
-    endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
-    endpoints_service_iam_binding::EndpointsServiceIamBinding,
-    endpoints_service_iam_member::EndpointsServiceIamMember,
-    endpoints_service_iam_policy::EndpointsServiceIamPolicy,
+pub use ::part_e::resource::{
+    endpoints_service, EndpointsService, endpoints_service_consumers_iam_binding,
+    EndpointsServiceConsumersIamBinding, endpoints_service_consumers_iam_member,
+    EndpointsServiceConsumersIamMember, endpoints_service_consumers_iam_policy,
+    EndpointsServiceConsumersIamPolicy, endpoints_service_iam_binding,
+    EndpointsServiceIamBinding, endpoints_service_iam_member, EndpointsServiceIamMember,
+    endpoints_service_iam_policy, EndpointsServiceIamPolicy,
 };
 
-// essential
 #[cfg(feature = "essential")]
-pub mod essential_contacts_contact;
-#[cfg(feature = "essential")]
-pub use self::essential_contacts_contact::EssentialContactsContact;
+pub use ::part_e::resource::{essential_contacts_contact, EssentialContactsContact};
 
-// eventarc
 #[cfg(feature = "eventarc")]
-pub mod eventarc_channel;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_enrollment;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_google_api_source;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_google_channel_config;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_message_bus;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_pipeline;
-#[cfg(feature = "eventarc")]
-pub mod eventarc_trigger;
-#[cfg(feature = "eventarc")]
-pub use self::{
-    eventarc_channel::EventarcChannel, eventarc_enrollment::EventarcEnrollment,
-    eventarc_google_api_source::EventarcGoogleApiSource,
-    eventarc_google_channel_config::EventarcGoogleChannelConfig,
-    eventarc_message_bus::EventarcMessageBus, eventarc_pipeline::EventarcPipeline,
-    eventarc_trigger::EventarcTrigger,
+pub use ::part_e::resource::{
+    eventarc_channel, EventarcChannel, eventarc_enrollment, EventarcEnrollment,
+    eventarc_google_api_source, EventarcGoogleApiSource, eventarc_google_channel_config,
+    EventarcGoogleChannelConfig, eventarc_message_bus, EventarcMessageBus,
+    eventarc_pipeline, EventarcPipeline, eventarc_trigger, EventarcTrigger,
 };
 
-// filestore
 #[cfg(feature = "filestore")]
-pub mod filestore_backup;
-#[cfg(feature = "filestore")]
-pub mod filestore_instance;
-#[cfg(feature = "filestore")]
-pub mod filestore_snapshot;
-#[cfg(feature = "filestore")]
-pub use self::{
-    filestore_backup::FilestoreBackup, filestore_instance::FilestoreInstance,
-    filestore_snapshot::FilestoreSnapshot,
+pub use ::part_f::resource::{
+    filestore_backup, FilestoreBackup, filestore_instance, FilestoreInstance,
+    filestore_snapshot, FilestoreSnapshot,
 };
 
-// firebase
 #[cfg(feature = "firebase")]
-pub mod firebase_app_check_app_attest_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_debug_token;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_device_check_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_play_integrity_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_recaptcha_enterprise_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_recaptcha_v3_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_resource_policy;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_check_service_config;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_hosting_backend;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_hosting_build;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_hosting_default_domain;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_hosting_domain;
-#[cfg(feature = "firebase")]
-pub mod firebase_app_hosting_traffic;
-#[cfg(feature = "firebase")]
-pub mod firebase_data_connect_service;
-#[cfg(feature = "firebase")]
-pub mod firebase_remote_config_remote_config;
-#[cfg(feature = "firebase")]
-pub use self::{
-    firebase_app_check_app_attest_config::FirebaseAppCheckAppAttestConfig,
-    firebase_app_check_debug_token::FirebaseAppCheckDebugToken,
-    firebase_app_check_device_check_config::FirebaseAppCheckDeviceCheckConfig,
-    firebase_app_check_play_integrity_config::FirebaseAppCheckPlayIntegrityConfig,
-    firebase_app_check_recaptcha_enterprise_config::FirebaseAppCheckRecaptchaEnterpriseConfig,
-    firebase_app_check_recaptcha_v3_config::FirebaseAppCheckRecaptchaV3Config,
-    firebase_app_check_resource_policy::FirebaseAppCheckResourcePolicy,
-    firebase_app_check_service_config::FirebaseAppCheckServiceConfig,
-    firebase_app_hosting_backend::FirebaseAppHostingBackend,
-    firebase_app_hosting_build::FirebaseAppHostingBuild,
-    firebase_app_hosting_default_domain::FirebaseAppHostingDefaultDomain,
-    firebase_app_hosting_domain::FirebaseAppHostingDomain,
-    firebase_app_hosting_traffic::FirebaseAppHostingTraffic,
-    firebase_data_connect_service::FirebaseDataConnectService,
-    firebase_remote_config_remote_config::FirebaseRemoteConfigRemoteConfig,
+pub use ::part_f::resource::{
+    firebase_app_check_app_attest_config, FirebaseAppCheckAppAttestConfig,
+    firebase_app_check_debug_token, FirebaseAppCheckDebugToken,
+    firebase_app_check_device_check_config, FirebaseAppCheckDeviceCheckConfig,
+    firebase_app_check_play_integrity_config, FirebaseAppCheckPlayIntegrityConfig,
+    firebase_app_check_recaptcha_enterprise_config,
+    FirebaseAppCheckRecaptchaEnterpriseConfig, firebase_app_check_recaptcha_v3_config,
+    FirebaseAppCheckRecaptchaV3Config, firebase_app_check_resource_policy,
+    FirebaseAppCheckResourcePolicy, firebase_app_check_service_config,
+    FirebaseAppCheckServiceConfig, firebase_app_hosting_backend,
+    FirebaseAppHostingBackend, firebase_app_hosting_build, FirebaseAppHostingBuild,
+    firebase_app_hosting_default_domain, FirebaseAppHostingDefaultDomain,
+    firebase_app_hosting_domain, FirebaseAppHostingDomain, firebase_app_hosting_traffic,
+    FirebaseAppHostingTraffic, firebase_data_connect_service, FirebaseDataConnectService,
+    firebase_remote_config_remote_config, FirebaseRemoteConfigRemoteConfig,
 };
 
-// firebaserules
 #[cfg(feature = "firebaserules")]
-pub mod firebaserules_release;
-#[cfg(feature = "firebaserules")]
-pub mod firebaserules_ruleset;
-#[cfg(feature = "firebaserules")]
-pub use self::{
-    firebaserules_release::FirebaserulesRelease,
-    firebaserules_ruleset::FirebaserulesRuleset,
+pub use ::part_f::resource::{
+    firebaserules_release, FirebaserulesRelease, firebaserules_ruleset,
+    FirebaserulesRuleset,
 };
 
-// firestore
 #[cfg(feature = "firestore")]
-pub mod firestore_backup_schedule;
-#[cfg(feature = "firestore")]
-pub mod firestore_database;
-#[cfg(feature = "firestore")]
-pub mod firestore_document;
-#[cfg(feature = "firestore")]
-pub mod firestore_field;
-#[cfg(feature = "firestore")]
-pub mod firestore_index;
-#[cfg(feature = "firestore")]
-pub mod firestore_user_creds;
-#[cfg(feature = "firestore")]
-pub use self::{
-    firestore_backup_schedule::FirestoreBackupSchedule,
-    firestore_database::FirestoreDatabase, firestore_document::FirestoreDocument,
-    firestore_field::FirestoreField, firestore_index::FirestoreIndex,
-    firestore_user_creds::FirestoreUserCreds,
+pub use ::part_f::resource::{
+    firestore_backup_schedule, FirestoreBackupSchedule, firestore_database,
+    FirestoreDatabase, firestore_document, FirestoreDocument, firestore_field,
+    FirestoreField, firestore_index, FirestoreIndex, firestore_user_creds,
+    FirestoreUserCreds,
 };
 
-// folder
 #[cfg(feature = "folder")]
-pub mod folder;
-#[cfg(feature = "folder")]
-pub mod folder_access_approval_settings;
-#[cfg(feature = "folder")]
-pub mod folder_iam_audit_config;
-#[cfg(feature = "folder")]
-pub mod folder_iam_binding;
-#[cfg(feature = "folder")]
-pub mod folder_iam_member;
-#[cfg(feature = "folder")]
-pub mod folder_iam_policy;
-#[cfg(feature = "folder")]
-pub mod folder_organization_policy;
-#[cfg(feature = "folder")]
-pub use self::{
-    folder::Folder, folder_access_approval_settings::FolderAccessApprovalSettings,
-    folder_iam_audit_config::FolderIamAuditConfig, folder_iam_binding::FolderIamBinding,
-    folder_iam_member::FolderIamMember, folder_iam_policy::FolderIamPolicy,
-    folder_organization_policy::FolderOrganizationPolicy,
+pub use ::part_f::resource::{
+    folder, Folder, folder_access_approval_settings, FolderAccessApprovalSettings,
+    folder_iam_audit_config, FolderIamAuditConfig, folder_iam_binding, FolderIamBinding,
+    folder_iam_member, FolderIamMember, folder_iam_policy, FolderIamPolicy,
+    folder_organization_policy, FolderOrganizationPolicy,
 };
 
-// gemini
 #[cfg(feature = "gemini")]
-pub mod gemini_code_repository_index;
-#[cfg(feature = "gemini")]
-pub mod gemini_code_tools_setting;
-#[cfg(feature = "gemini")]
-pub mod gemini_code_tools_setting_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_data_sharing_with_google_setting;
-#[cfg(feature = "gemini")]
-pub mod gemini_data_sharing_with_google_setting_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_gemini_gcp_enablement_setting;
-#[cfg(feature = "gemini")]
-pub mod gemini_gemini_gcp_enablement_setting_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_logging_setting;
-#[cfg(feature = "gemini")]
-pub mod gemini_logging_setting_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_release_channel_setting;
-#[cfg(feature = "gemini")]
-pub mod gemini_release_channel_setting_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_repository_group;
-#[cfg(feature = "gemini")]
-pub mod gemini_repository_group_iam_binding;
-#[cfg(feature = "gemini")]
-pub mod gemini_repository_group_iam_member;
-#[cfg(feature = "gemini")]
-pub mod gemini_repository_group_iam_policy;
-#[cfg(feature = "gemini")]
-pub use self::{
-    gemini_code_repository_index::GeminiCodeRepositoryIndex,
-    gemini_code_tools_setting::GeminiCodeToolsSetting,
-    gemini_code_tools_setting_binding::GeminiCodeToolsSettingBinding,
-    gemini_data_sharing_with_google_setting::GeminiDataSharingWithGoogleSetting,
-    gemini_data_sharing_with_google_setting_binding::GeminiDataSharingWithGoogleSettingBinding,
-    gemini_gemini_gcp_enablement_setting::GeminiGeminiGcpEnablementSetting,
-    gemini_gemini_gcp_enablement_setting_binding::GeminiGeminiGcpEnablementSettingBinding,
-    gemini_logging_setting::GeminiLoggingSetting,
-    gemini_logging_setting_binding::GeminiLoggingSettingBinding,
-    gemini_release_channel_setting::GeminiReleaseChannelSetting,
-    gemini_release_channel_setting_binding::GeminiReleaseChannelSettingBinding,
-    gemini_repository_group::GeminiRepositoryGroup,
-    gemini_repository_group_iam_binding::GeminiRepositoryGroupIamBinding,
-    gemini_repository_group_iam_member::GeminiRepositoryGroupIamMember,
-    gemini_repository_group_iam_policy::GeminiRepositoryGroupIamPolicy,
+pub use ::part_g::resource::{
+    gemini_code_repository_index, GeminiCodeRepositoryIndex, gemini_code_tools_setting,
+    GeminiCodeToolsSetting, gemini_code_tools_setting_binding,
+    GeminiCodeToolsSettingBinding, gemini_data_sharing_with_google_setting,
+    GeminiDataSharingWithGoogleSetting, gemini_data_sharing_with_google_setting_binding,
+    GeminiDataSharingWithGoogleSettingBinding, gemini_gemini_gcp_enablement_setting,
+    GeminiGeminiGcpEnablementSetting, gemini_gemini_gcp_enablement_setting_binding,
+    GeminiGeminiGcpEnablementSettingBinding, gemini_logging_setting,
+    GeminiLoggingSetting, gemini_logging_setting_binding, GeminiLoggingSettingBinding,
+    gemini_release_channel_setting, GeminiReleaseChannelSetting,
+    gemini_release_channel_setting_binding, GeminiReleaseChannelSettingBinding,
+    gemini_repository_group, GeminiRepositoryGroup, gemini_repository_group_iam_binding,
+    GeminiRepositoryGroupIamBinding, gemini_repository_group_iam_member,
+    GeminiRepositoryGroupIamMember, gemini_repository_group_iam_policy,
+    GeminiRepositoryGroupIamPolicy,
 };
 
-// gke
 #[cfg(feature = "gke")]
-pub mod gke_backup_backup_channel;
-#[cfg(feature = "gke")]
-pub mod gke_backup_backup_plan;
-#[cfg(feature = "gke")]
-pub mod gke_backup_backup_plan_iam_binding;
-#[cfg(feature = "gke")]
-pub mod gke_backup_backup_plan_iam_member;
-#[cfg(feature = "gke")]
-pub mod gke_backup_backup_plan_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_channel;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_plan;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_plan_iam_binding;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_plan_iam_member;
-#[cfg(feature = "gke")]
-pub mod gke_backup_restore_plan_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature_iam_binding;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature_iam_member;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_feature_membership;
-#[cfg(feature = "gke")]
-pub mod gke_hub_fleet;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_binding;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_iam_binding;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_iam_member;
-#[cfg(feature = "gke")]
-pub mod gke_hub_membership_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_namespace;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope_iam_binding;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope_iam_member;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope_iam_policy;
-#[cfg(feature = "gke")]
-pub mod gke_hub_scope_rbac_role_binding;
-#[cfg(feature = "gke")]
-pub use self::{
-    gke_backup_backup_channel::GkeBackupBackupChannel,
-    gke_backup_backup_plan::GkeBackupBackupPlan,
-    gke_backup_backup_plan_iam_binding::GkeBackupBackupPlanIamBinding,
-    gke_backup_backup_plan_iam_member::GkeBackupBackupPlanIamMember,
-    gke_backup_backup_plan_iam_policy::GkeBackupBackupPlanIamPolicy,
-    gke_backup_restore_channel::GkeBackupRestoreChannel,
-    gke_backup_restore_plan::GkeBackupRestorePlan,
-    gke_backup_restore_plan_iam_binding::GkeBackupRestorePlanIamBinding,
-    gke_backup_restore_plan_iam_member::GkeBackupRestorePlanIamMember,
-    gke_backup_restore_plan_iam_policy::GkeBackupRestorePlanIamPolicy,
-    gke_hub_feature::GkeHubFeature, gke_hub_feature_iam_binding::GkeHubFeatureIamBinding,
-    gke_hub_feature_iam_member::GkeHubFeatureIamMember,
-    gke_hub_feature_iam_policy::GkeHubFeatureIamPolicy,
-    gke_hub_feature_membership::GkeHubFeatureMembership, gke_hub_fleet::GkeHubFleet,
-    gke_hub_membership::GkeHubMembership,
-    gke_hub_membership_binding::GkeHubMembershipBinding,
-    gke_hub_membership_iam_binding::GkeHubMembershipIamBinding,
-    gke_hub_membership_iam_member::GkeHubMembershipIamMember,
-    gke_hub_membership_iam_policy::GkeHubMembershipIamPolicy,
-    gke_hub_namespace::GkeHubNamespace, gke_hub_scope::GkeHubScope,
-    gke_hub_scope_iam_binding::GkeHubScopeIamBinding,
-    gke_hub_scope_iam_member::GkeHubScopeIamMember,
-    gke_hub_scope_iam_policy::GkeHubScopeIamPolicy,
-    gke_hub_scope_rbac_role_binding::GkeHubScopeRbacRoleBinding,
+pub use ::part_g::resource::{
+    gke_backup_backup_channel, GkeBackupBackupChannel, gke_backup_backup_plan,
+    GkeBackupBackupPlan, gke_backup_backup_plan_iam_binding,
+    GkeBackupBackupPlanIamBinding, gke_backup_backup_plan_iam_member,
+    GkeBackupBackupPlanIamMember, gke_backup_backup_plan_iam_policy,
+    GkeBackupBackupPlanIamPolicy, gke_backup_restore_channel, GkeBackupRestoreChannel,
+    gke_backup_restore_plan, GkeBackupRestorePlan, gke_backup_restore_plan_iam_binding,
+    GkeBackupRestorePlanIamBinding, gke_backup_restore_plan_iam_member,
+    GkeBackupRestorePlanIamMember, gke_backup_restore_plan_iam_policy,
+    GkeBackupRestorePlanIamPolicy, gke_hub_feature, GkeHubFeature,
+    gke_hub_feature_iam_binding, GkeHubFeatureIamBinding, gke_hub_feature_iam_member,
+    GkeHubFeatureIamMember, gke_hub_feature_iam_policy, GkeHubFeatureIamPolicy,
+    gke_hub_feature_membership, GkeHubFeatureMembership, gke_hub_fleet, GkeHubFleet,
+    gke_hub_membership, GkeHubMembership, gke_hub_membership_binding,
+    GkeHubMembershipBinding, gke_hub_membership_iam_binding, GkeHubMembershipIamBinding,
+    gke_hub_membership_iam_member, GkeHubMembershipIamMember,
+    gke_hub_membership_iam_policy, GkeHubMembershipIamPolicy, gke_hub_namespace,
+    GkeHubNamespace, gke_hub_scope, GkeHubScope, gke_hub_scope_iam_binding,
+    GkeHubScopeIamBinding, gke_hub_scope_iam_member, GkeHubScopeIamMember,
+    gke_hub_scope_iam_policy, GkeHubScopeIamPolicy, gke_hub_scope_rbac_role_binding,
+    GkeHubScopeRbacRoleBinding,
 };
 
-// gkeonprem
 #[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_bare_metal_admin_cluster;
-#[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_bare_metal_cluster;
-#[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_bare_metal_node_pool;
-#[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_vmware_admin_cluster;
-#[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_vmware_cluster;
-#[cfg(feature = "gkeonprem")]
-pub mod gkeonprem_vmware_node_pool;
-#[cfg(feature = "gkeonprem")]
-pub use self::{
-    gkeonprem_bare_metal_admin_cluster::GkeonpremBareMetalAdminCluster,
-    gkeonprem_bare_metal_cluster::GkeonpremBareMetalCluster,
-    gkeonprem_bare_metal_node_pool::GkeonpremBareMetalNodePool,
-    gkeonprem_vmware_admin_cluster::GkeonpremVmwareAdminCluster,
-    gkeonprem_vmware_cluster::GkeonpremVmwareCluster,
-    gkeonprem_vmware_node_pool::GkeonpremVmwareNodePool,
+pub use ::part_g::resource::{
+    gkeonprem_bare_metal_admin_cluster, GkeonpremBareMetalAdminCluster,
+    gkeonprem_bare_metal_cluster, GkeonpremBareMetalCluster,
+    gkeonprem_bare_metal_node_pool, GkeonpremBareMetalNodePool,
+    gkeonprem_vmware_admin_cluster, GkeonpremVmwareAdminCluster,
+    gkeonprem_vmware_cluster, GkeonpremVmwareCluster, gkeonprem_vmware_node_pool,
+    GkeonpremVmwareNodePool,
 };
 
-// healthcare
 #[cfg(feature = "healthcare")]
-pub mod healthcare_consent_store;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_consent_store_iam_binding;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_consent_store_iam_member;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_consent_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dataset;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dataset_iam_binding;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dataset_iam_member;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dataset_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dicom_store;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dicom_store_iam_binding;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dicom_store_iam_member;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_dicom_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_fhir_store;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_fhir_store_iam_binding;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_fhir_store_iam_member;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_fhir_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_hl7_v2_store;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_hl7_v2_store_iam_binding;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_hl7_v2_store_iam_member;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_hl7_v2_store_iam_policy;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_pipeline_job;
-#[cfg(feature = "healthcare")]
-pub mod healthcare_workspace;
-#[cfg(feature = "healthcare")]
-pub use self::{
-    healthcare_consent_store::HealthcareConsentStore,
-    healthcare_consent_store_iam_binding::HealthcareConsentStoreIamBinding,
-    healthcare_consent_store_iam_member::HealthcareConsentStoreIamMember,
-    healthcare_consent_store_iam_policy::HealthcareConsentStoreIamPolicy,
-    healthcare_dataset::HealthcareDataset,
-    healthcare_dataset_iam_binding::HealthcareDatasetIamBinding,
-    healthcare_dataset_iam_member::HealthcareDatasetIamMember,
-    healthcare_dataset_iam_policy::HealthcareDatasetIamPolicy,
-    healthcare_dicom_store::HealthcareDicomStore,
-    healthcare_dicom_store_iam_binding::HealthcareDicomStoreIamBinding,
-    healthcare_dicom_store_iam_member::HealthcareDicomStoreIamMember,
-    healthcare_dicom_store_iam_policy::HealthcareDicomStoreIamPolicy,
-    healthcare_fhir_store::HealthcareFhirStore,
-    healthcare_fhir_store_iam_binding::HealthcareFhirStoreIamBinding,
-    healthcare_fhir_store_iam_member::HealthcareFhirStoreIamMember,
-    healthcare_fhir_store_iam_policy::HealthcareFhirStoreIamPolicy,
-    healthcare_hl7_v2_store::HealthcareHl7V2Store,
-    healthcare_hl7_v2_store_iam_binding::HealthcareHl7V2StoreIamBinding,
-    healthcare_hl7_v2_store_iam_member::HealthcareHl7V2StoreIamMember,
-    healthcare_hl7_v2_store_iam_policy::HealthcareHl7V2StoreIamPolicy,
-    healthcare_pipeline_job::HealthcarePipelineJob,
-    healthcare_workspace::HealthcareWorkspace,
+pub use ::part_h::resource::{
+    healthcare_consent_store, HealthcareConsentStore,
+    healthcare_consent_store_iam_binding, HealthcareConsentStoreIamBinding,
+    healthcare_consent_store_iam_member, HealthcareConsentStoreIamMember,
+    healthcare_consent_store_iam_policy, HealthcareConsentStoreIamPolicy,
+    healthcare_dataset, HealthcareDataset, healthcare_dataset_iam_binding,
+    HealthcareDatasetIamBinding, healthcare_dataset_iam_member,
+    HealthcareDatasetIamMember, healthcare_dataset_iam_policy,
+    HealthcareDatasetIamPolicy, healthcare_dicom_store, HealthcareDicomStore,
+    healthcare_dicom_store_iam_binding, HealthcareDicomStoreIamBinding,
+    healthcare_dicom_store_iam_member, HealthcareDicomStoreIamMember,
+    healthcare_dicom_store_iam_policy, HealthcareDicomStoreIamPolicy,
+    healthcare_fhir_store, HealthcareFhirStore, healthcare_fhir_store_iam_binding,
+    HealthcareFhirStoreIamBinding, healthcare_fhir_store_iam_member,
+    HealthcareFhirStoreIamMember, healthcare_fhir_store_iam_policy,
+    HealthcareFhirStoreIamPolicy, healthcare_hl7_v2_store, HealthcareHl7V2Store,
+    healthcare_hl7_v2_store_iam_binding, HealthcareHl7V2StoreIamBinding,
+    healthcare_hl7_v2_store_iam_member, HealthcareHl7V2StoreIamMember,
+    healthcare_hl7_v2_store_iam_policy, HealthcareHl7V2StoreIamPolicy,
+    healthcare_pipeline_job, HealthcarePipelineJob, healthcare_workspace,
+    HealthcareWorkspace,
 };
 
-// hypercomputecluster
 #[cfg(feature = "hypercomputecluster")]
-pub mod hypercomputecluster_cluster;
-#[cfg(feature = "hypercomputecluster")]
-pub use self::hypercomputecluster_cluster::HypercomputeclusterCluster;
+pub use ::part_h::resource::{hypercomputecluster_cluster, HypercomputeclusterCluster};
 
-// iam
 #[cfg(feature = "iam")]
-pub mod iam_access_boundary_policy;
-#[cfg(feature = "iam")]
-pub mod iam_deny_policy;
-#[cfg(feature = "iam")]
-pub mod iam_folders_policy_binding;
-#[cfg(feature = "iam")]
-pub mod iam_oauth_client;
-#[cfg(feature = "iam")]
-pub mod iam_oauth_client_credential;
-#[cfg(feature = "iam")]
-pub mod iam_organizations_policy_binding;
-#[cfg(feature = "iam")]
-pub mod iam_principal_access_boundary_policy;
-#[cfg(feature = "iam")]
-pub mod iam_projects_policy_binding;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_iam_binding;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_iam_member;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_iam_policy;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_provider;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_provider_key;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_provider_scim_tenant;
-#[cfg(feature = "iam")]
-pub mod iam_workforce_pool_provider_scim_token;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_iam_binding;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_iam_member;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_iam_policy;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_managed_identity;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_namespace;
-#[cfg(feature = "iam")]
-pub mod iam_workload_identity_pool_provider;
-#[cfg(feature = "iam")]
-pub use self::{
-    iam_access_boundary_policy::IamAccessBoundaryPolicy, iam_deny_policy::IamDenyPolicy,
-    iam_folders_policy_binding::IamFoldersPolicyBinding,
-    iam_oauth_client::IamOauthClient,
-    iam_oauth_client_credential::IamOauthClientCredential,
-    iam_organizations_policy_binding::IamOrganizationsPolicyBinding,
-    iam_principal_access_boundary_policy::IamPrincipalAccessBoundaryPolicy,
-    iam_projects_policy_binding::IamProjectsPolicyBinding,
-    iam_workforce_pool::IamWorkforcePool,
-    iam_workforce_pool_iam_binding::IamWorkforcePoolIamBinding,
-    iam_workforce_pool_iam_member::IamWorkforcePoolIamMember,
-    iam_workforce_pool_iam_policy::IamWorkforcePoolIamPolicy,
-    iam_workforce_pool_provider::IamWorkforcePoolProvider,
-    iam_workforce_pool_provider_key::IamWorkforcePoolProviderKey,
-    iam_workforce_pool_provider_scim_tenant::IamWorkforcePoolProviderScimTenant,
-    iam_workforce_pool_provider_scim_token::IamWorkforcePoolProviderScimToken,
-    iam_workload_identity_pool::IamWorkloadIdentityPool,
-    iam_workload_identity_pool_iam_binding::IamWorkloadIdentityPoolIamBinding,
-    iam_workload_identity_pool_iam_member::IamWorkloadIdentityPoolIamMember,
-    iam_workload_identity_pool_iam_policy::IamWorkloadIdentityPoolIamPolicy,
-    iam_workload_identity_pool_managed_identity::IamWorkloadIdentityPoolManagedIdentity,
-    iam_workload_identity_pool_namespace::IamWorkloadIdentityPoolNamespace,
-    iam_workload_identity_pool_provider::IamWorkloadIdentityPoolProvider,
+pub use ::part_i::resource::{
+    iam_access_boundary_policy, IamAccessBoundaryPolicy, iam_deny_policy, IamDenyPolicy,
+    iam_folders_policy_binding, IamFoldersPolicyBinding, iam_oauth_client,
+    IamOauthClient, iam_oauth_client_credential, IamOauthClientCredential,
+    iam_organizations_policy_binding, IamOrganizationsPolicyBinding,
+    iam_principal_access_boundary_policy, IamPrincipalAccessBoundaryPolicy,
+    iam_projects_policy_binding, IamProjectsPolicyBinding, iam_workforce_pool,
+    IamWorkforcePool, iam_workforce_pool_iam_binding, IamWorkforcePoolIamBinding,
+    iam_workforce_pool_iam_member, IamWorkforcePoolIamMember,
+    iam_workforce_pool_iam_policy, IamWorkforcePoolIamPolicy,
+    iam_workforce_pool_provider, IamWorkforcePoolProvider,
+    iam_workforce_pool_provider_key, IamWorkforcePoolProviderKey,
+    iam_workforce_pool_provider_scim_tenant, IamWorkforcePoolProviderScimTenant,
+    iam_workforce_pool_provider_scim_token, IamWorkforcePoolProviderScimToken,
+    iam_workload_identity_pool, IamWorkloadIdentityPool,
+    iam_workload_identity_pool_iam_binding, IamWorkloadIdentityPoolIamBinding,
+    iam_workload_identity_pool_iam_member, IamWorkloadIdentityPoolIamMember,
+    iam_workload_identity_pool_iam_policy, IamWorkloadIdentityPoolIamPolicy,
+    iam_workload_identity_pool_managed_identity, IamWorkloadIdentityPoolManagedIdentity,
+    iam_workload_identity_pool_namespace, IamWorkloadIdentityPoolNamespace,
+    iam_workload_identity_pool_provider, IamWorkloadIdentityPoolProvider,
 };
 
-// iap
 #[cfg(feature = "iap")]
-pub mod iap_app_engine_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_version_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_version_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_app_engine_version_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_brand;
-#[cfg(feature = "iap")]
-pub mod iap_client;
-#[cfg(feature = "iap")]
-pub mod iap_settings;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_dest_group;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_dest_group_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_dest_group_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_dest_group_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_instance_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_instance_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_tunnel_instance_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_backend_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_backend_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_backend_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_cloud_run_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_cloud_run_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_cloud_run_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_forwarding_rule_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_forwarding_rule_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_forwarding_rule_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_backend_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_backend_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_backend_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_forwarding_rule_service_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_forwarding_rule_service_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_region_forwarding_rule_service_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_app_engine_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_app_engine_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_app_engine_iam_policy;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_compute_iam_binding;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_compute_iam_member;
-#[cfg(feature = "iap")]
-pub mod iap_web_type_compute_iam_policy;
-#[cfg(feature = "iap")]
-pub use self::{
-    iap_app_engine_service_iam_binding::IapAppEngineServiceIamBinding,
-    iap_app_engine_service_iam_member::IapAppEngineServiceIamMember,
-    iap_app_engine_service_iam_policy::IapAppEngineServiceIamPolicy,
-    iap_app_engine_version_iam_binding::IapAppEngineVersionIamBinding,
-    iap_app_engine_version_iam_member::IapAppEngineVersionIamMember,
-    iap_app_engine_version_iam_policy::IapAppEngineVersionIamPolicy, iap_brand::IapBrand,
-    iap_client::IapClient, iap_settings::IapSettings,
-    iap_tunnel_dest_group::IapTunnelDestGroup,
-    iap_tunnel_dest_group_iam_binding::IapTunnelDestGroupIamBinding,
-    iap_tunnel_dest_group_iam_member::IapTunnelDestGroupIamMember,
-    iap_tunnel_dest_group_iam_policy::IapTunnelDestGroupIamPolicy,
-    iap_tunnel_iam_binding::IapTunnelIamBinding,
-    iap_tunnel_iam_member::IapTunnelIamMember, iap_tunnel_iam_policy::IapTunnelIamPolicy,
-    iap_tunnel_instance_iam_binding::IapTunnelInstanceIamBinding,
-    iap_tunnel_instance_iam_member::IapTunnelInstanceIamMember,
-    iap_tunnel_instance_iam_policy::IapTunnelInstanceIamPolicy,
-    iap_web_backend_service_iam_binding::IapWebBackendServiceIamBinding,
-    iap_web_backend_service_iam_member::IapWebBackendServiceIamMember,
-    iap_web_backend_service_iam_policy::IapWebBackendServiceIamPolicy,
-    iap_web_cloud_run_service_iam_binding::IapWebCloudRunServiceIamBinding,
-    iap_web_cloud_run_service_iam_member::IapWebCloudRunServiceIamMember,
-    iap_web_cloud_run_service_iam_policy::IapWebCloudRunServiceIamPolicy,
-    iap_web_forwarding_rule_service_iam_binding::IapWebForwardingRuleServiceIamBinding,
-    iap_web_forwarding_rule_service_iam_member::IapWebForwardingRuleServiceIamMember,
-    iap_web_forwarding_rule_service_iam_policy::IapWebForwardingRuleServiceIamPolicy,
-    iap_web_iam_binding::IapWebIamBinding, iap_web_iam_member::IapWebIamMember,
-    iap_web_iam_policy::IapWebIamPolicy,
-    iap_web_region_backend_service_iam_binding::IapWebRegionBackendServiceIamBinding,
-    iap_web_region_backend_service_iam_member::IapWebRegionBackendServiceIamMember,
-    iap_web_region_backend_service_iam_policy::IapWebRegionBackendServiceIamPolicy,
-    iap_web_region_forwarding_rule_service_iam_binding::IapWebRegionForwardingRuleServiceIamBinding,
-    iap_web_region_forwarding_rule_service_iam_member::IapWebRegionForwardingRuleServiceIamMember,
-    iap_web_region_forwarding_rule_service_iam_policy::IapWebRegionForwardingRuleServiceIamPolicy,
-    iap_web_type_app_engine_iam_binding::IapWebTypeAppEngineIamBinding,
-    iap_web_type_app_engine_iam_member::IapWebTypeAppEngineIamMember,
-    iap_web_type_app_engine_iam_policy::IapWebTypeAppEngineIamPolicy,
-    iap_web_type_compute_iam_binding::IapWebTypeComputeIamBinding,
-    iap_web_type_compute_iam_member::IapWebTypeComputeIamMember,
-    iap_web_type_compute_iam_policy::IapWebTypeComputeIamPolicy,
+pub use ::part_i::resource::{
+    iap_app_engine_service_iam_binding, IapAppEngineServiceIamBinding,
+    iap_app_engine_service_iam_member, IapAppEngineServiceIamMember,
+    iap_app_engine_service_iam_policy, IapAppEngineServiceIamPolicy,
+    iap_app_engine_version_iam_binding, IapAppEngineVersionIamBinding,
+    iap_app_engine_version_iam_member, IapAppEngineVersionIamMember,
+    iap_app_engine_version_iam_policy, IapAppEngineVersionIamPolicy, iap_brand, IapBrand,
+    iap_client, IapClient, iap_settings, IapSettings, iap_tunnel_dest_group,
+    IapTunnelDestGroup, iap_tunnel_dest_group_iam_binding, IapTunnelDestGroupIamBinding,
+    iap_tunnel_dest_group_iam_member, IapTunnelDestGroupIamMember,
+    iap_tunnel_dest_group_iam_policy, IapTunnelDestGroupIamPolicy,
+    iap_tunnel_iam_binding, IapTunnelIamBinding, iap_tunnel_iam_member,
+    IapTunnelIamMember, iap_tunnel_iam_policy, IapTunnelIamPolicy,
+    iap_tunnel_instance_iam_binding, IapTunnelInstanceIamBinding,
+    iap_tunnel_instance_iam_member, IapTunnelInstanceIamMember,
+    iap_tunnel_instance_iam_policy, IapTunnelInstanceIamPolicy,
+    iap_web_backend_service_iam_binding, IapWebBackendServiceIamBinding,
+    iap_web_backend_service_iam_member, IapWebBackendServiceIamMember,
+    iap_web_backend_service_iam_policy, IapWebBackendServiceIamPolicy,
+    iap_web_cloud_run_service_iam_binding, IapWebCloudRunServiceIamBinding,
+    iap_web_cloud_run_service_iam_member, IapWebCloudRunServiceIamMember,
+    iap_web_cloud_run_service_iam_policy, IapWebCloudRunServiceIamPolicy,
+    iap_web_forwarding_rule_service_iam_binding, IapWebForwardingRuleServiceIamBinding,
+    iap_web_forwarding_rule_service_iam_member, IapWebForwardingRuleServiceIamMember,
+    iap_web_forwarding_rule_service_iam_policy, IapWebForwardingRuleServiceIamPolicy,
+    iap_web_iam_binding, IapWebIamBinding, iap_web_iam_member, IapWebIamMember,
+    iap_web_iam_policy, IapWebIamPolicy, iap_web_region_backend_service_iam_binding,
+    IapWebRegionBackendServiceIamBinding, iap_web_region_backend_service_iam_member,
+    IapWebRegionBackendServiceIamMember, iap_web_region_backend_service_iam_policy,
+    IapWebRegionBackendServiceIamPolicy,
+    iap_web_region_forwarding_rule_service_iam_binding,
+    IapWebRegionForwardingRuleServiceIamBinding,
+    iap_web_region_forwarding_rule_service_iam_member,
+    IapWebRegionForwardingRuleServiceIamMember,
+    iap_web_region_forwarding_rule_service_iam_policy,
+    IapWebRegionForwardingRuleServiceIamPolicy, iap_web_type_app_engine_iam_binding,
+    IapWebTypeAppEngineIamBinding, iap_web_type_app_engine_iam_member,
+    IapWebTypeAppEngineIamMember, iap_web_type_app_engine_iam_policy,
+    IapWebTypeAppEngineIamPolicy, iap_web_type_compute_iam_binding,
+    IapWebTypeComputeIamBinding, iap_web_type_compute_iam_member,
+    IapWebTypeComputeIamMember, iap_web_type_compute_iam_policy,
+    IapWebTypeComputeIamPolicy,
 };
 
-// identity
 #[cfg(feature = "identity")]
-pub mod identity_platform_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_default_supported_idp_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_inbound_saml_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_oauth_idp_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_tenant;
-#[cfg(feature = "identity")]
-pub mod identity_platform_tenant_default_supported_idp_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_tenant_inbound_saml_config;
-#[cfg(feature = "identity")]
-pub mod identity_platform_tenant_oauth_idp_config;
-#[cfg(feature = "identity")]
-pub use self::{
-    identity_platform_config::IdentityPlatformConfig,
-    identity_platform_default_supported_idp_config::IdentityPlatformDefaultSupportedIdpConfig,
-    identity_platform_inbound_saml_config::IdentityPlatformInboundSamlConfig,
-    identity_platform_oauth_idp_config::IdentityPlatformOauthIdpConfig,
-    identity_platform_tenant::IdentityPlatformTenant,
-    identity_platform_tenant_default_supported_idp_config::IdentityPlatformTenantDefaultSupportedIdpConfig,
-    identity_platform_tenant_inbound_saml_config::IdentityPlatformTenantInboundSamlConfig,
-    identity_platform_tenant_oauth_idp_config::IdentityPlatformTenantOauthIdpConfig,
+pub use ::part_i::resource::{
+    identity_platform_config, IdentityPlatformConfig,
+    identity_platform_default_supported_idp_config,
+    IdentityPlatformDefaultSupportedIdpConfig, identity_platform_inbound_saml_config,
+    IdentityPlatformInboundSamlConfig, identity_platform_oauth_idp_config,
+    IdentityPlatformOauthIdpConfig, identity_platform_tenant, IdentityPlatformTenant,
+    identity_platform_tenant_default_supported_idp_config,
+    IdentityPlatformTenantDefaultSupportedIdpConfig,
+    identity_platform_tenant_inbound_saml_config,
+    IdentityPlatformTenantInboundSamlConfig, identity_platform_tenant_oauth_idp_config,
+    IdentityPlatformTenantOauthIdpConfig,
 };
 
-// integration
 #[cfg(feature = "integration")]
-pub mod integration_connectors_connection;
-#[cfg(feature = "integration")]
-pub mod integration_connectors_endpoint_attachment;
-#[cfg(feature = "integration")]
-pub mod integration_connectors_managed_zone;
-#[cfg(feature = "integration")]
-pub use self::{
-    integration_connectors_connection::IntegrationConnectorsConnection,
-    integration_connectors_endpoint_attachment::IntegrationConnectorsEndpointAttachment,
-    integration_connectors_managed_zone::IntegrationConnectorsManagedZone,
+pub use ::part_i::resource::{
+    integration_connectors_connection, IntegrationConnectorsConnection,
+    integration_connectors_endpoint_attachment, IntegrationConnectorsEndpointAttachment,
+    integration_connectors_managed_zone, IntegrationConnectorsManagedZone,
 };
 
-// integrations
 #[cfg(feature = "integrations")]
-pub mod integrations_auth_config;
-#[cfg(feature = "integrations")]
-pub mod integrations_client;
-#[cfg(feature = "integrations")]
-pub use self::{
-    integrations_auth_config::IntegrationsAuthConfig,
-    integrations_client::IntegrationsClient,
+pub use ::part_i::resource::{
+    integrations_auth_config, IntegrationsAuthConfig, integrations_client,
+    IntegrationsClient,
 };
 
-// kms
 #[cfg(feature = "kms")]
-pub mod kms_autokey_config;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_iam_binding;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_iam_member;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_crypto_key_version;
-#[cfg(feature = "kms")]
-pub mod kms_ekm_connection;
-#[cfg(feature = "kms")]
-pub mod kms_ekm_connection_iam_binding;
-#[cfg(feature = "kms")]
-pub mod kms_ekm_connection_iam_member;
-#[cfg(feature = "kms")]
-pub mod kms_ekm_connection_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_key_handle;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring_iam_binding;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring_iam_member;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring_iam_policy;
-#[cfg(feature = "kms")]
-pub mod kms_key_ring_import_job;
-#[cfg(feature = "kms")]
-pub mod kms_project_autokey_config;
-#[cfg(feature = "kms")]
-pub mod kms_secret_ciphertext;
-#[cfg(feature = "kms")]
-pub use self::{
-    kms_autokey_config::KmsAutokeyConfig, kms_crypto_key::KmsCryptoKey,
-    kms_crypto_key_iam_binding::KmsCryptoKeyIamBinding,
-    kms_crypto_key_iam_member::KmsCryptoKeyIamMember,
-    kms_crypto_key_iam_policy::KmsCryptoKeyIamPolicy,
-    kms_crypto_key_version::KmsCryptoKeyVersion, kms_ekm_connection::KmsEkmConnection,
-    kms_ekm_connection_iam_binding::KmsEkmConnectionIamBinding,
-    kms_ekm_connection_iam_member::KmsEkmConnectionIamMember,
-    kms_ekm_connection_iam_policy::KmsEkmConnectionIamPolicy,
-    kms_key_handle::KmsKeyHandle, kms_key_ring::KmsKeyRing,
-    kms_key_ring_iam_binding::KmsKeyRingIamBinding,
-    kms_key_ring_iam_member::KmsKeyRingIamMember,
-    kms_key_ring_iam_policy::KmsKeyRingIamPolicy,
-    kms_key_ring_import_job::KmsKeyRingImportJob,
-    kms_project_autokey_config::KmsProjectAutokeyConfig,
-    kms_secret_ciphertext::KmsSecretCiphertext,
+pub use ::part_k::resource::{
+    kms_autokey_config, KmsAutokeyConfig, kms_crypto_key, KmsCryptoKey,
+    kms_crypto_key_iam_binding, KmsCryptoKeyIamBinding, kms_crypto_key_iam_member,
+    KmsCryptoKeyIamMember, kms_crypto_key_iam_policy, KmsCryptoKeyIamPolicy,
+    kms_crypto_key_version, KmsCryptoKeyVersion, kms_ekm_connection, KmsEkmConnection,
+    kms_ekm_connection_iam_binding, KmsEkmConnectionIamBinding,
+    kms_ekm_connection_iam_member, KmsEkmConnectionIamMember,
+    kms_ekm_connection_iam_policy, KmsEkmConnectionIamPolicy, kms_key_handle,
+    KmsKeyHandle, kms_key_ring, KmsKeyRing, kms_key_ring_iam_binding,
+    KmsKeyRingIamBinding, kms_key_ring_iam_member, KmsKeyRingIamMember,
+    kms_key_ring_iam_policy, KmsKeyRingIamPolicy, kms_key_ring_import_job,
+    KmsKeyRingImportJob, kms_project_autokey_config, KmsProjectAutokeyConfig,
+    kms_secret_ciphertext, KmsSecretCiphertext,
 };
 
-// logging
 #[cfg(feature = "logging")]
-pub mod logging_billing_account_bucket_config;
-#[cfg(feature = "logging")]
-pub mod logging_billing_account_exclusion;
-#[cfg(feature = "logging")]
-pub mod logging_billing_account_sink;
-#[cfg(feature = "logging")]
-pub mod logging_folder_bucket_config;
-#[cfg(feature = "logging")]
-pub mod logging_folder_exclusion;
-#[cfg(feature = "logging")]
-pub mod logging_folder_settings;
-#[cfg(feature = "logging")]
-pub mod logging_folder_sink;
-#[cfg(feature = "logging")]
-pub mod logging_linked_dataset;
-#[cfg(feature = "logging")]
-pub mod logging_log_scope;
-#[cfg(feature = "logging")]
-pub mod logging_log_view;
-#[cfg(feature = "logging")]
-pub mod logging_log_view_iam_binding;
-#[cfg(feature = "logging")]
-pub mod logging_log_view_iam_member;
-#[cfg(feature = "logging")]
-pub mod logging_log_view_iam_policy;
-#[cfg(feature = "logging")]
-pub mod logging_metric;
-#[cfg(feature = "logging")]
-pub mod logging_organization_bucket_config;
-#[cfg(feature = "logging")]
-pub mod logging_organization_exclusion;
-#[cfg(feature = "logging")]
-pub mod logging_organization_settings;
-#[cfg(feature = "logging")]
-pub mod logging_organization_sink;
-#[cfg(feature = "logging")]
-pub mod logging_project_bucket_config;
-#[cfg(feature = "logging")]
-pub mod logging_project_exclusion;
-#[cfg(feature = "logging")]
-pub mod logging_project_sink;
-#[cfg(feature = "logging")]
-pub mod logging_saved_query;
-#[cfg(feature = "logging")]
-pub use self::{
-    logging_billing_account_bucket_config::LoggingBillingAccountBucketConfig,
-    logging_billing_account_exclusion::LoggingBillingAccountExclusion,
-    logging_billing_account_sink::LoggingBillingAccountSink,
-    logging_folder_bucket_config::LoggingFolderBucketConfig,
-    logging_folder_exclusion::LoggingFolderExclusion,
-    logging_folder_settings::LoggingFolderSettings,
-    logging_folder_sink::LoggingFolderSink, logging_linked_dataset::LoggingLinkedDataset,
-    logging_log_scope::LoggingLogScope, logging_log_view::LoggingLogView,
-    logging_log_view_iam_binding::LoggingLogViewIamBinding,
-    logging_log_view_iam_member::LoggingLogViewIamMember,
-    logging_log_view_iam_policy::LoggingLogViewIamPolicy, logging_metric::LoggingMetric,
-    logging_organization_bucket_config::LoggingOrganizationBucketConfig,
-    logging_organization_exclusion::LoggingOrganizationExclusion,
-    logging_organization_settings::LoggingOrganizationSettings,
-    logging_organization_sink::LoggingOrganizationSink,
-    logging_project_bucket_config::LoggingProjectBucketConfig,
-    logging_project_exclusion::LoggingProjectExclusion,
-    logging_project_sink::LoggingProjectSink, logging_saved_query::LoggingSavedQuery,
+pub use ::part_l::resource::{
+    logging_billing_account_bucket_config, LoggingBillingAccountBucketConfig,
+    logging_billing_account_exclusion, LoggingBillingAccountExclusion,
+    logging_billing_account_sink, LoggingBillingAccountSink,
+    logging_folder_bucket_config, LoggingFolderBucketConfig, logging_folder_exclusion,
+    LoggingFolderExclusion, logging_folder_settings, LoggingFolderSettings,
+    logging_folder_sink, LoggingFolderSink, logging_linked_dataset, LoggingLinkedDataset,
+    logging_log_scope, LoggingLogScope, logging_log_view, LoggingLogView,
+    logging_log_view_iam_binding, LoggingLogViewIamBinding, logging_log_view_iam_member,
+    LoggingLogViewIamMember, logging_log_view_iam_policy, LoggingLogViewIamPolicy,
+    logging_metric, LoggingMetric, logging_organization_bucket_config,
+    LoggingOrganizationBucketConfig, logging_organization_exclusion,
+    LoggingOrganizationExclusion, logging_organization_settings,
+    LoggingOrganizationSettings, logging_organization_sink, LoggingOrganizationSink,
+    logging_project_bucket_config, LoggingProjectBucketConfig, logging_project_exclusion,
+    LoggingProjectExclusion, logging_project_sink, LoggingProjectSink,
+    logging_saved_query, LoggingSavedQuery,
 };
 
-// looker
 #[cfg(feature = "looker")]
-pub mod looker_instance;
-#[cfg(feature = "looker")]
-pub use self::looker_instance::LookerInstance;
+pub use ::part_l::resource::{looker_instance, LookerInstance};
 
-// lustre
 #[cfg(feature = "lustre")]
-pub mod lustre_instance;
-#[cfg(feature = "lustre")]
-pub use self::lustre_instance::LustreInstance;
+pub use ::part_l::resource::{lustre_instance, LustreInstance};
 
-// managed
 #[cfg(feature = "managed")]
-pub mod managed_kafka_acl;
-#[cfg(feature = "managed")]
-pub mod managed_kafka_cluster;
-#[cfg(feature = "managed")]
-pub mod managed_kafka_connect_cluster;
-#[cfg(feature = "managed")]
-pub mod managed_kafka_connector;
-#[cfg(feature = "managed")]
-pub mod managed_kafka_topic;
-#[cfg(feature = "managed")]
-pub use self::{
-    managed_kafka_acl::ManagedKafkaAcl, managed_kafka_cluster::ManagedKafkaCluster,
-    managed_kafka_connect_cluster::ManagedKafkaConnectCluster,
-    managed_kafka_connector::ManagedKafkaConnector,
-    managed_kafka_topic::ManagedKafkaTopic,
+pub use ::part_m::resource::{
+    managed_kafka_acl, ManagedKafkaAcl, managed_kafka_cluster, ManagedKafkaCluster,
+    managed_kafka_connect_cluster, ManagedKafkaConnectCluster, managed_kafka_connector,
+    ManagedKafkaConnector, managed_kafka_topic, ManagedKafkaTopic,
 };
 
-// memcache
 #[cfg(feature = "memcache")]
-pub mod memcache_instance;
-#[cfg(feature = "memcache")]
-pub use self::memcache_instance::MemcacheInstance;
+pub use ::part_m::resource::{memcache_instance, MemcacheInstance};
 
-// memorystore
 #[cfg(feature = "memorystore")]
-pub mod memorystore_instance;
-#[cfg(feature = "memorystore")]
-pub mod memorystore_instance_desired_user_created_endpoints;
-#[cfg(feature = "memorystore")]
-pub use self::{
-    memorystore_instance::MemorystoreInstance,
-    memorystore_instance_desired_user_created_endpoints::MemorystoreInstanceDesiredUserCreatedEndpoints,
+pub use ::part_m::resource::{
+    memorystore_instance, MemorystoreInstance,
+    memorystore_instance_desired_user_created_endpoints,
+    MemorystoreInstanceDesiredUserCreatedEndpoints,
 };
 
-// migration
 #[cfg(feature = "migration")]
-pub mod migration_center_group;
-#[cfg(feature = "migration")]
-pub mod migration_center_preference_set;
-#[cfg(feature = "migration")]
-pub use self::{
-    migration_center_group::MigrationCenterGroup,
-    migration_center_preference_set::MigrationCenterPreferenceSet,
+pub use ::part_m::resource::{
+    migration_center_group, MigrationCenterGroup, migration_center_preference_set,
+    MigrationCenterPreferenceSet,
 };
 
-// ml
 #[cfg(feature = "ml")]
-pub mod ml_engine_model;
-#[cfg(feature = "ml")]
-pub use self::ml_engine_model::MlEngineModel;
+pub use ::part_m::resource::{ml_engine_model, MlEngineModel};
 
-// model
 #[cfg(feature = "model")]
-pub mod model_armor_floorsetting;
-#[cfg(feature = "model")]
-pub mod model_armor_template;
-#[cfg(feature = "model")]
-pub use self::{
-    model_armor_floorsetting::ModelArmorFloorsetting,
-    model_armor_template::ModelArmorTemplate,
+pub use ::part_m::resource::{
+    model_armor_floorsetting, ModelArmorFloorsetting, model_armor_template,
+    ModelArmorTemplate,
 };
 
-// monitoring
 #[cfg(feature = "monitoring")]
-pub mod monitoring_alert_policy;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_custom_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_dashboard;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_group;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_metric_descriptor;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_monitored_project;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_notification_channel;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_service;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_slo;
-#[cfg(feature = "monitoring")]
-pub mod monitoring_uptime_check_config;
-#[cfg(feature = "monitoring")]
-pub use self::{
-    monitoring_alert_policy::MonitoringAlertPolicy,
-    monitoring_custom_service::MonitoringCustomService,
-    monitoring_dashboard::MonitoringDashboard, monitoring_group::MonitoringGroup,
-    monitoring_metric_descriptor::MonitoringMetricDescriptor,
-    monitoring_monitored_project::MonitoringMonitoredProject,
-    monitoring_notification_channel::MonitoringNotificationChannel,
-    monitoring_service::MonitoringService, monitoring_slo::MonitoringSlo,
-    monitoring_uptime_check_config::MonitoringUptimeCheckConfig,
+pub use ::part_m::resource::{
+    monitoring_alert_policy, MonitoringAlertPolicy, monitoring_custom_service,
+    MonitoringCustomService, monitoring_dashboard, MonitoringDashboard, monitoring_group,
+    MonitoringGroup, monitoring_metric_descriptor, MonitoringMetricDescriptor,
+    monitoring_monitored_project, MonitoringMonitoredProject,
+    monitoring_notification_channel, MonitoringNotificationChannel, monitoring_service,
+    MonitoringService, monitoring_slo, MonitoringSlo, monitoring_uptime_check_config,
+    MonitoringUptimeCheckConfig,
 };
 
-// netapp
 #[cfg(feature = "netapp")]
-pub mod netapp_active_directory;
-#[cfg(feature = "netapp")]
-pub mod netapp_backup;
-#[cfg(feature = "netapp")]
-pub mod netapp_backup_policy;
-#[cfg(feature = "netapp")]
-pub mod netapp_backup_vault;
-#[cfg(feature = "netapp")]
-pub mod netapp_host_group;
-#[cfg(feature = "netapp")]
-pub mod netapp_kmsconfig;
-#[cfg(feature = "netapp")]
-pub mod netapp_storage_pool;
-#[cfg(feature = "netapp")]
-pub mod netapp_volume;
-#[cfg(feature = "netapp")]
-pub mod netapp_volume_quota_rule;
-#[cfg(feature = "netapp")]
-pub mod netapp_volume_replication;
-#[cfg(feature = "netapp")]
-pub mod netapp_volume_snapshot;
-#[cfg(feature = "netapp")]
-pub use self::{
-    netapp_active_directory::NetappActiveDirectory, netapp_backup::NetappBackup,
-    netapp_backup_policy::NetappBackupPolicy, netapp_backup_vault::NetappBackupVault,
-    netapp_host_group::NetappHostGroup, netapp_kmsconfig::NetappKmsconfig,
-    netapp_storage_pool::NetappStoragePool, netapp_volume::NetappVolume,
-    netapp_volume_quota_rule::NetappVolumeQuotaRule,
-    netapp_volume_replication::NetappVolumeReplication,
-    netapp_volume_snapshot::NetappVolumeSnapshot,
+pub use ::part_n::resource::{
+    netapp_active_directory, NetappActiveDirectory, netapp_backup, NetappBackup,
+    netapp_backup_policy, NetappBackupPolicy, netapp_backup_vault, NetappBackupVault,
+    netapp_host_group, NetappHostGroup, netapp_kmsconfig, NetappKmsconfig,
+    netapp_storage_pool, NetappStoragePool, netapp_volume, NetappVolume,
+    netapp_volume_quota_rule, NetappVolumeQuotaRule, netapp_volume_replication,
+    NetappVolumeReplication, netapp_volume_snapshot, NetappVolumeSnapshot,
 };
 
-// network
 #[cfg(feature = "network")]
-pub mod network_connectivity_destination;
-#[cfg(feature = "network")]
-pub mod network_connectivity_group;
-#[cfg(feature = "network")]
-pub mod network_connectivity_hub;
-#[cfg(feature = "network")]
-pub mod network_connectivity_hub_iam_binding;
-#[cfg(feature = "network")]
-pub mod network_connectivity_hub_iam_member;
-#[cfg(feature = "network")]
-pub mod network_connectivity_hub_iam_policy;
-#[cfg(feature = "network")]
-pub mod network_connectivity_internal_range;
-#[cfg(feature = "network")]
-pub mod network_connectivity_multicloud_data_transfer_config;
-#[cfg(feature = "network")]
-pub mod network_connectivity_policy_based_route;
-#[cfg(feature = "network")]
-pub mod network_connectivity_regional_endpoint;
-#[cfg(feature = "network")]
-pub mod network_connectivity_service_connection_policy;
-#[cfg(feature = "network")]
-pub mod network_connectivity_spoke;
-#[cfg(feature = "network")]
-pub mod network_management_connectivity_test;
-#[cfg(feature = "network")]
-pub mod network_management_organization_vpc_flow_logs_config;
-#[cfg(feature = "network")]
-pub mod network_management_vpc_flow_logs_config;
-#[cfg(feature = "network")]
-pub mod network_security_address_group;
-#[cfg(feature = "network")]
-pub mod network_security_address_group_iam_binding;
-#[cfg(feature = "network")]
-pub mod network_security_address_group_iam_member;
-#[cfg(feature = "network")]
-pub mod network_security_address_group_iam_policy;
-#[cfg(feature = "network")]
-pub mod network_security_authz_policy;
-#[cfg(feature = "network")]
-pub mod network_security_backend_authentication_config;
-#[cfg(feature = "network")]
-pub mod network_security_client_tls_policy;
-#[cfg(feature = "network")]
-pub mod network_security_dns_threat_detector;
-#[cfg(feature = "network")]
-pub mod network_security_firewall_endpoint;
-#[cfg(feature = "network")]
-pub mod network_security_firewall_endpoint_association;
-#[cfg(feature = "network")]
-pub mod network_security_gateway_security_policy;
-#[cfg(feature = "network")]
-pub mod network_security_gateway_security_policy_rule;
-#[cfg(feature = "network")]
-pub mod network_security_intercept_deployment;
-#[cfg(feature = "network")]
-pub mod network_security_intercept_deployment_group;
-#[cfg(feature = "network")]
-pub mod network_security_intercept_endpoint_group;
-#[cfg(feature = "network")]
-pub mod network_security_intercept_endpoint_group_association;
-#[cfg(feature = "network")]
-pub mod network_security_mirroring_deployment;
-#[cfg(feature = "network")]
-pub mod network_security_mirroring_deployment_group;
-#[cfg(feature = "network")]
-pub mod network_security_mirroring_endpoint;
-#[cfg(feature = "network")]
-pub mod network_security_mirroring_endpoint_group;
-#[cfg(feature = "network")]
-pub mod network_security_mirroring_endpoint_group_association;
-#[cfg(feature = "network")]
-pub mod network_security_security_profile;
-#[cfg(feature = "network")]
-pub mod network_security_security_profile_group;
-#[cfg(feature = "network")]
-pub mod network_security_server_tls_policy;
-#[cfg(feature = "network")]
-pub mod network_security_tls_inspection_policy;
-#[cfg(feature = "network")]
-pub mod network_security_url_lists;
-#[cfg(feature = "network")]
-pub mod network_services_authz_extension;
-#[cfg(feature = "network")]
-pub mod network_services_edge_cache_keyset;
-#[cfg(feature = "network")]
-pub mod network_services_edge_cache_origin;
-#[cfg(feature = "network")]
-pub mod network_services_edge_cache_service;
-#[cfg(feature = "network")]
-pub mod network_services_endpoint_policy;
-#[cfg(feature = "network")]
-pub mod network_services_gateway;
-#[cfg(feature = "network")]
-pub mod network_services_grpc_route;
-#[cfg(feature = "network")]
-pub mod network_services_http_route;
-#[cfg(feature = "network")]
-pub mod network_services_lb_edge_extension;
-#[cfg(feature = "network")]
-pub mod network_services_lb_route_extension;
-#[cfg(feature = "network")]
-pub mod network_services_lb_traffic_extension;
-#[cfg(feature = "network")]
-pub mod network_services_mesh;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_consumer_association;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_domain;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_domain_activation;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_domain_group;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_group_consumer_activation;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_group_producer_activation;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_group_range;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_group_range_activation;
-#[cfg(feature = "network")]
-pub mod network_services_multicast_producer_association;
-#[cfg(feature = "network")]
-pub mod network_services_service_binding;
-#[cfg(feature = "network")]
-pub mod network_services_tcp_route;
-#[cfg(feature = "network")]
-pub mod network_services_tls_route;
-#[cfg(feature = "network")]
-pub mod network_services_wasm_plugin;
-#[cfg(feature = "network")]
-pub use self::{
-    network_connectivity_destination::NetworkConnectivityDestination,
-    network_connectivity_group::NetworkConnectivityGroup,
-    network_connectivity_hub::NetworkConnectivityHub,
-    network_connectivity_hub_iam_binding::NetworkConnectivityHubIamBinding,
-    network_connectivity_hub_iam_member::NetworkConnectivityHubIamMember,
-    network_connectivity_hub_iam_policy::NetworkConnectivityHubIamPolicy,
-    network_connectivity_internal_range::NetworkConnectivityInternalRange,
-    network_connectivity_multicloud_data_transfer_config::NetworkConnectivityMulticloudDataTransferConfig,
-    network_connectivity_policy_based_route::NetworkConnectivityPolicyBasedRoute,
-    network_connectivity_regional_endpoint::NetworkConnectivityRegionalEndpoint,
-    network_connectivity_service_connection_policy::NetworkConnectivityServiceConnectionPolicy,
-    network_connectivity_spoke::NetworkConnectivitySpoke,
-    network_management_connectivity_test::NetworkManagementConnectivityTest,
-    network_management_organization_vpc_flow_logs_config::NetworkManagementOrganizationVpcFlowLogsConfig,
-    network_management_vpc_flow_logs_config::NetworkManagementVpcFlowLogsConfig,
-    network_security_address_group::NetworkSecurityAddressGroup,
-    network_security_address_group_iam_binding::NetworkSecurityAddressGroupIamBinding,
-    network_security_address_group_iam_member::NetworkSecurityAddressGroupIamMember,
-    network_security_address_group_iam_policy::NetworkSecurityAddressGroupIamPolicy,
-    network_security_authz_policy::NetworkSecurityAuthzPolicy,
-    network_security_backend_authentication_config::NetworkSecurityBackendAuthenticationConfig,
-    network_security_client_tls_policy::NetworkSecurityClientTlsPolicy,
-    network_security_dns_threat_detector::NetworkSecurityDnsThreatDetector,
-    network_security_firewall_endpoint::NetworkSecurityFirewallEndpoint,
-    network_security_firewall_endpoint_association::NetworkSecurityFirewallEndpointAssociation,
-    network_security_gateway_security_policy::NetworkSecurityGatewaySecurityPolicy,
-    network_security_gateway_security_policy_rule::NetworkSecurityGatewaySecurityPolicyRule,
-    network_security_intercept_deployment::NetworkSecurityInterceptDeployment,
-    network_security_intercept_deployment_group::NetworkSecurityInterceptDeploymentGroup,
-    network_security_intercept_endpoint_group::NetworkSecurityInterceptEndpointGroup,
-    network_security_intercept_endpoint_group_association::NetworkSecurityInterceptEndpointGroupAssociation,
-    network_security_mirroring_deployment::NetworkSecurityMirroringDeployment,
-    network_security_mirroring_deployment_group::NetworkSecurityMirroringDeploymentGroup,
-    network_security_mirroring_endpoint::NetworkSecurityMirroringEndpoint,
-    network_security_mirroring_endpoint_group::NetworkSecurityMirroringEndpointGroup,
-    network_security_mirroring_endpoint_group_association::NetworkSecurityMirroringEndpointGroupAssociation,
-    network_security_security_profile::NetworkSecuritySecurityProfile,
-    network_security_security_profile_group::NetworkSecuritySecurityProfileGroup,
-    network_security_server_tls_policy::NetworkSecurityServerTlsPolicy,
-    network_security_tls_inspection_policy::NetworkSecurityTlsInspectionPolicy,
-    network_security_url_lists::NetworkSecurityUrlLists,
-    network_services_authz_extension::NetworkServicesAuthzExtension,
-    network_services_edge_cache_keyset::NetworkServicesEdgeCacheKeyset,
-    network_services_edge_cache_origin::NetworkServicesEdgeCacheOrigin,
-    network_services_edge_cache_service::NetworkServicesEdgeCacheService,
-    network_services_endpoint_policy::NetworkServicesEndpointPolicy,
-    network_services_gateway::NetworkServicesGateway,
-    network_services_grpc_route::NetworkServicesGrpcRoute,
-    network_services_http_route::NetworkServicesHttpRoute,
-    network_services_lb_edge_extension::NetworkServicesLbEdgeExtension,
-    network_services_lb_route_extension::NetworkServicesLbRouteExtension,
-    network_services_lb_traffic_extension::NetworkServicesLbTrafficExtension,
-    network_services_mesh::NetworkServicesMesh,
-    network_services_multicast_consumer_association::NetworkServicesMulticastConsumerAssociation,
-    network_services_multicast_domain::NetworkServicesMulticastDomain,
-    network_services_multicast_domain_activation::NetworkServicesMulticastDomainActivation,
-    network_services_multicast_domain_group::NetworkServicesMulticastDomainGroup,
-    network_services_multicast_group_consumer_activation::NetworkServicesMulticastGroupConsumerActivation,
-    network_services_multicast_group_producer_activation::NetworkServicesMulticastGroupProducerActivation,
-    network_services_multicast_group_range::NetworkServicesMulticastGroupRange,
-    network_services_multicast_group_range_activation::NetworkServicesMulticastGroupRangeActivation,
-    network_services_multicast_producer_association::NetworkServicesMulticastProducerAssociation,
-    network_services_service_binding::NetworkServicesServiceBinding,
-    network_services_tcp_route::NetworkServicesTcpRoute,
-    network_services_tls_route::NetworkServicesTlsRoute,
-    network_services_wasm_plugin::NetworkServicesWasmPlugin,
+pub use ::part_n::resource::{
+    network_connectivity_destination, NetworkConnectivityDestination,
+    network_connectivity_group, NetworkConnectivityGroup, network_connectivity_hub,
+    NetworkConnectivityHub, network_connectivity_hub_iam_binding,
+    NetworkConnectivityHubIamBinding, network_connectivity_hub_iam_member,
+    NetworkConnectivityHubIamMember, network_connectivity_hub_iam_policy,
+    NetworkConnectivityHubIamPolicy, network_connectivity_internal_range,
+    NetworkConnectivityInternalRange,
+    network_connectivity_multicloud_data_transfer_config,
+    NetworkConnectivityMulticloudDataTransferConfig,
+    network_connectivity_policy_based_route, NetworkConnectivityPolicyBasedRoute,
+    network_connectivity_regional_endpoint, NetworkConnectivityRegionalEndpoint,
+    network_connectivity_service_connection_policy,
+    NetworkConnectivityServiceConnectionPolicy, network_connectivity_spoke,
+    NetworkConnectivitySpoke, network_management_connectivity_test,
+    NetworkManagementConnectivityTest,
+    network_management_organization_vpc_flow_logs_config,
+    NetworkManagementOrganizationVpcFlowLogsConfig,
+    network_management_vpc_flow_logs_config, NetworkManagementVpcFlowLogsConfig,
+    network_security_address_group, NetworkSecurityAddressGroup,
+    network_security_address_group_iam_binding, NetworkSecurityAddressGroupIamBinding,
+    network_security_address_group_iam_member, NetworkSecurityAddressGroupIamMember,
+    network_security_address_group_iam_policy, NetworkSecurityAddressGroupIamPolicy,
+    network_security_authz_policy, NetworkSecurityAuthzPolicy,
+    network_security_backend_authentication_config,
+    NetworkSecurityBackendAuthenticationConfig, network_security_client_tls_policy,
+    NetworkSecurityClientTlsPolicy, network_security_dns_threat_detector,
+    NetworkSecurityDnsThreatDetector, network_security_firewall_endpoint,
+    NetworkSecurityFirewallEndpoint, network_security_firewall_endpoint_association,
+    NetworkSecurityFirewallEndpointAssociation, network_security_gateway_security_policy,
+    NetworkSecurityGatewaySecurityPolicy, network_security_gateway_security_policy_rule,
+    NetworkSecurityGatewaySecurityPolicyRule, network_security_intercept_deployment,
+    NetworkSecurityInterceptDeployment, network_security_intercept_deployment_group,
+    NetworkSecurityInterceptDeploymentGroup, network_security_intercept_endpoint_group,
+    NetworkSecurityInterceptEndpointGroup,
+    network_security_intercept_endpoint_group_association,
+    NetworkSecurityInterceptEndpointGroupAssociation,
+    network_security_mirroring_deployment, NetworkSecurityMirroringDeployment,
+    network_security_mirroring_deployment_group, NetworkSecurityMirroringDeploymentGroup,
+    network_security_mirroring_endpoint, NetworkSecurityMirroringEndpoint,
+    network_security_mirroring_endpoint_group, NetworkSecurityMirroringEndpointGroup,
+    network_security_mirroring_endpoint_group_association,
+    NetworkSecurityMirroringEndpointGroupAssociation, network_security_security_profile,
+    NetworkSecuritySecurityProfile, network_security_security_profile_group,
+    NetworkSecuritySecurityProfileGroup, network_security_server_tls_policy,
+    NetworkSecurityServerTlsPolicy, network_security_tls_inspection_policy,
+    NetworkSecurityTlsInspectionPolicy, network_security_url_lists,
+    NetworkSecurityUrlLists, network_services_authz_extension,
+    NetworkServicesAuthzExtension, network_services_edge_cache_keyset,
+    NetworkServicesEdgeCacheKeyset, network_services_edge_cache_origin,
+    NetworkServicesEdgeCacheOrigin, network_services_edge_cache_service,
+    NetworkServicesEdgeCacheService, network_services_endpoint_policy,
+    NetworkServicesEndpointPolicy, network_services_gateway, NetworkServicesGateway,
+    network_services_grpc_route, NetworkServicesGrpcRoute, network_services_http_route,
+    NetworkServicesHttpRoute, network_services_lb_edge_extension,
+    NetworkServicesLbEdgeExtension, network_services_lb_route_extension,
+    NetworkServicesLbRouteExtension, network_services_lb_traffic_extension,
+    NetworkServicesLbTrafficExtension, network_services_mesh, NetworkServicesMesh,
+    network_services_multicast_consumer_association,
+    NetworkServicesMulticastConsumerAssociation, network_services_multicast_domain,
+    NetworkServicesMulticastDomain, network_services_multicast_domain_activation,
+    NetworkServicesMulticastDomainActivation, network_services_multicast_domain_group,
+    NetworkServicesMulticastDomainGroup,
+    network_services_multicast_group_consumer_activation,
+    NetworkServicesMulticastGroupConsumerActivation,
+    network_services_multicast_group_producer_activation,
+    NetworkServicesMulticastGroupProducerActivation,
+    network_services_multicast_group_range, NetworkServicesMulticastGroupRange,
+    network_services_multicast_group_range_activation,
+    NetworkServicesMulticastGroupRangeActivation,
+    network_services_multicast_producer_association,
+    NetworkServicesMulticastProducerAssociation, network_services_service_binding,
+    NetworkServicesServiceBinding, network_services_tcp_route, NetworkServicesTcpRoute,
+    network_services_tls_route, NetworkServicesTlsRoute, network_services_wasm_plugin,
+    NetworkServicesWasmPlugin,
 };
 
-// notebooks
 #[cfg(feature = "notebooks")]
-pub mod notebooks_environment;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_instance;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_instance_iam_binding;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_instance_iam_member;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_instance_iam_policy;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_runtime;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_runtime_iam_binding;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_runtime_iam_member;
-#[cfg(feature = "notebooks")]
-pub mod notebooks_runtime_iam_policy;
-#[cfg(feature = "notebooks")]
-pub use self::{
-    notebooks_environment::NotebooksEnvironment, notebooks_instance::NotebooksInstance,
-    notebooks_instance_iam_binding::NotebooksInstanceIamBinding,
-    notebooks_instance_iam_member::NotebooksInstanceIamMember,
-    notebooks_instance_iam_policy::NotebooksInstanceIamPolicy,
-    notebooks_runtime::NotebooksRuntime,
-    notebooks_runtime_iam_binding::NotebooksRuntimeIamBinding,
-    notebooks_runtime_iam_member::NotebooksRuntimeIamMember,
-    notebooks_runtime_iam_policy::NotebooksRuntimeIamPolicy,
+pub use ::part_n::resource::{
+    notebooks_environment, NotebooksEnvironment, notebooks_instance, NotebooksInstance,
+    notebooks_instance_iam_binding, NotebooksInstanceIamBinding,
+    notebooks_instance_iam_member, NotebooksInstanceIamMember,
+    notebooks_instance_iam_policy, NotebooksInstanceIamPolicy, notebooks_runtime,
+    NotebooksRuntime, notebooks_runtime_iam_binding, NotebooksRuntimeIamBinding,
+    notebooks_runtime_iam_member, NotebooksRuntimeIamMember,
+    notebooks_runtime_iam_policy, NotebooksRuntimeIamPolicy,
 };
 
-// observability
 #[cfg(feature = "observability")]
-pub mod observability_trace_scope;
-#[cfg(feature = "observability")]
-pub use self::observability_trace_scope::ObservabilityTraceScope;
+pub use ::part_o::resource::{observability_trace_scope, ObservabilityTraceScope};
 
-// oracle
 #[cfg(feature = "oracle")]
-pub mod oracle_database_autonomous_database;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_exadata_infrastructure;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_cloud_vm_cluster;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_db_system;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_exadb_vm_cluster;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_exascale_db_storage_vault;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_odb_network;
-#[cfg(feature = "oracle")]
-pub mod oracle_database_odb_subnet;
-#[cfg(feature = "oracle")]
-pub use self::{
-    oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
-    oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
-    oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
-    oracle_database_db_system::OracleDatabaseDbSystem,
-    oracle_database_exadb_vm_cluster::OracleDatabaseExadbVmCluster,
-    oracle_database_exascale_db_storage_vault::OracleDatabaseExascaleDbStorageVault,
-    oracle_database_odb_network::OracleDatabaseOdbNetwork,
-    oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
+pub use ::part_o::resource::{
+    oracle_database_autonomous_database, OracleDatabaseAutonomousDatabase,
+    oracle_database_cloud_exadata_infrastructure,
+    OracleDatabaseCloudExadataInfrastructure, oracle_database_cloud_vm_cluster,
+    OracleDatabaseCloudVmCluster, oracle_database_db_system, OracleDatabaseDbSystem,
+    oracle_database_exadb_vm_cluster, OracleDatabaseExadbVmCluster,
+    oracle_database_exascale_db_storage_vault, OracleDatabaseExascaleDbStorageVault,
+    oracle_database_odb_network, OracleDatabaseOdbNetwork, oracle_database_odb_subnet,
+    OracleDatabaseOdbSubnet,
 };
 
-// org
 #[cfg(feature = "org")]
-pub mod org_policy_custom_constraint;
-#[cfg(feature = "org")]
-pub mod org_policy_policy;
-#[cfg(feature = "org")]
-pub use self::{
-    org_policy_custom_constraint::OrgPolicyCustomConstraint,
-    org_policy_policy::OrgPolicyPolicy,
+pub use ::part_o::resource::{
+    org_policy_custom_constraint, OrgPolicyCustomConstraint, org_policy_policy,
+    OrgPolicyPolicy,
 };
 
-// organization
 #[cfg(feature = "organization")]
-pub mod organization_access_approval_settings;
-#[cfg(feature = "organization")]
-pub mod organization_iam_audit_config;
-#[cfg(feature = "organization")]
-pub mod organization_iam_binding;
-#[cfg(feature = "organization")]
-pub mod organization_iam_custom_role;
-#[cfg(feature = "organization")]
-pub mod organization_iam_member;
-#[cfg(feature = "organization")]
-pub mod organization_iam_policy;
-#[cfg(feature = "organization")]
-pub mod organization_policy;
-#[cfg(feature = "organization")]
-pub use self::{
-    organization_access_approval_settings::OrganizationAccessApprovalSettings,
-    organization_iam_audit_config::OrganizationIamAuditConfig,
-    organization_iam_binding::OrganizationIamBinding,
-    organization_iam_custom_role::OrganizationIamCustomRole,
-    organization_iam_member::OrganizationIamMember,
-    organization_iam_policy::OrganizationIamPolicy,
-    organization_policy::OrganizationPolicy,
+pub use ::part_o::resource::{
+    organization_access_approval_settings, OrganizationAccessApprovalSettings,
+    organization_iam_audit_config, OrganizationIamAuditConfig, organization_iam_binding,
+    OrganizationIamBinding, organization_iam_custom_role, OrganizationIamCustomRole,
+    organization_iam_member, OrganizationIamMember, organization_iam_policy,
+    OrganizationIamPolicy, organization_policy, OrganizationPolicy,
 };
 
-// os
 #[cfg(feature = "os")]
-pub mod os_config_os_policy_assignment;
-#[cfg(feature = "os")]
-pub mod os_config_patch_deployment;
-#[cfg(feature = "os")]
-pub mod os_config_v2_policy_orchestrator;
-#[cfg(feature = "os")]
-pub mod os_config_v2_policy_orchestrator_for_folder;
-#[cfg(feature = "os")]
-pub mod os_config_v2_policy_orchestrator_for_organization;
-#[cfg(feature = "os")]
-pub mod os_login_ssh_public_key;
-#[cfg(feature = "os")]
-pub use self::{
-    os_config_os_policy_assignment::OsConfigOsPolicyAssignment,
-    os_config_patch_deployment::OsConfigPatchDeployment,
-    os_config_v2_policy_orchestrator::OsConfigV2PolicyOrchestrator,
-    os_config_v2_policy_orchestrator_for_folder::OsConfigV2PolicyOrchestratorForFolder,
-    os_config_v2_policy_orchestrator_for_organization::OsConfigV2PolicyOrchestratorForOrganization,
-    os_login_ssh_public_key::OsLoginSshPublicKey,
+pub use ::part_o::resource::{
+    os_config_os_policy_assignment, OsConfigOsPolicyAssignment,
+    os_config_patch_deployment, OsConfigPatchDeployment,
+    os_config_v2_policy_orchestrator, OsConfigV2PolicyOrchestrator,
+    os_config_v2_policy_orchestrator_for_folder, OsConfigV2PolicyOrchestratorForFolder,
+    os_config_v2_policy_orchestrator_for_organization,
+    OsConfigV2PolicyOrchestratorForOrganization, os_login_ssh_public_key,
+    OsLoginSshPublicKey,
 };
 
-// parallelstore
 #[cfg(feature = "parallelstore")]
-pub mod parallelstore_instance;
-#[cfg(feature = "parallelstore")]
-pub use self::parallelstore_instance::ParallelstoreInstance;
+pub use ::part_p::resource::{parallelstore_instance, ParallelstoreInstance};
 
-// parameter
 #[cfg(feature = "parameter")]
-pub mod parameter_manager_parameter;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_parameter_version;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameter;
-#[cfg(feature = "parameter")]
-pub mod parameter_manager_regional_parameter_version;
-#[cfg(feature = "parameter")]
-pub use self::{
-    parameter_manager_parameter::ParameterManagerParameter,
-    parameter_manager_parameter_version::ParameterManagerParameterVersion,
-    parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
-    parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
+pub use ::part_p::resource::{
+    parameter_manager_parameter, ParameterManagerParameter,
+    parameter_manager_parameter_version, ParameterManagerParameterVersion,
+    parameter_manager_regional_parameter, ParameterManagerRegionalParameter,
+    parameter_manager_regional_parameter_version,
+    ParameterManagerRegionalParameterVersion,
 };
 
-// privateca
 #[cfg(feature = "privateca")]
-pub mod privateca_ca_pool;
-#[cfg(feature = "privateca")]
-pub mod privateca_ca_pool_iam_binding;
-#[cfg(feature = "privateca")]
-pub mod privateca_ca_pool_iam_member;
-#[cfg(feature = "privateca")]
-pub mod privateca_ca_pool_iam_policy;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_authority;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_template;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_template_iam_binding;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_template_iam_member;
-#[cfg(feature = "privateca")]
-pub mod privateca_certificate_template_iam_policy;
-#[cfg(feature = "privateca")]
-pub use self::{
-    privateca_ca_pool::PrivatecaCaPool,
-    privateca_ca_pool_iam_binding::PrivatecaCaPoolIamBinding,
-    privateca_ca_pool_iam_member::PrivatecaCaPoolIamMember,
-    privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
-    privateca_certificate::PrivatecaCertificate,
-    privateca_certificate_authority::PrivatecaCertificateAuthority,
-    privateca_certificate_template::PrivatecaCertificateTemplate,
-    privateca_certificate_template_iam_binding::PrivatecaCertificateTemplateIamBinding,
-    privateca_certificate_template_iam_member::PrivatecaCertificateTemplateIamMember,
-    privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
+pub use ::part_p::resource::{
+    privateca_ca_pool, PrivatecaCaPool, privateca_ca_pool_iam_binding,
+    PrivatecaCaPoolIamBinding, privateca_ca_pool_iam_member, PrivatecaCaPoolIamMember,
+    privateca_ca_pool_iam_policy, PrivatecaCaPoolIamPolicy, privateca_certificate,
+    PrivatecaCertificate, privateca_certificate_authority, PrivatecaCertificateAuthority,
+    privateca_certificate_template, PrivatecaCertificateTemplate,
+    privateca_certificate_template_iam_binding, PrivatecaCertificateTemplateIamBinding,
+    privateca_certificate_template_iam_member, PrivatecaCertificateTemplateIamMember,
+    privateca_certificate_template_iam_policy, PrivatecaCertificateTemplateIamPolicy,
 };
 
-// privileged
 #[cfg(feature = "privileged")]
-pub mod privileged_access_manager_entitlement;
-#[cfg(feature = "privileged")]
-pub use self::privileged_access_manager_entitlement::PrivilegedAccessManagerEntitlement;
-
-// project
-#[cfg(feature = "project")]
-pub mod project;
-#[cfg(feature = "project")]
-pub mod project_access_approval_settings;
-#[cfg(feature = "project")]
-pub mod project_default_service_accounts;
-#[cfg(feature = "project")]
-pub mod project_iam_audit_config;
-#[cfg(feature = "project")]
-pub mod project_iam_binding;
-#[cfg(feature = "project")]
-pub mod project_iam_custom_role;
-#[cfg(feature = "project")]
-pub mod project_iam_member;
-#[cfg(feature = "project")]
-pub mod project_iam_member_remove;
-#[cfg(feature = "project")]
-pub mod project_iam_policy;
-#[cfg(feature = "project")]
-pub mod project_organization_policy;
-#[cfg(feature = "project")]
-pub mod project_service;
-#[cfg(feature = "project")]
-pub mod project_usage_export_bucket;
-#[cfg(feature = "project")]
-pub use self::{
-    project::Project, project_access_approval_settings::ProjectAccessApprovalSettings,
-    project_default_service_accounts::ProjectDefaultServiceAccounts,
-    project_iam_audit_config::ProjectIamAuditConfig,
-    project_iam_binding::ProjectIamBinding,
-    project_iam_custom_role::ProjectIamCustomRole, project_iam_member::ProjectIamMember,
-    project_iam_member_remove::ProjectIamMemberRemove,
-    project_iam_policy::ProjectIamPolicy,
-    project_organization_policy::ProjectOrganizationPolicy,
-    project_service::ProjectService,
-    project_usage_export_bucket::ProjectUsageExportBucket,
+pub use ::part_p::resource::{
+    privileged_access_manager_entitlement, PrivilegedAccessManagerEntitlement,
 };
 
-// public
+#[cfg(feature = "project")]
+pub use ::part_p::resource::{
+    project, Project, project_access_approval_settings, ProjectAccessApprovalSettings,
+    project_default_service_accounts, ProjectDefaultServiceAccounts,
+    project_iam_audit_config, ProjectIamAuditConfig, project_iam_binding,
+    ProjectIamBinding, project_iam_custom_role, ProjectIamCustomRole, project_iam_member,
+    ProjectIamMember, project_iam_member_remove, ProjectIamMemberRemove,
+    project_iam_policy, ProjectIamPolicy, project_organization_policy,
+    ProjectOrganizationPolicy, project_service, ProjectService,
+    project_usage_export_bucket, ProjectUsageExportBucket,
+};
+
 #[cfg(feature = "public")]
-pub mod public_ca_external_account_key;
-#[cfg(feature = "public")]
-pub use self::public_ca_external_account_key::PublicCaExternalAccountKey;
+pub use ::part_p::resource::{public_ca_external_account_key, PublicCaExternalAccountKey};
 
-// pubsub
 #[cfg(feature = "pubsub")]
-pub mod pubsub_lite_reservation;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_lite_subscription;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_lite_topic;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_schema;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_schema_iam_binding;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_schema_iam_member;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_schema_iam_policy;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription_iam_binding;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription_iam_member;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_subscription_iam_policy;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic_iam_binding;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic_iam_member;
-#[cfg(feature = "pubsub")]
-pub mod pubsub_topic_iam_policy;
-#[cfg(feature = "pubsub")]
-pub use self::{
-    pubsub_lite_reservation::PubsubLiteReservation,
-    pubsub_lite_subscription::PubsubLiteSubscription, pubsub_lite_topic::PubsubLiteTopic,
-    pubsub_schema::PubsubSchema, pubsub_schema_iam_binding::PubsubSchemaIamBinding,
-    pubsub_schema_iam_member::PubsubSchemaIamMember,
-    pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
-    pubsub_subscription::PubsubSubscription,
-    pubsub_subscription_iam_binding::PubsubSubscriptionIamBinding,
-    pubsub_subscription_iam_member::PubsubSubscriptionIamMember,
-    pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
-    pubsub_topic::PubsubTopic, pubsub_topic_iam_binding::PubsubTopicIamBinding,
-    pubsub_topic_iam_member::PubsubTopicIamMember,
-    pubsub_topic_iam_policy::PubsubTopicIamPolicy,
+pub use ::part_p::resource::{
+    pubsub_lite_reservation, PubsubLiteReservation, pubsub_lite_subscription,
+    PubsubLiteSubscription, pubsub_lite_topic, PubsubLiteTopic, pubsub_schema,
+    PubsubSchema, pubsub_schema_iam_binding, PubsubSchemaIamBinding,
+    pubsub_schema_iam_member, PubsubSchemaIamMember, pubsub_schema_iam_policy,
+    PubsubSchemaIamPolicy, pubsub_subscription, PubsubSubscription,
+    pubsub_subscription_iam_binding, PubsubSubscriptionIamBinding,
+    pubsub_subscription_iam_member, PubsubSubscriptionIamMember,
+    pubsub_subscription_iam_policy, PubsubSubscriptionIamPolicy, pubsub_topic,
+    PubsubTopic, pubsub_topic_iam_binding, PubsubTopicIamBinding,
+    pubsub_topic_iam_member, PubsubTopicIamMember, pubsub_topic_iam_policy,
+    PubsubTopicIamPolicy,
 };
 
-// recaptcha
 #[cfg(feature = "recaptcha")]
-pub mod recaptcha_enterprise_key;
-#[cfg(feature = "recaptcha")]
-pub use self::recaptcha_enterprise_key::RecaptchaEnterpriseKey;
+pub use ::part_r::resource::{recaptcha_enterprise_key, RecaptchaEnterpriseKey};
 
-// redis
 #[cfg(feature = "redis")]
-pub mod redis_cluster;
-#[cfg(feature = "redis")]
-pub mod redis_cluster_user_created_connections;
-#[cfg(feature = "redis")]
-pub mod redis_instance;
-#[cfg(feature = "redis")]
-pub use self::{
-    redis_cluster::RedisCluster,
-    redis_cluster_user_created_connections::RedisClusterUserCreatedConnections,
-    redis_instance::RedisInstance,
+pub use ::part_r::resource::{
+    redis_cluster, RedisCluster, redis_cluster_user_created_connections,
+    RedisClusterUserCreatedConnections, redis_instance, RedisInstance,
 };
 
-// resource
 #[cfg(feature = "resource")]
-pub mod resource_manager_capability;
-#[cfg(feature = "resource")]
-pub mod resource_manager_lien;
-#[cfg(feature = "resource")]
-pub use self::{
-    resource_manager_capability::ResourceManagerCapability,
-    resource_manager_lien::ResourceManagerLien,
+pub use ::part_r::resource::{
+    resource_manager_capability, ResourceManagerCapability, resource_manager_lien,
+    ResourceManagerLien,
 };
 
-// scc
 #[cfg(feature = "scc")]
-pub mod scc_event_threat_detection_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_folder_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_folder_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_folder_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub mod scc_management_folder_security_health_analytics_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_management_organization_event_threat_detection_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_management_organization_security_health_analytics_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_management_project_security_health_analytics_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_mute_config;
-#[cfg(feature = "scc")]
-pub mod scc_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_organization_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_organization_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub mod scc_project_custom_module;
-#[cfg(feature = "scc")]
-pub mod scc_project_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_project_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub mod scc_source;
-#[cfg(feature = "scc")]
-pub mod scc_source_iam_binding;
-#[cfg(feature = "scc")]
-pub mod scc_source_iam_member;
-#[cfg(feature = "scc")]
-pub mod scc_source_iam_policy;
-#[cfg(feature = "scc")]
-pub mod scc_v2_folder_mute_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_folder_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_folder_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_mute_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_scc_big_query_exports;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_source;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_source_iam_binding;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_source_iam_member;
-#[cfg(feature = "scc")]
-pub mod scc_v2_organization_source_iam_policy;
-#[cfg(feature = "scc")]
-pub mod scc_v2_project_mute_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_project_notification_config;
-#[cfg(feature = "scc")]
-pub mod scc_v2_project_scc_big_query_export;
-#[cfg(feature = "scc")]
-pub use self::{
-    scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModule,
-    scc_folder_custom_module::SccFolderCustomModule,
-    scc_folder_notification_config::SccFolderNotificationConfig,
-    scc_folder_scc_big_query_export::SccFolderSccBigQueryExport,
-    scc_management_folder_security_health_analytics_custom_module::SccManagementFolderSecurityHealthAnalyticsCustomModule,
-    scc_management_organization_event_threat_detection_custom_module::SccManagementOrganizationEventThreatDetectionCustomModule,
-    scc_management_organization_security_health_analytics_custom_module::SccManagementOrganizationSecurityHealthAnalyticsCustomModule,
-    scc_management_project_security_health_analytics_custom_module::SccManagementProjectSecurityHealthAnalyticsCustomModule,
-    scc_mute_config::SccMuteConfig, scc_notification_config::SccNotificationConfig,
-    scc_organization_custom_module::SccOrganizationCustomModule,
-    scc_organization_scc_big_query_export::SccOrganizationSccBigQueryExport,
-    scc_project_custom_module::SccProjectCustomModule,
-    scc_project_notification_config::SccProjectNotificationConfig,
-    scc_project_scc_big_query_export::SccProjectSccBigQueryExport, scc_source::SccSource,
-    scc_source_iam_binding::SccSourceIamBinding,
-    scc_source_iam_member::SccSourceIamMember, scc_source_iam_policy::SccSourceIamPolicy,
-    scc_v2_folder_mute_config::SccV2FolderMuteConfig,
-    scc_v2_folder_notification_config::SccV2FolderNotificationConfig,
-    scc_v2_folder_scc_big_query_export::SccV2FolderSccBigQueryExport,
-    scc_v2_organization_mute_config::SccV2OrganizationMuteConfig,
-    scc_v2_organization_notification_config::SccV2OrganizationNotificationConfig,
-    scc_v2_organization_scc_big_query_export::SccV2OrganizationSccBigQueryExport,
-    scc_v2_organization_scc_big_query_exports::SccV2OrganizationSccBigQueryExports,
-    scc_v2_organization_source::SccV2OrganizationSource,
-    scc_v2_organization_source_iam_binding::SccV2OrganizationSourceIamBinding,
-    scc_v2_organization_source_iam_member::SccV2OrganizationSourceIamMember,
-    scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
-    scc_v2_project_mute_config::SccV2ProjectMuteConfig,
-    scc_v2_project_notification_config::SccV2ProjectNotificationConfig,
-    scc_v2_project_scc_big_query_export::SccV2ProjectSccBigQueryExport,
+pub use ::part_s::resource::{
+    scc_event_threat_detection_custom_module, SccEventThreatDetectionCustomModule,
+    scc_folder_custom_module, SccFolderCustomModule, scc_folder_notification_config,
+    SccFolderNotificationConfig, scc_folder_scc_big_query_export,
+    SccFolderSccBigQueryExport,
+    scc_management_folder_security_health_analytics_custom_module,
+    SccManagementFolderSecurityHealthAnalyticsCustomModule,
+    scc_management_organization_event_threat_detection_custom_module,
+    SccManagementOrganizationEventThreatDetectionCustomModule,
+    scc_management_organization_security_health_analytics_custom_module,
+    SccManagementOrganizationSecurityHealthAnalyticsCustomModule,
+    scc_management_project_security_health_analytics_custom_module,
+    SccManagementProjectSecurityHealthAnalyticsCustomModule, scc_mute_config,
+    SccMuteConfig, scc_notification_config, SccNotificationConfig,
+    scc_organization_custom_module, SccOrganizationCustomModule,
+    scc_organization_scc_big_query_export, SccOrganizationSccBigQueryExport,
+    scc_project_custom_module, SccProjectCustomModule, scc_project_notification_config,
+    SccProjectNotificationConfig, scc_project_scc_big_query_export,
+    SccProjectSccBigQueryExport, scc_source, SccSource, scc_source_iam_binding,
+    SccSourceIamBinding, scc_source_iam_member, SccSourceIamMember,
+    scc_source_iam_policy, SccSourceIamPolicy, scc_v2_folder_mute_config,
+    SccV2FolderMuteConfig, scc_v2_folder_notification_config,
+    SccV2FolderNotificationConfig, scc_v2_folder_scc_big_query_export,
+    SccV2FolderSccBigQueryExport, scc_v2_organization_mute_config,
+    SccV2OrganizationMuteConfig, scc_v2_organization_notification_config,
+    SccV2OrganizationNotificationConfig, scc_v2_organization_scc_big_query_export,
+    SccV2OrganizationSccBigQueryExport, scc_v2_organization_scc_big_query_exports,
+    SccV2OrganizationSccBigQueryExports, scc_v2_organization_source,
+    SccV2OrganizationSource, scc_v2_organization_source_iam_binding,
+    SccV2OrganizationSourceIamBinding, scc_v2_organization_source_iam_member,
+    SccV2OrganizationSourceIamMember, scc_v2_organization_source_iam_policy,
+    SccV2OrganizationSourceIamPolicy, scc_v2_project_mute_config, SccV2ProjectMuteConfig,
+    scc_v2_project_notification_config, SccV2ProjectNotificationConfig,
+    scc_v2_project_scc_big_query_export, SccV2ProjectSccBigQueryExport,
 };
 
-// secret
 #[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_iam_binding;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_iam_member;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_iam_policy;
-#[cfg(feature = "secret")]
-pub mod secret_manager_regional_secret_version;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_iam_binding;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_iam_member;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_iam_policy;
-#[cfg(feature = "secret")]
-pub mod secret_manager_secret_version;
-#[cfg(feature = "secret")]
-pub use self::{
-    secret_manager_regional_secret::SecretManagerRegionalSecret,
-    secret_manager_regional_secret_iam_binding::SecretManagerRegionalSecretIamBinding,
-    secret_manager_regional_secret_iam_member::SecretManagerRegionalSecretIamMember,
-    secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
-    secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
-    secret_manager_secret::SecretManagerSecret,
-    secret_manager_secret_iam_binding::SecretManagerSecretIamBinding,
-    secret_manager_secret_iam_member::SecretManagerSecretIamMember,
-    secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
-    secret_manager_secret_version::SecretManagerSecretVersion,
+pub use ::part_s::resource::{
+    secret_manager_regional_secret, SecretManagerRegionalSecret,
+    secret_manager_regional_secret_iam_binding, SecretManagerRegionalSecretIamBinding,
+    secret_manager_regional_secret_iam_member, SecretManagerRegionalSecretIamMember,
+    secret_manager_regional_secret_iam_policy, SecretManagerRegionalSecretIamPolicy,
+    secret_manager_regional_secret_version, SecretManagerRegionalSecretVersion,
+    secret_manager_secret, SecretManagerSecret, secret_manager_secret_iam_binding,
+    SecretManagerSecretIamBinding, secret_manager_secret_iam_member,
+    SecretManagerSecretIamMember, secret_manager_secret_iam_policy,
+    SecretManagerSecretIamPolicy, secret_manager_secret_version,
+    SecretManagerSecretVersion,
 };
 
-// secure
 #[cfg(feature = "secure")]
-pub mod secure_source_manager_branch_rule;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_hook;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_instance;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_instance_iam_binding;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_instance_iam_member;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_instance_iam_policy;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_repository;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_repository_iam_binding;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_repository_iam_member;
-#[cfg(feature = "secure")]
-pub mod secure_source_manager_repository_iam_policy;
-#[cfg(feature = "secure")]
-pub use self::{
-    secure_source_manager_branch_rule::SecureSourceManagerBranchRule,
-    secure_source_manager_hook::SecureSourceManagerHook,
-    secure_source_manager_instance::SecureSourceManagerInstance,
-    secure_source_manager_instance_iam_binding::SecureSourceManagerInstanceIamBinding,
-    secure_source_manager_instance_iam_member::SecureSourceManagerInstanceIamMember,
-    secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
-    secure_source_manager_repository::SecureSourceManagerRepository,
-    secure_source_manager_repository_iam_binding::SecureSourceManagerRepositoryIamBinding,
-    secure_source_manager_repository_iam_member::SecureSourceManagerRepositoryIamMember,
-    secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
+pub use ::part_s::resource::{
+    secure_source_manager_branch_rule, SecureSourceManagerBranchRule,
+    secure_source_manager_hook, SecureSourceManagerHook, secure_source_manager_instance,
+    SecureSourceManagerInstance, secure_source_manager_instance_iam_binding,
+    SecureSourceManagerInstanceIamBinding, secure_source_manager_instance_iam_member,
+    SecureSourceManagerInstanceIamMember, secure_source_manager_instance_iam_policy,
+    SecureSourceManagerInstanceIamPolicy, secure_source_manager_repository,
+    SecureSourceManagerRepository, secure_source_manager_repository_iam_binding,
+    SecureSourceManagerRepositoryIamBinding, secure_source_manager_repository_iam_member,
+    SecureSourceManagerRepositoryIamMember, secure_source_manager_repository_iam_policy,
+    SecureSourceManagerRepositoryIamPolicy,
 };
 
-// securityposture
 #[cfg(feature = "securityposture")]
-pub mod securityposture_posture;
-#[cfg(feature = "securityposture")]
-pub mod securityposture_posture_deployment;
-#[cfg(feature = "securityposture")]
-pub use self::{
-    securityposture_posture::SecurityposturePosture,
-    securityposture_posture_deployment::SecurityposturePostureDeployment,
+pub use ::part_s::resource::{
+    securityposture_posture, SecurityposturePosture, securityposture_posture_deployment,
+    SecurityposturePostureDeployment,
 };
 
-// service
 #[cfg(feature = "service")]
-pub mod service_account;
-#[cfg(feature = "service")]
-pub mod service_account_iam_binding;
-#[cfg(feature = "service")]
-pub mod service_account_iam_member;
-#[cfg(feature = "service")]
-pub mod service_account_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_account_key;
-#[cfg(feature = "service")]
-pub mod service_directory_endpoint;
-#[cfg(feature = "service")]
-pub mod service_directory_namespace;
-#[cfg(feature = "service")]
-pub mod service_directory_namespace_iam_binding;
-#[cfg(feature = "service")]
-pub mod service_directory_namespace_iam_member;
-#[cfg(feature = "service")]
-pub mod service_directory_namespace_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_directory_service;
-#[cfg(feature = "service")]
-pub mod service_directory_service_iam_binding;
-#[cfg(feature = "service")]
-pub mod service_directory_service_iam_member;
-#[cfg(feature = "service")]
-pub mod service_directory_service_iam_policy;
-#[cfg(feature = "service")]
-pub mod service_networking_connection;
-#[cfg(feature = "service")]
-pub mod service_networking_peered_dns_domain;
-#[cfg(feature = "service")]
-pub mod service_networking_vpc_service_controls;
-#[cfg(feature = "service")]
-pub use self::{
-    service_account::ServiceAccount,
-    service_account_iam_binding::ServiceAccountIamBinding,
-    service_account_iam_member::ServiceAccountIamMember,
-    service_account_iam_policy::ServiceAccountIamPolicy,
-    service_account_key::ServiceAccountKey,
-    service_directory_endpoint::ServiceDirectoryEndpoint,
-    service_directory_namespace::ServiceDirectoryNamespace,
-    service_directory_namespace_iam_binding::ServiceDirectoryNamespaceIamBinding,
-    service_directory_namespace_iam_member::ServiceDirectoryNamespaceIamMember,
-    service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
-    service_directory_service::ServiceDirectoryService,
-    service_directory_service_iam_binding::ServiceDirectoryServiceIamBinding,
-    service_directory_service_iam_member::ServiceDirectoryServiceIamMember,
-    service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
-    service_networking_connection::ServiceNetworkingConnection,
-    service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
-    service_networking_vpc_service_controls::ServiceNetworkingVpcServiceControls,
+pub use ::part_s::resource::{
+    service_account, ServiceAccount, service_account_iam_binding,
+    ServiceAccountIamBinding, service_account_iam_member, ServiceAccountIamMember,
+    service_account_iam_policy, ServiceAccountIamPolicy, service_account_key,
+    ServiceAccountKey, service_directory_endpoint, ServiceDirectoryEndpoint,
+    service_directory_namespace, ServiceDirectoryNamespace,
+    service_directory_namespace_iam_binding, ServiceDirectoryNamespaceIamBinding,
+    service_directory_namespace_iam_member, ServiceDirectoryNamespaceIamMember,
+    service_directory_namespace_iam_policy, ServiceDirectoryNamespaceIamPolicy,
+    service_directory_service, ServiceDirectoryService,
+    service_directory_service_iam_binding, ServiceDirectoryServiceIamBinding,
+    service_directory_service_iam_member, ServiceDirectoryServiceIamMember,
+    service_directory_service_iam_policy, ServiceDirectoryServiceIamPolicy,
+    service_networking_connection, ServiceNetworkingConnection,
+    service_networking_peered_dns_domain, ServiceNetworkingPeeredDnsDomain,
+    service_networking_vpc_service_controls, ServiceNetworkingVpcServiceControls,
 };
 
-// site
 #[cfg(feature = "site")]
-pub mod site_verification_owner;
-#[cfg(feature = "site")]
-pub mod site_verification_web_resource;
-#[cfg(feature = "site")]
-pub use self::{
-    site_verification_owner::SiteVerificationOwner,
-    site_verification_web_resource::SiteVerificationWebResource,
+pub use ::part_s::resource::{
+    site_verification_owner, SiteVerificationOwner, site_verification_web_resource,
+    SiteVerificationWebResource,
 };
 
-// sourcerepo
 #[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository;
-#[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository_iam_binding;
-#[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository_iam_member;
-#[cfg(feature = "sourcerepo")]
-pub mod sourcerepo_repository_iam_policy;
-#[cfg(feature = "sourcerepo")]
-pub use self::{
-    sourcerepo_repository::SourcerepoRepository,
-    sourcerepo_repository_iam_binding::SourcerepoRepositoryIamBinding,
-    sourcerepo_repository_iam_member::SourcerepoRepositoryIamMember,
-    sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
+pub use ::part_s::resource::{
+    sourcerepo_repository, SourcerepoRepository, sourcerepo_repository_iam_binding,
+    SourcerepoRepositoryIamBinding, sourcerepo_repository_iam_member,
+    SourcerepoRepositoryIamMember, sourcerepo_repository_iam_policy,
+    SourcerepoRepositoryIamPolicy,
 };
 
-// spanner
 #[cfg(feature = "spanner")]
-pub mod spanner_backup_schedule;
-#[cfg(feature = "spanner")]
-pub mod spanner_database;
-#[cfg(feature = "spanner")]
-pub mod spanner_database_iam_binding;
-#[cfg(feature = "spanner")]
-pub mod spanner_database_iam_member;
-#[cfg(feature = "spanner")]
-pub mod spanner_database_iam_policy;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_config;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_iam_binding;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_iam_member;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_iam_policy;
-#[cfg(feature = "spanner")]
-pub mod spanner_instance_partition;
-#[cfg(feature = "spanner")]
-pub use self::{
-    spanner_backup_schedule::SpannerBackupSchedule, spanner_database::SpannerDatabase,
-    spanner_database_iam_binding::SpannerDatabaseIamBinding,
-    spanner_database_iam_member::SpannerDatabaseIamMember,
-    spanner_database_iam_policy::SpannerDatabaseIamPolicy,
-    spanner_instance::SpannerInstance, spanner_instance_config::SpannerInstanceConfig,
-    spanner_instance_iam_binding::SpannerInstanceIamBinding,
-    spanner_instance_iam_member::SpannerInstanceIamMember,
-    spanner_instance_iam_policy::SpannerInstanceIamPolicy,
-    spanner_instance_partition::SpannerInstancePartition,
+pub use ::part_s::resource::{
+    spanner_backup_schedule, SpannerBackupSchedule, spanner_database, SpannerDatabase,
+    spanner_database_iam_binding, SpannerDatabaseIamBinding, spanner_database_iam_member,
+    SpannerDatabaseIamMember, spanner_database_iam_policy, SpannerDatabaseIamPolicy,
+    spanner_instance, SpannerInstance, spanner_instance_config, SpannerInstanceConfig,
+    spanner_instance_iam_binding, SpannerInstanceIamBinding, spanner_instance_iam_member,
+    SpannerInstanceIamMember, spanner_instance_iam_policy, SpannerInstanceIamPolicy,
+    spanner_instance_partition, SpannerInstancePartition,
 };
 
-// sql
 #[cfg(feature = "sql")]
-pub mod sql_database;
-#[cfg(feature = "sql")]
-pub mod sql_database_instance;
-#[cfg(feature = "sql")]
-pub mod sql_provision_script;
-#[cfg(feature = "sql")]
-pub mod sql_source_representation_instance;
-#[cfg(feature = "sql")]
-pub mod sql_ssl_cert;
-#[cfg(feature = "sql")]
-pub mod sql_user;
-#[cfg(feature = "sql")]
-pub use self::{
-    sql_database::SqlDatabase, sql_database_instance::SqlDatabaseInstance,
-    sql_provision_script::SqlProvisionScript,
-    sql_source_representation_instance::SqlSourceRepresentationInstance,
-    sql_ssl_cert::SqlSslCert, sql_user::SqlUser,
+pub use ::part_s::resource::{
+    sql_database, SqlDatabase, sql_database_instance, SqlDatabaseInstance,
+    sql_provision_script, SqlProvisionScript, sql_source_representation_instance,
+    SqlSourceRepresentationInstance, sql_ssl_cert, SqlSslCert, sql_user, SqlUser,
 };
 
-// storage
 #[cfg(feature = "storage")]
-pub mod storage_anywhere_cache;
-#[cfg(feature = "storage")]
-pub mod storage_batch_operations_job;
-#[cfg(feature = "storage")]
-pub mod storage_bucket;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_access_control;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_acl;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_iam_binding;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_iam_member;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_iam_policy;
-#[cfg(feature = "storage")]
-pub mod storage_bucket_object;
-#[cfg(feature = "storage")]
-pub mod storage_control_folder_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_control_organization_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_control_project_intelligence_config;
-#[cfg(feature = "storage")]
-pub mod storage_default_object_access_control;
-#[cfg(feature = "storage")]
-pub mod storage_default_object_acl;
-#[cfg(feature = "storage")]
-pub mod storage_folder;
-#[cfg(feature = "storage")]
-pub mod storage_hmac_key;
-#[cfg(feature = "storage")]
-pub mod storage_insights_dataset_config;
-#[cfg(feature = "storage")]
-pub mod storage_insights_report_config;
-#[cfg(feature = "storage")]
-pub mod storage_managed_folder;
-#[cfg(feature = "storage")]
-pub mod storage_managed_folder_iam_binding;
-#[cfg(feature = "storage")]
-pub mod storage_managed_folder_iam_member;
-#[cfg(feature = "storage")]
-pub mod storage_managed_folder_iam_policy;
-#[cfg(feature = "storage")]
-pub mod storage_notification;
-#[cfg(feature = "storage")]
-pub mod storage_object_access_control;
-#[cfg(feature = "storage")]
-pub mod storage_object_acl;
-#[cfg(feature = "storage")]
-pub mod storage_transfer_agent_pool;
-#[cfg(feature = "storage")]
-pub mod storage_transfer_job;
-#[cfg(feature = "storage")]
-pub use self::{
-    storage_anywhere_cache::StorageAnywhereCache,
-    storage_batch_operations_job::StorageBatchOperationsJob,
-    storage_bucket::StorageBucket,
-    storage_bucket_access_control::StorageBucketAccessControl,
-    storage_bucket_acl::StorageBucketAcl,
-    storage_bucket_iam_binding::StorageBucketIamBinding,
-    storage_bucket_iam_member::StorageBucketIamMember,
-    storage_bucket_iam_policy::StorageBucketIamPolicy,
-    storage_bucket_object::StorageBucketObject,
-    storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
-    storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
-    storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
-    storage_default_object_access_control::StorageDefaultObjectAccessControl,
-    storage_default_object_acl::StorageDefaultObjectAcl, storage_folder::StorageFolder,
-    storage_hmac_key::StorageHmacKey,
-    storage_insights_dataset_config::StorageInsightsDatasetConfig,
-    storage_insights_report_config::StorageInsightsReportConfig,
-    storage_managed_folder::StorageManagedFolder,
-    storage_managed_folder_iam_binding::StorageManagedFolderIamBinding,
-    storage_managed_folder_iam_member::StorageManagedFolderIamMember,
-    storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
-    storage_notification::StorageNotification,
-    storage_object_access_control::StorageObjectAccessControl,
-    storage_object_acl::StorageObjectAcl,
-    storage_transfer_agent_pool::StorageTransferAgentPool,
-    storage_transfer_job::StorageTransferJob,
+pub use ::part_s::resource::{
+    storage_anywhere_cache, StorageAnywhereCache, storage_batch_operations_job,
+    StorageBatchOperationsJob, storage_bucket, StorageBucket,
+    storage_bucket_access_control, StorageBucketAccessControl, storage_bucket_acl,
+    StorageBucketAcl, storage_bucket_iam_binding, StorageBucketIamBinding,
+    storage_bucket_iam_member, StorageBucketIamMember, storage_bucket_iam_policy,
+    StorageBucketIamPolicy, storage_bucket_object, StorageBucketObject,
+    storage_control_folder_intelligence_config, StorageControlFolderIntelligenceConfig,
+    storage_control_organization_intelligence_config,
+    StorageControlOrganizationIntelligenceConfig,
+    storage_control_project_intelligence_config, StorageControlProjectIntelligenceConfig,
+    storage_default_object_access_control, StorageDefaultObjectAccessControl,
+    storage_default_object_acl, StorageDefaultObjectAcl, storage_folder, StorageFolder,
+    storage_hmac_key, StorageHmacKey, storage_insights_dataset_config,
+    StorageInsightsDatasetConfig, storage_insights_report_config,
+    StorageInsightsReportConfig, storage_managed_folder, StorageManagedFolder,
+    storage_managed_folder_iam_binding, StorageManagedFolderIamBinding,
+    storage_managed_folder_iam_member, StorageManagedFolderIamMember,
+    storage_managed_folder_iam_policy, StorageManagedFolderIamPolicy,
+    storage_notification, StorageNotification, storage_object_access_control,
+    StorageObjectAccessControl, storage_object_acl, StorageObjectAcl,
+    storage_transfer_agent_pool, StorageTransferAgentPool, storage_transfer_job,
+    StorageTransferJob,
 };
 
-// tags
 #[cfg(feature = "tags")]
-pub mod tags_location_tag_binding;
-#[cfg(feature = "tags")]
-pub mod tags_tag_binding;
-#[cfg(feature = "tags")]
-pub mod tags_tag_key;
-#[cfg(feature = "tags")]
-pub mod tags_tag_key_iam_binding;
-#[cfg(feature = "tags")]
-pub mod tags_tag_key_iam_member;
-#[cfg(feature = "tags")]
-pub mod tags_tag_key_iam_policy;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value_iam_binding;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value_iam_member;
-#[cfg(feature = "tags")]
-pub mod tags_tag_value_iam_policy;
-#[cfg(feature = "tags")]
-pub use self::{
-    tags_location_tag_binding::TagsLocationTagBinding, tags_tag_binding::TagsTagBinding,
-    tags_tag_key::TagsTagKey, tags_tag_key_iam_binding::TagsTagKeyIamBinding,
-    tags_tag_key_iam_member::TagsTagKeyIamMember,
-    tags_tag_key_iam_policy::TagsTagKeyIamPolicy, tags_tag_value::TagsTagValue,
-    tags_tag_value_iam_binding::TagsTagValueIamBinding,
-    tags_tag_value_iam_member::TagsTagValueIamMember,
-    tags_tag_value_iam_policy::TagsTagValueIamPolicy,
+pub use ::part_t::resource::{
+    tags_location_tag_binding, TagsLocationTagBinding, tags_tag_binding, TagsTagBinding,
+    tags_tag_key, TagsTagKey, tags_tag_key_iam_binding, TagsTagKeyIamBinding,
+    tags_tag_key_iam_member, TagsTagKeyIamMember, tags_tag_key_iam_policy,
+    TagsTagKeyIamPolicy, tags_tag_value, TagsTagValue, tags_tag_value_iam_binding,
+    TagsTagValueIamBinding, tags_tag_value_iam_member, TagsTagValueIamMember,
+    tags_tag_value_iam_policy, TagsTagValueIamPolicy,
 };
 
-// transcoder
 #[cfg(feature = "transcoder")]
-pub mod transcoder_job;
-#[cfg(feature = "transcoder")]
-pub mod transcoder_job_template;
-#[cfg(feature = "transcoder")]
-pub use self::{
-    transcoder_job::TranscoderJob, transcoder_job_template::TranscoderJobTemplate,
+pub use ::part_t::resource::{
+    transcoder_job, TranscoderJob, transcoder_job_template, TranscoderJobTemplate,
 };
 
-// vector
 #[cfg(feature = "vector")]
-pub mod vector_search_collection;
-#[cfg(feature = "vector")]
-pub use self::vector_search_collection::VectorSearchCollection;
+pub use ::part_v::resource::{vector_search_collection, VectorSearchCollection};
 
-// vertex
 #[cfg(feature = "vertex")]
-pub mod vertex_ai_cache_config;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_dataset;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_deployment_resource_pool;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_endpoint;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_endpoint_with_model_garden_deployment;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_feature_group;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_feature_group_feature;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_feature_online_store;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_feature_online_store_featureview;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_featurestore;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_featurestore_entitytype;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_featurestore_entitytype_feature;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_index;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_index_endpoint;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_index_endpoint_deployed_index;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_rag_engine_config;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine_iam_binding;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine_iam_member;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_reasoning_engine_iam_policy;
-#[cfg(feature = "vertex")]
-pub mod vertex_ai_tensorboard;
-#[cfg(feature = "vertex")]
-pub use self::{
-    vertex_ai_cache_config::VertexAiCacheConfig, vertex_ai_dataset::VertexAiDataset,
-    vertex_ai_deployment_resource_pool::VertexAiDeploymentResourcePool,
-    vertex_ai_endpoint::VertexAiEndpoint,
-    vertex_ai_endpoint_with_model_garden_deployment::VertexAiEndpointWithModelGardenDeployment,
-    vertex_ai_feature_group::VertexAiFeatureGroup,
-    vertex_ai_feature_group_feature::VertexAiFeatureGroupFeature,
-    vertex_ai_feature_online_store::VertexAiFeatureOnlineStore,
-    vertex_ai_feature_online_store_featureview::VertexAiFeatureOnlineStoreFeatureview,
-    vertex_ai_featurestore::VertexAiFeaturestore,
-    vertex_ai_featurestore_entitytype::VertexAiFeaturestoreEntitytype,
-    vertex_ai_featurestore_entitytype_feature::VertexAiFeaturestoreEntitytypeFeature,
-    vertex_ai_index::VertexAiIndex, vertex_ai_index_endpoint::VertexAiIndexEndpoint,
-    vertex_ai_index_endpoint_deployed_index::VertexAiIndexEndpointDeployedIndex,
-    vertex_ai_rag_engine_config::VertexAiRagEngineConfig,
-    vertex_ai_reasoning_engine::VertexAiReasoningEngine,
-    vertex_ai_reasoning_engine_iam_binding::VertexAiReasoningEngineIamBinding,
-    vertex_ai_reasoning_engine_iam_member::VertexAiReasoningEngineIamMember,
-    vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
-    vertex_ai_tensorboard::VertexAiTensorboard,
+pub use ::part_v::resource::{
+    vertex_ai_cache_config, VertexAiCacheConfig, vertex_ai_dataset, VertexAiDataset,
+    vertex_ai_deployment_resource_pool, VertexAiDeploymentResourcePool,
+    vertex_ai_endpoint, VertexAiEndpoint,
+    vertex_ai_endpoint_with_model_garden_deployment,
+    VertexAiEndpointWithModelGardenDeployment, vertex_ai_feature_group,
+    VertexAiFeatureGroup, vertex_ai_feature_group_feature, VertexAiFeatureGroupFeature,
+    vertex_ai_feature_online_store, VertexAiFeatureOnlineStore,
+    vertex_ai_feature_online_store_featureview, VertexAiFeatureOnlineStoreFeatureview,
+    vertex_ai_featurestore, VertexAiFeaturestore, vertex_ai_featurestore_entitytype,
+    VertexAiFeaturestoreEntitytype, vertex_ai_featurestore_entitytype_feature,
+    VertexAiFeaturestoreEntitytypeFeature, vertex_ai_index, VertexAiIndex,
+    vertex_ai_index_endpoint, VertexAiIndexEndpoint,
+    vertex_ai_index_endpoint_deployed_index, VertexAiIndexEndpointDeployedIndex,
+    vertex_ai_rag_engine_config, VertexAiRagEngineConfig, vertex_ai_reasoning_engine,
+    VertexAiReasoningEngine, vertex_ai_reasoning_engine_iam_binding,
+    VertexAiReasoningEngineIamBinding, vertex_ai_reasoning_engine_iam_member,
+    VertexAiReasoningEngineIamMember, vertex_ai_reasoning_engine_iam_policy,
+    VertexAiReasoningEngineIamPolicy, vertex_ai_tensorboard, VertexAiTensorboard,
 };
 
-// vmwareengine
 #[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_cluster;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_datastore;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_external_access_rule;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_external_address;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network_peering;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_network_policy;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_private_cloud;
-#[cfg(feature = "vmwareengine")]
-pub mod vmwareengine_subnet;
-#[cfg(feature = "vmwareengine")]
-pub use self::{
-    vmwareengine_cluster::VmwareengineCluster,
-    vmwareengine_datastore::VmwareengineDatastore,
-    vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
-    vmwareengine_external_address::VmwareengineExternalAddress,
-    vmwareengine_network::VmwareengineNetwork,
-    vmwareengine_network_peering::VmwareengineNetworkPeering,
-    vmwareengine_network_policy::VmwareengineNetworkPolicy,
-    vmwareengine_private_cloud::VmwareenginePrivateCloud,
-    vmwareengine_subnet::VmwareengineSubnet,
+pub use ::part_v::resource::{
+    vmwareengine_cluster, VmwareengineCluster, vmwareengine_datastore,
+    VmwareengineDatastore, vmwareengine_external_access_rule,
+    VmwareengineExternalAccessRule, vmwareengine_external_address,
+    VmwareengineExternalAddress, vmwareengine_network, VmwareengineNetwork,
+    vmwareengine_network_peering, VmwareengineNetworkPeering,
+    vmwareengine_network_policy, VmwareengineNetworkPolicy, vmwareengine_private_cloud,
+    VmwareenginePrivateCloud, vmwareengine_subnet, VmwareengineSubnet,
 };
 
-// vpc
 #[cfg(feature = "vpc")]
-pub mod vpc_access_connector;
-#[cfg(feature = "vpc")]
-pub use self::vpc_access_connector::VpcAccessConnector;
+pub use ::part_v::resource::{vpc_access_connector, VpcAccessConnector};
 
-// workbench
 #[cfg(feature = "workbench")]
-pub mod workbench_instance;
-#[cfg(feature = "workbench")]
-pub mod workbench_instance_iam_binding;
-#[cfg(feature = "workbench")]
-pub mod workbench_instance_iam_member;
-#[cfg(feature = "workbench")]
-pub mod workbench_instance_iam_policy;
-#[cfg(feature = "workbench")]
-pub use self::{
-    workbench_instance::WorkbenchInstance,
-    workbench_instance_iam_binding::WorkbenchInstanceIamBinding,
-    workbench_instance_iam_member::WorkbenchInstanceIamMember,
-    workbench_instance_iam_policy::WorkbenchInstanceIamPolicy,
+pub use ::part_w::resource::{
+    workbench_instance, WorkbenchInstance, workbench_instance_iam_binding,
+    WorkbenchInstanceIamBinding, workbench_instance_iam_member,
+    WorkbenchInstanceIamMember, workbench_instance_iam_policy, WorkbenchInstanceIamPolicy,
 };
 
-// workflows
 #[cfg(feature = "workflows")]
-pub mod workflows_workflow;
-#[cfg(feature = "workflows")]
-pub use self::workflows_workflow::WorkflowsWorkflow;
+pub use ::part_w::resource::{workflows_workflow, WorkflowsWorkflow};
 
-// workload
 #[cfg(feature = "workload")]
-pub mod workload_identity_service_agent;
-#[cfg(feature = "workload")]
-pub use self::workload_identity_service_agent::WorkloadIdentityServiceAgent;
+pub use ::part_w::resource::{
+    workload_identity_service_agent, WorkloadIdentityServiceAgent,
+};
 
-// workstations
 #[cfg(feature = "workstations")]
-pub mod workstations_workstation;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_cluster;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_config;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_config_iam_binding;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_config_iam_member;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_config_iam_policy;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_iam_binding;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_iam_member;
-#[cfg(feature = "workstations")]
-pub mod workstations_workstation_iam_policy;
-#[cfg(feature = "workstations")]
-pub use self::{
-    workstations_workstation::WorkstationsWorkstation,
-    workstations_workstation_cluster::WorkstationsWorkstationCluster,
-    workstations_workstation_config::WorkstationsWorkstationConfig,
-    workstations_workstation_config_iam_binding::WorkstationsWorkstationConfigIamBinding,
-    workstations_workstation_config_iam_member::WorkstationsWorkstationConfigIamMember,
-    workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
-    workstations_workstation_iam_binding::WorkstationsWorkstationIamBinding,
-    workstations_workstation_iam_member::WorkstationsWorkstationIamMember,
-    workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
+pub use ::part_w::resource::{
+    workstations_workstation, WorkstationsWorkstation, workstations_workstation_cluster,
+    WorkstationsWorkstationCluster, workstations_workstation_config,
+    WorkstationsWorkstationConfig, workstations_workstation_config_iam_binding,
+    WorkstationsWorkstationConfigIamBinding, workstations_workstation_config_iam_member,
+    WorkstationsWorkstationConfigIamMember, workstations_workstation_config_iam_policy,
+    WorkstationsWorkstationConfigIamPolicy, workstations_workstation_iam_binding,
+    WorkstationsWorkstationIamBinding, workstations_workstation_iam_member,
+    WorkstationsWorkstationIamMember, workstations_workstation_iam_policy,
+    WorkstationsWorkstationIamPolicy,
 };

@@ -17,6 +17,9 @@
 // Generated modules inside this crate name it as any generated crate does.
 extern crate self as terrabind;
 
+#[macro_use]
+mod opaque;
+
 mod app;
 mod builder;
 mod engine;

@@ -82,7 +82,7 @@ impl Deploy {
             deployment = deployment.only(&self.stacks)?;
         }
         if self.upgrade {
-            deployment = deployment.upgrading();
+            deployment = deployment.init_args(&["-upgrade"]);
         }
         // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the
         // engine quit without saving the state; so would dying, since the engine writes into this process's pipes.

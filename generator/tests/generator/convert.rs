@@ -114,6 +114,13 @@ fn rustfmt_is_spared_what_would_take_it_minutes() {
 }
 
 #[test]
+fn a_backend_without_a_type_is_chained_like_the_others() {
+    let (sandbox, outcome) = converting(&[("main.tf", b"terraform {\n  backend \"oss\" { bucket = \"state\" }\n}")]);
+    outcome.succeeds();
+    assert_has(&sandbox.read("out/src/main.rs"), r#"backend::Other::new("oss").setting("bucket", "state")"#);
+}
+
+#[test]
 fn what_has_no_typed_form_is_listed() {
     let (sandbox, outcome) =
         converting(&[("main.tf", b"locals {\n  a = [for x in [\"x\"] : newer(x)]\n  b = terraform.applying\n}")]);

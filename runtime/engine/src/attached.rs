@@ -12,6 +12,7 @@ use crate::{Deployment, Error, Result};
 
 /// What [`Deployment::attach`] has the engine do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub enum Action {
     /// `plan`
@@ -42,7 +43,9 @@ impl Deployment {
     /// Runs each stack with the engine's own prompts and output, and `args` after the subcommand.
     ///
     /// The first stack that fails ends the run and gives the status. No engine is started once `interrupted` is set,
-    /// which is for the caller's Ctrl-C handler to do: see [`Folder::attach`](crate::Folder::attach).
+    /// which is for the caller's Ctrl-C handler to do. A terminal signals both processes, and the caller must survive
+    /// for the engine to finish its graceful stop.
+    #[doc(hidden)]
     pub fn attach(&self, action: Action, args: &[OsString], interrupted: &AtomicBool) -> Result<ExitStatus> {
         let mut stacks: Vec<_> = self.selected().collect();
         if action == Action::Destroy {
@@ -59,7 +62,7 @@ impl Deployment {
             if action != Action::Output || stacks.len() > 1 {
                 eprintln!("==> {} {} ({})", action.subcommand(), stack.name, stack.folder.path().display());
             }
-            let init_args = self.init_args(stack, args);
+            let init_args = self.init_before(stack, args);
             // Mostly it has nothing to say. When it fails, it may have a question, such as whether to move the state.
             if stack.folder.init_with(&init_args).is_err() {
                 proceed()?;

@@ -1,4 +1,5 @@
 use std::ffi::OsStr;
+use std::fmt;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -13,8 +14,8 @@ const NO_ARGS: &[&str] = &[];
 
 /// The stacks that a program synthesized into one folder, run in the order of their dependencies.
 ///
-/// Every method runs `init` first, with the `-var` and `-var-file` among its `args`. All but [`attach`](Self::attach)
-/// capture the output and never prompt. An error about an element also names the Rust file and line that declared it.
+/// Every method runs `init` first, with the `-var` and `-var-file` among its `args`. It captures the output
+/// and never prompts. An error about an element also names the Rust file and line that declared it.
 ///
 /// ```no_run
 /// use terrabind_engine::Engine;
@@ -28,7 +29,17 @@ const NO_ARGS: &[&str] = &[];
 #[derive(Clone, Debug)]
 pub struct Deployment {
     stacks: Vec<Stack>,
-    upgrades: bool,
+    init_args: InitArgs,
+}
+
+#[derive(Clone)]
+struct InitArgs(Vec<String>);
+
+/// A backend's settings may be secret.
+impl fmt::Debug for InitArgs {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +64,10 @@ impl Engine {
                 is_selected: true,
             }
         };
-        Ok(Deployment { stacks: manifest::read(folder.as_ref())?.into_iter().map(stack).collect(), upgrades: false })
+        Ok(Deployment {
+            stacks: manifest::read(folder.as_ref())?.into_iter().map(stack).collect(),
+            init_args: InitArgs(Vec::new()),
+        })
     }
 }
 
@@ -67,10 +81,11 @@ impl Deployment {
         Ok(self)
     }
 
-    /// Lets `init` move the lock files to newer providers and modules.
+    /// Gives every `init` these further options, such as `-upgrade` or `-backend-config=bucket=state`.
     #[must_use]
-    pub fn upgrading(self) -> Self {
-        Self { upgrades: true, ..self }
+    pub fn init_args(mut self, args: &[&str]) -> Self {
+        self.init_args.0.extend(args.iter().map(|arg| (*arg).to_owned()));
+        self
     }
 
     /// The name and the folder of each stack, in the order in which they are applied.
@@ -111,8 +126,8 @@ impl Deployment {
     }
 
     /// The arguments of the `init` that comes before a command with `args`.
-    pub(crate) fn init_args<'a>(&self, stack: &Stack, args: &'a [impl AsRef<OsStr>]) -> Vec<&'a OsStr> {
-        self.upgrades.then_some(OsStr::new("-upgrade")).into_iter().chain(stack.folder.variables(args)).collect()
+    pub(crate) fn init_before<'a>(&'a self, stack: &Stack, args: &'a [impl AsRef<OsStr>]) -> Vec<&'a OsStr> {
+        self.init_args.0.iter().map(OsStr::new).chain(stack.folder.variables(args)).collect()
     }
 
     /// Without the state that it reads, a stack can no longer be planned, nor even destroyed.
@@ -148,7 +163,7 @@ impl Deployment {
         args: &[impl AsRef<OsStr>],
         action: impl FnOnce(&Folder) -> Result<T>,
     ) -> Result<T> {
-        stack.folder.init_with(&self.init_args(stack, args)).and_then(|()| action(&stack.folder)).map_err(
+        stack.folder.init_with(&self.init_before(stack, args)).and_then(|()| action(&stack.folder)).map_err(
             |mut error| {
                 if let Error::Failed { message, .. } = &mut error {
                     *message = stack.sites.annotate(message);

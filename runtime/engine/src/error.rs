@@ -11,11 +11,13 @@ pub enum Error {
     /// Neither `terraform` nor `tofu` is in `PATH`.
     NotInstalled,
     /// The program that was asked for is missing or not executable.
+    #[non_exhaustive]
     NotFound {
         /// The name or path that was given.
         program: PathBuf,
     },
     /// The operating system could not run the engine.
+    #[non_exhaustive]
     Io {
         /// For example `terraform plan`.
         command: String,
@@ -25,6 +27,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// The engine ran and failed.
+    #[non_exhaustive]
     Failed {
         /// For example `terraform plan`.
         command: String,
@@ -36,6 +39,7 @@ pub enum Error {
         message: String,
     },
     /// The program printed something other than the JSON that was asked for.
+    #[non_exhaustive]
     Unreadable {
         /// For example `terraform version`.
         command: String,
@@ -43,6 +47,7 @@ pub enum Error {
         reason: String,
     },
     /// The list of synthesized stacks is missing or unreadable.
+    #[non_exhaustive]
     Manifest {
         /// The file.
         path: PathBuf,
@@ -50,6 +55,7 @@ pub enum Error {
         reason: String,
     },
     /// No stack has the name that was asked for.
+    #[non_exhaustive]
     UnknownStack {
         /// The name that was given.
         name: String,
@@ -57,6 +63,7 @@ pub enum Error {
         known: Vec<String>,
     },
     /// A stack was to be destroyed without a deployed one that depends on it. Nothing was destroyed.
+    #[non_exhaustive]
     StillNeeded {
         /// The stack that was to be destroyed.
         stack: String,
@@ -64,6 +71,7 @@ pub enum Error {
         dependent: String,
     },
     /// An interrupt ended the run between two calls of the engine.
+    #[non_exhaustive]
     Interrupted {
         /// The first stack that was not run.
         stack: String,

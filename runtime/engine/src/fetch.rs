@@ -1,4 +1,5 @@
-use std::fs;
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -7,6 +8,7 @@ use crate::{Folder, Result};
 
 /// A module that the engine downloaded.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub struct FetchedModule {
     /// Where its files are.
@@ -17,6 +19,7 @@ pub struct FetchedModule {
 
 impl Folder {
     /// Downloads a module into this folder, which must be empty. Only a registry's modules have a `version`.
+    #[doc(hidden)]
     pub fn fetch_module(&self, source: &str, version: Option<&str>) -> Result<FetchedModule> {
         let literal = |text: &str| json!(text.replace("${", "$${").replace("%{", "%%{"));
         let mut call = json!({ "source": literal(source) });
@@ -24,7 +27,9 @@ impl Folder {
             call["version"] = literal(version);
         }
         let configuration = format!("{:#}", json!({ "module": { "wanted": call } }));
-        fs::write(self.path().join("main.tf.json"), configuration).map_err(|cause| self.io_error("get", cause))?;
+        File::create_new(self.path().join("main.tf.json"))
+            .and_then(|mut file| file.write_all(configuration.as_bytes()))
+            .map_err(|cause| self.io_error("get", cause))?;
 
         // Terraform goes on to reject the call, which has no arguments, and then writes no `modules.json`.
         // Its progress report is all that tells where the module is.

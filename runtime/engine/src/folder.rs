@@ -1,7 +1,7 @@
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Output};
+use std::process::{Command, Output};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -13,7 +13,7 @@ const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
 
 /// An engine at work on the configuration in one folder.
 ///
-/// Every method but [`attach`](Self::attach) captures the output and never prompts. `args` are further options for
+/// Every method but [`command`](Self::command) captures the output and never prompts. `args` are further options for
 /// the engine, such as `-var=name=value`. JSON comes back as the text that was printed, so no number is rounded.
 ///
 /// A variable that a backend, encryption or a module's source reads is needed by nearly every method. For those that
@@ -101,16 +101,6 @@ impl Folder {
     /// Runs any subcommand and returns its standard output.
     pub fn run(&self, subcommand: &str, args: &[&str]) -> Result<String> {
         self.text(subcommand, self.command([subcommand]).args(args))
-    }
-
-    /// Runs the engine on this process's terminal, with its own prompts and output. `args` start with the subcommand.
-    ///
-    /// A terminal sends Ctrl-C to both processes. To let the engine finish its graceful stop, the caller must survive
-    /// the signal: handlers belong to the whole process, so this crate installs none.
-    pub fn attach(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<ExitStatus> {
-        let mut command = self.command(args);
-        let subcommand = command.get_args().next().unwrap_or_default().to_string_lossy().into_owned();
-        command.status().map_err(|cause| self.io_error(&subcommand, cause))
     }
 
     /// The engine's command line in this folder, for a caller that connects the streams itself.

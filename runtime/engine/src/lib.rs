@@ -6,7 +6,7 @@
 //! let folder = Engine::find()?.in_folder("terraform.out");
 //! folder.init(&[])?;
 //! if folder.plan(&["-var=domain=example.com"])?.has_changes {
-//!     folder.attach(["apply", "-var=domain=example.com"])?; // the engine asks before it acts
+//!     folder.apply(&["-var=domain=example.com"])?;
 //! }
 //! println!("{}", folder.show()?);
 //! # Ok::<(), terrabind_engine::Error>(())

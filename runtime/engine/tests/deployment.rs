@@ -71,7 +71,7 @@ fn init_gets_the_variables_but_leaves_what_is_no_plain_file() {
     output.write("net/init", "echo $* >> ../log");
     output.write("net/apply", "");
     output.write("a.tfvars", "");
-    let net = output.deployment().unwrap().only(&["net"]).unwrap().upgrading();
+    let net = output.deployment().unwrap().only(&["net"]).unwrap().init_args(&["-upgrade"]);
     let args = ["-var", "a=1", "-lock=false", "--var-file=../a.tfvars", "-var-file", "/dev/null", "-var=b=2", "saved"];
     net.apply(&args).unwrap();
     net.attach(Action::Apply, &args.map(Into::into), &AtomicBool::new(false)).unwrap();
@@ -82,7 +82,7 @@ fn init_gets_the_variables_but_leaves_what_is_no_plain_file() {
 fn nothing_starts_after_an_interrupt() {
     let output = Output::new();
     let error = output.deployment().unwrap().attach(Action::Apply, &[], &AtomicBool::new(true)).unwrap_err();
-    assert!(matches!(error, Error::Interrupted { stack } if stack == "net"));
+    assert!(matches!(error, Error::Interrupted { stack, .. } if stack == "net"));
     assert_eq!(output.log(), "");
 }
 
@@ -119,4 +119,14 @@ fn errors_name_the_rust_line_the_stack_or_the_manifest() {
         output.write("terrabind-manifest.json", manifest);
         assert!(output.deployment().unwrap_err().to_string().ends_with(remedy));
     }
+}
+
+#[test]
+fn init_gets_its_own_arguments_and_debug_hides_them() {
+    let output = Output::new();
+    output.write("net/init", "echo $0 $* >> ../log");
+    let deployment = output.deployment().unwrap().only(&["net"]).unwrap().init_args(&["-backend-config=token=hunter2"]);
+    deployment.apply(&[]).unwrap();
+    assert_eq!(output.log().lines().next(), Some("init -input=false -no-color -backend-config=token=hunter2"));
+    assert!(!format!("{deployment:?}").contains("hunter2"));
 }

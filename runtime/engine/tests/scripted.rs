@@ -72,9 +72,11 @@ fn a_later_severity_is_accepted_but_not_a_later_major_format() {
 }
 
 #[test]
-fn an_attached_run_returns_the_exit_status() {
-    let folder = folder_with(&[("plan", r#"exit "$1""#)]);
-    assert_eq!(sh().in_folder(folder.path()).attach(["plan", "2"]).unwrap().code(), Some(2));
+fn fetching_a_module_leaves_a_configuration_alone() {
+    let folder = folder_with(&[("get", "echo - wanted in here"), ("main.tf.json", "{}")]);
+    let error = sh().in_folder(folder.path()).fetch_module("./module", None).unwrap_err();
+    assert!(matches!(error, Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::AlreadyExists));
+    assert_eq!(fs::read_to_string(folder.path().join("main.tf.json")).unwrap(), "{}");
 }
 
 #[test]

@@ -19,6 +19,8 @@ use super::value::IntoValue;
 #[must_use]
 pub struct Entries<K, R>(pub(crate) Loop, PhantomData<fn() -> (K, R)>);
 
+opaque!(Entries<K, R>);
+
 impl<R: Reference> List<R> {
     /// Each item with its position. A [`filter`](Entries::filter) leaves the positions as they were.
     ///

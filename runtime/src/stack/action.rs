@@ -26,6 +26,8 @@ pub enum Event {
 #[must_use]
 pub struct ActionTrigger(pub(crate) Body);
 
+opaque!(ActionTrigger);
+
 impl ActionTrigger {
     /// Runs `action` at each of `events`.
     #[track_caller]

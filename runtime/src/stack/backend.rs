@@ -15,6 +15,8 @@ pub struct Backend {
     pub(crate) settings: Body,
 }
 
+opaque!(Backend);
+
 named_settings! {
     /// A file on this machine.
     Local { path workspace_dir: String }
@@ -83,8 +85,8 @@ named_settings! {
     /// HCP Terraform or a service like it, through the `cloud` block.
     Cloud { hostname organization token: String }
 
-    /// The settings of a backend that has no type here.
-    Settings {}
+    /// A backend that has no type here: `Other::new("oss").setting("bucket", "state")`.
+    Other(String) {}
 }
 
 macro_rules! backends {
@@ -125,11 +127,17 @@ backends! {
     Cloud None::<&str>,
 }
 
-impl Backend {
-    /// Any backend, by its name: `Backend::named("oss", |b| b.setting("bucket", "state"))`.
+impl Other {
+    /// The backend of this name, with nothing set.
     #[track_caller]
-    pub fn named(name: impl AsRef<str>, build: impl FnOnce(Settings) -> Settings) -> Self {
-        Self { name: Some(name.as_ref().to_owned()), settings: build(Settings(Body::here(&[]))).0 }
+    pub fn new(name: impl AsRef<str>) -> Self {
+        Self(Body::here(&[]), name.as_ref().to_owned())
+    }
+}
+
+impl From<Other> for Backend {
+    fn from(Other(settings, name): Other) -> Self {
+        Self { name: Some(name), settings }
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Check<'stack> {
     index: usize,
 }
 
+opaque!(Check<'stack>);
+
 impl Check<'_> {
     /// Also warns with `message` unless `condition` holds.
     #[track_caller]

@@ -41,7 +41,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn keyword(self) -> &'static str {
+    pub(crate) const fn keyword(self) -> &'static str {
         match self {
             Self::Provider => "provider",
             Self::Variable => "variable",
@@ -57,7 +57,7 @@ impl Kind {
         }
     }
 
-    pub(crate) fn meta_arguments(self) -> Members {
+    pub(crate) const fn meta_arguments(self) -> Members {
         match self {
             Self::Provider => grammar::PROVIDER_META,
             Self::Resource | Self::Data | Self::Ephemeral | Self::Action => grammar::RESOURCE_META,

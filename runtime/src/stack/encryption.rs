@@ -131,6 +131,8 @@ pub struct Encryption {
     parts: Vec<Part>,
 }
 
+opaque!(Encryption, KeyProvider, Method, Target);
+
 impl Default for Encryption {
     #[track_caller]
     fn default() -> Self {
@@ -161,9 +163,20 @@ impl Encryption {
         self
     }
 
-    /// Decrypts the `terraform_remote_state` of this name, or with `None` every other one.
+    /// Decrypts the `terraform_remote_state` of this name.
     #[track_caller]
-    pub fn remote_state(mut self, name: Option<&str>, mut target: Target) -> Self {
+    pub fn remote_state(self, name: &str, target: Target) -> Self {
+        self.reading(Some(name), target)
+    }
+
+    /// Decrypts every `terraform_remote_state` that has no [`remote_state`](Self::remote_state) of its own.
+    #[track_caller]
+    pub fn remote_state_default(self, target: Target) -> Self {
+        self.reading(None, target)
+    }
+
+    #[track_caller]
+    fn reading(mut self, name: Option<&str>, mut target: Target) -> Self {
         target.body.remove(&Key::of(grammar::ENCRYPTION_TARGET, "enforced"));
         let (target, mut sources) = (self.adopt(target), Body::here(grammar::ENCRYPTED_REMOTE_STATES));
         match name {

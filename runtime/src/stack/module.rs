@@ -60,6 +60,8 @@ impl Module {
 /// The builder of a [`Module`].
 pub struct ModuleConfig<S = (Given,)>(Draft<S>);
 
+opaque!(ModuleConfig<S>);
+
 crate::__v1_builder!(ModuleConfig, Module, (Missing,));
 
 #[diagnostic::on_unimplemented(message = "missing required argument `source`")]

@@ -4,12 +4,14 @@
 macro_rules! named_settings {
     ($(
         $(#[$meta:meta])*
-        $name:ident { $($($setting:ident)+: $type:ty),* $(,)? }
+        $name:ident $(($label:ty))? { $($($setting:ident)+: $type:ty),* $(,)? }
     )*) => {$(
         $(#[$meta])*
         #[derive(Clone)]
         #[must_use]
-        pub struct $name(pub(crate) $crate::expr::body::Body);
+        pub struct $name(pub(crate) $crate::expr::body::Body $(, $label)?);
+
+        opaque!($name);
 
         impl $name {
             $($(

@@ -197,6 +197,8 @@ pub struct Removed<'stack> {
     body: &'stack mut Body,
 }
 
+opaque!(Import<'stack, E>, Removed<'stack>);
+
 impl Removed<'_> {
     /// Adds a provisioner, which must be one that runs `on_destroy`.
     #[track_caller]

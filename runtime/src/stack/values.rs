@@ -63,6 +63,8 @@ pub struct Output<'stack> {
     body: &'stack mut Body,
 }
 
+opaque!(Variable<'stack, R>, Output<'stack>);
+
 macro_rules! shared_settings {
     () => {
         /// Says what it is for.

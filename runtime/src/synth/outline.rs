@@ -18,21 +18,25 @@ use crate::{Kind, Problem, Stack};
 /// The language's top-level blocks: keyword, place in the file, number of labels, and own members.
 const SECTIONS: [(&str, u8, usize, Members); 15] = [
     ("terraform", 0, 0, grammar::TERRAFORM),
-    ("provider", 1, 1, grammar::PROVIDER_META),
-    ("variable", 2, 1, grammar::VARIABLE),
+    with_meta(Kind::Provider, 1, 1),
+    (Kind::Variable.keyword(), 2, 1, grammar::VARIABLE),
     ("locals", 3, 0, &[]),
-    ("resource", 4, 2, grammar::RESOURCE_META),
-    ("data", 4, 2, grammar::RESOURCE_META),
-    ("ephemeral", 4, 2, grammar::RESOURCE_META),
-    ("action", 4, 2, grammar::RESOURCE_META),
-    ("list", 4, 2, grammar::QUERY_META),
-    ("module", 4, 1, grammar::MODULE_META),
+    with_meta(Kind::Resource, 4, 2),
+    with_meta(Kind::Data, 4, 2),
+    with_meta(Kind::Ephemeral, 4, 2),
+    with_meta(Kind::Action, 4, 2),
+    with_meta(Kind::Query, 4, 2),
+    with_meta(Kind::Module, 4, 1),
     ("import", 5, 0, grammar::IMPORT),
     ("moved", 5, 0, grammar::MOVED),
     ("removed", 5, 0, grammar::REMOVED),
-    ("check", 6, 1, grammar::CHECK),
-    ("output", 7, 1, grammar::OUTPUT),
+    (Kind::Check.keyword(), 6, 1, grammar::CHECK),
+    (Kind::Output.keyword(), 7, 1, grammar::OUTPUT),
 ];
+
+const fn with_meta(kind: Kind, rank: u8, labels: usize) -> (&'static str, u8, usize, Members) {
+    (kind.keyword(), rank, labels, kind.meta_arguments())
+}
 
 fn section(keyword: &str) -> (u8, usize, Members) {
     SECTIONS

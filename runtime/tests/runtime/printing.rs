@@ -129,3 +129,12 @@ fn a_key_provider_has_a_block_and_provider_meta_has_templates() {
     assert!(stack.to_hcl().unwrap().contains("endpoints {"));
     assert_eq!(crate::json_at(&stack, "/terraform/provider_meta/google/module_name"), "$${a}");
 }
+
+#[test]
+fn debug_shows_no_setting() {
+    let backend = terrabind::backend::Other::new("oss").setting("token", "hunter2");
+    let key = terrabind::encryption::KeyProvider::pbkdf2("main", "hunter2");
+    let mut stack = Stack::new("secrets");
+    let output = stack.output("password", "hunter2");
+    assert_eq!(format!("{backend:?} {key:?} {output:?}"), "Other(..) KeyProvider(..) Output(..)");
+}

@@ -33,7 +33,7 @@ struct Trip {
 impl Trip {
     /// Converts, builds without warnings, checks the formatting, and synthesizes.
     fn new(original: Project, fixture: &str) -> Self {
-        copy_folder(&repository("e2e/tests/engines/convert").join(fixture), original.path());
+        copy_folder(&repository("e2e/tests/engines/convert").join(fixture), &original.path());
         let engine = terrabind_engine::Engine::new(&original.environment()[std::ffi::OsStr::new("TERRABIND_ENGINE")]);
         let environment = original.environment().iter();
         let engine = environment.fold(engine.unwrap().isolated(), |engine, (name, value)| engine.env(name, value));

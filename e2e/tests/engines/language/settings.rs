@@ -68,7 +68,7 @@ fn remote_backends_are_valid() {
         backend::Consul::new().path("p").gzip(true).into(),
         backend::Remote::new().hostname("state.invalid").organization("o").workspace_prefix("p-").into(),
         backend::Cloud::new().hostname("state.invalid").workspace_tags(["a"]).workspace_project("p").into(),
-        Backend::named("oss", |b| b.setting("bucket", "b")),
+        backend::Other::new("oss").setting("bucket", "b").into(),
     ];
     for (project, format) in Project::on_each_engine_and_format() {
         for backend in &backends {
@@ -91,7 +91,7 @@ fn state_is_encrypted_migrated_and_read_by_another_stack() {
     let target = Target::new(&method(&mut enforced)).enforced(true);
     enforced.encryption(Encryption::new().state(target.clone()).plan(target));
     let target = Target::new(&method(&mut reading));
-    reading.encryption(Encryption::new().remote_state(Some("producer"), target.clone()).remote_state(None, target));
+    reading.encryption(Encryption::new().remote_state("producer", target.clone()).remote_state_default(target));
 
     in_both_formats(&[Engine::OpenTofu], |project, format| {
         assert!(project.synth(&producer()).apply().read("terraform.tfstate").contains("hello"));
@@ -117,7 +117,7 @@ fn every_fallback_is_tried_and_a_target_also_serves_a_remote_state() {
     old.encryption(Encryption::new().state(Target::new(&method("old", "${first}"))));
     let target = Target::new(&method("new", "third")).enforced(true);
     let target = target.fallback(&method("renamed", "${first}")).fallback(&method("between", "second"));
-    reading.encryption(Encryption::new().state(target.clone()).remote_state(None, target));
+    reading.encryption(Encryption::new().state(target.clone()).remote_state_default(target));
 
     let state = Project::on(Engine::OpenTofu).synth(&old).apply().read("terraform.tfstate");
     in_both_formats(&[Engine::OpenTofu], |project, format| {

@@ -126,17 +126,13 @@ impl Translator<'_> {
         if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
             self.note(&backend.place, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}"));
         }
-        let code = match BACKENDS.iter().find(|(known, ..)| known == name) {
-            Some((_, rust_name, setters)) => {
-                let module = self.names.import("terrabind::backend", "");
-                Code::call(format!("{module}::{rust_name}::new"), []).chain(self.named_settings(backend.body, setters))
-            }
-            None => {
-                let builder = self.builder_name("backend");
-                let build = Code::builder(&builder, None, self.named_settings(backend.body, &Setters::NONE));
-                Code::call("terrabind::backend::Backend::named", [Code::text(name), build])
-            }
+        let (rust_name, name, setters) = match BACKENDS.iter().find(|(known, ..)| known == name) {
+            Some((_, rust_name, setters)) => (*rust_name, None, setters),
+            None => ("Other", Some(Code::text(name)), &Setters::NONE),
         };
+        let module = self.names.import("terrabind::backend", "");
+        let code = Code::call(format!("{module}::{rust_name}::new"), Vec::from_iter(name))
+            .chain(self.named_settings(backend.body, setters));
         Some(stack_call("backend", [code]))
     }
 

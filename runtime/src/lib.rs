@@ -53,8 +53,6 @@ pub use expr::reference::Reference;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
 pub use expr::value::IntoValue;
-/// The crate of the values that [`State`] and [`Reference::literal`] give for numbers and objects.
-pub use serde_json;
 pub use stack::action::{ActionTrigger, Event};
 #[cfg(feature = "assets")]
 pub use stack::asset::Asset;

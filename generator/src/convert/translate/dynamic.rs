@@ -72,7 +72,7 @@ impl<'a> Translator<'a> {
                 format!("if all these blocks come out empty, `{}` is now `[]` and no longer unset", target.name);
             self.note(&dynamic.content.place, message);
         }
-        // `when` can neither give a required member, nor be mixed with `when_one` on one block.
+        // `when` cannot give a required member, and the alternatives for one block all take the same form.
         let can_use_when =
             !field.member.is_required() && (field.each_method.is_some() || siblings.iter().all(is_optional));
         let calling = |link, item| Code::builder(builder, item, [link]);

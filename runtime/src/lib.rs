@@ -40,6 +40,7 @@ pub mod __v1;
 pub mod builtin;
 
 pub use app::App;
+pub use builder::adding::adding;
 pub use builder::items::{BuildEach, Items, KeyedItems};
 pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
 pub use engine::Engine;
@@ -73,7 +74,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         App, Arg, Blank, Builder, Dynamic, Element, List, Map, MetaArguments, Null, Number, Optional, Provider,
-        ProviderArguments, Reference, Stack, State, Token, functions, list, map, object, template, value, whole,
+        ProviderArguments, Reference, Stack, State, Token, adding, functions, list, map, object, template, value,
+        whole,
     };
 }
 
@@ -83,7 +85,7 @@ pub mod __macros {
     pub use terrabind_macros::{template, value};
 
     pub use crate::Null;
-    pub use crate::expr::macros::{array, collector, key, leaf, object};
+    pub use crate::expr::macros::{array, collector, entry, item, key, leaf, object};
     pub use crate::expr::object::{Field, default_of};
     pub use crate::expr::template::{Argument, join, text};
 

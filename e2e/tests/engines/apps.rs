@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use terrabind::Module;
-use terrabind::backend::{Backend, Cloud, Gcs, Http, Kubernetes, Pg, S3};
+use terrabind::backend::{Backend, Cloud, Gcs, Http, Kubernetes, Other, Pg, S3};
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 use terrabind_e2e::{Format, Project};
@@ -56,13 +56,19 @@ fn values_of_every_kind_cross_two_stacks() {
 
 #[test]
 fn the_engines_accept_the_remote_state_of_other_backends() {
-    let backends: [Backend; 6] = [
+    let backends: [Backend; 8] = [
         S3::new().bucket("state").key("net").region("eu-north-1").use_lockfile(true).into(),
         Gcs::new().bucket("state").prefix("net").into(),
         Http::new().address("http://127.0.0.1:1/state").into(),
         Pg::new().conn_str("postgres://127.0.0.1/state").into(),
         Kubernetes::new().secret_suffix("net").block("exec", [("api_version", "v1"), ("command", "login")]).into(),
         Cloud::new().organization("acme").workspace_name("net").into(),
+        Other::new("oss").setting("bucket", "state").block("assume_role", [("role_arn", "acs:ram::1:role/r")]).into(),
+        Other::new("cos")
+            .setting("bucket", "state-1")
+            .setting("region", "ap-guangzhou")
+            .block("assume_role", value!({ "role_arn": "qcs::r", "session_name": "s", "session_duration": 60 }))
+            .into(),
     ];
     for project in Project::on_each_engine() {
         let (mut reader, mut stacks) = (Stack::new("reader"), Vec::new());

@@ -1,21 +1,25 @@
 //! `terrabind synth`, and the commands that go on to run the engine.
 
 use std::ffi::OsString;
-use std::io;
-use std::path::{self, Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::path::{self, PathBuf};
+use std::process::{ExitCode, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use terrabind_engine::{Action, Engine};
 
-use super::Result;
 use super::locate::program_folder;
 use super::options::EngineChoice;
+use super::{Result, program};
 
 pub const SYNTH_EXAMPLES: &str = "\
 Examples:
   terrabind synth";
+
+pub const VALIDATE_EXAMPLES: &str = "\
+Examples:
+  terrabind validate
+  terrabind validate shop --engine tofu";
 
 pub const PLAN_EXAMPLES: &str = "\
 Examples:
@@ -67,36 +71,33 @@ pub struct Deploy {
 }
 
 pub fn synth() -> Result {
-    Ok(if run_program(&program_folder())?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if program::run(&program_folder())? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 impl Deploy {
     pub fn run(self, action: Action) -> Result {
         let root = program_folder();
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
-        if !self.no_synth && !run_program(&root)?.success() {
+        let folder = root.join(self.synth_dir);
+        if !self.no_synth && !program::synthesize_into(&root, &folder)? {
             return Ok(ExitCode::FAILURE);
         }
-        let mut deployment = engine.deployment(root.join(self.synth_dir))?;
+        let mut deployment = engine.deployment(folder)?;
         if !self.stacks.is_empty() {
             deployment = deployment.only(&self.stacks)?;
         }
         if self.upgrade {
             deployment = deployment.init_args(&["-upgrade"]);
         }
+        let is_raw = action == Action::Output && self.arguments.iter().any(|it| it == "-raw" || it == "--raw");
+        if is_raw && deployment.stacks().count() > 1 {
+            return Err("with -raw the stacks' values would run together; name one stack".into());
+        }
         // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the
         // engine quit without saving the state; so would dying, since the engine writes into this process's pipes.
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst))?;
         Ok(exit_code(deployment.attach(action, &anchored(self.arguments), &INTERRUPTED)?))
     }
-}
-
-/// The program neither takes the answers that are meant for the engine, nor prints among the engine's output.
-fn run_program(root: &Path) -> Result<ExitStatus> {
-    let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let mut command = Command::new(&cargo);
-    command.arg("run").current_dir(Path::new(".").join(root)).stdin(Stdio::null()).stdout(io::stderr());
-    command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()).into())
 }
 
 fn exit_code(status: ExitStatus) -> ExitCode {

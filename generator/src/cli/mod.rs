@@ -9,6 +9,7 @@ pub mod generate;
 pub mod init;
 mod locate;
 mod options;
+mod program;
 mod terminal;
 
 /// An error's message is complete, and is all that the user sees of it.

@@ -73,3 +73,33 @@ fn ctrl_c_lets_the_engine_finish_and_starts_no_further_stack() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("interrupted before the stack \"b\""));
     }
 }
+
+#[test]
+fn what_an_earlier_program_wrote_is_not_applied() {
+    let sandbox = synthesized("echo a");
+    let manifest = sandbox.read("terraform.out/terrabind-manifest.json");
+    sandbox.write("Cargo.toml", "[package]\nname = 'p'\nedition = '2024'\n[workspace]\n");
+    sandbox.write("src/main.rs", "fn main() {}");
+    let refused = sandbox.run("apply --engine sh").exits(1).says("wrote nothing into").says("--synth-dir");
+    assert_eq!(refused.printed, "");
+
+    let write = format!("std::fs::write(\"terraform.out/terrabind-manifest.json\", {manifest:?}).unwrap()");
+    sandbox.write("src/main.rs", format!("fn main() {{ {write} }}"));
+    assert_eq!(sandbox.run("apply --engine sh").succeeds().printed, "a\nb \n");
+}
+
+#[test]
+fn validate_sets_up_no_backend() {
+    let sandbox = synthesized("");
+    sandbox.write("terraform.out/b/init", r#"echo "$*" > initialized"#);
+    sandbox.write("terraform.out/b/validate", "cat initialized");
+    assert!(sandbox.run("validate b --no-synth --engine sh").succeeds().printed.contains("-backend=false"));
+}
+
+#[test]
+fn a_raw_value_is_of_one_stack() {
+    let sandbox = synthesized("");
+    sandbox.write("terraform.out/b/output", "printf value");
+    sandbox.run("output --no-synth --engine sh -- -raw name").exits(1).says("name one stack");
+    assert_eq!(sandbox.run("output b --no-synth --engine sh -- -raw name").succeeds().printed, "value");
+}

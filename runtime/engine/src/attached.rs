@@ -15,6 +15,8 @@ use crate::{Deployment, Error, Result};
 #[doc(hidden)]
 #[non_exhaustive]
 pub enum Action {
+    /// `validate`, for which no backend is set up.
+    Validate,
     /// `plan`
     Plan,
     /// `apply`
@@ -28,6 +30,7 @@ pub enum Action {
 impl Action {
     fn subcommand(self) -> &'static str {
         match self {
+            Self::Validate => "validate",
             Self::Plan => "plan",
             Self::Apply => "apply",
             Self::Destroy => "destroy",
@@ -62,7 +65,8 @@ impl Deployment {
             if action != Action::Output || stacks.len() > 1 {
                 eprintln!("==> {} {} ({})", action.subcommand(), stack.name, stack.folder.path().display());
             }
-            let init_args = self.init_before(stack, args);
+            let mut init_args = self.init_before(stack, args);
+            init_args.extend((action == Action::Validate).then_some(OsStr::new("-backend=false")));
             // Mostly it has nothing to say. When it fails, it may have a question, such as whether to move the state.
             if stack.folder.init_with(&init_args).is_err() {
                 proceed()?;

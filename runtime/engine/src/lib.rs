@@ -33,4 +33,6 @@ pub use engine::Engine;
 pub use error::{Error, Result};
 pub use fetch::FetchedModule;
 pub use folder::Folder;
+#[doc(hidden)]
+pub use manifest::MANIFEST;
 pub use report::{Diagnostic, Plan, Severity, Validation, Version};

@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use crate::{Error, Result};
 
-const FILE: &str = "terrabind-manifest.json";
+/// The name of the file.
+pub const MANIFEST: &str = "terrabind-manifest.json";
 const FORMAT_VERSION: u64 = 1;
 
 #[derive(Deserialize)]
@@ -40,7 +41,7 @@ pub struct Element {
 
 /// The stacks in `folder`, each after those that it depends on.
 pub fn read(folder: &Path) -> Result<Vec<Entry>> {
-    let path = folder.join(FILE);
+    let path = folder.join(MANIFEST);
     let unusable = |reason: String| Error::Manifest { path: path.clone(), reason };
     let damaged = |error: serde_json::Error| unusable(format!("{error}; remove it and synthesize again"));
     let text = fs::read_to_string(&path)

@@ -40,6 +40,11 @@ pub fn declaration(
             None => Node::invalid("the engines want this in different forms; choose one with `Stack::target`"),
         };
         config.set(Key::of(&[], "exec"), exec, site);
+    } else if let Some(role) =
+        config.get("assume_role").filter(|_| matches!(kind.as_text(), Some("oss" | "cos"))).cloned()
+    {
+        // These backends declare a set of blocks, and only `backend` itself takes a lone one for that.
+        config.put("assume_role", if role.items().is_some() { role } else { Node::list([role]) });
     } else if let Some(workspaces) = config.get("workspaces").cloned() {
         // The `remote` backend knows a workspace by its name or a prefix, but not by the tags of a `cloud` block.
         let given = ["name", "prefix"].map(|key| (key, workspaces.part_named(key).unwrap_or_default()));

@@ -1,5 +1,6 @@
 //! Builders: the traits behind closures, required arguments and repetition.
 
+pub mod adding;
 pub mod items;
 pub mod setters;
 
@@ -60,6 +61,10 @@ impl<S> Draft<S> {
 }
 
 /// What every generated builder can do besides its setters.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a builder",
+    note = "a closure returns its builder, so it ends without `;`"
+)]
 pub trait Builder: Sized {
     /// The builder with nothing set.
     type Blank: Builder<Complete = Self::Complete, Reference = Self::Reference>;
@@ -166,6 +171,7 @@ pub trait Builder: Sized {
 }
 
 /// A builder that has all its required arguments.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a builder with all its required arguments")]
 pub trait Finished {}
 
 /// The builder `S` with nothing set, as its closure receives it: `fn app(c: Blank<Container>) -> Container`.
@@ -173,6 +179,10 @@ pub type Blank<S> = <S as Builder>::Blank;
 
 /// A closure that takes the blank builder `S` and sets at least its required arguments.
 // The `FnOnce` supertrait is what lets the compiler infer the closure's parameter.
+#[diagnostic::on_unimplemented(
+    message = "expected a closure that builds a `{S}`, found `{Self}`",
+    note = "a builder that is made already is passed as `|_| built`, and a token as `whole(token)`"
+)]
 pub trait Build<S: Builder>: FnOnce(Blank<S>) -> <Self as Build<S>>::Built {
     /// What the closure returns.
     type Built: Builder;

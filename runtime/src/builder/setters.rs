@@ -6,7 +6,7 @@ use super::items::{BuildEach, Items, KeyedItems, Repeated};
 use super::{Build, Builder, empty, run};
 use crate::expr::body::{Body, Key};
 use crate::expr::layers::Layers;
-use crate::expr::node::Node;
+use crate::expr::node::{Form, Node};
 use crate::expr::value::{self, IntoValue};
 
 /// Changes a builder's body, and with it perhaps its state.
@@ -20,7 +20,12 @@ pub(crate) fn edit<From: Builder, To: Builder>(builder: From, change: impl FnOnc
 #[track_caller]
 pub fn set<From: Builder, To: Builder>(builder: From, name: &str, value: impl IntoValue) -> To {
     let (value, site) = (value.node(), Location::caller());
-    edit(builder, |body| body.set(Key::of(body.members, name), value, site))
+    edit(builder, |body| match (Key::of(body.members, name), value.form(), value.parts()) {
+        (key, Some(Form::Added), [more]) if key.member.value_layers() != Layers::NONE => {
+            body.append(key, more.clone(), site)
+        }
+        (key, ..) => body.set(key, value, site),
+    })
 }
 
 /// Replaces a single object, or appends one to a list or set.

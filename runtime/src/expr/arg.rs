@@ -2,7 +2,8 @@
 
 use super::list::List;
 use super::map::Map;
-use super::reference::{Object, Reference};
+use super::node::Node;
+use super::reference::{Class, Object, Reference};
 use super::token::{Dynamic, Null, Number, Token};
 use super::value::IntoValue;
 
@@ -23,9 +24,33 @@ use super::value::IntoValue;
 #[diagnostic::on_unimplemented(
     message = "wrong type: expected `{T}`, found `{Self}`",
     label = "this is not a `{T}`",
-    note = "where Terraform would convert the value, say so with `.cast::<T>()`"
+    note = "`.cast::<T>()` converts a token where Terraform can; an iterator must be collected first"
 )]
-pub trait Arg<T, P = Required>: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> {}
+pub trait Arg<T, P = Required>: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> {
+    /// The argument as the token that it stands for: to keep it, compute with it, or put it into `list!` and `map!`.
+    ///
+    /// ```
+    /// use terrabind::prelude::*;
+    ///
+    /// fn labels(app: impl Arg<Token<String>>) -> Map<Token<String>> {
+    ///     map![("app", app.to_token()), ("team", "shop")]
+    /// }
+    /// assert_eq!(Stack::new("example").render(labels(7))?, r#"{ app = "7", team = "shop" }"#);
+    /// # terrabind::Result::Ok(())
+    /// ```
+    fn to_token(&self) -> T
+    where
+        T: Reference,
+    {
+        // A number fits a string argument, but `==` would tell the two apart.
+        let is_number = T::CLASS == Class::String && <Self::Type as Reference>::CLASS == Class::Number;
+        T::from_node(match self.node() {
+            Node::Number(digits) if is_number => Node::Text(digits),
+            number if is_number && !number.is_absent() => Node::call("tostring", [number]),
+            value => value,
+        })
+    }
+}
 
 impl<T, P, V: IntoValue<Type: Fits<T>, Presence: Satisfies<P>> + ?Sized> Arg<T, P> for V {}
 
@@ -49,7 +74,7 @@ impl<Presence> Satisfies<Optional> for Presence {}
 #[diagnostic::on_unimplemented(
     message = "wrong type: expected `{T}`, found `{Self}`",
     label = "this is not a `{T}`",
-    note = "where Terraform would convert the value, say so with `.cast::<T>()`"
+    note = "`.cast::<T>()` converts a token where Terraform can; an iterator must be collected first"
 )]
 pub trait Fits<T> {}
 
@@ -102,7 +127,8 @@ impl<R: Object> Keyed for R {}
 /// The type that two values share, as items of one list or as the branches of a conditional.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` and `{Other}` have no common type",
-    note = "`value!` builds a tree of mixed types"
+    note = "an `impl Arg` first needs `.to_token()`, and a bool among strings `.cast::<String>()`",
+    note = "`value!` builds a tree of mixed types, for a dynamic argument"
 )]
 pub trait Unify<Other> {
     type Output: Reference;

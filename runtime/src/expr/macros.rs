@@ -24,9 +24,11 @@ use super::value::{self, IntoValue};
 /// ```
 #[macro_export]
 macro_rules! list {
-    ($($item:expr),* $(,)?) => {
-        $crate::__macros::collector()$(.item(&$item))*.into_list()
-    };
+    ($($item:expr),* $(,)?) => {{
+        let items = $crate::__macros::collector();
+        $(let items = $crate::__macros::item(items, &$item);)*
+        items.into_list()
+    }};
 }
 
 /// Builds a [`Map`] from pairs of literals and tokens. Both are borrowed, and an entry with `None` is left out.
@@ -42,9 +44,11 @@ macro_rules! list {
 /// ```
 #[macro_export]
 macro_rules! map {
-    ($(($key:expr, $value:expr $(,)?)),* $(,)?) => {
-        $crate::__macros::collector()$(.entry(&$key, &$value))*.into_map()
-    };
+    ($(($key:expr, $value:expr $(,)?)),* $(,)?) => {{
+        let entries = $crate::__macros::collector();
+        $(let entries = $crate::__macros::entry(entries, &$key, &$value);)*
+        entries.into_map()
+    }};
 }
 
 /// Builds a `Token<Dynamic>` from a JSON-like tree with Rust values and tokens in it, as keys too.
@@ -72,21 +76,20 @@ pub fn collector() -> Collector<Token<Null>> {
     Collector(Vec::new(), PhantomData)
 }
 
+// Not methods, since the compiler would report an unmet bound as a missing method.
+pub fn item<R: Reference + Unify<V::Type>, V: IntoValue>(items: Collector<R>, item: V) -> Collector<R::Output> {
+    items.with(Node::Unset, item.node())
+}
+
+pub fn entry<R: Reference + Unify<V::Type>, V: IntoValue>(
+    entries: Collector<R>,
+    key: impl Arg<Token<String>>,
+    value: V,
+) -> Collector<R::Output> {
+    entries.with(value::key(&key), value.node())
+}
+
 impl<R: Reference> Collector<R> {
-    pub fn item<V: IntoValue>(self, item: V) -> Collector<<R as Unify<V::Type>>::Output>
-    where
-        R: Unify<V::Type>,
-    {
-        self.with(Node::Unset, item.node())
-    }
-
-    pub fn entry<V: IntoValue>(self, key: impl Arg<Token<String>>, value: V) -> Collector<<R as Unify<V::Type>>::Output>
-    where
-        R: Unify<V::Type>,
-    {
-        self.with(value::key(&key), value.node())
-    }
-
     fn with<Next>(mut self, key: Node, value: Node) -> Collector<Next> {
         self.0.push((key, value));
         Collector(self.0, PhantomData)

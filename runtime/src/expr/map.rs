@@ -1,12 +1,13 @@
 //! Maps.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::arg::{Arg, Optional};
 use super::entries::Entries;
 use super::layers::Collection;
 use super::list::List;
+use super::merge::overlaid;
 use super::node::Node;
 use super::reference::Reference;
 use super::token::{Number, Token};
@@ -80,15 +81,10 @@ impl<R: Reference> Map<R> {
     #[must_use]
     pub fn merge(&self, later: impl Arg<Self, Optional>) -> Self {
         let (earlier, later) = (self.node(), later.node());
-        Self::from_node(match (earlier.entries(), later.entries()) {
-            _ if later.is_absent() => earlier,
-            (Some(first), Some(second)) if first.iter().chain(second).all(|[key, _]| key.as_text().is_some()) => {
-                let replaced: HashSet<_> = second.iter().map(|[key, _]| key.as_text()).collect();
-                let kept = first.iter().filter(|[key, _]| !replaced.contains(&key.as_text()));
-                Node::object(kept.chain(second).cloned().map(Into::into))
-            }
-            _ => Node::call("merge", [earlier, later]),
-        })
+        if later.is_absent() {
+            return self.clone();
+        }
+        Self::from_node(overlaid(&earlier, &later).unwrap_or_else(|| Node::call("merge", [earlier, later])))
     }
 
     /// The same keys, with what `transform` makes of each entry.

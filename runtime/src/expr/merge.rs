@@ -1,10 +1,12 @@
 //! What a setter's call does to the value before it, also when the engine decides whether it is made.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::body::{Body, Entry};
 use super::call::Function;
 use super::layers::{Collection, Layers};
+use super::member::Nesting;
 use super::node::{Form, Node};
 use super::operators;
 use super::repeat::Loop;
@@ -73,6 +75,18 @@ impl Entry {
         self.value = match or(Node::Unset) {
             // Each of these becomes a block of its own, and the engine sees to it that at most one exists.
             more if member.is_one_block() && earlier.is_set() && more.form().is_some() => Node::list([earlier, more]),
+            // Two objects under one key are a mistake, but a later plain value is meant to win.
+            more if member.layers.outer() == Some(Collection::Map)
+                && member.nesting == Nesting::Plain
+                && !member.is_meta() =>
+            {
+                match earlier {
+                    Node::Unset | Node::Null => more,
+                    earlier => {
+                        overlaid(&earlier, &more).unwrap_or_else(|| Node::call("merge", [earlier, more.or_null()]))
+                    }
+                }
+            }
             more if member.layers.outer() == Some(Collection::Map) => joined(earlier, more, "merge"),
             more => joined(earlier, more, "concat"),
         };
@@ -135,6 +149,15 @@ impl Body {
             calls.for_each(|call| self.call(key.clone(), call, site));
         }
     }
+}
+
+/// The entries of both maps, with those of `later` winning, if all their keys are written out.
+pub fn overlaid(earlier: &Node, later: &Node) -> Option<Node> {
+    let (first, second) = (earlier.entries()?, later.entries()?);
+    let replaced: HashSet<_> = second.iter().map(|[key, _]| key.as_text()).collect();
+    let kept = first.iter().filter(|[key, _]| !replaced.contains(&key.as_text()));
+    let is_written_out = first.iter().chain(second).all(|[key, _]| key.as_text().is_some());
+    is_written_out.then(|| Node::object(kept.chain(second).cloned().map(Into::into)))
 }
 
 /// Two collections as one. Items that are written out stay side by side, so appending is cheap.

@@ -69,6 +69,8 @@ pub enum Form {
     For {
         grouped: bool,
     },
+    /// Its one part, on the way to a setter that is to append it.
+    Added,
     /// A mistake that synthesis reports.
     Invalid(Arc<str>),
 }

@@ -12,6 +12,10 @@ use super::value::IntoValue;
 /// A typed expression: a [`Token`], a [`List`](crate::List), a [`Map`](crate::Map), a handle or a nested object.
 ///
 /// A generated getter wins over a method here of the same name; `Reference::cast(&handle)` still reaches it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not one token or handle",
+    note = "for several, make one call for each"
+)]
 pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     /// What it reads as, from [`State`](crate::State) or with [`literal`](Self::literal).
     type Value;
@@ -24,9 +28,8 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     #[doc(hidden)]
     type Leaf: Reference;
 
-    /// Whether the engine knows the value to be a string.
     #[doc(hidden)]
-    const IS_STRING: bool = false;
+    const CLASS: Class = Class::Structure;
 
     #[doc(hidden)]
     fn from_node(node: Node) -> Self;
@@ -60,8 +63,17 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     }
 
     /// The value as a `T`. Strings, numbers, bools and sets are converted, as by `tonumber`; the rest is asserted.
+    ///
+    /// Synthesis refuses what the engine never converts: a bool to a number or back, and a structure to any of the three.
     fn cast<T: Type>(&self) -> T::Reference {
-        T::Reference::from_node(T::convert(self.node()))
+        T::Reference::from_node(match (Self::CLASS, T::Reference::CLASS) {
+            (Class::Bool, Class::Number) => Node::invalid("a bool is no number; choose one with `.if_else(1, 0)`"),
+            (Class::Number, Class::Bool) => Node::invalid("a number is no bool; compare it, as with `.ne(0)`"),
+            (Class::Structure, Class::String | Class::Number | Class::Bool) => Node::invalid(
+                "a collection or an object is no single value; take a member, or use `functions::jsonencode`",
+            ),
+            _ => T::convert(self.node()),
+        })
     }
 
     /// Whether the engine finds the value null.
@@ -80,7 +92,22 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     }
 }
 
+/// What the engine is known to take a reference's value for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    String,
+    Number,
+    Bool,
+    Structure,
+    Unknown,
+}
+
 /// A reference with a member table. Generated code implements it.
+// The compiler reports this trait for `Type` and `Reference`, whose blanket implementations lead to it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no Terraform type, token or handle",
+    note = "any value may be null, so a type needs no `Option`: give a default of `Null`"
+)]
 pub trait Object: IntoValue<Type = Self, Presence = Required> + Clone {
     /// Its builder in the complete state, or [`ReadOnly`].
     type Builder;
@@ -100,6 +127,7 @@ pub trait Object: IntoValue<Type = Self, Presence = Required> + Clone {
 #[derive(Debug)]
 pub enum ReadOnly {}
 
+#[diagnostic::do_not_recommend]
 impl<R: Object> Reference for R {
     type Value = serde_json::Value;
     type Editor = R::Builder;

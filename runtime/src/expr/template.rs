@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use super::arg::{Fits, Required, Satisfies};
 use super::node::{Form, Node};
-use super::reference::Reference;
+use super::reference::{Class, Reference};
 use super::token::{Dynamic, Token};
 use super::value::IntoValue;
 
@@ -82,7 +82,7 @@ impl<V: IntoValue + ?Sized> AsValue for Argument<'_, V> {
     type Value = V;
 
     fn piece(&self) -> Piece {
-        Piece(self.0.node(), V::Type::IS_STRING)
+        Piece(self.0.node(), V::Type::CLASS == Class::String)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tokens: single values that the engine works out.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use super::arg::Arg;
@@ -7,7 +8,7 @@ use super::evaluate;
 use super::layers::{Collection, Layers};
 use super::list::List;
 use super::node::{Form, Node};
-use super::reference::{ReadOnly, Reference};
+use super::reference::{Class, ReadOnly, Reference};
 use super::value::IntoValue;
 
 pub use serde_json::Number;
@@ -31,6 +32,21 @@ pub struct Token<T>(Node, PhantomData<fn() -> T>);
 
 crate::__v1_reference!(Token<T> where Scalar);
 
+/// Nothing implements it. Without the `Display` below, the compiler would advise `{:?}`, which gives no value either.
+#[diagnostic::on_unimplemented(
+    message = "a token has no text until the engine runs",
+    label = "this cannot be formatted",
+    note = "write `template!` in place of `format!`"
+)]
+pub trait KnownText {}
+
+#[doc(hidden)]
+impl<T: KnownText> fmt::Display for Token<T> {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Err(fmt::Error)
+    }
+}
+
 /// The type of a value whose type only the engine knows. [`cast`](Reference::cast) gives it one.
 #[derive(Debug)]
 pub enum Dynamic {}
@@ -42,14 +58,14 @@ pub struct Null;
 /// What a [`Token`] can hold.
 pub trait Scalar {
     type Value;
-    const IS_STRING: bool = false;
+    const CLASS: Class = Class::Unknown;
 
     fn read(literal: &Node) -> Option<Self::Value>;
 }
 
 impl Scalar for String {
     type Value = Self;
-    const IS_STRING: bool = true;
+    const CLASS: Class = Class::String;
 
     fn read(literal: &Node) -> Option<Self> {
         match literal {
@@ -62,6 +78,7 @@ impl Scalar for String {
 
 impl Scalar for Number {
     type Value = Self;
+    const CLASS: Class = Class::Number;
 
     fn read(literal: &Node) -> Option<Self> {
         String::read(literal)?.parse().ok()
@@ -70,6 +87,7 @@ impl Scalar for Number {
 
 impl Scalar for bool {
     type Value = Self;
+    const CLASS: Class = Class::Bool;
 
     fn read(literal: &Node) -> Option<Self> {
         String::read(literal)?.parse().ok()
@@ -96,7 +114,7 @@ impl<T: Scalar> Reference for Token<T> {
     type Value = T::Value;
     type Editor = ReadOnly;
     type Leaf = Self;
-    const IS_STRING: bool = T::IS_STRING;
+    const CLASS: Class = T::CLASS;
 
     fn from_node(node: Node) -> Self {
         Self(node, PhantomData)

@@ -115,6 +115,7 @@ impl Type for Dynamic {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R: Object> Type for R {
     type Reference = Self;
 

@@ -3,7 +3,7 @@
 use super::element::Element;
 use super::kinds::InGraph;
 use crate::expr::node::{Form, Node};
-use crate::{List, Map, Reference};
+use crate::{IntoValue, List, Map, Reference};
 
 /// An element, one of its instances, or all of them.
 #[diagnostic::on_unimplemented(
@@ -26,20 +26,28 @@ impl<E: Element> Whole for Map<E> {
     type Element = E;
 }
 
-/// What `depends_on` takes: an element, one of its instances, or all of them.
-pub trait Dependency: Whole<Element: Element<Kind: InGraph>> {}
+/// What `depends_on` takes: an element, one of its instances, or all of them; or a `Vec` or an `Option` of elements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an element",
+    note = "for elements of several types, make one call for each"
+)]
+pub trait Dependency: IntoValue<Type: Whole<Element: Element<Kind: InGraph>>> {}
 
-impl<W: Whole<Element: Element<Kind: InGraph>>> Dependency for W {}
+impl<V: IntoValue<Type: Whole<Element: Element<Kind: InGraph>>>> Dependency for V {}
 
 /// What `depends_on` lists for `other`. The engine takes no token as an index there, and waits for all instances anyway.
 pub fn dependencies(other: &impl Dependency) -> Node {
     let other = other.node();
+    Node::list(other.items().unwrap_or(std::slice::from_ref(&other)).iter().flat_map(addresses))
+}
+
+fn addresses(other: &Node) -> Vec<Node> {
     if other.place().is_some() {
-        return Node::list([other]);
+        return vec![other.clone()];
     }
-    let elements = Node::descendants([&other]).filter_map(|node| match node.form()? {
+    let elements = Node::descendants([other]).filter_map(|node| match node.form()? {
         Form::Element(id) if other.origin().is_none_or(|origin| std::ptr::eq(origin, id)) => Some(node.clone()),
         _ => None,
     });
-    Node::list(elements)
+    elements.collect()
 }

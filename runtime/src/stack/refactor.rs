@@ -207,7 +207,7 @@ impl Removed<'_> {
         self
     }
 
-    /// Says how the provisioners reach the object.
+    /// Says how the provisioners reach the object. Only Terraform has this.
     #[track_caller]
     pub fn connection(self, build: impl FnOnce(Token<Dynamic>) -> Connection) -> Self {
         self.body.put("connection", build(this()).0.into_node());

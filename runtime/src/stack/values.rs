@@ -100,7 +100,8 @@ macro_rules! shared_settings {
 impl<R: Reference> Variable<'_, R> {
     shared_settings!();
 
-    /// The value when none is given. It must be a literal.
+    /// The value when none is given. It must be a literal. With [`Null`](crate::Null) the variable is optional;
+    /// `None` sets no default, so it stays required.
     #[track_caller]
     pub fn default(self, value: impl Arg<R, Optional>) -> Self {
         self.body.put("default", value.node());

@@ -40,6 +40,7 @@ impl Lowering<'_> {
         let inner = expected.and_then(Expected::inner);
         match (&tree.form, tree.parts.as_slice()) {
             (Form::Word(_) | Form::Raw(_), _) => node.clone(),
+            (Form::Added, _) => self.refused("`adding` must be given directly to the setter of a list or a map"),
             (Form::Invalid(message), _) => self.refused(message),
             (Form::Element(id), _) => self.element(id),
             #[cfg(feature = "assets")]

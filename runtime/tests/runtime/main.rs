@@ -4,6 +4,7 @@ mod collections;
 mod conditions;
 mod edits;
 mod files;
+mod helpers;
 mod limits;
 mod macros;
 mod overrides;

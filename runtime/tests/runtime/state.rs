@@ -85,3 +85,10 @@ fn no_value_appears_in_an_error_or_in_debug() -> terrabind::Result<()> {
     assert!(printed.contains("2 problems") && !printed.contains(SECRET), "{printed}");
     Ok(())
 }
+
+#[test]
+fn a_fraction_is_read_to_its_last_digit() {
+    for fraction in (1..1000).map(|numerator| f64::from(numerator) / 7.0) {
+        assert_eq!(Token::of(fraction).literal().unwrap().as_f64(), Some(fraction));
+    }
+}

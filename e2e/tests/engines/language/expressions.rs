@@ -163,3 +163,25 @@ fn named_values(cases: &mut Cases) {
     cases.expect("raw_hcl_may_hold_a_url", always.if_else([("a", url)], Null), json!({ "a": "https://a/#b" }));
     cases.expect("raw_hcl_may_have_directives", raw_hcl::<String>(r#""%{for n in [1, 2]}${n}%{endfor}""#), "12");
 }
+
+#[test]
+fn adding_joins_literals_tokens_and_conditions() {
+    let mut stack = Stack::new("adding");
+    let (on, off) = (stack.local("on", true), stack.local("off", false));
+    let (labels, names) = (stack.local("labels", [("a", "token"), ("b", "token")]), stack.local("names", ["b"]));
+    let shuffle = terrabind_random::resource::Shuffle::new(&mut stack, "s", |s| {
+        s.input(["a"])
+            .input(adding(&names))
+            .keepers([("a", "first"), ("z", "first")])
+            .keepers(adding(&labels))
+            .when(&on, |s| s.input(adding(["c", "d"])).keepers(adding([("b", "on")])))
+            .when(&off, |s| s.input(adding(["never"])).keepers(adding([("z", "off")])))
+            .keepers(adding([("c", "last")]))
+    });
+    stack.output("joined", value!([shuffle.input(), shuffle.keepers()]));
+    for (project, format) in terrabind_e2e::Project::on_each_engine_and_format() {
+        let outputs = project.synth_as(format, &stack).apply().outputs();
+        let expected = json!([["a", "b", "c", "d"], { "a": "token", "b": "on", "c": "last", "z": "first" }]);
+        assert_eq!(outputs["joined"], expected);
+    }
+}

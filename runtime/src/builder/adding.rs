@@ -1,0 +1,30 @@
+//! A collection that extends an argument rather than replaces it.
+
+use crate::expr::list::List;
+use crate::expr::map::Map;
+use crate::expr::node::{Form, Node};
+use crate::expr::reference::Reference;
+use crate::expr::value::IntoValue;
+
+#[diagnostic::on_unimplemented(message = "`adding` takes a list or a map, but not a `{Self}`")]
+pub trait Extends {}
+
+impl<R> Extends for List<R> {}
+impl<R> Extends for Map<R> {}
+
+/// Has a setter add to the list or map that is set already. Under one key, the later value wins.
+///
+/// ```
+/// use terrabind::prelude::*;
+/// use terrabind_kubernetes::resource::config_map_v1::ConfigMapV1Metadata as Metadata;
+///
+/// let metadata = Metadata::new().labels([("app", "web")]).labels(adding([("team", "shop")]));
+/// assert_eq!(Stack::new("example").render(metadata.into_value().labels())?, r#"{ app = "web", team = "shop" }"#);
+/// # terrabind::Result::Ok(())
+/// ```
+pub fn adding<V: IntoValue<Type: Extends>>(more: V) -> V::Type {
+    Reference::from_node(match more.node() {
+        more if more.is_absent() => Node::Unset,
+        more => Node::of(Form::Added, [more]),
+    })
+}

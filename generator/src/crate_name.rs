@@ -1,13 +1,21 @@
 //! The `NAME` in `terrabind-NAME`.
 
 use crate::error::Error;
+use crate::parts::Part;
 
 /// `terrabind-NAME` would be one of terrabind's own crates.
 const RESERVED: [&str; 3] = ["engine", "generator", "macros"];
 
 pub fn check(name: &str) -> Result<(), Error> {
     let is_valid = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    if is_valid { Ok(()) } else { Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`")) }
+    let path = rust_path(name);
+    if !is_valid {
+        Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`"))
+    } else if Part::all().any(|part| path.ends_with(&format!("_{}", part.dependency()))) {
+        Err(Error::setting("crate name", name, "the parts of a large crate are named so; choose another"))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn package(name: &str) -> String {

@@ -3,7 +3,7 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{self, Command, Stdio};
 
 use terrabind_engine::MANIFEST;
 
@@ -19,14 +19,18 @@ pub fn run(root: &Path) -> Result<bool> {
 
 /// Like [`run`], but an error if `folder` still holds what an earlier program wrote.
 pub fn synthesize_into(root: &Path, folder: &Path) -> Result<bool> {
-    // Synthesis leaves an unchanged file alone, so the manifest gets a blank line for it to take away.
+    // Synthesis leaves an unchanged file alone, so the manifest gets blank space for it to take away. That spells this
+    // process's id, since commands for other stacks may run at the same time.
     let manifest = folder.join(MANIFEST);
-    let mark = || OpenOptions::new().append(true).open(&manifest)?.write_all(b"\n").and_then(|()| fs::read(&manifest));
-    let marked = mark().ok();
-    let succeeded = run(root)?;
-    if succeeded && marked.is_some() && fs::read(&manifest).ok() == marked {
+    let mark = format!("\r{:b}\n", process::id()).replace('0', " ").replace('1', "\t");
+    _ = OpenOptions::new().append(true).open(&manifest).and_then(|mut file| file.write_all(mark.as_bytes()));
+    let succeeded = run(root);
+
+    let Some(marked) = fs::read_to_string(&manifest).ok().filter(|text| text.contains(&mark)) else { return succeeded };
+    fs::write(&manifest, marked.replace(&mark, ""))?;
+    if succeeded? {
         let remedy = "have it call `synth` with that folder, or name the one that it uses with --synth-dir";
         return Err(format!("the program wrote nothing into {}; {remedy}", folder.display()).into());
     }
-    Ok(succeeded)
+    Ok(false)
 }

@@ -24,6 +24,9 @@ const IGNORED: &str = "\
 # State holds secrets in clear text.
 *.tfstate
 *.tfstate.*
+
+# The code of a large provider, under a name that other ignore lists have.
+!/generated/*/parts/
 ";
 
 const FORMATTING: &str = "\

@@ -81,7 +81,7 @@ fn what_an_earlier_program_wrote_is_not_applied() {
     sandbox.write("Cargo.toml", "[package]\nname = 'p'\nedition = '2024'\n[workspace]\n");
     sandbox.write("src/main.rs", "fn main() {}");
     let refused = sandbox.run("apply --engine sh").exits(1).says("wrote nothing into").says("--synth-dir");
-    assert_eq!(refused.printed, "");
+    assert_eq!((refused.printed.as_str(), &sandbox.read("terraform.out/terrabind-manifest.json")), ("", &manifest));
 
     let write = format!("std::fs::write(\"terraform.out/terrabind-manifest.json\", {manifest:?}).unwrap()");
     sandbox.write("src/main.rs", format!("fn main() {{ {write} }}"));

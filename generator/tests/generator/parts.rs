@@ -95,3 +95,10 @@ fn a_part_finds_the_runtime_from_its_own_folder() {
     assert!(sandbox.read("out/Cargo.toml").contains("path = \"../runtime\""));
     assert!(sandbox.read("out/parts/q/Cargo.toml").contains("path = \"../../../runtime\""));
 }
+
+#[test]
+fn no_crate_may_take_the_name_of_a_part() {
+    let sandbox = Sandbox::with_schema(schema([("p_queue", json!({}))]));
+    sandbox.generate("--name p_part-Q").exits(1).says("parts of a large crate");
+    sandbox.generate("--name p-part-store").succeeds();
+}

@@ -1,9 +1,10 @@
 //! Which values fit where.
 
+use super::convert;
 use super::list::List;
 use super::map::Map;
 use super::node::Node;
-use super::reference::{Class, Object, Reference};
+use super::reference::{Object, Reference};
 use super::token::{Dynamic, Null, Number, Token};
 use super::value::IntoValue;
 
@@ -42,13 +43,8 @@ pub trait Arg<T, P = Required>: IntoValue<Type: Fits<T>, Presence: Satisfies<P>>
     where
         T: Reference,
     {
-        // A number fits a string argument, but `==` would tell the two apart.
-        let is_number = T::CLASS == Class::String && <Self::Type as Reference>::CLASS == Class::Number;
-        T::from_node(match self.node() {
-            Node::Number(digits) if is_number => Node::Text(digits),
-            number if is_number && !number.is_absent() => Node::call("tostring", [number]),
-            value => value,
-        })
+        // A number fits a string argument, but `==` and `for_each` tell the two apart.
+        T::from_node(<Self::Type as Fits<T>>::convert(self.node()))
     }
 }
 
@@ -76,7 +72,15 @@ impl<Presence> Satisfies<Optional> for Presence {}
     label = "this is not a `{T}`",
     note = "`.cast::<T>()` converts a token where Terraform can; an iterator must be collected first"
 )]
-pub trait Fits<T> {}
+pub trait Fits<T> {
+    /// Whether it only fits because the engine takes a number for a string.
+    const HAS_NUMBERS: bool = false;
+
+    /// The value with those numbers as strings.
+    fn convert(value: Node) -> Node {
+        value
+    }
+}
 
 macro_rules! fits {
     ($([$($generics:tt)*] $given:ty => $expected:ty;)*) => {
@@ -86,12 +90,9 @@ macro_rules! fits {
 
 fits! {
     [] Token<String> => Token<String>;
-    [] Token<Number> => Token<String>;
     [] Token<Number> => Token<Number>;
     [] Token<bool> => Token<bool>;
     [T] Token<Null> => T;
-    [A: Fits<B>, B] List<A> => List<B>;
-    [A: Fits<B>, B] Map<A> => Map<B>;
     [R: Object] R => R;
 
     // Everything is a dynamic value.
@@ -107,6 +108,33 @@ fits! {
     [R: Object] Token<Dynamic> => R;
     [R: Untyped] Token<Dynamic> => List<R>;
     [R: Untyped] Token<Dynamic> => Map<R>;
+}
+
+#[diagnostic::do_not_recommend]
+impl Fits<Token<String>> for Token<Number> {
+    const HAS_NUMBERS: bool = true;
+
+    fn convert(number: Node) -> Node {
+        convert::to_string(number)
+    }
+}
+
+macro_rules! collections_fit {
+    ($($collection:ident $each:path;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<A: Fits<B>, B> Fits<$collection<B>> for $collection<A> {
+            const HAS_NUMBERS: bool = A::HAS_NUMBERS;
+
+            fn convert(collection: Node) -> Node {
+                if A::HAS_NUMBERS { $each(collection, A::convert) } else { collection }
+            }
+        }
+    )*};
+}
+
+collections_fit! {
+    List convert::items;
+    Map convert::values;
 }
 
 /// An item that a dynamic value can stand for without a cast.

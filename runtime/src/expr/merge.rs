@@ -192,7 +192,7 @@ fn joined(earlier: Node, more: Node, joiner: &'static str) -> Node {
     }
 }
 
-/// A collection as an argument of `joiner`. `merge` skips null, but `concat` takes only lists.
+/// A collection as an argument of `joiner`. `merge` skips null, but `concat` takes only lists that exist.
 fn segment(collection: Node, joiner: &str) -> Node {
     match (collection.form(), collection.parts()) {
         _ if joiner == "merge" => collection,
@@ -205,6 +205,8 @@ fn segment(collection: Node, joiner: &str) -> Node {
             Node::conditional(condition.clone(), segment(then.clone(), joiner), segment(otherwise.clone(), joiner))
         }
         _ if collection.is_absent() => Node::list([]),
-        _ => collection.ordered(),
+        (Some(Form::List | Form::For { .. }), _) => collection,
+        (Some(form), _) if Function::is_plain(form, joiner) => collection,
+        _ => Node::call_as("coalesce", [collection.ordered(), Node::list([])], Layers::NONE.inside(Collection::List)),
     }
 }

@@ -1,5 +1,6 @@
 //! Files that go beside the synthesized configuration.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -34,9 +35,9 @@ impl Stack {
     }
 }
 
-/// Files and folders to copy, each with its destination. All are looked at before the first is copied.
+/// By destination, the files and folders to copy. All are looked at before the first is copied.
 #[derive(Default)]
-pub struct Copies(Vec<(PathBuf, PathBuf)>);
+pub struct Copies(BTreeMap<PathBuf, PathBuf>);
 
 impl Copies {
     pub fn of(root: &Path, stacks: &[Placed]) -> Result<Self, Failure> {
@@ -71,8 +72,10 @@ impl Copies {
                 "this is no file or folder"
             } else if to.exists() && to.is_dir() != kind.is_dir() {
                 "of this and its earlier copy, one is a folder and one a file; remove the copy"
+            } else if self.0.get(&to).is_some_and(|other| other.is_dir() != kind.is_dir()) {
+                "another copied folder has this name too, once for a folder and once for a file; rename one"
             } else {
-                self.0.push((from.clone(), to.clone()));
+                self.0.insert(to.clone(), from.clone());
                 if kind.is_dir() {
                     self.add(&from, &to, kept)?;
                 }
@@ -85,7 +88,7 @@ impl Copies {
 
     pub fn apply(self) -> Result<(), Failure> {
         let content = |file: &Path| Some((fs::metadata(file).ok()?.permissions(), fs::read(file).ok()?));
-        self.0.iter().try_for_each(|(from, to)| {
+        self.0.iter().try_for_each(|(to, from)| {
             match from.is_dir() {
                 true => fs::create_dir_all(to),
                 false if content(to).is_some_and(|copy| Some(copy) == content(from)) => Ok(()),
@@ -102,6 +105,8 @@ fn own_paths(stack: &Stack) -> Vec<PathBuf> {
     let setting = |name| Some(local.as_ref()?.part_named(name)?.as_text()?.to_owned());
     let states = [STATE.to_owned()].into_iter().chain(setting("path")).flat_map(|it| [format!("{it}.backup"), it]);
     let fixed = [WORKSPACES, ".terraform", ".terraform.lock.hcl", MANIFEST, ASSETS_FOLDER].into_iter();
+    // OpenTofu would read these in place of the output.
+    let fixed = fixed.chain(["main.tofu", "main.tofu.json"]);
     let fixed = fixed.chain(Format::ALL.into_iter().flat_map(Format::file_names)).map(str::to_owned);
     fixed.chain(states).chain(setting("workspace_dir")).map(PathBuf::from).collect()
 }

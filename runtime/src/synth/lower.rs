@@ -138,6 +138,7 @@ impl<'a> Lowering<'a> {
         }
         let value = match self.position.syntax {
             Syntax::Address if entry.key.name() == "replace_triggered_by" => self.triggers(&entry.value),
+            Syntax::Address if entry.key.name() == "depends_on" => self.dependencies(&entry.value),
             Syntax::Address => self.addresses(&entry.value),
             Syntax::OwnPath if entry.value.parts().iter().any(|path| matches!(path.form(), Some(Form::This))) => {
                 Node::word("all")

@@ -112,6 +112,15 @@ impl Lowering<'_> {
         address
     }
 
+    /// Resolves the addresses of `depends_on`. The engine takes an instance of an element there, but no part of a value.
+    pub(super) fn dependencies(&mut self, paths: &Node) -> Node {
+        let whole = |path: &Node| match path.origin().and_then(|id| Some((id, self.stack.declaration(id)?.kind))) {
+            Some((id, Kind::Local | Kind::Variable)) => Node::of(Form::Element(id.clone()), []),
+            _ => path.clone(),
+        };
+        self.addresses(&paths.items().map_or_else(|| paths.clone(), |items| Node::list(items.iter().map(whole))))
+    }
+
     /// Resolves the addresses of `replace_triggered_by`.
     pub(super) fn triggers(&mut self, paths: &Node) -> Node {
         let elements = paths.parts().iter().filter_map(|path| self.stack.declaration(path.origin()?));

@@ -41,6 +41,7 @@ fn no_copy_takes_the_place_of_state_or_output() {
         ".terraform.lock.hcl",
         "main.tf.json",
         "main.tf",
+        "main.tofu.json",
         "terrabind-manifest.json",
         "terrabind-assets/a",
     ];
@@ -68,5 +69,16 @@ fn with_any_problem_nothing_is_copied() {
     assert_eq!(stack.synth(&out).unwrap_err().problems()[0].address(), "no/such/folder");
     stack.output("not a name", 1);
     assert_eq!(stack.synth(&out).unwrap_err().problems()[0].address(), "output.not a name");
+    assert_eq!(fs::read_dir(&out).unwrap().count(), 0);
+}
+
+#[test]
+fn two_folders_cannot_make_one_name_a_file_and_a_folder() {
+    let [first, second, out] = [(); 3].map(|()| tempdir().unwrap());
+    write(&first.path().join("x"), "text");
+    write(&second.path().join("x/y"), "text");
+    let mut stack = copying("shop", &first);
+    stack.copy_files(&second);
+    assert!(stack.synth(&out).unwrap_err().problems()[0].message().contains("rename one"));
     assert_eq!(fs::read_dir(&out).unwrap().count(), 0);
 }

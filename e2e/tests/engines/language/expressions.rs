@@ -185,3 +185,26 @@ fn adding_joins_literals_tokens_and_conditions() {
         assert_eq!(outputs["joined"], expected);
     }
 }
+
+#[test]
+fn helpers_cope_with_null_and_with_numbers_for_strings() {
+    fn names(names: impl Arg<List<Token<String>>>) -> List<Token<String>> {
+        names.to_token()
+    }
+    fn groups(groups: impl Arg<Map<List<Token<String>>>>) -> Map<List<Token<String>>> {
+        groups.to_token()
+    }
+    let mut stack = Stack::new("helpers");
+    let nothing = stack.variable::<Vec<Number>>("nothing", |v| v.default(Null));
+    let ports = stack.variable::<BTreeMap<String, Vec<Number>>>("ports", |v| v.default([("web", [80])]));
+    let each = TerraformData::for_each(&mut stack, "each", names([80, 443]), |d, port| d.input(port.key()));
+    let kept = stack.local("kept", &each);
+    let shuffle = terrabind_random::resource::Shuffle::new(&mut stack, "s", |s| {
+        s.input(&nothing).input(adding(["a"])).input(adding(&nothing)).depends_on(&kept.get("80"))
+    });
+    stack.output("all", value!([shuffle.input(), each.keys(), names(&nothing), groups(&ports), groups([("db", [1])])]));
+    for (project, format) in terrabind_e2e::Project::on_each_engine_and_format() {
+        let expected = json!([["a"], ["443", "80"], null, { "web": ["80"] }, { "db": ["1"] }]);
+        assert_eq!(project.synth_as(format, &stack).apply().outputs()["all"], expected);
+    }
+}

@@ -1,7 +1,7 @@
 // A program written against the first release. Whoever includes it names the bindings `sample`.
 
 use sample::resource::Server;
-use sample::resource::server::{ServerIdentity, ServerListener};
+use sample::resource::server::{ServerConfig, ServerIdentity, ServerListener};
 use sample::{SampleProvider, action, data, ephemeral, function, list};
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
@@ -9,6 +9,10 @@ use terrabind::{ActionTrigger, Event, Module, Removal};
 
 fn https(port: Blank<ServerListener>) -> ServerListener {
     port.number(443).name("https")
+}
+
+fn owned<S>(server: ServerConfig<S>, owner: impl Arg<Token<String>>) -> ServerConfig<S> {
+    server.tags(adding(map![("owner", owner.to_token())]))
 }
 
 pub fn app() -> App {
@@ -44,6 +48,7 @@ pub fn app() -> App {
     base.moved("sample_server.old", &web);
     base.removed("sample_server.gone", Removal::Forget);
     base.set(&web.type_(), "large");
+    base.update(&web, |s| owned(s, 7).depends_on(&Some(image)));
 
     let mut shop = Stack::new("shop");
     let workers = TerraformData::count(&mut shop, "worker", 2, |d, index| d.input(web.zones().get(index)));

@@ -3,7 +3,7 @@
 //! A trait for each required argument, so that the compiler can say which is missing.
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
-#![allow(non_camel_case_types, unused_imports)]
+#![allow(non_camel_case_types)]
 
 use ::terrabind::__v1 as rt;
 

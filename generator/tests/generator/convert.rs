@@ -261,3 +261,16 @@ fn constraints_on_a_provider_add_up_unless_they_override() {
     ]);
     assert_has(&sandbox.read("out/src/main.rs"), r#"("0.9");"#);
 }
+
+#[test]
+fn a_deprecation_keeps_its_message() {
+    let hcl = r#"
+variable "a" { deprecated = "Use b." }
+output "o" {
+  value      = var.a
+  deprecated = "Gone soon."
+}"#;
+    let program = program(hcl);
+    assert_has(&program, r#"v.untyped().deprecated("Use b.")"#);
+    assert_has(&program, r#"stack.output("o", &a).deprecated("Gone soon.")"#);
+}

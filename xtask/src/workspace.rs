@@ -32,6 +32,13 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// The standard output of a command, which must succeed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 /// The paths under `folder` that match a glob, sorted.
 pub fn files(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let folder = glob::Pattern::escape(&folder.to_string_lossy());

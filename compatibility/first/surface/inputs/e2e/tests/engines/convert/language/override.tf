@@ -1,0 +1,3 @@
+resource "tls_private_key" "main" {
+  algorithm = "ECDSA"
+}

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use terrabind::App;
 use terrabind_generator::{Mode, read_config};
 
@@ -21,12 +21,14 @@ fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// The manifest without the places in the program, which depend on who includes it.
-fn addresses(mut manifest: Value) -> Value {
-    for stack in manifest["stacks"].as_array_mut().unwrap() {
-        stack["elements"].as_array_mut().unwrap().iter_mut().for_each(|element| *element = element["address"].take());
-    }
-    manifest
+/// The manifest's first keys, without the places in the program, which depend on who includes it.
+fn addresses(manifest: Value) -> Value {
+    let stack = |stack: &Value| {
+        let addresses = Vec::from_iter(stack["elements"].as_array().unwrap().iter().map(|it| &it["address"]));
+        json!([stack["name"], stack["folder"], stack["depends_on"], addresses])
+    };
+    let stacks = Vec::from_iter(manifest["stacks"].as_array().unwrap().iter().map(stack));
+    json!([manifest["//"], manifest["format_version"], stacks])
 }
 
 fn assert_same_as_stored(app: &App) {

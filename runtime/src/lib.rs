@@ -32,6 +32,7 @@ mod stack;
 mod state;
 mod synth;
 pub mod testing;
+mod warning;
 
 #[doc(hidden)]
 #[path = "v1.rs"]
@@ -68,6 +69,7 @@ pub use stack::values::{Output, Variable};
 pub use stack::view::ElementView;
 pub use stack::{Stack, backend, encryption, kinds as kind, provisioner};
 pub use state::State;
+pub use warning::{Warning, WarningKind};
 
 /// What nearly every program needs.
 pub mod prelude {

@@ -7,6 +7,7 @@ use super::{order, remote_state};
 use crate::expr::body::{Body, Site};
 use crate::expr::layers::Layers;
 use crate::expr::node::{Form, Node};
+use crate::output::Read;
 use crate::stack::declaration::Declaration;
 use crate::stack::grammar;
 use crate::synth::Sensitivity;
@@ -17,6 +18,7 @@ pub struct Linked {
     pub stack: Stack,
     pub folder: String,
     pub depends_on: Vec<String>,
+    pub reads: Vec<Read>,
 }
 
 /// The stacks in the order of their dependencies.
@@ -26,6 +28,7 @@ pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
 
     // Producers come first, so a secret that they only pass on is known to be one.
     let mut linked: Vec<_> = stacks.iter().map(Stack::duplicate).collect();
+    let mut reads = vec![BTreeMap::new(); stacks.len()];
     let mut exported = HashSet::new();
     for &consumer in &order {
         let mut sources = BTreeMap::new();
@@ -34,7 +37,9 @@ pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
                 return Node::Unset;
             }
             let producer = &mut linked[crossing.producer];
-            let name = output_name(&producer.path_text(crossing.path));
+            let path = producer.path_text(crossing.path);
+            let name = output_name(&path);
+            reads[consumer].insert((crossing.producer, name.clone()), path);
             if exported.insert((crossing.producer, name.clone())) {
                 export(producer, &name, crossing.path, crossing.site);
             }
@@ -64,6 +69,11 @@ pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
         stack: linked[index].duplicate(),
         folder: folders[index].clone(),
         depends_on: needs[index].keys().map(|needed| stacks[*needed].name().to_owned()).collect(),
+        reads: Vec::from_iter(reads[index].iter().map(|((producer, output), path)| Read {
+            stack: stacks[*producer].name().to_owned(),
+            output: output.clone(),
+            path: path.clone(),
+        })),
     };
     Ok(order.into_iter().map(place).collect())
 }

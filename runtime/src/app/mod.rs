@@ -13,7 +13,7 @@ use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::expr::path::is_identifier;
 use crate::output::{self, Format, Layout, Placed};
-use crate::{Error, Problem, Result, Stack};
+use crate::{Error, Problem, Result, Stack, Warning};
 
 /// Stacks that are synthesized together, each with a folder and a state of its own.
 ///
@@ -75,11 +75,26 @@ impl App {
         self.linked(name)?.to_hcl()
     }
 
+    /// What [`Stack::warnings`] gives for each stack, and the warnings about how they are linked.
+    #[track_caller]
+    pub fn warnings(&self) -> Result<Vec<Warning>> {
+        let mut warnings = Vec::new();
+        for linked in self.place(Layout::own_folder)? {
+            warnings.extend(linked.stack.warnings()?);
+        }
+        Ok(warnings)
+    }
+
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
         let layout = Layout::read(root)?;
         let linked = self.place(|name| layout.folder_in_app(name))?;
-        let placed = linked.iter().map(|Linked { stack, folder, depends_on }| Placed { stack, folder, depends_on });
+        let placed = linked.iter().map(|Linked { stack, folder, depends_on, reads }| Placed {
+            stack,
+            folder,
+            depends_on,
+            reads,
+        });
         output::write(&layout, format, &placed.collect::<Vec<_>>())
     }
 

@@ -7,23 +7,26 @@ use super::files::{Changes, Failure};
 use super::layout::Layout;
 use super::manifest::{self, MANIFEST, Placed};
 use super::paths::{physical, relative};
-use super::{Format, Texts, assets};
+use super::{Format, Synthesized, assets};
 use crate::expr::body::Key;
 use crate::expr::node::Node;
 use crate::stack::grammar;
-use crate::{Error, Kind, Result, Stack};
+use crate::{Error, Kind, Result, Stack, Warning};
 
 /// With any problem in any stack, nothing is written.
 #[track_caller]
 pub fn write(layout: &Layout, format: Format, stacks: &[Placed]) -> Result<()> {
     let (mut texts, mut problems) = (Vec::new(), Vec::new());
     for Placed { stack, folder, .. } in stacks {
-        match relocated(stack, &layout.root.join(folder))?.as_ref().unwrap_or(stack).texts(format) {
+        match relocated(stack, &layout.root.join(folder))?.as_ref().unwrap_or(stack).synthesized(format) {
             Ok(text) => texts.push(text),
             Err(error) => problems.extend_from_slice(error.problems()),
         }
     }
+    let warnings: Vec<_> = texts.iter().flat_map(|made| made.warnings.clone()).collect();
+    problems.extend(warnings.iter().filter(|warning| warning.stops).map(Warning::to_problem));
     Error::unless_empty(problems)?;
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     match write_files(layout, format, stacks, texts, &layout.abandoned(stacks)?) {
         Ok(()) => Ok(()),
         Err(Failure(path, error)) => Err(Error::here(path.display(), error)),
@@ -34,14 +37,14 @@ fn write_files(
     layout: &Layout,
     format: Format,
     stacks: &[Placed],
-    texts: Vec<Texts>,
+    texts: Vec<Synthesized>,
     abandoned: &[PathBuf],
 ) -> std::result::Result<(), Failure> {
     let folders: Vec<_> = stacks.iter().map(|placed| (layout.root.join(placed.folder), &placed.stack.assets)).collect();
-    let mut changes = Changes::default();
-    for ((folder, assets), Texts { main, query }) in folders.iter().zip(texts) {
+    let (mut changes, manifest) = (Changes::default(), manifest::text(format, stacks, &texts));
+    for ((folder, assets), Synthesized { main, query, .. }) in folders.iter().zip(texts) {
         assets::check(&layout.root, assets)?;
-        let wanted = format.file_names().into_iter().zip([Some(main), query]);
+        let wanted = format.file_names().into_iter().zip([Some(main.text), query.map(|query| query.text)]);
         let stale = Format::ALL.into_iter().filter(|other| *other != format).flat_map(Format::file_names);
         wanted
             .chain(stale.map(|name| (name, None)))
@@ -53,7 +56,7 @@ fn write_files(
             .flat_map(Format::file_names)
             .try_for_each(|name| changes.add(folder.join(name), None))?;
     }
-    changes.add(layout.root.join(MANIFEST), Some(manifest::text(stacks)))?;
+    changes.add(layout.root.join(MANIFEST), Some(manifest))?;
 
     Copies::of(&layout.root, stacks)?.apply()?;
     folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;

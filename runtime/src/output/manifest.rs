@@ -1,9 +1,11 @@
 //! The manifest: which stacks an output folder holds, where, and in what order.
 
+use super::{Format, Synthesized};
+use crate::expr::body::Site;
 use crate::expr::node::Node;
 use crate::print::{self, HEADER};
 use crate::stack::declaration::Declaration;
-use crate::{IntoValue, Stack};
+use crate::{IntoValue, Stack, Warning};
 
 pub const MANIFEST: &str = "terrabind-manifest.json";
 pub const FORMAT_VERSION: u64 = 1;
@@ -16,33 +18,68 @@ pub struct Placed<'a> {
     /// Relative to the root of the output.
     pub folder: &'a str,
     pub depends_on: &'a [String],
+    pub reads: &'a [Read],
 }
 
-pub fn text(stacks: &[Placed]) -> String {
-    let object =
-        |fields: &[(&str, Node)]| Node::object(fields.iter().map(|(key, value)| (Node::text(key), value.clone())));
-    let element = |element: &Declaration| {
-        let (address, site) = (element.address().node(), element.site);
-        object(&[
-            ("address", address),
-            ("file", site.file().node()),
-            ("line", site.line().node()),
-            ("column", site.column().node()),
-        ])
+/// A value that a stack takes from another's state.
+pub struct Read {
+    pub stack: String,
+    pub output: String,
+    pub path: String,
+}
+
+pub(super) fn text(format: Format, stacks: &[Placed], synthesized: &[Synthesized]) -> String {
+    let warning = |warning: &Warning| {
+        let message = format!("{}: {}", warning.address(), warning.message());
+        object(
+            [("stack", warning.stack().node()), ("message", message.node())]
+                .into_iter()
+                .chain(place(warning.location())),
+        )
     };
-    let stack = |Placed { stack, folder, depends_on }: &Placed| {
-        let elements = Node::list(stack.declarations.iter().map(element));
-        object(&[
-            ("name", stack.name().node()),
-            ("folder", folder.node()),
-            ("depends_on", depends_on.node()),
-            ("elements", elements),
-        ])
-    };
-    let stacks = Node::list(stacks.iter().map(stack));
-    print::json::literal(&object(&[
+    print::json::literal(&object([
         ("//", HEADER.node()),
         ("format_version", FORMAT_VERSION.node()),
-        ("stacks", stacks),
+        ("stacks", Node::list(stacks.iter().zip(synthesized).map(|(placed, made)| stack(format, placed, made)))),
+        ("warnings", Node::list(synthesized.iter().flat_map(|made| &made.warnings).map(warning))),
     ]))
+}
+
+fn stack(format: Format, Placed { stack, folder, depends_on, reads }: &Placed, made: &Synthesized) -> Node {
+    let (mut documents, mut lines) = (Vec::new(), vec![None; stack.declarations.len()]);
+    for (name, document) in format.file_names().into_iter().zip([&made.main].into_iter().chain(&made.query)) {
+        let other = (!documents.is_empty()).then_some(name);
+        document.lines().into_iter().for_each(|(element, span)| lines[element] = Some((span, other)));
+        documents.push(object([("name", name.node()), ("bytes", document.text.len().node())]));
+    }
+    let element = |(index, element): (usize, &Declaration)| {
+        let scope = element.ids.split_last().map(|(_, scope)| scope).filter(|scope| !scope.is_empty());
+        let optional = [
+            ("lines", lines[index].map(|(span, _)| span).node()),
+            ("document", lines[index].and_then(|(_, document)| document).node()),
+            ("scope", scope.node()),
+            ("prevent_destroy", made.guarded.contains(&index).then_some(true).node()),
+        ];
+        object([("address", element.address().node())].into_iter().chain(place(element.site)).chain(optional))
+    };
+    let read = |Read { stack, output, path }: &Read| {
+        object([("stack", stack.node()), ("output", output.node()), ("path", path.node())])
+    };
+    object([
+        ("name", stack.name().node()),
+        ("folder", folder.node()),
+        ("depends_on", depends_on.node()),
+        ("documents", Node::list(documents)),
+        ("reads", Node::list(reads.iter().map(read))),
+        ("elements", Node::list(stack.declarations.iter().enumerate().map(element))),
+    ])
+}
+
+fn place(site: Site) -> [(&'static str, Node); 3] {
+    [("file", site.file().node()), ("line", site.line().node()), ("column", site.column().node())]
+}
+
+/// Fields that are unset are left out.
+fn object(fields: impl IntoIterator<Item = (&'static str, Node)>) -> Node {
+    Node::object(fields.into_iter().filter(|(_, value)| value.is_set()).map(|(key, value)| (Node::text(key), value)))
 }

@@ -8,17 +8,18 @@ mod layout;
 mod manifest;
 pub mod paths;
 
+use std::collections::HashSet;
 use std::panic::Location;
 use std::path::Path;
 
 pub use self::folder::write;
 pub use self::layout::Layout;
-pub use self::manifest::Placed;
+pub use self::manifest::{Placed, Read};
 use crate::expr::node::Node;
-use crate::print::{self, HEADER};
+use crate::print::{self, HEADER, Printed};
+use crate::synth::document::Block;
 use crate::synth::outline::Top;
-use crate::synth::{self, Lowering};
-use crate::{Error, IntoValue, Kind, Reference, Result, Stack};
+use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Warning, synth};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -37,26 +38,31 @@ impl Format {
         }
     }
 
-    fn print(self, comment: Option<&str>, mut tops: Vec<Top<'_>>, lowering: &mut Lowering<'_>) -> String {
+    fn print(self, comment: Option<&str>, mut tops: Vec<Top<'_>>, lower: impl FnMut(Top<'_>) -> Block) -> Printed {
         if self == Self::Hcl {
-            return print::hcl::document(comment, tops.into_iter().map(|top| lowering.top(top)));
+            return print::hcl::document(comment, tops.into_iter().map(lower));
         }
         tops.sort_by(|a, b| (a.rank(), &a.keyword, &a.labels).cmp(&(b.rank(), &b.keyword, &b.labels)));
-        print::json::document(comment, tops.into_iter().map(|top| lowering.top(top)))
+        print::json::document(comment, tops.into_iter().map(lower))
     }
 }
 
-/// The text of the configuration, and of the query file if there are list resources.
-struct Texts {
-    main: String,
-    query: Option<String>,
+/// All that synthesis makes of one stack.
+struct Synthesized {
+    main: Printed,
+    /// Only if there are list resources.
+    query: Option<Printed>,
+    /// The indexes of the elements with `prevent_destroy`.
+    guarded: HashSet<usize>,
+    warnings: Vec<Warning>,
 }
 
 impl Stack {
     /// Writes `main.tf.json` and `terrabind-manifest.json` into `folder`, which is made if need be.
     ///
     /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed, but the
-    /// folder is never cleared, since state may live there. With any problem, nothing is written.
+    /// folder is never cleared, since state may live there. With any problem, nothing is written. Each
+    /// [warning](Self::warnings) is printed on standard error.
     #[track_caller]
     pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
         self.write(folder.as_ref(), Format::Json)
@@ -71,13 +77,19 @@ impl Stack {
     /// The text of `main.tf.json`.
     #[track_caller]
     pub fn to_json(&self) -> Result<String> {
-        Ok(self.texts(Format::Json)?.main)
+        Ok(self.synthesized(Format::Json)?.main.text)
     }
 
     /// The text of `main.tf`.
     #[track_caller]
     pub fn to_hcl(&self) -> Result<String> {
-        Ok(self.texts(Format::Hcl)?.main)
+        Ok(self.synthesized(Format::Hcl)?.main.text)
+    }
+
+    /// What [`synth`](Self::synth) would warn of, but for what depends on the output folder.
+    #[track_caller]
+    pub fn warnings(&self) -> Result<Vec<Warning>> {
+        Ok(self.synthesized(Format::Json)?.warnings)
     }
 
     /// The block of one element, as a JSON document.
@@ -108,16 +120,23 @@ impl Stack {
 
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
-        let alone = Placed { stack: self, folder: manifest::ROOT, depends_on: &[] };
+        let alone = Placed { stack: self, folder: manifest::ROOT, depends_on: &[], reads: &[] };
         write(&Layout::read(root)?, format, &[alone])
     }
 
     #[track_caller]
-    fn texts(&self, format: Format) -> Result<Texts> {
+    fn synthesized(&self, format: Format) -> Result<Synthesized> {
         synth::run(self, &Node::Unset, |tops, lowering| {
             let (queries, main): (Vec<_>, _) = tops.into_iter().partition(|top| top.keyword == Kind::Query.keyword());
-            let main = format.print(Some(HEADER), main, lowering);
-            Texts { main, query: (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lowering)) }
+            let mut guarded = HashSet::new();
+            let mut lower = |top: Top<'_>| {
+                let block = lowering.top(top);
+                guarded.extend(block.element.filter(|_| block.prevents_destroy()));
+                block
+            };
+            let main = format.print(Some(HEADER), main, &mut lower);
+            let query = (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lower));
+            Synthesized { main, query, guarded, warnings: std::mem::take(&mut lowering.warnings) }
         })
     }
 
@@ -131,7 +150,9 @@ impl Stack {
         synth::run(self, &Node::Unset, |tops, lowering| {
             let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
             let chosen = all.filter_map(|top| top.element.map(|(index, _)| (index, top)).filter(|it| wanted(it.0)));
-            chosen.map(|(index, top)| (index, format.print(None, vec![top.clone()], lowering))).collect()
+            chosen
+                .map(|(index, top)| (index, format.print(None, vec![top.clone()], |top| lowering.top(top)).text))
+                .collect()
         })
     }
 

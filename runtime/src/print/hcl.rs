@@ -1,7 +1,9 @@
 //! A document in HCL, laid out as `terraform fmt` leaves it.
 
-use super::expression;
+use std::ops::Range;
+
 use super::text::{escape_markers, is_invisible, push_quoted};
+use super::{Printed, Spans, expression};
 use crate::expr::node::{Form, Node};
 use crate::expr::repeat::Loop;
 use crate::synth::document::{Block, Item};
@@ -11,16 +13,17 @@ const WIDTH: usize = 80;
 /// Values nested deeper stay on one line, or indentation would make the output quadratic.
 const MAX_LEVEL: usize = 160;
 
-pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> String {
-    let mut out = comment.map(|comment| format!("# {comment}\n")).unwrap_or_default();
+pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> Printed {
+    let (mut out, mut spans) = (comment.map(|comment| format!("# {comment}\n")).unwrap_or_default(), Spans::new());
     for block in blocks {
         out.push_str(if out.is_empty() { "" } else { "\n" });
-        push_block(&mut out, &block, 0);
+        push_block(&mut out, &mut spans, &block, 0);
     }
-    out
+    Printed { text: out, spans }
 }
 
-fn push_block(out: &mut String, block: &Block, level: usize) {
+fn push_block(out: &mut String, spans: &mut Spans, block: &Block, level: usize) {
+    let start = out.len();
     indent(out, level);
     out.push_str(&block.name);
     for label in &block.labels {
@@ -28,18 +31,26 @@ fn push_block(out: &mut String, block: &Block, level: usize) {
         push_quoted(out, label);
     }
     if block.items.is_empty() {
-        return out.push_str(" {}\n");
+        out.push_str(" {}\n");
+    } else {
+        push_items(out, spans, &block.items, level);
     }
+    spans.extend(block.element.map(|element| (element, start..out.len())));
+}
+
+fn push_items(out: &mut String, spans: &mut Spans, items: &[Item], level: usize) {
     out.push_str(" {\n");
-    let groups = block.items.chunk_by(|a, b| matches!((a, b), (Item::Attribute(_), Item::Attribute(_))));
+    let groups = items.chunk_by(|a, b| matches!((a, b), (Item::Attribute(_), Item::Attribute(_))));
     for (at, group) in groups.filter(|group| !matches!(group, [Item::Gap])).enumerate() {
         out.push_str(if at > 0 { "\n" } else { "" });
         match group {
-            [Item::Block(inner)] => push_block(out, inner, level + 1),
+            [Item::Block(inner)] => push_block(out, spans, inner, level + 1),
             _ => {
                 let attributes =
                     group.iter().filter_map(|item| if let Item::Attribute(it) = item { Some(it) } else { None });
-                push_assignments(out, attributes.map(|it| (it.name.to_string(), &it.value)), level + 1);
+                let mut elements = attributes.clone().map(|it| it.element);
+                let mut note = |bytes| spans.extend(elements.next().flatten().map(|element| (element, bytes)));
+                push_assignments(out, attributes.map(|it| (it.name.to_string(), &it.value)), level + 1, &mut note);
             }
         }
     }
@@ -48,7 +59,13 @@ fn push_block(out: &mut String, block: &Block, level: usize) {
 }
 
 /// Lines of `name = value`. The signs of neighbours are aligned, but a value in brackets over several lines ends a run.
-fn push_assignments<'a>(out: &mut String, assignments: impl Iterator<Item = (String, &'a Node)>, level: usize) {
+/// `note` gets the bytes of each.
+fn push_assignments<'a>(
+    out: &mut String,
+    assignments: impl Iterator<Item = (String, &'a Node)>,
+    level: usize,
+    note: &mut dyn FnMut(Range<usize>),
+) {
     let lines: Vec<_> = assignments.map(|(name, value)| (name, value, opens_lines(value, level))).collect();
     // The formatter counts grapheme clusters, which takes tables. A name alone between empty lines needs no count.
     let is_plain = |name: &str| name.is_ascii();
@@ -57,6 +74,7 @@ fn push_assignments<'a>(out: &mut String, assignments: impl Iterator<Item = (Str
         for run in paragraph.chunk_by(|(.., a), (.., b)| !a && !b) {
             let width = run.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
             for (name, value, _) in run {
+                let start = out.len();
                 indent(out, level);
                 out.push_str(name);
                 out.extend(std::iter::repeat_n(' ', width - name.len()));
@@ -65,6 +83,7 @@ fn push_assignments<'a>(out: &mut String, assignments: impl Iterator<Item = (Str
                     push_value(out, value, level);
                 }
                 out.push('\n');
+                note(start..out.len());
             }
         }
     }
@@ -80,7 +99,7 @@ fn push_value(out: &mut String, value: &Node, level: usize) {
                 (name, value)
             });
             out.push_str("{\n");
-            push_assignments(out, entries, level + 1);
+            push_assignments(out, entries, level + 1, &mut drop);
             indent(out, level);
             out.push('}');
         }

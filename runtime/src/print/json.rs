@@ -1,12 +1,12 @@
 //! A document in Terraform's JSON syntax. Keys keep their order, since it decides the order of blocks.
 
-use super::expression;
 use super::text::{escape_markers, new_line, push_json};
+use super::{Printed, Spans, expression};
 use crate::expr::node::{Form, Node};
 use crate::synth::document::{Block, Item, Reading};
 
 /// Prints top-level blocks, which must come sorted by keyword and labels.
-pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> String {
+pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> Printed {
     let mut json = Json::default();
     json.open('{');
     if let Some(comment) = comment {
@@ -16,7 +16,7 @@ pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> S
     // The keyword and labels of the last block. Each but the last is an open object, and the last may be an open array.
     let mut path: Vec<String> = Vec::new();
     for block in blocks {
-        let next: Vec<String> = [block.name.to_string()].into_iter().chain(block.labels).collect();
+        let next: Vec<String> = [block.name.to_string()].into_iter().chain(block.labels.clone()).collect();
         let shared = path.iter().zip(&next).take_while(|(a, b)| a == b).count();
         if shared < next.len() || !block.repeats {
             let shared = shared.min(next.len() - 1);
@@ -33,11 +33,11 @@ pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> S
         if block.repeats {
             json.next_item();
         }
-        json.body(&block.items);
+        json.block(&block);
         path = next;
     }
     json.close_to(0);
-    json.out + "\n"
+    Printed { text: json.out + "\n", spans: json.spans }
 }
 
 /// Prints a value that no engine reads.
@@ -62,9 +62,20 @@ struct Json {
     /// The closing bracket of each open object and array.
     closers: Vec<char>,
     is_empty: bool,
+    spans: Spans,
 }
 
 impl Json {
+    fn block(&mut self, block: &Block) {
+        self.spanned(block.element, |json| json.body(&block.items));
+    }
+
+    fn spanned(&mut self, element: Option<usize>, print: impl FnOnce(&mut Self)) {
+        let start = self.out.len();
+        print(self);
+        self.spans.extend(element.map(|element| (element, start..self.out.len())));
+    }
+
     fn body(&mut self, items: &[Item]) {
         self.open('{');
         let mut groups: Vec<Vec<&Block>> = Vec::new();
@@ -74,7 +85,7 @@ impl Json {
             match item {
                 Item::Attribute(attribute) => {
                     self.key(&attribute.name);
-                    self.value(&attribute.value, attribute.reading);
+                    self.spanned(attribute.element, |json| json.value(&attribute.value, attribute.reading));
                 }
                 Item::Block(block)
                     if block.name == "dynamic" || dynamic.last().is_some_and(|last| last.subject() == block.name) =>
@@ -91,8 +102,8 @@ impl Json {
         for group in groups {
             self.key(&group[0].name);
             match group[..] {
-                [only] if !only.repeats => self.labelled(&only.labels, |json| json.body(&only.items)),
-                _ => self.array(&group, |json, block| json.labelled(&block.labels, |json| json.body(&block.items))),
+                [only] if !only.repeats => self.labelled(&only.labels, |json| json.block(only)),
+                _ => self.array(&group, |json, block| json.labelled(&block.labels, |json| json.block(block))),
             }
         }
         if !dynamic.is_empty() {

@@ -19,12 +19,14 @@ pub mod grammar;
 pub mod kinds;
 pub mod meta;
 pub mod module;
+mod moved_scope;
 pub mod provisioner;
 pub mod refactor;
 pub mod rewrite;
 pub mod settings;
 pub mod values;
 pub mod view;
+mod warnings;
 
 use std::fmt;
 use std::panic::Location;
@@ -32,9 +34,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::declaration::{Declaration, Kind};
+use self::moved_scope::MovedScope;
 use self::refactor::Statement;
 use self::rewrite::Override;
 use self::view::ElementView;
+use self::warnings::Policy;
 use crate::expr::body::Body;
 use crate::expr::layers::Layers;
 use crate::expr::node::{ElementId, Form, Node, StackId};
@@ -76,6 +80,7 @@ pub struct Stack {
     pub(crate) declarations: Vec<Declaration>,
     /// `import`, `moved` and `removed`.
     pub(crate) statements: Vec<Statement>,
+    moved_scopes: Vec<MovedScope>,
     /// The `terraform` block, but for its providers.
     pub(crate) settings: Body,
     /// Version constraints, of which the last for a provider counts.
@@ -85,6 +90,7 @@ pub struct Stack {
     pub(crate) engine: Option<Engine>,
     /// Edits that could not be made.
     pub(crate) problems: Vec<Problem>,
+    policy: Policy,
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Vec<PathBuf>,
@@ -101,12 +107,14 @@ impl Stack {
             id: Arc::new(StackId { name: name.as_ref().to_owned() }),
             declarations: Vec::new(),
             statements: Vec::new(),
+            moved_scopes: Vec::new(),
             settings: Body::here(grammar::TERRAFORM),
             constraints: Vec::new(),
             overrides: Vec::new(),
             validations: Vec::new(),
             engine: None,
             problems: Vec::new(),
+            policy: Policy::default(),
             assets: Vec::new(),
             copied_folders: Vec::new(),
             scopes: Vec::new(),
@@ -147,11 +155,13 @@ impl Stack {
             id: self.id.clone(),
             declarations: self.declarations.clone(),
             statements: self.statements.clone(),
+            moved_scopes: self.moved_scopes.clone(),
             settings: self.settings.clone(),
             constraints: self.constraints.clone(),
             overrides: self.overrides.clone(),
             validations: self.validations.clone(),
             problems: self.problems.clone(),
+            policy: self.policy.clone(),
             assets: self.assets.clone(),
             copied_folders: self.copied_folders.clone(),
             scopes: self.scopes.clone(),
@@ -163,6 +173,11 @@ impl Stack {
     pub(crate) fn path_text(&self, path: &Node) -> String {
         let address = path.origin().and_then(|id| self.declaration(id)).map(Declaration::address).unwrap_or_default();
         path.place().into_iter().flat_map(|(_, steps)| steps).fold(address, |text, step| text + &step.to_string())
+    }
+
+    /// An address that was given as text or as a handle.
+    pub(crate) fn address_text(&self, address: &Node) -> String {
+        address.as_text().map_or_else(|| self.path_text(address), str::to_owned)
     }
 
     /// The stack as the subject of a message.

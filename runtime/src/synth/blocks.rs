@@ -81,6 +81,7 @@ impl Lowering<'_> {
             labels,
             repeats,
             items: self.content(value, pending),
+            element: None,
         }));
     }
 

@@ -14,7 +14,7 @@ use crate::expr::member::{Nesting, Presence, Section, Syntax};
 use crate::expr::node::{Form, Node};
 use crate::expr::path::is_identifier;
 use crate::stack::declaration::Repetition;
-use crate::{Engine, Kind, Problem, Stack};
+use crate::{Engine, Kind, Problem, Stack, Warning};
 
 /// A provider's own arguments of these names go into the escape block `_`.
 const RESERVED_IN_RESOURCES: &[&str] =
@@ -34,6 +34,7 @@ pub struct Lowering<'a> {
     pub(super) stack: &'a Stack,
     pub(super) providers: &'a Providers,
     pub(super) problems: Vec<Problem>,
+    pub warnings: Vec<Warning>,
     pub(super) position: Position,
     /// What each variable in scope is printed as, by its identity.
     pub(super) variables: HashMap<usize, Node>,
@@ -56,6 +57,7 @@ impl<'a> Lowering<'a> {
             stack,
             providers,
             problems: Vec::new(),
+            warnings: Vec::new(),
             position: Position { site, syntax: Syntax::Expression, has_self: false },
             variables: HashMap::new(),
             taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
@@ -91,9 +93,23 @@ impl<'a> Lowering<'a> {
             let attributes = items.iter().take_while(|item| matches!(item, Item::Attribute(_))).count();
             items.insert(attributes, Item::attribute("sensitive", Node::Bool(true), Reading::Verbatim));
         }
-        let repeats = top.repeats();
+        if top.keyword == "locals" {
+            self.attribute_locals(&mut items);
+        }
+        let (repeats, element) = (top.repeats(), top.element.map(|(index, _)| index));
         items.splice(..0, top.inner.into_iter().map(|source| Item::Block(self.top(source))));
-        Block { name: top.keyword, labels: top.labels, repeats, items }
+        Block { name: top.keyword, labels: top.labels, repeats, items, element }
+    }
+
+    /// Tells each attribute of the `locals` block which element it is.
+    fn attribute_locals(&self, items: &mut [Item]) {
+        let locals = self.stack.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Local);
+        let indexes: HashMap<_, _> = locals.map(|(index, local)| (local.name(), index)).collect();
+        for item in items {
+            if let Item::Attribute(attribute) = item {
+                attribute.element = indexes.get(&*attribute.name).copied();
+            }
+        }
     }
 
     /// The contents of a block: leading meta-arguments, attributes, blocks, trailing meta-arguments.

@@ -6,24 +6,19 @@ pub mod document;
 mod loops;
 mod lower;
 pub mod outline;
+mod overrides;
 mod providers;
 mod resolve;
 mod sensitivity;
 
 pub use self::lower::Lowering;
-use self::outline::Top;
+pub use self::outline::settings;
+use self::outline::{Outline, Top};
 use self::providers::Providers;
 pub use self::sensitivity::Sensitivity;
-use crate::expr::body::Body;
 use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::{Error, Kind, Result, Stack};
-
-/// The stack's `terraform` block, with the overrides applied.
-pub fn settings(stack: &Stack) -> Body {
-    let (tops, _) = outline::of(stack, &Providers::of(stack));
-    tops.iter().find(|top| top.keyword == "terraform").map_or(&stack.settings, |top| &top.body).clone()
-}
 
 /// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
 ///
@@ -37,7 +32,7 @@ pub fn run<T: Send>(
     let providers = Providers::of(stack);
     let mut problems = if stack.validations.is_empty() { stack.problems.clone() } else { stack.validated().problems };
     problems.extend(check::names(stack, &providers));
-    let (tops, unapplied) = outline::of(stack, &providers);
+    let Outline { tops, problems: unapplied, warnings } = outline::of(stack, &providers);
     problems.extend(unapplied);
 
     let excesses = check::limits(&tops);
@@ -52,6 +47,7 @@ pub fn run<T: Send>(
     let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local).map(|local| &local.body);
     let levels = outsider.depth() + tops.iter().map(|top| &top.body).chain(locals).map(|it| it.depth()).sum::<usize>();
     let mut lowering = Lowering::new(stack, &providers);
+    lowering.warnings = warnings;
     let printed = deep::with_room(levels, || print(tops, &mut lowering))?;
     problems.append(&mut lowering.problems);
     Error::unless_empty(problems).map(|()| printed)

@@ -8,12 +8,11 @@ use super::providers::Providers;
 use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
 use crate::expr::member::Members;
 use crate::expr::node::Node;
-use crate::expr::path::Step;
 use crate::stack::declaration::{Declaration, Placement, Repetition};
 use crate::stack::grammar;
 use crate::stack::refactor::Statement;
 use crate::stack::rewrite::Override;
-use crate::{Kind, Problem, Stack};
+use crate::{Kind, Problem, Stack, Warning};
 
 /// The language's top-level blocks: keyword, place in the file, number of labels, and own members.
 const SECTIONS: [(&str, u8, usize, Members); 15] = [
@@ -38,7 +37,7 @@ const fn with_meta(kind: Kind, rank: u8, labels: usize) -> (&'static str, u8, us
     (kind.keyword(), rank, labels, kind.meta_arguments())
 }
 
-fn section(keyword: &str) -> (u8, usize, Members) {
+pub(super) fn section(keyword: &str) -> (u8, usize, Members) {
     SECTIONS
         .iter()
         .find(|(name, ..)| *name == keyword)
@@ -59,7 +58,7 @@ pub struct Top<'a> {
 }
 
 impl<'a> Top<'a> {
-    fn new(keyword: impl Into<Cow<'static, str>>, labels: Vec<String>, body: Arc<Body>) -> Self {
+    pub(super) fn new(keyword: impl Into<Cow<'static, str>>, labels: Vec<String>, body: Arc<Body>) -> Self {
         Self { keyword: keyword.into(), labels, body, repetition: &Repetition::Once, element: None, inner: Vec::new() }
     }
 
@@ -86,8 +85,30 @@ impl<'a> Top<'a> {
     }
 }
 
-/// The blocks in the order of their sections, then as declared, and the overrides that could not be applied.
-pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> (Vec<Top<'a>>, Vec<Problem>) {
+/// A stack's top-level blocks, and what was found while they were gathered.
+#[derive(Default)]
+pub struct Outline<'a> {
+    /// In the order of their sections, then as declared.
+    pub tops: Vec<Top<'a>>,
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Warning>,
+}
+
+/// The stack's `terraform` block, with the overrides applied.
+pub fn settings(stack: &Stack) -> Body {
+    let top = Top::new("terraform", Vec::new(), Arc::new(stack.settings.clone()));
+    let mut outline = Outline { tops: vec![top], ..Outline::default() };
+    // Synthesis reports those that cannot be applied.
+    stack
+        .overrides
+        .iter()
+        .filter(|one| one.path.starts_with("terraform"))
+        .for_each(|one| _ = outline.apply(stack, one));
+    let top = outline.tops.iter().find(|top| top.keyword == "terraform");
+    top.map_or_else(|| Body::new(&[], stack.settings.site), |top| Body::clone(&top.body))
+}
+
+pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
     let mut settings = stack.settings.clone();
     settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
     let mut locals = Body::new(&[], settings.site);
@@ -117,15 +138,19 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> (Vec<Top<'a>>, Vec<Pro
     for (keyword, body) in [("terraform", settings), ("locals", locals)] {
         tops.extend((!body.entries().is_empty()).then(|| Top::new(keyword, Vec::new(), Arc::new(body))));
     }
-    tops.extend(stack.statements.iter().map(|statement| Top {
-        repetition: &statement.repetition,
+    let mut warnings = Vec::new();
+    let statements = stack.all_statements(&mut problems, &mut warnings);
+    tops.extend(statements.iter().enumerate().map(|(index, statement)| Top {
+        repetition: stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition),
         ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
     }));
+    let mut outline = Outline { tops, problems, warnings };
     for one in &stack.overrides {
-        problems.extend(apply(one, &mut tops).err().map(|message| unapplied(stack.subject(), one, &message)));
+        let failure = outline.apply(stack, one).err();
+        outline.problems.extend(failure.map(|message| unapplied(stack.subject(), one, &message)));
     }
-    tops.sort_by_cached_key(Top::rank);
-    (tops, problems)
+    outline.tops.sort_by_cached_key(Top::rank);
+    outline
 }
 
 fn element<'a>(
@@ -173,45 +198,4 @@ fn with_provider(statement: &Statement, unimplied: &HashMap<usize, Node>) -> Bod
 
 fn unapplied(address: String, one: &Override, message: &str) -> Problem {
     Problem::new(address, format!("cannot override {:?}: {message}", one.path), one.site)
-}
-
-/// Applies one of the stack's own overrides to the block that its path starts with, which it makes if there is none.
-fn apply(one: &Override, tops: &mut Vec<Top<'_>>) -> Result<(), String> {
-    let steps = one.steps()?;
-    let Some((Step::Name(keyword), rest)) = steps.split_first() else { return Err("it must start with a word".into()) };
-    let (_, label_count, own) = section(keyword);
-    let label = |step: &Step| match step {
-        Step::Name(label) | Step::Key(label) => Some(label.to_string()),
-        Step::Index(_) => None,
-    };
-    let labels = rest.get(..label_count).and_then(|labels| labels.iter().map(label).collect::<Option<Vec<_>>>());
-    let labels = labels.ok_or_else(|| format!("`{keyword}` must be followed by {label_count} names"))?;
-    let (nth, rest) = match &rest[label_count..] {
-        [Step::Index(nth), rest @ ..] => (*nth, rest),
-        rest => (0, rest),
-    };
-
-    let is_meant = |top: &Top| top.keyword == **keyword && top.labels == labels;
-    let existing: Vec<_> = (0..tops.len()).filter(|at| is_meant(&tops[*at])).collect();
-    let at = match existing.get(nth) {
-        Some(at) => *at,
-        None if !one.value.is_set() => return Ok(()),
-        None if nth == existing.len() && existing.first().is_none_or(|first| tops[*first].repeats()) => {
-            tops.push(Top::new(keyword.to_string(), labels, Arc::new(Body::new(&[], one.site))));
-            tops.len() - 1
-        }
-        None => return Err(format!("there is no block {nth}: the stack has {}", existing.len())),
-    };
-    let body = Arc::make_mut(&mut tops[at].body);
-    match (rest, one.value.entries()) {
-        ([], _) if !one.value.is_set() => drop(tops.remove(at)),
-        ([], Some(entries)) => {
-            for [name, value] in entries {
-                let name = Step::Key(name.as_text().ok_or("the keys of a block must be literal")?.into());
-                Override { value: value.clone(), ..one.clone() }.apply(body, own, &[name])?;
-            }
-        }
-        _ => one.apply(body, own, rest)?,
-    }
-    Ok(())
 }

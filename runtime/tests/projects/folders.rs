@@ -1,8 +1,6 @@
 use std::fs;
 
-use serde_json::json;
 use tempfile::tempdir;
-use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 
 use crate::read_json;
@@ -12,27 +10,6 @@ const STATE: &str = r#"{"version": 4, "resources": [{"mode": "managed"}]}"#;
 
 fn app<const N: usize>(names: [&str; N]) -> App {
     App::new(names.map(Stack::new))
-}
-
-#[test]
-fn the_manifest_lists_stacks_in_order_with_their_elements() {
-    let (out, mut shop, mut network) = (tempdir().unwrap(), Stack::new("shop"), Stack::new("network"));
-    let (vpc, line) = (TerraformData::new(&mut network, "vpc", |d| d), line!());
-    TerraformData::new(&mut shop, "web", |d| d.depends_on(&vpc));
-    App::new([shop, network]).synth(&out).unwrap();
-
-    let manifest = read_json(out.path().join(MANIFEST));
-    assert_eq!(manifest["format_version"], 1);
-    assert_eq!(
-        manifest["stacks"][0],
-        json!({
-            "name": "network", "folder": "stacks/network", "depends_on": [],
-            "elements": [{ "address": "terraform_data.vpc", "file": file!(), "line": line, "column": 24 }],
-        })
-    );
-    assert_eq!(manifest["stacks"][1]["depends_on"], json!(["network"]));
-    let shop = read_json(out.path().join("stacks/shop/main.tf.json"));
-    assert_eq!((&shop["resource"]["terraform_data"]["web"], shop.get("data")), (&json!({}), None));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod assertions;
 mod assets;
 mod copies;
 mod folders;
+mod manifest;
 mod modules;
 
 use std::path::Path;

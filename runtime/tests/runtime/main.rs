@@ -7,6 +7,7 @@ mod files;
 mod helpers;
 mod limits;
 mod macros;
+mod moved_scopes;
 mod overrides;
 mod printing;
 mod problems;
@@ -14,6 +15,7 @@ mod providers;
 mod state;
 mod targets;
 mod view;
+mod warnings;
 
 use std::fs;
 use std::path::Path;

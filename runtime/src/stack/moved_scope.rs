@@ -1,0 +1,164 @@
+//! The `moved` blocks for all that a renamed scope holds.
+
+use std::collections::{HashMap, HashSet};
+use std::panic::Location;
+use std::sync::Arc;
+
+use super::declaration::{Declaration, Kind, Placement, Repetition};
+use super::refactor::{Statement, Textual, Typed};
+use super::{Stack, grammar};
+use crate::expr::body::{Body, Key, Site};
+use crate::expr::node::Node;
+use crate::{Problem, Warning, WarningKind};
+
+type Ids = Vec<Arc<str>>;
+
+/// A scope: its id, or an array of the ids that lead to it.
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a scope's id nor an array of ids")]
+pub trait ScopePath<Form> {
+    fn ids(&self) -> Ids;
+}
+
+impl<T: AsRef<str>> ScopePath<Textual> for T {
+    fn ids(&self) -> Ids {
+        [self.as_ref()].into_iter().filter(|id| !id.is_empty()).map(Arc::from).collect()
+    }
+}
+
+impl<T: AsRef<str>, const N: usize> ScopePath<Typed> for [T; N] {
+    fn ids(&self) -> Ids {
+        self.iter().flat_map(ScopePath::<Textual>::ids).collect()
+    }
+}
+
+/// Both paths start at the stack.
+#[derive(Clone)]
+pub struct MovedScope {
+    from: Ids,
+    to: Ids,
+    site: Site,
+}
+
+impl Stack {
+    /// Says that the scope `from` is now `to`, and writes a `moved` block for each resource and module in it.
+    ///
+    /// Each is an id in the current scope, an array of ids for a scope further in, or `""` for the current scope
+    /// itself. The call may come before or after the scope, and calls for several renames add up.
+    ///
+    /// ```
+    /// use terrabind::builtin::resource::TerraformData;
+    /// use terrabind::prelude::*;
+    ///
+    /// let mut stack = Stack::new("example");
+    /// stack.scope("storage", |stack| TerraformData::new(stack, "disk", |d| d));
+    /// stack.moved_scope("data", "storage");
+    /// assert!(stack.to_hcl()?.contains("from = terraform_data.data_disk"));
+    /// # terrabind::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn moved_scope<From, To>(&mut self, from: impl ScopePath<From>, to: impl ScopePath<To>) {
+        let [from, to] = [from.ids(), to.ids()].map(|ids| [self.scopes.clone(), ids].concat());
+        self.moved_scopes.push(MovedScope { from, to, site: Location::caller() });
+    }
+
+    /// The stack's statements, and after them the moves of its scopes.
+    pub(crate) fn all_statements(&self, problems: &mut Vec<Problem>, warnings: &mut Vec<Warning>) -> Vec<Statement> {
+        if self.moved_scopes.is_empty() {
+            return self.statements.clone();
+        }
+        let mut by_target = HashMap::<_, Vec<_>>::new();
+        for (index, moved) in self.moved_scopes.iter().enumerate() {
+            by_target.entry(moved.to.join("_")).or_default().push(index);
+        }
+        let stored = || self.declarations.iter().filter(|it| matches!(it.kind, Kind::Resource | Kind::Module));
+        let mut taken: HashSet<_> =
+            stored().filter(|it| it.placement != Placement::Nowhere).map(Declaration::address).collect();
+        let (mut chains, mut matched) = (Chains::of(self), HashSet::new());
+
+        for element in stored() {
+            let (address, mut seen) = (element.address(), HashSet::new());
+            for (ids, index) in self.earlier_ids(&element.ids, &by_target).into_iter().rev() {
+                matched.insert(index);
+                let earlier = Declaration { own_name: (self.naming)(&ids).into(), ..element.clone() }.address();
+                let site = self.moved_scopes[index].site;
+                if earlier == address || chains.settled.contains(&earlier) || !seen.insert(earlier.clone()) {
+                } else if taken.insert(earlier.clone()) {
+                    chains.insert(&earlier, &address, site);
+                } else {
+                    let message = format!(
+                        "it would move from {earlier}, which another element has or moves from; say with `moved` what \
+                         goes where, in place of this call"
+                    );
+                    problems.push(Problem::new(&address, message, site));
+                }
+            }
+        }
+        let unmatched = self.moved_scopes.iter().enumerate().filter(|(index, _)| !matched.contains(index));
+        warnings.extend(unmatched.filter_map(|(_, MovedScope { to, site, .. })| {
+            let message = "no resource or module is in this scope, so nothing moves; `moved_scope` takes the old id and \
+                           then the new one, both from the scope that it is called in";
+            self.warning(WarningKind::UnmatchedMove, &to.join("_"), message, site)
+        }));
+        chains.statements
+    }
+
+    /// All ids that an element may have had, the latest first, each with the index of the move away from it.
+    fn earlier_ids(&self, ids: &Ids, by_target: &HashMap<String, Vec<usize>>) -> Vec<(Ids, usize)> {
+        // A scope that was dissolved into one around it fits whatever it gives, so a history has at most one such.
+        let dissolves = |index: &usize| self.moved_scopes[*index].from.starts_with(&self.moved_scopes[*index].to);
+        let (mut found, mut seen) = (vec![(ids.clone(), Vec::new())], HashSet::new());
+        let mut next = 0;
+        while let Some((ids, undone)) = found.get(next).cloned() {
+            for depth in 0..ids.len() {
+                for index in by_target.get(&ids[..depth].join("_")).into_iter().flatten() {
+                    let earlier = [&self.moved_scopes[*index].from, &ids[depth..]].concat();
+                    let repeats = undone.contains(index) || (dissolves(index) && undone.iter().any(dissolves));
+                    if !repeats && seen.insert((earlier.clone(), *index)) {
+                        found.push((earlier, [vec![*index], undone.clone()].concat()));
+                    }
+                }
+            }
+            next += 1;
+        }
+        found.into_iter().filter_map(|(ids, undone)| Some((ids, *undone.first()?))).collect()
+    }
+}
+
+/// The engine allows one move to an address. So all earlier addresses of an element form one chain, along which the
+/// engine carries an object from wherever it is.
+struct Chains {
+    statements: Vec<Statement>,
+    /// By the address that it leads to: the index of a move of a whole element, and where that starts.
+    arrivals: HashMap<String, (usize, String)>,
+    /// The addresses that the program itself moves or removes.
+    settled: HashSet<String>,
+}
+
+impl Chains {
+    fn of(stack: &Stack) -> Self {
+        let (mut arrivals, mut settled) = (HashMap::new(), HashSet::new());
+        for (index, Statement { body, .. }) in stack.statements.iter().enumerate() {
+            let [from, to] = ["from", "to"].map(|end| body.get(end).map(|it| stack.address_text(it)));
+            let Some(from) = from.filter(|from| !from.ends_with(']')) else { continue };
+            arrivals.extend(to.map(|to| (to, (index, from.clone()))));
+            settled.insert(from);
+        }
+        Self { statements: stack.statements.clone(), arrivals, settled }
+    }
+
+    /// Makes `from` the last address before `to`.
+    fn insert(&mut self, from: &str, to: &str, site: Site) {
+        let point = |body: &mut Body, end, at: &str| body.set(Key::of(grammar::MOVED, end), Node::text(at), site);
+        if let Some(displaced) = self.arrivals.insert(to.to_owned(), (self.statements.len(), from.to_owned())) {
+            let earlier = std::iter::successors(Some(from), |later| Some(&self.arrivals.get(*later)?.1));
+            // The bound is for a cycle among the program's own moves, which the engine reports.
+            let first = earlier.take(self.arrivals.len() + 1).last().unwrap_or(from).to_owned();
+            point(&mut self.statements[displaced.0].body, "to", &first);
+            self.arrivals.insert(first, displaced);
+        }
+        let mut body = Body::new(grammar::MOVED, site);
+        point(&mut body, "from", from);
+        point(&mut body, "to", to);
+        self.statements.push(Statement { keyword: "moved", body, repetition: Repetition::Once });
+    }
+}

@@ -1,0 +1,122 @@
+//! Applies the stack's own overrides to its top-level blocks.
+
+use std::sync::Arc;
+
+use super::outline::{Outline, Top, section};
+use crate::expr::body::Body;
+use crate::expr::path::Step;
+use crate::stack::declaration::Declaration;
+use crate::stack::rewrite::Override;
+use crate::{Kind, Stack, WarningKind};
+
+impl Outline<'_> {
+    /// Applies an override to the block that its path starts with, which it makes if there is none.
+    pub(super) fn apply(&mut self, stack: &Stack, one: &Override) -> Result<(), String> {
+        let steps = one.steps()?;
+        let Some((Step::Name(keyword), rest)) = steps.split_first() else {
+            return Err("it must start with a word".into());
+        };
+        let (_, label_count, own) = section(keyword);
+        let labels = rest.get(..label_count).and_then(|labels| labels.iter().map(label).collect::<Option<Vec<_>>>());
+        let labels = labels.ok_or_else(|| format!("`{keyword}` must be followed by {label_count} names"))?;
+        let (nth, rest) = match &rest[label_count..] {
+            [Step::Index(nth), rest @ ..] => (*nth, rest),
+            rest => (0, rest),
+        };
+
+        let is_meant = |top: &Top| top.keyword == **keyword && top.labels == labels;
+        let existing: Vec<_> = (0..self.tops.len()).filter(|at| is_meant(&self.tops[*at])).collect();
+        let local = rest.first().and_then(label).filter(|_| &**keyword == "locals");
+        match (local, existing.first()) {
+            (Some(name), at) if at.is_none_or(|at| self.tops[*at].body.get(&name).is_none()) => {
+                self.warn_of_near_name(stack, one, Kind::Local.keyword(), &[name]);
+            }
+            (None, None) => self.warn_of_near_name(stack, one, keyword, &labels),
+            _ => {}
+        }
+
+        let tops = &mut self.tops;
+        let at = match existing.get(nth) {
+            Some(at) => *at,
+            None if !one.value.is_set() => return Ok(()),
+            None if nth == existing.len() && existing.first().is_none_or(|first| tops[*first].repeats()) => {
+                tops.push(Top::new(keyword.to_string(), labels, Arc::new(Body::new(&[], one.site))));
+                tops.len() - 1
+            }
+            None => return Err(format!("there is no block {nth}: the stack has {}", existing.len())),
+        };
+        let body = Arc::make_mut(&mut tops[at].body);
+        match (rest, one.value.entries()) {
+            ([], _) if !one.value.is_set() => drop(tops.remove(at)),
+            ([], Some(entries)) => {
+                for [name, value] in entries {
+                    let name = Step::Key(name.as_text().ok_or("the keys of a block must be literal")?.into());
+                    Override { value: value.clone(), ..one.clone() }.apply(body, own, &[name])?;
+                }
+            }
+            _ => one.apply(body, own, rest)?,
+        }
+        Ok(())
+    }
+
+    /// A block that is like no element is taken to be made on purpose, as for a provider without bindings.
+    fn warn_of_near_name(&mut self, stack: &Stack, one: &Override, keyword: &str, labels: &[String]) {
+        let Some((name, type_name)) = labels.split_last() else { return };
+        let type_name = type_name.first().map(String::as_str);
+        let distance = |element: &Declaration| match (element.kind.keyword() == keyword, element.type_name) {
+            _ if element.kind == Kind::Provider => None,
+            // It has no block at the top on purpose, or an earlier override has removed that.
+            (true, own) if own == type_name && element.name() == *name => None,
+            (true, own) if own == type_name => name_distance(element, name).or(own.map(|_| OF_ONE_TYPE)),
+            (true, Some(own)) if element.name() == *name && type_name.is_some_and(|it| is_slip(it, own)) => Some(SLIP),
+            (false, Some(own)) if element.name() == *name && Some(own) == type_name => Some(SLIP),
+            _ => None,
+        };
+        let near = stack.declarations.iter().filter_map(|element| Some((distance(element)?, element)));
+        let Some((_, near)) = near.min_by_key(|(distance, _)| *distance) else { return };
+
+        let effect = if one.value.is_set() { "makes a new one" } else { "does nothing" };
+        let message = format!(
+            "the stack has no such element, so the override {effect}; did you mean {}? `override_element` takes a \
+             handle, and follows its name",
+            near.address()
+        );
+        let address = match keyword {
+            "resource" => labels.join("."),
+            "variable" => format!("var.{name}"),
+            _ => format!("{keyword}.{}", labels.join(".")),
+        };
+        self.warnings.extend(stack.warning(WarningKind::UnmatchedOverride, &address, message, one.site));
+    }
+}
+
+fn label(step: &Step) -> Option<String> {
+    match step {
+        Step::Name(label) | Step::Key(label) => Some(label.to_string()),
+        Step::Index(_) => None,
+    }
+}
+
+const SLIP: u8 = 3;
+const OF_ONE_TYPE: u8 = 4;
+
+/// How unlikely it is that `name` was meant for `element`, from 0.
+fn name_distance(element: &Declaration, name: &str) -> Option<u8> {
+    let ends_with = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('_'));
+    let id = element.ids.last()?;
+    let likenesses = [
+        // From before a `rename`, without its scopes, in other scopes, and mistyped.
+        *element.own_name == *name,
+        **id == *name || ends_with(&element.own_name, name),
+        ends_with(name, id),
+        is_slip(&element.name(), name),
+    ];
+    (0..).zip(likenesses).find_map(|(distance, is_like)| is_like.then_some(distance))
+}
+
+/// Whether two names differ in at most two letters side by side, and share more than that.
+fn is_slip(a: &str, b: &str) -> bool {
+    let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let end = a.bytes().skip(start).rev().zip(b.bytes().skip(start).rev()).take_while(|(a, b)| a == b).count();
+    start + end > 2 && a.len().max(b.len()) - start - end <= 2
+}

@@ -15,6 +15,10 @@ mod with_current_bindings {
     include!("../first/program.rs");
 }
 
+mod macros {
+    include!("../first/macros.rs");
+}
+
 const MANIFEST: &str = "terrabind-manifest.json";
 
 fn read_json(path: &Path) -> Value {
@@ -61,4 +65,11 @@ fn the_stored_settings_generate_the_same_types() {
 
     assert!(out.path().join("src/resource/server.rs").exists() && !out.path().join("src/resource/unused.rs").exists());
     assert!(fs::read_to_string(out.path().join("src/provider.rs")).unwrap().contains("1.2.3"));
+}
+
+#[test]
+fn each_form_of_the_macros_means_what_it_did() {
+    for (today, released) in macros::renderings().unwrap() {
+        assert_eq!(today, released);
+    }
 }

@@ -1,6 +1,7 @@
 //! Whole projects, from `terrabind init` to `terrabind destroy`.
 
 mod installed;
+mod released;
 mod sources;
 
 use std::fs;

@@ -1,17 +1,89 @@
-//! The compiler's errors are part of the API. After a deliberate change, `TRYBUILD=overwrite` records them anew.
+//! The compiler's errors for common mistakes are part of the API.
+//!
+//! In `mistakes/`, `//~ CODE TEXT` under a line says that its first error has that code, and that text in its headline.
+//! Each further `//~ TEXT` is somewhere in that error. No other line may have one. The rest of an error is the
+//! compiler's own wording, which changes with its version.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const EXAMPLES: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
-fn mistakes_do_not_compile() {
-    trybuild::TestCases::new().compile_fail("tests/mistakes/*.rs");
+fn each_mistake_gets_its_error_on_its_line() {
+    let entries = fs::read_dir(Path::new(EXAMPLES).join("tests/mistakes")).unwrap();
+    let mistakes: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    let (messages, log) = check(&mistakes);
+    assert!(!mistakes.is_empty() && !messages.is_empty(), "{log}");
+
+    let mut faults = Vec::new();
+    for file in &mistakes {
+        let source = fs::read_to_string(file).unwrap();
+        let (expected, found) = (expectations(&source), first_errors(&messages, file));
+        let is_met = |(line, texts): (&u64, &Vec<&str>)| found.get(line).is_some_and(|error| meets(error, texts));
+        if expected.is_empty() || expected.len() != found.len() || !expected.iter().all(is_met) {
+            let errors: String = found.values().filter_map(|error| error["rendered"].as_str()).collect();
+            faults.push(format!("{} expects {expected:#?}\nand gets:\n{errors}", file.display()));
+        }
+    }
+    assert!(faults.is_empty(), "{}\n{log}", faults.join("\n"));
 }
 
-#[test]
-fn a_missing_argument_is_named_on_the_first_line() {
-    for (errors, name) in [
-        (include_str!("mistakes/missing_argument.stderr"), "`algorithm`"),
-        (include_str!("mistakes/missing_nested_argument.stderr"), "`port`"),
-    ] {
-        let first_line = errors.lines().next().unwrap();
-        assert!(first_line.contains("missing required") && first_line.contains(name), "{first_line}");
+/// Cargo's messages and its log, for a package that has each file as a program.
+fn check(files: &[PathBuf]) -> (Vec<Value>, String) {
+    let repository = Path::new(EXAMPLES).parent().unwrap();
+    let mut manifest = String::from("package = { name = 'mistakes', edition = '2024' }\n[workspace]\n[dependencies]\n");
+    manifest += &format!("terrabind.path = {}\n", json!(repository.join("runtime")));
+    for name in ["kubernetes", "random", "tls"] {
+        manifest += &format!("terrabind-{name}.path = {}\n", json!(repository.join("generated").join(name)));
     }
+    for file in files {
+        manifest += &format!("[[bin]]\nname = {}\npath = {}\n", json!(file.file_stem().unwrap().to_str()), json!(file));
+    }
+    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mistakes");
+    fs::create_dir_all(&package).unwrap();
+    fs::write(package.join("Cargo.toml"), manifest).unwrap();
+    // The same third-party versions as the workspace, which are already downloaded.
+    fs::copy(repository.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
+
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["check", "--quiet", "--offline", "--keep-going", "--message-format=json", "--target-dir=target"]);
+    let output = cargo.current_dir(package).output().unwrap();
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map(Result::unwrap);
+    let errors = messages.filter(|it| it["message"]["level"] == "error").collect();
+    (errors, String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+/// The texts under each line that has some, by the line's number.
+fn expectations(source: &str) -> BTreeMap<u64, Vec<&str>> {
+    let (mut expected, mut code_line) = (BTreeMap::<u64, Vec<&str>>::new(), 0);
+    for (number, line) in (1..).zip(source.lines()) {
+        match line.trim_start().strip_prefix("//~ ") {
+            Some(text) => expected.entry(code_line).or_default().push(text),
+            None => code_line = number,
+        }
+    }
+    expected
+}
+
+/// The first error of each line. One that points at no line of the file is under 0.
+fn first_errors<'a>(messages: &'a [Value], file: &Path) -> BTreeMap<u64, &'a Value> {
+    let mut errors = BTreeMap::new();
+    for error in messages.iter().filter(|it| it["target"]["src_path"] == json!(file)).map(|it| &it["message"]) {
+        let primary = error["spans"].as_array().unwrap().iter().find(|span| span["is_primary"] == true);
+        let mut calls = std::iter::successors(primary, |span| span["expansion"].get("span"));
+        let line = calls.find(|span| span["file_name"] == json!(file)).and_then(|span| span["line_start"].as_u64());
+        errors.entry(line.unwrap_or(0)).or_insert(error);
+    }
+    errors
+}
+
+fn meets(error: &Value, texts: &[&str]) -> bool {
+    let (code, headline) = texts[0].split_once(' ').expect("the first text has a code and a headline");
+    let has = |key: &str, text: &str| error[key].as_str().unwrap().contains(text);
+    error["code"]["code"] == code && has("message", headline) && texts[1..].iter().all(|text| has("rendered", text))
 }

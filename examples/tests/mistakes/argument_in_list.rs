@@ -2,6 +2,9 @@ use terrabind::prelude::*;
 
 fn arguments(name: impl Arg<Token<String>>) -> List<Token<String>> {
     list!["--name", name]
+    //~ E0277 have no common type
+    //~ an `impl Arg` first needs `.to_token()`
+    //~ `value!` builds a tree of mixed types
 }
 
 fn main() {

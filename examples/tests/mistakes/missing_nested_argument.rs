@@ -5,5 +5,6 @@ fn main() {
     let mut stack = Stack::new("example");
     IngressV1::new(&mut stack, "web", |i| {
         i.metadata(|m| m.name("web")).spec(|s| s.default_backend(|b| b.service(|s| s.name("web"))))
+        //~ E0277 missing required argument `port`
     });
 }

@@ -21,6 +21,7 @@ object! {
 object! {}
 
 // A macro takes no name beside the one that it is given.
+#[allow(clippy::new_ret_no_self)]
 impl Disk {
     fn new() -> DiskBuilder {
         DiskBuilder

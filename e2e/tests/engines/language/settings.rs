@@ -58,8 +58,9 @@ fn version_constraints_are_enforced() {
 
 #[test]
 fn remote_backends_are_valid() {
+    const ROLE: &str = "arn:aws:iam::123456789012:role/state";
     let backends: [Backend; 10] = [
-        backend::S3::new().bucket("b").key("k").region("eu-north-1").assume_role([("role_arn", "arn")]).into(),
+        backend::S3::new().bucket("b").key("k").region("eu-north-1").assume_role([("role_arn", ROLE)]).into(),
         backend::Gcs::new().bucket("b").prefix("p").into(),
         backend::Azurerm::new().storage_account_name("a").container_name("c").key("k").use_oidc(true).into(),
         backend::Http::new().address("https://state.invalid").retry_max(2).into(),
@@ -67,7 +68,12 @@ fn remote_backends_are_valid() {
         backend::Kubernetes::new().secret_suffix("s").block("exec", [("api_version", "v1"), ("command", "c")]).into(),
         backend::Consul::new().path("p").gzip(true).into(),
         backend::Remote::new().hostname("state.invalid").organization("o").workspace_prefix("p-").into(),
-        backend::Cloud::new().hostname("state.invalid").workspace_tags(["a"]).workspace_project("p").into(),
+        backend::Cloud::new()
+            .hostname("state.invalid")
+            .organization("o")
+            .workspace_tags(["a"])
+            .workspace_project("p")
+            .into(),
         backend::Other::new("oss").setting("bucket", "b").into(),
     ];
     for (project, format) in Project::on_each_engine_and_format() {
@@ -77,6 +83,27 @@ fn remote_backends_are_valid() {
             project.synth_as(format, &stack).validate();
         }
     }
+    // `validate` ignores the settings in a backend's block, but checks those of a remote state.
+    let misspelt = [backend::Consul::new().path("p").setting("gzipp", true).into()];
+    for project in Project::on_each_engine() {
+        project.write("main.tf.json", reader_of(&backends, project.engine())).validate();
+        project.write("main.tf.json", reader_of(&misspelt, project.engine()));
+        let refusal = project.folder().validate(&[]).unwrap();
+        assert!(refusal.diagnostics.iter().any(|it| it.to_string().contains("gzipp")), "{:?}", refusal.diagnostics);
+    }
+}
+
+/// The JSON of a stack that reads a value from each backend.
+fn reader_of(backends: &[Backend], engine: Engine) -> String {
+    let (mut reader, mut stacks) = (Stack::new("reader"), Vec::new());
+    reader.target(engine);
+    for (index, backend) in backends.iter().enumerate() {
+        let mut stack = Stack::new(format!("producer{index}"));
+        stack.backend(backend.clone());
+        reader.output(format!("read{index}"), stack.local("name", "x"));
+        stacks.push(stack);
+    }
+    App::new(stacks.into_iter().chain([reader])).to_json("reader").unwrap()
 }
 
 #[test]

@@ -14,17 +14,15 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
-      # The compile-fail tests pin this compiler's wording.
+      # Clippy's lints and rustdoc's JSON, which the freeze reads, change with the toolchain.
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run --without-shared
 
   minimum-rust:
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.88.0 --profile minimal
-      - run: >-
-          cargo +1.88.0 check --locked --all-features
-          -p terrabind -p terrabind-macros -p terrabind-engine -p terrabind-generator -p terrabind-random
+      - run: rustup toolchain install 1.88.0 --profile minimal --component rustfmt
+      - run: cargo +1.88.0 test --workspace --locked

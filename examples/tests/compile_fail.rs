@@ -84,6 +84,7 @@ fn first_errors<'a>(messages: &'a [Value], file: &Path) -> BTreeMap<u64, &'a Val
 
 fn meets(error: &Value, texts: &[&str]) -> bool {
     let (code, headline) = texts[0].split_once(' ').expect("the first text has a code and a headline");
-    let has = |key: &str, text: &str| error[key].as_str().unwrap().contains(text);
+    // Some versions name a type with its crate.
+    let has = |key: &str, text: &str| error[key].as_str().unwrap().replace("terrabind::", "").contains(text);
     error["code"]["code"] == code && has("message", headline) && texts[1..].iter().all(|text| has("rendered", text))
 }

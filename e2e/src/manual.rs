@@ -14,6 +14,7 @@ pages! {
     command_line "docs/command-line.md"
     development "docs/development.md"
     expressions "docs/expressions.md"
+    glossary "docs/glossary.md"
     guide "docs/guide.md"
     projects "docs/projects.md"
     schema_mapping "docs/schema-mapping.md"

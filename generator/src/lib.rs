@@ -20,49 +20,27 @@
 //! | `terrabind diff` | [`Diff::between`] |
 //! | `terrabind convert` | [`Conversion::run`] |
 
-mod address;
-mod bindings;
 mod builtins;
-mod config;
 mod convert;
-mod crate_name;
 mod diff;
-mod emit;
-mod error;
-mod features;
-mod filter;
-mod ident;
-mod job;
-mod lower;
-mod merge;
+mod generate;
+mod hcl;
+mod input;
 mod model;
-mod module_source;
-mod modules;
-mod name;
-mod note;
-mod parse;
-mod parts;
-mod paths;
-mod pipeline;
 mod project;
-#[cfg(test)]
-mod reachability;
-mod runtime;
-mod text;
-mod tf_file;
-mod write;
+mod support;
 
 #[doc(hidden)]
 pub use builtins::generate_builtins;
-pub use config::{CONFIG_FILE, generate_all, read_config};
 pub use convert::{Conversion, Converted};
 pub use diff::{Change, ChangeKind, Diff};
-pub use error::Error;
 #[doc(hidden)]
-pub use job::Progress;
-pub use job::{Job, Layout, SchemaSource};
-pub use module_source::ModuleSource;
-pub use note::Note;
+pub use generate::job::Progress;
+pub use generate::job::{Job, Layout, SchemaSource};
+pub use generate::runtime::Runtime;
+pub use generate::write::{Drift, DriftKind, Mode, Report};
+pub use model::module_source::ModuleSource;
+pub use project::settings::{CONFIG_FILE, generate_all, read_config};
 pub use project::{Added, Addition, Project};
-pub use runtime::Runtime;
-pub use write::{Drift, DriftKind, Mode, Report};
+pub use support::error::Error;
+pub use support::note::Note;

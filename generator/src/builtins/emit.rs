@@ -4,9 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::signature::{Parameter, Signature, Type};
-use crate::emit::GeneratedFile;
-use crate::emit::print::{ident, rust_file, skip_rustfmt};
-use crate::ident::value_name;
+use crate::generate::emit::GeneratedFile;
+use crate::generate::emit::print::{ident, rust_file, skip_rustfmt};
+use crate::model::ident::value_name;
 
 pub fn functions(signatures: &[Signature]) -> GeneratedFile {
     let skip_rustfmt = skip_rustfmt();

@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::refinements::REFINEMENTS;
 use super::signature::{Parameter, Signature, Type};
-use crate::error::Error;
+use crate::input::provider::parse::json::{self, ValueType};
 use crate::model::{Layer, Scalar};
-use crate::parse::json::{self, ValueType};
+use crate::support::error::Error;
 
 #[derive(Deserialize)]
 struct Dump {

@@ -9,9 +9,9 @@ mod table;
 use std::path::Path;
 
 use self::signature::Signature;
-use crate::error::Error;
-use crate::job::Layout;
-use crate::write::{Mode, Report, write};
+use crate::generate::job::Layout;
+use crate::generate::write::{Mode, Report, write};
+use crate::support::error::Error;
 
 /// Every function of `terrabind::functions`, by name.
 pub fn signatures() -> impl Iterator<Item = Signature> {

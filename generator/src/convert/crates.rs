@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::config::{Config, Kind};
 use super::types::{Object, Ty};
-use crate::bindings::{Bindings, Field, Module};
 use crate::model;
+use crate::model::bindings::{Bindings, Field, Module};
 
 pub struct Crate {
     /// How Rust names it.

@@ -8,10 +8,10 @@ use super::config::{Config, Kind};
 use super::lock_file::LockFile;
 use super::read::convertible;
 use super::rust::program::{FILES_FOLDER, OUTPUT_FOLDER};
-use crate::error::Error;
-use crate::note::{Note, Place};
-use crate::paths::{list, normalize};
 use crate::project::Edits;
+use crate::support::error::Error;
+use crate::support::note::{Note, Place};
+use crate::support::paths::{list, normalize};
 
 /// Names that the project has a use of its own for.
 const PROJECT_FOLDERS: [&str; 6] = ["src", "generated", "schemas", "target", FILES_FOLDER, OUTPUT_FOLDER];

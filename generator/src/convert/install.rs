@@ -9,13 +9,13 @@ use super::config::{Config, Kind};
 use super::crates::{Crate, Crates, ModuleCall};
 use super::files::Files;
 use super::syntax::Expr;
-use crate::address::Address;
-use crate::crate_name;
-use crate::error::{Error, SchemaError};
-use crate::module_source::ModuleSource;
-use crate::note::{Note, Place};
-use crate::pipeline::bind_embedded;
+use crate::generate::crate_name;
+use crate::generate::pipeline::bind_embedded;
+use crate::model::address::Address;
+use crate::model::module_source::ModuleSource;
 use crate::project::{Addition, Edits, Project};
+use crate::support::error::{Error, SchemaError};
+use crate::support::note::{Note, Place};
 
 /// The schema that `terrabind::builtin` was generated from. A package cannot reach the copy in `schemas/`.
 const BUILT_IN_SCHEMA: &str = include_str!("builtin.json");

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use hcl_edit::structure::Block;
 
-use crate::address::Address;
-use crate::error::Error;
-use crate::text::read_text;
+use crate::model::address::Address;
+use crate::support::error::Error;
+use crate::support::text::read_text;
 
 #[derive(Default)]
 pub struct LockFile(Vec<(Address, String)>);

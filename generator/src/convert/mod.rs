@@ -26,12 +26,12 @@ use self::config::Config;
 use self::files::Files;
 use self::install::Installer;
 pub use self::outcome::Converted;
-use crate::error::Error;
-use crate::note::{Note, Place};
-use crate::paths::{list, normalize};
-use crate::pipeline::on_workers;
+use crate::generate::pipeline::on_workers;
+use crate::generate::runtime::Runtime;
 use crate::project::{Edits, Project, skeleton};
-use crate::runtime::Runtime;
+use crate::support::error::Error;
+use crate::support::note::{Note, Place};
+use crate::support::paths::{list, normalize};
 
 /// What to convert, and where to. Start from [`Conversion::new`].
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::config::{Config, Item, Kind};
-use crate::ident::value_name;
+use crate::model::ident::value_name;
 
 /// Labels that say nothing, so that the type makes the better name.
 const BLAND: [&str; 8] = ["this", "main", "default", "current", "example", "test", "selected", "available"];

@@ -2,7 +2,7 @@
 
 use super::config::{Config, Item, Kind, provider_path};
 use super::syntax::Form;
-use crate::note::Note;
+use crate::support::note::Note;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {

@@ -1,6 +1,6 @@
 //! What a conversion reports.
 
-use crate::note::Note;
+use crate::support::note::Note;
 
 /// The outcome of a [`Conversion`](crate::Conversion).
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use super::change::{Change, ChangeKind};
 use super::context::Context;
-use crate::bindings::Field;
+use crate::model::bindings::Field;
 use crate::model::{About, Layer, Leaf, Member, Scalar, Type};
 
 pub fn compare(context: &Context, old: &Member, new: &Member) -> Vec<Change> {

@@ -12,10 +12,10 @@ use std::fmt;
 use serde::Serialize;
 
 pub use self::change::{Change, ChangeKind};
-use crate::bindings::Bindings;
-use crate::error::Error;
-use crate::job::Job;
-use crate::pipeline::on_workers;
+use crate::generate::job::Job;
+use crate::generate::pipeline::on_workers;
+use crate::model::bindings::Bindings;
+use crate::support::error::Error;
 
 /// The changes between two versions: the breaking ones first, then by kind and path.
 #[derive(Clone, Debug, Serialize)]

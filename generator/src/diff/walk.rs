@@ -6,7 +6,7 @@ use super::change::{Change, ChangeKind};
 use super::context::Context;
 use super::members;
 use super::sharing::Sharing;
-use crate::bindings::{Bindings, Field, Module};
+use crate::model::bindings::{Bindings, Field, Module};
 use crate::model::{Kind, Member, ShapeId};
 
 pub fn changes(old: &Bindings, new: &Bindings) -> Vec<Change> {

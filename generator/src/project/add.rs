@@ -12,15 +12,15 @@ use super::entries::{choose_name, find, named_by, recorded_source, recorded_vers
 use super::fetch::{Fetched, fetch};
 use super::manifest::Manifest;
 use super::source::Source;
-use crate::bindings::Bindings;
-use crate::config::{CONFIG_FILE, read_config};
-use crate::crate_name;
 use crate::diff::Diff;
-use crate::error::Error;
-use crate::features::FULL;
-use crate::job::{Job, Layout};
-use crate::paths::{relative, with_slashes};
-use crate::write::Mode;
+use crate::generate::crate_name;
+use crate::generate::features::FULL;
+use crate::generate::job::{Job, Layout};
+use crate::generate::write::Mode;
+use crate::model::bindings::Bindings;
+use crate::project::settings::{CONFIG_FILE, read_config};
+use crate::support::error::Error;
+use crate::support::paths::{relative, with_slashes};
 
 impl Project {
     /// Adds bindings to the project, or upgrades them. After an error the project is as it was.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
+use crate::support::error::Error;
 
 /// Writes files at once, and undoes that when it is dropped without [`keep`](Self::keep).
 #[derive(Default)]

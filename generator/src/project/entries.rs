@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::addition::Addition;
 use super::source::Source;
-use crate::address::Address;
-use crate::crate_name;
-use crate::error::Error;
-use crate::job::{Job, SchemaSource};
-use crate::module_source::ModuleSource;
+use crate::generate::crate_name;
+use crate::generate::job::{Job, SchemaSource};
+use crate::model::address::Address;
+use crate::model::module_source::ModuleSource;
+use crate::support::error::Error;
 
 /// A name that is given may move its entry to another source; one that is derived may not.
 pub fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result<String, Error> {

@@ -6,8 +6,8 @@ use serde_json::json;
 use terrabind_engine::Engine;
 
 use super::source::Source;
-use crate::error::Error;
-use crate::modules::Interface;
+use crate::input::module::Interface;
+use crate::support::error::Error;
 
 pub struct Fetched {
     /// A provider's schema as the engine printed it, or a module's interface.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::edits::Edits;
-use crate::error::Error;
-use crate::text::read_text;
+use crate::support::error::Error;
+use crate::support::text::read_text;
 
 pub struct Manifest {
     path: PathBuf,

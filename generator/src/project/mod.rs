@@ -6,6 +6,7 @@ mod edits;
 mod entries;
 mod fetch;
 mod manifest;
+pub(crate) mod settings;
 pub(crate) mod skeleton;
 mod source;
 
@@ -13,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::addition::{Added, Addition};
 pub(crate) use self::edits::Edits;
-use crate::error::Error;
-use crate::runtime::Runtime;
+use crate::generate::runtime::Runtime;
+use crate::support::error::Error;
 
 /// A cargo package with a `terrabind.toml` beside its `Cargo.toml`.
 #[derive(Clone, Debug)]

@@ -6,11 +6,11 @@ use std::path::Path;
 use toml_edit::{InlineTable, Value};
 
 use super::edits::Edits;
-use crate::config::CONFIG_FILE;
-use crate::error::Error;
-use crate::ident::snake_case;
-use crate::paths::{dotted, normalize};
-use crate::runtime::Runtime;
+use crate::generate::runtime::Runtime;
+use crate::model::ident::snake_case;
+use crate::project::settings::CONFIG_FILE;
+use crate::support::error::Error;
+use crate::support::paths::{dotted, normalize};
 
 const IGNORED: &str = "\
 /target/

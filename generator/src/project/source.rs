@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::address::Address;
-use crate::error::Error;
-use crate::module_source::{ModuleSource, is_url};
-use crate::paths::dotted;
+use crate::model::address::Address;
+use crate::model::module_source::{ModuleSource, is_url};
+use crate::support::error::Error;
+use crate::support::paths::dotted;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Source {

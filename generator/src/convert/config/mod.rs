@@ -13,7 +13,7 @@ use self::requirements::Requirements;
 use self::unquote::unquote;
 use super::read::File;
 use super::syntax::{Attribute, Block, Body, Call, Entry, Expr, Form};
-use crate::note::{Note, Place, suggestion};
+use crate::support::note::{Note, Place, suggestion};
 
 /// Each keyword with its kind, its number of labels, and what its addresses start with if it has any.
 const KEYWORDS: &[(&str, Kind, usize, Option<&str>)] = &[

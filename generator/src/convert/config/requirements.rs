@@ -1,8 +1,8 @@
 //! The providers that a configuration requires.
 
-use crate::address::BUILT_IN;
 use crate::convert::syntax::{Body, Entry, Expr};
-use crate::note::{Note, Place};
+use crate::model::address::BUILT_IN;
+use crate::support::note::{Note, Place};
 
 pub struct Requirement {
     /// The provider's local name.

@@ -3,7 +3,7 @@
 use super::item::Kind;
 use crate::convert::read::bare;
 use crate::convert::syntax::{Body, Entry, Form};
-use crate::note::Note;
+use crate::support::note::Note;
 
 pub fn unquote(kind: Kind, body: &mut Body) -> Result<(), Note> {
     let names: &[_] = match kind {

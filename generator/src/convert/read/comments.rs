@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::source::Source;
-use crate::note::Place;
+use crate::support::note::Place;
 
 /// Lines of Rust comments. An empty one is a gap that followed a comment.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::comments::Comments;
 use super::native;
 use super::source::Source;
 use crate::convert::syntax::{Body, Entry, Expr, Form};
-use crate::note::Note;
+use crate::support::note::Note;
 
 pub fn body(source: &Source, comments: &mut Comments) -> Result<Body, Note> {
     let options = ParseOptions {

@@ -12,11 +12,11 @@ use std::path::Path;
 pub use self::comments::Comments;
 use self::source::Source;
 use super::syntax::{Body, Expr};
-use crate::error::Error;
-use crate::note::{Note, Place};
-use crate::paths::list;
-use crate::text::{Damage, decode};
-use crate::tf_file::TfFile;
+use crate::hcl::tf_file::TfFile;
+use crate::support::error::Error;
+use crate::support::note::{Note, Place};
+use crate::support::paths::list;
+use crate::support::text::{Damage, decode};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
 

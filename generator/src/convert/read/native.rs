@@ -12,7 +12,7 @@ use super::comments::Comments;
 use super::source::Source;
 use super::template::{self, Quoting};
 use crate::convert::syntax::{Attribute, Block, Body, Call, Entry, Expr, For, Form, SPLAT_ITEM};
-use crate::note::{Note, Place};
+use crate::support::note::{Note, Place};
 
 /// Each step of a path is a level of the tree, and the parser limits only the other levels.
 const MAX_STEPS: usize = 64;

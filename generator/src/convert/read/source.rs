@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::note::Place;
+use crate::support::note::Place;
 
 pub struct Source<'a> {
     pub text: &'a str,

@@ -10,7 +10,7 @@ use hcl_edit::expr::Expression;
 use hcl_edit::template::{Directive, Element, Strip, Template};
 
 use crate::convert::syntax::{Call, Expr, For, Form};
-use crate::note::Place;
+use crate::support::note::Place;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {

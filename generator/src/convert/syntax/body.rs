@@ -1,7 +1,7 @@
 //! Blocks and attributes.
 
 use super::expression::{Expr, Form};
-use crate::note::{Note, Place};
+use crate::support::note::{Note, Place};
 
 #[derive(Clone, Default)]
 pub struct Body(pub Vec<Entry>);

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use crate::note::Place;
+use crate::support::note::Place;
 
 /// The name of the item in the path of a splat. No variable can have it.
 pub const SPLAT_ITEM: &str = "*";

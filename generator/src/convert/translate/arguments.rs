@@ -4,7 +4,7 @@ use super::Translator;
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
-use crate::note::Place;
+use crate::support::note::Place;
 
 impl Translator<'_> {
     /// The items of an attribute that must be a list which is written out.

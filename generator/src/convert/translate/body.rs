@@ -2,12 +2,12 @@
 
 use super::Translator;
 use super::path::is_wrapped;
-use crate::bindings::Field;
 use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::syntax::{Attribute, Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::model::bindings::Field;
 use crate::model::{self, About, Layer, Leaf, Setting, ShapeId};
-use crate::note::{Place, suggestion};
+use crate::support::note::{Place, suggestion};
 
 /// The builder that a body is for.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use crate::builtins::signature::{Parameter, Signature, Type};
 use crate::convert::rust::{Code, Style};
 use crate::convert::syntax::{Call, Expr, Form};
 use crate::convert::types::{Object, Ty};
-use crate::ident::value_name;
 use crate::model::Kind;
-use crate::note::Place;
+use crate::model::ident::value_name;
+use crate::support::note::Place;
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {

@@ -6,12 +6,12 @@ use super::Translator;
 use super::body::Target;
 use super::loops::Source;
 use super::scope::Bound;
-use crate::bindings::Field;
 use crate::convert::names::singular;
 use crate::convert::read::bare;
 use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::Ty;
+use crate::model::bindings::Field;
 
 struct Dynamic {
     collection: Expr,

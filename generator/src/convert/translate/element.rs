@@ -10,8 +10,8 @@ use crate::convert::read::bare;
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
-use crate::ident::pascal_case;
 use crate::model;
+use crate::model::ident::pascal_case;
 
 /// `count`, `for_each` or neither.
 pub struct Repetition {

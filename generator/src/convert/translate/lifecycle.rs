@@ -9,7 +9,7 @@ use crate::convert::config::Kind;
 use crate::convert::rust::{Code, Link, Part, Style};
 use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
-use crate::ident::pascal_case;
+use crate::model::ident::pascal_case;
 
 impl Translator<'_> {
     /// Waiting for an attribute is waiting for its element, and waiting for a local is waiting for what it reads.

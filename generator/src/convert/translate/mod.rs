@@ -34,7 +34,7 @@ use super::rust::program::{ObjectType, Program, Statement};
 use super::types::Ty;
 use crate::builtins::signature::Signature;
 use crate::builtins::signatures;
-use crate::note::{Note, Place};
+use crate::support::note::{Note, Place};
 
 /// An attribute of a type from `object!`.
 struct Getter {

@@ -3,11 +3,11 @@
 use super::Translator;
 use super::scope::Bound;
 use super::value::{Value, group};
-use crate::bindings::Field;
 use crate::convert::rust::{Code, Part, Style};
 use crate::convert::syntax::{Expr, Form};
 use crate::convert::types::{Object, Ty};
-use crate::note::{Place, suggestion};
+use crate::model::bindings::Field;
+use crate::support::note::{Place, suggestion};
 
 impl<'a> Translator<'a> {
     pub(super) fn path(&mut self, expr: &Expr, hint: &Ty) -> Value {

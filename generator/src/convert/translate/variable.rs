@@ -7,7 +7,7 @@ use crate::convert::rust::program::{ObjectField, ObjectType};
 use crate::convert::rust::{Code, Link};
 use crate::convert::syntax::{Block, Expr, Form};
 use crate::convert::types::{Object, Ty};
-use crate::ident::{Namespace, pascal_case};
+use crate::model::ident::{Namespace, pascal_case};
 
 /// The runtime names tuples up to this size.
 const MAX_TUPLE: usize = 6;

@@ -1,0 +1,32 @@
+//! The `NAME` in `terrabind-NAME`.
+
+use crate::generate::parts::Part;
+use crate::support::error::Error;
+
+/// `terrabind-NAME` would be one of terrabind's own crates.
+const RESERVED: [&str; 3] = ["engine", "generator", "macros"];
+
+pub fn check(name: &str) -> Result<(), Error> {
+    let is_valid = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let path = rust_path(name);
+    if !is_valid {
+        Err(Error::setting("crate name", name, "use letters, digits, `-` and `_`"))
+    } else if Part::all().any(|part| path.ends_with(&format!("_{}", part.dependency()))) {
+        Err(Error::setting("crate name", name, "the parts of a large crate are named so; choose another"))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn package(name: &str) -> String {
+    format!("terrabind-{}", name.to_lowercase())
+}
+
+/// How Rust names the crate. Two names clash if this is the same.
+pub fn rust_path(name: &str) -> String {
+    package(name).replace('-', "_")
+}
+
+pub fn is_reserved(name: &str) -> bool {
+    RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(name))
+}

@@ -1,0 +1,43 @@
+//! What the output says about itself.
+
+use crate::generate::crate_name;
+use crate::generate::job::{Job, Layout};
+use crate::generate::parts::Part;
+use crate::support::error::Error;
+
+/// The settings of a job that end up in its output, checked so that none can break it.
+pub struct Package {
+    pub layout: Layout,
+    pub provider_version: Option<String>,
+    pub license: Option<String>,
+    pub name: Option<String>,
+    /// The keys of the dependency on the runtime.
+    pub runtime: Vec<(&'static str, String)>,
+    pub runtime_from_part: Vec<(&'static str, String)>,
+}
+
+impl Package {
+    pub fn new(job: &Job) -> Result<Self, Error> {
+        if let Some(version) = job.provider_version.as_ref().filter(|text| semver::Version::parse(text).is_err()) {
+            return Err(Error::setting("provider version", version, "give an exact one, such as 3.1.0"));
+        }
+        job.name.as_deref().map_or(Ok(()), crate_name::check)?;
+        let (runtime, runtime_from_part) = match job.layout {
+            Layout::Crate => {
+                (job.runtime.dependency(&job.out)?, job.runtime.dependency(&job.out.join(Part::Base.folder()))?)
+            }
+            Layout::Module if job.features == Some(true) => {
+                return Err(Error::setting("layout for features", "module", "only a crate can have features"));
+            }
+            Layout::Module => Default::default(),
+        };
+        Ok(Self {
+            layout: job.layout,
+            provider_version: job.provider_version.clone(),
+            license: job.license.clone(),
+            name: job.name.clone(),
+            runtime,
+            runtime_from_part,
+        })
+    }
+}

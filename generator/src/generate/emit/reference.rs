@@ -1,0 +1,78 @@
+//! What a handle or an `OutputReference` has: a table of members, and getters.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::docs;
+use super::print::ident;
+use super::scope::Scope;
+use crate::model::bindings::Field;
+use crate::model::{Form, Layer, Leaf, Member, Presence};
+
+/// The constant from which the runtime's macros take the type's members.
+pub fn table(scope: Scope, fields: &[Field]) -> TokenStream {
+    let rows = fields.iter().map(|field| table_row(scope, &field.member));
+    quote!(const TABLE: &[rt::Member] = &[#(#rows),*];)
+}
+
+pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
+    let getter = |field: &Field| {
+        let (docs, method, wire_name) = (docs::getter(field), ident(&field.method), &field.member.wire_name);
+        let value = scope.value_type(&field.member.ty);
+        quote! {
+            #docs
+            #[inline]
+            pub fn #method(&self) -> #value {
+                rt::get(self, #wire_name)
+            }
+        }
+    };
+    fields.iter().filter(|field| !field.member.is_write_only).map(getter).collect()
+}
+
+/// The getters of a module. Its table lists the variables, so each output brings its own row.
+pub fn outputs(scope: Scope) -> TokenStream {
+    let getter = |field: &Field| {
+        let (docs, method, row) = (docs::getter(field), ident(&field.method), table_row(scope, &field.member));
+        quote! {
+            #docs
+            #[inline]
+            pub fn #method(&self) -> rt::Token<rt::Dynamic> {
+                rt::output(self, &const { #row })
+            }
+        }
+    };
+    scope.module.outputs.iter().map(getter).collect()
+}
+
+/// Such as `rt::required("metadata").list().block::<MetadataOutputReference>().items(1, 1)`.
+fn table_row(scope: Scope, member: &Member) -> TokenStream {
+    let (wire_name, ty) = (&member.wire_name, &member.ty);
+    let mut row = match member.presence {
+        Presence::Required => quote!(rt::required(#wire_name)),
+        Presence::Optional | Presence::Defaulted => quote!(rt::optional(#wire_name)),
+        Presence::Computed => quote!(rt::computed(#wire_name)),
+    };
+    row.extend(ty.layers.iter().map(|layer| match layer {
+        Layer::List => quote!(.list()),
+        Layer::Set => quote!(.set()),
+        Layer::Map => quote!(.map()),
+    }));
+    if let Leaf::Shape(form, shape) = ty.leaf {
+        let reference = scope.reference(shape);
+        row.extend(match form {
+            Form::Block => quote!(.block::<#reference>()),
+            Form::Nested => quote!(.nested::<#reference>()),
+            Form::Object => quote!(.object::<#reference>()),
+            Form::Tuple => quote!(.tuple::<#reference>()),
+        });
+    }
+    if (ty.min_items, ty.max_items) != (0, 0) {
+        let [min, max] = [ty.min_items, ty.max_items].map(Literal::u32_unsuffixed);
+        row.extend(quote!(.items(#min, #max)));
+    }
+    if member.is_sensitive {
+        row.extend(quote!(.sensitive()));
+    }
+    row
+}

@@ -1,0 +1,100 @@
+//! What is to be generated, as plain settings.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::generate::runtime::Runtime;
+use crate::model::module_source::ModuleSource;
+
+/// What to generate, and where. Start from [`Job::new`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The output of `terraform providers schema -json`.
+    pub schema: SchemaSource,
+    /// The folder of the output, which the generator takes for its own.
+    pub out: PathBuf,
+    /// Which of the schema's providers to take: its source address, or the end of it.
+    pub provider: Option<String>,
+    /// The provider's version, which the schema does not tell.
+    pub provider_version: Option<String>,
+    /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
+    pub module: Option<ModuleSource>,
+    /// The crate is `terrabind-NAME`. By default that is the provider's name.
+    pub name: Option<String>,
+    /// The provider's licence as an SPDX expression. It covers the descriptions that the crate quotes.
+    pub license: Option<String>,
+    /// Globs over wire names. If there are any, only the types that match are generated.
+    pub include: Vec<String>,
+    /// Globs over wire names, of types to leave out.
+    pub exclude: Vec<String>,
+    /// Whether each service gets a cargo feature. By default only those of a large crate do.
+    pub features: Option<bool>,
+    /// Whether to write a crate or a module.
+    pub layout: Layout,
+    /// Where the crate finds the runtime.
+    pub runtime: Runtime,
+}
+
+/// Where a schema is read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SchemaSource {
+    /// A file.
+    File(PathBuf),
+    /// Standard input.
+    Stdin,
+}
+
+/// The form of the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Layout {
+    /// `Cargo.toml` and `src/`.
+    #[default]
+    Crate,
+    /// A `mod.rs` and its submodules, for a crate that depends on the runtime to mount. It has no features.
+    Module,
+}
+
+/// How far a job has come with printing, which is most of its work.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The modules that are printed.
+    pub done: usize,
+    /// The modules in all.
+    pub total: usize,
+}
+
+impl Job {
+    /// A job for the whole of the schema's only provider.
+    pub fn new(schema: SchemaSource, out: impl Into<PathBuf>) -> Self {
+        Self {
+            schema,
+            out: out.into(),
+            provider: None,
+            provider_version: None,
+            module: None,
+            name: None,
+            license: None,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            features: None,
+            layout: Layout::default(),
+            runtime: Runtime::default(),
+        }
+    }
+}
+
+impl fmt::Display for SchemaSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+        }
+    }
+}

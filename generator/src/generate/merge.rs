@@ -1,0 +1,207 @@
+//! Equal shapes become one, which keeps crates small and lets one function build a block for several resources.
+
+use std::collections::HashMap;
+
+use crate::generate::features::{self, MAX_METHODS_WITHOUT_FEATURES};
+use crate::model::{Kind, Leaf, Member, Presence, Provider, Root, ShapeId, Shapes, Type};
+
+pub struct Merged {
+    pub roots: Vec<Root>,
+    pub shapes: Shapes<Shape>,
+}
+
+pub struct Shape {
+    pub members: Vec<Member>,
+    /// The index of the root whose module defines the shape's types.
+    pub home: usize,
+    /// How many nested paths start here, this one included.
+    pub paths: usize,
+    is_settable: bool,
+}
+
+/// Merges the provider's shapes, within features if `has_features` says so or, without a say, if the crate is large.
+pub fn merge(provider: &mut Provider, has_features: Option<bool>) -> Merged {
+    if has_features != Some(true) {
+        let merged = merge_within_features(provider);
+        if has_features == Some(false) || merged.methods() <= MAX_METHODS_WITHOUT_FEATURES {
+            return merged;
+        }
+    }
+    features::assign(&mut provider.roots);
+    merge_within_features(provider)
+}
+
+impl Merged {
+    /// Roughly how many getters and setters the crate will have.
+    pub fn methods(&self) -> usize {
+        let count = |members: &[Member], is_settable: bool| {
+            members.len() + members.iter().filter(|member| is_settable && member.is_settable()).count()
+        };
+        let in_roots = self.roots.iter().map(|root| count(&root.members, true));
+        in_roots.chain(self.shapes.iter().map(|shape| count(&shape.members, shape.is_settable))).sum()
+    }
+}
+
+fn merge_within_features(provider: &Provider) -> Merged {
+    let mut merger = Merger {
+        provider,
+        ids: HashMap::new(),
+        classes: Shapes::default(),
+        family: Family::Provider,
+        path: Vec::new(),
+    };
+    let roots = (0..provider.roots.len()).map(|index| merger.root(index)).collect();
+    Merged { roots, shapes: merger.classes.map(|class| class.into_shape(provider)) }
+}
+
+/// What must agree for two shapes to be one type.
+#[derive(PartialEq, Eq, Hash)]
+struct Key<'a> {
+    /// Each feature must build alone.
+    feature: Option<&'a str>,
+    family: Family,
+    members: Vec<MemberKey<'a>>,
+}
+
+/// Shapes of different families stay apart, since a likeness between them would be chance.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Family {
+    Element,
+    Identity,
+    Provider,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct MemberKey<'a> {
+    wire_name: &'a str,
+    ty: Type,
+    flags: [bool; 5],
+}
+
+impl<'a> MemberKey<'a> {
+    fn new(member: &'a Member, ty: Type) -> Self {
+        let is_deprecated = member.about.deprecation.is_some();
+        let flags =
+            [member.is_required(), member.is_settable(), member.is_sensitive, member.is_write_only, is_deprecated];
+        Self { wire_name: &member.wire_name, ty, flags }
+    }
+}
+
+/// Of the places that share a shape, the least gives the real name and the descriptions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// The builder is defined beside the reference, so a place that has one must win.
+    is_read_only: bool,
+    depth: usize,
+    is_deprecated: bool,
+    kind: Kind,
+    name_length: usize,
+    root: usize,
+}
+
+/// The places found so far that share a shape.
+struct Class<'a> {
+    rank: Rank,
+    path: Vec<&'a str>,
+    members: &'a [Member],
+    merged: Vec<MergedMember>,
+    paths: usize,
+}
+
+struct MergedMember {
+    ty: Type,
+    descriptions_differ: bool,
+    presences_differ: bool,
+}
+
+impl<'a> Class<'a> {
+    fn absorb(&mut self, rank: Rank, path: &[&'a str], members: &'a [Member]) {
+        for ((merged, own), other) in self.merged.iter_mut().zip(self.members).zip(members) {
+            merged.descriptions_differ |= own.about.description != other.about.description;
+            merged.presences_differ |= own.presence != other.presence;
+        }
+        if rank < self.rank {
+            (self.rank, self.path, self.members) = (rank, path.to_vec(), members);
+        }
+    }
+
+    fn into_shape(self, provider: &Provider) -> Shape {
+        let members = self.members.iter().zip(self.merged).map(|(member, merged)| {
+            let mut member = Member { ty: merged.ty, ..member.clone() };
+            if merged.presences_differ {
+                member.presence = Presence::Optional;
+            }
+            if merged.descriptions_differ && !member.about.description.is_empty() {
+                let root = provider.roots[self.rank.root].head.path();
+                member.about.quoted_from = Some(format!("{root}.{}", self.path.join(".")));
+            }
+            member
+        });
+        let (home, is_settable) = (self.rank.root, !self.rank.is_read_only);
+        Shape { members: members.collect(), home, paths: self.paths, is_settable }
+    }
+}
+
+struct Merger<'a> {
+    provider: &'a Provider,
+    ids: HashMap<Key<'a>, ShapeId>,
+    classes: Shapes<Class<'a>>,
+    family: Family,
+    path: Vec<&'a str>,
+}
+
+impl<'a> Merger<'a> {
+    fn root(&mut self, index: usize) -> Root {
+        let root = &self.provider.roots[index];
+        let rank = Rank {
+            is_read_only: false,
+            depth: 0,
+            is_deprecated: root.head.about.deprecation.is_some(),
+            kind: root.head.kind,
+            name_length: root.head.wire_name.len(),
+            root: index,
+        };
+        self.family = if root.head.kind == Kind::Provider { Family::Provider } else { Family::Element };
+        let mut merged = root.clone();
+        let results = merged.signature.as_mut().map(|signature| &mut signature.result);
+        for (merged, member) in merged.members.iter_mut().chain(results).zip(root.entrances()) {
+            merged.ty = self.merged_type(member, rank);
+        }
+        if let Some((merged, identity)) = merged.identity.as_mut().zip(root.identity.as_ref()) {
+            self.family = Family::Identity;
+            merged.ty = self.merged_type(identity, rank);
+        }
+        merged
+    }
+
+    fn merged_type(&mut self, member: &'a Member, parent: Rank) -> Type {
+        let Leaf::Shape(form, shape) = member.ty.leaf else { return member.ty.clone() };
+        let rank =
+            Rank { is_read_only: parent.is_read_only || !member.is_settable(), depth: parent.depth + 1, ..parent };
+        self.path.push(&member.wire_name);
+        let merged = self.shape(&self.provider.shapes[shape], rank);
+        self.path.pop();
+        Type { leaf: Leaf::Shape(form, merged), ..member.ty.clone() }
+    }
+
+    fn shape(&mut self, members: &'a [Member], rank: Rank) -> ShapeId {
+        let head = &self.provider.roots[rank.root].head;
+        let key = Key {
+            feature: head.feature.as_deref(),
+            family: self.family,
+            members: members.iter().map(|member| MemberKey::new(member, self.merged_type(member, rank))).collect(),
+        };
+        if let Some(&id) = self.ids.get(&key) {
+            self.classes.get_mut(id).absorb(rank, &self.path, members);
+            return id;
+        }
+        let types = key.members.iter().map(|member| &member.ty);
+        let paths = 1 + types.clone().filter_map(Type::shape).map(|child| self.classes[child].paths).sum::<usize>();
+        let merged = types
+            .map(|ty| MergedMember { ty: ty.clone(), descriptions_differ: false, presences_differ: false })
+            .collect();
+        let id = self.classes.push(Class { rank, path: self.path.clone(), members, merged, paths });
+        self.ids.insert(key, id);
+        id
+    }
+}

@@ -1,0 +1,15 @@
+//! One input to one crate. `pipeline.rs` runs the stages of a job in order.
+
+pub mod crate_name;
+pub mod emit;
+pub mod features;
+mod filter;
+pub mod job;
+mod merge;
+mod name;
+mod parts;
+pub mod pipeline;
+#[cfg(test)]
+mod reachability;
+pub mod runtime;
+pub mod write;

@@ -1,0 +1,88 @@
+//! Every Rust name is decided here. A clash renames, and never drops.
+
+mod places;
+mod reserved;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use self::places::{first_places, name_places};
+use crate::generate::merge::{self, Merged};
+use crate::model::bindings::{Bindings, Field, Module, Shape};
+use crate::model::ident::{Namespace, pascal_case, suffixed, value_name};
+use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
+
+pub fn name(origin: Origin, merged: Merged) -> Bindings {
+    let methods = merged.methods();
+    let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
+    let modules = (merged.roots.into_iter().zip(names))
+        .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes))
+        .collect();
+    let shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
+    let mut bindings = Bindings { origin, modules, shapes, requirements: BTreeMap::new(), methods };
+    bindings.requirements = requirements(&bindings);
+    bindings
+}
+
+/// The module and the handle of each of `roots`, which are of one kind.
+fn root_names(roots: &[Root]) -> Vec<(String, String)> {
+    let stems: Vec<_> = roots.iter().map(|root| root.head.stem.as_str()).collect();
+    let modules = Namespace::default().grant_values(&stems, reserved::is_device);
+    let mut handles: Vec<_> = roots.iter().map(|root| handle(&root.head)).collect();
+    // In the order of the modules, so that the type whose module kept its name keeps its handle too.
+    let mut wishes: Vec<_> = modules.iter().zip(&mut handles).collect();
+    wishes.sort();
+    Namespace::default().grant(wishes.into_iter().map(|(_, handle)| handle));
+    modules.into_iter().zip(handles).collect()
+}
+
+/// The stem, or where that will not do the whole wire name: `Pet`, but `RandomString`.
+fn handle(head: &Head) -> String {
+    let suffix = if head.kind == Kind::Provider { "Provider" } else { "" };
+    let starts_well = |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic());
+    let [short, long] = [&head.stem, &head.wire_name].map(|name| suffixed(&pascal_case(name), suffix));
+    let last_resort = suffixed(&format!("Tf{long}"), "");
+    [short, long].into_iter().find(|name| starts_well(name) && !reserved::is_type(name)).unwrap_or(last_resort)
+}
+
+fn module(root: Root, name: String, handle: String, shapes: &Shapes<merge::Shape>) -> Module {
+    let named = name_places(&root, &handle, shapes);
+    Module {
+        name: if root.head.kind.is_top() { root.head.kind.keyword().to_owned() } else { name },
+        handle,
+        builder: named.builder,
+        fields: fields(root.members, Some(root.head.kind)),
+        outputs: fields(root.outputs, Some(root.head.kind)),
+        head: root.head,
+        identity: named.identity,
+        signature: root.signature,
+        first_places: first_places(&named.places),
+        places: named.places,
+    }
+}
+
+fn fields(members: Vec<Member>, root: Option<Kind>) -> Vec<Field> {
+    let is_reserved = |name: &str| reserved::is_method(name, root);
+    let mut namespace = Namespace::default();
+    let wire_names: Vec<_> = members.iter().map(|member| member.wire_name.as_str()).collect();
+    let methods = namespace.grant_values(&wire_names, is_reserved);
+
+    let field = |(member, method): (Member, String)| {
+        let derived = |suffix| value_name(&suffixed(method.trim_end_matches('_'), suffix), is_reserved);
+        let is_collection =
+            member.is_settable() && matches!(member.ty.setting(), Setting::Repeated(_) | Setting::Keyed(_));
+        let each_method = is_collection.then(|| derived("_each"));
+        let value_method = (is_collection && !member.ty.is_block()).then(|| derived("_value"));
+        Field { member, method, each_method, value_method }
+    };
+    let mut fields: Vec<_> = members.into_iter().zip(methods).map(field).collect();
+    namespace.grant(fields.iter_mut().flat_map(|field| field.each_method.iter_mut().chain(&mut field.value_method)));
+    fields
+}
+
+fn requirements(bindings: &Bindings) -> BTreeMap<String, String> {
+    let wire_names = Vec::from_iter(bindings.required_names(&Vec::from_iter(&bindings.modules)));
+    let names = Namespace::default().grant_values(&wire_names, reserved::is_beside_requirements);
+    wire_names.into_iter().map(str::to_owned).zip(names).collect()
+}

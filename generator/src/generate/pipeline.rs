@@ -1,0 +1,121 @@
+//! One schema to one crate: parse, lower, filter, merge, name, emit, write.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::generate::emit::{Package, emit};
+use crate::generate::filter::Filter;
+use crate::generate::job::{Job, Layout, Progress, SchemaSource};
+use crate::generate::merge::merge;
+use crate::generate::name::name;
+use crate::generate::write::{Mode, Report, write};
+use crate::input::module;
+use crate::input::provider::lower::lower;
+use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
+use crate::model::bindings::Bindings;
+use crate::model::{Provider, Root};
+use crate::support::error::{Error, SchemaError};
+
+/// The stages recurse once for each level of nesting, which at the limit is more than a default stack holds.
+const STACK_BYTES: usize = 64 << 20;
+
+impl Job {
+    /// Generates the crate, or checks that it is up to date.
+    pub fn run(&self, mode: Mode) -> Result<Report, Error> {
+        self.run_with_progress(mode, &|_| {})
+    }
+
+    /// Like [`run`](Self::run), and calls `progress` from the threads that do the work.
+    #[doc(hidden)]
+    pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+        let package = Package::new(self)?;
+        let bindings = self.bindings()?;
+        let files = on_workers(|| Ok(emit(&bindings, &package, progress)))?;
+        write(&self.out, self.layout, &files, mode)
+    }
+
+    /// The named model of the provider or module.
+    pub(crate) fn bindings(&self) -> Result<Bindings, Error> {
+        on_workers(|| {
+            let model = self.model()?;
+            self.check_globs(&model.roots)?;
+            self.bind(model)
+        })
+    }
+
+    /// All of the provider or module, whatever the globs say.
+    pub(crate) fn model(&self) -> Result<Provider, Error> {
+        match (&self.module, &self.schema) {
+            (Some(module), SchemaSource::File(path)) => module::read(module, self.name.as_deref(), path),
+            (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
+            (None, schema) => model(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem)),
+        }
+    }
+
+    /// Fails if a glob matches none of `roots`.
+    pub(crate) fn check_globs<'a>(&self, roots: impl IntoIterator<Item = &'a Root>) -> Result<(), Error> {
+        self.filter()?.check(roots).map_err(|problem| self.schema.blame(problem))
+    }
+
+    pub(crate) fn bind(&self, mut model: Provider) -> Result<Bindings, Error> {
+        self.filter()?.apply(&mut model.roots);
+        let can_have_features = self.layout == Layout::Crate && self.module.is_none();
+        Ok(bind(model, if can_have_features { self.features } else { Some(false) }))
+    }
+
+    fn filter(&self) -> Result<Filter, Error> {
+        Filter::new(&self.include, &self.exclude)
+    }
+}
+
+/// The bindings of a schema that is part of this program's source, and so known to be valid.
+pub fn bind_embedded(schema: &str) -> Bindings {
+    bind(model(schema.into(), None).expect("the schema is valid"), Some(false))
+}
+
+fn model(schema: Vec<u8>, provider: Option<&str>) -> Result<Provider, SchemaError> {
+    let (address, json) = choose(parse(&schema)?, provider)?;
+    drop(schema);
+    lower(address, json)
+}
+
+fn bind(mut model: Provider, features: Option<bool>) -> Bindings {
+    let merged = merge(&mut model, features);
+    name(model.origin, merged)
+}
+
+/// Runs `work` on threads whose stacks are large enough for any input.
+pub fn on_workers<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    workers.map_err(|error| Error::Threads { cause: error.to_string() })?.install(work)
+}
+
+impl SchemaSource {
+    /// The addresses of the providers that the schema describes.
+    #[doc(hidden)]
+    pub fn providers(&self) -> Result<Vec<String>, Error> {
+        on_workers(|| {
+            let providers = parse(&self.read()?).map_err(|problem| self.blame(problem))?;
+            Ok(providers.iter().map(|(address, _)| address.to_string()).collect())
+        })
+    }
+
+    fn read(&self) -> Result<Vec<u8>, Error> {
+        let read = |source: &mut dyn Read, expected: u64| {
+            let mut bytes = Vec::with_capacity(expected as usize);
+            source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        match self {
+            Self::Stdin => read(&mut io::stdin(), 0).map_err(Error::io("read", Path::new(&self.to_string()))),
+            Self::File(path) => match path.metadata().map_err(Error::io("read", path))?.len() {
+                size if size > MAX_BYTES => Err(self.blame(SchemaError::TooLarge { megabytes: MAX_MEGABYTES })),
+                size => File::open(path).and_then(|mut file| read(&mut file, size)).map_err(Error::io("read", path)),
+            },
+        }
+    }
+
+    fn blame(&self, problem: SchemaError) -> Error {
+        Error::Schema { input: self.to_string(), problem }
+    }
+}

@@ -1,0 +1,58 @@
+//! Where a generated crate finds the `terrabind` crate.
+
+mod installed;
+
+use std::path::{Path, PathBuf};
+
+use crate::support::error::Error;
+use crate::support::paths::{normalize, relative, with_slashes};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The source of a generated crate's only dependency.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Runtime {
+    /// The runtime crate's folder, which the manifest names by a relative path, so that both can move together.
+    RelativePath(PathBuf),
+    /// The runtime crate's folder, which the manifest names by its absolute path.
+    AbsolutePath(PathBuf),
+    /// The URL of a git repository, which may end in `#` and a revision.
+    Git(String),
+    /// A version requirement for the registry.
+    Version(String),
+}
+
+impl Runtime {
+    /// Tells a URL from a version requirement from a path, which it takes as relative to `base`.
+    pub fn parse(text: &str, base: &Path) -> Self {
+        if text.contains("://") {
+            Self::Git(text.to_owned())
+        } else if semver::VersionReq::parse(text).is_ok() {
+            Self::Version(text.to_owned())
+        } else if Path::new(text).is_absolute() {
+            Self::AbsolutePath(text.into())
+        } else {
+            Self::RelativePath(base.join(text))
+        }
+    }
+
+    /// The keys of the dependency's entry in the manifest in `out`.
+    pub(crate) fn dependency(&self, out: &Path) -> Result<Vec<(&'static str, String)>, Error> {
+        Ok(match self {
+            Self::Git(url) => ["git", "rev"].into_iter().zip(url.splitn(2, '#').map(str::to_owned)).collect(),
+            Self::Version(requirement) => vec![("version", requirement.clone())],
+            Self::RelativePath(path) | Self::AbsolutePath(path) if !path.join("Cargo.toml").is_file() => {
+                let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
+                return Err(Error::setting("runtime", &path.to_string_lossy(), remedy));
+            }
+            Self::RelativePath(path) => path_dependency(&relative(path, out)?),
+            Self::AbsolutePath(path) => path_dependency(&normalize(path)?),
+        })
+    }
+}
+
+/// With a version beside the path, the crate can be packaged.
+fn path_dependency(path: &Path) -> Vec<(&'static str, String)> {
+    vec![("version", VERSION.to_owned()), ("path", with_slashes(path))]
+}

@@ -1,0 +1,3 @@
+//! Terraform's own language.
+
+pub mod tf_file;

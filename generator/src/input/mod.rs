@@ -1,0 +1,4 @@
+//! Each kind of source, lowered to the model.
+
+pub mod module;
+pub mod provider;

@@ -1,0 +1,22 @@
+//! Terraform modules as an input to the pipeline: files → [`Interface`] → the model.
+
+mod contents;
+mod files;
+mod hcl;
+mod interface;
+mod json;
+mod lower;
+
+use std::path::Path;
+
+pub use self::interface::Interface;
+use crate::model::Provider;
+use crate::model::module_source::ModuleSource;
+use crate::support::error::Error;
+
+/// The model of the module whose folder, or saved interface, is at `path`.
+pub fn read(module: &ModuleSource, given_name: Option<&str>, path: &Path) -> Result<Provider, Error> {
+    let interface = if path.is_dir() { Interface::read(path)? } else { Interface::load(path)? };
+    let name = given_name.map_or_else(|| module.default_name(), str::to_owned);
+    lower::lower(module, name, interface).map_err(|message| Error::in_file(path, message))
+}

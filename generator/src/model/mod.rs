@@ -1,0 +1,293 @@
+//! A provider as plain data: roots, shapes and members, under their wire names.
+
+pub mod address;
+pub mod bindings;
+pub mod ident;
+pub mod module_source;
+
+use std::ops::Index;
+
+use self::address::Address;
+use self::module_source::ModuleSource;
+
+/// How many blocks, objects and tuples may lie inside one another.
+pub const MAX_LEVELS: usize = 128;
+
+/// How many lists, sets and maps may lie directly inside one another. The runtime's tables hold no more.
+pub const MAX_LAYERS: usize = 32;
+
+/// What the bindings are for.
+pub enum Origin {
+    Provider(Address),
+    Module(ModuleSource),
+}
+
+/// A module passes for a provider with a single root.
+pub struct Provider {
+    pub origin: Origin,
+    /// The provider's configuration first, then by kind and wire name.
+    pub roots: Vec<Root>,
+    pub shapes: Shapes<Vec<Member>>,
+}
+
+/// A top-level block or a function.
+#[derive(Clone)]
+pub struct Root {
+    pub head: Head,
+    /// Sorted by wire name, except that a function has its parameters here, in order.
+    pub members: Vec<Member>,
+    /// What `import` can find a resource by.
+    pub identity: Option<Member>,
+    pub signature: Option<Signature>,
+    /// Of a module, whose members are its variables. None leads to a shape.
+    pub outputs: Vec<Member>,
+}
+
+impl Root {
+    /// The members that can lead to a shape, the identity aside.
+    pub fn entrances(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().chain(self.signature.as_ref().map(|signature| &signature.result))
+    }
+}
+
+#[derive(Clone)]
+pub struct Head {
+    pub kind: Kind,
+    pub wire_name: String,
+    /// The wire name without the provider's prefix.
+    pub stem: String,
+    pub about: About,
+    /// The cargo feature that enables the root.
+    pub feature: Option<String>,
+}
+
+impl Head {
+    /// How Terraform's language starts a path in this root: `p_thing`, `data.p_thing`.
+    pub fn path(&self) -> String {
+        match self.kind {
+            Kind::Resource => self.wire_name.clone(),
+            kind => format!("{}.{}", kind.keyword(), self.wire_name),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Provider,
+    Resource,
+    Data,
+    Ephemeral,
+    Action,
+    List,
+    Function,
+    Module,
+}
+
+impl Kind {
+    /// The kinds that get a folder, with a module for each root.
+    pub const IN_FOLDERS: [Self; 6] =
+        [Self::Resource, Self::Data, Self::Ephemeral, Self::Action, Self::List, Self::Function];
+
+    /// Terraform's word for the kind, and the name of its module.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Provider => "provider",
+            Self::Resource => "resource",
+            Self::Data => "data",
+            Self::Ephemeral => "ephemeral",
+            Self::Action => "action",
+            Self::List => "list",
+            Self::Function => "function",
+            Self::Module => "module",
+        }
+    }
+
+    /// Whether this is the one root whose file lies at the top of the output.
+    pub fn is_top(self) -> bool {
+        matches!(self, Self::Provider | Self::Module)
+    }
+
+    /// Whether roots of this kind are named by a prefixed type, which globs and features go by.
+    pub fn is_typed(self) -> bool {
+        !matches!(self, Self::Provider | Self::Function | Self::Module)
+    }
+
+    /// Whether expressions can refer to the members of such a root.
+    pub fn is_readable(self) -> bool {
+        matches!(self, Self::Resource | Self::Data | Self::Ephemeral)
+    }
+}
+
+#[derive(Clone)]
+pub struct Signature {
+    /// The last parameter is a list that stands for any number of arguments.
+    pub is_variadic: bool,
+    pub result: Member,
+}
+
+/// An attribute, a nested block, a field of an object, an item of a tuple or a parameter.
+#[derive(Clone)]
+pub struct Member {
+    pub wire_name: String,
+    pub ty: Type,
+    pub presence: Presence,
+    pub is_sensitive: bool,
+    pub is_write_only: bool,
+    pub about: About,
+}
+
+impl Member {
+    pub fn new(wire_name: String, ty: Type, presence: Presence) -> Self {
+        Self { wire_name, ty, presence, is_sensitive: false, is_write_only: false, about: About::default() }
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.presence == Presence::Required
+    }
+
+    pub fn is_settable(&self) -> bool {
+        self.presence != Presence::Computed
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct About {
+    pub description: String,
+    /// Present on what is deprecated, though perhaps empty.
+    pub deprecation: Option<String>,
+    /// Whose description this is, when merged shapes had different ones.
+    pub quoted_from: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Required,
+    Optional,
+    /// Optional, and chosen by the provider when left out.
+    Defaulted,
+    Computed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    /// Outermost first.
+    pub layers: Vec<Layer>,
+    pub leaf: Leaf,
+    pub min_items: u32,
+    /// Zero when unbounded.
+    pub max_items: u32,
+}
+
+impl Type {
+    pub fn unbounded(layers: Vec<Layer>, leaf: Leaf) -> Self {
+        Self { layers, leaf, min_items: 0, max_items: 0 }
+    }
+
+    pub fn shape(&self) -> Option<ShapeId> {
+        match self.leaf {
+            Leaf::Shape(_, shape) => Some(shape),
+            Leaf::Scalar(_) => None,
+        }
+    }
+
+    pub fn is_block(&self) -> bool {
+        matches!(self.leaf, Leaf::Shape(Form::Block, _))
+    }
+
+    /// The layers that Rust code sees: a list or set of at most one object passes for the object.
+    pub fn visible_layers(&self) -> &[Layer] {
+        match self.layers[..] {
+            [Layer::List | Layer::Set] if self.max_items == 1 => &[],
+            _ => &self.layers,
+        }
+    }
+
+    pub fn setting(&self) -> Setting {
+        match (self.shape(), self.visible_layers()) {
+            (Some(shape), []) => Setting::One(shape),
+            (Some(shape), [Layer::List | Layer::Set]) => Setting::Repeated(shape),
+            (Some(shape), [Layer::Map]) => Setting::Keyed(shape),
+            _ => Setting::Value,
+        }
+    }
+}
+
+/// How a builder takes a member: as a value, or by a closure for each object.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    Value,
+    One(ShapeId),
+    Repeated(ShapeId),
+    Keyed(ShapeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layer {
+    List,
+    Set,
+    Map,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Leaf {
+    Scalar(Scalar),
+    Shape(Form, ShapeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    String,
+    Number,
+    Bool,
+    Dynamic,
+}
+
+/// How a shape is written in a configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Block,
+    /// An attribute's `nested_type`, whose unset keys are left out.
+    Nested,
+    /// An object type, whose unset keys are null.
+    Object,
+    Tuple,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShapeId(usize);
+
+/// One `T` for each shape. A shape always comes after those that it contains.
+pub struct Shapes<T>(Vec<T>);
+
+impl<T> Shapes<T> {
+    pub fn push(&mut self, shape: T) -> ShapeId {
+        self.0.push(shape);
+        ShapeId(self.0.len() - 1)
+    }
+
+    pub fn get_mut(&mut self, id: ShapeId) -> &mut T {
+        &mut self.0[id.0]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter()
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Shapes<U> {
+        Shapes(self.0.into_iter().map(convert).collect())
+    }
+}
+
+impl<T> Default for Shapes<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Index<ShapeId> for Shapes<T> {
+    type Output = T;
+
+    fn index(&self, id: ShapeId) -> &T {
+        &self.0[id.0]
+    }
+}

@@ -1,0 +1,115 @@
+//! `terrabind.toml`: the jobs of a project.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::generate::job::{Job, Layout, SchemaSource};
+use crate::generate::runtime::Runtime;
+use crate::generate::write::{Mode, Report};
+use crate::model::module_source::ModuleSource;
+use crate::support::error::Error;
+use crate::support::paths::normalize;
+use crate::support::text::read_text;
+
+/// The name under which the command line looks for a project's settings.
+pub const CONFIG_FILE: &str = "terrabind.toml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {
+    runtime: Option<String>,
+    #[serde(default)]
+    providers: BTreeMap<String, ProviderEntry>,
+    #[serde(default)]
+    modules: BTreeMap<String, ModuleEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModuleEntry {
+    source: String,
+    version: Option<String>,
+    /// A local module needs none, since its own files are at hand.
+    schema: Option<PathBuf>,
+    out: PathBuf,
+    #[serde(default)]
+    layout: Layout,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ProviderEntry {
+    schema: PathBuf,
+    out: PathBuf,
+    source: Option<String>,
+    version: Option<String>,
+    license: Option<String>,
+    #[serde(default)]
+    include: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+    features: Option<bool>,
+    #[serde(default)]
+    layout: Layout,
+}
+
+/// Runs every job of the `terrabind.toml` at `path`, as `terrabind generate` does.
+pub fn generate_all(path: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
+    read_config(path)?.iter().map(|job| job.run(mode)).collect()
+}
+
+/// The jobs of the `terrabind.toml` at `path`: the providers by name, and then the modules.
+pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
+    let invalid = |message: String| Error::in_file(path, message);
+    let text = read_text(path)?;
+    let config: Config = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
+
+    let base = path.parent().unwrap_or(Path::new(""));
+    let runtime = config.runtime.map(|text| Runtime::parse(&text, base)).unwrap_or_default();
+    let mut owners = BTreeMap::new();
+    let mut claim = |out: PathBuf, owner: String| {
+        let out = base.join(out);
+        match owners.insert(normalize(&out)?, owner.clone()) {
+            Some(other) => Err(invalid(format!("{other} and {owner} have the same `out`"))),
+            None => Ok(out),
+        }
+    };
+    let mut jobs = Vec::new();
+    for (name, entry) in config.providers {
+        let out = claim(entry.out, format!("providers.{name}"))?;
+        jobs.push(Job {
+            schema: SchemaSource::File(base.join(entry.schema)),
+            out,
+            provider: entry.source,
+            provider_version: entry.version,
+            module: None,
+            name: Some(name),
+            license: entry.license,
+            include: entry.include,
+            exclude: entry.exclude,
+            features: entry.features,
+            layout: entry.layout,
+            runtime: runtime.clone(),
+        });
+    }
+    for (name, entry) in config.modules {
+        let module = ModuleSource::new(entry.source, entry.version);
+        if module.version.is_some() && !module.is_in_registry() {
+            return Err(invalid(format!("modules.{name} is in no registry, so it takes no `version`")));
+        }
+        let Some(schema) = entry.schema.or_else(|| module.is_local().then(|| module.source.clone().into())) else {
+            return Err(invalid(format!("modules.{name} is not local, so it needs the `schema` that `add` saves")));
+        };
+        let job = Job::new(SchemaSource::File(base.join(schema)), claim(entry.out, format!("modules.{name}"))?);
+        jobs.push(Job {
+            module: Some(module),
+            name: Some(name),
+            layout: entry.layout,
+            runtime: runtime.clone(),
+            ..job
+        });
+    }
+    Ok(jobs)
+}

@@ -1,0 +1,120 @@
+//! Everything that can go wrong, each with its remedy.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::model::MAX_LEVELS;
+use crate::support::note::Note;
+
+const HOW_TO_DUMP: &str = "To make a schema, run `terraform init` and then \
+    `terraform providers schema -json > schema.json` in a folder whose configuration requires the provider.";
+
+/// Why something was not done. The message is complete: it has no source to print after it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+
+    #[error("{input}: {problem}")]
+    #[non_exhaustive]
+    Schema {
+        input: String,
+        #[doc(hidden)]
+        problem: SchemaError,
+    },
+
+    #[error("{}: {message}", path.display())]
+    #[non_exhaustive]
+    File { path: PathBuf, message: String },
+
+    #[error("`{value}` is not a valid {setting}: {remedy}")]
+    #[non_exhaustive]
+    Setting { setting: &'static str, value: String, remedy: String },
+
+    #[error(
+        "{} was not written by terrabind, so nothing was changed. Move it away, or generate into another folder.",
+        path.display()
+    )]
+    #[non_exhaustive]
+    Occupied { path: PathBuf },
+
+    #[error("nothing was converted:{}", problems.iter().map(|problem| format!("\n  {problem}")).collect::<String>())]
+    #[non_exhaustive]
+    Unconvertible { problems: Vec<Note> },
+
+    #[error(transparent)]
+    Engine(#[from] terrabind_engine::Error),
+
+    #[error("cannot start worker threads: {cause}")]
+    #[non_exhaustive]
+    Threads { cause: String },
+}
+
+impl Error {
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn in_file(path: &Path, message: impl ToString) -> Self {
+        Self::File { path: path.to_owned(), message: message.to_string() }
+    }
+
+    pub(crate) fn unconvertible(mut problems: Vec<Note>) -> Self {
+        problems.sort();
+        problems.dedup();
+        Self::Unconvertible { problems }
+    }
+
+    pub(crate) fn setting(setting: &'static str, value: &str, remedy: impl ToString) -> Self {
+        Self::Setting { setting, value: value.to_owned(), remedy: remedy.to_string() }
+    }
+}
+
+/// What is wrong with a schema, or with what was asked of it.
+#[derive(Debug, thiserror::Error)]
+pub enum SchemaError {
+    #[error("this is {found}, not a provider schema. {HOW_TO_DUMP}")]
+    WrongFile { found: String },
+
+    #[error("the JSON breaks off at line {line}, column {column}: the file is truncated. {HOW_TO_DUMP}")]
+    Truncated { line: usize, column: usize },
+
+    #[error("invalid JSON: {message}. {HOW_TO_DUMP}")]
+    Syntax { message: String },
+
+    #[error("line {line} is not valid {encoding}. Save the schema as UTF-8, or as UTF-16 with a byte order mark.")]
+    Encoding { encoding: &'static str, line: usize },
+
+    #[error("it is larger than {megabytes} MB, the limit. Dump one provider at a time.")]
+    TooLarge { megabytes: u64 },
+
+    #[error("{place} is nested deeper than {MAX_LEVELS} levels, the limit")]
+    TooDeep { place: String },
+
+    #[error("schema format {version:?} is not supported: this terrabind reads 0.1, 0.2 and 1.x. Upgrade terrabind.")]
+    UnknownFormat { version: String },
+
+    #[error("{path}: {message}")]
+    Malformed { path: String, message: String },
+
+    #[error("it describes no provider. {HOW_TO_DUMP}")]
+    NoProvider,
+
+    #[error(
+        "it describes several providers. Choose one with --provider, or `source` in terrabind.toml: {}",
+        candidates.join(", ")
+    )]
+    SeveralProviders { candidates: Vec<String> },
+
+    #[error("it has no provider `{wanted}`, only {}", candidates.join(", "))]
+    UnknownProvider { wanted: String, candidates: Vec<String> },
+
+    #[error("the glob `{glob}` matches no type. The closest are {}", suggestions.join(", "))]
+    UnmatchedGlob { glob: String, suggestions: Vec<String> },
+
+    #[error("the glob `{glob}` matches nothing, since the provider has no types")]
+    NothingToMatch { glob: String },
+}

@@ -1,0 +1,6 @@
+//! What every job needs: errors, notes, paths, text and threads.
+
+pub mod error;
+pub mod note;
+pub mod paths;
+pub mod text;

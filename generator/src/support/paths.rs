@@ -1,0 +1,45 @@
+//! Paths and folders.
+
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::{fs, io};
+
+use crate::support::error::Error;
+
+/// Absolute and without `..`, resolved by text alone as cargo does it.
+pub fn normalize(path: &Path) -> Result<PathBuf, Error> {
+    let mut normal = PathBuf::new();
+    for component in std::path::absolute(path).map_err(Error::io("resolve", path))?.components() {
+        match component {
+            Component::ParentDir => _ = normal.pop(),
+            component => normal.push(component),
+        }
+    }
+    Ok(normal)
+}
+
+/// The way from the folder `base` to `path`.
+pub fn relative(path: &Path, base: &Path) -> Result<PathBuf, Error> {
+    let path = normalize(path)?;
+    Ok(pathdiff::diff_paths(&path, normalize(&base.join("."))?).unwrap_or(path))
+}
+
+/// Like [`relative`], but starting with `./` or `../` as the source of a local module must.
+pub fn dotted(path: &Path, base: &Path) -> Result<String, Error> {
+    let path = relative(path, base)?;
+    let text = with_slashes(&if path.starts_with("..") { path } else { Path::new(".").join(path) });
+    Ok(if text.ends_with("..") { text + "/" } else { text })
+}
+
+/// As it is written in a file that other systems read too.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// The names of what is in `folder`, sorted.
+pub fn list(folder: &Path) -> Result<Vec<String>, Error> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let names: io::Result<Vec<_>> = fs::read_dir(folder).and_then(|entries| entries.map(name).collect());
+    let mut names = names.map_err(Error::io("list", folder))?;
+    names.sort();
+    Ok(names)
+}

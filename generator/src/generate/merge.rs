@@ -7,10 +7,10 @@ use crate::model::{Kind, Leaf, Member, Presence, Provider, Root, ShapeId, Shapes
 
 pub struct Merged {
     pub roots: Vec<Root>,
-    pub shapes: Shapes<Shape>,
+    pub shapes: Shapes<MergedShape>,
 }
 
-pub struct Shape {
+pub struct MergedShape {
     pub members: Vec<Member>,
     /// The index of the root whose module defines the shape's types.
     pub home: usize,
@@ -125,7 +125,7 @@ impl<'a> Class<'a> {
         }
     }
 
-    fn into_shape(self, provider: &Provider) -> Shape {
+    fn into_shape(self, provider: &Provider) -> MergedShape {
         let members = self.members.iter().zip(self.merged).map(|(member, merged)| {
             let mut member = Member { ty: merged.ty, ..member.clone() };
             if merged.presences_differ {
@@ -138,7 +138,7 @@ impl<'a> Class<'a> {
             member
         });
         let (home, is_settable) = (self.rank.root, !self.rank.is_read_only);
-        Shape { members: members.collect(), home, paths: self.paths, is_settable }
+        MergedShape { members: members.collect(), home, paths: self.paths, is_settable }
     }
 }
 
@@ -175,13 +175,13 @@ impl<'a> Merger<'a> {
     }
 
     fn merged_type(&mut self, member: &'a Member, parent: Rank) -> Type {
-        let Leaf::Shape(form, shape) = member.ty.leaf else { return member.ty.clone() };
+        let Leaf::Shape(notation, shape) = member.ty.leaf else { return member.ty.clone() };
         let rank =
             Rank { is_read_only: parent.is_read_only || !member.is_settable(), depth: parent.depth + 1, ..parent };
         self.path.push(&member.wire_name);
         let merged = self.shape(&self.provider.shapes[shape], rank);
         self.path.pop();
-        Type { leaf: Leaf::Shape(form, merged), ..member.ty.clone() }
+        Type { leaf: Leaf::Shape(notation, merged), ..member.ty.clone() }
     }
 
     fn shape(&mut self, members: &'a [Member], rank: Rank) -> ShapeId {

@@ -191,7 +191,7 @@ impl Type {
     }
 
     pub fn is_block(&self) -> bool {
-        matches!(self.leaf, Leaf::Shape(Form::Block, _))
+        matches!(self.leaf, Leaf::Shape(Notation::Block, _))
     }
 
     /// The layers that Rust code sees: a list or set of at most one object passes for the object.
@@ -231,7 +231,7 @@ pub enum Layer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Leaf {
     Scalar(Scalar),
-    Shape(Form, ShapeId),
+    Shape(Notation, ShapeId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -244,7 +244,7 @@ pub enum Scalar {
 
 /// How a shape is written in a configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form {
+pub enum Notation {
     Block,
     /// An attribute's `nested_type`, whose unset keys are left out.
     Nested,

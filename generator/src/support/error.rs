@@ -91,8 +91,8 @@ pub enum SchemaError {
     #[error("it is larger than {megabytes} MB, the limit. Dump one provider at a time.")]
     TooLarge { megabytes: u64 },
 
-    #[error("{place} is nested deeper than {MAX_LEVELS} levels, the limit")]
-    TooDeep { place: String },
+    #[error("{what} is nested deeper than {MAX_LEVELS} levels, the limit")]
+    TooDeep { what: String },
 
     #[error("schema format {version:?} is not supported: this terrabind reads 0.1, 0.2 and 1.x. Upgrade terrabind.")]
     UnknownFormat { version: String },

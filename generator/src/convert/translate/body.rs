@@ -84,7 +84,7 @@ impl<'a> Translator<'a> {
     ) -> Option<Link> {
         let (ty, name) = (&field.member.ty, &field.member.wire_name);
         let passes_for_blocks =
-            matches!((ty.leaf, &ty.layers[..]), (Leaf::Shape(model::Form::Object, _), [Layer::List | Layer::Set]));
+            matches!((ty.leaf, &ty.layers[..]), (Leaf::Shape(model::Notation::Object, _), [Layer::List | Layer::Set]));
         let is_repeated = siblings.iter().filter(|entry| entry.name() == name).count() > 1;
         let message = match (ty.setting(), &block.labels[..]) {
             _ if !ty.is_block() && !passes_for_blocks => format!("`{name}` is no block. Write `{name} = ..`."),

@@ -7,7 +7,7 @@ use super::docs;
 use super::print::ident;
 use super::scope::Scope;
 use crate::model::bindings::Field;
-use crate::model::{Form, Layer, Leaf, Member, Presence};
+use crate::model::{Layer, Leaf, Member, Notation, Presence};
 
 /// The constant from which the runtime's macros take the type's members.
 pub fn table(scope: Scope, fields: &[Field]) -> TokenStream {
@@ -58,13 +58,13 @@ fn table_row(scope: Scope, member: &Member) -> TokenStream {
         Layer::Set => quote!(.set()),
         Layer::Map => quote!(.map()),
     }));
-    if let Leaf::Shape(form, shape) = ty.leaf {
+    if let Leaf::Shape(notation, shape) = ty.leaf {
         let reference = scope.reference(shape);
-        row.extend(match form {
-            Form::Block => quote!(.block::<#reference>()),
-            Form::Nested => quote!(.nested::<#reference>()),
-            Form::Object => quote!(.object::<#reference>()),
-            Form::Tuple => quote!(.tuple::<#reference>()),
+        row.extend(match notation {
+            Notation::Block => quote!(.block::<#reference>()),
+            Notation::Nested => quote!(.nested::<#reference>()),
+            Notation::Object => quote!(.object::<#reference>()),
+            Notation::Tuple => quote!(.tuple::<#reference>()),
         });
     }
     if (ty.min_items, ty.max_items) != (0, 0) {

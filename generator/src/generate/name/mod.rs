@@ -46,7 +46,7 @@ fn handle(head: &Head) -> String {
     [short, long].into_iter().find(|name| starts_well(name) && !reserved::is_type(name)).unwrap_or(last_resort)
 }
 
-fn module(root: Root, name: String, handle: String, shapes: &Shapes<merge::Shape>) -> Module {
+fn module(root: Root, name: String, handle: String, shapes: &Shapes<merge::MergedShape>) -> Module {
     let named = name_places(&root, &handle, shapes);
     Module {
         name: if root.head.kind.is_top() { root.head.kind.keyword().to_owned() } else { name },

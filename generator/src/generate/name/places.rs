@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::reserved;
-use crate::generate::merge::Shape;
+use crate::generate::merge::MergedShape;
 use crate::model::bindings::Place;
 use crate::model::ident::{Namespace, is_index, pascal_case, suffixed};
 use crate::model::{Layer, Member, Root, ShapeId, Shapes};
@@ -18,7 +18,7 @@ pub struct Places {
     pub identity: Option<Place>,
 }
 
-pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<Shape>) -> Places {
+pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>) -> Places {
     let paths: usize = root.entrances().filter_map(|member| member.ty.shape()).map(|shape| shapes[shape].paths).sum();
     let mut walk = Walk { shapes, seen: (paths > MAX_ALIASED_PATHS).then(HashSet::new), places: Vec::new() };
     let top = Parent { stem: handle.to_owned(), is_settable: true };
@@ -55,7 +55,7 @@ struct Parent {
 }
 
 struct Walk<'a> {
-    shapes: &'a Shapes<Shape>,
+    shapes: &'a Shapes<MergedShape>,
     /// Kept when each shape is to be named once only, or twice if it first turns up read-only.
     seen: Option<HashSet<(ShapeId, bool)>>,
     places: Vec<Place>,

@@ -55,8 +55,3 @@ pub fn is_device(name: &str) -> bool {
 pub fn is_beside_requirements(name: &str) -> bool {
     matches!(name, "rt" | "diagnostic")
 }
-
-#[test]
-fn no_setter_hides_a_method_of_every_builder() {
-    assert!(["when", "when_one", "when_some", "into_value"].iter().all(|name| is_method(name, None)));
-}

@@ -7,7 +7,8 @@ use hcl_edit::expr::{Expression, ObjectKey};
 use super::interface::{Declaration, Interface};
 use crate::model::module_source::ModuleSource;
 use crate::model::{
-    About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, Member, Origin, Presence, Provider, Root, Scalar, Shapes, Type,
+    About, Head, Kind, Layer, Leaf, MAX_LAYERS, Member, Notation, Origin, Presence, Provider, Root, Scalar, Shapes,
+    Type,
 };
 
 /// A longer default is left to the module's own documentation.
@@ -97,7 +98,7 @@ fn constraint(expression: &Expression, shapes: &mut Shapes<Vec<Member>>) -> Resu
                 members.insert(name.as_str().to_owned(), field(name.as_str().to_owned(), value.expr(), shapes)?);
             }
             // Unset keys are left out, so that `optional` gives them its default.
-            shape(Form::Nested, members, shapes)
+            shape(Notation::Nested, members, shapes)
         }
         ("tuple", [Expression::Array(items)]) => {
             let mut members = BTreeMap::new();
@@ -105,7 +106,7 @@ fn constraint(expression: &Expression, shapes: &mut Shapes<Vec<Member>>) -> Resu
                 let member = Member::new(index.to_string(), constraint(item, shapes)?, Presence::Required);
                 members.insert(index.to_string(), member);
             }
-            shape(Form::Tuple, members, shapes)
+            shape(Notation::Tuple, members, shapes)
         }
         _ => {
             return Err(format!(

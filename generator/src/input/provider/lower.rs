@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::input::provider::parse::json::{self, Nesting, Table, ValueType};
 use crate::model::address::Address;
 use crate::model::{
-    About, Form, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Origin, Presence, Provider, Root, Shapes,
+    About, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Notation, Origin, Presence, Provider, Root, Shapes,
     Signature, Type,
 };
 use crate::support::error::SchemaError;
@@ -96,7 +96,7 @@ impl Lowering {
         head
     }
 
-    fn root(&mut self, kind: Kind, wire_name: String, block: json::Block) -> Result<Root> {
+    fn root(&mut self, kind: Kind, wire_name: String, block: json::BlockSchema) -> Result<Root> {
         let head = self.head(kind, wire_name, about(block.description, block.deprecated, block.deprecation_message));
         let members = self.members(block.attributes, block.block_types)?;
         Ok(Root { head, members, identity: None, signature: None, outputs: Vec::new() })
@@ -104,7 +104,7 @@ impl Lowering {
 
     fn identity(&mut self, identity: json::Identity) -> Result<Member> {
         self.member("identity".to_owned(), |this, name| {
-            let leaf = this.shape(Form::Nested, |this| this.members(identity.attributes, Table::default()))?;
+            let leaf = this.shape(Notation::Nested, |this| this.members(identity.attributes, Table::default()))?;
             Ok(Member::new(name, Type::unbounded(Vec::new(), leaf), Presence::Optional))
         })
     }
@@ -147,7 +147,7 @@ impl Lowering {
     fn attribute(&mut self, name: String, attribute: json::Attribute) -> Result<Member> {
         let ty = match (attribute.nested_type.map(|nested| *nested), attribute.value_type) {
             (Some(nested), _) => {
-                let leaf = self.shape(Form::Nested, |this| this.members(nested.attributes, Table::default()))?;
+                let leaf = self.shape(Notation::Nested, |this| this.members(nested.attributes, Table::default()))?;
                 nested_type(nested.nesting_mode, leaf, nested.min_items, nested.max_items)
             }
             (None, Some(value_type)) => self.value_type(value_type)?,
@@ -169,7 +169,7 @@ impl Lowering {
 
     fn block(&mut self, name: String, nested: json::NestedBlock) -> Result<Member> {
         let block = nested.block;
-        let leaf = self.shape(Form::Block, |this| this.members(block.attributes, block.block_types))?;
+        let leaf = self.shape(Notation::Block, |this| this.members(block.attributes, block.block_types))?;
         let ty = nested_type(nested.nesting_mode, leaf, nested.min_items, nested.max_items);
         let presence = if nested.min_items > 0 { Presence::Required } else { Presence::Optional };
         let about = about(block.description, block.deprecated, block.deprecation_message);
@@ -192,10 +192,10 @@ impl Lowering {
                     value_type = *element;
                 }
                 ValueType::Scalar(scalar) => break Leaf::Scalar(scalar),
-                ValueType::Object(fields) => break self.fields(Form::Object, fields, Presence::Optional)?,
+                ValueType::Object(fields) => break self.fields(Notation::Object, fields, Presence::Optional)?,
                 ValueType::Tuple(items) => {
                     let by_name: BTreeMap<_, _> = (0_usize..).map(|index| index.to_string()).zip(items).collect();
-                    break self.fields(Form::Tuple, by_name, Presence::Required)?;
+                    break self.fields(Notation::Tuple, by_name, Presence::Required)?;
                 }
             }
         };
@@ -204,11 +204,11 @@ impl Lowering {
 
     fn fields(
         &mut self,
-        form: Form,
+        notation: Notation,
         fields: impl IntoIterator<Item = (String, ValueType)>,
         presence: Presence,
     ) -> Result<Leaf> {
-        self.shape(form, |this| fields.into_iter().map(|(name, ty)| this.field(name, ty, presence)).collect())
+        self.shape(notation, |this| fields.into_iter().map(|(name, ty)| this.field(name, ty, presence)).collect())
     }
 
     fn member(&mut self, name: String, lower: impl FnOnce(&mut Self, String) -> Result<Member>) -> Result<Member> {
@@ -218,12 +218,12 @@ impl Lowering {
         Ok(member)
     }
 
-    fn shape(&mut self, form: Form, members: impl FnOnce(&mut Self) -> Result<Vec<Member>>) -> Result<Leaf> {
+    fn shape(&mut self, notation: Notation, members: impl FnOnce(&mut Self) -> Result<Vec<Member>>) -> Result<Leaf> {
         if self.path.len() - 1 > MAX_LEVELS {
-            return Err(SchemaError::TooDeep { place: self.path[..2].join(".").escape_debug().to_string() });
+            return Err(SchemaError::TooDeep { what: self.path[..2].join(".").escape_debug().to_string() });
         }
         let members = members(self)?;
-        Ok(Leaf::Shape(form, self.shapes.push(members)))
+        Ok(Leaf::Shape(notation, self.shapes.push(members)))
     }
 
     fn malformed(&self, message: String) -> SchemaError {

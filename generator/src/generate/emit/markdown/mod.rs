@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 const WIDTH: usize = 108;
 
-enum Block<'a> {
+enum Passage<'a> {
     /// A paragraph if the marker is empty, else an item of a list.
     Prose {
         marker: String,
@@ -21,14 +21,14 @@ pub fn safe(description: &str) -> String {
     let description = visible(description);
     let mut markdown = String::new();
     let mut follows_item = false;
-    for block in blocks(&description) {
-        let is_item = matches!(&block, Block::Prose { marker, .. } if !marker.is_empty());
+    for passage in passages(&description) {
+        let is_item = matches!(&passage, Passage::Prose { marker, .. } if !marker.is_empty());
         if !markdown.is_empty() {
             markdown += if is_item && follows_item { "\n" } else { "\n\n" };
         }
-        match block {
-            Block::Prose { marker, words } => wrap(&mut markdown, &marker, &escape(&words.join(" "))),
-            Block::Code(lines) => markdown += &["```text", &lines.join("\n"), "```"].join("\n"),
+        match passage {
+            Passage::Prose { marker, words } => wrap(&mut markdown, &marker, &escape(&words.join(" "))),
+            Passage::Code(lines) => markdown += &["```text", &lines.join("\n"), "```"].join("\n"),
         }
         follows_item = is_item;
     }
@@ -78,8 +78,8 @@ fn visible(text: &str) -> String {
     shown
 }
 
-fn blocks(text: &str) -> Vec<Block<'_>> {
-    let mut blocks = Vec::new();
+fn passages(text: &str) -> Vec<Passage<'_>> {
+    let mut passages = Vec::new();
     let mut is_open = false;
     let mut lines = text.lines();
     while let Some(line) = lines.next() {
@@ -89,21 +89,22 @@ fn blocks(text: &str) -> Vec<Block<'_>> {
         {
             let indent = &line[..line.len() - line.trim_start().len()];
             let code = lines.by_ref().take_while(|line| !line.trim_start().starts_with("```"));
-            blocks.push(Block::Code(code.map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end()).collect()));
+            passages
+                .push(Passage::Code(code.map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end()).collect()));
             is_open = false;
             continue;
         }
         let words: Vec<_> = trimmed.split_whitespace().collect();
         let marker = words.first().filter(|_| words.len() > 1).and_then(|word| list_marker(word));
-        match (marker, blocks.last_mut()) {
+        match (marker, passages.last_mut()) {
             _ if words.is_empty() => {}
-            (Some(marker), _) => blocks.push(Block::Prose { marker, words: words[1..].to_vec() }),
-            (None, Some(Block::Prose { words: open, .. })) if is_open => open.extend(words),
-            (None, _) => blocks.push(Block::Prose { marker: String::new(), words }),
+            (Some(marker), _) => passages.push(Passage::Prose { marker, words: words[1..].to_vec() }),
+            (None, Some(Passage::Prose { words: open, .. })) if is_open => open.extend(words),
+            (None, _) => passages.push(Passage::Prose { marker: String::new(), words }),
         }
         is_open = !trimmed.is_empty();
     }
-    blocks
+    passages
 }
 
 fn list_marker(word: &str) -> Option<String> {

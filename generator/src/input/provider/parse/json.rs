@@ -28,12 +28,12 @@ pub struct Provider {
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
 pub struct Schema {
-    pub block: Block,
+    pub block: BlockSchema,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
-pub struct Block {
+pub struct BlockSchema {
     pub attributes: Table<Attribute>,
     pub block_types: Table<NestedBlock>,
     pub description: Option<String>,
@@ -64,7 +64,7 @@ pub struct Attribute {
 pub struct NestedBlock {
     pub nesting_mode: Nesting,
     #[serde(default)]
-    pub block: Block,
+    pub block: BlockSchema,
     #[serde(default)]
     pub min_items: u32,
     #[serde(default, deserialize_with = "upper_bound")]

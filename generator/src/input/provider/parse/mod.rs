@@ -62,7 +62,7 @@ fn check_depth(text: &str) -> Result<(), SchemaError> {
             b'\\' if in_string => _ = bytes.next(),
             _ if in_string => {}
             b'{' | b'[' if depth == MAX_JSON_DEPTH => {
-                return Err(SchemaError::TooDeep { place: format!("the JSON at byte {offset}") });
+                return Err(SchemaError::TooDeep { what: format!("the JSON at byte {offset}") });
             }
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth = depth.saturating_sub(1),

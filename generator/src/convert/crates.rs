@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::config::{Config, Kind};
 use super::types::{Object, Ty};
+use crate::hcl::{Configuration, Role};
 use crate::model;
 use crate::model::bindings::{Bindings, Field, Module};
 
@@ -41,14 +41,14 @@ impl Crates {
     }
 
     /// The indexes of the crate and the module that hold the handle of an item.
-    pub fn root_of(&self, config: &Config, index: usize) -> Option<(usize, usize)> {
+    pub fn root_of(&self, config: &Configuration, index: usize) -> Option<(usize, usize)> {
         let item = &config.items[index];
-        let kind = match (item.kind, self.modules.get(&index)) {
+        let kind = match (item.role, self.modules.get(&index)) {
             (_, Some(ModuleCall::Typed(krate))) => return Some((*krate, 0)),
-            (Kind::Provider, _) => return Some((*self.providers.get(item.name())?, 0)),
-            (Kind::Data, _) => model::Kind::Data,
-            (Kind::Ephemeral, _) => model::Kind::Ephemeral,
-            (Kind::Action, _) => model::Kind::Action,
+            (Role::Provider, _) => return Some((*self.providers.get(item.name())?, 0)),
+            (Role::Data, _) => model::Kind::Data,
+            (Role::Ephemeral, _) => model::Kind::Ephemeral,
+            (Role::Action, _) => model::Kind::Action,
             _ => model::Kind::Resource,
         };
         self.find(&item.provider_name()?, kind, item.type_name()?).map(|(krate, module, _)| (krate, module))

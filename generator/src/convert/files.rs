@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::config::{Config, Kind};
 use super::lock_file::LockFile;
-use super::read::convertible;
 use super::rust::program::{FILES_FOLDER, OUTPUT_FOLDER};
+use crate::hcl::files::FileName;
+use crate::hcl::{Configuration, Role};
 use crate::project::Edits;
 use crate::support::error::Error;
-use crate::support::note::{Note, Place};
+use crate::support::note::{Location, Note};
 use crate::support::paths::{list, normalize};
 
 /// Names that the project has a use of its own for.
@@ -34,11 +34,11 @@ impl Files {
     pub fn carry(
         input: &Path,
         out: &Path,
-        config: &Config,
+        config: &Configuration,
         edits: &mut Edits,
         notes: &mut Vec<Note>,
     ) -> Result<Self, Error> {
-        let modules = config.items.iter().filter(|item| item.kind == Kind::Module);
+        let modules = config.items.iter().filter(|item| item.role == Role::Module);
         let sources: Vec<_> = modules.filter_map(|item| item.block.body.get("source")).collect();
         let local_sources = sources.iter().filter_map(|source| source.text()).filter(|it| it.starts_with("./"));
         let module_roots = local_sources.filter_map(|source| first_name(Path::new(source)));
@@ -52,10 +52,10 @@ impl Files {
 
         let others = config.expressions().filter(|expr| !sources.iter().any(|source| std::ptr::eq(*source, *expr)));
         let mut named = HashSet::new();
-        for (text, place) in others.filter_map(|expr| Some((expr.text()?, &expr.place))) {
+        for (text, span) in others.filter_map(|expr| Some((expr.text()?, &expr.span))) {
             named.extend(text.split(['/', '\\', ' ', '\n', '"', '\'']));
             if text.trim_start_matches('/').starts_with("../") {
-                notes.push(place.note(format_args!("a relative path now starts in {OUTPUT_FOLDER}. Check this one.")));
+                notes.push(span.note(format_args!("a relative path now starts in {OUTPUT_FOLDER}. Check this one.")));
             }
         }
         let mut left = Vec::new();
@@ -69,8 +69,8 @@ impl Files {
                 copy(&path, &out.join(OUTPUT_FOLDER).join(&name), edits, 0)?;
             } else if name.ends_with(".tfstate") || name == "terraform.tfstate.d" {
                 let message = format!("state is never copied. Move it to {}.", out.join(OUTPUT_FOLDER).display());
-                notes.push(Place::of_file(&path).note(message));
-            } else if is_skipped(&name) || (convertible(&name).is_some() && path.is_file()) {
+                notes.push(Location::of_file(&path).note(message));
+            } else if is_skipped(&name) || (FileName::parse(&name).is_some() && path.is_file()) {
                 continue;
             } else if named.contains(name.as_str()) || name.trim_end_matches(".json").ends_with(".tfvars") {
                 copy(&path, &out.join(FILES_FOLDER).join(&name), edits, 0)?;
@@ -81,7 +81,7 @@ impl Files {
         }
         if !left.is_empty() {
             let message = format!("not copied, since no string names them: {}", left.join(", "));
-            notes.push(Place::of_file(input).note(message));
+            notes.push(Location::of_file(input).note(message));
         }
         Ok(files)
     }

@@ -5,17 +5,18 @@ use std::path::Path;
 
 use terrabind_engine::Engine;
 
-use super::config::{Config, Kind};
 use super::crates::{Crate, Crates, ModuleCall};
 use super::files::Files;
-use super::syntax::Expr;
 use crate::generate::crate_name;
 use crate::generate::pipeline::bind_embedded;
+use crate::hcl::Span;
+use crate::hcl::tree::Expr;
+use crate::hcl::{Configuration, Role};
 use crate::model::address::Address;
 use crate::model::module_source::ModuleSource;
 use crate::project::{Addition, Edits, Project};
 use crate::support::error::{Error, SchemaError};
-use crate::support::note::{Note, Place};
+use crate::support::note::Note;
 
 /// The schema that `terrabind::builtin` was generated from. A package cannot reach the copy in `schemas/`.
 const BUILT_IN_SCHEMA: &str = include_str!("builtin.json");
@@ -26,7 +27,7 @@ struct Need {
     local_names: BTreeSet<String>,
     version: Option<String>,
     /// With the first use of each.
-    types: BTreeMap<String, Place>,
+    types: BTreeMap<String, Span>,
 }
 
 pub struct Installer<'a> {
@@ -37,7 +38,7 @@ pub struct Installer<'a> {
 }
 
 impl Installer<'_> {
-    pub fn install(mut self, config: &Config, files: &Files) -> Result<Crates, Error> {
+    pub fn install(mut self, config: &Configuration, files: &Files) -> Result<Crates, Error> {
         let mut crates = Crates::default();
         for (source, need) in needs(config) {
             crates.providers.extend(need.local_names.iter().map(|name| (name.clone(), crates.all.len())));
@@ -45,15 +46,13 @@ impl Installer<'_> {
             crates.all.push(krate);
         }
         let mut installed = HashMap::new();
-        for (index, item) in config.items.iter().enumerate().filter(|(_, item)| item.kind == Kind::Module) {
+        for (index, item) in config.items.iter().enumerate().filter(|(_, item)| item.role == Role::Module) {
             let [source, version] = ["source", "version"].map(|name| item.block.body.get(name).and_then(Expr::text));
-            let place = &item.block.place;
-            let source = source.ok_or_else(|| refusal(place, "a module needs a `source` that is a plain string"))?;
+            let span = &item.block.span;
+            let source = source.ok_or_else(|| refusal(span, "a module needs a `source` that is a plain string"))?;
             let krate = match installed.get(&(source, version)) {
                 Some(known) => *known,
-                None => {
-                    self.module(ModuleSource::new(source, version.map(str::to_owned)), place, files, &mut crates)?
-                }
+                None => self.module(ModuleSource::new(source, version.map(str::to_owned)), span, files, &mut crates)?,
             };
             installed.insert((source, version), krate);
             let untyped = ModuleCall::Untyped { source: source.to_owned(), version: version.map(str::to_owned) };
@@ -86,7 +85,7 @@ impl Installer<'_> {
     fn module(
         &mut self,
         module: ModuleSource,
-        place: &Place,
+        span: &Span,
         files: &Files,
         crates: &mut Crates,
     ) -> Result<Option<usize>, Error> {
@@ -94,7 +93,7 @@ impl Installer<'_> {
             _ if module.is_local() => {
                 let folder = files.module_folder(Path::new(&module.source))?;
                 if !folder.is_dir() {
-                    return Err(refusal(place, format_args!("there is no folder {}", module.source)));
+                    return Err(refusal(span, format_args!("there is no folder {}", module.source)));
                 }
                 folder.to_string_lossy().into_owned()
             }
@@ -106,7 +105,7 @@ impl Installer<'_> {
             Err(Error::Engine(error)) => {
                 let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
                 self.notes
-                    .push(place.note(format_args!("the module is called untyped, as it was not fetched: {reason}")));
+                    .push(span.note(format_args!("the module is called untyped, as it was not fetched: {reason}")));
                 return Ok(None);
             }
             Err(error) => return Err(error),
@@ -129,24 +128,24 @@ impl Installer<'_> {
     }
 }
 
-fn refusal(place: &Place, message: impl ToString) -> Error {
-    Error::unconvertible(vec![place.note(message)])
+fn refusal(span: &Span, message: impl ToString) -> Error {
+    Error::unconvertible(vec![span.note(message)])
 }
 
 /// By source.
-fn needs(config: &Config) -> BTreeMap<String, Need> {
+fn needs(config: &Configuration) -> BTreeMap<String, Need> {
     let declared = config
         .items
         .iter()
-        .filter_map(|item| Some((item.provider_name()?, item.type_name().zip(Some(&item.block.place)))));
+        .filter_map(|item| Some((item.provider_name()?, item.type_name().zip(Some(&item.block.span)))));
     let called = config.calls().filter_map(|call| Some((call.of_provider()?.0.to_owned(), None)));
     let mut needs = BTreeMap::<_, Need>::new();
     for (name, used_type) in declared.chain(called) {
         let need = needs.entry(config.requirements.source(&name)).or_default();
         need.version = need.version.take().or(config.requirements.version(&name).map(str::to_owned));
         need.local_names.insert(name);
-        if let Some((type_name, place)) = used_type {
-            need.types.entry(type_name.to_owned()).or_insert_with(|| place.clone());
+        if let Some((type_name, span)) = used_type {
+            need.types.entry(type_name.to_owned()).or_insert_with(|| span.clone());
         }
     }
     needs

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use hcl_edit::structure::Block;
-
+use crate::hcl::files::{self, Syntax};
+use crate::hcl::tree::Block;
 use crate::model::address::Address;
 use crate::support::error::Error;
-use crate::support::text::read_text;
 
 #[derive(Default)]
 pub struct LockFile(Vec<(Address, String)>);
@@ -15,12 +14,11 @@ impl LockFile {
     pub const NAME: &str = ".terraform.lock.hcl";
 
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let lock = hcl_edit::parser::parse_body(&read_text(path)?).map_err(|error| Error::in_file(path, error))?;
-        let entry = |block: &Block| {
-            let version = block.body.get_attribute("version")?.value.as_str()?;
-            Some((Address::parse(block.labels.first()?)?, version.to_owned()))
+        let mut lock = files::read(path, Syntax::Native).map_err(Error::noted)?.body;
+        let entry = |block: Block| {
+            Some((Address::parse(block.labels.first()?)?, block.body.get("version")?.text()?.to_owned()))
         };
-        Ok(Self(lock.get_blocks("provider").filter_map(entry).collect()))
+        Ok(Self(lock.take_blocks("provider").into_iter().filter_map(entry).collect()))
     }
 
     pub fn version(&self, provider: &Address) -> Option<&str> {

@@ -1,19 +1,18 @@
 //! `terrabind convert`: a Terraform configuration to a cargo project that synthesizes the same.
 //!
-//! **read** (both syntaxes to plain blocks) → **gather** (items and their addresses) → **order** → **install**
-//! (bindings, as `terrabind add` makes them) → **translate** (typed Rust, as a tree) → **print**.
+//! **input** (as `hcl/` reads it) → **order** → **install** (bindings, as `terrabind add` makes them)
+//! → **translate** (typed Rust, as a tree) → **print**.
 
-mod config;
+mod comments;
 mod crates;
 mod files;
+mod input;
 mod install;
 mod lock_file;
 mod names;
 mod order;
 mod outcome;
-mod read;
 mod rust;
-mod syntax;
 mod translate;
 mod types;
 
@@ -22,16 +21,15 @@ use std::process::Command;
 
 use terrabind_engine::Engine;
 
-use self::config::Config;
 use self::files::Files;
 use self::install::Installer;
 pub use self::outcome::Converted;
-use crate::generate::pipeline::on_workers;
 use crate::generate::runtime::Runtime;
 use crate::project::{Edits, Project, skeleton};
 use crate::support::error::Error;
-use crate::support::note::{Note, Place};
+use crate::support::note::{Location, Note};
 use crate::support::paths::{list, normalize};
+use crate::support::workers::on_workers;
 
 /// What to convert, and where to. Start from [`Conversion::new`].
 #[derive(Clone, Debug)]
@@ -60,11 +58,11 @@ impl Conversion {
 
     fn convert(&self) -> Result<Converted, Error> {
         self.check_folders()?;
-        let sources = read::read(&self.input)?;
-        let config = Config::gather(sources.files).map_err(Error::unconvertible)?;
+        let mut notes = Vec::new();
+        let config = input::read(&self.input, self.engine.as_ref(), &mut notes)?;
         let order = order::order(&config).map_err(|cycle| Error::unconvertible(vec![cycle]))?;
         let expressions = config.items.iter().map(|item| item.block.body.values().len()).sum();
-        let mut outcome = Converted { expressions, raw: Vec::new(), notes: sources.notes };
+        let mut outcome = Converted { expressions, raw: Vec::new(), notes };
 
         let mut edits = Edits::default();
         let project = Project::create(&self.out, &self.runtime, "", &mut edits)?;
@@ -73,8 +71,7 @@ impl Conversion {
             Installer { project: &project, edits: &mut edits, engine: self.engine.clone(), notes: &mut outcome.notes };
         let crates = installer.install(&config, &files)?;
 
-        let program = translate::translate(&config, &order, &crates, sources.comments, &mut outcome)
-            .map_err(Error::unconvertible)?;
+        let program = translate::translate(&config, &order, &crates, &mut outcome).map_err(Error::unconvertible)?;
         for (path, text) in program.files(&skeleton::package_name(&self.out)?, files.has_companions) {
             edits.write(&self.out.join(path), text)?;
         }
@@ -108,5 +105,5 @@ fn format(main: &Path) -> Result<(), Note> {
         Ok(output) => String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().to_owned(),
         Err(error) => error.to_string(),
     };
-    Err(Place::of_file(main).note(format_args!("rustfmt did not format it: {reason}")))
+    Err(Location::of_file(main).note(format_args!("rustfmt did not format it: {reason}")))
 }

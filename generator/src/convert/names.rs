@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::config::{Config, Item, Kind};
+use crate::hcl::tree::Term;
+use crate::hcl::{Configuration, Item, Role};
 use crate::model::ident::value_name;
 
 /// Labels that say nothing, so that the type makes the better name.
@@ -28,8 +29,9 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(config: &Config) -> Self {
-        let called = config.calls().map(|call| value_name(&call.name, |_| false));
+    pub fn new(config: &Configuration) -> Self {
+        let joins = config.expressions().find(|expr| matches!(expr.term, Term::Joined(_))).map(|_| "join");
+        let called = config.calls().map(|call| call.name.as_str()).chain(joins).map(|name| value_name(name, |_| false));
         let mut names = Self {
             items: vec![String::new(); config.items.len()],
             imports: BTreeMap::new(),
@@ -43,12 +45,12 @@ impl Names {
         names
     }
 
-    fn name_items(&mut self, config: &Config) {
+    fn name_items(&mut self, config: &Configuration) {
         let mut bearers = HashMap::<_, usize>::new();
         let mut items: Vec<_> = config.items.iter().enumerate().filter(|(_, item)| is_bound(item)).collect();
         items.iter().for_each(|(_, item)| *bearers.entry(item.name()).or_default() += 1);
         // A local that has a variable's name usually stands in for it.
-        items.sort_by_key(|(_, item)| (item.kind != Kind::Local, item.kind != Kind::Variable));
+        items.sort_by_key(|(_, item)| (item.role != Role::Local, item.role != Role::Variable));
         for (index, item) in items {
             let wishes = wishes(item, bearers[item.name()] > 1);
             let name = self.first_free(&wishes, |name| self.by_name.contains_key(name));
@@ -94,14 +96,14 @@ impl Names {
 }
 
 fn is_bound(item: &Item) -> bool {
-    item.address.is_some() && !matches!(item.kind, Kind::Output | Kind::Check)
+    item.address.is_some() && !matches!(item.role, Role::Output | Role::Check)
 }
 
 fn wishes(item: &Item, shares_label: bool) -> Vec<String> {
     let (label, keyword) = (item.name(), item.block.keyword.as_str());
     let Some(type_name) = item.type_name() else {
-        return match (item.kind, item.address.as_deref().unwrap_or_default()) {
-            (Kind::Provider, address) => vec![address.trim_start_matches("provider.").to_owned(), address.to_owned()],
+        return match (item.role, item.address.as_deref().unwrap_or_default()) {
+            (Role::Provider, address) => vec![address.trim_start_matches("provider.").to_owned(), address.to_owned()],
             (_, address) => vec![label.to_owned(), address.to_owned()],
         };
     };

@@ -1,36 +1,36 @@
 //! The order of declaration: every item after those that it refers to, and otherwise as it was written.
 
-use super::config::{Config, Item, Kind, provider_path};
-use super::syntax::Form;
+use crate::hcl::tree::Term;
+use crate::hcl::{Configuration, Item, Role, provider_path};
 use crate::support::note::Note;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
+enum Visit {
     Waiting,
     Open,
     Done,
 }
 
-pub fn order(config: &Config) -> Result<Vec<usize>, Note> {
+pub fn order(config: &Configuration) -> Result<Vec<usize>, Note> {
     let mut roots: Vec<_> = (0..config.items.len()).collect();
-    roots.sort_by_key(|&index| rank(config.items[index].kind));
-    let (mut progress, mut order) = (vec![Progress::Waiting; roots.len()], Vec::new());
+    roots.sort_by_key(|&index| rank(config.items[index].role));
+    let (mut visits, mut order) = (vec![Visit::Waiting; roots.len()], Vec::new());
     // The open items, each with what it still waits for. A chain of references can be too long to recurse over.
     let mut path = vec![(None, roots.into_iter())];
     while let Some((item, pending)) = path.last_mut() {
         let (item, next) = (*item, pending.next());
-        match next.map(|next| (next, progress[next])) {
-            Some((next, Progress::Waiting)) => {
-                progress[next] = Progress::Open;
+        match next.map(|next| (next, visits[next])) {
+            Some((next, Visit::Waiting)) => {
+                visits[next] = Visit::Open;
                 path.push((Some(next), dependencies(config, next).into_iter()));
             }
-            Some((next, Progress::Open)) => {
+            Some((next, Visit::Open)) => {
                 let cycle = path.iter().filter_map(|(item, _)| *item).skip_while(|item| *item != next);
                 check_cycle(&cycle.map(|index| &config.items[index]).collect::<Vec<_>>())?;
             }
-            Some((_, Progress::Done)) => {}
+            Some((_, Visit::Done)) => {}
             None => {
-                item.into_iter().for_each(|item| progress[item] = Progress::Done);
+                item.into_iter().for_each(|item| visits[item] = Visit::Done);
                 order.extend(item);
                 path.pop();
             }
@@ -39,21 +39,21 @@ pub fn order(config: &Config) -> Result<Vec<usize>, Note> {
     Ok(order)
 }
 
-fn rank(kind: Kind) -> u8 {
-    match kind {
-        Kind::Settings => 0,
-        Kind::Variable => 1,
-        Kind::Provider => 2,
-        Kind::Local | Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::Action | Kind::Module => 3,
-        Kind::Check | Kind::Import | Kind::Moved | Kind::Removed => 4,
-        Kind::Output => 5,
+fn rank(role: Role) -> u8 {
+    match role {
+        Role::Settings => 0,
+        Role::Variable => 1,
+        Role::Provider => 2,
+        Role::Local | Role::Resource | Role::Data | Role::Ephemeral | Role::Action | Role::Module => 3,
+        Role::Check | Role::Import | Role::Moved | Role::Removed => 4,
+        Role::Output => 5,
     }
 }
 
-fn dependencies(config: &Config, index: usize) -> Vec<usize> {
-    let Item { kind, block, .. } = &config.items[index];
+fn dependencies(config: &Configuration, index: usize) -> Vec<usize> {
+    let Item { role, block, .. } = &config.items[index];
     let mut providers = Vec::from_iter(block.body.get("provider"));
-    if let Some(Form::Object(passed)) = block.body.get("providers").map(|it| &it.form).filter(|_| *kind == Kind::Module)
+    if let Some(Term::Object(passed)) = block.body.get("providers").map(|it| &it.term).filter(|_| *role == Role::Module)
     {
         providers.extend(passed.iter().map(|(_, provider)| provider));
     }
@@ -71,9 +71,9 @@ fn dependencies(config: &Config, index: usize) -> Vec<usize> {
 /// The engine follows a module's inputs and outputs one by one, and validates variables apart from their values.
 /// An action may read the resource that triggers it. So a cycle through any of these need not be one.
 fn check_cycle(cycle: &[&Item]) -> Result<(), Note> {
-    if cycle.iter().any(|item| matches!(item.kind, Kind::Module | Kind::Variable | Kind::Action)) {
+    if cycle.iter().any(|item| matches!(item.role, Role::Module | Role::Variable | Role::Action)) {
         return Ok(());
     }
     let addresses: Vec<_> = cycle.iter().chain(&cycle[..1]).filter_map(|item| item.address.as_deref()).collect();
-    Err(cycle[0].block.place.note(format_args!("these refer to each other in a cycle: {}", addresses.join(" -> "))))
+    Err(cycle[0].block.span.note(format_args!("these refer to each other in a cycle: {}", addresses.join(" -> "))))
 }

@@ -13,9 +13,9 @@ use serde::Serialize;
 
 pub use self::change::{Change, ChangeKind};
 use crate::generate::job::Job;
-use crate::generate::pipeline::on_workers;
 use crate::model::bindings::Bindings;
 use crate::support::error::Error;
+use crate::support::workers::on_workers;
 
 /// The changes between two versions: the breaking ones first, then by kind and path.
 #[derive(Clone, Debug, Serialize)]

@@ -16,9 +16,7 @@ use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
 use crate::model::bindings::Bindings;
 use crate::model::{Provider, Root};
 use crate::support::error::{Error, SchemaError};
-
-/// The stages recurse once for each level of nesting, which at the limit is more than a default stack holds.
-const STACK_BYTES: usize = 64 << 20;
+use crate::support::workers::on_workers;
 
 impl Job {
     /// Generates the crate, or checks that it is up to date.
@@ -83,12 +81,6 @@ fn model(schema: Vec<u8>, provider: Option<&str>) -> Result<Provider, SchemaErro
 fn bind(mut model: Provider, features: Option<bool>) -> Bindings {
     let merged = merge(&mut model, features);
     name(model.origin, merged)
-}
-
-/// Runs `work` on threads whose stacks are large enough for any input.
-pub fn on_workers<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    workers.map_err(|error| Error::Threads { cause: error.to_string() })?.install(work)
 }
 
 impl SchemaSource {

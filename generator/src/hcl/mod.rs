@@ -1,3 +1,23 @@
-//! Terraform's own language.
+//! Terraform's own language: a folder of files in either syntax as one plain tree.
+//!
+//! [`files`] says which files count, `native` and `json` parse them to the [`tree`], and [`Configuration`] gathers the
+//! tree's blocks and applies the overrides. [`Constraint`] reads a type, and [`Evaluator`] works out a constant.
 
-pub mod tf_file;
+mod comment;
+mod configuration;
+mod constant;
+mod constraint;
+pub mod files;
+mod json;
+mod native;
+mod span;
+#[cfg(test)]
+mod tests;
+pub mod tree;
+
+pub use self::comment::Comment;
+pub use self::configuration::{Configuration, Item, Role, bare, provider_path};
+pub use self::constant::{Evaluator, Folded};
+pub use self::constraint::{Constraint, ObjectAttribute};
+pub use self::native::expression;
+pub use self::span::Span;

@@ -26,9 +26,14 @@ pub enum Error {
         problem: SchemaError,
     },
 
-    #[error("{}: {message}", path.display())]
+    #[error("{}{position}: {message}", path.display())]
     #[non_exhaustive]
-    File { path: PathBuf, message: String },
+    File {
+        path: PathBuf,
+        message: String,
+        #[doc(hidden)]
+        position: String,
+    },
 
     #[error("`{value}` is not a valid {setting}: {remedy}")]
     #[non_exhaustive]
@@ -59,7 +64,11 @@ impl Error {
     }
 
     pub(crate) fn in_file(path: &Path, message: impl ToString) -> Self {
-        Self::File { path: path.to_owned(), message: message.to_string() }
+        Self::File { path: path.to_owned(), message: message.to_string(), position: String::new() }
+    }
+
+    pub(crate) fn noted(note: Note) -> Self {
+        Self::File { position: note.position(), path: (*note.location.file).into(), message: note.message }
     }
 
     pub(crate) fn unconvertible(mut problems: Vec<Note>) -> Self {

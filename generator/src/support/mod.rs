@@ -4,3 +4,4 @@ pub mod error;
 pub mod note;
 pub mod paths;
 pub mod text;
+pub mod workers;

@@ -1,48 +1,61 @@
-//! Places in a configuration, and what there is to say about them.
+//! Locations in a configuration, and what there is to say about them.
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Location {
     pub file: Arc<str>,
     /// From one. Zero stands for the whole file.
     pub line: usize,
 }
 
-impl Place {
+impl Location {
     pub fn of_file(path: &Path) -> Self {
         Self { file: path.display().to_string().into(), line: 0 }
     }
 
     pub fn note(&self, message: impl ToString) -> Note {
-        Note { place: self.clone(), message: message.to_string() }
+        Note { location: self.clone(), column: None, message: message.to_string() }
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.line == 0 { f.write_str(&self.file) } else { write!(f, "{}:{}", self.file, self.line) }
     }
 }
 
-/// A remark about a place in a configuration. It prints as `FILE:LINE: MESSAGE`.
+/// A remark about a line of a configuration. It prints as `FILE:LINE: MESSAGE`.
+///
+/// One about invalid syntax also has the column, and shows the line below the message.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Note {
-    place: Place,
-    message: String,
+    pub(crate) location: Location,
+    pub(crate) column: Option<usize>,
+    pub(crate) message: String,
+}
+
+impl Note {
+    /// What follows the name of the file: `:LINE:COLUMN`, as far as they are known.
+    pub(crate) fn position(&self) -> String {
+        let numbers = [Some(self.location.line).filter(|line| *line > 0), self.column];
+        numbers.into_iter().flatten().map(|number| format!(":{number}")).collect()
+    }
 }
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.place, self.message)
+        write!(f, "{}{}: {}", self.location.file, self.position(), self.message)
     }
 }
 
 /// A question to append to a message, if one of `known` is probably what `name` was meant to be.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let closest = known.into_iter().map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
-    let likely = closest.filter(|(distance, _)| *distance <= 2);
+    const MAX_DISTANCE: usize = 2;
+    let near = known.into_iter().filter(|known| known.chars().count().abs_diff(name.chars().count()) <= MAX_DISTANCE);
+    let closest = near.map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
+    let likely = closest.filter(|(distance, _)| *distance <= MAX_DISTANCE);
     likely.map(|(_, known)| format!(". Did you mean `{known}`?")).unwrap_or_default()
 }

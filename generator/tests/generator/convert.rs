@@ -138,12 +138,12 @@ fn a_mistake_is_named_with_its_place_and_nothing_is_written() {
     let long = format!("locals {{ a = b{} }}", ".c".repeat(5000));
     let deep_json = format!("{{\"locals\": {{\"a\": {}1{}}}}}", "[".repeat(5000), "]".repeat(5000));
     for (name, text, message) in [
-        ("main.tf", "locals {\n  a = \n}", "in/main.tf:2: invalid HCL"),
-        ("main.tf", &deep, "in/main.tf:2: invalid HCL"),
-        ("main.tf", &long, "in/main.tf:1: this path has more than 64 steps"),
-        ("a.tf.json", &deep_json, "in/a.tf.json:1: invalid JSON"),
-        ("a.tf.json", "{\n\"locals\": {\"a\": \"${\"}}", "in/a.tf.json:2: invalid HCL"),
-        ("a.tf.json", "{\n\"output\": 1}", "in/a.tf.json:2: `output` is a block"),
+        ("main.tf", "locals {\n  a = \n}", "in/main.tf:2:7: invalid HCL: expected an expression"),
+        ("main.tf", &deep, "in/main.tf:2:263: this nests deeper than 256 levels"),
+        ("main.tf", &long, "in/main.tf:1:14: this chains more than 2000 operators or steps"),
+        ("a.tf.json", &deep_json, "in/a.tf.json:1:272: this nests deeper"),
+        ("a.tf.json", "{\n\"locals\": {\"a\": \"${\"}}", "in/a.tf.json:2:20: invalid HCL"),
+        ("a.tf.json", "{\n\"output\": 1}", "in/a.tf.json:2:11: `output` is a block"),
         (
             "main.tf",
             "resource \"terraform_data\" \"a\" {\n  imput = 1\n}",
@@ -177,6 +177,9 @@ fn a_mistake_is_named_with_its_place_and_nothing_is_written() {
         ),
         ("main.tf", "resources {}", ":1: `resources` is no top-level block. Did you mean `resource`?"),
         ("main.tf", "module \"a\" {\n  source = \"./gone\"\n}", ":1: there is no folder ./gone"),
+        ("main.tf", "variable \"a\" { default = upper(\"a\") }", ":1: a constant cannot call a function"),
+        ("main.tf", "variable \"a\" { type = \"string\" }", "without quotes"),
+        ("a.tf.json", r#"{"resource": {"terraform_data": {"a": {"input": 1, "input": 2}}}}"#, "`input` is already set"),
         ("README.md", "", "it has no .tf or .tf.json file"),
     ] {
         let (sandbox, outcome) = converting(&[(name, text.as_bytes())]);
@@ -273,4 +276,38 @@ output "o" {
     let program = program(hcl);
     assert_has(&program, r#"v.untyped().deprecated("Use b.")"#);
     assert_has(&program, r#"stack.output("o", &a).deprecated("Gone soon.")"#);
+}
+
+#[test]
+fn constants_are_worked_out_where_the_runtime_takes_only_literals() {
+    let hcl = r#"
+variable "timeouts" {
+  type        = object({ short = optional(number, 60 * 5), long = list(number) })
+  description = "In ${"seconds"}."
+  sensitive   = 1 > 2
+  default = {
+    long = [
+      # An hour.
+      60 * 60,
+    ]
+  }
+}
+variable "zones" { default = true ? [for at in [1, 2] : "zone-${at}"] : [] }"#;
+    let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
+    outcome.succeeds().says("main.tf:13: a conditional gave this default a type");
+    let program = sandbox.read("out/src/main.rs");
+    assert_has(
+        &program,
+        r#"v.description("In seconds.").default(value!({ "long": [// An hour.
+        3600], })).sensitive(false)"#,
+    );
+    assert_has(&program, r#"["zone-1", "zone-2"]"#);
+    assert_has(&sandbox.read("out/src/types.rs"), "short: Number = 300,");
+}
+
+#[test]
+fn without_opentofu_its_files_are_listed() {
+    let (sandbox, outcome) = converting(&[("main.tf", b"locals { a = 1 }"), ("main.tofu", b"locals { a = 2 }")]);
+    outcome.succeeds().says("in/main.tofu: only OpenTofu reads this file");
+    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.local("a", 1)"#);
 }

@@ -47,16 +47,16 @@ fn files_as_people_save_them_give_the_same_crate() {
 fn a_bad_module_is_refused_with_the_place() {
     let deep = |levels| format!("variable \"a\" {{ type = {}string{} }}", "list(".repeat(levels), ")".repeat(levels));
     for (file, contents, message) in [
-        ("main.tf", "\nvariable \"a\" {\n  type = \n}", "main.tf: line 3"),
-        ("main.tf", "\n# a\nvariable \"a\" { type = list(strng) }", "line 3: variable \"a\": `strng` is not a type"),
+        ("main.tf", "\nvariable \"a\" {\n  type = \n}", "main.tf:3:10: invalid HCL: expected an expression"),
+        ("main.tf", "\n# a\nvariable \"a\" { type = list(strng) }", "main.tf:3:28: `strng` is not a type"),
         ("main.tf", "variable \"a\" { type = \"string\" }", "without quotes"),
-        ("main.tf", "variable {}", "line 1: a variable needs exactly one name"),
-        ("main.tf", "output \"a\" {}\noutput \"a\" {}", "line 2: output \"a\" is declared twice"),
+        ("main.tf", "variable {}", "main.tf:1:1: a `variable` block takes one label"),
+        ("main.tf", "output \"a\" {}\noutput \"a\" {}", "main.tf:2: `output.a` is already declared"),
         ("main.tf", &deep(33), "more than 32 collections"),
-        ("main.tf", &deep(50_000), "at most 64 nested levels"),
-        ("override.tf", "variable \"a\" {}", "overrides nothing"),
-        ("main.tf.json", "{\"variable\": {\n", "main.tf.json: invalid JSON: EOF while parsing an object at line 2"),
-        ("main.tf.json", r#"{"variable": {"a": {"type": "${string}"}}}"#, "variable \"a\": the type does not parse"),
+        ("main.tf", &deep(50_000), "deeper than 256 levels"),
+        ("override.tf", "variable \"a\" {}", "there is no `var.a` to override"),
+        ("main.tf.json", "{\"variable\": {\n", "main.tf.json:2:1: invalid JSON: EOF while parsing an object"),
+        ("main.tf.json", "{\"variable\": {\"a\": {\n\"type\": \"${string}\"}}}", "main.tf.json:2:10: invalid HCL"),
         ("README.md", "", "there is no .tf or .tf.json file here"),
     ] {
         let sandbox = project_with(file, contents);
@@ -73,4 +73,16 @@ fn only_a_module_in_a_registry_has_a_version() {
     sandbox.write("net/main.tf", "");
     sandbox.write("terrabind.toml", "[modules.net]\nsource = './net'\nversion = '1.0.0'\nout = 'out'\n");
     sandbox.run("generate").exits(1).says("modules.net is in no registry, so it takes no `version`");
+}
+
+#[test]
+fn no_variable_is_lost_after_an_empty_heredoc_or_beside_an_unknown_block() {
+    let module = "variable \"first\" {\n  description = <<X\nX\n}\nlater {}\n\
+        variable \"second\" {\n  description = <<X\nX marks it\nX\n  sensitive = !false\n}\n";
+    let sandbox = project_with("main.tf", module);
+    sandbox.run("add ./modules/net").succeeds();
+    let bindings = sandbox.read("generated/net/src/module.rs");
+    assert!(
+        ["pub fn first(", "pub fn second(", "/// X marks it", ".sensitive()"].iter().all(|it| bindings.contains(it))
+    );
 }

@@ -1,6 +1,7 @@
 //! Line breaks. rustfmt has the last word, but it leaves `value!` alone, and any statement with a long string in it.
 
-use super::{Code, Link, Part, Style};
+use super::{Code, Link, Part, Prefix, Style};
+use crate::hcl::tree::Arithmetic;
 
 const WIDTH: usize = 120;
 pub const INDENT: usize = 4;
@@ -40,8 +41,10 @@ impl Code {
     }
 
     fn fitted(&self, at: At) -> String {
+        // Each part takes a column at least. Without this, every level of a long chain would print all below it.
+        let flat = self.descendants().nth(WIDTH).map_or_else(|| self.flat(at.in_tree), |_| None);
         // Leaves room for what closes the line.
-        self.flat(at.in_tree).filter(|text| at.column + text.len() + 3 <= WIDTH).unwrap_or_else(|| self.broken(at))
+        flat.filter(|text| at.column + text.len() + 3 <= WIDTH).unwrap_or_else(|| self.broken(at))
     }
 
     /// On one line, unless a comment or a string forbids it.
@@ -50,10 +53,11 @@ impl Code {
             Some(items.iter().map(|item| item.flat(in_tree)).collect::<Option<Vec<_>>>()?.join(", "))
         };
         Some(match self {
-            Self::Word(text) | Self::Name(text) | Self::Label(text) | Self::Number { digits: text, .. } => text.clone(),
+            Self::Word(text) | Self::Name(text) | Self::Number { digits: text, .. } => text.clone(),
+            Self::Named(name, value) => format!("{name} = {}", value.flat(in_tree)?),
             Self::Bool(flag) => flag.to_string(),
             Self::Null => "Null".to_owned(),
-            Self::Block(..) => return None,
+            Self::Lets(..) => return None,
             Self::Text { text, .. } => Some(string_literal(text, in_tree)).filter(|text| !text.contains('\n'))?,
             Self::Call(name, arguments) => format!("{name}({})", all(arguments, in_tree || name == "value!")?),
             Self::Chain(head, links) => {
@@ -63,8 +67,8 @@ impl Code {
                 })?
             }
             Self::Closure(patterns, body) => format!("{} {}", parameters(patterns), body.flat(in_tree)?),
-            Self::Prefix(sign, inner) => format!("{sign}{}", inner.enclosed(PREFIX, inner.flat(in_tree)?)),
-            Self::Infix(left, sign, right) => self.infix(left, left.flat(in_tree)?, sign, right, right.flat(in_tree)?),
+            Self::Prefix(sign, inner) => inner.prefixed(*sign, inner.flat(in_tree)?),
+            Self::Infix(left, sign, right) => self.infix(left, left.flat(in_tree)?, *sign, right, right.flat(in_tree)?),
             Self::Group(style, parts) => {
                 let part = |part: &Part| {
                     let value = part.value.flat(in_tree).filter(|_| part.comments.is_empty())?;
@@ -87,7 +91,7 @@ impl Code {
             Self::Text { text, .. } => string_literal(text, at.in_tree),
             Self::Call(name, arguments) => call(name, arguments, At { in_tree: at.in_tree || name == "value!", ..at }),
             Self::Chain(head, links) => chain(head, links, at),
-            Self::Block(parts, result) => {
+            Self::Lets(parts, result) => {
                 let part = |(name, value): &(String, Self)| {
                     let head = format!("let {name} = ");
                     format!("{head}{};{}", value.fitted(at.after(&head)), at.new_line())
@@ -101,13 +105,12 @@ impl Code {
             Self::Closure(patterns, body) => {
                 format!("{} {{{}{}{}}}", parameters(patterns), inner.new_line(), body.fitted(inner), at.new_line())
             }
-            Self::Prefix(sign, operand) => {
-                format!("{sign}{}", operand.enclosed(PREFIX, operand.fitted(at.after(sign))))
-            }
+            Self::Named(name, value) => format!("{name} = {}", value.fitted(at.after(name).after("="))),
+            Self::Prefix(sign, operand) => operand.prefixed(*sign, operand.fitted(at.after(sign.symbol()))),
             Self::Infix(left, sign, right) => {
                 let first = left.fitted(at);
-                let second = right.fitted(at.after(&first).after(sign));
-                self.infix(left, first, sign, right, second)
+                let second = right.fitted(at.after(&first).after(symbol(*sign)));
+                self.infix(left, first, *sign, right, second)
             }
             Self::Group(style, parts) if !parts.is_empty() => {
                 let line = |part: &Part| {
@@ -132,8 +135,7 @@ impl Code {
 
     fn precedence(&self) -> u8 {
         match self {
-            Self::Infix(_, "=", _) => 0,
-            Self::Infix(_, "+" | "-", _) => 1,
+            Self::Infix(_, Arithmetic::Add | Arithmetic::Subtract, _) => 1,
             Self::Infix(..) => 2,
             Self::Prefix(..) => PREFIX,
             _ => TERM,
@@ -144,13 +146,40 @@ impl Code {
         if self.precedence() < at_least { format!("({text})") } else { text }
     }
 
-    fn infix(&self, left: &Self, first: String, sign: &str, right: &Self, second: String) -> String {
+    /// rustc warns of `--x`.
+    fn prefixed(&self, sign: Prefix, text: String) -> String {
+        let is_doubled = sign == Prefix::Minus && text.starts_with('-');
+        format!("{}{}", sign.symbol(), if is_doubled { format!("({text})") } else { self.enclosed(PREFIX, text) })
+    }
+
+    fn infix(&self, left: &Self, first: String, operator: Arithmetic, right: &Self, second: String) -> String {
+        let sign = symbol(operator);
         format!("{} {sign} {}", left.enclosed(self.precedence(), first), right.enclosed(self.precedence() + 1, second))
     }
 }
 
 const PREFIX: u8 = 3;
 const TERM: u8 = 4;
+
+fn symbol(operator: Arithmetic) -> &'static str {
+    match operator {
+        Arithmetic::Add => "+",
+        Arithmetic::Subtract => "-",
+        Arithmetic::Multiply => "*",
+        Arithmetic::Divide => "/",
+        Arithmetic::Remainder => "%",
+    }
+}
+
+impl Prefix {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Borrow => "&",
+            Self::Minus => "-",
+            Self::Not => "!",
+        }
+    }
+}
 
 impl Style {
     fn brackets(self) -> (&'static str, &'static str) {

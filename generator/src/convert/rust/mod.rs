@@ -5,14 +5,16 @@ pub mod program;
 
 use std::collections::BTreeSet;
 
+use crate::hcl::tree::Arithmetic;
+
 #[derive(Clone)]
 pub enum Code {
     /// A path or a keyword.
     Word(String),
     /// What a `let` or a closure binds.
     Name(String),
-    /// The name of a macro's argument.
-    Label(String),
+    /// An argument of a macro, with its name.
+    Named(String, Box<Code>),
     Bool(bool),
     Null,
     /// The compiler picks a literal's type last, too late to call a method on whatever follows from it.
@@ -30,11 +32,18 @@ pub enum Code {
     Call(String, Vec<Code>),
     Chain(Box<Code>, Vec<Link>),
     Closure(Vec<Pattern>, Box<Code>),
-    Prefix(&'static str, Box<Code>),
-    Infix(Box<Code>, &'static str, Box<Code>),
+    Prefix(Prefix, Box<Code>),
+    Infix(Box<Code>, Arithmetic, Box<Code>),
     Group(Style, Vec<Part>),
     /// A closure's body that starts with `let`s.
-    Block(Vec<(String, Code)>, Box<Code>),
+    Lets(Vec<(String, Code)>, Box<Code>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prefix {
+    Borrow,
+    Minus,
+    Not,
 }
 
 /// A method call.
@@ -141,7 +150,7 @@ impl Code {
     }
 
     pub fn reference(self) -> Self {
-        Self::Prefix("&", self.into())
+        Self::Prefix(Prefix::Borrow, self.into())
     }
 
     /// Whether it is a Rust value rather than a token.
@@ -204,12 +213,17 @@ impl Code {
         match self {
             Self::Call(_, arguments) => arguments.iter().collect(),
             Self::Chain(head, links) => links.iter().flat_map(|link| &link.arguments).chain([&**head]).collect(),
-            Self::Closure(_, inner) | Self::Prefix(_, inner) => vec![inner],
+            Self::Closure(_, inner) | Self::Prefix(_, inner) | Self::Named(_, inner) => vec![inner],
             Self::Infix(left, _, right) => vec![left, right],
-            Self::Block(parts, result) => parts.iter().map(|(_, part)| part).chain([&**result]).collect(),
+            Self::Lets(parts, result) => parts.iter().map(|(_, part)| part).chain([&**result]).collect(),
             Self::Group(_, parts) => parts.iter().flat_map(|part| part.key.iter().chain([&part.value])).collect(),
             _ => Vec::new(),
         }
+    }
+
+    fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|next| pending.extend(next.children())))
     }
 
     /// How many closures lie inside one another.
@@ -222,7 +236,7 @@ impl Code {
         let mut names: BTreeSet<_> = self.children().into_iter().flat_map(Self::free_names).collect();
         match self {
             Self::Name(name) => _ = names.insert(name),
-            Self::Block(parts, _) => parts.iter().for_each(|(name, _)| _ = names.remove(name.as_str())),
+            Self::Lets(parts, _) => parts.iter().for_each(|(name, _)| _ = names.remove(name.as_str())),
             Self::Text { captures, .. } => names.extend(captures.iter().map(String::as_str)),
             Self::Closure(patterns, _) => patterns.iter().flatten().for_each(|name| _ = names.remove(name.as_str())),
             _ => {}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::layout::INDENT;
 use super::{Code, path_starts};
-use crate::convert::config::Kind;
+use crate::hcl::Role;
 
 pub struct Program {
     pub statements: Vec<Statement>,
@@ -16,7 +16,7 @@ pub struct Program {
 }
 
 pub struct Statement {
-    pub kind: Kind,
+    pub role: Role,
     pub comments: Vec<String>,
     /// It is left out if nothing later uses it.
     pub name: Option<String>,
@@ -54,7 +54,7 @@ impl Program {
         let (mut used, mut words, mut paragraphs) = (HashSet::new(), BTreeSet::new(), Vec::new());
         for statement in self.statements.iter().rev() {
             let is_used = statement.name.as_deref().is_some_and(|name| used.contains(name));
-            paragraphs.push((statement.kind, statement.print(is_used)));
+            paragraphs.push((statement.role, statement.print(is_used)));
             used.extend(statement.code.free_names());
             statement.code.collect_words(&mut words);
             words.extend(statement.annotation.iter().filter(|_| is_used).flat_map(|ty| path_starts(ty)));
@@ -72,8 +72,8 @@ impl Program {
         text += "\nfn main() -> terrabind::Result<()> {\n";
         text += &format!("    let {binding} = Stack::new({stack_name:?});\n");
         let mut previous = None;
-        for (kind, paragraph) in paragraphs.into_iter().rev() {
-            let shape = (paragraph.lines().count() == 1).then_some(kind);
+        for (role, paragraph) in paragraphs.into_iter().rev() {
+            let shape = (paragraph.lines().count() == 1).then_some(role);
             if shape.is_none() || shape != previous {
                 text.push('\n');
             }

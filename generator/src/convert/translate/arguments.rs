@@ -2,17 +2,17 @@
 
 use super::Translator;
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
-use crate::support::note::Place;
+use crate::hcl::Span;
+use crate::hcl::tree::{Block, Body, Expr, Term};
 
 impl Translator<'_> {
     /// The items of an attribute that must be a list which is written out.
     pub(super) fn listed(&mut self, body: &mut Body, name: &str) -> Vec<Expr> {
         match body.take(name) {
-            Some(Expr { form: Form::List(items), .. }) => items,
+            Some(Expr { term: Term::List(items), .. }) => items,
             Some(other) if !other.is_null() => {
-                self.problem(&other.place, format_args!("`{name}` must be a list that is written out"));
+                self.problem(&other.span, format_args!("`{name}` must be a list that is written out"));
                 Vec::new()
             }
             _ => Vec::new(),
@@ -31,7 +31,7 @@ impl Translator<'_> {
 
     pub(super) fn preconditions(&mut self, body: &mut Body) -> Vec<Link> {
         let link = |block: Block| {
-            let comments = self.comments.take(&block.place);
+            let comments = self.comments.take(&block.span);
             Link { comments, ..Link::new("precondition", self.condition(block).map(Code::borrowed)) }
         };
         body.take_blocks("precondition").into_iter().map(link).collect()
@@ -43,32 +43,30 @@ impl Translator<'_> {
         let link = |(name, value): (&str, Expr)| {
             let code = match (name, value.text()) {
                 ("description" | "deprecated", Some(text)) => Code::text(text),
-                ("description" | "deprecated", None) => self.refused(&value.place, "this must be plain text").code,
+                ("description" | "deprecated", None) => self.refused(&value.span, "this must be plain text").code,
                 _ => Code::Bool(self.flag(&value)),
             };
-            self.link(&value.place, name, [code])
+            self.link(&value.span, name, [code])
         };
         present.into_iter().filter(|(_, value)| !value.is_null()).map(link).collect()
     }
 
     pub(super) fn flag(&mut self, value: &Expr) -> bool {
-        let flag =
-            if let Form::Bool(flag) = value.form { Some(flag) } else { value.text().and_then(|it| it.parse().ok()) };
-        flag.unwrap_or_else(|| {
-            self.problem(&value.place, "this must be `true` or `false`");
-            false
-        })
+        if !matches!(value.term, Term::Bool(_)) {
+            self.problem(&value.span, "this must be `true` or `false`");
+        }
+        matches!(value.term, Term::Bool(true))
     }
 
     /// A method call, below the comments of its line.
-    pub(super) fn link(&mut self, place: &Place, method: &str, arguments: impl Into<Vec<Code>>) -> Link {
-        Link { comments: self.comments.take(place), ..Link::new(method, arguments) }
+    pub(super) fn link(&mut self, span: &Span, method: &str, arguments: impl Into<Vec<Code>>) -> Link {
+        Link { comments: self.comments.take(span), ..Link::new(method, arguments) }
     }
 
     pub(super) fn required(&mut self, block: &mut Block, name: &str) -> Expr {
         block.body.take(name).unwrap_or_else(|| {
-            self.problem(&block.place, format_args!("`{}` needs the argument `{name}`", block.keyword));
-            Form::Null.at(&block.place)
+            self.problem(&block.span, format_args!("`{}` needs the argument `{name}`", block.keyword));
+            Term::Null.at(&block.span)
         })
     }
 
@@ -76,7 +74,7 @@ impl Translator<'_> {
     pub(super) fn refuse_rest(&mut self, block: &Block) {
         for entry in &block.body.0 {
             let message = format!("`{}` in `{}` is unknown, or cannot be converted", entry.name(), block.keyword);
-            self.problem(entry.place(), message);
+            self.problem(entry.span(), message);
         }
     }
 }

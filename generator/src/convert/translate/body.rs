@@ -3,11 +3,12 @@
 use super::Translator;
 use super::path::is_wrapped;
 use crate::convert::rust::{Code, Link, Pattern};
-use crate::convert::syntax::{Attribute, Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::Span;
+use crate::hcl::tree::{Attribute, Block, Body, Entry, Expr, Term};
 use crate::model::bindings::Field;
 use crate::model::{self, About, Layer, Leaf, Setting, ShapeId};
-use crate::support::note::{Place, suggestion};
+use crate::support::note::suggestion;
 
 /// The builder that a body is for.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ impl<'a> Target<'a> {
 
 impl<'a> Translator<'a> {
     /// The setters for `body`. `builder` is the name of what they are called on.
-    pub(super) fn setters(&mut self, target: Target<'a>, builder: &str, mut body: Body, place: &Place) -> Vec<Link> {
+    pub(super) fn setters(&mut self, target: Target<'a>, builder: &str, mut body: Body, span: &Span) -> Vec<Link> {
         let labels_of = |name: &str| match target.field(name) {
             Some(field) => field.member.ty.is_block().then(|| usize::from(field.member.ty.layers == [Layer::Map])),
             None => [("_", 0), ("dynamic", 1)].iter().find(|(known, _)| *known == name).map(|(_, labels)| *labels),
@@ -34,13 +35,14 @@ impl<'a> Translator<'a> {
         self.problems.extend(body.unfold(labels_of).err());
         let escaped = body.take_blocks("_");
         body.0.extend(escaped.into_iter().flat_map(|block| block.body.0));
+        self.problems.extend(body.check_arguments().err());
 
         let mut links = Vec::new();
         for entry in &body.0 {
-            let comments = self.comments.take(entry.place());
+            let comments = self.comments.take(entry.span());
             let first = links.len();
             let Some(field) = self.settable(target, entry) else { continue };
-            self.check_deprecation(entry.target(), &field.member.about, entry.place());
+            self.check_deprecation(entry.target(), &field.member.about, entry.span());
             let siblings: Vec<_> = body.0.iter().filter(|other| other.target() == entry.target()).collect();
             match entry {
                 Entry::Attribute(attribute) => self.attribute_setters(field, target.krate, attribute, &mut links),
@@ -48,12 +50,12 @@ impl<'a> Translator<'a> {
             }
             match links.get_mut(first) {
                 Some(link) => link.comments = comments,
-                None => self.comments.put_back(entry.place(), comments),
+                None => self.comments.put_back(entry.span(), comments),
             }
         }
         for field in target.fields.iter().filter(|field| field.member.is_required()) {
             if body.0.iter().all(|entry| entry.target() != field.member.wire_name) {
-                self.problem(place, format_args!("`{}` needs `{}`", target.name, field.member.wire_name));
+                self.problem(span, format_args!("`{}` needs `{}`", target.name, field.member.wire_name));
             }
         }
         links
@@ -70,7 +72,7 @@ impl<'a> Translator<'a> {
                 format!("`{}` has no argument `{name}`{}", target.name, suggestion(name, known))
             }
         };
-        self.problem(entry.place(), message);
+        self.problem(entry.span(), message);
         None
     }
 
@@ -95,13 +97,13 @@ impl<'a> Translator<'a> {
             (Setting::One(shape) | Setting::Repeated(shape), []) | (Setting::Keyed(shape), [_])
                 if block.keyword != "dynamic" && block.labels.is_empty() == (ty.layers != [Layer::Map]) =>
             {
-                let build = self.builder(self.shape(krate, shape, name), None, block.body.clone(), &block.place);
+                let build = self.builder(self.shape(krate, shape, name), None, block.body.clone(), &block.span);
                 let arguments = block.labels.iter().map(Code::text).chain([self.take_out(name, shape, build)]);
                 return Some(Link::new(&field.method, Vec::from_iter(arguments)));
             }
             _ => format!("a `{name}` block with these labels cannot be converted"),
         };
-        self.problem(&block.place, message);
+        self.problem(&block.span, message);
         None
     }
 
@@ -110,9 +112,9 @@ impl<'a> Translator<'a> {
     }
 
     /// A builder's closure, which may take an `item` too.
-    pub(super) fn builder(&mut self, target: Target<'a>, item: Option<Pattern>, body: Body, place: &Place) -> Code {
+    pub(super) fn builder(&mut self, target: Target<'a>, item: Option<Pattern>, body: Body, span: &Span) -> Code {
         let name = self.builder_name(target.name);
-        let links = self.setters(target, &name, body, place);
+        let links = self.setters(target, &name, body, span);
         Code::builder(&name, item, links)
     }
 
@@ -123,16 +125,16 @@ impl<'a> Translator<'a> {
             return links.push(Link::new(&field.method, [self.member_value(field, krate, value)]));
         };
         if ty.is_block() {
-            return self.problem(&attribute.place, format_args!("`{}` is a block. Leave out the `=`.", attribute.name));
+            return self.problem(&attribute.span, format_args!("`{}` is a block. Leave out the `=`.", attribute.name));
         }
-        let objects: Vec<_> = match (&value.form, &ty.layers[..]) {
-            (Form::Null, _) if !field.member.is_required() => return,
+        let objects: Vec<_> = match (&value.term, &ty.layers[..]) {
+            (Term::Null, _) if !field.member.is_required() => return,
             (_, []) => vec![(None, value)],
-            (Form::List(items), [Layer::List | Layer::Set]) => items.iter().map(|item| (None, item)).collect(),
-            (Form::Object(entries), [Layer::Map]) => entries.iter().map(|(key, item)| (Some(key), item)).collect(),
+            (Term::List(items), [Layer::List | Layer::Set]) => items.iter().map(|item| (None, item)).collect(),
+            (Term::Object(entries), [Layer::Map]) => entries.iter().map(|(key, item)| (Some(key), item)).collect(),
             _ => Vec::new(),
         };
-        let bodies: Option<Vec<_>> = objects.iter().map(|(_, object)| Body::of_object(object, false)).collect();
+        let bodies: Option<Vec<_>> = objects.iter().map(|(_, object)| Body::of_object(object)).collect();
         let Some(bodies) = bodies.filter(|it| it.len() == 1 || (it.len() > 1 && !is_wrapped(field))) else {
             return links.push(match &field.value_method {
                 Some(method) => Link::new(method, [self.member_value(field, krate, value)]),
@@ -144,10 +146,10 @@ impl<'a> Translator<'a> {
         };
         let target = self.shape(krate, shape, &field.member.wire_name);
         for ((key, object), mut body) in objects.into_iter().zip(bodies) {
-            let comments = self.comments.take(&key.unwrap_or(object).place);
+            let comments = self.comments.take(&key.unwrap_or(object).span);
             body.0.retain(|entry| self.counts_in_object(target, entry));
             let key = key.map(|key| self.required_argument(key, &Ty::String));
-            let arguments = Vec::from_iter(key.into_iter().chain([self.builder(target, None, body, &object.place)]));
+            let arguments = Vec::from_iter(key.into_iter().chain([self.builder(target, None, body, &object.span)]));
             links.push(Link { comments, ..Link::new(&field.method, arguments) });
         }
     }
@@ -157,7 +159,7 @@ impl<'a> Translator<'a> {
         let Some(field) = target.field(entry.name()) else {
             let message =
                 format!("`{}` has no `{}`. The engine ignored it, and it is left out.", target.name, entry.name());
-            self.note(entry.place(), message);
+            self.note(entry.span(), message);
             return false;
         };
         field.member.is_required() || !matches!(entry, Entry::Attribute(it) if it.value.is_null())
@@ -168,10 +170,10 @@ impl<'a> Translator<'a> {
         if field.member.is_required() { self.required_argument(value, &ty) } else { self.argument(value, &ty) }
     }
 
-    pub(super) fn check_deprecation(&mut self, name: &str, about: &About, place: &Place) {
+    pub(super) fn check_deprecation(&mut self, name: &str, about: &About, span: &Span) {
         if about.deprecation.is_some() {
             self.uses_deprecated = true;
-            self.note(place, format_args!("`{name}` is deprecated"));
+            self.note(span, format_args!("`{name}` is deprecated"));
         }
     }
 }

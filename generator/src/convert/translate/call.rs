@@ -4,32 +4,32 @@ use super::Translator;
 use super::value::{Value, group};
 use crate::builtins::signature::{Parameter, Signature, Type};
 use crate::convert::rust::{Code, Style};
-use crate::convert::syntax::{Call, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::tree::{Call, Expr, Term};
+use crate::hcl::{Constraint, Span};
 use crate::model::Kind;
 use crate::model::ident::value_name;
-use crate::support::note::Place;
 
 impl Translator<'_> {
-    pub(super) fn call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {
+    pub(super) fn call(&mut self, call: &Call, span: &Span, hint: &Ty) -> Value {
         let was_tolerant = self.is_tolerant;
         self.is_tolerant |= call.name == "try" || call.name == "can";
         let typed = match (call.name.as_str(), &call.arguments[..], call.expands) {
             ("lookup", [map, key], false) => {
-                Some(self.path(&Form::Index(map.clone().into(), key.clone().into()).at(place), hint))
+                Some(self.path(&Term::Index(map.clone().into(), key.clone().into()).at(span), hint))
             }
             ("lookup", [map, key, default], false) => Some(self.lookup(map, key, default, hint)),
             ("convert", [value, constraint], false) => {
-                let (ty, name) = self.constraint(constraint, "Converted");
+                let (ty, name) = self.declared_type(Constraint::read(constraint), &constraint.span, "Converted");
                 let function = format!("{}::<{name}>", self.function("convert"));
                 Some(Value::new(Code::call(function, [self.argument(value, &Ty::Dynamic)]), ty))
             }
             _ => match self.functions.get(&call.name).cloned() {
-                Some(signature) => self.builtin(&signature, call, place, hint),
-                None => self.provider_function(call, place),
+                Some(signature) => self.builtin(&signature, call, span, hint),
+                None => self.provider_function(call, span),
             },
         };
-        let value = typed.unwrap_or_else(|| self.raw_call(call, place, hint));
+        let value = typed.unwrap_or_else(|| self.raw_call(call, span, hint));
         self.is_tolerant = was_tolerant;
         value
     }
@@ -38,19 +38,19 @@ impl Translator<'_> {
         self.names.import(&format!("terrabind::functions::{}", value_name(name, |_| false)), "")
     }
 
-    fn raw_call(&mut self, call: &Call, place: &Place, hint: &Ty) -> Value {
-        self.outcome.raw.push(place.note(format_args!("`{}(..)`: no typed function takes these arguments", call.name)));
-        let arguments = self.required_argument(&as_list(&call.arguments, call.expands, place), &Ty::Dynamic);
+    fn raw_call(&mut self, call: &Call, span: &Span, hint: &Ty) -> Value {
+        self.outcome.raw.push(span.note(format_args!("`{}(..)`: no typed function takes these arguments", call.name)));
+        let arguments = self.required_argument(&as_list(&call.arguments, call.expands, span), &Ty::Dynamic);
         let function = format!("terrabind::raw_call::<{}>", hint.name());
         Value::new(Code::call(function, [Code::text(&call.name), arguments]), hint.nameable())
     }
 
-    fn provider_function(&mut self, call: &Call, place: &Place) -> Option<Value> {
+    fn provider_function(&mut self, call: &Call, span: &Span) -> Option<Value> {
         let (provider, name) = call.of_provider()?;
         let (krate, _, function) = self.crates.find(provider, Kind::Function, name)?;
         let signature = function.signature.as_ref()?;
-        self.check_deprecation(name, &function.head.about, place);
-        let given = one_for_each(call, function.fields.len(), signature.is_variadic, place)?;
+        self.check_deprecation(name, &function.head.about, span);
+        let given = one_for_each(call, function.fields.len(), signature.is_variadic, span)?;
         let arguments =
             function.fields.iter().zip(&given).map(|(field, argument)| self.member_value(field, krate, argument));
         let arguments: Vec<_> = arguments.collect();
@@ -67,7 +67,7 @@ impl Translator<'_> {
             && self.getters[object].iter().any(|getter| getter.wire_name == name)
         {
             // An object has all the attributes of its type, so the default is never used.
-            return self.attribute(map, name, &key.place, hint);
+            return self.attribute(map, name, &key.span, hint);
         }
         let key = self.required_argument(key, &Ty::String);
         let default = self.expression(default, map.ty.map_item().unwrap_or(hint));
@@ -84,9 +84,9 @@ impl Translator<'_> {
     }
 
     /// The first parameter with a `T` in it decides what `T` is. Nothing is converted to fit a `T`.
-    fn builtin(&mut self, signature: &Signature, call: &Call, place: &Place, hint: &Ty) -> Option<Value> {
+    fn builtin(&mut self, signature: &Signature, call: &Call, span: &Span, hint: &Ty) -> Option<Value> {
         let parameters = &signature.parameters;
-        let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), place)?;
+        let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), span)?;
         let mut item = bind(&signature.result, hint).filter(|_| is_generic(&signature.result)).unwrap_or(Ty::Dynamic);
         let (mut arguments, mut deciding) = (Vec::new(), None);
         for (parameter, argument) in parameters.iter().zip(&given) {
@@ -122,7 +122,7 @@ impl Translator<'_> {
     /// A value of exactly the parameter's form. What is untyped is taken to hold `item`s, or what its siblings hold.
     fn deciding_argument(&mut self, parameter: &Parameter, argument: &Expr, item: &Ty) -> Value {
         let (pattern, whole) = (&parameter.ty, whole_pattern(parameter));
-        let (Form::List(items), true) = (&argument.form, parameter.is_variadic) else {
+        let (Term::List(items), true) = (&argument.term, parameter.is_variadic) else {
             let value = self.expression(argument, &instance(&whole, item));
             let value = if value.ty == Ty::Null { value.dynamic() } else { value };
             return if bind(&whole, &value.ty).is_some() { value } else { self.assert(value, &whole, item) };
@@ -152,22 +152,22 @@ impl Translator<'_> {
 }
 
 /// An argument for each of `count` parameters, since Rust takes the variadic ones as one list.
-fn one_for_each(call: &Call, count: usize, is_variadic: bool, place: &Place) -> Option<Vec<Expr>> {
+fn one_for_each(call: &Call, count: usize, is_variadic: bool, span: &Span) -> Option<Vec<Expr>> {
     if !is_variadic {
         return (call.arguments.len() == count && !call.expands).then(|| call.arguments.clone());
     }
     let (fixed, rest) = call.arguments.split_at_checked(count - 1)?;
-    (!call.expands || !rest.is_empty()).then(|| [fixed, &[as_list(rest, call.expands, place)]].concat())
+    (!call.expands || !rest.is_empty()).then(|| [fixed, &[as_list(rest, call.expands, span)]].concat())
 }
 
-fn as_list(arguments: &[Expr], expands: bool, place: &Place) -> Expr {
+fn as_list(arguments: &[Expr], expands: bool, span: &Span) -> Expr {
     match arguments {
         [only] if expands => only.clone(),
         [written @ .., last] if expands => {
-            let arguments = vec![Form::List(written.to_vec()).at(place), last.clone()];
-            Form::Call(Call { name: "concat".to_owned(), arguments, expands: false }).at(place)
+            let arguments = vec![Term::List(written.to_vec()).at(span), last.clone()];
+            Term::Call(Call { name: "concat".to_owned(), arguments, expands: false }).at(span)
         }
-        _ => Form::List(arguments.to_vec()).at(place),
+        _ => Term::List(arguments.to_vec()).at(span),
     }
 }
 

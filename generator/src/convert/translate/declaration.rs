@@ -3,8 +3,8 @@
 use super::value::Value;
 use super::{Translator, stack_call};
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::Block;
 use crate::convert::types::Ty;
+use crate::hcl::tree::Block;
 
 impl Translator<'_> {
     pub(super) fn local(&mut self, block: &mut Block) -> Value {
@@ -33,7 +33,7 @@ impl Translator<'_> {
                 first.method = "check".to_owned();
                 first.arguments.insert(0, Code::text(&block.labels[0]));
             }
-            None => self.problem(&block.place, "a check needs an `assert` block"),
+            None => self.problem(&block.span, "a check needs an `assert` block"),
         }
         if let Some(source) = block.body.take("data") {
             links.push(Link::new("data", [self.expression(&source, &Ty::Dynamic).code.reference()]));

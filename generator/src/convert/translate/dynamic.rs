@@ -7,19 +7,19 @@ use super::body::Target;
 use super::loops::Source;
 use super::scope::Bound;
 use crate::convert::names::singular;
-use crate::convert::read::bare;
 use crate::convert::rust::{Code, Link, Pattern};
-use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::bare;
+use crate::hcl::tree::{Block, Body, Entry, Expr, Operator, Term, UnaryOperator};
 use crate::model::bindings::Field;
 
-struct Dynamic {
+struct DynamicBlock {
     collection: Expr,
     iterator: String,
     content: Block,
 }
 
-impl Dynamic {
+impl DynamicBlock {
     fn uses(&self, path: &str) -> usize {
         self.content.body.expressions().filter(|it| it.dotted().as_deref() == Some(path)).count()
     }
@@ -31,8 +31,8 @@ impl Dynamic {
 
 /// The condition and the item of `condition ? [item] : []`, which is how HCL spells an optional block.
 fn optional(collection: &Expr) -> Option<(Expr, &Expr)> {
-    let Form::Conditional(parts) = &collection.form else { return None };
-    let [condition, Expr { form: Form::List(then), .. }, Expr { form: Form::List(otherwise), .. }] = &**parts else {
+    let Term::Conditional(parts) = &collection.term else { return None };
+    let [condition, Expr { term: Term::List(then), .. }, Expr { term: Term::List(otherwise), .. }] = &**parts else {
         return None;
     };
     match (&then[..], &otherwise[..]) {
@@ -43,11 +43,11 @@ fn optional(collection: &Expr) -> Option<(Expr, &Expr)> {
 }
 
 fn negated(condition: &Expr) -> Expr {
-    let form = match &condition.form {
-        Form::Binary(left, "==", right) => Form::Binary(left.clone(), "!=", right.clone()),
-        _ => Form::Unary('!', condition.clone().into()),
+    let term = match &condition.term {
+        Term::Binary(left, Operator::Equal, right) => Term::Binary(left.clone(), Operator::NotEqual, right.clone()),
+        _ => Term::Unary(UnaryOperator::Not, condition.clone().into()),
     };
-    form.at(&condition.place)
+    term.at(&condition.span)
 }
 
 fn is_optional(entry: &&Entry) -> bool {
@@ -70,7 +70,7 @@ impl<'a> Translator<'a> {
         if must_stay_unset && siblings.len() > 1 {
             let message =
                 format!("if all these blocks come out empty, `{}` is now `[]` and no longer unset", target.name);
-            self.note(&dynamic.content.place, message);
+            self.note(&dynamic.content.span, message);
         }
         // `when` cannot give a required member, and the alternatives for one block all take the same form.
         let can_use_when =
@@ -107,8 +107,8 @@ impl<'a> Translator<'a> {
     }
 
     /// The item stands in wherever the iterator is read. Of an object only the member that is read does.
-    fn only_item(&mut self, dynamic: &Dynamic, item: &Expr) -> Bound {
-        let entries = if let Form::Object(entries) = &item.form { &entries[..] } else { &[] };
+    fn only_item(&mut self, dynamic: &DynamicBlock, item: &Expr) -> Bound {
+        let entries = if let Term::Object(entries) = &item.term { &entries[..] } else { &[] };
         let members: BTreeMap<_, _> = entries.iter().filter_map(|(key, value)| Some((key.text()?, value))).collect();
         let reads: usize = members.keys().map(|key| dynamic.uses(&format!("{}.value.{key}", dynamic.iterator))).sum();
         if reads < dynamic.uses(&dynamic.iterator) || members.keys().any(|key| key.contains('.')) {
@@ -119,21 +119,21 @@ impl<'a> Translator<'a> {
         )
     }
 
-    fn content(&mut self, dynamic: &Dynamic, item: Bound, target: Target<'a>, pattern: Option<Pattern>) -> Code {
-        let Block { body, place, .. } = &dynamic.content;
-        self.within(vec![(dynamic.iterator.clone(), item)], |this| this.builder(target, pattern, body.clone(), place))
+    fn content(&mut self, dynamic: &DynamicBlock, item: Bound, target: Target<'a>, pattern: Option<Pattern>) -> Code {
+        let Block { body, span, .. } = &dynamic.content;
+        self.within(vec![(dynamic.iterator.clone(), item)], |this| this.builder(target, pattern, body.clone(), span))
     }
 
-    fn read_dynamic(&mut self, mut block: Block) -> Option<Dynamic> {
+    fn read_dynamic(&mut self, mut block: Block) -> Option<DynamicBlock> {
         self.problems.extend(Body::unfold(&mut block.body, |name| (name == "content").then_some(0)).err());
         let collection = self.required(&mut block, "for_each");
         let iterator = block.body.take("iterator").and_then(|name| bare(&name).ok()?.dotted());
         let contents = <[Block; 1]>::try_from(block.body.take_blocks("content"));
         self.refuse_rest(&block);
         let Ok([content]) = contents else {
-            self.problem(&block.place, "a `dynamic` block needs one `content` block");
+            self.problem(&block.span, "a `dynamic` block needs one `content` block");
             return None;
         };
-        Some(Dynamic { collection, iterator: iterator.or(block.labels.pop())?, content })
+        Some(DynamicBlock { collection, iterator: iterator.or(block.labels.pop())?, content })
     }
 }

@@ -4,12 +4,12 @@ use super::Translator;
 use super::body::Target;
 use super::scope::Bound;
 use super::value::Value;
-use crate::convert::config::{Kind, provider_path};
 use crate::convert::crates::ModuleCall;
-use crate::convert::read::bare;
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::bare;
+use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
+use crate::hcl::{Role, provider_path};
 use crate::model;
 use crate::model::ident::pascal_case;
 
@@ -24,7 +24,7 @@ pub struct Repetition {
 impl<'a> Translator<'a> {
     /// The types of resources get their own names before anything else can take them.
     pub(super) fn import_handles(&mut self) {
-        let resources = (0..self.config.items.len()).filter(|&index| self.config.items[index].kind == Kind::Resource);
+        let resources = (0..self.config.items.len()).filter(|&index| self.config.items[index].role == Role::Resource);
         for (krate, module) in resources.filter_map(|index| self.crates.root_of(self.config, index)) {
             self.handle(krate, module);
         }
@@ -52,34 +52,34 @@ impl<'a> Translator<'a> {
     pub(super) fn element(&mut self, index: usize, block: &mut Block) -> Value {
         let item = &self.config.items[index];
         let root = self.crates.root_of(self.config, index);
-        let (handle, ty, target) = match (root, item.kind) {
+        let (handle, ty, target) = match (root, item.role) {
             (Some((krate, module)), _) => {
                 let root = &self.crates.all[krate].bindings.modules[module];
-                self.check_deprecation(&root.head.wire_name, &root.head.about, &block.place);
+                self.check_deprecation(&root.head.wire_name, &root.head.about, &block.span);
                 let target = Target { krate, fields: &root.fields, name: &root.head.wire_name };
                 (self.handle(krate, module), Ty::Object(Object::Root(krate, module)), Some(target))
             }
-            (None, Kind::Module) => {
+            (None, Role::Module) => {
                 (self.names.import("terrabind::Module", ""), Ty::Object(Object::UntypedModule), None)
             }
             (None, _) => {
                 block.body.0.clear();
                 let message = format!("the provider has no `{}` of the type `{}`", block.keyword, block.labels[0]);
-                return self.refused(&block.place, message);
+                return self.refused(&block.span, message);
             }
         };
         let Repetition { constructor, argument, parameter, bindings } = self.repetition(&mut block.body);
         let build = self.within(bindings, |this| {
             let builder = this.builder_name(&handle.rsplit("::").next().unwrap_or_default().to_lowercase());
-            let [leading, trailing] = this.meta_arguments(item.kind, &ty, constructor, block);
+            let [leading, trailing] = this.meta_arguments(item.role, &ty, constructor, block);
             let mut body = std::mem::take(&mut block.body);
-            if item.kind == Kind::Action {
+            if item.role == Role::Action {
                 let configs = body.take_blocks("config");
                 block.body = std::mem::replace(&mut body, Body(configs.into_iter().flat_map(|it| it.body.0).collect()));
             }
             let chain = this.outlined(root, |this| {
                 let own = match target {
-                    Some(target) => this.setters(target, &builder, body, &block.place),
+                    Some(target) => this.setters(target, &builder, body, &block.span),
                     None => this.module_inputs(index, body),
                 };
                 with_meta(with_meta(Code::Name(builder.clone()), leading, target).chain(own), trailing, target)
@@ -88,8 +88,8 @@ impl<'a> Translator<'a> {
             Code::closure(patterns, chain)
         });
 
-        let id = match item.kind {
-            Kind::Provider => item.block.body.get("alias").and_then(Expr::text).filter(|_| argument.is_some()),
+        let id = match item.role {
+            Role::Provider => item.block.body.get("alias").and_then(Expr::text).filter(|_| argument.is_some()),
             _ => Some(item.name()),
         };
         let arguments = [Code::word("&mut stack")].into_iter().chain(id.map(Code::text)).chain(argument).chain([build]);
@@ -134,17 +134,17 @@ impl<'a> Translator<'a> {
     }
 
     /// Those that go before the element's own arguments, and those that go after.
-    fn meta_arguments(&mut self, kind: Kind, ty: &Ty, constructor: &str, block: &mut Block) -> [Vec<Link>; 2] {
+    fn meta_arguments(&mut self, role: Role, ty: &Ty, constructor: &str, block: &mut Block) -> [Vec<Link>; 2] {
         let body = &mut block.body;
-        let leading = match kind {
-            Kind::Provider => {
+        let leading = match role {
+            Role::Provider => {
                 let alias = body.take("alias").filter(|_| constructor == "new");
                 return [
                     Vec::from_iter(alias.map(|it| Link::new("alias", [Code::text(it.text().unwrap_or_default())]))),
                     Vec::new(),
                 ];
             }
-            Kind::Module => {
+            Role::Module => {
                 ["source", "version"].iter().for_each(|name| _ = body.take(name));
                 body.take("providers").map(|passed| self.passed_providers(&passed)).unwrap_or_default()
             }
@@ -153,7 +153,7 @@ impl<'a> Translator<'a> {
                 Vec::from_iter(provider.map(|provider| Link::new("provider", [provider])))
             }
         };
-        let mut trailing = if kind == Kind::Resource { self.provisioners(body, ty) } else { Vec::new() };
+        let mut trailing = if role == Role::Resource { self.provisioners(body, ty) } else { Vec::new() };
         for lifecycle in body.take_blocks("lifecycle") {
             trailing.extend(self.lifecycle(lifecycle, ty));
         }
@@ -167,26 +167,26 @@ impl<'a> Translator<'a> {
         let handle = self.config.find(&format!("provider.{path}")).and_then(|index| self.declared[index].clone());
         let Some(handle) = handle else {
             if path.is_empty() || path.contains('.') {
-                self.problem(&value.place, format_args!("no `provider` block declares `{path}`"));
+                self.problem(&value.span, format_args!("no `provider` block declares `{path}`"));
             }
             return None;
         };
-        let handle = match bare(value).map(|value| value.form) {
-            Ok(Form::Index(_, key)) => self.index(handle, &key, &Ty::Dynamic),
+        let handle = match bare(value).map(|value| value.term) {
+            Ok(Term::Index(_, key)) => self.index(handle, &key, &Ty::Dynamic),
             _ => handle,
         };
         Some(handle.code.reference())
     }
 
     fn passed_providers(&mut self, passed: &Expr) -> Vec<Link> {
-        let Form::Object(entries) = &passed.form else {
-            self.problem(&passed.place, "`providers` must be an object that is written out");
+        let Term::Object(entries) = &passed.term else {
+            self.problem(&passed.span, "`providers` must be an object that is written out");
             return Vec::new();
         };
         let link = |(name, provider): &(Expr, Expr)| {
             let name = Code::text(provider_path(name).unwrap_or_default());
             let arguments = [name, self.provider(provider)?];
-            Some(self.link(&provider.place, "pass_provider_as", arguments))
+            Some(self.link(&provider.span, "pass_provider_as", arguments))
         };
         entries.iter().filter_map(link).collect()
     }
@@ -198,11 +198,11 @@ impl<'a> Translator<'a> {
         for entry in body.0 {
             match entry {
                 Entry::Attribute(input) => {
-                    let comments = self.comments.take(&input.place);
+                    let comments = self.comments.take(&input.span);
                     let arguments = [Code::text(&input.name), self.argument(&input.value, &Ty::Dynamic)];
                     links.push(Link { comments, ..Link::new("input", arguments) });
                 }
-                Entry::Block(block) => self.problem(&block.place, "a module takes no blocks. Is a `=` missing?"),
+                Entry::Block(block) => self.problem(&block.span, "a module takes no blocks. Is a `=` missing?"),
             }
         }
         links

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::Translator;
 use super::value::{Value, group};
 use crate::convert::rust::{Code, Part, Style};
-use crate::convert::syntax::{Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::tree::{Call, Expr, Term};
 
 /// With more arguments than this, a template names them.
 const MAX_POSITIONAL: usize = 2;
@@ -14,20 +14,24 @@ const MAX_POSITIONAL: usize = 2;
 impl Translator<'_> {
     /// The value, with nothing converted. Where its type is unknown it is taken to be the `hint`.
     pub(super) fn expression(&mut self, expr: &Expr, hint: &Ty) -> Value {
-        match &expr.form {
-            Form::Null => Value::new(Code::Null, Ty::Null),
-            Form::Bool(flag) => Value::new(Code::Bool(*flag), Ty::Bool),
-            Form::Text(text) => Value::new(Code::text(text), Ty::String),
-            Form::Number(written) => match number(written) {
+        match &expr.term {
+            Term::Null => Value::new(Code::Null, Ty::Null),
+            Term::Bool(flag) => Value::new(Code::Bool(*flag), Ty::Bool),
+            Term::Text(text) => Value::new(Code::text(text), Ty::String),
+            Term::Number(written) => match number(written) {
                 Some(code) => Value::new(code, Ty::Number),
-                None => self.raw(&expr.place, written, &Ty::Number, "no Rust number holds it exactly"),
+                None => self.raw(&expr.span, written, &Ty::Number, "no Rust number holds it exactly"),
             },
-            Form::Template(parts) => Value::new(self.template(parts), Ty::String),
-            Form::List(items) => {
+            Term::Template(parts) => Value::new(self.template(parts), Ty::String),
+            Term::Joined(items) => {
+                let arguments = vec![Term::Text(String::new()).at(&expr.span), (**items).clone()];
+                self.call(&Call { name: "join".to_owned(), arguments, expands: false }, &expr.span, hint)
+            }
+            Term::List(items) => {
                 let parts = self.items(items, |this, it| this.expression(it, hint.list_item().unwrap_or(&Ty::Dynamic)));
                 group(Style::List, parts, hint.list_item().is_some())
             }
-            Form::Object(entries) => {
+            Term::Object(entries) => {
                 let item = hint.map_item().unwrap_or(&Ty::Dynamic);
                 group(
                     Style::Map,
@@ -35,13 +39,13 @@ impl Translator<'_> {
                     hint.map_item().is_some(),
                 )
             }
-            Form::Name(_) | Form::Attribute(..) | Form::Index(..) => self.path(expr, hint),
-            Form::Splat(source, path) => self.splat(source, path, hint),
-            Form::Call(call) => self.call(call, &expr.place, hint),
-            Form::Unary(sign, operand) => self.unary(*sign, operand),
-            Form::Binary(left, sign, right) => self.binary(left, sign, right),
-            Form::Conditional(parts) => self.conditional(parts, hint),
-            Form::For(each) => self.for_expression(each, hint),
+            Term::Name(_) | Term::Attribute(..) | Term::Index(..) => self.path(expr, hint),
+            Term::Splat(source, path) => self.splat(source, path, hint),
+            Term::Call(call) => self.call(call, &expr.span, hint),
+            Term::Unary(operator, operand) => self.unary(*operator, operand),
+            Term::Binary(left, operator, right) => self.binary(left, *operator, right),
+            Term::Conditional(parts) => self.conditional(parts, hint),
+            Term::For(each) => self.for_expression(each, hint),
         }
     }
 
@@ -51,7 +55,7 @@ impl Translator<'_> {
         mut translate: impl FnMut(&mut Self, &Expr) -> Value,
     ) -> Vec<(Part, Ty)> {
         let part = |item: &Expr| {
-            let comments = self.comments.take(&item.place);
+            let comments = self.comments.take(&item.span);
             let Value { code, ty } = translate(self, item);
             (Part { comments, key: None, value: code }, ty)
         };
@@ -69,7 +73,7 @@ impl Translator<'_> {
             entries.iter().rev().filter(|(key, _)| key.text().is_none_or(|it| seen.insert(it))).collect();
         kept.reverse();
         let part = |(key, value): &(Expr, Expr)| {
-            let comments = self.comments.take(&key.place);
+            let comments = self.comments.take(&key.span);
             let key = Some(self.operand(key, &Ty::String).code.settled());
             let Value { code, ty } = translate(self, value);
             (Part { comments, key, value: code }, ty)
@@ -100,7 +104,7 @@ impl Translator<'_> {
                     let wish = last_name(part).unwrap_or("value").to_owned();
                     let name = self.names.first_free(&[wish], |name| taken.iter().any(|it| it == name));
                     text += &format!("{{{name}}}");
-                    arguments.push(Code::Infix(Code::Label(name.clone()).into(), "=", code.into()));
+                    arguments.push(Code::Named(name.clone(), code.into()));
                     taken.push(name);
                 }
             }
@@ -112,9 +116,9 @@ impl Translator<'_> {
 
 /// The last name in a path, or in a call's first argument: the best hint at what a value is.
 pub fn last_name(expr: &Expr) -> Option<&str> {
-    match &expr.form {
-        Form::Name(name) | Form::Attribute(_, name) => Some(name),
-        Form::Call(call) => call.arguments.iter().find_map(last_name),
+    match &expr.term {
+        Term::Name(name) | Term::Attribute(_, name) => Some(name),
+        Term::Call(call) => call.arguments.iter().find_map(last_name),
         _ => last_name(expr.parent()?),
     }
 }

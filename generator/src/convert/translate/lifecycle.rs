@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::Translator;
 use super::scope::Bound;
 use super::value::Value;
-use crate::convert::config::Kind;
 use crate::convert::rust::{Code, Link, Part, Style};
-use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::Role;
+use crate::hcl::tree::{Block, Body, Expr, Term};
 use crate::model::ident::pascal_case;
 
 impl Translator<'_> {
@@ -19,19 +19,19 @@ impl Translator<'_> {
         while let Some(other) = pending.pop() {
             let root = std::iter::successors(Some(&other), |it| it.parent()).find_map(|it| self.config.named_by(it));
             let Some(index) = root else {
-                self.problem(&other.place, "`depends_on` takes only what is declared here");
+                self.problem(&other.span, "`depends_on` takes only what is declared here");
                 continue;
             };
             let item = &self.config.items[index];
-            match (item.kind, self.declared[index].clone()) {
+            match (item.role, self.declared[index].clone()) {
                 _ if !seen.insert(index) => {}
-                (Kind::Local, _) => {
+                (Role::Local, _) => {
                     pending
                         .extend(item.block.body.expressions().filter(|it| self.config.named_by(it).is_some()).cloned());
                 }
-                (Kind::Variable, _) => self.note(&other.place, "`depends_on` a variable is left out"),
-                (_, Some(element)) => links.push(self.link(&other.place, "depends_on", [element.code.reference()])),
-                (_, None) => self.problem(&other.place, "this dependency is part of a cycle"),
+                (Role::Variable, _) => self.note(&other.span, "`depends_on` a variable is left out"),
+                (_, Some(element)) => links.push(self.link(&other.span, "depends_on", [element.code.reference()])),
+                (_, None) => self.problem(&other.span, "this dependency is part of a cycle"),
             }
         }
         links
@@ -52,11 +52,11 @@ impl Translator<'_> {
                 let (Ok(member) | Err(member)) = this.unwrapped(&from_self(&path));
                 vec![member.code]
             });
-            links.push(self.link(&path.place, "ignore_changes", [member]));
+            links.push(self.link(&path.span, "ignore_changes", [member]));
         }
         for trigger in self.listed(body, "replace_triggered_by") {
             let other = self.expression(&trigger, &Ty::Dynamic).code.reference();
-            links.push(self.link(&trigger.place, "replace_triggered_by", [other]));
+            links.push(self.link(&trigger.span, "replace_triggered_by", [other]));
         }
         if let Some(enabled) = body.take("enabled") {
             links.push(Link::new("enabled_if", [self.required_argument(&enabled, &Ty::Bool)]));
@@ -64,7 +64,7 @@ impl Translator<'_> {
         links.extend(self.preconditions(body));
         for check in body.take_blocks("postcondition") {
             let closure = self.about_self(ty, &check.body.values(), |this| this.condition(check.clone()).into());
-            links.push(self.link(&check.place, "postcondition", [closure]));
+            links.push(self.link(&check.span, "postcondition", [closure]));
         }
         for trigger in body.take_blocks("action_trigger") {
             links.push(Link::new("action_trigger", [self.action_trigger(trigger)]));
@@ -90,7 +90,7 @@ impl Translator<'_> {
         let mut links: Vec<_> =
             actions.iter().map(|it| Link::new("then", [self.expression(it, &Ty::Dynamic).code.reference()])).collect();
         if links.is_empty() {
-            return self.refused(&block.place, "`action_trigger` needs `actions`").code;
+            return self.refused(&block.span, "`action_trigger` needs `actions`").code;
         }
         let arguments = [vec![events], links.remove(0).arguments].concat();
         links.extend(block.body.take("condition").map(|it| Link::new("condition", [self.argument(&it, &Ty::Bool)])));
@@ -101,11 +101,11 @@ impl Translator<'_> {
 
 /// A path within an element as a path from `self`.
 fn from_self(path: &Expr) -> Expr {
-    let form = match &path.form {
-        Form::Attribute(parent, name) => Form::Attribute(from_self(parent).into(), name.clone()),
-        Form::Index(parent, index) => Form::Index(from_self(parent).into(), index.clone()),
-        Form::Name(name) => Form::Attribute(Expr::path("self", &path.place).into(), name.clone()),
+    let term = match &path.term {
+        Term::Attribute(parent, name) => Term::Attribute(from_self(parent).into(), name.clone()),
+        Term::Index(parent, index) => Term::Index(from_self(parent).into(), index.clone()),
+        Term::Name(name) => Term::Attribute(Expr::path("self", &path.span).into(), name.clone()),
         other => other.clone(),
     };
-    form.at(&path.place)
+    term.at(&path.span)
 }

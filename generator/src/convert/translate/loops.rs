@@ -6,8 +6,8 @@ use super::scope::Bound;
 use super::value::Value;
 use crate::convert::names::singular;
 use crate::convert::rust::Code;
-use crate::convert::syntax::{Expr, For, Form, SPLAT_ITEM};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::tree::{Expr, For, SPLAT_ITEM, Term};
 
 /// A collection, ready to be looped over.
 pub struct Source {
@@ -42,12 +42,12 @@ impl Translator<'_> {
         let is_of_instances = matches!(collection.ty.list_item(), Some(Ty::Object(Object::Root(..))));
         let is_map = collection.ty.map_item().is_some();
         let body: Vec<_> = each.key.iter().chain([&each.value]).chain(&each.condition).collect();
-        let is_key = |expr: &Expr| matches!(&expr.form, Form::Name(name) if Some(name) == each.key_name.as_ref());
+        let is_key = |expr: &Expr| matches!(&expr.term, Term::Name(name) if Some(name) == each.key_name.as_ref());
         let reads_key = body.iter().flat_map(|it| it.descendants()).any(is_key);
         let key = (each.key_name.as_deref().unwrap_or("key"), reads_key);
         let Source { mut code, parameters, key, value } = self.source(collection, key, &each.value_name, &body);
 
-        let is_item = |expr: &Expr| matches!(&expr.form, Form::Name(name) if *name == each.value_name);
+        let is_item = |expr: &Expr| matches!(&expr.term, Term::Name(name) if *name == each.value_name);
         let keeps_shape = each.key.as_ref().map_or(parameters.len() == 1, |key| is_map && is_key(key));
         let only_filters = each.condition.is_some() && keeps_shape && is_item(&each.value) && !each.is_grouped;
         let mut bindings = Vec::from_iter(each.key_name.clone().map(|name| (name, Bound::Value(key))));

@@ -2,35 +2,34 @@
 
 use super::Translator;
 use super::value::Value;
-use crate::convert::rust::Code;
-use crate::convert::syntax::Expr;
+use crate::convert::rust::{Code, Prefix};
 use crate::convert::types::Ty;
+use crate::hcl::tree::{Arithmetic, Comparison, Expr, Logic, Operator, UnaryOperator};
 
 impl Translator<'_> {
-    pub(super) fn unary(&mut self, sign: char, operand: &Expr) -> Value {
-        let (sign, ty) = if sign == '!' { ("!", Ty::Bool) } else { ("-", Ty::Number) };
+    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> Value {
+        let (sign, ty) = match operator {
+            UnaryOperator::Not => (Prefix::Not, Ty::Bool),
+            UnaryOperator::Negate => (Prefix::Minus, Ty::Number),
+        };
         Value::new(Code::Prefix(sign, self.operand(operand, &ty).receiver().borrowed().into()), ty)
     }
 
-    pub(super) fn binary(&mut self, left: &Expr, sign: &'static str, right: &Expr) -> Value {
-        let ty = match sign {
-            "==" | "!=" => return Value::new(self.equality(left, sign == "==", right), Ty::Bool),
-            "&&" | "||" => Ty::Bool,
-            _ => Ty::Number,
-        };
-        let [left, right] = [left, right].map(|side| self.operand(side, &ty));
-        let (method, mirrored) = match sign {
-            "&&" => ("and", None),
-            "||" => ("or", None),
-            "<" => ("lt", Some("gt")),
-            "<=" => ("le", Some("ge")),
-            ">" => ("gt", Some("lt")),
-            ">=" => ("ge", Some("le")),
-            _ => return Value::new(arithmetic(left, sign, right), ty),
-        };
-        let code = match mirrored.filter(|_| left.code.is_literal()) {
-            Some(mirrored) => compare(right, mirrored, left),
-            None => compare(left, method, right),
+    pub(super) fn binary(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Value {
+        let mut sides = |ty| (self.operand(left, &ty), self.operand(right, &ty));
+        let code = match operator {
+            Operator::Arithmetic(arithmetic) => {
+                return Value::new(calculate(sides(Ty::Number), arithmetic), Ty::Number);
+            }
+            Operator::Equal | Operator::NotEqual => self.equality(left, operator == Operator::Equal, right),
+            Operator::Logic(logic) => {
+                let (left, right) = sides(Ty::Bool);
+                compare(left, if logic == Logic::And { "and" } else { "or" }, right)
+            }
+            Operator::Comparison(comparison) => match sides(Ty::Number) {
+                (left, right) if left.code.is_literal() => compare(right, method(comparison.mirrored()), left),
+                (left, right) => compare(left, method(comparison), right),
+            },
         };
         Value::new(code, Ty::Bool)
     }
@@ -61,14 +60,23 @@ impl Translator<'_> {
     }
 }
 
+fn method(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Less => "lt",
+        Comparison::AtMost => "le",
+        Comparison::Greater => "gt",
+        Comparison::AtLeast => "ge",
+    }
+}
+
 fn compare(left: Value, method: &str, right: Value) -> Code {
     left.receiver().method(method, [right.code.settled().borrowed()])
 }
 
 /// Between two literals Rust would do the sum itself, and its `7 / 2` is not the engine's.
-fn arithmetic(left: Value, sign: &'static str, right: Value) -> Code {
+fn calculate((left, right): (Value, Value), operator: Arithmetic) -> Code {
     let leads = left.code.is_literal() && left.code.is_loose() && !right.code.is_literal();
     let (left, right) =
         if leads { (left.code.settled(), right.code.pinned()) } else { (left.receiver(), right.code.settled()) };
-    Code::Infix(left.borrowed().into(), sign, right.borrowed().into())
+    Code::Infix(left.borrowed().into(), operator, right.borrowed().into())
 }

@@ -28,7 +28,7 @@ impl Translator<'_> {
         self.outline = root.map(|root| Outline { root, scope: self.scope.len(), parts: Vec::new() });
         let chain = chain(self);
         match self.outline.take().filter(|outline| !outline.parts.is_empty()) {
-            Some(outline) => Code::Block(outline.parts, chain.into()),
+            Some(outline) => Code::Lets(outline.parts, chain.into()),
             None => chain,
         }
     }

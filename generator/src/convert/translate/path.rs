@@ -4,28 +4,29 @@ use super::Translator;
 use super::scope::Bound;
 use super::value::{Value, group};
 use crate::convert::rust::{Code, Part, Style};
-use crate::convert::syntax::{Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::Span;
+use crate::hcl::tree::{Expr, Term};
 use crate::model::bindings::Field;
-use crate::support::note::{Place, suggestion};
+use crate::support::note::suggestion;
 
 impl<'a> Translator<'a> {
     pub(super) fn path(&mut self, expr: &Expr, hint: &Ty) -> Value {
         if let Some(root) = self.root(expr, hint) {
             return root;
         }
-        match &expr.form {
-            Form::Attribute(parent, name) => {
+        match &expr.term {
+            Term::Attribute(parent, name) => {
                 let parent = self.expression(parent, &Ty::Dynamic);
-                self.attribute(parent, name, &expr.place, hint)
+                self.attribute(parent, name, &expr.span, hint)
             }
-            Form::Index(parent, index) if matches!(&index.form, Form::Number(digits) if digits == "0") => {
+            Term::Index(parent, index) if matches!(&index.term, Term::Number(digits) if digits == "0") => {
                 match self.unwrapped(parent) {
                     Ok(only) => only,
                     Err(parent) => self.index(parent, index, hint),
                 }
             }
-            Form::Index(parent, index) => {
+            Term::Index(parent, index) => {
                 let parent = self.expression(parent, &Ty::Dynamic);
                 self.index(parent, index, hint)
             }
@@ -35,14 +36,14 @@ impl<'a> Translator<'a> {
 
     /// The only object of a list that Rust sees as that object, or else the value itself as the error.
     pub(super) fn unwrapped(&mut self, expr: &Expr) -> Result<Value, Value> {
-        let Form::Attribute(parent, name) = &expr.form else { return Err(self.expression(expr, &Ty::Dynamic)) };
+        let Term::Attribute(parent, name) = &expr.term else { return Err(self.expression(expr, &Ty::Dynamic)) };
         if let Some(root) = self.root(expr, &Ty::Dynamic) {
             return Err(root);
         }
         let parent = self.expression(parent, &Ty::Dynamic);
         match self.getter(&parent.ty, name).filter(|field| is_wrapped(field)) {
-            Some(field) => Ok(self.get(parent, field, &expr.place)),
-            None => Err(self.attribute(parent, name, &expr.place, &Ty::Dynamic)),
+            Some(field) => Ok(self.get(parent, field, &expr.span)),
+            None => Err(self.attribute(parent, name, &expr.span, &Ty::Dynamic)),
         }
     }
 
@@ -63,7 +64,7 @@ impl<'a> Translator<'a> {
         }
         if let Some(index) = self.config.named_by(expr) {
             let reason = "it is used before it can be declared";
-            return Some(self.declared[index].clone().unwrap_or_else(|| self.raw(&expr.place, &dotted, hint, reason)));
+            return Some(self.declared[index].clone().unwrap_or_else(|| self.raw(&expr.span, &dotted, hint, reason)));
         }
         let text = |function: String| Value::new(Code::call(function, []), Ty::String);
         Some(match names[..] {
@@ -71,20 +72,20 @@ impl<'a> Translator<'a> {
                 text(format!("{}::{name}", self.names.import("terrabind::path", "")))
             }
             ["terraform" | "tofu", "workspace"] => text("terrabind::workspace".to_owned()),
-            ["terraform" | "tofu", "applying"] => self.raw(&expr.place, &dotted, &Ty::Bool, "it has no typed form"),
+            ["terraform" | "tofu", "applying"] => self.raw(&expr.span, &dotted, &Ty::Bool, "it has no typed form"),
             ["data" | "ephemeral" | "action" | "resource", _, _] | [_, _] | [_] => {
                 let suggestion = suggestion(&dotted, self.config.addresses());
-                self.refused(&expr.place, format_args!("`{dotted}` is not declared here{suggestion}"))
+                self.refused(&expr.span, format_args!("`{dotted}` is not declared here{suggestion}"))
             }
             _ => return None,
         })
     }
 
-    pub(super) fn attribute(&mut self, parent: Value, name: &str, place: &Place, hint: &Ty) -> Value {
+    pub(super) fn attribute(&mut self, parent: Value, name: &str, span: &Span, hint: &Ty) -> Value {
         let (field, getters) = (self.getter(&parent.ty, name), self.crates.getters(&parent.ty));
         let ty = match (&parent.ty, field) {
             (_, Some(field)) if is_wrapped(field) => Ty::Dynamic.list(),
-            (_, Some(field)) => return self.get(parent, field, place),
+            (_, Some(field)) => return self.get(parent, field, span),
             (Ty::Map(item), _) => {
                 let ty = (**item).clone();
                 return Value::new(parent.receiver().method("get", [Code::text(name)]), ty);
@@ -98,7 +99,7 @@ impl<'a> Translator<'a> {
             (Ty::Object(Object::Root(..) | Object::Shape(..)), _) => {
                 let known = getters.iter().map(|field| field.member.wire_name.as_str());
                 if !self.is_tolerant && known.clone().all(|known| known != name) {
-                    self.problem(place, format_args!("there is no attribute `{name}`{}", suggestion(name, known)));
+                    self.problem(span, format_args!("there is no attribute `{name}`{}", suggestion(name, known)));
                 }
                 hint.nameable()
             }
@@ -111,7 +112,7 @@ impl<'a> Translator<'a> {
         let (key, item) = match (&parent.ty, index.text()) {
             (Ty::List(item) | Ty::Set(item), _) => (Ty::Number, (**item).clone()),
             (Ty::Map(item), _) => (Ty::String, (**item).clone()),
-            (Ty::Object(_), Some(name)) => return self.attribute(parent, name, &index.place, hint),
+            (Ty::Object(_), Some(name)) => return self.attribute(parent, name, &index.span, hint),
             _ => (Ty::Dynamic, Ty::Dynamic),
         };
         let parent = if key == Ty::Dynamic { parent.dynamic() } else { parent };
@@ -122,8 +123,8 @@ impl<'a> Translator<'a> {
         self.crates.getters(ty).iter().find(|field| field.member.wire_name == name && !field.member.is_write_only)
     }
 
-    fn get(&mut self, parent: Value, field: &Field, place: &Place) -> Value {
-        self.check_deprecation(&field.member.wire_name, &field.member.about, place);
+    fn get(&mut self, parent: Value, field: &Field, span: &Span) -> Value {
+        self.check_deprecation(&field.member.wire_name, &field.member.about, span);
         let Ty::Object(Object::Root(krate, _) | Object::Shape(krate, _)) = parent.ty else { return parent };
         Value::new(parent.receiver().method(&field.method, []), Ty::of(&field.member.ty, krate))
     }

@@ -3,8 +3,8 @@
 use super::Translator;
 use super::settings::Setters;
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::tree::{Block, Body, Expr, Term};
 
 const LOCAL_EXEC: Setters =
     Setters { strings: "working_dir", flags: "quiet", lists: "interpreter", maps: "environment" };
@@ -19,7 +19,7 @@ impl Translator<'_> {
     pub(super) fn provisioners(&mut self, body: &mut Body, ty: &Ty) -> Vec<Link> {
         let blocks = ["connection", "provisioner"].map(|keyword| body.take_blocks(keyword));
         let link = |block: &Block| {
-            let comments = self.comments.take(&block.place);
+            let comments = self.comments.take(&block.span);
             let translate = if block.keyword == "connection" { Self::connection } else { Self::provisioner };
             let closure = self.about_self(ty, &block.body.values(), |this| vec![translate(this, block.clone())]);
             Link { comments, ..Link::new(&block.keyword, [closure]) }
@@ -36,7 +36,7 @@ impl Translator<'_> {
 
     fn provisioner(&mut self, mut block: Block) -> Code {
         if let Some(script) = block.body.take("script") {
-            let scripts = Form::List(vec![script]).at(&block.place);
+            let scripts = Term::List(vec![script]).at(&block.span);
             block.body.set("scripts", scripts);
         }
         let has = |name| block.body.get(name).is_some();
@@ -46,7 +46,7 @@ impl Translator<'_> {
             "remote-exec" => ("RemoteExec", "inline", &["inline"]),
             "file" if has("content") => ("File", "write", &["content", "destination"]),
             "file" => ("File", "copy", &["source", "destination"]),
-            other => return self.refused(&block.place, format_args!("there is no provisioner `{other}`")).code,
+            other => return self.refused(&block.span, format_args!("there is no provisioner `{other}`")).code,
         };
         let ty = if name == "RemoteExec" { Ty::String.list() } else { Ty::String };
         let argument = |name: &&str| {
@@ -62,8 +62,8 @@ impl Translator<'_> {
             let Some(value) = block.body.take(name) else { continue };
             match Expr::dotted(&value).unwrap_or_default() {
                 word if word == default => {}
-                word if word == other => last.push(self.link(&value.place, method, [])),
-                _ => self.problem(&value.place, format_args!("`{name}` must be `{default}` or `{other}`")),
+                word if word == other => last.push(self.link(&value.span, method, [])),
+                _ => self.problem(&value.span, format_args!("`{name}` must be `{default}` or `{other}`")),
             }
         }
         last.extend(

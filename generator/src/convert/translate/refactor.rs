@@ -2,15 +2,15 @@
 
 use super::element::Repetition;
 use super::{Translator, stack_call};
-use crate::convert::config::Kind;
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Body, Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::Role;
+use crate::hcl::tree::{Block, Body, Expr, Term};
 
 impl Translator<'_> {
     pub(super) fn import(&mut self, block: &mut Block) -> Code {
         let to = self.required(block, "to");
-        let Some(index) = self.instance_of(&to).filter(|&index| self.config.items[index].kind == Kind::Resource) else {
+        let Some(index) = self.instance_of(&to).filter(|&index| self.config.items[index].role == Role::Resource) else {
             let id = self.required(block, "id");
             return stack_call("import_at", [self.address(&to), self.required_argument(&id, &Ty::String)]);
         };
@@ -34,7 +34,7 @@ impl Translator<'_> {
 
     /// The engine takes no function in an address, so a key of another type must not be converted.
     fn import_target(&mut self, index: usize, to: &Expr) -> Code {
-        let (Form::Index(all, key), Some((krate, module))) = (&to.form, self.crates.root_of(self.config, index)) else {
+        let (Term::Index(all, key), Some((krate, module))) = (&to.term, self.crates.root_of(self.config, index)) else {
             return self.expression(to, &Ty::Dynamic).code;
         };
         let all = self.expression(all, &Ty::Dynamic);
@@ -56,14 +56,14 @@ impl Translator<'_> {
         let typed = self.crates.root_of(self.config, index).and_then(|(krate, module)| {
             let root = &self.crates.all[krate].bindings.modules[module];
             let place = root.identity.as_ref()?;
-            Some((krate, &root.name, place.shape, place.builder.as_ref()?, Body::of_object(&identity, false)?))
+            Some((krate, &root.name, place.shape, place.builder.as_ref()?, Body::of_object(&identity)?))
         });
         let Some((krate, module, shape, builder, body)) = typed else {
-            return self.refused(&identity.place, "this type has no identity, or the identity is not written out").code;
+            return self.refused(&identity.span, "this type has no identity, or the identity is not written out").code;
         };
         let builder = self.names.import(&format!("{}::resource::{module}::{builder}", self.crates.all[krate].path), "");
         let target = self.shape(krate, shape, "identity");
-        Code::call(format!("{builder}::new"), []).chain(self.setters(target, "", body, &identity.place))
+        Code::call(format!("{builder}::new"), []).chain(self.setters(target, "", body, &identity.span))
     }
 
     pub(super) fn moved(&mut self, block: &mut Block) -> Code {
@@ -90,7 +90,7 @@ impl Translator<'_> {
         if destroys.is_none() {
             let message =
                 format!("here Terraform destroys and OpenTofu forgets. The program says `Removal::{removal}`.");
-            self.note(&block.place, message);
+            self.note(&block.span, message);
         }
         let removal = Code::word(format!("{}::{removal}", self.names.import("terrabind::Removal", "")));
         stack_call("removed", [self.address(&from), removal]).chain(links)
@@ -98,11 +98,11 @@ impl Translator<'_> {
 
     /// The item that `address` is, or is one instance of.
     fn instance_of(&self, address: &Expr) -> Option<usize> {
-        self.config.named_by(if let Form::Index(whole, _) = &address.form { whole } else { address })
+        self.config.named_by(if let Term::Index(whole, _) = &address.term { whole } else { address })
     }
 
     fn address(&mut self, address: &Expr) -> Code {
         let message = "an address that has no block here must be written out, with literal keys";
-        address.address().map_or_else(|| self.refused(&address.place, message).code, Code::text)
+        address.address().map_or_else(|| self.refused(&address.span, message).code, Code::text)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::value::Value;
-use crate::convert::syntax::Expr;
+use crate::hcl::tree::Expr;
 
 /// What a name of the configuration stands for within a loop or a block.
 pub enum Bound {

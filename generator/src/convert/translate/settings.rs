@@ -1,11 +1,11 @@
 //! The `terraform` block, and the builders that have no schema.
 
 use super::{Translator, stack_call};
-use crate::convert::config::Kind;
 use crate::convert::rust::program::{OUTPUT_FOLDER, Statement};
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Body, Entry, Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::Role;
+use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
 
 /// The common setters of one of the runtime's builders, by type. Any other argument goes through `setting`.
 pub struct Setters {
@@ -62,19 +62,19 @@ const BACKENDS: &[(&str, &str, Setters)] = &[
 impl Translator<'_> {
     pub(super) fn version_constraints(&mut self) -> Vec<Statement> {
         let blocks: Vec<_> =
-            self.config.items.iter().filter(|it| it.kind == Kind::Settings).map(|it| &it.block).collect();
+            self.config.items.iter().filter(|it| it.role == Role::Settings).map(|it| &it.block).collect();
         let mut comments = Vec::new();
         for block in &blocks {
             let backend = block.body.0.iter().find(|entry| matches!(entry.name(), "backend" | "cloud"));
-            let last_line = backend.map_or(block.last_line, |backend| backend.place().line - 1);
-            comments.extend(self.comments.take_range(&block.place, last_line));
+            let last_line = backend.map_or(block.span.last_line(), |backend| backend.span().location().line - 1);
+            comments.extend(self.comments.take_through(&block.span, last_line));
         }
         let mut constraints = Vec::new();
         for constraint in blocks.iter().filter_map(|block| block.body.get("required_version")) {
-            comments.extend(self.comments.take(&constraint.place));
+            comments.extend(self.comments.take(&constraint.span));
             match constraint.text() {
                 Some(text) => constraints.push(text),
-                None => self.problem(&constraint.place, "`required_version` must be a string"),
+                None => self.problem(&constraint.span, "`required_version` must be a string"),
             }
         }
         let mut codes = Vec::new();
@@ -93,15 +93,15 @@ impl Translator<'_> {
                 (None, _) => {
                     let message =
                         format!("nothing here uses the provider `{}`, so it is no longer required", requirement.name);
-                    self.note(&requirement.place, message);
+                    self.note(&requirement.span, message);
                 }
             }
         }
         if let Some(block) = blocks.first().filter(|_| codes.is_empty()) {
-            self.comments.put_back(&block.place, std::mem::take(&mut comments));
+            self.comments.put_back(&block.span, std::mem::take(&mut comments));
         }
         let statement = |code| Statement {
-            kind: Kind::Settings,
+            role: Role::Settings,
             comments: std::mem::take(&mut comments),
             name: None,
             annotation: None,
@@ -114,17 +114,17 @@ impl Translator<'_> {
     pub(super) fn backend(&mut self, block: &mut Block, comments: &mut Vec<String>) -> Option<Code> {
         block.body.take("required_version");
         for metadata in block.body.take_blocks("provider_meta") {
-            self.note(&metadata.place, "`provider_meta`, which only names the module to its provider, is left out");
+            self.note(&metadata.span, "`provider_meta`, which only names the module to its provider, is left out");
         }
         let Some(backend) = [block.body.take_blocks("backend"), block.body.take_blocks("cloud")].concat().pop() else {
             self.refuse_rest(block);
-            self.comments.put_back(&block.place, std::mem::take(comments));
+            self.comments.put_back(&block.span, std::mem::take(comments));
             return None;
         };
         let name = backend.labels.first().unwrap_or(&backend.keyword);
         let path = backend.body.get("path").and_then(|path| path.text());
         if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
-            self.note(&backend.place, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}"));
+            self.note(&backend.span, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}"));
         }
         let (rust_name, name, setters) = match BACKENDS.iter().find(|(known, ..)| known == name) {
             Some((_, rust_name, setters)) => (*rust_name, None, setters),
@@ -138,7 +138,7 @@ impl Translator<'_> {
 
     pub(super) fn named_settings(&mut self, body: Body, setters: &Setters) -> Vec<Link> {
         let link = |entry: Entry| {
-            let (comments, name) = (self.comments.take(entry.place()), entry.name());
+            let (comments, name) = (self.comments.take(entry.span()), entry.name());
             let link = match (&entry, setters.type_of(name)) {
                 (Entry::Attribute(it), Some(ty)) => {
                     Link::new(if name == "type" { "r#type" } else { name }, [self.argument(&it.value, &ty)])
@@ -162,7 +162,7 @@ fn as_object(block: &Block) -> Expr {
             Entry::Attribute(attribute) => attribute.value.clone(),
             Entry::Block(block) => as_object(block),
         };
-        (Form::Text(entry.name().to_owned()).at(entry.place()), value)
+        (Term::Text(entry.name().to_owned()).at(entry.span()), value)
     };
-    Form::Object(block.body.0.iter().map(entry).collect()).at(&block.place)
+    Term::Object(block.body.0.iter().map(entry).collect()).at(&block.span)
 }

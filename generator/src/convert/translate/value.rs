@@ -2,8 +2,8 @@
 
 use super::Translator;
 use crate::convert::rust::{Code, Part, Style};
-use crate::convert::syntax::{Expr, Form};
 use crate::convert::types::Ty;
+use crate::hcl::tree::{Expr, Term, number_literal};
 
 #[derive(Clone)]
 pub struct Value {
@@ -53,24 +53,22 @@ impl Translator<'_> {
 
     /// Collections that are written out are converted item by item, and literals on the spot.
     fn converted(&mut self, expr: &Expr, expected: &Ty) -> Value {
-        let literal = match (&expr.form, expected) {
-            (Form::List(items), Ty::List(item) | Ty::Set(item)) => {
+        let literal = match (&expr.term, expected) {
+            (Term::List(items), Ty::List(item) | Ty::Set(item)) => {
                 let parts = self.items(items, |this, it| this.converted(it, item));
                 return self.fitting_group(Style::List, parts, expected);
             }
-            (Form::Object(entries), Ty::Map(item)) => {
+            (Term::Object(entries), Ty::Map(item)) => {
                 let parts = self.entries(entries, |this, it| this.converted(it, item));
                 return self.fitting_group(Style::Map, parts, expected);
             }
-            (Form::Bool(flag), Ty::String) => Some(Form::Text(flag.to_string())),
-            (Form::Text(text), Ty::Bool) if text == "1" || text == "0" => Some(Form::Bool(text == "1")),
-            (Form::Text(text), Ty::Bool) => text.parse().ok().map(Form::Bool),
-            (Form::Text(text), Ty::Number) => {
-                text.parse().is_ok_and(f64::is_finite).then(|| Form::Number(text.clone()))
-            }
+            (Term::Bool(flag), Ty::String) => Some(Term::Text(flag.to_string())),
+            (Term::Text(text), Ty::Bool) if text == "1" || text == "0" => Some(Term::Bool(text == "1")),
+            (Term::Text(text), Ty::Bool) => text.parse().ok().map(Term::Bool),
+            (Term::Text(text), Ty::Number) => number_literal(text).map(Term::Number),
             _ => None,
         };
-        let value = self.expression(literal.map(|form| form.at(&expr.place)).as_ref().unwrap_or(expr), expected);
+        let value = self.expression(literal.map(|term| term.at(&expr.span)).as_ref().unwrap_or(expr), expected);
         self.coerce(value, expected)
     }
 

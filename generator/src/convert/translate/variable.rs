@@ -5,9 +5,11 @@ use super::{Getter, Translator};
 use crate::convert::names::singular;
 use crate::convert::rust::program::{ObjectField, ObjectType};
 use crate::convert::rust::{Code, Link};
-use crate::convert::syntax::{Block, Expr, Form};
 use crate::convert::types::{Object, Ty};
+use crate::hcl::tree::{Block, Expr, Term};
+use crate::hcl::{Constraint, Folded, ObjectAttribute, Span};
 use crate::model::ident::{Namespace, pascal_case};
+use crate::support::note::Note;
 
 /// The runtime names tuples up to this size.
 const MAX_TUPLE: usize = 6;
@@ -17,26 +19,29 @@ const OWN_METHODS: [&str; 7] = ["attribute", "attribute_or", "cast", "clone", "i
 
 impl Translator<'_> {
     pub(super) fn variable(&mut self, index: usize, block: &mut Block) -> Value {
-        let (constraint, default) = (block.body.take("type"), block.body.take("default"));
-        let (ty, type_name) = match (&constraint, default.as_ref().map(|it| &it.form)) {
-            (Some(constraint), _) => self.constraint(constraint, &pascal_case(&block.labels[0])),
-            (None, Some(Form::Text(_))) => named(Ty::String),
-            (None, Some(Form::Number(_))) => named(Ty::Number),
-            (None, Some(Form::Bool(_))) => named(Ty::Bool),
+        let constraint = block.body.take("type").map(|expr| (Constraint::of_variable(&expr), expr.span));
+        let (is_typed, keeps_types) =
+            (constraint.is_some(), !matches!(&constraint, Some((Ok(it), _)) if !it.has_any()));
+        let default = block.body.take("default").map(|default| self.constant(&default, keeps_types));
+        let (ty, type_name) = match (constraint, default.as_ref().map(|it| &it.term)) {
+            (Some((constraint, span)), _) => self.declared_type(constraint, &span, &pascal_case(&block.labels[0])),
+            (None, Some(Term::Text(_))) => named(Ty::String),
+            (None, Some(Term::Number(_))) => named(Ty::Number),
+            (None, Some(Term::Bool(_))) => named(Ty::Bool),
             (None, _) => named(Ty::Dynamic),
         };
-        let mut links = Vec::from_iter(constraint.is_none().then(|| Link::new("untyped", [])));
+        let mut links = Vec::from_iter((!is_typed).then(|| Link::new("untyped", [])));
         links.extend(self.literal_settings(&mut block.body, &["description"]));
         if let Some(default) = default {
-            let comments = self.comments.take(&default.place);
-            links.push(Link { comments, ..Link::new("default", [self.default(&default, &ty)]) });
+            let comments = self.comments.take(&default.span);
+            links.push(Link { comments, ..Link::new("default", [self.argument(&default, &ty)]) });
         }
         links.extend(self.literal_settings(&mut block.body, &["sensitive", "nullable", "ephemeral", "deprecated"]));
 
         let name = self.names.items[index].clone();
         self.declared[index] = Some(Value::named(&name, ty.clone()));
         for validation in block.body.take_blocks("validation") {
-            let comments = self.comments.take(&validation.place);
+            let comments = self.comments.take(&validation.span);
             let check = Code::returning(std::slice::from_ref(&name), self.condition(validation).into());
             links.push(Link { comments, ..Link::new("validation", [check]) });
         }
@@ -44,76 +49,79 @@ impl Translator<'_> {
         Value::new(Code::call(format!("stack.variable::<{type_name}>"), [Code::text(&block.labels[0]), build]), ty)
     }
 
-    fn default(&mut self, value: &Expr, ty: &Ty) -> Code {
-        let is_literal = |it: &Expr| {
-            matches!(
-                it.form,
-                Form::Null | Form::Bool(_) | Form::Number(_) | Form::Text(_) | Form::List(_) | Form::Object(_)
-            )
-        };
-        match value.descendants().find(|it| !is_literal(it)) {
-            Some(computed) => self.refused(&computed.place, "a default must be a literal. Write its value here.").code,
-            None => self.argument(value, ty),
+    /// A default as a literal, which is all that the runtime takes for one.
+    fn constant(&mut self, default: &Expr, keeps_types: bool) -> Expr {
+        match self.evaluator.fold(default) {
+            Ok(Folded { literal, keeps_type }) => {
+                if keeps_types && !keeps_type {
+                    let message = "a conditional gave this default a type that its literal lacks. Declare its `type`.";
+                    self.note(&default.span, message);
+                }
+                literal
+            }
+            Err(problem) => {
+                self.problems.push(problem);
+                Term::Null.at(&default.span)
+            }
         }
     }
 
     /// The type that a constraint stands for, and its name in Rust. An object type is declared as `wish`.
-    pub(super) fn constraint(&mut self, constraint: &Expr, wish: &str) -> (Ty, String) {
-        let (word, arguments) = match &constraint.form {
-            Form::Name(word) => (word.as_str(), &[][..]),
-            Form::Call(call) => (call.name.as_str(), &call.arguments[..]),
-            _ => ("", &[][..]),
-        };
-        match (word, arguments) {
-            ("string", []) => named(Ty::String),
-            ("number", []) => named(Ty::Number),
-            ("bool", []) => named(Ty::Bool),
-            ("any", []) => named(Ty::Dynamic),
-            ("list", []) => named(Ty::Dynamic.list()),
-            ("map", []) => named(Ty::Dynamic.map()),
-            ("list" | "set" | "map", [item]) => match (word, self.constraint(item, &singular(wish))) {
-                ("list", (item, name)) => (item.list(), format!("Vec<{name}>")),
-                ("set", (item, name)) => (item.set(), format!("BTreeSet<{name}>")),
-                (_, (item, name)) => (item.map(), format!("BTreeMap<String, {name}>")),
-            },
-            ("tuple", [Expr { form: Form::List(items), .. }]) if (1..=MAX_TUPLE).contains(&items.len()) => {
-                let names: Vec<_> = items.iter().map(|item| self.constraint(item, wish).1).collect();
+    pub(super) fn declared_type(&mut self, read: Result<Constraint, Note>, span: &Span, wish: &str) -> (Ty, String) {
+        let constraint = read.map_err(|problem| self.problems.push(problem)).unwrap_or(Constraint::Any);
+        self.rust_type(&constraint, span, wish)
+    }
+
+    fn rust_type(&mut self, constraint: &Constraint, span: &Span, wish: &str) -> (Ty, String) {
+        let mut item = |item| self.rust_type(item, span, &singular(wish));
+        match constraint {
+            Constraint::Any => named(Ty::Dynamic),
+            Constraint::String => named(Ty::String),
+            Constraint::Number => named(Ty::Number),
+            Constraint::Bool => named(Ty::Bool),
+            Constraint::List(inner) => {
+                let (ty, name) = item(inner);
+                (ty.list(), format!("Vec<{name}>"))
+            }
+            Constraint::Set(inner) => {
+                let (ty, name) = item(inner);
+                (ty.set(), format!("BTreeSet<{name}>"))
+            }
+            Constraint::Map(inner) => {
+                let (ty, name) = item(inner);
+                (ty.map(), format!("BTreeMap<String, {name}>"))
+            }
+            Constraint::Tuple(items) if (1..=MAX_TUPLE).contains(&items.len()) => {
+                let names: Vec<_> = items.iter().map(|item| self.rust_type(item, span, wish).1).collect();
                 (Ty::Dynamic, format!("({}{})", names.join(", "), if names.len() == 1 { "," } else { "" }))
             }
-            ("object", [Expr { form: Form::Object(fields), .. }])
-                if fields.iter().all(|(key, _)| key.text().is_some()) =>
-            {
-                named(Ty::Object(Object::Declared(self.object_type(fields, wish))))
-            }
-            _ => {
-                self.problem(&constraint.place, format_args!("this is no type, or a tuple of over {MAX_TUPLE} items"));
+            Constraint::Tuple(_) => {
+                self.problem(span, format_args!("only a tuple type of 1 to {MAX_TUPLE} items can be converted"));
                 named(Ty::Dynamic)
             }
+            Constraint::Object(attributes) => named(Ty::Object(Object::Declared(self.object_type(attributes, wish)))),
         }
     }
 
-    fn object_type(&mut self, attributes: &[(Expr, Expr)], wish: &str) -> String {
+    fn object_type(&mut self, attributes: &[ObjectAttribute], wish: &str) -> String {
         let wish = if wish.starts_with(char::is_alphabetic) { wish.to_owned() } else { format!("Object{wish}") };
         let (name, position) = (self.names.declare_type(&wish), self.objects.len());
-        let wire_names: Vec<_> = attributes.iter().filter_map(|(key, _)| key.text()).collect();
+        let wire_names: Vec<_> = attributes.iter().map(|attribute| attribute.name.as_str()).collect();
         let methods = Namespace::default().grant_values(&wire_names, |name| OWN_METHODS.contains(&name));
 
         let (mut fields, mut getters) = (Vec::new(), Vec::new());
-        for (((key, value), wire_name), method) in attributes.iter().zip(wire_names).zip(methods) {
-            let comments = self.comments.take(&key.place);
-            let null = Form::Null.at(&value.place);
-            let (constraint, default) = match &value.form {
-                Form::Call(call) if call.name == "optional" && !call.arguments.is_empty() => {
-                    (&call.arguments[0], Some(call.arguments.get(1).unwrap_or(&null)))
-                }
-                _ => (value, None),
+        for (attribute, method) in attributes.iter().zip(methods) {
+            let ObjectAttribute { name: wire_name, span, constraint, is_optional, default } = attribute;
+            let comments = self.comments.take(span);
+            let (ty, type_name) = self.rust_type(constraint, span, &format!("{name}{}", pascal_case(wire_name)));
+            let renaming = if method == *wire_name { String::new() } else { format!(" as {wire_name:?}") };
+            let default = match default {
+                Some(default) => Some(self.constant(default, constraint.has_any())),
+                None => is_optional.then(|| Term::Null.at(span)),
             };
-            let (ty, type_name) = self.constraint(constraint, &format!("{name}{}", pascal_case(wire_name)));
-            let renaming = if method == wire_name { String::new() } else { format!(" as {wire_name:?}") };
-            let (declaration, default) =
-                (format!("{method}{renaming}: {type_name}"), default.map(|it| self.default(it, &ty)));
-            fields.push(ObjectField { comments, declaration, default });
-            getters.push(Getter { wire_name: wire_name.to_owned(), method, ty });
+            let default = default.map(|default| self.argument(&default, &ty));
+            fields.push(ObjectField { comments, declaration: format!("{method}{renaming}: {type_name}"), default });
+            getters.push(Getter { wire_name: wire_name.clone(), method, ty });
         }
         self.objects.insert(position, ObjectType { name: name.clone(), fields });
         self.getters.insert(name.clone(), getters);

@@ -19,8 +19,8 @@ pub struct Interface {
     pub provider_aliases: BTreeSet<String>,
 }
 
-/// A `variable` or `output` block. An override file replaces just the settings that it has.
-#[derive(Default, Deserialize, Serialize)]
+/// A `variable` or `output` block.
+#[derive(Deserialize, Serialize)]
 pub struct Declaration {
     /// An HCL expression.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
@@ -34,18 +34,6 @@ pub struct Declaration {
     pub deprecated: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sensitive: Option<bool>,
-}
-
-impl Declaration {
-    pub fn overridden_by(self, other: Self) -> Self {
-        Self {
-            constraint: other.constraint.or(self.constraint),
-            default: other.default.or(self.default),
-            description: other.description.or(self.description),
-            deprecated: other.deprecated.or(self.deprecated),
-            sensitive: other.sensitive.or(self.sensitive),
-        }
-    }
 }
 
 impl Default for Interface {

@@ -1,14 +1,11 @@
 //! A module's interface, reduced to one root and its shapes.
 
-use std::collections::BTreeMap;
-
-use hcl_edit::expr::{Expression, ObjectKey};
-
 use super::interface::{Declaration, Interface};
+use crate::hcl::{self, Constraint, ObjectAttribute, Span};
 use crate::model::module_source::ModuleSource;
 use crate::model::{
-    About, Head, Kind, Layer, Leaf, MAX_LAYERS, Member, Notation, Origin, Presence, Provider, Root, Scalar, Shapes,
-    Type,
+    About, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Notation, Origin, Presence, Provider, Root, Scalar,
+    Shapes, Type,
 };
 
 /// A longer default is left to the module's own documentation.
@@ -34,8 +31,8 @@ pub fn lower(module: &ModuleSource, name: String, interface: Interface) -> Resul
 }
 
 /// Fails if [`lower`] would.
-pub fn check(declaration: &Declaration) -> Result<()> {
-    declared_type(declaration, &mut Shapes::default()).map(drop)
+pub fn check(constraint: &Constraint) -> Result<()> {
+    model_type(constraint, &mut Shapes::default()).map(drop)
 }
 
 fn member(name: String, ty: Type, presence: Presence, declaration: Declaration) -> Member {
@@ -59,80 +56,51 @@ fn scalar(scalar: Scalar) -> Type {
 
 fn declared_type(declaration: &Declaration, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
     let Some(text) = &declaration.constraint else { return Ok(scalar(Scalar::Dynamic)) };
-    // The parser limits nesting, to fewer levels than the model allows.
-    let expression = hcl_edit::parser::parse_expr(text.trim());
-    constraint(&expression.map_err(|error| format!("the type does not parse: {}", error.message()))?, shapes)
+    let constraint = hcl::expression(&Span::of_file(&"type".into(), text.clone()));
+    model_type(&constraint.and_then(|it| Constraint::of_variable(&it)).map_err(|note| note.message)?, shapes)
 }
 
-fn constraint(expression: &Expression, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
-    let layer = |word| match word {
-        "list" => Layer::List,
-        "set" => Layer::Set,
-        _ => Layer::Map,
+/// A shape takes two of the reader's levels, which keeps a type within the model's.
+const _: () = assert!(hcl::tree::MAX_NESTING <= 2 * MAX_LEVELS);
+
+fn model_type(constraint: &Constraint, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
+    let shape = |notation, members: Result<Vec<Member>>, shapes: &mut Shapes<Vec<Member>>| {
+        let mut members = members?;
+        members.sort_by(|first, second| first.wire_name.cmp(&second.wire_name));
+        Ok(Type::unbounded(Vec::new(), Leaf::Shape(notation, shapes.push(members))))
     };
-    let shape = |form, members: BTreeMap<String, Member>, shapes: &mut Shapes<Vec<Member>>| {
-        Type::unbounded(Vec::new(), Leaf::Shape(form, shapes.push(members.into_values().collect())))
-    };
-    if let Expression::Parenthesis(parenthesis) = expression {
-        return constraint(parenthesis.inner(), shapes);
+    match constraint {
+        Constraint::Any => Ok(scalar(Scalar::Dynamic)),
+        Constraint::String => Ok(scalar(Scalar::String)),
+        Constraint::Number => Ok(scalar(Scalar::Number)),
+        Constraint::Bool => Ok(scalar(Scalar::Bool)),
+        Constraint::List(item) => collection(Layer::List, model_type(item, shapes)?),
+        Constraint::Set(item) => collection(Layer::Set, model_type(item, shapes)?),
+        Constraint::Map(item) => collection(Layer::Map, model_type(item, shapes)?),
+        // Unset keys are left out, so that `optional` gives them its default.
+        Constraint::Object(attributes) => {
+            shape(Notation::Nested, attributes.iter().map(|attribute| field(attribute, shapes)).collect(), shapes)
+        }
+        Constraint::Tuple(items) => {
+            let item = |(index, item): (usize, _)| {
+                Ok(Member::new(index.to_string(), model_type(item, shapes)?, Presence::Required))
+            };
+            shape(Notation::Tuple, items.iter().enumerate().map(item).collect(), shapes)
+        }
     }
-    let (word, arguments) = call(expression);
-    Ok(match (word, &arguments[..]) {
-        ("string", []) => scalar(Scalar::String),
-        ("number", []) => scalar(Scalar::Number),
-        ("bool", []) => scalar(Scalar::Bool),
-        ("any", []) => scalar(Scalar::Dynamic),
-        ("list" | "map", []) => Type { layers: vec![layer(word)], ..scalar(Scalar::Dynamic) },
-        ("list" | "set" | "map", [element]) => {
-            let mut ty = constraint(element, shapes)?;
-            if ty.layers.len() == MAX_LAYERS {
-                return Err(format!("its type nests more than {MAX_LAYERS} collections, the limit"));
-            }
-            ty.layers.insert(0, layer(word));
-            ty
-        }
-        ("object", [Expression::Object(fields)]) => {
-            let mut members = BTreeMap::new();
-            for (key, value) in fields.iter() {
-                let ObjectKey::Ident(name) = key else { return Err("an object's keys must be bare names".to_owned()) };
-                members.insert(name.as_str().to_owned(), field(name.as_str().to_owned(), value.expr(), shapes)?);
-            }
-            // Unset keys are left out, so that `optional` gives them its default.
-            shape(Notation::Nested, members, shapes)
-        }
-        ("tuple", [Expression::Array(items)]) => {
-            let mut members = BTreeMap::new();
-            for (index, item) in items.iter().enumerate() {
-                let member = Member::new(index.to_string(), constraint(item, shapes)?, Presence::Required);
-                members.insert(index.to_string(), member);
-            }
-            shape(Notation::Tuple, members, shapes)
-        }
-        _ => {
-            return Err(format!(
-                "`{}` is not a type. Write, without quotes: string, number, bool, any, list(T), set(T), map(T), \
-                 object({{ name = T }}) or tuple([T]).",
-                expression.to_string().trim()
-            ));
-        }
-    })
 }
 
-fn field(name: String, expression: &Expression, shapes: &mut Shapes<Vec<Member>>) -> Result<Member> {
-    let (word, arguments) = call(expression);
-    let ("optional", [inner, default @ ..]) = (word, &arguments[..]) else {
-        return Ok(Member::new(name, constraint(expression, shapes)?, Presence::Required));
-    };
-    let description = described("", default.first().map(ToString::to_string).as_deref());
-    let about = About { description, ..About::default() };
-    Ok(Member { about, ..Member::new(name, constraint(inner, shapes)?, Presence::Optional) })
-}
-
-/// A bare word passes for a call without arguments.
-fn call(expression: &Expression) -> (&str, Vec<&Expression>) {
-    match expression {
-        Expression::Variable(word) => (word.as_str(), Vec::new()),
-        Expression::FuncCall(call) => (call.name.name.as_str(), call.args.iter().collect()),
-        _ => ("", Vec::new()),
+fn collection(layer: Layer, mut item: Type) -> Result<Type> {
+    if item.layers.len() == MAX_LAYERS {
+        return Err(format!("this type nests more than {MAX_LAYERS} collections, the limit"));
     }
+    item.layers.insert(0, layer);
+    Ok(item)
+}
+
+fn field(attribute: &ObjectAttribute, shapes: &mut Shapes<Vec<Member>>) -> Result<Member> {
+    let description = described("", attribute.default.as_ref().map(|default| default.span.text()));
+    let presence = if attribute.is_optional { Presence::Optional } else { Presence::Required };
+    let member = Member::new(attribute.name.clone(), model_type(&attribute.constraint, shapes)?, presence);
+    Ok(Member { about: About { description, ..About::default() }, ..member })
 }

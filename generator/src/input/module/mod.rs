@@ -1,10 +1,7 @@
 //! Terraform modules as an input to the pipeline: files → [`Interface`] → the model.
 
-mod contents;
-mod files;
-mod hcl;
+mod folder;
 mod interface;
-mod json;
 mod lower;
 
 use std::path::Path;

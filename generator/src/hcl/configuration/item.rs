@@ -1,10 +1,11 @@
 //! One declaration.
 
-use crate::convert::read::bare;
-use crate::convert::syntax::{Block, Expr};
+use super::interpret::bare;
+use crate::hcl::tree::{Block, Expr};
 
+/// What a top-level block is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Role {
     Settings,
     Variable,
     Provider,
@@ -24,7 +25,7 @@ pub enum Kind {
 /// A top-level block, or one local, whose body is then its `value`.
 #[derive(Clone)]
 pub struct Item {
-    pub kind: Kind,
+    pub role: Role,
     pub address: Option<String>,
     pub block: Block,
 }
@@ -34,15 +35,15 @@ impl Item {
         self.block.labels.last().map_or("", String::as_str)
     }
 
-    /// The provider's type, for the kinds that have one.
+    /// The provider's type, for the roles that have one.
     pub fn type_name(&self) -> Option<&str> {
-        matches!(self.kind, Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::Action)
+        matches!(self.role, Role::Resource | Role::Data | Role::Ephemeral | Role::Action)
             .then(|| &*self.block.labels[0])
     }
 
     /// The local name of the provider that it belongs to.
     pub fn provider_name(&self) -> Option<String> {
-        if self.kind == Kind::Provider {
+        if self.role == Role::Provider {
             return Some(self.name().to_owned());
         }
         let implied = self.type_name()?.split('_').next();

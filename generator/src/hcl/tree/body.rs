@@ -1,7 +1,10 @@
 //! Blocks and attributes.
 
-use super::expression::{Expr, Form};
-use crate::support::note::{Note, Place};
+use std::collections::{HashMap, HashSet};
+
+use super::expression::{Expr, Term};
+use crate::hcl::span::Span;
+use crate::support::note::Note;
 
 #[derive(Clone, Default)]
 pub struct Body(pub Vec<Entry>);
@@ -16,7 +19,7 @@ pub enum Entry {
 pub struct Attribute {
     pub name: String,
     pub value: Expr,
-    pub place: Place,
+    pub span: Span,
     /// In JSON only the schema tells whether this stands for blocks.
     pub is_json: bool,
 }
@@ -26,8 +29,7 @@ pub struct Block {
     pub keyword: String,
     pub labels: Vec<String>,
     pub body: Body,
-    pub place: Place,
-    pub last_line: usize,
+    pub span: Span,
 }
 
 impl Entry {
@@ -38,10 +40,10 @@ impl Entry {
         }
     }
 
-    pub fn place(&self) -> &Place {
+    pub fn span(&self) -> &Span {
         match self {
-            Self::Attribute(attribute) => &attribute.place,
-            Self::Block(block) => &block.place,
+            Self::Attribute(attribute) => &attribute.span,
+            Self::Block(block) => &block.span,
         }
     }
 
@@ -80,7 +82,7 @@ impl Body {
     }
 
     pub fn set(&mut self, name: &str, value: Expr) {
-        let attribute = Attribute { name: name.to_owned(), place: value.place.clone(), value, is_json: false };
+        let attribute = Attribute { name: name.to_owned(), span: value.span.clone(), value, is_json: false };
         self.0.push(Entry::Attribute(attribute));
     }
 
@@ -105,47 +107,28 @@ impl Body {
         self.values().into_iter().flat_map(Expr::descendants)
     }
 
-    /// The attributes of an object that is written out, with keys that are too.
-    pub fn of_object(object: &Expr, is_json: bool) -> Option<Self> {
-        let Form::Object(entries) = &object.form else { return None };
-        let attribute = |(key, value): &(Expr, Expr)| {
-            let (name, place) = (key.text()?.to_owned(), key.place.clone());
-            Some(Entry::Attribute(Attribute { name, value: value.clone(), place, is_json }))
-        };
-        let is_comment = |key: &Expr| is_json && key.text() == Some("//");
-        entries.iter().filter(|(key, _)| !is_comment(key)).map(attribute).collect::<Option<_>>().map(Self)
-    }
-
-    /// Turns the JSON attributes for which `labels_of` gives a number of labels into the blocks that they stand for.
-    pub fn unfold(&mut self, labels_of: impl Fn(&str) -> Option<usize>) -> Result<(), Note> {
-        for entry in std::mem::take(&mut self.0) {
-            match (&entry, labels_of(entry.name())) {
-                (Entry::Attribute(Attribute { name, value, is_json: true, .. }), Some(labels)) => {
-                    self.push_blocks(name, Vec::new(), labels, value)?;
-                }
-                _ => self.0.push(entry),
+    /// The attributes of an object that is written out, with keys that are too. Of equal keys the last counts.
+    pub fn of_object(object: &Expr) -> Option<Self> {
+        let Term::Object(entries) = &object.term else { return None };
+        let (mut seen, mut attributes) = (HashSet::new(), Vec::new());
+        for (key, value) in entries.iter().rev() {
+            if seen.insert(key.text()?) {
+                let (name, span) = (key.text()?.to_owned(), key.span.clone());
+                attributes.push(Entry::Attribute(Attribute { name, value: value.clone(), span, is_json: false }));
             }
         }
-        Ok(())
+        attributes.reverse();
+        Some(Self(attributes))
     }
 
-    fn push_blocks(&mut self, keyword: &str, labels: Vec<String>, missing: usize, value: &Expr) -> Result<(), Note> {
-        let no_object = || value.place.note(format_args!("`{keyword}` is a block, so this must be an object"));
-        match &value.form {
-            Form::Null => {}
-            Form::List(items) => {
-                items.iter().try_for_each(|item| self.push_blocks(keyword, labels.clone(), missing, item))?;
-            }
-            Form::Object(entries) if missing > 0 => {
-                for (label, inner) in entries {
-                    let labels = [&labels[..], &[label.text().ok_or_else(no_object)?.to_owned()]].concat();
-                    self.push_blocks(keyword, labels, missing - 1, inner)?;
-                }
-            }
-            _ => {
-                let (body, place) = (Self::of_object(value, true).ok_or_else(no_object)?, value.place.clone());
-                let keyword = keyword.to_owned();
-                self.0.push(Entry::Block(Block { keyword, labels, body, place, last_line: value.last_line }));
+    /// Fails if an argument is set twice.
+    pub fn check_arguments(&self) -> Result<(), Note> {
+        let mut seen = HashMap::new();
+        for entry in &self.0 {
+            let Entry::Attribute(Attribute { name, span, .. }) = entry else { continue };
+            if let Some(first) = seen.insert(name, span) {
+                let line = first.location().line;
+                return Err(span.error(format_args!("`{name}` is already set in line {line}. Remove one of the two.")));
             }
         }
         Ok(())

@@ -1,0 +1,46 @@
+//! Comments, kept by the line that they speak of until the code for that line takes them.
+
+use std::collections::BTreeMap;
+
+use crate::hcl::{Comment, Span};
+use crate::support::note::Location;
+
+/// Lines of Rust comments. An empty one is a gap that followed a comment.
+pub struct Comments(BTreeMap<Location, Vec<String>>);
+
+impl Comments {
+    pub fn new(comments: &[Comment]) -> Self {
+        let mut by_line = BTreeMap::<_, Vec<_>>::new();
+        for Comment { about, text } in comments {
+            by_line.entry(about.clone()).or_default().push(text.as_deref().map(rust_comment).unwrap_or_default());
+        }
+        Self(by_line)
+    }
+
+    /// Those of the line where `span` starts.
+    pub fn take(&mut self, span: &Span) -> Vec<String> {
+        self.0.remove(&span.location()).unwrap_or_default()
+    }
+
+    /// All that is left from the start of `span` to `last_line` of its file.
+    pub fn take_through(&mut self, span: &Span, last_line: usize) -> Vec<String> {
+        let first = span.location();
+        let last = Location { line: last_line.max(first.line), ..first.clone() };
+        let lines: Vec<_> = self.0.range(first..=last).map(|(line, _)| line.clone()).collect();
+        lines.iter().filter_map(|line| self.0.remove(line)).flatten().collect()
+    }
+
+    pub fn put_back(&mut self, span: &Span, comments: Vec<String>) {
+        self.0.entry(span.location()).or_default().extend(comments);
+    }
+
+    pub fn into_rest(self) -> Vec<String> {
+        self.0.into_values().flatten().collect()
+    }
+}
+
+/// Never a doc comment, and without the characters that rustc refuses in a comment.
+fn rust_comment(text: &str) -> String {
+    let is_refused = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    format!("// {}", text.strip_prefix(' ').unwrap_or(text).replace(is_refused, " ")).trim_end().to_owned()
+}

@@ -1,5 +1,6 @@
 //! Which recorded facts no longer hold.
 
+use std::cmp::Reverse;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
@@ -54,7 +55,9 @@ pub fn describe(lost: &[&str], recorded: &Facts, today: &Facts) -> String {
     for fact in lost.iter().take(SHOWN) {
         text += &format!("  was: {fact}\n");
         let shared = |other: &str| other.bytes().zip(fact.bytes()).take_while(|(a, b)| a == b).count();
-        if let Some(nearest) = today.difference(recorded).max_by_key(|new| shared(new)).filter(|new| shared(new) > 8) {
+        if let Some(nearest) =
+            today.difference(recorded).min_by_key(|new| Reverse(shared(new))).filter(|new| shared(new) > 8)
+        {
             text += &format!("  new: {nearest}\n");
         }
     }

@@ -1,6 +1,6 @@
 //! Line breaks. rustfmt has the last word, but it leaves `value!` alone, and any statement with a long string in it.
 
-use super::{Code, Link, Part, Prefix, Style};
+use super::{Code, GroupPart, Link, Prefix, Style};
 use crate::hcl::tree::Arithmetic;
 
 const WIDTH: usize = 120;
@@ -70,7 +70,7 @@ impl Code {
             Self::Prefix(sign, inner) => inner.prefixed(*sign, inner.flat(in_tree)?),
             Self::Infix(left, sign, right) => self.infix(left, left.flat(in_tree)?, *sign, right, right.flat(in_tree)?),
             Self::Group(style, parts) => {
-                let part = |part: &Part| {
+                let part = |part: &GroupPart| {
                     let value = part.value.flat(in_tree).filter(|_| part.comments.is_empty())?;
                     Some(match &part.key {
                         None => value,
@@ -113,7 +113,7 @@ impl Code {
                 self.infix(left, first, *sign, right, second)
             }
             Self::Group(style, parts) if !parts.is_empty() => {
-                let line = |part: &Part| {
+                let line = |part: &GroupPart| {
                     let text = match &part.key {
                         None => part.value.fitted(inner),
                         Some(key) if *style == Style::JsonObject => {

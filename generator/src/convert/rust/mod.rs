@@ -34,7 +34,7 @@ pub enum Code {
     Closure(Vec<Pattern>, Box<Code>),
     Prefix(Prefix, Box<Code>),
     Infix(Box<Code>, Arithmetic, Box<Code>),
-    Group(Style, Vec<Part>),
+    Group(Style, Vec<GroupPart>),
     /// A closure's body that starts with `let`s.
     Lets(Vec<(String, Code)>, Box<Code>),
 }
@@ -70,7 +70,7 @@ pub enum Style {
 }
 
 #[derive(Clone)]
-pub struct Part {
+pub struct GroupPart {
     pub comments: Vec<String>,
     pub key: Option<Code>,
     pub value: Code,
@@ -82,7 +82,7 @@ impl Link {
     }
 }
 
-impl From<Code> for Part {
+impl From<Code> for GroupPart {
     fn from(value: Code) -> Self {
         Self { comments: Vec::new(), key: None, value }
     }
@@ -126,7 +126,7 @@ impl Code {
         }
         let body = match <[Self; 1]>::try_from(results) {
             Ok([only]) => only,
-            Err(results) => Self::Group(Style::Tuple, results.into_iter().map(Part::from).collect()),
+            Err(results) => Self::Group(Style::Tuple, results.into_iter().map(GroupPart::from).collect()),
         };
         Self::closure(parameters.iter().map(|name| vec![name.clone()]).collect(), body)
     }
@@ -164,8 +164,9 @@ impl Code {
     }
 
     fn json(self) -> Self {
-        let inner =
-            |parts: Vec<Part>| parts.into_iter().map(|part| Part { value: part.value.json(), ..part }).collect();
+        let inner = |parts: Vec<GroupPart>| {
+            parts.into_iter().map(|part| GroupPart { value: part.value.json(), ..part }).collect()
+        };
         match self {
             Self::Group(Style::List, parts) => Self::Group(Style::JsonArray, inner(parts)),
             Self::Group(Style::Map, parts) => Self::Group(Style::JsonObject, inner(parts)),

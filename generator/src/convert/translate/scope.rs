@@ -1,8 +1,18 @@
-//! The names that loops and builders bring into scope.
+//! What the names of the configuration stand for at the point that the translation has reached.
 
-use super::Translator;
 use super::value::Value;
-use crate::hcl::tree::Expr;
+use crate::convert::rust::Code;
+
+#[derive(Default)]
+pub struct Scope {
+    /// By the index of the item, what the program has declared so far.
+    pub declared: Vec<Option<Value>>,
+    /// What loops and blocks have bound, innermost last.
+    pub bound: Vec<(String, Bound)>,
+    pub outline: Option<Outline>,
+    /// Within `try` and `can`, where an attribute need not exist.
+    pub is_tolerant: bool,
+}
 
 /// What a name of the configuration stands for within a loop or a block.
 pub enum Bound {
@@ -13,39 +23,25 @@ pub enum Bound {
     Members(Vec<(String, Value)>),
 }
 
-impl Translator<'_> {
-    /// Runs `translate` with more names in scope.
-    pub(super) fn within<T>(&mut self, bindings: Vec<(String, Bound)>, translate: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scope.len();
-        self.scope.extend(bindings);
-        let translated = translate(self);
-        self.scope.truncate(outer);
-        translated
+/// The blocks that were taken out of one element, innermost first.
+pub struct Outline {
+    /// The indexes of the element's crate and module.
+    pub root: (usize, usize),
+    /// How many names the element itself has in scope. A block under a loop has more, and must stay there.
+    pub bound: usize,
+    pub parts: Vec<(String, Code)>,
+}
+
+impl Scope {
+    pub fn find(&self, name: &str) -> Option<&Bound> {
+        self.bound.iter().rfind(|(bound, _)| bound == name).map(|(_, bound)| bound)
     }
 
-    /// A name for a closure's parameter that hides nothing which `body` uses, and is none of its `siblings`.
-    pub(super) fn parameter(&self, wish: &str, siblings: &[String], body: &[&Expr]) -> String {
-        let is_read =
-            |index| body.iter().flat_map(|it| it.descendants()).any(|it| self.config.named_by(it) == Some(index));
-        self.names.first_free(&[wish.to_owned()], |name| {
-            siblings.iter().any(|sibling| sibling == name)
-                || self.is_in_scope(name)
-                || self.names.item(name).is_some_and(is_read)
-        })
-    }
-
-    /// A builder is named by the first letters of what it builds.
-    pub(super) fn builder_name(&self, of: &str) -> String {
-        let letters: String = of.chars().filter(char::is_ascii_lowercase).collect();
-        let starts = (1..=letters.len().min(3)).map(|length| letters[..length].to_owned());
-        let wishes: Vec<_> = starts.chain(["builder".to_owned()]).collect();
-        self.names.first_free(&wishes, |name| self.is_in_scope(name) || self.names.item(name).is_some())
-    }
-
-    pub(super) fn is_in_scope(&self, name: &str) -> bool {
+    /// Whether a Rust name is taken by a closure's parameter or a block's `let`.
+    pub fn uses(&self, name: &str) -> bool {
         let uses = |value: &Value| value.code.free_names().contains(name);
-        self.outline.as_ref().is_some_and(|outline| outline.binds(name))
-            || self.scope.iter().any(|(_, bound)| match bound {
+        self.outline.iter().flat_map(|outline| &outline.parts).any(|(part, _)| part == name)
+            || self.bound.iter().any(|(_, bound)| match bound {
                 Bound::Value(value) => uses(value),
                 Bound::Parts(parts) => parts.iter().any(|(_, value)| uses(value)),
                 Bound::Members(members) => members.iter().any(|(_, value)| uses(value)),

@@ -1,0 +1,172 @@
+//! Bodies that a schema describes, as chains of setters.
+
+mod dynamic;
+mod outline;
+
+use self::dynamic::dynamic_block;
+pub use self::outline::outlined;
+use self::outline::take_out;
+use super::context::Context;
+use super::expression::{is_wrapped, member_value, required_argument};
+use crate::convert::rust::{Code, Link, Pattern};
+use crate::convert::types::{Object, Ty};
+use crate::hcl::Span;
+use crate::hcl::tree::{Attribute, Block, Body, Entry, Term};
+use crate::model::bindings::Field;
+use crate::model::{self, Layer, Leaf, Setting, ShapeId};
+use crate::support::note::suggestion;
+
+/// The builder that a body is for.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub krate: usize,
+    pub fields: &'a [Field],
+    /// For messages.
+    pub name: &'a str,
+}
+
+impl<'a> Target<'a> {
+    fn field(&self, name: &str) -> Option<&'a Field> {
+        self.fields.iter().find(|field| field.member.wire_name == name)
+    }
+}
+
+/// The setters for `body`. `builder` is the name of what they are called on.
+pub fn setters(cx: &mut Context, target: Target, builder: &str, mut body: Body, span: &Span) -> Vec<Link> {
+    let labels_of = |name: &str| match target.field(name) {
+        Some(field) => field.member.ty.is_block().then(|| usize::from(field.member.ty.layers == [Layer::Map])),
+        None => [("_", 0), ("dynamic", 1)].iter().find(|(known, _)| *known == name).map(|(_, labels)| *labels),
+    };
+    cx.report.problems.extend(body.unfold(labels_of).err());
+    let escaped = body.take_blocks("_");
+    body.0.extend(escaped.into_iter().flat_map(|block| block.body.0));
+    cx.report.problems.extend(body.check_arguments().err());
+
+    let mut links = Vec::new();
+    for entry in &body.0 {
+        let comments = cx.comments.take(entry.span());
+        let first = links.len();
+        let Some(field) = settable(cx, target, entry) else { continue };
+        cx.report.check_deprecation(entry.target(), &field.member.about, entry.span());
+        let siblings: Vec<_> = body.0.iter().filter(|other| other.target() == entry.target()).collect();
+        match entry {
+            Entry::Attribute(attribute) => attribute_setters(cx, field, target.krate, attribute, &mut links),
+            Entry::Block(block) => links.extend(block_setter(cx, field, target.krate, builder, block, &siblings)),
+        }
+        match links.get_mut(first) {
+            Some(link) => link.comments = comments,
+            None => cx.comments.put_back(entry.span(), comments),
+        }
+    }
+    for field in target.fields.iter().filter(|field| field.member.is_required()) {
+        if body.0.iter().all(|entry| entry.target() != field.member.wire_name) {
+            cx.report.problem(span, format_args!("`{}` needs `{}`", target.name, field.member.wire_name));
+        }
+    }
+    links
+}
+
+fn settable<'a>(cx: &mut Context, target: Target<'a>, entry: &Entry) -> Option<&'a Field> {
+    let (name, is_null) = (entry.target(), matches!(entry, Entry::Attribute(it) if it.value.is_null()));
+    let message = match target.field(name) {
+        Some(field) if field.member.is_settable() => return Some(field),
+        Some(_) if is_null => return None,
+        Some(_) => format!("`{name}` of `{}` is computed, and cannot be set", target.name),
+        None => {
+            let known = target.fields.iter().map(|field| field.member.wire_name.as_str());
+            format!("`{}` has no argument `{name}`{}", target.name, suggestion(name, known))
+        }
+    };
+    cx.report.problem(entry.span(), message);
+    None
+}
+
+fn block_setter(
+    cx: &mut Context,
+    field: &Field,
+    krate: usize,
+    builder: &str,
+    block: &Block,
+    siblings: &[&Entry],
+) -> Option<Link> {
+    let (ty, name) = (&field.member.ty, &field.member.wire_name);
+    let passes_for_blocks =
+        matches!((ty.leaf, &ty.layers[..]), (Leaf::Shape(model::Notation::Object, _), [Layer::List | Layer::Set]));
+    let is_repeated = siblings.iter().filter(|entry| entry.name() == name).count() > 1;
+    let message = match (ty.setting(), &block.labels[..]) {
+        _ if !ty.is_block() && !passes_for_blocks => format!("`{name}` is no block. Write `{name} = ..`."),
+        (Setting::One(shape) | Setting::Repeated(shape), _) if block.keyword == "dynamic" => {
+            return dynamic_block(cx, field, nested_target(cx, krate, shape, name), builder, block.clone(), siblings);
+        }
+        (Setting::One(_), _) if is_repeated => format!("there can be only one `{name}` block"),
+        (Setting::One(shape) | Setting::Repeated(shape), []) | (Setting::Keyed(shape), [_])
+            if block.keyword != "dynamic" && block.labels.is_empty() == (ty.layers != [Layer::Map]) =>
+        {
+            let build =
+                builder_closure(cx, nested_target(cx, krate, shape, name), None, block.body.clone(), &block.span);
+            let arguments = block.labels.iter().map(Code::text).chain([take_out(cx, name, shape, build)]);
+            return Some(Link::new(&field.method, Vec::from_iter(arguments)));
+        }
+        _ => format!("a `{name}` block with these labels cannot be converted"),
+    };
+    cx.report.problem(&block.span, message);
+    None
+}
+
+pub fn nested_target<'a>(cx: &Context<'a>, krate: usize, shape: ShapeId, name: &'a str) -> Target<'a> {
+    Target { krate, fields: &cx.crates.all[krate].bindings.shapes[shape].fields, name }
+}
+
+/// A builder's closure, which may take an `item` too.
+pub fn builder_closure(cx: &mut Context, target: Target, item: Option<Pattern>, body: Body, span: &Span) -> Code {
+    let name = cx.builder_name(target.name);
+    let links = setters(cx, target, &name, body, span);
+    Code::builder(&name, item, links)
+}
+
+/// Objects that are written out get builders. Any other value is passed whole.
+fn attribute_setters(cx: &mut Context, field: &Field, krate: usize, attribute: &Attribute, links: &mut Vec<Link>) {
+    let (ty, value) = (&field.member.ty, &attribute.value);
+    let Some(shape) = ty.shape().filter(|_| !matches!(ty.setting(), Setting::Value)) else {
+        return links.push(Link::new(&field.method, [member_value(cx, field, krate, value)]));
+    };
+    if ty.is_block() {
+        return cx.report.problem(&attribute.span, format_args!("`{}` is a block. Leave out the `=`.", attribute.name));
+    }
+    let objects: Vec<_> = match (&value.term, &ty.layers[..]) {
+        (Term::Null, _) if !field.member.is_required() => return,
+        (_, []) => vec![(None, value)],
+        (Term::List(items), [Layer::List | Layer::Set]) => items.iter().map(|item| (None, item)).collect(),
+        (Term::Object(entries), [Layer::Map]) => entries.iter().map(|(key, item)| (Some(key), item)).collect(),
+        _ => Vec::new(),
+    };
+    let bodies: Option<Vec<_>> = objects.iter().map(|(_, object)| Body::of_object(object)).collect();
+    let Some(bodies) = bodies.filter(|it| it.len() == 1 || (it.len() > 1 && !is_wrapped(field))) else {
+        return links.push(match &field.value_method {
+            Some(method) => Link::new(method, [member_value(cx, field, krate, value)]),
+            None => {
+                let whole = required_argument(cx, value, &Ty::Object(Object::Shape(krate, shape)));
+                Link::new(&field.method, [Code::call("whole", [whole])])
+            }
+        });
+    };
+    let target = nested_target(cx, krate, shape, &field.member.wire_name);
+    for ((key, object), mut body) in objects.into_iter().zip(bodies) {
+        let comments = cx.comments.take(&key.unwrap_or(object).span);
+        body.0.retain(|entry| counts_in_object(cx, target, entry));
+        let key = key.map(|key| required_argument(cx, key, &Ty::String));
+        let arguments = Vec::from_iter(key.into_iter().chain([builder_closure(cx, target, None, body, &object.span)]));
+        links.push(Link { comments, ..Link::new(&field.method, arguments) });
+    }
+}
+
+/// The engine drops an object's unknown keys, and reads null as it reads a key that is left out.
+fn counts_in_object(cx: &mut Context, target: Target, entry: &Entry) -> bool {
+    let Some(field) = target.field(entry.name()) else {
+        let message =
+            format!("`{}` has no `{}`. The engine ignored it, and it is left out.", target.name, entry.name());
+        cx.report.note(entry.span(), message);
+        return false;
+    };
+    field.member.is_required() || !matches!(entry, Entry::Attribute(it) if it.value.is_null())
+}

@@ -1,0 +1,70 @@
+//! What the parts of a translation share.
+
+use super::objects::Objects;
+use super::report::Report;
+use super::scope::{Bound, Scope};
+use crate::convert::comments::Comments;
+use crate::convert::crates::Crates;
+use crate::convert::names::Names;
+use crate::convert::rust::{Code, Link};
+use crate::hcl::tree::Expr;
+use crate::hcl::{Configuration, Evaluator, Span};
+
+pub struct Context<'a> {
+    pub config: &'a Configuration,
+    pub crates: &'a Crates,
+    pub scope: Scope,
+    pub names: Names,
+    pub comments: Comments,
+    pub objects: Objects,
+    pub evaluator: Evaluator,
+    pub report: Report,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(config: &'a Configuration, crates: &'a Crates) -> Self {
+        Self {
+            config,
+            crates,
+            scope: Scope { declared: vec![None; config.items.len()], ..Scope::default() },
+            names: Names::new(config),
+            comments: Comments::new(&config.comments),
+            objects: Objects::default(),
+            evaluator: Evaluator::default(),
+            report: Report::default(),
+        }
+    }
+
+    /// Runs `translate` with more names in scope.
+    pub fn within<T>(&mut self, bindings: Vec<(String, Bound)>, translate: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.bound.len();
+        self.scope.bound.extend(bindings);
+        let translated = translate(self);
+        self.scope.bound.truncate(outer);
+        translated
+    }
+
+    /// A name for a closure's parameter that hides nothing which `body` uses, and is none of its `siblings`.
+    pub fn parameter(&self, wish: &str, siblings: &[String], body: &[&Expr]) -> String {
+        let is_read =
+            |index| body.iter().flat_map(|it| it.descendants()).any(|it| self.config.named_by(it) == Some(index));
+        self.names.first_free(&[wish.to_owned()], |name| {
+            siblings.iter().any(|sibling| sibling == name)
+                || self.scope.uses(name)
+                || self.names.item(name).is_some_and(is_read)
+        })
+    }
+
+    /// A builder is named by the first letters of what it builds.
+    pub fn builder_name(&self, of: &str) -> String {
+        let letters: String = of.chars().filter(char::is_ascii_lowercase).collect();
+        let starts = (1..=letters.len().min(3)).map(|length| letters[..length].to_owned());
+        let wishes: Vec<_> = starts.chain(["builder".to_owned()]).collect();
+        self.names.first_free(&wishes, |name| self.scope.uses(name) || self.names.item(name).is_some())
+    }
+
+    /// A method call, below the comments of its line.
+    pub fn link(&mut self, span: &Span, method: &str, arguments: impl Into<Vec<Code>>) -> Link {
+        Link { comments: self.comments.take(span), ..Link::new(method, arguments) }
+    }
+}

@@ -1,0 +1,205 @@
+//! Function calls.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::constraint::declared_type;
+use super::conversion::{argument, cast, coerce, group, member_value, reference_method, required_argument};
+use super::path::{attribute, path};
+use super::{expression, list_parts};
+use crate::builtins::signature::{Parameter, Signature, Type};
+use crate::builtins::signatures;
+use crate::convert::rust::{Code, Style};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::imports::{crate_module, function};
+use crate::convert::translate::value::Value;
+use crate::convert::types::{Object, Ty};
+use crate::hcl::tree::{Call, Expr, Term};
+use crate::hcl::{Constraint, Span};
+use crate::model::Kind;
+
+static SIGNATURES: LazyLock<HashMap<String, Signature>> =
+    LazyLock::new(|| signatures().map(|signature| (signature.name.clone(), signature)).collect());
+
+pub fn function_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> Value {
+    let was_tolerant = cx.scope.is_tolerant;
+    cx.scope.is_tolerant |= call.name == "try" || call.name == "can";
+    let typed = match (call.name.as_str(), &call.arguments[..], call.expands) {
+        ("lookup", [map, key], false) => {
+            Some(path(cx, &Term::Index(map.clone().into(), key.clone().into()).at(span), hint))
+        }
+        ("lookup", [map, key, default], false) => Some(lookup(cx, map, key, default, hint)),
+        ("convert", [value, constraint], false) => {
+            let (ty, name) = declared_type(cx, Constraint::read(constraint), &constraint.span, "Converted");
+            let function = format!("{}::<{name}>", function(cx, "convert"));
+            Some(Value::new(Code::call(function, [argument(cx, value, &Ty::Dynamic)]), ty))
+        }
+        _ => match SIGNATURES.get(&call.name) {
+            Some(signature) => builtin(cx, signature, call, span, hint),
+            None => provider_function(cx, call, span),
+        },
+    };
+    let value = typed.unwrap_or_else(|| raw_call(cx, call, span, hint));
+    cx.scope.is_tolerant = was_tolerant;
+    value
+}
+
+fn raw_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> Value {
+    cx.report.raw.push(span.note(format_args!("`{}(..)`: no typed function takes these arguments", call.name)));
+    let arguments = required_argument(cx, &as_list(&call.arguments, call.expands, span), &Ty::Dynamic);
+    let function = format!("terrabind::raw_call::<{}>", hint.name());
+    Value::new(Code::call(function, [Code::text(&call.name), arguments]), hint.nameable())
+}
+
+fn provider_function(cx: &mut Context, call: &Call, span: &Span) -> Option<Value> {
+    let (provider, name) = call.of_provider()?;
+    let (krate, _, function) = cx.crates.find(provider, Kind::Function, name)?;
+    let signature = function.signature.as_ref()?;
+    cx.report.check_deprecation(name, &function.head.about, span);
+    let given = one_for_each(call, function.fields.len(), signature.is_variadic, span)?;
+    let arguments =
+        function.fields.iter().zip(&given).map(|(field, argument)| member_value(cx, field, krate, argument));
+    let arguments: Vec<_> = arguments.collect();
+    let module = crate_module(cx, krate, Kind::Function);
+    Some(Value::new(Code::call(format!("{module}::{}", function.name), arguments), Ty::of(&signature.result.ty, krate)))
+}
+
+fn lookup(cx: &mut Context, map: &Expr, key: &Expr, default: &Expr, hint: &Ty) -> Value {
+    let map = expression(cx, map, &Ty::Dynamic);
+    if let (Ty::Object(Object::Declared(object)), Some(name)) = (&map.ty, key.text())
+        && cx.objects.getter(object, name).is_some()
+    {
+        // An object has all the attributes of its type, so the default is never used.
+        return attribute(cx, map, name, &key.span, hint);
+    }
+    let key = required_argument(cx, key, &Ty::String);
+    let default = expression(cx, default, map.ty.map_item().unwrap_or(hint));
+    let (default_ty, default) = (default.ty, default.code.settled().borrowed());
+    if let Some(item) = map.ty.map_item().filter(|item| default_ty.fits(item)).cloned() {
+        return Value::new(Code::call(function(cx, "lookup"), [map.code.borrowed(), key, default]), item);
+    }
+    let ty = match hint.nameable() {
+        Ty::Dynamic if default_ty.is_scalar() => default_ty,
+        hint if default_ty.fits(&hint) => hint,
+        _ => Ty::Dynamic,
+    };
+    Value::new(reference_method(cx, map, &format!("attribute_or::<{}>", ty.name()), vec![key, default]), ty)
+}
+
+/// The first parameter with a `T` in it decides what `T` is. Nothing is converted to fit a `T`.
+fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hint: &Ty) -> Option<Value> {
+    let parameters = &signature.parameters;
+    let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), span)?;
+    let mut item = bind(&signature.result, hint).filter(|_| is_generic(&signature.result)).unwrap_or(Ty::Dynamic);
+    let (mut arguments, mut deciding) = (Vec::new(), None);
+    for (parameter, argument) in parameters.iter().zip(&given) {
+        let pattern = whole_pattern(parameter);
+        let code = match &mut deciding {
+            _ if !is_generic(&pattern) => required_argument(cx, argument, &instance(&pattern, &item)),
+            None => {
+                let value = deciding_argument(cx, parameter, argument, &item.nameable());
+                item = bind(&pattern, &value.ty).unwrap_or(Ty::Dynamic);
+                deciding = Some((arguments.len(), pattern, value));
+                continue;
+            }
+            Some((_, deciding_pattern, deciding_value)) => {
+                let mut value = expression(cx, argument, &instance(&pattern, &item));
+                if !value.ty.fits(&instance(&pattern, &item)) {
+                    item = Ty::Dynamic;
+                    *deciding_value = cast(cx, deciding_value.clone(), &instance(deciding_pattern, &item));
+                    value = coerce(cx, value, &instance(&pattern, &item));
+                }
+                value.code.settled().borrowed()
+            }
+        };
+        arguments.push(code);
+    }
+    if let Some((position, _, value)) = deciding {
+        arguments.insert(position, value.code.borrowed());
+    }
+    let code = Code::call(function(cx, &signature.name), arguments);
+    let follows_item = is_generic(&signature.result) || *signature.result.innermost() == Type::Leaf;
+    Some(Value::new(if follows_item { code } else { code.settled() }, instance(&signature.result, &item)))
+}
+
+/// A value of exactly the parameter's form. What is untyped is taken to hold `item`s, or what its siblings hold.
+fn deciding_argument(cx: &mut Context, parameter: &Parameter, argument: &Expr, item: &Ty) -> Value {
+    let (pattern, whole) = (&parameter.ty, whole_pattern(parameter));
+    let (Term::List(items), true) = (&argument.term, parameter.is_variadic) else {
+        let value = expression(cx, argument, &instance(&whole, item));
+        let value = if value.ty == Ty::Null { value.dynamic() } else { value };
+        return if bind(&whole, &value.ty).is_some() { value } else { assert(cx, value, &whole, item) };
+    };
+    let mut parts = list_parts(cx, items, |cx, it| expression(cx, it, &instance(pattern, item)));
+    let sibling = parts.iter().filter_map(|(_, ty)| bind(pattern, ty)).find(|it| *it != Ty::Null);
+    let item = sibling.as_ref().unwrap_or(item);
+    for (part, ty) in parts.iter_mut().filter(|(_, ty)| *ty != Ty::Null && bind(pattern, ty).is_none()) {
+        Value { code: part.value, ty: *ty } = assert(cx, Value::new(part.value.clone(), ty.clone()), pattern, item);
+    }
+    let is_sound = Ty::common(parts.iter().map(|(_, ty)| ty)).is_some_and(|it| bind(pattern, &it).is_some());
+    match parts.first_mut() {
+        _ if is_sound => {}
+        Some((part, ty)) => {
+            let first = Value::new(part.value.clone(), ty.clone());
+            Value { code: part.value, ty: *ty } = assert(cx, first, pattern, &Ty::Dynamic);
+        }
+        None => return cast(cx, group(Style::List, parts, true), &instance(&whole, &Ty::Dynamic)),
+    }
+    group(Style::List, parts, true)
+}
+
+fn assert(cx: &mut Context, value: Value, pattern: &Type, item: &Ty) -> Value {
+    if pattern.item().is_some() { cast(cx, value, &instance(pattern, item)) } else { value.dynamic() }
+}
+
+/// An argument for each of `count` parameters, since Rust takes the variadic ones as one list.
+fn one_for_each(call: &Call, count: usize, is_variadic: bool, span: &Span) -> Option<Vec<Expr>> {
+    if !is_variadic {
+        return (call.arguments.len() == count && !call.expands).then(|| call.arguments.clone());
+    }
+    let (fixed, rest) = call.arguments.split_at_checked(count - 1)?;
+    (!call.expands || !rest.is_empty()).then(|| [fixed, &[as_list(rest, call.expands, span)]].concat())
+}
+
+fn as_list(arguments: &[Expr], expands: bool, span: &Span) -> Expr {
+    match arguments {
+        [only] if expands => only.clone(),
+        [written @ .., last] if expands => {
+            let arguments = vec![Term::List(written.to_vec()).at(span), last.clone()];
+            Term::Call(Call { name: "concat".to_owned(), arguments, expands: false }).at(span)
+        }
+        _ => Term::List(arguments.to_vec()).at(span),
+    }
+}
+
+fn whole_pattern(parameter: &Parameter) -> Type {
+    if parameter.is_variadic { Type::List(parameter.ty.clone().into()) } else { parameter.ty.clone() }
+}
+
+fn is_generic(pattern: &Type) -> bool {
+    matches!(pattern.innermost(), Type::Item | Type::Keyed)
+}
+
+/// What `T` is if `ty` has the form of `pattern`.
+fn bind(pattern: &Type, ty: &Ty) -> Option<Ty> {
+    match pattern {
+        Type::List(item) | Type::Ordered(item) | Type::Set(item) => bind(item, ty.list_item()?),
+        Type::Map(item) => bind(item, ty.map_item()?),
+        Type::Keyed => matches!(ty, Ty::Dynamic | Ty::Map(_) | Ty::Object(_)).then(|| ty.clone()),
+        _ => Some(ty.clone()),
+    }
+}
+
+fn instance(pattern: &Type, item: &Ty) -> Ty {
+    match pattern {
+        Type::String => Ty::String,
+        Type::Number => Ty::Number,
+        Type::Bool => Ty::Bool,
+        Type::Any | Type::Named => Ty::Dynamic,
+        Type::Item | Type::Keyed => item.clone(),
+        Type::Leaf => item.list_item().map_or_else(|| item.clone(), |inner| instance(pattern, inner)),
+        Type::List(inner) | Type::Ordered(inner) => instance(inner, item).list(),
+        Type::Set(inner) => instance(inner, item).set(),
+        Type::Map(inner) => instance(inner, item).map(),
+    }
+}

@@ -1,0 +1,100 @@
+//! Type constraints as Rust types, and their defaults.
+
+use super::conversion::argument;
+use crate::convert::names::singular;
+use crate::convert::rust::program::{ObjectField, ObjectType};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::objects::Getter;
+use crate::convert::types::{Object, Ty};
+use crate::hcl::tree::{Expr, Term};
+use crate::hcl::{Constraint, Folded, ObjectAttribute, Span};
+use crate::model::ident::{Namespace, pascal_case};
+use crate::support::note::Note;
+
+/// The runtime names tuples up to this size.
+const MAX_TUPLE: usize = 6;
+
+/// Methods that the program may call on an object, and that a getter would hide.
+const OWN_METHODS: [&str; 7] = ["attribute", "attribute_or", "cast", "clone", "is_not_null", "is_null", "node"];
+
+/// A default as a literal, which is all that the runtime takes for one.
+pub fn constant(cx: &mut Context, default: &Expr, keeps_types: bool) -> Expr {
+    match cx.evaluator.fold(default) {
+        Ok(Folded { literal, keeps_type }) => {
+            if keeps_types && !keeps_type {
+                let message = "a conditional gave this default a type that its literal lacks. Declare its `type`.";
+                cx.report.note(&default.span, message);
+            }
+            literal
+        }
+        Err(problem) => {
+            cx.report.problems.push(problem);
+            Term::Null.at(&default.span)
+        }
+    }
+}
+
+/// The type that a constraint stands for, and its name in Rust. An object type is declared as `wish`.
+pub fn declared_type(cx: &mut Context, read: Result<Constraint, Note>, span: &Span, wish: &str) -> (Ty, String) {
+    let constraint = read.map_err(|problem| cx.report.problems.push(problem)).unwrap_or(Constraint::Any);
+    rust_type(cx, &constraint, span, wish)
+}
+
+fn rust_type(cx: &mut Context, constraint: &Constraint, span: &Span, wish: &str) -> (Ty, String) {
+    let mut item = |item| rust_type(cx, item, span, &singular(wish));
+    match constraint {
+        Constraint::Any => named(Ty::Dynamic),
+        Constraint::String => named(Ty::String),
+        Constraint::Number => named(Ty::Number),
+        Constraint::Bool => named(Ty::Bool),
+        Constraint::List(inner) => {
+            let (ty, name) = item(inner);
+            (ty.list(), format!("Vec<{name}>"))
+        }
+        Constraint::Set(inner) => {
+            let (ty, name) = item(inner);
+            (ty.set(), format!("BTreeSet<{name}>"))
+        }
+        Constraint::Map(inner) => {
+            let (ty, name) = item(inner);
+            (ty.map(), format!("BTreeMap<String, {name}>"))
+        }
+        Constraint::Tuple(items) if (1..=MAX_TUPLE).contains(&items.len()) => {
+            let names: Vec<_> = items.iter().map(|item| rust_type(cx, item, span, wish).1).collect();
+            (Ty::Dynamic, format!("({}{})", names.join(", "), if names.len() == 1 { "," } else { "" }))
+        }
+        Constraint::Tuple(_) => {
+            cx.report.problem(span, format_args!("only a tuple type of 1 to {MAX_TUPLE} items can be converted"));
+            named(Ty::Dynamic)
+        }
+        Constraint::Object(attributes) => named(Ty::Object(Object::Declared(object_type(cx, attributes, wish)))),
+    }
+}
+
+fn object_type(cx: &mut Context, attributes: &[ObjectAttribute], wish: &str) -> String {
+    let wish = if wish.starts_with(char::is_alphabetic) { wish.to_owned() } else { format!("Object{wish}") };
+    let (name, position) = (cx.names.declare_type(&wish), cx.objects.declarations.len());
+    let wire_names: Vec<_> = attributes.iter().map(|attribute| attribute.name.as_str()).collect();
+    let methods = Namespace::default().grant_values(&wire_names, |name| OWN_METHODS.contains(&name));
+
+    let (mut fields, mut getters) = (Vec::new(), Vec::new());
+    for (attribute, method) in attributes.iter().zip(methods) {
+        let ObjectAttribute { name: wire_name, span, constraint, is_optional, default } = attribute;
+        let comments = cx.comments.take(span);
+        let (ty, type_name) = rust_type(cx, constraint, span, &format!("{name}{}", pascal_case(wire_name)));
+        let renaming = if method == *wire_name { String::new() } else { format!(" as {wire_name:?}") };
+        let default = match default {
+            Some(default) => Some(constant(cx, default, constraint.has_any())),
+            None => is_optional.then(|| Term::Null.at(span)),
+        };
+        let default = default.map(|default| argument(cx, &default, &ty));
+        fields.push(ObjectField { comments, declaration: format!("{method}{renaming}: {type_name}"), default });
+        getters.push(Getter { wire_name: wire_name.clone(), method, ty });
+    }
+    cx.objects.declare(position, ObjectType { name: name.clone(), fields }, getters);
+    name
+}
+
+pub fn named(ty: Ty) -> (Ty, String) {
+    (ty.clone(), ty.name())
+}

@@ -1,0 +1,122 @@
+//! The conversions that Terraform makes without being asked.
+
+use super::{expression, list_parts, map_parts};
+use crate::convert::rust::{Code, GroupPart, Style};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::value::Value;
+use crate::convert::types::Ty;
+use crate::hcl::tree::{Expr, Term, number_literal};
+use crate::model::bindings::Field;
+
+/// For a parameter that takes `expected` or null.
+pub fn argument(cx: &mut Context, expr: &Expr, expected: &Ty) -> Code {
+    plain(converted(cx, expr, expected).code).settled().borrowed()
+}
+
+/// For a parameter that takes `expected`, but not `Null`.
+pub fn required_argument(cx: &mut Context, expr: &Expr, expected: &Ty) -> Code {
+    plain(operand(cx, expr, expected).code).settled().borrowed()
+}
+
+pub fn member_value(cx: &mut Context, field: &Field, krate: usize, value: &Expr) -> Code {
+    let ty = Ty::of(&field.member.ty, krate);
+    if field.member.is_required() { required_argument(cx, value, &ty) } else { argument(cx, value, &ty) }
+}
+
+/// A value that fits `expected` and is not `Null`.
+pub fn operand(cx: &mut Context, expr: &Expr, expected: &Ty) -> Value {
+    let value = converted(cx, expr, expected);
+    if value.ty == Ty::Null { coerce(cx, value.dynamic(), expected) } else { value }
+}
+
+/// Collections that are written out are converted item by item, and literals on the spot.
+fn converted(cx: &mut Context, expr: &Expr, expected: &Ty) -> Value {
+    let literal = match (&expr.term, expected) {
+        (Term::List(items), Ty::List(item) | Ty::Set(item)) => {
+            let parts = list_parts(cx, items, |cx, it| converted(cx, it, item));
+            return fitting_group(cx, Style::List, parts, expected);
+        }
+        (Term::Object(entries), Ty::Map(item)) => {
+            let parts = map_parts(cx, entries, |cx, it| converted(cx, it, item));
+            return fitting_group(cx, Style::Map, parts, expected);
+        }
+        (Term::Bool(flag), Ty::String) => Some(Term::Text(flag.to_string())),
+        (Term::Text(text), Ty::Bool) if text == "1" || text == "0" => Some(Term::Bool(text == "1")),
+        (Term::Text(text), Ty::Bool) => text.parse().ok().map(Term::Bool),
+        (Term::Text(text), Ty::Number) => number_literal(text).map(Term::Number),
+        _ => None,
+    };
+    let value = expression(cx, literal.map(|term| term.at(&expr.span)).as_ref().unwrap_or(expr), expected);
+    coerce(cx, value, expected)
+}
+
+fn fitting_group(cx: &mut Context, style: Style, parts: Vec<(GroupPart, Ty)>, expected: &Ty) -> Value {
+    let is_text = |ty: &Ty| matches!(ty, Ty::String | Ty::Number | Ty::Null);
+    if parts.iter().all(|(_, ty)| is_text(ty)) && parts.iter().any(|(_, ty)| *ty == Ty::String) {
+        // The macros let a number pass for a string.
+        return group(style, parts.into_iter().map(|(part, _)| (part, Ty::String)).collect(), true);
+    }
+    coerce(cx, group(style, parts, true), expected)
+}
+
+pub fn coerce(cx: &mut Context, value: Value, expected: &Ty) -> Value {
+    let is_tree = match &value.code {
+        Code::Group(Style::List, parts) => parts.iter().any(|part| matches!(part.value, Code::Group(..))),
+        code => matches!(code, Code::Group(..)),
+    };
+    match expected {
+        Ty::Dynamic | Ty::Object(_) if is_tree => value.dynamic(),
+        _ if value.ty.fits(expected) => value,
+        Ty::Object(_) => value.dynamic(),
+        _ => cast(cx, value, expected),
+    }
+}
+
+/// Converts a string, a number or a bool as the engine would. Other types are only asserted.
+pub fn cast(cx: &mut Context, value: Value, ty: &Ty) -> Value {
+    // A cast to a list would put a set in order.
+    let ty = if let (Ty::Set(_), Ty::List(item)) = (&value.ty, ty) { &Ty::Set(item.clone()) } else { ty };
+    match ty.nameable() {
+        Ty::Dynamic => value.dynamic(),
+        ty => Value::new(reference_method(cx, value, &format!("cast::<{}>", ty.name()), Vec::new()), ty),
+    }
+}
+
+/// Calls a method of the trait `Reference`, which a getter of the same name would hide.
+pub fn reference_method(cx: &Context, value: Value, method: &str, mut arguments: Vec<Code>) -> Code {
+    let name = method.split(':').next().unwrap_or_default();
+    if cx.crates.getters(&value.ty).iter().all(|field| field.method != name) {
+        return value.receiver().method(method, arguments);
+    }
+    arguments.insert(0, value.receiver().reference());
+    Code::call(format!("Reference::{method}"), arguments)
+}
+
+/// `list!` or `map!` if the parts share a type, and `value!` otherwise. One that `must_be_typed` gets dynamic items.
+pub fn group(style: Style, parts: Vec<(GroupPart, Ty)>, must_be_typed: bool) -> Value {
+    let common = Ty::common(parts.iter().map(|(_, ty)| ty));
+    let mut parts: Vec<_> = parts.into_iter().map(|(part, _)| part).collect();
+    let item = match common {
+        Some(item) if must_be_typed || item != Ty::Dynamic => item,
+        None if must_be_typed => {
+            // Whatever follows a dynamic item may have any type.
+            parts[0].value = parts[0].value.clone().dynamic();
+            Ty::Dynamic
+        }
+        _ => return Value::new(Code::Group(style, parts).dynamic(), Ty::Dynamic),
+    };
+    Value::new(Code::Group(style, parts), if style == Style::Map { item.map() } else { item.list() })
+}
+
+/// Where only strings are written out, a plain array does.
+fn plain(code: Code) -> Code {
+    let is_text = |code: &Code| matches!(code, Code::Text { .. });
+    match code {
+        Code::Group(Style::List | Style::Map, parts)
+            if !parts.is_empty() && parts.iter().all(|part| is_text(&part.value) && part.key.iter().all(is_text)) =>
+        {
+            Code::Group(Style::Array, parts)
+        }
+        code => code,
+    }
+}

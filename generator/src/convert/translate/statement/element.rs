@@ -1,0 +1,212 @@
+//! Providers, resources and module calls, with their meta-arguments.
+
+use super::lifecycle::{depends_on, lifecycle_links};
+use super::provisioner::provisioners;
+use crate::convert::crates::ModuleCall;
+use crate::convert::rust::{Code, Link};
+use crate::convert::translate::builder::{Target, outlined, setters};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::expression::{argument, cast, expression, indexed, required_argument};
+use crate::convert::translate::imports::handle;
+use crate::convert::translate::scope::Bound;
+use crate::convert::translate::value::Value;
+use crate::convert::types::{Object, Ty};
+use crate::hcl::bare;
+use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
+use crate::hcl::{Role, provider_path};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Constructor {
+    New,
+    Count,
+    ForEach,
+}
+
+/// `count`, `for_each` or neither.
+pub struct Repetition {
+    constructor: Constructor,
+    pub argument: Option<Code>,
+    pub parameter: Option<String>,
+    pub bindings: Vec<(String, Bound)>,
+}
+
+/// The types of resources get their own names before anything else can take them.
+pub fn import_handles(cx: &mut Context) {
+    let resources = (0..cx.config.items.len()).filter(|&index| cx.config.items[index].role == Role::Resource);
+    for (krate, module) in resources.filter_map(|index| cx.crates.root_of(cx.config, index)) {
+        handle(cx, krate, module);
+    }
+}
+
+pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
+    let item = &cx.config.items[index];
+    let root = cx.crates.root_of(cx.config, index);
+    let (handle, ty, target) = match (root, item.role) {
+        (Some((krate, module)), _) => {
+            let root = &cx.crates.all[krate].bindings.modules[module];
+            cx.report.check_deprecation(&root.head.wire_name, &root.head.about, &block.span);
+            let target = Target { krate, fields: &root.fields, name: &root.head.wire_name };
+            (handle(cx, krate, module), Ty::Object(Object::Root(krate, module)), Some(target))
+        }
+        (None, Role::Module) => (cx.names.import("terrabind::Module", ""), Ty::Object(Object::UntypedModule), None),
+        (None, _) => {
+            block.body.0.clear();
+            let message = format!("the provider has no `{}` of the type `{}`", block.keyword, block.labels[0]);
+            return cx.report.refused(&block.span, message);
+        }
+    };
+    let Repetition { constructor, argument, parameter, bindings } = repetition(cx, &mut block.body);
+    let build = cx.within(bindings, |cx| {
+        let builder = cx.builder_name(&handle.rsplit("::").next().unwrap_or_default().to_lowercase());
+        let [leading, trailing] = meta_arguments(cx, item.role, &ty, constructor, block);
+        let mut body = std::mem::take(&mut block.body);
+        if item.role == Role::Action {
+            let configs = body.take_blocks("config");
+            block.body = std::mem::replace(&mut body, Body(configs.into_iter().flat_map(|it| it.body.0).collect()));
+        }
+        let chain = outlined(cx, root, |cx| {
+            let own = match target {
+                Some(target) => setters(cx, target, &builder, body, &block.span),
+                None => module_inputs(cx, index, body),
+            };
+            with_meta(with_meta(Code::Name(builder.clone()), leading, target).chain(own), trailing, target)
+        });
+        let patterns = [builder].into_iter().chain(parameter).map(|name| vec![name]).collect();
+        Code::closure(patterns, chain)
+    });
+
+    let id = match item.role {
+        Role::Provider => item.block.body.get("alias").and_then(Expr::text).filter(|_| argument.is_some()),
+        _ => Some(item.name()),
+    };
+    let arguments = [Code::word("&mut stack")].into_iter().chain(id.map(Code::text)).chain(argument).chain([build]);
+    let (constructor, ty) = match constructor {
+        Constructor::New => ("new", ty),
+        Constructor::Count => ("count", ty.list()),
+        Constructor::ForEach => ("for_each", ty.map()),
+    };
+    Value::new(Code::call(format!("{handle}::{constructor}"), Vec::from_iter(arguments)), ty)
+}
+
+pub fn repetition(cx: &mut Context, body: &mut Body) -> Repetition {
+    let (constructor, root, argument, parameter, parts) = if let Some(count) = body.take("count") {
+        let index = cx.parameter("index", &[], &body.values());
+        let parts = vec![("index", Value::named(&index, Ty::Number))];
+        (Constructor::Count, "count", required_argument(cx, &count, &Ty::Number), index, parts)
+    } else if let Some(items) = body.take("for_each") {
+        let (items, each) = (instances(cx, &items), cx.parameter("each", &[], &body.values()));
+        let part = |name, ty| (name, Value::new(Code::Name(each.clone()).method(name, []), ty));
+        let parts = vec![part("key", Ty::String), part("value", items.ty.map_item().cloned().unwrap_or(Ty::String))];
+        (Constructor::ForEach, "each", items.code.pinned().borrowed(), each, parts)
+    } else {
+        return Repetition { constructor: Constructor::New, argument: None, parameter: None, bindings: Vec::new() };
+    };
+    let bindings = vec![(root.to_owned(), Bound::Parts(parts))];
+    Repetition { constructor, argument: Some(argument), parameter: Some(parameter), bindings }
+}
+
+/// A map or a set of strings. An import also takes a list, which passes for a map so that it keeps its positions.
+fn instances(cx: &mut Context, items: &Expr) -> Value {
+    let items = expression(cx, items, &Ty::Dynamic.map());
+    match &items.ty {
+        Ty::Map(_) => items,
+        Ty::Set(item) if **item == Ty::String => items,
+        Ty::Set(item) if !matches!(**item, Ty::Object(_)) => cast(cx, items, &Ty::String.set()),
+        ty => {
+            let map = ty.list_item().unwrap_or(&Ty::Dynamic).clone().map();
+            cast(cx, items, &map)
+        }
+    }
+}
+
+/// Those that go before the element's own arguments, and those that go after.
+fn meta_arguments(
+    cx: &mut Context,
+    role: Role,
+    ty: &Ty,
+    constructor: Constructor,
+    block: &mut Block,
+) -> [Vec<Link>; 2] {
+    let body = &mut block.body;
+    let leading = match role {
+        Role::Provider => {
+            let alias = body.take("alias").filter(|_| constructor == Constructor::New);
+            return [
+                Vec::from_iter(alias.map(|it| Link::new("alias", [Code::text(it.text().unwrap_or_default())]))),
+                Vec::new(),
+            ];
+        }
+        Role::Module => {
+            ["source", "version"].iter().for_each(|name| _ = body.take(name));
+            body.take("providers").map(|passed| passed_providers(cx, &passed)).unwrap_or_default()
+        }
+        _ => {
+            let provider = body.take("provider").and_then(|provider| provider_handle(cx, &provider));
+            Vec::from_iter(provider.map(|provider| Link::new("provider", [provider])))
+        }
+    };
+    let mut trailing = if role == Role::Resource { provisioners(cx, body, ty) } else { Vec::new() };
+    for lifecycle in body.take_blocks("lifecycle") {
+        trailing.extend(lifecycle_links(cx, lifecycle, ty));
+    }
+    trailing.extend(depends_on(cx, body));
+    [leading, trailing]
+}
+
+/// The handle of a provider's configuration. A default one needs no block, and then has none.
+pub fn provider_handle(cx: &mut Context, value: &Expr) -> Option<Code> {
+    let path = provider_path(value).unwrap_or_default();
+    let handle = cx.config.find(&format!("provider.{path}")).and_then(|index| cx.scope.declared[index].clone());
+    let Some(handle) = handle else {
+        if path.is_empty() || path.contains('.') {
+            cx.report.problem(&value.span, format_args!("no `provider` block declares `{path}`"));
+        }
+        return None;
+    };
+    let handle = match bare(value).map(|value| value.term) {
+        Ok(Term::Index(_, key)) => indexed(cx, handle, &key, &Ty::Dynamic),
+        _ => handle,
+    };
+    Some(handle.code.reference())
+}
+
+fn passed_providers(cx: &mut Context, passed: &Expr) -> Vec<Link> {
+    let Term::Object(entries) = &passed.term else {
+        cx.report.problem(&passed.span, "`providers` must be an object that is written out");
+        return Vec::new();
+    };
+    let link = |(name, provider): &(Expr, Expr)| {
+        let name = Code::text(provider_path(name).unwrap_or_default());
+        let arguments = [name, provider_handle(cx, provider)?];
+        Some(cx.link(&provider.span, "pass_provider_as", arguments))
+    };
+    entries.iter().filter_map(link).collect()
+}
+
+fn module_inputs(cx: &mut Context, index: usize, body: Body) -> Vec<Link> {
+    let Some(ModuleCall::Untyped { source, version }) = cx.crates.modules.get(&index) else { return Vec::new() };
+    let mut links = vec![Link::new("source", [Code::text(source)])];
+    links.extend(version.iter().map(|version| Link::new("version", [Code::text(version)])));
+    for entry in body.0 {
+        match entry {
+            Entry::Attribute(input) => {
+                let comments = cx.comments.take(&input.span);
+                let arguments = [Code::text(&input.name), argument(cx, &input.value, &Ty::Dynamic)];
+                links.push(Link { comments, ..Link::new("input", arguments) });
+            }
+            Entry::Block(block) => cx.report.problem(&block.span, "a module takes no blocks. Is a `=` missing?"),
+        }
+    }
+    links
+}
+
+/// A setter of the same name would hide a meta-argument, which the trait's own name then reaches.
+fn with_meta(code: Code, links: Vec<Link>, target: Option<Target>) -> Code {
+    let fields = target.map_or(&[][..], |target| target.fields);
+    links.into_iter().fold(code, |code, link| {
+        if fields.iter().all(|field| field.method != link.method) {
+            return code.chain([link]);
+        }
+        Code::call(format!("MetaArguments::{}", link.method), [vec![code], link.arguments].concat())
+    })
+}

@@ -1,0 +1,110 @@
+//! `depends_on` and `lifecycle`.
+
+use std::collections::BTreeSet;
+
+use super::arguments::{condition, literal_settings, preconditions};
+use crate::convert::rust::{Code, GroupPart, Link, Style};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::expression::{argument, expression, required_argument, unwrapped};
+use crate::convert::translate::scope::Bound;
+use crate::convert::translate::value::Value;
+use crate::convert::types::Ty;
+use crate::hcl::Role;
+use crate::hcl::tree::{Block, Body, Expr, Term};
+use crate::model::ident::pascal_case;
+
+/// Waiting for an attribute is waiting for its element, and waiting for a local is waiting for what it reads.
+pub fn depends_on(cx: &mut Context, body: &mut Body) -> Vec<Link> {
+    let mut pending: Vec<_> = cx.report.listed(body, "depends_on").into_iter().rev().collect();
+    let (mut links, mut seen) = (Vec::new(), BTreeSet::new());
+    while let Some(other) = pending.pop() {
+        let root = std::iter::successors(Some(&other), |it| it.parent()).find_map(|it| cx.config.named_by(it));
+        let Some(index) = root else {
+            cx.report.problem(&other.span, "`depends_on` takes only what is declared here");
+            continue;
+        };
+        let item = &cx.config.items[index];
+        match (item.role, cx.scope.declared[index].clone()) {
+            _ if !seen.insert(index) => {}
+            (Role::Local, _) => {
+                pending.extend(item.block.body.expressions().filter(|it| cx.config.named_by(it).is_some()).cloned());
+            }
+            (Role::Variable, _) => cx.report.note(&other.span, "`depends_on` a variable is left out"),
+            (_, Some(element)) => links.push(cx.link(&other.span, "depends_on", [element.code.reference()])),
+            (_, None) => cx.report.problem(&other.span, "this dependency is part of a cycle"),
+        }
+    }
+    links
+}
+
+pub fn lifecycle_links(cx: &mut Context, mut block: Block, ty: &Ty) -> Vec<Link> {
+    let body = &mut block.body;
+    let mut links = literal_settings(cx, body, &["create_before_destroy", "prevent_destroy"]);
+    if body.get("ignore_changes").and_then(Expr::dotted).is_some_and(|word| word == "all") {
+        body.take("ignore_changes");
+        links.push(Link::new(
+            "ignore_changes",
+            [Code::returning(&["this".to_owned()], vec![Code::Name("this".into())])],
+        ));
+    }
+    for path in cx.report.listed(body, "ignore_changes") {
+        let member = about_self(cx, ty, &[], |cx| {
+            let (Ok(member) | Err(member)) = unwrapped(cx, &from_self(&path));
+            vec![member.code]
+        });
+        links.push(cx.link(&path.span, "ignore_changes", [member]));
+    }
+    for trigger in cx.report.listed(body, "replace_triggered_by") {
+        let other = expression(cx, &trigger, &Ty::Dynamic).code.reference();
+        links.push(cx.link(&trigger.span, "replace_triggered_by", [other]));
+    }
+    if let Some(enabled) = body.take("enabled") {
+        links.push(Link::new("enabled_if", [required_argument(cx, &enabled, &Ty::Bool)]));
+    }
+    links.extend(preconditions(cx, body));
+    for check in body.take_blocks("postcondition") {
+        let closure = about_self(cx, ty, &check.body.values(), |cx| condition(cx, check.clone()).into());
+        links.push(cx.link(&check.span, "postcondition", [closure]));
+    }
+    for trigger in body.take_blocks("action_trigger") {
+        links.push(Link::new("action_trigger", [action_trigger(cx, trigger)]));
+    }
+    cx.report.refuse_rest(&block);
+    links
+}
+
+/// A closure whose parameter stands for `self`.
+pub fn about_self(cx: &mut Context, ty: &Ty, body: &[&Expr], results: impl FnOnce(&mut Context) -> Vec<Code>) -> Code {
+    let this = cx.parameter("this", &[], body);
+    let results = cx.within(vec![("self".to_owned(), Bound::Value(Value::named(&this, ty.clone())))], results);
+    Code::returning(&[this], results)
+}
+
+fn action_trigger(cx: &mut Context, mut block: Block) -> Code {
+    let [trigger, event] = ["ActionTrigger", "Event"].map(|name| cx.names.import(&format!("terrabind::{name}"), ""));
+    let named =
+        |it: Expr| GroupPart::from(Code::word(format!("{event}::{}", pascal_case(&it.dotted().unwrap_or_default()))));
+    let events =
+        Code::Group(Style::Array, cx.report.listed(&mut block.body, "events").into_iter().map(named).collect());
+    let actions = cx.report.listed(&mut block.body, "actions");
+    let mut links: Vec<_> =
+        actions.iter().map(|it| Link::new("then", [expression(cx, it, &Ty::Dynamic).code.reference()])).collect();
+    if links.is_empty() {
+        return cx.report.refused(&block.span, "`action_trigger` needs `actions`").code;
+    }
+    let arguments = [vec![events], links.remove(0).arguments].concat();
+    links.extend(block.body.take("condition").map(|it| Link::new("condition", [argument(cx, &it, &Ty::Bool)])));
+    cx.report.refuse_rest(&block);
+    Code::call(format!("{trigger}::new"), arguments).chain(links)
+}
+
+/// A path within an element as a path from `self`.
+fn from_self(path: &Expr) -> Expr {
+    let term = match &path.term {
+        Term::Attribute(parent, name) => Term::Attribute(from_self(parent).into(), name.clone()),
+        Term::Index(parent, index) => Term::Index(from_self(parent).into(), index.clone()),
+        Term::Name(name) => Term::Attribute(Expr::path("self", &path.span).into(), name.clone()),
+        other => other.clone(),
+    };
+    term.at(&path.span)
+}

@@ -1,0 +1,41 @@
+//! Variables.
+
+use super::arguments::{condition, literal_settings};
+use crate::convert::rust::{Code, Link};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::expression::{argument, constant, declared_type, named};
+use crate::convert::translate::value::Value;
+use crate::convert::types::Ty;
+use crate::hcl::Constraint;
+use crate::hcl::tree::{Block, Term};
+use crate::model::ident::pascal_case;
+
+pub fn variable(cx: &mut Context, index: usize, block: &mut Block) -> Value {
+    let constraint = block.body.take("type").map(|expr| (Constraint::of_variable(&expr), expr.span));
+    let (is_typed, keeps_types) = (constraint.is_some(), !matches!(&constraint, Some((Ok(it), _)) if !it.has_any()));
+    let default = block.body.take("default").map(|default| constant(cx, &default, keeps_types));
+    let (ty, type_name) = match (constraint, default.as_ref().map(|it| &it.term)) {
+        (Some((constraint, span)), _) => declared_type(cx, constraint, &span, &pascal_case(&block.labels[0])),
+        (None, Some(Term::Text(_))) => named(Ty::String),
+        (None, Some(Term::Number(_))) => named(Ty::Number),
+        (None, Some(Term::Bool(_))) => named(Ty::Bool),
+        (None, _) => named(Ty::Dynamic),
+    };
+    let mut links = Vec::from_iter((!is_typed).then(|| Link::new("untyped", [])));
+    links.extend(literal_settings(cx, &mut block.body, &["description"]));
+    if let Some(default) = default {
+        let comments = cx.comments.take(&default.span);
+        links.push(Link { comments, ..Link::new("default", [argument(cx, &default, &ty)]) });
+    }
+    links.extend(literal_settings(cx, &mut block.body, &["sensitive", "nullable", "ephemeral", "deprecated"]));
+
+    let name = cx.names.items[index].clone();
+    cx.scope.declared[index] = Some(Value::named(&name, ty.clone()));
+    for validation in block.body.take_blocks("validation") {
+        let comments = cx.comments.take(&validation.span);
+        let check = Code::returning(std::slice::from_ref(&name), condition(cx, validation).into());
+        links.push(Link { comments, ..Link::new("validation", [check]) });
+    }
+    let build = Code::builder(&cx.builder_name("variable"), None, links);
+    Value::new(Code::call(format!("stack.variable::<{type_name}>"), [Code::text(&block.labels[0]), build]), ty)
+}

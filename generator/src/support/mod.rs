@@ -3,5 +3,7 @@
 pub mod error;
 pub mod note;
 pub mod paths;
+#[cfg(test)]
+pub mod scratch;
 pub mod text;
 pub mod workers;

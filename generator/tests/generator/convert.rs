@@ -305,9 +305,19 @@ variable "zones" { default = true ? [for at in [1, 2] : "zone-${at}"] : [] }"#;
     assert_has(&sandbox.read("out/src/types.rs"), "short: Number = 300,");
 }
 
+#[cfg(unix)]
 #[test]
-fn without_opentofu_its_files_are_listed() {
-    let (sandbox, outcome) = converting(&[("main.tf", b"locals { a = 1 }"), ("main.tofu", b"locals { a = 2 }")]);
-    outcome.succeeds().says("in/main.tofu: only OpenTofu reads this file");
-    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.local("a", 1)"#);
+fn the_engine_decides_whether_tofu_files_count() {
+    use std::os::unix::fs::PermissionsExt;
+
+    for (version, value, is_listed) in [("Terraform v1.15.5", 1, true), ("OpenTofu v1.11.5", 2, false)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/main.tf", "locals { a = 1 }");
+        sandbox.write("in/main.tofu", "locals { a = 2 }");
+        sandbox.write("engine", format!("#!/bin/sh\necho {version}\n"));
+        std::fs::set_permissions(sandbox.path("engine"), PermissionsExt::from_mode(0o755)).unwrap();
+        let outcome = sandbox.run("convert in --out out --engine ./engine");
+        assert_eq!(outcome.succeeds().message.contains("in/main.tofu: only OpenTofu reads this file"), is_listed);
+        assert_has(&sandbox.read("out/src/main.rs"), &format!(r#"stack.local("a", {value})"#));
+    }
 }

@@ -8,6 +8,7 @@ mod diff;
 mod help;
 mod init;
 mod input;
+mod layout;
 mod modules;
 mod parts;
 mod snapshots;

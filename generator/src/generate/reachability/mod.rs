@@ -8,8 +8,7 @@ mod probe;
 mod random;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
@@ -17,6 +16,7 @@ use self::probe::Probe;
 use crate::generate::job::{Job, Layout, SchemaSource};
 use crate::generate::write::Mode;
 use crate::model::{MAX_LAYERS, MAX_LEVELS};
+use crate::support::scratch::Scratch;
 
 const FIXTURES: [&str; 5] = ["descriptions", "kinds", "names", "nesting", "sizes"];
 const SEEDS: u64 = 12;
@@ -24,7 +24,8 @@ const SEEDS: u64 = 12;
 #[test]
 fn every_member_is_reachable_under_its_wire_name() {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let project = project(package);
+    let scratch = Scratch::new("bindings");
+    let project = &scratch.folder;
     let read = |name| fs::read_to_string(package.join(format!("tests/fixtures/{name}.json"))).unwrap();
     let fixtures = FIXTURES.map(|name| (name.to_owned(), read(name)));
     let random = (0..SEEDS).map(|seed| (format!("seed_{seed}"), random::schema(seed).to_string()));
@@ -46,8 +47,7 @@ fn every_member_is_reachable_under_its_wire_name() {
     let main = format!("#![allow(deprecated, unused)]\nuse terrabind::prelude::*;\n{functions}fn main() {{\n{calls}}}");
     fs::write(project.join("src/main.rs"), main).unwrap();
 
-    let output =
-        Command::new(env!("CARGO")).args(["run", "--quiet", "--offline"]).current_dir(&project).output().unwrap();
+    let output = scratch.cargo(&["run"]);
     assert!(output.status.success(), "in {}:\n{}", project.display(), String::from_utf8_lossy(&output.stderr));
     let documents: Vec<Value> =
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
@@ -66,18 +66,4 @@ fn limits() -> String {
         Map::from_iter(required.chain([("layered".to_owned(), json!({ "type": layered, "optional": true }))]));
     let resources = json!({ "p_deep": { "block": { "attributes": deepest } }, "p_wide": { "block": { "attributes": attributes } } });
     json!({ "format_version": "1.0", "provider_schemas": { "acme/p": { "resource_schemas": resources } } }).to_string()
-}
-
-/// A cargo project under `target/`, so that its dependencies are built once.
-fn project(package: &Path) -> PathBuf {
-    let project = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("reachability");
-    fs::create_dir_all(project.join("src")).unwrap();
-    let runtime = toml::Value::from(package.with_file_name("runtime").to_str().unwrap());
-    let manifest = format!(
-        "[package]\nname = 'bindings'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\nincremental = false\n\
-         [dependencies]\nterrabind.path = {runtime}\n"
-    );
-    fs::write(project.join("Cargo.toml"), manifest).unwrap();
-    fs::copy(package.with_file_name("Cargo.lock"), project.join("Cargo.lock")).unwrap();
-    project
 }

@@ -185,7 +185,7 @@ fn bind(pattern: &Type, ty: &Ty) -> Option<Ty> {
     match pattern {
         Type::List(item) | Type::Ordered(item) | Type::Set(item) => bind(item, ty.list_item()?),
         Type::Map(item) => bind(item, ty.map_item()?),
-        Type::Keyed => matches!(ty, Ty::Dynamic | Ty::Map(_) | Ty::Object(_)).then(|| ty.clone()),
+        Type::Keyed => ty.is_keyed().then(|| ty.clone()),
         _ => Some(ty.clone()),
     }
 }

@@ -1,5 +1,8 @@
 //! The Rust types of values. `fits` and `unify` mirror the runtime's traits `Fits` and `Unify`.
 
+#[cfg(test)]
+mod tests;
+
 use crate::model::{self, Layer, Leaf, Scalar, ShapeId};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -65,6 +68,11 @@ impl Ty {
 
     pub fn is_scalar(&self) -> bool {
         matches!(self, Self::String | Self::Number | Self::Bool)
+    }
+
+    /// Whether it passes for a map where a function takes any, as the runtime's `Keyed` has it.
+    pub fn is_keyed(&self) -> bool {
+        matches!(self, Self::Dynamic | Self::Map(_) | Self::Object(_))
     }
 
     pub fn fits(&self, expected: &Self) -> bool {

@@ -18,7 +18,11 @@ pub struct Fetched {
 pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<Fetched, Error> {
     let scratch = tempfile::TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
     // The user's own data folder and workspace have no part in this.
-    let engine = engine.clone().env("TF_DATA_DIR", scratch.path().join(".terraform")).env("TF_WORKSPACE", "default");
+    let engine = engine
+        .clone()
+        .for_fetching()
+        .env("TF_DATA_DIR", scratch.path().join(".terraform"))
+        .env("TF_WORKSPACE", "default");
     let folder = engine.in_folder(scratch.path());
     match source {
         Source::Provider(address) => {

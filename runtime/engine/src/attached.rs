@@ -1,124 +1,107 @@
-//! Runs of a deployment on the user's terminal.
+//! Runs of a deployment on the user's terminal, with the engine's own prompts and output. Each gives an exit status.
+//!
+//! A terminal's Ctrl-C signals the engines and this process. The caller must survive it, for the engines to finish their
+//! graceful stop, and say so through [`Deployment::interrupted_by`].
 
-use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal};
-use std::process::{Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::ffi::OsString;
+use std::process::ExitStatus;
 
-use crate::deployment::Stack;
-use crate::sites::Sites;
-use crate::{Deployment, Error, Result};
+use crate::arguments::Arguments;
+use crate::console::Console;
+use crate::folder::HAS_CHANGES;
+use crate::run::{self, Audience, routing};
+use crate::stack::Stack;
+use crate::{Deployment, Error, Operation, Outcome, Result};
 
-/// What [`Deployment::attach`] has the engine do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-#[non_exhaustive]
-pub enum Action {
-    /// `validate`, for which no backend is set up.
-    Validate,
-    /// `plan`
-    Plan,
-    /// `apply`
-    Apply,
-    /// `destroy`, in reverse order.
-    Destroy,
-    /// `output`
-    Output,
-}
-
-impl Action {
-    fn subcommand(self) -> &'static str {
-        match self {
-            Self::Validate => "validate",
-            Self::Plan => "plan",
-            Self::Apply => "apply",
-            Self::Destroy => "destroy",
-            Self::Output => "output",
-        }
-    }
-}
-
-/// What `plan -detailed-exitcode` ends with when there are changes.
-const HAS_CHANGES: i32 = 2;
+const FAILED: u8 = 1;
 
 impl Deployment {
-    /// Runs each stack with the engine's own prompts and output, and `args` after the subcommand.
-    ///
-    /// The first stack that fails ends the run and gives the status. No engine is started once `interrupted` is set,
-    /// which is for the caller's Ctrl-C handler to do. A terminal signals both processes, and the caller must survive
-    /// for the engine to finish its graceful stop.
+    /// Like [`run`](Self::run), with `args` after the subcommand. The first stack that fails gives the status.
     #[doc(hidden)]
-    pub fn attach(&self, action: Action, args: &[OsString], interrupted: &AtomicBool) -> Result<ExitStatus> {
-        let mut stacks: Vec<_> = self.selected().collect();
-        if action == Action::Destroy {
-            self.check_destroyable(args)?;
-            stacks.reverse();
+    pub fn attach(&self, operation: &Operation, args: &[OsString]) -> Result<u8> {
+        let summary = run::run(self, operation, args, Audience::Terminal)?;
+        let skipped = summary.stacks.iter().find(|stack| matches!(stack.outcome, Outcome::Skipped));
+        if let Some(skipped) = skipped.filter(|_| self.is_interrupted()) {
+            Console::Direct.say(&format!("error: {}", Error::Interrupted { stack: skipped.name.clone() }));
         }
-        let mut outcome = ExitStatus::default();
+        if summary.stacks.len() > 1 {
+            Console::Direct.say(&format!("\n{summary}"));
+        } else if let Some(left) = summary.left_to_plan() {
+            Console::Direct.say(&left);
+        }
+
+        let is_detailed = Arguments::new(&self.engine, "plan", args).is_on("detailed-exitcode") && operation.plans();
+        let has_changes = summary.stacks.iter().any(|stack| match stack.outcome {
+            Outcome::Waiting { .. } => is_detailed,
+            _ => stack.ended_with_changes,
+        });
+        Ok(match summary.errors().next() {
+            Some(Error::Failed { status, .. }) => code(*status),
+            _ if !summary.is_complete() => FAILED,
+            _ if has_changes => HAS_CHANGES,
+            _ => 0,
+        })
+    }
+
+    /// Prints the outputs of each stack. If `args` name an output, only the stacks that have it are asked.
+    #[doc(hidden)]
+    pub fn attach_output(&self, args: &[OsString]) -> Result<u8> {
+        let arguments = Arguments::new(&self.engine, "output", args);
+        let named = arguments.operand().map(|name| format!("output.{}", name.display()));
+        let having = Vec::from_iter(self.selected().filter(|it| named.as_ref().is_some_and(|name| it.declares(name))));
+        let stacks = if having.is_empty() { self.selected().collect() } else { having };
+        if arguments.is_on("raw") && stacks.len() > 1 {
+            return Err(Error::refused("with -raw the stacks' values would run together; name one stack"));
+        }
+        routing::check(&stacks, &arguments)?;
         for stack in &stacks {
-            let proceed = || match interrupted.load(Ordering::SeqCst) {
-                true => Err(Error::Interrupted { stack: stack.name.clone() }),
-                false => Ok(()),
+            if stacks.len() > 1 {
+                Console::Direct.announce("output", stack);
+            }
+            let arguments = routing::for_stack(self, stack, &arguments, stacks.len() == 1);
+            let words = Vec::from_iter(arguments.on_the_line());
+            let status = match self.prepare(stack, &words, &Console::Direct) {
+                Err(Error::Failed { status, .. }) => status,
+                prepared => prepared.and_then(|()| self.inherit(stack, "output", arguments.command(&stack.folder)))?,
             };
-            proceed()?;
-            if action != Action::Output || stacks.len() > 1 {
-                eprintln!("==> {} {} ({})", action.subcommand(), stack.name, stack.folder.path().display());
-            }
-            let mut init_args = self.init_before(stack, args);
-            init_args.extend((action == Action::Validate).then_some(OsStr::new("-backend=false")));
-            // Mostly it has nothing to say. When it fails, it may have a question, such as whether to move the state.
-            if stack.folder.init_with(&init_args).is_err() {
-                proceed()?;
-                let status = stack.attach("init", &init_args)?;
-                if !status.success() {
-                    return Ok(status);
-                }
-            }
-            proceed()?;
-            match stack.attach(action.subcommand(), args)? {
-                status if status.success() => {}
-                status if action == Action::Plan && status.code() == Some(HAS_CHANGES) => outcome = status,
-                status => return Ok(status),
+            if !status.success() {
+                return Ok(code(status));
             }
         }
-        Ok(outcome)
+        Ok(0)
     }
-}
 
-impl Stack {
-    fn attach(&self, subcommand: &str, args: &[impl AsRef<OsStr>]) -> Result<ExitStatus> {
-        let mut command = self.folder.command([subcommand]);
-        command.args(args);
-        let status = match subcommand {
-            // Values are data, whatever they look like.
-            "output" => command.status(),
-            // Standard output is for the command that was asked for.
-            "init" => relay_as_one(command, &self.sites),
-            _ if io::stdout().is_terminal() && io::stderr().is_terminal() => relay_as_one(command, &self.sites),
-            _ => relay_apart(command, &self.sites),
+    /// Whether a selected stack has an output of this name, and no stack has the name.
+    #[doc(hidden)]
+    pub fn means_output(&self, name: &str) -> bool {
+        self.stack(name).is_err() && self.selected().any(|stack| stack.declares(&format!("output.{name}")))
+    }
+
+    /// Like [`exec`](Self::exec), in the one stack that is selected.
+    #[doc(hidden)]
+    pub fn attach_exec(&self, args: &[OsString]) -> Result<u8> {
+        let [stack] = Vec::from_iter(self.selected())[..] else {
+            let names = Vec::from_iter(self.selected().map(|stack| stack.name.as_str())).join(", ");
+            return Err(Error::refused(format!("exec runs in one stack; name one of {names}")));
         };
-        status.map_err(|cause| self.folder.io_error(subcommand, cause))
+        match self.prepare(stack, args, &Console::Direct) {
+            // The command may be the remedy, as `workspace new` and `force-unlock` are.
+            Err(Error::Failed { .. }) => Console::Direct.say("warning: `init` failed; the command is run all the same"),
+            prepared => prepared?,
+        }
+        let subcommand = args.first().map(|word| word.to_string_lossy()).unwrap_or_default();
+        self.inherit(stack, &subcommand, stack.folder.command(args)).map(code)
+    }
+
+    /// Hands the streams over as they are: values are data, whatever they look like, and `console` wants a terminal.
+    fn inherit(&self, stack: &Stack, subcommand: &str, mut command: std::process::Command) -> Result<ExitStatus> {
+        if self.is_interrupted() {
+            return Err(Error::Interrupted { stack: stack.name.clone() });
+        }
+        command.status().map_err(|cause| stack.folder.io_error(subcommand, cause))
     }
 }
 
-/// One pipe keeps the two streams in order.
-fn relay_as_one(mut command: Command, sites: &Sites) -> io::Result<ExitStatus> {
-    let (reader, writer) = io::pipe()?;
-    let mut engine = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
-    // It holds the pipe open.
-    drop(command);
-    sites.relay(reader, io::stderr());
-    engine.wait()
-}
-
-fn relay_apart(mut command: Command, sites: &Sites) -> io::Result<ExitStatus> {
-    let ((output, output_writer), (errors, error_writer)) = (io::pipe()?, io::pipe()?);
-    let mut engine = command.stdout(output_writer).stderr(error_writer).spawn()?;
-    drop(command);
-    thread::scope(|scope| {
-        scope.spawn(|| sites.relay(output, io::stdout()));
-        sites.relay(errors, io::stderr());
-    });
-    engine.wait()
+fn code(status: ExitStatus) -> u8 {
+    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED)
 }

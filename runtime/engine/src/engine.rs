@@ -56,6 +56,16 @@ impl Engine {
         Folder::new(self.clone(), path.into())
     }
 
+    /// A variable of the engine's environment. To the engine, an empty one is not set.
+    pub(crate) fn var(&self, name: &str) -> Option<OsString> {
+        let inherited = || env::var_os(name).filter(|_| self.inherits_env);
+        self.env.get(OsStr::new(name)).cloned().or_else(inherited).filter(|value| !value.is_empty())
+    }
+
+    pub(crate) fn vars(&self) -> BTreeMap<OsString, OsString> {
+        env::vars_os().filter(|_| self.inherits_env).chain(self.env.clone()).collect()
+    }
+
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         if !self.inherits_env {

@@ -1,6 +1,8 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, io};
+
+use crate::{Summary, Warning};
 
 /// The result of finding or running an engine.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -76,6 +78,58 @@ pub enum Error {
         /// The first stack that was not run.
         stack: String,
     },
+    /// A stack reads a value that its source has not applied yet. It was not run.
+    #[non_exhaustive]
+    Waiting {
+        /// The stack that reads.
+        stack: String,
+        /// The stacks to apply first.
+        sources: Vec<String>,
+    },
+    /// A saved plan no longer fits what it was made from. It was not applied.
+    #[non_exhaustive]
+    OutdatedPlan {
+        /// The stack to plan again.
+        stack: String,
+        /// What has changed.
+        reason: String,
+    },
+    /// A guard stopped what cannot have been meant, before the engine did any of it.
+    #[non_exhaustive]
+    Refused {
+        /// What would have happened, and how to go on.
+        reason: String,
+    },
+    /// Synthesis gave warnings, and they were denied.
+    #[non_exhaustive]
+    DeniedWarnings {
+        /// The warnings.
+        warnings: Vec<Warning>,
+    },
+    /// One of terrabind's own files, such as a saved plan, cannot be read or written.
+    #[non_exhaustive]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong.
+        reason: String,
+    },
+    /// A [run](crate::Deployment::run) began, and did not do all that was asked.
+    #[non_exhaustive]
+    Incomplete {
+        /// What was done, what failed and why, and what was skipped.
+        summary: Box<Summary>,
+    },
+}
+
+impl Error {
+    pub(crate) fn refused(reason: impl Into<String>) -> Self {
+        Self::Refused { reason: reason.into() }
+    }
+
+    pub(crate) fn file<Cause: fmt::Display>(path: &Path) -> impl FnOnce(Cause) -> Self {
+        move |cause| Self::File { path: path.to_owned(), reason: cause.to_string() }
+    }
 }
 
 impl fmt::Display for Error {
@@ -105,6 +159,25 @@ impl fmt::Display for Error {
                 )
             }
             Self::Interrupted { stack } => write!(f, "interrupted before the stack {stack:?}"),
+            Self::Waiting { stack, sources } => write!(
+                f,
+                "the stack {stack:?} waits for {}: it reads a value that is not applied there yet. Apply that first, or \
+                 both with --with-dependencies",
+                sources.join(", ")
+            ),
+            Self::OutdatedPlan { stack, reason } => {
+                write!(f, "the saved plan of the stack {stack:?} is not applied, since {reason}. Plan it again")
+            }
+            Self::Refused { reason } => f.write_str(reason),
+            Self::DeniedWarnings { warnings } => {
+                f.write_str("warnings are denied, and synthesis gave these:")?;
+                warnings.iter().try_for_each(|warning| write!(f, "\n  {warning}"))
+            }
+            Self::File { path, reason } => write!(f, "cannot use {}: {reason}", path.display()),
+            Self::Incomplete { summary } => {
+                summary.errors().try_for_each(|error| write!(f, "{error}\n\n"))?;
+                write!(f, "{summary}")
+            }
         }
     }
 }

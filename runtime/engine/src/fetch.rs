@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::{Folder, Result};
+use crate::arguments::Arguments;
+use crate::{Engine, Folder, Result};
 
 /// A module that the engine downloaded.
 #[derive(Clone, Debug)]
@@ -15,6 +16,18 @@ pub struct FetchedModule {
     pub folder: PathBuf,
     /// The version that was selected, if the source is in a registry.
     pub version: Option<String>,
+}
+
+impl Engine {
+    /// This engine without the options that the environment has for the user's own folders, such as
+    /// `-lockfile=readonly`. Only `-plugin-dir` stays, since it says where providers come from.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_fetching(self) -> Self {
+        let kept = Arguments::new(&self, "init", &[] as &[&str]).keeping(|it| it.is("plugin-dir")).quoted();
+        let names = self.vars().into_keys().filter(|name| name.to_string_lossy().starts_with("TF_CLI_ARGS"));
+        names.fold(self, |engine, name| engine.env(name, "")).env("TF_CLI_ARGS_init", kept)
+    }
 }
 
 impl Folder {

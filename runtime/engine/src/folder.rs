@@ -3,13 +3,21 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::variables::showing;
+use crate::arguments::Arguments;
+use crate::printed::Printed;
 use crate::{Engine, Error, Plan, Result, Validation, Version};
 
 /// Options that keep a captured command from asking questions or printing colour codes.
-const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
+pub const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
+
+/// What `plan -detailed-exitcode` ends with when there are changes.
+pub const HAS_CHANGES: u8 = 2;
+
+/// How the `remote` and `cloud` backends refuse `-out`.
+const CANNOT_SAVE: [&str; 2] = ["Saving a generated plan is currently not supported", "Saved plans not allowed"];
 
 /// An engine at work on the configuration in one folder.
 ///
@@ -36,7 +44,7 @@ impl Folder {
 
     /// Installs providers and modules, and sets up the backend.
     pub fn init(&self, args: &[&str]) -> Result<()> {
-        self.init_with(args)
+        self.run("init", &[&UNATTENDED, args].concat()).map(drop)
     }
 
     /// Checks the configuration. An invalid one is a [`Validation`] that says so, not an `Err`.
@@ -46,20 +54,7 @@ impl Folder {
 
     /// Works out what [`apply`](Self::apply) would do.
     pub fn plan(&self, args: &[&str]) -> Result<Plan> {
-        // A saved plan holds secrets, so it does not outlive this call.
-        let scratch = tempfile::tempdir().map_err(|cause| self.io_error("plan", cause))?;
-        let saved = scratch.path().join("plan");
-
-        let mut plan = self.command(["plan", "-detailed-exitcode", "-out"]);
-        let output = self.capture("plan", plan.arg(&saved).args(UNATTENDED).args(args))?;
-        let has_changes = match output.status.code() {
-            Some(0) => false,
-            Some(2) => true,
-            _ => return Err(self.failure("plan", &output)),
-        };
-        let json =
-            showing(&self.variables(args), |variables| self.show_with(&[variables, &[saved.as_ref()]].concat()))?;
-        Ok(Plan { has_changes, json })
+        Ok(self.plan_with(&Arguments::new(&self.engine, "plan", args))?.0)
     }
 
     /// Creates, changes and destroys resources to match the configuration, **without asking**.
@@ -74,18 +69,12 @@ impl Folder {
 
     /// The outputs as JSON, sensitive ones in clear text.
     pub fn output(&self) -> Result<String> {
-        let mut printed = self.run("output", &["-json", "-no-color"])?;
-        // OpenTofu prints the backend's warnings after the JSON.
-        let mut values = serde_json::Deserializer::from_str(&printed).into_iter::<IgnoredAny>();
-        if let Some(Ok(_)) = values.next() {
-            printed.truncate(values.byte_offset());
-        }
-        Ok(printed)
+        self.run("output", &["-json", "-no-color"]).map(only_json)
     }
 
     /// The state as JSON, sensitive values in clear text.
     pub fn show(&self) -> Result<String> {
-        self.show_with(&[])
+        self.run("show", &["-json", "-no-color"])
     }
 
     /// The schemas of the installed providers as JSON.
@@ -110,12 +99,63 @@ impl Folder {
         command
     }
 
-    pub(crate) fn init_with(&self, args: &[impl AsRef<OsStr>]) -> Result<()> {
-        self.text("init", self.command(["init"]).args(UNATTENDED).args(args)).map(drop)
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
     }
 
-    pub(crate) fn show_with(&self, args: &[&OsStr]) -> Result<String> {
-        self.text("show", self.command(["show", "-json", "-no-color"]).args(args))
+    pub(crate) fn with_env(&self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.engine.clone().env(name, value.as_ref()).in_folder(&self.path)
+    }
+
+    pub(crate) fn plan_with(&self, arguments: &Arguments) -> Result<(Plan, Printed)> {
+        // A saved plan holds secrets, so it does not outlive this call.
+        let scratch = tempfile::tempdir().map_err(|cause| self.io_error("plan", cause))?;
+        let own = scratch.path().join("plan");
+        let plan = |out: &[&OsStr]| {
+            let arguments = arguments.after(&UNATTENDED).after(out).after(&["-detailed-exitcode"]);
+            let output = self.capture("plan", &mut arguments.command(self))?;
+            match output.status.code() {
+                Some(code) if code == 0 || code == i32::from(HAS_CHANGES) => {
+                    Ok((code != 0, Printed::from_captured(&arguments, &output)))
+                }
+                _ => Err(self.failure("plan", &output)),
+            }
+        };
+        let given = arguments.file("out");
+        let out = if given.is_some() { &[][..] } else { &["-out".as_ref(), own.as_ref()] };
+        let (json, (has_changes, printed)) = match plan(out) {
+            Err(Error::Failed { message, .. }) if CANNOT_SAVE.iter().any(|words| message.contains(words)) => {
+                let planned = plan(&[])?;
+                (planned.1.as_plan_json(), planned)
+            }
+            planned => {
+                let planned = planned?;
+                (self.query("show", arguments, Some(given.unwrap_or(&own)))?, planned)
+            }
+        };
+        Ok((Plan { has_changes, json, changing_reads: Vec::new() }, printed))
+    }
+
+    /// The JSON of `show` or `output`, asked for on behalf of a command with these `arguments`.
+    ///
+    /// Backends, encryption and modules' sources can read variables, so it gets that command's. If that fails, it runs
+    /// without: Terraform refuses those that are not declared, and before 1.15 any.
+    pub(crate) fn query(&self, subcommand: &'static str, arguments: &Arguments, file: Option<&Path>) -> Result<String> {
+        let ask = |variables: &Arguments| {
+            let mut command = variables.after(&["-json", "-no-color"]).command(self);
+            self.text(subcommand, command.args(file))
+        };
+        let variables = arguments.variables_for(subcommand, self);
+        let answer = ask(&variables).or_else(|error| match variables.iter().next() {
+            Some(_) => ask(&variables.keeping(|_| false)).map_err(|_| error),
+            None => Err(error),
+        });
+        answer.map(only_json)
+    }
+
+    pub(crate) fn parse<'a, T: Deserialize<'a>>(&self, subcommand: &str, json: &'a str) -> Result<T> {
+        serde_json::from_str(json)
+            .map_err(|reason| Error::Unreadable { command: self.name(subcommand), reason: reason.to_string() })
     }
 
     fn run_approved(&self, subcommand: &str, args: &[&str]) -> Result<()> {
@@ -134,7 +174,7 @@ impl Folder {
         })
     }
 
-    fn text(&self, subcommand: &str, command: &mut Command) -> Result<String> {
+    pub(crate) fn text(&self, subcommand: &str, command: &mut Command) -> Result<String> {
         let output = self.capture(subcommand, command)?;
         if !output.status.success() {
             return Err(self.failure(subcommand, &output));
@@ -160,4 +200,13 @@ impl Folder {
     pub(crate) fn name(&self, subcommand: &str) -> String {
         format!("{} {subcommand}", self.engine.program().file_name().unwrap_or_default().display())
     }
+}
+
+/// OpenTofu prints the backend's warnings after the JSON.
+fn only_json(mut printed: String) -> String {
+    let mut values = serde_json::Deserializer::from_str(&printed).into_iter::<IgnoredAny>();
+    if let Some(Ok(_)) = values.next() {
+        printed.truncate(values.byte_offset());
+    }
+    printed
 }

@@ -3,6 +3,8 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use crate::Read;
+
 /// What `version -json` reports.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[non_exhaustive]
@@ -115,7 +117,11 @@ pub struct Plan {
     /// Whether applying it would change anything, outputs included.
     pub has_changes: bool,
     /// The plan as `show -json` prints it. Sensitive values are in clear text.
+    ///
+    /// From a backend that cannot save a plan, it has only the `address` and `change.actions` of `resource_changes`.
     pub json: String,
+    /// The values that this stack reads and that the plan of their own stack changes. This plan has the old ones.
+    pub changing_reads: Vec<Read>,
 }
 
 /// Leaves out the JSON, which holds sensitive values.

@@ -2,11 +2,12 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 use tempfile::TempDir;
-use terrabind_engine::{Action, Deployment, Engine, Error};
+use terrabind_engine::{Deployment, Engine, Error, Operation};
 
 /// The stacks `net` and `shop`, whose engine writes a log of what it is asked.
 struct Output(TempDir);
@@ -38,8 +39,8 @@ impl Output {
         Engine::new("sh")?.deployment(self.0.path())
     }
 
-    fn attach(&self, action: Action) -> Option<i32> {
-        self.deployment().unwrap().attach(action, &["-x".into()], &AtomicBool::new(false)).unwrap().code()
+    fn attach(&self, operation: Operation) -> u8 {
+        self.deployment().unwrap().attach(&operation, &["-x".into()]).unwrap()
     }
 
     fn log(&self) -> String {
@@ -50,7 +51,7 @@ impl Output {
 #[test]
 fn an_attached_run_keeps_the_order_and_approves_nothing() {
     let output = Output::new();
-    assert_eq!([output.attach(Action::Apply), output.attach(Action::Destroy)], [Some(0); 2]);
+    assert_eq!([output.attach(Operation::Apply), output.attach(Operation::Destroy)], [0; 2]);
     assert_eq!(output.log(), "apply net -x\napply shop -x\ndestroy shop -x\ndestroy net -x\n");
 }
 
@@ -59,9 +60,10 @@ fn a_failure_ends_the_run_but_a_plan_with_changes_does_not() {
     let output = Output::new();
     output.write("net/apply", "exit 2");
     output.write("net/plan", "exit 2");
-    assert_eq!([output.attach(Action::Apply), output.attach(Action::Plan)], [Some(2); 2]);
+    assert_eq!([output.attach(Operation::Apply), output.attach(Operation::Plan)], [2; 2]);
     output.write("shop/init", "exit 3");
-    assert_eq!(output.attach(Action::Destroy), Some(3));
+    output.write("shop/main.tf", "");
+    assert_eq!(output.attach(Operation::Destroy), 3);
     assert_eq!(output.log(), "plan shop -x\n");
 }
 
@@ -74,14 +76,14 @@ fn init_gets_the_variables_but_leaves_what_is_no_plain_file() {
     let net = output.deployment().unwrap().only(&["net"]).unwrap().init_args(&["-upgrade"]);
     let args = ["-var", "a=1", "-lock=false", "--var-file=../a.tfvars", "-var-file", "/dev/null", "-var=b=2", "saved"];
     net.apply(&args).unwrap();
-    net.attach(Action::Apply, &args.map(Into::into), &AtomicBool::new(false)).unwrap();
+    net.attach(&Operation::Apply, &args.map(Into::into)).unwrap();
     assert_eq!(output.log(), "-input=false -no-color -upgrade -var a=1 --var-file=../a.tfvars -var=b=2\n".repeat(2));
 }
 
 #[test]
 fn nothing_starts_after_an_interrupt() {
     let output = Output::new();
-    let error = output.deployment().unwrap().attach(Action::Apply, &[], &AtomicBool::new(true)).unwrap_err();
+    let error = output.deployment().unwrap().interrupted_by(Arc::new(AtomicBool::new(true))).apply(&[]).unwrap_err();
     assert!(matches!(error, Error::Interrupted { stack, .. } if stack == "net"));
     assert_eq!(output.log(), "");
 }

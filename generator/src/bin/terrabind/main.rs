@@ -5,7 +5,7 @@ mod cli;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use terrabind_engine::Action;
+use terrabind_engine::Operation;
 
 use self::cli::deploy::{self, Deploy};
 
@@ -15,7 +15,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EXIT_STATUS: &str = "\
 Exit status: 0 done, 1 failed or drifted, 2 bad usage.
-validate, plan, apply, destroy and output exit with the engine's status.";
+validate, plan, apply, destroy, output and exec exit with the engine's status.";
 
 /// Typed Rust bindings for Terraform and OpenTofu providers
 #[derive(Parser)]
@@ -32,24 +32,26 @@ enum Command {
     Add(cli::add::Add),
     Generate(cli::generate::Generate),
     Diff(cli::diff::Compare),
-    /// Run the project's program, which writes the configuration
-    #[command(after_help = deploy::SYNTH_EXAMPLES)]
-    Synth,
+    Synth(cli::synth::Synth),
+    List(cli::synth::List),
     /// Synthesize, and have the engine check each stack, without its backend
     #[command(after_help = deploy::VALIDATE_EXAMPLES)]
     Validate(Deploy),
     /// Synthesize, and show what the engine would change
     #[command(after_help = deploy::PLAN_EXAMPLES)]
-    Plan(Deploy),
+    Plan(deploy::Plan),
     /// Synthesize, and apply each stack after those that it depends on
     #[command(after_help = deploy::APPLY_EXAMPLES)]
-    Apply(Deploy),
+    Apply(deploy::Apply),
     /// Synthesize, and destroy each stack before those that it depends on
     #[command(after_help = deploy::DESTROY_EXAMPLES)]
     Destroy(Deploy),
     /// Synthesize, and show the outputs of what is deployed
     #[command(after_help = deploy::OUTPUT_EXAMPLES)]
-    Output(Deploy),
+    Output(deploy::Output),
+    /// Synthesize, and run any command of the engine in one stack
+    #[command(after_help = deploy::EXEC_EXAMPLES)]
+    Exec(deploy::Exec),
     Completions(cli::completions::Completions),
 }
 
@@ -60,12 +62,14 @@ fn main() -> ExitCode {
         Command::Add(add) => add.run(),
         Command::Diff(compare) => compare.run(),
         Command::Generate(generate) => generate.run(),
-        Command::Synth => deploy::synth(),
-        Command::Validate(deploy) => deploy.run(Action::Validate),
-        Command::Plan(deploy) => deploy.run(Action::Plan),
-        Command::Apply(deploy) => deploy.run(Action::Apply),
-        Command::Destroy(deploy) => deploy.run(Action::Destroy),
-        Command::Output(deploy) => deploy.run(Action::Output),
+        Command::Synth(synth) => synth.run(),
+        Command::List(list) => list.run(),
+        Command::Validate(deploy) => deploy.run(&Operation::Validate),
+        Command::Plan(plan) => plan.run(),
+        Command::Apply(apply) => apply.run(),
+        Command::Destroy(deploy) => deploy.run(&Operation::Destroy),
+        Command::Output(output) => output.run(),
+        Command::Exec(exec) => exec.run(),
         Command::Completions(completions) => completions.run(Terrabind::command()),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,165 +1,123 @@
-//! Adds to the engine's diagnostics the Rust file and line that declared their subject.
+//! Where the program declared each element, and which element the engine means by an address or a line.
 
-mod outline;
+mod diagnostic;
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::manifest::Element;
-
-/// The lines that matter are far shorter.
-const MAX_LINE_BYTES: usize = 4096;
-
-const SYNTHESIZED_FILES: [&str; 4] = ["main.tf.json", "main.tf", "main.tfquery.json", "main.tfquery.hcl"];
+pub use self::diagnostic::{Annotator, without_colours};
+use crate::configuration::{self, DOCUMENTS};
+use crate::manifest::{Document, Element};
 
 /// The elements of one stack, by address.
 #[derive(Clone, Debug)]
 pub struct Sites {
     folder: PathBuf,
+    documents: Vec<Document>,
     elements: HashMap<String, Element>,
 }
 
+/// The addresses that an element may have if `address` is of it, of its instance, or of something in its module.
+pub fn owners(address: &str) -> impl Iterator<Item = String> {
+    let parts = Vec::from_iter(address.split('[').next().unwrap_or_default().split('.'));
+    [3, 2].into_iter().filter_map(move |length| Some(parts.get(..length)?.join(".")))
+}
+
 impl Sites {
-    pub fn new(folder: &Path, elements: Vec<Element>) -> Self {
+    pub fn new(folder: &Path, documents: Vec<Document>, elements: Vec<Element>) -> Self {
         let elements = elements.into_iter().map(|element| (element.address.clone(), element)).collect();
-        Self { folder: folder.to_owned(), elements }
+        Self { folder: folder.to_owned(), documents, elements }
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.elements.values()
     }
 
     pub fn annotate(&self, message: &str) -> String {
-        let mut annotated = Vec::new();
+        let (mut annotator, mut annotated) = (Annotator::new(self), String::new());
         // A note follows a blank line, which trimming took from the last diagnostic.
-        self.relay(format!("{message}\n\n").as_bytes(), &mut annotated);
-        String::from_utf8_lossy(annotated.trim_ascii_end()).into_owned()
-    }
-
-    /// Passes every byte on at once, since a prompt ends in no newline.
-    ///
-    /// It reads on when the reader of `to` is gone: a broken pipe would kill the engine before it saves the state.
-    pub fn relay(&self, mut from: impl Read, mut to: impl Write) {
-        let mut diagnostic = Diagnostic::default();
-        let (mut buffer, mut line) = ([0; 8192], Vec::new());
-        loop {
-            let length = match from.read(&mut buffer) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Ok(0) | Err(_) => return,
-                Ok(length) => length,
-            };
-            let mut passed = Vec::with_capacity(length);
-            for piece in buffer[..length].split_inclusive(|byte| *byte == b'\n') {
-                passed.extend(piece);
-                line.extend(piece.iter().take(MAX_LINE_BYTES - line.len()));
-                if piece.ends_with(b"\n") {
-                    passed.extend(diagnostic.follow(&String::from_utf8_lossy(&line), self).unwrap_or_default().bytes());
-                    line.clear();
-                }
-            }
-            _ = to.write_all(&passed).and_then(|()| to.flush());
+        for line in format!("{message}\n\n").split_inclusive('\n') {
+            annotated.extend([line.to_owned()].into_iter().chain(annotator.after(line)));
         }
+        annotated.trim_end().to_owned()
     }
 
-    /// What `with ADDRESS,` is about. For anything inside a module, that is the module's call.
-    fn owner_of(&self, address: &str) -> Option<&Element> {
+    /// What an address of the engine's is about. For anything inside a module, that is the module's call.
+    pub fn owner_of(&self, address: &str) -> Option<&Element> {
         if let Some((source, alias)) = address.strip_prefix("provider[\"").and_then(|rest| rest.split_once("\"]")) {
             return self.elements.get(&format!("provider.{}{alias}", source.rsplit('/').next()?));
         }
-        let parts: Vec<_> = address.split('[').next()?.split('.').collect();
-        [3, 2].into_iter().find_map(|length| self.elements.get(&parts.get(..length)?.join(".")))
+        owners(address).find_map(|owner| self.elements.get(&owner))
     }
 
-    /// What `on FILE line NUMBER, in ...` is about.
-    fn owner_at(&self, location: &str) -> Option<&Element> {
-        let (file, rest) = location.split_once(" line ").filter(|(file, _)| SYNTHESIZED_FILES.contains(file))?;
-        let line = rest.split([',', ':']).next()?.parse().ok()?;
-        let text = fs::read_to_string(self.folder.join(file)).ok()?;
-        self.elements.get(&outline::address_at(&text, line)?)
+    /// The elements of the document `name` with their lines, if it is still as long as it was printed.
+    pub fn lines_in(&self, name: &str) -> Option<impl Iterator<Item = (&Element, [usize; 2])>> {
+        let length = fs::metadata(self.folder.join(name)).ok()?.len();
+        let index = self.documents.iter().position(|it| it.name == name && it.bytes == length)?;
+        let is_here = move |element: &&Element| element.document.as_ref().map_or(index == 0, |own| own == name);
+        Some(self.elements().filter(is_here).filter_map(|element| Some((element, element.lines?))))
     }
-}
 
-/// Follows the engine's lines through a diagnostic: a headline, a blank line, the subject, a blank line, the detail.
-#[derive(Default)]
-struct Diagnostic<'a> {
-    is_open: bool,
-    subject: Option<&'a Element>,
-}
-
-impl<'a> Diagnostic<'a> {
-    /// The text to put after `line`.
-    fn follow(&mut self, line: &str, sites: &'a Sites) -> Option<String> {
-        let plain = without_colours(line);
-        let text = plain.strip_prefix('│').map_or(plain.as_str(), |text| text.strip_prefix(' ').unwrap_or(text));
-        let text = text.trim_end();
-        if text.starts_with("Error: ") || text.starts_with("Warning: ") {
-            *self = Self { is_open: true, subject: None };
-        } else if text.is_empty() {
-            let Element { address, file, line: number, column } = self.subject.take()?;
-            // The blank line has the margin, in the colours of this diagnostic.
-            let margin = line.trim_end_matches(['\r', '\n']);
-            return Some(format!("{margin}  {address} is declared at {file}:{number}:{column}\n{line}"));
-        } else if !text.starts_with(' ') {
-            self.is_open = false;
-        } else if self.is_open && self.subject.is_none() {
-            let with = text.strip_prefix("  with ").and_then(|address| sites.owner_of(address.trim_end_matches(',')));
-            self.subject = with.or_else(|| sites.owner_at(text.strip_prefix("  on ")?));
+    /// What `on FILE line NUMBER, in CONTEXT:` is about, given the line that the engine quotes below it.
+    fn owner_at(&self, location: &str, quoted: &str) -> Option<&Element> {
+        let (file, rest) = location.split_once(" line ").filter(|(file, _)| DOCUMENTS.contains(file))?;
+        let rest = rest.strip_suffix(':')?;
+        let (line, context) = rest.split_once(", in ").unwrap_or((rest, ""));
+        let by_words = self.named(file, context, quoted);
+        // A check's data source is an element within an element.
+        match by_words.filter(|element| !element.address.starts_with("check.")) {
+            Some(element) => Some(element),
+            None => self.around(file, line.parse().ok()?).or(by_words),
         }
-        None
     }
-}
 
-fn without_colours(line: &str) -> String {
-    let mut pieces = line.split("\x1b[");
-    let first = pieces.next();
-    first.into_iter().chain(pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, text)| text))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn sites() -> Sites {
-        let addresses = ["t.a", "data.t.a", "module.net", "provider.aws", "provider.aws.west"];
-        let element = |(address, line): (&str, u32)| Element {
-            address: address.to_owned(),
-            file: "src/main.rs".to_owned(),
-            line,
-            column: 5,
+    /// The innermost element around a line.
+    fn around(&self, file: &str, line: usize) -> Option<&Element> {
+        let around = self.lines_in(file)?.filter(|(_, [first, last])| (*first..=*last).contains(&line));
+        let (element, [first, last]) = around.min_by_key(|(_, [first, last])| last - first)?;
+        // Sorting a document's keys keeps its length, but moves the elements' names.
+        let (text, name) = (fs::read_to_string(self.folder.join(file)).ok()?, element.address.rsplit('.').next()?);
+        let is_name = |word: &str| word == name;
+        let has_name = |line: &str| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_name);
+        let mut lines = text.lines().take(last).skip(first.saturating_sub(1));
+        let is_in_place = match element.address.matches('.').count() {
+            // In JSON, a provider's configurations are a list, and an alias is within its item.
+            1 if element.address.starts_with("provider.") => !lines.any(|line| line.contains("\"alias\"")),
+            _ if element.address.starts_with("provider.") => lines.any(has_name),
+            _ => lines.next().is_some_and(has_name),
         };
-        Sites::new(Path::new(""), addresses.into_iter().zip(1..).map(element).collect())
+        is_in_place.then_some(element)
     }
 
-    #[test]
-    fn any_instance_leads_to_its_declaration() {
-        for (address, owner) in [
-            (r#"t.a["x.y"]"#, Some("t.a")),
-            ("data.t.a[0]", Some("data.t.a")),
-            ("module.net[0].t.a", Some("module.net")),
-            ("module.net.module.inner.t.a", Some("module.net")),
-            (r#"provider["example.com/hashicorp/aws"]"#, Some("provider.aws")),
-            (r#"provider["example.com/hashicorp/aws"].west"#, Some("provider.aws.west")),
-            ("t.other", None),
-        ] {
-            assert_eq!(sites().owner_of(address).map(|element| element.address.as_str()), owner);
+    /// The element that the engine's own words name, as in `resource.TYPE.NAME.input` or `output "x"`.
+    fn named(&self, file: &str, context: &str, quoted: &str) -> Option<&Element> {
+        let parts = context.split(['.', ' ']).map(|part| part.split('[').next().unwrap_or_default().trim_matches('"'));
+        let mut words = Vec::from_iter(parts.filter(|word| !word.is_empty()));
+        let key = if file.ends_with(".json") { lone_key(quoted) } else { None };
+        match &key {
+            // The context is the object around the place, and so lacks the key that the line is about.
+            Some(key) => words.push(key),
+            None if words.is_empty() => words = configuration::block_header(quoted)?,
+            None => {}
         }
+        let address = configuration::address(&words)?;
+        if address.starts_with("provider.") {
+            let prefix = format!("{address}.");
+            let mut configurations =
+                self.elements().filter(|it| it.address == address || it.address.starts_with(&prefix));
+            return configurations.next().filter(|_| configurations.next().is_none());
+        }
+        self.elements.get(&address)
     }
+}
 
-    #[test]
-    fn a_note_keeps_the_margin_however_the_bytes_arrive() {
-        let lines = |text: &str| String::from_iter(text.lines().map(|line| format!("\x1b[31m│\x1b[0m {line}\n")));
-        let printed = lines("\x1b[1mError: No\n\n  with t.a,\n   3: }\n\nWhy.") + "Enter a value: ";
-        let expected =
-            lines("\x1b[1mError: No\n\n  with t.a,\n   3: }\n\n  t.a is declared at src/main.rs:1:5\n\nWhy.");
-        for split in 0..printed.len() {
-            let ((start, end), mut relayed) = (printed.as_bytes().split_at(split), Vec::new());
-            sites().relay(start.chain(end), &mut relayed);
-            assert_eq!(String::from_utf8(relayed).unwrap(), format!("{expected}Enter a value: "));
-        }
-    }
-
-    #[test]
-    fn other_text_is_left_alone() {
-        for text in ["  with t.a,\n\nplan", "Error: No\n\nDetail\n  with t.a,\n\nmore"] {
-            assert_eq!(sites().annotate(text), text);
-        }
+/// The key of a line of JSON that holds one member, or the start of one.
+fn lone_key(line: &str) -> Option<String> {
+    let member = line.trim().trim_end_matches(',');
+    let closed = ["", "}", "]"].map(|closer| format!("{{{member}{closer}}}"));
+    match &closed.iter().find_map(|json| configuration::members(json))?[..] {
+        [(key, _)] => Some(key.clone()),
+        _ => None,
     }
 }

@@ -1,20 +1,18 @@
-//! `terrabind synth`, and the commands that go on to run the engine.
+//! The commands that run the program, and then the engine.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitCode;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use terrabind_engine::{Action, Engine};
+use terrabind_engine::{Deployment, Engine, Operation};
 
-use super::locate::program_folder;
+use super::Result;
 use super::options::EngineChoice;
-use super::{Result, program};
-
-pub const SYNTH_EXAMPLES: &str = "\
-Examples:
-  terrabind synth";
+use super::synth::Synthesis;
 
 pub const VALIDATE_EXAMPLES: &str = "\
 Examples:
@@ -24,39 +22,38 @@ Examples:
 pub const PLAN_EXAMPLES: &str = "\
 Examples:
   terrabind plan
+  terrabind plan --parallel 4 --save plans
   terrabind plan shop -- -var-file=prod.tfvars -out=saved";
 
 pub const APPLY_EXAMPLES: &str = "\
 Examples:
   terrabind apply
-  terrabind apply network shop -- -auto-approve
+  terrabind apply shop --with-dependencies -- -auto-approve
+  terrabind apply --saved plans
   terrabind apply shop --no-synth -- saved";
 
 pub const DESTROY_EXAMPLES: &str = "\
 Examples:
   terrabind destroy
-  terrabind destroy shop --engine tofu";
+  terrabind destroy network --with-dependents --engine tofu";
 
 pub const OUTPUT_EXAMPLES: &str = "\
 Examples:
   terrabind output
+  terrabind output address
   terrabind output shop -- -raw address";
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+pub const EXEC_EXAMPLES: &str = "\
+Examples:
+  terrabind exec -- state list
+  terrabind exec shop -- workspace new staging
+  terrabind exec shop -- import aws_s3_bucket.logs logs";
 
+/// What every command takes that runs the engine.
 #[derive(Args)]
-pub struct Deploy {
-    /// The stacks to run [default: all]
-    #[arg(value_name = "STACK")]
-    stacks: Vec<String>,
-
-    /// The folder that the program synthesizes into, relative to the project
-    #[arg(long, value_name = "DIR", default_value = "terraform.out")]
-    synth_dir: PathBuf,
-
-    /// Take the folder as it is, without running the program
-    #[arg(long)]
-    no_synth: bool,
+struct Setup {
+    #[command(flatten)]
+    synthesis: Synthesis,
 
     /// Let the engine move its lock files to newer providers and modules
     #[arg(long)]
@@ -64,44 +61,143 @@ pub struct Deploy {
 
     #[command(flatten)]
     engine: EngineChoice,
+}
+
+#[derive(Args)]
+pub struct Deploy {
+    /// The stacks to run [default: all]
+    #[arg(value_name = "STACK")]
+    stacks: Vec<String>,
+
+    /// Also run the stacks that these depend on
+    #[arg(long)]
+    with_dependencies: bool,
+
+    /// Also run the stacks that depend on these
+    #[arg(long)]
+    with_dependents: bool,
+
+    /// Run up to N stacks at once
+    #[arg(long, value_name = "N", default_value = "1")]
+    parallel: NonZeroUsize,
+
+    #[command(flatten)]
+    setup: Setup,
 
     /// Further arguments for the engine
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
 }
 
-pub fn synth() -> Result {
-    Ok(if program::run(&program_folder())? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+#[derive(Args)]
+pub struct Plan {
+    /// Save the plans in this folder, and their summary as JSON and Markdown
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    deploy: Deploy,
 }
 
-impl Deploy {
-    pub fn run(self, action: Action) -> Result {
-        let root = program_folder();
+#[derive(Args)]
+pub struct Apply {
+    /// Apply exactly the plans that `plan --save` left in this folder, without asking
+    #[arg(long, value_name = "DIR", conflicts_with = "upgrade")]
+    saved: Option<PathBuf>,
+
+    #[command(flatten)]
+    deploy: Deploy,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The stacks to ask, and last the name of one output if you like [default: all]
+    #[arg(value_name = "STACK")]
+    stacks: Vec<String>,
+
+    #[command(flatten)]
+    setup: Setup,
+
+    /// Further arguments for the engine
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Exec {
+    /// The stack to run in, if the program has several
+    stack: Option<String>,
+
+    #[command(flatten)]
+    setup: Setup,
+
+    /// The engine's subcommand and its arguments
+    #[arg(last = true, required = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+impl Setup {
+    /// Synthesizes, and has `run` give the exit status.
+    fn then(self, run: impl FnOnce(Deployment) -> terrabind_engine::Result<u8>) -> Result {
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
-        let folder = root.join(self.synth_dir);
-        if !self.no_synth && !program::synthesize_into(&root, &folder)? {
+        let Some(deployment) = self.synthesis.then(Some(&engine), |folder| engine.deployment(folder))? else {
             return Ok(ExitCode::FAILURE);
-        }
-        let mut deployment = engine.deployment(folder)?;
-        if !self.stacks.is_empty() {
-            deployment = deployment.only(&self.stacks)?;
-        }
-        if self.upgrade {
-            deployment = deployment.init_args(&["-upgrade"]);
-        }
-        let is_raw = action == Action::Output && self.arguments.iter().any(|it| it == "-raw" || it == "--raw");
-        if is_raw && deployment.stacks().count() > 1 {
-            return Err("with -raw the stacks' values would run together; name one stack".into());
-        }
+        };
         // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the
         // engine quit without saving the state; so would dying, since the engine writes into this process's pipes.
-        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst))?;
-        Ok(exit_code(deployment.attach(action, &anchored(self.arguments), &INTERRUPTED)?))
+        let interrupted = Arc::new(AtomicBool::new(false));
+        let deployment = deployment.interrupted_by(Arc::clone(&interrupted));
+        ctrlc::set_handler(move || interrupted.store(true, Ordering::SeqCst))?;
+        Ok(run(if self.upgrade { deployment.init_args(&["-upgrade"]) } else { deployment })?.into())
     }
 }
 
-fn exit_code(status: ExitStatus) -> ExitCode {
-    status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+impl Deploy {
+    pub fn run(self, operation: &Operation) -> Result {
+        self.setup.then(|mut deployment| {
+            if !self.stacks.is_empty() {
+                let named = deployment.only(&self.stacks)?;
+                // Each starts from the named stacks, or together they would reach the siblings too.
+                let dependencies = self.with_dependencies.then(|| named.clone().with_dependencies());
+                let dependents = self.with_dependents.then(|| named.clone().with_dependents());
+                let all = [&named].into_iter().chain(&dependencies).chain(&dependents).flat_map(Deployment::stacks);
+                let names = Vec::from_iter(all.map(|(name, _)| name.to_owned()));
+                deployment = named.only(&names)?;
+            }
+            deployment.parallel(self.parallel.get()).attach(operation, &anchored(self.arguments))
+        })
+    }
+}
+
+impl Plan {
+    pub fn run(self) -> Result {
+        self.deploy.run(&self.save.map_or(Operation::Plan, Operation::SavePlans))
+    }
+}
+
+impl Apply {
+    pub fn run(self) -> Result {
+        self.deploy.run(&self.saved.map_or(Operation::Apply, Operation::ApplySaved))
+    }
+}
+
+impl Output {
+    pub fn run(mut self) -> Result {
+        self.setup.then(|deployment| {
+            self.arguments.extend(self.stacks.pop_if(|last| deployment.means_output(last)).map(OsString::from));
+            let deployment = if self.stacks.is_empty() { deployment } else { deployment.only(&self.stacks)? };
+            deployment.attach_output(&anchored(self.arguments))
+        })
+    }
+}
+
+impl Exec {
+    pub fn run(self) -> Result {
+        self.setup.then(|deployment| {
+            let deployment = if let Some(stack) = self.stack { deployment.only(&[stack])? } else { deployment };
+            deployment.attach_exec(&anchored(self.arguments))
+        })
+    }
 }
 
 /// The engine runs in each stack's folder, but a file of variables is named from where the user is.

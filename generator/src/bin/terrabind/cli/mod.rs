@@ -10,6 +10,7 @@ pub mod init;
 mod locate;
 mod options;
 mod program;
+pub mod synth;
 mod terminal;
 
 /// An error's message is complete, and is all that the user sees of it.

@@ -1,0 +1,163 @@
+//! One engine among several: its lines are shown whole and with its stack's name, and its questions wait their turn.
+
+use std::io::{self, Read, Write};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+use serde_json::json;
+
+use super::screen::{Screen, Stream};
+use super::{Reader, drain};
+use crate::sites::{Annotator, without_colours};
+use crate::stack::Stack;
+
+/// How both engines end every question.
+const PROMPT: &str = "Enter a value: ";
+
+/// After this, an open line that looks like a question is taken for one. A wrapper around the engine may ask it.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How often a stack looks whether its turn or its answer has come.
+const TICK: Duration = Duration::from_millis(20);
+
+pub fn label(stack: &Stack) -> String {
+    format!("[{}] ", stack.name)
+}
+
+pub fn run(
+    mut command: Command,
+    stack: &Stack,
+    screen: &Screen,
+    is_aside: bool,
+    reader: Reader,
+) -> io::Result<ExitStatus> {
+    let ((output, output_writer), (errors, error_writer)) = (io::pipe()?, io::pipe()?);
+    let mut engine = command.stdin(Stdio::piped()).stdout(output_writer).stderr(error_writer).spawn()?;
+    // It holds the pipes open.
+    drop(command);
+    let streams = [if is_aside { Stream::Errors } else { Stream::Output }, Stream::Errors];
+    let (sender, pieces) = mpsc::channel();
+    thread::scope(|scope| {
+        let pipes: [Box<dyn Read + Send>; 2] = [Box::new(output), Box::new(errors)];
+        for (index, (pipe, sender)) in pipes.into_iter().zip([sender.clone(), sender]).enumerate() {
+            scope.spawn(move || drain(pipe, |bytes| _ = sender.send((index, bytes.to_vec()))));
+        }
+        follow(&pieces, streams.map(|stream| Lines::new(stack, screen, stream)), engine.stdin.take(), reader);
+    });
+    engine.wait()
+}
+
+fn follow(pieces: &Receiver<(usize, Vec<u8>)>, mut streams: [Lines; 2], mut input: Option<ChildStdin>, reader: Reader) {
+    let mut open = None;
+    loop {
+        match pieces.recv_timeout(TICK) {
+            Ok((index, bytes)) => {
+                // An engine that goes on has given up its question, as on Ctrl-C.
+                open.take_if(|(asking, _)| *asking == index);
+                streams[index].take(&bytes, reader);
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+        if open.is_none() {
+            open = streams.iter_mut().enumerate().find_map(|(index, lines)| Some((index, lines.ask()?)));
+        }
+        if let Some(answer) = open.as_ref().and_then(|(_, question)| question.answer()) {
+            open = None;
+            let is_delivered = input.as_mut().is_some_and(|input| input.write_all(&answer).is_ok());
+            input.take_if(|_| !is_delivered || !answer.ends_with(b"\n"));
+        }
+    }
+    drop(open);
+    streams.into_iter().for_each(|lines| lines.finish(reader));
+}
+
+/// One of the engine's two streams.
+struct Lines<'a> {
+    stack: &'a Stack,
+    screen: &'a Screen,
+    stream: Stream,
+    annotator: Annotator<'a>,
+    /// Labelled lines that are not shown yet. They came with a question, and are shown with it.
+    ready: Vec<u8>,
+    /// The line that has not ended yet, and when it last grew.
+    rest: (Vec<u8>, Instant),
+    /// A record of several lines, as `validate -json` prints it, until its last has come.
+    record: Vec<u8>,
+}
+
+impl<'a> Lines<'a> {
+    fn new(stack: &'a Stack, screen: &'a Screen, stream: Stream) -> Self {
+        let (annotator, rest) = (Annotator::new(&stack.sites), (Vec::new(), Instant::now()));
+        Self { stack, screen, stream, annotator, ready: Vec::new(), rest, record: Vec::new() }
+    }
+
+    fn take(&mut self, bytes: &[u8], reader: Reader) {
+        let pieces = Vec::from_iter(bytes.split_inclusive(|byte| *byte == b'\n'));
+        let has_question = pieces.last().is_some_and(|last| plain(last).ends_with(PROMPT));
+        for piece in pieces {
+            self.rest.0.extend(piece);
+            if piece.ends_with(b"\n") {
+                let line = mem::take(&mut self.rest.0);
+                self.add(&line);
+                if !has_question {
+                    self.screen.print(self.prose_stream(), mem::take(&mut self.ready));
+                }
+                reader(&String::from_utf8_lossy(&line));
+            }
+        }
+        self.rest.1 = Instant::now();
+    }
+
+    fn add(&mut self, line: &[u8]) {
+        let takes_records = self.screen.is_json && self.stream == Stream::Output;
+        match line.strip_prefix(b"{") {
+            _ if !self.record.is_empty() => self.record.extend(line),
+            Some(members) if takes_records => {
+                let comma = if members.trim_ascii() == b"}" { "" } else { "," };
+                self.record = [format!("{{\"stack\":{}{comma}", json!(self.stack.name)).as_bytes(), members].concat();
+            }
+            _ => {
+                let note = self.annotator.after(&String::from_utf8_lossy(line)).unwrap_or_default();
+                for line in [line].into_iter().chain(note.split_inclusive('\n').map(str::as_bytes)) {
+                    self.ready.extend([label(self.stack).as_bytes(), line].concat());
+                }
+            }
+        }
+        if !self.record.is_empty() && !line.starts_with(b" ") && line.trim_ascii_end().ends_with(b"}") {
+            self.screen.print(Stream::Output, mem::take(&mut self.record));
+        }
+    }
+
+    fn ask(&mut self) -> Option<super::screen::Question<'a>> {
+        let (rest, since) = &self.rest;
+        let end = plain(&rest[rest.len().saturating_sub(100)..]);
+        if !end.ends_with(PROMPT) && !(since.elapsed() > PATIENCE && (end.ends_with("? ") || end.ends_with(": "))) {
+            return None;
+        }
+        let label = label(self.stack);
+        let is_for_variable = plain(&self.ready).lines().any(|line| line.starts_with(&format!("{label}var.")));
+        let text = [&self.ready, label.as_bytes(), rest].concat();
+        let question = self.screen.ask(self.prose_stream(), &text, is_for_variable)?;
+        (self.ready, self.rest.0) = Default::default();
+        Some(question)
+    }
+
+    fn finish(mut self, reader: Reader) {
+        if !self.rest.0.is_empty() {
+            self.take(b"\n", reader);
+        }
+        self.screen.print(self.prose_stream(), mem::take(&mut self.ready));
+        self.screen.print(Stream::Output, self.record);
+    }
+
+    fn prose_stream(&self) -> Stream {
+        if self.screen.is_json { Stream::Errors } else { self.stream }
+    }
+}
+
+fn plain(bytes: &[u8]) -> String {
+    without_colours(&String::from_utf8_lossy(bytes))
+}

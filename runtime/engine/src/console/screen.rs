@@ -1,0 +1,119 @@
+//! The terminal that several engines share.
+
+use std::io::{self, BufRead, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{mem, thread};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Errors,
+}
+
+impl Stream {
+    fn write(self, bytes: &[u8]) {
+        _ = match self {
+            Self::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Self::Errors => io::stderr().write_all(bytes),
+        };
+    }
+}
+
+pub struct Screen {
+    /// Whether standard output is for JSON alone.
+    pub is_json: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// While a question is open, what the others print. They are not made to wait for the user.
+    held: Option<Vec<(Stream, Vec<u8>)>>,
+    /// A read cannot be called off, so it may outlast its question.
+    reading: Option<Receiver<Vec<u8>>>,
+}
+
+/// The one question that is on the screen.
+pub struct Question<'a> {
+    screen: &'a Screen,
+    stream: Stream,
+    hides_answer: bool,
+}
+
+impl Screen {
+    pub fn new(is_json: bool) -> Self {
+        Self { is_json, state: Mutex::default() }
+    }
+
+    /// `lines` are whole, and stay together.
+    pub fn print(&self, stream: Stream, lines: Vec<u8>) {
+        match &mut self.state().held {
+            Some(held) => held.push((stream, lines)),
+            None => stream.write(&lines),
+        }
+    }
+
+    /// Shows `text`, unless another question is open.
+    pub fn ask(&self, stream: Stream, text: &[u8], may_be_secret: bool) -> Option<Question<'_>> {
+        let mut state = self.state();
+        if state.held.is_some() {
+            return None;
+        }
+        state.held = Some(Vec::new());
+        let hides_answer = may_be_secret && set_echo(false);
+        stream.write(text);
+        state.reading.get_or_insert_with(|| {
+            let (sender, receiver) = mpsc::channel();
+            thread::spawn(move || {
+                let mut line = Vec::new();
+                _ = io::stdin().lock().read_until(b'\n', &mut line);
+                _ = sender.send(line);
+            });
+            receiver
+        });
+        Some(Question { screen: self, stream, hides_answer })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Question<'_> {
+    /// The user's line, once it has come. At the end of the input it lacks its line end.
+    pub fn answer(&self) -> Option<Vec<u8>> {
+        let mut state = self.screen.state();
+        let line = state.reading.as_ref()?.try_recv().ok()?;
+        state.reading = None;
+        Some(line)
+    }
+}
+
+impl Drop for Question<'_> {
+    fn drop(&mut self) {
+        let mut state = self.screen.state();
+        if self.hides_answer {
+            set_echo(true);
+        }
+        self.stream.write(b"\n");
+        mem::take(&mut state.held).into_iter().flatten().for_each(|(stream, lines)| stream.write(&lines));
+    }
+}
+
+/// Whether that changed anything. An engine hides a secret itself only if it reads from the terminal.
+#[cfg(unix)]
+fn set_echo(is_on: bool) -> bool {
+    use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+
+    tcgetattr(io::stdin()).is_ok_and(|mut settings| {
+        let was_on = settings.local_modes.contains(LocalModes::ECHO);
+        settings.local_modes.set(LocalModes::ECHO, is_on);
+        was_on != is_on && tcsetattr(io::stdin(), OptionalActions::Now, &settings).is_ok()
+    })
+}
+
+#[cfg(not(unix))]
+fn set_echo(_: bool) -> bool {
+    false
+}

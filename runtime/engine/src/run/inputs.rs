@@ -1,0 +1,177 @@
+//! The values that a stack reads from other stacks, as they are applied now.
+//!
+//! The engine cannot be left to find one missing: a `try` in the reader would swallow the error, and act on its fallback.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Run;
+use crate::arguments::Arguments;
+use crate::configuration::compact;
+use crate::console::Console;
+use crate::files::digest;
+use crate::folder::UNATTENDED;
+use crate::stack::Stack;
+use crate::{Error, Read, Result};
+
+/// A digest of each output's value, by name.
+pub type Digests = BTreeMap<String, String>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Input {
+    #[serde(flatten)]
+    pub read: Read,
+    /// None while it is not applied.
+    pub digest: Option<String>,
+}
+
+impl Input {
+    pub fn new(read: &Read, outputs: &Digests) -> Self {
+        let digest = || read.outputs().filter_map(|name| outputs.get(name).map(String::as_str)).collect();
+        Self { read: read.clone(), digest: outputs.contains_key(&read.output).then(digest) }
+    }
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    pub all: Vec<Input>,
+    /// By source, the workspace that is read if another is selected there.
+    sources: BTreeMap<String, Option<String>>,
+}
+
+impl Inputs {
+    pub fn sources(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.sources.iter().map(|(name, workspace)| (name.as_str(), workspace.as_deref()))
+    }
+
+    /// The sources that lack a value.
+    pub fn waits_for(&self) -> Vec<String> {
+        let lacks_one = |name: &&String| self.all.iter().any(|it| it.read.stack == **name && it.digest.is_none());
+        self.sources.keys().filter(lacks_one).cloned().collect()
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn inputs(&self, reader: &Stack, arguments: &Arguments) -> Result<Inputs> {
+        let mut inputs = Inputs::default();
+        // A plan brings its own reads, since the program may have changed. Targets elsewhere leave nothing to do here.
+        let is_passed_over =
+            arguments.values("target").next().is_some() && !arguments.values("target").any(|it| reader.declares(it));
+        let reads = match self.plans.get(&reader.name) {
+            Some(plan) => plan.inputs.iter().map(|input| &input.read).collect(),
+            None if is_passed_over => Vec::new(),
+            None => Vec::from_iter(&reader.reads),
+        };
+        let mut by_source = BTreeMap::<&str, Vec<&Read>>::new();
+        reads.into_iter().for_each(|read| by_source.entry(&read.stack).or_default().push(read));
+        for (name, reads) in by_source {
+            let (digests, workspace) = self.applied(reader, arguments, self.deployment.stack(name)?, &reads)?;
+            inputs.all.extend(reads.into_iter().map(|read| Input::new(read, &digests)));
+            inputs.sources.insert(name.to_owned(), workspace);
+        }
+        Ok(inputs)
+    }
+
+    /// Asks the source, which is quick. Only the reader knows for certain, since an override or `-backend-config` may
+    /// have it look elsewhere, so it is asked before it is made to wait without a known cause.
+    fn applied(
+        &self,
+        reader: &Stack,
+        arguments: &Arguments,
+        source: &Stack,
+        reads: &[&Read],
+    ) -> Result<(Digests, Option<String>)> {
+        let asked = self.ask_source(source, &reader.folder.workspace());
+        let planned = self.result(&source.name).filter(|_| self.operation.plans());
+        let is_settled = asked.as_ref().is_ok_and(|(digests, other_workspace)| {
+            let is_coming = |read: &Read| planned.is_some_and(|it| it.is_provisional() || it.changes_value(read));
+            reads
+                .iter()
+                .all(|read| digests.contains_key(&read.output) || (other_workspace.is_none() && is_coming(read)))
+        });
+        if is_settled || self.deployment.is_interrupted() {
+            return asked;
+        }
+        match (ask_reader(reader, arguments, source), asked) {
+            (Ok(digests), _) => Ok((digests, None)),
+            (Err(_), Ok(asked)) => Ok(asked),
+            (Err(error), Err(_)) => Err(reader.annotated(error)),
+        }
+    }
+
+    /// A reader reads the workspace that is named like its own, whichever is selected in the source.
+    fn ask_source(&self, source: &Stack, workspace: &str) -> Result<(Digests, Option<String>)> {
+        #[derive(Deserialize)]
+        struct Output<'a> {
+            #[serde(borrow)]
+            value: &'a RawValue,
+        }
+
+        let arguments = self.arguments_of(source);
+        let folder = self.installer.prepare(source, self.purpose(source), &arguments, &Console::Captured)?;
+        // A backend that names its workspace refuses any other, and is read under that name.
+        let other = (folder.workspace() != workspace).then(|| folder.with_env("TF_WORKSPACE", workspace));
+        let (json, workspace) = match other.map(|other| other.query("output", &arguments, None)) {
+            Some(Ok(json)) => (json, Some(workspace.to_owned())),
+            _ => (folder.query("output", &arguments, None)?, None),
+        };
+        let outputs: BTreeMap<String, Output> = folder.parse("output", &json)?;
+        Ok((outputs.into_iter().map(|(name, output)| (name, digest_of(output.value))).collect(), workspace))
+    }
+}
+
+/// Plans nothing but the data source through which the reader reads.
+fn ask_reader(reader: &Stack, arguments: &Arguments, source: &Stack) -> Result<Digests> {
+    let folder = &reader.folder;
+    let scratch = tempfile::tempdir().map_err(|cause| folder.io_error("plan", cause))?;
+    let (file, target) = (scratch.path().join("plan"), format!("-target={}", remote_state(&source.name)));
+    let options = ["-lock=false", "-refresh=false", &target, "-out"].map(OsStr::new);
+    let plan =
+        arguments.variables_for("plan", folder).after(&[&options[..], &[file.as_ref()]].concat()).after(&UNATTENDED);
+    match folder.text("plan", &mut plan.command(folder)) {
+        Err(Error::Failed { message, .. }) if message.contains("Unable to find remote state") => Ok(Digests::new()),
+        planned => {
+            let json = planned.and_then(|_| folder.query("show", arguments, Some(&file)))?;
+            Ok(folder.parse::<PriorState>("show", &json)?.read_from(&source.name).unwrap_or_default())
+        }
+    }
+}
+
+fn remote_state(source: &str) -> String {
+    format!("data.terraform_remote_state.{source}")
+}
+
+fn digest_of(value: &RawValue) -> String {
+    digest(compact(value.get()))
+}
+
+/// The part of a shown plan that holds what its data sources read.
+#[derive(Deserialize)]
+pub struct PriorState<'a> {
+    #[serde(borrow)]
+    prior_state: Option<&'a RawValue>,
+}
+
+impl PriorState<'_> {
+    /// The outputs of `source`, if the plan read them.
+    pub fn read_from(&self, source: &str) -> Option<Digests> {
+        let address = format!("{:?}", remote_state(source));
+        let resources = self.root_resources()?;
+        let data = resources.iter().find(|it| member(it, "address").is_some_and(|own| own.get() == address))?;
+        let outputs: BTreeMap<String, &RawValue> =
+            serde_json::from_str(member(member(data, "values")?, "outputs")?.get()).ok()?;
+        Some(outputs.into_iter().map(|(name, value)| (name, digest_of(value))).collect())
+    }
+
+    fn root_resources(&self) -> Option<Vec<&RawValue>> {
+        let resources = ["values", "root_module", "resources"].into_iter().try_fold(self.prior_state?, member)?;
+        serde_json::from_str(resources.get()).ok()
+    }
+}
+
+fn member<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
+    serde_json::from_str::<BTreeMap<String, &RawValue>>(object.get()).ok()?.remove(name)
+}

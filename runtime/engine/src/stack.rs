@@ -1,0 +1,78 @@
+//! One stack of a deployment.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::files::digest;
+use crate::sites::Sites;
+use crate::{Engine, Error, Folder, ListedStack, Read, Result, configuration};
+
+#[derive(Clone, Debug)]
+pub struct Stack {
+    pub name: String,
+    pub folder: Folder,
+    pub sites: Sites,
+    pub depends_on: Vec<String>,
+    pub reads: Vec<Read>,
+    pub is_selected: bool,
+    addresses: OnceLock<BTreeSet<String>>,
+}
+
+impl Stack {
+    /// The stacks under `root`, each with a data folder of its own.
+    pub fn all(engine: &Engine, root: &Path, listed: Vec<ListedStack>) -> Result<Vec<Self>> {
+        let mut stacks = Vec::from_iter(listed.into_iter().map(|listed| Self::new(engine, root, listed)));
+        let mut users = HashMap::<PathBuf, usize>::new();
+        stacks.iter().for_each(|stack| *users.entry(stack.folder.data_folder()).or_default() += 1);
+        // A stack in the root once ran alone, so what is in the shared folder is its own.
+        for stack in stacks.iter_mut().filter(|stack| stack.folder.path() != root) {
+            let shared = stack.folder.data_folder();
+            if users[&shared] > 1 {
+                stack.folder = stack.folder.with_data_folder(&shared.join("stacks").join(stack.file_name()))?;
+            }
+        }
+        Ok(stacks)
+    }
+
+    fn new(engine: &Engine, root: &Path, listed: ListedStack) -> Self {
+        let ListedStack { name, folder, depends_on, reads, documents, elements } = listed;
+        let path = root.join(folder).components().as_path().to_owned();
+        let sites = Sites::new(&path, documents, elements);
+        let folder = engine.in_folder(path);
+        Self { name, folder, sites, depends_on, reads, is_selected: true, addresses: OnceLock::new() }
+    }
+
+    /// Stands for the stack in a path. A lone stack's name may be any text.
+    pub fn file_name(&self) -> String {
+        let is_plain = self.name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        if is_plain && (1..100).contains(&self.name.len()) { self.name.clone() } else { digest(&self.name) }
+    }
+
+    /// The address of all that its configuration declares, such as `var.size`.
+    pub fn addresses(&self) -> &BTreeSet<String> {
+        self.addresses.get_or_init(|| {
+            let mut addresses = configuration::addresses(self.folder.path());
+            addresses.extend(self.sites.elements().map(|element| element.address.clone()));
+            addresses
+        })
+    }
+
+    /// Whether it declares this, or the resource or the call of a module that this is in.
+    pub fn declares(&self, address: &str) -> bool {
+        crate::sites::owners(address).any(|owner| self.addresses().contains(&owner))
+    }
+
+    /// The names of the stacks whose values it reads.
+    pub fn sources(&self) -> BTreeSet<&str> {
+        self.reads.iter().map(|read| read.stack.as_str()).collect()
+    }
+
+    /// Adds the lines of Rust to the engine's words.
+    pub fn annotated(&self, mut error: Error) -> Error {
+        if let Error::Failed { message, .. } = &mut error {
+            *message = self.sites.annotate(message);
+        }
+        error
+    }
+}

@@ -29,6 +29,7 @@ fn read_json(path: &Path) -> Value {
 fn addresses(manifest: Value) -> Value {
     let stack = |stack: &Value| {
         let addresses = Vec::from_iter(stack["elements"].as_array().unwrap().iter().map(|it| &it["address"]));
+        let addresses = Vec::from_iter(addresses.into_iter().filter(|it| !it.to_string().contains("local.terrabind_")));
         json!([stack["name"], stack["folder"], stack["depends_on"], addresses])
     };
     let stacks = Vec::from_iter(manifest["stacks"].as_array().unwrap().iter().map(stack));
@@ -42,8 +43,20 @@ fn assert_same_as_stored(app: &App) {
 
     assert_eq!(addresses(read_json(&out.path().join(MANIFEST))), addresses(read_json(&stored.join(MANIFEST))));
     for file in ["stacks/base/main.tf.json", "stacks/base/main.tfquery.json", "stacks/shop/main.tf.json"] {
-        assert_eq!(read_json(&out.path().join(file)), read_json(&stored.join(file)), "{file}");
+        assert_eq!(as_first_linked(read_json(&out.path().join(file))), read_json(&stored.join(file)), "{file}");
     }
+}
+
+/// The document without what a reader has gained since: a check that its links are applied, and a local for each secret.
+fn as_first_linked(mut document: Value) -> Value {
+    let Some(source) = document.pointer_mut("/data/terraform_remote_state/base") else { return document };
+    source.as_object_mut().unwrap().remove("lifecycle").unwrap();
+    let locals = document.as_object_mut().unwrap().remove("locals").unwrap();
+    let inlined = locals.as_object().unwrap().iter().fold(document.to_string(), |text, (name, value)| {
+        let output = value.as_str().unwrap().strip_prefix("${sensitive(try(").unwrap().strip_suffix(", {}))}").unwrap();
+        text.replace(&format!("local.{name}.value"), &format!("sensitive({output}.value)"))
+    });
+    serde_json::from_str(&inlined).unwrap()
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::expr::evaluate;
 use crate::expr::node::{ElementId, Node, StackId};
+use crate::expr::token::is_long_integer;
 use crate::stack::declaration::{Declaration, Repetition};
 use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Type};
 
@@ -58,7 +59,7 @@ impl State {
             stack: stack.id.clone(),
             elements: stack.declarations.iter().map(|declaration| deployed(declaration, &instances)).collect(),
             addresses: stack.declarations.iter().map(Declaration::address).collect(),
-            outputs: outputs.map(|(name, output)| (name.clone(), output["value"].node())).collect(),
+            outputs: outputs.map(|(name, output)| (name.clone(), exact(&output["value"]))).collect(),
         };
         for (index, local) in stack.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Local) {
             state.elements[index] =
@@ -100,8 +101,48 @@ impl State {
     }
 }
 
+/// Starts a string that stands for an integer, which `serde_json` would round.
+const INTEGER: &str = "\0terrabind integer ";
+
+fn with_integers_as_text(json: &str) -> String {
+    let (mut out, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(start) = rest.find(|c: char| c == '"' || c == '-' || c.is_ascii_digit()) {
+        let (before, from) = rest.split_at(start);
+        let mut is_escaped = true;
+        let length = if from.starts_with('"') {
+            let closes = |c| {
+                let closes = c == '"' && !is_escaped;
+                is_escaped = c == '\\' && !is_escaped;
+                closes
+            };
+            from.find(closes).map(|at| at + 1)
+        } else {
+            from.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c))
+        };
+        let (token, after) = from.split_at(length.unwrap_or(from.len()));
+        out.push_str(before);
+        if is_long_integer(token) {
+            out += &Value::from(format!("{INTEGER}{token}")).to_string()
+        } else {
+            out += token
+        }
+        rest = after;
+    }
+    out + rest
+}
+
+fn exact(value: &Value) -> Node {
+    match value {
+        Value::String(text) => text.strip_prefix(INTEGER).map_or_else(|| text.node(), Node::integer),
+        Value::Array(items) => Node::list(items.iter().map(exact)),
+        Value::Object(entries) => Node::object(entries.iter().map(|(key, value)| (key.node(), exact(value)))),
+        other => other.node(),
+    }
+}
+
 fn parse(text: &str) -> std::result::Result<Value, String> {
-    let shown: Value = serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?;
+    let shown: Value =
+        serde_json::from_str(&with_integers_as_text(text)).map_err(|error| format!("this is not JSON: {error}"))?;
     let has = |key| shown.get(key).is_some();
     match shown["format_version"].as_str().and_then(|version| version.split('.').next()) {
         None if has("lineage") => Err("this is a state file".into()),
@@ -121,7 +162,7 @@ fn deployed(element: &Declaration, instances: &HashMap<[Option<&str>; 3], Vec<&V
     };
     let name = element.name();
     let instances = instances.get(&[Some(mode), element.type_name, Some(&name)]).map_or(&[][..], Vec::as_slice);
-    let values = |instance: &&Value| instance["values"].node();
+    let values = |instance: &&Value| exact(&instance["values"]);
     Ok(match element.repetition {
         Repetition::Once => instances.iter().find(|instance| instance["index"].is_null()).map_or(Node::Null, values),
         Repetition::Count { .. } => {

@@ -13,6 +13,26 @@ pub enum WarningKind {
     UnmatchedOverride,
     /// A `moved_scope` leads to no resource or module.
     UnmatchedMove,
+    /// The backends of two stacks lead to one state. It stops synthesis if both places are fully known.
+    SharedState,
+    /// The local state in the folder is from a stack of another name. It stops synthesis if something is sure to be lost.
+    TakenOverState,
+    /// A stack of an app stays in the output folder itself, where it once ran alone.
+    StackInRoot,
+    /// A copy has outlived its original, and was not removed since it has been changed.
+    LeftoverCopy,
+    /// A backend's credential is copied into the state of a stack that reads from it.
+    CopiedCredential,
+    /// A stack whose state is not encrypted reads from one whose state is.
+    UnencryptedCopy,
+    /// `nonsensitive` uncovers the sensitive parts of a value from another stack.
+    UncoveredSecret,
+    /// A reader cannot tell the workspace or organization of its source. It stops synthesis if it would read itself.
+    UnlocatedSource,
+    /// A local module is outside the folder that a remote run gets.
+    ModuleNotUploaded,
+    /// A provider is from the other engine's registry, so a module's short name for it means another provider.
+    OtherRegistry,
 }
 
 /// Something that synthesis found, and that is likely a mistake. It never holds a secret's value.
@@ -29,6 +49,10 @@ pub struct Warning {
 impl Warning {
     pub(crate) fn new(kind: WarningKind, stack: &str, problem: Problem) -> Self {
         Self { kind, stack: stack.to_owned(), problem, stops: false }
+    }
+
+    pub(crate) fn stopping(self, is_certain: bool) -> Self {
+        Self { stops: self.stops || is_certain, ..self }
     }
 
     /// What sort of mistake it may be.

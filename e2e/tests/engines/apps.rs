@@ -144,3 +144,34 @@ fn a_synthesized_stack_is_a_module_for_rust_and_for_plain_hcl() {
         );
     }
 }
+
+#[test]
+fn a_lone_stack_stops_before_it_destroys_what_one_of_another_name_made() {
+    let holding = |name: &str, id: &str| {
+        let mut stack = Stack::new(name);
+        TerraformData::new(&mut stack, id, |d| d.input(name));
+        stack
+    };
+    for project in Project::on_each_engine() {
+        project.synth(&holding("staging", "disk")).apply();
+        project.synth(&holding("production", "disk")).plan();
+        assert!(holding("production", "other").synth(project.path()).unwrap_err().to_string().contains("staging"));
+        project.apply().synth(&holding("production", "other"));
+    }
+}
+
+#[test]
+fn a_short_source_hands_a_provider_to_a_module_under_opentofu() {
+    let project = Project::on(terrabind::Engine::OpenTofu);
+    project.write("named/main.tf", "resource \"random_pet\" \"pet\" {}\n");
+    let mut stack = Stack::new("root");
+    stack.target(project.engine());
+    RandomProvider::new(&mut stack, |p| p);
+    let call = Module::new(&mut stack, "call", |m| m.source("acme/named/random"));
+    stack.override_element(&call, "source", "./named");
+    let providers = |stack: &Stack| project.synth(stack).initialized().run("providers", &[]).unwrap();
+    assert!(providers(&stack).contains("registry.terraform.io") && stack.warnings().unwrap().len() == 1);
+
+    stack.override_path("terraform.required_providers.random.source", "hashicorp/random");
+    assert!(!providers(&stack).contains("registry.terraform.io") && stack.warnings().unwrap().is_empty());
+}

@@ -8,6 +8,7 @@ mod deployments;
 mod driver;
 mod examples;
 mod language;
+mod links;
 mod programs;
 mod projects;
 mod reference;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::expr::body::{Body, Site};
+use crate::expr::body::{Body, Entry, Key, Site, UNKNOWN_BLOCK};
 use crate::expr::member::Syntax;
 use crate::expr::node::Node;
 use crate::{Kind, Stack};
 
 /// A use of another stack's element.
+#[derive(Clone, Copy)]
 pub struct Crossing<'a> {
     /// The index of that stack.
     pub producer: usize,
@@ -16,11 +17,20 @@ pub struct Crossing<'a> {
     pub site: Site,
 }
 
+pub trait Replace {
+    fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node;
+
+    /// Gets each expression in `entry` after its parts have been replaced.
+    fn around(&mut self, _original: &Node, replaced: Node, _entry: &Entry) -> Node {
+        replaced
+    }
+}
+
 /// A copy of `stacks[consumer]`, with what `replace` gives in place of each crossing.
 ///
 /// An element in `depends_on` only orders the stacks, so `replace` may drop it by giving an unset value. What cannot
 /// cross, such as a provider or a token in a backend, stays for synthesis to refuse.
-pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn FnMut(Crossing, Use) -> Node) -> Stack {
+pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn Replace) -> Stack {
     let mut stack = stacks[consumer].duplicate();
     let mut walk = Walk { stacks, consumer, replace };
     for declaration in &mut stack.declarations {
@@ -29,7 +39,8 @@ pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn FnMut(Cross
     stack.statements.iter_mut().for_each(|statement| statement.body = walk.body(&statement.body));
     let overrides = stack.declarations.iter_mut().flat_map(|declaration| &mut declaration.overrides);
     for one in overrides.chain(&mut stack.overrides) {
-        one.value = walk.node(&one.value, one.site, Use::Value);
+        let entry = Entry::new(Key::named("", UNKNOWN_BLOCK), one.value.clone(), one.site);
+        one.value = walk.node(&one.value, &entry, Use::Value);
     }
     stack
 }
@@ -43,23 +54,23 @@ pub enum Use {
 struct Walk<'a> {
     stacks: &'a [Stack],
     consumer: usize,
-    replace: &'a mut dyn FnMut(Crossing, Use) -> Node,
+    replace: &'a mut dyn Replace,
 }
 
 impl Walk<'_> {
     fn body(&mut self, body: &Body) -> Body {
         body.with_values(|entry| match entry.key.member.syntax {
             _ if entry.value.check_limits().is_err() => entry.value.clone(),
-            Syntax::Expression => self.node(&entry.value, entry.site, Use::Value),
+            Syntax::Expression => self.node(&entry.value, entry, Use::Value),
             Syntax::Address if entry.key.name() == "depends_on" => {
-                let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry.site, Use::Order)));
+                let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry, Use::Order)));
                 if kept.parts().is_empty() { Node::Unset } else { kept }
             }
             _ => entry.value.clone(),
         })
     }
 
-    fn node(&mut self, node: &Node, site: Site, used_for: Use) -> Node {
+    fn node(&mut self, node: &Node, entry: &Entry, used_for: Use) -> Node {
         let element = if used_for == Use::Order { node.origin() } else { node.place().map(|(id, _)| id) };
         let found = element.and_then(|id| {
             self.stacks.iter().enumerate().find_map(|(index, stack)| Some((index, stack.declaration(id)?.kind)))
@@ -67,12 +78,14 @@ impl Walk<'_> {
         match (found, node) {
             (Some((producer, _)), _) if producer == self.consumer => node.clone(),
             (Some((_, Kind::Provider | Kind::Ephemeral | Kind::Action | Kind::Query)), _) => node.clone(),
-            (Some((producer, _)), _) => (self.replace)(Crossing { producer, path: node, site }, used_for),
+            (Some((producer, _)), _) => {
+                self.replace.crossing(Crossing { producer, path: node, site: entry.site }, used_for)
+            }
             (None, Node::Body(body)) => self.body(body).into_node(),
             // A leaf is kept as it is, since a variable is known by its allocation.
             (None, Node::Tree(tree)) if !tree.parts.is_empty() => {
-                let parts = tree.parts.iter().map(|part| self.node(part, site, used_for)).collect();
-                Node::tree(tree.form.clone(), parts, node.layers())
+                let parts = tree.parts.iter().map(|part| self.node(part, entry, used_for)).collect();
+                self.replace.around(node, Node::tree(tree.form.clone(), parts, node.layers()), entry)
             }
             (None, _) => node.clone(),
         }

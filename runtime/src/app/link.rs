@@ -1,17 +1,21 @@
 //! Turns each crossing into an output of one stack and a read of remote state in the other.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use super::crossings::{self, Use};
-use super::{order, remote_state};
-use crate::expr::body::{Body, Site};
+use super::crossings::{self, Crossing, Replace, Use};
+use super::exports::{self, Export, Secrecy};
+use super::marks::LostMarks;
+use super::remote_state::Reading;
+use super::{decryption, order};
+use crate::expr::body::{Body, Entry};
 use crate::expr::layers::Layers;
-use crate::expr::node::{Form, Node};
+use crate::expr::node::Node;
 use crate::output::Read;
 use crate::stack::declaration::Declaration;
 use crate::stack::grammar;
+use crate::storage::Storage;
 use crate::synth::Sensitivity;
-use crate::{Kind, Result, Stack};
+use crate::{Kind, Result, Stack, Warning};
 
 /// A stack that holds no token of another, and its place in the output.
 pub struct Linked {
@@ -21,82 +25,139 @@ pub struct Linked {
     pub reads: Vec<Read>,
 }
 
-/// The stacks in the order of their dependencies.
-pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
+/// The stacks in the order of their dependencies, and the warnings about their links.
+pub fn link(stacks: &[Stack], folders: &[String]) -> Result<(Vec<Linked>, Vec<Warning>)> {
     let needs: Vec<_> = (0..stacks.len()).map(|consumer| order::needs(stacks, consumer)).collect();
     let order = order::sorted(stacks, &needs)?;
 
+    let mut app = Linker {
+        stacks,
+        folders,
+        linked: stacks.iter().map(Stack::duplicate).collect(),
+        exports: HashMap::new(),
+        possible: Sensitivity::of_any_doubt(stacks),
+        warnings: Vec::new(),
+    };
     // Producers come first, so a secret that they only pass on is known to be one.
-    let mut linked: Vec<_> = stacks.iter().map(Stack::duplicate).collect();
-    let mut reads = vec![BTreeMap::new(); stacks.len()];
-    let mut exported = HashSet::new();
-    for &consumer in &order {
-        let mut sources = BTreeMap::new();
-        let mut stack = crossings::replaced(stacks, consumer, &mut |crossing, used_for| {
-            if used_for == Use::Order {
-                return Node::Unset;
-            }
-            let producer = &mut linked[crossing.producer];
-            let path = producer.path_text(crossing.path);
-            let name = output_name(&path);
-            reads[consumer].insert((crossing.producer, name.clone()), path);
-            if exported.insert((crossing.producer, name.clone())) {
-                export(producer, &name, crossing.path, crossing.site);
-            }
-            let next = stacks[consumer].declarations.len() + sources.len();
-            let (source, _) = *sources.entry(crossing.producer).or_insert((next, crossing.site));
-            let steps = ["outputs", &name, "value"].into_iter();
-            let value = steps
-                .fold(stacks[consumer].reference(source, Layers::NONE), |it, step| it.attribute(step, Layers::NONE));
-            // The engine drops the mark on the way through the state.
-            let value =
-                if Sensitivity::new(producer).of(crossing.path) { Node::call("sensitive", [value]) } else { value };
-            value.with_layers(crossing.path.layers())
-        });
-        let mut sources: Vec<_> = sources.into_iter().collect();
-        sources.sort_by_key(|(_, (index, _))| *index);
-        stack.declarations.extend(sources.into_iter().map(|(producer, (_, site))| {
-            remote_state::declaration(
-                (&linked[producer], &folders[producer]),
-                (&stacks[consumer], &folders[consumer]),
-                site,
-            )
-        }));
-        linked[consumer] = stack;
-    }
-
-    let place = |index: usize| Linked {
-        stack: linked[index].duplicate(),
+    let reads: Vec<_> = order.iter().map(|consumer| app.link(*consumer)).collect();
+    let place = |(index, reads): (usize, _)| Linked {
+        stack: app.linked[index].duplicate(),
         folder: folders[index].clone(),
         depends_on: needs[index].keys().map(|needed| stacks[*needed].name().to_owned()).collect(),
-        reads: Vec::from_iter(reads[index].iter().map(|((producer, output), path)| Read {
-            stack: stacks[*producer].name().to_owned(),
-            output: output.clone(),
-            path: path.clone(),
-        })),
+        reads,
     };
-    Ok(order.into_iter().map(place).collect())
+    Ok((order.into_iter().zip(reads).map(place).collect(), app.warnings))
 }
 
-/// A function of the path alone, so that no other change to the program renames an output that is in use.
-fn output_name(path: &str) -> String {
-    let fnv = path.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let words = path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    format!("terrabind_{}_{fnv:08x}", words.collect::<Vec<_>>().join("_"))
+struct Linker<'a> {
+    stacks: &'a [Stack],
+    folders: &'a [String],
+    linked: Vec<Stack>,
+    /// By the index of their stack, and their path.
+    exports: HashMap<(usize, String), Export>,
+    possible: Sensitivity<'a>,
+    warnings: Vec<Warning>,
 }
 
-fn export(producer: &mut Stack, name: &str, path: &Node, site: Site) {
-    // The engine does not store a null output, but it does store null in an object.
-    let mut value = Node::object([(Node::text("value"), path.clone())]);
-    let can_fail = |step: &Node| match step.form() {
-        Some(Form::Member(member)) => !member.members().is_empty(),
-        form => matches!(form, Some(Form::Position | Form::Key | Form::Attribute(_))),
-    };
-    // A path that leads nowhere must fail where it is read, since the reader may guard it.
-    if Node::descendants([path]).any(can_fail) {
-        value = Node::call("try", [value, Node::object([])]);
+impl Linker<'_> {
+    fn link(&mut self, index: usize) -> Vec<Read> {
+        let (stacks, marks) = (self.stacks, LostMarks::new(self.stacks, index));
+        let mut reader =
+            Reader { app: self, index, marks, added: Vec::new(), sources: BTreeMap::new(), values: BTreeMap::new() };
+        let mut stack = crossings::replaced(stacks, index, &mut reader);
+        let Reader { added, sources, values, .. } = reader;
+        stack.declarations.extend(added);
+
+        let mut reads = Vec::new();
+        for (producer, source) in sources {
+            let own = values.keys().filter(|(stack, _)| *stack == producer).map(|key| (&key.1, &self.exports[key]));
+            exports::require(&mut stack.declarations[source], own.clone().map(|(_, it)| it.name.as_str()).collect());
+            reads.extend(own.map(|(path, export)| Read {
+                stack: stacks[producer].name().to_owned(),
+                output: export.name.clone(),
+                secret_output: export.secret_name(),
+                path: path.clone(),
+            }));
+            let site = stack.declarations[source].site;
+            self.warnings.extend(decryption::add(&stacks[producer], &mut stack, site));
+        }
+        self.linked[index] = stack;
+        reads
     }
-    let mut body = Body::new(grammar::OUTPUT, site);
-    body.put("value", value);
-    producer.declarations.push(Declaration::new(Kind::Output, vec![name.into()], name.into(), body, site));
+
+    fn export(&mut self, key: &(usize, String), Crossing { producer, path, site }: Crossing) -> Export {
+        let new = || {
+            let source = &mut self.linked[producer];
+            let secrecy = match Sensitivity::new(std::slice::from_ref(source)).of(path) {
+                true => Secrecy::Secret,
+                false if self.possible.of(path) => Secrecy::Undecided,
+                false => Secrecy::Plain,
+            };
+            let export = Export { name: exports::output_name(&key.1), secrecy };
+            export.declare(source, path, site);
+            export
+        };
+        self.exports.entry(key.clone()).or_insert_with(new).clone()
+    }
+}
+
+/// The stack that is being linked.
+struct Reader<'a, 'b> {
+    app: &'b mut Linker<'a>,
+    index: usize,
+    marks: LostMarks<'a>,
+    /// They go after its own elements.
+    added: Vec<Declaration>,
+    /// By the index of a stack, that of the data source which reads it.
+    sources: BTreeMap<usize, usize>,
+    /// By the key of an export, the object that holds its value.
+    values: BTreeMap<(usize, String), Node>,
+}
+
+impl Reader<'_, '_> {
+    fn add(&mut self, declaration: Declaration) -> usize {
+        self.added.push(declaration);
+        self.app.stacks[self.index].declarations.len() + self.added.len() - 1
+    }
+
+    fn read(&mut self, key: &(usize, String), crossing: Crossing) -> Node {
+        let (stacks, folders, Crossing { producer, site, .. }) = (self.app.stacks, self.app.folders, crossing);
+        let (stack, export) = (&stacks[self.index], self.app.export(key, crossing));
+        if !self.sources.contains_key(&producer) {
+            let [source, reader] = [producer, self.index].map(|it| (Storage::of(&stacks[it]), folders[it].as_str()));
+            let declaration = Reading { source, reader, site, warnings: &mut self.app.warnings }.declaration();
+            let source = self.add(declaration);
+            self.sources.insert(producer, source);
+        }
+        let source = self.sources[&producer];
+        let Some(marked) = export.marked(&self.added[source - stack.declarations.len()]) else {
+            return export.output_of(stack.reference(source, Layers::NONE));
+        };
+        let (name, mut body) =
+            (format!("{}_of_{}", export.name, stacks[producer].name()), Body::new(grammar::LOCAL, site));
+        body.put("value", marked);
+        let local = Declaration::new(Kind::Local, vec![name.as_str().into()], name.into(), body, site);
+        stack.reference(self.add(local), Layers::NONE)
+    }
+}
+
+impl Replace for Reader<'_, '_> {
+    fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node {
+        if used_for == Use::Order {
+            return Node::Unset;
+        }
+        let key = (crossing.producer, self.app.stacks[crossing.producer].path_text(crossing.path));
+        let holder = self.values.get(&key).cloned().unwrap_or_else(|| self.read(&key, crossing));
+        self.values.insert(key, holder.clone());
+        holder.attribute("value", Layers::NONE).with_layers(crossing.path.layers())
+    }
+
+    fn around(&mut self, original: &Node, linked: Node, entry: &Entry) -> Node {
+        // Nothing has crossed yet, so nothing in it has.
+        if self.values.is_empty() {
+            linked
+        } else {
+            self.marks.restored(original, linked, entry, &mut self.app.warnings)
+        }
+    }
 }

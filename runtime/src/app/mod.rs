@@ -1,9 +1,13 @@
 //! Several stacks that read each other's values.
 
 mod crossings;
+mod decryption;
+mod exports;
 mod link;
+mod marks;
 mod order;
 mod remote_state;
+mod shared_state;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -75,11 +79,13 @@ impl App {
         self.linked(name)?.to_hcl()
     }
 
-    /// What [`Stack::warnings`] gives for each stack, and the warnings about how they are linked.
+    /// What [`Stack::warnings`] gives for each stack, and the warnings about them together. Relative paths are
+    /// taken as for the output folder `terraform.out`.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Warning>> {
-        let mut warnings = Vec::new();
-        for linked in self.place(Layout::own_folder)? {
+        let (stacks, mut warnings) = self.place(|stack| Layout::own_folder(stack.name()))?;
+        warnings.extend(shared_state::warnings(Path::new("terraform.out"), &stacks));
+        for linked in stacks {
             warnings.extend(linked.stack.warnings()?);
         }
         Ok(warnings)
@@ -88,29 +94,33 @@ impl App {
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
         let layout = Layout::read(root)?;
-        let linked = self.place(|name| layout.folder_in_app(name))?;
+        let (linked, mut warnings) = self.place(|stack| layout.folder_in_app(stack))?;
         let placed = linked.iter().map(|Linked { stack, folder, depends_on, reads }| Placed {
             stack,
             folder,
             depends_on,
             reads,
         });
-        output::write(&layout, format, &placed.collect::<Vec<_>>())
+        let placed: Vec<_> = placed.collect();
+        warnings.extend(shared_state::warnings(root, &linked));
+        warnings.extend(placed.iter().filter_map(|placed| layout.warning_in_app(placed)));
+        output::write(root, format, &placed, warnings)
     }
 
     #[track_caller]
     fn linked(&self, name: &str) -> Result<Stack> {
-        match self.place(Layout::own_folder)?.into_iter().find(|placed| placed.stack.name() == name) {
+        let (stacks, _) = self.place(|stack| Layout::own_folder(stack.name()))?;
+        match stacks.into_iter().find(|placed| placed.stack.name() == name) {
             Some(placed) => Ok(placed.stack),
             None => Err(Error::here("the app", format_args!("there is no stack {name:?}"))),
         }
     }
 
-    /// The stacks in the order of their dependencies, linked.
+    /// The stacks in the order of their dependencies, linked, and the warnings about their links.
     #[track_caller]
-    fn place(&self, folder_of: impl Fn(&str) -> String) -> Result<Vec<Linked>> {
+    fn place(&self, folder_of: impl Fn(&Stack) -> String) -> Result<(Vec<Linked>, Vec<Warning>)> {
         Error::unless_empty(self.misnamed())?;
-        let folders: Vec<_> = self.stacks.iter().map(|stack| folder_of(stack.name())).collect();
+        let folders: Vec<_> = self.stacks.iter().map(folder_of).collect();
         // What is past a limit is not linked, and synthesis refuses it.
         let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
         let stacks: Vec<_> = self.stacks.iter().map(Stack::validated).collect();

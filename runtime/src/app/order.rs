@@ -2,21 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use super::crossings;
+use super::crossings::{self, Crossing, Replace, Use};
 use crate::expr::body::Site;
+use crate::expr::node::Node;
 use crate::{Error, Problem, Result, Stack};
 
 /// The first reason that a stack has for each stack that it needs: what it uses, and where.
 pub type Needs = BTreeMap<usize, (String, Site)>;
 
 pub fn needs(stacks: &[Stack], consumer: usize) -> Needs {
-    let mut needs = Needs::new();
-    crossings::replaced(stacks, consumer, &mut |crossing, _| {
-        let address = || stacks[crossing.producer].path_text(crossing.path);
-        needs.entry(crossing.producer).or_insert_with(|| (address(), crossing.site));
-        crossing.path.clone()
-    });
-    needs
+    let mut survey = Survey { stacks, needs: Needs::new() };
+    crossings::replaced(stacks, consumer, &mut survey);
+    survey.needs
+}
+
+struct Survey<'a> {
+    stacks: &'a [Stack],
+    needs: Needs,
+}
+
+impl Replace for Survey<'_> {
+    fn crossing(&mut self, Crossing { producer, path, site }: Crossing, _: Use) -> Node {
+        self.needs.entry(producer).or_insert_with(|| (self.stacks[producer].path_text(path), site));
+        path.clone()
+    }
 }
 
 /// Each stack after those that it needs, and otherwise as given. A cycle is reported by the references that form it.

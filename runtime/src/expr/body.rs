@@ -29,6 +29,12 @@ pub struct Entry {
     pub(super) effect: Effect,
 }
 
+impl Entry {
+    pub fn new(key: Key, value: Node, site: Site) -> Self {
+        Self { key, value, site, effect: Effect::Replaces }
+    }
+}
+
 /// A row of a member table, or a name that no table has with a row that says how to write it.
 #[derive(Clone)]
 pub struct Key {
@@ -183,7 +189,7 @@ impl Body {
     pub fn push(&mut self, key: Key, value: Node, site: Site) {
         self.depth = self.depth.max(value.depth() + 1);
         self.size += value.size();
-        self.entries.push(Entry { key, value, site, effect: Effect::Replaces });
+        self.entries.push(Entry::new(key, value, site));
     }
 
     /// A copy with what `change` makes of each value.

@@ -26,10 +26,11 @@ pub fn read<R: Reference>(node: &Node, elements: Elements) -> Result<Option<R::V
     if literal.is_absent() {
         return Ok(None);
     }
-    R::read(&literal)
-        .map(Some)
-        .ok_or_else(|| "the value has another type, or a null item; read items one by one".into())
+    R::read(&literal).map(Some).ok_or_else(|| UNREADABLE.into())
 }
+
+const UNREADABLE: &str = "the value has another type, a null item or an integer beyond 64 bits; read items one by \
+                          one, and such an integer with `cast::<String>()`";
 
 /// As deep as `serde_json` parses, since it drops a value recursively.
 const MAX_JSON_DEPTH: usize = 128;

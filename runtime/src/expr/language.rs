@@ -9,7 +9,8 @@ use super::value::IntoValue;
 
 /// An expression in HCL, written as it is and taken to be a `T`. Only here and in [`raw_call`] is a Rust string code.
 ///
-/// Nothing in it is checked, and an address in it does not follow a rename.
+/// Nothing in it is checked, and an address in it does not follow a rename. A number, such as `1e400`, also counts as a
+/// literal, as a variable's default must be.
 ///
 /// ```
 /// use terrabind::prelude::*;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::body::{Body, Entry};
 use super::call::Function;
+use super::choice::choice;
 use super::layers::{Collection, Layers};
 use super::member::Nesting;
 use super::node::{Form, Node};
@@ -62,12 +63,13 @@ impl Entry {
             Effect::Appends | Effect::Replaces => {}
         }
         let Call { condition, value, appends } = call;
+        let member = self.key.member;
         let or = |otherwise: Node| match condition {
             Node::Unset => value,
             _ if !value.is_set() && !otherwise.is_set() => Node::Unset,
-            _ => Node::conditional(condition, value, otherwise),
+            _ => choice(member, condition, value, otherwise),
         };
-        let (member, earlier) = (self.key.member, std::mem::take(&mut self.value));
+        let earlier = std::mem::take(&mut self.value);
         if !appends {
             self.value = or(earlier);
             return;

@@ -3,6 +3,7 @@
 pub mod arg;
 pub mod body;
 pub mod call;
+mod choice;
 mod convert;
 pub mod deep;
 pub mod entries;

@@ -81,8 +81,20 @@ impl Scalar for Number {
     const CLASS: Class = Class::Number;
 
     fn read(literal: &Node) -> Option<Self> {
-        String::read(literal)?.parse().ok()
+        let digits = String::read(literal)?;
+        // A fraction is rounded as any is, but an integer that is off names something else.
+        let is_exact = |number: &Self| {
+            !is_long_integer(&digits)
+                || number.to_string() == digits
+                || String::read(&number.node()) == Some(digits.clone())
+        };
+        digits.parse().ok().filter(is_exact)
     }
+}
+
+/// Whether a number's text is an integer that 64 bits may not hold.
+pub fn is_long_integer(digits: &str) -> bool {
+    digits.len() > 18 && digits.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Scalar for bool {

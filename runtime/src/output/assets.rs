@@ -1,10 +1,11 @@
 //! Copying assets into a stack's folder.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::{fs, io};
 
 use super::files::{Failure, blame, replace};
-use super::paths::physical;
+use crate::paths::{inside, is_executable, physical};
 use crate::stack::{ASSETS_FOLDER, AssetCopy};
 
 /// Refuses an asset that would hold its own copy, and with it perhaps the state.
@@ -17,23 +18,36 @@ pub fn check(root: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Copies the assets that are not there yet. A copy's path holds its hash, so one that is there is right.
+/// Copies the assets that are not there yet. A copy's path holds its hash, so one that is there has the right contents.
 pub fn copy(folder: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
-    for AssetCopy { source, hash, name, contents } in assets {
+    // The hash leaves modes out, so that a path in the state does not depend on them. Of two assets that differ only
+    // there, the one that can run counts.
+    let mut originals = HashMap::new();
+    for AssetCopy { source, hash, name, contents, rehash } in assets {
         let copy = folder.join(ASSETS_FOLDER).join(hash).join(name);
         let copy_to = |staged: &Path| {
-            contents.iter().try_for_each(|relative| {
-                // Joining an empty path would add a slash, which no file's name takes.
-                let [from, to] =
-                    [source, staged].map(|base| base.iter().chain(relative).collect::<std::path::PathBuf>());
-                if from.is_dir() { fs::create_dir_all(to) } else { fs::copy(from, to).map(drop) }
-            })
+            for relative in contents {
+                let [from, to] = [source, staged].map(|base| inside(base, relative));
+                if from.is_dir() { fs::create_dir_all(to) } else { fs::copy(from, to).map(drop) }?;
+            }
+            let refusal = "it has changed since `asset` read it; run the program again";
+            if rehash(staged)? == *hash { Ok(()) } else { Err(io::Error::other(refusal)) }
         };
         if !copy.exists() {
             replace(&copy, copy_to).map_err(blame(source))?;
         }
+        for relative in contents {
+            let [from, to] = [source, &copy].map(|base| inside(base, relative));
+            if from.is_file() && (is_executable(&from) || !originals.contains_key(&to)) {
+                originals.insert(to, from);
+            }
+        }
     }
-    Ok(())
+    originals.iter().try_for_each(|(to, from)| {
+        let mode = |file: &Path| fs::metadata(file).map(|it| it.permissions()).ok();
+        let changed = mode(from).zip(mode(to)).filter(|(wanted, present)| wanted != present);
+        changed.map_or(Ok(()), |(wanted, _)| fs::set_permissions(to, wanted)).map_err(blame(to))
+    })
 }
 
 /// Removes the copies of earlier contents.

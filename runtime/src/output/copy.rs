@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::Format;
-use super::files::{Failure, blame, replace};
-use super::layout::{STATE, WORKSPACES};
+use super::copy_record::{self, RECORD, Record, digest};
+use super::files::{Failure, blame, remove, replace};
 use super::manifest::{MANIFEST, Placed, ROOT};
-use super::paths::physical;
+use crate::paths::{physical, relative};
 use crate::stack::ASSETS_FOLDER;
-use crate::{Stack, synth};
+use crate::storage::{STATE, Storage, WORKSPACES};
+use crate::{Stack, Warning, WarningKind};
 
 impl Stack {
     /// Has [`synth`](Self::synth) copy all that is in `folder` beside the output, where the engine looks for templates,
-    /// scripts and `.tfvars` files. Links are followed, and no earlier copy is removed.
+    /// scripts and `.tfvars` files. Links are followed, and a copy goes when its original does.
     ///
     /// Synthesis refuses a file that would take the place of state, of `.terraform` or its lock file, or of the output.
     ///
@@ -35,19 +36,29 @@ impl Stack {
     }
 }
 
-/// By destination, the files and folders to copy. All are looked at before the first is copied.
+/// The files and folders to copy, and the earlier copies to remove. All are looked at before the first is touched.
 #[derive(Default)]
-pub struct Copies(BTreeMap<PathBuf, PathBuf>);
+pub struct Copies<'a> {
+    /// By destination, the original.
+    wanted: BTreeMap<PathBuf, PathBuf>,
+    folders: Vec<Folder<'a>>,
+}
 
-impl Copies {
-    pub fn of(root: &Path, stacks: &[Placed]) -> Result<Self, Failure> {
-        let mut copies = Self::default();
-        for Placed { stack, folder, .. } in stacks.iter().filter(|placed| !placed.stack.copied_folders.is_empty()) {
-            let to = root.join(folder);
-            let others =
-                stacks.iter().filter(|other| ![*folder, ROOT].contains(&other.folder)).map(|it| root.join(it.folder));
-            let kept = own_paths(stack).into_iter().map(|path| to.join(path)).chain(others);
-            let kept = kept.map(|path| comparable(&path)).collect::<Result<Vec<_>, _>>()?;
+#[derive(Default)]
+struct Folder<'a> {
+    path: PathBuf,
+    /// `None` if the folder is abandoned.
+    stack: Option<&'a Stack>,
+    /// What it will hold, and the earlier copies that are to go.
+    record: Record,
+    stale: Record,
+}
+
+impl<'a> Copies<'a> {
+    pub fn of(root: &Path, stacks: &[Placed<'a>]) -> Result<Self, Failure> {
+        let mut all = Self::default();
+        for Placed { stack, folder, .. } in stacks {
+            let (to, mut own) = (root.join(folder), Self::default());
             for from in &stack.copied_folders {
                 if comparable(&to)?.starts_with(comparable(from)?) {
                     return Err(Failure(
@@ -55,10 +66,45 @@ impl Copies {
                         io::Error::other("a copied folder cannot hold the output folder"),
                     ));
                 }
-                copies.add(from, &to, &kept)?;
+                let others = stacks.iter().filter(|other| ![*folder, ROOT].contains(&other.folder));
+                let others = others.map(|other| comparable(&root.join(other.folder)));
+                own.add(from, &to, &own_paths(stack, &to).chain(others).collect::<Result<Vec<_>, _>>()?)?;
+            }
+            let entry = |(copy, from): (&PathBuf, &PathBuf)| {
+                Ok((relative(&to, copy).replacen("./", "", 1), digest(from).map_err(blame(from))?))
+            };
+            let record = own.wanted.iter().filter(|(_, from)| from.is_file()).map(entry).collect::<Result<_, _>>()?;
+            all.wanted.append(&mut own.wanted);
+            all.folders.push(Folder { path: to, stack: Some(stack), record, stale: Record::new() });
+        }
+        Ok(all)
+    }
+
+    /// Finds the copies whose originals are gone. One that has been changed is no longer ours to remove.
+    pub fn compare_with_earlier(&mut self, abandoned: &[PathBuf]) -> Result<Vec<Warning>, Failure> {
+        self.folders.extend(abandoned.iter().map(|path| Folder { path: path.clone(), ..Folder::default() }));
+        let mut warnings = Vec::new();
+        for Folder { path, stack, record, stale } in &mut self.folders {
+            for (name, written) in copy_record::read(path)? {
+                let file = path.join(&name);
+                let Some(present) = (!record.contains_key(&name)).then(|| digest(&file).ok()).flatten() else {
+                    continue;
+                };
+                let (place, mut kept) = (comparable(&file)?, stack.iter().flat_map(|stack| own_paths(stack, path)));
+                if kept.any(|kept| kept.is_ok_and(|kept| place.starts_with(kept))) {
+                } else if present == written {
+                    stale.insert(name, written);
+                } else if let Some(stack) = stack {
+                    let message = format!(
+                        "its original is gone, but the copy has been changed, so it stays in force; remove {}",
+                        file.display()
+                    );
+                    warnings.extend(stack.warning(WarningKind::LeftoverCopy, &name, message, stack.settings.site));
+                    record.insert(name, written);
+                }
             }
         }
-        Ok(copies)
+        Ok(warnings)
     }
 
     fn add(&mut self, from: &Path, to: &Path, kept: &[PathBuf]) -> Result<(), Failure> {
@@ -72,10 +118,10 @@ impl Copies {
                 "this is no file or folder"
             } else if to.exists() && to.is_dir() != kind.is_dir() {
                 "of this and its earlier copy, one is a folder and one a file; remove the copy"
-            } else if self.0.get(&to).is_some_and(|other| other.is_dir() != kind.is_dir()) {
+            } else if self.wanted.get(&to).is_some_and(|other| other.is_dir() != kind.is_dir()) {
                 "another copied folder has this name too, once for a folder and once for a file; rename one"
             } else {
-                self.0.insert(to.clone(), from.clone());
+                self.wanted.insert(to.clone(), from.clone());
                 if kind.is_dir() {
                     self.add(&from, &to, kept)?;
                 }
@@ -86,9 +132,32 @@ impl Copies {
         Ok(())
     }
 
-    pub fn apply(self) -> Result<(), Failure> {
+    /// The record comes first, so that no copy is ever unknown to it.
+    pub fn copy(&self) -> Result<(), Failure> {
+        for Folder { path, record, stale, .. } in &self.folders {
+            copy_record::write(path, &stale.clone().into_iter().chain(record.clone()).collect())?;
+        }
+        self.copy_files()
+    }
+
+    pub fn prune(&self) -> Result<(), Failure> {
+        let pruned = Vec::from_iter(self.folders.iter().filter(|folder| !folder.stale.is_empty()));
+        for Folder { path, record, stale, .. } in &pruned {
+            for name in stale.keys().map(Path::new) {
+                remove(&path.join(name)).map_err(blame(&path.join(name)))?;
+                // This fails, as it should, at the first folder that holds anything.
+                let parents = name.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
+                _ = parents.map(|parent| path.join(parent)).try_for_each(fs::remove_dir);
+            }
+            copy_record::write(path, record)?;
+        }
+        // That may have taken an empty folder that is wanted, or where the system ignores case a renamed file.
+        if pruned.is_empty() { Ok(()) } else { self.copy_files() }
+    }
+
+    fn copy_files(&self) -> Result<(), Failure> {
         let content = |file: &Path| Some((fs::metadata(file).ok()?.permissions(), fs::read(file).ok()?));
-        self.0.iter().try_for_each(|(to, from)| {
+        self.wanted.iter().try_for_each(|(to, from)| {
             match from.is_dir() {
                 true => fs::create_dir_all(to),
                 false if content(to).is_some_and(|copy| Some(copy) == content(from)) => Ok(()),
@@ -99,16 +168,16 @@ impl Copies {
     }
 }
 
-/// What the engine and terrabind keep for a stack, from its folder.
-fn own_paths(stack: &Stack) -> Vec<PathBuf> {
-    let local = synth::settings(stack).get("backend").and_then(|backend| backend.part_named("local"));
-    let setting = |name| Some(local.as_ref()?.part_named(name)?.as_text()?.to_owned());
+/// What the engine and terrabind keep for a stack in `folder`.
+fn own_paths(stack: &Stack, folder: &Path) -> impl Iterator<Item = Result<PathBuf, Failure>> {
+    let storage = Storage::of(stack);
+    let setting = |name| storage.text(name).filter(|_| storage.kind == "local");
     let states = [STATE.to_owned()].into_iter().chain(setting("path")).flat_map(|it| [format!("{it}.backup"), it]);
-    let fixed = [WORKSPACES, ".terraform", ".terraform.lock.hcl", MANIFEST, ASSETS_FOLDER].into_iter();
+    let fixed = [WORKSPACES, ".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER].into_iter();
     // OpenTofu would read these in place of the output.
     let fixed = fixed.chain(["main.tofu", "main.tofu.json"]);
     let fixed = fixed.chain(Format::ALL.into_iter().flat_map(Format::file_names)).map(str::to_owned);
-    fixed.chain(states).chain(setting("workspace_dir")).map(PathBuf::from).collect()
+    fixed.chain(states).chain(setting("workspace_dir")).map(|path| comparable(&folder.join(path)))
 }
 
 /// The same for any two paths of one file, also where the system ignores case.

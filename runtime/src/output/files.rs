@@ -1,5 +1,7 @@
 //! Changing our own files in an output folder, and only those.
 
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -36,8 +38,8 @@ impl Changes {
 
     pub fn apply(self) -> Result<(), Failure> {
         self.0.iter().try_for_each(|(path, text)| {
-            let written = |text| replace(path, |staged| fs::write(staged, text));
-            text.as_ref().map_or_else(|| fs::remove_file(path), written).map_err(blame(path))
+            let written = |text: &String| replace(path, |staged| write_like(path, staged, text));
+            text.as_ref().map_or_else(|| remove(path), written).map_err(blame(path))
         })
     }
 }
@@ -50,6 +52,31 @@ fn is_ours(content: &[u8]) -> bool {
 /// Has `make` write aside, and renames the result. The engine would take half a file for resources to destroy.
 pub fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let staged = path.with_extension(format!("{}.tmp", std::process::id()));
-    make(&staged).and_then(|()| fs::rename(&staged, path)).inspect_err(|_| _ = fs::remove_file(&staged))
+    let staged = path.with_file_name(format!(".terrabind-{:016x}.tmp", random()));
+    let discard = |_: &io::Error| _ = fs::remove_file(&staged).or_else(|_| fs::remove_dir_all(&staged));
+    make(&staged).and_then(|()| fs::rename(&staged, path)).inspect_err(discard)
+}
+
+/// Writes `text` with the mode of the file that it replaces, which someone may have made private.
+fn write_like(earlier: &Path, staged: &Path, text: &str) -> io::Result<()> {
+    let mut file = fs::File::create(staged)?;
+    fs::metadata(earlier).map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
+    file.write_all(text.as_bytes())
+}
+
+/// Removes a file, if it is still there.
+pub fn remove(file: &Path) -> io::Result<()> {
+    fs::remove_file(file).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// Process ids repeat between containers that share a folder.
+pub fn random() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+/// The files in `folder` that an engine reads as configuration.
+pub fn configuration(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let endings = [".tf", ".tf.json", ".tofu", ".tofu.json"];
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(move |file| endings.iter().any(|ending| file.to_string_lossy().ends_with(ending)))
 }

@@ -3,52 +3,74 @@
 use std::path::{Path, PathBuf};
 
 use super::copy::Copies;
-use super::files::{Changes, Failure};
+use super::files::{Changes, Failure, blame};
 use super::layout::Layout;
-use super::manifest::{self, MANIFEST, Placed};
-use super::paths::{physical, relative};
-use super::{Format, Synthesized, assets};
-use crate::expr::body::Key;
-use crate::expr::node::Node;
-use crate::stack::grammar;
-use crate::{Error, Kind, Result, Stack, Warning};
+use super::lock::Lock;
+use super::manifest::{self, MANIFEST, Placed, ROOT};
+use super::{Format, Synthesized, assets, modules, takeover};
+use crate::{Error, Result, Warning};
 
-/// With any problem in any stack, nothing is written.
+/// With any problem in any stack, nothing is written. `warnings` are those about the stacks together.
 #[track_caller]
-pub fn write(layout: &Layout, format: Format, stacks: &[Placed]) -> Result<()> {
-    let (mut texts, mut problems) = (Vec::new(), Vec::new());
+pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<Warning>) -> Result<()> {
+    let (mut made, mut problems) = (Vec::new(), Vec::new());
     for Placed { stack, folder, .. } in stacks {
-        match relocated(stack, &layout.root.join(folder))?.as_ref().unwrap_or(stack).synthesized(format) {
-            Ok(text) => texts.push(text),
+        match modules::relocated(stack, &root.join(folder))?.as_ref().unwrap_or(stack).synthesized(format) {
+            Ok(mut one) => {
+                warnings.extend(one.warnings.drain(..).chain(modules::warnings(stack)));
+                made.push(one);
+            }
             Err(error) => problems.extend_from_slice(error.problems()),
         }
     }
-    let warnings: Vec<_> = texts.iter().flat_map(|made| made.warnings.clone()).collect();
-    problems.extend(warnings.iter().filter(|warning| warning.stops).map(Warning::to_problem));
-    Error::unless_empty(problems)?;
+    let stoppers = |all: &[Warning]| Vec::from_iter(all.iter().filter(|it| it.stops).map(Warning::to_problem));
+    Error::unless_empty([problems, stoppers(&warnings)].concat())?;
+    blamed(stacks.iter().try_for_each(|placed| assets::check(root, &placed.stack.assets)))?;
+    let mut copies = blamed(Copies::of(root, stacks))?;
+
+    let _lock = blamed(Lock::take(root).map_err(blame(root)))?;
+    let layout = Layout::read(root)?;
+    let abandoned = layout.abandoned(stacks)?;
+    let in_root = stacks.iter().zip(&made).find(|(placed, _)| placed.folder == ROOT);
+    let (takeovers, warning) =
+        in_root.map(|(placed, made)| takeover::find(&layout, placed.stack, &made.main.text)).unwrap_or_default();
+    warnings.extend(warning.into_iter().chain(blamed(copies.compare_with_earlier(&abandoned))?));
+    Error::unless_empty(stoppers(&warnings))?;
+
+    let manifest = manifest::text(format, stacks, &made, &takeovers, &warnings);
+    let mut changes = blamed(documents(root, format, stacks, made, &abandoned))?;
+    blamed(
+        changes
+            .add(root.join(MANIFEST), Some(manifest))
+            .and_then(|()| apply(root, stacks, &abandoned, copies, changes)),
+    )?;
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    match write_files(layout, format, stacks, texts, &layout.abandoned(stacks)?) {
-        Ok(()) => Ok(()),
+    Ok(())
+}
+
+#[track_caller]
+fn blamed<T>(outcome: std::result::Result<T, Failure>) -> Result<T> {
+    match outcome {
+        Ok(value) => Ok(value),
         Err(Failure(path, error)) => Err(Error::here(path.display(), error)),
     }
 }
 
-fn write_files(
-    layout: &Layout,
+/// A folder gets its new files before it loses its old ones: to the engine, no configuration means no resources.
+fn documents(
+    root: &Path,
     format: Format,
     stacks: &[Placed],
-    texts: Vec<Synthesized>,
+    made: Vec<Synthesized>,
     abandoned: &[PathBuf],
-) -> std::result::Result<(), Failure> {
-    let folders: Vec<_> = stacks.iter().map(|placed| (layout.root.join(placed.folder), &placed.stack.assets)).collect();
-    let (mut changes, manifest) = (Changes::default(), manifest::text(format, stacks, &texts));
-    for ((folder, assets), Synthesized { main, query, .. }) in folders.iter().zip(texts) {
-        assets::check(&layout.root, assets)?;
+) -> std::result::Result<Changes, Failure> {
+    let mut changes = Changes::default();
+    for (Placed { folder, .. }, Synthesized { main, query, .. }) in stacks.iter().zip(made) {
         let wanted = format.file_names().into_iter().zip([Some(main.text), query.map(|query| query.text)]);
         let stale = Format::ALL.into_iter().filter(|other| *other != format).flat_map(Format::file_names);
         wanted
             .chain(stale.map(|name| (name, None)))
-            .try_for_each(|(name, text)| changes.add(folder.join(name), text))?;
+            .try_for_each(|(name, text)| changes.add(root.join(folder).join(name), text))?;
     }
     for folder in abandoned {
         Format::ALL
@@ -56,27 +78,22 @@ fn write_files(
             .flat_map(Format::file_names)
             .try_for_each(|name| changes.add(folder.join(name), None))?;
     }
-    changes.add(layout.root.join(MANIFEST), Some(manifest))?;
-
-    Copies::of(&layout.root, stacks)?.apply()?;
-    folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
-    changes.apply()?;
-    folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;
-    abandoned.iter().try_for_each(|folder| assets::prune(folder, &[]))
+    Ok(changes)
 }
 
-/// A copy of the stack whose local modules are named from `folder`, if it has any.
-fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>> {
-    let mut copy = None;
-    for (index, module) in stack.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Module) {
-        let source = module.body.meta("source").and_then(Node::as_text).unwrap_or_default();
-        if source.starts_with("./") || source.starts_with("../") {
-            let moved = relative(&physical(folder)?, &physical(Path::new(source))?);
-            // The engine knows a local source by a dot and a slash.
-            let moved = Node::text(&if moved.contains('/') { moved } else { moved + "/" });
-            let body = copy.get_or_insert_with(|| stack.validated()).declarations[index].body_mut();
-            body.set(Key::of(grammar::MODULE_META, "source"), moved, module.site);
-        }
-    }
-    Ok(copy)
+/// What a configuration names is there before it, and what the earlier one named goes after it.
+fn apply(
+    root: &Path,
+    stacks: &[Placed],
+    abandoned: &[PathBuf],
+    copies: Copies,
+    changes: Changes,
+) -> std::result::Result<(), Failure> {
+    let folders: Vec<_> = stacks.iter().map(|placed| (root.join(placed.folder), &placed.stack.assets)).collect();
+    folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
+    copies.copy()?;
+    changes.apply()?;
+    copies.prune()?;
+    folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;
+    abandoned.iter().try_for_each(|folder| assets::prune(folder, &[]))
 }

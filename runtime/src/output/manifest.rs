@@ -1,5 +1,6 @@
 //! The manifest: which stacks an output folder holds, where, and in what order.
 
+use super::takeover::Takeover;
 use super::{Format, Synthesized};
 use crate::expr::body::Site;
 use crate::expr::node::Node;
@@ -25,10 +26,18 @@ pub struct Placed<'a> {
 pub struct Read {
     pub stack: String,
     pub output: String,
+    /// Where the value is instead, if the engine finds it sensitive.
+    pub secret_output: Option<String>,
     pub path: String,
 }
 
-pub(super) fn text(format: Format, stacks: &[Placed], synthesized: &[Synthesized]) -> String {
+pub(super) fn text(
+    format: Format,
+    stacks: &[Placed],
+    synthesized: &[Synthesized],
+    takeovers: &[Takeover],
+    warnings: &[Warning],
+) -> String {
     let warning = |warning: &Warning| {
         let message = format!("{}: {}", warning.address(), warning.message());
         object(
@@ -40,12 +49,20 @@ pub(super) fn text(format: Format, stacks: &[Placed], synthesized: &[Synthesized
     print::json::literal(&object([
         ("//", HEADER.node()),
         ("format_version", FORMAT_VERSION.node()),
-        ("stacks", Node::list(stacks.iter().zip(synthesized).map(|(placed, made)| stack(format, placed, made)))),
-        ("warnings", Node::list(synthesized.iter().flat_map(|made| &made.warnings).map(warning))),
+        (
+            "stacks",
+            Node::list(stacks.iter().zip(synthesized).map(|(placed, made)| stack(format, placed, made, takeovers))),
+        ),
+        ("warnings", Node::list(warnings.iter().map(warning))),
     ]))
 }
 
-fn stack(format: Format, Placed { stack, folder, depends_on, reads }: &Placed, made: &Synthesized) -> Node {
+fn stack(
+    format: Format,
+    Placed { stack, folder, depends_on, reads }: &Placed,
+    made: &Synthesized,
+    takeovers: &[Takeover],
+) -> Node {
     let (mut documents, mut lines) = (Vec::new(), vec![None; stack.declarations.len()]);
     for (name, document) in format.file_names().into_iter().zip([&made.main].into_iter().chain(&made.query)) {
         let other = (!documents.is_empty()).then_some(name);
@@ -62,15 +79,27 @@ fn stack(format: Format, Placed { stack, folder, depends_on, reads }: &Placed, m
         ];
         object([("address", element.address().node())].into_iter().chain(place(element.site)).chain(optional))
     };
-    let read = |Read { stack, output, path }: &Read| {
-        object([("stack", stack.node()), ("output", output.node()), ("path", path.node())])
+    let read = |Read { stack, output, secret_output, path }: &Read| {
+        object([
+            ("stack", stack.node()),
+            ("output", output.node()),
+            ("secret_output", secret_output.node()),
+            ("path", path.node()),
+        ])
     };
+    let takeover = |Takeover { workspace, stack, lineage, serial, is_allowed }: &Takeover| {
+        let texts =
+            [("workspace", workspace), ("stack", stack), ("lineage", lineage)].map(|(key, text)| (key, text.node()));
+        object(texts.into_iter().chain([("serial", serial.node()), ("allowed", is_allowed.then_some(true).node())]))
+    };
+    let has_takeovers = *folder == ROOT && !takeovers.is_empty();
     object([
         ("name", stack.name().node()),
         ("folder", folder.node()),
         ("depends_on", depends_on.node()),
         ("documents", Node::list(documents)),
         ("reads", Node::list(reads.iter().map(read))),
+        ("takes_over", if has_takeovers { Node::list(takeovers.iter().map(takeover)) } else { Node::Unset }),
         ("elements", Node::list(stack.declarations.iter().enumerate().map(element))),
     ])
 }

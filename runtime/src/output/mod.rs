@@ -2,11 +2,14 @@
 
 mod assets;
 mod copy;
+mod copy_record;
 mod files;
 mod folder;
 mod layout;
+mod lock;
 mod manifest;
-pub mod paths;
+mod modules;
+mod takeover;
 
 use std::collections::HashSet;
 use std::panic::Location;
@@ -89,7 +92,7 @@ impl Stack {
     /// What [`synth`](Self::synth) would warn of, but for what depends on the output folder.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Warning>> {
-        Ok(self.synthesized(Format::Json)?.warnings)
+        Ok([self.synthesized(Format::Json)?.warnings, modules::warnings(self)].concat())
     }
 
     /// The block of one element, as a JSON document.
@@ -121,7 +124,7 @@ impl Stack {
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
         let alone = Placed { stack: self, folder: manifest::ROOT, depends_on: &[], reads: &[] };
-        write(&Layout::read(root)?, format, &[alone])
+        write(root, format, &[alone], Vec::new())
     }
 
     #[track_caller]

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::{ASSETS_FOLDER, AssetCopy, Stack};
 use crate::expr::node::{Form, Node};
+use crate::paths::{inside, is_executable};
 use crate::{Problem, Reference, Token, template};
 
 /// A copy of a file or folder beside the output. See [`Stack::asset`].
@@ -16,6 +17,7 @@ use crate::{Problem, Reference, Token, template};
 pub struct Asset {
     path: Token<String>,
     hash: String,
+    hash_with_modes: String,
 }
 
 impl Asset {
@@ -27,6 +29,11 @@ impl Asset {
     /// A file's SHA-256, in hex. For a folder it covers every name and file in it.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    /// Like [`hash`](Self::hash), but it also changes when a file becomes executable or stops being so.
+    pub fn hash_with_modes(&self) -> &str {
+        &self.hash_with_modes
     }
 }
 
@@ -52,8 +59,11 @@ impl Stack {
         });
         let folder = Token::<String>::from_node(Node::of(Form::Folder(self.id.clone()), []));
         let path = template!("{folder}/{ASSETS_FOLDER}/{hash}/{name}");
-        self.assets.push(AssetCopy { source: source.to_owned(), hash: hash.clone(), name, contents });
-        Asset { path, hash }
+        let modes = contents.iter().map(|relative| u8::from(is_executable(&inside(source, relative))));
+        let hash_with_modes = hex(Sha256::new().chain_update(&hash).chain_update(Vec::from_iter(modes)));
+        let rehash = |copy: &Path| survey(copy).map(|(_, hash, _)| hash);
+        self.assets.push(AssetCopy { source: source.to_owned(), hash: hash.clone(), name, contents, rehash });
+        Asset { path, hash, hash_with_modes }
     }
 }
 

@@ -30,7 +30,7 @@ mod warnings;
 
 use std::fmt;
 use std::panic::Location;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::declaration::{Declaration, Kind};
@@ -56,6 +56,8 @@ pub struct AssetCopy {
     pub name: String,
     /// Relative to `source`, each folder before what it holds.
     pub contents: Vec<PathBuf>,
+    /// Hashes a file or folder, to tell whether a copy is of what was hashed.
+    pub rehash: fn(&Path) -> std::io::Result<String>,
 }
 
 type Validation = Arc<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync>;
@@ -85,6 +87,7 @@ pub struct Stack {
     pub(crate) settings: Body,
     /// Version constraints, of which the last for a provider counts.
     pub(crate) constraints: Vec<(&'static ProviderInfo, Arc<str>)>,
+    pub(crate) withholds_credentials: bool,
     pub(crate) overrides: Vec<Override>,
     pub(crate) validations: Vec<Validation>,
     pub(crate) engine: Option<Engine>,
@@ -110,6 +113,7 @@ impl Stack {
             moved_scopes: Vec::new(),
             settings: Body::here(grammar::TERRAFORM),
             constraints: Vec::new(),
+            withholds_credentials: false,
             overrides: Vec::new(),
             validations: Vec::new(),
             engine: None,

@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
             variables: HashMap::new(),
             taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
             loop_depth: 0,
-            sensitivity: Sensitivity::new(stack),
+            sensitivity: Sensitivity::new(std::slice::from_ref(stack)),
             address: stack.subject(),
             declared: site,
             path: Vec::new(),

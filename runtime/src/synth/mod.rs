@@ -7,6 +7,7 @@ mod loops;
 mod lower;
 pub mod outline;
 mod overrides;
+mod part;
 mod providers;
 mod resolve;
 mod sensitivity;
@@ -19,6 +20,11 @@ pub use self::sensitivity::Sensitivity;
 use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::{Error, Kind, Result, Stack};
+
+/// The stack's top-level blocks, with the overrides applied and nothing checked.
+pub fn tops(stack: &Stack) -> Vec<Top<'_>> {
+    outline::of(stack, &Providers::of(stack)).tops
+}
 
 /// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
 ///

@@ -39,6 +39,10 @@ impl Lowering<'_> {
         };
         let inner = expected.and_then(Expected::inner);
         match (&tree.form, tree.parts.as_slice()) {
+            // A literal that no Rust number holds.
+            (Form::Raw(text), _) if self.position.syntax == Syntax::Literal && is_json_number(text) => {
+                Node::Number(text.clone())
+            }
             (Form::Word(_) | Form::Raw(_), _) => node.clone(),
             (Form::Added, _) => self.refused("`adding` must be given directly to the setter of a list or a map"),
             (Form::Invalid(message), _) => self.refused(message),
@@ -270,4 +274,13 @@ impl Lowering<'_> {
         self.report(message);
         Node::text("")
     }
+}
+
+fn is_json_number(text: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let mantissa = mantissa.strip_prefix('-').unwrap_or(mantissa);
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+    let exponent = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+    [whole, fraction, exponent].into_iter().all(is_digits) && (whole == "0" || !whole.starts_with('0'))
 }

@@ -10,7 +10,10 @@ fn remote_state(configure: impl FnOnce(&mut Stack)) -> Value {
     let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
     configure(&mut producer);
     consumer.output("copy", producer.local("name", "x"));
-    json(App::new([consumer, producer]).to_json("consumer"))["data"]["terraform_remote_state"]["producer"].take()
+    let mut source =
+        json(App::new([consumer, producer]).to_json("consumer"))["data"]["terraform_remote_state"]["producer"].take();
+    source.as_object_mut().unwrap().remove("lifecycle");
+    source
 }
 
 #[test]

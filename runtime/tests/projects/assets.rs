@@ -63,3 +63,39 @@ fn an_asset_is_refused_in_a_stack_that_has_no_copy_of_it() {
         assert!(error.problems()[0].message().starts_with(r#"this asset belongs to the stack "owner""#), "{error}");
     }
 }
+
+#[test]
+fn a_file_that_changes_before_it_is_copied_is_refused() {
+    for asset in ["site", "site/index"] {
+        let (source, out, mut stack) = (tempdir().unwrap(), tempdir().unwrap(), Stack::new("site"));
+        fs::create_dir(source.path().join("site")).unwrap();
+        fs::write(source.path().join("site/index"), "hashed").unwrap();
+        let copies = out.path().join("terrabind-assets").join(stack.asset(source.path().join(asset)).hash());
+        fs::write(source.path().join("site/index"), "changed").unwrap();
+        assert!(stack.synth(&out).unwrap_err().problems()[0].message().contains("has changed since"));
+        assert_eq!((copies.read_dir().unwrap().count(), out.path().join("main.tf.json").exists()), (0, false));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_follows_the_executable_bit_and_keeps_its_path() {
+    use std::os::unix::fs::PermissionsExt;
+    let (source, out) = (tempdir().unwrap(), tempdir().unwrap());
+    let script = source.path().join("boot");
+    fs::write(&script, "true").unwrap();
+    for path in [source.path(), &script] {
+        let [plain, executable, plain_again] = [0o644, 0o755, 0o644].map(|mode| {
+            fs::set_permissions(&script, fs::Permissions::from_mode(mode)).unwrap();
+            let mut stack = Stack::new("site");
+            let asset = stack.asset(path);
+            stack.synth(&out).unwrap();
+            let inside = script.strip_prefix(path.parent().unwrap()).unwrap();
+            let copy = out.path().join("terrabind-assets").join(asset.hash()).join(inside);
+            assert_eq!(copy.metadata().unwrap().permissions().mode() & 0o777, mode);
+            asset
+        });
+        assert_eq!((plain.hash(), plain.hash_with_modes()), (executable.hash(), plain_again.hash_with_modes()));
+        assert_ne!(plain.hash_with_modes(), executable.hash_with_modes());
+    }
+}

@@ -82,3 +82,48 @@ fn two_folders_cannot_make_one_name_a_file_and_a_folder() {
     assert!(stack.synth(&out).unwrap_err().problems()[0].message().contains("rename one"));
     assert_eq!(fs::read_dir(&out).unwrap().count(), 0);
 }
+
+#[test]
+fn a_copy_goes_with_its_original_and_nothing_else_does() {
+    let (files, out) = (tempdir().unwrap(), tempdir().unwrap());
+    ["big.auto.tfvars", "deep/er/a", "shared/b", "kept"].iter().for_each(|name| write(&files.path().join(name), name));
+    copying("shop", &files).synth(&out).unwrap();
+    write(&out.path().join("shared/made by the engine"), "");
+    fs::remove_file(files.path().join("big.auto.tfvars")).unwrap();
+    ["deep", "shared"].iter().for_each(|name| fs::remove_dir_all(files.path().join(name)).unwrap());
+
+    let names = ["big.auto.tfvars", "deep", "shared/b", "shared/made by the engine", "kept", "terrabind-copies.json"];
+    copying("shop", &files).synth(&out).unwrap();
+    assert_eq!(names.map(|name| out.path().join(name).exists()), [false, false, false, true, true, true]);
+    Stack::new("shop").synth(&out).unwrap();
+    assert_eq!(names.map(|name| out.path().join(name).exists()), [false, false, false, true, false, false]);
+
+    App::new([copying("dropped", &files)]).synth(&out).unwrap();
+    App::new([Stack::new("shop")]).synth(&out).unwrap();
+    assert_eq!(fs::read_dir(out.path().join("stacks/dropped")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_copy_that_was_changed_or_has_become_state_is_never_removed() {
+    let (files, out, mut stack) = (tempdir().unwrap(), tempdir().unwrap(), Stack::new("shop"));
+    ["edited.tf", "seed"].iter().for_each(|name| write(&files.path().join(name), "text"));
+    copying("shop", &files).synth(&out).unwrap();
+    write(&out.path().join("edited.tf"), "mine");
+    stack.backend(Local::new().path("seed"));
+    for _ in 0..2 {
+        stack.synth(&out).unwrap();
+        let warnings = crate::read_json(out.path().join("terrabind-manifest.json"))["warnings"].take();
+        assert!(warnings[0]["message"].as_str().unwrap().starts_with("edited.tf: ") && warnings[1].is_null());
+        assert!(out.path().join("edited.tf").exists() && out.path().join("seed").exists());
+    }
+}
+
+#[test]
+fn a_record_of_copies_is_never_misread() {
+    let out = tempdir().unwrap();
+    for record in [r#"{"format_version": 1, "files": {"../a": "0"}}"#, r#"{"format_version": 2, "files": {}}"#, "{"] {
+        write(&out.path().join("terrabind-copies.json"), record);
+        let error = Stack::new("shop").synth(&out).unwrap_err();
+        assert!(error.problems()[0].address().ends_with("terrabind-copies.json"), "{error}");
+    }
+}

@@ -1,6 +1,7 @@
 use std::fs;
 
 use tempfile::tempdir;
+use terrabind::backend::Local;
 use terrabind::prelude::*;
 
 use crate::read_json;
@@ -21,6 +22,8 @@ fn a_stack_that_was_run_alone_stays_with_its_state() {
         app(["network", "shop"]).synth(&out).unwrap();
         let stacks = read_json(out.path().join(MANIFEST))["stacks"].take();
         assert_eq!([&stacks[0]["folder"], &stacks[1]["folder"]], ["stacks/network", "."]);
+        let warnings = read_json(out.path().join(MANIFEST))["warnings"].take();
+        assert!(warnings[0]["message"].as_str().unwrap().starts_with("shop: it stays in") && warnings[1].is_null());
     }
 }
 
@@ -50,6 +53,37 @@ fn state_that_no_stack_would_use_stops_synthesis() {
     fs::write(workspace.join("terraform.tfstate"), r#"{"version": 4, "resources": []}"#).unwrap();
     Stack::new("shop").synth(&out).unwrap();
     assert!(!out.path().join("stacks/network/main.tf.json").exists() && workspace.join("terraform.tfstate").exists());
+}
+
+#[test]
+fn a_local_backend_with_a_relative_path_is_not_left_behind() {
+    let shop = || {
+        let mut stack = Stack::new("shop");
+        stack.backend(Local::new().path("shop.tfstate"));
+        stack
+    };
+    let (alone, together) = (tempdir().unwrap(), tempdir().unwrap());
+    shop().synth(&alone).unwrap();
+    fs::write(alone.path().join("shop.tfstate"), STATE).unwrap();
+    App::new([shop()]).synth(&alone).unwrap();
+    assert_eq!(read_json(alone.path().join(MANIFEST))["stacks"][0]["folder"], ".");
+
+    App::new([shop()]).synth(&together).unwrap();
+    fs::write(together.path().join("stacks/shop/shop.tfstate"), STATE).unwrap();
+    let error = shop().synth(&together).unwrap_err();
+    assert!(error.problems()[0].address().ends_with("shop.tfstate"), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_was_made_private_stays_so() {
+    use std::os::unix::fs::PermissionsExt;
+    let (out, mut stack) = (tempdir().unwrap(), Stack::new("shop"));
+    stack.synth(&out).unwrap();
+    fs::set_permissions(out.path().join("main.tf.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    stack.local("new", 1);
+    stack.synth(&out).unwrap();
+    assert_eq!(out.path().join("main.tf.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

@@ -3,10 +3,14 @@
 mod apps;
 mod assertions;
 mod assets;
+mod backends;
+mod concurrency;
 mod copies;
 mod folders;
 mod manifest;
 mod modules;
+mod readers;
+mod takeovers;
 
 use std::path::Path;
 

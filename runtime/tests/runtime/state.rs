@@ -92,3 +92,22 @@ fn a_fraction_is_read_to_its_last_digit() {
         assert_eq!(Token::of(fraction).literal().unwrap().as_f64(), Some(fraction));
     }
 }
+
+#[test]
+fn an_integer_beyond_64_bits_is_never_rounded() -> terrabind::Result<()> {
+    const SERIAL: &str = "-170141183460469231731687303715884105727123";
+    let mut stack = Stack::new("state");
+    let read = TerraformData::new(&mut stack, "a", |d| d).output();
+    let output =
+        json!({ "serial": "?", "most": u64::MAX, "round": "!", "text": format!("\\\" {SERIAL} \\"), "third": "/" });
+    let text = shown(json!([data("a", Value::Null, output.clone())])).replace(r#""?""#, SERIAL);
+    let text = text.replace(r#""!""#, "1000000000000000000000").replace(r#""/""#, &format!("0.{}", "3".repeat(150)));
+    let state = State::from_json(&stack, text)?;
+
+    assert_eq!(state.get(&read.get("serial").cast::<String>())?.as_deref(), Some(SERIAL));
+    assert!(state.get(&read.get("serial").cast::<Number>()).unwrap_err().to_string().contains("beyond 64 bits"));
+    assert!(state.get(&read).is_err());
+    let others = value!([read.get("most"), read.get("round"), read.get("text"), read.get("third")]);
+    assert_eq!(state.get(&others)?, Some(json!([u64::MAX, 1e21, output["text"], 1.0 / 3.0])));
+    Ok(())
+}

@@ -1,6 +1,7 @@
 //! Terraform's language: each feature is written as JSON and as HCL, and run by each engine that has it.
 
 mod blocks;
+mod choices;
 mod engine_features;
 mod expressions;
 mod functions;

@@ -6,6 +6,7 @@ use terrabind::prelude::*;
 use terrabind::provisioner::LocalExec;
 use terrabind::{Engine, Removal};
 use terrabind_e2e::Cluster;
+use terrabind_e2e::{Format, Project};
 use terrabind_kubernetes::resource::config_map_v1::{ConfigMapV1, ConfigMapV1Identity};
 use terrabind_random::RandomProvider;
 use terrabind_random::resource::{Integer, Uuid};
@@ -96,4 +97,33 @@ fn a_resource_is_imported_by_its_identity() {
         assert_eq!(plan.actions()["kubernetes_config_map_v1.adopted"], "no-op");
         plan.changes()
     });
+}
+
+#[test]
+fn a_renamed_scope_keeps_what_it_holds_from_any_earlier_name() {
+    let holding = |outer: &str, inner: &str, id: &str| {
+        let mut stack = Stack::new("scopes");
+        let disk = stack.scope(outer, |stack| {
+            TerraformData::count(stack, "counted", 2, |d, _| d);
+            TerraformData::for_each(stack, "keyed", ["a"], |d, _| d);
+            let call = terrabind::Module::for_each(stack, "call", ["a"], |m, _| m.source("acme/inner/local"));
+            stack.override_element(&call, "source", "./inner");
+            stack.scope(inner, |stack| TerraformData::new(stack, id, |d| d.prevent_destroy(true)))
+        });
+        (stack, disk)
+    };
+    let (mut latest, disk) = holding("c", "new", "disk");
+    latest.moved("terraform_data.a_old_volume", &disk);
+    latest.moved_scope("b", "c");
+    latest.moved_scope("a", "b");
+    latest.scope("c", |stack| stack.moved_scope("old", "new"));
+
+    for (project, format) in Project::on_each_engine().zip([Format::Json, Format::Hcl]) {
+        project.write("inner/main.tf", "resource \"terraform_data\" \"inside\" {}\n");
+        for (outer, inner, id) in [("a", "old", "volume"), ("b", "new", "disk"), ("c", "old", "disk")] {
+            project.write("terraform.tfstate", "").synth(&holding(outer, inner, id).0).apply();
+            let plan = project.synth_as(format, &latest).plan();
+            assert_eq!(Vec::from_iter(plan.actions().into_values()), ["no-op"; 5], "from {outer}_{inner}_{id}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
-//! Relative paths, as a configuration writes them.
+//! Paths: as a configuration writes them, and as the system has them.
 
+use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -28,5 +29,22 @@ fn normalized(path: &Path) -> Vec<Component<'_>> {
 pub fn physical(path: &Path) -> io::Result<PathBuf> {
     let absolute = std::path::absolute(Path::new(".").join(path))?;
     let existing = absolute.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&absolute);
-    Ok(existing.canonicalize()?.join(absolute.strip_prefix(existing).map_err(io::Error::other)?))
+    let rest = absolute.strip_prefix(existing).map_err(io::Error::other)?;
+    let real = inside(&existing.canonicalize()?, rest);
+    // `..` may lead out of what does not exist yet, and on to a link.
+    let climbs = rest.components().any(|part| part == Component::ParentDir);
+    if climbs { physical(&PathBuf::from_iter(normalized(&real))) } else { Ok(real) }
+}
+
+/// Like `join`, which would add a slash for an empty path. No file's name takes one.
+pub fn inside(base: &Path, relative: &Path) -> PathBuf {
+    base.iter().chain(relative).collect()
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    #[cfg(unix)]
+    let has_bit = |file: &Metadata| std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0;
+    #[cfg(not(unix))]
+    let has_bit = |_: &Metadata| false;
+    file.metadata().is_ok_and(|file| file.is_file() && has_bit(&file))
 }

@@ -1,0 +1,49 @@
+//! Which files `copy_files` has put into a stack's folder, so that a copy goes when its original does.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+use std::{fs, io};
+
+use serde_json::Value;
+
+use super::files::{Changes, Failure, blame};
+use crate::IntoValue;
+use crate::expr::node::Node;
+use crate::print::{self, HEADER};
+
+pub const RECORD: &str = "terrabind-copies.json";
+const FORMAT_VERSION: u64 = 1;
+
+/// By a copy's path in its folder, the digest of what was written.
+pub type Record = BTreeMap<String, String>;
+
+/// FNV-1a. It tells a copy from a file that someone has changed since, which needs no more.
+pub fn digest(file: &Path) -> io::Result<String> {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    Ok(format!("{:016x}", fs::read(file)?.into_iter().fold(0xcbf2_9ce4_8422_2325, step)))
+}
+
+pub fn read(folder: &Path) -> Result<Record, Failure> {
+    let path = folder.join(RECORD);
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Record::new()),
+        text => text.map_err(blame(&path))?,
+    };
+    let record: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let entry = |(name, digest): (&String, &Value)| {
+        let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        Some((name.clone(), digest.as_str().filter(|_| stays_inside)?.to_owned()))
+    };
+    let files = record["files"].as_object().filter(|_| record["format_version"] == FORMAT_VERSION);
+    let refusal =
+        "this is damaged or from a later terrabind; upgrade this program's, or remove it with the copies it lists";
+    files.and_then(|files| files.iter().map(entry).collect()).ok_or_else(|| Failure(path, io::Error::other(refusal)))
+}
+
+pub fn write(folder: &Path, record: &Record) -> Result<(), Failure> {
+    let fields = [("//", HEADER.node()), ("format_version", FORMAT_VERSION.node()), ("files", record.node())];
+    let text = print::json::literal(&Node::object(fields.map(|(key, value)| (key.node(), value))));
+    let mut changes = Changes::default();
+    changes.add(folder.join(RECORD), (!record.is_empty()).then_some(text))?;
+    changes.apply()
+}

@@ -1,0 +1,81 @@
+//! Calls of modules, as seen from the folder that the engine runs in.
+
+use std::path::Path;
+use std::{env, fs};
+
+use super::files::configuration;
+use crate::expr::body::Key;
+use crate::expr::node::Node;
+use crate::paths::{physical, relative};
+use crate::stack::declaration::Declaration;
+use crate::stack::grammar;
+use crate::storage::Storage;
+use crate::{Engine, Kind, Stack, Warning, WarningKind, synth};
+
+fn local_source(module: &Declaration) -> Option<&str> {
+    let source = module.body.meta("source").and_then(Node::as_text).filter(|_| module.kind == Kind::Module)?;
+    (source.starts_with("./") || source.starts_with("../")).then_some(source)
+}
+
+/// A copy of the stack whose local modules are named from `folder`, if it has any.
+pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>> {
+    let mut copy = None;
+    for (index, module) in stack.declarations.iter().enumerate() {
+        if let Some(source) = local_source(module) {
+            let moved = relative(&physical(folder)?, &physical(Path::new(source))?);
+            // The engine knows a local source by a dot and a slash.
+            let moved = Node::text(&if moved.contains('/') { moved } else { moved + "/" });
+            let body = copy.get_or_insert_with(|| stack.validated()).declarations[index].body_mut();
+            body.set(Key::of(grammar::MODULE_META, "source"), moved, module.site);
+        }
+    }
+    Ok(copy)
+}
+
+pub fn warnings(stack: &Stack) -> Vec<Warning> {
+    let modules = Vec::from_iter(stack.declarations.iter().filter(|it| it.kind == Kind::Module));
+    if modules.is_empty() {
+        return Vec::new();
+    }
+    let mut warnings = other_registry(stack, &modules).unwrap_or_default();
+    if Storage::of(stack).is_hosted() {
+        let message = "a remote run gets only the stack's folder, and this module is outside it; give the workspace a \
+                       working directory, or bring the module along with `copy_files` and override its `source`";
+        let is_outside =
+            |it: &&Declaration| local_source(it).is_some() && it.overrides.iter().all(|it| it.path != "source");
+        let warning = |it: &Declaration| stack.warning(WarningKind::ModuleNotUploaded, &it.address(), message, it.site);
+        warnings.extend(modules.into_iter().filter(is_outside).filter_map(warning));
+    }
+    warnings
+}
+
+/// A short source, as nearly all modules have, means a provider of the running engine's own registry. Writing the
+/// stack's source short too would hand existing resources to another configuration, so that is left to the user.
+fn other_registry(stack: &Stack, modules: &[&Declaration]) -> Option<Vec<Warning>> {
+    let chosen = || match Path::new(&env::var_os("TERRABIND_ENGINE")?).file_stem()?.to_str()? {
+        name if name.contains("tofu") => Some(Engine::OpenTofu),
+        name => name.contains("terraform").then_some(Engine::Terraform),
+    };
+    let engine = stack.engine.or_else(chosen)?;
+    let other_host = if engine == Engine::OpenTofu { "registry.terraform.io/" } else { "registry.opentofu.org/" };
+    let settings = synth::tops(stack).into_iter().find(|top| top.keyword == "terraform")?.body;
+    let Node::Body(required) = settings.get("required_providers")? else { return None };
+
+    let warnings = required.entries().iter().filter_map(|entry| {
+        let (name, source) = (entry.key.name(), entry.value.part_named("source")?);
+        let (source, short) = source.as_text().and_then(|source| Some((source, source.strip_prefix(other_host)?)))?;
+        let may_mean_short = |module: &&&Declaration| {
+            let Some(folder) = local_source(module) else { return true };
+            let text: String = configuration(Path::new(folder)).flat_map(fs::read_to_string).collect();
+            !text.contains(source) && [short, &format!("\"{name}_"), "module \""].iter().any(|it| text.contains(it))
+        };
+        let (module, address) = (modules.iter().find(may_mean_short)?, format!("terraform.required_providers.{name}"));
+        let message = format!(
+            "this is {source}, but to {engine} {short:?} in {} is another provider, which gets neither this stack's \
+             configuration nor its version; make them one with `override_path(\"{address}.source\", {short:?})`",
+            module.address()
+        );
+        stack.warning(WarningKind::OtherRegistry, &address, message, module.site)
+    });
+    Some(warnings.collect())
+}

@@ -1,0 +1,64 @@
+//! The part of a value that an expression uses, which decides whose marks it gets.
+
+use std::sync::Arc;
+
+use crate::expr::layers::Collection;
+use crate::expr::member::Member;
+
+/// A mark on anything around the part counts too.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Part {
+    /// Names, keys and positions. `None` may be any.
+    path: Vec<Option<Arc<str>>>,
+    /// Whether a mark on something within it counts.
+    is_deep: bool,
+    /// From how many of the outermost levels `nonsensitive` takes the marks off.
+    uncovered: usize,
+}
+
+pub const WHOLE: &Part = &Part { path: Vec::new(), is_deep: true, uncovered: 0 };
+pub const SURFACE: &Part = &Part { path: Vec::new(), is_deep: false, uncovered: 0 };
+const MAX_STEPS: usize = 32;
+
+impl Part {
+    /// Whether a mark on the value as a whole counts.
+    pub fn has_surface(&self) -> bool {
+        self.uncovered == 0
+    }
+
+    /// This part, seen from within a call of `nonsensitive`.
+    pub fn uncovered(&self) -> Self {
+        Self { uncovered: self.uncovered.max(1), ..self.clone() }
+    }
+
+    /// This part, seen from the value one step further out.
+    pub fn under(&self, step: Option<Arc<str>>) -> Self {
+        let path = [step].into_iter().chain(self.path.iter().cloned()).take(MAX_STEPS).collect();
+        let uncovered = if self.has_surface() { 0 } else { MAX_STEPS.min(self.uncovered + 1) };
+        Self { path, is_deep: self.is_deep || self.path.len() == MAX_STEPS, uncovered }
+    }
+
+    /// What is used of the item or member `name`, if anything is.
+    pub fn within(&self, name: Option<&str>) -> Option<Self> {
+        let inner = |path: &[_]| Self { path: path.to_vec(), uncovered: self.uncovered.saturating_sub(1), ..*self };
+        let Some((step, rest)) = self.path.split_first() else { return self.is_deep.then(|| inner(&[])) };
+        step.as_deref().zip(name).is_none_or(|(step, name)| step == name).then(|| inner(rest))
+    }
+
+    /// This part of a collection whose items may have changed places.
+    pub fn at_any_item(&self) -> Self {
+        let mut part = self.clone();
+        part.path.iter_mut().take(1).for_each(|step| *step = None);
+        part
+    }
+
+    /// What is used of `member`. A mark within a set spreads to the whole set.
+    pub fn of_member(&self, name: &str, member: &Member) -> Option<Self> {
+        let part = self.within(Some(name))?;
+        match member.layers.outer() {
+            Some(Collection::Set) => part.has_surface().then(|| WHOLE.clone()),
+            _ if member.is_wrapped() => part.within(None).or(Some(part)),
+            _ => Some(part),
+        }
+    }
+}

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use tempfile::tempdir;
 use terrabind::backend::Local;
@@ -20,13 +21,15 @@ fn copying(name: &str, files: impl AsRef<Path>) -> Stack {
 fn files_reach_their_own_stacks_folder_and_follow_changes() {
     let (files, out) = (tempdir().unwrap(), tempdir().unwrap());
     let (app, copy) = (App::new([copying("shop", &files), Stack::new("net")]), out.path().join("stacks/shop/bin/boot"));
-    let modified = ["old", "new", "new"].map(|text| {
+    let is_rewritten = ["old", "new", "new"].map(|text| {
         write(&files.path().join("bin/boot"), text);
         app.synth(&out).unwrap();
         assert_eq!(fs::read_to_string(&copy).unwrap(), text);
-        copy.metadata().unwrap().modified().unwrap()
+        let modified = copy.metadata().unwrap().modified().unwrap();
+        fs::File::options().write(true).open(&copy).unwrap().set_modified(UNIX_EPOCH).unwrap();
+        modified != UNIX_EPOCH
     });
-    assert_eq!(modified[1], modified[2]);
+    assert_eq!(is_rewritten, [true, true, false]);
     assert!(!out.path().join("stacks/net/bin").exists());
 }
 
@@ -51,7 +54,8 @@ fn no_copy_takes_the_place_of_state_or_output() {
         let mut stack = copying("shop", &files);
         stack.backend(Local::new().path("./kept/state.json"));
         let error = stack.synth(&out).unwrap_err();
-        assert!(files.path().join(name).starts_with(error.problems()[0].address()), "{error}");
+        let blamed = Path::new(error.problems()[0].address()).strip_prefix(&files).unwrap();
+        assert!(blamed != Path::new("") && Path::new(name).starts_with(blamed), "{error}");
         assert!(error.problems()[0].message().contains("take the place of state"), "{error}");
         assert_eq!(fs::read_dir(&out).unwrap().count(), 0, "{name}");
     }

@@ -5,11 +5,12 @@ use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use serde_json::json;
+use pulldown_cmark::{Event, Options, Parser};
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-fn synthesized(first_apply: &str) -> Sandbox {
+pub fn synthesized(first_apply: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let stacks = ["a", "b"].map(|name| json!({ "name": name, "folder": name, "depends_on": [], "elements": [] }));
     sandbox.write("Cargo.toml", "not a manifest");
@@ -102,4 +103,111 @@ fn a_raw_value_is_of_one_stack() {
     sandbox.write("terraform.out/b/output", "printf value");
     sandbox.run("output --no-synth --engine sh -- -raw name").exits(1).says("name one stack");
     assert_eq!(sandbox.run("output b --no-synth --engine sh -- -raw name").succeeds().printed, "value");
+}
+
+fn with_manifest(sandbox: &Sandbox, edit: impl FnOnce(&mut Value)) {
+    let mut manifest = serde_json::from_str(&sandbox.read("terraform.out/terrabind-manifest.json")).unwrap();
+    edit(&mut manifest);
+    sandbox.write("terraform.out/terrabind-manifest.json", manifest.to_string());
+}
+
+#[test]
+fn an_output_is_asked_for_by_its_name() {
+    let sandbox = synthesized("");
+    let output = |name| json!({ "address": format!("output.{name}"), "file": "src/main.rs", "line": 1, "column": 1 });
+    with_manifest(&sandbox, |manifest| manifest["stacks"][1]["elements"] = json!([output("url"), output("a")]));
+    ["a", "b"]
+        .iter()
+        .for_each(|stack| sandbox.write(&format!("terraform.out/{stack}/output"), format!("echo {stack}: $*")));
+    let printed = |words: &str| sandbox.run(&format!("output --no-synth --engine sh {words}")).succeeds().printed;
+    assert_eq!(
+        ["url", "b url -- -raw", "-- -raw url", "a"].map(printed),
+        ["b: url\n", "b: -raw url\n", "b: -raw url\n", "a:\n"]
+    );
+    sandbox.run("output uri --no-synth --engine sh").exits(1).says("no stack \"uri\"");
+}
+
+#[test]
+fn stacks_are_listed_without_an_engine_and_chosen_with_their_relatives() {
+    let sandbox = synthesized("echo a");
+    with_manifest(&sandbox, |manifest| {
+        manifest["stacks"][1]["depends_on"] = json!(["a"]);
+        let sibling = json!({ "name": "sibling", "folder": "c", "depends_on": ["a"], "elements": [] });
+        manifest["stacks"].as_array_mut().unwrap().push(sibling);
+    });
+    let listed = sandbox.run("list --no-synth").succeeds().printed;
+    assert_eq!(
+        listed,
+        "a        terraform.out/a\nb        terraform.out/b  after a\nsibling  terraform.out/c  after a\n"
+    );
+    let listed: Value = serde_json::from_str(&sandbox.run("list --no-synth --json").succeeds().printed).unwrap();
+    assert_eq!(
+        listed["stacks"][1],
+        json!({ "name": "b", "folder": "terraform.out/b", "depends_on": ["a"], "reads": [] })
+    );
+
+    let applied = sandbox.run("apply b --with-dependencies --with-dependents --no-synth --engine sh").succeeds();
+    assert_eq!(applied.printed, "a\nb \n");
+    sandbox.run("apply --parallel 0").exits(2);
+}
+
+#[test]
+fn exec_runs_in_one_stack_whatever_init_says() {
+    let sandbox = synthesized("");
+    sandbox.write("terraform.out/b/state", "echo $*; exit 4");
+    assert_eq!(sandbox.run("exec b --no-synth --engine sh -- state rm t.a").exits(4).printed, "rm t.a\n");
+    sandbox.run("exec --no-synth --engine sh -- state list").exits(1).says("name one of a, b");
+
+    sandbox.write("terraform.out/a/init", "exit 1");
+    sandbox.write("terraform.out/a/workspace", "echo made");
+    let made = sandbox.run("exec a --no-synth --engine sh -- workspace new x").succeeds().says("`init` failed");
+    assert_eq!(made.printed, "made\n");
+}
+
+#[test]
+fn denied_warnings_keep_the_engine_from_running() {
+    let sandbox = synthesized("echo a");
+    sandbox.run("apply --no-synth --engine sh --deny-warnings").succeeds();
+    let warning = json!({ "stack": "a", "message": "odd", "file": "src/main.rs", "line": 3, "column": 5 });
+    with_manifest(&sandbox, |manifest| manifest["warnings"] = json!([warning]));
+    let denied = sandbox.run("apply --no-synth --engine sh --deny-warnings").exits(1).says("src/main.rs:3:5: odd");
+    assert_eq!(denied.printed, "");
+    sandbox.run("apply --no-synth --engine sh").succeeds();
+}
+
+#[test]
+fn a_piped_file_of_variables_reaches_every_stack() {
+    let sandbox = synthesized(r#"cat "$2""#);
+    sandbox.write("terraform.out/b/apply", r#"cat "$2""#);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(b"size = 3\n").unwrap();
+    drop(writer);
+    let applied = sandbox.run_in("", "apply --no-synth --engine sh -- -var-file=/dev/stdin", reader.into()).succeeds();
+    assert_eq!(applied.printed, "size = 3\n".repeat(2));
+}
+
+#[test]
+fn text_stays_text_in_the_markdown_summary() {
+    let (name, address) = ("*a* | `b`\n# c", r#"t.a["``x` <img src=x> [y](z) @me | \\"]"#);
+    let sandbox = synthesized("");
+    with_manifest(&sandbox, |manifest| manifest["stacks"][0]["name"] = json!(name));
+    let plan = format!(
+        "Terraform will perform the following actions:\n  # {address} will be destroyed\nPlan: 1 to destroy.\n"
+    );
+    sandbox.write("plan.txt", plan);
+    ["a", "b"].iter().for_each(|stack| sandbox.write(&format!("terraform.out/{stack}/plan"), "cat ../../plan.txt"));
+    sandbox.write("plans/summary.md", "mine");
+    sandbox.run("plan --no-synth --engine sh --save plans").exits(1).says("did not write this");
+    sandbox.run("plan --no-synth --engine sh --save other").succeeds();
+
+    let (markdown, mut spans) = (sandbox.read("other/summary.md"), Vec::new());
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Code(text) => spans.push(text.into_string()),
+            Event::Text(text) => assert!(!text.contains(['<', '@', '`', '*']), "{markdown}"),
+            other => assert!(matches!(other, Event::Start(_) | Event::End(_)), "{other:?}"),
+        }
+    }
+    let name = &name.replace('\n', r"\n");
+    assert_eq!(spans, [name, "b", name, address, "b", address]);
 }

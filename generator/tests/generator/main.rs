@@ -4,6 +4,7 @@ mod add;
 mod command_line;
 mod convert;
 mod deploy;
+mod deploy_parallel;
 mod diff;
 mod help;
 mod init;

@@ -95,9 +95,7 @@ impl Deployment {
 
     /// Hands the streams over as they are: values are data, whatever they look like, and `console` wants a terminal.
     fn inherit(&self, stack: &Stack, subcommand: &str, mut command: std::process::Command) -> Result<ExitStatus> {
-        if self.is_interrupted() {
-            return Err(Error::Interrupted { stack: stack.name.clone() });
-        }
+        self.proceed(stack)?;
         command.status().map_err(|cause| stack.folder.io_error(subcommand, cause))
     }
 }

@@ -212,6 +212,11 @@ impl Deployment {
         self.interrupt.load(Ordering::SeqCst)
     }
 
+    /// An error if nothing more may start for `stack`.
+    pub(crate) fn proceed(&self, stack: &Stack) -> Result<()> {
+        if self.is_interrupted() { Err(Error::Interrupted { stack: stack.name.clone() }) } else { Ok(()) }
+    }
+
     /// The same selection of what is in the folder now, if the program has synthesized again.
     pub(crate) fn refreshed(&self) -> Result<Option<Self>> {
         if synthesized(&self.root) == self.synthesized {

@@ -37,6 +37,7 @@ mod run;
 mod saved;
 mod sites;
 mod stack;
+mod state;
 mod summary;
 
 pub use deployment::Deployment;

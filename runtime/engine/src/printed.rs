@@ -57,6 +57,7 @@ enum Section {
 #[derive(Default)]
 pub struct Printed {
     is_json: bool,
+    applies: bool,
     section: Section,
     pub planned: Vec<Step>,
     completed: Vec<Step>,
@@ -70,7 +71,7 @@ pub struct Printed {
 
 impl Printed {
     pub fn new(arguments: &Arguments) -> Self {
-        Self { is_json: arguments.is_on("json"), ..Self::default() }
+        Self { is_json: arguments.is_on("json"), applies: arguments.subcommand() != "plan", ..Self::default() }
     }
 
     pub fn from_captured(arguments: &Arguments, output: &Output) -> Self {
@@ -89,40 +90,37 @@ impl Printed {
     }
 
     fn read_text(&mut self, line: &str) -> bool {
-        if self.section == Section::Outputs && !line.starts_with(' ') && !line.is_empty() {
-            self.section = Section::Between;
-        }
+        // A warning's text stands at the margin too, but after the plan.
+        let is_early = self.totals.is_none();
         match self.section {
-            Section::Actions | Section::Between if line.starts_with("Plan: ") => {
-                (self.section, self.totals, self.has_changes) = (Section::Between, Some(totals(line)), true);
-                return true;
-            }
-            Section::Actions | Section::Between if line == "Changes to Outputs:" => {
-                (self.section, self.has_changes) = (Section::Outputs, true);
-                self.totals.get_or_insert_default();
-            }
-            Section::Actions => match line.strip_prefix("  # ").or(line.strip_prefix(" # ")) {
+            Section::End => {}
+            Section::Actions if line.starts_with(' ') => match line.strip_prefix("  # ").or(line.strip_prefix(" # ")) {
                 Some(heading) => self.planned.extend(step(heading, &INTENTIONS)),
                 None => self.planned.last_mut().into_iter().for_each(|step| step.values.extend(known_value(line))),
             },
-            Section::Outputs => {
+            Section::Outputs if line.starts_with(' ') => {
                 let entry = ["  + ", "  - ", "  ~ "].into_iter().find_map(|sign| line.strip_prefix(sign));
                 self.changed_outputs.extend(entry.and_then(|it| it.split(' ').next()).map(str::to_owned));
             }
-            Section::Between if line.starts_with(' ') => {}
-            Section::Between if line.ends_with(" will perform the following actions:") => {
-                self.section = Section::Actions
+            _ if line.starts_with(' ') => {}
+            _ if is_early && line.ends_with(" will perform the following actions:") => self.section = Section::Actions,
+            _ if is_early && line.starts_with("Plan: ") => {
+                (self.section, self.totals, self.has_changes) = (Section::Between, Some(totals(line)), true);
+                return true;
             }
-            Section::Between if line.starts_with("No changes.") => _ = self.totals.get_or_insert_default(),
-            Section::Between if line.starts_with("This is a refresh-only plan") => {
-                self.has_changes = true;
+            _ if is_early && line.starts_with("No changes.") => self.totals = Some([0; 3]),
+            _ if is_early && line.starts_with("This is a refresh-only plan") => {
+                (self.totals, self.has_changes) = (Some([0; 3]), true);
+            }
+            _ if line == "Changes to Outputs:" && (is_early || self.has_changes) => {
+                (self.section, self.has_changes) = (Section::Outputs, true);
                 self.totals.get_or_insert_default();
             }
-            Section::Between if line.starts_with("Apply complete!") || line.starts_with("Destroy complete!") => {
+            _ if !self.applies => {}
+            _ if line.starts_with("Apply complete!") || line.starts_with("Destroy complete!") => {
                 (self.section, self.totals) = (Section::End, Some(totals(line)));
             }
-            Section::Between => self.completed.extend(step(line, &COMPLETIONS)),
-            Section::End => {}
+            _ => self.completed.extend(step(line, &COMPLETIONS)),
         }
         false
     }

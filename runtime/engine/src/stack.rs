@@ -63,6 +63,25 @@ impl Stack {
         crate::sites::owners(address).any(|owner| self.addresses().contains(&owner))
     }
 
+    /// The configuration's text under a top-level keyword, whose elements' addresses have a prefix. It may have more.
+    pub fn text_of(&self, (keyword, prefix): (&str, &str)) -> String {
+        let part = |(path, text): (PathBuf, String)| {
+            if let Some(members) = configuration::members(&text) {
+                return members.into_iter().filter(|(key, _)| key == keyword).map(|(_, json)| json).collect();
+            }
+            let lines = Vec::from_iter(text.lines());
+            match self.sites.lines_in(&path.file_name().unwrap_or_default().to_string_lossy()) {
+                Some(elements) => elements
+                    .filter(|(element, _)| element.address.starts_with(prefix))
+                    .filter_map(|(_, [first, last])| Some(lines.get(first.checked_sub(1)?..last)?.join("\n")))
+                    .collect(),
+                None if lines.iter().any(|line| line.starts_with(keyword)) => text,
+                None => String::new(),
+            }
+        };
+        configuration::files(self.folder.path()).map(part).collect()
+    }
+
     /// The names of the stacks whose values it reads.
     pub fn sources(&self) -> BTreeSet<&str> {
         self.reads.iter().map(|read| read.stack.as_str()).collect()

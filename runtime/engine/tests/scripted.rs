@@ -127,3 +127,31 @@ fn the_variable_wins_then_terraform_then_tofu() {
         assert!(printed.contains(expected), "{installed:?} and {variable:?} gave: {printed}");
     }
 }
+
+#[test]
+fn a_backend_that_cannot_save_a_plan_is_asked_without() {
+    let plan = r#"case "$*" in *-out*) echo 'Error: Saving a generated plan is currently not supported' >&2; exit 1; esac
+        printf 'Terraform will perform the following actions:\n\n  # t.a must be replaced\n\nPlan: 1 to add'; exit 2"#;
+    let plan = sh().in_folder(folder_with(&[("plan", plan)]).path()).plan(&[]).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&plan.json).unwrap();
+    assert!(plan.has_changes);
+    assert_eq!(
+        json["resource_changes"],
+        serde_json::json!([{ "address": "t.a", "change": { "actions": ["delete", "create"] } }])
+    );
+}
+
+#[test]
+fn a_plan_is_saved_where_the_caller_says() {
+    let folder = folder_with(&[("plan", r#"echo "$*" > asked"#), ("show", r#"printf %s "$3""#)]);
+    assert_eq!(sh().in_folder(folder.path()).plan(&["-out=mine"]).unwrap().json, "mine");
+    assert_eq!(fs::read_to_string(folder.path().join("asked")).unwrap().matches("-out").count(), 1);
+}
+
+#[test]
+fn fetching_takes_only_the_plugin_folder_from_the_environment() {
+    let folder = folder_with(&[("init", r#"printf %s "$TF_CLI_ARGS|$TF_CLI_ARGS_init|$TF_CLI_ARGS_get""#)]);
+    let engine = sh().env("TF_CLI_ARGS", "-lockfile readonly").env("TF_CLI_ARGS_get", "-update");
+    let engine = engine.env("TF_CLI_ARGS_init", "-lockfile=readonly -plugin-dir '/a b' -backend-config=x.hcl");
+    assert_eq!(engine.for_fetching().in_folder(folder.path()).run("init", &[]).unwrap(), "|'-plugin-dir' '/a b'|");
+}

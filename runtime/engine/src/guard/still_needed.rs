@@ -1,10 +1,7 @@
 //! Without the state that it reads, a stack can no longer be planned.
 
-use serde::Deserialize;
-
 use crate::console::Console;
 use crate::init::Purpose;
-use crate::report::KnownFormat;
 use crate::run::Run;
 use crate::{Error, Result};
 
@@ -16,44 +13,10 @@ pub fn check(run: &Run) -> Result<()> {
             continue;
         };
         let arguments = run.arguments_of(dependent);
-        let folder = run.installer.prepare(dependent, Purpose::Work, &arguments, &Console::Captured)?;
-        let shown = folder.query("show", &arguments, None).map_err(|error| dependent.annotated(error))?;
-        let state: ShownState = folder.parse("show", &shown)?;
-        if state.values.is_some_and(|values| values.root_module.manages_something()) {
+        run.installer.prepare(dependent, Purpose::Work, &arguments, &Console::Captured)?;
+        if dependent.is_deployed(&arguments)? {
             return Err(Error::StillNeeded { stack: needed.name.clone(), dependent: dependent.name.clone() });
         }
     }
     Ok(())
-}
-
-#[derive(Deserialize)]
-struct ShownState {
-    #[serde(rename = "format_version")]
-    _format: Option<KnownFormat>,
-    values: Option<ShownValues>,
-}
-
-#[derive(Deserialize)]
-struct ShownValues {
-    #[serde(default)]
-    root_module: ShownModule,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ShownModule {
-    resources: Vec<ShownResource>,
-    child_modules: Vec<ShownModule>,
-}
-
-#[derive(Deserialize)]
-struct ShownResource {
-    mode: String,
-}
-
-impl ShownModule {
-    fn manages_something(&self) -> bool {
-        self.resources.iter().any(|resource| resource.mode == "managed")
-            || self.child_modules.iter().any(Self::manages_something)
-    }
 }

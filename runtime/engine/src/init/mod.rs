@@ -105,7 +105,7 @@ impl<'a> Installer<'a> {
         }
 
         _ = fs::remove_file(&record);
-        self.proceed(stack)?;
+        self.deployment.proceed(stack)?;
         match self.quietly(stack, &folder, &init) {
             Ok(printed) => {
                 let warnings = warnings(&printed).into_iter().map(|warning| stack.sites.annotate(&warning));
@@ -113,7 +113,7 @@ impl<'a> Installer<'a> {
             }
             Err(error) if console.is_captured() => return Err(stack.annotated(error)),
             Err(_) => {
-                self.proceed(stack)?;
+                self.deployment.proceed(stack)?;
                 console.run((stack, &folder), &init, &[0], &mut |_| {})?;
                 self.store(stack).map_or(Ok(()), |store| store.adopt())?;
             }
@@ -139,13 +139,6 @@ impl<'a> Installer<'a> {
 
     fn record(&self, stack: &Stack, name: &str) -> PathBuf {
         self.cache.path(format!("init/{}/{name}.json", stack.file_name()))
-    }
-
-    fn proceed(&self, stack: &Stack) -> Result<()> {
-        match self.deployment.is_interrupted() {
-            true => Err(Error::Interrupted { stack: stack.name.clone() }),
-            false => Ok(()),
-        }
     }
 
     /// Backends, encryption and modules' sources can read variables, so `init` gets those of the command.
@@ -193,6 +186,7 @@ impl<'a> Installer<'a> {
             fs::write(&lock_file, text).map_err(Error::file(&lock_file))?;
         }
 
+        let _cache = has_own_cache(folder.engine()).then(|| self.cache.lock("plugin-cache")).transpose()?;
         store.lend()?;
         let printed = run().or_else(|error| {
             if borrowed.is_some() {
@@ -200,7 +194,7 @@ impl<'a> Installer<'a> {
             }
             let may_be_ours = borrowed.is_some() || error.to_string().contains("Failed to install provider");
             if may_be_ours && (store.take_back()? || borrowed.is_some()) {
-                self.proceed(stack).and_then(|()| run())
+                self.deployment.proceed(stack).and_then(|()| run())
             } else {
                 Err(error)
             }

@@ -52,6 +52,21 @@ impl Inputs {
         let lacks_one = |name: &&String| self.all.iter().any(|it| it.read.stack == **name && it.digest.is_none());
         self.sources.keys().filter(lacks_one).cloned().collect()
     }
+
+    /// Refuses to destroy through a provider whose settings may lack a value. It would fall back on its defaults, look
+    /// in another account or cluster, and forget whatever it does not find there.
+    pub fn check_providers_are_known(&self, stack: &Stack, arguments: &Arguments) -> Result<()> {
+        let [providers, locals] = [("provider", "provider."), ("locals", "local.")].map(|it| stack.text_of(it));
+        let is_used = |name: &str| providers.contains(name) || (providers.contains("local.") && locals.contains(name));
+        match self.all.iter().find(|it| it.digest.is_none() && is_used(&it.read.output)) {
+            Some(Input { read, .. }) if stack.is_deployed(arguments)? => Err(Error::refused(format!(
+                "a provider of the stack {:?} may be set up with {} of {:?}, which is not applied. Apply that stack, or \
+                 take the link out of the program, and then destroy",
+                stack.name, read.path, read.stack
+            ))),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Run<'_> {

@@ -48,7 +48,7 @@ impl Run<'_> {
 
         let inputs = self.inputs(stack, &arguments);
         // Whatever the engine makes of it, an interrupt ends what reads the inputs too.
-        self.proceed(stack)?;
+        self.deployment.proceed(stack)?;
         let inputs = if self.destroys(stack) { inputs.unwrap_or_default() } else { inputs? };
         if let Some(plan) = self.plans.get(&stack.name) {
             plan.check(stack, &inputs)?;
@@ -56,6 +56,7 @@ impl Run<'_> {
             if !self.destroys(stack) {
                 return self.wait(stack, &arguments, inputs.waits_for());
             }
+            inputs.check_providers_are_known(stack, &arguments)?;
             // The refresh before a destroy evaluates the configuration. The destroy itself goes by the state.
             arguments = arguments.after(&["-refresh=false"]);
             self.note(stack, result, Remark::NotRefreshed(inputs.waits_for()));
@@ -85,13 +86,6 @@ impl Run<'_> {
         Ok(Outcome::Done)
     }
 
-    fn proceed(&self, stack: &Stack) -> Result<()> {
-        match self.deployment.is_interrupted() {
-            true => Err(Error::Interrupted { stack: stack.name.clone() }),
-            false => Ok(()),
-        }
-    }
-
     /// Whether it has no saved plan, or must come after a stack that has none.
     fn is_left_to_plan(&self, stack: &Stack) -> bool {
         let is_left =
@@ -113,7 +107,7 @@ impl Run<'_> {
 
     /// Runs the command itself, and takes down what it prints.
     fn engine(&self, stack: &Stack, folder: &Folder, arguments: &Arguments, result: &mut StackSummary) -> Result<()> {
-        self.proceed(stack)?;
+        self.deployment.proceed(stack)?;
         if self.audience == Audience::ProgramWithPlans {
             let (mut plan, printed) = folder.plan_with(arguments).map_err(|error| stack.annotated(error))?;
             plan.changing_reads.clone_from(&result.changing_reads);

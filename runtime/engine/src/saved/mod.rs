@@ -55,15 +55,20 @@ impl Saving {
     /// Removes what an earlier run saved, so that none of it can pass for this run's.
     pub fn begin(folder: &Path, stacks: &[&Stack]) -> Result<Self> {
         let (folder, private) = (resolved(folder), resolved(folder).join(PRIVATE));
-        let is_ours = files::load::<Index>(&private.join(INDEX)).is_ok();
-        for path in SUMMARIES.into_iter().chain([PRIVATE]).map(|name| folder.join(name)).filter(|path| path.exists()) {
-            if !is_ours {
-                return Err(Error::file(&path)(
-                    "`plan --save` did not write this; move it away, or save in another folder",
-                ));
-            }
-            if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
-                .map_err(Error::file(&path))?;
+        // A checkout or a download may have the summaries alone.
+        let [json, markdown] = SUMMARIES.map(|name| folder.join(name));
+        let has = |path: &Path, words: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(words));
+        let earlier = [
+            (has(&json, "\"changing_reads\""), &json),
+            (has(&markdown, "### terrabind "), &markdown),
+            (files::load::<Index>(&private.join(INDEX)).is_ok(), &private),
+        ];
+        if let Some((_, path)) = earlier.iter().find(|(is_ours, path)| !is_ours && path.exists()) {
+            return Err(Error::file(path)("`plan --save` did not write this; move it away, or save in another folder"));
+        }
+        for (_, path) in earlier.iter().filter(|(is_ours, _)| *is_ours) {
+            let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+            removed.map_err(Error::file(path))?;
         }
         fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         files::make_private_folder(&private)?;
@@ -84,7 +89,7 @@ impl Saving {
         let own = self.folder.join(PRIVATE).join(stack.file_name());
         let file = own.join(PLAN);
         files::make_private_folder(&own)?;
-        let watch = Watch::begin(deployment, stack, &self.folder, &own)?;
+        let watch = Watch::begin(deployment, stack, &self.folder.join(PRIVATE), &own)?;
         // The engine keeps the mode of a file that is there.
         files::replace(&file, |_| Ok(()))?;
         plan(&file).inspect_err(|_| _ = fs::remove_dir_all(&own))?;

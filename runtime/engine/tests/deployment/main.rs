@@ -1,52 +1,19 @@
-//! Several stacks, with `sh` for an engine as in `scripted.rs`.
+//! Several stacks, with `sh` for an engine as in `../scripted.rs`.
 #![cfg(unix)]
 
-use std::fs;
+mod arguments;
+mod init;
+mod scheduling;
+mod summaries;
+mod support;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
-use tempfile::TempDir;
-use terrabind_engine::{Deployment, Engine, Error, Operation};
+use terrabind_engine::{Error, Operation};
 
-/// The stacks `net` and `shop`, whose engine writes a log of what it is asked.
-struct Output(TempDir);
-
-impl Output {
-    fn new() -> Self {
-        let output = Self(tempfile::tempdir().unwrap());
-        let element = json!({ "address": "t.a", "file": "src/main.rs", "line": 7, "column": 5 });
-        let stacks = json!([
-            { "name": "net", "folder": "net", "depends_on": [], "elements": [element] },
-            { "name": "shop", "folder": "shop", "depends_on": ["net"], "elements": [] },
-        ]);
-        output.write("terrabind-manifest.json", &json!({ "format_version": 1, "stacks": stacks }).to_string());
-        for stack in ["net", "shop"] {
-            fs::create_dir(output.0.path().join(stack)).unwrap();
-            output.write(&format!("{stack}/init"), "");
-            for subcommand in ["plan", "apply", "destroy"] {
-                output.write(&format!("{stack}/{subcommand}"), &format!("echo $0 {stack} $* >> ../log"));
-            }
-        }
-        output
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        fs::write(self.0.path().join(path), text).unwrap();
-    }
-
-    fn deployment(&self) -> Result<Deployment, Error> {
-        Engine::new("sh")?.deployment(self.0.path())
-    }
-
-    fn attach(&self, operation: Operation) -> u8 {
-        self.deployment().unwrap().attach(&operation, &["-x".into()]).unwrap()
-    }
-
-    fn log(&self) -> String {
-        fs::read_to_string(self.0.path().join("log")).unwrap_or_default()
-    }
-}
+use self::support::Output;
 
 #[test]
 fn an_attached_run_keeps_the_order_and_approves_nothing() {

@@ -1,0 +1,96 @@
+//! What is read from the engine's words.
+
+use serde_json::{Value, json};
+use terrabind_engine::{ChangeKind, Operation, StackSummary};
+
+use crate::support::{Output, stack};
+
+fn planned(stack: Value, actions: &str, totals: &str) -> StackSummary {
+    let output = Output::of(&[stack]);
+    let warning = "Warning: Check\n\nPlan: 7 to add, 7 to change, 7 to destroy.\nNo changes.";
+    output.write(
+        "printed",
+        &format!("OpenTofu will perform the following actions:\n\n{actions}\nPlan: {totals}\n\n{warning}\n"),
+    );
+    output.write("a/plan", "cat ../printed");
+    output.deployment().unwrap().run(&Operation::Plan, &[]).unwrap().stacks.remove(0)
+}
+
+#[test]
+fn no_key_or_value_poses_as_a_change() {
+    let actions = r#"  # t.a["x\" will be destroyed"] will be created
+  + resource "t" "a" {
+      + input = <<-EOT
+          # t.fake will be destroyed
+            Plan: 9 to add, 0 to change, 0 to destroy.
+        EOT
+    }
+  # t.b (deposed object 1a2b) will be destroyed
+  # (left over from a partially-failed replacement of this instance)
+  # module.m["a b"].t.c is tainted, so it must be replaced
+  # data.t.d will be read during apply
+  # t.old has moved to t.new
+ # t.f will no longer be managed by Terraform, but will not be destroyed"#;
+    let result = planned(stack("a", &[], &["t.a", "module.m"]), actions, "2 to add, 0 to change, 2 to destroy.");
+    let changes =
+        result.changes.iter().map(|it| (it.address.as_str(), it.kind, it.site.as_ref().map(|site| site.line)));
+    let expected = [
+        (r#"t.a["x\" will be destroyed"]"#, ChangeKind::Add, Some(7)),
+        ("t.b", ChangeKind::Destroy, None),
+        (r#"module.m["a b"].t.c"#, ChangeKind::Replace, Some(8)),
+        ("t.new", ChangeKind::Move, None),
+        ("t.f", ChangeKind::Forget, None),
+    ];
+    assert_eq!(Vec::from_iter(changes), expected);
+    assert_eq!(json!(result.counts), json!({ "add": 1, "change": 0, "destroy": 1, "replace": 1 }));
+}
+
+#[test]
+fn an_apply_that_fails_counts_what_it_did() {
+    let output = Output::of(&[stack("a", &[], &[])]);
+    let printed = "Plan: 3 to add, 0 to change, 2 to destroy.\nt.a: Destruction complete after 0s\nt.b: Destruction complete after 0s\n\
+        t.a: Creation complete after 0s\nt.c (local-exec): t.d: Creation complete after 0s";
+    output.write("a/apply", &format!("echo '{printed}'; exit 1"));
+    let error = output.deployment().unwrap().run(&Operation::Apply, &[]).unwrap_err().to_string();
+    assert!(error.contains("a replaces t.a") && error.contains("a destroys t.b"), "{error}");
+    assert!(error.contains("\na        0       0        1        1  failed\n"), "{error}");
+}
+
+#[test]
+fn only_a_likely_successor_is_suggested() {
+    type Side<'a> = &'a [(&'a str, &'a str)];
+    let suggested = |gone: Side, new: Side| {
+        let step = |verb, sign| {
+            move |(address, value): &(&str, &str)| {
+                format!("  # {address} will be {verb}\n      {sign} input = {value}\n")
+            }
+        };
+        let actions =
+            String::from_iter(gone.iter().map(step("destroyed", '-')).chain(new.iter().map(step("created", '+'))));
+        let blocks = new.iter().map(|(address, _)| Vec::from_iter(address.split(['.', '[']).take(2)).join("."));
+        let blocks = Vec::from_iter(blocks);
+        let mut stack = stack("a", &[], &Vec::from_iter(blocks.iter().map(String::as_str)));
+        for element in stack["elements"].as_array_mut().unwrap() {
+            element["scope"] =
+                json!(Vec::from_iter(element["address"].as_str().unwrap().contains(".store_").then_some("store")));
+        }
+        let notes = planned(stack, &actions, "").notes;
+        Vec::from_iter(notes.iter().map(|note| note.to_string().split_once("stack.").unwrap().1.to_owned())).join("; ")
+    };
+    assert_eq!(suggested(&[("t.a", "1 -> null")], &[("t.b", "1")]), r#"moved("t.a", "t.b")"#);
+    assert_eq!(suggested(&[("t.a", "1")], &[("t.b", "2"), ("u.c", "1")]), "");
+    assert_eq!(
+        suggested(&[("t.a", "1"), ("t.b", "2")], &[("t.c", "2"), ("t.d", "1")]),
+        r#"moved("t.a", "t.d"); moved("t.b", "t.c")"#
+    );
+    assert_eq!(suggested(&[("t.a", "1"), ("t.b", "1")], &[("t.c", "1")]), "");
+    assert_eq!(
+        suggested(&[("t.a[0]", "1"), ("t.a[1]", "2")], &[("t.b[0]", "1"), ("t.b[1]", "2")]),
+        r#"moved("t.a", "t.b")"#
+    );
+    assert_eq!(suggested(&[("t.a[0]", "1")], &[(r#"t.a["x"]"#, "1")]), r#"moved("t.a[0]", "t.a[\"x\"]")"#);
+    assert_eq!(suggested(&[("module.a.t.x", "1")], &[("module.b.t.x", "1")]), r#"moved("module.a", "module.b")"#);
+    assert_eq!(suggested(&[("module.a.t.x", "1")], &[("module.b.u.y", "1")]), "");
+    let renamed = suggested(&[("t.my_data_x", "1"), ("u.my_data_y", "2")], &[("t.store_x", "3"), ("u.store_y", "2")]);
+    assert_eq!(renamed, r#"moved_scope("my_data", "store")"#);
+}

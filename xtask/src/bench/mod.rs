@@ -2,6 +2,7 @@
 
 mod measure;
 mod peers;
+mod stacks;
 mod subject;
 
 use std::collections::HashMap;
@@ -34,6 +35,8 @@ enum Row {
     ScaleResources,
     ColdBuild,
     EditLoop,
+    PlanStacks,
+    PlanStacksParallel,
 }
 
 /// Something to time. Several rows may show the same work, which is then done once.
@@ -49,6 +52,8 @@ enum Work {
     SynthesizeWithCdktf(usize),
     ColdBuild,
     EditLoop,
+    PlanStacks { parallel: usize },
+    PlanStacksInALoop,
 }
 
 const WHOLE_AWS: Work = Work::BuildAws { features: "full" };
@@ -108,6 +113,8 @@ impl Bench<'_> {
             Row::ScaleResources => self.growth("Synthesize 100,000 ingresses", Synthesize(100_000), Synthesize(10_000)),
             Row::ColdBuild => self.alone("Cold build and run of the README example", ColdBuild),
             Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
+            Row::PlanStacks => self.beside_the_loop("A second plan of 20 stacks", 1),
+            Row::PlanStacksParallel => self.beside_the_loop("A second plan of 20 stacks, two at a time", 2),
         }
     }
 
@@ -122,6 +129,12 @@ impl Bench<'_> {
         let (time, memory) = (large.seconds / small.seconds, large.peak_bytes as f64 / small.peak_bytes as f64);
         let ratio = format!("{time:.1}x the time, {memory:.1}x the memory");
         Ok([title.into(), large.to_string(), format!("a tenth of it: {small}"), ratio])
+    }
+
+    fn beside_the_loop(&mut self, title: &str, parallel: usize) -> Result<[String; 4]> {
+        let (ours, theirs) = (self.cost(Work::PlanStacks { parallel })?, self.cost(Work::PlanStacksInALoop)?);
+        let ratio = format!("{:.2} of the time", ours.seconds / theirs.seconds);
+        Ok([title.into(), ours.to_string(), format!("a shell loop of `init` and `plan`: {theirs}"), ratio])
     }
 
     fn alone(&mut self, title: &str, work: Work) -> Result<[String; 4]> {
@@ -153,6 +166,8 @@ impl Bench<'_> {
             Work::SynthesizeWithCdktf(ingresses) => peers::synthesize_with_cdktf(ingresses),
             Work::ColdBuild => subject::cold_build(),
             Work::EditLoop => subject::edit_loop(),
+            Work::PlanStacks { parallel } => stacks::plan(&self.tools.provide()?, parallel),
+            Work::PlanStacksInALoop => stacks::plan_in_a_loop(&self.tools.provide()?),
         }?;
         eprintln!("  {cost}");
         self.costs.insert(work, cost);

@@ -56,7 +56,7 @@ pub fn build(schema: &Path, features: &str) -> Result<Cost> {
 }
 
 pub fn synthesize(ingresses: usize) -> Result<Cost> {
-    let package = program("ingresses", "xtask/bench/ingresses.rs")?;
+    let package = program("ingresses", "xtask/bench/ingresses.rs", "kubernetes")?;
     workspace::run(cargo_in(&package, "build").arg("--release"))?;
     let out = scratch("terraform.out");
     let mut synthesize = Command::new(package.join(format!("target/release/ingresses{EXE_SUFFIX}")));
@@ -64,13 +64,13 @@ pub fn synthesize(ingresses: usize) -> Result<Cost> {
 }
 
 pub fn cold_build() -> Result<Cost> {
-    let package = program("shop", README_EXAMPLE)?;
+    let package = program("shop", README_EXAMPLE, "kubernetes")?;
     workspace::run(&mut cargo_in(&package, "fetch"))?;
     measure::median(&cargo_in(&package, "run"), || workspace::remove(&package.join("target")))
 }
 
 pub fn edit_loop() -> Result<Cost> {
-    let package = program("shop", README_EXAMPLE)?;
+    let package = program("shop", README_EXAMPLE, "kubernetes")?;
     workspace::run(&mut cargo_in(&package, "build"))?;
     let main = package.join("src/main.rs");
     measure::median(&cargo_in(&package, "run"), || {
@@ -80,13 +80,14 @@ pub fn edit_loop() -> Result<Cost> {
     })
 }
 
-/// A package of its own around one source file of this repository.
-fn program(name: &str, source: &str) -> Result<PathBuf> {
+/// A package of its own around one source file of this repository, with the bindings of one provider.
+pub fn program(name: &str, source: &str, provider: &str) -> Result<PathBuf> {
     let package = scratch(name);
-    let [runtime, kubernetes] = ["runtime", "generated/kubernetes"].map(|folder| json!(workspace::path(folder)));
+    let [runtime, bindings] =
+        ["runtime", &format!("generated/{provider}")].map(|folder| json!(workspace::path(folder)));
     let manifest = format!(
         "[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n\n[dependencies]\n\
-         terrabind.path = {runtime}\nterrabind-kubernetes.path = {kubernetes}\n"
+         terrabind.path = {runtime}\nterrabind-{provider}.path = {bindings}\n"
     );
     fs::create_dir_all(package.join("src"))?;
     fs::write(package.join("Cargo.toml"), manifest)?;
@@ -94,12 +95,15 @@ fn program(name: &str, source: &str) -> Result<PathBuf> {
     Ok(package)
 }
 
-/// `terrabind generate`, built for release.
-fn generator(schema: &Path, out: &Path) -> Result<Command> {
+/// The `terrabind` command, built for release.
+pub fn release_build() -> Result<PathBuf> {
     let mut build = cargo_in(&workspace::path(""), "build");
     workspace::run(build.args(["--release", "--package", "terrabind-generator"]))?;
+    Ok(workspace::path(format!("target/release/terrabind{EXE_SUFFIX}")))
+}
 
-    let mut generate = Command::new(workspace::path(format!("target/release/terrabind{EXE_SUFFIX}")));
+fn generator(schema: &Path, out: &Path) -> Result<Command> {
+    let mut generate = Command::new(release_build()?);
     generate.args(["generate", "--runtime"]).arg(workspace::path("runtime"));
     generate.arg("--schema").arg(schema).arg("--out").arg(out);
     Ok(generate)

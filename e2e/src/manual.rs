@@ -12,6 +12,7 @@ pages! {
     architecture "docs/architecture.md"
     cdktf "docs/cdktf.md"
     command_line "docs/command-line.md"
+    deploying "docs/deploying.md"
     development "docs/development.md"
     expressions "docs/expressions.md"
     glossary "docs/glossary.md"

@@ -1,11 +1,14 @@
 //! Applying from Rust, and the Rust line in the engine's diagnostics.
 
+use serde_json::Value;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
 use terrabind::{Engine, Module};
 use terrabind_e2e::Project;
 use terrabind_random::resource::{Integer, Pet};
+
+use crate::many_stacks::as_first_released;
 
 #[test]
 fn a_test_applies_an_app_and_reads_its_state() {
@@ -91,5 +94,42 @@ fn a_diagnostic_names_the_line_that_declared_its_subject() {
                 assert!(error.contains(&note), "{note:?} is not in:\n{error}");
             }
         }
+    }
+}
+
+#[test]
+fn without_the_manifests_lines_a_diagnostic_names_no_wrong_element() {
+    let mut stack = Stack::new("faulty");
+    let bad = || functions::tonumber("x");
+    stack.local("fine", value!({ "bad": 1 }));
+    stack.local("bad", bad());
+    stack.output("o", bad());
+    TerraformData::new(&mut stack, "a", |d| d.input(1));
+    TerraformData::new(&mut stack, "r", |d| d.input(value!({ "a": [bad()] })));
+
+    let named = |project: &Project| {
+        let error = project.driver().deployment(project.path()).unwrap().plan(&[]).unwrap_err().to_string();
+        let mut named =
+            Vec::from_iter(error.lines().filter_map(|line| Some(line.split_once(" is declared at ")?.0.trim())));
+        named.sort_unstable();
+        named.join(" ")
+    };
+    for project in Project::on_each_engine() {
+        let printed = project.synth(&stack).read("main.tf.json");
+        let sorted = serde_json::from_str::<Value>(&printed).unwrap();
+        for (text, expected) in [
+            (format!("{sorted:#}\n"), "local.bad output.o terraform_data.r"),
+            (
+                format!("\n\n{}", printed.replace("  ", "\t").replace('\n', "\r\n")),
+                "local.bad output.o terraform_data.r",
+            ),
+            (sorted.to_string(), "output.o terraform_data.r"),
+        ] {
+            assert_eq!(named(project.write("main.tf.json", text)), expected);
+        }
+        as_first_released(project.synth(&stack));
+        assert_eq!(named(&project), "local.bad output.o terraform_data.r");
+        as_first_released(project.synth_as(terrabind_e2e::Format::Hcl, &stack));
+        assert_eq!(named(&project), "output.o terraform_data.r");
     }
 }

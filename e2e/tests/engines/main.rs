@@ -9,6 +9,7 @@ mod driver;
 mod examples;
 mod language;
 mod links;
+mod many_stacks;
 mod programs;
 mod projects;
 mod reference;

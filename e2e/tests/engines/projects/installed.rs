@@ -67,6 +67,17 @@ impl Installed {
     pub fn run(&self, project: &Project, folder: &str, arguments: &str, answers: &str) -> Outcome {
         let mut command = Command::new(self.0.join("bin/terrabind"));
         command.args(arguments.split_whitespace()).current_dir(project.path().join(folder));
+        Self::finish(command, project, answers)
+    }
+
+    /// Runs a script in the working folder, with `terrabind` in `PATH`, up to its first failure.
+    pub fn shell(&self, project: &Project, script: &str) -> Outcome {
+        let mut command = Command::new("sh");
+        command.args(["-ec", &format!("PATH=$0:$PATH\n{script}")]).arg(self.0.join("bin")).current_dir(project.path());
+        Self::finish(command, project, "")
+    }
+
+    fn finish(mut command: Command, project: &Project, answers: &str) -> Outcome {
         for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_")) {
             command.env_remove(name);
         }

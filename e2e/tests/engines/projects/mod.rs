@@ -1,6 +1,7 @@
 //! Whole projects, from `terrabind init` to `terrabind destroy`.
 
 mod installed;
+mod pull_request;
 mod released;
 mod sources;
 

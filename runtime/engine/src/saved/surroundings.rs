@@ -21,6 +21,9 @@ use crate::{Deployment, Error, MANIFEST, Result};
 /// Where synthesis copies assets, each into a folder that is named after its content.
 const ASSETS: &str = "terrabind-assets";
 
+/// Where it lists the files that it copied.
+const COPIES: &str = "terrabind-copies.json";
+
 /// Paths start from the stack's folder.
 #[derive(Serialize, Deserialize)]
 pub struct Surroundings {
@@ -97,7 +100,8 @@ impl<'a> Watch<'a> {
         let root = resolved(&self.stack.folder.path().join(folder));
         let counts = |entry: &walkdir::DirEntry| {
             let (path, name) = (entry.path(), entry.file_name());
-            let is_foreign = [".git", ".terraform", CACHE, ASSETS, MANIFEST, LOCK_FILE].iter().any(|it| name == *it)
+            let is_foreign = [".git", ".terraform", ASSETS, COPIES, MANIFEST, LOCK_FILE].iter().any(|it| name == *it)
+                || name.to_string_lossy().starts_with(CACHE)
                 || self.foreign.iter().any(|foreign| foreign == path)
                 || name.to_string_lossy().contains(".tfstate")
                 || has_suffix(path, &configuration::SUFFIXES)

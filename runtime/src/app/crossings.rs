@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::expr::body::{Body, Entry, Key, Site, UNKNOWN_BLOCK};
 use crate::expr::member::Syntax;
 use crate::expr::node::Node;
+use crate::stack::declaration::Declaration;
 use crate::{Kind, Stack};
 
 /// A use of another stack's element.
@@ -17,11 +18,18 @@ pub struct Crossing<'a> {
     pub site: Site,
 }
 
+/// Where in a stack an expression stands.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub element: Option<&'a Declaration>,
+    pub entry: &'a Entry,
+}
+
 pub trait Replace {
     fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node;
 
-    /// Gets each expression in `entry` after its parts have been replaced.
-    fn around(&mut self, _original: &Node, replaced: Node, _entry: &Entry) -> Node {
+    /// Gets each expression after its parts have been replaced.
+    fn around(&mut self, _original: &Node, replaced: Node, _at: Place) -> Node {
         replaced
     }
 }
@@ -32,10 +40,12 @@ pub trait Replace {
 /// cross, such as a provider or a token in a backend, stays for synthesis to refuse.
 pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn Replace) -> Stack {
     let mut stack = stacks[consumer].duplicate();
-    let mut walk = Walk { stacks, consumer, replace };
-    for declaration in &mut stack.declarations {
+    let mut walk = Walk { stacks, consumer, element: None, replace };
+    for (declaration, original) in stack.declarations.iter_mut().zip(&stacks[consumer].declarations) {
+        walk.element = Some(original);
         declaration.body = Arc::new(walk.body(&declaration.body));
     }
+    walk.element = None;
     stack.statements.iter_mut().for_each(|statement| statement.body = walk.body(&statement.body));
     let overrides = stack.declarations.iter_mut().flat_map(|declaration| &mut declaration.overrides);
     for one in overrides.chain(&mut stack.overrides) {
@@ -54,6 +64,7 @@ pub enum Use {
 struct Walk<'a> {
     stacks: &'a [Stack],
     consumer: usize,
+    element: Option<&'a Declaration>,
     replace: &'a mut dyn Replace,
 }
 
@@ -85,7 +96,11 @@ impl Walk<'_> {
             // A leaf is kept as it is, since a variable is known by its allocation.
             (None, Node::Tree(tree)) if !tree.parts.is_empty() => {
                 let parts = tree.parts.iter().map(|part| self.node(part, entry, used_for)).collect();
-                self.replace.around(node, Node::tree(tree.form.clone(), parts, node.layers()), entry)
+                self.replace.around(
+                    node,
+                    Node::tree(tree.form.clone(), parts, node.layers()),
+                    Place { element: self.element, entry },
+                )
             }
             (None, _) => node.clone(),
         }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::crossings::{self, Crossing, Replace, Use};
+use super::crossings::{self, Crossing, Place, Replace, Use};
 use super::exports::{self, Export, Secrecy};
 use super::marks::LostMarks;
 use super::remote_state::Reading;
 use super::{decryption, order};
-use crate::expr::body::{Body, Entry};
+use crate::expr::body::Body;
 use crate::expr::layers::Layers;
 use crate::expr::node::Node;
 use crate::output::Read;
@@ -152,12 +152,8 @@ impl Replace for Reader<'_, '_> {
         holder.attribute("value", Layers::NONE).with_layers(crossing.path.layers())
     }
 
-    fn around(&mut self, original: &Node, linked: Node, entry: &Entry) -> Node {
+    fn around(&mut self, original: &Node, linked: Node, at: Place) -> Node {
         // Nothing has crossed yet, so nothing in it has.
-        if self.values.is_empty() {
-            linked
-        } else {
-            self.marks.restored(original, linked, entry, &mut self.app.warnings)
-        }
+        if self.values.is_empty() { linked } else { self.marks.restored(original, linked, at, &mut self.app.warnings) }
     }
 }

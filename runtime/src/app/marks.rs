@@ -1,12 +1,13 @@
 //! A value with a sensitive part crosses marked as a whole. That hides more, but for where the engine takes the
 //! outermost mark off: in a loop and in `nonsensitive`.
 
-use crate::expr::body::Entry;
+use super::crossings::Place;
 use crate::expr::call::Function;
 use crate::expr::layers::Collection;
 use crate::expr::member::Nesting;
 use crate::expr::node::Node;
 use crate::expr::repeat::Loop;
+use crate::stack::declaration::Declaration;
 use crate::synth::Sensitivity;
 use crate::{Stack, Warning, WarningKind};
 
@@ -29,14 +30,16 @@ impl<'a> LostMarks<'a> {
     }
 
     /// `linked`, which is `original` after linking, with the items of a loop marked.
-    pub fn restored(&mut self, original: &Node, linked: Node, entry: &Entry, warnings: &mut Vec<Warning>) -> Node {
+    pub fn restored(&mut self, original: &Node, linked: Node, at: Place, warnings: &mut Vec<Warning>) -> Node {
         if let (Some(form), [value]) = (original.form(), original.parts())
             && Function::is_plain(form, "nonsensitive")
             && self.are_in(value)
         {
-            let message = "this also uncovers the value's sensitive parts, since it comes from another stack; apply it \
+            let message = "`nonsensitive` also uncovers the sensitive parts of a value from another stack; apply it \
                            only to the parts that are no secret";
-            warnings.extend(self.reader.warning(WarningKind::UncoveredSecret, "nonsensitive", message, entry.site));
+            let address = at.element.map_or("nonsensitive".into(), Declaration::address);
+            let warning = self.reader.warning(WarningKind::UncoveredSecret, &address, message, at.entry.site);
+            warnings.extend(warning);
         }
         let Some((each, before)) = Loop::of(&linked).zip(Loop::of(original)) else { return linked };
         // The items are marked in a loop of their own, which cannot fail: an error shows the item that it was at.
@@ -53,7 +56,7 @@ impl<'a> LostMarks<'a> {
         let value = Node::call_as("sensitive", [items.value.clone()], items.value.layers());
         let marked = Loop { collection: Loop { value, ..items }.into_node(), ..each }.into_node();
         // This call moves all marks to the surface again. The engine would plan an update for a mark that is new.
-        if entry.key.member.nesting == Nesting::Plain {
+        if at.entry.key.member.nesting == Nesting::Plain {
             Node::call_as("coalesce", [marked], linked.layers())
         } else {
             marked

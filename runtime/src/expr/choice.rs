@@ -1,18 +1,20 @@
 //! A choice between two values that leaves both as they are. The engine's conditional converts them to one type, so
 //! that `false ? { a = "x" } : { a = 1 }` holds the text `"1"`.
 
-use std::collections::HashSet;
-use std::mem::discriminant;
+use std::collections::BTreeMap;
 
 use super::layers::Layers;
 use super::member::{Member, Nesting};
 use super::node::{Form, Node};
+use super::reference::Class;
 
-/// What `member` is set to: `then` if `condition` holds. It is a plain conditional where that converts nothing.
+/// What `member` is set to: `then` if `condition` holds.
+///
+/// It is a plain conditional where that converts no string, number or bool. That makes a map of objects with different
+/// keys, and a state that holds the map would take an object for a change.
 pub fn choice(member: &Member, condition: Node, then: Node, otherwise: Node) -> Node {
-    let values = [&then, &otherwise];
-    let is_open = |value: &&Node| !value.is_absent() && value.check_limits().is_ok();
-    if member.nesting != Nesting::Plain || !values.iter().all(is_open) || !may_convert(member.layers, values) {
+    let is_open = [&then, &otherwise].iter().all(|value| !value.is_absent() && value.check_limits().is_ok());
+    if member.nesting != Nesting::Plain || !is_open || !converts(member.layers, vec![&then, &otherwise]) {
         return Node::conditional(condition, then, otherwise);
     }
     // Each stays behind the condition, which may guard it. Null has a type in common with anything.
@@ -21,26 +23,56 @@ pub fn choice(member: &Member, condition: Node, then: Node, otherwise: Node) -> 
     Node::list(guarded).key(Node::conditional(condition, Node::integer(0), Node::integer(1)))
 }
 
-/// Whether the values hold different types, or tokens within a structure that the member's type says nothing of.
-fn may_convert(layers: Layers, values: [&Node; 2]) -> bool {
+/// Follows the engine through the groups of values that it gives one type.
+fn converts(layers: Layers, values: Vec<&Node>) -> bool {
     let typed_levels = std::iter::successors(Some(layers), |it| Some(it.inner())).map_while(Layers::outer).count();
-    let (mut literals, mut has_token, mut is_untyped) = (HashSet::new(), false, false);
-    let mut pending = Vec::from(values.map(|value| (value, 0)));
-    while let Some((node, level)) = pending.pop() {
-        is_untyped |= level > typed_levels;
-        match (node, node.form(), node.parts()) {
-            (Node::Unset | Node::Null, ..) => {}
-            (Node::Body(body), ..) => pending.extend(body.values().map(|value| (value, level + 1))),
-            (_, Some(Form::List), items) => pending.extend(items.iter().map(|item| (item, level + 1))),
-            (_, Some(Form::Object), parts) => pending.extend(parts.iter().skip(1).step_by(2).map(|it| (it, level + 1))),
-            // Its branches end with one type, so one speaks for both.
-            (_, Some(Form::Conditional), [_, a, b]) => pending.push((if a.is_absent() { b } else { a }, level)),
-            // An earlier choice.
-            (_, Some(Form::Key), [list, _]) if list.items().is_some() => return true,
-            (_, Some(Form::Template), _) => _ = literals.insert((discriminant(&Node::text("")), level)),
-            (Node::Tree(_), ..) => has_token = true,
-            (literal, ..) => _ = literals.insert((discriminant(literal), level)),
+    let (mut pending, mut has_doubt, mut reshapes) = (vec![(values, 0)], false, false);
+    while let Some((group, level)) = pending.pop() {
+        let group = Vec::from_iter(group.into_iter().map(any_branch).filter(|value| !value.is_absent()));
+        let known = Vec::from_iter(group.iter().map(|value| class(value)).filter(|class| *class != Class::Unknown));
+        let is_choice = |value: &&Node| matches!((value.form(), value.parts()), (Some(Form::Key), [list, _]) if list.items().is_some());
+        if known.iter().any(|class| *class != known[0]) || group.iter().any(is_choice) {
+            return true;
+        }
+        let mut columns = BTreeMap::<_, Vec<_>>::new();
+        group.iter().flat_map(|value| items(value)).for_each(|(key, item)| columns.entry(key).or_default().push(item));
+        has_doubt |= known.len() < group.len() && level > typed_levels;
+        if columns.values().all(|column| column.len() == group.len()) {
+            pending.extend(columns.into_values().map(|column| (column, level + 1)));
+        } else {
+            reshapes = true;
+            pending.push((columns.into_values().flatten().collect(), level + 1));
         }
     }
-    literals.len() > 1 || (has_token && is_untyped)
+    has_doubt && !reshapes
+}
+
+/// The branches of a conditional end with one type, so one speaks for both.
+fn any_branch(mut value: &Node) -> &Node {
+    while let (Some(Form::Conditional), [_, then, otherwise]) = (value.form(), value.parts()) {
+        value = if then.is_absent() { otherwise } else { then };
+    }
+    value
+}
+
+fn class(value: &Node) -> Class {
+    match (value, value.form()) {
+        (Node::Text(_), _) | (_, Some(Form::Template)) => Class::String,
+        (Node::Number(_), _) => Class::Number,
+        (Node::Bool(_), _) => Class::Bool,
+        (Node::Body(_), _) | (_, Some(Form::List | Form::Object)) => Class::Structure,
+        (Node::Tree(tree), _) => tree.class,
+        (Node::Unset | Node::Null, _) => Class::Unknown,
+    }
+}
+
+/// The items of a structure that is written out, by their literal key or else their position.
+fn items(value: &Node) -> Vec<(Result<&str, usize>, &Node)> {
+    match (value, value.entries()) {
+        (Node::Body(body), _) => body.entries().iter().map(|entry| (Ok(entry.key.name()), &entry.value)).collect(),
+        (_, Some(entries)) => {
+            entries.iter().zip(0..).map(|([key, item], at)| (key.as_text().ok_or(at), item)).collect()
+        }
+        _ => value.items().unwrap_or_default().iter().zip(0..).map(|(item, at)| (Err(at), item)).collect(),
+    }
 }

@@ -6,6 +6,7 @@ use super::body::Body;
 use super::call::Function;
 use super::layers::{Collection, Layers};
 use super::member::Member;
+use super::reference::Class;
 
 #[derive(Clone, Default)]
 #[doc(hidden)]
@@ -26,6 +27,8 @@ pub enum Node {
 pub struct Tree {
     pub form: Form,
     pub parts: Vec<Node>,
+    /// What the token around it says that it is.
+    pub class: Class,
     layers: Layers,
     depth: usize,
     size: u64,
@@ -110,7 +113,7 @@ impl Node {
     pub(crate) fn tree(form: Form, parts: Vec<Node>, layers: Layers) -> Self {
         let depth = 1 + parts.iter().map(Node::depth).max().unwrap_or(0);
         let size = parts.iter().map(Node::size).sum();
-        Self::Tree(Arc::new(Tree { form, parts, layers, depth, size }))
+        Self::Tree(Arc::new(Tree { form, parts, class: Class::Unknown, layers, depth, size }))
     }
 
     pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {

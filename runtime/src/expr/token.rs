@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::arg::Arg;
 use super::evaluate;
@@ -128,7 +129,11 @@ impl<T: Scalar> Reference for Token<T> {
     type Leaf = Self;
     const CLASS: Class = T::CLASS;
 
-    fn from_node(node: Node) -> Self {
+    fn from_node(mut node: Node) -> Self {
+        if let (Node::Tree(tree), Class::String | Class::Number | Class::Bool) = (&mut node, T::CLASS) {
+            // A tree that is shared stays as it is, since a variable is known by its allocation.
+            Arc::get_mut(tree).into_iter().for_each(|tree| tree.class = T::CLASS);
+        }
         Self(node, PhantomData)
     }
 

@@ -1,9 +1,11 @@
 //! The manifest: which stacks an output folder holds, where, and in what order.
 
+use std::fmt::Write;
+
 use super::takeover::Takeover;
 use super::{Format, Synthesized};
-use crate::expr::body::Site;
 use crate::expr::node::Node;
+use crate::print::json::push_string;
 use crate::print::{self, HEADER};
 use crate::stack::declaration::Declaration;
 use crate::{IntoValue, Stack, Warning};
@@ -40,11 +42,9 @@ pub(super) fn text(
 ) -> String {
     let warning = |warning: &Warning| {
         let message = format!("{}: {}", warning.address(), warning.message());
-        object(
-            [("stack", warning.stack().node()), ("message", message.node())]
-                .into_iter()
-                .chain(place(warning.location())),
-        )
+        let site = warning.location();
+        let place = [("file", site.file().node()), ("line", site.line().node()), ("column", site.column().node())];
+        object([("stack", warning.stack().node()), ("message", message.node())].into_iter().chain(place))
     };
     print::json::literal(&object([
         ("//", HEADER.node()),
@@ -69,15 +69,25 @@ fn stack(
         document.lines().into_iter().for_each(|(element, span)| lines[element] = Some((span, other)));
         documents.push(object([("name", name.node()), ("bytes", document.text.len().node())]));
     }
+    // Written directly and on one line, since there may be very many.
     let element = |(index, element): (usize, &Declaration)| {
-        let scope = element.ids.split_last().map(|(_, scope)| scope).filter(|scope| !scope.is_empty());
-        let optional = [
-            ("lines", lines[index].map(|(span, _)| span).node()),
-            ("document", lines[index].and_then(|(_, document)| document).node()),
-            ("scope", scope.node()),
-            ("prevent_destroy", made.guarded.contains(&index).then_some(true).node()),
-        ];
-        object([("address", element.address().node())].into_iter().chain(place(element.site)).chain(optional))
+        let (mut text, site) = (String::from(r#"{"address": "#), element.site);
+        push_string(&mut text, &element.address());
+        text += r#", "file": "#;
+        push_string(&mut text, site.file());
+        _ = write!(text, r#", "line": {}, "column": {}"#, site.line(), site.column());
+        if let Some(([first, last], document)) = lines[index] {
+            _ = write!(text, r#", "lines": [{first}, {last}]"#);
+            text.extend(document.map(|name| format!(r#", "document": "{name}""#)));
+        }
+        let scope = element.ids.split_last().map_or(&[][..], |(_, scope)| scope);
+        for (at, id) in scope.iter().enumerate() {
+            text += if at == 0 { r#", "scope": ["# } else { ", " };
+            push_string(&mut text, id);
+        }
+        text += if scope.is_empty() { "" } else { "]" };
+        text += if made.guarded.contains(&index) { r#", "prevent_destroy": true}"# } else { "}" };
+        Node::word(text)
     };
     let read = |Read { stack, output, secret_output, path }: &Read| {
         object([
@@ -102,10 +112,6 @@ fn stack(
         ("takes_over", if has_takeovers { Node::list(takeovers.iter().map(takeover)) } else { Node::Unset }),
         ("elements", Node::list(stack.declarations.iter().enumerate().map(element))),
     ])
-}
-
-fn place(site: Site) -> [(&'static str, Node); 3] {
-    [("file", site.file().node()), ("line", site.line().node()), ("column", site.column().node())]
 }
 
 /// Fields that are unset are left out.

@@ -40,7 +40,7 @@ pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> P
     Printed { text: json.out + "\n", spans: json.spans }
 }
 
-/// Prints a value that no engine reads.
+/// Prints a value that no engine reads. A word in it is JSON already.
 pub fn literal(value: &Node) -> String {
     printed(value, Reading::Verbatim)
 }
@@ -48,6 +48,12 @@ pub fn literal(value: &Node) -> String {
 /// Prints a resolved value as an argument has it.
 pub fn argument(value: &Node) -> String {
     printed(value, Reading::Template)
+}
+
+pub fn push_string(out: &mut String, text: &str) {
+    out.push('"');
+    push_json(out, text);
+    out.push('"');
 }
 
 fn printed(value: &Node, reading: Reading) -> String {
@@ -157,6 +163,7 @@ impl Json {
                 }
                 self.close();
             }
+            (_, Some(Form::Word(json))) if reading == Reading::Verbatim => self.out.push_str(json),
             (Node::Text(_) | Node::Tree(_), _) => self.string(value, reading),
             _ => expression::push(&mut self.out, value),
         }
@@ -192,9 +199,7 @@ impl Json {
     }
 
     fn verbatim(&mut self, text: &str) {
-        self.out.push('"');
-        push_json(&mut self.out, text);
-        self.out.push('"');
+        push_string(&mut self.out, text);
     }
 
     fn array<T>(&mut self, items: &[T], print: impl Fn(&mut Self, &T)) {

@@ -122,7 +122,7 @@ fn nonsensitive_is_pointed_out_where_it_uncovers_more_than_within_a_stack() {
             let value = reader.local("value", if is_whole { value!(holder) } else { value!(secret) });
             reader.output("shown", functions::nonsensitive(value));
         });
-        Vec::from_iter(warnings.iter().map(Warning::kind))
+        Vec::from_iter(warnings.iter().map(|warning| (warning.kind(), warning.address().to_owned())))
     };
-    assert_eq!([kinds(true), kinds(false)], [vec![WarningKind::UncoveredSecret], vec![]]);
+    assert_eq!([kinds(true), kinds(false)], [vec![(WarningKind::UncoveredSecret, "output.shown".into())], vec![]]);
 }

@@ -70,3 +70,28 @@ fn edits_reach_into_the_block_of_when_one() {
     stack.set(&web.timeouts().delete(), "2m");
     assert_eq!(dynamic_blocks(&stack), [json!(["${var.limits}", { "create": "${timeouts.value}", "delete": "2m" }])]);
 }
+
+#[test]
+fn a_choice_stays_a_plain_conditional_unless_that_would_convert_a_value() {
+    let mut stack = Stack::new("choices");
+    let (on, text) = (stack.variable::<bool>("on", |v| v), stack.variable::<String>("text", |v| v));
+    let (number, any) = (stack.variable::<Number>("number", |v| v), stack.variable::<Dynamic>("any", |v| v));
+    for (index, (earlier, later, is_plain)) in [
+        (value!({ "a": text }), value!({ "b": "x" }), true),
+        (value!([text]), value!(["a", "b"]), true),
+        (value!({ "a": 1, "b": ["x"] }), value!({ "a": number, "b": ["x", "y"] }), true),
+        (value!({ "a": any }), value!({ "a": ["x"] }), true),
+        (value!({ "a": any }), value!({ "a": "x" }), false),
+        (value!({ "a": number, "b": text }), value!({ "b": "x" }), false),
+        (value!({ "a": "x" }), value!({ "a": ["x"] }), false),
+        (value!(number), value!(text), false),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let data =
+            TerraformData::new(&mut stack, format!("d{index}"), |d| d.input(earlier).when(&on, |d| d.input(later)));
+        let written = stack.render(stack.input(&data.input())).unwrap();
+        assert_eq!(written.starts_with("var.on ? "), is_plain, "{written}");
+    }
+}

@@ -17,7 +17,9 @@ pages! {
     expressions "docs/expressions.md"
     glossary "docs/glossary.md"
     guide "docs/guide.md"
+    links "docs/links.md"
     projects "docs/projects.md"
     schema_mapping "docs/schema-mapping.md"
     stacks "docs/stacks.md"
+    warnings "docs/warnings.md"
 }

@@ -6,6 +6,7 @@ mod assets;
 mod backends;
 mod concurrency;
 mod copies;
+mod environment;
 mod folders;
 mod manifest;
 mod modules;

@@ -7,6 +7,7 @@ use terrabind::prelude::*;
 use terrabind::{Engine, Module, WarningKind};
 use terrabind_e2e::{Format, Project};
 use terrabind_engine::Folder;
+use terrabind_tls::resource::{CertRequest, PrivateKey};
 
 const SECRET: &str = "hunter2";
 
@@ -77,11 +78,18 @@ fn a_loop_over_values_with_secret_parts_gives_what_it_does_within_a_stack() {
     reader.output("filtered", list.filter(|text| text.ne("s")));
     reader.output("keyed", list.key_by(|text| text));
     reader.output("indexed", list.enumerate().to_list(|index, text| template!("{index}{text}")));
+    let key = PrivateKey::new(&mut reader, "key", |k| k.algorithm("ED25519"));
+    let request = CertRequest::new(&mut reader, "request", |r| {
+        let only = list.filter(|text| text.eq("s"));
+        r.private_key_pem(key.private_key_pem()).when_one(only, |r, name| r.subject(|s| s.common_name(name)))
+    });
+    reader.output("block", request.subject().common_name()).sensitive(true);
     let app = App::new([source, reader]);
 
     for (project, format) in each_engine() {
         synth(&project, format, &app);
         let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
+        assert_eq!(outputs["block"]["value"], "s");
         assert_eq!(
             json!(["entries", "filtered", "keyed", "indexed"].map(|name| &outputs[name]["value"])),
             json!([{ "secret": "secret=s", "plain": "plain=p" }, ["p"], { "s": "s", "p": "p" }, ["0s", "1p"]])

@@ -40,6 +40,8 @@ pub use generate::job::{Job, Layout, SchemaSource};
 pub use generate::runtime::Runtime;
 pub use generate::write::{Drift, DriftKind, Mode, Report};
 pub use model::module_source::ModuleSource;
+#[doc(hidden)]
+pub use project::settings::lock_project;
 pub use project::settings::{CONFIG_FILE, generate_all, read_config};
 pub use project::{Added, Addition, Project};
 pub use support::error::Error;

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use terrabind_engine::FolderLock;
+
 use crate::generate::emit::{GeneratedFile, MARKER, generated_folders};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
@@ -72,6 +74,7 @@ impl fmt::Display for Drift {
 }
 
 pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: Mode) -> Result<Report, Error> {
+    let _lock = (mode == Mode::Write).then(|| lock(out)).transpose()?;
     let folders: Vec<_> = generated_folders(layout).iter().map(|folder| out.join(folder)).collect();
     let mut unexpected = rust_files(&folders)?;
     unexpected.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
@@ -107,6 +110,11 @@ pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: M
         }
     }
     Ok(Report { out: out.to_owned(), files: files.len(), drift })
+}
+
+/// Two writers would clear each other's staging folder, and mix their files.
+fn lock(out: &Path) -> Result<FolderLock, Error> {
+    fs::create_dir_all(out).and_then(|()| FolderLock::take(out)).map_err(Error::io("create", out))
 }
 
 fn is_ours(text: &str) -> bool {

@@ -24,6 +24,8 @@ use crate::support::paths::{relative, with_slashes};
 
 impl Project {
     /// Adds bindings to the project, or upgrades them. After an error the project is as it was.
+    ///
+    /// Once it has fetched what it needs, it waits for any other thread or command that is writing the project.
     pub fn add(&self, addition: &Addition) -> Result<Added, Error> {
         let mut edits = Edits::default();
         let (added, _) = self.add_within(addition, &mut edits)?;
@@ -34,15 +36,9 @@ impl Project {
     /// Like [`add`](Self::add), as one of further `edits`, and with the names that the crate has.
     pub(crate) fn add_within(&self, addition: &Addition, edits: &mut Edits) -> Result<(Added, Bindings), Error> {
         let config_path = self.root.join(CONFIG_FILE);
-        let jobs = read_config(&config_path)?;
+        let (jobs, source, fetched) = self.fetch_and_lock(addition, edits)?;
         let (mut config, mut cargo) = (Manifest::read(&config_path)?, Manifest::read(&self.root.join("Cargo.toml"))?);
 
-        let (source, version) = self.resolve(addition, &jobs)?;
-        let mut fetched = None;
-        if !source.is_local() {
-            let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
-            fetched = Some(fetch(&engine, &source, version.as_deref())?);
-        }
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
         let name = choose_name(addition, &source, &jobs)?;
         let previous = find(&jobs, &name);
@@ -98,6 +94,28 @@ impl Project {
         let mut cargo = Manifest::read(&self.root.join("Cargo.toml"))?;
         cargo.set(&["dependencies", package], "features", Some(Array::from_iter([FULL])))?;
         cargo.save(edits)
+    }
+
+    /// Fetching is slow, so it comes before the lock. The jobs are those of the project once it is locked.
+    fn fetch_and_lock(
+        &self,
+        addition: &Addition,
+        edits: &mut Edits,
+    ) -> Result<(Vec<Job>, Source, Option<Fetched>), Error> {
+        let config_path = self.root.join(CONFIG_FILE);
+        let (source, version) = self.resolve(addition, &read_config(&config_path)?)?;
+        let mut fetched = None;
+        if !source.is_local() {
+            let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
+            fetched = Some(fetch(&engine, &source, version.as_deref())?);
+        }
+        edits.lock(&self.root)?;
+        let jobs = read_config(&config_path)?;
+        // Meanwhile, another `add` may have given the entry that is named here another source.
+        match self.resolve(addition, &jobs)?.0.is_same_as(&source) {
+            true => Ok((jobs, source, fetched)),
+            false => self.fetch_and_lock(addition, edits),
+        }
     }
 
     fn resolve(&self, addition: &Addition, jobs: &[Job]) -> Result<(Source, Option<String>), Error> {

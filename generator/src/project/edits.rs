@@ -4,11 +4,17 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use terrabind_engine::FolderLock;
+
 use crate::support::error::Error;
 
 /// Writes files at once, and undoes that when it is dropped without [`keep`](Self::keep).
 #[derive(Default)]
-pub struct Edits(Vec<Undo>);
+pub struct Edits {
+    undo: Vec<Undo>,
+    /// Released last, after any undoing.
+    locks: Vec<FolderLock>,
+}
 
 enum Undo {
     RemoveFolder(PathBuf),
@@ -17,6 +23,12 @@ enum Undo {
 }
 
 impl Edits {
+    /// Waits until nobody else writes the project in `folder`, and keeps it so until these edits end.
+    pub fn lock(&mut self, folder: &Path) -> Result<(), Error> {
+        self.locks.push(FolderLock::take(folder).map_err(Error::io("open", folder))?);
+        Ok(())
+    }
+
     pub fn write(&mut self, path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
         path.parent().map_or(Ok(()), |folder| self.create_folder(folder))?;
         let undo = match fs::read(path) {
@@ -26,7 +38,7 @@ impl Edits {
             Err(error) => return Err(Error::io("read", path)(error)),
         };
         replace(path, content.as_ref()).map_err(Error::io("write", path))?;
-        self.0.push(undo);
+        self.undo.push(undo);
         Ok(())
     }
 
@@ -35,7 +47,7 @@ impl Edits {
         let missing: Vec<_> = folder.ancestors().take_while(|it| !it.as_os_str().is_empty() && !it.exists()).collect();
         for folder in missing.into_iter().rev() {
             match fs::create_dir(folder) {
-                Ok(()) => self.0.push(Undo::RemoveFolder(folder.to_owned())),
+                Ok(()) => self.undo.push(Undo::RemoveFolder(folder.to_owned())),
                 // Such as `new/..`, which is not ours to remove.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => {}
                 Err(error) => return Err(Error::io("create", folder)(error)),
@@ -45,13 +57,13 @@ impl Edits {
     }
 
     pub fn keep(mut self) {
-        self.0.clear();
+        self.undo.clear();
     }
 }
 
 impl Drop for Edits {
     fn drop(&mut self) {
-        for undo in self.0.drain(..).rev() {
+        for undo in self.undo.drain(..).rev() {
             // The error that led here is the one to report.
             _ = match undo {
                 Undo::RemoveFolder(path) => fs::remove_dir_all(path),

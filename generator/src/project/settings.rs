@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use terrabind_engine::FolderLock;
 
 use crate::generate::job::{Job, Layout, SchemaSource};
 use crate::generate::runtime::Runtime;
@@ -56,8 +57,17 @@ struct ProviderEntry {
 }
 
 /// Runs every job of the `terrabind.toml` at `path`, as `terrabind generate` does.
+///
+/// Before it writes, it waits for any other thread or command that is writing the project.
 pub fn generate_all(path: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
+    let _lock = lock_project(path, mode)?;
     read_config(path)?.iter().map(|job| job.run(mode)).collect()
+}
+
+/// For writing, keeps the `terrabind.toml` at `path` and what it lists as they are, until the result is dropped.
+pub fn lock_project(path: &Path, mode: Mode) -> Result<Option<FolderLock>, Error> {
+    let folder = path.parent().filter(|_| mode == Mode::Write);
+    folder.map(FolderLock::take).transpose().map_err(Error::io("read", path))
 }
 
 /// The jobs of the `terrabind.toml` at `path`: the providers by name, and then the modules.

@@ -44,7 +44,11 @@ pub fn write(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) ->
         (CONFIG_FILE, config(folder, runtime)?),
         ("src/main.rs", main.to_owned()),
     ];
+    edits.create_folder(folder)?;
+    edits.lock(folder)?;
     if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.exists()) {
+        // Even if the folder was made just now, another command has filled it.
+        std::mem::take(edits).keep();
         return Err(Error::in_file(&path, "it exists, so nothing was changed. Make the project in another folder."));
     }
     for (name, text) in files {

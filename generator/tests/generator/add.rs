@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::support::{Outcome, Sandbox};
 
-fn project() -> Sandbox {
+pub fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.run("init . --runtime 0.1").succeeds();
     let engine = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/upgrade");
@@ -13,7 +13,7 @@ fn project() -> Sandbox {
     sandbox
 }
 
-fn add(sandbox: &Sandbox, arguments: &str) -> Outcome {
+pub fn add(sandbox: &Sandbox, arguments: &str) -> Outcome {
     sandbox.run_in("src", &format!("add {arguments} --engine ../bin/engine"), Stdio::null())
 }
 

@@ -1,6 +1,7 @@
 //! The generator, from outside. These are one test binary, which is linked once.
 
 mod add;
+mod at_once;
 mod command_line;
 mod convert;
 mod deploy;

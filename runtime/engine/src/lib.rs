@@ -28,6 +28,7 @@ mod error;
 mod fetch;
 mod files;
 mod folder;
+mod folder_lock;
 mod guard;
 mod init;
 mod manifest;
@@ -47,6 +48,8 @@ pub use fetch::FetchedModule;
 #[doc(hidden)]
 pub use files::lock_synthesis;
 pub use folder::Folder;
+#[doc(hidden)]
+pub use folder_lock::FolderLock;
 #[doc(hidden)]
 pub use manifest::MANIFEST;
 pub use manifest::{ListedStack, Manifest, Read, Site, Warning};

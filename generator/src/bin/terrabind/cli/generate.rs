@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Args};
 use indicatif::{ProgressBar, ProgressStyle};
-use terrabind_generator::{CONFIG_FILE, DriftKind, Job, Mode, Report, SchemaSource, read_config};
+use terrabind_generator::{CONFIG_FILE, DriftKind, Job, Mode, Report, SchemaSource, lock_project, read_config};
 
 use super::Result;
 use super::locate::folder_with;
@@ -69,8 +69,11 @@ pub struct Generate {
 impl Generate {
     pub fn run(self) -> Result {
         let mode = if self.check { Mode::Check } else { Mode::Write };
+        let config = self.config.clone().or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE)));
+        let config = config.filter(|_| self.schema.is_none());
+        let _lock = config.as_ref().map(|config| lock_project(config, mode)).transpose()?;
         let mut has_drifted = false;
-        for job in self.jobs()? {
+        for job in self.jobs(config)? {
             let report = run_with_bar(&job, mode)?;
             has_drifted |= mode == Mode::Check && !report.drift.is_empty();
             describe(&report, mode);
@@ -82,9 +85,9 @@ impl Generate {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn jobs(self) -> Result<Vec<Job>> {
+    fn jobs(self, config: Option<PathBuf>) -> Result<Vec<Job>> {
         let Some((schema, out)) = self.schema.zip(self.out) else {
-            let Some(config) = self.config.or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE))) else {
+            let Some(config) = config else {
                 bad_usage(&format!("there is no {CONFIG_FILE} here or above. Give --schema and --out, or --config."));
             };
             return Ok(read_config(&config)?);

@@ -12,7 +12,7 @@ use crate::files::Cache;
 use crate::init::{Installer, Purpose};
 use crate::run::{self, Audience};
 use crate::stack::Stack;
-use crate::{Engine, Error, Folder, MANIFEST, Manifest, Operation, Plan, Result, Summary};
+use crate::{Engine, Error, Folder, Ledger, MANIFEST, Manifest, Operation, Plan, Result, Summary};
 
 /// The stacks that a program synthesized into one folder, run in the order of their dependencies.
 ///
@@ -37,6 +37,7 @@ pub struct Deployment {
     pub(crate) root: PathBuf,
     /// Also those that are not selected, in the order in which they are applied.
     pub(crate) stacks: Vec<Stack>,
+    pub(crate) ledger: Ledger,
     pub(crate) init_args: InitArgs,
     pub(crate) parallel: usize,
     /// Whether the stacks were chosen by name.
@@ -64,6 +65,7 @@ impl Engine {
             stacks: Stack::all(self, root, Manifest::read(root)?.stacks)?,
             engine: self.clone(),
             root: root.to_owned(),
+            ledger: Ledger::of(root),
             init_args: InitArgs(Vec::new()),
             parallel: 1,
             is_narrowed: false,
@@ -127,6 +129,13 @@ impl Deployment {
     #[must_use]
     pub fn init_args(mut self, args: &[&str]) -> Self {
         self.init_args.0.extend(args.iter().map(|arg| (*arg).to_owned()));
+        self
+    }
+
+    /// Keeps this ledger in place of [that of the output folder](Ledger::of).
+    #[must_use]
+    pub fn with_ledger(mut self, ledger: Ledger) -> Self {
+        self.ledger = ledger;
         self
     }
 

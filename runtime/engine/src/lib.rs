@@ -50,6 +50,7 @@ pub use files::lock_synthesis;
 pub use folder::Folder;
 #[doc(hidden)]
 pub use folder_lock::FolderLock;
+pub use guard::{DroppedStack, Ledger};
 #[doc(hidden)]
 pub use manifest::MANIFEST;
 pub use manifest::{ListedStack, Manifest, Read, Site, Warning};

@@ -43,6 +43,17 @@ pub struct ListedStack {
     #[serde(default)]
     pub(crate) documents: Vec<Document>,
     pub(crate) elements: Vec<Element>,
+    #[serde(default)]
+    pub(crate) takes_over: Vec<Takeover>,
+}
+
+/// A workspace of a lone stack whose local state another stack wrote last.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Takeover {
+    pub workspace: String,
+    pub stack: String,
+    #[serde(default)]
+    pub allowed: bool,
 }
 
 /// A value that one stack takes from the state of another.

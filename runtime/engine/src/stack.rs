@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::files::digest;
+use crate::manifest::Takeover;
 use crate::sites::Sites;
 use crate::{Engine, Error, Folder, ListedStack, Read, Result, configuration};
 
@@ -15,6 +16,9 @@ pub struct Stack {
     pub sites: Sites,
     pub depends_on: Vec<String>,
     pub reads: Vec<Read>,
+    pub takes_over: Vec<Takeover>,
+    /// Whether a runtime of the first release synthesized it, whose manifest tells less.
+    pub is_of_first_release: bool,
     pub is_selected: bool,
     addresses: OnceLock<BTreeSet<String>>,
 }
@@ -36,11 +40,22 @@ impl Stack {
     }
 
     fn new(engine: &Engine, root: &Path, listed: ListedStack) -> Self {
-        let ListedStack { name, folder, depends_on, reads, documents, elements } = listed;
+        let ListedStack { name, folder, depends_on, reads, documents, elements, takes_over } = listed;
+        let is_of_first_release = documents.is_empty();
         let path = root.join(folder).components().as_path().to_owned();
         let sites = Sites::new(&path, documents, elements);
         let folder = engine.in_folder(path);
-        Self { name, folder, sites, depends_on, reads, is_selected: true, addresses: OnceLock::new() }
+        Self {
+            name,
+            folder,
+            sites,
+            depends_on,
+            reads,
+            takes_over,
+            is_of_first_release,
+            is_selected: true,
+            addresses: OnceLock::new(),
+        }
     }
 
     /// Stands for the stack in a path. A lone stack's name may be any text.

@@ -52,6 +52,7 @@ enum Command {
     /// Synthesize, and run any command of the engine in one stack
     #[command(after_help = deploy::EXEC_EXAMPLES)]
     Exec(deploy::Exec),
+    Forget(cli::forget::Forget),
     Completions(cli::completions::Completions),
 }
 
@@ -70,6 +71,7 @@ fn main() -> ExitCode {
         Command::Destroy(deploy) => deploy.run(&Operation::Destroy),
         Command::Output(output) => output.run(),
         Command::Exec(exec) => exec.run(),
+        Command::Forget(forget) => forget.run(),
         Command::Completions(completions) => completions.run(Terrabind::command()),
     };
     outcome.unwrap_or_else(|error| {

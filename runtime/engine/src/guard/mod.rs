@@ -1,12 +1,38 @@
 //! What stops a run that cannot have been meant. A guard's error says how to go on.
 
+mod addresses;
+mod attributes;
+mod backend;
+mod inquiry;
+mod last_apply;
+mod ledger;
+mod memory;
+mod rename;
+mod renamed;
 mod shared_files;
+mod shared_state;
 mod still_needed;
+mod taken_over;
+mod transferred;
 
-use crate::Result;
+use std::fs;
+use std::sync::OnceLock;
+
+pub use self::ledger::{DroppedStack, LEDGER, Ledger};
+pub use self::memory::after_stack;
 use crate::arguments::Arguments;
+use crate::printed::Step;
 use crate::run::Run;
 use crate::stack::Stack;
+use crate::{Operation, Result};
+
+/// What the guards find out once in a run.
+#[derive(Default)]
+pub struct Findings {
+    pub dropped: OnceLock<Vec<DroppedStack>>,
+    has_guard_among_several: OnceLock<bool>,
+    has_told_of_ledger: OnceLock<()>,
+}
 
 /// Judges the arguments alone, before anything that they name is opened.
 pub fn arguments(run: &Run) -> Result<()> {
@@ -15,11 +41,36 @@ pub fn arguments(run: &Run) -> Result<()> {
 
 /// Runs once, before any stack starts and with the stacks in their order. An error ends the command with nothing done.
 pub fn before_run(run: &Run) -> Result<()> {
-    still_needed::check(run)
+    memory::before_run(run)?;
+    if *run.operation == Operation::Validate {
+        return Ok(());
+    }
+    shared_state::check(run)?;
+    still_needed::check(run)?;
+    if run.operation.applies() { transferred::check(run) } else { Ok(()) }
 }
 
 /// Runs for each stack, after its `init` and before its plan, apply or destroy, with the arguments that reach it.
 /// Other stacks may be running. An error is this stack's failure.
 pub fn before_stack(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
-    shared_files::check_state_is_read(run, stack, arguments)
+    shared_files::check_state_is_read(run, stack, arguments)?;
+    if run.operation.applies() {
+        taken_over::check(run, stack, arguments)?;
+        if !run.destroys(stack) {
+            renamed::before_apply(run, stack, arguments)?;
+            memory::before_apply(run, stack);
+        }
+    }
+    Ok(())
+}
+
+/// Judges the `steps` that a plan has printed. As with the engine's own `prevent_destroy`, one that fails leaves no file to apply.
+pub fn after_plan(run: &Run, stack: &Stack, arguments: &Arguments, steps: &[Step]) -> Result<()> {
+    if run.destroys(stack) {
+        return Ok(());
+    }
+    renamed::after_plan(run, stack, arguments, steps).inspect_err(|_| {
+        let file = arguments.file("out").map(|file| stack.folder.path().join(file));
+        _ = file.filter(|file| file.is_file()).map(fs::remove_file);
+    })
 }

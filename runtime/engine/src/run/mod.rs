@@ -76,6 +76,7 @@ pub struct Run<'a> {
     pub stacks: Vec<&'a Stack>,
     pub console: Console,
     pub installer: Installer<'a>,
+    pub findings: guard::Findings,
     audience: Audience,
     /// By stack, what is known of the saved plan that it is to apply.
     plans: HashMap<String, PlanRecord>,
@@ -146,6 +147,7 @@ impl<'a> Run<'a> {
             stacks,
             console,
             installer,
+            findings: guard::Findings::default(),
             audience,
             plans,
             saved,
@@ -165,8 +167,19 @@ impl<'a> Run<'a> {
         stack.is_selected && self.plans.get(&stack.name).map_or(is_asked, |plan| plan.destroys)
     }
 
+    /// What every `init` is given.
+    pub fn init_arguments(&self) -> Arguments {
+        Arguments::new(&self.deployment.engine, "init", &self.deployment.init_args.0)
+    }
+
+    /// The plan that the stack is to apply, if it was made before.
+    pub fn plan_file(&self, stack: &Stack) -> Option<PathBuf> {
+        let named = || self.arguments.operand().filter(|_| self.operation.applies()).map(PathBuf::from);
+        self.saved.as_ref().map(|saved| saved.plan_file(stack)).or_else(named)
+    }
+
     /// What became of a stack that has ended.
-    fn result(&self, name: &str) -> Option<&StackSummary> {
+    pub fn result(&self, name: &str) -> Option<&StackSummary> {
         self.results.get(name)?.get()
     }
 
@@ -189,7 +202,7 @@ impl<'a> Run<'a> {
         needs
     }
 
-    fn purpose(&self, stack: &Stack) -> Purpose {
+    pub fn purpose(&self, stack: &Stack) -> Purpose {
         match self.operation {
             Operation::Validate => Purpose::Validation,
             _ if stack.is_selected => Purpose::Work,
@@ -224,7 +237,8 @@ impl<'a> Run<'a> {
             let result = self.results.remove(stack.name.as_str()).and_then(OnceLock::into_inner);
             result.unwrap_or_else(|| StackSummary::new(stack))
         });
-        let summary = Summary { stacks: stacks.collect(), operation: self.operation.clone() };
+        let dropped = self.findings.dropped.take().unwrap_or_default();
+        let summary = Summary { stacks: stacks.collect(), dropped, operation: self.operation.clone() };
         self.saving.map_or(Ok(()), |saving| saving.finish(&summary))?;
         Ok(summary)
     }

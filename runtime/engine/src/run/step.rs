@@ -26,6 +26,7 @@ impl Run<'_> {
                 Outcome::Failed(error)
             }
         };
+        guard::after_stack(self, stack, &result);
         result
     }
 
@@ -126,6 +127,8 @@ impl Run<'_> {
             Ok(_) => printed.outcome(),
             Err(_) => (printed.progress().0, self.operation.applies().then(|| printed.progress().1)),
         };
+        let planned = self.operation.plans().then_some(&printed.planned[..]);
+        let refusal = planned.filter(|_| ended.is_ok()).map(|steps| guard::after_plan(self, stack, arguments, steps));
         let change = |Step { address, kind, .. }| {
             let site = stack.sites.owner_of(&address).map(|element| element.site.clone());
             Change { is_declared: site.is_some() || stack.declares(&address), address, kind, site }
@@ -137,7 +140,7 @@ impl Run<'_> {
         result.ended_with_changes = !ended?.success();
         result.has_changes = printed.has_changes || result.ended_with_changes || !result.changes.is_empty();
         result.changed_outputs = printed.changed_outputs;
-        Ok(())
+        refusal.unwrap_or(Ok(()))
     }
 
     /// A plan of several stacks leaves its notes to the summary. Otherwise they may be needed before an answer is given.

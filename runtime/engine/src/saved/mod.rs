@@ -171,6 +171,10 @@ impl SavedPlans {
         Ok((own.join(PLAN), is_current))
     }
 
+    pub fn plan_file(&self, stack: &Stack) -> PathBuf {
+        self.own_folder(stack).join(PLAN)
+    }
+
     fn plan(&self, stack: &Stack) -> Option<&SavedPlan> {
         self.index.stacks.get(&stack.name)?.as_ref()
     }

@@ -14,6 +14,7 @@ use super::copy;
 use crate::arguments::Arguments;
 use crate::configuration::{self, VARIABLE_SUFFIXES};
 use crate::files::{CACHE, children, digest, file_digest, has_suffix, resolved};
+use crate::guard::LEDGER;
 use crate::init::LOCK_FILE;
 use crate::stack::Stack;
 use crate::{Deployment, Error, MANIFEST, Result};
@@ -100,7 +101,7 @@ impl<'a> Watch<'a> {
         let root = resolved(&self.stack.folder.path().join(folder));
         let counts = |entry: &walkdir::DirEntry| {
             let (path, name) = (entry.path(), entry.file_name());
-            let is_foreign = [".git", ".terraform", ASSETS, COPIES, MANIFEST, LOCK_FILE].iter().any(|it| name == *it)
+            let is_foreign = [".git", ".terraform", ASSETS, COPIES, MANIFEST, LOCK_FILE, LEDGER].iter().any(|it| name == *it)
                 || name.to_string_lossy().starts_with(CACHE)
                 || self.foreign.iter().any(|foreign| foreign == path)
                 || name.to_string_lossy().contains(".tfstate")

@@ -34,6 +34,7 @@ impl Summary {
             "is_complete": self.is_complete(),
             "has_changes": self.has_changes(),
             "stacks": Vec::from_iter(self.stacks.iter().map(stack)),
+            "dropped": self.dropped,
         });
         versioned(&summary).expect("an object of JSON values can be printed")
     }

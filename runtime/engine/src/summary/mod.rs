@@ -10,8 +10,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 pub use self::note::{Note, Remark};
+pub use self::text::plain;
 use crate::stack::Stack;
-use crate::{Error, Operation, Plan, Read, Result, Site};
+use crate::{DroppedStack, Error, Operation, Plan, Read, Result, Site};
 
 /// What became of each stack in a [run](crate::Deployment::run). It displays as the table that the command ends with.
 #[derive(Debug)]
@@ -21,6 +22,8 @@ pub struct Summary {
     pub operation: Operation,
     /// In the order in which they were to start.
     pub stacks: Vec<StackSummary>,
+    /// The stacks that have left the program, or their backends, and may still be deployed.
+    pub dropped: Vec<DroppedStack>,
 }
 
 /// What became of one stack.

@@ -57,7 +57,7 @@ impl Summary {
         parts.join("; ")
     }
 
-    /// The last lines of a run that did not do everything.
+    /// The last lines of a run that did not do everything, or that leaves a state behind.
     pub(super) fn closing(&self, quote: Quote) -> Vec<String> {
         type Belongs = fn(&Outcome) -> bool;
         let groups: [(_, Belongs); 4] = [
@@ -67,9 +67,12 @@ impl Summary {
             ("Skipped", |it| matches!(it, Outcome::Skipped)),
         ];
         let groups = groups.into_iter().chain([("Left to plan", is_left_to_plan as Belongs)]);
+        let dropped = listed(self.dropped.iter().map(|stack| stack.name.as_str()), quote);
+        let dropped = (!self.dropped.is_empty()).then(|| format!("Dropped, and maybe still deployed: {dropped}"));
         groups
             .filter(|_| !self.is_complete())
             .filter_map(|(title, belongs)| self.group(title, belongs, quote))
+            .chain(dropped)
             .collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::Args;
 use terrabind_engine::{Deployment, Engine, Operation};
 
-use super::Result;
 use super::options::EngineChoice;
 use super::synth::Synthesis;
+use super::{Result, ledger};
 
 pub const VALIDATE_EXAMPLES: &str = "\
 Examples:
@@ -140,7 +140,8 @@ impl Setup {
     /// Synthesizes, and has `run` give the exit status.
     fn then(self, run: impl FnOnce(Deployment) -> terrabind_engine::Result<u8>) -> Result {
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
-        let Some(deployment) = self.synthesis.then(Some(&engine), |folder| engine.deployment(folder))? else {
+        let open = |folder: &Path| Ok(engine.deployment(folder)?.with_ledger(ledger::of(folder)));
+        let Some(deployment) = self.synthesis.then(Some(&engine), open)? else {
             return Ok(ExitCode::FAILURE);
         };
         // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the

@@ -9,7 +9,7 @@ use terrabind_engine::{Engine, ListedStack, MANIFEST, Manifest, lock_synthesis};
 
 use super::locate::program_folder;
 use super::terminal::print;
-use super::{Result, program};
+use super::{Result, ledger, program};
 
 const SYNTH_EXAMPLES: &str = "\
 Examples:
@@ -61,7 +61,11 @@ impl Synth {
         // Only for its warnings does it matter where the program synthesizes.
         let succeeded = match self.deny_warnings {
             true => Synthesis { synth: self, no_synth: false }.then(None, |_| Ok(()))?.is_some(),
-            false => program::run(&program_folder(), None)?,
+            false => {
+                let folder = program_folder().join(self.synth_dir);
+                ledger::begin(&folder);
+                program::run(&program_folder(), None)? && ledger::review(&folder, false).map(|()| true)?
+            }
         };
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -77,13 +81,16 @@ impl Synthesis {
         let root = program_folder();
         let folder = root.join(self.synth.synth_dir);
         let _lock = (!self.no_synth && folder.join(MANIFEST).exists()).then(|| lock_synthesis(&folder)).transpose()?;
+        ledger::begin(&folder);
         if !self.no_synth && !program::synthesize_into(&root, &folder, engine)? {
             return Ok(None);
         }
         if self.synth.deny_warnings {
             Manifest::read(&folder)?.deny_warnings()?;
         }
-        Ok(Some(read(&folder)?))
+        let value = read(&folder)?;
+        ledger::review(&folder, self.synth.deny_warnings)?;
+        Ok(Some(value))
     }
 }
 

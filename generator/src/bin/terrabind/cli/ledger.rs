@@ -1,0 +1,40 @@
+//! The ledger around each synthesis. Where CI applies, these commands are all that a developer runs before a commit.
+
+use std::path::Path;
+
+use terrabind_engine::{Ledger, MANIFEST};
+
+use super::Result;
+use super::locate::program_folder;
+
+pub fn of(output_folder: &Path) -> Ledger {
+    Ledger::in_project(program_folder(), output_folder)
+}
+
+/// In a project that has no ledger yet, the output that is about to be replaced tells what the program had.
+pub fn begin(output_folder: &Path) {
+    let ledger = of(output_folder);
+    if !ledger.path().exists() && ledger.update().is_ok_and(|has_changed| has_changed) {
+        eprintln!("note: {} is new; commit it", ledger.path().display());
+    }
+}
+
+/// Takes in what was synthesized, and points out each stack that has left.
+pub fn review(output_folder: &Path, denies_warnings: bool) -> Result<()> {
+    let ledger = of(output_folder);
+    // `synth` alone need not be told where the program synthesizes.
+    if !output_folder.join(MANIFEST).exists() {
+        return Ok(());
+    }
+    let dropped = ledger.dropped()?;
+    match ledger.update() {
+        Ok(false) => {}
+        Ok(true) => eprintln!("note: {} has changed; commit it", ledger.path().display()),
+        Err(error) => eprintln!("warning: {error}"),
+    }
+    dropped.iter().for_each(|stack| eprintln!("warning: {stack}"));
+    if denies_warnings && !dropped.is_empty() {
+        return Err("warnings are denied, and a stack has left its state".into());
+    }
+    Ok(())
+}

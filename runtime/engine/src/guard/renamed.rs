@@ -1,0 +1,160 @@
+//! A resource with `prevent_destroy` that gets a new address. To the engine, the old one then has no block, and so no guard.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::addresses::{block, guarded_blocks, kind_and_name, let_go, resource};
+use super::inquiry::{self, TARGETING};
+use super::last_apply::LastApply;
+use super::rename::{Rename, has_same_id};
+use super::transferred;
+use crate::arguments::Arguments;
+use crate::printed::Step;
+use crate::run::Run;
+use crate::stack::Stack;
+use crate::{ChangeKind, Error, Result};
+
+/// What a plan destroys or creates of one block.
+#[derive(Default)]
+struct Objects {
+    /// The type and name of each, which differ only in a module.
+    resources: BTreeSet<String>,
+    /// The values that the plan shows.
+    values: HashSet<u64>,
+    count: usize,
+}
+
+/// By block.
+type Blocks = BTreeMap<String, Objects>;
+
+/// Judges what an apply would do. It costs a look at the state where anything is guarded, and a plan if that finds a reason.
+pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
+    let guarded = guarded_blocks(&stack.folder);
+    if arguments.is_on("refresh-only") || (guarded.is_empty() && !transferred::is_possible(run)) {
+        return Ok(());
+    }
+    let held = inquiry::held(&stack.folder, arguments).ok().map(|held| {
+        let step = |address: String, kind| Step { address, kind, values: HashSet::new() };
+        let blocks = BTreeSet::from_iter(held.iter().map(|it| block(it)));
+        let new = guarded.keys().filter(|it| !blocks.contains(*it)).map(|it| step(it.clone(), ChangeKind::Add));
+        let orphans = held.into_iter().filter(|it| !stack.declares(it)).map(|it| step(it, ChangeKind::Destroy));
+        Vec::from_iter(orphans.chain(new))
+    });
+    let is_saved = run.plan_file(stack).is_some();
+    // A saved plan may be of an earlier program, which lacked a `moved` and declared other things.
+    if !is_saved && held.as_ref().is_some_and(|steps| !gives_reason(run, stack, steps)) {
+        return Ok(());
+    }
+    let whole = arguments.keeping(|it| !TARGETING.iter().any(|name| it.is(name)));
+    let mut renames = match inquiry::steps(run, stack, &whole) {
+        // Such as for want of a variable that the engine is going to ask for.
+        Err(Error::Failed { .. }) => {
+            let moved = let_go(stack.folder.path(), &["moved"]);
+            let steps = held.into_iter().flatten().filter(|step| !moved.contains(&block(&step.address)));
+            find(run, stack, &Vec::from_iter(steps), Values::Unknown)?
+        }
+        steps => find(run, stack, &steps?, Values::Shown)?,
+    };
+    if !renames.is_empty()
+        && whole.iter().count() < arguments.iter().count()
+        && let Ok(steps) = inquiry::steps(run, stack, arguments)
+    {
+        // Once the successor exists, nothing would tell the old one from one that is deleted on purpose.
+        let touched = BTreeSet::from_iter(steps.iter().map(|step| block(&step.address)));
+        renames.retain(|it| touched.contains(&it.from) || (it.to_stack.name == stack.name && touched.contains(&it.to)));
+    }
+    Rename::refuse(stack, &renames)
+}
+
+/// Judges a plan that was just printed.
+pub fn after_plan(run: &Run, stack: &Stack, arguments: &Arguments, steps: &[Step]) -> Result<()> {
+    if !gives_reason(run, stack, steps) {
+        return Ok(());
+    }
+    // With `-json` the engine shows no values.
+    let again = arguments.is_on("json").then(|| inquiry::steps(run, stack, arguments)).transpose()?;
+    Rename::refuse(stack, &find(run, stack, again.as_deref().unwrap_or(steps), Values::Shown)?)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Values {
+    Shown,
+    Unknown,
+}
+
+fn blocks<'a>(steps: impl Iterator<Item = &'a Step>) -> Blocks {
+    let mut blocks = Blocks::new();
+    for step in steps {
+        let objects = blocks.entry(block(&step.address)).or_default();
+        objects.resources.extend(resource(&step.address));
+        objects.values.extend(&step.values);
+        objects.count += 1;
+    }
+    blocks
+}
+
+/// What is destroyed since its block is gone, unless the program says that it is to go.
+fn doomed(stack: &Stack, steps: &[Step]) -> Blocks {
+    let mut doomed = blocks(steps.iter().filter(|it| it.kind == ChangeKind::Destroy && !stack.declares(&it.address)));
+    if !doomed.is_empty() {
+        let_go(stack.folder.path(), &["removed"]).iter().for_each(|block| _ = doomed.remove(block));
+    }
+    doomed
+}
+
+fn gives_reason(run: &Run, stack: &Stack, steps: &[Step]) -> bool {
+    let doomed = doomed(stack, steps);
+    let kinds = HashSet::<&str>::from_iter(doomed.keys().map(|block| kind_and_name(block).0));
+    steps.iter().any(|step| step.kind == ChangeKind::Add && kinds.contains(kind_and_name(&step.address).0))
+        || doomed.keys().any(|block| transferred::namesakes(run, stack, block).next().is_some())
+}
+
+fn find<'a>(run: &Run<'a>, stack: &'a Stack, steps: &[Step], values: Values) -> Result<Vec<Rename<'a>>> {
+    let (mut doomed, guarded) = (doomed(stack, steps), guarded_blocks(&stack.folder));
+    let mut new =
+        blocks(steps.iter().filter(|it| it.kind == ChangeKind::Add && guarded.contains_key(&block(&it.address))));
+    let last = LastApply::find(run, stack);
+    let mut remembered = run.deployment.ledger.guarded(stack)?;
+    remembered.extend(last.iter().flat_map(|it| it.guarded.iter().cloned()));
+
+    let mut pairs = Vec::new();
+    for (from, old) in &doomed {
+        let is_module = from.starts_with("module.");
+        for (to, successor) in new.iter().filter(|(to, _)| kind_and_name(to).0 == kind_and_name(from).0) {
+            if is_module && old.resources.is_disjoint(&guarded[to]) {
+                continue;
+            }
+            let (was_guarded, is_namesake) = (is_module || remembered.contains(from), has_same_id(stack, from, to));
+            let shared = successor.values.intersection(&old.values).count();
+            let percent = (100 * shared).checked_div(successor.values.len());
+            let is_likely = match (was_guarded, is_namesake) {
+                (true, true) => true,
+                (true, false) | (false, true) => percent.is_none_or(|percent| percent >= 50),
+                // Nothing but the values speaks for it, and the last apply would know of a guard.
+                (false, false) if last.is_some() || values == Values::Unknown => false,
+                // What has no values has an id all the same.
+                (false, false) => percent.map_or(old.values.len() <= old.count, |percent| percent == 100),
+            };
+            pairs.extend(is_likely.then(|| ((is_namesake, percent, shared_words(from, to)), from.clone(), to.clone())));
+        }
+    }
+    pairs.sort_by_key(|pair| Reverse(pair.0));
+    let mut renames = Vec::new();
+    for (_, from, to) in pairs {
+        if doomed.contains_key(&from) && new.remove(&to).is_some() {
+            doomed.remove(&from);
+            renames.push(Rename { from, to, to_stack: stack });
+        }
+    }
+    // Without a memory of the guard, only the very same address in another stack is reason enough.
+    let is_reason = |from: &str, to: &str| {
+        remembered.contains(from) || (from == to && (last.is_none() || from.starts_with("module.")))
+    };
+    renames.extend(doomed.keys().filter_map(|from| transferred::successor(run, stack, from, |to| is_reason(from, to))));
+    renames.sort_by(|a, b| a.from.cmp(&b.from));
+    Ok(renames)
+}
+
+fn shared_words(a: &str, b: &str) -> usize {
+    a.split(['.', '_', '-']).filter(|word| b.split(['.', '_', '-']).any(|other| other == *word)).count()
+}

@@ -83,7 +83,7 @@ fn a_loop_over_values_with_secret_parts_gives_what_it_does_within_a_stack() {
         let only = list.filter(|text| text.eq("s"));
         r.private_key_pem(key.private_key_pem()).when_one(only, |r, name| r.subject(|s| s.common_name(name)))
     });
-    reader.output("block", request.subject().common_name()).sensitive(true);
+    reader.output("block", request.subject().get(0).common_name()).sensitive(true);
     let app = App::new([source, reader]);
 
     for (project, format) in each_engine() {

@@ -9,10 +9,12 @@ mod manual;
 mod plan;
 mod program;
 mod project;
+mod state_server;
 
 pub use cluster::Cluster;
 pub use locations::{repository, shared, tool};
 pub use plan::Plan;
 pub use program::{Program, cargo_settings, git_url, output_of};
 pub use project::{Format, Project};
+pub use state_server::StateServer;
 pub use terrabind::Engine;

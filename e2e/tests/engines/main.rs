@@ -13,5 +13,6 @@ mod many_stacks;
 mod programs;
 mod projects;
 mod reference;
+mod safety;
 mod server_side_apply;
 mod strings;

@@ -63,9 +63,13 @@ impl Installed {
         fs::copy(repository("Cargo.lock"), project.path().join(name).join("Cargo.lock")).unwrap();
     }
 
+    pub fn program(&self) -> PathBuf {
+        self.0.join("bin/terrabind")
+    }
+
     /// Runs `terrabind` in `folder` under the working folder, and types `answers`.
     pub fn run(&self, project: &Project, folder: &str, arguments: &str, answers: &str) -> Outcome {
-        let mut command = Command::new(self.0.join("bin/terrabind"));
+        let mut command = Command::new(self.program());
         command.args(arguments.split_whitespace()).current_dir(project.path().join(folder));
         Self::finish(command, project, answers)
     }

@@ -1,6 +1,6 @@
 //! Whole projects, from `terrabind init` to `terrabind destroy`.
 
-mod installed;
+pub mod installed;
 mod pull_request;
 mod released;
 mod sources;

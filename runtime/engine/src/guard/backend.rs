@@ -144,6 +144,11 @@ impl Backend {
         names.filter_map(|name| Some((name.to_string(), shown(name, self.get(name)?)))).collect()
     }
 
+    /// Whether the state is in the stack's folder, which synthesis never gives up while it holds anything.
+    pub fn is_in_own_folder(&self) -> bool {
+        self.kind == LOCAL && self.place().is_empty()
+    }
+
     /// Whether only the engine knows the place, from variables.
     pub fn is_computed(&self) -> bool {
         self.place().keys().any(|name| self.settings[name].contains("${"))

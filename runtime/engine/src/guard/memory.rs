@@ -45,14 +45,18 @@ pub fn after_stack(run: &Run, stack: &Stack, result: &StackSummary) {
     let is_local = Backend::in_use(&stack.folder).kind == LOCAL;
     let emptied = match (is_done, applies) {
         (true, _) if !manages_something(stack) => Some(Contents::Unused),
-        (true, true) if destroys => Some(if is_local { Contents::Unused } else { Contents::Destroyed }),
+        (true, true) if destroys => Some(Contents::Empty),
         // As when the answer was no. A remote state may yet be applied from elsewhere.
-        (false, true) if is_local => Some(Contents::Unused),
+        (false, true) if is_local && !marks.empty => Some(Contents::Empty),
         _ => None,
     };
     if let Some(contents) = emptied.filter(|_| inquiry::is_empty_everywhere(&stack.folder, &arguments)) {
         report(run, ledger.note_contents(stack, contents));
-    } else if is_done && marks.destroyed && inquiry::held(&stack.folder, &arguments).is_ok_and(|it| !it.is_empty()) {
+    } else if is_done
+        && marks.empty
+        && !is_local
+        && inquiry::held(&stack.folder, &arguments).is_ok_and(|it| !it.is_empty())
+    {
         // It was applied again where nobody commits the ledger.
         report(run, ledger.note_contents(stack, Contents::Deployed));
     }

@@ -2,6 +2,7 @@
 //! `-backend-config`, variables, or the engine's environment.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use super::addresses::is_managed;
 use super::backend::Backend;
@@ -12,18 +13,22 @@ use crate::stack::Stack;
 use crate::{Error, Result};
 
 pub fn check(run: &Run) -> Result<()> {
-    let mut users = HashMap::new();
-    for (stack, backend) in suspects(run) {
-        let backend = match backend {
+    let (init, mut users) = (run.init_arguments(), HashMap::new());
+    let mut given = init.values("backend-config").peekable();
+    // Then no `init` is needed to tell, which would leave the mistake in each data folder.
+    let is_given_alike = given.peek().is_some() && given.all(|it| it.contains('=') || Path::new(it).is_absolute());
+    for (stack, declared) in suspects(run) {
+        let backend = match declared {
             None => Backend::implied(),
+            Some(declared) if is_given_alike && !declared.is_computed() => {
+                declared.completed(&init, stack.folder.path())
+            }
             Some(_) => {
-                // One that fails is tried again in its turn, where it can ask its question.
-                let prepared =
-                    run.installer.prepare(stack, Purpose::Work, &run.arguments_of(stack), &Console::Captured);
-                if prepared.is_err() {
-                    continue;
+                match run.installer.prepare(stack, Purpose::Work, &run.arguments_of(stack), &Console::Captured) {
+                    Ok(folder) => Backend::in_use(&folder),
+                    // It is tried again in its turn, where it can ask its question.
+                    Err(_) => continue,
                 }
-                Backend::in_use(&stack.folder)
             }
         };
         let Some(other) = backend.state_id(&stack.folder).and_then(|id| users.insert(id, stack)) else { continue };

@@ -71,6 +71,8 @@ fn owner(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<Option<Owner
     let earlier = match LastApply::find(run, stack) {
         Some(last) if last.stack == stack.name => return Ok(None),
         Some(last) => Some(last.stack),
+        // The ledger knows no workspaces, and a program may name its stack after them.
+        None if workspace == stack.name => None,
         None => run.deployment.ledger.former_name(stack)?,
     };
     Ok(match (earlier, declared) {

@@ -83,18 +83,21 @@ impl Ledger {
             let predecessor = unused.extract_if(.., is_predecessor).next();
             match predecessor {
                 Some(old) => hand_over(entries, &old, state),
-                None if is_new && stack.may_be_deployed() => entries.add(state.clone(), Marks::default()),
+                None if is_new => entries.states.extend(stack.first_marks().map(|marks| (state.clone(), marks))),
                 None => {}
             }
+            let is_filled = |marks: &&mut Marks| marks.empty && self.is_seen_deployed(state) == Some(true);
+            entries.states.get_mut(state).filter(is_filled).into_iter().for_each(|marks| marks.empty = false);
         }
         unused.retain(|state| {
-            let marks = &entries.states[state];
-            let is_optional = marks.optional;
-            if !is_optional && (marks.destroyed || self.is_seen_empty(state)) {
+            let Marks { empty, optional, .. } = entries.states[state];
+            let is_deployed = self.is_seen_deployed(state).unwrap_or(!empty);
+            if is_deployed || optional {
+                entries.states.entry(state.clone()).and_modify(|marks| marks.empty = !is_deployed);
+            } else {
                 entries.states.remove(state);
-                return false;
             }
-            !is_optional
+            is_deployed && !optional
         });
 
         let mut known = BTreeSet::from_iter(entries.states.keys().map(|state| &state.name));
@@ -122,24 +125,26 @@ impl Ledger {
             let name = self.name(&folder.file_name().unwrap_or_default().to_string_lossy());
             let record = folder.join(".terraform").join(STATE);
             let backend = Backend::initialized(&record).filter(|_| stacks.iter().all(|stack| stack.name != name));
-            if let Some(backend) = backend.filter(|it| it.kind != LOCAL || is_local_state_in_use(it, &folder)) {
-                entries.add(self.state(&name, &backend, &folder), Marks::default());
+            if let Some(backend) = backend.filter(|backend| !backend.is_in_own_folder()) {
+                let marks = Marks { empty: backend.kind == LOCAL, ..Marks::default() };
+                entries.add(self.state(&name, &backend, &folder), marks);
             }
         }
     }
 
-    fn is_seen_empty(&self, state: &State) -> bool {
+    /// Whether a local state holds anything, if its file is at hand.
+    fn is_seen_deployed(&self, state: &State) -> Option<bool> {
         let path = |name: &str| state.place.get(name).filter(|_| state.backend == LOCAL).map(|it| self.local_path(it));
-        let others = path("workspace_dir").map(|folder| children(&folder)).unwrap_or_default();
-        path("path").is_some_and(|file| has_resources(&file) == Some(false))
-            && !others.iter().any(|folder| has_resources(&folder.join(STATE)) == Some(true))
+        let workspaces = path("workspace_dir").map(|folder| children(&folder)).unwrap_or_default();
+        let files = workspaces.iter().map(|folder| folder.join(STATE)).chain(path("path"));
+        files.filter_map(|file| has_resources(&file)).max()
     }
 }
 
 /// The stack has a new name or output folder, and keeps its state.
 fn hand_over(entries: &mut Entries, old: &State, new: &State) {
     let mut marks = entries.states.remove(old).unwrap_or_default();
-    marks.was = marks.was.or(Some(old.name.stack.clone())).filter(|was| *was != new.name.stack && !marks.destroyed);
+    marks.was = marks.was.or(Some(old.name.stack.clone())).filter(|was| *was != new.name.stack && !marks.empty);
     entries.add(new.clone(), marks);
     let guards = Vec::from_iter(entries.guards.iter().filter(|guard| guard.name == old.name).cloned());
     for guard in guards {
@@ -149,12 +154,11 @@ fn hand_over(entries: &mut Entries, old: &State, new: &State) {
 }
 
 impl Present {
-    /// A remote state may be applied from anywhere. A local one that is applied can be seen.
-    fn may_be_deployed(&self) -> bool {
-        self.backend.as_ref().is_some_and(|backend| match backend.kind == LOCAL && !backend.is_computed() {
-            true => is_local_state_in_use(backend, &self.folder),
-            false => configuration::addresses(&self.folder).iter().any(|address| is_managed(address)),
-        })
+    /// None if there is nothing to lose. A remote state may be applied from anywhere, while a local one can be seen.
+    fn first_marks(&self) -> Option<Marks> {
+        let backend = self.backend.as_ref().filter(|backend| !backend.is_in_own_folder())?;
+        let manages_something = configuration::addresses(&self.folder).iter().any(|address| is_managed(address));
+        manages_something.then(|| Marks { empty: backend.kind == LOCAL && !backend.is_computed(), ..Marks::default() })
     }
 
     /// One whose block is gone stays, until a plan or an apply shows that the state is rid of it.
@@ -169,13 +173,6 @@ impl Present {
         }
         guards.extend(now.iter().map(guard));
     }
-}
-
-/// Without a path, the state is in the stack's folder, which synthesis never gives up while it holds anything.
-fn is_local_state_in_use(backend: &Backend, folder: &Path) -> bool {
-    let workspaces = backend.get("workspace_dir").map(|all| children(&folder.join(all))).unwrap_or_default();
-    let files = workspaces.into_iter().map(|workspace| workspace.join(STATE));
-    files.chain(backend.get("path").map(|path| folder.join(path))).any(|file| has_resources(&file) == Some(true))
 }
 
 /// None if there is no such file. A state that cannot be read, as when it is encrypted, may hold some.

@@ -42,9 +42,9 @@ pub struct State {
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Marks {
-    /// It was found empty after a destroy, so the stack may leave.
+    /// It was found empty after a destroy, or is a local file that was never seen to hold anything.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub destroyed: bool,
+    pub empty: bool,
     /// The program makes the stack only at times.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub optional: bool,
@@ -111,7 +111,7 @@ impl Entries {
     /// Of two lines for one state, the more cautious holds.
     pub fn add(&mut self, state: State, marks: Marks) {
         let own = self.states.entry(state).or_insert_with(|| marks.clone());
-        own.destroyed &= marks.destroyed;
+        own.empty &= marks.empty;
         own.optional |= marks.optional;
         own.was = own.was.take().max(marks.was);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Ledger;
 use super::file::{self, Entries, Marks, State};
 use crate::Result;
-use crate::guard::backend::{Backend, LOCAL};
+use crate::guard::backend::Backend;
 use crate::stack::Stack;
 
 /// What is known of a stack's state.
@@ -13,9 +13,9 @@ use crate::stack::Stack;
 pub enum Contents {
     /// It holds resources, or is about to.
     Deployed,
-    /// It was destroyed, and the stack may be applied again.
-    Destroyed,
-    /// It holds nothing, and the ledger will see for itself when that changes.
+    /// It holds nothing, and the stack may be applied again.
+    Empty,
+    /// It holds nothing, and the stack declares nothing. The ledger sees for itself when that changes.
     Unused,
 }
 
@@ -47,13 +47,12 @@ impl Ledger {
 
     /// Each of these tells whether the file changed.
     pub(in crate::guard) fn note_contents(&self, stack: &Stack, contents: Contents) -> Result<bool> {
-        let in_use = Backend::in_use(&stack.folder);
-        let Some(state) = self.state_of(stack).filter(|_| in_use.kind != LOCAL || !in_use.place().is_empty()) else {
+        let Some(state) = self.state_of(stack).filter(|_| !Backend::in_use(&stack.folder).is_in_own_folder()) else {
             return Ok(false);
         };
         self.change(|entries, _| match entries.states.get_mut(&state) {
             Some(marks) if contents == Contents::Unused && !marks.optional => _ = entries.states.remove(&state),
-            Some(marks) => marks.destroyed = contents != Contents::Deployed,
+            Some(marks) => marks.empty = contents != Contents::Deployed,
             None if contents == Contents::Deployed => entries.add(state.clone(), Marks::default()),
             None => {}
         })

@@ -24,7 +24,7 @@ impl Deployment {
         if let Some(skipped) = skipped.filter(|_| self.is_interrupted()) {
             Console::Direct.say(&format!("error: {}", Error::Interrupted { stack: skipped.name.clone() }));
         }
-        if summary.stacks.len() > 1 {
+        if self.stacks.len() > 1 {
             Console::Direct.say(&format!("\n{summary}"));
         } else if let Some(left) = summary.left_to_plan() {
             Console::Direct.say(&left);

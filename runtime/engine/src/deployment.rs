@@ -240,13 +240,14 @@ impl Deployment {
 
     /// Runs `init` if a command with these words needs it and it is due.
     pub(crate) fn prepare(&self, stack: &Stack, words: &[impl AsRef<OsStr>], console: &Console) -> Result<()> {
-        let needs_none = |word: &OsStr| ["init", "fmt", "version", "login", "logout"].iter().any(|it| word == *it);
-        if words.first().is_some_and(|word| needs_none(word.as_ref())) {
-            return Ok(());
+        let installer = Installer::new(self);
+        match words.first().and_then(|word| word.as_ref().to_str()) {
+            Some("init") => installer.make_way(stack),
+            Some("fmt" | "version" | "login" | "logout") => Ok(()),
+            _ => {
+                installer.prepare(stack, Purpose::Work, &Arguments::new(&self.engine, "init", words), console).map(drop)
+            }
         }
-        Installer::new(self)
-            .prepare(stack, Purpose::Work, &Arguments::new(&self.engine, "init", words), console)
-            .map(drop)
     }
 
     fn within(&self, stack: &str, args: &[&str], action: impl FnOnce(&Folder) -> Result<String>) -> Result<String> {

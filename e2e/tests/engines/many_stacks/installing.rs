@@ -81,6 +81,7 @@ fn stacks_share_one_copy_of_a_provider_in_parallel_and_across_commands() {
         let modified = || children(copy)[0].metadata().unwrap().modified().unwrap();
         let before = modified();
         fs::remove_file(project.path().join("stacks/a/.terraform.lock.hcl")).unwrap();
+        deployment.exec("a", &["init"]).unwrap();
         assert!(!only(&deployment, "a").run(&Operation::Plan, &[]).unwrap().has_changes());
         assert_eq!((copies(&deployment), modified()), (vec![copy.clone()], before));
 

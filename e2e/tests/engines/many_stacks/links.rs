@@ -63,6 +63,8 @@ fn what_counts_is_the_workspace_that_the_reader_reads() {
         deployment.apply(&[]).unwrap();
         deployment.exec("shop", &["workspace", "new", "staging"]).unwrap();
         assert_eq!(waits(&deployment.run(&Operation::Plan, &[]).unwrap()), [false, true]);
+        let error = deployment.destroy(&[]).unwrap_err().to_string();
+        assert!(error.contains("\"shop\" is deployed in the workspace \"default\""), "{error}");
 
         let [network, mut shop] = linked("old");
         shop.override_path("data.terraform_remote_state.network.workspace", "default");

@@ -127,6 +127,11 @@ impl<'a> Installer<'a> {
         Ok(folder)
     }
 
+    /// Before an `init` of the user's own, which must not write through a link into the providers that stacks share.
+    pub fn make_way(&self, stack: &Stack) -> Result<()> {
+        self.store(stack).map_or(Ok(()), |store| store.lend())
+    }
+
     /// The warnings of the stack's `init` that nobody has been shown.
     pub fn take_warnings(&self, stack: &Stack) -> Vec<String> {
         guarded(&self.warnings).remove(&stack.name).unwrap_or_default()

@@ -40,6 +40,8 @@ pub struct Inputs {
     pub all: Vec<Input>,
     /// By source, the workspace that is read if another is selected there.
     sources: BTreeMap<String, Option<String>>,
+    /// The sources whose values could not be looked up.
+    pub unchecked: Vec<String>,
 }
 
 impl Inputs {
@@ -83,7 +85,15 @@ impl Run<'_> {
         let mut by_source = BTreeMap::<&str, Vec<&Read>>::new();
         reads.into_iter().for_each(|read| by_source.entry(&read.stack).or_default().push(read));
         for (name, reads) in by_source {
-            let (digests, workspace) = self.applied(reader, arguments, self.deployment.stack(name)?, &reads)?;
+            let (digests, workspace) = match self.applied(reader, arguments, self.deployment.stack(name)?, &reads) {
+                Ok(applied) => applied,
+                Err(error) if self.saving.is_some() || self.plans.contains_key(&reader.name) => return Err(error),
+                // The engine may yet succeed, since it can ask for a variable. Otherwise it tells what is wrong.
+                Err(_) => {
+                    inputs.unchecked.push(name.to_owned());
+                    continue;
+                }
+            };
             inputs.all.extend(reads.into_iter().map(|read| Input::new(read, &digests)));
             inputs.sources.insert(name.to_owned(), workspace);
         }

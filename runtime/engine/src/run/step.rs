@@ -50,7 +50,7 @@ impl Run<'_> {
         let inputs = self.inputs(stack, &arguments);
         // Whatever the engine makes of it, an interrupt ends what reads the inputs too.
         self.deployment.proceed(stack)?;
-        let inputs = if self.destroys(stack) { inputs.unwrap_or_default() } else { inputs? };
+        let inputs = inputs?;
         if let Some(plan) = self.plans.get(&stack.name) {
             plan.check(stack, &inputs)?;
         } else if arguments.operand().is_none() && !inputs.waits_for().is_empty() {
@@ -143,10 +143,10 @@ impl Run<'_> {
         refusal.unwrap_or(Ok(()))
     }
 
-    /// A plan of several stacks leaves its notes to the summary. Otherwise they may be needed before an answer is given.
+    /// In a program of several stacks, a plan leaves its notes to the summary. An apply may be about to ask.
     fn note(&self, stack: &Stack, result: &mut StackSummary, remark: Remark) {
         let note = Note(remark);
-        if !self.operation.plans() || self.stacks.len() == 1 {
+        if !self.operation.plans() || self.deployment.stacks.len() == 1 {
             self.console.say_of(stack, &format!("note: {} {note}", stack.name));
         }
         result.notes.push(note);
@@ -154,6 +154,7 @@ impl Run<'_> {
 
     /// Says where the values that the stack is given are not those that it will end up with.
     fn note_inputs(&self, stack: &Stack, inputs: &Inputs, result: &mut StackSummary) {
+        inputs.unchecked.iter().for_each(|name| self.note(stack, result, Remark::Unchecked(name.clone())));
         for (name, workspace) in inputs.sources().filter(|_| !self.destroys(stack)) {
             let reads = stack.reads.iter().filter(|read| read.stack == name);
             let remarks = match (workspace, self.result(name)) {

@@ -13,6 +13,7 @@ pub enum Remark {
     SourceUnsettled(String),
     SourceLeftOut(String),
     ReaderLeftOut(String),
+    Unchecked(String),
     OtherWorkspace {
         source: String,
         workspace: String,
@@ -49,6 +50,9 @@ impl Note {
             }
             Remark::SourceLeftOut(source) => {
                 format!("reads what {} has applied so far; that stack is not part of this run", quote(source))
+            }
+            Remark::Unchecked(source) => {
+                format!("reads from {}, whose state could not be looked at; a value may be missing", quote(source))
             }
             Remark::ReaderLeftOut(reader) => {
                 format!("changes a value that {} reads; that stack is not part of this run", quote(reader))

@@ -94,3 +94,16 @@ fn only_a_likely_successor_is_suggested() {
     let renamed = suggested(&[("t.my_data_x", "1"), ("u.my_data_y", "2")], &[("t.store_x", "3"), ("u.store_y", "2")]);
     assert_eq!(renamed, r#"moved_scope("my_data", "store")"#);
 }
+
+#[test]
+fn values_that_cannot_be_looked_up_are_pointed_out_and_no_plan_is_saved_on_them() {
+    let mut shop = stack("shop", &["net"], &[]);
+    shop["reads"] = json!([{ "stack": "net", "output": "terrabind_x", "path": "t.a.x" }]);
+    let output = Output::of(&[stack("net", &[], &[]), shop]);
+    output.write("shop/plan", r#"case "$*" in *-target=data*) exit 1; esac"#);
+    let summary = output.deployment().unwrap().run(&Operation::Plan, &[]).unwrap().to_string();
+    assert!(summary.starts_with("shop reads from net, whose state could not be looked at"), "{summary}");
+
+    let error = output.deployment().unwrap().run(&Operation::SavePlans(output.path("plans")), &[]).unwrap_err();
+    assert!(error.to_string().ends_with("Done: net\nFailed: shop"), "{error}");
+}

@@ -45,6 +45,7 @@ pub fn before_run(run: &Run) -> Result<()> {
     if *run.operation == Operation::Validate {
         return Ok(());
     }
+    run.stacks.iter().try_for_each(|stack| shared_files::check_state_is_read(run, stack))?;
     shared_state::check(run)?;
     still_needed::check(run)?;
     if run.operation.applies() { transferred::check(run) } else { Ok(()) }
@@ -53,7 +54,6 @@ pub fn before_run(run: &Run) -> Result<()> {
 /// Runs for each stack, after its `init` and before its plan, apply or destroy, with the arguments that reach it.
 /// Other stacks may be running. An error is this stack's failure.
 pub fn before_stack(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
-    shared_files::check_state_is_read(run, stack, arguments)?;
     if run.operation.applies() {
         taken_over::check(run, stack, arguments)?;
         if !run.destroys(stack) {

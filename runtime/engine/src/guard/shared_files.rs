@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::arguments::Arguments;
 use crate::files::resolved;
 use crate::run::Run;
 use crate::stack::Stack;
@@ -44,11 +43,11 @@ pub fn check(run: &Run) -> Result<()> {
 }
 
 /// Refuses to put a source's state aside while a reader that follows it would go on reading the usual one.
-pub fn check_state_is_read(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
+pub fn check_state_is_read(run: &Run, stack: &Stack) -> Result<()> {
     let is_usual = |file: &Path| {
         resolved(&stack.folder.path().join(file)) == resolved(&stack.folder.path().join("terraform.tfstate"))
     };
-    let option = ["state-out", "state"].into_iter().find_map(|name| Some((name, arguments.file(name)?)));
+    let option = ["state-out", "state"].into_iter().find_map(|name| Some((name, run.arguments.file(name)?)));
     let reader = run.stacks.iter().find(|reader| reader.reads.iter().any(|read| read.stack == stack.name));
     match (option.filter(|(_, file)| !is_usual(file) && !run.destroys(stack)), reader) {
         (Some((option, _)), Some(reader)) => Err(Error::refused(format!(

@@ -211,3 +211,11 @@ fn text_stays_text_in_the_markdown_summary() {
     let name = &name.replace('\n', r"\n");
     assert_eq!(spans, [name, "b", name, address, "b", address]);
 }
+
+#[test]
+fn a_warning_of_init_is_shown_and_its_progress_is_not() {
+    let sandbox = synthesized("");
+    sandbox.write("terraform.out/b/init", r"printf 'Initializing modules...\n\nWarning: Odd\n\nWhy.\n'");
+    let applied = sandbox.run("apply --no-synth --engine sh").succeeds().says("Warning: Odd\n\nWhy.\n");
+    assert!(!applied.message.contains("Initializing") && applied.printed == "b \n", "{}", applied.message);
+}

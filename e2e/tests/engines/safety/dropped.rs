@@ -7,7 +7,7 @@ use terrabind::prelude::*;
 use terrabind_e2e::{Engine, Project, StateServer};
 use terrabind_engine::{Ledger, Operation};
 
-use super::checkout::Checkout;
+use super::checkout::{Checkout, Ended};
 use super::locking::described;
 use super::{holding, synthesized};
 
@@ -82,6 +82,20 @@ fn the_command_learns_from_what_the_first_release_left_and_can_deny_the_warning(
     clone.run("forget billing").exits(0);
     clone.run("plan --deny-warnings").exits(0);
     assert_eq!(server.addresses("billing").len(), 2);
+}
+
+#[test]
+fn an_output_folder_that_the_program_no_longer_writes_is_pointed_out() {
+    let project = Project::on(Engine::Terraform);
+    let (server, checkout) = (StateServer::start(), Checkout::init(&project));
+    let run = |name: &str, command: &str| {
+        checkout.describe([described(&server, name)]);
+        Ended::of(checkout.start(&format!("{command} --synth-dir {name}"), &[("OUTPUT", name)])).exits(0)
+    };
+    run("staging", "synth");
+    run("production", "synth").says("the stack \"staging\" is no longer synthesized into \"staging\"");
+    run("production", "forget --optional staging production");
+    assert_eq!(["staging", "production"].map(|name| run(name, "synth").said), ["", ""]);
 }
 
 #[test]

@@ -40,5 +40,5 @@ fn main() -> terrabind::Result<()> {
         offers.push((owner.to_owned(), value.output(), Token::clone(&password)));
         stacks.push(stack);
     }
-    App::new(stacks).synth("terraform.out")
+    App::new(stacks).synth(std::env::var("OUTPUT").unwrap_or("terraform.out".into()))
 }

@@ -90,7 +90,9 @@ fn no_way_of_applying_gets_past_it() {
         TerraformData::new(&mut renamed, "other", |d| d);
         let (deployment, plans) = (alone(&project, &renamed), project.path().with_file_name("plans"));
         let remedy = [r#"moved_scope("data", "storage")"#];
+        assert!(deployment.plan(&[]).unwrap()[0].1.has_changes);
         assert_refused(deployment.apply(&["-target=terraform_data.storage_disk"]), &remedy);
+        assert_refused(deployment.destroy(&[]), &remedy);
         deployment.apply(&["-target=terraform_data.other"]).unwrap();
         assert_refused(deployment.run(&Operation::SavePlans(plans.clone()), &[]), &remedy);
         deployment.run(&Operation::ApplySaved(plans), &[]).unwrap_err();
@@ -113,6 +115,24 @@ fn no_way_of_applying_gets_past_it() {
 }
 
 #[test]
+fn a_new_instance_or_an_import_is_a_successor_too() {
+    for project in Project::on_each_engine() {
+        let disks = |mut stack: Stack, count: usize| {
+            TerraformData::count(&mut stack, "disk", count, |d, _| d.input("x").prevent_destroy(true));
+            stack
+        };
+        alone(&project, &disks(with(&["extra", "disk"], "x"), 1)).apply(&[]).unwrap();
+        assert_refused(alone(&project, &disks(Stack::new("a"), 2)).apply(&[]), &["extra_disk seems"]);
+
+        let mut imported = disks(Stack::new("a"), 1);
+        let spare =
+            imported.scope("spare", |stack| TerraformData::new(stack, "disk", |d| d.input("x").prevent_destroy(true)));
+        imported.import(&spare, "the-same");
+        assert_refused(alone(&project, &imported).apply(&[]), &["extra_disk seems to be terraform_data.spare_disk"]);
+    }
+}
+
+#[test]
 fn what_is_meant_goes_through() {
     for project in Project::on_each_engine() {
         let apply = |stack: &Stack| alone(&project, stack).apply(&[]).unwrap();
@@ -123,7 +143,10 @@ fn what_is_meant_goes_through() {
 
         // All three are deleted, and guarded ones come that are none of them.
         let mut stack = with(&["database"], "new");
-        apply(&stack);
+        let summary = alone(&project, &stack).run(&Operation::Apply, &[]).unwrap().to_string();
+        assert!(
+            summary.contains("data_disk, which had `prevent_destroy`") && summary.matches("which had").count() == 1
+        );
         stack.scope("tmp", |stack| TerraformData::new(stack, "disk", |d| d.input("tmp")));
         TerraformData::new(&mut stack, "scratch", |d| d);
         apply(&stack);

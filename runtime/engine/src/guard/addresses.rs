@@ -79,6 +79,11 @@ pub fn guarded_blocks(folder: &Folder) -> BTreeMap<String, BTreeSet<String>> {
 
 /// The blocks that a statement with one of these `keywords`, such as `removed`, takes something from.
 pub fn let_go(folder: &Path, keywords: &[&str]) -> BTreeSet<String> {
+    named(folder, keywords, "from")
+}
+
+/// The blocks that such statements name in this `argument`.
+pub fn named(folder: &Path, keywords: &[&str], argument: &str) -> BTreeSet<String> {
     let statements = attributes::in_folder(folder, keywords, keywords).into_iter();
-    statements.filter(|it| it.path()[1..] == ["from"]).filter_map(|it| Some(block(&it.value?))).collect()
+    statements.filter(|it| it.path()[1..] == [argument]).filter_map(|it| Some(block(&it.value?))).collect()
 }

@@ -12,7 +12,11 @@ use crate::stack::Stack;
 use crate::{Error, Folder, Result};
 
 /// The options that leave part of a stack out of a plan.
-pub const TARGETING: [&str; 4] = ["target", "target-file", "exclude", "exclude-file"];
+const TARGETING: [&str; 4] = ["target", "target-file", "exclude", "exclude-file"];
+
+pub fn is_targeted(arguments: &Arguments) -> bool {
+    TARGETING.iter().any(|name| arguments.values(name).next().is_some())
+}
 
 /// The address of each object that the state manages.
 pub fn held(folder: &Folder, arguments: &Arguments) -> Result<BTreeSet<String>> {
@@ -40,19 +44,35 @@ pub fn is_empty_everywhere(folder: &Folder, arguments: &Arguments) -> bool {
 
 /// The steps that the run would take in the stack: those of its saved plan, or of one that is made and thrown away.
 pub fn steps(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<Vec<Step>> {
+    if let Some(file) = run.plan_file(stack) {
+        return read(run, stack, |folder| ask(folder, arguments, "show", &["-no-color"], Some(&file)));
+    }
+    let modes = [("-destroy", run.destroys(stack)), ("-refresh-only", arguments.is_on("refresh-only"))];
+    let modes = modes.into_iter().filter(|it| it.1).map(|it| it.0.to_owned());
+    plan(run, stack, arguments, options(arguments, &TARGETING).chain(modes))
+}
+
+/// The steps of a plain apply of the whole stack as it is now, whatever the run does.
+pub fn plain_steps(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<Vec<Step>> {
+    plan(run, stack, arguments, std::iter::empty())
+}
+
+fn options<'a>(arguments: &'a Arguments, names: &'a [&str]) -> impl Iterator<Item = String> {
+    names.iter().flat_map(|name| arguments.values(name).map(move |value| format!("-{name}={value}")))
+}
+
+fn plan(run: &Run, stack: &Stack, arguments: &Arguments, own: impl Iterator<Item = String>) -> Result<Vec<Step>> {
+    let fixed = UNATTENDED.into_iter().chain(["-lock=false"]).map(str::to_owned);
+    let all = Vec::from_iter(options(arguments, &["replace", "refresh", "state"]).chain(own).chain(fixed));
+    read(run, stack, |folder| {
+        folder.text("plan", &mut arguments.variables_for("plan", folder).after(&all).command(folder))
+    })
+}
+
+fn read(run: &Run, stack: &Stack, print: impl FnOnce(&Folder) -> Result<String>) -> Result<Vec<Step>> {
     run.deployment.proceed(stack)?;
-    let folder = &stack.folder;
-    let text = match run.plan_file(stack) {
-        Some(file) => ask(folder, arguments, "show", &["-no-color"], Some(&file)),
-        None => {
-            let valued = TARGETING.into_iter().chain(["replace", "refresh", "state"]);
-            let valued = valued.flat_map(|name| arguments.values(name).map(move |value| format!("-{name}={value}")));
-            let switches = [("-destroy", run.destroys(stack)), ("-refresh-only", arguments.is_on("refresh-only"))];
-            let switches = switches.into_iter().filter(|it| it.1).map(|it| it.0).chain(["-lock=false"]);
-            let options = Vec::from_iter(valued.chain(switches.chain(UNATTENDED).map(str::to_owned)));
-            folder.text("plan", &mut arguments.variables_for("plan", folder).after(&options).command(folder))
-        }
-    };
+    let text = print(&stack.folder);
+    // An engine that was interrupted has failed, which is no answer.
     run.deployment.proceed(stack)?;
     let mut printed = Printed::default();
     text.map_err(|error| stack.annotated(error))?.lines().for_each(|line| _ = printed.read(line));

@@ -2,7 +2,7 @@
 
 use super::addresses::is_managed;
 use super::backend::{Backend, LOCAL};
-use super::inquiry::{self, TARGETING};
+use super::inquiry;
 use super::last_apply::LastApply;
 use super::ledger::Contents;
 use crate::run::Run;
@@ -31,9 +31,13 @@ pub fn after_stack(run: &Run, stack: &Stack, result: &StackSummary) {
     if *run.operation == Operation::Validate || is_elsewhere || run.deployment.is_interrupted() {
         return;
     }
-    let is_whole = !arguments.iter().any(|it| it.is("refresh-only") || TARGETING.iter().any(|name| it.is(name)));
+    let is_whole = !arguments.is_on("refresh-only") && !inquiry::is_targeted(&arguments);
     let (applies, destroys) = (run.operation.applies(), run.destroys(stack));
-    if is_done && is_whole && (applies || !(destroys || result.has_changes)) {
+    let finds_no_change = match &result.plan {
+        Some(plan) => !plan.has_changes,
+        None => result.counts.is_some() && !result.has_changes,
+    };
+    if is_done && is_whole && (applies || (finds_no_change && !destroys)) {
         // A saved plan may be of another program.
         if run.plan_file(stack).is_none() {
             report(run, ledger.note_fit(stack));
@@ -42,7 +46,13 @@ pub fn after_stack(run: &Run, stack: &Stack, result: &StackSummary) {
     }
 
     let Ok(Some(marks)) = ledger.marks(stack) else { return };
-    let is_local = Backend::in_use(&stack.folder).kind == LOCAL;
+    let in_use = Backend::in_use(&stack.folder);
+    let is_local = in_use.kind == LOCAL;
+    // Where settings from outside replace the program's, this state tells nothing of the one in the ledger.
+    let (used, declared) = (in_use.place(), Backend::declared(stack.folder.path()).map(|it| it.place()));
+    if declared.iter().flatten().any(|(name, value)| used.get(name) != Some(value)) {
+        return;
+    }
     let emptied = match (is_done, applies) {
         (true, _) if !manages_something(stack) => Some(Contents::Unused),
         (true, true) if destroys => Some(Contents::Empty),

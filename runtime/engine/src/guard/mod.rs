@@ -20,6 +20,7 @@ use std::sync::OnceLock;
 
 pub use self::ledger::{DroppedStack, LEDGER, Ledger};
 pub use self::memory::after_stack;
+pub use self::renamed::remarks;
 use crate::arguments::Arguments;
 use crate::printed::Step;
 use crate::run::Run;
@@ -30,7 +31,7 @@ use crate::{Operation, Result};
 #[derive(Default)]
 pub struct Findings {
     pub dropped: OnceLock<Vec<DroppedStack>>,
-    has_guard_among_several: OnceLock<bool>,
+    may_transfer: OnceLock<bool>,
     has_told_of_ledger: OnceLock<()>,
 }
 
@@ -56,8 +57,8 @@ pub fn before_run(run: &Run) -> Result<()> {
 pub fn before_stack(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
     if run.operation.applies() {
         taken_over::check(run, stack, arguments)?;
+        renamed::before_apply(run, stack, arguments)?;
         if !run.destroys(stack) {
-            renamed::before_apply(run, stack, arguments)?;
             memory::before_apply(run, stack);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::addresses::kind_and_name;
 use crate::stack::Stack;
-use crate::{Error, Result};
+use crate::{ChangeKind, Error, Result};
 
 /// So many are named, and the rest counted.
 const MOST_NAMED: usize = 10;
@@ -13,6 +13,11 @@ pub struct Rename<'a> {
     pub from: String,
     pub to: String,
     pub to_stack: &'a Stack,
+}
+
+/// Whether a change brings an object into the state. After an import, the old address would destroy that very object.
+pub fn enters(kind: ChangeKind) -> bool {
+    matches!(kind, ChangeKind::Add | ChangeKind::Import)
 }
 
 /// Whether `from` may be the block `to` of this stack in other scopes.

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::addresses::{block, guarded_blocks, kind_and_name, let_go, resource};
-use super::inquiry::{self, TARGETING};
+use super::addresses::{block, guarded_blocks, kind_and_name, let_go, named, resource};
+use super::inquiry;
 use super::last_apply::LastApply;
-use super::rename::{Rename, has_same_id};
+use super::rename::{Rename, enters, has_same_id};
 use super::transferred;
 use crate::arguments::Arguments;
 use crate::printed::Step;
 use crate::run::Run;
 use crate::stack::Stack;
+use crate::summary::Remark;
 use crate::{ChangeKind, Error, Result};
 
 /// What a plan destroys or creates of one block.
@@ -27,7 +28,7 @@ struct Objects {
 /// By block.
 type Blocks = BTreeMap<String, Objects>;
 
-/// Judges what an apply would do. It costs a look at the state where anything is guarded, and a plan if that finds a reason.
+/// Judges what an apply or a destroy would do. It costs a look at the state where anything is guarded, and a plan if that finds a reason.
 pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
     let guarded = guarded_blocks(&stack.folder);
     if arguments.is_on("refresh-only") || (guarded.is_empty() && !transferred::is_possible(run)) {
@@ -36,27 +37,44 @@ pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<(
     let held = inquiry::held(&stack.folder, arguments).ok().map(|held| {
         let step = |address: String, kind| Step { address, kind, values: HashSet::new() };
         let blocks = BTreeSet::from_iter(held.iter().map(|it| block(it)));
-        let new = guarded.keys().filter(|it| !blocks.contains(*it)).map(|it| step(it.clone(), ChangeKind::Add));
+        let new = guarded
+            .keys()
+            .filter(|it| stack.declares(it) && !blocks.contains(*it))
+            .map(|it| step(it.clone(), ChangeKind::Add));
         let orphans = held.into_iter().filter(|it| !stack.declares(it)).map(|it| step(it, ChangeKind::Destroy));
         Vec::from_iter(orphans.chain(new))
     });
-    let is_saved = run.plan_file(stack).is_some();
+    let is_saved = run.plan_file(stack).is_some() && !run.destroys(stack);
+    // The successor may also be a new instance of a block that the state has.
+    let kinds = HashSet::<&str>::from_iter(guarded.keys().map(|block| kind_and_name(block).0));
+    let is_orphan = |step: &Step| step.kind == ChangeKind::Destroy && kinds.contains(kind_and_name(&step.address).0);
+    let has_reason = |steps: &Vec<Step>| steps.iter().any(is_orphan) || gives_reason(run, stack, steps);
     // A saved plan may be of an earlier program, which lacked a `moved` and declared other things.
-    if !is_saved && held.as_ref().is_some_and(|steps| !gives_reason(run, stack, steps)) {
+    if !is_saved && !held.as_ref().map_or(!guarded.is_empty(), has_reason) {
         return Ok(());
     }
-    let whole = arguments.keeping(|it| !TARGETING.iter().any(|name| it.is(name)));
-    let mut renames = match inquiry::steps(run, stack, &whole) {
+    let ask = if is_saved { inquiry::steps } else { inquiry::plain_steps };
+    let mut renames = match ask(run, stack, arguments) {
         // Such as for want of a variable that the engine is going to ask for.
         Err(Error::Failed { .. }) => {
             let moved = let_go(stack.folder.path(), &["moved"]);
             let steps = held.into_iter().flatten().filter(|step| !moved.contains(&block(&step.address)));
             find(run, stack, &Vec::from_iter(steps), Values::Unknown)?
         }
-        steps => find(run, stack, &steps?, Values::Shown)?,
+        steps => {
+            // An import that changes something is printed as that change.
+            let imported = named(stack.folder.path(), &["import"], "to");
+            let absent = held.iter().flatten().filter(|it| enters(it.kind) && imported.contains(&it.address));
+            let absent = HashSet::<_>::from_iter(absent.map(|it| &it.address));
+            let mut steps = steps?;
+            let imports =
+                steps.iter_mut().filter(|it| it.kind == ChangeKind::Change && absent.contains(&block(&it.address)));
+            imports.for_each(|step| step.kind = ChangeKind::Import);
+            find(run, stack, &steps, Values::Shown)?
+        }
     };
     if !renames.is_empty()
-        && whole.iter().count() < arguments.iter().count()
+        && inquiry::is_targeted(arguments)
         && let Ok(steps) = inquiry::steps(run, stack, arguments)
     {
         // Once the successor exists, nothing would tell the old one from one that is deleted on purpose.
@@ -74,6 +92,19 @@ pub fn after_plan(run: &Run, stack: &Stack, arguments: &Arguments, steps: &[Step
     // With `-json` the engine shows no values.
     let again = arguments.is_on("json").then(|| inquiry::steps(run, stack, arguments)).transpose()?;
     Rename::refuse(stack, &find(run, stack, again.as_deref().unwrap_or(steps), Values::Shown)?)
+}
+
+/// Names what a plan destroys that was guarded. It may be deleted on purpose, or left out by an `if` in the program.
+pub fn remarks(run: &Run, stack: &Stack, steps: &[Step]) -> Vec<Remark> {
+    let doomed = Vec::from_iter(doomed(stack, steps).into_keys());
+    let guarded = (!doomed.is_empty()).then(|| remembered(run, stack).ok()).flatten().unwrap_or_default();
+    doomed.into_iter().filter(|block| guarded.contains(block)).map(Remark::WasGuarded).collect()
+}
+
+fn remembered(run: &Run, stack: &Stack) -> Result<BTreeSet<String>> {
+    let mut guarded = run.deployment.ledger.guarded(stack)?;
+    guarded.extend(LastApply::find(run, stack).into_iter().flat_map(|it| it.guarded));
+    Ok(guarded)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,17 +136,14 @@ fn doomed(stack: &Stack, steps: &[Step]) -> Blocks {
 fn gives_reason(run: &Run, stack: &Stack, steps: &[Step]) -> bool {
     let doomed = doomed(stack, steps);
     let kinds = HashSet::<&str>::from_iter(doomed.keys().map(|block| kind_and_name(block).0));
-    steps.iter().any(|step| step.kind == ChangeKind::Add && kinds.contains(kind_and_name(&step.address).0))
+    steps.iter().any(|step| enters(step.kind) && kinds.contains(kind_and_name(&step.address).0))
         || doomed.keys().any(|block| transferred::namesakes(run, stack, block).next().is_some())
 }
 
 fn find<'a>(run: &Run<'a>, stack: &'a Stack, steps: &[Step], values: Values) -> Result<Vec<Rename<'a>>> {
     let (mut doomed, guarded) = (doomed(stack, steps), guarded_blocks(&stack.folder));
-    let mut new =
-        blocks(steps.iter().filter(|it| it.kind == ChangeKind::Add && guarded.contains_key(&block(&it.address))));
-    let last = LastApply::find(run, stack);
-    let mut remembered = run.deployment.ledger.guarded(stack)?;
-    remembered.extend(last.iter().flat_map(|it| it.guarded.iter().cloned()));
+    let mut new = blocks(steps.iter().filter(|it| enters(it.kind) && guarded.contains_key(&block(&it.address))));
+    let (remembered, last) = (remembered(run, stack)?, LastApply::find(run, stack));
 
     let mut pairs = Vec::new();
     for (from, old) in &doomed {

@@ -2,11 +2,11 @@
 
 use super::addresses::{block, guarded_blocks, kind_and_name, let_go};
 use super::inquiry;
-use super::rename::{Rename, has_same_id};
+use super::rename::{Rename, enters, has_same_id};
 use crate::console::Console;
 use crate::run::Run;
 use crate::stack::Stack;
-use crate::{ChangeKind, Folder, Result};
+use crate::{Folder, Result};
 
 /// Stops the run before either stack starts, since the new one may come first, or alone. Only the ledger tells so early.
 pub fn check(run: &Run) -> Result<()> {
@@ -15,7 +15,7 @@ pub fn check(run: &Run) -> Result<()> {
         gone.retain(|from| !stack.declares(from) && namesakes(run, stack, from).next().is_some());
         let is_applied = |it: &Stack| it.is_selected && !run.destroys(it);
         gone.retain(|from| is_applied(stack) || namesakes(run, stack, from).any(|(other, _)| is_applied(other)));
-        if gone.is_empty() || inquiry::TARGETING.iter().any(|name| run.arguments.values(name).next().is_some()) {
+        if gone.is_empty() || inquiry::is_targeted(&run.arguments) {
             continue;
         }
         let settled = let_go(stack.folder.path(), &["moved", "removed"]);
@@ -29,11 +29,13 @@ pub fn check(run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// Whether the program has several stacks, and any guard.
+/// Whether the program has several stacks, and a guard or a module, of which only `init` tells whether it has one.
 pub fn is_possible(run: &Run) -> bool {
     let stacks = &run.deployment.stacks;
-    let has_guard = || stacks.len() > 1 && stacks.iter().any(|stack| !guarded_blocks(&stack.folder).is_empty());
-    *run.findings.has_guard_among_several.get_or_init(has_guard)
+    let may_guard = |stack: &Stack| {
+        stack.sites.elements().any(|it| it.address.starts_with("module.")) || !guarded_blocks(&stack.folder).is_empty()
+    };
+    *run.findings.may_transfer.get_or_init(|| stacks.len() > 1 && stacks.iter().any(may_guard))
 }
 
 /// The blocks of other stacks that have the type and the id of `from`.
@@ -52,7 +54,7 @@ pub fn successor<'a>(run: &Run<'a>, stack: &Stack, from: &str, counts: impl Fn(&
     let is_new = |other: &Stack, to: &String| {
         let folder = prepared(run, other).filter(|folder| guarded_blocks(folder).contains_key(to))?;
         let changes = run.result(&other.name).map_or(&[][..], |result| &result.changes);
-        let is_added = changes.iter().any(|it| it.kind == ChangeKind::Add && block(&it.address) == *to);
+        let is_added = changes.iter().any(|it| enters(it.kind) && block(&it.address) == *to);
         Some(is_added || !held_blocks(run, other, &folder)?.contains(to))
     };
     let (to_stack, to) =

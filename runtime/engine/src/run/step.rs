@@ -120,7 +120,9 @@ impl Run<'_> {
         let ended = self.console.run((stack, folder), arguments, expected, &mut |line| {
             // At once, since the question whether to go on may be next.
             if printed.read(line) {
-                successors::suggest(stack, &printed.planned).into_iter().for_each(|it| self.note(stack, result, it));
+                let remarks =
+                    [guard::remarks(self, stack, &printed.planned), successors::suggest(stack, &printed.planned)];
+                remarks.into_iter().flatten().for_each(|it| self.note(stack, result, it));
             }
         });
         let (steps, counts) = match &ended {

@@ -20,6 +20,7 @@ pub enum Remark {
     },
     NotRefreshed(Vec<String>),
     ProgramChanged,
+    WasGuarded(String),
     Moved {
         from: String,
         to: String,
@@ -65,6 +66,9 @@ impl Note {
                 Vec::from_iter(sources.iter().map(|source| quote(source))).join(", ")
             ),
             Remark::ProgramChanged => "gets its saved plan, which lacks the program's later changes".to_owned(),
+            Remark::WasGuarded(address) => {
+                format!("destroys {}, which had `prevent_destroy` until it left the program", quote(address))
+            }
             Remark::Moved { from, to } => {
                 let call = quote(&format!("stack.moved({from:?}, {to:?})"));
                 format!("destroys {} and creates {}. If that is a rename, write {call}", quote(from), quote(to))

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use terrabind_engine::{Deployment, Engine, Operation};
+use terrabind_engine::{Deployment, Engine, Ledger, Operation};
 
+use super::Result;
 use super::options::EngineChoice;
 use super::synth::Synthesis;
-use super::{Result, ledger};
 
 pub const VALIDATE_EXAMPLES: &str = "\
 Examples:
@@ -140,7 +140,7 @@ impl Setup {
     /// Synthesizes, and has `run` give the exit status.
     fn then(self, run: impl FnOnce(Deployment) -> terrabind_engine::Result<u8>) -> Result {
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
-        let open = |folder: &Path| Ok(engine.deployment(folder)?.with_ledger(ledger::of(folder)));
+        let open = |folder: &Path, ledger: &Ledger| Ok(engine.deployment(folder)?.with_ledger(ledger.clone()));
         let Some(deployment) = self.synthesis.then(Some(&engine), open)? else {
             return Ok(ExitCode::FAILURE);
         };

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Args;
+use terrabind_engine::Ledger;
 
+use super::Result;
 use super::synth::Synthesis;
-use super::{Result, ledger};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,8 +32,7 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(self) -> Result {
-        let settle = |folder: &Path| {
-            let ledger = ledger::of(folder);
+        let settle = |_: &Path, ledger: &Ledger| {
             let one = |name: &String| if self.optional { ledger.mark_optional(name) } else { ledger.forget(name) };
             self.stacks.iter().try_for_each(one)?;
             eprintln!("Settled. Commit {} if it has changed.", ledger.path().display());

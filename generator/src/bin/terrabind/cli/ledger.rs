@@ -7,21 +7,18 @@ use terrabind_engine::{Ledger, MANIFEST};
 use super::Result;
 use super::locate::program_folder;
 
-pub fn of(output_folder: &Path) -> Ledger {
-    Ledger::in_project(program_folder(), output_folder)
-}
-
-/// In a project that has no ledger yet, the output that is about to be replaced tells what the program had.
-pub fn begin(output_folder: &Path) {
-    let ledger = of(output_folder);
+/// The ledger, for a program that may be about to run.
+pub fn begin(output_folder: &Path, is_about_to_run: bool) -> Ledger {
+    let ledger = Ledger::in_project(program_folder(), output_folder);
+    // In a project that has none yet, the output that is about to be replaced tells what the program had.
     if !ledger.path().exists() && ledger.update().is_ok_and(|has_changed| has_changed) {
         eprintln!("note: {} is new; commit it", ledger.path().display());
     }
+    if is_about_to_run { ledger.watching() } else { ledger }
 }
 
 /// Takes in what was synthesized, and points out each stack that has left.
-pub fn review(output_folder: &Path, denies_warnings: bool) -> Result<()> {
-    let ledger = of(output_folder);
+pub fn review(ledger: &Ledger, output_folder: &Path, denies_warnings: bool) -> Result<()> {
     // `synth` alone need not be told where the program synthesizes.
     if !output_folder.join(MANIFEST).exists() {
         return Ok(());

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::json;
-use terrabind_engine::{Engine, ListedStack, MANIFEST, Manifest, lock_synthesis};
+use terrabind_engine::{Engine, Ledger, ListedStack, MANIFEST, Manifest, lock_synthesis};
 
 use super::locate::program_folder;
 use super::terminal::print;
@@ -60,11 +60,11 @@ impl Synth {
     pub fn run(self) -> Result {
         // Only for its warnings does it matter where the program synthesizes.
         let succeeded = match self.deny_warnings {
-            true => Synthesis { synth: self, no_synth: false }.then(None, |_| Ok(()))?.is_some(),
+            true => Synthesis { synth: self, no_synth: false }.then(None, |_, _| Ok(()))?.is_some(),
             false => {
                 let folder = program_folder().join(self.synth_dir);
-                ledger::begin(&folder);
-                program::run(&program_folder(), None)? && ledger::review(&folder, false).map(|()| true)?
+                let ledger = ledger::begin(&folder, true);
+                program::run(&program_folder(), None)? && ledger::review(&ledger, &folder, false).map(|()| true)?
             }
         };
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -76,27 +76,27 @@ impl Synthesis {
     pub fn then<T>(
         self,
         engine: Option<&Engine>,
-        read: impl FnOnce(&Path) -> terrabind_engine::Result<T>,
+        read: impl FnOnce(&Path, &Ledger) -> terrabind_engine::Result<T>,
     ) -> Result<Option<T>> {
         let root = program_folder();
         let folder = root.join(self.synth.synth_dir);
         let _lock = (!self.no_synth && folder.join(MANIFEST).exists()).then(|| lock_synthesis(&folder)).transpose()?;
-        ledger::begin(&folder);
+        let ledger = ledger::begin(&folder, !self.no_synth);
         if !self.no_synth && !program::synthesize_into(&root, &folder, engine)? {
             return Ok(None);
         }
         if self.synth.deny_warnings {
             Manifest::read(&folder)?.deny_warnings()?;
         }
-        let value = read(&folder)?;
-        ledger::review(&folder, self.synth.deny_warnings)?;
+        let value = read(&folder, &ledger)?;
+        ledger::review(&ledger, &folder, self.synth.deny_warnings)?;
         Ok(Some(value))
     }
 }
 
 impl List {
     pub fn run(self) -> Result {
-        let read = |folder: &Path| Ok((folder.to_owned(), Manifest::read(folder)?));
+        let read = |folder: &Path, _: &Ledger| Ok((folder.to_owned(), Manifest::read(folder)?));
         let Some((root, manifest)) = self.synthesis.then(None, read)? else { return Ok(ExitCode::FAILURE) };
         let folder = |stack: &ListedStack| root.join(&stack.folder).components().as_path().display().to_string();
         let stacks = manifest.stacks.iter();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use serde_json::Value;
@@ -112,11 +113,18 @@ impl Ledger {
         let folders = BTreeSet::from_iter(entries.states.keys().map(|it| &it.name.folder).filter(|it| *it != here));
         let mut found = Vec::new();
         for (folder, root) in folders.into_iter().map(|folder| (folder, self.project.join(folder))) {
-            for stack in Manifest::read(&root).map(|manifest| manifest.stacks).unwrap_or_default() {
+            let stacks = Manifest::read(&root).map(|manifest| manifest.stacks).unwrap_or_default();
+            // Synthesis modifies its folder by taking the lock. The first release's, which lists no documents, takes none.
+            let is_left_alone = self.watched.get(folder).is_some_and(|before| Some(*before) == self.modified(folder));
+            for stack in stacks.into_iter().filter(|stack| !is_left_alone || stack.documents.is_empty()) {
                 found.push(self.present(Name { folder: folder.clone(), stack: stack.name }, &root.join(stack.folder)));
             }
         }
         found
+    }
+
+    pub(super) fn modified(&self, folder: &str) -> Option<SystemTime> {
+        fs::metadata(self.project.join(folder)).and_then(|it| it.modified()).ok()
     }
 
     /// Before there was a ledger, only the data folders of stacks that have left tell of them.

@@ -4,8 +4,10 @@ mod census;
 mod file;
 mod upkeep;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::Serialize;
 
@@ -36,6 +38,8 @@ use crate::{Error, FolderLock, Manifest, Result};
 pub struct Ledger {
     project: PathBuf,
     output: PathBuf,
+    /// When each other output folder was modified, before the program ran.
+    watched: BTreeMap<String, SystemTime>,
 }
 
 /// A state that may hold resources, and that no stack of the program has any more. It displays as what to do about it.
@@ -66,12 +70,22 @@ impl Ledger {
         let output = resolved(output_folder.as_ref());
         let mut around = output.ancestors().take_while(|folder| !folder.join("CACHEDIR.TAG").exists());
         let project = around.find(|folder| folder.join("Cargo.toml").is_file()).unwrap_or(&output).to_owned();
-        Self { project, output }
+        Self::in_project(project, output)
     }
 
     /// The same with the file in `project`, wherever the output folder is.
     pub fn in_project(project: impl Into<PathBuf>, output_folder: impl Into<PathBuf>) -> Self {
-        Self { project: project.into(), output: output_folder.into() }
+        Self { project: project.into(), output: output_folder.into(), watched: BTreeMap::new() }
+    }
+
+    /// For just before the program runs. Another output folder that it then leaves alone counts as gone.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn watching(mut self) -> Self {
+        let states = file::read(&self.path()).ok().flatten().unwrap_or_default().states;
+        let stamp = |state: State| Some((state.name.folder.clone(), self.modified(&state.name.folder)?));
+        self.watched = states.into_keys().filter_map(stamp).collect();
+        self
     }
 
     /// The file, which need not exist.

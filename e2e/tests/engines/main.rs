@@ -12,6 +12,7 @@ mod links;
 mod many_stacks;
 mod programs;
 mod projects;
+mod reader;
 mod reference;
 mod safety;
 mod server_side_apply;

@@ -114,20 +114,22 @@ impl Evaluator {
         }))
     }
 
-    /// Either side can decide alone, whatever is wrong with the other. A null decides as `false` does.
+    /// Either side can decide alone, even if the other fails. A null decides as `false` does.
     fn logic(&mut self, left: &Expr, logic: Logic, right: &Expr) -> Result<bool> {
-        let (decisive, mut failure) = (logic == Logic::Or, None);
+        let (decisive, mut is_decided, mut failure) = (logic == Logic::Or, false, None);
         for side in [left, right] {
-            match self.value(side).map(|value| (matches!(value, Constant::Null(_)), value.to_bool())) {
-                Ok((true, _)) if !decisive => return Ok(false),
-                Ok((_, Some(flag))) if flag == decisive => return Ok(flag),
-                Ok((_, Some(_))) => {}
-                Ok((_, None)) => failure = failure.or(Some(invalid(side, "this must be `true` or `false`"))),
-                Err(Failure::Beyond(note)) => failure = Some(Failure::Beyond(note)),
-                Err(invalid) => failure = failure.or(Some(invalid)),
+            let no_bool = || invalid(side, "this must be `true` or `false`");
+            match self.value(side) {
+                Ok(Constant::Null(_)) if decisive => failure = Some(no_bool()),
+                Ok(Constant::Null(_)) => is_decided = true,
+                Ok(value) => is_decided |= value.to_bool().ok_or_else(no_bool)? == decisive,
+                Err(Failure::Invalid(note)) if !matches!(side.term, Term::Binary(_, Operator::Arithmetic(_), _)) => {
+                    failure = Some(Failure::Invalid(note));
+                }
+                Err(failure) => return Err(failure),
             }
         }
-        failure.map_or(Ok(!decisive), Err)
+        failure.filter(|_| !is_decided).map_or(Ok(is_decided == decisive), Err)
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], whole: &Expr) -> Result<Constant> {
@@ -135,7 +137,9 @@ impl Evaluator {
         let value = self.value(taken)?;
         let other_type = match self.value(other) {
             Ok(other) => other.ty(),
-            Err(Failure::Invalid(note)) => self.type_despite_failure(other).ok_or(Failure::Beyond(note))?,
+            Err(Failure::Invalid(_)) => {
+                self.type_despite_failure(other).ok_or_else(|| beyond(other, "this result has a mistake in it"))?
+            }
             Err(beyond) => return Err(beyond),
         };
         let ty = match (value.ty(), other_type) {
@@ -193,7 +197,12 @@ impl Evaluator {
 
     fn comprehension(&mut self, each: &For) -> Result<Constant> {
         let (mut items, mut groups) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for (key, value) in self.keyed(&each.collection)? {
+        let collection = self.keyed(&each.collection)?;
+        if let Some(condition) = each.condition.as_ref().filter(|_| collection.is_empty()) {
+            // The engines check it even then, with items that are unknown.
+            return Err(beyond(condition, "this condition has no item to be tried on"));
+        }
+        for (key, value) in collection {
             self.spend(each.value_name.len() + each.key_name.as_ref().map_or(0, String::len), &each.value)?;
             let bound =
                 each.key_name.clone().map(|name| (name, key)).into_iter().chain([(each.value_name.clone(), value)]);
@@ -257,7 +266,9 @@ fn to_number(value: &Constant, expr: &Expr) -> Result<Number> {
 fn no_number(expr: &Expr, error: NumberError) -> Failure {
     match error {
         NumberError::Invalid => invalid(expr, "this is no number"),
-        NumberError::OutOfRange => beyond(expr, &format!("this is not between 1e-{MAX_EXPONENT} and 1e{MAX_EXPONENT}")),
+        NumberError::OutOfRange => {
+            beyond(expr, &format!("this is infinite, or not between 1e-{MAX_EXPONENT} and 1e{MAX_EXPONENT}"))
+        }
     }
 }
 

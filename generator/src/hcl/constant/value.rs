@@ -178,7 +178,7 @@ impl ValueType {
         }
         let inner: Vec<_> = types.iter().map(|ty| ty.inner()).collect();
         let columns = (0..inner[0].len()).map(|at| Self::unify(&inner.iter().map(|it| it[at]).collect::<Vec<_>>()));
-        let common = || Self::unify(&inner.concat()).filter(|ty| !ty.has_any()).map(Box::new);
+        let common = || Self::unify(&inner.concat()).map(Box::new);
         match first {
             Self::Tuple(items) if types.iter().all(|ty| matches!(ty, Self::Tuple(it) if it.len() == items.len())) => {
                 columns.collect::<Option<_>>().map(Self::Tuple)
@@ -203,10 +203,6 @@ impl ValueType {
             Self::Tuple(items) => items.iter().collect(),
             Self::Object(attributes) => attributes.values().collect(),
         }
-    }
-
-    fn has_any(&self) -> bool {
-        *self == Self::Any || self.inner().into_iter().any(Self::has_any)
     }
 
     pub fn size(&self) -> usize {

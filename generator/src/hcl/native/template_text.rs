@@ -33,7 +33,9 @@ pub fn run(text: &str, quoting: Quoting) -> Result<(usize, String), Mistake> {
     let has_lines = quoting != Quoting::Quoted;
     let length = match text.as_bytes() {
         [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => return Ok((3, text[1..3].to_owned())),
-        [b'$' | b'%', second, b'\r' | b'\n', ..] if has_lines && *second != b'\r' => 2,
+        // A heredoc's CRLF stays whole, to be read as LF.
+        [b'$' | b'%', b'\r', b'\n', ..] if quoting != Quoting::Bare => 1,
+        [b'$' | b'%', _, b'\r' | b'\n', ..] if has_lines => 2,
         [b'$' | b'%', ..] => 1,
         _ if !has_lines => return quoted_run(text),
         _ => {

@@ -59,7 +59,7 @@ fn what_is_no_constant_is_never_guessed() {
         ("[1][1]", "no such item"),
         ("{ for n in [1, 1] : n => n }", "the same key"),
         ("true ? 1 : false", "differ in type"),
-        ("true ? 1 : [\"a\", var.a][0]", "cannot refer to anything"),
+        ("true ? 1 : [\"a\", var.a][0]", "has a mistake in it"),
         ("1 / 0", "not between 1e-1000 and 1e1000"),
         ("1e999999999 + 1", "not between"),
         (&doubling, "more work than the limit"),

@@ -114,6 +114,7 @@ fn strings_of_json() {
         (r#""\u00e9\ud83d\ude00\ud83d\/\b""#, "\"é😀\u{fffd}/\\b\""),
         (r#""\ufeffa $${b} \\n""#, r#""a ${b} \\n""#),
         (r#""a\r${b} $${c} $$${d}""#, r#""a\r${b} ${c} $$${d}""#),
+        (r#""$\r\n${~ \"a\"}""#, r#""$\ra""#),
         (r#"{"${\"k\"}": "${1e400}", "//": "${"}"#, r#"{"k":1e400,"//":"${"}"#),
     ] {
         let configuration = gather(&[("a.json", &format!(r#"{{"locals": {{"a": {json}}}}}"#))]).unwrap();

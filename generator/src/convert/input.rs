@@ -27,7 +27,7 @@ pub fn read(folder: &Path, engine: Option<&Engine>, notes: &mut Vec<Note>) -> Re
         return Err(Error::in_file(folder, format!("it has no .tf or .tf.json file. {remedy}")));
     }
 
-    let mut configuration = Configuration::read(&files).map_err(Error::unconvertible)?;
+    let mut configuration = Configuration::read(&files, |_| true).map_err(Error::unconvertible)?;
     let mut problems = std::mem::take(&mut configuration.unknown);
     let with_aliases = configuration.requirements.iter().filter(|requirement| !requirement.aliases.is_empty());
     problems

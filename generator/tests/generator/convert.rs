@@ -111,6 +111,10 @@ fn rustfmt_is_spared_what_would_take_it_minutes() {
     let loops = (0..20).fold("1".to_owned(), |inner, level| format!("[for item_{level} in var.list : {inner}]"));
     let program = program(&format!("variable \"list\" {{}}\nlocals {{ deep = {loops} }}"));
     assert_has(&program, r#"#[rustfmt::skip] stack.local("deep","#);
+
+    let branches: String = (0..40).map(|at| format!("var.n == {at} ? {at} : ")).collect();
+    let program = self::program(&format!("variable \"n\" {{ type = number }}\nlocals {{ many = {branches} 0 }}"));
+    assert_has(&program, r#"#[rustfmt::skip] stack.local("many","#);
 }
 
 #[test]

@@ -86,3 +86,11 @@ fn no_variable_is_lost_after_an_empty_heredoc_or_beside_an_unknown_block() {
         ["pub fn first(", "pub fn second(", "/// X marks it", ".sensitive()"].iter().all(|it| bindings.contains(it))
     );
 }
+
+#[test]
+fn what_each_engine_declares_in_a_file_of_its_own_is_no_clash() {
+    let sandbox = project_with("main.tf", VARIABLE.to_owned() + "locals { engine = 1 }");
+    sandbox.write("modules/net/main.tofu", VARIABLE);
+    sandbox.write("modules/net/own.tofu", "locals { engine = 2 }");
+    sandbox.run("add ./modules/net").succeeds();
+}

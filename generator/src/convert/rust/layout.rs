@@ -5,6 +5,7 @@ use crate::hcl::tree::Arithmetic;
 
 const WIDTH: usize = 120;
 pub const INDENT: usize = 4;
+const MAX_INDENT: usize = 80;
 
 /// Where the code starts.
 #[derive(Clone, Copy)]
@@ -16,13 +17,20 @@ struct At {
 }
 
 impl At {
+    /// Indentation stops where it would leave no room, or a long chain of conditionals would grow with its square.
     fn deeper(self) -> Self {
-        Self { indent: self.indent + INDENT, column: self.indent + INDENT, ..self }
+        let indent = (self.indent + INDENT).min(MAX_INDENT);
+        Self { indent, column: indent, ..self }
     }
 
     fn after(self, text: &str) -> Self {
         let column = text.rsplit_once('\n').map_or(self.column + text.len(), |(_, last)| last.len());
         Self { column, ..self }
+    }
+
+    /// Leaves room for what closes the line.
+    fn has_room_for(self, text: &str) -> bool {
+        self.column + text.len() + 3 <= WIDTH
     }
 
     fn new_line(self) -> String {
@@ -41,10 +49,13 @@ impl Code {
     }
 
     fn fitted(&self, at: At) -> String {
-        // Each part takes a column at least. Without this, every level of a long chain would print all below it.
-        let flat = self.descendants().nth(WIDTH).map_or_else(|| self.flat(at.in_tree), |_| None);
-        // Leaves room for what closes the line.
-        flat.filter(|text| at.column + text.len() + 3 <= WIDTH).unwrap_or_else(|| self.broken(at))
+        let flat = self.is_small().then(|| self.flat(at.in_tree)).flatten();
+        flat.filter(|text| at.has_room_for(text)).unwrap_or_else(|| self.broken(at))
+    }
+
+    /// Each part takes a column at least. Without this, every level of a long chain would print all below it.
+    fn is_small(&self) -> bool {
+        self.descendants().nth(WIDTH).is_none()
     }
 
     /// On one line, unless a comment or a string forbids it.
@@ -202,6 +213,14 @@ fn parameters(patterns: &[Vec<String>]) -> String {
     format!("|{}|", patterns.iter().map(pattern).collect::<Vec<_>>().join(", "))
 }
 
+fn fitted_call(name: &str, arguments: &[Code], at: At) -> String {
+    if arguments.iter().all(Code::is_small) {
+        Code::call(name, arguments).fitted(at)
+    } else {
+        call(name, arguments, at)
+    }
+}
+
 /// The last argument stays on the line if it can be broken itself. Otherwise each gets a line.
 fn call(name: &str, arguments: &[Code], at: At) -> String {
     let Some((last, earlier)) = arguments.split_last() else { return format!("{name}()") };
@@ -226,13 +245,15 @@ fn chain(head: &Code, links: &[Link], at: At) -> String {
     let is_short = text.len() <= INDENT || (links.len() == 1 && !text.contains('\n'));
     let mut line = at.deeper();
     for (position, Link { comments, method, arguments }) in links.iter().enumerate() {
-        let call = Code::call(format!(".{method}"), arguments.clone());
+        let method = format!(".{method}");
         if position == 0 && is_short && comments.is_empty() {
-            text += &call.fitted(at.after(&text));
+            text += &fitted_call(&method, arguments, at.after(&text));
             // What follows a closing bracket lines up with it.
             line = if text.contains('\n') { at } else { line };
         } else {
-            text += &(line.comments(comments) + &line.new_line() + &call.fitted(At { column: line.indent, ..line }));
+            text += &(line.comments(comments)
+                + &line.new_line()
+                + &fitted_call(&method, arguments, At { column: line.indent, ..line }));
         }
     }
     text

@@ -232,6 +232,17 @@ impl Code {
         usize::from(matches!(self, Self::Closure(..))) + self.children().into_iter().map(Self::depth).max().unwrap_or(0)
     }
 
+    /// How many brackets of any sort lie inside one another.
+    pub fn nesting(&self) -> usize {
+        let has_brackets = matches!(self, Self::Call(..) | Self::Chain(..) | Self::Group(..));
+        usize::from(has_brackets) + self.children().into_iter().map(Self::nesting).max().unwrap_or(0)
+    }
+
+    /// How many methods are called in a row, at most.
+    pub fn longest_chain(&self) -> usize {
+        self.descendants().map(|code| if let Self::Chain(_, links) = code { links.len() } else { 0 }).max().unwrap_or(0)
+    }
+
     /// The names that it uses and does not bind itself.
     pub fn free_names(&self) -> BTreeSet<&str> {
         let mut names: BTreeSet<_> = self.children().into_iter().flat_map(Self::free_names).collect();

@@ -39,6 +39,9 @@ pub struct ObjectField {
 
 /// The time that rustfmt takes multiplies with each level of closures, to minutes for a pod with its probes.
 const MAX_FORMATTED_DEPTH: usize = 6;
+/// It does so more slowly with other brackets, such as those of a chain of conditionals.
+const MAX_FORMATTED_NESTING: usize = 10;
+const MAX_FORMATTED_CHAIN: usize = 200;
 
 pub const FILES_FOLDER: &str = "files";
 pub const OUTPUT_FOLDER: &str = "terraform.out";
@@ -130,7 +133,10 @@ impl Statement {
         let annotation = self.annotation.as_ref().map(|ty| format!(": {ty}")).unwrap_or_default();
         let binding = self.name.as_ref().filter(|_| is_used).map(|name| format!("let {name}{annotation} = "));
         let head = format!("{:INDENT$}{}", "", binding.unwrap_or_default());
-        let skip = if self.code.depth() > MAX_FORMATTED_DEPTH { "    #[rustfmt::skip]\n" } else { "" };
+        let is_too_much = self.code.depth() > MAX_FORMATTED_DEPTH
+            || self.code.nesting() > MAX_FORMATTED_NESTING
+            || self.code.longest_chain() > MAX_FORMATTED_CHAIN;
+        let skip = if is_too_much { "    #[rustfmt::skip]\n" } else { "" };
         format!("{}{skip}{head}{};\n", comment_lines(&self.comments, INDENT), self.code.print(INDENT, head.len()))
     }
 }

@@ -50,8 +50,10 @@ pub struct Configuration {
 }
 
 impl Configuration {
+    /// The blocks that are `wanted`. Of the others only the syntax is checked.
+    ///
     /// The error has a problem for each file that does not parse, or else for each block that is wrong.
-    pub fn read(files: &[ConfigurationFile]) -> Result<Self, Vec<Note>> {
+    pub fn read(files: &[ConfigurationFile], wanted: fn(Role) -> bool) -> Result<Self, Vec<Note>> {
         let (mut parsed, mut problems) = (Vec::new(), Vec::new());
         for file in files {
             match files::read(&file.path, file.syntax) {
@@ -59,17 +61,19 @@ impl Configuration {
                 Err(problem) => problems.push(problem),
             }
         }
-        if problems.is_empty() { Self::gather(parsed) } else { Err(problems) }
+        if problems.is_empty() { Self::gather(parsed, wanted) } else { Err(problems) }
     }
 
     /// Each file with whether it is an override. Those come last.
-    pub(super) fn gather(files: Vec<(Parsed, bool)>) -> Result<Self, Vec<Note>> {
+    pub(super) fn gather(files: Vec<(Parsed, bool)>, wanted: fn(Role) -> bool) -> Result<Self, Vec<Note>> {
         let (mut configuration, mut problems) = (Self::default(), Vec::new());
         for (Parsed { mut body, comments, crlf_heredoc }, is_override) in files {
             configuration.comments.extend(comments);
             configuration.crlf_heredocs.extend(crlf_heredoc);
             problems.extend(body.unfold(|name| KEYWORDS.iter().find(|it| it.0 == name).map(|it| it.2)).err());
-            problems.extend(body.0.into_iter().filter_map(|entry| configuration.add_entry(entry, is_override).err()));
+            for entry in body.0 {
+                problems.extend(configuration.add_entry(entry, is_override, wanted).err());
+            }
         }
         problems.extend(configuration.take_provider_versions().err());
         if problems.is_empty() { Ok(configuration) } else { Err(problems) }
@@ -99,7 +103,7 @@ impl Configuration {
         self.expressions().filter_map(|expr| if let Term::Call(call) = &expr.term { Some(call) } else { None })
     }
 
-    fn add_entry(&mut self, entry: Entry, is_override: bool) -> Result<(), Note> {
+    fn add_entry(&mut self, entry: Entry, is_override: bool, wanted: fn(Role) -> bool) -> Result<(), Note> {
         let known = KEYWORDS.iter().find(|it| it.0 == entry.name());
         if is_override && matches!(known, Some((_, Role::Check | Role::Import | Role::Moved | Role::Removed, ..))) {
             return Err(not_overridable(&entry));
@@ -120,6 +124,7 @@ impl Configuration {
         interpret(&mut block, &mut self.evaluator)?;
         let mut address = prefix.map(|prefix| prefix.to_owned() + &block.labels.join("."));
         match role {
+            _ if !wanted(role) => return Ok(()),
             Role::Local => return self.add_locals(block, is_override),
             Role::Settings => {
                 self.requirements.take_from(&mut block.body, is_override)?;

@@ -20,7 +20,7 @@ fn parse(name: &str, text: &str) -> Result<Parsed, Note> {
 fn gather(files: &[(&str, &str)]) -> Result<Configuration, String> {
     let parsed = files.iter().map(|(name, text)| Ok((parse(name, text)?, name.contains("override"))));
     let parsed = parsed.collect::<Result<_, Note>>().map_err(|problem| problem.to_string())?;
-    Configuration::gather(parsed).map_err(|problems| problems[0].to_string())
+    Configuration::gather(parsed, |_| true).map_err(|problems| problems[0].to_string())
 }
 
 /// The value of a constant as JSON, or its problem.

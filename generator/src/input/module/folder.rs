@@ -22,7 +22,9 @@ impl Interface {
             return Err(Error::in_file(folder, "there is no .tf or .tf.json file here. Give the module's own folder."));
         }
         on_workers(|| {
-            let configuration = Configuration::read(&files).map_err(|mut problems| problems.remove(0));
+            // The files may be no one engine's, so the other blocks need not fit together.
+            let wanted = |role| matches!(role, Role::Variable | Role::Output | Role::Settings);
+            let configuration = Configuration::read(&files, wanted).map_err(|mut problems| problems.remove(0));
             configuration.and_then(|configuration| Self::of(&configuration)).map_err(Error::noted)
         })
     }

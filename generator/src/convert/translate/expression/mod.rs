@@ -133,13 +133,13 @@ pub fn last_name(expr: &Expr) -> Option<&str> {
     }
 }
 
-/// A literal of the same value, if Rust has one.
+/// A literal of the same value, if Rust has one. Only a float keeps the sign of zero, which the engines print.
 fn number(written: &str) -> Option<Code> {
-    let (digits, is_loose) = match written.parse::<i128>() {
-        Ok(integer) if i32::try_from(integer).is_ok() => (integer.to_string(), true),
-        Ok(integer) if i64::try_from(integer).is_ok() => (format!("{integer}_i64"), false),
-        Ok(integer) => (format!("{integer}_i128"), false),
-        Err(_) => {
+    let (digits, is_loose) = match written.parse::<i128>().ok().filter(|_| written != "-0") {
+        Some(integer) if i32::try_from(integer).is_ok() => (integer.to_string(), true),
+        Some(integer) if i64::try_from(integer).is_ok() => (format!("{integer}_i64"), false),
+        Some(integer) => (format!("{integer}_i128"), false),
+        None => {
             let shortest = format!("{:?}", written.parse::<f64>().ok().filter(|it| it.is_finite())?);
             let significant = |text: &str| {
                 let mantissa = text.split(['e', 'E']).next().unwrap_or_default();

@@ -35,6 +35,9 @@ pub fn read(folder: &Path, engine: Option<&Engine>, notes: &mut Vec<Note>) -> Re
     let message =
         "heredocs here end their lines in CRLF, and now in LF. If this very file was applied, the plan shows it.";
     notes.extend(configuration.crlf_heredocs.iter().map(|heredoc| heredoc.note(message)));
+    let message = "the engines still take `optional` defaults from the type that this overrides, and convert the \
+        default to that first. The program has only this type.";
+    notes.extend(configuration.retypings.iter().map(|retyping| retyping.note(message)));
     if problems.is_empty() { Ok(configuration) } else { Err(Error::unconvertible(problems)) }
 }
 

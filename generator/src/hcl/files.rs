@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::comment::Comment;
@@ -11,7 +12,7 @@ use super::{json, native};
 use crate::support::error::Error;
 use crate::support::note::{Location, Note};
 use crate::support::paths::list;
-use crate::support::text::{Damage, decode};
+use crate::support::text::{Decoded, decode};
 
 const MAX_MEGABYTES: u64 = 64;
 
@@ -88,6 +89,7 @@ pub fn in_folder(folder: &Path, dialect: Dialect) -> Result<Vec<ConfigurationFil
 pub struct Parsed {
     pub body: Body,
     pub comments: Vec<Comment>,
+    pub(super) comment_ranges: Vec<Range<usize>>,
     /// The first heredoc whose lines end in CRLF. The engines keep that in its value, but here it is LF: git gives one
     /// commit either ending, by machine, and all checkouts are to give the same result.
     pub crlf_heredoc: Option<Location>,
@@ -99,8 +101,19 @@ pub fn read(path: &Path, syntax: Syntax) -> Result<Parsed, Note> {
     if read.map_err(|cause| whole.note(format_args!("cannot read it: {cause}")))? as u64 > MAX_MEGABYTES << 20 {
         return Err(whole.note(format_args!("it is larger than {MAX_MEGABYTES} MB, the limit. Split it.")));
     }
-    let damaged = |Damage { line, message }| Location { line, ..whole.clone() }.note(format_args!("this {message}"));
-    parse(&Span::of_file(&whole.file, decode(&bytes).map_err(damaged)?.into_owned()), syntax)
+    let Decoded { text, damage } = decode(&bytes);
+    let file = Span::of_file(&whole.file, text);
+    let parsed = parse(&file, syntax);
+    let Some(damage) = damage else { return parsed };
+    // The engines take any bytes in a comment, such as a name in Latin-1.
+    let comments = parsed.as_ref().map_or(&[][..], |parsed| &parsed.comment_ranges);
+    let is_code = |offset: &usize| {
+        comments.get(comments.partition_point(|comment| comment.end <= *offset)).is_none_or(|it| !it.contains(offset))
+    };
+    match file.text().match_indices(char::REPLACEMENT_CHARACTER).map(|(offset, _)| offset).find(is_code) {
+        Some(offset) => Err(file.part(offset..offset).error(format_args!("this {damage}"))),
+        None => parsed,
+    }
 }
 
 pub fn parse(file: &Span, syntax: Syntax) -> Result<Parsed, Note> {

@@ -16,7 +16,7 @@ pub fn file(text: &Span) -> Result<Parsed, Note> {
     serde_json::from_str::<IgnoredAny>(text.text()).map_err(|error| invalid(text, &error))?;
     let mut walk = Walk { whole: text, offset: 0, comments: Vec::new() };
     let body = body(&walk.value(0)?, "a configuration in JSON")?;
-    Ok(Parsed { body, comments: walk.comments, crlf_heredoc: None })
+    Ok(Parsed { body, comments: walk.comments, comment_ranges: Vec::new(), crlf_heredoc: None })
 }
 
 fn invalid(whole: &Span, error: &serde_json::Error) -> Note {

@@ -1,31 +1,26 @@
 //! Files that people write.
 
-use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
 use crate::support::error::Error;
 
-/// The first place where bytes are not text.
-pub struct Damage {
-    pub line: usize,
-    pub message: String,
+/// UTF-8, or whatever a byte order mark says.
+pub struct Decoded {
+    pub text: String,
+    /// What to say of each U+FFFD in the text, if some bytes were not valid.
+    pub damage: Option<String>,
 }
 
-/// UTF-8, or whatever a byte order mark says.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Damage> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text),
-        (text, encoding, true) => Err(Damage {
-            line: 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count(),
-            message: format!("is not valid {}. Save the file as UTF-8.", encoding.name()),
-        }),
-    }
+pub fn decode(bytes: &[u8]) -> Decoded {
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    let damage = is_damaged.then(|| format!("is not valid {}. Save the file as UTF-8.", encoding.name()));
+    Decoded { text: text.into_owned(), damage }
 }
 
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(Error::io("read", path))?;
-    let text =
-        decode(&bytes).map_err(|Damage { line, message }| Error::in_file(path, format!("line {line} {message}")));
-    text.map(Cow::into_owned)
+    let Decoded { text, damage } = decode(&fs::read(path).map_err(Error::io("read", path))?);
+    let Some(damage) = damage else { return Ok(text) };
+    let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
+    Err(Error::in_file(path, format!("line {line} {damage}")))
 }

@@ -325,3 +325,20 @@ fn the_engine_decides_whether_tofu_files_count() {
         assert_has(&sandbox.read("out/src/main.rs"), &format!(r#"stack.local("a", {value})"#));
     }
 }
+
+#[test]
+fn only_a_comment_may_hold_bytes_that_are_no_text() {
+    let (sandbox, outcome) = converting(&[("main.tf", b"# Gr\xf6\xdfe\nlocals { a = 1 /* \xff */ }")]);
+    outcome.succeeds();
+    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.local("a", 1)"#);
+
+    let (_, outcome) = converting(&[("main.tf", b"# Gr\xf6\xdfe\nlocals { a = \"\xf6\" }")]);
+    outcome.exits(1).says("in/main.tf:2:15: this is not valid UTF-8");
+}
+
+#[test]
+fn an_override_of_a_variables_type_is_listed() {
+    let retyping = b"variable a { type = object({ b = optional(number, 2) }) }";
+    let (_, outcome) = converting(&[("main.tf", b"variable a { default = {} }"), ("override.tf", retyping)]);
+    outcome.succeeds().says("in/override.tf:1: the engines still take `optional` defaults");
+}

@@ -45,6 +45,8 @@ pub struct Configuration {
     pub unknown: Vec<Note>,
     /// The first heredoc of each file whose lines ended in CRLF, and now do in LF.
     pub crlf_heredocs: Vec<Location>,
+    /// The types that override files give to variables. The engines go on using parts of the first type.
+    pub retypings: Vec<Location>,
     by_address: HashMap<String, usize>,
     evaluator: Evaluator,
 }
@@ -67,7 +69,7 @@ impl Configuration {
     /// Each file with whether it is an override. Those come last.
     pub(super) fn gather(files: Vec<(Parsed, bool)>, wanted: fn(Role) -> bool) -> Result<Self, Vec<Note>> {
         let (mut configuration, mut problems) = (Self::default(), Vec::new());
-        for (Parsed { mut body, comments, crlf_heredoc }, is_override) in files {
+        for (Parsed { mut body, comments, crlf_heredoc, .. }, is_override) in files {
             configuration.comments.extend(comments);
             configuration.crlf_heredocs.extend(crlf_heredoc);
             problems.extend(body.unfold(|name| KEYWORDS.iter().find(|it| it.0 == name).map(|it| it.2)).err());
@@ -132,6 +134,7 @@ impl Configuration {
                     drop_overridden_settings(&mut earlier.block.body, &block.body);
                 }
             }
+            Role::Variable if is_override => self.retypings.extend(block.body.get("type").map(|it| it.span.location())),
             Role::Provider => {
                 let alias = block.body.get("alias").and_then(Expr::text);
                 address = address.map(|address| alias.map_or(address.clone(), |alias| format!("{address}.{alias}")));

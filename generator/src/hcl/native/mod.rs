@@ -24,7 +24,13 @@ type Result<T> = std::result::Result<T, Note>;
 pub fn file(text: &Span) -> Result<Parsed> {
     let mut parser = Parser::new(text, LineBreaks::Separate);
     let body = parser.body(None)?;
-    Ok(Parsed { body, comments: comment::attach(text, parser.scanner.comments()), crlf_heredoc: parser.crlf_heredoc })
+    let comment_ranges = parser.scanner.into_comments();
+    Ok(Parsed {
+        body,
+        comments: comment::attach(text, &comment_ranges),
+        comment_ranges,
+        crlf_heredoc: parser.crlf_heredoc,
+    })
 }
 
 /// One expression, which is all of `text`.

@@ -47,8 +47,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// Where the comments are that it has passed.
-    pub fn comments(&self) -> &[Range<usize>] {
-        &self.comments
+    pub fn into_comments(self) -> Vec<Range<usize>> {
+        self.comments
     }
 
     /// The first token at or after `start`.

@@ -1,10 +1,11 @@
 //! Two commands at once, on a backend that locks.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Barrier};
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
 
 use serde_json::{Value, json};
-use terrabind_e2e::{Project, StateServer};
+use terrabind_e2e::{Engine, Project, StateServer};
 
 use super::checkout::{Checkout, Ended};
 
@@ -12,31 +13,54 @@ pub fn described(server: &StateServer, name: &str) -> Value {
     json!({ "owner": name, "name": name, "place": server.url(name), "scope": "data", "is_guarded": true })
 }
 
+/// The engine then stands still with its lock, until the sender that this gives is dropped.
+fn pause_at_first_write(server: &StateServer, state: &'static str) -> impl FnOnce() -> Sender<()> {
+    let ((arrive, arrival), is_first) = (mpsc::channel(), AtomicBool::new(true));
+    server.observe(move |method, path| {
+        if (method, path) == ("POST", state) && is_first.swap(false, Ordering::SeqCst) {
+            let (pause, end) = mpsc::channel::<()>();
+            arrive.send(pause).unwrap();
+            _ = end.recv();
+        }
+    });
+    move || arrival.recv_timeout(Duration::from_secs(120)).unwrap()
+}
+
 #[test]
 fn a_second_command_runs_beside_the_first_unless_it_wants_the_same_state() {
     for project in Project::on_each_engine() {
         let (server, checkout) = (StateServer::start(), Checkout::init(&project));
         checkout.describe(["a", "b"].map(|name| described(&server, name)));
-        let meeting = Arc::new(Barrier::new(2));
-        let (own, is_first) = (Arc::clone(&meeting), AtomicBool::new(true));
-        // The first command stands still with its lock, between the two meetings.
-        server.observe(move |method, path| {
-            if (method, path) == ("POST", "a") && is_first.swap(false, Ordering::SeqCst) {
-                (0..2).for_each(|_| _ = own.wait());
-            }
-        });
+        let wait_for_pause = pause_at_first_write(&server, "a");
         let first = checkout.start("apply a -- -auto-approve", &[]);
-        meeting.wait();
+        let pause = wait_for_pause();
         checkout.run("apply b -- -auto-approve").exits(0);
         checkout.run("apply a -- -auto-approve").exits(1).says("Error acquiring the state lock");
         checkout.fresh_clone().run("apply a -- -auto-approve").exits(1).says("Error acquiring the state lock");
-        meeting.wait();
+        drop(pause);
         Ended::of(first).exits(0);
 
         assert_eq!(server.release_locks(), [""; 0]);
         checkout.run("plan -- -detailed-exitcode").exits(0);
         assert_eq!(checkout.git(&["status", "--porcelain"]), "");
     }
+}
+
+#[test]
+fn a_run_does_not_go_on_with_what_another_program_has_written_since() {
+    let project = Project::on(Engine::OpenTofu);
+    let (server, checkout) = (StateServer::start(), Checkout::init(&project));
+    let [a, mut b] = ["a", "b"].map(|name| described(&server, name));
+    checkout.describe([a.clone(), b.clone()]);
+    let wait_for_pause = pause_at_first_write(&server, "a");
+    let first = checkout.start("apply -- -auto-approve", &[]);
+    let pause = wait_for_pause();
+    b["scope"] = "storage".into();
+    checkout.describe([a, b]);
+    checkout.run("synth").exits(0);
+    drop(pause);
+    Ended::of(first).exits(1).says("a program without terraform_data.data_disk");
+    assert_eq!(server.addresses("b"), [""; 0]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A state belongs to one stack, also where the program does not show that it is shared.
 
+use std::fs;
+
 use terrabind::WarningKind;
 use terrabind::backend::{Http, Local};
 use terrabind::builtin::resource::TerraformData;
@@ -91,6 +93,13 @@ fn a_lone_stack_replaces_nothing_of_another_until_that_is_allowed() {
         assert_refused(alone(&project, &production).apply(&[]), &texts);
         assert_refused(alone(&project, &production).destroy(&[]), &["destroy terraform_data.database"]);
         as_first_released(&project);
+        assert_refused(project.driver().deployment(project.path()).unwrap().apply(&[]), &["terrabind forget staging"]);
+
+        // The command sees the first release's output before the program writes over it.
+        fs::remove_dir_all(project.path().join(".terrabind/applied")).unwrap();
+        as_first_released(project.synth(&environment("staging")));
+        _ = Ledger::of(project.path()).before_synthesis();
+        as_first_released(project.synth(&production));
         assert_refused(project.driver().deployment(project.path()).unwrap().apply(&[]), &["terrabind forget staging"]);
 
         alone(&project, &environment("staging"));

@@ -137,7 +137,7 @@ impl Backend {
     pub fn place(&self) -> BTreeMap<String, String> {
         let names =
             PLACES.iter().filter(|it| it.0 == self.kind).flat_map(|(_, own, storage)| own.iter().chain(*storage));
-        let shown = |name: &str, value: &str| match ADDRESSES.contains(&name) && !value.starts_with("${") {
+        let shown = |name: &str, value: &str| match ADDRESSES.contains(&name) {
             true => format!("#{}", &digest(without_credentials(value))[..12]),
             false => value.to_owned(),
         };
@@ -173,11 +173,7 @@ impl Backend {
         backend.settings.extend(parts.clone());
         parts.extend(backend.place());
         match self.kind.as_str() {
-            LOCAL => {
-                return Some(digest(
-                    resolved(&self.local_file(folder.path(), &workspace)).as_os_str().as_encoded_bytes(),
-                ));
-            }
+            LOCAL => return Some(local_state_id(&self.local_file(folder.path(), &workspace))),
             "s3" => {
                 let prefix = parts.remove("workspace_key_prefix").unwrap_or("env:".to_owned());
                 if workspace != "default" {
@@ -195,6 +191,10 @@ impl Backend {
         }
         Some(digest(format!("{:?}", (&self.kind, parts, workspace))))
     }
+}
+
+pub fn local_state_id(file: &Path) -> String {
+    digest(resolved(file).as_os_str().as_encoded_bytes())
 }
 
 /// Whether a place names one state. If not, `-backend-config` or the environment does.

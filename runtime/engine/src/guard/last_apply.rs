@@ -8,19 +8,19 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::addresses::guarded_resources;
-use super::backend::Backend;
-use crate::Result;
+use super::backend::{Backend, STATE, local_state_id};
 use crate::files::{self, Cache, children};
 use crate::run::Run;
 use crate::stack::Stack;
+use crate::{Manifest, Result};
 
 const FOLDER: &str = "applied";
 
 #[derive(Serialize, Deserialize)]
 pub struct LastApply {
     pub stack: String,
-    /// The resources that had `prevent_destroy`.
-    pub guarded: BTreeSet<String>,
+    /// The resources that had `prevent_destroy`, unless the apply is only presumed.
+    pub guarded: Option<BTreeSet<String>>,
 }
 
 impl LastApply {
@@ -37,7 +37,17 @@ impl LastApply {
             _ = fs::remove_file(file);
             return Ok(());
         }
-        files::store(&file, &Self { stack: stack.name.clone(), guarded: guarded_resources(stack.folder.path()) })
+        files::store(&file, &Self { stack: stack.name.clone(), guarded: Some(guarded_resources(stack.folder.path())) })
+    }
+
+    /// The first release left no record, and its runtime keeps none. A lone stack's state is most likely that of the
+    /// stack that was last synthesized beside it.
+    pub fn presume(output_folder: &Path) -> Option<()> {
+        let state = Some(output_folder.join(STATE)).filter(|state| state.exists())?;
+        let (cache, file) = (Cache::of(output_folder), format!("{FOLDER}/{}.json", local_state_id(&state)));
+        let mut stacks = (!cache.path(&file).exists()).then(|| Manifest::read(output_folder).ok())??.stacks.into_iter();
+        let lone = stacks.find(|stack| stack.folder == Path::new(".") && stack.documents.is_empty())?;
+        files::store(&cache.prepare(file).ok()?, &Self { stack: lone.name, guarded: None }).ok()
     }
 
     /// Whether there was any of this stack.

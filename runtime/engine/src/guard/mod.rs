@@ -7,6 +7,7 @@ mod inquiry;
 mod last_apply;
 mod ledger;
 mod memory;
+mod overwritten;
 mod rename;
 mod renamed;
 mod shared_files;
@@ -56,6 +57,7 @@ pub fn before_run(run: &Run) -> Result<()> {
 /// Other stacks may be running. An error is this stack's failure.
 pub fn before_stack(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
     if run.operation.applies() {
+        overwritten::check(run, stack)?;
         taken_over::check(run, stack, arguments)?;
         renamed::before_apply(run, stack, arguments)?;
         if !run.destroys(stack) {

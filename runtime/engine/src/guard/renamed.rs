@@ -103,7 +103,7 @@ pub fn remarks(run: &Run, stack: &Stack, steps: &[Step]) -> Vec<Remark> {
 
 fn remembered(run: &Run, stack: &Stack) -> Result<BTreeSet<String>> {
     let mut guarded = run.deployment.ledger.guarded(stack)?;
-    guarded.extend(LastApply::find(run, stack).into_iter().flat_map(|it| it.guarded));
+    guarded.extend(LastApply::find(run, stack).and_then(|it| it.guarded).unwrap_or_default());
     Ok(guarded)
 }
 
@@ -143,7 +143,7 @@ fn gives_reason(run: &Run, stack: &Stack, steps: &[Step]) -> bool {
 fn find<'a>(run: &Run<'a>, stack: &'a Stack, steps: &[Step], values: Values) -> Result<Vec<Rename<'a>>> {
     let (mut doomed, guarded) = (doomed(stack, steps), guarded_blocks(&stack.folder));
     let mut new = blocks(steps.iter().filter(|it| enters(it.kind) && guarded.contains_key(&block(&it.address))));
-    let (remembered, last) = (remembered(run, stack)?, LastApply::find(run, stack));
+    let (remembered, last) = (remembered(run, stack)?, LastApply::find(run, stack).and_then(|it| it.guarded));
 
     let mut pairs = Vec::new();
     for (from, old) in &doomed {

@@ -14,7 +14,7 @@ pub fn begin(output_folder: &Path, is_about_to_run: bool) -> Ledger {
     if !ledger.path().exists() && ledger.update().is_ok_and(|has_changed| has_changed) {
         eprintln!("note: {} is new; commit it", ledger.path().display());
     }
-    if is_about_to_run { ledger.watching() } else { ledger }
+    if is_about_to_run { ledger.before_synthesis() } else { ledger }
 }
 
 /// Takes in what was synthesized, and points out each stack that has left.

@@ -78,10 +78,11 @@ impl Ledger {
         Self { project: project.into(), output: output_folder.into(), watched: BTreeMap::new() }
     }
 
-    /// For just before the program runs. Another output folder that it then leaves alone counts as gone.
+    /// Takes down what the program is about to write over. Another output folder that it then leaves alone counts as gone.
     #[doc(hidden)]
     #[must_use]
-    pub fn watching(mut self) -> Self {
+    pub fn before_synthesis(mut self) -> Self {
+        LastApply::presume(&self.output);
         let states = file::read(&self.path()).ok().flatten().unwrap_or_default().states;
         let stamp = |state: State| Some((state.name.folder.clone(), self.modified(&state.name.folder)?));
         self.watched = states.into_keys().filter_map(stamp).collect();

@@ -67,7 +67,7 @@ impl StateServer {
         std::mem::take(&mut self.store().locks).into_keys().collect()
     }
 
-    /// Calls `observer` with the method and the path of each request, once that has taken effect and before it is answered.
+    /// Calls `observer` with each request's method and path, after it has taken effect and before it is answered.
     pub fn observe(&self, observer: impl Fn(&str, &str) + Send + Sync + 'static) {
         self.store().observer = Some(Arc::new(observer));
     }

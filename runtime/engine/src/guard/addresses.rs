@@ -44,7 +44,8 @@ pub fn kind_and_name(block: &str) -> (&str, &str) {
 
 /// Whether an address from the configuration is of something that a state holds.
 pub fn is_managed(address: &str) -> bool {
-    matches!(Vec::from_iter(address.split('.'))[..], [kind, _] if !["var", "local", "output", "check", "provider"].contains(&kind))
+    let (kind, name) = kind_and_name(address);
+    !name.contains('.') && !["var", "local", "output", "check", "provider"].contains(&kind)
 }
 
 /// The resources with `prevent_destroy` in the module in `folder`.

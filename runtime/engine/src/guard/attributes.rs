@@ -24,7 +24,7 @@ impl Attribute {
     }
 }
 
-/// What is under the top-level `keywords`, in those files of a module that hold one of the `words`. Overrides come last.
+/// What is under the top-level `keywords`, in a module's files that hold one of the `words`. Overrides come last.
 pub fn in_folder(folder: &Path, keywords: &[&str], words: &[&str]) -> Vec<Attribute> {
     let mut files = Vec::from_iter(configuration::files(folder));
     files.retain(|(_, text)| words.iter().any(|word| text.contains(word)));

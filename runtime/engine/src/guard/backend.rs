@@ -162,7 +162,7 @@ impl Backend {
         }
     }
 
-    /// A digest that is the same for two backends that lead to one state, each in its folder's workspace and environment.
+    /// A digest that is equal for backends that lead to one state, each in its folder's workspace and environment.
     pub fn state_id(&self, folder: &Folder) -> Option<String> {
         PLACES.iter().find(|it| it.0 == self.kind)?;
         let (mut backend, mut workspace, mut parts) = (self.clone(), folder.workspace(), BTreeMap::new());

@@ -67,7 +67,7 @@ pub fn before_stack(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<(
     Ok(())
 }
 
-/// Judges the `steps` that a plan has printed. As with the engine's own `prevent_destroy`, one that fails leaves no file to apply.
+/// Judges the `steps` that a plan has printed. One that is refused leaves no file to apply.
 pub fn after_plan(run: &Run, stack: &Stack, arguments: &Arguments, steps: &[Step]) -> Result<()> {
     if run.destroys(stack) {
         return Ok(());

@@ -1,4 +1,4 @@
-//! A resource with `prevent_destroy` that gets a new address. To the engine, the old one then has no block, and so no guard.
+//! A resource with `prevent_destroy` that gets a new address. The old one then has no block, and so no guard.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -28,50 +28,33 @@ struct Objects {
 /// By block.
 type Blocks = BTreeMap<String, Objects>;
 
-/// Judges what an apply or a destroy would do. It costs a look at the state where anything is guarded, and a plan if that finds a reason.
+/// Judges what an apply or a destroy would do. It costs a look at the state, and a plan if that finds a reason.
 pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<()> {
-    let guarded = guarded_blocks(&stack.folder);
+    let guarded = BTreeSet::from_iter(guarded_blocks(&stack.folder).into_keys().filter(|it| stack.declares(it)));
     if arguments.is_on("refresh-only") || (guarded.is_empty() && !transferred::is_possible(run)) {
         return Ok(());
     }
-    let held = inquiry::held(&stack.folder, arguments).ok().map(|held| {
-        let step = |address: String, kind| Step { address, kind, values: HashSet::new() };
-        let blocks = BTreeSet::from_iter(held.iter().map(|it| block(it)));
-        let new = guarded
-            .keys()
-            .filter(|it| stack.declares(it) && !blocks.contains(*it))
-            .map(|it| step(it.clone(), ChangeKind::Add));
-        let orphans = held.into_iter().filter(|it| !stack.declares(it)).map(|it| step(it, ChangeKind::Destroy));
-        Vec::from_iter(orphans.chain(new))
-    });
-    let is_saved = run.plan_file(stack).is_some() && !run.destroys(stack);
+    let expected = inquiry::held(&stack.folder, arguments).ok().map(|held| expected_steps(stack, held, &guarded));
     // The successor may also be a new instance of a block that the state has.
-    let kinds = HashSet::<&str>::from_iter(guarded.keys().map(|block| kind_and_name(block).0));
+    let kinds = HashSet::<&str>::from_iter(guarded.iter().map(|block| kind_and_name(block).0));
     let is_orphan = |step: &Step| step.kind == ChangeKind::Destroy && kinds.contains(kind_and_name(&step.address).0);
     let has_reason = |steps: &Vec<Step>| steps.iter().any(is_orphan) || gives_reason(run, stack, steps);
     // A saved plan may be of an earlier program, which lacked a `moved` and declared other things.
-    if !is_saved && !held.as_ref().map_or(!guarded.is_empty(), has_reason) {
+    let is_saved = run.plan_file(stack).is_some() && !run.destroys(stack);
+    if !is_saved && !expected.as_ref().map_or(!guarded.is_empty(), has_reason) {
         return Ok(());
     }
+
     let ask = if is_saved { inquiry::steps } else { inquiry::plain_steps };
+    let mut expected = expected.unwrap_or_default();
     let mut renames = match ask(run, stack, arguments) {
         // Such as for want of a variable that the engine is going to ask for.
         Err(Error::Failed { .. }) => {
             let moved = let_go(stack.folder.path(), &["moved"]);
-            let steps = held.into_iter().flatten().filter(|step| !moved.contains(&block(&step.address)));
-            find(run, stack, &Vec::from_iter(steps), Values::Unknown)?
+            expected.retain(|step| !moved.contains(&block(&step.address)));
+            find(run, stack, &expected, Values::Unknown)?
         }
-        steps => {
-            // An import that changes something is printed as that change.
-            let imported = named(stack.folder.path(), &["import"], "to");
-            let absent = held.iter().flatten().filter(|it| enters(it.kind) && imported.contains(&it.address));
-            let absent = HashSet::<_>::from_iter(absent.map(|it| &it.address));
-            let mut steps = steps?;
-            let imports =
-                steps.iter_mut().filter(|it| it.kind == ChangeKind::Change && absent.contains(&block(&it.address)));
-            imports.for_each(|step| step.kind = ChangeKind::Import);
-            find(run, stack, &steps, Values::Shown)?
-        }
+        steps => find(run, stack, &with_imports(stack, steps?, &expected), Values::Shown)?,
     };
     if !renames.is_empty()
         && inquiry::is_targeted(arguments)
@@ -82,6 +65,24 @@ pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<(
         renames.retain(|it| touched.contains(&it.from) || (it.to_stack.name == stack.name && touched.contains(&it.to)));
     }
     Rename::refuse(stack, &renames)
+}
+
+/// By addresses alone: what the state holds without a block goes, and the `guarded` blocks that it lacks come.
+fn expected_steps(stack: &Stack, held: BTreeSet<String>, guarded: &BTreeSet<String>) -> Vec<Step> {
+    let step = |address: String, kind| Step { address, kind, values: HashSet::new() };
+    let blocks = BTreeSet::from_iter(held.iter().map(|it| block(it)));
+    let orphans = held.into_iter().filter(|it| !stack.declares(it)).map(|it| step(it, ChangeKind::Destroy));
+    orphans.chain(guarded.difference(&blocks).map(|it| step(it.clone(), ChangeKind::Add))).collect()
+}
+
+/// An import that changes something is printed as that change.
+fn with_imports(stack: &Stack, mut steps: Vec<Step>, expected: &[Step]) -> Vec<Step> {
+    let mut imported = named(stack.folder.path(), &["import"], "to");
+    let absent = HashSet::<&String>::from_iter(expected.iter().filter(|it| enters(it.kind)).map(|it| &it.address));
+    imported.retain(|block| absent.contains(block));
+    let imports = steps.iter_mut().filter(|it| it.kind == ChangeKind::Change && imported.contains(&block(&it.address)));
+    imports.for_each(|step| step.kind = ChangeKind::Import);
+    steps
 }
 
 /// Judges a plan that was just printed.

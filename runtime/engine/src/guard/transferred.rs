@@ -8,7 +8,7 @@ use crate::run::Run;
 use crate::stack::Stack;
 use crate::{Folder, Result};
 
-/// Stops the run before either stack starts, since the new one may come first, or alone. Only the ledger tells so early.
+/// Stops the run before either stack starts, since the new one may come first, or alone. This needs the ledger.
 pub fn check(run: &Run) -> Result<()> {
     for stack in run.deployment.stacks.iter().filter(|_| is_possible(run) && run.deployment.stacks.len() > 1) {
         let mut gone = run.deployment.ledger.guarded(stack)?;

@@ -114,7 +114,7 @@ impl Ledger {
         let mut found = Vec::new();
         for (folder, root) in folders.into_iter().map(|folder| (folder, self.project.join(folder))) {
             let stacks = Manifest::read(&root).map(|manifest| manifest.stacks).unwrap_or_default();
-            // Synthesis modifies its folder by taking the lock. The first release's, which lists no documents, takes none.
+            // Synthesis modifies its folder by taking the lock. The first release, with no documents, takes none.
             let is_left_alone = self.watched.get(folder).is_some_and(|before| Some(*before) == self.modified(folder));
             for stack in stacks.into_iter().filter(|stack| !is_left_alone || stack.documents.is_empty()) {
                 found.push(self.present(Name { folder: folder.clone(), stack: stack.name }, &root.join(stack.folder)));

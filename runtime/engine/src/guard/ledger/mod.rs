@@ -64,7 +64,7 @@ enum Left {
 }
 
 impl Ledger {
-    /// The ledger for the stacks in `output_folder`. It lies in the nearest cargo package around that folder. If there is
+    /// The ledger for the stacks in `output_folder`. It lies in the nearest cargo package around them. If there is
     /// none, or the folder is within cargo's `target`, it lies in the folder itself.
     pub fn of(output_folder: impl AsRef<Path>) -> Self {
         let output = resolved(output_folder.as_ref());
@@ -78,7 +78,7 @@ impl Ledger {
         Self { project: project.into(), output: output_folder.into(), watched: BTreeMap::new() }
     }
 
-    /// Takes down what the program is about to write over. Another output folder that it then leaves alone counts as gone.
+    /// Takes down what the program is about to replace. Another output folder that it leaves alone counts as gone.
     #[doc(hidden)]
     #[must_use]
     pub fn before_synthesis(mut self) -> Self {
@@ -177,8 +177,9 @@ impl Ledger {
         Ok(self.census(&mut read.unwrap_or_default(), is_new, stacks).into_iter().map(describe).collect())
     }
 
-    /// Tells whether `edit` changed anything. It is told whether there is no file yet. Only a change takes the lock, under
-    /// which it is made again.
+    /// Tells whether `edit` changed anything. It is told whether there is no file yet.
+    ///
+    /// Only a change takes the lock, under which it is made again.
     fn change(&self, edit: impl Fn(&mut Entries, bool)) -> Result<bool> {
         let path = self.path();
         let edited = || -> Result<Option<Entries>> {

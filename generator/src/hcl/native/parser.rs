@@ -95,10 +95,18 @@ impl<'a> Parser<'a> {
             return Err(self.too_deep(self.offset));
         }
         let outer = self.line_breaks;
-        (self.line_breaks, self.next, self.nesting) = (line_breaks, None, self.nesting + 1);
+        self.nesting += 1;
+        self.switch_to(line_breaks);
         let parsed = parse(self);
-        (self.line_breaks, self.next, self.nesting) = (outer, None, self.nesting - 1);
+        self.switch_to(outer);
+        self.nesting -= 1;
         parsed
+    }
+
+    fn switch_to(&mut self, line_breaks: LineBreaks) {
+        if self.line_breaks != line_breaks {
+            (self.line_breaks, self.next) = (line_breaks, None);
+        }
     }
 
     /// Like [`nested`](Self::nested), for a level without brackets.
@@ -148,6 +156,9 @@ impl<'a> Parser<'a> {
             (Lexeme::Heredoc, _) => "a heredoc".to_owned(),
             (Lexeme::Invalid, "'" | "`" | "“" | "”") => {
                 format!("{}. Put a string in straight double quotes.", token.text)
+            }
+            (_, "<") if self.whole.text()[token.start..].starts_with("<<") => {
+                "`<<`. A heredoc's marker must end its line, with not even a space after it.".to_owned()
             }
             (Lexeme::Invalid, ";") => "`;`. Put each argument on a line of its own.".to_owned(),
             (Lexeme::Invalid, text) => format!("`{}`, which the language does not use", text.escape_debug()),

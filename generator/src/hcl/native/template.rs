@@ -12,9 +12,9 @@ use crate::hcl::tree::{Expr, For, Term};
 /// What a template is made of, before its directives are paired.
 enum Piece {
     Text(String),
-    Value(Expr),
-    If(Expr),
-    For(LoopHead),
+    Value(Box<Expr>),
+    If(Box<Expr>),
+    For(Box<LoopHead>),
     Closer(Closer),
 }
 
@@ -111,9 +111,9 @@ impl Parser<'_> {
     /// What follows a `${` or `%{`, and whether it ends in `~}`.
     fn sequence(&mut self, offset: usize, opener: &str) -> Result<(Piece, bool)> {
         let piece = match opener {
-            "${" => Piece::Value(self.expression()?),
-            _ if self.eat("if") => Piece::If(self.expression()?),
-            _ if self.eat("for") => Piece::For(self.loop_head()?),
+            "${" => Piece::Value(self.expression()?.into()),
+            _ if self.eat("if") => Piece::If(self.expression()?.into()),
+            _ if self.eat("for") => Piece::For(self.loop_head()?.into()),
             _ if self.eat("else") => Piece::Closer(Closer::Else),
             _ if self.eat("endif") => Piece::Closer(Closer::EndIf),
             _ if self.eat("endfor") => Piece::Closer(Closer::EndFor),
@@ -140,9 +140,9 @@ impl Parser<'_> {
                     break;
                 }
                 Piece::Text(text) => self.finish(offset, Term::Text(text))?,
-                Piece::Value(value) => value,
-                Piece::If(condition) => self.directive(offset, |parser| parser.choice(offset, condition, pieces))?,
-                Piece::For(head) => self.directive(offset, |parser| parser.repetition(offset, head, pieces))?,
+                Piece::Value(value) => *value,
+                Piece::If(condition) => self.directive(offset, |parser| parser.choice(offset, *condition, pieces))?,
+                Piece::For(head) => self.directive(offset, |parser| parser.repetition(offset, *head, pieces))?,
             };
             match (parts.last_mut().map(|last| &mut last.term), part.text()) {
                 (_, Some("")) => {}

@@ -73,7 +73,7 @@ fn what_both_engines_refuse() {
         ("a = \"\\ud800\"", "1:6", "no escape"),
         ("a = 'b'", "1:5", "double quotes"),
         ("a = <<X\nb\nX", "1:5", "End it with `X` and a line break"),
-        ("a = <<X \nX\n", "1:5", "expected an expression"),
+        ("a = <<X \nX\n", "1:5", "marker must end its line"),
         ("a = <<X\nb\rc\nX\n", "2:2", "carriage return"),
         ("a = 1 /* b", "1:7", "`/*` is never closed"),
         ("a = 1.2.3", "1:5", "no number"),

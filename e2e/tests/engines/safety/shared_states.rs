@@ -110,6 +110,29 @@ fn a_lone_stack_replaces_nothing_of_another_until_that_is_allowed() {
 }
 
 #[test]
+fn two_stacks_may_not_swap_their_states_but_one_that_was_left_may_be_brought_back() {
+    let (server, mut project) = (StateServer::start(), Project::on(Engine::Terraform));
+    let mut in_a_clone = |places: &[(&str, &str)]| {
+        let (ledger, clone) = (Ledger::of(project.path()).path(), Project::on(project.engine()));
+        _ = fs::copy(ledger, Ledger::of(clone.path()).path());
+        project = clone;
+        let stored = |&(name, place): &(&str, &str)| {
+            let mut stack = Stack::new(name);
+            stack.backend(server.backend(place));
+            TerraformData::new(&mut stack, "twin", |d| d.input(name));
+            stack
+        };
+        synthesized(&project, places.iter().map(stored))
+    };
+    in_a_clone(&[("a", "one"), ("b", "two")]).apply(&[]).unwrap();
+    assert_refused(in_a_clone(&[("a", "two"), ("b", "one")]).apply(&[]), &["change terraform_data.twin"]);
+    in_a_clone(&[("a", "one"), ("b", "two")]).apply(&[]).unwrap();
+
+    in_a_clone(&[("a", "three"), ("b", "two"), ("old", "one")]).only(&["old"]).unwrap().destroy(&[]).unwrap();
+    assert_eq!(server.addresses("one"), [""; 0]);
+}
+
+#[test]
 fn a_backend_may_go_to_a_renamed_stack_but_not_to_another_environment() {
     for project in Project::on_each_engine() {
         let server = StateServer::start();

@@ -19,7 +19,7 @@ enum Owner {
     Lone(String),
     /// It is still in the program, or it is the first release's lone stack, of which synthesis tells nothing.
     Applied(String),
-    /// It has left the program, so this stack is most likely that one, renamed.
+    /// It has left the program or the state, so this stack is most likely that one, renamed.
     Former(String),
     /// It declares all that the state holds, and this stack none of it.
     Declaring(String),
@@ -76,12 +76,22 @@ fn owner(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<Option<Owner
         None => run.deployment.ledger.former_name(stack)?,
     };
     Ok(match (earlier, declared) {
-        (Some(name), _) if run.deployment.stack(&name).is_ok() => Some(Owner::Applied(name)),
+        (Some(name), _) if still_wants_it(run, &name, stack)? => Some(Owner::Applied(name)),
         (Some(name), Some(_)) => Some(Owner::Former(name)),
         (Some(name), None) => stack.is_of_first_release.then_some(Owner::Applied(name)),
         (None, Some(declared)) => declaring(run, stack, arguments, &declared).map(Owner::Declaring),
         (None, None) => None,
     })
+}
+
+/// Whether the stack `name` is in the program, and has not plainly left this one's state for a new one. Its old state is
+/// then brought back under another name, to be destroyed. Two stacks that swap their states are a mistake.
+fn still_wants_it(run: &Run, name: &str, stack: &Stack) -> Result<bool> {
+    let Ok(owner) = run.deployment.stack(name) else { return Ok(false) };
+    let [theirs, ours] = [owner, stack].map(|it| Backend::declared(it.folder.path()).map(|it| (it.place(), it.kind)));
+    let has_moved = theirs != ours && theirs.is_some_and(|(place, kind)| names_a_state(&kind, &place));
+    let is_as_declared = ours.is_some_and(|(place, _)| place == Backend::in_use(&stack.folder).place());
+    Ok(!has_moved || !is_as_declared || run.deployment.ledger.former_name(owner)?.is_some())
 }
 
 /// In a fresh clone, only the state itself can tell that settings from outside the program lead to another's.

@@ -130,6 +130,6 @@ fn without_the_manifests_lines_a_diagnostic_names_no_wrong_element() {
         as_first_released(project.synth(&stack));
         assert_eq!(named(&project), "local.bad output.o terraform_data.r");
         as_first_released(project.synth_as(terrabind_e2e::Format::Hcl, &stack));
-        assert_eq!(named(&project), "output.o terraform_data.r");
+        assert_eq!(named(&project), "local.bad output.o terraform_data.r");
     }
 }

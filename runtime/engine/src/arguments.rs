@@ -14,6 +14,9 @@ const WITH_VALUE: &[&str] = &[
     "state-out", "target", "target-file", "test-directory", "var", "var-file",
 ];
 
+/// The options that leave a part of the configuration out of a plan.
+pub const TARGETING: [&str; 4] = ["exclude", "exclude-file", "target", "target-file"];
+
 const GENERAL_VARIABLE: &str = "TF_CLI_ARGS";
 
 /// In the order in which the engine reads them. Of an option that takes one value, the last counts.
@@ -106,6 +109,10 @@ impl Arguments {
     pub fn is_on(&self, name: &str) -> bool {
         let is_true = |value: &str| ["1", "t", "T", "true", "True", "TRUE"].contains(&value);
         self.iter().rfind(|it| it.is(name)).is_some_and(|it| it.value.as_deref().is_none_or(is_true))
+    }
+
+    pub fn is_targeted(&self) -> bool {
+        TARGETING.iter().any(|name| self.values(name).next().is_some())
     }
 
     /// The plan that `apply` is given, or the name that `output` is.

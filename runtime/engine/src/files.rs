@@ -43,9 +43,14 @@ impl Cache {
     pub fn lock(&self, name: &str) -> Result<File> {
         let path = self.prepare(format!("locks/{name}"))?;
         let file = File::create(&path).map_err(Error::file(&path))?;
-        FileExt::lock(&file).map_err(Error::file(&path))?;
+        wait_for_lock(&file);
         Ok(file)
     }
+}
+
+/// Where the file system has no locks, as on some network drives, the work goes on without.
+pub fn wait_for_lock(file: &File) {
+    while FileExt::lock(file).is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
 }
 
 /// Waits until no other command synthesizes into `folder`, and keeps them from it until the file is dropped.

@@ -7,7 +7,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-use fs4::FileExt;
+use crate::files::wait_for_lock;
 
 thread_local! {
     static HELD: RefCell<BTreeSet<PathBuf>> = RefCell::default();
@@ -26,7 +26,9 @@ impl FolderLock {
         let folder = Path::new(".").join(folder).canonicalize()?;
         let file = open(&folder)?;
         let is_new = HELD.with_borrow_mut(|held| held.insert(folder.clone()));
-        while is_new && FileExt::lock(&file).is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+        if is_new {
+            wait_for_lock(&file);
+        }
         Ok(Self { held: is_new.then_some((folder, file)), _stays_in_its_thread: PhantomData })
     }
 }

@@ -1,7 +1,7 @@
 //! What a plan or an apply does, read from what the engine prints as it goes by.
 //!
 //! This works with every backend, and for an apply that asks. `show -json` would need a saved plan, and costs as much as
-//! `init` does. Values cannot pose as these lines: the engine indents them further.
+//! `init` does. Values cannot pose as these lines: the engine indents them further, but for an object's id.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -48,6 +48,8 @@ pub struct Step {
 enum Section {
     #[default]
     Between,
+    /// After "No changes.", which a plan that follows would show to have been some other text.
+    Unchanged,
     Actions,
     Outputs,
     /// The outputs' values follow, which may be any text.
@@ -59,6 +61,8 @@ pub struct Printed {
     is_json: bool,
     applies: bool,
     section: Section,
+    /// Whether the last line ended within an object's id, which is printed as it is.
+    is_in_id: bool,
     pub planned: Vec<Step>,
     completed: Vec<Step>,
     /// The engine's last count of what it adds, changes and destroys. A replacement is in the first and the last.
@@ -67,6 +71,8 @@ pub struct Printed {
     /// Whether it has said that there are changes, which may be to outputs alone.
     pub has_changes: bool,
     pub asks_for_init: bool,
+    /// Whether it has refused a saved plan, since the state has changed.
+    pub is_stale: bool,
 }
 
 impl Printed {
@@ -83,6 +89,7 @@ impl Printed {
     /// Takes the next line, and tells whether it ends the list of planned steps.
     pub fn read(&mut self, line: &str) -> bool {
         self.asks_for_init |= line.contains("terraform init") || line.contains("tofu init");
+        self.is_stale |= line.contains("Saved plan is stale");
         match self.is_json.then(|| serde_json::from_str(line).ok()).flatten() {
             Some(record) => self.read_record(&record),
             None => self.read_text(without_colours(line).trim_end()),
@@ -90,10 +97,14 @@ impl Printed {
     }
 
     fn read_text(&mut self, line: &str) -> bool {
+        let was_in_id = self.is_in_id;
+        self.is_in_id = (was_in_id || opens_id(line)) && !line.ends_with(']');
         // A warning's text stands at the margin too, but after the plan.
-        let is_early = self.totals.is_none();
+        let is_early = self.totals.is_none() || self.section == Section::Unchanged;
         match self.section {
+            _ if was_in_id => {}
             Section::End => {}
+            Section::Unchanged if line.starts_with("Warning: ") => self.section = Section::Between,
             Section::Actions if line.starts_with(' ') => match line.strip_prefix("  # ").or(line.strip_prefix(" # ")) {
                 Some(heading) => self.planned.extend(step(heading, &INTENTIONS)),
                 None => self.planned.last_mut().into_iter().for_each(|step| step.values.extend(known_value(line))),
@@ -103,12 +114,16 @@ impl Printed {
                 self.changed_outputs.extend(entry.and_then(|it| it.split(' ').next()).map(str::to_owned));
             }
             _ if line.starts_with(' ') => {}
-            _ if is_early && line.ends_with(" will perform the following actions:") => self.section = Section::Actions,
-            _ if is_early && line.starts_with("Plan: ") => {
+            _ if is_early && line.ends_with(" will perform the following actions:") => {
+                (self.section, self.totals) = (Section::Actions, None);
+            }
+            Section::Actions if line.starts_with("Plan: ") => {
                 (self.section, self.totals, self.has_changes) = (Section::Between, Some(totals(line)), true);
                 return true;
             }
-            _ if is_early && line.starts_with("No changes.") => self.totals = Some([0; 3]),
+            _ if is_early && line.starts_with("No changes.") => {
+                (self.section, self.totals) = (Section::Unchanged, Some([0; 3]));
+            }
             _ if is_early && line.starts_with("This is a refresh-only plan") => {
                 (self.totals, self.has_changes) = (Some([0; 3]), true);
             }
@@ -164,7 +179,9 @@ impl Printed {
         // The apply of a saved plan does not print it.
         let steps = if self.planned.is_empty() { self.progress().0 } else { self.planned.clone() };
         let counts = self.totals.map(|[add, change, destroy]| {
-            let replace = count(&steps, ChangeKind::Replace).min(add).min(destroy);
+            // A replacement that forgets the old object is in the engine's count of additions alone.
+            let halves = destroy.saturating_sub(count(&steps, ChangeKind::Destroy));
+            let replace = count(&steps, ChangeKind::Replace).min(add).min(halves);
             Counts { add: add - replace, change, destroy: destroy - replace, replace }
         });
         (steps, counts)
@@ -224,6 +241,13 @@ fn step(line: &str, phrases: &[(&str, ChangeKind)]) -> Option<Step> {
     let (phrase, kind) = phrases.iter().find(|(phrase, _)| rest.starts_with(phrase))?;
     let address = if *kind == ChangeKind::Move { rest[phrase.len()..].trim_start() } else { address };
     address.contains('.').then(|| Step { address: address.to_owned(), kind: *kind, values: HashSet::new() })
+}
+
+/// Whether it is like `t.a: Refreshing state... [id=`, with an address that no provisioner's name follows.
+fn opens_id(line: &str) -> bool {
+    let (address, rest) = split_address(line);
+    let is_progress = address.contains('.') && (rest.starts_with(": ") || rest.starts_with(" (deposed"));
+    is_progress && (rest.contains(" [id=") || rest.contains(" [name="))
 }
 
 /// An instance's key is quoted, and may hold any text.

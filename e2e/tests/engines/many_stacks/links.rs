@@ -57,6 +57,18 @@ fn a_fallback_does_not_stand_in_for_what_is_not_applied() {
 }
 
 #[test]
+fn a_target_waits_only_for_what_it_reads() {
+    for project in Project::on_each_engine() {
+        let [network, mut shop] = linked("old");
+        TerraformData::new(&mut shop, "apart", |d| d);
+        let shop = only(&synthesized(&project, [network, shop]), "shop");
+        assert!(matches!(shop.apply(&["-target=terraform_data.server"]), Err(Error::Waiting { .. })));
+        shop.apply(&["-target=terraform_data.apart"]).unwrap();
+        assert_eq!(shop.exec("shop", &["state", "list"]).unwrap().trim(), "terraform_data.apart");
+    }
+}
+
+#[test]
 fn what_counts_is_the_workspace_that_the_reader_reads() {
     for project in Project::on_each_engine() {
         let deployment = synthesized(&project, linked("old"));

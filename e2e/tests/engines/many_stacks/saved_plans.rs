@@ -23,6 +23,8 @@ fn no_plan_is_applied_on_inputs_that_have_changed() {
         deployment.run(&save, &[]).unwrap();
         let summary = incomplete(deployment.run(&apply, &[]));
         assert!(summary.to_string().ends_with("Done: network\nLeft to plan: shop"), "{summary}");
+        let again = incomplete(deployment.run(&apply, &[]));
+        assert!(again.to_string().ends_with("Left to plan: network"), "{again}");
 
         let deployment = synthesized(&project, linked("new"));
         deployment.run(&save, &[]).unwrap();
@@ -38,6 +40,43 @@ fn no_plan_is_applied_on_inputs_that_have_changed() {
         assert!(matches!(deployment.run(&apply, &[]), Err(Error::StillNeeded { .. })));
         deployment.run(&save, &["-destroy"]).unwrap();
         assert_eq!(deployment.run(&apply, &[]).unwrap().stacks[0].name, "shop");
+    }
+}
+
+#[test]
+fn what_counts_is_the_state_that_the_plan_has_read() {
+    for (project, setting) in Project::on_each_engine().zip(["workspace", "config.workspace_dir"]) {
+        let [save, apply] = operations(&project);
+        let [network, mut shop] = linked("old");
+        let value = if setting == "workspace" { "default" } else { "../network/elsewhere" };
+        shop.override_path(&format!("data.terraform_remote_state.network.{setting}"), value);
+        App::new([network, shop]).synth(project.path()).unwrap();
+        let within = |workspace| project.driver().env("TF_WORKSPACE", workspace).deployment(project.path()).unwrap();
+        // Makes the state that the override leads to, or that of the workspace which is named like the reader's.
+        let deploy = |is_read: bool, input: &str| {
+            let document = project.read("stacks/network/main.tf.json");
+            project.write("stacks/network/main.tf.json", document.replace("\"old\"", &format!("{input:?}")));
+            let (workspace, state) = match (is_read, setting) {
+                (true, "workspace") => ("default", None),
+                (true, _) => ("staging", Some("-state=elsewhere/staging/terraform.tfstate")),
+                (false, _) => ("staging", None),
+            };
+            only(&within(workspace), "network").apply(state.as_slice()).unwrap();
+            project.write("stacks/network/main.tf.json", document);
+        };
+        deploy(true, "read");
+        deploy(false, if setting == "workspace" { "read" } else { "own" });
+
+        let shop = only(&within("staging"), "shop");
+        shop.run(&save, &[]).unwrap();
+        deploy(true, "changed");
+        let summary = incomplete(shop.run(&apply, &[]));
+        assert!(matches!(summary.stacks[0].outcome, Outcome::Failed(Error::OutdatedPlan { .. })), "{summary}");
+
+        shop.run(&save, &[]).unwrap();
+        deploy(false, "unread");
+        shop.run(&apply, &[]).unwrap();
+        assert_eq!(output(&shop, "shop", "range"), "changed");
     }
 }
 

@@ -31,6 +31,9 @@ const NOT_FOR_INIT: &[&str] = &[
     "target-file",
 ];
 
+/// What would change a stack for good, and so is only for those that the command names.
+const NOT_FOR_OTHERS: [&str; 3] = ["force-copy", "migrate-state", "upgrade"];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// Anything that needs the state.
@@ -90,7 +93,7 @@ impl<'a> Installer<'a> {
                 folder.backend_record().exists().then_some("validation")
             }
             // The settings may be meant for the run's stacks alone, and must not stay in another's folder.
-            Purpose::Reading if init.values("backend-config").next().is_some() => {
+            Purpose::Reading if init.is_on("reconfigure") || init.values("backend-config").next().is_some() => {
                 init = init.before(&["-reconfigure"]);
                 record = self.record(stack, "reading");
                 Some("reading")
@@ -152,7 +155,7 @@ impl<'a> Installer<'a> {
         let line = self.deployment.init_args.0.iter().map(OsString::from).chain(variables.on_the_line().cloned());
         let init = Arguments::new(stack.folder.engine(), "init", &Vec::from_iter(line)).keeping(|it| {
             let is_foreign = it.origin() == Origin::GeneralVariable && NOT_FOR_INIT.iter().any(|name| it.is(name));
-            !is_foreign && (stack.is_selected || !it.is("upgrade"))
+            !is_foreign && (stack.is_selected || !NOT_FOR_OTHERS.iter().any(|name| it.is(name)))
         });
         routing::for_stack(self.deployment, stack, &init, self.deployment.stacks.len() == 1)
     }

@@ -3,17 +3,15 @@
 //! The engine cannot be left to find one missing: a `try` in the reader would swallow the error, and act on its fallback.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Run;
+use super::{Run, probe};
 use crate::arguments::Arguments;
 use crate::configuration::compact;
 use crate::console::Console;
 use crate::files::digest;
-use crate::folder::UNATTENDED;
 use crate::stack::Stack;
 use crate::{Error, Read, Result};
 
@@ -26,12 +24,15 @@ pub struct Input {
     pub read: Read,
     /// None while it is not applied.
     pub digest: Option<String>,
+    /// Whether a plan took it from another state than the source's own, as by an override.
+    #[serde(default)]
+    pub is_redirected: bool,
 }
 
 impl Input {
     pub fn new(read: &Read, outputs: &Digests) -> Self {
         let digest = || read.outputs().filter_map(|name| outputs.get(name).map(String::as_str)).collect();
-        Self { read: read.clone(), digest: outputs.contains_key(&read.output).then(digest) }
+        Self { read: read.clone(), digest: outputs.contains_key(&read.output).then(digest), is_redirected: false }
     }
 }
 
@@ -94,6 +95,11 @@ impl Run<'_> {
                     continue;
                 }
             };
+            let is_missing = reads.iter().any(|read| !digests.contains_key(&read.output));
+            let is_planned_anew = !self.plans.contains_key(&reader.name) && !self.destroys(reader);
+            if is_missing && is_planned_anew && probe::targets_do_without(reader, arguments, name) {
+                continue;
+            }
             inputs.all.extend(reads.into_iter().map(|read| Input::new(read, &digests)));
             inputs.sources.insert(name.to_owned(), workspace);
         }
@@ -101,7 +107,7 @@ impl Run<'_> {
     }
 
     /// Asks the source, which is quick. Only the reader knows for certain, since an override or `-backend-config` may
-    /// have it look elsewhere, so it is asked before it is made to wait without a known cause.
+    /// have it look elsewhere, so it is asked before it is made to wait without a known cause, or its plan is refused.
     fn applied(
         &self,
         reader: &Stack,
@@ -109,26 +115,28 @@ impl Run<'_> {
         source: &Stack,
         reads: &[&Read],
     ) -> Result<(Digests, Option<String>)> {
+        let ask_reader = || probe::outputs(reader, arguments, &source.name).map(|digests| (digests, None));
+        let recorded = self.plans.get(&reader.name).into_iter().flat_map(|plan| &plan.inputs);
+        let recorded = Vec::from_iter(recorded.filter(|input| input.read.stack == source.name));
+        if recorded.iter().any(|input| input.is_redirected) {
+            return ask_reader();
+        }
         let asked = self.ask_source(source, &reader.folder.workspace());
         let planned = self.result(&source.name).filter(|_| self.operation.plans());
         let is_settled = asked.as_ref().is_ok_and(|(digests, other_workspace)| {
             let is_coming = |read: &Read| planned.is_some_and(|it| it.is_provisional() || it.changes_value(read));
-            reads
-                .iter()
-                .all(|read| digests.contains_key(&read.output) || (other_workspace.is_none() && is_coming(read)))
+            let is_known =
+                |read: &&Read| digests.contains_key(&read.output) || (other_workspace.is_none() && is_coming(read));
+            reads.iter().all(is_known) && recorded.iter().all(|it| Input::new(&it.read, digests).digest == it.digest)
         });
         if is_settled || self.deployment.is_interrupted() {
             return asked;
         }
-        match (ask_reader(reader, arguments, source), asked) {
-            (Ok(digests), _) => Ok((digests, None)),
-            (Err(_), Ok(asked)) => Ok(asked),
-            (Err(error), Err(_)) => Err(reader.annotated(error)),
-        }
+        ask_reader().or_else(|error| asked.map_err(|_| error))
     }
 
     /// A reader reads the workspace that is named like its own, whichever is selected in the source.
-    fn ask_source(&self, source: &Stack, workspace: &str) -> Result<(Digests, Option<String>)> {
+    pub(super) fn ask_source(&self, source: &Stack, workspace: &str) -> Result<(Digests, Option<String>)> {
         #[derive(Deserialize)]
         struct Output<'a> {
             #[serde(borrow)]
@@ -148,55 +156,6 @@ impl Run<'_> {
     }
 }
 
-/// Plans nothing but the data source through which the reader reads.
-fn ask_reader(reader: &Stack, arguments: &Arguments, source: &Stack) -> Result<Digests> {
-    let folder = &reader.folder;
-    let scratch = tempfile::tempdir().map_err(|cause| folder.io_error("plan", cause))?;
-    let (file, target) = (scratch.path().join("plan"), format!("-target={}", remote_state(&source.name)));
-    let options = ["-lock=false", "-refresh=false", &target, "-out"].map(OsStr::new);
-    let plan =
-        arguments.variables_for("plan", folder).after(&[&options[..], &[file.as_ref()]].concat()).after(&UNATTENDED);
-    match folder.text("plan", &mut plan.command(folder)) {
-        Err(Error::Failed { message, .. }) if message.contains("Unable to find remote state") => Ok(Digests::new()),
-        planned => {
-            let json = planned.and_then(|_| folder.query("show", arguments, Some(&file)))?;
-            Ok(folder.parse::<PriorState>("show", &json)?.read_from(&source.name).unwrap_or_default())
-        }
-    }
-}
-
-fn remote_state(source: &str) -> String {
-    format!("data.terraform_remote_state.{source}")
-}
-
-fn digest_of(value: &RawValue) -> String {
+pub fn digest_of(value: &RawValue) -> String {
     digest(compact(value.get()))
-}
-
-/// The part of a shown plan that holds what its data sources read.
-#[derive(Deserialize)]
-pub struct PriorState<'a> {
-    #[serde(borrow)]
-    prior_state: Option<&'a RawValue>,
-}
-
-impl PriorState<'_> {
-    /// The outputs of `source`, if the plan read them.
-    pub fn read_from(&self, source: &str) -> Option<Digests> {
-        let address = format!("{:?}", remote_state(source));
-        let resources = self.root_resources()?;
-        let data = resources.iter().find(|it| member(it, "address").is_some_and(|own| own.get() == address))?;
-        let outputs: BTreeMap<String, &RawValue> =
-            serde_json::from_str(member(member(data, "values")?, "outputs")?.get()).ok()?;
-        Some(outputs.into_iter().map(|(name, value)| (name, digest_of(value))).collect())
-    }
-
-    fn root_resources(&self) -> Option<Vec<&RawValue>> {
-        let resources = ["values", "root_module", "resources"].into_iter().try_fold(self.prior_state?, member)?;
-        serde_json::from_str(resources.get()).ok()
-    }
-}
-
-fn member<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
-    serde_json::from_str::<BTreeMap<String, &RawValue>>(object.get()).ok()?.remove(name)
 }

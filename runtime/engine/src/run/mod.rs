@@ -2,6 +2,8 @@
 
 mod inputs;
 mod plan_file;
+mod prior_state;
+mod probe;
 pub mod routing;
 mod schedule;
 mod step;
@@ -107,6 +109,10 @@ pub fn run(
     let _pipes = if is_shared { routing::keep_pipes(&mut run.arguments)? } else { Vec::new() };
     routing::check(&run.stacks, &run.arguments)?;
     guard::arguments(&run)?;
+    if let Some(saved) = &run.saved {
+        // Before any `init`, also that of a guard or of a source that is left out.
+        deployment.stacks.iter().try_for_each(|stack| saved.restore_lock_file(stack))?;
+    }
     run.plans = run.plans_to_apply()?;
     if run.stacks.iter().any(|stack| run.destroys(stack)) {
         run.stacks.reverse();
@@ -218,7 +224,6 @@ impl<'a> Run<'a> {
             let sources = BTreeSet::from_iter(readers.flat_map(|stack| stack.sources()));
             for stack in self.deployment.stacks.iter().filter(|it| it.is_selected || sources.contains(it.name.as_str()))
             {
-                _ = self.saved.as_ref().map(|saved| saved.restore_lock_file(stack));
                 _ = self.installer.prepare(stack, self.purpose(stack), &self.arguments_of(stack), &Console::Captured);
             }
         }

@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::inputs::{Input, Inputs, PriorState};
+use super::inputs::{Input, Inputs};
+use super::prior_state::PriorState;
 use crate::arguments::Arguments;
 use crate::files::{self, file_digest};
 use crate::init::Purpose;
@@ -24,10 +25,6 @@ pub struct PlanRecord {
 }
 
 impl PlanRecord {
-    pub(super) fn new(stack: &Stack, destroys: bool, inputs: &Inputs) -> Self {
-        Self { workspace: Some(stack.folder.workspace()), destroys, inputs: inputs.all.clone() }
-    }
-
     /// Refuses the plan unless the stack's workspace and inputs are `now` what they were.
     pub(super) fn check(&self, stack: &Stack, now: &Inputs) -> Result<()> {
         let (name, selected) = (&stack.name, stack.folder.workspace());
@@ -64,11 +61,29 @@ impl Run<'_> {
         Ok(plans)
     }
 
+    /// What the plan in `file` was made from. The plan itself knows that better than what was `looked_up` before it.
+    pub(super) fn record(&self, stack: &Stack, arguments: &Arguments, looked_up: &Inputs, file: &Path) -> PlanRecord {
+        let (workspace, destroys, mut inputs) = (stack.folder.workspace(), self.destroys(stack), looked_up.all.clone());
+        // Otherwise it may hold the state's old copy of the values. A backend may also not let this user see it.
+        let has_read = !stack.reads.is_empty() && !destroys && !arguments.is_targeted();
+        let shown = has_read.then(|| stack.folder.query("show", arguments, Some(file)).ok()).flatten();
+        let prior = shown.as_ref().and_then(|json| serde_json::from_str::<PriorState>(json).ok());
+        for source in stack.sources().into_iter().filter_map(|name| self.deployment.stack(name).ok()) {
+            let Some(state) = prior.as_ref().and_then(|prior| prior.read_from(&source.name)) else { continue };
+            let differs = self.ask_source(source, &workspace).is_ok_and(|(outputs, _)| outputs != state.outputs);
+            inputs.retain(|input| input.read.stack != source.name);
+            inputs.extend(state.inputs(stack, &source.name, differs));
+        }
+        PlanRecord { workspace: Some(workspace), destroys, inputs }
+    }
+
     /// Takes down what the file of a plain `plan -out` was made from.
-    pub(super) fn remember_plan(&self, stack: &Stack, arguments: &Arguments, record: &PlanRecord) -> Result<()> {
+    pub(super) fn remember_plan(&self, stack: &Stack, arguments: &Arguments, inputs: &Inputs) -> Result<()> {
         let file = arguments.file("out").filter(|_| self.operation.plans() && self.deployment.stacks.len() > 1);
-        match file.and_then(|file| file_digest(&stack.folder.path().join(file)).ok()) {
-            Some(digest) => files::store(&self.record_file(stack, &digest), record),
+        match file.and_then(|file| Some((file, file_digest(&stack.folder.path().join(file)).ok()?))) {
+            Some((file, digest)) => {
+                files::store(&self.record_file(stack, &digest), &self.record(stack, arguments, inputs, file))
+            }
             None => Ok(()),
         }
     }
@@ -114,9 +129,7 @@ impl Run<'_> {
         }
         let mut inputs = Vec::new();
         for source in stack.sources() {
-            let Some(digests) = prior.read_from(source) else { continue };
-            let reads = stack.reads.iter().filter(|read| read.stack == source);
-            inputs.extend(reads.map(|read| Input::new(read, &digests)));
+            inputs.extend(prior.read_from(source).into_iter().flat_map(|state| state.inputs(stack, source, false)));
         }
         let destroys = shown.destroys();
         // A destroy goes by the state, whose copy of the values may be old.

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use super::inputs::Inputs;
-use super::{Audience, PlanRecord, Run, successors};
+use super::{Audience, Run, successors};
 use crate::arguments::Arguments;
 use crate::folder::{HAS_CHANGES, UNATTENDED};
 use crate::printed::{Printed, Step};
@@ -36,7 +36,6 @@ impl Run<'_> {
         }
         self.console.announce(self.operation.subcommand(), stack);
         let mut arguments = self.arguments_of(stack);
-        self.saved.as_ref().map_or(Ok(()), |saved| saved.restore_lock_file(stack))?;
         let folder = self.installer.prepare(stack, self.purpose(stack), &arguments, &self.console)?;
         result.init_warnings = self.installer.take_warnings(stack);
         result.init_warnings.iter().for_each(|warning| self.console.say_of(stack, &format!("{warning}\n")));
@@ -68,7 +67,6 @@ impl Run<'_> {
             let approval = self.operation.applies().then_some("-auto-approve");
             arguments = arguments.after(&Vec::from_iter(UNATTENDED.into_iter().chain(approval)));
         }
-        let record = || PlanRecord::new(stack, self.destroys(stack), &inputs);
         if let Some(saved) = &self.saved {
             let (plan, is_current) = saved.restore(stack)?;
             if !is_current {
@@ -76,12 +74,13 @@ impl Run<'_> {
             }
             self.engine(stack, &folder, &arguments.after(&["-input=false"]).before(&[plan]), result)?;
         } else if let Some(saving) = &self.saving {
-            saving.save(self.deployment, stack, &arguments, record(), |plan| {
-                self.engine(stack, &folder, &arguments.after(&[OsStr::new("-out"), plan.as_ref()]), result)
+            saving.save(self.deployment, stack, &arguments, |plan| {
+                self.engine(stack, &folder, &arguments.after(&[OsStr::new("-out"), plan.as_ref()]), result)?;
+                Ok(self.record(stack, &arguments, &inputs, plan))
             })?;
         } else {
             self.engine(stack, &folder, &arguments, result)?;
-            self.remember_plan(stack, &arguments, &record())?;
+            self.remember_plan(stack, &arguments, &inputs)?;
         }
         self.note_readers(stack, result);
         Ok(Outcome::Done)
@@ -138,6 +137,10 @@ impl Run<'_> {
         (result.changes, result.counts) = (steps.into_iter().map(change).collect(), counts);
         if ended.is_err() && printed.asks_for_init {
             self.installer.forget(stack);
+        }
+        if ended.is_err() && printed.is_stale && self.saved.is_some() {
+            let reason = "its state has changed after it was made, as by an earlier apply of it".to_owned();
+            return Err(Error::OutdatedPlan { stack: stack.name.clone(), reason });
         }
         result.ended_with_changes = !ended?.success();
         result.has_changes = printed.has_changes || result.ended_with_changes || !result.changes.is_empty();

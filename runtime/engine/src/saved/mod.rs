@@ -83,8 +83,7 @@ impl Saving {
         deployment: &Deployment,
         stack: &Stack,
         arguments: &Arguments,
-        record: PlanRecord,
-        plan: impl FnOnce(&Path) -> Result<()>,
+        plan: impl FnOnce(&Path) -> Result<PlanRecord>,
     ) -> Result<()> {
         let own = self.folder.join(PRIVATE).join(stack.file_name());
         let file = own.join(PLAN);
@@ -92,7 +91,7 @@ impl Saving {
         let watch = Watch::begin(deployment, stack, &self.folder.join(PRIVATE), &own)?;
         // The engine keeps the mode of a file that is there.
         files::replace(&file, |_| Ok(()))?;
-        plan(&file).inspect_err(|_| _ = fs::remove_dir_all(&own))?;
+        let record = plan(&file).inspect_err(|_| _ = fs::remove_dir_all(&own))?;
 
         let surroundings = watch.end(arguments, &file)?;
         let lock_file = stack.folder.path().join(LOCK_FILE);

@@ -68,8 +68,14 @@ impl Sites {
         // A check's data source is an element within an element.
         match by_words.filter(|element| !element.address.starts_with("check.")) {
             Some(element) => Some(element),
-            None => self.around(file, line.parse().ok()?).or(by_words),
+            None => self.around(file, line.parse().ok()?).or(by_words).or_else(|| self.local(context, quoted)),
         }
+    }
+
+    /// The local that a quoted line of HCL begins. A key within a local's value is indented further.
+    fn local(&self, context: &str, quoted: &str) -> Option<&Element> {
+        let (name, _) = quoted.strip_prefix("  ").filter(|_| context == "locals")?.split_once(" = ")?;
+        self.elements.get(&format!("local.{}", name.trim_end()))
     }
 
     /// The innermost element around a line.

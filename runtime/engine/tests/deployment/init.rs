@@ -98,3 +98,17 @@ fn init_is_spared_what_the_environment_has_for_the_command() {
     output.with_env(&[("TF_CLI_ARGS", "-target t.a -lock=false")]).apply(&[]).unwrap();
     assert_eq!(output.take_log(), "'-lock=false'\n");
 }
+
+#[test]
+fn a_source_that_is_left_out_keeps_its_backend() {
+    let mut shop = stack("shop", &["net"], &[]);
+    shop["reads"] = json!([{ "stack": "net", "output": "terrabind_x", "path": "t.a.x" }]);
+    for (given, expected) in [("-migrate-state -force-copy", "own"), ("-reconfigure", "aside -reconfigure")] {
+        let output = Output::of(&[stack("net", &[], &[]), shop.clone()]);
+        output.write("net/init", r#"test "$TF_DATA_DIR" && is=aside; echo ${is:-own} $TF_CLI_ARGS_init >> ../log"#);
+        output.write("net/output", r#"echo '{"terrabind_x": {"value": 1}}'"#);
+        output.write("shop/apply", "");
+        output.with_env(&[("TF_CLI_ARGS_init", given)]).only(&["shop"]).unwrap().apply(&[]).unwrap();
+        assert_eq!(output.take_log().trim(), expected);
+    }
+}

@@ -46,9 +46,29 @@ fn no_key_or_value_poses_as_a_change() {
 }
 
 #[test]
+fn no_id_poses_as_the_plan() {
+    let plan =
+        "T will perform the following actions:\n  # t.b will be destroyed\nPlan: 0 to add, 0 to change, 1 to destroy.";
+    for id in ["x\nNo changes. y", "x]\nNo changes.\n", "x\nPlan: 1 to add\nChanges to Outputs:\nApply complete!\ny"] {
+        let output = Output::of(&[stack("a", &[], &[])]);
+        output.write("printed", &format!("t.a: Refreshing state... [id={id}]\n\n{plan}\n"));
+        output.write("a/plan", "cat ../printed");
+        let result = output.deployment().unwrap().run(&Operation::Plan, &[]).unwrap().stacks.remove(0);
+        assert_eq!((result.destroyed().count(), result.counts.unwrap().destroy), (1, 1), "{id:?}");
+    }
+}
+
+#[test]
+fn a_replacement_that_keeps_the_old_object_hides_no_destruction() {
+    let actions = " # t.a must be replaced, but the existing object will not be destroyed\n  # t.b will be destroyed";
+    let result = planned(stack("a", &[], &[]), actions, "1 to add, 0 to change, 1 to destroy.");
+    assert_eq!(json!(result.counts), json!({ "add": 1, "change": 0, "destroy": 1, "replace": 0 }));
+}
+
+#[test]
 fn an_apply_that_fails_counts_what_it_did() {
     let output = Output::of(&[stack("a", &[], &[])]);
-    let printed = "Plan: 3 to add, 0 to change, 2 to destroy.\nt.a: Destruction complete after 0s\nt.b: Destruction complete after 0s\n\
+    let printed = "T will perform the following actions:\nPlan: 3 to add, 0 to change, 2 to destroy.\nt.a: Destruction complete after 0s\nt.b: Destruction complete after 0s\n\
         t.a: Creation complete after 0s\nt.c (local-exec): t.d: Creation complete after 0s";
     output.write("a/apply", &format!("echo '{printed}'; exit 1"));
     let error = output.deployment().unwrap().run(&Operation::Apply, &[]).unwrap_err().to_string();

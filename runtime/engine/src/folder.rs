@@ -1,7 +1,7 @@
 use std::ffi::OsStr;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::{fs, io};
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -116,7 +116,8 @@ impl Folder {
             let output = self.capture("plan", &mut arguments.command(self))?;
             match output.status.code() {
                 Some(code) if code == 0 || code == i32::from(HAS_CHANGES) => {
-                    Ok((code != 0, Printed::from_captured(&arguments, &output)))
+                    let printed = Printed::from_captured(&arguments, &output);
+                    printed.deny_errors().inspect_err(|_| self.remove_plan(&arguments)).map(|()| (code != 0, printed))
                 }
                 _ => Err(self.failure("plan", &output)),
             }
@@ -134,6 +135,11 @@ impl Folder {
             }
         };
         Ok((Plan { has_changes, json, changing_reads: Vec::new() }, printed))
+    }
+
+    /// Removes what a plan with these `arguments` wrote, so that nobody applies it.
+    pub(crate) fn remove_plan(&self, arguments: &Arguments) {
+        _ = arguments.file("out").map(|file| self.path.join(file)).filter(|file| file.is_file()).map(fs::remove_file);
     }
 
     /// The JSON of `show` or `output`, asked for on behalf of a command with these `arguments`.

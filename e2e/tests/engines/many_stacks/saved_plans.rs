@@ -81,6 +81,20 @@ fn what_counts_is_the_state_that_the_plan_has_read() {
 }
 
 #[test]
+fn no_plan_is_kept_that_lacks_its_variables() {
+    for project in Project::on_each_engine() {
+        let [save, apply] = operations(&project);
+        let network = only(&synthesized(&project, linked("old")), "network");
+        for args in [&["-var-file=missing"][..], &["-var-file=missing", "-json"]] {
+            assert!(matches!(incomplete(network.run(&save, args)).stacks[0].outcome, Outcome::Failed(_)));
+            assert!(matches!(incomplete(network.run(&apply, &[])).stacks[0].outcome, Outcome::LeftToPlan));
+        }
+        assert!(network.plan(&["-var-file=missing", "-out=saved"]).is_err());
+        assert!(!project.path().join("stacks/network/saved").exists());
+    }
+}
+
+#[test]
 fn a_fresh_checkout_gets_what_planning_wrote() {
     for project in Project::on_each_engine() {
         let ([save, apply], beside) = (operations(&project), |name: &str| project.path().with_file_name(name));

@@ -5,12 +5,12 @@ use std::process::{Command, ExitStatus};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use super::{Reader, drain};
+use super::{Reader, Stream, drain};
 use crate::sites::{Annotator, Sites};
 
 pub fn run(mut command: Command, sites: &Sites, is_aside: bool, reader: Reader) -> io::Result<ExitStatus> {
     let reader = Mutex::new(reader);
-    let read = |line: &str| reader.lock().unwrap_or_else(PoisonError::into_inner)(line);
+    let read = |stream, line: &str| reader.lock().unwrap_or_else(PoisonError::into_inner)(stream, line);
     let ((output, output_writer), (errors, error_writer)) = (io::pipe()?, io::pipe()?);
     // One pipe keeps the two streams in order.
     let is_one = is_aside || (io::stdout().is_terminal() && io::stderr().is_terminal());
@@ -19,8 +19,8 @@ pub fn run(mut command: Command, sites: &Sites, is_aside: bool, reader: Reader) 
     // It holds the pipes open.
     drop(command);
     thread::scope(|scope| {
-        scope.spawn(|| relay(output, io::stdout(), sites, read));
-        relay(errors, io::stderr(), sites, read);
+        scope.spawn(|| relay(output, io::stdout(), sites, |line| read(Stream::Output, line)));
+        relay(errors, io::stderr(), sites, |line| read(if is_one { Stream::Output } else { Stream::Errors }, line));
     });
     engine.wait()
 }

@@ -105,7 +105,7 @@ impl<'a> Lines<'a> {
                 if !has_question {
                     self.screen.print(self.prose_stream(), mem::take(&mut self.ready));
                 }
-                reader(&String::from_utf8_lossy(&line));
+                reader(self.stream, &String::from_utf8_lossy(&line));
             }
         }
         self.rest.1 = Instant::now();

@@ -5,10 +5,9 @@ mod labelled;
 mod screen;
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Output};
 
-pub use self::screen::Screen;
-use self::screen::Stream;
+pub use self::screen::{Screen, Stream};
 use crate::arguments::Arguments;
 use crate::stack::Stack;
 use crate::{Error, Folder, Result};
@@ -22,8 +21,8 @@ pub enum Console {
     Labelled(Screen),
 }
 
-/// Is given each line that the engine prints.
-pub type Reader<'a> = &'a mut (dyn FnMut(&str) + Send);
+/// Is given each line that the engine prints, and its stream. Where the two are one, that is the output.
+pub type Reader<'a> = &'a mut (dyn FnMut(Stream, &str) + Send);
 
 impl Console {
     pub fn is_captured(&self) -> bool {
@@ -68,9 +67,7 @@ impl Console {
         let status = match self {
             Self::Captured => {
                 let output = folder.capture(subcommand, &mut command)?;
-                for stream in [&output.stdout, &output.stderr] {
-                    String::from_utf8_lossy(stream).lines().for_each(&mut *reader);
-                }
+                read_captured(&output, reader);
                 let failure = || stack.annotated(folder.failure(subcommand, &output));
                 return if is_expected(output.status) { Ok(output.status) } else { Err(failure()) };
             }
@@ -84,6 +81,12 @@ impl Console {
                 Err(Error::Failed { command, folder, status, message: String::new() })
             }
         }
+    }
+}
+
+pub fn read_captured(output: &Output, reader: Reader) {
+    for (stream, bytes) in [(Stream::Output, &output.stdout), (Stream::Errors, &output.stderr)] {
+        String::from_utf8_lossy(bytes).lines().for_each(|line| reader(stream, line));
     }
 }
 

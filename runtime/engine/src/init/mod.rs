@@ -117,7 +117,7 @@ impl<'a> Installer<'a> {
             Err(error) if console.is_captured() => return Err(stack.annotated(error)),
             Err(_) => {
                 self.deployment.proceed(stack)?;
-                console.run((stack, &folder), &init, &[0], &mut |_| {})?;
+                console.run((stack, &folder), &init, &[0], &mut |_, _| {})?;
                 self.store(stack).map_or(Ok(()), |store| store.adopt())?;
             }
         }

@@ -116,14 +116,17 @@ impl Run<'_> {
         }
         let mut printed = Printed::new(arguments);
         let expected: &[u8] = if self.operation.plans() { &[0, HAS_CHANGES] } else { &[0] };
-        let ended = self.console.run((stack, folder), arguments, expected, &mut |line| {
+        let ended = self.console.run((stack, folder), arguments, expected, &mut |stream, line| {
             // At once, since the question whether to go on may be next.
-            if printed.read(line) {
+            if printed.read_from(stream, line) {
                 let remarks =
                     [guard::remarks(self, stack, &printed.planned), successors::suggest(stack, &printed.planned)];
                 remarks.into_iter().flatten().for_each(|it| self.note(stack, result, it));
             }
         });
+        if ended.is_ok() && self.operation.plans() {
+            printed.deny_errors().inspect_err(|_| folder.remove_plan(arguments))?;
+        }
         let (steps, counts) = match &ended {
             Ok(_) => printed.outcome(),
             Err(_) => (printed.progress().0, self.operation.applies().then(|| printed.progress().1)),
@@ -138,7 +141,7 @@ impl Run<'_> {
         if ended.is_err() && printed.asks_for_init {
             self.installer.forget(stack);
         }
-        if ended.is_err() && printed.is_stale && self.saved.is_some() {
+        if ended.is_err() && printed.is_stale() && self.saved.is_some() {
             let reason = "its state has changed after it was made, as by an earlier apply of it".to_owned();
             return Err(Error::OutdatedPlan { stack: stack.name.clone(), reason });
         }

@@ -70,7 +70,8 @@ fn an_apply_that_fails_counts_what_it_did() {
     let output = Output::of(&[stack("a", &[], &[])]);
     let printed = "T will perform the following actions:\nPlan: 3 to add, 0 to change, 2 to destroy.\nt.a: Destruction complete after 0s\nt.b: Destruction complete after 0s\n\
         t.a: Creation complete after 0s\nt.c (local-exec): t.d: Creation complete after 0s";
-    output.write("a/apply", &format!("echo '{printed}'; exit 1"));
+    let error = "Error: local-exec provisioner error\n\nOutput:\nt.e: Creation complete after 0s";
+    output.write("a/apply", &format!("echo '{printed}'; echo '{error}' >&2; exit 1"));
     let error = output.deployment().unwrap().run(&Operation::Apply, &[]).unwrap_err().to_string();
     assert!(error.contains("a replaces t.a") && error.contains("a destroys t.b"), "{error}");
     assert!(error.contains("\na        0       0        1        1  failed\n"), "{error}");

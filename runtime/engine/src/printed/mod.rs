@@ -3,38 +3,18 @@
 //! This works with every backend, and for an apply that asks. `show -json` would need a saved plan, and costs as much as
 //! `init` does. Values cannot pose as these lines: the engine indents them further, but for an object's id.
 
+mod line;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Output;
 
 use serde_json::{Value, json};
 
+use self::line::{COMPLETIONS, INTENTIONS, known_value, opens_id, step, totals};
 use crate::arguments::Arguments;
+use crate::console::{self, Stream};
 use crate::sites::without_colours;
-use crate::{ChangeKind, Counts};
-
-/// What a plan says after an address.
-const INTENTIONS: [(&str, ChangeKind); 11] = [
-    ("will be created", ChangeKind::Add),
-    ("will be updated", ChangeKind::Change),
-    ("will be destroyed", ChangeKind::Destroy),
-    ("will be replaced", ChangeKind::Replace),
-    ("must be replaced", ChangeKind::Replace),
-    ("is tainted", ChangeKind::Replace),
-    ("will be imported", ChangeKind::Import),
-    ("has moved to", ChangeKind::Move),
-    ("will be removed from", ChangeKind::Forget),
-    ("will no longer be managed", ChangeKind::Forget),
-    ("will be forgotten", ChangeKind::Forget),
-];
-
-/// What an apply says after one.
-const COMPLETIONS: [(&str, ChangeKind); 4] = [
-    (": Creation complete", ChangeKind::Add),
-    (": Modifications complete", ChangeKind::Change),
-    (": Destruction complete", ChangeKind::Destroy),
-    (": Import complete", ChangeKind::Import),
-];
+use crate::{ChangeKind, Counts, Error, Result};
 
 #[derive(Clone)]
 pub struct Step {
@@ -71,8 +51,8 @@ pub struct Printed {
     /// Whether it has said that there are changes, which may be to outputs alone.
     pub has_changes: bool,
     pub asks_for_init: bool,
-    /// Whether it has refused a saved plan, since the state has changed.
-    pub is_stale: bool,
+    /// Its headline.
+    first_error: Option<String>,
 }
 
 impl Printed {
@@ -82,18 +62,52 @@ impl Printed {
 
     pub fn from_captured(arguments: &Arguments, output: &Output) -> Self {
         let mut printed = Self::new(arguments);
-        String::from_utf8_lossy(&output.stdout).lines().for_each(|line| _ = printed.read(line));
+        console::read_captured(output, &mut |stream, line| _ = printed.read_from(stream, line));
         printed
     }
 
-    /// Takes the next line, and tells whether it ends the list of planned steps.
-    pub fn read(&mut self, line: &str) -> bool {
-        self.asks_for_init |= line.contains("terraform init") || line.contains("tofu init");
-        self.is_stale |= line.contains("Saved plan is stale");
-        match self.is_json.then(|| serde_json::from_str(line).ok()).flatten() {
-            Some(record) => self.read_record(&record),
-            None => self.read_text(without_colours(line).trim_end()),
+    /// Like [`read`](Self::read). Errors count for nothing else, since they may quote any text.
+    pub fn read_from(&mut self, stream: Stream, line: &str) -> bool {
+        if stream == Stream::Errors {
+            self.note_trouble(&without_colours(line), true);
         }
+        stream == Stream::Output && self.read(line)
+    }
+
+    /// Takes the next line of the output, and tells whether it ends the list of planned steps.
+    pub fn read(&mut self, line: &str) -> bool {
+        // Errors are among it on a terminal and under `-json`.
+        let is_before_plan = self.section == Section::Between && self.totals.is_none() && !self.is_in_id;
+        if let Some(record) = self.is_json.then(|| serde_json::from_str::<Value>(line).ok()).flatten() {
+            self.note_trouble(record["@message"].as_str().unwrap_or_default(), record["@level"] == "error");
+            self.note_trouble(record["diagnostic"]["detail"].as_str().unwrap_or_default(), false);
+            return self.read_record(&record);
+        }
+        let text = without_colours(line);
+        self.note_trouble(&text, is_before_plan);
+        self.read_text(text.trim_end())
+    }
+
+    fn note_trouble(&mut self, text: &str, may_be_error: bool) {
+        self.asks_for_init |= text.contains("terraform init") || text.contains("tofu init");
+        if may_be_error && self.first_error.is_none() {
+            self.first_error = text.trim_start_matches("│ ").strip_prefix("Error: ").map(|it| it.trim_end().to_owned());
+        }
+    }
+
+    /// Whether it has refused a saved plan, since the state has changed.
+    pub fn is_stale(&self) -> bool {
+        self.first_error.as_deref() == Some("Saved plan is stale")
+    }
+
+    /// For a plan that succeeded. Terraform 1.15 reports a `-var-file` that it cannot read, and then plans without it.
+    pub fn deny_errors(&self) -> Result<()> {
+        self.first_error.as_ref().map_or(Ok(()), |error| {
+            Err(Error::refused(format!(
+                "the engine reported {error:?} and planned all the same, so the plan may lack the values of variables. \
+                 It is not kept; correct the -var or -var-file"
+            )))
+        })
     }
 
     fn read_text(&mut self, line: &str) -> bool {
@@ -224,51 +238,4 @@ impl Printed {
 
 fn count(steps: &[Step], kind: ChangeKind) -> usize {
     steps.iter().filter(|step| step.kind == kind).count()
-}
-
-/// From `1 to add, 0 to change, 2 to destroy.` or `1 added, 0 changed, 2 destroyed.`
-fn totals(line: &str) -> [usize; 3] {
-    let words = Vec::from_iter(line.split(' ').filter(|word| *word != "to"));
-    let before = |verb| words.windows(2).find(|pair| pair[1].starts_with(verb)).and_then(|pair| pair[0].parse().ok());
-    ["add", "change", "destroy"].map(|verb| before(verb).unwrap_or_default())
-}
-
-/// A line that begins with an address and goes on with one of `phrases`.
-fn step(line: &str, phrases: &[(&str, ChangeKind)]) -> Option<Step> {
-    let (address, rest) = split_address(line);
-    let deposed = rest.strip_prefix(" (deposed").and_then(|rest| rest.split_once(')'));
-    let rest = deposed.map_or(rest, |(_, rest)| rest).trim_start_matches(' ');
-    let (phrase, kind) = phrases.iter().find(|(phrase, _)| rest.starts_with(phrase))?;
-    let address = if *kind == ChangeKind::Move { rest[phrase.len()..].trim_start() } else { address };
-    address.contains('.').then(|| Step { address: address.to_owned(), kind: *kind, values: HashSet::new() })
-}
-
-/// Whether it is like `t.a: Refreshing state... [id=`, with an address that no provisioner's name follows.
-fn opens_id(line: &str) -> bool {
-    let (address, rest) = split_address(line);
-    let is_progress = address.contains('.') && (rest.starts_with(": ") || rest.starts_with(" (deposed"));
-    is_progress && (rest.contains(" [id=") || rest.contains(" [name="))
-}
-
-/// An instance's key is quoted, and may hold any text.
-fn split_address(line: &str) -> (&str, &str) {
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    let ends = |c: char| {
-        is_quoted ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
-        !is_quoted && (c == ' ' || c == ':')
-    };
-    line.split_at(line.find(ends).unwrap_or(line.len()))
-}
-
-/// The same for a value in the plan that creates it and in the one that destroys it.
-fn known_value(line: &str) -> Option<u64> {
-    let line = line.strip_prefix("    ")?.trim_start().strip_prefix(['+', '-'])?;
-    let line = line.trim_end_matches(" -> null").trim_end_matches(',');
-    if line.ends_with(['{', '[', '(']) || line.ends_with("(known after apply)") || line.ends_with("(sensitive value)") {
-        return None;
-    }
-    let mut hasher = DefaultHasher::new();
-    line.split_whitespace().for_each(|word| word.hash(&mut hasher));
-    Some(hasher.finish())
 }

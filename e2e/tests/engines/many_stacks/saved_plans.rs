@@ -129,6 +129,10 @@ fn a_fresh_checkout_gets_what_planning_wrote() {
         let summary = incomplete(synthesized(&project, stacks()).run(&apply, &[]));
         assert!(summary.errors().any(|error| error.to_string().contains("page.txt has changed")), "{summary}");
 
+        fs::remove_file(beside("files/page.txt")).unwrap();
+        let summary = incomplete(synthesized(&project, stacks()).run(&apply, &[]));
+        assert!(summary.errors().any(|error| error.to_string().contains("page.txt has changed")), "{summary}");
+
         fs::write(beside("files/page.txt"), "planned").unwrap();
         let deployment = synthesized(&project, stacks());
         deployment.run(&apply, &[]).unwrap();

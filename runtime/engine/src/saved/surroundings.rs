@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::copy;
 use crate::arguments::Arguments;
 use crate::configuration::{self, VARIABLE_SUFFIXES};
-use crate::files::{CACHE, children, digest, file_digest, has_suffix, resolved};
+use crate::files::{self, CACHE, children, digest, file_digest, has_suffix, resolved};
 use crate::guard::LEDGER;
 use crate::init::LOCK_FILE;
 use crate::stack::Stack;
@@ -32,6 +32,9 @@ pub struct Surroundings {
     written: Vec<Written>,
     /// The digests of the stack's other files, such as the scripts that `copy_files` brought.
     found: BTreeMap<PathBuf, String>,
+    /// What synthesis had copied, since a file that is gone or new has no digest to compare.
+    #[serde(default)]
+    copies: BTreeSet<PathBuf>,
     assets: Vec<PathBuf>,
     /// A digest of the configuration, of which the plan has its own copy.
     configuration: String,
@@ -89,7 +92,8 @@ impl<'a> Watch<'a> {
         let found = others.filter_map(|path| Some((path.clone(), file_digest(&base.join(path)).ok()?))).collect();
         let assets =
             children(&base.join(ASSETS)).into_iter().filter_map(|it| Some(it.strip_prefix(base).ok()?.to_owned()));
-        Ok(Surroundings { written, found, assets: assets.collect(), configuration: configuration_digest(self.stack) })
+        let (copies, configuration) = (copies(base), configuration_digest(self.stack));
+        Ok(Surroundings { written, found, copies, assets: assets.collect(), configuration })
     }
 
     fn all_stamps(&self) -> Stamps {
@@ -105,8 +109,7 @@ impl<'a> Watch<'a> {
                 || name.to_string_lossy().starts_with(CACHE)
                 || self.foreign.iter().any(|foreign| foreign == path)
                 || name.to_string_lossy().contains(".tfstate")
-                || has_suffix(path, &configuration::SUFFIXES)
-                || has_suffix(path, &VARIABLE_SUFFIXES)
+                || is_in_plan(path)
                 // Such as cargo's `target`, in a module that is the project's root.
                 || (entry.file_type().is_dir() && path.join("CACHEDIR.TAG").exists());
             entry.depth() == 0 || !is_foreign
@@ -170,7 +173,10 @@ impl Surroundings {
         // One that is missing may be a resource's own, which a fresh checkout lacks.
         let changed =
             self.found.iter().find(|(path, then)| file_digest(&base.join(path)).is_ok_and(|now| now != **then));
-        if let Some(path) = changed.map(|(path, _)| path).or(self.assets.iter().find(|path| !base.join(path).exists()))
+        let copies = copies(base);
+        let lost_asset = self.assets.iter().find(|path| !base.join(path).exists());
+        if let Some(path) =
+            changed.map(|(path, _)| path).or(self.copies.symmetric_difference(&copies).next()).or(lost_asset)
         {
             let reason = format!("{} has changed after it was made", base.join(path).display());
             return Err(Error::OutdatedPlan { stack: stack.name.clone(), reason });
@@ -184,6 +190,22 @@ impl Surroundings {
         }
         Ok(configuration_digest(stack) == self.configuration)
     }
+}
+
+/// Whether a plan holds what this file says.
+fn is_in_plan(file: &Path) -> bool {
+    has_suffix(file, &configuration::SUFFIXES) || has_suffix(file, &VARIABLE_SUFFIXES)
+}
+
+/// The files that synthesis copied into `folder`, and that a plan does not hold.
+fn copies(folder: &Path) -> BTreeSet<PathBuf> {
+    #[derive(Deserialize)]
+    struct Record {
+        files: BTreeMap<PathBuf, String>,
+    }
+
+    let listed = files::load::<Record>(&folder.join(COPIES)).into_iter().flat_map(|record| record.files.into_keys());
+    listed.filter(|file| !is_in_plan(file)).collect()
 }
 
 fn configuration_digest(stack: &Stack) -> String {

@@ -112,3 +112,19 @@ fn a_source_that_is_left_out_keeps_its_backend() {
         assert_eq!(output.take_log().trim(), expected);
     }
 }
+
+#[test]
+fn a_saved_lock_file_is_back_before_any_init() {
+    let mut shop = stack("shop", &["net"], &[]);
+    shop["reads"] = json!([{ "stack": "net", "output": "terrabind_x", "path": "t.a.x" }]);
+    let output = Output::of(&[stack("net", &[], &[]), shop]);
+    output.write("net/init", "test -e .terraform.lock.hcl || echo newest > .terraform.lock.hcl");
+    output.write("net/output", r#"echo '{"terrabind_x": {"value": 1}}'"#);
+    output.write("net/.terraform.lock.hcl", "planned");
+    output.deployment().unwrap().run(&Operation::SavePlans(output.path("plans")), &[]).unwrap();
+
+    std::fs::remove_file(output.path("net/.terraform.lock.hcl")).unwrap();
+    let shop = output.deployment().unwrap().only(&["shop"]).unwrap();
+    shop.run(&Operation::ApplySaved(output.path("plans")), &[]).unwrap();
+    assert_eq!(std::fs::read_to_string(output.path("net/.terraform.lock.hcl")).unwrap(), "planned");
+}

@@ -49,6 +49,10 @@ impl Installed {
         // Each takes its program from the same place in the target folder.
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        // Cargo takes the files of a git checkout never to change, and would install the build of an earlier snapshot.
+        let mut clean = Command::new(env!("CARGO"));
+        clean.args(["clean", "--package=terrabind-generator", "--package=terrabind-engine"]);
+        output_of(clean.current_dir(repository("")).envs(cargo_settings()));
         let mut install = Command::new(env!("CARGO"));
         install.args(["install", "--debug", "--root", "."]).args(source);
         output_of(install.current_dir(root).envs(cargo_settings()));

@@ -219,3 +219,16 @@ fn a_warning_of_init_is_shown_and_its_progress_is_not() {
     let applied = sandbox.run("apply --no-synth --engine sh").succeeds().says("Warning: Odd\n\nWhy.\n");
     assert!(!applied.message.contains("Initializing") && applied.printed == "b \n", "{}", applied.message);
 }
+
+#[test]
+fn a_backends_settings_from_a_pipe_are_read_by_every_command() {
+    let sandbox = synthesized("");
+    for bucket in ["first ", "second"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
+        command.args(["apply", "a", "--no-synth", "--engine", "sh"]).current_dir(sandbox.path(""));
+        sandbox.write("terraform.out/a/init", format!("printf '{bucket}' >> ../settings"));
+        command.env("TF_CLI_ARGS_init", "-backend-config=/dev/stdin").stdin(Stdio::piped());
+        assert!(command.output().unwrap().status.success());
+    }
+    assert_eq!(sandbox.read("terraform.out/settings"), "first second");
+}

@@ -4,19 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::addresses;
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, TARGETING};
 use crate::folder::UNATTENDED;
 use crate::printed::{Printed, Step};
 use crate::run::Run;
 use crate::stack::Stack;
 use crate::{Error, Folder, Result};
-
-/// The options that leave part of a stack out of a plan.
-const TARGETING: [&str; 4] = ["target", "target-file", "exclude", "exclude-file"];
-
-pub fn is_targeted(arguments: &Arguments) -> bool {
-    TARGETING.iter().any(|name| arguments.values(name).next().is_some())
-}
 
 /// The address of each object that the state manages.
 pub fn held(folder: &Folder, arguments: &Arguments) -> Result<BTreeSet<String>> {

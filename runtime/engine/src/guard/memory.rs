@@ -31,7 +31,7 @@ pub fn after_stack(run: &Run, stack: &Stack, result: &StackSummary) {
     if *run.operation == Operation::Validate || is_elsewhere || run.deployment.is_interrupted() {
         return;
     }
-    let is_whole = !arguments.is_on("refresh-only") && !inquiry::is_targeted(&arguments);
+    let is_whole = !arguments.is_on("refresh-only") && !arguments.is_targeted();
     let (applies, destroys) = (run.operation.applies(), run.destroys(stack));
     let finds_no_change = match &result.plan {
         Some(plan) => !plan.has_changes,

@@ -16,7 +16,6 @@ mod still_needed;
 mod taken_over;
 mod transferred;
 
-use std::fs;
 use std::sync::OnceLock;
 
 pub use self::ledger::{DroppedStack, LEDGER, Ledger};
@@ -72,8 +71,5 @@ pub fn after_plan(run: &Run, stack: &Stack, arguments: &Arguments, steps: &[Step
     if run.destroys(stack) {
         return Ok(());
     }
-    renamed::after_plan(run, stack, arguments, steps).inspect_err(|_| {
-        let file = arguments.file("out").map(|file| stack.folder.path().join(file));
-        _ = file.filter(|file| file.is_file()).map(fs::remove_file);
-    })
+    renamed::after_plan(run, stack, arguments, steps).inspect_err(|_| stack.folder.remove_plan(arguments))
 }

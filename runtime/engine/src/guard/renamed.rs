@@ -57,7 +57,7 @@ pub fn before_apply(run: &Run, stack: &Stack, arguments: &Arguments) -> Result<(
         steps => find(run, stack, &with_imports(stack, steps?, &expected), Values::Shown)?,
     };
     if !renames.is_empty()
-        && inquiry::is_targeted(arguments)
+        && arguments.is_targeted()
         && let Ok(steps) = inquiry::steps(run, stack, arguments)
     {
         // Once the successor exists, nothing would tell the old one from one that is deleted on purpose.

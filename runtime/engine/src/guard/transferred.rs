@@ -15,7 +15,7 @@ pub fn check(run: &Run) -> Result<()> {
         gone.retain(|from| !stack.declares(from) && namesakes(run, stack, from).next().is_some());
         let is_applied = |it: &Stack| it.is_selected && !run.destroys(it);
         gone.retain(|from| is_applied(stack) || namesakes(run, stack, from).any(|(other, _)| is_applied(other)));
-        if gone.is_empty() || inquiry::is_targeted(&run.arguments) {
+        if gone.is_empty() || run.arguments.is_targeted() {
             continue;
         }
         let settled = let_go(stack.folder.path(), &["moved", "removed"]);

@@ -3,6 +3,8 @@
 use std::fmt::{Debug, Write};
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use super::essence::Essence;
 use super::providers::{self, LOCK_FILE};
@@ -33,6 +35,15 @@ impl Facts {
 
     fn add_file(&mut self, path: &Path) {
         self.add((path.file_name(), path.is_file().then(|| file_digest(path).ok())));
+    }
+
+    /// A pipe can be read only once, by the engine. So each command takes it to have changed.
+    fn add_file_or_pipe(&mut self, path: &Path) {
+        static STARTED: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
+        self.add_file(path);
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            self.add(*STARTED);
+        }
     }
 
     fn add_files(&mut self, folder: &Path, suffixes: &[&str]) {
@@ -69,7 +80,7 @@ impl Fingerprint {
         }
 
         facts.add(init.keeping(|it| !it.is("upgrade") && (essence.is_computed || !it.sets_variables())).quoted());
-        init.values("backend-config").for_each(|file| facts.add_file(&path.join(file)));
+        init.values("backend-config").for_each(|file| facts.add_file_or_pipe(&path.join(file)));
         for (name, value) in engine.vars() {
             let name = name.to_string_lossy();
             let is_idle = IDLE_VARIABLES.iter().any(|idle| name.starts_with(idle));

@@ -42,6 +42,9 @@ fn an_error_in_a_reader_shows_no_secret() {
     let holders = TerraformData::for_each(&mut first, "holders", ["a"], |d, _| d.triggers_replace(&password));
     let object = first.local("object", map![("secret", password), ("plain", "1")]);
     let list = first.local("list", list![password]);
+    let lists = first.local("lists", list![list![password]]);
+    let any = first.local("any", value!({ "list": list, "object": object, "number": 1 }));
+    let own = last.local("own", list![functions::sensitive("1")]);
     let passed_on = middle.local("passed_on", template!("<{password}>"));
 
     let number = |text: Token<String>| text.cast::<Number>();
@@ -55,6 +58,11 @@ fn an_error_in_a_reader_shows_no_secret() {
         value!(list.map(number)),
         value!(object.map(|key, text| template!("{key}{}", number(text)))),
         value!(holders.values().map(|one| one.triggers_replace().cast::<Number>())),
+        value!(lists.map(|list| list.map(number))),
+        value!(functions::concat([own, list.clone()]).map(number)),
+        value!(functions::flatten(&lists).map(|item| item.cast::<Number>())),
+        value!(any.get("list").entries().to_list(|_, item| item.cast::<Number>())),
+        value!(any.get("object").entries().to_list(|_, item| item.cast::<Number>())),
     ];
     failures.iter().zip(0..).for_each(|(failure, index)| _ = last.output(format!("failure{index}"), failure));
     let app = App::new([first, middle, last]);
@@ -78,6 +86,8 @@ fn a_loop_over_values_with_secret_parts_gives_what_it_does_within_a_stack() {
     reader.output("filtered", list.filter(|text| text.ne("s")));
     reader.output("keyed", list.key_by(|text| text));
     reader.output("indexed", list.enumerate().to_list(|index, text| template!("{index}{text}")));
+    let any = source.local("any", value!([object, list, functions::toset(&list), 1]));
+    reader.output("keys", [0, 1, 2].map(|at| any.get(at).entries().to_list(|key, _| key)));
     let key = PrivateKey::new(&mut reader, "key", |k| k.algorithm("ED25519"));
     let request = CertRequest::new(&mut reader, "request", |r| {
         let only = list.filter(|text| text.eq("s"));
@@ -90,10 +100,41 @@ fn a_loop_over_values_with_secret_parts_gives_what_it_does_within_a_stack() {
         synth(&project, format, &app);
         let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
         assert_eq!(outputs["block"]["value"], "s");
+        assert_eq!(outputs["keys"]["value"], json!([["plain", "secret"], [0, 1], ["p", "s"]]));
         assert_eq!(
             json!(["entries", "filtered", "keyed", "indexed"].map(|name| &outputs[name]["value"])),
             json!([{ "secret": "secret=s", "plain": "plain=p" }, ["p"], { "s": "s", "p": "p" }, ["0s", "1p"]])
         );
+    }
+}
+
+#[test]
+fn a_loop_beside_a_secret_keeps_its_type_and_hides_no_more() {
+    let [mut source, mut reader] = ["source", "reader"].map(Stack::new);
+    let secret = source.local("secret", functions::sensitive("s"));
+    let users = source.local("users", functions::tolist(list![map![("name", "a"), ("password", secret)]]));
+
+    let settings = map![("secret", secret), ("plain", "p")];
+    let loud = settings.map(|_, text| functions::upper(text));
+    TerraformData::for_each(&mut reader, "each", &loud, |d, _| d);
+    reader.output("hidden", functions::issensitive(loud.get("plain")));
+    reader.output("still_hidden", functions::issensitive(functions::nonsensitive(&settings).get("secret")));
+    let logins = users.map(|user| value!([user.get("name"), functions::sensitive("own")]));
+    reader.output("own", functions::issensitive(functions::nonsensitive(logins).get(0).get(1)));
+    reader.allow_warning(WarningKind::UncoveredSecret, "output.own");
+    reader.output("names", users.map(|user| user.get("name")));
+    let app = App::new([source, reader]);
+    assert_eq!(app.warnings().unwrap(), []);
+
+    for (project, format) in each_engine() {
+        synth(&project, format, &app);
+        let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
+        assert_eq!(
+            json!(["hidden", "still_hidden", "own"].map(|name| &outputs[name]["value"])),
+            json!([false, true, true])
+        );
+        // To the engine a tuple in place of a list is a change.
+        assert_eq!(outputs["names"]["type"], json!(["list", "string"]));
     }
 }
 

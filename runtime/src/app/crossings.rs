@@ -18,9 +18,9 @@ pub struct Crossing<'a> {
     pub site: Site,
 }
 
-/// Where in a stack an expression stands.
+/// What an expression is a part of.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct Argument<'a> {
     pub element: Option<&'a Declaration>,
     pub entry: &'a Entry,
 }
@@ -28,8 +28,11 @@ pub struct Place<'a> {
 pub trait Replace {
     fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node;
 
+    /// Gets each expression before its parts are replaced.
+    fn enter(&mut self, _original: &Node) {}
+
     /// Gets each expression after its parts have been replaced.
-    fn around(&mut self, _original: &Node, replaced: Node, _at: Place) -> Node {
+    fn around(&mut self, _original: &Node, replaced: Node, _at: Argument) -> Node {
         replaced
     }
 }
@@ -95,11 +98,12 @@ impl Walk<'_> {
             (None, Node::Body(body)) => self.body(body).into_node(),
             // A leaf is kept as it is, since a variable is known by its allocation.
             (None, Node::Tree(tree)) if !tree.parts.is_empty() => {
+                self.replace.enter(node);
                 let parts = tree.parts.iter().map(|part| self.node(part, entry, used_for)).collect();
                 self.replace.around(
                     node,
                     Node::tree(tree.form.clone(), parts, node.layers()),
-                    Place { element: self.element, entry },
+                    Argument { element: self.element, entry },
                 )
             }
             (None, _) => node.clone(),

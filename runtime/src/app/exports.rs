@@ -6,7 +6,7 @@ use crate::expr::node::{Form, Node};
 use crate::stack::declaration::Declaration;
 use crate::stack::grammar;
 use crate::stack::meta::conditions;
-use crate::{IntoValue, Kind, List, Reference, Stack, Token};
+use crate::{IntoValue, Kind, List, Reference, Token};
 
 /// Whether the engine marks a value sensitive. It drops the mark on the way through the state.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Export {
         (self.secrecy == Secrecy::Undecided).then(|| format!("{}_secret", self.name))
     }
 
-    pub fn declare(&self, source: &mut Stack, path: &Node, site: Site) {
+    pub fn declare(&self, outputs: &mut Vec<Declaration>, path: &Node, site: Site) {
         // The engine does not store a null output, but it does store null in an object.
         let (value, nothing) = (Node::object([(Node::text("value"), path.clone())]), Node::object([]));
         let can_fail = |step: &Node| match step.form() {
@@ -53,7 +53,7 @@ impl Export {
             let mut body = Body::new(grammar::OUTPUT, site);
             body.set(Key::of(grammar::OUTPUT, "value"), value, site);
             body.put("sensitive", is_secret.then_some(true).node());
-            source.declarations.push(Declaration::new(Kind::Output, vec![name.into()], name.into(), body, site));
+            outputs.push(Declaration::new(Kind::Output, vec![name.into()], name.into(), body, site));
         };
         let Some(secret_name) = self.secret_name() else { return output(&self.name, value, nothing, false) };
 

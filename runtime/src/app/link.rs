@@ -1,8 +1,9 @@
 //! Turns each crossing into an output of one stack and a read of remote state in the other.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 
-use super::crossings::{self, Crossing, Place, Replace, Use};
+use super::crossings::{self, Argument, Crossing, Replace, Use};
 use super::exports::{self, Export, Secrecy};
 use super::marks::LostMarks;
 use super::remote_state::Reading;
@@ -30,37 +31,41 @@ pub fn link(stacks: &[Stack], folders: &[String]) -> Result<(Vec<Linked>, Vec<Wa
     let needs: Vec<_> = (0..stacks.len()).map(|consumer| order::needs(stacks, consumer)).collect();
     let order = order::sorted(stacks, &needs)?;
 
+    let linked = Vec::from_iter(stacks.iter().map(|_| OnceCell::new()));
     let mut app = Linker {
         stacks,
         folders,
-        linked: stacks.iter().map(Stack::duplicate).collect(),
+        certain: HashMap::new(),
+        outputs: vec![Vec::new(); stacks.len()],
         exports: HashMap::new(),
         possible: Sensitivity::of_any_doubt(stacks),
         warnings: Vec::new(),
     };
     // Producers come first, so a secret that they only pass on is known to be one.
-    let reads: Vec<_> = order.iter().map(|consumer| app.link(*consumer)).collect();
-    let place = |(index, reads): (usize, _)| Linked {
-        stack: app.linked[index].duplicate(),
-        folder: folders[index].clone(),
-        depends_on: needs[index].keys().map(|needed| stacks[*needed].name().to_owned()).collect(),
-        reads,
+    let reads: Vec<_> = order.iter().map(|consumer| app.link(*consumer, &linked[*consumer])).collect();
+    let place = |(index, reads): (usize, _)| {
+        let mut stack = linked[index].get()?.duplicate();
+        stack.declarations.append(&mut app.outputs[index]);
+        let depends_on = needs[index].keys().map(|needed| stacks[*needed].name().to_owned()).collect();
+        Some(Linked { stack, folder: folders[index].clone(), depends_on, reads })
     };
-    Ok((order.into_iter().zip(reads).map(place).collect(), app.warnings))
+    Ok((order.into_iter().zip(reads).filter_map(place).collect(), app.warnings))
 }
 
 struct Linker<'a> {
     stacks: &'a [Stack],
     folders: &'a [String],
-    linked: Vec<Stack>,
+    /// The marks in each stack that is linked, and the outputs that it is to get.
+    certain: HashMap<usize, Sensitivity<'a>>,
+    outputs: Vec<Vec<Declaration>>,
     /// By the index of their stack, and their path.
     exports: HashMap<(usize, String), Export>,
     possible: Sensitivity<'a>,
     warnings: Vec<Warning>,
 }
 
-impl Linker<'_> {
-    fn link(&mut self, index: usize) -> Vec<Read> {
+impl<'a> Linker<'a> {
+    fn link(&mut self, index: usize, linked: &'a OnceCell<Stack>) -> Vec<Read> {
         let (stacks, marks) = (self.stacks, LostMarks::new(self.stacks, index));
         let mut reader =
             Reader { app: self, index, marks, added: Vec::new(), sources: BTreeMap::new(), values: BTreeMap::new() };
@@ -70,7 +75,8 @@ impl Linker<'_> {
 
         let mut reads = Vec::new();
         for (producer, source) in sources {
-            let own = values.keys().filter(|(stack, _)| *stack == producer).map(|key| (&key.1, &self.exports[key]));
+            let own = values.range((producer, String::new())..(producer + 1, String::new()));
+            let own = own.map(|(key, _)| (&key.1, &self.exports[key]));
             exports::require(&mut stack.declarations[source], own.clone().map(|(_, it)| it.name.as_str()).collect());
             reads.extend(own.map(|(path, export)| Read {
                 stack: stacks[producer].name().to_owned(),
@@ -81,20 +87,19 @@ impl Linker<'_> {
             let site = stack.declarations[source].site;
             self.warnings.extend(decryption::add(&stacks[producer], &mut stack, site));
         }
-        self.linked[index] = stack;
+        self.certain.insert(index, Sensitivity::new(std::slice::from_ref(linked.get_or_init(|| stack))));
         reads
     }
 
     fn export(&mut self, key: &(usize, String), Crossing { producer, path, site }: Crossing) -> Export {
         let new = || {
-            let source = &mut self.linked[producer];
-            let secrecy = match Sensitivity::new(std::slice::from_ref(source)).of(path) {
+            let secrecy = match self.certain.get_mut(&producer).is_some_and(|source| source.of(path)) {
                 true => Secrecy::Secret,
                 false if self.possible.of(path) => Secrecy::Undecided,
                 false => Secrecy::Plain,
             };
             let export = Export { name: exports::output_name(&key.1), secrecy };
-            export.declare(source, path, site);
+            export.declare(&mut self.outputs[producer], path, site);
             export
         };
         self.exports.entry(key.clone()).or_insert_with(new).clone()
@@ -152,7 +157,11 @@ impl Replace for Reader<'_, '_> {
         holder.attribute("value", Layers::NONE).with_layers(crossing.path.layers())
     }
 
-    fn around(&mut self, original: &Node, linked: Node, at: Place) -> Node {
+    fn enter(&mut self, original: &Node) {
+        self.marks.enter(original);
+    }
+
+    fn around(&mut self, original: &Node, linked: Node, at: Argument) -> Node {
         // Nothing has crossed yet, so nothing in it has.
         if self.values.is_empty() { linked } else { self.marks.restored(original, linked, at, &mut self.app.warnings) }
     }

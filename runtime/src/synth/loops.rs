@@ -92,7 +92,7 @@ fn fuses(inner: &Loop, outer: &Loop) -> bool {
 }
 
 /// Whether the loop gives a plain path into each item of a list.
-fn is_splat(each: &Loop) -> bool {
+pub fn is_splat(each: &Loop) -> bool {
     // A splat may end in another.
     let inner = Loop::of(&each.value).filter(is_splat);
     let mut path = inner.as_ref().map_or(&each.value, |inner| &inner.collection);

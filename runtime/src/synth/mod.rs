@@ -12,6 +12,7 @@ mod providers;
 mod resolve;
 mod sensitivity;
 
+pub use self::loops::is_splat;
 pub use self::lower::Lowering;
 pub use self::outline::settings;
 use self::outline::{Outline, Top};
@@ -38,7 +39,7 @@ pub fn run<T: Send>(
     let providers = Providers::of(stack);
     let mut problems = if stack.validations.is_empty() { stack.problems.clone() } else { stack.validated().problems };
     problems.extend(check::names(stack, &providers));
-    let Outline { tops, problems: unapplied, warnings } = outline::of(stack, &providers);
+    let Outline { tops, problems: unapplied, warnings, .. } = outline::of(stack, &providers);
     problems.extend(unapplied);
 
     let excesses = check::limits(&tops);

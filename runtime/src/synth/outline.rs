@@ -92,6 +92,8 @@ pub struct Outline<'a> {
     pub tops: Vec<Top<'a>>,
     pub problems: Vec<Problem>,
     pub warnings: Vec<Warning>,
+    /// How often the element nearest to an override's name was found.
+    pub(super) searches: usize,
 }
 
 /// The stack's `terraform` block, with the overrides applied.
@@ -144,7 +146,7 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
         repetition: stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition),
         ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
     }));
-    let mut outline = Outline { tops, problems, warnings };
+    let mut outline = Outline { tops, problems, warnings, searches: 0 };
     for one in &stack.overrides {
         let failure = outline.apply(stack, one).err();
         outline.problems.extend(failure.map(|message| unapplied(stack.subject(), one, &message)));

@@ -63,17 +63,20 @@ impl Outline<'_> {
     fn warn_of_near_name(&mut self, stack: &Stack, one: &Override, keyword: &str, labels: &[String]) {
         let Some((name, type_name)) = labels.split_last() else { return };
         let type_name = type_name.first().map(String::as_str);
+        let is_named = |element: &Declaration| **element.renamed.as_ref().unwrap_or(&element.own_name) == **name;
         let distance = |element: &Declaration| match (element.kind.keyword() == keyword, element.type_name) {
             _ if element.kind == Kind::Provider => None,
             // It has no block at the top on purpose, or an earlier override has removed that.
-            (true, own) if own == type_name && element.name() == *name => None,
+            (true, own) if own == type_name && is_named(element) => None,
             (true, own) if own == type_name => name_distance(element, name).or(own.map(|_| OF_ONE_TYPE)),
-            (true, Some(own)) if element.name() == *name && type_name.is_some_and(|it| is_slip(it, own)) => Some(SLIP),
-            (false, Some(own)) if element.name() == *name && Some(own) == type_name => Some(SLIP),
+            (true, Some(own)) if is_named(element) && type_name.is_some_and(|it| is_slip(it, own)) => Some(SLIP),
+            (false, Some(own)) if is_named(element) && Some(own) == type_name => Some(SLIP),
             _ => None,
         };
         let near = stack.declarations.iter().filter_map(|element| Some((distance(element)?, element)));
-        let Some((_, near)) = near.min_by_key(|(distance, _)| *distance) else { return };
+        let searched = if self.searches < MAX_SEARCHES { usize::MAX } else { 1 };
+        let Some((_, near)) = near.take(searched).min_by_key(|(distance, _)| *distance) else { return };
+        self.searches += 1;
 
         let effect = if one.value.is_set() { "makes a new one" } else { "does nothing" };
         let message = format!(
@@ -97,6 +100,8 @@ fn label(step: &Step) -> Option<String> {
     }
 }
 
+/// Past this many, a warning names the first element that is like it, so that time does not grow with the square.
+const MAX_SEARCHES: usize = 100;
 const SLIP: u8 = 3;
 const OF_ONE_TYPE: u8 = 4;
 

@@ -31,6 +31,11 @@ impl Part {
         Self { uncovered: self.uncovered.max(1), ..self.clone() }
     }
 
+    /// This part with all that is within it.
+    pub fn deep(&self) -> Self {
+        Self { is_deep: true, ..self.clone() }
+    }
+
     /// This part, seen from the value one step further out.
     pub fn under(&self, step: Option<Arc<str>>) -> Self {
         let path = [step].into_iter().chain(self.path.iter().cloned()).take(MAX_STEPS).collect();

@@ -13,10 +13,13 @@ use crate::stack::declaration::{Declaration, Repetition};
 use crate::{Kind, Stack};
 
 pub struct Sensitivity<'a> {
-    /// An element of any other stack has no mark.
     stacks: &'a [Stack],
+    /// Knows the other stacks, whose values arrive marked as a whole. Without it they have no mark.
+    sources: Option<Box<Self>>,
     /// Whether all that only the engine can tell counts too, such as a module's outputs.
     doubts: bool,
+    /// Each step in the paths of a stack's overrides, with the stack's name. Any may name an element.
+    overridden: HashSet<(&'a str, &'a str)>,
     /// The collection that each loop variable is an item of.
     collections: HashMap<usize, Node>,
     /// Answers by the address of a declaration.
@@ -31,7 +34,9 @@ impl<'a> Sensitivity<'a> {
     pub fn new(stacks: &'a [Stack]) -> Self {
         Self {
             stacks,
+            sources: None,
             doubts: false,
+            overridden: HashSet::new(),
             collections: HashMap::new(),
             elements: HashMap::new(),
             loops: HashMap::new(),
@@ -40,7 +45,23 @@ impl<'a> Sensitivity<'a> {
     }
 
     pub fn of_any_doubt(stacks: &'a [Stack]) -> Self {
-        Self { doubts: true, ..Self::new(stacks) }
+        let paths = stacks.iter().flat_map(|stack| stack.overrides.iter().map(|one| (stack.name(), &one.path)));
+        let steps = paths.flat_map(|(stack, path)| path.split(['.', '[', '"']).map(move |step| (stack, step)));
+        Self { doubts: true, overridden: steps.collect(), ..Self::new(stacks) }
+    }
+
+    pub fn of_reader(stacks: &'a [Stack], index: usize) -> Self {
+        Self { sources: Some(Box::new(Self::new(stacks))), ..Self::new(&stacks[index..=index]) }
+    }
+
+    /// Says that `variable` is an item of `collection`.
+    pub fn bind(&mut self, variable: &Node, collection: &Node) {
+        self.collections.insert(variable.identity(), collection.clone());
+    }
+
+    /// Whether the value is marked as a whole.
+    pub fn of_surface(&mut self, value: &Node) -> bool {
+        self.marked(value, SURFACE)
     }
 
     /// Whether anything within the value has a mark of its own.
@@ -105,7 +126,7 @@ impl<'a> Sensitivity<'a> {
         if let Some((answer, _)) = self.loops.get(&question) {
             return *answer;
         }
-        self.collections.insert(each.value_variable.identity(), each.collection.clone());
+        self.bind(&each.value_variable, &each.collection);
         let item = if each.grouped { Some(WHOLE.clone()) } else { part.within(None) };
         let answer = self.spreads(&each.collection, SURFACE, part)
             || self.spreads(&each.key, WHOLE, part)
@@ -143,7 +164,7 @@ impl<'a> Sensitivity<'a> {
 
     fn element(&mut self, id: &ElementId, part: &Part) -> bool {
         let Some((stack, declaration)) = self.stacks.iter().find_map(|it| Some((it, it.declaration(id)?))) else {
-            return false;
+            return part.has_surface() && self.sources.as_mut().is_some_and(|it| it.element(id, &part.deep()));
         };
         let identity = std::ptr::from_ref(declaration).addr();
         let (body, question) = (&declaration.body, (identity, part.clone()));
@@ -154,10 +175,10 @@ impl<'a> Sensitivity<'a> {
             return false;
         }
         if let (Repetition::ForEach { value, .. }, Some(items)) = (&declaration.repetition, body.meta("for_each")) {
-            self.collections.insert(value.identity(), items.clone());
+            self.bind(value, items);
         }
         let answer = match declaration.kind {
-            _ if self.doubts && is_opaque(stack, declaration) => true,
+            _ if self.doubts && self.is_opaque(stack, declaration) => true,
             Kind::Variable => part.has_surface() && matches!(body.get("sensitive"), Some(Node::Bool(true))),
             Kind::Local => body.values().any(|value| self.marked(value, part)),
             _ => {
@@ -169,14 +190,13 @@ impl<'a> Sensitivity<'a> {
         self.elements.insert(question, answer);
         answer
     }
-}
 
-/// Whether the element may get marks from outside its body.
-fn is_opaque(stack: &Stack, element: &Declaration) -> bool {
-    let name = element.name();
-    element.kind == Kind::Module
-        || !element.overrides.is_empty()
-        || stack.overrides.iter().any(|one| one.path.split(['.', '[', '"']).any(|step| step == name))
+    /// Whether the element may get marks from outside its body.
+    fn is_opaque(&self, stack: &Stack, element: &Declaration) -> bool {
+        element.kind == Kind::Module
+            || !element.overrides.is_empty()
+            || self.overridden.contains(&(stack.name(), &element.name()))
+    }
 }
 
 /// Whether the schema marks `part` of an object with these members.

@@ -11,7 +11,8 @@ use super::reference::Class;
 /// What `member` is set to: `then` if `condition` holds.
 ///
 /// It is a plain conditional where that converts no string, number or bool. That makes a map of objects with different
-/// keys, and a state that holds the map would take an object for a change.
+/// keys, and a state that holds the map would take an object for a change. So where it is sure to reshape a value, and
+/// only may convert one, it stays too.
 pub fn choice(member: &Member, condition: Node, then: Node, otherwise: Node) -> Node {
     let is_open = [&then, &otherwise].iter().all(|value| !value.is_absent() && value.check_limits().is_ok());
     if member.nesting != Nesting::Plain || !is_open || !converts(member.layers, vec![&then, &otherwise]) {
@@ -28,6 +29,7 @@ fn converts(layers: Layers, values: Vec<&Node>) -> bool {
     let typed_levels = std::iter::successors(Some(layers), |it| Some(it.inner())).map_while(Layers::outer).count();
     let (mut pending, mut has_doubt, mut reshapes) = (vec![(values, 0)], false, false);
     while let Some((group, level)) = pending.pop() {
+        let size = group.len();
         let group = Vec::from_iter(group.into_iter().map(any_branch).filter(|value| !value.is_absent()));
         let known = Vec::from_iter(group.iter().map(|value| class(value)).filter(|class| *class != Class::Unknown));
         let is_choice = |value: &&Node| matches!((value.form(), value.parts()), (Some(Form::Key), [list, _]) if list.items().is_some());
@@ -36,7 +38,14 @@ fn converts(layers: Layers, values: Vec<&Node>) -> bool {
         }
         let mut columns = BTreeMap::<_, Vec<_>>::new();
         group.iter().flat_map(|value| items(value)).for_each(|(key, item)| columns.entry(key).or_default().push(item));
-        has_doubt |= known.len() < group.len() && level > typed_levels;
+        let is_structure =
+            known.first() == Some(&Class::Structure) || group.iter().any(|it| it.layers().outer().is_some());
+        // The member's own type converts either value anyway, unless it is dynamic. Dynamic values alone may be structures.
+        let is_dynamic = |value: &&Node| matches!(value, Node::Tree(tree) if tree.class == Some(Class::Unknown));
+        let is_untyped = if group.iter().any(is_dynamic) { !known.is_empty() } else { level > typed_levels };
+        has_doubt |= known.len() < group.len() && is_untyped;
+        // A null gets a type, and `[]` beside a list becomes a list.
+        reshapes |= group.len() < size || (known.len() < group.len() && is_structure);
         if columns.values().all(|column| column.len() == group.len()) {
             pending.extend(columns.into_values().map(|column| (column, level + 1)));
         } else {
@@ -61,7 +70,7 @@ fn class(value: &Node) -> Class {
         (Node::Number(_), _) => Class::Number,
         (Node::Bool(_), _) => Class::Bool,
         (Node::Body(_), _) | (_, Some(Form::List | Form::Object)) => Class::Structure,
-        (Node::Tree(tree), _) => tree.class,
+        (Node::Tree(tree), _) => tree.class.unwrap_or(Class::Unknown),
         (Node::Unset | Node::Null, _) => Class::Unknown,
     }
 }

@@ -27,8 +27,8 @@ pub enum Node {
 pub struct Tree {
     pub form: Form,
     pub parts: Vec<Node>,
-    /// What the token around it says that it is.
-    pub class: Class,
+    /// What the token around it says that it is, which for a `Token<Dynamic>` is unknown.
+    pub class: Option<Class>,
     layers: Layers,
     depth: usize,
     size: u64,
@@ -113,7 +113,7 @@ impl Node {
     pub(crate) fn tree(form: Form, parts: Vec<Node>, layers: Layers) -> Self {
         let depth = 1 + parts.iter().map(Node::depth).max().unwrap_or(0);
         let size = parts.iter().map(Node::size).sum();
-        Self::Tree(Arc::new(Tree { form, parts, class: Class::Unknown, layers, depth, size }))
+        Self::Tree(Arc::new(Tree { form, parts, class: None, layers, depth, size }))
     }
 
     pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {

@@ -130,9 +130,11 @@ impl<T: Scalar> Reference for Token<T> {
     const CLASS: Class = T::CLASS;
 
     fn from_node(mut node: Node) -> Self {
-        if let (Node::Tree(tree), Class::String | Class::Number | Class::Bool) = (&mut node, T::CLASS) {
+        if let Node::Tree(tree) = &mut node {
             // A tree that is shared stays as it is, since a variable is known by its allocation.
-            Arc::get_mut(tree).into_iter().for_each(|tree| tree.class = T::CLASS);
+            Arc::get_mut(tree).into_iter().for_each(|tree| {
+                tree.class = tree.class.filter(|_| T::CLASS == Class::Unknown).or(Some(T::CLASS));
+            });
         }
         Self(node, PhantomData)
     }

@@ -76,7 +76,14 @@ fn a_choice_stays_a_plain_conditional_unless_that_would_convert_a_value() {
     let mut stack = Stack::new("choices");
     let (on, text) = (stack.variable::<bool>("on", |v| v), stack.variable::<String>("text", |v| v));
     let (number, any) = (stack.variable::<Number>("number", |v| v), stack.variable::<Dynamic>("any", |v| v));
+    let list = stack.variable::<Vec<String>>("list", |v| v);
     for (index, (earlier, later, is_plain)) in [
+        (value!({ "a": list }), value!({ "a": [] }), true),
+        (value!({ "a": list }), value!({ "a": list.map(|item| item) }), true),
+        (value!({ "a": any }), value!({ "a": {} }), true),
+        (value!({ "a": any, "b": Null }), value!({ "a": "x", "b": "y" }), true),
+        (value!({ "a": any }), value!({ "a": any.get("b") }), true),
+        (any.clone(), value!("x"), false),
         (value!({ "a": text }), value!({ "b": "x" }), true),
         (value!([text]), value!(["a", "b"]), true),
         (value!({ "a": 1, "b": ["x"] }), value!({ "a": number, "b": ["x", "y"] }), true),

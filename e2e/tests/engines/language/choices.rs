@@ -12,7 +12,9 @@ fn the_value_that_is_chosen_keeps_its_types() {
     let mut cases = Cases::new();
     let (no, yes) = (cases.given::<bool>("no", false), cases.given::<bool>("yes", true));
     let (port, none) = (cases.given::<Number>("port", 80), cases.given::<Vec<String>>("none", [""; 0]));
+    let any = cases.given::<Dynamic>("any", 80);
     let pairs = [
+        (any.clone(), json!(80), value!("any"), json!("any")),
         (
             value!({ "port": 80, "open": true }),
             json!({ "port": 80, "open": true }),
@@ -32,6 +34,8 @@ fn the_value_that_is_chosen_keeps_its_types() {
             cases.expect(&name, data.output(), expected);
         }
     }
+    let either = list![cases.given::<Dynamic>("text", "any"), any].get(no.if_else(0, 1));
+    cases.expect("indexed", either, json!(80));
     let guarded = TerraformData::new(&mut cases.stack, "guarded", |d| {
         d.input(value!({ "a": 1 })).when(none.length().gt(0), |d| d.input(value!({ "a": none.get(0) })))
     });

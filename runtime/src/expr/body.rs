@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::layers::Layers;
 use super::member::{self, Member, Members, Presence};
-use super::merge::{Call, Effect};
+use super::merge::{Assignment, Effect};
 use super::node::Node;
 
 /// The user's call that something came from.
@@ -171,13 +171,13 @@ impl Body {
 
     pub fn set(&mut self, key: Key, value: Node, site: Site) {
         if value.is_set() {
-            self.call(key, Call::set(value), site);
+            self.assign(key, Assignment::set(value), site);
         }
     }
 
     /// Adds a list's items, a map's entries or a body's members to what is there.
     pub fn append(&mut self, key: Key, more: Node, site: Site) {
-        self.call(key, Call::append(more), site);
+        self.assign(key, Assignment::append(more), site);
     }
 
     pub fn remove(&mut self, key: &Key) {
@@ -205,7 +205,7 @@ impl Body {
         Node::Body(Arc::new(self))
     }
 
-    pub(super) fn call(&mut self, key: Key, call: Call, site: Site) {
+    pub(super) fn assign(&mut self, key: Key, assignment: Assignment, site: Site) {
         let index = self.entries.iter().position(|entry| entry.key.is(&key)).unwrap_or_else(|| {
             self.entries.push(Entry { key, value: Node::Unset, site, effect: Effect::Appends });
             self.size += 1;
@@ -213,7 +213,7 @@ impl Body {
         });
         let entry = &mut self.entries[index];
         self.size -= entry.value.size();
-        entry.take(call);
+        entry.take(assignment);
         self.size += entry.value.size();
         entry.site = site;
         self.depth = self.depth.max(entry.value.depth() + 1);

@@ -14,7 +14,7 @@ use super::repeat::Loop;
 
 /// One call of a setter.
 #[derive(Clone)]
-pub struct Call {
+pub struct Assignment {
     /// Unset, or what must be true for it to be made.
     condition: Node,
     value: Node,
@@ -27,10 +27,10 @@ pub enum Effect {
     Replaces,
     Appends,
     /// The engine decides which of these calls count, so each is made again.
-    Repeats(Arc<Vec<Call>>),
+    Repeats(Arc<Vec<Assignment>>),
 }
 
-impl Call {
+impl Assignment {
     pub fn set(value: Node) -> Self {
         Self { condition: Node::Unset, value, appends: false }
     }
@@ -53,7 +53,7 @@ fn both(outer: Node, inner: Node) -> Node {
 }
 
 impl Entry {
-    pub(super) fn take(&mut self, call: Call) {
+    pub(super) fn take(&mut self, call: Assignment) {
         match &mut self.effect {
             _ if !call.appends && !call.condition.is_set() => self.effect = Effect::Replaces,
             Effect::Repeats(calls) => Arc::make_mut(calls).push(call.clone()),
@@ -62,7 +62,7 @@ impl Entry {
             }
             Effect::Appends | Effect::Replaces => {}
         }
-        let Call { condition, value, appends } = call;
+        let Assignment { condition, value, appends } = call;
         let member = self.key.member;
         let or = |otherwise: Node| match condition {
             Node::Unset => value,
@@ -94,10 +94,10 @@ impl Entry {
         };
     }
 
-    fn calls(&self) -> Vec<Call> {
+    fn calls(&self) -> Vec<Assignment> {
         match &self.effect {
-            Effect::Replaces => vec![Call::set(self.value.clone())],
-            Effect::Appends if self.value.is_set() => vec![Call::append(self.value.clone())],
+            Effect::Replaces => vec![Assignment::set(self.value.clone())],
+            Effect::Appends if self.value.is_set() => vec![Assignment::append(self.value.clone())],
             Effect::Appends => Vec::new(),
             Effect::Repeats(calls) => calls.to_vec(),
         }
@@ -108,7 +108,7 @@ impl Body {
     /// Applies the setter calls that made `later`.
     pub fn merge(&mut self, later: Body) {
         for entry in later.entries() {
-            entry.calls().into_iter().for_each(|call| self.call(entry.key.clone(), call, entry.site));
+            entry.calls().into_iter().for_each(|call| self.assign(entry.key.clone(), call, entry.site));
         }
     }
 
@@ -119,18 +119,22 @@ impl Body {
 
     /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
     pub fn merge_each(&mut self, each: &Loop, later: Body) {
-        self.merge_guarded(&later, |entry, Call { condition, value, appends }| {
+        self.merge_guarded(&later, |entry, Assignment { condition, value, appends }| {
             let each = Loop { condition: both(each.condition.clone(), condition), ..each.clone() };
             let has_item = operators::has_items(match each.condition {
                 Node::Unset => each.collection.clone(),
                 _ => Loop { value: each.value_variable.clone(), ..each.clone() }.into_node(),
             });
             let all = Loop { value: value.clone(), ..each }.into_node();
-            let removal = Call::set(Node::Unset).only_if(&has_item);
+            let removal = Assignment::set(Node::Unset).only_if(&has_item);
             match value {
                 Node::Unset => vec![removal],
-                _ if entry.key.member.is_one_block() && !appends => vec![removal, Call::append(all)],
-                _ => vec![Call { condition: has_item, value: Node::call_as("one", [all], value.layers()), appends }],
+                _ if entry.key.member.is_one_block() && !appends => vec![removal, Assignment::append(all)],
+                _ => vec![Assignment {
+                    condition: has_item,
+                    value: Node::call_as("one", [all], value.layers()),
+                    appends,
+                }],
             }
         });
     }
@@ -140,7 +144,7 @@ impl Body {
         later.entries().iter().for_each(|entry| self.set(entry.key.clone(), Node::invalid(message), entry.site));
     }
 
-    fn merge_guarded(&mut self, later: &Body, guarded: impl Fn(&Entry, Call) -> Vec<Call>) {
+    fn merge_guarded(&mut self, later: &Body, guarded: impl Fn(&Entry, Assignment) -> Vec<Assignment>) {
         for entry @ Entry { key, site, .. } in later.entries() {
             if key.member.is_meta() {
                 let message = "a meta-argument cannot depend on a token; set it outside `when`";
@@ -148,7 +152,7 @@ impl Body {
                 continue;
             }
             let calls = entry.calls().into_iter().flat_map(|call| guarded(entry, call));
-            calls.for_each(|call| self.call(key.clone(), call, site));
+            calls.for_each(|call| self.assign(key.clone(), call, site));
         }
     }
 }

@@ -18,22 +18,22 @@ pub struct Location {
 impl Storage<'_> {
     /// Where the engine keeps the state when it runs in `folder`. `None` if too little of that is known.
     pub fn location(&self, folder: &Path) -> Option<Location> {
-        let mut place = Place { storage: self, identity: Vec::new(), is_complete: true };
+        let mut identity = Identity { storage: self, parts: Vec::new(), is_complete: true };
         let (mut kind, mut workspace) = (self.kind.as_str(), selected_workspace(folder));
         let (name, is_shown) = match kind {
             "local" => {
                 let file = physical(&self.local_state(folder, &workspace)?).ok()?;
-                place.is_complete = !self.is_declared || self.get(Self::local_setting(&workspace).0).is_some();
+                identity.is_complete = !self.is_declared || self.get(Self::local_setting(&workspace).0).is_some();
                 workspace.clear();
                 (file.display().to_string(), true)
             }
             "s3" => {
-                place.needs(&["bucket"])?;
-                place.may_differ_in(&["endpoint", "endpoints.s3"])?;
+                identity.needs(&["bucket"])?;
+                identity.may_differ_in(&["endpoint", "endpoints.s3"])?;
                 // A bucket's name is unique within its partition.
                 let region = self.text("region").unwrap_or_default();
-                place
-                    .identity
+                identity
+                    .parts
                     .extend(["cn-", "us-gov-", "us-iso", "eusc-"].map(|it| region.starts_with(it).to_string()));
                 if workspace != DEFAULT_WORKSPACE {
                     let prefix = self.given("workspace_key_prefix")?.unwrap_or("env:".into());
@@ -42,31 +42,31 @@ impl Storage<'_> {
                 (self.text("key")?, true)
             }
             "gcs" => {
-                place.needs(&["bucket"])?;
-                place.may_differ_in(&["storage_custom_endpoint"])?;
-                (cleaned(&place.or("prefix", "")?), true)
+                identity.needs(&["bucket"])?;
+                identity.may_differ_in(&["storage_custom_endpoint"])?;
+                (cleaned(&identity.or("prefix", "")?), true)
             }
             "azurerm" => {
-                place.needs(&["storage_account_name", "container_name"])?;
-                place.identity.push(self.given("environment")?.unwrap_or("public".into()).to_lowercase());
-                place.may_differ_in(&["metadata_host"])?;
+                identity.needs(&["storage_account_name", "container_name"])?;
+                identity.parts.push(self.given("environment")?.unwrap_or("public".into()).to_lowercase());
+                identity.may_differ_in(&["metadata_host"])?;
                 (self.text("key")?, true)
             }
             "oss" | "cos" | "oci" => {
-                place.needs(&["bucket", if kind == "oci" { "namespace" } else { "prefix" }])?;
-                (place.or("key", super::STATE)?, true)
+                identity.needs(&["bucket", if kind == "oci" { "namespace" } else { "prefix" }])?;
+                (identity.or("key", super::STATE)?, true)
             }
             "consul" => {
-                place.needs(&["address"])?;
-                place.may_differ_in(&["datacenter"])?;
+                identity.needs(&["address"])?;
+                identity.may_differ_in(&["datacenter"])?;
                 (cleaned(&self.text("path")?), true)
             }
             "kubernetes" => {
-                place.needs(&["namespace"])?;
+                identity.needs(&["namespace"])?;
                 let cluster = ["host", "config_context", "config_context_cluster", "config_path", "in_cluster_config"];
-                place.is_complete &= cluster.iter().any(|setting| self.get(setting).is_some());
-                place.may_differ_in(if self.get("host").is_some() { &cluster[..1] } else { &cluster })?;
-                place.may_differ_in(&["config_paths.0"])?;
+                identity.is_complete &= cluster.iter().any(|setting| self.get(setting).is_some());
+                identity.may_differ_in(if self.get("host").is_some() { &cluster[..1] } else { &cluster })?;
+                identity.may_differ_in(&["config_paths.0"])?;
                 (self.text("secret_suffix")?, true)
             }
             "http" => {
@@ -81,14 +81,14 @@ impl Storage<'_> {
                 let connection = Connection::parse(&text);
                 let path = connection.path.strip_prefix('/').filter(|name| !name.is_empty());
                 let database = connection.server("5432").zip(connection.parameter("dbname").or(path));
-                place.is_complete = database.is_some();
-                place.identity.push(database.map_or(text.clone(), |(server, name)| format!("{server}/{name}")));
+                identity.is_complete = database.is_some();
+                identity.parts.push(database.map_or(text.clone(), |(server, name)| format!("{server}/{name}")));
                 self.get("conn_str").or(self.get("schema_name"))?;
-                (place.or("schema_name", "terraform_remote_state")?, true)
+                (identity.or("schema_name", "terraform_remote_state")?, true)
             }
             "remote" | "cloud" => {
-                place.needs(&["organization"])?;
-                place.identity.push(self.given("hostname")?.unwrap_or("app.terraform.io".into()).to_lowercase());
+                identity.needs(&["organization"])?;
+                identity.parts.push(self.given("hostname")?.unwrap_or("app.terraform.io".into()).to_lowercase());
                 let name =
                     self.text("workspaces.name").or_else(|| Some(self.text("workspaces.prefix")? + &workspace))?;
                 (kind, workspace) = ("remote", String::new());
@@ -97,8 +97,8 @@ impl Storage<'_> {
             _ => return None,
         };
         let label = if is_shown { format!("{name:?} of the {} backend", self.kind) } else { "one address".to_owned() };
-        place.identity.extend([kind.to_owned(), workspace, name]);
-        Some(Location { identity: place.identity, is_complete: place.is_complete, label })
+        identity.parts.extend([kind.to_owned(), workspace, name]);
+        Some(Location { identity: identity.parts, is_complete: identity.is_complete, label })
     }
 
     /// A setting if it is given. `None` if only the engine knows its value.
@@ -107,14 +107,14 @@ impl Storage<'_> {
     }
 }
 
-/// A location in the making. Its methods give `None` for a setting whose value only the engine knows.
-struct Place<'a> {
+/// An identity in the making. Its methods give `None` for a setting whose value only the engine knows.
+struct Identity<'a> {
     storage: &'a Storage<'a>,
-    identity: Vec<String>,
+    parts: Vec<String>,
     is_complete: bool,
 }
 
-impl Place<'_> {
+impl Identity<'_> {
     fn or(&mut self, setting: &str, default: &str) -> Option<String> {
         let given = self.storage.given(setting)?;
         self.is_complete &= given.is_some();
@@ -122,13 +122,13 @@ impl Place<'_> {
     }
 
     fn needs(&mut self, settings: &[&str]) -> Option<()> {
-        settings.iter().try_for_each(|setting| self.or(setting, "").map(|value| self.identity.push(value)))
+        settings.iter().try_for_each(|setting| self.or(setting, "").map(|value| self.parts.push(value)))
     }
 
     /// Settings that are usually left out, and that lead to another server.
     fn may_differ_in(&mut self, settings: &[&str]) -> Option<()> {
         let values = settings.iter().map(|setting| self.storage.given(setting)).collect::<Option<Vec<_>>>()?;
-        self.identity.push(Vec::from_iter(values.iter().flatten().map(|value| cleaned(value))).join("\n"));
+        self.parts.push(Vec::from_iter(values.iter().flatten().map(|value| cleaned(value))).join("\n"));
         Some(())
     }
 }

@@ -7,6 +7,7 @@ mod convert;
 mod deployments;
 mod driver;
 mod examples;
+mod hosted;
 mod language;
 mod links;
 mod many_stacks;

@@ -91,7 +91,10 @@ impl<'a> Copies<'a> {
                     continue;
                 };
                 let (place, mut kept) = (comparable(&file)?, stack.iter().flat_map(|stack| own_paths(stack, path)));
-                if kept.any(|kept| kept.is_ok_and(|kept| place.starts_with(kept))) {
+                // Synthesis makes no link, so what lies behind one may be the original itself.
+                let is_linked =
+                    Path::new(&name).ancestors().any(|it| it.parent().is_some() && path.join(it).is_symlink());
+                if is_linked || kept.any(|kept| kept.is_ok_and(|kept| place.starts_with(kept))) {
                 } else if present == written {
                     stale.insert(name, written);
                 } else if let Some(stack) = stack {

@@ -42,6 +42,8 @@ pub fn find(layout: &Layout, stack: &Stack, text: &str) -> (Vec<Takeover>, Optio
         // With the same configuration it is a plain rename, after which the state may never change.
         let setting = storage.text(Storage::local_setting(&workspace).0).unwrap_or_default();
         let just_left = earlier_name.filter(|_| earlier_text != text && earlier_text.contains(&setting));
+        // Nothing says in which workspace that one ran, but a stack may be named after its own.
+        let just_left = just_left.filter(|name| name.contains(&workspace) || !stack.name().contains(&workspace));
         let owner = layout.takeovers.iter().find(is_this).map(|it| it.stack.as_str()).or(just_left);
         let Some(owner) = owner.filter(|owner| *owner != stack.name() && workspace != stack.name()) else { continue };
         if !super::layout::holds_resources(&state) {

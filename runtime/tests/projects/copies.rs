@@ -122,6 +122,18 @@ fn a_copy_that_was_changed_or_has_become_state_is_never_removed() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_original_is_never_removed_through_a_link() {
+    let (files, out) = (tempdir().unwrap(), tempdir().unwrap());
+    write(&files.path().join("scripts/boot.sh"), "true");
+    copying("shop", &files).synth(&out).unwrap();
+    fs::remove_dir_all(out.path().join("scripts")).unwrap();
+    std::os::unix::fs::symlink(files.path().join("scripts"), out.path().join("scripts")).unwrap();
+    Stack::new("shop").synth(&out).unwrap();
+    assert!(files.path().join("scripts/boot.sh").exists());
+}
+
 #[test]
 fn a_record_of_copies_is_never_misread() {
     let out = tempdir().unwrap();

@@ -101,6 +101,22 @@ fn only_a_certain_loss_stops() {
 }
 
 #[test]
+fn a_workspace_belongs_to_the_stack_that_is_named_after_it() {
+    for (workspace, passes) in [("prod", true), ("test", false)] {
+        let out = tempdir().unwrap();
+        holding("shop-test", &["disk"]).synth(&out).unwrap();
+        fs::create_dir(out.path().join(".terraform")).unwrap();
+        write_state(
+            &out.path().join("terraform.tfstate.d").join(workspace).join("terraform.tfstate"),
+            1,
+            json!({ "name": "disk" }),
+        );
+        fs::write(out.path().join(".terraform/environment"), workspace).unwrap();
+        assert_eq!(holding("shop-prod", &[]).synth(&out).is_ok(), passes);
+    }
+}
+
+#[test]
 fn only_the_selected_workspace_counts() {
     let out = tempdir().unwrap();
     let select = |name: &str| fs::write(out.path().join(".terraform/environment"), name).unwrap();

@@ -13,6 +13,7 @@ use crate::expr::body::Body;
 use crate::expr::call::Function;
 use crate::expr::node::Node;
 use crate::expr::token::Scalar;
+use crate::stack::refactor::block_of;
 use crate::storage::{Storage, selected_workspace};
 use crate::{Number, Stack, Warning, WarningKind, synth};
 
@@ -100,11 +101,6 @@ fn lost_address(state: &Value, stack: &Stack, folder: &Path) -> Option<String> {
             }
         }
     })
-}
-
-/// The address of the block in the root module that an address leads into.
-fn block_of(address: &str) -> String {
-    Vec::from_iter(address.split(['.', '[']).take(2)).join(".")
 }
 
 /// `None` unless the block's `count` or `for_each` is written out.

@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::declaration::{Declaration, Kind, Placement, Repetition};
-use super::refactor::{Statement, Textual, Typed};
+use super::refactor::{Statement, Textual, Typed, block_of};
 use super::{Stack, grammar};
 use crate::expr::body::{Body, Key, Site};
 use crate::expr::node::Node;
@@ -130,25 +130,41 @@ struct Chains {
     statements: Vec<Statement>,
     /// By the address that it leads to: the index of a move of a whole element, and where that starts.
     arrivals: HashMap<String, (usize, String)>,
-    /// The addresses that the program itself moves or removes.
+    /// The addresses that the program itself moves or removes whole.
     settled: HashSet<String>,
+    /// Its statements about an instance or a part of a module, by the block that they start in: the index, the rest of
+    /// that address, and the block that they lead to.
+    partial: HashMap<String, Vec<(usize, String, Option<String>)>>,
 }
 
 impl Chains {
     fn of(stack: &Stack) -> Self {
-        let (mut arrivals, mut settled) = (HashMap::new(), HashSet::new());
+        let (mut arrivals, mut settled, mut partial) = (HashMap::new(), HashSet::new(), HashMap::<_, Vec<_>>::new());
         for (index, Statement { body, .. }) in stack.statements.iter().enumerate() {
             let [from, to] = ["from", "to"].map(|end| body.get(end).map(|it| stack.address_text(it)));
-            let Some(from) = from.filter(|from| !from.ends_with(']')) else { continue };
-            arrivals.extend(to.map(|to| (to, (index, from.clone()))));
-            settled.insert(from);
+            let Some(from) = from else { continue };
+            let (block, is_keyed) = (block_of(&from), [&from].into_iter().chain(&to).any(|end| end.ends_with(']')));
+            if is_keyed || block != from {
+                let rest = from.strip_prefix(&block).unwrap_or_default().to_owned();
+                partial.entry(block).or_default().push((index, rest, to.as_deref().map(block_of)));
+            }
+            if !is_keyed {
+                arrivals.extend(to.map(|to| (to, (index, from.clone()))));
+                settled.insert(from);
+            }
         }
-        Self { statements: stack.statements.clone(), arrivals, settled }
+        Self { statements: stack.statements.clone(), arrivals, settled, partial }
     }
 
     /// Makes `from` the last address before `to`.
     fn insert(&mut self, from: &str, to: &str, site: Site) {
         let point = |body: &mut Body, end, at: &str| body.set(Key::of(grammar::MOVED, end), Node::text(at), site);
+        // These must follow the block. The engine would take a move for a cycle, and find nothing to forget.
+        for (index, rest, target) in self.partial.remove(from).into_iter().flatten() {
+            if target.is_none_or(|target| target == to) {
+                point(&mut self.statements[index].body, "from", &format!("{to}{rest}"));
+            }
+        }
         if let Some(displaced) = self.arrivals.insert(to.to_owned(), (self.statements.len(), from.to_owned())) {
             let earlier = std::iter::successors(Some(from), |later| Some(&self.arrivals.get(*later)?.1));
             // The bound is for a cycle among the program's own moves, which the engine reports.

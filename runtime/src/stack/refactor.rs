@@ -41,6 +41,11 @@ impl<W: Whole> Address<Typed> for &W {
     }
 }
 
+/// The address of the block in the root module that an address leads into.
+pub fn block_of(address: &str) -> String {
+    Vec::from_iter(address.split(['.', '[']).take(2)).join(".")
+}
+
 /// What finds an existing object of the type `E`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is neither an id nor the complete identity of a `{E}`")]
 pub trait ImportKey<E, Form> {

@@ -127,3 +127,45 @@ fn a_renamed_scope_keeps_what_it_holds_from_any_earlier_name() {
         }
     }
 }
+
+#[test]
+fn a_renamed_scope_goes_with_the_programs_moves_of_instances() {
+    // The instances change in the second version, and the program keeps its statements about that.
+    let version = |scope: &str, is_second: bool| {
+        let mut stack = Stack::new("scopes");
+        stack.scope(scope, |stack| {
+            let call = terrabind::Module::new(stack, "call", |m| m.source("acme/inner/local"));
+            stack.override_element(&call, "source", "./inner");
+            if is_second {
+                let grown = TerraformData::count(stack, "grown", 1, |d, _| d);
+                let keyed = TerraformData::for_each(stack, "keyed", ["a"], |d, _| d);
+                TerraformData::count(stack, "spelled", 1, |d, _| d);
+                stack.moved("terraform_data.a_grown", &grown.get(0));
+                stack.moved("terraform_data.a_keyed[0]", &keyed.get("a"));
+                stack.moved("terraform_data.a_spelled", "terraform_data.a_spelled[0]");
+                stack.removed("module.a_call.terraform_data.dropped", Removal::Forget);
+            } else {
+                _ = ["grown", "spelled"].map(|id| TerraformData::new(stack, id, |d| d));
+                TerraformData::count(stack, "keyed", 1, |d, _| d);
+            }
+        });
+        stack
+    };
+    let mut latest = version("b", true);
+    latest.moved_scope("a", "b");
+
+    for (project, format) in Project::on_each_engine().zip([Format::Json, Format::Hcl]) {
+        for is_second in [false, true] {
+            let inner = if is_second { "" } else { "resource \"terraform_data\" \"dropped\" {}\n" };
+            project
+                .write("inner/main.tf", inner)
+                .write("terraform.tfstate", "")
+                .synth(&version("a", is_second))
+                .apply();
+            let plan = project.write("inner/main.tf", "").synth_as(format, &latest).plan();
+            let forgotten = (!is_second).then_some("forget");
+            let expected = Vec::from_iter(forgotten.into_iter().chain(["no-op"; 3]));
+            assert_eq!(Vec::from_iter(plan.actions().into_values()), expected, "{:?}", plan.actions());
+        }
+    }
+}

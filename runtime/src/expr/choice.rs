@@ -40,7 +40,7 @@ fn converts(layers: Layers, values: Vec<&Node>) -> bool {
         group.iter().flat_map(|value| items(value)).for_each(|(key, item)| columns.entry(key).or_default().push(item));
         let is_structure =
             known.first() == Some(&Class::Structure) || group.iter().any(|it| it.layers().outer().is_some());
-        // The member's own type converts either value anyway, unless it is dynamic. Dynamic values alone may be structures.
+        // A typed member converts either value anyway, and dynamic values on their own may be structures.
         let is_dynamic = |value: &&Node| matches!(value, Node::Tree(tree) if tree.class == Some(Class::Unknown));
         let is_untyped = if group.iter().any(is_dynamic) { !known.is_empty() } else { level > typed_levels };
         has_doubt |= known.len() < group.len() && is_untyped;

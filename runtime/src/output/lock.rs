@@ -25,17 +25,19 @@ pub struct Lock {
 impl Lock {
     /// Waits for the lock. A folder that cannot be written needs none.
     pub fn take(folder: &Path) -> io::Result<Option<Self>> {
-        let own = folder.join(format!("{PREFIX}{:016x}", random()));
         fs::create_dir_all(folder)?;
+        match Self::wait(folder) {
+            Err(it) if matches!(it.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => Ok(None),
+            lock => lock.map(Some),
+        }
+    }
+
+    fn wait(folder: &Path) -> io::Result<Self> {
+        let own = folder.join(format!("{PREFIX}{:016x}", random()));
         let mut pulses = HashMap::new();
         loop {
             if others(&own)?.is_empty() {
-                let file = match File::create(&own) {
-                    Err(it) if matches!(it.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => {
-                        return Ok(None);
-                    }
-                    file => file?,
-                };
+                let file = File::create(&own)?;
                 let (holding, released) = mpsc::channel();
                 let lock = Self { file: own.clone(), _holding: holding };
                 if others(&own)?.is_empty() {
@@ -44,7 +46,7 @@ impl Lock {
                             _ = file.set_modified(SystemTime::now());
                         }
                     })?;
-                    return Ok(Some(lock));
+                    return Ok(lock);
                 }
             }
             // Only this process's clock counts, since that of a shared disk may differ.

@@ -29,6 +29,7 @@ pub mod functions;
 mod output;
 mod paths;
 mod print;
+mod review;
 mod stack;
 mod state;
 mod storage;

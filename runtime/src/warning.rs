@@ -33,6 +33,12 @@ pub enum WarningKind {
     ModuleNotUploaded,
     /// A provider is from the other engine's registry, so a module's short name for it means another provider.
     OtherRegistry,
+    /// References lead from an element back to it. It stops synthesis if the engine is sure to refuse them.
+    Cycle,
+    /// An argument is given the id of another kind of resource, or a name where an ARN or an id is wanted.
+    WrongReference,
+    /// A password, a token or a private key is written out in the configuration.
+    LiteralSecret,
 }
 
 /// Something that synthesis found, and that is likely a mistake. It never holds a secret's value.

@@ -15,7 +15,8 @@ use crate::{Error, Result, Warning};
 pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<Warning>) -> Result<()> {
     let (mut made, mut problems) = (Vec::new(), Vec::new());
     for Placed { stack, folder, .. } in stacks {
-        match modules::relocated(stack, &root.join(folder))?.as_ref().unwrap_or(stack).synthesized(format) {
+        let folder = root.join(folder);
+        match modules::relocated(stack, &folder)?.as_ref().unwrap_or(stack).synthesized(format, Some(&folder)) {
             Ok(mut one) => {
                 warnings.extend(one.warnings.drain(..).chain(modules::warnings(stack)));
                 made.push(one);

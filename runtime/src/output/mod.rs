@@ -20,6 +20,7 @@ pub use self::layout::Layout;
 pub use self::manifest::{Placed, Read};
 use crate::expr::node::Node;
 use crate::print::{self, HEADER, Printed};
+use crate::review::Review;
 use crate::synth::document::Block;
 use crate::synth::outline::Top;
 use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Warning, synth};
@@ -80,19 +81,19 @@ impl Stack {
     /// The text of `main.tf.json`.
     #[track_caller]
     pub fn to_json(&self) -> Result<String> {
-        Ok(self.synthesized(Format::Json)?.main.text)
+        Ok(self.synthesized(Format::Json, None)?.main.text)
     }
 
     /// The text of `main.tf`.
     #[track_caller]
     pub fn to_hcl(&self) -> Result<String> {
-        Ok(self.synthesized(Format::Hcl)?.main.text)
+        Ok(self.synthesized(Format::Hcl, None)?.main.text)
     }
 
     /// What [`synth`](Self::synth) would warn of, but for what depends on the output folder.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Warning>> {
-        Ok([self.synthesized(Format::Json)?.warnings, modules::warnings(self)].concat())
+        Ok([self.synthesized(Format::Json, None)?.warnings, modules::warnings(self)].concat())
     }
 
     /// The block of one element, as a JSON document.
@@ -128,8 +129,9 @@ impl Stack {
     }
 
     #[track_caller]
-    fn synthesized(&self, format: Format) -> Result<Synthesized> {
+    fn synthesized(&self, format: Format, folder: Option<&Path>) -> Result<Synthesized> {
         synth::run(self, &Node::Unset, |tops, lowering| {
+            let review = Review::of(self, &tops, folder);
             let (queries, main): (Vec<_>, _) = tops.into_iter().partition(|top| top.keyword == Kind::Query.keyword());
             let mut guarded = HashSet::new();
             let mut lower = |top: Top<'_>| {
@@ -139,7 +141,8 @@ impl Stack {
             };
             let main = format.print(Some(HEADER), main, &mut lower);
             let query = (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lower));
-            Synthesized { main, query, guarded, warnings: std::mem::take(&mut lowering.warnings) }
+            let warnings = [std::mem::take(&mut lowering.warnings), review.finish(&lowering.mentions)].concat();
+            Synthesized { main, query, guarded, warnings }
         })
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::document::{Block, Item, Reading};
+use super::mention::Mention;
 use super::outline::Top;
 use super::providers::Providers;
 use super::resolve::Expected;
@@ -35,6 +36,7 @@ pub struct Lowering<'a> {
     pub(super) providers: &'a Providers,
     pub(super) problems: Vec<Problem>,
     pub warnings: Vec<Warning>,
+    pub mentions: Vec<Mention>,
     pub(super) position: Position,
     /// What each variable in scope is printed as, by its identity.
     pub(super) variables: HashMap<usize, Node>,
@@ -42,9 +44,11 @@ pub struct Lowering<'a> {
     pub(super) taken_names: HashSet<Arc<str>>,
     pub(super) loop_depth: usize,
     sensitivity: Sensitivity<'a>,
-    address: String,
+    /// The index of the element that is being lowered.
+    pub(super) element: Option<usize>,
+    pub(super) address: String,
     declared: Site,
-    path: Vec<Key>,
+    pub(super) path: Vec<Key>,
 }
 
 impl<'a> Lowering<'a> {
@@ -58,11 +62,13 @@ impl<'a> Lowering<'a> {
             providers,
             problems: Vec::new(),
             warnings: Vec::new(),
+            mentions: Vec::new(),
             position: Position { site, syntax: Syntax::Expression, has_self: false },
             variables: HashMap::new(),
             taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
             loop_depth: 0,
             sensitivity: Sensitivity::new(std::slice::from_ref(stack)),
+            element: None,
             address: stack.subject(),
             declared: site,
             path: Vec::new(),
@@ -77,7 +83,7 @@ impl<'a> Lowering<'a> {
 
     pub fn top(&mut self, top: Top<'_>) -> Block {
         (self.address, self.declared) = (top.address(), top.element.map_or(top.body.site, |(_, element)| element.site));
-        self.position.site = self.declared;
+        (self.position.site, self.element) = (self.declared, top.element.map(|(index, _)| index));
         self.require(top.kind().and_then(Kind::engine), format_args!("`{}` blocks", top.keyword));
         self.variables = match top.repetition {
             Repetition::Once => HashMap::new(),
@@ -96,7 +102,7 @@ impl<'a> Lowering<'a> {
         if top.keyword == "locals" {
             self.attribute_locals(&mut items);
         }
-        let (repeats, element) = (top.repeats(), top.element.map(|(index, _)| index));
+        let (repeats, element) = (top.repeats(), self.element);
         items.splice(..0, top.inner.into_iter().map(|source| Item::Block(self.top(source))));
         Block { name: top.keyword, labels: top.labels, repeats, items, element }
     }

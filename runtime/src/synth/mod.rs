@@ -5,6 +5,7 @@ mod check;
 pub mod document;
 mod loops;
 mod lower;
+mod mention;
 pub mod outline;
 mod overrides;
 mod part;
@@ -14,6 +15,7 @@ mod sensitivity;
 
 pub use self::loops::is_splat;
 pub use self::lower::Lowering;
+pub use self::mention::Mention;
 pub use self::outline::settings;
 use self::outline::{Outline, Top};
 use self::providers::Providers;

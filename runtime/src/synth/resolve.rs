@@ -122,7 +122,10 @@ impl Lowering<'_> {
             Some((id, Kind::Local | Kind::Variable)) => Node::of(Form::Element(id.clone()), []),
             _ => path.clone(),
         };
-        self.addresses(&paths.items().map_or_else(|| paths.clone(), |items| Node::list(items.iter().map(whole))))
+        let paths = paths.items().map_or_else(|| paths.clone(), |items| Node::list(items.iter().map(whole)));
+        let (first, addresses) = (self.mentions.len(), self.addresses(&paths));
+        self.awaited(first, &paths);
+        addresses
     }
 
     /// Resolves the addresses of `replace_triggered_by`.
@@ -145,6 +148,7 @@ impl Lowering<'_> {
         let Some(declaration) = self.stack.declaration(id) else {
             return self.refused(format_args!("this token belongs to another stack, {:?}", id.stack.name));
         };
+        self.mention(id.index);
         match (declaration.kind, declaration.provider) {
             _ if self.position.syntax == Syntax::OwnPath => {
                 self.refused("this must be a path from the closure's argument, which stands for the element itself")

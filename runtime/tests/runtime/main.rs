@@ -2,6 +2,7 @@
 
 mod collections;
 mod conditions;
+mod cycles;
 mod edits;
 mod files;
 mod helpers;

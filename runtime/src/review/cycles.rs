@@ -1,0 +1,157 @@
+//! Cycles of references.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use super::Review;
+use crate::expr::body::{Key, Site};
+use crate::stack::declaration::{Declaration, Placement};
+use crate::stack::grammar;
+use crate::synth::Mention;
+use crate::synth::outline::Top;
+use crate::{Kind, Stack, Warning, WarningKind};
+
+/// The use that elements make of a provider's default configuration by naming no other.
+pub fn default_providers(tops: &[Top<'_>]) -> Vec<Mention> {
+    let defaults = tops.iter().filter(|top| top.keyword == "provider" && top.body.meta("alias").is_none());
+    let defaults: Vec<_> = defaults.filter_map(|top| Some((top.element?, top.labels.first()?))).collect();
+    let mention = |top: &Top<'_>| {
+        let (from, element) = top.element.filter(|(_, element)| element.type_name.is_some())?;
+        let ((to, _), name) = defaults.iter().find(|((_, provider), _)| provider.provider == element.provider)?;
+        top.body.meta("provider").is_none_or(|chosen| chosen.as_text() == Some(name)).then(|| {
+            let argument = Key::of(grammar::RESOURCE_META, "provider");
+            Mention { from: Some(from), to: *to, argument, is_meta: true, awaits_all: false, site: element.site }
+        })
+    };
+    tops.iter().filter_map(mention).collect()
+}
+
+/// What the engine must have done before a vertex.
+///
+/// Each element has two vertices: its own, and at the next place one that only a module uses. Reading a module's output
+/// waits for its own, which has `count` and the like; what else that output needs cannot be seen from here. A
+/// `depends_on` waits for the second, which has the inputs too.
+#[derive(Clone, Copy)]
+struct Edge<'a> {
+    to: usize,
+    /// `None` from a module's second vertex to its first.
+    mention: Option<&'a Mention>,
+}
+
+pub fn warnings<'a>(review: &Review<'_>, mentions: impl Iterator<Item = &'a Mention>) -> Vec<Warning> {
+    let (stack, elements) = (review.stack, &review.stack.declarations);
+    let locals = elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Local);
+    let locals: HashMap<_, _> = locals.map(|(at, it)| (&**it.renamed.as_ref().unwrap_or(&it.own_name), at)).collect();
+    let mut edges = vec![Vec::new(); 2 * elements.len()];
+    for (index, _) in elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Module) {
+        edges[2 * index + 1].push(Edge { to: 2 * index, mention: None });
+    }
+
+    let (mut found, mut circular) = (Vec::new(), HashSet::new());
+    for mention in mentions {
+        let local = || locals.get(mention.argument.name()).copied();
+        let Some(from) = mention.from.or_else(local) else { continue };
+        let vertex = match (elements[from].kind, mention.is_meta, mention.argument.name()) {
+            // An action may read the resource that it runs after.
+            (Kind::Action | Kind::Query, ..) | (_, true, "action_trigger") => continue,
+            (Kind::Module, true, "count" | "for_each" | "enabled" | "depends_on") => 2 * from,
+            (Kind::Module, true, _) => continue,
+            (Kind::Module, ..) => 2 * from + 1,
+            // This one may be harmless, so it must not hide a longer cycle.
+            _ if from == mention.to => {
+                found.extend(
+                    (is_circular(&elements[from], mention) && circular.insert(from)).then(|| vec![(from, mention)]),
+                );
+                continue;
+            }
+            _ => 2 * from,
+        };
+        let to = 2 * mention.to + usize::from(mention.awaits_all && elements[mention.to].kind == Kind::Module);
+        edges[vertex].push(Edge { to, mention: Some(mention) });
+    }
+    each_cycle(&edges, |cycle| found.push(cycle));
+
+    let is_final = !found.is_empty() && !review.has_override_file();
+    found.iter().filter_map(|cycle| warning(stack, cycle, is_final)).collect()
+}
+
+/// Whether an element that names itself here must be evaluated before itself.
+fn is_circular(element: &Declaration, mention: &Mention) -> bool {
+    match element.kind {
+        Kind::Variable => false,
+        _ => !mention.is_meta || ["count", "for_each", "precondition"].contains(&mention.argument.name()),
+    }
+}
+
+/// A vertex on the way that the search has taken.
+struct Visit {
+    vertex: usize,
+    /// How many of its edges have been taken.
+    taken: usize,
+    /// The depth from which the way up to here is in no cycle that was reported.
+    fresh_from: usize,
+}
+
+/// Reports cycles that share no vertex, so that their total length is linear. Every other cycle meets one of them.
+fn each_cycle<'a>(edges: &[Vec<Edge<'a>>], mut report: impl FnMut(Vec<(usize, &'a Mention)>)) {
+    const UNSEEN: usize = usize::MAX;
+    const DONE: usize = usize::MAX - 1;
+    let (mut depths, mut way) = (vec![UNSEEN; edges.len()], Vec::<Visit>::new());
+    for root in 0..edges.len() {
+        if depths[root] == UNSEEN && !edges[root].is_empty() {
+            depths[root] = 0;
+            way.push(Visit { vertex: root, taken: 0, fresh_from: 0 });
+        }
+        while let Some(visit) = way.last_mut() {
+            let Some(&Edge { to, .. }) = edges[visit.vertex].get(visit.taken) else {
+                depths[visit.vertex] = DONE;
+                way.pop();
+                continue;
+            };
+            visit.taken += 1;
+            let fresh_from = visit.fresh_from;
+            match depths[to] {
+                UNSEEN => {
+                    depths[to] = way.len();
+                    way.push(Visit { vertex: to, taken: 0, fresh_from });
+                }
+                depth if depth != DONE && depth >= fresh_from => {
+                    let step = |visit: &Visit| Some((visit.vertex / 2, edges[visit.vertex][visit.taken - 1].mention?));
+                    report(way[depth..].iter().filter_map(step).collect());
+                    way.iter_mut().enumerate().skip(depth).for_each(|(depth, visit)| visit.fresh_from = depth + 1);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn warning(stack: &Stack, cycle: &[(usize, &Mention)], is_final: bool) -> Option<Warning> {
+    let (earlier, later) = cycle.split_at((0..cycle.len()).min_by_key(|at| cycle[*at].0)?);
+    let mut message = "its references lead back to it, so the engine cannot tell what comes first:".to_owned();
+    for &(from, mention) in later.iter().chain(earlier) {
+        let (from, to) = (&stack.declarations[from], stack.declarations[mention.to].address());
+        let argument = if from.kind == Kind::Local { String::new() } else { format!(".{}", mention.argument.name()) };
+        _ = write!(message, "\n      {}{argument} needs {to}, at {}", from.address(), site(from, mention));
+    }
+    let (first, mention) = (&stack.declarations[later[0].0], later[0].1);
+    let warning = stack.warning(WarningKind::Cycle, &first.address(), message, site(first, mention))?;
+    Some(warning.stopping(is_final && (cycle.len() > 1 || refuses_itself(stack, first))))
+}
+
+/// The engines find a resource's reference to itself only in an instance, and there may be none.
+fn refuses_itself(stack: &Stack, element: &Declaration) -> bool {
+    let enabled = element.body.meta("lifecycle").and_then(|it| it.part_named("enabled")).unwrap_or_default();
+    let is_overridden = !element.overrides.is_empty() || !stack.overrides.is_empty();
+    let may_be_absent = element.is_repeated() || enabled.is_set() || is_overridden;
+    match element.kind {
+        Kind::Local | Kind::Module => true,
+        Kind::Resource | Kind::Data => element.placement == Placement::TopLevel && !may_be_absent,
+        _ => false,
+    }
+}
+
+/// A local is lowered under the line that declared it, but an edit may have given it its value.
+fn site(element: &Declaration, mention: &Mention) -> Site {
+    element.body.find("value").filter(|_| element.kind == Kind::Local).map_or(mention.site, |value| value.site)
+}

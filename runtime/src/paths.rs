@@ -13,6 +13,12 @@ pub fn relative(from: &Path, to: &Path) -> String {
     start.into_iter().map(Into::into).chain(rest).collect::<Vec<_>>().join("/")
 }
 
+/// An absolute `path` as the source of a local module, which the engine knows by a dot and a slash.
+pub fn from_working_folder(path: &Path) -> String {
+    let way = relative(&std::env::current_dir().unwrap_or_default(), path);
+    if way.contains('/') { way } else { way + "/" }
+}
+
 fn normalized(path: &Path) -> Vec<Component<'_>> {
     let mut parts = Vec::new();
     for part in path.components() {

@@ -36,6 +36,10 @@ pub struct Job {
     pub layout: Layout,
     /// Where the crate finds the runtime.
     pub runtime: Runtime,
+    /// Features that libraries ask for. Those that the crate lacks are declared, and turn nothing on.
+    pub(crate) empty_features: Vec<String>,
+    /// Where a local module's source starts, if not in the folder that the program runs in.
+    pub(crate) module_base: Option<PathBuf>,
 }
 
 /// Where a schema is read from.
@@ -86,6 +90,8 @@ impl Job {
             features: None,
             layout: Layout::default(),
             runtime: Runtime::default(),
+            empty_features: Vec::new(),
+            module_base: None,
         }
     }
 }

@@ -1,6 +1,5 @@
 //! One schema to one crate: parse, lower, filter, merge, name, emit, write.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -16,6 +15,7 @@ use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
 use crate::model::bindings::Bindings;
 use crate::model::{Provider, Root};
 use crate::support::error::{Error, SchemaError};
+use crate::support::stored;
 use crate::support::workers::on_workers;
 
 impl Job {
@@ -102,7 +102,7 @@ impl SchemaSource {
             Self::Stdin => read(&mut io::stdin(), 0).map_err(Error::io("read", Path::new(&self.to_string()))),
             Self::File(path) => match path.metadata().map_err(Error::io("read", path))?.len() {
                 size if size > MAX_BYTES => Err(self.blame(SchemaError::TooLarge { megabytes: MAX_MEGABYTES })),
-                size => File::open(path).and_then(|mut file| read(&mut file, size)).map_err(Error::io("read", path)),
+                size => stored::open(path).and_then(|mut file| read(&mut file, size)).map_err(Error::io("read", path)),
             },
         }
     }

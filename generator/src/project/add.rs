@@ -146,7 +146,7 @@ impl Project {
         if own.is_none() && std::fs::read(&path).is_ok_and(|saved| saved != fetched.schema.as_bytes()) {
             return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away, or give --name."));
         }
-        edits.write(&path, &fetched.schema)?;
+        edits.store(&path, &fetched.schema)?;
         self.spell(&path)
     }
 

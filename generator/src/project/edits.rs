@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use terrabind_engine::FolderLock;
 
 use crate::support::error::Error;
+use crate::support::stored;
 
 /// Writes files at once, and undoes that when it is dropped without [`keep`](Self::keep).
 #[derive(Default)]
@@ -40,6 +41,15 @@ impl Edits {
         replace(path, content.as_ref()).map_err(Error::io("write", path))?;
         self.undo.push(undo);
         Ok(())
+    }
+
+    /// Like [`write`](Self::write), and compressed if the file's name says so.
+    pub fn store(&mut self, path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+        // Another release may compress otherwise, which is no reason for a change.
+        if stored::read(path).is_ok_and(|old| old == content.as_ref()) {
+            return Ok(());
+        }
+        self.write(path, stored::encode(path, content.as_ref()))
     }
 
     /// If the folder is new, undoing removes it with all that was put there since.

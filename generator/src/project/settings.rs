@@ -17,10 +17,15 @@ use crate::support::text::read_text;
 /// The name under which the command line looks for a project's settings.
 pub const CONFIG_FILE: &str = "terrabind.toml";
 
+/// A key that no job needs is only checked here.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Config {
     runtime: Option<String>,
+    #[serde(default)]
+    workspace: bool,
+    #[serde(default, rename = "ignore_generated")]
+    _ignore_generated: bool,
     #[serde(default)]
     providers: BTreeMap<String, ProviderEntry>,
     #[serde(default)]
@@ -32,6 +37,8 @@ struct Config {
 struct ModuleEntry {
     source: String,
     version: Option<String>,
+    #[serde(rename = "compatible")]
+    _compatible: Option<String>,
     /// A local module needs none, since its own files are at hand.
     schema: Option<PathBuf>,
     out: PathBuf,
@@ -46,12 +53,16 @@ struct ProviderEntry {
     out: PathBuf,
     source: Option<String>,
     version: Option<String>,
+    #[serde(rename = "compatible")]
+    _compatible: Option<String>,
     license: Option<String>,
     #[serde(default)]
     include: Vec<String>,
     #[serde(default)]
     exclude: Vec<String>,
     features: Option<bool>,
+    #[serde(default)]
+    empty_features: Vec<String>,
     #[serde(default)]
     layout: Layout,
 }
@@ -72,9 +83,13 @@ pub fn lock_project(path: &Path, mode: Mode) -> Result<Option<FolderLock>, Error
 
 /// The jobs of the `terrabind.toml` at `path`: the providers by name, and then the modules.
 pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
+    jobs_of(&read_text(path)?, path)
+}
+
+/// The jobs that the file at `path` would have with this `text`.
+pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
     let invalid = |message: String| Error::in_file(path, message);
-    let text = read_text(path)?;
-    let config: Config = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
+    let config: Config = toml::from_str(text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
 
     let base = path.parent().unwrap_or(Path::new(""));
     let runtime = config.runtime.map(|text| Runtime::parse(&text, base)).unwrap_or_default();
@@ -102,6 +117,8 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
             features: entry.features,
             layout: entry.layout,
             runtime: runtime.clone(),
+            empty_features: entry.empty_features,
+            module_base: None,
         });
     }
     for (name, entry) in config.modules {
@@ -114,6 +131,7 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
         };
         let job = Job::new(SchemaSource::File(base.join(schema)), claim(entry.out, format!("modules.{name}"))?);
         jobs.push(Job {
+            module_base: (config.workspace && module.is_local()).then(|| base.to_owned()),
             module: Some(module),
             name: Some(name),
             layout: entry.layout,

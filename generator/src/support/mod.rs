@@ -1,9 +1,10 @@
-//! What every job needs: errors, notes, paths, text and threads.
+//! What every job needs: errors, notes, paths, stored files, text and threads.
 
 pub mod error;
 pub mod note;
 pub mod paths;
 #[cfg(test)]
 pub mod scratch;
+pub mod stored;
 pub mod text;
 pub mod workers;

@@ -1,9 +1,9 @@
 //! Files that people write.
 
-use std::fs;
 use std::path::Path;
 
 use crate::support::error::Error;
+use crate::support::stored;
 
 /// UTF-8, or whatever a byte order mark says.
 pub struct Decoded {
@@ -19,7 +19,7 @@ pub fn decode(bytes: &[u8]) -> Decoded {
 }
 
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let Decoded { text, damage } = decode(&fs::read(path).map_err(Error::io("read", path))?);
+    let Decoded { text, damage } = decode(&stored::read(path)?);
     let Some(damage) = damage else { return Ok(text) };
     let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
     Err(Error::in_file(path, format!("line {line} {damage}")))

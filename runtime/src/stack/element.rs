@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::panic::Location;
+use std::path::Path;
 
 use super::Stack;
 use super::declaration::{Kind, Placement, Repetition};
@@ -14,6 +15,7 @@ use crate::expr::node::Node;
 use crate::expr::provider::{Origin, ProviderInfo};
 use crate::expr::reference::Object;
 use crate::expr::repeat::variable;
+use crate::paths::from_working_folder;
 use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
 
 /// The handle of a resource, data source, ephemeral resource, action, list resource or module.
@@ -30,6 +32,9 @@ pub trait Element: Object<Builder: Builder> + 'static {
     /// The version of a registry's module.
     #[doc(hidden)]
     const MODULE_VERSION: Option<&str> = None;
+    /// The folder that a local module's source starts in, if programs that run in several folders share its bindings.
+    #[doc(hidden)]
+    const MODULE_BASE: Option<&str> = None;
 
     /// Declares `count` instances. The closure gets `count.index`.
     ///
@@ -206,8 +211,9 @@ fn add<E: Element, Handle: Reference + 'static>(stack: &mut Stack, id: &str, bod
         return register(stack, (E::Kind::KIND, Some(E::TYPE), E::Provider::INFO), id, body, times);
     }
     let mut call = Body::here(body.members);
-    for (name, text) in [("source", Some(E::TYPE).filter(|source| !source.is_empty())), ("version", E::MODULE_VERSION)]
-    {
+    let from_here = E::MODULE_BASE.map(|base| from_working_folder(&Path::new(base).join(E::TYPE)));
+    let source = from_here.as_deref().unwrap_or(E::TYPE);
+    for (name, text) in [("source", Some(source).filter(|source| !source.is_empty())), ("version", E::MODULE_VERSION)] {
         call.set(Key::of(grammar::MODULE_META, name), text.node(), call.site);
     }
     call.merge(body);

@@ -34,7 +34,12 @@ pub fn top(bindings: &Bindings, package: &Package, parts: &[Part]) -> GeneratedF
         lines.push(format!("{FULL} = ["));
         lines.extend(features.iter().map(|feature| format!("    \"{feature}\",")));
         lines.push("]".to_owned());
+    } else if !package.empty_features.is_empty() {
+        lines.push("\n[features]".to_owned());
     }
+    let is_declared = |name: &str| features.contains(name) || name == FULL && !features.is_empty();
+    let empty = package.empty_features.iter().filter(|name| !is_declared(name));
+    lines.extend(empty.map(|name| format!("{} = []", toml_edit::Key::new(name))));
     GeneratedFile { path: "Cargo.toml".into(), text: lines.join("\n") + "\n" }
 }
 

@@ -32,7 +32,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
     let (handle, config) = (ident(&module.handle), ident(&module.builder));
     let (role, constructor) = match (&scope.bindings.origin, module.head.kind) {
         (Origin::Provider(address), Kind::Provider) => provider(address, package, &handle, &config),
-        _ => element(scope, &handle, &config),
+        _ => element(scope, package, &handle, &config),
     };
     let docs = docs::root(scope);
     let declaration = builder::declaration(scope, &config, &module.fields);
@@ -79,7 +79,7 @@ fn provider(address: &Address, package: &Package, handle: &Ident, config: &Ident
 }
 
 /// The traits that make `handle` an element of a stack, and its constructor.
-fn element(scope: Scope, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
+fn element(scope: Scope, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
     let Module { head, identity, .. } = scope.module;
     let kind = match head.kind {
         Kind::Data => quote!(rt::Data),
@@ -94,6 +94,7 @@ fn element(scope: Scope, handle: &Ident, config: &Ident) -> (TokenStream, TokenS
         Origin::Module(module) => (quote!(()), &module.source, module.version.as_ref()),
     };
     let version = version.map(|version| quote!(const MODULE_VERSION: Option<&str> = Some(#version);));
+    let base = package.module_base.iter().map(|base| format!("/{base}"));
     let identity = identity.iter().filter_map(|place| place.builder.as_deref()).map(ident);
     let role = quote! {
         impl rt::Element for #handle {
@@ -101,6 +102,7 @@ fn element(scope: Scope, handle: &Ident, config: &Ident) -> (TokenStream, TokenS
             type Provider = #provider;
             const TYPE: &str = #wire_name;
             #version
+            #(const MODULE_BASE: Option<&str> = Some(::core::concat!(::core::env!("CARGO_MANIFEST_DIR"), #base));)*
         }
 
         #(impl rt::Identified for #handle { type Identity = #identity; })*

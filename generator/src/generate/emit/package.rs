@@ -1,9 +1,12 @@
 //! What the output says about itself.
 
+use std::collections::BTreeSet;
+
 use crate::generate::crate_name;
 use crate::generate::job::{Job, Layout};
 use crate::generate::parts::Part;
 use crate::support::error::Error;
+use crate::support::paths::dotted;
 
 /// The settings of a job that end up in its output, checked so that none can break it.
 pub struct Package {
@@ -14,6 +17,9 @@ pub struct Package {
     /// The keys of the dependency on the runtime.
     pub runtime: Vec<(&'static str, String)>,
     pub runtime_from_part: Vec<(&'static str, String)>,
+    pub empty_features: BTreeSet<String>,
+    /// The way from the crate's folder to where a local module's source starts.
+    pub module_base: Option<String>,
 }
 
 impl Package {
@@ -31,6 +37,7 @@ impl Package {
             }
             Layout::Module => Default::default(),
         };
+        let module_base = job.module_base.as_ref().filter(|_| job.layout == Layout::Crate);
         Ok(Self {
             layout: job.layout,
             provider_version: job.provider_version.clone(),
@@ -38,6 +45,8 @@ impl Package {
             name: job.name.clone(),
             runtime,
             runtime_from_part,
+            empty_features: job.empty_features.iter().cloned().collect(),
+            module_base: module_base.map(|base| dotted(base, &job.out)).transpose()?,
         })
     }
 }

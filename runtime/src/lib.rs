@@ -55,6 +55,7 @@ pub use expr::language::{path, raw_call, raw_hcl, workspace};
 pub use expr::list::List;
 pub use expr::map::Map;
 pub use expr::reference::Reference;
+pub use expr::rule::unchecked;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
 pub use expr::value::IntoValue;

@@ -7,13 +7,14 @@ pub use crate::expr::call::Call;
 pub use crate::expr::member::{Member, computed, optional, required};
 pub use crate::expr::node::Node;
 pub use crate::expr::reference::{Object, ReadOnly, get};
+pub use crate::expr::rule::{Format, Rule};
 pub use crate::stack::element::{Identified, configure, declare};
 pub use crate::stack::kinds::{Action, Data, Ephemeral, Module, Query, Resource};
 pub use crate::stack::module::output;
 pub use crate::{
-    __v1_builder as builder, __v1_reference as reference, __v1_root as root, __v1_shape as shape, Arg, Build,
-    BuildEach, Dynamic, Element, Engine, Finished, Given, IntoValue, Items, KeyedItems, List, Map, Missing, Number,
-    Optional, Provider, Reference, Stack, Token, Type,
+    __v1_builder as builder, __v1_reference as reference, __v1_root as root, __v1_shape as shape,
+    __v1_values as values, Arg, Build, BuildEach, Dynamic, Element, Engine, Finished, Given, IntoValue, Items,
+    KeyedItems, List, Map, Missing, Number, Optional, Provider, Reference, Stack, Token, Type,
 };
 
 /// Declares a nested block or object: `shape!(PortOutputReference, Port, R0 = required::number)`.

@@ -39,6 +39,8 @@ pub enum WarningKind {
     WrongReference,
     /// A password, a token or a private key is written out in the configuration.
     LiteralSecret,
+    /// A value or a combination breaks a rule of the provider's. It stops synthesis if the engine is sure to refuse it.
+    BrokenRule,
 }
 
 /// Something that synthesis found, and that is likely a mistake. It never holds a secret's value.
@@ -92,7 +94,9 @@ impl Warning {
     }
 
     fn way_out(&self) -> String {
-        format!("if you mean it, call `allow_warning(WarningKind::{:?}, {:?})`", self.kind, self.address())
+        let wrapper =
+            if self.kind == WarningKind::BrokenRule { "wrap the value in `terrabind::unchecked`, or " } else { "" };
+        format!("if you mean it, {wrapper}call `allow_warning(WarningKind::{:?}, {:?})`", self.kind, self.address())
     }
 
     pub(crate) fn to_problem(&self) -> Problem {

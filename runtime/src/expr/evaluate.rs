@@ -94,7 +94,7 @@ impl Evaluator<'_> {
             }
             (Form::Attribute(name), [object]) => object.part_named(name).unwrap_or_default(),
             (Form::Position | Form::Key, [collection, index]) => collection.part_at(index).unwrap_or_default(),
-            (Form::Cast, [value]) => value.clone(),
+            (Form::Cast | Form::Unchecked, [value]) => value.clone(),
             (Form::Call(function), [value]) if function.provider.is_none() => call(&function.name, value)?,
             _ => return Err(NEEDS_ENGINE.into()),
         })

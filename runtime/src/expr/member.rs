@@ -2,6 +2,7 @@
 
 use super::layers::{Collection, Layers};
 use super::reference::Object;
+use super::rule::{Format, Rule};
 use crate::Engine;
 
 pub type Members = &'static [Member];
@@ -70,6 +71,7 @@ pub struct Member {
     /// Zero is no limit.
     pub(crate) max_items: u64,
     pub(crate) sensitive: bool,
+    pub(crate) rules: &'static [Rule],
     pub(crate) syntax: Syntax,
     pub(crate) section: Section,
     pub(crate) engine: Option<Engine>,
@@ -108,6 +110,7 @@ impl Member {
             min_items: 0,
             max_items: 0,
             sensitive: false,
+            rules: &[],
             syntax: Syntax::Expression,
             section: Section::Arguments,
             engine: None,
@@ -149,6 +152,16 @@ impl Member {
 
     pub const fn sensitive(self) -> Self {
         Self { sensitive: true, ..self }
+    }
+
+    pub const fn rules(self, rules: &'static [Rule]) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// The form that the provider demands of every value, if it is known.
+    #[allow(dead_code)]
+    pub(crate) fn format(&self) -> Option<Format> {
+        self.rules.iter().find_map(|rule| if let Rule::Is(format) = rule { Some(*format) } else { None })
     }
 
     pub(crate) const fn holding(self, nesting: Nesting, members: Members) -> Self {

@@ -22,6 +22,7 @@ pub mod path;
 pub mod provider;
 pub mod reference;
 pub mod repeat;
+pub mod rule;
 pub mod template;
 pub mod token;
 pub mod types;

@@ -62,6 +62,8 @@ pub enum Form {
     Key,
     /// Its one part, with other layers.
     Cast,
+    /// Its one part, which the review passes over.
+    Unchecked,
     /// A collection, then a path that starts at an empty word.
     Splat,
     Call(Function),

@@ -25,7 +25,8 @@ pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<W
         }
     }
     let stoppers = |all: &[Warning]| Vec::from_iter(all.iter().filter(|it| it.stops).map(Warning::to_problem));
-    Error::unless_empty([problems, stoppers(&warnings)].concat())?;
+    let tell = |all: &[Warning]| all.iter().filter(|it| !it.stops).for_each(|warning| eprintln!("warning: {warning}"));
+    Error::unless_empty([problems, stoppers(&warnings)].concat()).inspect_err(|_| tell(&warnings))?;
     blamed(stacks.iter().try_for_each(|placed| assets::check(root, &placed.stack.assets)))?;
     let mut copies = blamed(Copies::of(root, stacks))?;
 
@@ -45,7 +46,7 @@ pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<W
             .add(root.join(MANIFEST), Some(manifest))
             .and_then(|()| apply(root, stacks, &abandoned, copies, changes)),
     )?;
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    tell(&warnings);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 //! Every finding is a warning, so that a test can still print a stack of placeholders. One that is certain stops `synth`.
 
 mod cycles;
+mod rules;
 
 use std::path::Path;
 
@@ -22,7 +23,9 @@ pub struct Review<'a> {
 impl<'a> Review<'a> {
     /// Looks at the blocks before they are lowered. They have their overrides, and are within the limits.
     pub fn of(stack: &'a Stack, tops: &[Top<'_>], folder: Option<&'a Path>) -> Self {
-        Self { stack, folder, implied: cycles::default_providers(tops), warnings: Vec::new() }
+        let mut review = Self { stack, folder, implied: cycles::default_providers(tops), warnings: Vec::new() };
+        review.warnings.extend(rules::warnings(&review, tops));
+        review
     }
 
     /// All findings, given the references that were written.

@@ -61,7 +61,7 @@ impl Lowering<'_> {
             }
             (Form::This, _) if self.position.has_self => Node::word("self"),
             (Form::This, _) => self.refused("the stand-in for the element itself is used outside its closure"),
-            (Form::Cast, [value]) => self.expression(value, expected),
+            (Form::Cast | Form::Unchecked, [value]) => self.expression(value, expected),
             (Form::Member(member), [object]) => {
                 let value = self.step(object, member.name);
                 match member.layers.outer().filter(|_| member.is_wrapped()) {

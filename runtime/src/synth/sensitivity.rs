@@ -109,7 +109,7 @@ impl<'a> Sensitivity<'a> {
                 .0
                 .iter()
                 .any(|[key, value]| self.spreads(key, WHOLE, part) || self.item(value, key.as_text(), part)),
-            (_, Some(Form::Cast), [value]) => self.marked(value, part),
+            (_, Some(Form::Cast | Form::Unchecked), [value]) => self.marked(value, part),
             (_, Some(Form::Conditional), [condition, then, otherwise]) => {
                 self.spreads(condition, WHOLE, part) || self.marked(then, part) || self.marked(otherwise, part)
             }

@@ -1,0 +1,132 @@
+//! What a provider's validation demands, as data in the member tables, and the way around it.
+
+use super::node::{Form, Node};
+use super::reference::Reference;
+use super::value::IntoValue;
+
+/// A rule of a member. One about values holds for each item of a collection.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Rule {
+    /// One of these texts.
+    Values(&'static [&'static str]),
+    /// One of these texts, whatever the case of its letters.
+    ValuesInAnyCase(&'static [&'static str]),
+    /// One of these numbers.
+    Numbers(&'static [f64]),
+    /// A number within these bounds, which may be infinite.
+    Range(f64, f64),
+    /// So many characters, where a second zero is no limit.
+    Length(usize, usize),
+    /// None of these characters.
+    Without(&'static str),
+    /// A text of this form.
+    Is(Format),
+    /// At least one of these rules holds.
+    AnyOf(&'static [Rule]),
+    /// The empty text passes, whatever the member's other rules say.
+    MayBeEmpty,
+    /// No two of these are set. Each is a dotted path from the block whose table has the rule.
+    AtMostOne(&'static [&'static str]),
+    /// Where the first path is set, or is empty, one of the others is set.
+    Needs(&'static str, &'static [&'static str]),
+}
+
+/// A form of text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// An Amazon Resource Name.
+    Arn,
+    /// An IP address and the length of a prefix.
+    Cidr,
+    /// The same, with no bit set after the prefix.
+    Network,
+    /// A duration as Go reads it.
+    Duration,
+    /// A whole number.
+    Integer,
+    /// An IP address.
+    Ip,
+    /// A JSON document.
+    Json,
+    /// A time as in RFC 3339.
+    Timestamp,
+    /// A URL with a host.
+    Url,
+    /// A UUID with its hyphens.
+    Uuid,
+    /// Text that starts with this, in either case.
+    Prefixed(&'static str),
+    /// A path with at least one `/`.
+    Path,
+    /// A path like one of these, where `*` is any one segment.
+    ResourceId(&'static [&'static str]),
+}
+
+/// The same value, exempt from the provider's rules and from the warnings about references and secrets.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// assert_eq!(Stack::new("example").render(terrabind::unchecked(["SCTP"]))?, r#"["SCTP"]"#);
+/// # terrabind::Result::Ok(())
+/// ```
+pub fn unchecked<V: IntoValue>(value: V) -> V::Type {
+    Reference::from_node(exempt(&value.node()))
+}
+
+/// Deeper values are wrapped whole, which needs no recursion.
+const MAX_OPENED_DEPTH: usize = 64;
+
+/// What is written out stays so, for blocks and for edits, and the wrapper goes around its leaves.
+fn exempt(value: &Node) -> Node {
+    let whole = || Node::tree(Form::Unchecked, vec![value.clone()], value.layers());
+    match (value, value.form(), value.parts()) {
+        _ if value.is_absent() => value.clone(),
+        _ if value.depth() > MAX_OPENED_DEPTH || value.check_limits().is_err() => whole(),
+        (Node::Body(body), ..) => body.with_values(|entry| exempt(&entry.value)).into_node(),
+        (_, Some(form @ (Form::List | Form::Added)), items) => {
+            Node::tree(form.clone(), items.iter().map(exempt).collect(), value.layers())
+        }
+        (_, Some(Form::Object), parts) => {
+            Node::object(parts.as_chunks().0.iter().map(|[key, item]| (key.clone(), exempt(item))))
+        }
+        _ => whole(),
+    }
+}
+
+/// Makes a value of an enum without fields: `values!(Protocol, ["TCP", "UDP"])`, in the order of its variants.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __v1_values {
+    ($name:ident, $values:expr) => {
+        impl $name {
+            /// The text of each variant.
+            pub const VALUES: &[&str] = &$values;
+
+            /// The text that the provider gets.
+            #[inline]
+            pub const fn as_str(self) -> &'static str {
+                Self::VALUES[self as usize]
+            }
+        }
+
+        impl $crate::IntoValue for $name {
+            type Type = $crate::Token<::std::string::String>;
+            type Presence = $crate::Required;
+
+            #[inline]
+            fn node(&self) -> $crate::__v1::Node {
+                $crate::IntoValue::node(self.as_str())
+            }
+        }
+
+        impl ::std::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+    };
+}

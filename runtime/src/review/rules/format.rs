@@ -1,0 +1,95 @@
+//! Whether a text has a form. Each test takes at least all that any provider's does.
+
+use std::net::Ipv4Addr;
+
+use crate::expr::rule::Format;
+
+impl Format {
+    pub(super) fn admits(self, text: &str) -> bool {
+        match self {
+            Self::Arn => text.starts_with("arn:") && text.split(':').count() >= 6,
+            Self::Cidr => block(text).is_some(),
+            Self::Network => block(text).is_some() && network_of(text).is_none(),
+            Self::Duration => {
+                let is_part = |c: char| c.is_ascii_digit() || "+-.nuµμmsh".contains(c);
+                text.chars().all(is_part)
+                    && (text.ends_with(['s', 'm', 'h']) || text.trim_start_matches(['+', '-']) == "0")
+                    && text.contains(|c: char| c.is_ascii_digit())
+            }
+            // Go may be asked to read `0x1f` and `1_000`.
+            Self::Integer => match text.trim_start_matches(['+', '-']).as_bytes() {
+                [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', ..] => true,
+                digits => !digits.is_empty() && digits.iter().all(|digit| matches!(digit, b'0'..=b'9' | b'_')),
+            },
+            Self::Ip => address_bits(text).is_some(),
+            Self::Json => json_error(text).is_none(),
+            Self::Timestamp => starts_like(text, "0000-00-00", u8::is_ascii_digit) && text.contains(['T', 't']),
+            Self::Url => text.contains("//"),
+            Self::Uuid => {
+                text.len() == 36 && starts_like(text, "00000000-0000-0000-0000-000000000000", u8::is_ascii_hexdigit)
+            }
+            Self::Prefixed(start) => text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)),
+            Self::Path => text.contains('/'),
+            Self::ResourceId(patterns) => patterns.iter().any(|pattern| {
+                let [own, wanted] = [text, pattern].map(|path| path.trim_matches('/').split('/'));
+                own.clone().count() == wanted.clone().count()
+                    && own.zip(wanted).all(|(own, wanted)| wanted == "*" || own.eq_ignore_ascii_case(wanted))
+            }),
+        }
+    }
+
+    pub(super) fn description(self) -> String {
+        let fixed = match self {
+            Self::Arn => "an ARN, such as arn:aws:iam::123456789012:role/name",
+            Self::Cidr => "a CIDR block, such as 10.0.0.0/16",
+            Self::Network => "a CIDR block with no bit set after its prefix, such as 10.0.0.0/16",
+            Self::Duration => "a duration, such as 1h30m",
+            Self::Integer => "a whole number",
+            Self::Ip => "an IP address",
+            Self::Json => "JSON",
+            Self::Timestamp => "a time, such as 2030-01-31T12:00:00Z",
+            Self::Url => "a URL with a host",
+            Self::Uuid => "a UUID",
+            Self::Path => "a resource's whole id",
+            Self::Prefixed(start) => return format!("text that starts with {start:?}"),
+            Self::ResourceId(patterns) => return format!("an id like {}", patterns.join(" or ")),
+        };
+        fixed.to_owned()
+    }
+}
+
+/// In `shape`, a zero stands for any digit.
+fn starts_like(text: &str, shape: &str, is_digit: fn(&u8) -> bool) -> bool {
+    let fits = |(own, wanted): (u8, u8)| if wanted == b'0' { is_digit(&own) } else { own == wanted };
+    text.len() >= shape.len() && text.bytes().zip(shape.bytes()).all(fits)
+}
+
+/// Leading zeros pass, as they do with a provider that an older Go built.
+fn address_bits(text: &str) -> Option<u32> {
+    if text.contains(':') {
+        let address = text.split_once('%').map_or(text, |(address, _zone)| address);
+        return address.bytes().all(|byte| byte.is_ascii_hexdigit() || b":.".contains(&byte)).then_some(128);
+    }
+    (text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok())).then_some(32)
+}
+
+fn block(text: &str) -> Option<(&str, u32)> {
+    let (address, prefix) = text.split_once('/')?;
+    let prefix = prefix.parse().ok()?;
+    (prefix <= address_bits(address)?).then_some((address, prefix))
+}
+
+/// The network of an IPv4 block that has bits set after its prefix.
+pub fn network_of(text: &str) -> Option<String> {
+    let (address, prefix) = block(text)?;
+    let bits = address.parse::<Ipv4Addr>().ok()?.to_bits();
+    let network = bits & !u32::MAX.checked_shr(prefix).unwrap_or(0);
+    (network != bits).then(|| format!("{}/{prefix}", Ipv4Addr::from_bits(network)))
+}
+
+/// Says where the syntax fails, and nothing of the text. Blank text and a number of any size pass.
+pub fn json_error(text: &str) -> Option<String> {
+    let error = serde_json::from_str::<serde_json::Value>(text).err()?.to_string();
+    let is_our_limit = ["recursion limit", "out of range", "surrogate", "hex escape"];
+    (!text.trim().is_empty() && !is_our_limit.iter().any(|words| error.contains(words))).then_some(error)
+}

@@ -1,0 +1,166 @@
+//! Holds each element to the rules that were learnt from its provider.
+
+mod combination;
+mod format;
+mod value;
+
+use super::Review;
+use crate::expr::body::{Body, Site};
+use crate::expr::call::Function;
+use crate::expr::layers::Layers;
+use crate::expr::member::{self, Member, Members, Nesting};
+use crate::expr::node::{Form, Node};
+use crate::stack::declaration::{Declaration, Placement, Repetition};
+use crate::synth::outline::Top;
+use crate::{Kind, Warning, WarningKind};
+
+/// How many locals a value is followed through.
+const MAX_LOCALS: u8 = 4;
+
+pub fn warnings(review: &Review, tops: &[Top]) -> Vec<Warning> {
+    let follows_locals = !review.stack.overrides.iter().any(|one| one.path.starts_with("locals"));
+    let mut walk = Walk { review, follows_locals, path: Vec::new(), found: Vec::new() };
+    let (mut warnings, mut has_override_file) = (Vec::<Warning>::new(), None);
+    for top in tops.iter().flat_map(|top| top.inner.iter().chain([top])) {
+        let Some((_, element)) = top.element.filter(|(_, element)| element.provider.is_some()) else { continue };
+        walk.body(&top.body, top.body.members, Context::default());
+        for Finding { path, message, site, doubt } in walk.found.drain(..) {
+            let doubt = doubt.or_else(|| doubt_of_element(element, top, tops, &path)).or_else(|| {
+                let is_overridden = *has_override_file.get_or_insert_with(|| review.has_override_file());
+                is_overridden.then_some("unless an override file replaces it")
+            });
+            let address = path.iter().fold(element.address(), |address, name| address + "." + name);
+            let message =
+                doubt.map(|doubt| format!("{message}\n    the engine will refuse this {doubt}")).unwrap_or(message);
+            let warning = review.stack.warning(WarningKind::BrokenRule, &address, message, site);
+            // A setter in a loop makes the same mistake in each block.
+            warnings.extend(warning.map(|it| it.stopping(doubt.is_none())).filter(|it| warnings.last() != Some(it)));
+        }
+    }
+    warnings
+}
+
+/// Why the engine may take an element that breaks a rule at `path`.
+fn doubt_of_element(element: &Declaration, top: &Top, tops: &[Top], path: &[&str]) -> Option<&'static str> {
+    let provider = element.provider?;
+    let settings = tops.iter().find(|top| top.keyword == "terraform");
+    let required = settings.and_then(|settings| settings.body.get("required_providers")).cloned().unwrap_or_default();
+    let is_pinned = Node::descendants([&required]).any(|entry| {
+        let [source, version] = ["source", "version"].map(|name| entry.part_named(name).unwrap_or_default());
+        let version = version.as_text().map(|version| version.trim_matches(['=', ' ']));
+        source.as_text() == Some(provider.source) && version.is_some() && version == provider.version
+    });
+    if matches!(element.placement, Placement::InCheck(_)) {
+        return Some("in a check, which only warns");
+    } else if !is_pinned {
+        return Some("with the version that the bindings are from, but the stack allows others");
+    }
+    // Providers put off a block or a list that holds a token until they plan an instance.
+    let is_token = |node: &Node| !matches!(node.form(), None | Some(Form::List | Form::Object));
+    let mut around = Node::descendants(path.first().and_then(|name| top.body.get(name)));
+    let is_switched = top.body.meta("lifecycle").and_then(|it| it.part_named("enabled")).is_some_and(|it| it.is_set());
+    let may_have_none = is_switched || !matches!(element.repetition, Repetition::Once);
+    (may_have_none && around.any(is_token)).then_some("if the element has an instance")
+}
+
+struct Finding {
+    path: Vec<&'static str>,
+    message: String,
+    site: Site,
+    doubt: Option<&'static str>,
+}
+
+/// What lies around a value.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    doubt: Option<&'static str>,
+    is_secret: bool,
+    locals: u8,
+}
+
+struct Walk<'a> {
+    review: &'a Review<'a>,
+    follows_locals: bool,
+    path: Vec<&'static str>,
+    found: Vec<Finding>,
+}
+
+impl Walk<'_> {
+    /// A cast may have brought `body` from another table than `members`, whose rules count here.
+    fn body(&mut self, body: &Body, members: Members, context: Context) {
+        let rules = members.iter().flat_map(|member| member.rules);
+        for breach in rules.filter_map(|rule| combination::breach(rule, body)) {
+            let path = self.path.iter().copied().chain(breach.path.split_terminator('.')).collect();
+            let doubt = context.doubt.or((!breach.is_certain).then_some("if the token gives a value"));
+            self.found.push(Finding { path, message: breach.message, site: breach.site, doubt });
+        }
+        for entry in body.entries().iter().filter(|entry| !entry.key.member.is_meta()) {
+            let is_own = std::ptr::eq(body.members, members);
+            let member = if is_own { Some(entry.key.member) } else { member::find(members, entry.key.name()) };
+            if let Some(member) = member.filter(|it| it.nesting != Nesting::Plain || !it.rules.is_empty()) {
+                self.path.push(member.name);
+                let context = Context { is_secret: context.is_secret || member.sensitive, ..context };
+                self.value(member, member.value_layers(), &entry.value, entry.site, context);
+                self.path.pop();
+            }
+        }
+    }
+
+    /// `layers` are the collections that are still around the member's leaves.
+    fn value(&mut self, member: &'static Member, layers: Layers, value: &Node, site: Site, context: Context) {
+        let in_doubt = |doubt| Context { doubt: Some(doubt), ..context };
+        let is_leaf = layers == Layers::NONE;
+        match (value, value.form(), value.parts()) {
+            (Node::Body(body), ..) if is_leaf => self.body(body, member.members(), context),
+            (Node::Text(text), ..) if is_leaf => self.literal(member, text, site, context),
+            // The engine writes other numbers in its own way when it makes text of them.
+            (Node::Number(digits), ..) if is_leaf && !digits.contains(['e', 'E']) => {
+                self.literal(member, digits, site, context);
+            }
+            (_, Some(Form::Object), _) if is_leaf && member.nesting != Nesting::Plain => {
+                self.body(&Body::spread(member.members(), value.clone(), site), member.members(), context);
+            }
+            (_, Some(Form::List), items) if !is_leaf || member.nesting != Nesting::Plain => {
+                items.iter().for_each(|item| self.value(member, layers.inner(), item, site, context));
+            }
+            (_, Some(Form::Object), parts) if !is_leaf => {
+                parts
+                    .iter()
+                    .skip(1)
+                    .step_by(2)
+                    .for_each(|item| self.value(member, layers.inner(), item, site, context));
+            }
+            (_, Some(Form::Conditional), [_, branches @ ..]) => {
+                let context = in_doubt("if it takes this branch");
+                branches.iter().for_each(|branch| self.value(member, layers, branch, site, context));
+            }
+            (_, Some(Form::For { grouped: false }), [.., item, _]) => {
+                self.value(member, layers.inner(), item, site, in_doubt("if the loop has an item"));
+            }
+            (_, Some(Form::Cast), [inner]) => self.value(member, layers, inner, site, context),
+            (_, Some(form), parts)
+                if ["concat", "tolist", "toset"].iter().any(|name| Function::is_plain(form, name)) =>
+            {
+                // One token among them puts off the whole.
+                let is_written_out =
+                    parts.iter().all(|part| part.items().is_some()) || member.nesting == Nesting::Block;
+                let context = if is_written_out { context } else { in_doubt("once it knows the whole list") };
+                parts.iter().for_each(|part| self.value(member, layers, part, site, context));
+            }
+            (_, Some(Form::Element(id)), _) if self.follows_locals && context.locals < MAX_LOCALS => {
+                let local =
+                    self.review.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
+                let value = local.and_then(|local| local.body.get("value")).filter(|it| it.check_limits().is_ok());
+                let context = Context { locals: context.locals + 1, ..context };
+                value.into_iter().for_each(|value| self.value(member, layers, value, site, context));
+            }
+            _ => {}
+        }
+    }
+
+    fn literal(&mut self, member: &Member, text: &str, site: Site, context: Context) {
+        let finding = |message| Finding { path: self.path.clone(), message, site, doubt: context.doubt };
+        let finding = value::refusal(member.rules, text, context.is_secret).map(finding);
+        self.found.extend(finding);
+    }
+}

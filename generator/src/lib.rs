@@ -43,6 +43,6 @@ pub use model::module_source::ModuleSource;
 #[doc(hidden)]
 pub use project::settings::lock_project;
 pub use project::settings::{CONFIG_FILE, generate_all, read_config};
-pub use project::{Added, Addition, Project};
+pub use project::{Added, Addition, Docs, Project};
 pub use support::error::Error;
 pub use support::note::Note;

@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `sample` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3)
 pub struct SampleProvider(rt::Node);
 rt::root!(SampleProvider, SampleProviderConfig);
 
@@ -25,6 +25,7 @@ impl SampleProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<SampleProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
 impl<S> SampleProviderConfig<S> {
     /// Optional.
     #[track_caller]

@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `local` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0)
 pub struct LocalProvider(rt::Node);
 rt::root!(LocalProvider, LocalProviderConfig);
 
@@ -24,3 +24,6 @@ impl LocalProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<LocalProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> LocalProviderConfig<S> {}

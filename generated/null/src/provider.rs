@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `null` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/3.3.0)
 pub struct NullProvider(rt::Node);
 rt::root!(NullProvider, NullProviderConfig);
 
@@ -24,3 +24,6 @@ impl NullProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<NullProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> NullProviderConfig<S> {}

@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `random` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0)
 pub struct RandomProvider(rt::Node);
 rt::root!(RandomProvider, RandomProviderConfig);
 
@@ -24,3 +24,6 @@ impl RandomProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<RandomProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> RandomProviderConfig<S> {}

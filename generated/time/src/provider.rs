@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `time` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0)
 pub struct TimeProvider(rt::Node);
 rt::root!(TimeProvider, TimeProviderConfig);
 
@@ -24,3 +24,6 @@ impl TimeProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TimeProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> TimeProviderConfig<S> {}

@@ -10,7 +10,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// Provider configuration
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0)
 pub struct TlsProvider(rt::Node);
 rt::root!(TlsProvider, TlsProviderConfig);
 
@@ -29,6 +29,7 @@ impl TlsProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TlsProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
 impl<S> TlsProviderConfig<S> {
     /// Proxy used by resources and data sources that connect to external endpoints.
     ///

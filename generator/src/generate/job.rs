@@ -20,6 +20,10 @@ pub struct Job {
     pub provider: Option<String>,
     /// The provider's version, which the schema does not tell.
     pub provider_version: Option<String>,
+    /// The provider's documentation, as `terrabind add --docs` saved it.
+    pub docs: Option<PathBuf>,
+    /// Where `add` reads the documentation of another version.
+    pub(crate) docs_from: Option<String>,
     /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
     pub module: Option<ModuleSource>,
     /// The crate is `terrabind-NAME`. By default that is the provider's name.
@@ -82,6 +86,8 @@ impl Job {
             out: out.into(),
             provider: None,
             provider_version: None,
+            docs: None,
+            docs_from: None,
             module: None,
             name: None,
             license: None,

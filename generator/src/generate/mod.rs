@@ -9,6 +9,7 @@ mod merge;
 mod name;
 mod parts;
 pub mod pipeline;
+mod quote;
 #[cfg(test)]
 mod reachability;
 pub mod runtime;

@@ -1,4 +1,4 @@
-//! One schema to one crate: parse, lower, filter, merge, name, emit, write.
+//! One schema to one crate: parse, lower, filter, merge, name, quote, emit, write.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -28,7 +28,8 @@ impl Job {
     #[doc(hidden)]
     pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
         let package = Package::new(self)?;
-        let bindings = self.bindings()?;
+        let mut bindings = self.bindings()?;
+        on_workers(|| self.quote_docs(&mut bindings))?;
         let files = on_workers(|| Ok(emit(&bindings, &package, progress)))?;
         write(&self.out, self.layout, &files, mode)
     }

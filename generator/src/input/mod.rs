@@ -1,4 +1,5 @@
 //! Each kind of source, lowered to the model.
 
 pub mod module;
+pub mod pages;
 pub mod provider;

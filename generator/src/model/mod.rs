@@ -4,11 +4,13 @@ pub mod address;
 pub mod bindings;
 pub mod ident;
 pub mod module_source;
+pub mod prose;
 
 use std::ops::Index;
 
 use self::address::Address;
 use self::module_source::ModuleSource;
+use self::prose::Prose;
 
 /// How many blocks, objects and tuples may lie inside one another.
 pub const MAX_LEVELS: usize = 128;
@@ -157,6 +159,8 @@ pub struct About {
     pub deprecation: Option<String>,
     /// Whose description this is, when merged shapes had different ones.
     pub quoted_from: Option<String>,
+    /// From the provider's documentation, if the job has it.
+    pub prose: Option<Box<Prose>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

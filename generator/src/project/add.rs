@@ -7,6 +7,7 @@ use toml_edit::{Array, InlineTable};
 
 use super::Project;
 use super::addition::{Added, Addition};
+use super::docs::{self, Outcome};
 use super::edits::Edits;
 use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
 use super::fetch::{Fetched, fetch};
@@ -36,7 +37,7 @@ impl Project {
     /// Like [`add`](Self::add), as one of further `edits`, and with the names that the crate has.
     pub(crate) fn add_within(&self, addition: &Addition, edits: &mut Edits) -> Result<(Added, Bindings), Error> {
         let config_path = self.root.join(CONFIG_FILE);
-        let (jobs, source, fetched) = self.fetch_and_lock(addition, edits)?;
+        let (jobs, source, fetched, pages) = self.fetch_and_lock(addition, edits)?;
         let (mut config, mut cargo) = (Manifest::read(&config_path)?, Manifest::read(&self.root.join("Cargo.toml"))?);
 
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
@@ -51,13 +52,15 @@ impl Project {
         };
         config.set(&entry, "source", Some(source_text))?;
         config.set(&entry, "version", version.as_ref())?;
-        config.set(&entry, "schema", fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?)?;
+        let schema = fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?;
+        config.set(&entry, "schema", schema.as_ref())?;
         config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
         for (key, globs) in [("include", &addition.include), ("exclude", &addition.exclude)] {
             if !globs.is_empty() {
                 config.set(&entry, key, Some(Array::from_iter(globs)))?;
             }
         }
+        let mut notes = Vec::from_iter(self.record_docs(pages, &name, schema.as_deref(), &jobs, &mut config, edits)?);
         config.save(edits)?;
 
         // Read back, so that `terrabind generate` is sure to do the same.
@@ -79,6 +82,7 @@ impl Project {
         edits.create_folder(&job.out)?;
         job.run(Mode::Write)?;
 
+        notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
         let added = Added {
             handle: format!("{}::{}", crate_name::rust_path(&name), bindings.provider().handle),
             package,
@@ -86,6 +90,7 @@ impl Project {
             previous_version: previous.and_then(recorded_version),
             has_features,
             diff: old.map(|old| Diff::of(&old, &bindings)),
+            notes,
         };
         Ok((added, bindings))
     }
@@ -101,7 +106,7 @@ impl Project {
         &self,
         addition: &Addition,
         edits: &mut Edits,
-    ) -> Result<(Vec<Job>, Source, Option<Fetched>), Error> {
+    ) -> Result<(Vec<Job>, Source, Option<Fetched>, Outcome), Error> {
         let config_path = self.root.join(CONFIG_FILE);
         let (source, version) = self.resolve(addition, &read_config(&config_path)?)?;
         let mut fetched = None;
@@ -109,11 +114,12 @@ impl Project {
             let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
             fetched = Some(fetch(&engine, &source, version.as_deref())?);
         }
+        let pages = self.read_docs(addition, &source, fetched.as_ref(), &read_config(&config_path)?)?;
         edits.lock(&self.root)?;
         let jobs = read_config(&config_path)?;
         // Meanwhile, another `add` may have given the entry that is named here another source.
         match self.resolve(addition, &jobs)?.0.is_same_as(&source) {
-            true => Ok((jobs, source, fetched)),
+            true => Ok((jobs, source, fetched, pages)),
             false => self.fetch_and_lock(addition, edits),
         }
     }
@@ -151,7 +157,7 @@ impl Project {
     }
 
     /// A path as the project's manifests write it.
-    fn spell(&self, path: &Path) -> Result<String, Error> {
+    pub(super) fn spell(&self, path: &Path) -> Result<String, Error> {
         relative(path, &self.root).map(|path| with_slashes(&path))
     }
 }

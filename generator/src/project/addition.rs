@@ -2,6 +2,7 @@
 
 use terrabind_engine::Engine;
 
+use super::docs::Docs;
 use crate::diff::Diff;
 
 /// A provider or module to add or to upgrade. Start from [`Addition::new`].
@@ -16,6 +17,8 @@ pub struct Addition {
     pub include: Vec<String>,
     /// Globs of the provider's types to leave out. Without any, those that were recorded stay.
     pub exclude: Vec<String>,
+    /// Where to read the provider's documentation.
+    pub docs: Docs,
     /// What downloads it; by default [`Engine::find`]. A local module needs none.
     pub engine: Option<Engine>,
 }
@@ -23,7 +26,14 @@ pub struct Addition {
 impl Addition {
     /// All of `source`, under its own name.
     pub fn new(source: impl Into<String>) -> Self {
-        Self { source: source.into(), name: None, include: Vec::new(), exclude: Vec::new(), engine: None }
+        Self {
+            source: source.into(),
+            name: None,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            docs: Docs::AsRecorded,
+            engine: None,
+        }
     }
 }
 
@@ -43,4 +53,6 @@ pub struct Added {
     pub has_features: bool,
     /// What changed for Rust code, if the project had saved an earlier schema.
     pub diff: Option<Diff>,
+    /// What else the user should know, a paragraph each.
+    pub notes: Vec<String>,
 }

@@ -2,6 +2,7 @@
 
 mod add;
 mod addition;
+mod docs;
 mod edits;
 mod entries;
 mod fetch;
@@ -13,6 +14,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 pub use self::addition::{Added, Addition};
+pub use self::docs::Docs;
 pub(crate) use self::edits::Edits;
 use crate::generate::runtime::Runtime;
 use crate::support::error::Error;

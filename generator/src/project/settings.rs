@@ -55,6 +55,8 @@ struct ProviderEntry {
     version: Option<String>,
     #[serde(rename = "compatible")]
     _compatible: Option<String>,
+    docs: Option<PathBuf>,
+    docs_from: Option<String>,
     license: Option<String>,
     #[serde(default)]
     include: Vec<String>,
@@ -109,6 +111,8 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             out,
             provider: entry.source,
             provider_version: entry.version,
+            docs: entry.docs.map(|path| base.join(path)),
+            docs_from: entry.docs_from,
             module: None,
             name: Some(name),
             license: entry.license,

@@ -7,6 +7,7 @@ mod convert;
 mod deploy;
 mod deploy_parallel;
 mod diff;
+mod docs;
 mod help;
 mod init;
 mod input;

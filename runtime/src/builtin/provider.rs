@@ -22,3 +22,6 @@ impl TerraformProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TerraformProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> TerraformProviderConfig<S> {}

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `sample_restart` action.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/actions/restart)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/actions/restart)
+#[doc(alias = "sample_restart")]
 pub struct Restart(rt::Node);
 rt::root!(Restart, RestartConfig, R0 = required::server);
 
@@ -27,6 +28,7 @@ impl Restart {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RestartConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> RestartConfig<(R0,)> {
     /// Required.
     #[track_caller]

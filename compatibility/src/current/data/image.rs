@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `sample_image` data source.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/data-sources/image)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/data-sources/image)
+#[doc(alias = "sample_image")]
 pub struct Image(rt::Node);
 rt::root!(Image, ImageConfig, R0 = required::name);
 
@@ -35,6 +36,7 @@ impl Image {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> ImageConfig<(R0,)> {
     /// Required.
     #[track_caller]

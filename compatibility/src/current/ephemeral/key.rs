@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `sample_key` ephemeral resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/ephemeral-resources/key)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/ephemeral-resources/key)
+#[doc(alias = "sample_key")]
 pub struct Key(rt::Node);
 rt::root!(Key, KeyConfig);
 
@@ -29,3 +30,6 @@ impl Key {
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+impl<S> KeyConfig<S> {}

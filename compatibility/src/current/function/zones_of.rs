@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `zones_of` function.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/functions/zones_of)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/functions/zones_of)
 pub fn zones_of(
     region: impl rt::Arg<rt::Token<String>>,
     skipped: impl rt::Arg<rt::List<rt::Token<String>>>,

@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `sample_server` list resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/list-resources/server)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/list-resources/server)
+#[doc(alias = "sample_server")]
 pub struct Server(rt::Node);
 rt::root!(Server, ServerConfig);
 
@@ -26,6 +27,7 @@ impl Server {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> ServerConfig<S> {
     /// Optional.
     #[track_caller]

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `sample_server` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/example/sample/latest/docs/resources/server)
+/// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/resources/server)
+#[doc(alias = "sample_server")]
 pub struct Server(rt::Node);
 rt::root!(Server, ServerConfig, R0 = required::listener, R1 = required::name);
 
@@ -93,6 +94,7 @@ impl Server {
     pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0, R1> ServerConfig<(R0, R1)> {
     /// Required, repeatable.
     #[track_caller]
@@ -217,10 +219,12 @@ rt::shape!(ServerPairOutputReference, ServerPair, R0 = required::item_0, R1 = re
 
 impl<R0, R1> ServerPair<(R0, R1)> {
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[track_caller]
     pub fn item_0(self, value: impl rt::Arg<rt::Token<String>>) -> ServerPair<(rt::Given, R1)> { rt::set(self, "0", value) }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[track_caller]
     pub fn item_1(self, value: impl rt::Arg<rt::Token<bool>>) -> ServerPair<(R0, rt::Given)> { rt::set(self, "1", value) }
 }
@@ -229,10 +233,12 @@ impl ServerPairOutputReference {
     const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
 
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[inline]
     pub fn item_0(&self) -> rt::Token<String> { rt::get(self, "0") }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[inline]
     pub fn item_1(&self) -> rt::Token<bool> { rt::get(self, "1") }
 }

@@ -18,7 +18,8 @@ use super::super::required;
 /// Any non-zero exit code will be treated as an error and will return a diagnostic to Terraform containing the `stderr`
 /// message if available.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/actions/command)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/actions/command)
+#[doc(alias = "local_command")]
 pub struct Command(rt::Node);
 rt::root!(Command, CommandConfig, R0 = required::command);
 
@@ -42,6 +43,7 @@ impl Command {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CommandConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> CommandConfig<(R0,)> {
     /// Executable name to be discovered on the PATH or absolute path to executable.
     ///

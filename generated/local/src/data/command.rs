@@ -34,7 +34,8 @@ use super::super::required;
 /// language runtimes or external programs beyond standard shell utilities, so it is not recommended to use this
 /// data source within configurations that are applied within either.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/data-sources/command)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/data-sources/command)
+#[doc(alias = "local_command")]
 pub struct Command(rt::Node);
 rt::root!(Command, CommandConfig, R0 = required::command);
 
@@ -116,6 +117,7 @@ impl Command {
     pub fn working_directory(&self) -> rt::Token<String> { rt::get(self, "working_directory") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> CommandConfig<(R0,)> {
     /// Executable name to be discovered on the PATH or absolute path to executable.
     ///

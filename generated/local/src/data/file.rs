@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Reads a file from the local filesystem.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/data-sources/file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/data-sources/file)
+#[doc(alias = "local_file")]
 pub struct File(rt::Node);
 rt::root!(File, FileConfig, R0 = required::filename);
 
@@ -101,6 +102,7 @@ impl File {
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> FileConfig<(R0,)> {
     /// Path to the file that will be read. The data source will return an error if the file does not exist.
     ///

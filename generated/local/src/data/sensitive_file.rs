@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Reads a file that contains sensitive data, from the local filesystem.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/data-sources/sensitive_file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/data-sources/sensitive_file)
+#[doc(alias = "local_sensitive_file")]
 pub struct SensitiveFile(rt::Node);
 rt::root!(SensitiveFile, SensitiveFileConfig, R0 = required::filename);
 
@@ -101,6 +102,7 @@ impl SensitiveFile {
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> SensitiveFileConfig<(R0,)> {
     /// Path to the file that will be read. The data source will return an error if the file does not exist.
     ///

@@ -18,7 +18,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `path`: Relative or absolute path to check for the existence of a directory
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/functions/direxists)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/functions/direxists)
 pub fn direxists(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<bool> {
     rt::Call::provider::<super::super::LocalProvider>("direxists").arg(path).returns()
 }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Generates a local file with the given content.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/resources/file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/resources/file)
+#[doc(alias = "local_file")]
 pub struct File(rt::Node);
 rt::root!(File, FileConfig, R0 = required::filename);
 
@@ -131,6 +132,7 @@ impl File {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> FileConfig<(R0,)> {
     /// The path to the file that will be created. Missing parent directories will be created. If the file already
     /// exists, it will be overridden with the given content.

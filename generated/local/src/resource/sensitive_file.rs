@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Generates a local file with the given sensitive content.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/latest/docs/resources/sensitive_file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/resources/sensitive_file)
+#[doc(alias = "local_sensitive_file")]
 pub struct SensitiveFile(rt::Node);
 rt::root!(SensitiveFile, SensitiveFileConfig, R0 = required::filename);
 
@@ -123,6 +124,7 @@ impl SensitiveFile {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> SensitiveFileConfig<(R0,)> {
     /// The path to the file that will be created. Missing parent directories will be created. If the file already
     /// exists, it will be overridden with the given content.

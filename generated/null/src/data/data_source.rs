@@ -17,7 +17,8 @@ use ::terrabind::__v1 as rt;
 /// type](https://developer.hashicorp.com/terraform/language/resources/terraform-data) in Terraform 1.4 and
 /// later.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/latest/docs/data-sources/data_source)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/3.3.0/docs/data-sources/data_source)
+#[doc(alias = "null_data_source")]
 #[deprecated = "The null_data_source was historically used to construct intermediate values to re-use elsewhere in configuration, the same can now be achieved using locals or the terraform_data resource type in Terraform 1.4 and later."]
 pub struct DataSource(rt::Node);
 rt::root!(DataSource, DataSourceConfig);
@@ -77,6 +78,7 @@ impl DataSource {
     pub fn random(&self) -> rt::Token<String> { rt::get(self, "random") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> DataSourceConfig<S> {
     /// If set, its literal value will be stored and returned. If not, its value defaults to `"default"`. This
     /// argument exists primarily for testing and has little practical use.

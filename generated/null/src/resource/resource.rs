@@ -16,7 +16,8 @@ use ::terrabind::__v1 as rt;
 /// The `triggers` argument allows specifying an arbitrary set of values that, when changed, will cause the
 /// resource to be replaced.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/latest/docs/resources/resource)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/null/3.3.0/docs/resources/resource)
+#[doc(alias = "null_resource")]
 pub struct NullResource(rt::Node);
 rt::root!(NullResource, NullResourceConfig);
 
@@ -47,6 +48,7 @@ impl NullResource {
     pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> NullResourceConfig<S> {
     /// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
     /// associated provisioners.

@@ -18,7 +18,8 @@ use super::super::required;
 /// write-only argument in a managed resource, which will avoid Terraform storing the password string in the
 /// plan or state file.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/ephemeral-resources/password)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/ephemeral-resources/password)
+#[doc(alias = "random_password")]
 pub struct Password(rt::Node);
 rt::root!(Password, PasswordConfig, R0 = required::length);
 
@@ -122,6 +123,7 @@ impl Password {
     pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> PasswordConfig<(R0,)> {
     /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
     ///

@@ -15,7 +15,8 @@ use super::super::required;
 ///
 /// This resource \*does\* use a cryptographic random number generator.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/bytes)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/bytes)
+#[doc(alias = "random_bytes")]
 pub struct Bytes(rt::Node);
 rt::root!(Bytes, BytesConfig, R0 = required::length);
 
@@ -63,6 +64,7 @@ impl Bytes {
     pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> BytesConfig<(R0,)> {
     /// The number of bytes requested. The minimum value for length is 1.
     ///

@@ -21,7 +21,8 @@ use super::super::required;
 /// set to avoid conflicts with unique names during the brief period where both the old and new resources exist
 /// concurrently.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/id)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/id)
+#[doc(alias = "random_id")]
 pub struct Id(rt::Node);
 rt::root!(Id, IdConfig, R0 = required::byte_length);
 
@@ -98,6 +99,7 @@ impl Id {
     pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> IdConfig<(R0,)> {
     /// The number of random bytes to produce. The minimum value is 1, which produces eight bits of randomness.
     ///

@@ -16,7 +16,8 @@ use super::super::required;
 /// set, to avoid conflicts with unique names during the brief period where both the old and new resources exist
 /// concurrently.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/integer)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/integer)
+#[doc(alias = "random_integer")]
 pub struct Integer(rt::Node);
 rt::root!(Integer, IntegerConfig, R0 = required::max, R1 = required::min);
 
@@ -77,6 +78,7 @@ impl Integer {
     pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0, R1> IntegerConfig<(R0, R1)> {
     /// The maximum inclusive value of the range.
     ///

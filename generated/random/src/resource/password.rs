@@ -20,7 +20,8 @@ use super::super::required;
 ///
 /// This resource \*does\* use a cryptographic random number generator.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/password)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/password)
+#[doc(alias = "random_password")]
 pub struct Password(rt::Node);
 rt::root!(Password, PasswordConfig, R0 = required::length);
 
@@ -146,6 +147,7 @@ impl Password {
     pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> PasswordConfig<(R0,)> {
     /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
     ///

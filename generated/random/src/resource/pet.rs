@@ -15,7 +15,8 @@ use ::terrabind::__v1 as rt;
 /// set, to avoid conflicts with unique names during the brief period where both the old and new resources exist
 /// concurrently.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/pet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/pet)
+#[doc(alias = "random_pet")]
 pub struct Pet(rt::Node);
 rt::root!(Pet, PetConfig);
 
@@ -69,6 +70,7 @@ impl Pet {
     pub fn separator(&self) -> rt::Token<String> { rt::get(self, "separator") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> PetConfig<S> {
     /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
     /// documentation\](../index.html) for more information.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// The resource `random_shuffle` generates a random permutation of a list of strings given as an argument.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/shuffle)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/shuffle)
+#[doc(alias = "random_shuffle")]
 pub struct Shuffle(rt::Node);
 rt::root!(Shuffle, ShuffleConfig, R0 = required::input);
 
@@ -74,6 +75,7 @@ impl Shuffle {
     pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> ShuffleConfig<(R0,)> {
     /// The list of strings to shuffle.
     ///

@@ -18,7 +18,8 @@ use super::super::required;
 /// password. For backwards compatibility it will continue to exist. For unique ids please use \[random_id\](id.html),
 /// for sensitive random values please use \[random_password\](password.html).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/string)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/string)
+#[doc(alias = "random_string")]
 pub struct RandomString(rt::Node);
 rt::root!(RandomString, RandomStringConfig, R0 = required::length);
 
@@ -136,6 +137,7 @@ impl RandomString {
     pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> RandomStringConfig<(R0,)> {
     /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
     ///

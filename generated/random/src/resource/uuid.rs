@@ -14,7 +14,8 @@ use ::terrabind::__v1 as rt;
 /// This resource uses [hashicorp/go-uuid](https://github.com/hashicorp/go-uuid) to generate a UUID-formatted
 /// string for use with services needing a unique string identifier.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/uuid)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/uuid)
+#[doc(alias = "random_uuid")]
 pub struct Uuid(rt::Node);
 rt::root!(Uuid, UuidConfig);
 
@@ -54,6 +55,7 @@ impl Uuid {
     pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> UuidConfig<S> {
     /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
     /// documentation\](../index.html) for more information.

@@ -14,7 +14,8 @@ use ::terrabind::__v1 as rt;
 /// This resource uses [google/uuid](https://github.com/google/uuid) to generate a valid V4 UUID for use with
 /// services needing a unique string identifier.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/uuid4)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/uuid4)
+#[doc(alias = "random_uuid4")]
 pub struct Uuid4(rt::Node);
 rt::root!(Uuid4, Uuid4Config);
 
@@ -54,6 +55,7 @@ impl Uuid4 {
     pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> Uuid4Config<S> {
     /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
     /// documentation\](../index.html) for more information.

@@ -14,7 +14,8 @@ use ::terrabind::__v1 as rt;
 /// This resource uses [google/uuid](https://github.com/google/uuid) to generate a valid V7 UUID for use with
 /// services needing a unique string identifier.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/latest/docs/resources/uuid7)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/random/3.9.0/docs/resources/uuid7)
+#[doc(alias = "random_uuid7")]
 pub struct Uuid7(rt::Node);
 rt::root!(Uuid7, Uuid7Config);
 
@@ -54,6 +55,7 @@ impl Uuid7 {
     pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> Uuid7Config<S> {
     /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
     /// documentation\](../index.html) for more information.

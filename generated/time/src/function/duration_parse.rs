@@ -13,7 +13,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `duration`: Go time package duration string to parse
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/functions/duration_parse)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/duration_parse)
 pub fn duration_parse(
     duration: impl rt::Arg<rt::Token<String>>,
 ) -> DurationParseOutputReference {

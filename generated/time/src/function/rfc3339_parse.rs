@@ -12,7 +12,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `timestamp`: RFC3339 timestamp string to parse
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/functions/rfc3339_parse)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/rfc3339_parse)
 pub fn rfc3339_parse(
     timestamp: impl rt::Arg<rt::Token<String>>,
 ) -> Rfc3339ParseOutputReference {

@@ -13,7 +13,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `unix_timestamp`: Unix Timestamp integer to parse
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/functions/unix_timestamp_parse)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/unix_timestamp_parse)
 pub fn unix_timestamp_parse(
     unix_timestamp: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> UnixTimestampParseOutputReference {

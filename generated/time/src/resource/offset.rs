@@ -12,7 +12,8 @@ use ::terrabind::__v1 as rt;
 /// from a locally sourced base timestamp. This prevents perpetual differences caused by using the [`timestamp()`
 /// function](https://www.terraform.io/docs/configuration/functions/timestamp.html).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/resources/offset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/resources/offset)
+#[doc(alias = "time_offset")]
 pub struct Offset(rt::Node);
 rt::root!(Offset, OffsetConfig);
 
@@ -151,6 +152,7 @@ impl Offset {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> OffsetConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the

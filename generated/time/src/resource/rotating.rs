@@ -16,7 +16,8 @@ use ::terrabind::__v1 as rt;
 /// function](https://www.terraform.io/docs/configuration/functions/timestamp.html) by only forcing a new value
 /// on the set cadence.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/resources/rotating)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/resources/rotating)
+#[doc(alias = "time_rotating")]
 pub struct Rotating(rt::Node);
 rt::root!(Rotating, RotatingConfig);
 
@@ -149,6 +150,7 @@ impl Rotating {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> RotatingConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the

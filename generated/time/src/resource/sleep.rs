@@ -12,7 +12,8 @@ use ::terrabind::__v1 as rt;
 /// cross-platform compatibility and destroy-time issues with using the [`local-exec`
 /// provisioner](https://www.terraform.io/docs/provisioners/local-exec.html).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/resources/sleep)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/resources/sleep)
+#[doc(alias = "time_sleep")]
 pub struct Sleep(rt::Node);
 rt::root!(Sleep, SleepConfig);
 
@@ -59,6 +60,7 @@ impl Sleep {
     pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> SleepConfig<S> {
     /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource creation. For example, `30s`
     /// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay.

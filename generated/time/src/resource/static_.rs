@@ -12,7 +12,8 @@ use ::terrabind::__v1 as rt;
 /// This prevents perpetual differences caused by using the [`timestamp()`
 /// function](https://www.terraform.io/docs/configuration/functions/timestamp.html).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/latest/docs/resources/static)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/resources/static)
+#[doc(alias = "time_static")]
 pub struct Static(rt::Node);
 rt::root!(Static, StaticConfig);
 
@@ -102,6 +103,7 @@ impl Static {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> StaticConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the

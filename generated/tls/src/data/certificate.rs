@@ -13,7 +13,8 @@ use ::terrabind::__v1 as rt;
 /// Use this data source to get information, such as SHA1 fingerprint or serial number, about the TLS
 /// certificates that protects a URL.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/data-sources/certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/data-sources/certificate)
+#[doc(alias = "tls_certificate")]
 pub struct Certificate(rt::Node);
 rt::root!(Certificate, CertificateConfig);
 
@@ -67,6 +68,7 @@ impl Certificate {
     pub fn verify_chain(&self) -> rt::Token<bool> { rt::get(self, "verify_chain") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> CertificateConfig<S> {
     /// The content of the certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
     ///

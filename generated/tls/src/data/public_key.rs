@@ -14,7 +14,8 @@ use ::terrabind::__v1 as rt;
 /// or [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) formatted private key, for use in
 /// other resources.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/data-sources/public_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/data-sources/public_key)
+#[doc(alias = "tls_public_key")]
 pub struct PublicKey(rt::Node);
 rt::root!(PublicKey, PublicKeyConfig);
 
@@ -103,6 +104,7 @@ impl PublicKey {
     pub fn public_key_pem(&self) -> rt::Token<String> { rt::get(self, "public_key_pem") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> PublicKeyConfig<S> {
     /// The private key (in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format) to
     /// extract the public key from. This is \_mutually exclusive\_ with `private_key_pem`. Currently-supported

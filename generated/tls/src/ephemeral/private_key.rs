@@ -21,7 +21,8 @@ use super::super::required;
 /// argument in a managed resource, which will avoid Terraform storing the private key data in the plan or state
 /// file.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/ephemeral-resources/private_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/ephemeral-resources/private_key)
+#[doc(alias = "tls_private_key")]
 pub struct PrivateKey(rt::Node);
 rt::root!(PrivateKey, PrivateKeyConfig, R0 = required::algorithm);
 
@@ -121,6 +122,7 @@ impl PrivateKey {
     pub fn rsa_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "rsa_bits") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> PrivateKeyConfig<(R0,)> {
     /// Name of the algorithm to use when generating the private key. Currently-supported values are: `RSA`, `ECDSA`, `ED25519`.
     ///

@@ -17,7 +17,8 @@ use super::super::required;
 /// This resource is intended to be used in conjunction with a Terraform provider for a particular certificate
 /// authority in order to provision a new certificate.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/cert_request)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/resources/cert_request)
+#[doc(alias = "tls_cert_request")]
 pub struct CertRequest(rt::Node);
 rt::root!(CertRequest, CertRequestConfig, R0 = required::private_key_pem);
 
@@ -96,6 +97,7 @@ impl CertRequest {
     pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> CertRequestConfig<(R0,)> {
     /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
     /// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)

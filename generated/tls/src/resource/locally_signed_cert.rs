@@ -12,7 +12,8 @@ use super::super::required;
 /// Creates a TLS certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format using a
 /// Certificate Signing Request (CSR) and signs it with a provided (local) Certificate Authority (CA).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/locally_signed_cert)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/resources/locally_signed_cert)
+#[doc(alias = "tls_locally_signed_cert")]
 pub struct LocallySignedCert(rt::Node);
 rt::root!(LocallySignedCert, LocallySignedCertConfig, R0 = required::allowed_uses, R1 = required::ca_cert_pem, R2 = required::ca_private_key_pem, R3 = required::cert_request_pem, R4 = required::validity_period_hours);
 
@@ -145,6 +146,7 @@ impl LocallySignedCert {
     pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0, R1, R2, R3, R4> LocallySignedCertConfig<(R0, R1, R2, R3, R4)> {
     /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
     /// and combine flags defined by both [Key

@@ -19,7 +19,8 @@ use super::super::required;
 /// and [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) formats. This resource is
 /// primarily intended for easily bootstrapping throwaway development environments.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/private_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/resources/private_key)
+#[doc(alias = "tls_private_key")]
 pub struct PrivateKey(rt::Node);
 rt::root!(PrivateKey, PrivateKeyConfig, R0 = required::algorithm);
 
@@ -126,6 +127,7 @@ impl PrivateKey {
     pub fn rsa_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "rsa_bits") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> PrivateKeyConfig<(R0,)> {
     /// Name of the algorithm to use when generating the private key. Currently-supported values are: `RSA`, `ECDSA`, `ED25519`.
     ///

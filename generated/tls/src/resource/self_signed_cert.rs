@@ -12,7 +12,8 @@ use super::super::required;
 /// Creates a **self-signed** TLS certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
 /// format.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/self_signed_cert)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/tls/4.3.0/docs/resources/self_signed_cert)
+#[doc(alias = "tls_self_signed_cert")]
 pub struct SelfSignedCert(rt::Node);
 rt::root!(SelfSignedCert, SelfSignedCertConfig, R0 = required::allowed_uses, R1 = required::private_key_pem, R2 = required::validity_period_hours);
 
@@ -168,6 +169,7 @@ impl SelfSignedCert {
     pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0, R1, R2> SelfSignedCertConfig<(R0, R1, R2)> {
     /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
     /// and combine flags defined by both [Key

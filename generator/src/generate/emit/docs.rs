@@ -1,14 +1,15 @@
 //! The wording of doc comments.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::Package;
 use super::markdown::{self, code};
 use super::scope::Scope;
+use super::{Package, quotes};
 use crate::generate::features::FULL;
 use crate::model::address::Address;
 use crate::model::bindings::{Bindings, Field, Module};
+use crate::model::prose::{Page, Prose};
 use crate::model::{About, Head, Kind, Layer, Member, Origin, Presence, Setting};
 
 /// `///` lines for `markdown` that is safe already.
@@ -74,9 +75,11 @@ pub fn module(head: &Head) -> TokenStream {
     inner_lines(&title(head))
 }
 
-pub fn root(scope: Scope) -> TokenStream {
-    let Module { head, fields, signature, .. } = scope.module;
-    let mut parts = vec![title(head), markdown::safe(&head.about.description)];
+pub fn root(scope: Scope, package: &Package) -> TokenStream {
+    let Module { head, fields, signature, name, handle, .. } = scope.module;
+    let summary = page(head).map(|page| &page.summary).filter(|summary| !summary.is_empty());
+    let mut parts = vec![title(head), markdown::safe(summary.unwrap_or(&head.about.description))];
+    parts.extend(page(head).map(import_ids));
     if signature.is_some() {
         let described = fields.iter().filter(|field| !field.member.about.description.is_empty());
         parts.extend(
@@ -85,15 +88,50 @@ pub fn root(scope: Scope) -> TokenStream {
     }
     parts.extend(head.feature.as_ref().map(|feature| format!("Needs the cargo feature `{feature}`.")));
     if let Origin::Provider(address) = &scope.bindings.origin {
-        parts.extend(registry_page(address, head).map(|url| format!("[Provider documentation]({url})")));
+        parts.extend(registry_page(address, package, head).map(|url| format!("[Provider documentation]({url})")));
     }
     let (docs, deprecated) = (lines(&paragraphs(parts)), deprecated(&head.about));
-    quote!(#docs #deprecated)
+    let alias = alias(&head.wire_name, if signature.is_some() { name } else { handle }).filter(|_| !head.kind.is_top());
+    quote!(#docs #alias #deprecated)
 }
 
-/// The link is to the latest version, or every file would change with every upgrade.
-fn registry_page(address: &Address, head: &Head) -> Option<String> {
-    let (site, section) = match (address.host.as_deref(), head.kind) {
+fn page(head: &Head) -> Option<&Page> {
+    match head.about.prose.as_deref()? {
+        Prose::Page(page) => page.as_ref(),
+        Prose::Member(_) => None,
+    }
+}
+
+fn import_ids(page: &Page) -> String {
+    match &page.import_ids[..] {
+        [] => String::new(),
+        [id] => format!("Import it by an id such as {}.", code(id)),
+        ids => {
+            format!("Import it by an id such as:\n\n- {}", Vec::from_iter(ids.iter().map(|id| code(id))).join("\n- "))
+        }
+    }
+}
+
+/// Lets rustdoc's search find an item by its wire name. The compiler refuses blanks, quotes and the item's own name.
+fn alias(wire_name: &str, name: &str) -> Option<TokenStream> {
+    let is_plain = !wire_name.is_empty() && wire_name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+    (is_plain && wire_name != name).then(|| quote!(#[doc(alias = #wire_name)]))
+}
+
+/// The meta-arguments are a blanket implementation, which rustdoc puts last. A builder's own docs are the runtime's, in
+/// whatever version, so the link goes on the first of its `impls`.
+pub fn with_meta_arguments(kind: Kind, builder: &Ident, impls: TokenStream) -> TokenStream {
+    let docs = lines(match kind {
+        Kind::Provider => "It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).",
+        _ => "It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.",
+    });
+    if impls.is_empty() { quote!(#docs impl<S> #builder<S> {}) } else { quote!(#docs #impls) }
+}
+
+/// The version is spelled out in each file, though every upgrade then changes that line. A macro could hold it in one
+/// place, but an editor that shows docs from the source would lose the link.
+fn registry_page(address: &Address, package: &Package, head: &Head) -> Option<String> {
+    let (site, tag, section) = match (address.host.as_deref(), head.kind) {
         (None | Some("registry.terraform.io"), kind) => {
             let section = match kind {
                 Kind::Provider | Kind::Module => None,
@@ -104,39 +142,54 @@ fn registry_page(address: &Address, head: &Head) -> Option<String> {
                 Kind::List => Some("list-resources"),
                 Kind::Function => Some("functions"),
             };
-            ("registry.terraform.io/providers", section)
+            ("registry.terraform.io/providers", "", section)
         }
         (Some("registry.opentofu.org"), kind) => {
             let sections = [(Kind::Resource, "resources"), (Kind::Data, "datasources"), (Kind::Function, "functions")];
-            ("search.opentofu.org/provider", sections.iter().find(|(own, _)| *own == kind).map(|(_, section)| *section))
+            let section = sections.iter().find(|(own, _)| *own == kind).map(|(_, section)| *section);
+            ("search.opentofu.org/provider", "v", section)
         }
         _ => return None,
     };
-    let is_slug = head.stem.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let page = section.filter(|_| is_slug).map(|section| format!("/docs/{section}/{}", head.stem));
-    Some(format!("https://{site}/{}/{}/latest{}", address.namespace, address.name, page.unwrap_or_default()))
+    // With the documentation at hand, the page's name need not be guessed.
+    let name = if head.about.prose.is_none() || head.kind.is_top() { &head.stem } else { &page(head)?.name };
+    let is_slug = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let page = section.filter(|_| is_slug).map(|section| format!("/docs/{section}/{name}"));
+    let version = package.provider_version.as_ref().map_or("latest".to_owned(), |version| format!("{tag}{version}"));
+    Some(format!("https://{site}/{}/{}/{version}{}", address.namespace, address.name, page.unwrap_or_default()))
 }
 
 pub fn setter(field: &Field) -> TokenStream {
-    described(field, &field.member.about.description)
+    described(field, |description| description)
 }
 
 /// The setter, if there is one, has the whole description. Saying it twice would swell the crate.
 pub fn getter(field: &Field) -> TokenStream {
-    let description = &field.member.about.description;
-    described(field, if field.member.is_settable() { markdown::first_sentence(description) } else { description })
+    let has_setter = match field.member.about.prose.as_deref() {
+        Some(Prose::Member(quotes)) => quotes.has_setter,
+        _ => field.member.is_settable(),
+    };
+    described(field, if has_setter { markdown::first_sentence } else { |description| description })
 }
 
-fn described(field: &Field, description: &str) -> TokenStream {
+fn described(field: &Field, excerpt: fn(&str) -> &str) -> TokenStream {
     let member = &field.member;
     let mut facts = facts(member);
-    if field.method.trim_end_matches('_') != member.wire_name {
+    let is_renamed = field.method.trim_end_matches('_') != member.wire_name;
+    if is_renamed {
         facts += &format!(" Terraform calls it {}.", code(&member.wire_name));
     }
-    if let Some(path) = &member.about.quoted_from {
-        facts += &format!(" The description is that of {}.", code(path));
-    }
-    method(&paragraphs([markdown::safe(description), facts]), member)
+    let description = if let Some(Prose::Member(quotes)) = member.about.prose.as_deref() {
+        quotes::markdown(quotes, excerpt)
+    } else {
+        facts.extend(
+            member.about.quoted_from.as_ref().map(|path| format!(" The description is that of {}.", code(path))),
+        );
+        markdown::safe(excerpt(&member.about.description))
+    };
+    let mut docs = method(&paragraphs([description, facts]), member);
+    docs.extend(is_renamed.then(|| alias(&member.wire_name, &field.method)).flatten());
+    docs
 }
 
 pub fn each_setter(field: &Field) -> TokenStream {

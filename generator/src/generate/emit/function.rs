@@ -3,14 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::docs;
 use super::print::ident;
 use super::scope::Scope;
+use super::{Package, docs};
 use crate::model::{Layer, Signature};
 
-pub fn function(scope: Scope, signature: &Signature) -> TokenStream {
+pub fn function(scope: Scope, signature: &Signature, package: &Package) -> TokenStream {
     let module = scope.module;
-    let (docs, name, wire_name) = (docs::root(scope), ident(&module.name), &module.head.wire_name);
+    let (docs, name, wire_name) = (docs::root(scope, package), ident(&module.name), &module.head.wire_name);
     let provider = scope.provider();
     let parameters: Vec<_> = module.fields.iter().map(|field| ident(&field.method)).collect();
     let types = module.fields.iter().map(|field| scope.argument_type(&field.member));

@@ -10,6 +10,7 @@ mod markdown;
 mod module;
 mod package;
 pub mod print;
+mod quotes;
 mod reference;
 mod scope;
 

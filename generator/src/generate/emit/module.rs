@@ -15,7 +15,7 @@ use crate::model::{Kind, Origin};
 pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
     let (docs, skip_rustfmt) = (docs::module(&scope.module.head), skip_rustfmt());
     let root = match &scope.module.signature {
-        Some(signature) => function::function(scope, signature),
+        Some(signature) => function::function(scope, signature, package),
         None => root(scope, package),
     };
     let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(|place| scope.bindings.is_real(place));
@@ -34,12 +34,12 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
         (Origin::Provider(address), Kind::Provider) => provider(address, package, &handle, &config),
         _ => element(scope, package, &handle, &config),
     };
-    let docs = docs::root(scope);
+    let docs = docs::root(scope, package);
     let declaration = builder::declaration(scope, &config, &module.fields);
     let table = reference::table(scope, &module.fields);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
     let outputs = reference::outputs(scope);
-    let setters = builder::impls(scope, &config, &module.fields);
+    let setters = docs::with_meta_arguments(module.head.kind, &config, builder::impls(scope, &config, &module.fields));
     quote! {
         #docs
         pub struct #handle(rt::Node);

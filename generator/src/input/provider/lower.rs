@@ -66,7 +66,7 @@ fn lock_implicit_id(members: &mut [Member]) {
 
 fn about(description: Option<String>, is_deprecated: bool, message: Option<String>) -> About {
     let deprecation = message.filter(|message| !message.is_empty()).or(is_deprecated.then(String::new));
-    About { description: description.unwrap_or_default(), deprecation, quoted_from: None }
+    About { description: description.unwrap_or_default(), deprecation, ..About::default() }
 }
 
 fn nested_type(nesting: Nesting, leaf: Leaf, min_items: u32, max_items: u32) -> Type {

@@ -9,7 +9,7 @@ use super::required;
 
 /// The `shop` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3)
 pub struct ShopProvider(rt::Node);
 rt::root!(ShopProvider, ShopProviderConfig, R0 = required::token);
 
@@ -26,6 +26,7 @@ impl ShopProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<ShopProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
 impl<R0> ShopProviderConfig<(R0,)> {
     /// The API token.
     ///

@@ -24,3 +24,6 @@ impl PProvider {
     #[track_caller]
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<PProviderConfig>) -> Self { rt::configure(stack, build) }
 }
+
+/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+impl<S> PProviderConfig<S> {}

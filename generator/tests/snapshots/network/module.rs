@@ -45,6 +45,7 @@ impl Network {
     pub fn token(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("token").sensitive() }) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> NetworkConfig<(R0,)> {
     /// What to call it, such as ${team}-net.
     ///
@@ -57,6 +58,7 @@ impl<S> NetworkConfig<S> {
     /// The default is `"none"`.
     ///
     /// Optional, sensitive. Terraform calls it `api-key`.
+    #[doc(alias = "api-key")]
     #[track_caller]
     pub fn api_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api-key", value) }
 
@@ -104,10 +106,12 @@ rt::shape!(NetworkRangeOutputReference, NetworkRange, R0 = required::item_0, R1 
 
 impl<R0, R1> NetworkRange<(R0, R1)> {
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[track_caller]
     pub fn item_0(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkRange<(rt::Given, R1)> { rt::set(self, "0", value) }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[track_caller]
     pub fn item_1(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkRange<(R0, rt::Given)> { rt::set(self, "1", value) }
 }
@@ -116,10 +120,12 @@ impl NetworkRangeOutputReference {
     const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
 
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[inline]
     pub fn item_0(&self) -> rt::Token<rt::Number> { rt::get(self, "0") }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[inline]
     pub fn item_1(&self) -> rt::Token<String> { rt::get(self, "1") }
 }

@@ -8,6 +8,7 @@ use ::terrabind::__v1 as rt;
 use super::super::required;
 
 /// The `terraform_remote_state` data source.
+#[doc(alias = "terraform_remote_state")]
 pub struct TerraformRemoteState(rt::Node);
 rt::root!(TerraformRemoteState, TerraformRemoteStateConfig, R0 = required::backend);
 
@@ -61,6 +62,7 @@ impl TerraformRemoteState {
     pub fn workspace(&self) -> rt::Token<String> { rt::get(self, "workspace") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> TerraformRemoteStateConfig<(R0,)> {
     /// The remote backend to use, e.g. `remote` or `http`.
     ///

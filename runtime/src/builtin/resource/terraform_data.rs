@@ -8,6 +8,7 @@ use ::terrabind::__v1 as rt;
 use super::super::required;
 
 /// The `terraform_data` resource.
+#[doc(alias = "terraform_data")]
 pub struct TerraformData(rt::Node);
 rt::root!(TerraformData, TerraformDataConfig);
 
@@ -50,6 +51,7 @@ impl TerraformData {
     pub fn triggers_replace(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "triggers_replace") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> TerraformDataConfig<S> {
     /// Optional.
     #[track_caller]

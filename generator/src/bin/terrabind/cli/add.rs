@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Added, Addition};
+use terrabind_generator::{Added, Addition, Docs};
 
 use super::Result;
 use super::locate::current_project;
@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   terrabind add hashicorp/random
   terrabind add 'hashicorp/aws@~> 6.0' --include 'aws_s3_*'
+  terrabind add hashicorp/azurerm --docs
   terrabind add ./modules/network
   terrabind add terraform-aws-modules/vpc/aws@5.1.0
   terrabind add 'git::https://example.com/network.git?ref=v2'";
@@ -35,6 +36,14 @@ pub struct Add {
     #[arg(long)]
     name: Option<String>,
 
+    /// Quote the provider's documentation, from a folder or a repository [default: its public one, at the version's tag]
+    #[arg(long, value_name = "DIR|GIT-URL")]
+    docs: Option<Option<String>>,
+
+    /// Stop quoting the provider's documentation
+    #[arg(long, conflicts_with = "docs")]
+    no_docs: bool,
+
     #[command(flatten)]
     engine: EngineChoice,
 }
@@ -46,7 +55,14 @@ impl Add {
         addition.include = self.globs.include;
         addition.exclude = self.globs.exclude;
         addition.engine = self.engine.named()?;
-        describe(&current_project().add(&addition)?);
+        addition.docs = match self.docs {
+            Some(source) => source.as_deref().map_or(Docs::Public, Docs::parse),
+            None if self.no_docs => Docs::Without,
+            None => Docs::AsRecorded,
+        };
+        let added = current_project().add(&addition)?;
+        describe(&added);
+        added.notes.iter().for_each(|note| eprintln!("{note}"));
         Ok(ExitCode::SUCCESS)
     }
 }

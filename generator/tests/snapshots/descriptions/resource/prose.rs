@@ -9,6 +9,7 @@ use ::terrabind::__v1 as rt;
 /// The `p_prose` resource.
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/acme/p/latest/docs/resources/prose)
+#[doc(alias = "p_prose")]
 pub struct Prose(rt::Node);
 rt::root!(Prose, ProseConfig);
 
@@ -112,3 +113,6 @@ impl Prose {
     #[inline]
     pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
 }
+
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+impl<S> ProseConfig<S> {}

@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `shop_refund` action.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/actions/refund)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/actions/refund)
+#[doc(alias = "shop_refund")]
 pub struct Refund(rt::Node);
 rt::root!(Refund, RefundConfig);
 
@@ -26,6 +27,7 @@ impl Refund {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RefundConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> RefundConfig<S> {
     /// Optional.
     #[track_caller]

@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `shop_order` data source.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/data-sources/order)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/data-sources/order)
+#[doc(alias = "shop_order")]
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig);
 
@@ -30,6 +31,7 @@ impl Order {
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> OrderConfig<S> {
     /// Optional, computed.
     #[track_caller]

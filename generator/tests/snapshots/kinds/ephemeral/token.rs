@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `shop_token` ephemeral resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/ephemeral-resources/token)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/ephemeral-resources/token)
+#[doc(alias = "shop_token")]
 pub struct ShopToken(rt::Node);
 rt::root!(ShopToken, ShopTokenConfig);
 
@@ -29,3 +30,6 @@ impl ShopToken {
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+impl<S> ShopTokenConfig<S> {}

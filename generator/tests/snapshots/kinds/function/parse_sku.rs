@@ -12,7 +12,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `sku`: As printed on the label.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/functions/parse_sku)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/functions/parse_sku)
 pub fn parse_sku(sku: impl rt::Arg<rt::Token<String>>) -> ParseSkuOutputReference {
     rt::Call::provider::<super::super::ShopProvider>("parse_sku").arg(sku).returns()
 }

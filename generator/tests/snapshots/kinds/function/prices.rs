@@ -8,7 +8,7 @@ use ::terrabind::__v1 as rt;
 
 /// The `prices` function.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/functions/prices)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/functions/prices)
 pub fn prices(
     currency: impl rt::Arg<rt::Token<String>, rt::Optional>,
     skus: impl rt::Arg<rt::List<rt::Token<String>>>,

@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `shop_order` list resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/list-resources/order)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/list-resources/order)
+#[doc(alias = "shop_order")]
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig);
 
@@ -26,6 +27,7 @@ impl Order {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrderConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> OrderConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// An order of one or more items.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/resources/order)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/resources/order)
+#[doc(alias = "shop_order")]
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig, R0 = required::customer, R1 = required::item);
 
@@ -56,6 +57,7 @@ impl Order {
     pub fn item(&self) -> rt::List<OrderItemOutputReference> { rt::get(self, "item") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0, R1> OrderConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -8,7 +8,8 @@ use ::terrabind::__v1 as rt;
 
 /// The `shop_wishlist` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/latest/docs/resources/wishlist)
+/// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/resources/wishlist)
+#[doc(alias = "shop_wishlist")]
 #[deprecated]
 pub struct Wishlist(rt::Node);
 rt::root!(Wishlist, WishlistConfig);
@@ -33,6 +34,7 @@ impl Wishlist {
     pub fn item(&self) -> rt::List<WishlistItemOutputReference> { rt::get(self, "item") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> WishlistConfig<S> {
     /// Optional, repeatable, unordered.
     #[track_caller]

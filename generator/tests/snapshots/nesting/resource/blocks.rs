@@ -9,6 +9,7 @@ use ::terrabind::__v1 as rt;
 /// The `p_blocks` resource.
 ///
 /// [Provider documentation](https://search.opentofu.org/provider/acme/p/latest/docs/resources/blocks)
+#[doc(alias = "p_blocks")]
 pub struct Blocks(rt::Node);
 rt::root!(Blocks, BlocksConfig);
 
@@ -52,6 +53,7 @@ impl Blocks {
     pub fn many(&self) -> rt::List<BlocksGroupOutputReference> { rt::get(self, "many") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> BlocksConfig<S> {
     /// Optional.
     #[track_caller]

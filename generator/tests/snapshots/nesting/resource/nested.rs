@@ -10,6 +10,7 @@ use super::super::required;
 /// The `p_nested` resource.
 ///
 /// [Provider documentation](https://search.opentofu.org/provider/acme/p/latest/docs/resources/nested)
+#[doc(alias = "p_nested")]
 pub struct Nested(rt::Node);
 rt::root!(Nested, NestedConfig, R0 = required::many);
 
@@ -43,6 +44,7 @@ impl Nested {
     pub fn many(&self) -> rt::List<NestedKeyedOutputReference> { rt::get(self, "many") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<R0> NestedConfig<(R0,)> {
     /// Required, repeatable.
     #[track_caller]

@@ -10,6 +10,7 @@ use super::super::required;
 /// The `p_values` resource.
 ///
 /// [Provider documentation](https://search.opentofu.org/provider/acme/p/latest/docs/resources/values)
+#[doc(alias = "p_values")]
 pub struct Values(rt::Node);
 rt::root!(Values, ValuesConfig);
 
@@ -68,6 +69,7 @@ impl Values {
     pub fn status(&self) -> rt::List<ValuesStatusOutputReference> { rt::get(self, "status") }
 }
 
+/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
 impl<S> ValuesConfig<S> {
     /// Optional.
     #[track_caller]
@@ -134,10 +136,12 @@ rt::shape!(ValuesPairOutputReference, ValuesPair, R0 = required::item_0, R1 = re
 
 impl<R0, R1> ValuesPair<(R0, R1)> {
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[track_caller]
     pub fn item_0(self, value: impl rt::Arg<rt::Token<String>>) -> ValuesPair<(rt::Given, R1)> { rt::set(self, "0", value) }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[track_caller]
     pub fn item_1(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ValuesPair<(R0, rt::Given)> { rt::set(self, "1", value) }
 }
@@ -146,10 +150,12 @@ impl ValuesPairOutputReference {
     const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
 
     /// Required. Terraform calls it `0`.
+    #[doc(alias = "0")]
     #[inline]
     pub fn item_0(&self) -> rt::Token<String> { rt::get(self, "0") }
 
     /// Required. Terraform calls it `1`.
+    #[doc(alias = "1")]
     #[inline]
     pub fn item_1(&self) -> rt::Token<rt::Number> { rt::get(self, "1") }
 }

@@ -1,0 +1,34 @@
+//! The text of the provider's pages on a method, which a merged shape shares among places that the pages tell apart.
+
+use std::collections::BTreeMap;
+
+use super::markdown::{self, code};
+use crate::model::prose::Quotes;
+
+/// How many places are named for one text.
+const NAMED: usize = 6;
+
+/// `excerpt` takes from each text what is to be shown.
+pub fn markdown(quotes: &Quotes, excerpt: fn(&str) -> &str) -> String {
+    let mut by_text = BTreeMap::<_, Vec<_>>::new();
+    for quote in &quotes.all {
+        by_text.entry(excerpt(&quote.text)).or_default().extend(&quote.places);
+    }
+    let mut texts = Vec::from_iter(by_text);
+    texts.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+    if let [(text, places)] = &texts[..] {
+        let source = (!places.is_empty()).then(|| format!("\n\nThat is said of {}.", named(places)));
+        return markdown::safe(text) + &source.unwrap_or_default();
+    }
+    // The first paragraph is the method's summary, so the places join it where they can.
+    let texts = texts.iter().map(|(text, places)| {
+        let text = markdown::safe(text);
+        format!("In {}:{}{text}", named(places), if text.starts_with(char::is_alphabetic) { "\n" } else { "\n\n" })
+    });
+    Vec::from_iter(texts).join("\n\n")
+}
+
+fn named(places: &[&String]) -> String {
+    let names = Vec::from_iter(places.iter().take(NAMED).map(|place| code(place))).join(",\n");
+    if places.len() > NAMED { format!("{names} and {} more", places.len() - NAMED) } else { names }
+}

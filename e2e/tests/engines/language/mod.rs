@@ -2,6 +2,7 @@
 
 mod blocks;
 mod choices;
+mod cycles;
 mod engine_features;
 mod expressions;
 mod functions;

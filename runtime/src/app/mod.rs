@@ -17,7 +17,7 @@ use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::expr::path::is_identifier;
 use crate::output::{self, Format, Layout, Placed};
-use crate::{Error, Problem, Result, Stack, Warning};
+use crate::{Error, Problem, Result, Stack, Warning, review};
 
 /// Stacks that are synthesized together, each with a folder and a state of its own.
 ///
@@ -124,7 +124,13 @@ impl App {
         // What is past a limit is not linked, and synthesis refuses it.
         let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
         let stacks: Vec<_> = self.stacks.iter().map(Stack::validated).collect();
-        deep::with_room(values.map(Node::depth).sum(), || link::link(&stacks, &folders))?
+        deep::with_room(values.map(Node::depth).sum(), || {
+            let (linked, mut warnings) = link::link(&stacks, &folders)?;
+            let readers = linked.iter().filter(|linked| !linked.reads.is_empty());
+            let readers = readers.filter_map(|reader| stacks.iter().find(|it| it.name() == reader.stack.name()));
+            warnings.extend(readers.flat_map(|reader| review::between(reader, &stacks)));
+            Ok((linked, warnings))
+        })?
     }
 
     fn misnamed(&self) -> Vec<Problem> {

@@ -159,7 +159,6 @@ impl Member {
     }
 
     /// The form that the provider demands of every value, if it is known.
-    #[allow(dead_code)]
     pub(crate) fn format(&self) -> Option<Format> {
         self.rules.iter().find_map(|rule| if let Rule::Is(format) = rule { Some(*format) } else { None })
     }

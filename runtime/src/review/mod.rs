@@ -2,11 +2,16 @@
 //!
 //! Every finding is a warning, so that a test can still print a stack of placeholders. One that is certain stops `synth`.
 
+mod arguments;
 mod cycles;
+mod kinds;
 mod rules;
+mod secrets;
+mod sources;
 
 use std::path::Path;
 
+pub use self::arguments::between;
 use crate::synth::Mention;
 use crate::synth::outline::Top;
 use crate::{Stack, Warning};
@@ -25,6 +30,7 @@ impl<'a> Review<'a> {
     pub fn of(stack: &'a Stack, tops: &[Top<'_>], folder: Option<&'a Path>) -> Self {
         let mut review = Self { stack, folder, implied: cycles::default_providers(tops), warnings: Vec::new() };
         review.warnings.extend(rules::warnings(&review, tops));
+        review.warnings.extend(arguments::warnings(stack, tops));
         review
     }
 

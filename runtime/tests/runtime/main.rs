@@ -13,6 +13,8 @@ mod overrides;
 mod printing;
 mod problems;
 mod providers;
+mod references;
+mod secrets;
 mod state;
 mod targets;
 mod view;

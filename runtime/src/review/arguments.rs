@@ -1,0 +1,118 @@
+//! One walk over every argument of a stack, for the checks that judge a value by the name that it is given under.
+
+use std::fmt::Display;
+
+use super::kinds::Kinds;
+use super::secrets;
+use super::sources::Sources;
+use crate::expr::body::{Body, Entry, Site};
+use crate::expr::layers::Collection;
+use crate::expr::member::Nesting;
+use crate::expr::node::{Form, Node};
+use crate::stack::declaration::{Declaration, Repetition};
+use crate::synth::outline::Top;
+use crate::{Kind, Stack, Warning, WarningKind};
+
+pub fn warnings<'a>(stack: &'a Stack, tops: &'a [Top<'_>]) -> Vec<Warning> {
+    let mut walk = Walk::new(stack, std::slice::from_ref(stack));
+    for top in tops.iter().flat_map(|top| top.inner.iter().chain([top])) {
+        top.element.into_iter().for_each(|(_, element)| walk.element(element, &top.body));
+    }
+    // Their block is one for all.
+    let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
+    locals.for_each(|local| walk.element(local, &local.body));
+    walk.warnings
+}
+
+/// The wrong references from `stack` into the others. Once they are linked, those are only outputs of a state.
+pub fn between(stack: &Stack, all: &[Stack]) -> Vec<Warning> {
+    let mut walk = Walk { is_between_stacks: true, ..Walk::new(stack, all) };
+    let is_plain = |it: &&Declaration| it.overrides.is_empty() && it.body.values().all(|it| it.check_limits().is_ok());
+    stack.declarations.iter().filter(is_plain).for_each(|element| walk.element(element, &element.body));
+    walk.warnings
+}
+
+struct Walk<'a> {
+    stack: &'a Stack,
+    is_between_stacks: bool,
+    sources: Sources<'a>,
+    kinds: Kinds<'a>,
+    path: Vec<&'a str>,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(stack: &'a Stack, all: &'a [Stack]) -> Self {
+        let (sources, kinds) = (Sources::new(all), Kinds::new(all));
+        Self { stack, is_between_stacks: false, sources, kinds, path: Vec::new(), warnings: Vec::new() }
+    }
+
+    fn element(&mut self, element: &'a Declaration, body: &'a Body) {
+        if let (Repetition::ForEach { key, value }, Some(items)) = (&element.repetition, body.meta("for_each")) {
+            self.sources.bind(value, items);
+            if items.layers().outer() == Some(Collection::Set) {
+                self.sources.bind(key, items);
+            }
+        }
+        match element.kind {
+            Kind::Variable | Kind::Output | Kind::Check => {}
+            Kind::Local => body.entries().iter().for_each(|entry| self.within(element, &entry.value, entry.site)),
+            _ => self.body(element, body),
+        }
+    }
+
+    fn body(&mut self, element: &'a Declaration, body: &'a Body) {
+        for entry @ Entry { key, value, site, .. } in body.entries() {
+            self.path.push(key.name());
+            if !self.is_between_stacks && secrets::is_in_argument(element, body, entry, &self.sources) {
+                self.warn(WarningKind::LiteralSecret, element, secrets::ADVICE, site);
+            }
+            // The name of a map, such as `parameters`, says nothing of its values.
+            let is_plain = key.member.nesting == Nesting::Plain && key.member.layers.outer() != Some(Collection::Map);
+            if value.form().is_some() && is_plain && !key.member.is_meta() {
+                self.references(element, body, entry);
+            }
+            self.within(element, value, site);
+            self.path.pop();
+        }
+    }
+
+    fn references(&mut self, element: &'a Declaration, body: &'a Body, entry: &'a Entry) {
+        let mut sources = self.sources.of(&entry.value).into_iter().flatten();
+        let mistake = sources.find_map(|source| {
+            let is_new = !self.is_between_stacks || source.stack.name() != self.stack.name();
+            self.kinds.mistake(element, body, &entry.key, source).filter(|_| is_new)
+        });
+        mistake.into_iter().for_each(|message| self.warn(WarningKind::WrongReference, element, message, entry.site));
+    }
+
+    /// Finds the bodies and the maps in a value.
+    fn within(&mut self, element: &'a Declaration, value: &'a Node, site: Site) {
+        match (value, value.form(), value.parts()) {
+            (Node::Body(body), ..) => self.body(element, body),
+            (_, None | Some(Form::Member(_) | Form::Attribute(_) | Form::Unchecked), _) => {}
+            (_, Some(Form::For { .. }), [_, item, collection, _, value, _]) => {
+                self.sources.bind(item, collection);
+                [collection, value].into_iter().for_each(|part| self.within(element, part, site));
+            }
+            (_, Some(Form::Object), parts) => {
+                for [key, item] in parts.as_chunks().0 {
+                    self.path.push(key.as_text().unwrap_or("*"));
+                    if !self.is_between_stacks && secrets::is_in_map(value, key, item, &self.sources) {
+                        self.warn(WarningKind::LiteralSecret, element, secrets::ADVICE, site);
+                    }
+                    self.within(element, item, site);
+                    self.path.pop();
+                }
+            }
+            (.., parts) => parts.iter().for_each(|part| self.within(element, part, site)),
+        }
+    }
+
+    fn warn(&mut self, kind: WarningKind, element: &Declaration, message: impl Display, site: Site) {
+        let address = self.path.iter().fold(element.address(), |address, name| address + "." + name);
+        let warning = self.stack.warning(kind, &address, message, site);
+        // A setter in a loop makes the same mistake in each block.
+        self.warnings.extend(warning.filter(|warning| self.warnings.last() != Some(warning)));
+    }
+}

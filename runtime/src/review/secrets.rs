@@ -1,0 +1,122 @@
+//! Secrets that are written out. A schema's `sensitive` is not enough: it is also on user names and certificates, and
+//! providers leave it off their own credentials.
+
+use super::sources::Sources;
+use crate::Kind;
+use crate::expr::body::{Body, Entry};
+use crate::expr::node::Node;
+use crate::stack::declaration::Declaration;
+
+pub const ADVICE: &str = "a secret is written out here, for all who can read the program or its output; take it from a \
+    sensitive variable with no default, or from a store of secrets";
+
+/// How surely a name is that of a secret.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Secrecy {
+    None,
+    /// As in `partition_key`.
+    IfSensitive,
+    /// As in `creation_token`, and a `secret` that names one.
+    IfCredential,
+    Sure,
+}
+
+/// The ends of names, as they are without case and separators. The first that fits counts.
+const ENDINGS: [(&str, Secrecy); 20] = [
+    ("password", Secrecy::Sure),
+    ("passwd", Secrecy::Sure),
+    ("passphrase", Secrecy::Sure),
+    ("clientsecret", Secrecy::Sure),
+    ("sharedsecret", Secrecy::Sure),
+    ("secret", Secrecy::IfCredential),
+    ("accesstoken", Secrecy::Sure),
+    ("authtoken", Secrecy::Sure),
+    ("apitoken", Secrecy::Sure),
+    ("token", Secrecy::IfCredential),
+    ("secretkey", Secrecy::IfCredential),
+    ("secretaccesskey", Secrecy::Sure),
+    ("sharedkey", Secrecy::Sure),
+    ("apikey", Secrecy::Sure),
+    ("publickey", Secrecy::None),
+    ("key", Secrecy::IfSensitive),
+    ("secretstring", Secrecy::Sure),
+    ("secretdata", Secrecy::Sure),
+    ("secrettext", Secrecy::Sure),
+    ("plaintext", Secrecy::IfSensitive),
+];
+
+/// Words in a stand-in for a secret, or in the address of one.
+const STAND_INS: [&str; 16] = [
+    "placeholder",
+    "changeme",
+    "change_me",
+    "change-me",
+    "replace",
+    "insert",
+    "your",
+    "dummy",
+    "mock",
+    "fake",
+    "example",
+    "todo",
+    "xxx",
+    "***",
+    "://",
+    "/secrets/",
+];
+
+/// What a setting that is named after a secret may be, and a secret never is.
+const SWITCHES: [&str; 9] = ["true", "false", "none", "null", "unset", "enabled", "disabled", "required", "optional"];
+
+pub fn is_in_argument<'a>(element: &Declaration, body: &'a Body, entry: &'a Entry, sources: &Sources<'a>) -> bool {
+    let least = match entry.key.member.sensitive {
+        true => Secrecy::IfSensitive,
+        false if element.kind == Kind::Provider => Secrecy::IfCredential,
+        false => Secrecy::Sure,
+    };
+    let label = || ["name", "key"].into_iter().find_map(|name| body.get(name)?.as_text());
+    sources.text(&entry.value).is_some_and(|text| is_secret(entry.key.name(), label, least, text))
+}
+
+/// Whether an entry of `map` holds one, as among environment variables or in `jsonencode`.
+pub fn is_in_map<'a>(map: &'a Node, key: &Node, value: &'a Node, sources: &Sources<'a>) -> bool {
+    let label = || map.entries()?.iter().find(|[key, _]| key.as_text() == Some("name"))?[1].as_text();
+    key.as_text().zip(sources.text(value)).is_some_and(|(name, text)| is_secret(name, label, Secrecy::Sure, text))
+}
+
+/// `label` gives the name that stands beside a `value`.
+fn is_secret<'a>(name: &'a str, label: impl Fn() -> Option<&'a str>, least: Secrecy, text: &str) -> bool {
+    let name = name.strip_suffix("_wo").unwrap_or(name);
+    let name = if name == "value" { label().unwrap_or_default() } else { name };
+    let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----") && text.len() > 100;
+    is_private_key || (secrecy(name, least) >= least && !is_stand_in(text))
+}
+
+fn secrecy(name: &str, least: Secrecy) -> Secrecy {
+    // Nearly every literal ends here.
+    if !matches!(name.as_bytes(), [.., a, b] if matches!(&[a | 0x20, b | 0x20], b"rd" | b"wd" | b"se" | b"et" | b"en" | b"ey" | b"ng" | b"ta" | b"xt"))
+    {
+        return Secrecy::None;
+    }
+    let letters = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+    let ending = ENDINGS.iter().find(|(ending, _)| letters().take(ending.len()).eq(ending.bytes().rev()));
+    // In an environment variable there is no doubt what a token is.
+    let is_variable = || least == Secrecy::Sure && !name.contains(char::is_lowercase) && !name.ends_with("SECRET");
+    match ending.map_or(Secrecy::None, |(_, secrecy)| *secrecy) {
+        Secrecy::IfCredential if is_variable() => Secrecy::Sure,
+        secrecy => secrecy,
+    }
+}
+
+fn is_stand_in(text: &str) -> bool {
+    let text = text.trim().to_lowercase();
+    let is_expanded_later = text.contains(['$', '@', '%']) && text.ends_with([')', '}']);
+    let is_monotonous = text.bytes().all(|byte| text.as_bytes()[0] == byte);
+    text.len() < 4
+        || is_expanded_later
+        || is_monotonous
+        || text.starts_with(['<', '{', '/'])
+        || text.starts_with("arn:")
+        || SWITCHES.contains(&&*text)
+        || STAND_INS.iter().any(|word| text.contains(word))
+}

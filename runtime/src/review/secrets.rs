@@ -74,32 +74,46 @@ pub fn is_in_argument<'a>(element: &Declaration, body: &'a Body, entry: &'a Entr
         false if element.kind == Kind::Provider => Secrecy::IfCredential,
         false => Secrecy::Sure,
     };
-    let label = || ["name", "key"].into_iter().find_map(|name| body.get(name)?.as_text());
-    sources.text(&entry.value).is_some_and(|text| is_secret(entry.key.name(), label, least, text))
+    sources.text(&entry.value).is_some_and(|text| is_secret(telling(entry.key.name(), || label(body)), least, text))
 }
 
 /// Whether an entry of `map` holds one, as among environment variables or in `jsonencode`.
 pub fn is_in_map<'a>(map: &'a Node, key: &Node, value: &'a Node, sources: &Sources<'a>) -> bool {
     let label = || map.entries()?.iter().find(|[key, _]| key.as_text() == Some("name"))?[1].as_text();
-    key.as_text().zip(sources.text(value)).is_some_and(|(name, text)| is_secret(name, label, Secrecy::Sure, text))
+    let entry = key.as_text().zip(sources.text(value));
+    entry.is_some_and(|(name, text)| is_secret(telling(name, label), Secrecy::Sure, text))
 }
 
-/// `label` gives the name that stands beside a `value`.
-fn is_secret<'a>(name: &'a str, label: impl Fn() -> Option<&'a str>, least: Secrecy, text: &str) -> bool {
-    let name = name.strip_suffix("_wo").unwrap_or(name);
-    let name = if name == "value" { label().unwrap_or_default() } else { name };
-    let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----") && text.len() > 100;
-    is_private_key || (secrecy(name, least) >= least && !is_stand_in(text))
+/// Whether no message may show what stands under `name`, a member of `body` or else a key of a map.
+pub fn may_be_under(name: &str, body: Option<&Body>) -> bool {
+    secrecy(telling(name, || label(body?)), Secrecy::IfCredential) >= Secrecy::IfCredential
+}
+
+pub fn is_private_key(text: &str) -> bool {
+    text.len() > 100 && text.trim_start().starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----")
+}
+
+fn label(body: &Body) -> Option<&str> {
+    ["name", "key"].into_iter().find_map(|name| body.get(name)?.as_text())
+}
+
+/// The name that tells what a value is. For a `value`, that is the `label` beside it.
+fn telling<'a>(name: &'a str, label: impl Fn() -> Option<&'a str>) -> &'a str {
+    match name.strip_suffix("_wo").unwrap_or(name) {
+        "value" => label().unwrap_or_default(),
+        name => name,
+    }
+}
+
+fn is_secret(name: &str, least: Secrecy, text: &str) -> bool {
+    is_private_key(text) || (secrecy(name, least) >= least && !is_stand_in(text))
 }
 
 fn secrecy(name: &str, least: Secrecy) -> Secrecy {
-    // Nearly every literal ends here.
-    if !matches!(name.as_bytes(), [.., a, b] if matches!(&[a | 0x20, b | 0x20], b"rd" | b"wd" | b"se" | b"et" | b"en" | b"ey" | b"ng" | b"ta" | b"xt"))
-    {
-        return Secrecy::None;
-    }
     let letters = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
-    let ending = ENDINGS.iter().find(|(ending, _)| letters().take(ending.len()).eq(ending.bytes().rev()));
+    let last = letters().next();
+    let mut likely = ENDINGS.iter().filter(|(ending, _)| ending.bytes().next_back() == last);
+    let ending = likely.find(|(ending, _)| letters().take(ending.len()).eq(ending.bytes().rev()));
     // In an environment variable there is no doubt what a token is.
     let is_variable = || least == Secrecy::Sure && !name.contains(char::is_lowercase) && !name.ends_with("SECRET");
     match ending.map_or(Secrecy::None, |(_, secrecy)| *secrecy) {

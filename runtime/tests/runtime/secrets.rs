@@ -1,5 +1,6 @@
 //! Secrets that are written out.
 
+use terrabind::__v1::{self as rt, optional};
 use terrabind::builtin::resource::TerraformData;
 use terrabind::functions::{jsonencode, sensitive};
 use terrabind::prelude::*;
@@ -7,6 +8,8 @@ use terrabind::{Module, WarningKind};
 use terrabind_kubernetes::KubernetesProvider;
 use terrabind_kubernetes::resource::{PodV1, SecretV1};
 use terrabind_local::resource::SensitiveFile;
+
+use crate::references::Cloud;
 
 const SECRET: &str = "k7-hunter2";
 
@@ -56,4 +59,43 @@ fn stand_ins_addresses_and_switches_are_no_secrets() {
     let pairs = texts.map(|text| ("password", text)).into_iter().chain(names.map(|name| (name, SECRET)));
     TerraformData::new(&mut stack, "all", |d| d.input(Vec::from_iter(pairs.map(|pair| [pair]))));
     assert_eq!(addresses(&stack), [""; 0]);
+}
+
+pub struct Account(rt::Node);
+rt::root!(Account, AccountConfig);
+
+impl rt::Element for Account {
+    type Kind = rt::Resource;
+    type Provider = Cloud;
+    const TYPE: &str = "cloud_account";
+}
+
+impl Account {
+    const SHORT: &[rt::Rule] = &[rt::Rule::Length(0, 4)];
+    const TABLE: &[rt::Member] = &[
+        optional("comment").rules(Self::SHORT),
+        optional("name"),
+        optional("password").rules(Self::SHORT),
+        optional("pin").sensitive().rules(Self::SHORT),
+        optional("settings").map().rules(Self::SHORT),
+        optional("token_wo").rules(Self::SHORT),
+        optional("value").rules(Self::SHORT),
+    ];
+}
+
+#[test]
+fn a_broken_rule_shows_no_secret() {
+    let mut stack = Stack::new("rules");
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----", "hunter2".repeat(9));
+    let _: Account = rt::declare(&mut stack, "it", |blank: Blank<AccountConfig>| -> AccountConfig {
+        let texts = ["password", "pin", "token_wo", "value"].map(|name| (name, SECRET));
+        let texts = texts.into_iter().chain([("name", "API_KEY"), ("comment", &key)]);
+        let account: AccountConfig = texts.fold(blank, |account, (name, text)| rt::set(account, name, text));
+        rt::set(account, "settings", [("db_password", SECRET), ("colour", "purple")])
+    });
+    let warnings = stack.warnings().unwrap();
+    let broken = Vec::from_iter(warnings.iter().filter(|warning| warning.kind() == WarningKind::BrokenRule));
+    let shown = Vec::from_iter(broken.iter().map(|warning| warning.message().split(" is not").next().unwrap()));
+    assert_eq!(shown, [["the value"; 6].as_slice(), &[r#""purple""#]].concat());
+    assert!(!format!("{warnings:?}").contains("hunter2"));
 }

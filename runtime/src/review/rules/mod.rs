@@ -4,7 +4,7 @@ mod combination;
 mod format;
 mod value;
 
-use super::Review;
+use super::{Review, secrets};
 use crate::expr::body::{Body, Site};
 use crate::expr::call::Function;
 use crate::expr::layers::Layers;
@@ -99,7 +99,8 @@ impl Walk<'_> {
             let member = if is_own { Some(entry.key.member) } else { member::find(members, entry.key.name()) };
             if let Some(member) = member.filter(|it| it.nesting != Nesting::Plain || !it.rules.is_empty()) {
                 self.path.push(member.name);
-                let context = Context { is_secret: context.is_secret || member.sensitive, ..context };
+                let is_named_so = member.nesting == Nesting::Plain && secrets::may_be_under(member.name, Some(body));
+                let context = Context { is_secret: context.is_secret || member.sensitive || is_named_so, ..context };
                 self.value(member, member.value_layers(), &entry.value, entry.site, context);
                 self.path.pop();
             }
@@ -124,11 +125,11 @@ impl Walk<'_> {
                 items.iter().for_each(|item| self.value(member, layers.inner(), item, site, context));
             }
             (_, Some(Form::Object), parts) if !is_leaf => {
-                parts
-                    .iter()
-                    .skip(1)
-                    .step_by(2)
-                    .for_each(|item| self.value(member, layers.inner(), item, site, context));
+                for [key, item] in parts.as_chunks().0 {
+                    let is_named_so = key.as_text().is_some_and(|key| secrets::may_be_under(key, None));
+                    let context = Context { is_secret: context.is_secret || is_named_so, ..context };
+                    self.value(member, layers.inner(), item, site, context);
+                }
             }
             (_, Some(Form::Conditional), [_, branches @ ..]) => {
                 let context = in_doubt("if it takes this branch");
@@ -160,7 +161,8 @@ impl Walk<'_> {
 
     fn literal(&mut self, member: &Member, text: &str, site: Site, context: Context) {
         let finding = |message| Finding { path: self.path.clone(), message, site, doubt: context.doubt };
-        let finding = value::refusal(member.rules, text, context.is_secret).map(finding);
+        let finding =
+            value::refusal(member.rules, text, context.is_secret || secrets::is_private_key(text)).map(finding);
         self.found.extend(finding);
     }
 }

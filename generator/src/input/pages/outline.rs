@@ -23,6 +23,8 @@ pub struct Outline<'a> {
 pub struct List<'a> {
     /// The paragraphs and headings that lead up to it, each as one line.
     pub lead: Vec<String>,
+    /// Those among the lead, which are about the block as a whole.
+    pub notes: Vec<Line<'a>>,
     /// The words of the headings that it stands under.
     pub headings: Vec<&'a str>,
     /// Whether it is the first under "Arguments" or "Attributes".
@@ -148,21 +150,20 @@ impl<'a> Reader<'a> {
     }
 
     fn add(&mut self, item: Item<'a>, is_outside_list: bool) {
-        let lead = self.settle(true);
+        let list = self.settle(true);
         match self.lists.last_mut() {
-            Some(list) if lead.is_none() && !is_outside_list => list.items.push(item),
+            Some(last) if list.is_none() && !is_outside_list => last.items.push(item),
             _ => self.lists.push(List {
-                lead: lead.unwrap_or_default(),
                 headings: self.headings.iter().map(|(_, words)| *words).collect(),
                 is_first: self.lists.is_empty(),
-                is_of_attributes: false,
                 items: vec![item],
+                ..list.unwrap_or_default()
             }),
         }
     }
 
     /// Gives the remarks after the last item to the items that they are about. What is left leads a new list, if one starts.
-    fn settle(&mut self, item_follows: bool) -> Option<Vec<String>> {
+    fn settle(&mut self, item_follows: bool) -> Option<List<'a>> {
         let asides = mem::take(&mut self.asides);
         let is_note = |aside: &&Vec<Line>| aside[0].note().is_some() || aside[0].text.starts_with("**N");
         let remarks = asides.iter().take_while(|aside| is_note(aside) || !is_lead(aside)).count();
@@ -170,9 +171,14 @@ impl<'a> Reader<'a> {
             list.annotate(&asides[..remarks], !item_follows || remarks < asides.len());
             remarks
         });
-        let lead = asides[remarks..].iter().filter(|aside| !is_note(aside) && !aside[0].is_rule());
+        let rest = asides[remarks..].iter().filter(|aside| !aside[0].is_rule()).skip_while(is_note);
+        let (notes, lead): (Vec<_>, Vec<_>) = rest.partition(is_note);
         // Unknown words may introduce another block, so only notes leave a list whole.
-        (remarks < asides.len() || !asides.iter().all(|it| is_note(&it))).then(|| lead.map(|it| joined(it)).collect())
+        (remarks < asides.len() || !asides.iter().all(|it| is_note(&it))).then(|| List {
+            lead: lead.into_iter().map(|it| joined(it)).collect(),
+            notes: notes.into_iter().flatten().copied().collect(),
+            ..List::default()
+        })
     }
 }
 

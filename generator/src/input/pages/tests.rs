@@ -149,6 +149,27 @@ The `b` block supports:
 }
 
 #[test]
+fn a_block_may_go_by_another_name() {
+    let page = "## Arguments Reference
+* `a` - A.
+* `b` - B.
+
+An `a` block supports:
+* `log` - A `log` block.
+
+A `b` block supports:
+* `log` - A `log_of_b` block.
+
+A `log` block supports:
+* `days` - For a.
+
+A `log_of_b` block supports:
+* `days` - For b.";
+    let entry = read("a.log.days b.log.days", page);
+    assert_eq!(["a.log", "b.log"].map(|path| entry.blocks()[path]["days"].as_str()), ["For a.", "For b."]);
+}
+
+#[test]
 fn blocks_with_anchors_and_wrapped_text() {
     let page = "## Argument Reference
 
@@ -202,11 +223,14 @@ The following arguments are required:
 The following arguments are optional:
 
 * `kind` - (Optional) Its kind.
+* `default_action` - (Optional) What to do.
 * `tags` - (Optional) Its tags.
 
 ~> **NOTE:** Mind the `kind`.
 
 ### Default Action
+
+~> Only one is allowed.
 
 * `forward` - (Optional) Sends on.
 
@@ -231,6 +255,7 @@ import {
         ("name", "Its name.\n\nChanging this forces a new resource to be created."),
         ("kind", "Its kind.\n\n**NOTE:** Mind the `kind`."),
         ("tags", "Its tags."),
+        ("default_action", "What to do.\n\nOnly one is allowed."),
         ("default_action.forward", "Sends on."),
         ("default_action.name", "The action's."),
         ("default_action.forward.name", "The target's."),

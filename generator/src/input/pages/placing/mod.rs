@@ -3,16 +3,19 @@
 //! Pages name a block by its last name alone, which several may have. Where the evidence does not decide, a member gets no
 //! text, since a wrong one is worse than none.
 
+mod block;
+mod evidence;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use self::block::{Block, Placed, ROOT};
+use self::evidence::Evidence;
 use super::item::{self, Item};
 use super::outline::{List, Outline};
 use super::prose;
 use super::saved::Texts;
 use super::subject::Subject;
 use crate::model::{Member, Shapes};
-
-const ROOT: usize = 0;
 
 /// The texts of each block, by its dotted path.
 pub fn place<'a>(page: &'a Outline, members: &'a [Member], shapes: &'a Shapes<Vec<Member>>) -> BTreeMap<String, Texts> {
@@ -34,86 +37,6 @@ pub fn place<'a>(page: &'a Outline, members: &'a [Member], shapes: &'a Shapes<Ve
     by_path
 }
 
-struct Block<'a> {
-    path: Vec<&'a str>,
-    parent: usize,
-    members: HashMap<&'a str, &'a Member>,
-    children: HashMap<&'a str, usize>,
-    is_settable: bool,
-    items: HashMap<&'a str, Placed<'a>>,
-}
-
-#[derive(Clone)]
-struct Placed<'a> {
-    item: Item<'a>,
-    list: usize,
-}
-
-impl Placed<'_> {
-    fn text(&self, page: &Outline) -> String {
-        prose::item(self.item.opening, &self.item.rest, &page.definitions)
-    }
-}
-
-impl<'a> Block<'a> {
-    /// The root, and then every place below it, shallowest first.
-    fn all(members: &'a [Member], shapes: &'a Shapes<Vec<Member>>) -> Vec<Self> {
-        let new = |path, parent, members: &'a [Member], is_settable| {
-            let members = members.iter().map(|member| (member.wire_name.as_str(), member)).collect();
-            Self { path, parent, members, children: HashMap::new(), is_settable, items: HashMap::new() }
-        };
-        let (mut blocks, mut sources) = (vec![new(Vec::new(), ROOT, members, true)], vec![members]);
-        let mut parent = ROOT;
-        while let Some(&members) = sources.get(parent) {
-            for (member, shape) in members.iter().filter_map(|member| Some((member, member.ty.shape()?))) {
-                let (name, index) = (member.wire_name.as_str(), blocks.len());
-                let outer = &mut blocks[parent];
-                outer.children.insert(name, index);
-                let (path, is_settable) =
-                    ([&outer.path[..], &[name]].concat(), outer.is_settable && member.is_settable());
-                blocks.push(new(path, parent, &shapes[shape], is_settable));
-                sources.push(&shapes[shape]);
-            }
-            parent += 1;
-        }
-        blocks
-    }
-
-    fn has(&self, item: &Item) -> bool {
-        item.names.iter().any(|path| self.members.contains_key(path[0]))
-    }
-
-    /// How many of the items are about members.
-    fn matches(&self, list: &List) -> usize {
-        list.items.iter().filter(|item| self.has(item)).count()
-    }
-
-    fn fits(&self, list: &List) -> bool {
-        let values = list.items.iter().filter(|item| !self.has(item) && !item.has_presence()).count();
-        let has_presence = list.items.iter().any(Item::has_presence);
-        2 * self.matches(list) >= (list.items.len() - if has_presence { values } else { 0 }).max(1)
-    }
-
-    /// Whether an item would describe a member for the second time, as one of another block's list may.
-    fn repeats(&self, list: &List, lists: &[List]) -> bool {
-        let earlier =
-            list.items.iter().flat_map(|item| &item.names).filter_map(|path| self.items.get(&*path.join(".")));
-        earlier.into_iter().any(|placed| lists[placed.list].is_of_attributes == list.is_of_attributes)
-    }
-}
-
-/// How well a list suits a block. The fields are in the order of their weight.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Evidence {
-    has_whole_path: bool,
-    is_linked: bool,
-    names: usize,
-    has_name: bool,
-    /// Members that it describes, less the items that are about none.
-    fit: isize,
-    hints: usize,
-}
-
 struct Placing<'a> {
     page: &'a Outline<'a>,
     subjects: Vec<Subject>,
@@ -130,7 +53,7 @@ impl<'a> Placing<'a> {
     fn new(page: &'a Outline, blocks: Vec<Block<'a>>) -> Self {
         let (mut blocks_by_name, mut blocks_by_anchor) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for (index, block) in blocks.iter().enumerate().skip(1) {
-            blocks_by_name.entry(block.path[block.path.len() - 1]).or_default().push(index);
+            blocks_by_name.entry(block.name()).or_default().push(index);
             blocks_by_anchor.insert(format!("nested_{}", block.path.join("_")), index);
         }
         let subjects: Vec<_> =
@@ -148,12 +71,20 @@ impl<'a> Placing<'a> {
         Self { page, subjects, blocks, blocks_by_name, blocks_by_anchor, lists_by_key, used: HashSet::new() }
     }
 
+    /// The item about the block itself, in its parent's list.
+    fn pointer(&self, index: usize) -> Option<&Placed<'a>> {
+        self.blocks[self.blocks[index].parent].items.get(self.blocks[index].name())
+    }
+
+    /// The blocks whose names end `paths`.
+    fn named(&self, paths: &[Vec<String>]) -> impl Iterator<Item = usize> {
+        paths.iter().filter_map(|path| self.blocks_by_name.get(path.last()?.as_str())).flatten().copied()
+    }
+
     fn describe_root(&mut self) {
         for (index, list) in self.page.lists.iter().enumerate().filter(|(_, list)| list.is_first) {
-            let named =
-                self.subjects[index].paths.iter().flat_map(|it| &self.blocks_by_name[it[it.len() - 1].as_str()]);
             let own = self.blocks[ROOT].matches(list);
-            if named.into_iter().all(|&block| self.blocks[block].matches(list) < own) {
+            if self.named(&self.subjects[index].paths).all(|block| self.blocks[block].matches(list) < own) {
                 self.take_with_sequels(ROOT, index, false);
             }
         }
@@ -161,13 +92,12 @@ impl<'a> Placing<'a> {
         let mut nested: &[Vec<String>] = &[];
         let mut returns = Vec::new();
         for (index, (list, subject)) in self.page.lists.iter().zip(&self.subjects).enumerate() {
-            let mut named = nested.iter().flat_map(|path| &self.blocks_by_name[path[path.len() - 1].as_str()]);
             let own = self.blocks[ROOT].matches(list);
             if subject.is_named && !subject.paths.is_empty() {
                 nested = &subject.paths;
             } else if !subject.is_named
                 && own == list.items.len()
-                && named.all(|&it| self.blocks[it].matches(list) < own)
+                && self.named(nested).all(|it| self.blocks[it].matches(list) < own)
             {
                 returns.push(index);
             }
@@ -181,22 +111,8 @@ impl<'a> Placing<'a> {
 
     fn describe_nested(&mut self, index: usize) {
         self.take_indented(index);
-        let (block, lists) = (&self.blocks[index], &self.page.lists);
-        let name = block.path[block.path.len() - 1];
-        let pointer = self.blocks[block.parent].items.get(name);
-        let links = pointer.iter().flat_map(|it| it.item.links()).map(|anchor| format!("#{anchor}"));
-        let other_name = pointer.and_then(|it| it.item.block_name()).map(str::to_owned);
-        let own = [name.to_owned(), block.path.join("."), format!("#nested_{}", block.path.join("_"))];
-        let keys = own.into_iter().chain(links).chain(other_name);
-        let mut candidates: Vec<_> = keys.filter_map(|key| self.lists_by_key.get(&key)).flatten().copied().collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        let mut weighed: Vec<_> = candidates.into_iter().filter_map(|it| Some((it, self.weigh(index, it)?))).collect();
-        // A block that has a list by its own name is not described by that of another.
-        if weighed.iter().any(|(_, evidence)| evidence.has_name || evidence.has_whole_path) {
-            weighed.retain(|(_, evidence)| evidence.has_name || evidence.has_whole_path);
-        }
-
+        let (block, lists, weighed) = (&self.blocks[index], &self.page.lists, self.candidates(index));
+        let (name, pointer) = (block.name(), self.pointer(index));
         let is_attribute = pointer.map_or(!block.is_settable, |pointer| lists[pointer.list].is_of_attributes);
         let (near, far): (Vec<_>, Vec<_>) =
             weighed.into_iter().partition(|it| lists[it.0].is_of_attributes == is_attribute);
@@ -212,59 +128,15 @@ impl<'a> Placing<'a> {
         self.take_best(index, &far, is_supplement && self.blocks_by_name[name].len() > 1);
     }
 
-    /// Nothing, if the list cannot be about the block.
-    fn weigh(&self, index: usize, list: usize) -> Option<Evidence> {
-        let (block, subject, list) = (&self.blocks[index], &self.subjects[list], &self.page.lists[list]);
-        let (&name, ancestors) = block.path.split_last()?;
-        let pointer = self.blocks[block.parent].items.get(name);
-        let is_linked =
-            pointer.is_some_and(|it| it.item.links().any(|link| subject.anchors.iter().any(|it| it == link)));
-        let anchored = subject.anchors.iter().find_map(|anchor| self.blocks_by_anchor.get(anchor).copied());
-        let is_ending = |path: &&Vec<String>| {
-            let is_as_long = path.len() == block.path.len() || (path.len() < block.path.len() && !subject.is_exact);
-            is_as_long && path.iter().rev().zip(block.path.iter().rev()).all(|(a, b)| a == b)
-        };
-        let ending = subject.paths.iter().filter(is_ending).map(Vec::len).max();
-        let is_within = subject.within.iter().all(|outer| ancestors.contains(&outer.as_str()));
-        let has_whole_path = (anchored == Some(index) && (ending.is_some() || subject.paths.is_empty()))
-            || (subject.is_exact && ending.is_some());
-        let is_alone = self.blocks_by_name[name].len() == 1;
-        let has_name = ending.is_some() && (is_within || is_alone);
-        let is_namesake = subject.paths.iter().any(|path| path[path.len() - 1] == name);
-
-        let matches = block.matches(list);
-        let is_possible = match has_whole_path || (has_name && is_alone) {
-            true => matches > 0 && (subject.is_named || block.fits(list)),
-            // The parent must speak of the block, or the list is that of a namesake.
-            false if has_name => {
-                let is_anothers = anchored.is_some_and(|other| self.blocks[other].path.len() > 1) && !is_linked;
-                block.fits(list)
-                    && !is_anothers
-                    && (pointer.is_some() || ending > Some(1) || !subject.within.is_empty())
-            }
-            // Under another name, only a list of nothing but its members will do.
-            false => matches == list.items.len() && (is_linked || !is_namesake),
-        };
-        let words = ancestors.iter().flat_map(|name| name.split('_'));
-        is_possible.then(|| Evidence {
-            has_whole_path: has_whole_path && (is_linked || !ancestors.is_empty() || subject.is_exact),
-            is_linked,
-            names: ending.unwrap_or(0) + subject.within.len(),
-            has_name,
-            fit: 2 * matches as isize - list.items.len() as isize,
-            hints: words.filter(|word| subject.words.iter().any(|it| it == word)).count(),
-        })
-    }
-
     fn take_best(&mut self, index: usize, weighed: &[(usize, Evidence)], only_computed: bool) {
-        let name = self.blocks[index].path[self.blocks[index].path.len() - 1];
+        let name = self.blocks[index].name();
         if self.blocks_by_name[name].len() == 1 && weighed.iter().all(|(_, evidence)| evidence.has_name) {
             return weighed.iter().for_each(|&(list, _)| self.take_with_sequels(index, list, only_computed));
         }
         let Some(best) = weighed.iter().map(|(_, evidence)| *evidence).max() else { return };
         let mut tied: Vec<_> = weighed.iter().filter(|it| it.1 == best).map(|it| it.0).collect();
         // Where blocks follow their parents, ours comes before the next list that has a member of this name.
-        if let Some(start) = self.blocks[self.blocks[index].parent].items.get(name).map(|pointer| pointer.list) {
+        if let Some(start) = self.pointer(index).map(|pointer| pointer.list) {
             let points = |list: &List| list.items.iter().any(|item| item.names.iter().any(|path| path[..] == [name]));
             let is_next = |list: &&usize| **list > start && !self.page.lists[start + 1..**list].iter().any(points);
             if let [&only] = tied.iter().filter(is_next).take(2).collect::<Vec<_>>()[..] {
@@ -288,7 +160,7 @@ impl<'a> Placing<'a> {
     /// The members may be a list within the block's own item.
     fn take_indented(&mut self, index: usize) {
         let block = &self.blocks[index];
-        let (parent, name) = (block.parent, block.path[block.path.len() - 1]);
+        let (parent, name) = (block.parent, block.name());
         let Some(Placed { item: pointer, list }) = self.blocks[parent].items.get(name) else { return };
         let (own, items) = item::split(&pointer.rest, |item| block.has(item));
         // Such a list may also just name the members, of which a list elsewhere says more.
@@ -303,10 +175,15 @@ impl<'a> Placing<'a> {
     fn take_with_sequels(&mut self, index: usize, first: usize, only_computed: bool) {
         self.take(index, first, only_computed);
         let lists = &self.page.lists;
+        let (parent, name) = (self.blocks[index].parent, self.blocks[index].name());
+        self.blocks[parent].items.entry(name).and_modify(|pointer| pointer.item.rest.extend(&lists[first].notes));
         for (next, list) in lists.iter().enumerate().skip(first + 1) {
             let (block, subject) = (&self.blocks[index], &self.subjects[next]);
-            let mut named = subject.paths.iter().flat_map(|path| &self.blocks_by_name[path[path.len() - 1].as_str()]);
-            if list.is_first || subject.is_named || named.any(|&it| it != index && self.blocks[it].fits(list)) {
+
+            if list.is_first
+                || subject.is_named
+                || self.named(&subject.paths).any(|it| it != index && self.blocks[it].fits(list))
+            {
                 break;
             }
             let is_all_members = block.matches(list) == list.items.len();

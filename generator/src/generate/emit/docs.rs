@@ -118,12 +118,15 @@ fn alias(wire_name: &str, name: &str) -> Option<TokenStream> {
     (is_plain && wire_name != name).then(|| quote!(#[doc(alias = #wire_name)]))
 }
 
-/// The meta-arguments are a blanket implementation, which rustdoc puts last. A builder's own docs are the runtime's, in
+/// The meta-arguments are a blanket implementation, which rustdoc omits. A builder's own docs are the runtime's, in
 /// whatever version, so the link goes on the first of its `impls`.
 pub fn with_meta_arguments(kind: Kind, builder: &Ident, impls: TokenStream) -> TokenStream {
     let docs = lines(match kind {
-        Kind::Provider => "It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).",
-        _ => "It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.",
+        Kind::Provider => "It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].",
+        Kind::Action | Kind::List => {
+            "It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`]."
+        }
+        _ => "It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].",
     });
     if impls.is_empty() { quote!(#docs impl<S> #builder<S> {}) } else { quote!(#docs #impls) }
 }

@@ -1,5 +1,6 @@
 //! The text of the provider's pages on a method, which a merged shape shares among places that the pages tell apart.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::markdown::{self, code};
@@ -15,7 +16,7 @@ pub fn markdown(quotes: &Quotes, excerpt: fn(&str) -> &str) -> String {
         by_text.entry(excerpt(&quote.text)).or_default().extend(&quote.places);
     }
     let mut texts = Vec::from_iter(by_text);
-    texts.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+    texts.sort_by_key(|(_, places)| (Reverse(places.len()), places.iter().all(|place| place.starts_with("data."))));
     if let [(text, places)] = &texts[..] {
         let source = (!places.is_empty()).then(|| format!("\n\nThat is said of {}.", named(places)));
         return markdown::safe(text) + &source.unwrap_or_default();

@@ -39,6 +39,8 @@ pub use generate::job::Progress;
 pub use generate::job::{Job, Layout, SchemaSource};
 pub use generate::runtime::Runtime;
 pub use generate::write::{Drift, DriftKind, Mode, Report};
+#[doc(hidden)]
+pub use input::facts::learn::Learning;
 pub use model::module_source::ModuleSource;
 #[doc(hidden)]
 pub use project::settings::lock_project;

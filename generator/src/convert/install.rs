@@ -34,6 +34,7 @@ pub struct Installer<'a> {
     pub project: &'a Project,
     pub edits: &'a mut Edits,
     pub engine: Option<Engine>,
+    pub facts: bool,
     pub notes: &'a mut Vec<Note>,
 }
 
@@ -68,6 +69,7 @@ impl Installer<'_> {
         }
         let version = files.lock_file.version(&address).or(need.version.as_deref());
         let mut addition = Addition::new(version.map_or(source.to_owned(), |version| format!("{source}@{version}")));
+        addition.facts = (!self.facts).then_some(false);
         addition.include = need.types.keys().map(|name| glob::Pattern::escape(name)).collect();
         addition.exclude = Vec::from_iter(need.types.is_empty().then(|| "*".to_owned()));
         self.add(addition, &address.name, crates).map_err(|error| match error {

@@ -43,12 +43,14 @@ pub struct Conversion {
     pub runtime: Runtime,
     /// What fetches providers and modules; by default [`Engine::find`].
     pub engine: Option<Engine>,
+    /// Whether to learn the providers' rules, as by default.
+    pub facts: bool,
 }
 
 impl Conversion {
     /// A conversion with the default runtime and engine.
     pub fn new(input: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), out: out.into(), runtime: Runtime::default(), engine: None }
+        Self { input: input.into(), out: out.into(), runtime: Runtime::default(), engine: None, facts: true }
     }
 
     /// Writes the project. After an error nothing is left of it.
@@ -67,8 +69,13 @@ impl Conversion {
         let mut edits = Edits::default();
         let project = Project::create(&self.out, &self.runtime, "", &mut edits)?;
         let files = Files::carry(&self.input, &self.out, &config, &mut edits, &mut outcome.notes)?;
-        let installer =
-            Installer { project: &project, edits: &mut edits, engine: self.engine.clone(), notes: &mut outcome.notes };
+        let installer = Installer {
+            project: &project,
+            edits: &mut edits,
+            engine: self.engine.clone(),
+            facts: self.facts,
+            notes: &mut outcome.notes,
+        };
         let crates = installer.install(&config, &files)?;
 
         let program = translate::translate(&config, &order, &crates, &mut outcome).map_err(Error::unconvertible)?;

@@ -41,11 +41,13 @@ pub enum ChangeKind {
     Relaxed,
     AddedType,
     AddedMember,
+    RemovedValue,
+    TighterRule,
 }
 
 impl ChangeKind {
     fn is_breaking(self) -> bool {
-        self < Self::Deprecated
+        self < Self::Deprecated || matches!(self, Self::RemovedValue | Self::TighterRule)
     }
 }
 
@@ -69,6 +71,8 @@ impl fmt::Display for ChangeKind {
             Self::Relaxed => "relaxed",
             Self::AddedType => "added types",
             Self::AddedMember => "added members",
+            Self::RemovedValue => "values that are no longer allowed",
+            Self::TighterRule => "tighter rules",
         })
     }
 }

@@ -3,6 +3,7 @@
 mod change;
 mod context;
 mod members;
+mod rules;
 mod sharing;
 mod walk;
 
@@ -42,7 +43,7 @@ impl Diff {
 
     pub(crate) fn of(old: &Bindings, new: &Bindings) -> Self {
         let mut changes = walk::changes(old, new);
-        changes.sort_by(|a, b| (a.kind, &a.path).cmp(&(b.kind, &b.path)));
+        changes.sort_by(|a, b| (!a.breaking, a.kind, &a.path).cmp(&(!b.breaking, b.kind, &b.path)));
         Self { changes }
     }
 

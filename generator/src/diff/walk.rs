@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::change::{Change, ChangeKind};
 use super::context::Context;
-use super::members;
 use super::sharing::Sharing;
+use super::{members, rules};
 use crate::model::bindings::{Bindings, Field, Module};
 use crate::model::{Kind, Member, ShapeId};
 
@@ -65,7 +65,8 @@ impl Walk {
     }
 
     fn root(&mut self, old: &Module, new: &Module) {
-        let context = Context { path: new.head.path(), has_setters: true, has_getters: new.head.kind.is_readable() };
+        let (has_getters, has_rules) = (new.head.kind.is_readable(), old.head.has_facts && new.head.has_facts);
+        let context = Context { path: new.head.path(), has_setters: true, has_getters, has_rules };
         let path = &context.path;
         if rust_path(old) != rust_path(new) {
             self.note(ChangeKind::Renamed, path, format!("{} is now {}", rust_path(old), rust_path(new)));
@@ -107,6 +108,11 @@ impl Walk {
         for pair in paired(old, new, |field| &field.member.wire_name) {
             let (Pair::Removed(field) | Pair::Added(field) | Pair::Kept(_, field)) = pair;
             let context = parent.at(&field.member.wire_name);
+            match pair {
+                Pair::Kept(before, _) => self.changes.extend(rules::compare(&context, Some(before), field, old)),
+                Pair::Added(_) => self.changes.extend(rules::compare(&context, None, field, old)),
+                Pair::Removed(_) => {}
+            }
             match pair {
                 Pair::Removed(_) => self.note(ChangeKind::RemovedMember, &context.path, method(field)),
                 Pair::Added(_) if context.has_setters && field.member.is_required() => {

@@ -20,6 +20,8 @@ pub struct Job {
     pub provider: Option<String>,
     /// The provider's version, which the schema does not tell.
     pub provider_version: Option<String>,
+    /// The provider's rules, as `terrabind add` learnt them.
+    pub facts: Option<PathBuf>,
     /// The provider's documentation, as `terrabind add --docs` saved it.
     pub docs: Option<PathBuf>,
     /// Where `add` reads the documentation of another version.
@@ -86,6 +88,7 @@ impl Job {
             out: out.into(),
             provider: None,
             provider_version: None,
+            facts: None,
             docs: None,
             docs_from: None,
             module: None,

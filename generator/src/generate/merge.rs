@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::generate::features::{self, MAX_METHODS_WITHOUT_FEATURES};
+use crate::model::rule::{self, Rule};
 use crate::model::{Kind, Leaf, Member, Presence, Provider, Root, ShapeId, Shapes, Type};
 
 pub struct Merged {
@@ -112,6 +113,8 @@ struct MergedMember {
     ty: Type,
     descriptions_differ: bool,
     presences_differ: bool,
+    /// What holds in every place that can be set.
+    rules: Vec<Rule>,
 }
 
 impl<'a> Class<'a> {
@@ -119,6 +122,11 @@ impl<'a> Class<'a> {
         for ((merged, own), other) in self.merged.iter_mut().zip(self.members).zip(members) {
             merged.descriptions_differ |= own.about.description != other.about.description;
             merged.presences_differ |= own.presence != other.presence;
+            if self.rank.is_read_only {
+                merged.rules.clone_from(&other.rules);
+            } else if !rank.is_read_only && merged.rules != other.rules {
+                merged.rules = rule::common(&merged.rules, &other.rules);
+            }
         }
         if rank < self.rank {
             (self.rank, self.path, self.members) = (rank, path.to_vec(), members);
@@ -127,7 +135,7 @@ impl<'a> Class<'a> {
 
     fn into_shape(self, provider: &Provider) -> MergedShape {
         let members = self.members.iter().zip(self.merged).map(|(member, merged)| {
-            let mut member = Member { ty: merged.ty, ..member.clone() };
+            let mut member = Member { ty: merged.ty, rules: merged.rules, ..member.clone() };
             if merged.presences_differ {
                 member.presence = Presence::Optional;
             }
@@ -197,9 +205,13 @@ impl<'a> Merger<'a> {
         }
         let types = key.members.iter().map(|member| &member.ty);
         let paths = 1 + types.clone().filter_map(Type::shape).map(|child| self.classes[child].paths).sum::<usize>();
-        let merged = types
-            .map(|ty| MergedMember { ty: ty.clone(), descriptions_differ: false, presences_differ: false })
-            .collect();
+        let merged = |(ty, member): (&Type, &Member)| MergedMember {
+            ty: ty.clone(),
+            descriptions_differ: false,
+            presences_differ: false,
+            rules: member.rules.clone(),
+        };
+        let merged = types.zip(members).map(merged).collect();
         let id = self.classes.push(Class { rank, path: self.path.clone(), members, merged, paths });
         self.ids.insert(key, id);
         id

@@ -3,7 +3,7 @@
 pub mod crate_name;
 pub mod emit;
 pub mod features;
-mod filter;
+pub mod filter;
 pub mod job;
 mod merge;
 mod name;

@@ -1,5 +1,6 @@
 //! One schema to one crate: parse, lower, filter, merge, name, quote, emit, write.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -7,13 +8,14 @@ use crate::generate::emit::{Package, emit};
 use crate::generate::filter::Filter;
 use crate::generate::job::{Job, Layout, Progress, SchemaSource};
 use crate::generate::merge::merge;
-use crate::generate::name::name;
+use crate::generate::name::{handle, name};
 use crate::generate::write::{Mode, Report, write};
+use crate::input::facts::Facts;
 use crate::input::module;
 use crate::input::provider::lower::lower;
 use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
 use crate::model::bindings::Bindings;
-use crate::model::{Provider, Root};
+use crate::model::{Origin, Provider, Root};
 use crate::support::error::{Error, SchemaError};
 use crate::support::stored;
 use crate::support::workers::on_workers;
@@ -48,8 +50,32 @@ impl Job {
         match (&self.module, &self.schema) {
             (Some(module), SchemaSource::File(path)) => module::read(module, self.name.as_deref(), path),
             (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
-            (None, schema) => model(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem)),
+            (None, schema) => self
+                .with_facts(model(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem))?),
         }
+    }
+
+    fn with_facts(&self, mut model: Provider) -> Result<Provider, Error> {
+        if let (Some(path), Origin::Provider(address)) = (&self.facts, &model.origin) {
+            let version = self.provider_version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+            let name = self.name.as_ref().unwrap_or(&address.name);
+            let remedy =
+                format!("Restore the file, or learn the facts anew with `terrabind add {name}{version} --facts`.");
+            let facts = Facts::read(path, address, self.provider_version.as_deref(), &remedy)?;
+            if !self.runtime.is_known_to_lack_rules() {
+                facts.apply(&mut model);
+            }
+        }
+        Ok(model)
+    }
+
+    /// What the output lacks of the job, and why.
+    #[doc(hidden)]
+    pub fn shortfall(&self) -> Option<&'static str> {
+        (self.facts.is_some() && self.runtime.is_known_to_lack_rules()).then_some(
+            "the runtime is too old for rules and allowed values, so they are left out. To have them, upgrade `runtime` \
+             in terrabind.toml and `terrabind` in Cargo.toml.",
+        )
     }
 
     /// Fails if a glob matches none of `roots`.
@@ -58,9 +84,10 @@ impl Job {
     }
 
     pub(crate) fn bind(&self, mut model: Provider) -> Result<Bindings, Error> {
+        let handles = model.roots.iter().map(|root| handle(&root.head)).collect();
         self.filter()?.apply(&mut model.roots);
         let can_have_features = self.layout == Layout::Crate && self.module.is_none();
-        Ok(bind(model, if can_have_features { self.features } else { Some(false) }))
+        Ok(bind(model, if can_have_features { self.features } else { Some(false) }, &handles))
     }
 
     fn filter(&self) -> Result<Filter, Error> {
@@ -70,18 +97,18 @@ impl Job {
 
 /// The bindings of a schema that is part of this program's source, and so known to be valid.
 pub fn bind_embedded(schema: &str) -> Bindings {
-    bind(model(schema.into(), None).expect("the schema is valid"), Some(false))
+    bind(model(schema.into(), None).expect("the schema is valid"), Some(false), &HashSet::new())
 }
 
-fn model(schema: Vec<u8>, provider: Option<&str>) -> Result<Provider, SchemaError> {
+pub fn model(schema: Vec<u8>, provider: Option<&str>) -> Result<Provider, SchemaError> {
     let (address, json) = choose(parse(&schema)?, provider)?;
     drop(schema);
     lower(address, json)
 }
 
-fn bind(mut model: Provider, features: Option<bool>) -> Bindings {
+fn bind(mut model: Provider, features: Option<bool>, handles: &HashSet<String>) -> Bindings {
     let merged = merge(&mut model, features);
-    name(model.origin, merged)
+    name(model.origin, merged, handles)
 }
 
 impl SchemaSource {

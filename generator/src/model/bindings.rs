@@ -87,6 +87,8 @@ pub struct Place {
     pub builder: Option<String>,
     /// The alias for the whole list or map of references.
     pub collection: Option<(String, Vec<Layer>)>,
+    /// One name for each of the shape's fields that has allowed values, if there is a builder.
+    pub enums: Vec<String>,
 }
 
 pub struct Shape {
@@ -104,6 +106,18 @@ pub struct Field {
     pub each_method: Option<String>,
     /// The setter that takes a whole collection of objects.
     pub value_method: Option<String>,
+    pub choice: Option<Choice>,
+}
+
+/// The enum of a member's allowed values.
+pub struct Choice {
+    pub name: String,
+    pub variants: Vec<Variant>,
+}
+
+pub struct Variant {
+    pub name: String,
+    pub value: String,
 }
 
 /// The fields that have a slot in a builder's state, in the order of the slots.

@@ -68,6 +68,10 @@ pub struct Namespace {
 }
 
 impl Namespace {
+    pub fn has(&self, name: &str) -> bool {
+        self.taken.contains(name)
+    }
+
     /// Grants each wish to the first that makes it, and numbers the others from 2, without taking anyone's wish.
     pub fn grant<'a>(&mut self, wishes: impl IntoIterator<Item = &'a mut String>) {
         let denied: Vec<_> = wishes.into_iter().filter(|wish| !self.taken.insert((*wish).clone())).collect();

@@ -5,12 +5,14 @@ pub mod bindings;
 pub mod ident;
 pub mod module_source;
 pub mod prose;
+pub mod rule;
 
 use std::ops::Index;
 
 use self::address::Address;
 use self::module_source::ModuleSource;
 use self::prose::Prose;
+use self::rule::Rule;
 
 /// How many blocks, objects and tuples may lie inside one another.
 pub const MAX_LEVELS: usize = 128;
@@ -61,6 +63,8 @@ pub struct Head {
     pub about: About,
     /// The cargo feature that enables the root.
     pub feature: Option<String>,
+    /// Whether its rules were learnt, even if it has none.
+    pub has_facts: bool,
 }
 
 impl Head {
@@ -136,11 +140,19 @@ pub struct Member {
     pub is_sensitive: bool,
     pub is_write_only: bool,
     pub about: About,
+    pub rules: Vec<Rule>,
 }
 
 impl Member {
     pub fn new(wire_name: String, ty: Type, presence: Presence) -> Self {
-        Self { wire_name, ty, presence, is_sensitive: false, is_write_only: false, about: About::default() }
+        let (about, rules) = Default::default();
+        Self { wire_name, ty, presence, is_sensitive: false, is_write_only: false, about, rules }
+    }
+
+    /// The values that get an enum. A lone `*` beside a form is only a wildcard.
+    pub fn allowed_values(&self) -> Option<&[String]> {
+        let listed = self.rules.iter().flat_map(Rule::alternatives).filter_map(Rule::values);
+        listed.into_iter().find(|values| !values.is_empty() && *values != ["*"])
     }
 
     pub fn is_required(&self) -> bool {

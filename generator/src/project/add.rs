@@ -10,6 +10,7 @@ use super::addition::{Added, Addition};
 use super::docs::{self, Outcome};
 use super::edits::Edits;
 use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
+use super::facts::Learnt;
 use super::fetch::{Fetched, fetch};
 use super::manifest::Manifest;
 use super::source::Source;
@@ -19,9 +20,18 @@ use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
 use crate::generate::write::Mode;
 use crate::model::bindings::Bindings;
-use crate::project::settings::{CONFIG_FILE, read_config};
+use crate::project::settings::{CONFIG_FILE, read_config, read_runtime};
 use crate::support::error::Error;
 use crate::support::paths::{relative, with_slashes};
+
+/// What an addition needs from outside the project, and the project's jobs once it is locked.
+struct Gathered {
+    jobs: Vec<Job>,
+    source: Source,
+    fetched: Option<Fetched>,
+    pages: Outcome,
+    learnt: Learnt,
+}
 
 impl Project {
     /// Adds bindings to the project, or upgrades them. After an error the project is as it was.
@@ -37,14 +47,15 @@ impl Project {
     /// Like [`add`](Self::add), as one of further `edits`, and with the names that the crate has.
     pub(crate) fn add_within(&self, addition: &Addition, edits: &mut Edits) -> Result<(Added, Bindings), Error> {
         let config_path = self.root.join(CONFIG_FILE);
-        let (jobs, source, fetched, pages) = self.fetch_and_lock(addition, edits)?;
+        let Gathered { jobs, source, fetched, pages, learnt } = self.fetch_and_lock(addition, edits)?;
         let (mut config, mut cargo) = (Manifest::read(&config_path)?, Manifest::read(&self.root.join("Cargo.toml"))?);
 
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
         let name = choose_name(addition, &source, &jobs)?;
         let previous = find(&jobs, &name);
         // Nothing remembers what a local module was like. A lost or damaged schema is no error, as this repairs it.
-        let old = previous.filter(|_| !source.is_local()).and_then(|job| job.bindings().ok());
+        let old = previous.filter(|_| !source.is_local());
+        let old = old.and_then(|job| job.bindings().or_else(|_| Job { facts: None, ..job.clone() }.bindings()).ok());
 
         let (entry, source_text) = match &source {
             Source::Provider(address) => (["providers", &name], address.to_string()),
@@ -60,7 +71,9 @@ impl Project {
                 config.set(&entry, key, Some(Array::from_iter(globs)))?;
             }
         }
-        let mut notes = Vec::from_iter(self.record_docs(pages, &name, schema.as_deref(), &jobs, &mut config, edits)?);
+        let mut notes =
+            Vec::from_iter(self.record_facts(learnt, &name, schema.as_deref(), &jobs, &mut config, edits)?);
+        notes.extend(self.record_docs(pages, &name, schema.as_deref(), &jobs, &mut config, edits)?);
         config.save(edits)?;
 
         // Read back, so that `terrabind generate` is sure to do the same.
@@ -101,12 +114,8 @@ impl Project {
         cargo.save(edits)
     }
 
-    /// Fetching is slow, so it comes before the lock. The jobs are those of the project once it is locked.
-    fn fetch_and_lock(
-        &self,
-        addition: &Addition,
-        edits: &mut Edits,
-    ) -> Result<(Vec<Job>, Source, Option<Fetched>, Outcome), Error> {
+    /// Fetching is slow, so it comes before the lock.
+    fn fetch_and_lock(&self, addition: &Addition, edits: &mut Edits) -> Result<Gathered, Error> {
         let config_path = self.root.join(CONFIG_FILE);
         let (source, version) = self.resolve(addition, &read_config(&config_path)?)?;
         let mut fetched = None;
@@ -114,12 +123,14 @@ impl Project {
             let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
             fetched = Some(fetch(&engine, &source, version.as_deref())?);
         }
-        let pages = self.read_docs(addition, &source, fetched.as_ref(), &read_config(&config_path)?)?;
+        let jobs = read_config(&config_path)?;
+        let pages = self.read_docs(addition, &source, fetched.as_ref(), &jobs)?;
+        let learnt = self.learn_facts(addition, &source, fetched.as_ref(), &jobs, &read_runtime(&config_path)?)?;
         edits.lock(&self.root)?;
         let jobs = read_config(&config_path)?;
         // Meanwhile, another `add` may have given the entry that is named here another source.
         match self.resolve(addition, &jobs)?.0.is_same_as(&source) {
-            true => Ok((jobs, source, fetched, pages)),
+            true => Ok(Gathered { jobs, source, fetched, pages, learnt }),
             false => self.fetch_and_lock(addition, edits),
         }
     }

@@ -4,6 +4,7 @@ use terrabind_engine::Engine;
 
 use super::docs::Docs;
 use crate::diff::Diff;
+use crate::input::facts::learn::Learning;
 
 /// A provider or module to add or to upgrade. Start from [`Addition::new`].
 #[derive(Clone, Debug)]
@@ -17,6 +18,11 @@ pub struct Addition {
     pub include: Vec<String>,
     /// Globs of the provider's types to leave out. Without any, those that were recorded stay.
     pub exclude: Vec<String>,
+    /// Whether to learn the provider's rules. By default a new entry does, and an existing one keeps its choice.
+    pub facts: Option<bool>,
+    /// Called at the start of each round of learning.
+    #[doc(hidden)]
+    pub progress: Option<fn(Learning)>,
     /// Where to read the provider's documentation.
     pub docs: Docs,
     /// What downloads it; by default [`Engine::find`]. A local module needs none.
@@ -31,6 +37,8 @@ impl Addition {
             name: None,
             include: Vec::new(),
             exclude: Vec::new(),
+            facts: None,
+            progress: None,
             docs: Docs::AsRecorded,
             engine: None,
         }

@@ -1,11 +1,13 @@
-//! Has the engine download a provider or module, in a scratch folder that is gone afterwards.
+//! Has the engine download a provider or module, in a scratch folder that goes with the result.
 
 use std::{env, fs};
 
 use serde_json::json;
+use tempfile::TempDir;
 use terrabind_engine::Engine;
 
 use super::source::Source;
+use crate::input::facts::learn::PROVIDER;
 use crate::input::module::Interface;
 use crate::support::error::Error;
 
@@ -13,10 +15,14 @@ pub struct Fetched {
     /// A provider's schema as the engine printed it, or a module's interface.
     pub schema: String,
     pub version: Option<String>,
+    /// Initialized for a provider, with `engine` set up to work there.
+    pub folder: TempDir,
+    pub engine: Engine,
+    pub engine_version: String,
 }
 
 pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<Fetched, Error> {
-    let scratch = tempfile::TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
+    let scratch = TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
     // The user's own data folder and workspace have no part in this.
     let engine = engine
         .clone()
@@ -30,18 +36,18 @@ pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<
             if let Some(version) = version {
                 requirement["version"] = version.into();
             }
-            let configuration = json!({ "terraform": { "required_providers": { "wanted": requirement } } });
+            let configuration = json!({ "terraform": { "required_providers": { PROVIDER: requirement } } });
             let file = scratch.path().join("main.tf.json");
             fs::write(&file, format!("{configuration:#}")).map_err(Error::io("write", &file))?;
             folder.init(&[])?;
-            Ok(Fetched {
-                schema: folder.providers_schema()?,
-                version: folder.version()?.providers.into_values().next(),
-            })
+            let (schema, versions) = (folder.providers_schema()?, folder.version()?);
+            let version = versions.providers.into_values().next();
+            Ok(Fetched { schema, version, folder: scratch, engine, engine_version: versions.engine })
         }
         Source::Module(source) => {
             let module = folder.fetch_module(source, version)?;
-            Ok(Fetched { schema: Interface::read(&module.folder)?.to_json(), version: module.version })
+            let schema = Interface::read(&module.folder)?.to_json();
+            Ok(Fetched { schema, version: module.version, folder: scratch, engine, engine_version: String::new() })
         }
     }
 }

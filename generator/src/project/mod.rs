@@ -5,6 +5,7 @@ mod addition;
 mod docs;
 mod edits;
 mod entries;
+mod facts;
 mod fetch;
 mod manifest;
 pub(crate) mod settings;

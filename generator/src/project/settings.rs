@@ -55,6 +55,7 @@ struct ProviderEntry {
     version: Option<String>,
     #[serde(rename = "compatible")]
     _compatible: Option<String>,
+    facts: Option<PathBuf>,
     docs: Option<PathBuf>,
     docs_from: Option<String>,
     license: Option<String>,
@@ -88,13 +89,22 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
     jobs_of(&read_text(path)?, path)
 }
 
+/// The runtime that the `terrabind.toml` at `path` names.
+pub fn read_runtime(path: &Path) -> Result<Runtime, Error> {
+    Ok(parse(&read_text(path)?, path)?.1)
+}
+
+fn parse(text: &str, path: &Path) -> Result<(Config, Runtime), Error> {
+    let config: Config = toml::from_str(text).map_err(|error| Error::in_file(path, error.to_string().trim_end()))?;
+    let runtime = config.runtime.as_ref().map(|text| Runtime::parse(text, path.parent().unwrap_or(Path::new(""))));
+    Ok((config, runtime.unwrap_or_default()))
+}
+
 /// The jobs that the file at `path` would have with this `text`.
 pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
     let invalid = |message: String| Error::in_file(path, message);
-    let config: Config = toml::from_str(text).map_err(|error| invalid(error.to_string().trim_end().to_owned()))?;
-
+    let (config, runtime) = parse(text, path)?;
     let base = path.parent().unwrap_or(Path::new(""));
-    let runtime = config.runtime.map(|text| Runtime::parse(&text, base)).unwrap_or_default();
     let mut owners = BTreeMap::new();
     let mut claim = |out: PathBuf, owner: String| {
         let out = base.join(out);
@@ -111,6 +121,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             out,
             provider: entry.source,
             provider_version: entry.version,
+            facts: entry.facts.map(|path| base.join(path)),
             docs: entry.docs.map(|path| base.join(path)),
             docs_from: entry.docs_from,
             module: None,

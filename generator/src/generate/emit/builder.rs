@@ -3,9 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::docs;
 use super::print::ident;
 use super::scope::Scope;
+use super::{docs, rules};
 use crate::model::Setting;
 use crate::model::bindings::{Field, tracked};
 
@@ -27,8 +27,8 @@ pub fn impls(scope: Scope, name: &Ident, fields: &[Field]) -> TokenStream {
     let (mut required, mut optional) = (TokenStream::new(), TokenStream::new());
     for field in fields.iter().filter(|field| field.member.is_settable()) {
         match tracked.next_if(|(next, _)| std::ptr::eq(*next, field)) {
-            Some((_, slot)) => required.extend(setters(scope, field, &state(Some(slot)))),
-            None => optional.extend(setters(scope, field, &quote!(Self))),
+            Some((_, slot)) => required.extend(setters(scope, field, fields, &state(Some(slot)))),
+            None => optional.extend(setters(scope, field, fields, &quote!(Self))),
         }
     }
     let any_state = state(None);
@@ -41,7 +41,8 @@ fn slots(fields: &[Field]) -> Vec<Ident> {
     (0..tracked(fields).count()).map(|index| format_ident!("R{index}")).collect()
 }
 
-fn setters(scope: Scope, field: &Field, returned: &TokenStream) -> TokenStream {
+fn setters(scope: Scope, field: &Field, siblings: &[Field], returned: &TokenStream) -> TokenStream {
+    let docs = || docs::setter(field, rules::sentences(field, siblings));
     let wire_name = &field.member.wire_name;
     let method = |docs: TokenStream, name: &str, signature: TokenStream, body: TokenStream| {
         let name = ident(name);
@@ -64,12 +65,12 @@ fn setters(scope: Scope, field: &Field, returned: &TokenStream) -> TokenStream {
     };
     let by_closure = |shape, key: Option<TokenStream>, body| {
         let builder = scope.builder(shape);
-        method(docs::setter(field), &field.method, quote!((self, #key build: impl rt::Build<#builder>)), body)
+        method(docs(), &field.method, quote!((self, #key build: impl rt::Build<#builder>)), body)
     };
 
     let nest = || quote!(rt::nest(self, #wire_name, build));
     let (main, each) = match field.member.ty.setting() {
-        Setting::Value => return by_value(docs::setter(field), &field.method),
+        Setting::Value => return by_value(docs(), &field.method),
         Setting::One(shape) => return by_closure(shape, None, nest()),
         Setting::Repeated(shape) => {
             (by_closure(shape, None, nest()), by_each(shape, quote!(rt::Items), quote!(rt::nest_each)))

@@ -162,8 +162,9 @@ fn registry_page(address: &Address, package: &Package, head: &Head) -> Option<St
     Some(format!("https://{site}/{}/{}/{version}{}", address.namespace, address.name, page.unwrap_or_default()))
 }
 
-pub fn setter(field: &Field) -> TokenStream {
-    described(field, |description| description)
+/// `rules` is safe Markdown.
+pub fn setter(field: &Field, rules: String) -> TokenStream {
+    described(field, |description| description, rules)
 }
 
 /// The setter, if there is one, has the whole description. Saying it twice would swell the crate.
@@ -172,10 +173,10 @@ pub fn getter(field: &Field) -> TokenStream {
         Some(Prose::Member(quotes)) => quotes.has_setter,
         _ => field.member.is_settable(),
     };
-    described(field, if has_setter { markdown::first_sentence } else { |description| description })
+    described(field, if has_setter { markdown::first_sentence } else { |description| description }, String::new())
 }
 
-fn described(field: &Field, excerpt: fn(&str) -> &str) -> TokenStream {
+fn described(field: &Field, excerpt: fn(&str) -> &str, rules: String) -> TokenStream {
     let member = &field.member;
     let mut facts = facts(member);
     let is_renamed = field.method.trim_end_matches('_') != member.wire_name;
@@ -190,7 +191,7 @@ fn described(field: &Field, excerpt: fn(&str) -> &str) -> TokenStream {
         );
         markdown::safe(excerpt(&member.about.description))
     };
-    let mut docs = method(&paragraphs([description, facts]), member);
+    let mut docs = method(&paragraphs([description, rules, facts]), member);
     docs.extend(is_renamed.then(|| alias(&member.wire_name, &field.method)).flatten());
     docs
 }

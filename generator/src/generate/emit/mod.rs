@@ -12,6 +12,7 @@ mod package;
 pub mod print;
 mod quotes;
 mod reference;
+mod rules;
 mod scope;
 
 use std::path::{Path, PathBuf};

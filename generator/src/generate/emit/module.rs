@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::print::{comment, ident, skip_rustfmt};
 use super::scope::{Scope, wrapped};
-use super::{Package, builder, docs, function, reference};
+use super::{Package, builder, docs, function, reference, rules};
 use crate::model::address::Address;
 use crate::model::bindings::{Module, Place};
 use crate::model::{Kind, Origin};
@@ -38,7 +38,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
     let declaration = builder::declaration(scope, &config, &module.fields);
     let table = reference::table(scope, &module.fields);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
-    let outputs = reference::outputs(scope);
+    let (outputs, enums) = (reference::outputs(scope), rules::enums(&module.fields));
     let setters = docs::with_meta_arguments(module.head.kind, &config, builder::impls(scope, &config, &module.fields));
     quote! {
         #docs
@@ -54,6 +54,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
         }
 
         #setters
+        #enums
     }
 }
 
@@ -124,6 +125,7 @@ fn shape(scope: Scope, place: &Place) -> TokenStream {
     let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
     let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
     let (table, getters) = (reference::table(scope, fields), reference::getters(scope, fields));
+    let enums = rules::enums(fields);
     quote! {
         rt::shape!(#name #(, #declaration)*);
         #setters
@@ -132,6 +134,8 @@ fn shape(scope: Scope, place: &Place) -> TokenStream {
             #table
             #getters
         }
+
+        #enums
     }
 }
 
@@ -153,6 +157,7 @@ fn aliases(scope: Scope, places: &[&Place]) -> Option<TokenStream> {
     for place in places {
         let (home, real) = scope.bindings.home(place.shape);
         let pairs = real.builder.iter().zip(&place.builder).chain([(&real.reference, &place.reference)]);
+        let pairs = pairs.chain(real.enums.iter().zip(&place.enums));
         by_home.entry((home.head.kind, &home.name)).or_default().extend(pairs.map(|(real, alias)| {
             let (real, alias) = (ident(real), ident(alias));
             if real == alias { quote!(#real) } else { quote!(#real as #alias) }

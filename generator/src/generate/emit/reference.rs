@@ -3,15 +3,18 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::docs;
 use super::print::ident;
 use super::scope::Scope;
+use super::{docs, rules};
 use crate::model::bindings::Field;
 use crate::model::{Layer, Leaf, Member, Notation, Presence};
 
 /// The constant from which the runtime's macros take the type's members.
 pub fn table(scope: Scope, fields: &[Field]) -> TokenStream {
-    let rows = fields.iter().map(|field| table_row(scope, &field.member));
+    let rows = fields.iter().map(|field| {
+        let (row, rules) = (table_row(scope, &field.member), rules::row(field));
+        quote!(#row #rules)
+    });
     quote!(const TABLE: &[rt::Member] = &[#(#rows),*];)
 }
 

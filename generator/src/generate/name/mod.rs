@@ -1,25 +1,35 @@
 //! Every Rust name is decided here. A clash renames, and never drops.
 
+mod choices;
 mod places;
 mod reserved;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use self::places::{first_places, name_places};
 use crate::generate::merge::{self, Merged};
-use crate::model::bindings::{Bindings, Field, Module, Shape};
+use crate::model::bindings::{Bindings, Choice, Field, Module, Shape};
 use crate::model::ident::{Namespace, pascal_case, suffixed, value_name};
 use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 
-pub fn name(origin: Origin, merged: Merged) -> Bindings {
+/// `handles` are those of all the provider's types, so that no name depends on which are generated.
+pub fn name(origin: Origin, merged: Merged, handles: &HashSet<String>) -> Bindings {
     let methods = merged.methods();
     let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
-    let modules = (merged.roots.into_iter().zip(names))
-        .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes))
+    let modules: Vec<_> = (merged.roots.into_iter().zip(names))
+        .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes, handles))
         .collect();
-    let shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
+    let mut shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
+    for (index, module) in modules.iter().enumerate() {
+        for &id in module.first_places.keys() {
+            let shape = shapes.get_mut(id);
+            if shape.home == index {
+                add_choices(&mut shape.fields, &module.first_place(id).enums);
+            }
+        }
+    }
     let mut bindings = Bindings { origin, modules, shapes, requirements: BTreeMap::new(), methods };
     bindings.requirements = requirements(&bindings);
     bindings
@@ -38,7 +48,7 @@ fn root_names(roots: &[Root]) -> Vec<(String, String)> {
 }
 
 /// The stem, or where that will not do the whole wire name: `Pet`, but `RandomString`.
-fn handle(head: &Head) -> String {
+pub fn handle(head: &Head) -> String {
     let suffix = if head.kind == Kind::Provider { "Provider" } else { "" };
     let starts_well = |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic());
     let [short, long] = [&head.stem, &head.wire_name].map(|name| suffixed(&pascal_case(name), suffix));
@@ -46,13 +56,21 @@ fn handle(head: &Head) -> String {
     [short, long].into_iter().find(|name| starts_well(name) && !reserved::is_type(name)).unwrap_or(last_resort)
 }
 
-fn module(root: Root, name: String, handle: String, shapes: &Shapes<merge::MergedShape>) -> Module {
-    let named = name_places(&root, &handle, shapes);
+fn module(
+    root: Root,
+    name: String,
+    handle: String,
+    shapes: &Shapes<merge::MergedShape>,
+    handles: &HashSet<String>,
+) -> Module {
+    let named = name_places(&root, &handle, shapes, handles);
+    let mut own = fields(root.members, Some(root.head.kind));
+    add_choices(&mut own, &named.enums);
     Module {
         name: if root.head.kind.is_top() { root.head.kind.keyword().to_owned() } else { name },
         handle,
         builder: named.builder,
-        fields: fields(root.members, Some(root.head.kind)),
+        fields: own,
         outputs: fields(root.outputs, Some(root.head.kind)),
         head: root.head,
         identity: named.identity,
@@ -74,11 +92,18 @@ fn fields(members: Vec<Member>, root: Option<Kind>) -> Vec<Field> {
             member.is_settable() && matches!(member.ty.setting(), Setting::Repeated(_) | Setting::Keyed(_));
         let each_method = is_collection.then(|| derived("_each"));
         let value_method = (is_collection && !member.ty.is_block()).then(|| derived("_value"));
-        Field { member, method, each_method, value_method }
+        Field { member, method, each_method, value_method, choice: None }
     };
     let mut fields: Vec<_> = members.into_iter().zip(methods).map(field).collect();
     namespace.grant(fields.iter_mut().flat_map(|field| field.each_method.iter_mut().chain(&mut field.value_method)));
     fields
+}
+
+fn add_choices(fields: &mut [Field], names: &[String]) {
+    for (field, name) in fields.iter_mut().filter(|field| field.member.allowed_values().is_some()).zip(names) {
+        field.choice =
+            field.member.allowed_values().map(|it| Choice { name: name.clone(), variants: choices::variants(it) });
+    }
 }
 
 fn requirements(bindings: &Bindings) -> BTreeMap<String, String> {

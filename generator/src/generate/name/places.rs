@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::reserved;
+use super::{choices, reserved};
 use crate::generate::merge::MergedShape;
 use crate::model::bindings::Place;
 use crate::model::ident::{Namespace, is_index, pascal_case, suffixed};
@@ -16,9 +16,11 @@ pub struct Places {
     /// Shallowest first, with the identity's after all others.
     pub places: Vec<Place>,
     pub identity: Option<Place>,
+    /// One name for each of the root's members that has allowed values.
+    pub enums: Vec<String>,
 }
 
-pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>) -> Places {
+pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>, handles: &HashSet<String>) -> Places {
     let paths: usize = root.entrances().filter_map(|member| member.ty.shape()).map(|shape| shapes[shape].paths).sum();
     let mut walk = Walk { shapes, seen: (paths > MAX_ALIASED_PATHS).then(HashSet::new), places: Vec::new() };
     let top = Parent { stem: handle.to_owned(), is_settable: true };
@@ -36,7 +38,17 @@ pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>) -> P
     namespace.grant(places.iter_mut().filter_map(|place| place.builder.as_mut()));
     namespace.grant(places.iter_mut().map(|place| &mut place.reference));
     namespace.grant(places.iter_mut().filter_map(|place| place.collection.as_mut().map(|(alias, _)| alias)));
-    Places { builder, identity: places.get(identity_index).cloned(), places }
+
+    let wishes = |stem: &str, members: &[Member]| {
+        let listed = members.iter().filter(|member| member.allowed_values().is_some());
+        Vec::from_iter(listed.map(|member| choices::wish(stem, member, &namespace, handles)))
+    };
+    let mut enums = wishes(handle, &root.members);
+    for place in &mut places {
+        place.enums = place.builder.as_ref().map(|stem| wishes(stem, &shapes[place.shape].members)).unwrap_or_default();
+    }
+    namespace.grant(enums.iter_mut().chain(places.iter_mut().flat_map(|place| &mut place.enums)));
+    Places { builder, identity: places.get(identity_index).cloned(), places, enums }
 }
 
 /// For each shape, the index of its first settable place, or else of its first.
@@ -87,6 +99,7 @@ impl Walk<'_> {
             reference: type_name(&stem, "OutputReference"),
             builder: is_settable.then(|| type_name(&stem, "")),
             collection: (!layers.is_empty()).then(|| (type_name(&stem, &suffix), layers.to_vec())),
+            enums: Vec::new(),
         });
         Some((Parent { stem, is_settable }, shape))
     }

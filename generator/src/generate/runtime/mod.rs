@@ -1,6 +1,7 @@
 //! Where a generated crate finds the `terrabind` crate.
 
 mod installed;
+mod offers;
 
 use std::path::{Path, PathBuf};
 

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Added, Addition, Docs};
+use terrabind_generator::{Added, Addition, Docs, Learning};
 
 use super::Result;
 use super::locate::current_project;
@@ -17,6 +17,9 @@ Examples:
   terrabind add ./modules/network
   terrabind add terraform-aws-modules/vpc/aws@5.1.0
   terrabind add 'git::https://example.com/network.git?ref=v2'";
+
+/// So many are learnt in a moment.
+const FEW_TYPES: usize = 20;
 
 /// How many breaking changes an upgrade lists.
 const LISTED: usize = 20;
@@ -35,6 +38,14 @@ pub struct Add {
     /// Call the crate terrabind-NAME [default: from the source]
     #[arg(long)]
     name: Option<String>,
+
+    /// Learn the provider's rules from its validation [default: for a new entry, and for one that has them]
+    #[arg(long)]
+    facts: bool,
+
+    /// Do without the provider's rules
+    #[arg(long, conflicts_with = "facts")]
+    no_facts: bool,
 
     /// Quote the provider's documentation, from a folder or a repository [default: its public one, at the version's tag]
     #[arg(long, value_name = "DIR|GIT-URL")]
@@ -60,10 +71,20 @@ impl Add {
             None if self.no_docs => Docs::Without,
             None => Docs::AsRecorded,
         };
+        addition.facts = (self.facts || self.no_facts).then_some(self.facts);
+        addition.progress = Some(show_learning);
         let added = current_project().add(&addition)?;
         describe(&added);
         added.notes.iter().for_each(|note| eprintln!("{note}"));
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn show_learning(Learning { round, rounds, done, total, .. }: Learning) {
+    if round == 1 {
+        eprintln!("Learning the rules of {total} types from the provider's validation. --no-facts skips this.");
+    } else if total > FEW_TYPES && done < total {
+        eprintln!("  round {round} of at most {rounds}: {done} of {total} types are done");
     }
 }
 

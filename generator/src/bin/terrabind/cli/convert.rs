@@ -26,6 +26,10 @@ pub struct Convert {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
+    /// Do without the providers' rules
+    #[arg(long)]
+    no_facts: bool,
+
     #[command(flatten)]
     runtime: RuntimeChoice,
 
@@ -38,6 +42,7 @@ impl Convert {
         let mut conversion = Conversion::new(self.input, self.out);
         conversion.runtime = self.runtime.resolve();
         conversion.engine = self.engine.named()?;
+        conversion.facts = !self.no_facts;
         let converted = conversion.run()?;
         converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));
         converted.notes.iter().for_each(|note| eprintln!("note: {note}"));

@@ -37,6 +37,14 @@ pub struct Compare {
     #[arg(long, conflicts_with_all = ["provider", "include", "exclude"])]
     module: bool,
 
+    /// The facts of the version in use, to compare rules [default: OLD's name with .facts.json, if both have such a file]
+    #[arg(long, value_name = "FILE", requires = "new_facts", conflicts_with = "module")]
+    old_facts: Option<PathBuf>,
+
+    /// The same for the version to move to
+    #[arg(long, value_name = "FILE", requires = "old_facts")]
+    new_facts: Option<PathBuf>,
+
     /// Print the changes as JSON
     #[arg(long)]
     json: bool,
@@ -44,7 +52,14 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result {
-        let diff = Diff::between(&self.job(&self.old), &self.job(&self.new))?;
+        let (mut old, mut new) = (self.job(&self.old), self.job(&self.new));
+        let given = self.old_facts.clone().zip(self.new_facts.clone());
+        let beside = (facts_beside(&self.old), facts_beside(&self.new));
+        if given.is_none() && beside.0.is_some() != beside.1.is_some() {
+            eprintln!("note: only one schema has facts beside it, so no rules are compared. See --old-facts.");
+        }
+        (old.facts, new.facts) = given.or(beside.0.zip(beside.1)).unzip();
+        let diff = Diff::between(&old, &new)?;
         let json = || serde_json::to_string_pretty(&diff).expect("every key is a string");
         print(if self.json { json() } else { diff.to_string() } + "\n")?;
         Ok(ExitCode::SUCCESS)
@@ -61,4 +76,14 @@ impl Compare {
         job.exclude = self.globs.exclude.clone();
         job
     }
+}
+
+/// Where `add` saves them.
+fn facts_beside(schema: &Path) -> Option<PathBuf> {
+    let name = schema.file_name()?.to_str()?;
+    let stem = name.trim_end_matches(".gz").strip_suffix(".json")?;
+    ["", ".gz"]
+        .map(|ending| schema.with_file_name(format!("{stem}.facts.json{ending}")))
+        .into_iter()
+        .find(|it| it.is_file())
 }

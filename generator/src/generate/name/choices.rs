@@ -1,0 +1,76 @@
+//! The enums of allowed values. They are named last, so that they lose every clash.
+
+use std::collections::HashSet;
+
+use super::reserved;
+use crate::model::Member;
+use crate::model::bindings::Variant;
+use crate::model::ident::{MAX_WISH, Namespace, pascal_case, suffixed};
+
+const SYMBOLS: [(char, &str); 6] =
+    [('*', " Any "), ('<', " Less "), ('>', " Greater "), ('=', " Equal "), ('!', " Not "), ('+', " Plus ")];
+
+/// The name for the enum of `member` in the type `stem`. `handles` are in scope wherever a whole kind is imported.
+pub fn wish(stem: &str, member: &Member, namespace: &Namespace, handles: &HashSet<String>) -> String {
+    let name = suffixed(&[stem, &pascal_case(&member.wire_name)].concat(), "");
+    let is_taken = reserved::is_type(&name) || namespace.has(&name) || handles.contains(&name);
+    if is_taken { suffixed(&name, "Value") } else { name }
+}
+
+pub fn variants(values: &[String]) -> Vec<Variant> {
+    let mut names = Vec::from_iter(values.iter().map(|value| variant(value)));
+    let mut seen = HashSet::new();
+    // A number after a name, as in `Http2`, would read as another value.
+    for (name, value) in names.iter_mut().zip(values).filter(|(name, _)| !seen.insert((*name).clone())) {
+        let is_lowercase = !value.contains(|c: char| c.is_ascii_uppercase());
+        *name = suffixed(name.trim_end_matches('_'), if is_lowercase { "Lowercase" } else { "Variant" });
+    }
+    Namespace::default().grant(&mut names);
+    names.into_iter().zip(values).map(|(name, value)| Variant { name, value: value.clone() }).collect()
+}
+
+fn variant(value: &str) -> String {
+    let sign = if value.starts_with('-') { "Minus " } else { "" };
+    let spelt = SYMBOLS.iter().fold(format!("{sign}{value}"), |text, (symbol, word)| text.replace(*symbol, word));
+    let mut name = String::new();
+    for word in spelt.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        // `1.2` is not `12`.
+        if name.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+            name.push('_');
+        }
+        name += &pascal_case(word);
+    }
+    name.truncate(MAX_WISH - 1);
+    match name.trim_end_matches('_') {
+        "" => "Unnamed".to_owned(),
+        "Self" => "Self_".to_owned(),
+        name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("V{name}"),
+        name => name.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_value_gets_a_name_that_reads_as_no_other() {
+        let expected = [
+            ("*", "Any"),
+            ("-1", "Minus1"),
+            ("1.2", "V1_2"),
+            ("12", "V12"),
+            (">=", "GreaterEqual"),
+            ("HTTP", "Http"),
+            ("HTTP2", "Http2"),
+            ("Http", "HttpVariant"),
+            ("SELF", "Self_"),
+            ("Standard_D2s_v3", "StandardD2sV3"),
+            ("http", "HttpLowercase"),
+            ("ml.t2.2xlarge", "MlT2_2xlarge"),
+            ("~", "Unnamed"),
+        ];
+        let variants = variants(&expected.map(|(value, _)| value.to_owned()));
+        assert_eq!(Vec::from_iter(variants.iter().map(|it| (it.value.as_str(), it.name.as_str()))), expected);
+    }
+}

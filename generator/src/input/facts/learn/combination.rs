@@ -1,0 +1,160 @@
+//! Rules about which members are set together: reading them from complaints, and stating them from their block.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::outline::{Outline, SlotId};
+use super::wording::regex;
+use crate::model::rule::{Rule, sorted};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Combination {
+    AtMostOne(Vec<SlotId>),
+    /// Where the first is set, or always, one of the others is.
+    Needs(Option<SlotId>, Vec<SlotId>),
+}
+
+/// A complaint about a combination.
+pub struct Reading {
+    /// The member that it is made at. The older plugin library then looks no further into that.
+    pub owner: Option<SlotId>,
+    pub combinations: Vec<Combination>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Demand {
+    Conflicts,
+    OnlyOne,
+    AtLeastOne,
+    NeedsAll,
+    AllOrNone,
+    Required,
+}
+
+/// Each with its owner `own` and its list `all`.
+#[rustfmt::skip]
+const PHRASES: [(&str, Demand); 12] = [
+    (r#"^"(?<own>\S+)": conflicts with (?<all>\S+)$"#, Demand::Conflicts),
+    (r#"^"(?<own>\S+)": only one of `(?<all>[^`]+)` can be specified, but"#, Demand::OnlyOne),
+    (r#"^"(?<own>\S+)": one of `(?<all>[^`]+)` must be specified$"#, Demand::AtLeastOne),
+    (r#"^"(?<own>\S+)": all of `(?<all>[^`]+)` must be specified$"#, Demand::NeedsAll),
+    (r#"^Attribute "(?<all>\S+)" cannot be specified when "(?<own>\S+)" is specified$"#, Demand::Conflicts),
+    (r#"^Attribute "(?<all>\S+)" must be specified when "(?<own>\S+)" is specified$"#, Demand::NeedsAll),
+    (r"^\d+ attributes specified when one \(and only one\) of \[(?<all>\S+)\] is required$", Demand::OnlyOne),
+    (r"^(?:No attribute specified when one \(and only one\) of|At least one attribute out of) \[(?<all>\S+)\] (?:is required|must be specified)$", Demand::AtLeastOne),
+    (r"^These attributes cannot be configured together: \[(?<all>\S+)\]$", Demand::OnlyOne),
+    (r"^(?:Exactly|At least) one of these attributes must be configured: \[(?<all>\S+)\]$", Demand::AtLeastOne),
+    (r"^These attributes must be configured together: \[(?<all>\S+)\]$", Demand::AllOrNone),
+    (r#"^(?:Block|The argument) "?(?<all>[^\s"]+)"? (?:must have a configuration value as the provider has marked it as required|is required, but no definition was found\.)$"#, Demand::Required),
+];
+
+/// Reads the detail of a diagnostic that the engine placed at `at`.
+pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) -> Option<Reading> {
+    static COMPILED: LazyLock<[(Regex, Demand); 12]> =
+        LazyLock::new(|| PHRASES.map(|(it, demand)| (regex(it), demand)));
+    let (found, demand) = COMPILED.iter().find_map(|(phrase, demand)| Some((phrase.captures(detail)?, *demand)))?;
+    let texts = Vec::from_iter(found["all"].split(','));
+    let mut all = Vec::from_iter(texts.iter().map(|text| outline.find(&dotted(text))));
+    let is_of_type = detail.contains("hese attributes") || demand == Demand::Required;
+    // A relative path starts at its owner.
+    let written = found.name("own").map(|own| own.as_str()).or(texts[0].split_once(".<").map(|(own, _)| own));
+    let owner = written.map_or(at, |own| outline.find(&dotted(own))).filter(|_| !is_of_type);
+    let is_older = detail.starts_with('"');
+    if !is_older && matches!(demand, Demand::OnlyOne | Demand::AtLeastOne) && !is_of_type {
+        // In a set the engine points at the block around, and the list may leave the owner out.
+        all.push(
+            owner
+                .filter(|own| written.is_some() || all.contains(&Some(*own)) || outline.slots[*own].scalar().is_some()),
+        );
+    }
+
+    let known = sorted(Vec::from_iter(all.iter().flatten().copied()));
+    let block = owner.and_then(|own| outline.slots[own].parent);
+    let pairs = |own| {
+        Vec::from_iter(known.iter().filter(|it| **it != own).map(|it| Combination::AtMostOne(sorted(vec![own, *it]))))
+    };
+    let needs =
+        |own| Vec::from_iter(known.iter().filter(|it| **it != own).map(|it| Combination::Needs(Some(own), vec![*it])));
+    let is_too_many = summary == "Invalid Attribute Combination" && detail.starts_with("Exactly");
+    let mut combinations = match (if is_too_many { Demand::OnlyOne } else { demand }, owner) {
+        (Demand::Required, _) => {
+            Vec::from_iter(known.iter().map(|it| Combination::Needs(outline.slots[*it].parent, vec![*it])))
+        }
+        (Demand::AllOrNone, _) => known.iter().copied().flat_map(needs).collect(),
+        (_, None) if !is_of_type => Vec::new(),
+        (Demand::Conflicts, own) => own.map(pairs).unwrap_or_default(),
+        (Demand::NeedsAll, own) => own.map(needs).unwrap_or_default(),
+        (Demand::OnlyOne, _) if known.iter().all(|it| outline.is_within(*it, block)) => {
+            vec![Combination::AtMostOne(known.clone())]
+        }
+        // The provider looks only while the owner's block is there.
+        (Demand::OnlyOne, own) => own.filter(|own| known.contains(own)).map(pairs).unwrap_or_default(),
+        (Demand::AtLeastOne, _) if all.contains(&None) => Vec::new(),
+        (Demand::AtLeastOne, _) => vec![Combination::Needs(block, known.clone())],
+    };
+    // The older library's paths mean the first item of a list, wherever the owner is.
+    let is_in_list =
+        |slot: SlotId| outline.lineage(slot).skip(1).any(|it| !outline.slots[it].member.ty.visible_layers().is_empty());
+    combinations.retain(|it| it.is_telling(outline) && !(is_older && it.slots().any(is_in_list)));
+    Some(Reading { owner, combinations })
+}
+
+/// `a.0.b`, `a[0].b` and `a[0].c.<.b` are all `a.b`.
+pub fn dotted(path: &str) -> String {
+    static INDEX: LazyLock<Regex> = LazyLock::new(|| regex(r"\[[^\]]*\]"));
+    let (path, mut steps) = (INDEX.replace_all(path, ""), Vec::new());
+    for step in path.split('.').filter(|step| !step.bytes().all(|byte| byte.is_ascii_digit())) {
+        if step == "<" { _ = steps.pop() } else { steps.push(step) }
+    }
+    steps.join(".")
+}
+
+impl Combination {
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> {
+        let (own, others) = match self {
+            Self::AtMostOne(slots) => (None, slots),
+            Self::Needs(own, others) => (*own, others),
+        };
+        own.into_iter().chain(others.iter().copied())
+    }
+
+    /// Whether it says more than the schema, and can be obeyed.
+    fn is_telling(&self, outline: &Outline) -> bool {
+        match self {
+            Self::AtMostOne(slots) => {
+                slots.len() > 1
+                    && slots.iter().all(|a| slots.iter().all(|b| a == b || !outline.is_within(*a, Some(*b))))
+            }
+            Self::Needs(own, others) => {
+                let is_given =
+                    |it: &SlotId| outline.slots[*it].member.is_required() && outline.slots[*it].parent == *own;
+                !others.is_empty() && !others.iter().any(is_given)
+            }
+        }
+    }
+
+    /// The rule as the innermost block around its members states it, and the path of the member that it goes with.
+    pub fn rule(&self, outline: &Outline) -> (String, Rule) {
+        let (own, others) = match self {
+            Self::AtMostOne(slots) => (None, slots),
+            Self::Needs(own, others) => (*own, others),
+        };
+        let holds_all = |block: &SlotId| {
+            others.iter().all(|it| it != block && outline.is_within(*it, Some(*block)))
+                && match self {
+                    Self::AtMostOne(_) => true,
+                    Self::Needs(..) => own.is_some_and(|own| outline.is_within(own, Some(*block))),
+                }
+        };
+        let start = outline.lineage(others[0]).find(holds_all).map_or(0, |block| outline.slots[block].path.len() + 1);
+        let relative = |slot: SlotId| outline.slots[slot].path.get(start..).unwrap_or_default().to_owned();
+        let paths = sorted(others.iter().copied().map(relative).collect());
+        let rule = match self {
+            Self::AtMostOne(_) => Rule::AtMostOne(paths),
+            Self::Needs(..) => Rule::Needs(own.map(relative).unwrap_or_default(), paths),
+        };
+        let first = rule.paths().next().and_then(|path| path.split('.').next()).unwrap_or_default();
+        (format!("{}{first}", &outline.slots[others[0]].path[..start]), rule)
+    }
+}

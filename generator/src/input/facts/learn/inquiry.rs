@@ -1,0 +1,172 @@
+//! The probes of one type, round by round, and the rules that their answers prove.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::attribution::{self, Refusal};
+use super::combination::Combination;
+use super::layout::{self, Arranger, Layout};
+use super::outline::{Outline, SlotId};
+use super::probe::{Probe, Value};
+use super::values::{Answers, junk};
+use crate::input::facts::TypeRules;
+use crate::model::Scalar;
+
+/// Members in conflict with so many others are not tried pair by pair.
+const MAX_RIVALS: usize = 12;
+
+pub struct Inquiry<'a> {
+    pub outline: Outline<'a>,
+    /// For the slots that hold scalars.
+    answers: BTreeMap<SlotId, Answers>,
+    proposed: BTreeSet<Combination>,
+    tried: BTreeSet<Combination>,
+    confirmed: BTreeSet<Combination>,
+    /// For each message that named no member, those that had a complaint whenever it came. It may be theirs too.
+    suspects: BTreeMap<String, BTreeSet<SlotId>>,
+    rounds: usize,
+}
+
+/// A probe, and the combination that it breaks on purpose.
+pub struct Question {
+    pub probe: Probe,
+    breaks: Option<Combination>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(outline: Outline<'a>) -> Self {
+        let answers = |(id, slot): (SlotId, &super::outline::Slot)| Some((id, Answers::new(id, slot.scalar()?)));
+        let answers = outline.slots.iter().enumerate().filter_map(answers).collect();
+        let [proposed, tried, confirmed] = Default::default();
+        Self { outline, answers, proposed, tried, confirmed, suspects: BTreeMap::new(), rounds: 0 }
+    }
+
+    /// The next round's probes. There are none once all is known.
+    pub fn questions(&mut self) -> Vec<Question> {
+        let mut open: BTreeMap<_, VecDeque<_>> =
+            self.answers.iter().map(|(id, it)| (*id, it.conclude().open.into())).collect();
+        let mut questions = Vec::new();
+        let mut ask = |layout: Layout, breaks: Option<&Combination>, open: &mut BTreeMap<_, VecDeque<_>>| {
+            let value = |slot| {
+                let next = open.get_mut(&slot).filter(|_| breaks.is_none()).and_then(VecDeque::pop_front);
+                (slot, next.unwrap_or_else(|| self.filler(slot, breaks)))
+            };
+            questions.push(Question { probe: layout.into_iter().map(value).collect(), breaks: breaks.cloned() });
+        };
+
+        let obeying = |is_obeyed: &dyn Fn(&Combination) -> bool| Arranger {
+            outline: &self.outline,
+            obeyed: self.proposed.iter().filter(|it| is_obeyed(it)).collect(),
+        };
+        match self.rounds {
+            0 => {
+                let (arranger, all) = (obeying(&|_| false), 0..self.outline.slots.len());
+                let layouts = BTreeSet::from_iter(arranger.pack(all).into_iter().chain([arranger.least()]));
+                layouts.into_iter().rev().for_each(|layout| ask(layout, None, &mut open));
+            }
+            1 => {
+                let arranger = obeying(&|it| matches!(it, Combination::AtMostOne(_)));
+                let layouts = layout::surveys(&self.outline).into_iter().flat_map(|survey| arranger.pack(survey));
+                BTreeSet::from_iter(layouts).into_iter().for_each(|layout| ask(layout, None, &mut open));
+            }
+            _ => {}
+        }
+        let arranger = obeying(&|_| true);
+        while open.values().any(|values| !values.is_empty()) {
+            let wanted = Vec::from_iter(open.iter().filter(|(_, values)| !values.is_empty()).map(|(slot, _)| *slot));
+            arranger.pack(wanted).into_iter().for_each(|layout| ask(layout, None, &mut open));
+        }
+        let untried = Vec::from_iter(self.candidates().difference(&self.tried).cloned());
+        for combination in &untried {
+            let set = match combination {
+                Combination::AtMostOne(slots) => &slots[..2],
+                Combination::Needs(own, _) => own.as_slice(),
+            };
+            let is_apart = |other: &Combination| match (combination, other) {
+                (Combination::Needs(_, unset), Combination::Needs(_, others)) => {
+                    !others.iter().any(|it| unset.contains(it))
+                }
+                _ => true,
+            };
+            ask(obeying(&is_apart).around(set), Some(combination), &mut open);
+        }
+        self.tried.extend(untried);
+        self.rounds += 1;
+        questions
+    }
+
+    /// A value that draws no complaint, if one is known. One that breaks a combination differs from that which proposed it.
+    fn filler(&self, id: SlotId, breaks: Option<&Combination>) -> Value {
+        let slot = &self.outline.slots[id];
+        let Some(scalar) = slot.scalar() else { return Value::Present };
+        // The older library skips a block or a collection that holds an unknown value.
+        let may_be_unknown = slot.member.is_required() && slot.parent.is_none() && slot.member.ty.layers.is_empty();
+        match self.answers[&id].accepted() {
+            _ if scalar == Scalar::Bool => Value::Bool(breaks.is_none()),
+            Some(value) => value.clone(),
+            None if may_be_unknown && !breaks.is_some_and(|it| it.slots().any(|own| own == id)) => Value::Unknown,
+            None => junk(id, scalar),
+        }
+    }
+
+    /// The older library names only a member's first conflict, so two that conflict with a third may do so with each other.
+    fn candidates(&self) -> BTreeSet<Combination> {
+        let mut rivals = BTreeMap::<SlotId, Vec<SlotId>>::new();
+        for combination in &self.proposed {
+            if let Combination::AtMostOne(slots) = combination
+                && let [a, b] = slots[..]
+            {
+                rivals.entry(a).or_default().push(b);
+                rivals.entry(b).or_default().push(a);
+            }
+        }
+        let pairs = |all: &Vec<SlotId>| {
+            let pairs = all.iter().flat_map(|a| all.iter().filter(move |b| a < b).map(move |b| vec![*a, *b]));
+            Vec::from_iter(pairs.map(Combination::AtMostOne))
+        };
+        let likely = rivals.values().filter(|all| all.len() <= MAX_RIVALS).flat_map(pairs);
+        self.proposed.iter().cloned().chain(likely).collect()
+    }
+
+    pub fn record(&mut self, question: &Question, refusals: &[Refusal]) {
+        let mut verdict = attribution::verdict(&self.outline, &question.probe, refusals);
+        self.confirmed.extend(question.breaks.iter().filter(|it| verdict.combinations.contains(it)).cloned());
+        self.proposed.append(&mut verdict.combinations);
+        for (block, message) in verdict.strays {
+            let refused = verdict.complaints.keys().copied().filter(|slot| self.outline.is_within(*slot, block));
+            let refused = BTreeSet::from_iter(refused);
+            self.suspects.entry(message).or_insert_with(|| refused.clone()).retain(|slot| refused.contains(slot));
+        }
+        for (slot, value) in &question.probe {
+            let Some(answers) = self.answers.get_mut(slot) else { continue };
+            match verdict.complaints.remove(slot) {
+                None if verdict.hiding.iter().any(|block| self.outline.is_within(*slot, *block)) => {
+                    answers.record_hidden(value)
+                }
+                complaints => answers.record(value, complaints.unwrap_or_default()),
+            }
+        }
+    }
+
+    pub fn rules(&self) -> TypeRules {
+        let is_clear = |slot: &SlotId| !self.suspects.values().any(|suspects| suspects.contains(slot));
+        let of_values = self.answers.iter().filter(|(slot, _)| is_clear(slot));
+        let mut rules = TypeRules::from_iter(
+            of_values.map(|(slot, it)| (self.outline.slots[*slot].path.clone(), it.conclude().rules)),
+        );
+        let is_implied = |weak: &Combination| {
+            self.confirmed.iter().any(|strong| match (strong, weak) {
+                _ if strong == weak => false,
+                (Combination::AtMostOne(all), Combination::AtMostOne(some)) => some.iter().all(|it| all.contains(it)),
+                (Combination::Needs(a, few), Combination::Needs(b, many)) => {
+                    a == b && few.iter().all(|it| many.contains(it))
+                }
+                _ => false,
+            })
+        };
+        for (path, rule) in self.confirmed.iter().filter(|it| !is_implied(it)).map(|it| it.rule(&self.outline)) {
+            rules.entry(path).or_default().push(rule);
+        }
+        rules.retain(|_, rules| !rules.is_empty());
+        rules
+    }
+}

@@ -1,0 +1,140 @@
+//! Which members a probe sets: those that are wanted, and whatever lets the provider look at them.
+
+use std::collections::BTreeSet;
+
+use super::combination::Combination;
+use super::outline::{Outline, SlotId};
+
+/// The engine parses a file again for each of its diagnostics, so a large probe takes time with the square.
+const MAX_SLOTS: usize = 120;
+
+pub type Layout = BTreeSet<SlotId>;
+
+pub struct Arranger<'a> {
+    pub outline: &'a Outline<'a>,
+    /// The combinations that a layout must obey.
+    pub obeyed: Vec<&'a Combination>,
+}
+
+impl Arranger<'_> {
+    /// Only what is required.
+    pub fn least(&self) -> Layout {
+        let mut layout = Layout::new();
+        self.fill(&mut layout, None, &mut Vec::new());
+        self.meet_needs(&mut layout, &mut Vec::new());
+        layout
+    }
+
+    /// As few layouts as hold all of `wanted`, but for what no layout can hold.
+    pub fn pack(&self, wanted: impl IntoIterator<Item = SlotId>) -> Vec<Layout> {
+        let (least, mut layouts) = (self.least(), Vec::<Layout>::new());
+        for slot in wanted {
+            let mut roomy = layouts.iter_mut().filter(|it| it.len() < MAX_SLOTS + least.len() || it.contains(&slot));
+            if !roomy.any(|layout| self.add(layout, slot)) {
+                let mut layout = least.clone();
+                // The first choice for a need may be what conflicts with it.
+                if !self.add(&mut layout, slot) {
+                    layout = self.around(&[slot]);
+                }
+                layouts.push(layout);
+            }
+        }
+        layouts
+    }
+
+    /// The least layout with all of `slots`, whether or not they conflict.
+    pub fn around(&self, slots: &[SlotId]) -> Layout {
+        let mut layout = Layout::new();
+        self.fill(&mut layout, None, &mut Vec::new());
+        slots.iter().for_each(|slot| self.insert(&mut layout, *slot, &mut Vec::new()));
+        self.meet_needs(&mut layout, &mut Vec::new());
+        layout
+    }
+
+    /// Leaves `layout` as it was if `slot` brings a conflict.
+    fn add(&self, layout: &mut Layout, slot: SlotId) -> bool {
+        let mut added = Vec::new();
+        self.insert(layout, slot, &mut added);
+        self.meet_needs(layout, &mut added);
+        let fits = !self.has_conflict(layout, &added);
+        if !fits {
+            added.iter().for_each(|slot| _ = layout.remove(slot));
+        }
+        fits
+    }
+
+    fn has_conflict(&self, layout: &Layout, added: &[SlotId]) -> bool {
+        self.obeyed.iter().any(|combination| match combination {
+            Combination::AtMostOne(slots) => {
+                slots.iter().any(|slot| added.contains(slot))
+                    && slots.iter().filter(|slot| layout.contains(slot)).count() > 1
+            }
+            Combination::Needs(..) => false,
+        })
+    }
+
+    fn insert(&self, layout: &mut Layout, slot: SlotId, added: &mut Vec<SlotId>) {
+        for slot in self.outline.lineage(slot) {
+            if layout.insert(slot) {
+                added.push(slot);
+                self.fill(layout, Some(slot), added);
+            }
+        }
+    }
+
+    fn fill(&self, layout: &mut Layout, block: Option<SlotId>, added: &mut Vec<SlotId>) {
+        let required = self.outline.children(block).iter().filter(|it| self.outline.slots[**it].member.is_required());
+        required.for_each(|slot| self.insert(layout, *slot, added));
+    }
+
+    fn meet_needs(&self, layout: &mut Layout, added: &mut Vec<SlotId>) {
+        let unmet = |layout: &Layout| {
+            self.obeyed.iter().find_map(|combination| match combination {
+                Combination::Needs(own, others) if own.is_none_or(|own| layout.contains(&own)) => {
+                    Some(others).filter(|others| !others.iter().any(|other| layout.contains(other)))
+                }
+                _ => None,
+            })
+        };
+        while let Some(others) = unmet(layout) {
+            let fits = |other: &&SlotId| {
+                let (mut layout, mut added) = (layout.clone(), Vec::new());
+                self.insert(&mut layout, **other, &mut added);
+                !self.has_conflict(&layout, &added)
+            };
+            self.insert(layout, *others.iter().find(fits).unwrap_or(&others[0]), added);
+        }
+    }
+}
+
+/// Sets of members in which each is set while each of its siblings is not, and each block is bare. They bring to light what
+/// members need.
+pub fn surveys(outline: &Outline) -> Vec<Vec<SlotId>> {
+    let is_block = |slot: &SlotId| outline.slots[*slot].scalar().is_none();
+    let is_optional = |slot: &SlotId| !outline.slots[*slot].member.is_required();
+    let blocks = Vec::from_iter((0..outline.slots.len()).filter(is_block));
+    let families = [None].into_iter().chain(blocks.iter().copied().map(Some));
+    let families = families.map(|block| {
+        Vec::from_iter(outline.children(block).iter().copied().filter(|it| is_optional(it) && !is_block(it)))
+    });
+
+    let mut surveys = Vec::<Vec<SlotId>>::new();
+    for family in families.filter(|family| family.len() > 1) {
+        // No such code has all the bits of another.
+        let codes = |bits: u32| (0_u32..1 << bits).filter(move |code| code.count_ones() == bits / 2);
+        let bits = (2..).find(|bits| codes(*bits).count() >= family.len()).unwrap_or_default();
+        surveys.resize(surveys.len().max(bits as usize), Vec::new());
+        for (slot, code) in family.into_iter().zip(codes(bits)) {
+            (0..bits).filter(|bit| code >> bit & 1 == 1).for_each(|bit| surveys[bit as usize].push(slot));
+        }
+    }
+    let depth = |slot: &SlotId| outline.slots[*slot].depth;
+    for level in blocks.chunk_by(|a, b| depth(a) == depth(b)) {
+        surveys.push(level.to_vec());
+        let parents =
+            BTreeSet::from_iter(level.iter().filter(|it| is_optional(it)).map(|it| outline.slots[*it].parent));
+        let beside = parents.into_iter().flat_map(|parent| outline.children(parent)).copied();
+        surveys.push(beside.filter(|slot| is_optional(slot) && !is_block(slot)).collect());
+    }
+    surveys
+}

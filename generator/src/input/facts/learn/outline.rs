@@ -1,0 +1,99 @@
+//! The settable members of one type, as a flat list that probes and complaints refer to by index.
+
+use std::collections::HashMap;
+
+use crate::model::{Leaf, Member, Notation, Root, Scalar, Shapes};
+
+/// A type with more members is an unrolled recursion, and only its top is probed.
+const MAX_SLOTS: usize = 1500;
+const SLOTS_OF_A_RECURSION: usize = 200;
+
+/// The engine takes these for its own at the top of a block.
+const META_ARGUMENTS: [&str; 8] =
+    ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "locals"];
+
+pub type SlotId = usize;
+
+pub struct Slot<'a> {
+    pub member: &'a Member,
+    pub path: String,
+    pub parent: Option<SlotId>,
+    pub depth: usize,
+    pub children: Vec<SlotId>,
+}
+
+impl Slot<'_> {
+    pub fn scalar(&self) -> Option<Scalar> {
+        if let Leaf::Scalar(scalar) = self.member.ty.leaf { Some(scalar) } else { None }
+    }
+}
+
+pub struct Outline<'a> {
+    pub root: &'a Root,
+    pub shapes: &'a Shapes<Vec<Member>>,
+    /// Shallowest first.
+    pub slots: Vec<Slot<'a>>,
+    top: Vec<SlotId>,
+    by_path: HashMap<String, SlotId>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(root: &'a Root, shapes: &'a Shapes<Vec<Member>>) -> Self {
+        let whole = Self::up_to(root, shapes, MAX_SLOTS);
+        if whole.slots.len() < MAX_SLOTS { whole } else { Self::up_to(root, shapes, SLOTS_OF_A_RECURSION) }
+    }
+
+    /// Past `limit`, only what is required is added.
+    fn up_to(root: &'a Root, shapes: &'a Shapes<Vec<Member>>, limit: usize) -> Self {
+        let mut outline = Self { root, shapes, slots: Vec::new(), top: Vec::new(), by_path: HashMap::new() };
+        let is_own = |it: &&Member| !META_ARGUMENTS.contains(&it.wire_name.as_str()) && it.wire_name != "timeouts";
+        outline.top = outline.add(root.members.iter().filter(is_own), None, limit);
+        let mut next = 0;
+        while let Some(slot) = outline.slots.get(next) {
+            if let Leaf::Shape(Notation::Block | Notation::Nested | Notation::Object, shape) = slot.member.ty.leaf {
+                outline.slots[next].children = outline.add(shapes[shape].iter(), Some(next), limit);
+            }
+            next += 1;
+        }
+        outline
+    }
+
+    fn add(&mut self, members: impl Iterator<Item = &'a Member>, parent: Option<SlotId>, limit: usize) -> Vec<SlotId> {
+        let first = self.slots.len();
+        let is_wanted =
+            |it: &&Member| it.is_settable() && is_plain(&it.wire_name) && (first < limit || it.is_required());
+        for member in members.filter(is_wanted) {
+            let (path, depth) = match parent.map(|parent| &self.slots[parent]) {
+                Some(parent) => (format!("{}.{}", parent.path, member.wire_name), parent.depth + 1),
+                None => (member.wire_name.clone(), 0),
+            };
+            self.by_path.insert(path.clone(), self.slots.len());
+            self.slots.push(Slot { member, path, parent, depth, children: Vec::new() });
+        }
+        (first..self.slots.len()).collect()
+    }
+
+    pub fn find(&self, path: &str) -> Option<SlotId> {
+        self.by_path.get(path).copied()
+    }
+
+    /// Of a block, or with `None` of the type itself.
+    pub fn children(&self, block: Option<SlotId>) -> &[SlotId] {
+        block.map_or(&self.top, |block| &self.slots[block].children)
+    }
+
+    /// `slot`, and then the blocks around it.
+    pub fn lineage(&self, slot: SlotId) -> impl Iterator<Item = SlotId> {
+        std::iter::successors(Some(slot), |slot| self.slots[*slot].parent)
+    }
+
+    pub fn is_within(&self, slot: SlotId, block: Option<SlotId>) -> bool {
+        block.is_none_or(|block| self.lineage(slot).any(|own| own == block))
+    }
+}
+
+/// Whether a name can be written bare in a probe, and be found again in a message.
+pub fn is_plain(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}

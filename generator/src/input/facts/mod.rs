@@ -1,0 +1,131 @@
+//! The rules of a provider's types: learning them from its validation, the file that holds them, and their way into the
+//! model.
+
+pub mod learn;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::model::address::Address;
+use crate::model::rule::Rule;
+use crate::model::{Member, Provider, Shapes};
+use crate::support::error::Error;
+use crate::support::stored;
+use crate::support::text::decode;
+
+const FORMAT: u64 = 1;
+
+/// By each member's dotted path. A rule about a combination is with the first member that it names.
+pub type TypeRules = BTreeMap<String, Vec<Rule>>;
+
+#[derive(Clone, Deserialize)]
+pub struct Facts {
+    provider: String,
+    version: Option<String>,
+    /// By `p_thing` or `data.p_thing`.
+    pub types: BTreeMap<String, TypeRules>,
+    /// The types that the provider gave no answer for.
+    #[serde(default)]
+    pub unanswered: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    facts_format: Option<u64>,
+}
+
+impl Facts {
+    pub fn new(address: &Address, version: Option<&str>) -> Self {
+        let version = version.map(str::to_owned);
+        Self { provider: address.to_string(), version, types: BTreeMap::new(), unanswered: Vec::new() }
+    }
+
+    /// Fails unless the file is whole, and is about this provider, in this version if one is given. `remedy` says how to learn it anew.
+    pub fn read(path: &Path, address: &Address, version: Option<&str>, remedy: &str) -> Result<Self, Error> {
+        let refuse = |problem: String| Error::in_file(path, format!("{problem}. {remedy}"));
+        let bytes = stored::read(path).map_err(|error| match error {
+            Error::Io { cause, .. } => refuse(format!("cannot read it: {cause}")),
+            error => error,
+        });
+        let text = decode(&bytes?).text;
+        match parse::<Header>(&text).map_err(refuse)?.facts_format {
+            Some(FORMAT) => {}
+            Some(format) => {
+                let problem = format!("its format is {format}, and this terrabind reads {FORMAT}. Upgrade terrabind");
+                return Err(refuse(problem));
+            }
+            None => return Err(refuse("it has no `facts_format`, so it is no file of facts".to_owned())),
+        }
+        let facts: Self = parse(&text).map_err(refuse)?;
+        let is_about = |own: Address| (own.namespace, own.name) == (address.namespace.clone(), address.name.clone());
+        if !Address::parse(&facts.provider).is_some_and(is_about) {
+            Err(refuse(format!("these facts are about {:?}, not {address}", facts.provider)))
+        } else if version.is_some() && facts.version.as_deref() != version {
+            let [own, wanted] = [facts.version.as_deref(), version].map(|it| it.unwrap_or("none").escape_debug());
+            Err(refuse(format!("these facts are of version {own}, but the bindings are of version {wanted}")))
+        } else {
+            Ok(facts)
+        }
+    }
+
+    /// With one line for each member, so that an upgrade's diff can be read.
+    pub fn to_json(&self) -> String {
+        fn json(value: &impl serde::Serialize) -> String {
+            serde_json::to_string(value).expect("rules hold only texts and finite numbers")
+        }
+        let mut text = format!(
+            "{{\n\"facts_format\": {FORMAT},\n\"provider\": {},\n\"version\": {},\n\"unanswered\": {},\n\"types\": {{",
+            json(&self.provider),
+            json(&self.version),
+            json(&self.unanswered)
+        );
+        for (index, (path, members)) in self.types.iter().enumerate() {
+            let lines = members.iter().map(|(member, rules)| format!("\n  {}: {}", json(member), json(rules)));
+            let (comma, end) = (if index == 0 { "" } else { "," }, if members.is_empty() { "" } else { "\n" });
+            _ = write!(text, "{comma}\n{}: {{{}{end}}}", json(path), Vec::from_iter(lines).join(","));
+        }
+        text + "\n}\n}\n"
+    }
+
+    /// Gives the members their rules. The engines' schemas differ a little, so a rule about what `provider` lacks is none.
+    pub fn apply(mut self, provider: &mut Provider) {
+        for root in &mut provider.roots {
+            let members = self.types.remove(&root.head.path());
+            root.head.has_facts = members.is_some();
+            for (path, rules) in members.unwrap_or_default() {
+                let (block, name) = path.rsplit_once('.').unwrap_or(("", &path));
+                let shape = find(&root.members, block, &provider.shapes).and_then(|member| member.ty.shape());
+                let siblings = match shape {
+                    Some(shape) => &provider.shapes[shape],
+                    None if block.is_empty() => &root.members,
+                    None => continue,
+                };
+                let is_known = |rule: &Rule| rule.paths().all(|path| find(siblings, path, &provider.shapes).is_some());
+                let rules = rules.into_iter().filter(is_known).collect();
+                let siblings = shape.map_or(&mut root.members, |shape| provider.shapes.get_mut(shape));
+                if let Some(member) = siblings.iter_mut().find(|it| it.wire_name == name && it.is_settable()) {
+                    member.rules = rules;
+                }
+            }
+        }
+    }
+}
+
+fn find<'a>(members: &'a [Member], path: &str, shapes: &'a Shapes<Vec<Member>>) -> Option<&'a Member> {
+    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+    let member = members.iter().find(|member| member.wire_name == name && member.is_settable())?;
+    if rest.is_empty() { Some(member) } else { find(&shapes[member.ty.shape()?], rest, shapes) }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| match error.is_eof() {
+        true => {
+            format!("the JSON breaks off at line {}, column {}: the file is truncated", error.line(), error.column())
+        }
+        false => format!("these are no valid facts: {error}"),
+    })
+}

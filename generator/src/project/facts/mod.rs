@@ -1,0 +1,190 @@
+//! Whether `terrabind add` learns a provider's rules, and where they are recorded.
+
+mod cache;
+
+use std::path::Path;
+
+use self::cache::Cache;
+use super::Project;
+use super::addition::Addition;
+use super::edits::Edits;
+use super::entries::{choose_name, find};
+use super::fetch::Fetched;
+use super::manifest::Manifest;
+use super::source::Source;
+use crate::generate::filter::Filter;
+use crate::generate::job::Job;
+use crate::generate::pipeline;
+use crate::generate::runtime::Runtime;
+use crate::input::facts::Facts;
+use crate::input::facts::learn::{Failure, Validator, can_learn, learn};
+use crate::model::address::Address;
+use crate::support::error::Error;
+use crate::support::stored;
+use crate::support::workers::on_workers;
+
+/// So many types without an answer are named.
+const NAMED: usize = 10;
+
+/// What is to become of an entry's facts, and what to say of it.
+pub enum Learnt {
+    Keep(Option<String>),
+    Remove,
+    Save { json: String, note: String },
+}
+
+impl Project {
+    /// Changes nothing in the project, so it needs no lock. A failure to learn is only a note.
+    pub(super) fn learn_facts(
+        &self,
+        addition: &Addition,
+        source: &Source,
+        fetched: Option<&Fetched>,
+        jobs: &[Job],
+        runtime: &Runtime,
+    ) -> Result<Learnt, Error> {
+        let (Source::Provider(address), Some(fetched)) = (source, fetched) else {
+            return match addition.facts {
+                Some(true) => Err(Error::setting("source for --facts", &addition.source, "only a provider has facts")),
+                _ => Ok(Learnt::Keep(None)),
+            };
+        };
+        let name = choose_name(addition, source, jobs)?;
+        let (previous, version) = (find(jobs, &name), fetched.version.as_deref());
+        let recorded = previous.and_then(|job| job.facts.as_deref());
+        if !addition.facts.unwrap_or(previous.is_none() || recorded.is_some()) {
+            return Ok(Learnt::Remove);
+        }
+        let command =
+            format!("`terrabind add {name}{} --facts`", version.map(|it| format!("@{it}")).unwrap_or_default());
+        if recorded.is_none() && !runtime.has_rules() {
+            return Ok(Learnt::Keep(Some(format!(
+                "The project's runtime is too old for the provider's rules and allowed values, or cannot be found. To \
+                 have them, upgrade `runtime` in terrabind.toml and `terrabind` in Cargo.toml, then run {command}."
+            ))));
+        }
+
+        let globs = |given: &'_ [String], recorded: Option<&Vec<String>>| match given {
+            [] => recorded.cloned().unwrap_or_default(),
+            given => given.to_vec(),
+        };
+        let include = globs(&addition.include, previous.map(|job| &job.include));
+        let filter = Filter::new(&include, &globs(&addition.exclude, previous.map(|job| &job.exclude)))?;
+        let saved = recorded.and_then(|path| Facts::read(path, address, version, "").ok());
+        let is_saved = saved.is_some();
+        Ok(match on_workers(|| Ok(gather(addition, address, fetched, &filter, saved)))? {
+            Ok(facts) => Learnt::Save { note: report(&facts, &command), json: facts.to_json() },
+            Err(failure) => {
+                let reason = match failure {
+                    Failure::NoAnswer(reason) => format!("the engine's `validate` gave no report. {}", reason.trim()),
+                    Failure::Other(error) => error.to_string(),
+                };
+                let note =
+                    format!("warning: no rules were learnt, since {}\nTo try again, run {command}.", reason.trim());
+                match recorded {
+                    // The entry goes on asking for facts, and those of another version would not do.
+                    Some(_) if !is_saved => Learnt::Save { json: Facts::new(address, version).to_json(), note },
+                    _ => Learnt::Keep(Some(note)),
+                }
+            }
+        })
+    }
+
+    /// Returns what the user is to be told.
+    pub(super) fn record_facts(
+        &self,
+        learnt: Learnt,
+        name: &str,
+        schema: Option<&str>,
+        jobs: &[Job],
+        config: &mut Manifest,
+        edits: &mut Edits,
+    ) -> Result<Option<String>, Error> {
+        let entry = ["providers", name];
+        let recorded = find(jobs, name).and_then(|job| job.facts.as_ref());
+        let own = recorded.filter(|&path| jobs.iter().filter(|job| job.facts.as_ref() == Some(path)).count() == 1);
+        match learnt {
+            Learnt::Keep(note) => Ok(note),
+            Learnt::Remove => {
+                config.set(&entry, "facts", None::<String>)?;
+                let unused = own.map(|path| self.spell(path)).transpose()?;
+                Ok(unused.map(|path| format!("The entry no longer uses {path}.")))
+            }
+            Learnt::Save { json, note } => {
+                let ending = if schema.is_some_and(|path| stored::is_compressed(path.as_ref())) { ".gz" } else { "" };
+                let path = own.cloned().unwrap_or_else(|| self.root.join(format!("schemas/{name}.facts.json{ending}")));
+                if own.is_none() && is_foreign(&path, jobs) {
+                    return Err(Error::in_file(
+                        &path,
+                        "it exists, so nothing was changed. Move it away, or give --name.",
+                    ));
+                }
+                edits.store(&path, json)?;
+                config.set(&entry, "facts", Some(self.spell(&path)?))?;
+                Ok(Some(note))
+            }
+        }
+    }
+}
+
+/// Whether a file is there that is no leftover of an earlier `add`.
+fn is_foreign(path: &Path, jobs: &[Job]) -> bool {
+    let is_facts = || stored::read(path).is_ok_and(|saved| saved.starts_with(b"{\n\"facts_format\""));
+    path.exists() && (!is_facts() || jobs.iter().any(|job| job.facts.as_deref() == Some(path)))
+}
+
+/// The facts of the types that `filter` keeps. Only what neither the project nor the cache has is learnt.
+fn gather(
+    addition: &Addition,
+    address: &Address,
+    fetched: &Fetched,
+    filter: &Filter,
+    saved: Option<Facts>,
+) -> Result<Facts, Failure> {
+    let version = fetched.version.as_deref();
+    let model = pipeline::model(fetched.schema.clone().into(), Some(&address.to_string()));
+    let blame = |problem| Failure::Other(Error::Schema { input: format!("the schema of {address}"), problem });
+    let mut provider = model.map_err(blame)?;
+    filter.apply(&mut provider.roots);
+    provider.roots.retain(can_learn);
+
+    let cache = Cache::of(address, fetched);
+    let mut known = cache.read().unwrap_or_else(|| Facts::new(address, version));
+    let mut facts = saved.unwrap_or_else(|| Facts::new(address, version));
+    if addition.facts == Some(true) {
+        // Asked for by name, it is a new attempt.
+        (facts.types, facts.unanswered, known.unanswered) = Default::default();
+    }
+    let has = |facts: &Facts, path: &String| facts.types.contains_key(path) || facts.unanswered.contains(path);
+    let is_missing = |path: String| !has(&facts, &path) && !has(&known, &path);
+    let missing = Vec::from_iter(provider.roots.iter().filter(|root| is_missing(root.head.path())));
+    if !missing.is_empty() {
+        let validator = Validator { engine: &fetched.engine, folder: fetched.folder.path() };
+        let report = |learning| addition.progress.iter().for_each(|progress| progress(learning));
+        let timed_out = learn(&validator, &provider, &missing, &mut known, &report)?;
+        cache.write(&known, timed_out);
+    }
+
+    let mut wanted = Facts::new(address, version);
+    for path in provider.roots.iter().map(|root| root.head.path()) {
+        match facts.types.remove(&path).or_else(|| known.types.remove(&path)) {
+            Some(rules) => drop(wanted.types.insert(path, rules)),
+            None => wanted.unanswered.push(path),
+        }
+    }
+    Ok(wanted)
+}
+
+fn report(facts: &Facts, command: &str) -> String {
+    let rules: usize = facts.types.values().flat_map(|members| members.values()).map(Vec::len).sum();
+    let mut note = format!("The provider's validation has {rules} rules for these {} types.", facts.types.len());
+    if !facts.unanswered.is_empty() {
+        let named = facts.unanswered[..facts.unanswered.len().min(NAMED)].join(", ");
+        let more = if facts.unanswered.len() > NAMED { " and more" } else { "" };
+        note += &format!(
+            "\nwarning: the provider crashed or hung on wrong values for {named}{more}. Synthesis checks no rules \
+             there. To try again, run {command}."
+        );
+    }
+    note
+}

@@ -5,8 +5,6 @@ pub struct Context {
     pub path: String,
     pub has_setters: bool,
     pub has_getters: bool,
-    /// Whether the rules of both versions were learnt.
-    pub has_rules: bool,
 }
 
 impl Context {

@@ -1,20 +1,57 @@
 //! How the rules of a member can differ.
 
+use std::collections::{HashSet, VecDeque};
+
 use super::change::{Change, ChangeKind};
 use super::context::Context;
-use crate::model::bindings::{Choice, Field};
+use crate::model::bindings::{Bindings, Field, Module};
 use crate::model::rule::{Format, Rule};
 
-/// `earlier` are the fields of the block that `new` is in now. A rule about a combination may move between them.
-pub fn compare(context: &Context, old: Option<&Field>, new: &Field, earlier: &[Field]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let mut note = |kind, detail: String| changes.push(Change::new(kind, &context.path, detail));
-    let quoted = |text: &str| format!("{text:?}");
-    let (before, after) = (old.map_or(&[][..], |old| &old.member.rules), &new.member.rules);
-    let existed = |path: &str| earlier.iter().any(|it| Some(&*it.member.wire_name) == path.split('.').next());
-    let combinations = || earlier.iter().flat_map(|field| &field.member.rules);
+/// The settable members of a block, each with the rules that hold for it in this place.
+type Block<'a> = Vec<(&'a Field, &'a [Rule])>;
 
-    for rule in after.iter().filter(|_| context.has_setters && context.has_rules) {
+/// Of a type whose rules were learnt in both versions.
+pub fn changes((old_bindings, old): (&Bindings, &Module), (new_bindings, new): (&Bindings, &Module)) -> Vec<Change> {
+    let (mut changes, mut seen) = (Vec::new(), HashSet::new());
+    let top = (old.head.has_facts && new.head.has_facts).then(|| (String::new(), &old.fields, &new.fields));
+    let mut queue = VecDeque::from_iter(top);
+    while let Some((start, before, after)) = queue.pop_front() {
+        let earlier = block(old, &start, before);
+        for (field, rules) in block(new, &start, after) {
+            let path = format!("{start}{}", field.member.wire_name);
+            let known = earlier.iter().find(|(own, _)| own.member.wire_name == field.member.wire_name);
+            let whole = format!("{}.{path}", new.head.path());
+            changes.extend(compare(&whole, known.map(|(_, rules)| *rules), rules, &earlier));
+
+            let shapes = known.and_then(|(own, _)| own.member.ty.shape()).zip(field.member.ty.shape());
+            let start = path + ".";
+            // Otherwise the shortest path to a shape stands for all.
+            let has_own = |root: &Module| root.head.stricter.keys().any(|path| path.starts_with(&start));
+            if let Some((before, after)) = shapes.filter(|shapes| has_own(old) || has_own(new) || seen.insert(*shapes))
+            {
+                queue.push_back((start, &old_bindings.shapes[before].fields, &new_bindings.shapes[after].fields));
+            }
+        }
+    }
+    changes
+}
+
+fn block<'a>(root: &'a Module, start: &str, fields: &'a [Field]) -> Block<'a> {
+    let rules = |field: &'a Field| root.head.stricter.get(&format!("{start}{}", field.member.wire_name));
+    let settable = fields.iter().filter(|field| field.member.is_settable());
+    settable.map(|field| (field, &rules(field).unwrap_or(&field.member.rules)[..])).collect()
+}
+
+/// A rule about a combination may move between the members of a block, so all `earlier` ones count.
+fn compare(path: &str, old: Option<&[Rule]>, after: &[Rule], earlier: &Block) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut note = |kind, detail: String| changes.push(Change::new(kind, path, detail));
+    let quoted = |text: &str| format!("{text:?}");
+    let before = old.unwrap_or_default();
+    let existed = |path: &str| earlier.iter().any(|(it, _)| Some(&*it.member.wire_name) == path.split('.').next());
+    let combinations = || earlier.iter().flat_map(|(_, rules)| *rules);
+
+    for rule in after {
         let known: Vec<_> =
             if rule.paths().next().is_some() { combinations().collect() } else { before.iter().collect() };
         // What no earlier program could set breaks none.
@@ -43,22 +80,25 @@ pub fn compare(context: &Context, old: Option<&Field>, new: &Field, earlier: &[F
         rule.paths().next().is_none()
             && !after.iter().any(|new| implies(new, rule) || !implies(rule, new) && is_same_sort(new, rule))
     };
-    if let Some(rule) = before.iter().find(is_loosened).filter(|_| context.has_setters && context.has_rules) {
+    if let Some(rule) = before.iter().find(is_loosened) {
         note(ChangeKind::Relaxed, format!("it takes more than {}", rule.describe(&quoted)));
-    }
-    if let Some(choice) = old.and_then(|old| old.choice.as_ref()).filter(|_| context.has_setters) {
-        renamed(choice, new.choice.as_ref()).into_iter().for_each(|detail| note(ChangeKind::Renamed, detail));
     }
     changes
 }
 
-fn renamed(old: &Choice, new: Option<&Choice>) -> Vec<String> {
-    let Some(new) = new else { return vec![format!("the enum `{}` is gone; give its values as text", old.name)] };
+/// What has become of a member's enum.
+pub fn renamed(context: &Context, old: &Field, new: &Field) -> Vec<Change> {
+    let change = |detail: String| Change::new(ChangeKind::Renamed, &context.path, detail);
+    let Some(old) = old.choice.as_ref().filter(|_| context.has_setters) else { return Vec::new() };
+    let Some(new) = &new.choice else {
+        return vec![change(format!("the enum `{}` is gone; give its values as text", old.name))];
+    };
     let variants = old.variants.iter().filter_map(|old| {
         let new = new.variants.iter().find(|new| new.value == old.value).filter(|new| new.name != old.name)?;
         Some(format!("the variant for {:?} was `{}`, and is now `{}`", old.value, old.name, new.name))
     });
-    variants.collect()
+    let name = (old.name != new.name).then(|| format!("the enum `{}` is now `{}`", old.name, new.name));
+    name.into_iter().chain(variants).map(change).collect()
 }
 
 fn is_same_sort(a: &Rule, b: &Rule) -> bool {

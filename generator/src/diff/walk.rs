@@ -17,7 +17,10 @@ pub fn changes(old: &Bindings, new: &Bindings) -> Vec<Change> {
         match pair {
             Pair::Removed(root) => walk.note(ChangeKind::RemovedType, &root.head.path(), rust_path(root)),
             Pair::Added(root) => walk.note(ChangeKind::AddedType, &root.head.path(), rust_path(root)),
-            Pair::Kept(before, after) => walk.root(before, after),
+            Pair::Kept(before, after) => {
+                walk.root(before, after);
+                walk.changes.extend(rules::changes((old, before), (new, after)));
+            }
         }
         // A root can reach one shape by thousands of paths. The shortest stands for all.
         let mut seen = HashSet::new();
@@ -65,8 +68,7 @@ impl Walk {
     }
 
     fn root(&mut self, old: &Module, new: &Module) {
-        let (has_getters, has_rules) = (new.head.kind.is_readable(), old.head.has_facts && new.head.has_facts);
-        let context = Context { path: new.head.path(), has_setters: true, has_getters, has_rules };
+        let context = Context { path: new.head.path(), has_setters: true, has_getters: new.head.kind.is_readable() };
         let path = &context.path;
         if rust_path(old) != rust_path(new) {
             self.note(ChangeKind::Renamed, path, format!("{} is now {}", rust_path(old), rust_path(new)));
@@ -109,11 +111,6 @@ impl Walk {
             let (Pair::Removed(field) | Pair::Added(field) | Pair::Kept(_, field)) = pair;
             let context = parent.at(&field.member.wire_name);
             match pair {
-                Pair::Kept(before, _) => self.changes.extend(rules::compare(&context, Some(before), field, old)),
-                Pair::Added(_) => self.changes.extend(rules::compare(&context, None, field, old)),
-                Pair::Removed(_) => {}
-            }
-            match pair {
                 Pair::Removed(_) => self.note(ChangeKind::RemovedMember, &context.path, method(field)),
                 Pair::Added(_) if context.has_setters && field.member.is_required() => {
                     self.note(ChangeKind::NewlyRequired, &context.path, format!("{} is new", method(field)));
@@ -121,6 +118,7 @@ impl Walk {
                 Pair::Added(_) => self.note(ChangeKind::AddedMember, &context.path, method(field)),
                 Pair::Kept(old, new) => {
                     self.changes.extend(members::methods(&context, old, new));
+                    self.changes.extend(rules::renamed(&context, old, new));
                     self.member(&context, &old.member, &new.member);
                 }
             }

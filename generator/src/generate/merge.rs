@@ -1,6 +1,6 @@
 //! Equal shapes become one, which keeps crates small and lets one function build a block for several resources.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::generate::features::{self, MAX_METHODS_WITHOUT_FEATURES};
 use crate::model::rule::{self, Rule};
@@ -51,8 +51,30 @@ fn merge_within_features(provider: &Provider) -> Merged {
         family: Family::Provider,
         path: Vec::new(),
     };
-    let roots = (0..provider.roots.len()).map(|index| merger.root(index)).collect();
-    Merged { roots, shapes: merger.classes.map(|class| class.into_shape(provider)) }
+    let mut roots = Vec::from_iter((0..provider.roots.len()).map(|index| merger.root(index)));
+    let shapes = merger.classes.map(|class| class.into_shape(provider));
+    for (root, original) in roots.iter_mut().zip(&provider.roots).filter(|(root, _)| root.head.has_facts) {
+        find_stricter("", (&original.members, &provider.shapes), (&root.members, &shapes), &mut root.head.stricter);
+    }
+    Merged { roots, shapes }
+}
+
+/// Finds the rules that merging has lost, at and below the members of one block.
+fn find_stricter(
+    block: &str,
+    (members, shapes): (&[Member], &Shapes<Vec<Member>>),
+    (merged, merged_shapes): (&[Member], &Shapes<MergedShape>),
+    found: &mut BTreeMap<String, Vec<Rule>>,
+) {
+    for (own, shared) in members.iter().zip(merged).filter(|(own, _)| own.is_settable()) {
+        if !own.rules.iter().all(|rule| shared.rules.contains(rule)) {
+            found.insert(format!("{block}{}", own.wire_name), own.rules.clone());
+        }
+        if let Some((inner, merged)) = own.ty.shape().zip(shared.ty.shape()) {
+            let merged = (&merged_shapes[merged].members[..], merged_shapes);
+            find_stricter(&format!("{block}{}.", own.wire_name), (&shapes[inner], shapes), merged, found);
+        }
+    }
 }
 
 /// What must agree for two shapes to be one type.

@@ -7,6 +7,7 @@ pub mod module_source;
 pub mod prose;
 pub mod rule;
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use self::address::Address;
@@ -65,6 +66,8 @@ pub struct Head {
     pub feature: Option<String>,
     /// Whether its rules were learnt, even if it has none.
     pub has_facts: bool,
+    /// By dotted path, the rules of the nested members that demand more here than their merged shape does.
+    pub stricter: BTreeMap<String, Vec<Rule>>,
 }
 
 impl Head {

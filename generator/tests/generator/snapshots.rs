@@ -14,6 +14,8 @@ pub mod kinds;
 pub mod nesting;
 #[path = "../snapshots/network/mod.rs"]
 pub mod network;
+#[path = "../snapshots/rules/mod.rs"]
+pub mod rules;
 
 fn synthesized(stack: &Stack) -> Value {
     serde_json::from_str(&stack.to_json().unwrap()).unwrap()
@@ -24,7 +26,7 @@ fn snapshots_are_current() {
     let config = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/terrabind.toml");
     let reports = generate_all(&config, Mode::Check).unwrap();
     let drift: Vec<_> = reports.iter().flat_map(|report| &report.drift).map(ToString::to_string).collect();
-    assert_eq!(reports.len(), 4);
+    assert_eq!(reports.len(), 5);
     assert!(drift.is_empty(), "{drift:#?}\nTo accept: cargo run --bin terrabind -- generate --config {config:?}");
 }
 

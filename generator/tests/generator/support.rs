@@ -74,6 +74,7 @@ impl Sandbox {
     pub fn run_in(&self, folder: &str, arguments: &str, stdin: Stdio) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
         command.current_dir(self.path(folder)).args(arguments.split_whitespace()).stdin(stdin);
+        command.env("TERRABIND_CACHE", self.path("cache"));
         let output = command.output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
         let printed = String::from_utf8(output.stdout).unwrap();

@@ -40,7 +40,7 @@ fn unchanged_files_are_not_rewritten() {
     let sandbox = generated();
     let path = sandbox.path("out/src/resource/order.rs");
     File::options().write(true).open(&path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    sandbox.generate("--provider-version 2.0.0").succeeds().says("wrote 2 of");
+    sandbox.generate("--runtime 0.1.7").succeeds().says("wrote 1 of");
     assert_eq!(path.metadata().unwrap().modified().unwrap(), SystemTime::UNIX_EPOCH);
 }
 

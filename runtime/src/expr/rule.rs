@@ -30,6 +30,8 @@ pub enum Rule {
     AtMostOne(&'static [&'static str]),
     /// Where the first path is set, or is empty, one of the others is set.
     Needs(&'static str, &'static [&'static str]),
+    /// Further rules for a member of this block, which do not hold in all places that share the block's table.
+    Within(&'static str, &'static [Rule]),
 }
 
 /// A form of text.

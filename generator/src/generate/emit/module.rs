@@ -36,7 +36,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
     };
     let docs = docs::root(scope, package);
     let declaration = builder::declaration(scope, &config, &module.fields);
-    let table = reference::table(scope, &module.fields);
+    let table = reference::table(scope, &module.fields, &module.head.stricter);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
     let (outputs, enums) = (reference::outputs(scope), rules::enums(&module.fields));
     let setters = docs::with_meta_arguments(module.head.kind, &config, builder::impls(scope, &config, &module.fields));
@@ -124,7 +124,7 @@ fn shape(scope: Scope, place: &Place) -> TokenStream {
     let (name, builder) = (ident(&place.reference), place.builder.as_deref().map(ident));
     let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
     let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
-    let (table, getters) = (reference::table(scope, fields), reference::getters(scope, fields));
+    let (table, getters) = (reference::table(scope, fields, &Default::default()), reference::getters(scope, fields));
     let enums = rules::enums(fields);
     quote! {
         rt::shape!(#name #(, #declaration)*);

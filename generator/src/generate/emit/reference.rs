@@ -1,5 +1,7 @@
 //! What a handle or an `OutputReference` has: a table of members, and getters.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -7,12 +9,13 @@ use super::print::ident;
 use super::scope::Scope;
 use super::{docs, rules};
 use crate::model::bindings::Field;
+use crate::model::rule::Rule;
 use crate::model::{Layer, Leaf, Member, Notation, Presence};
 
 /// The constant from which the runtime's macros take the type's members.
-pub fn table(scope: Scope, fields: &[Field]) -> TokenStream {
+pub fn table(scope: Scope, fields: &[Field], stricter: &BTreeMap<String, Vec<Rule>>) -> TokenStream {
     let rows = fields.iter().map(|field| {
-        let (row, rules) = (table_row(scope, &field.member), rules::row(field));
+        let (row, rules) = (table_row(scope, &field.member), rules::row(field, stricter));
         quote!(#row #rules)
     });
     quote!(const TABLE: &[rt::Member] = &[#(#rows),*];)

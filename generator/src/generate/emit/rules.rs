@@ -1,5 +1,7 @@
 //! A member's rules: in its table, in its docs, and as an enum.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -10,16 +12,34 @@ use crate::model::bindings::{Choice, Field};
 use crate::model::rule::{Format, Rule};
 
 /// The end of a table's row.
-pub fn row(field: &Field) -> Option<TokenStream> {
-    let rules = &field.member.rules;
+pub fn row(field: &Field, stricter: &BTreeMap<String, Vec<Rule>>) -> Option<TokenStream> {
+    let mut items = listed(&field.member.rules, field.choice.as_ref());
+    items.extend(within(&field.member.wire_name, stricter));
+    (!items.is_empty()).then(|| quote!(.rules(&[#(#items),*])))
+}
+
+/// What `stricter` says of the members of `block`, as a tree.
+fn within(block: &str, stricter: &BTreeMap<String, Vec<Rule>>) -> Vec<TokenStream> {
+    let start = format!("{block}.");
+    let below = stricter.range(start.clone()..).map_while(|(path, _)| path.strip_prefix(&start));
+    let member = |name: &str| {
+        let path = format!("{start}{name}");
+        let mut items = stricter.get(&path).map(|rules| listed(rules, None)).unwrap_or_default();
+        items.extend(within(&path, stricter));
+        (!items.is_empty()).then(|| quote!(rt::Rule::Within(#name, &[#(#items),*])))
+    };
+    BTreeSet::from_iter(below.filter_map(|path| path.split('.').next())).into_iter().filter_map(member).collect()
+}
+
+fn listed(rules: &[Rule], choice: Option<&Choice>) -> Vec<TokenStream> {
     let refuses_empty = rules.iter().any(refuses_empty);
-    let mut items = Vec::from_iter(rules.iter().filter_map(|rule| tokens(rule, field.choice.as_ref())));
+    let mut items = Vec::from_iter(rules.iter().filter_map(|rule| tokens(rule, choice)));
     match (rules.contains(&Rule::NotEmpty), refuses_empty) {
         (false, true) => items.push(quote!(rt::Rule::MayBeEmpty)),
         (true, false) => items.push(quote!(rt::Rule::Length(1, 0))),
         _ => {}
     }
-    (!items.is_empty()).then(|| quote!(.rules(&[#(#items),*])))
+    items
 }
 
 /// Whether the runtime would refuse the empty text by this rule alone.

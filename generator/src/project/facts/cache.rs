@@ -23,8 +23,8 @@ impl<'a> Cache<'a> {
         let folder = std::env::var_os("TERRABIND_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let folder = folder.or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("terrabind")));
         // A provider that somebody is working on keeps its version, but hardly its schema.
-        let (engine, version) = (fetched.engine.program().display(), fetched.version.as_deref());
-        let key = format!("{METHOD} {address} {version:?} {engine} {}\n", fetched.engine_version);
+        let (engine, version) = (fetched.engine.program().file_name(), fetched.version.as_deref());
+        let key = format!("{METHOD} {address} {version:?} {engine:?} {}\n", fetched.engine_version);
         let digest = Sha256::new().chain_update(key).chain_update(&fetched.schema).finalize();
         let name = String::from_iter(digest[..16].iter().map(|byte| format!("{byte:02x}")));
         let path = folder.filter(|_| version.is_some()).map(|folder| folder.join(format!("facts/{name}.json")));

@@ -3,6 +3,7 @@
 mod cache;
 
 use std::path::Path;
+use std::time::Duration;
 
 use self::cache::Cache;
 use super::Project;
@@ -25,6 +26,9 @@ use crate::support::workers::on_workers;
 
 /// So many types without an answer are named.
 const NAMED: usize = 10;
+
+/// Ample for a busy machine, since a type that is given up has no rules.
+const GRACE: Duration = Duration::from_secs(10);
 
 /// What is to become of an entry's facts, and what to say of it.
 pub enum Learnt {
@@ -159,7 +163,7 @@ fn gather(
     let is_missing = |path: String| !has(&facts, &path) && !has(&known, &path);
     let missing = Vec::from_iter(provider.roots.iter().filter(|root| is_missing(root.head.path())));
     if !missing.is_empty() {
-        let validator = Validator { engine: &fetched.engine, folder: fetched.folder.path() };
+        let validator = Validator { engine: &fetched.engine, folder: fetched.folder.path(), grace: GRACE };
         let report = |learning| addition.progress.iter().for_each(|progress| progress(learning));
         let timed_out = learn(&validator, &provider, &missing, &mut known, &report)?;
         cache.write(&known, timed_out);
@@ -187,4 +191,32 @@ fn report(facts: &Facts, command: &str) -> String {
         );
     }
     note
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use terrabind_engine::Engine;
+
+    use super::*;
+    use crate::model::Origin;
+
+    #[test]
+    fn a_hang_costs_only_the_facts_of_its_type() {
+        let (fixtures, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures"), tempfile::tempdir().unwrap());
+        fs::write(folder.path().join("main.tf.json"), "{}").unwrap();
+        fs::write(folder.path().join("trouble"), "hang").unwrap();
+        let engine = Engine::new(format!("{fixtures}/learning/engine")).unwrap();
+        let engine = engine.env("TERRABIND_CACHE", folder.path().join("cache"));
+        let provider = pipeline::model(fs::read(format!("{fixtures}/rules.json")).unwrap(), None).unwrap();
+        let Origin::Provider(address) = &provider.origin else { unreachable!() };
+
+        let validator = Validator { engine: &engine, folder: folder.path(), grace: Duration::from_secs(1) };
+        let roots = Vec::from_iter(provider.roots.iter().filter(|root| can_learn(root)));
+        let mut facts = Facts::new(address, None);
+        assert!(matches!(learn(&validator, &provider, &roots, &mut facts, &|_| ()), Ok(true)));
+        assert_eq!(facts.unanswered, ["p_worker"]);
+        assert!(facts.types["p_server"].contains_key("zones"));
+    }
 }

@@ -10,6 +10,7 @@ use crate::expr::call::Function;
 use crate::expr::layers::Layers;
 use crate::expr::member::{self, Member, Members, Nesting};
 use crate::expr::node::{Form, Node};
+use crate::expr::rule::Rule;
 use crate::stack::declaration::{Declaration, Placement, Repetition};
 use crate::synth::outline::Top;
 use crate::{Kind, Warning, WarningKind};
@@ -76,6 +77,8 @@ struct Context {
     doubt: Option<&'static str>,
     is_secret: bool,
     locals: u8,
+    /// What the member demands in this place, besides the rules in its table.
+    stricter: &'static [Rule],
 }
 
 struct Walk<'a> {
@@ -88,19 +91,33 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// A cast may have brought `body` from another table than `members`, whose rules count here.
     fn body(&mut self, body: &Body, members: Members, context: Context) {
-        let rules = members.iter().flat_map(|member| member.rules);
+        let within = context.stricter.iter().filter_map(|rule| match *rule {
+            Rule::Within(name, rules) => Some((name, rules)),
+            _ => None,
+        });
+        let rules = members.iter().flat_map(|member| member.rules).chain(within.clone().flat_map(|(_, rules)| rules));
+        let start = self.found.len();
         for breach in rules.filter_map(|rule| combination::breach(rule, body)) {
-            let path = self.path.iter().copied().chain(breach.path.split_terminator('.')).collect();
+            let path = Vec::from_iter(self.path.iter().copied().chain(breach.path.split_terminator('.')));
             let doubt = context.doubt.or((!breach.is_certain).then_some("if the token gives a value"));
-            self.found.push(Finding { path, message: breach.message, site: breach.site, doubt });
+            if !self.found[start..].iter().any(|earlier| earlier.path == path && earlier.message == breach.message) {
+                self.found.push(Finding { path, message: breach.message, site: breach.site, doubt });
+            }
         }
         for entry in body.entries().iter().filter(|entry| !entry.key.member.is_meta()) {
             let is_own = std::ptr::eq(body.members, members);
             let member = if is_own { Some(entry.key.member) } else { member::find(members, entry.key.name()) };
-            if let Some(member) = member.filter(|it| it.nesting != Nesting::Plain || !it.rules.is_empty()) {
+            let Some(member) = member else { continue };
+            // An element's own table is for one place only, and starts the tree.
+            let stricter = match self.path.is_empty() && member.nesting != Nesting::Plain {
+                true => member.rules,
+                false => within.clone().find(|(name, _)| *name == member.name).map_or(&[][..], |(_, rules)| rules),
+            };
+            if member.nesting != Nesting::Plain || !member.rules.is_empty() || !stricter.is_empty() {
                 self.path.push(member.name);
                 let is_named_so = member.nesting == Nesting::Plain && secrets::may_be_under(member.name, Some(body));
-                let context = Context { is_secret: context.is_secret || member.sensitive || is_named_so, ..context };
+                let is_secret = context.is_secret || member.sensitive || is_named_so;
+                let context = Context { is_secret, stricter, ..context };
                 self.value(member, member.value_layers(), &entry.value, entry.site, context);
                 self.path.pop();
             }
@@ -161,8 +178,8 @@ impl Walk<'_> {
 
     fn literal(&mut self, member: &Member, text: &str, site: Site, context: Context) {
         let finding = |message| Finding { path: self.path.clone(), message, site, doubt: context.doubt };
-        let finding =
-            value::refusal(member.rules, text, context.is_secret || secrets::is_private_key(text)).map(finding);
-        self.found.extend(finding);
+        let is_secret = context.is_secret || secrets::is_private_key(text);
+        let refusal = [context.stricter, member.rules].iter().find_map(|rules| value::refusal(rules, text, is_secret));
+        self.found.extend(refusal.map(finding));
     }
 }

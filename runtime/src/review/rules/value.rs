@@ -17,7 +17,7 @@ pub fn refusal(rules: &[Rule], text: &str, is_secret: bool) -> Option<String> {
         _ if is_secret => "the value".to_owned(),
         // A document may hold a secret under any name.
         Rule::Is(Format::Json) if text.len() > SHOWN_CHARACTERS / 4 => "the text".to_owned(),
-        Rule::Range(..) | Rule::Numbers(_) => text.to_owned(),
+        Rule::Range(..) | Rule::Numbers(_) | Rule::AnyOf([Rule::Range(..) | Rule::Numbers(_), ..]) => text.to_owned(),
         _ => match text.char_indices().nth(SHOWN_CHARACTERS) {
             Some((end, _)) => format!("{:?}…", &text[..end]),
             None => format!("{text:?}"),
@@ -43,7 +43,7 @@ impl Rule {
             Self::Without(characters) => !text.is_ascii() || !text.contains(|c| characters.contains(c)),
             Self::Is(format) => format.admits(text),
             Self::AnyOf(rules) => rules.iter().any(|rule| rule.admits(text)),
-            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) => true,
+            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) => true,
         }
     }
 
@@ -62,7 +62,7 @@ impl Rule {
             Self::Without(_) => "only some characters".to_owned(),
             Self::Is(format) => format.description(),
             Self::AnyOf(rules) => Vec::from_iter(rules.iter().map(Self::description)).join(", or "),
-            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) => String::new(),
+            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) => String::new(),
         }
     }
 

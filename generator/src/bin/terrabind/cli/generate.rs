@@ -77,6 +77,7 @@ impl Generate {
             let report = run_with_bar(&job, mode)?;
             has_drifted |= mode == Mode::Check && !report.drift.is_empty();
             describe(&report, mode);
+            job.shortfall().iter().for_each(|reason| eprintln!("warning: {}: {reason}", job.out.display()));
         }
         if has_drifted {
             eprintln!("error: the generated files are out of date. Run the same `terrabind generate` without --check.");

@@ -29,8 +29,12 @@ pub struct Refusal {
 pub struct Verdict {
     pub complaints: BTreeMap<SlotId, Vec<Complaint>>,
     pub combinations: BTreeSet<Combination>,
+    /// Lists of which one member must be set, unless one more is that the complaint leaves out.
+    pub partial_needs: Vec<Vec<SlotId>>,
     /// Members that the provider may not have looked into, where `None` is all.
     pub hiding: Vec<Option<SlotId>>,
+    /// Members that share a value, which a message quotes. It may be about any of them.
+    pub confused: BTreeSet<SlotId>,
     /// Messages about some member of a block.
     pub strays: Vec<(Option<SlotId>, String)>,
 }
@@ -39,34 +43,73 @@ pub fn verdict(outline: &Outline, probe: &Probe, refusals: &[Refusal]) -> Verdic
     // The framework writes a set's whole item into the path.
     static ITEM: LazyLock<Regex> = LazyLock::new(|| regex(r"(?s)\[Value\(.*?\)\]"));
     let mut verdict = Verdict::default();
+    let mut messages = BTreeSet::new();
     for Refusal { at, summary, detail } in refusals {
         let detail = ITEM.replace_all(detail, "[0]");
         if let Some(reading) = combination::read(outline, summary, &detail, *at) {
             verdict.hiding.extend(reading.owner.map(Some));
             verdict.combinations.extend(reading.combinations);
+            verdict.partial_needs.extend(reading.partial_need);
             continue;
         }
+        let at = at.map(|at| outline.landmark(at));
         if NOT_ASKED.iter().any(|words| summary.starts_with(words)) || summary == "Not enough list items" {
-            verdict.hiding.push(at.filter(|_| summary.ends_with(" list items")));
+            verdict.hiding.push(at.filter(|_| summary.ends_with(" list items") || summary.ends_with(" key")));
             continue;
         }
-        let message = if detail.is_empty() { summary.clone() } else { format!("{summary}: {detail}") };
-        match subject(outline, probe, *at, &message) {
-            Some(slot) => {
-                verdict.complaints.entry(slot).or_default().push(complaint(outline, slot, &probe[&slot], message))
+        let is_about_others =
+            [" sum of ", " product of ", "Must set a configuration"].iter().any(|it| detail.contains(it))
+                || summary == "Invalid Attribute Combination";
+        if summary.starts_with("Attribute must be a whole number") {
+            let is_fraction = |value: &Value| matches!(value, Value::Number(number) if number.fract() != 0.0);
+            for (slot, _) in probe.iter().filter(|(slot, value)| is_fraction(value) && outline.is_within(**slot, at)) {
+                verdict.complaints.insert(*slot, vec![Complaint { message: summary.clone(), claims: Vec::new() }]);
             }
-            None => verdict.strays.push((*at, message)),
+        } else if !is_about_others {
+            messages.insert((if detail.is_empty() { summary.clone() } else { format!("{summary}: {detail}") }, at));
+        }
+    }
+    let candidates = |(message, at): (String, Option<SlotId>)| {
+        let named = subject(outline, probe, at, &message);
+        (named.map_or_else(|| quoted(outline, probe, at, &message), |slot| vec![slot]), message, at)
+    };
+    let mut messages = Vec::from_iter(messages.into_iter().map(candidates));
+    messages.sort_by_key(|(slots, ..)| slots.len());
+    for (slots, message, at) in messages {
+        let mut own = slots.iter().map(|slot| (*slot, complaint(outline, *slot, &probe[slot], message.clone())));
+        // A validator that reads a whole block repeats one of the complaints about its members, whichever it meets first.
+        let is_repeat = |(slot, new): (SlotId, Complaint)| {
+            verdict.complaints.get(&slot).is_some_and(|earlier| earlier.iter().any(|it| it.message == new.message))
+        };
+        match slots.len() {
+            _ if own.clone().any(is_repeat) => {}
+            0 => verdict.strays.push((at, message)),
+            1 => own.next().into_iter().for_each(|(slot, it)| verdict.complaints.entry(slot).or_default().push(it)),
+            _ => verdict.confused.extend(&slots),
         }
     }
     verdict
 }
 
-/// The engine cannot point into a set, so there the message must tell: by the value, or by the member's name.
+/// The members under the landmark `at` whose text the message quotes.
+fn quoted(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) -> Vec<SlotId> {
+    let is_quoted = |value: &Value| match value {
+        Value::Text(text) => {
+            [format!("\"{text}\""), format!("Value: {text}\n")].iter().any(|quote| message.contains(quote))
+                || message.ends_with(&format!("got {text}"))
+        }
+        _ => false,
+    };
+    let candidates = probe.iter().filter(|(slot, _)| outline.is_within(**slot, at) && !outline.has_line(**slot));
+    candidates.filter(|(_, value)| is_quoted(value)).map(|(slot, _)| *slot).collect()
+}
+
+/// Where the landmark `at` is a block, the message must tell: by the value, or by the member's name.
 fn subject(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) -> Option<SlotId> {
     static JUNK: LazyLock<Regex> = LazyLock::new(|| regex(r"zq(\d+)_|-(98[78]\d\d\d)\b"));
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r#"(?:^|^expected (?:length of |value of )?|[Aa]ttribute |Path: |invalid value for |allowed in |character of )"?([\w\[\].-]+)|([\w\[\]]+\.[\w\[\].]+)"#,
+            r#"(?:^expected (?:length of |value of )?|^|[Aa]ttribute |Path: |invalid value for |allowed in |character of )"?([\w\[\].-]+)|([\w\[\]]+\.[\w\[\].]+)"#,
         )
     });
     if at.is_some_and(|at| outline.slots[at].scalar().is_some()) {
@@ -81,12 +124,18 @@ fn subject(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) 
     by_value.filter(is_candidate).or_else(|| {
         KEY.captures_iter(message).find_map(|found| {
             let path = dotted(found.get(1).or(found.get(2))?.as_str());
+            // A validator that was written for maps puts a key, or the value itself, after the path.
+            let whole = path.rsplit_once('.').map(|(start, _)| start).filter(|_| outline.find(&path).is_none());
+            let path = whole.filter(|it| outline.find(it).is_some_and(|slot| is_candidate(&slot))).unwrap_or(&path);
             let is_named = |slot: &&SlotId| {
-                let own = outline.slots[**slot].path.strip_suffix(&path);
+                let own = outline.slots[**slot].path.strip_suffix(path);
                 own.is_some_and(|start| start.is_empty() || start.ends_with('.')) && is_candidate(slot)
             };
-            let mut named = probe.keys().filter(is_named);
-            named.next().filter(|_| named.next().is_none() && !path.is_empty()).copied()
+            let mut named = Vec::from_iter(probe.keys().filter(is_named).copied());
+            if named.len() > 1 {
+                named.retain(|slot| Some(outline.landmark(*slot)) == at);
+            }
+            if let ([only], false) = (&named[..], path.is_empty()) { Some(*only) } else { None }
         })
     })
 }

@@ -20,6 +20,8 @@ pub struct Reading {
     /// The member that it is made at. The older plugin library then looks no further into that.
     pub owner: Option<SlotId>,
     pub combinations: Vec<Combination>,
+    /// One of these must be set, or else a member that the complaint does not name.
+    pub partial_need: Option<Vec<SlotId>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +88,9 @@ pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) 
         (Demand::Conflicts, own) => own.map(pairs).unwrap_or_default(),
         (Demand::NeedsAll, own) => own.map(needs).unwrap_or_default(),
         (Demand::OnlyOne, _) if known.iter().all(|it| outline.is_within(*it, block)) => {
-            vec![Combination::AtMostOne(known.clone())]
+            let is_exactly_one = detail.contains("(and only one)") && !all.contains(&None);
+            let need = is_exactly_one.then(|| Combination::Needs(block, known.clone()));
+            need.into_iter().chain([Combination::AtMostOne(known.clone())]).collect()
         }
         // The provider looks only while the owner's block is there.
         (Demand::OnlyOne, own) => own.filter(|own| known.contains(own)).map(pairs).unwrap_or_default(),
@@ -97,7 +101,8 @@ pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) 
     let is_in_list =
         |slot: SlotId| outline.lineage(slot).skip(1).any(|it| !outline.slots[it].member.ty.visible_layers().is_empty());
     combinations.retain(|it| it.is_telling(outline) && !(is_older && it.slots().any(is_in_list)));
-    Some(Reading { owner, combinations })
+    let partial_need = (demand == Demand::AtLeastOne && detail.contains("(and only one)")).then_some(known);
+    Some(Reading { owner, combinations, partial_need })
 }
 
 /// `a.0.b`, `a[0].b` and `a[0].c.<.b` are all `a.b`.

@@ -46,8 +46,18 @@ impl<'a> Inquiry<'a> {
             self.answers.iter().map(|(id, it)| (*id, it.conclude().open.into())).collect();
         let mut questions = Vec::new();
         let mut ask = |layout: Layout, breaks: Option<&Combination>, open: &mut BTreeMap<_, VecDeque<_>>| {
+            // A value that was lost among equal ones is asked again for one member of a block at a time.
+            let mut repeated = Vec::new();
             let value = |slot| {
-                let next = open.get_mut(&slot).filter(|_| breaks.is_none()).and_then(VecDeque::pop_front);
+                let (landmark, answers) = (self.outline.landmark(slot), self.answers.get(&slot));
+                let values: Option<&mut VecDeque<Value>> = open.get_mut(&slot).filter(|_| breaks.is_none());
+                let next = values
+                    .and_then(|it| it.remove(it.iter().position(|it| !repeated.contains(&(landmark, it.clone())))?));
+                repeated.extend(
+                    next.iter()
+                        .filter(|it| answers.is_some_and(|own| own.was_hidden(it)))
+                        .map(|it| (landmark, it.clone())),
+                );
                 (slot, next.unwrap_or_else(|| self.filler(slot, breaks)))
             };
             questions.push(Question { probe: layout.into_iter().map(value).collect(), breaks: breaks.cloned() });
@@ -129,16 +139,25 @@ impl<'a> Inquiry<'a> {
 
     pub fn record(&mut self, question: &Question, refusals: &[Refusal]) {
         let mut verdict = attribution::verdict(&self.outline, &question.probe, refusals);
-        self.confirmed.extend(question.breaks.iter().filter(|it| verdict.combinations.contains(it)).cloned());
+        let is_confirmed = |broken: &&Combination| {
+            let is_most_of = |all: &[SlotId], some: &[SlotId]| {
+                some.len() + 1 == all.len() && some.iter().all(|slot| all.contains(slot))
+            };
+            verdict.combinations.contains(broken)
+                || matches!(broken, Combination::Needs(_, all) if verdict.partial_needs.iter().any(|some| is_most_of(all, some)))
+        };
+        self.confirmed.extend(question.breaks.iter().filter(is_confirmed).cloned());
         self.proposed.append(&mut verdict.combinations);
         for (block, message) in verdict.strays {
             let refused = verdict.complaints.keys().copied().filter(|slot| self.outline.is_within(*slot, block));
+            let refused = refused.filter(|slot| !self.outline.has_line(*slot));
             let refused = BTreeSet::from_iter(refused);
             self.suspects.entry(message).or_insert_with(|| refused.clone()).retain(|slot| refused.contains(slot));
         }
         for (slot, value) in &question.probe {
             let Some(answers) = self.answers.get_mut(slot) else { continue };
             match verdict.complaints.remove(slot) {
+                _ if verdict.confused.contains(slot) => answers.record_hidden(value),
                 None if verdict.hiding.iter().any(|block| self.outline.is_within(*slot, *block)) => {
                     answers.record_hidden(value)
                 }

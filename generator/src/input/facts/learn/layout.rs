@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::combination::Combination;
 use super::outline::{Outline, SlotId};
+use crate::model::Layer;
 
 /// The engine parses a file again for each of its diagnostics, so a large probe takes time with the square.
 const MAX_SLOTS: usize = 120;
@@ -114,9 +115,12 @@ pub fn surveys(outline: &Outline) -> Vec<Vec<SlotId>> {
     let is_optional = |slot: &SlotId| !outline.slots[*slot].member.is_required();
     let blocks = Vec::from_iter((0..outline.slots.len()).filter(is_block));
     let families = [None].into_iter().chain(blocks.iter().copied().map(Some));
-    let families = families.map(|block| {
-        Vec::from_iter(outline.children(block).iter().copied().filter(|it| is_optional(it) && !is_block(it)))
-    });
+    // Most types have tags and an id, which need nothing.
+    let may_need = |slot: &SlotId| {
+        let member = outline.slots[*slot].member;
+        is_optional(slot) && !is_block(slot) && member.ty.layers != [Layer::Map] && member.wire_name != "id"
+    };
+    let families = families.map(|block| Vec::from_iter(outline.children(block).iter().copied().filter(may_need)));
 
     let mut surveys = Vec::<Vec<SlotId>>::new();
     for family in families.filter(|family| family.len() > 1) {

@@ -31,13 +31,13 @@ use crate::support::error::Error;
 pub const METHOD: u32 = 1;
 
 /// What is not confirmed by then is dropped.
-const MAX_ROUNDS: usize = 6;
+const MAX_ROUNDS: usize = 4;
 
 /// An engine that holds a large provider's schema takes a gigabyte.
 const MAX_ENGINES: usize = 4;
 
-/// Starting the engine costs as much as some thousand probes.
-const PROBES_IN_A_RUN: std::ops::Range<usize> = 1500..8000;
+/// Starting the engine costs as much as some thousand probes, and in a long run each costs more.
+const PROBES_IN_A_RUN: std::ops::Range<usize> = 1500..6000;
 
 /// How far learning has come.
 #[derive(Clone, Copy, Debug)]
@@ -117,19 +117,21 @@ impl Examiner<'_> {
         turns.iter_mut().enumerate().for_each(|(index, turn)| lanes[index % engines].push(turn));
         lanes.into_par_iter().filter(|lane| !lane.is_empty()).try_for_each(|mut lane| {
             let size = lane.len().div_ceil(runs);
-            lane.chunks_mut(size).try_for_each(|batch| self.examine(batch.iter_mut().map(|turn| &mut **turn).collect()))
+            let threads = rayon::current_num_threads() / engines;
+            let mut batches = lane.chunks_mut(size).map(|batch| batch.iter_mut().map(|turn| &mut **turn).collect());
+            batches.try_for_each(|batch| self.examine(batch, threads))
         })
     }
 
     /// Gets the answers, in ever smaller batches while the provider crashes or hangs.
-    fn examine(&self, mut batch: Vec<&mut Turn>) -> Result<(), Failure> {
+    fn examine(&self, mut batch: Vec<&mut Turn>, threads: usize) -> Result<(), Failure> {
         let questions =
             batch.iter().flat_map(|turn| turn.questions.iter().map(|it| (&turn.inquiry.outline, &it.probe)));
         let probes = Vec::from_iter(
             questions.enumerate().map(|(index, (outline, it))| probe::print(outline, it, &format!("p{index}"))),
         );
         let size = batch.len();
-        let trace = match self.validator.run(&probes, self.patience(probes.len())).map_err(Failure::Other)? {
+        let trace = match self.validator.run(&probes, threads, self.patience(probes.len())).map_err(Failure::Other)? {
             Outcome::Report(answers, trace) => {
                 let mut answers = answers.into_iter();
                 for turn in &mut batch {
@@ -160,12 +162,12 @@ impl Examiner<'_> {
             }
             None => batch.split_off(batch.len() / 2),
         };
-        [batch, rest].into_iter().filter(|part| !part.is_empty()).try_for_each(|part| self.examine(part))
+        [batch, rest].into_par_iter().filter(|part| !part.is_empty()).try_for_each(|part| self.examine(part, threads))
     }
 
     fn patience(&self, probes: usize) -> Duration {
-        let overhead = self.overhead.lock().ok().and_then(|overhead| *overhead).unwrap_or(Duration::from_secs(8));
-        Duration::from_secs(5) + 5 * overhead + Duration::from_millis(40) * probes as u32
+        let overhead = self.overhead.lock().ok().and_then(|overhead| *overhead).unwrap_or(self.validator.grace);
+        self.validator.grace + 5 * overhead + Duration::from_millis(40) * probes as u32
     }
 
     /// Fails if the engine does no better without probes, since smaller batches would then not help.
@@ -173,7 +175,7 @@ impl Examiner<'_> {
         let Ok(mut overhead) = self.overhead.lock() else { return Ok(()) };
         if overhead.is_none() {
             let start = Instant::now();
-            match self.validator.run(&[], Duration::from_secs(60)).map_err(Failure::Other)? {
+            match self.validator.run(&[], 1, Duration::from_secs(60)).map_err(Failure::Other)? {
                 Outcome::Report(..) => *overhead = Some(start.elapsed()),
                 Outcome::Silence(reason) => return Err(Failure::NoAnswer(reason)),
                 Outcome::Timeout => return Err(Failure::NoAnswer("it did not end".to_owned())),

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Leaf, Member, Notation, Root, Scalar, Shapes};
+use crate::model::{Kind, Layer, Leaf, Member, Notation, Root, Scalar, Shapes};
 
 /// A type with more members is an unrolled recursion, and only its top is probed.
 const MAX_SLOTS: usize = 1500;
 const SLOTS_OF_A_RECURSION: usize = 200;
+
+/// A provider may walk a type's whole schema for each probe, which takes seconds with so many members.
+const VAST: usize = 30_000;
 
 /// The engine takes these for its own at the top of a block.
 const META_ARGUMENTS: [&str; 8] =
@@ -40,13 +43,20 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(root: &'a Root, shapes: &'a Shapes<Vec<Member>>) -> Self {
         let whole = Self::up_to(root, shapes, MAX_SLOTS);
-        if whole.slots.len() < MAX_SLOTS { whole } else { Self::up_to(root, shapes, SLOTS_OF_A_RECURSION) }
+        match whole.slots.len() {
+            ..MAX_SLOTS => whole,
+            _ if count(&root.members, shapes, VAST) < VAST => Self::up_to(root, shapes, SLOTS_OF_A_RECURSION),
+            _ => Self::up_to(root, shapes, 0),
+        }
     }
 
     /// Past `limit`, only what is required is added.
     fn up_to(root: &'a Root, shapes: &'a Shapes<Vec<Member>>, limit: usize) -> Self {
         let mut outline = Self { root, shapes, slots: Vec::new(), top: Vec::new(), by_path: HashMap::new() };
-        let is_own = |it: &&Member| !META_ARGUMENTS.contains(&it.wire_name.as_str()) && it.wire_name != "timeouts";
+        // The plugin libraries add these two, though a data source may be looked up by its `id`.
+        let has_own_id = |it: &Member| it.is_required() || root.head.kind != Kind::Resource;
+        let is_added = |it: &Member| it.wire_name == "timeouts" || it.wire_name == "id" && !has_own_id(it);
+        let is_own = |it: &&Member| !META_ARGUMENTS.contains(&it.wire_name.as_str()) && !is_added(it);
         outline.top = outline.add(root.members.iter().filter(is_own), None, limit);
         let mut next = 0;
         while let Some(slot) = outline.slots.get(next) {
@@ -87,9 +97,31 @@ impl<'a> Outline<'a> {
         std::iter::successors(Some(slot), |slot| self.slots[*slot].parent)
     }
 
+    /// What the engine's line can tell of a complaint about `slot`. It cannot point into a set. And the older library
+    /// shares a path's memory among siblings at some depths, so there a complaint lands on any of them.
+    pub fn landmark(&self, slot: SlotId) -> SlotId {
+        let is_set = |own: &SlotId| self.slots[*own].member.ty.layers.contains(&Layer::Set);
+        let reported = self.lineage(slot).filter(is_set).last().unwrap_or(slot);
+        self.lineage(reported).find(|own| matches!(self.slots[*own].depth, 0..=2 | 4)).unwrap_or(reported)
+    }
+
+    /// Whether the engine points at `slot` itself.
+    pub fn has_line(&self, slot: SlotId) -> bool {
+        self.landmark(slot) == slot && !self.slots[slot].member.ty.layers.contains(&Layer::Set)
+    }
+
     pub fn is_within(&self, slot: SlotId, block: Option<SlotId>) -> bool {
         block.is_none_or(|block| self.lineage(slot).any(|own| own == block))
     }
+}
+
+/// The members at all depths, counted no further than `limit`.
+fn count(members: &[Member], shapes: &Shapes<Vec<Member>>, limit: usize) -> usize {
+    let inner = members.iter().filter_map(|member| member.ty.shape());
+    inner.fold(
+        members.len(),
+        |sum, shape| if sum < limit { sum + count(&shapes[shape], shapes, limit - sum) } else { sum },
+    )
 }
 
 /// Whether a name can be written bare in a probe, and be found again in a message.

@@ -12,19 +12,28 @@ use super::attribution::Refusal;
 use super::probe::Printed;
 use crate::support::error::Error;
 
+const CONFIGURATION: &str = "main.tf.json";
+const LOCK: &str = ".terraform.lock.hcl";
+
 /// It fails only once the engine has got as far as the provider, so a report without it says nothing of the probes.
 const WITNESS: (&str, &str) = ("witness.tf", "locals {\n  witness = tonumber(\"witness\")\n}\n");
 
 /// How the engine reports a call that a provider did not live to answer.
 const LOST: [&str; 4] = ["Plugin did not respond", "Request cancelled", "Plugin error", "Plugin crashed"];
 
-/// Collecting less often saves a third of the time. The limit is a soft one.
-const GO_SETTINGS: [(&str, &str); 2] = [("GOGC", "600"), ("GOMEMLIMIT", "1500MiB")];
+/// Collecting less often and keeping freed pages saves a third of the time. The limit is a soft one.
+const GO_SETTINGS: [(&str, &str); 3] = [("GOGC", "300"), ("GOMEMLIMIT", "2GiB"), ("GODEBUG", "madvdontneed=0")];
+
+/// Otherwise a provider writes lines of log for each member, which the engine reads only to drop them.
+const LOGS: [&str; 5] =
+    ["TF_LOG_SDK", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA", "TF_LOG_SDK_MUX", "TF_LOG_SDK_PROTO"];
 
 /// An initialized folder whose configuration only requires the provider.
 pub struct Validator<'a> {
     pub engine: &'a Engine,
     pub folder: &'a Path,
+    /// How much longer than expected a run may take before it counts as hung.
+    pub grace: Duration,
 }
 
 pub enum Outcome {
@@ -37,15 +46,15 @@ pub enum Outcome {
 
 impl Validator<'_> {
     /// Each probe gets a file of its own, since a diagnostic costs as much as its file is long.
-    pub fn run(&self, probes: &[Printed], patience: Duration) -> Result<Outcome, Error> {
+    pub fn run(&self, probes: &[Printed], threads: usize, patience: Duration) -> Result<Outcome, Error> {
         let scratch = tempfile::tempdir_in(self.folder).map_err(Error::io("write in", self.folder))?;
         let folder = scratch.path();
         let write = || {
-            for name in
-                ["main.tf.json", ".terraform.lock.hcl"].into_iter().filter(|name| self.folder.join(name).exists())
-            {
-                fs::copy(self.folder.join(name), folder.join(name))?;
-            }
+            fs::copy(self.folder.join(CONFIGURATION), folder.join(CONFIGURATION))?;
+            // `init` has just checked the provider, and with its hashes each run would read it all again.
+            let lock = fs::read_to_string(self.folder.join(LOCK)).unwrap_or_default();
+            let unhashed = lock.split_once("hashes = [").map(|(start, _)| format!("{start}}}\n"));
+            fs::write(folder.join(LOCK), unhashed.unwrap_or(lock))?;
             fs::write(folder.join(WITNESS.0), WITNESS.1)?;
             probes
                 .iter()
@@ -56,7 +65,8 @@ impl Validator<'_> {
         let [report, errors] = write().map_err(Error::io("write in", folder))?;
 
         let mut command = self.engine.in_folder(folder).command(["validate", "-json", "-no-color"]);
-        command.envs(GO_SETTINGS).stdin(Stdio::null()).stdout(report).stderr(errors);
+        command.envs(GO_SETTINGS).envs(LOGS.map(|name| (name, "off"))).env("GOMAXPROCS", threads.to_string());
+        command.stdin(Stdio::null()).stdout(report).stderr(errors);
         if !ends_within(&mut command, patience).map_err(Error::io("run", self.engine.program()))? {
             return Ok(Outcome::Timeout);
         }

@@ -68,6 +68,10 @@ impl Answers {
         self.hidden.push(value.clone());
     }
 
+    pub fn was_hidden(&self, value: &Value) -> bool {
+        self.hidden.contains(value)
+    }
+
     /// The shortest value that got no complaint, the empty text aside.
     pub fn accepted(&self) -> Option<&Value> {
         let length = |value: &&Value| if let Value::Text(text) = value { text.len().wrapping_sub(1) } else { 0 };

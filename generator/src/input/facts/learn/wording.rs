@@ -44,8 +44,15 @@ const PHRASES: &[(&str, Reader)] = &[
     (r#"(?:to be|must be) one of:? \[(".*")\]"#, |found| quoted_values(&found[1])),
     (r"(?:to be one of|Valid Values:|Valid values are:) \[(.*)\]", |found| unquoted_values(&found[1])),
     (r"to be one of '', 'true', or 'false'", |_| None),
-    (r#"(?:to match regular expression|doesn't match regexp) ("(?:[^"\\]|\\.)*")"#, |found| {
+    (r#"(?:to match regular expression|doesn't match regexp|did not match regex|must match regex|comply with restrictions) \(?("(?:[^"\\]|\\.)*")"#, |found| {
         pattern::claims(&serde_json::from_str::<String>(&found[1]).ok()?)
+    }),
+    (r"regex used for validation is '(.*)'\)", |found| pattern::claims(&format!("^(?:{})$", &found[1]))),
+    (r"must match the regular expression '(.*)'$", |found| pattern::claims(&found[1])),
+    (r"\(must match (\[[^\]]+\])\)$", |found| {
+        let class = Regex::new(&found[1]).ok()?;
+        let out = TRIED_CHARACTERS.iter().map(|(it, _)| *it).filter(|it| !class.is_match(&it.to_string()));
+        Some(vec![Claim::exact(Rule::Without(out.collect())).in_prose()])
     }),
     (r"must match regular expression '(.*)', got", |found| pattern::claims(&found[1])),
     (r"(?:length of \S+ to be in the range \(|(?:string length|character count) must be between )(#)(?: - | and )(#)", |found| {
@@ -80,7 +87,7 @@ const PHRASES: &[(&str, Reader)] = &[
     (r"to be a valid UUID", |_| {
         format(Format::Uuid, "0a1b2c3d-0000-4000-8000-0a1b2c3d4e5f", &["0a1b2c3d0000400080000a1b2c3d4e5f"])
     }),
-    (r"valid RFC3339|in RFC3339 time format", |_| format(Format::Timestamp, "2099-01-31T12:00:00Z", &["2099-01-31"])),
+    (r#"valid RFC3339|in RFC3339 time format|^parsing time "VALUE" as "2006-01-02T15:04:05Z07:00""#, |_| format(Format::Timestamp, "2099-01-31T12:00:00Z", &["2099-01-31"])),
     (r"time: invalid duration|not a valid Go Time Duration", |_| format(Format::Duration, "1h", &["1d", "5", "PT1H"])),
     (r"as int: strconv.ParseInt|must be a 64-bit integer|is not a valid integer$", |_| {
         format(Format::Integer, "1", &["1.5", "50%"])
@@ -150,22 +157,25 @@ fn quoted_values(list: &str) -> Option<Vec<Claim>> {
     let values = serde_json::Deserializer::from_str(list).into_iter::<String>();
     let unquoted = |value: String| serde_json::from_str::<String>(&value).unwrap_or(value);
     let values = values.map(|value| value.ok().map(unquoted)).collect::<Option<Vec<_>>>()?;
-    listed(values, false)
+    listed(values, Vec::new())
 }
 
 fn unquoted_values(list: &str) -> Option<Vec<Claim>> {
     let values = Vec::from_iter(list.split_whitespace().map(str::to_owned));
     // A value with a space in it is read as two. Then one of them fails its probe, or else is listed twice.
     let is_clear = values.len() <= MAX_UNQUOTED_VALUES && sorted(values.clone()).len() == values.len();
-    is_clear.then(|| listed(values, true))?
+    // Codes of one length are no halves, nor is a word that is joined in another way.
+    let are_codes = values.len() > 20 && values.iter().all(|value| value.len() == values[0].len());
+    let doubtful = values.iter().filter(|value| !are_codes && !value.contains(['.', '_', '-'])).cloned().collect();
+    is_clear.then(|| listed(values, doubtful))?
 }
 
-fn listed(mut values: Vec<String>, tries_each: bool) -> Option<Vec<Claim>> {
+/// The first and the last value are probed too.
+fn listed(mut values: Vec<String>, mut tried: Vec<String>) -> Option<Vec<Claim>> {
     values.retain(|value| !value.is_empty());
     let values = sorted(values);
-    let ends = vec![values.first()?, values.last()?];
-    let tried = if tries_each { values.iter().collect() } else { ends };
-    let passes = tried.into_iter().map(Value::text).collect();
+    tried.extend([values.first()?.clone(), values.last()?.clone()]);
+    let passes = sorted(tried).into_iter().map(Value::Text).collect();
     let is_plain = values.iter().all(|value| value.is_ascii());
     is_plain.then(|| vec![Claim { passes, ..Claim::exact(Rule::Values(values)) }])
 }
@@ -223,9 +233,11 @@ fn resource_id(sample: &str, segments: &str) -> Option<Vec<Claim>> {
     format(Format::ResourceId(vec![pattern.collect()]), sample, &[&format!("{sample}/a/b")])
 }
 
-/// Somebody's sentence about a name.
+/// Somebody's sentence about a name or a number.
 fn prose(message: &str) -> Vec<Claim> {
     static LENGTH: LazyLock<[Regex; 5]> = LazyLock::new(|| LENGTHS.map(|phrase| regex(&format!("(?i-u){phrase}"))));
+    static BOUNDS: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"be (?:between (-?\d+) and (-?\d+)|a minimum of (\d+))(?:$|[,.:] | ?\(?inclusive)"));
     static LETTING_IN: LazyLock<[Regex; 6]> = LazyLock::new(|| TRIED_CHARACTERS.map(|(_, words)| regex(words)));
     static RESTRICTS: LazyLock<Regex> = LazyLock::new(|| {
         regex(r"(?i-u)\bonly\b|alphanumeric|valid characters|consist|(?:can|may|must) (?:contain|include) |digits\)")
@@ -240,9 +252,19 @@ fn prose(message: &str) -> Vec<Claim> {
     if HAS_OTHERS.is_match(&message) {
         return Vec::new();
     }
+    // `0 or between 5 and 10` is no range.
+    let numbers = BOUNDS.captures(&message).filter(|_| !message.contains(" or ") && !message.contains("char"));
+    if let Some(found) = numbers {
+        let claims = range(found.get(1).or(found.get(3)), found.get(2));
+        return claims.into_iter().flatten().map(Claim::in_prose).collect();
+    }
     let lengths =
         LENGTH.iter().find_map(|phrase| phrase.captures(&message).map(|found| length(found.get(1), found.get(2))));
     let mut claims = Vec::from_iter(lengths.flatten().into_iter().flatten().map(Claim::in_prose));
+    // The validator of a prefix may not count a last hyphen.
+    if let [Claim { rule: Rule::Length(_, Some(most @ ..=300)), fails, .. }] = &mut claims[..] {
+        fails.push(Value::Text("a".repeat(*most as usize) + "-"));
+    }
     if RESTRICTS.is_match(&message) && !IS_OPEN.is_match(&message) {
         let is_out = |(character, words): &(&(char, &str), &Regex)| {
             !words.is_match(&message)

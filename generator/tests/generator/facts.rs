@@ -1,0 +1,152 @@
+//! The file of facts: reading it, comparing two, and learning it from a script that stands in for an engine.
+
+use crate::support::Sandbox;
+
+const SCHEMA: &str = include_str!("../fixtures/rules.json");
+const FACTS: &str = include_str!("../fixtures/rules.facts.json");
+
+fn with_facts() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.json", SCHEMA);
+    sandbox.write("p.facts.json", FACTS);
+    sandbox.write(
+        "terrabind.toml",
+        "[providers.p]\nschema = 'p.json'\nfacts = 'p.facts.json'\nversion = '1.2.3'\nout = 'out'\n",
+    );
+    sandbox.run("generate").succeeds();
+    sandbox
+}
+
+#[test]
+fn facts_that_do_not_fit_are_refused_with_a_remedy_and_nothing_is_lost() {
+    let sandbox = with_facts();
+    let before = sandbox.tree("out");
+    for (facts, message) in [
+        (FACTS[..FACTS.len() / 2].to_owned(), "the file is truncated"),
+        (String::new(), "the file is truncated"),
+        (FACTS.replace("1.2.3", "1.2.4"), "of version 1.2.4, but the bindings are of version 1.2.3"),
+        (FACTS.replace("acme/p", "acme/q"), "these facts are about \"registry.terraform.io/acme/q\""),
+        (FACTS.replace("\"facts_format\": 1", "\"facts_format\": 2"), "its format is 2"),
+        (FACTS.replace("not_empty", "no_such_rule"), "at line 11"),
+        (SCHEMA.to_owned(), "no file of facts"),
+    ] {
+        sandbox.write("p.facts.json", facts);
+        sandbox.run("generate").exits(1).says("p.facts.json: ").says(message).says("`terrabind add p@1.2.3 --facts`");
+        assert!(sandbox.tree("out") == before, "{message}");
+    }
+}
+
+#[test]
+fn facts_as_people_save_them_give_the_same_crate() {
+    let sandbox = with_facts();
+    let marked = format!("\u{feff}{}", FACTS.replace('\n', "\r\n"));
+    for bytes in [marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into_bytes()] {
+        sandbox.write("p.facts.json", bytes);
+        sandbox.run("generate --check").succeeds();
+    }
+}
+
+#[test]
+fn a_runtime_that_lacks_rules_gets_none_and_a_warning() {
+    let sandbox = with_facts();
+    assert!(sandbox.read("out/src/resource/server.rs").contains("rt::Rule"));
+    sandbox.write("old/Cargo.toml", "[package]\nname = 'terrabind'\n");
+    sandbox.write("terrabind.toml", format!("runtime = './old'\n{}", sandbox.read("terrabind.toml")));
+    sandbox.run("generate").succeeds().says("the runtime is too old");
+    assert!(!["rt::Rule", "rt::values"].iter().any(|name| sandbox.read("out/src/resource/server.rs").contains(name)));
+}
+
+#[test]
+fn diff_reports_lost_values_and_tighter_rules() {
+    let sandbox = with_facts();
+    let tighter = FACTS
+        .replace(r#""Basic","Premium""#, r#""Premium""#)
+        .replace("[3,8]", "[3,6]")
+        .replace(r#"["image","snapshot"]"#, r#"["image","key","snapshot"]"#)
+        .replace(r#"["east","west"]"#, r#"["east","north","west"]"#);
+    sandbox.write("new.json", SCHEMA);
+    sandbox.write("new.facts.json", tighter);
+
+    let changes = |arguments: &str| {
+        let diff: serde_json::Value = serde_json::from_str(&sandbox.run(arguments).succeeds().printed).unwrap();
+        let line = |it: &serde_json::Value| ["kind", "path", "detail"].map(|key| it[key].as_str().unwrap()).join(" ");
+        Vec::from_iter(diff["changes"].as_array().unwrap().iter().map(|it| (it["breaking"] == true, line(it))))
+    };
+    let expected = [
+        (true, r#"removed_value p_server.tier it no longer takes "Basic""#),
+        (true, r#"tighter_rule p_server.image new: at most one of "image", "key", "snapshot""#),
+        (true, "tighter_rule p_server.name 3 to 8 characters is now 3 to 6 characters"),
+        (false, r#"relaxed p_server.zones it takes more than "east" or "west", in any case"#),
+    ];
+    assert_eq!(changes("diff p.json new.json --json"), expected.map(|(breaks, line)| (breaks, line.to_owned())));
+    assert_eq!(changes("diff p.json new.json --json --old-facts p.facts.json --new-facts p.facts.json"), []);
+}
+
+#[cfg(unix)]
+mod learning {
+    use std::process::Stdio;
+
+    use crate::support::{Outcome, Sandbox};
+
+    const ZONES: &str = r#""zones": [{"values_in_any_case":["east","west"]},"not_empty"]"#;
+
+    fn project() -> Sandbox {
+        let (sandbox, repository) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+        std::os::unix::fs::symlink(repository, sandbox.path("repository")).unwrap();
+        sandbox.run("init a --runtime repository/runtime").succeeds();
+        sandbox
+    }
+
+    fn add(sandbox: &Sandbox, folder: &str, arguments: &str) -> Outcome {
+        let arguments = format!("add {arguments} --engine ../repository/generator/tests/fixtures/learning/engine");
+        sandbox.run_in(folder, &arguments, Stdio::null()).succeeds()
+    }
+
+    #[test]
+    fn only_what_a_probe_confirms_is_kept_and_a_second_project_takes_it_from_the_cache() {
+        let sandbox = project();
+        add(&sandbox, "a", "acme/p").says("Learning the rules of 3 types");
+        let facts = sandbox.read("a/schemas/p.facts.json");
+        assert!(facts.contains(ZONES) && !facts.contains("Premium"), "{facts}");
+        assert!(sandbox.read("a/terrabind.toml").contains("facts = \"schemas/p.facts.json\"\n"));
+        sandbox.run_in("a", "generate --check", Stdio::null()).succeeds();
+
+        let runs = sandbox.read("runs");
+        sandbox.run("init b --runtime repository/runtime").succeeds();
+        add(&sandbox, "b", "acme/p");
+        assert_eq!((sandbox.read("b/schemas/p.facts.json"), sandbox.read("runs")), (facts, runs));
+    }
+
+    #[test]
+    fn an_entry_keeps_its_choice_until_asked_and_an_upgrade_names_what_is_lost() {
+        let sandbox = project();
+        add(&sandbox, "a", "acme/p@1.2.3 --no-facts");
+        add(&sandbox, "a", "p@1.2.3");
+        assert!(!sandbox.read("a/terrabind.toml").contains("facts") && !sandbox.path("runs").exists());
+
+        add(&sandbox, "a", "p@1.2.3 --facts");
+        add(&sandbox, "a", "p@2.0.0").says(r#"p_server.zones: it no longer takes "west""#);
+        sandbox.write("a/schemas/p.facts.json", "{\n\"facts_format\": 1,");
+        add(&sandbox, "a", "p@1.2.3");
+        assert!(sandbox.read("a/schemas/p.facts.json").contains(ZONES));
+        add(&sandbox, "a", "p@1.2.3 --no-facts").says("no longer uses schemas/p.facts.json");
+        assert!(!sandbox.read("a/generated/p/src/resource/server.rs").contains("rt::Rule"));
+    }
+
+    #[test]
+    fn a_crash_costs_only_the_facts_of_its_type() {
+        let sandbox = project();
+        sandbox.write("trouble", "crash");
+        add(&sandbox, "a", "acme/p").says("crashed or hung on wrong values for p_worker.");
+        assert!(sandbox.read("a/schemas/p.facts.json").contains(ZONES));
+    }
+
+    #[test]
+    fn add_succeeds_when_nothing_can_be_learnt() {
+        let sandbox = project();
+        sandbox.write("trouble", "silence");
+        add(&sandbox, "a", "acme/p").says("warning: no rules were learnt").says("out of memory");
+        assert!(!sandbox.read("a/terrabind.toml").contains("facts"));
+        sandbox.run_in("a", "generate --check", Stdio::null()).succeeds();
+    }
+}

@@ -1,9 +1,10 @@
-//! `cargo xtask dump-schemas`: saves what the engines print, unchanged.
+//! `cargo xtask dump-schemas`: saves what the engines print, unchanged, and the rules that the providers validate by.
 
 use std::fs;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use terrabind_generator::{Addition, Project, Runtime};
 
 use crate::{tools, workspace};
 
@@ -15,6 +16,7 @@ pub fn run(location: &tools::Location) -> Result<()> {
     let mut dumps = Vec::new();
     for name in COMMITTED {
         dumps.push((format!("schemas/{name}.json"), tools.provider_schema(name)?));
+        dumps.push((format!("schemas/{name}.facts.json"), facts(&tools, name)?));
     }
     // The built-in provider is listed only when something uses it. The converter is packaged with a copy.
     let built_in = tools.schema_for(&json!({ "resource": { "terraform_data": { "any": {} } } }))?;
@@ -36,6 +38,17 @@ pub fn run(location: &tools::Location) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What `terrabind add` learns of a pinned provider.
+fn facts(tools: &tools::Tools, name: &str) -> Result<String> {
+    let scratch = tempfile::tempdir()?;
+    let root = scratch.path().join("learning");
+    let project = Project::init(&root, &Runtime::AbsolutePath(workspace::path("runtime")))?;
+    let mut addition = Addition::new(format!("hashicorp/{name}@{}", tools::pinned_version(name)?));
+    (addition.engine, addition.facts) = (Some(tools.offline_engine("terraform", scratch.path())?), Some(true));
+    let notes = project.add(&addition)?.notes.join("\n");
+    fs::read_to_string(root.join(format!("schemas/{name}.facts.json"))).context(notes)
 }
 
 #[cfg(test)]

@@ -25,5 +25,8 @@ pub fn run(options: &Options) -> Result<()> {
         Some(shared) => test.env("TERRABIND_SHARED", shared),
         None => test.args(["--skip", "shared::"]),
     };
+    // The tests learn each provider's rules once in a run, and leave the user's own cache alone.
+    let cache = tempfile::tempdir()?;
+    test.env("TERRABIND_CACHE", cache.path());
     workspace::run(test.env("TERRABIND_TOOLS", options.tools.provide()?.folder()).args(&options.test_args))
 }

@@ -95,6 +95,21 @@ impl Tools {
         Ok(terrabind_engine::Engine::new(self.program(name))?.env("CHECKPOINT_DISABLE", "1"))
     }
 
+    /// An engine that installs providers only from here. Its settings are written into `scratch`.
+    pub fn offline_engine(&self, name: &str, scratch: &Path) -> Result<terrabind_engine::Engine> {
+        Ok(self.engine(name)?.env("TF_CLI_CONFIG_FILE", self.mirror_settings(scratch)?))
+    }
+
+    /// Writes a file for `TF_CLI_CONFIG_FILE` into `scratch`.
+    pub fn mirror_settings(&self, scratch: &Path) -> Result<PathBuf> {
+        let (settings, mirror) = (scratch.join("mirror.tfrc"), serde_json::json!(self.folder.join("plugins")));
+        fs::write(
+            &settings,
+            format!("provider_installation {{\n  filesystem_mirror {{\n    path = {mirror}\n  }}\n}}\n"),
+        )?;
+        Ok(settings)
+    }
+
     fn install(folder: PathBuf) -> Result<Self> {
         let programs = PROGRAMS.iter().map(|(_, package, version)| format!("{package}={version}"));
         let providers = PROVIDERS.iter().map(|(name, version)| format!("terraform-provider-{name}={version}"));

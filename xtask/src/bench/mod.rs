@@ -2,6 +2,7 @@
 
 mod measure;
 mod peers;
+mod rules;
 mod stacks;
 mod subject;
 
@@ -37,6 +38,9 @@ enum Row {
     EditLoop,
     PlanStacks,
     PlanStacksParallel,
+    LearnAws,
+    RulesBuild,
+    RulesSynth,
 }
 
 /// Something to time. Several rows may show the same work, which is then done once.
@@ -54,6 +58,9 @@ enum Work {
     EditLoop,
     PlanStacks { parallel: usize },
     PlanStacksInALoop,
+    LearnAws,
+    BuildAwsWithRules,
+    SynthesizeWithoutRules(usize),
 }
 
 const WHOLE_AWS: Work = Work::BuildAws { features: "full" };
@@ -115,6 +122,11 @@ impl Bench<'_> {
             Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
             Row::PlanStacks => self.beside_the_loop("A second plan of 20 stacks", 1),
             Row::PlanStacksParallel => self.beside_the_loop("A second plan of 20 stacks, two at a time", 2),
+            Row::LearnAws => self.alone("Add all of aws, and learn its rules", LearnAws),
+            Row::RulesBuild => self.surcharge("Debug build of all aws with its rules", BuildAwsWithRules, WHOLE_AWS),
+            Row::RulesSynth => {
+                self.surcharge("Synthesize 100,000 ingresses", Synthesize(100_000), SynthesizeWithoutRules(100_000))
+            }
         }
     }
 
@@ -135,6 +147,12 @@ impl Bench<'_> {
         let (ours, theirs) = (self.cost(Work::PlanStacks { parallel })?, self.cost(Work::PlanStacksInALoop)?);
         let ratio = format!("{:.2} of the time", ours.seconds / theirs.seconds);
         Ok([title.into(), ours.to_string(), format!("a shell loop of `init` and `plan`: {theirs}"), ratio])
+    }
+
+    fn surcharge(&mut self, title: &str, with: Work, without: Work) -> Result<[String; 4]> {
+        let (with, without) = (self.cost(with)?, self.cost(without)?);
+        let ratio = format!("{:.2} of the time", with.seconds / without.seconds);
+        Ok([title.into(), with.to_string(), format!("without rules: {without}"), ratio])
     }
 
     fn alone(&mut self, title: &str, work: Work) -> Result<[String; 4]> {
@@ -164,6 +182,9 @@ impl Bench<'_> {
             Work::BuildAws { features } => subject::build(&self.aws_schema()?, features),
             Work::Synthesize(ingresses) => subject::synthesize(ingresses),
             Work::SynthesizeWithCdktf(ingresses) => peers::synthesize_with_cdktf(ingresses),
+            Work::LearnAws => rules::learn_aws(&self.tools.provide()?),
+            Work::BuildAwsWithRules => self.cost(Work::LearnAws).and_then(|_| rules::build_learnt()),
+            Work::SynthesizeWithoutRules(ingresses) => subject::synthesize_without_rules(ingresses),
             Work::ColdBuild => subject::cold_build(),
             Work::EditLoop => subject::edit_loop(),
             Work::PlanStacks { parallel } => stacks::plan(&self.tools.provide()?, parallel),

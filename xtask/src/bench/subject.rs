@@ -10,11 +10,12 @@ use serde_json::{Map, Value, json};
 
 use super::measure::{self, Cost, cargo_in};
 use super::scratch;
-use crate::workspace;
+use crate::{tools, workspace};
 
 pub const AWS_OUTPUT: &str = "terrabind-aws";
 
 const README_EXAMPLE: &str = "examples/shop.rs";
+const INGRESSES: &str = "xtask/bench/ingresses.rs";
 
 pub fn generate(schema: &Path, out: &str, args: &[&str]) -> Result<Cost> {
     let out = scratch(out);
@@ -56,8 +57,18 @@ pub fn build(schema: &Path, features: &str) -> Result<Cost> {
 }
 
 pub fn synthesize(ingresses: usize) -> Result<Cost> {
-    let package = program("ingresses", "xtask/bench/ingresses.rs", "kubernetes")?;
-    workspace::run(cargo_in(&package, "build").arg("--release"))?;
+    synthesize_in(&program("ingresses", INGRESSES, "kubernetes")?, ingresses)
+}
+
+pub fn synthesize_without_rules(ingresses: usize) -> Result<Cost> {
+    let bindings = scratch("kubernetes-without-rules");
+    let mut generate = generator(&workspace::path("schemas/kubernetes.json"), &bindings)?;
+    workspace::run(generate.args(["--provider-version", tools::pinned_version("kubernetes")?]))?;
+    synthesize_in(&program_with("ingresses", INGRESSES, "kubernetes", &bindings)?, ingresses)
+}
+
+fn synthesize_in(package: &Path, ingresses: usize) -> Result<Cost> {
+    workspace::run(cargo_in(package, "build").arg("--release"))?;
     let out = scratch("terraform.out");
     let mut synthesize = Command::new(package.join(format!("target/release/ingresses{EXE_SUFFIX}")));
     measure::median(synthesize.arg(ingresses.to_string()).arg(&out), || workspace::remove(&out))
@@ -82,9 +93,11 @@ pub fn edit_loop() -> Result<Cost> {
 
 /// A package of its own around one source file of this repository, with the bindings of one provider.
 pub fn program(name: &str, source: &str, provider: &str) -> Result<PathBuf> {
-    let package = scratch(name);
-    let [runtime, bindings] =
-        ["runtime", &format!("generated/{provider}")].map(|folder| json!(workspace::path(folder)));
+    program_with(name, source, provider, &workspace::path(format!("generated/{provider}")))
+}
+
+fn program_with(name: &str, source: &str, provider: &str, bindings: &Path) -> Result<PathBuf> {
+    let (package, runtime, bindings) = (scratch(name), json!(workspace::path("runtime")), json!(bindings));
     let manifest = format!(
         "[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n\n[dependencies]\n\
          terrabind.path = {runtime}\nterrabind-{provider}.path = {bindings}\n"

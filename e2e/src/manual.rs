@@ -19,6 +19,7 @@ pages! {
     guide "docs/guide.md"
     links "docs/links.md"
     projects "docs/projects.md"
+    rules "docs/rules.md"
     safety "docs/safety.md"
     schema_mapping "docs/schema-mapping.md"
     stacks "docs/stacks.md"

@@ -15,6 +15,7 @@ mod programs;
 mod projects;
 mod reader;
 mod reference;
+mod rules;
 mod safety;
 mod server_side_apply;
 mod strings;

@@ -41,6 +41,8 @@ impl Trip {
         let package = original.path().with_file_name(format!("converted-{fixture}-{:?}", original.engine()));
         let mut conversion = Conversion::new(original.path(), &package);
         conversion.engine = Some(engine.clone());
+        // Learning all of kubernetes would take a quarter of a minute on each engine.
+        conversion.facts = fixture != "kubernetes";
         let converted = conversion.run().unwrap_or_else(|error| panic!("{error}"));
         fs::copy(repository("Cargo.lock"), package.join("Cargo.lock")).unwrap();
         // In the shared target folder, cargo would take one project's `generated/random` for another's.

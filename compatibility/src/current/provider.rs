@@ -25,7 +25,7 @@ impl SampleProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<SampleProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> SampleProviderConfig<S> {
     /// Optional.
     #[track_caller]

@@ -9,7 +9,7 @@ use super::required;
 
 /// The `kubernetes` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0)
 pub struct KubernetesProvider(rt::Node);
 rt::root!(KubernetesProvider, KubernetesProviderConfig);
 
@@ -46,6 +46,7 @@ impl KubernetesProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<KubernetesProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> KubernetesProviderConfig<S> {
     /// PEM-encoded client certificate for TLS authentication.
     ///

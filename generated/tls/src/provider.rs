@@ -29,7 +29,7 @@ impl TlsProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TlsProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> TlsProviderConfig<S> {
     /// Proxy used by resources and data sources that connect to external endpoints.
     ///

@@ -23,5 +23,5 @@ impl TerraformProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TerraformProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> TerraformProviderConfig<S> {}

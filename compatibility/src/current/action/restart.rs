@@ -28,7 +28,7 @@ impl Restart {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RestartConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
 impl<R0> RestartConfig<(R0,)> {
     /// Required.
     #[track_caller]

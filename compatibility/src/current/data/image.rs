@@ -36,7 +36,7 @@ impl Image {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ImageConfig<(R0,)> {
     /// Required.
     #[track_caller]

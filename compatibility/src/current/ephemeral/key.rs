@@ -31,5 +31,5 @@ impl Key {
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> KeyConfig<S> {}

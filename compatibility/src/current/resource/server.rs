@@ -94,7 +94,7 @@ impl Server {
     pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServerConfig<(R0, R1)> {
     /// Required, repeatable.
     #[track_caller]

@@ -32,7 +32,7 @@ impl Network {
     pub fn ranges(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("ranges") }) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -13,7 +13,8 @@ use ::terrabind::__v1 as rt;
 /// or a subset of existing namespaces in a cluster.In Kubernetes, namespaces provide a scope for names and are
 /// intended as a way to divide cluster resources between multiple users.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/all_namespaces)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/all_namespaces)
+#[doc(alias = "kubernetes_all_namespaces")]
 pub struct AllNamespaces(rt::Node);
 rt::root!(AllNamespaces, AllNamespacesConfig);
 
@@ -44,6 +45,7 @@ impl AllNamespaces {
     pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> AllNamespacesConfig<S> {
     /// Optional, computed.
     #[track_caller]

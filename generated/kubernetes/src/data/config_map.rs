@@ -12,7 +12,8 @@ use super::super::required;
 /// Config Maps are key-value pairs containing configuration data. The Config Map data source provides a
 /// mechanism for extracting these key-value pairs.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/config_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/config_map)
+#[doc(alias = "kubernetes_config_map")]
 #[deprecated]
 pub struct ConfigMap(rt::Node);
 rt::root!(ConfigMap, ConfigMapConfig, R0 = required::metadata);
@@ -29,7 +30,7 @@ impl ConfigMap {
         rt::computed("data").map(),
         rt::optional("id"),
         rt::optional("immutable"),
-        rt::required("metadata").list().block::<ConfigMapMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ConfigMapMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -66,6 +67,7 @@ impl ConfigMap {
     pub fn metadata(&self) -> ConfigMapMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ConfigMapConfig<(R0,)> {
     /// Standard config_map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

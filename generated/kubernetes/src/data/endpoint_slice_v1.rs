@@ -12,7 +12,8 @@ use super::super::required;
 /// An EndpointSlice contains references to a set of network endpoints. This data source allows you to pull data
 /// about such endpoint slice.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/endpoint_slice_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/endpoint_slice_v1)
+#[doc(alias = "kubernetes_endpoint_slice_v1")]
 pub struct EndpointSliceV1(rt::Node);
 rt::root!(EndpointSliceV1, EndpointSliceV1Config, R0 = required::metadata);
 
@@ -27,7 +28,7 @@ impl EndpointSliceV1 {
         rt::computed("address_type"),
         rt::computed("endpoint").list().object::<EndpointSliceV1EndpointOutputReference>(),
         rt::optional("id"),
-        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("port").list().object::<EndpointSliceV1PortOutputReference>(),
     ];
 
@@ -66,6 +67,7 @@ impl EndpointSliceV1 {
     pub fn port(&self) -> rt::List<EndpointSliceV1PortOutputReference> { rt::get(self, "port") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> EndpointSliceV1Config<(R0,)> {
     /// Standard endpoint_slice's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

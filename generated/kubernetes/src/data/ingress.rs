@@ -13,7 +13,8 @@ use super::super::required;
 /// An Ingress can be configured to give services externally-reachable urls, load balance traffic, terminate
 /// SSL, offer name based virtual hosting etc. This data source allows you to pull data about such ingress.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/ingress)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/ingress)
+#[doc(alias = "kubernetes_ingress")]
 #[deprecated]
 pub struct Ingress(rt::Node);
 rt::root!(Ingress, IngressConfig, R0 = required::metadata);
@@ -27,7 +28,7 @@ impl rt::Element for Ingress {
 impl Ingress {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<IngressSpecOutputReference>(),
         rt::computed("status").list().object::<IngressStatusOutputReference>(),
     ];
@@ -57,6 +58,7 @@ impl Ingress {
     pub fn status(&self) -> rt::List<IngressStatusOutputReference> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IngressConfig<(R0,)> {
     /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -13,7 +13,8 @@ use super::super::required;
 /// An Ingress can be configured to give services externally-reachable urls, load balance traffic, terminate
 /// SSL, offer name based virtual hosting etc. This data source allows you to pull data about such ingress.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/ingress_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/ingress_v1)
+#[doc(alias = "kubernetes_ingress_v1")]
 pub struct IngressV1(rt::Node);
 rt::root!(IngressV1, IngressV1Config, R0 = required::metadata);
 
@@ -26,7 +27,7 @@ impl rt::Element for IngressV1 {
 impl IngressV1 {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<IngressV1SpecOutputReference>(),
         rt::computed("status").list().object::<IngressV1StatusOutputReference>(),
     ];
@@ -56,6 +57,7 @@ impl IngressV1 {
     pub fn status(&self) -> rt::List<IngressV1StatusOutputReference> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IngressV1Config<(R0,)> {
     /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -13,7 +13,8 @@ use super::super::required;
 /// webhook](https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/#what-are-admission-webhooks).
 /// This data source allows you to pull data about a given mutating webhook configuration based on its name.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/mutating_webhook_configuration_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/mutating_webhook_configuration_v1)
+#[doc(alias = "kubernetes_mutating_webhook_configuration_v1")]
 pub struct MutatingWebhookConfigurationV1(rt::Node);
 rt::root!(MutatingWebhookConfigurationV1, MutatingWebhookConfigurationV1Config, R0 = required::metadata);
 
@@ -51,6 +52,7 @@ impl MutatingWebhookConfigurationV1 {
     pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MutatingWebhookConfigurationV1Config<(R0,)> {
     /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -13,7 +13,8 @@ use super::super::required;
 /// cluster. In Kubernetes, namespaces provide a scope for names and are intended as a way to divide cluster
 /// resources between multiple users.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/namespace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/namespace)
+#[doc(alias = "kubernetes_namespace")]
 #[deprecated]
 pub struct Namespace(rt::Node);
 rt::root!(Namespace, NamespaceConfig, R0 = required::metadata);
@@ -52,6 +53,7 @@ impl Namespace {
     pub fn spec(&self) -> rt::List<NamespaceSpecOutputReference> { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NamespaceConfig<(R0,)> {
     /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -13,7 +13,8 @@ use super::super::required;
 /// cluster. In Kubernetes, namespaces provide a scope for names and are intended as a way to divide cluster
 /// resources between multiple users.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/namespace_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/namespace_v1)
+#[doc(alias = "kubernetes_namespace_v1")]
 pub struct NamespaceV1(rt::Node);
 rt::root!(NamespaceV1, NamespaceV1Config, R0 = required::metadata);
 
@@ -51,6 +52,7 @@ impl NamespaceV1 {
     pub fn spec(&self) -> rt::List<NamespaceV1SpecOutputReference> { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NamespaceV1Config<(R0,)> {
     /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

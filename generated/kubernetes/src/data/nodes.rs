@@ -14,7 +14,8 @@ use super::super::required;
 /// the existence of a specific node or to lookup a node to apply a taint with the `kubernetes_node_taint`
 /// resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/nodes)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/nodes)
+#[doc(alias = "kubernetes_nodes")]
 pub struct Nodes(rt::Node);
 rt::root!(Nodes, NodesConfig);
 
@@ -52,6 +53,7 @@ impl Nodes {
     pub fn nodes(&self) -> rt::List<NodesNodesOutputReference> { rt::get(self, "nodes") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> NodesConfig<S> {
     /// Optional, computed.
     #[track_caller]
@@ -69,13 +71,17 @@ rt::shape!(NodesMetadataOutputReference, NodesMetadata, R0 = required::labels);
 impl<R0> NodesMetadata<(R0,)> {
     /// Select nodes with these labels. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Required.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> NodesMetadata<(rt::Given,)> { rt::set(self, "labels", value) }
 }
 
 impl NodesMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("labels").map()];
+    const TABLE: &[rt::Member] = &[
+        rt::required("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
+    ];
 
     /// Select nodes with these labels.
     ///

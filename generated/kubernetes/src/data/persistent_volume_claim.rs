@@ -12,7 +12,8 @@ use super::super::required;
 /// A PersistentVolumeClaim (PVC) is a request for storage by a user. This data source retrieves information
 /// about the specified PVC.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/persistent_volume_claim)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/persistent_volume_claim)
+#[doc(alias = "kubernetes_persistent_volume_claim")]
 #[deprecated]
 pub struct PersistentVolumeClaim(rt::Node);
 rt::root!(PersistentVolumeClaim, PersistentVolumeClaimConfig, R0 = required::metadata);
@@ -26,7 +27,7 @@ impl rt::Element for PersistentVolumeClaim {
 impl PersistentVolumeClaim {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<PersistentVolumeClaimSpecOutputReference>(),
     ];
 
@@ -51,6 +52,7 @@ impl PersistentVolumeClaim {
     pub fn spec(&self) -> rt::List<PersistentVolumeClaimSpecOutputReference> { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeClaimConfig<(R0,)> {
     /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// A PersistentVolumeClaim (PVC) is a request for storage by a user. This data source retrieves information
 /// about the specified PVC.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/persistent_volume_claim_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/persistent_volume_claim_v1)
+#[doc(alias = "kubernetes_persistent_volume_claim_v1")]
 pub struct PersistentVolumeClaimV1(rt::Node);
 rt::root!(PersistentVolumeClaimV1, PersistentVolumeClaimV1Config, R0 = required::metadata);
 
@@ -25,7 +26,7 @@ impl rt::Element for PersistentVolumeClaimV1 {
 impl PersistentVolumeClaimV1 {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>(),
     ];
 
@@ -50,6 +51,7 @@ impl PersistentVolumeClaimV1 {
     pub fn spec(&self) -> rt::List<PersistentVolumeClaimV1SpecOutputReference> { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeClaimV1Config<(R0,)> {
     /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -14,7 +14,8 @@ use super::super::required;
 /// independent of any individual pod that uses the PV. This data source retrieves information about the
 /// specified PV.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/persistent_volume_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/persistent_volume_v1)
+#[doc(alias = "kubernetes_persistent_volume_v1")]
 pub struct PersistentVolumeV1(rt::Node);
 rt::root!(PersistentVolumeV1, PersistentVolumeV1Config, R0 = required::metadata);
 
@@ -52,6 +53,7 @@ impl PersistentVolumeV1 {
     pub fn spec(&self) -> rt::List<PersistentVolumeV1SpecOutputReference> { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeV1Config<(R0,)> {
     /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -90,7 +92,9 @@ pub use super::super::resource::env::{
 pub use super::super::resource::persistent_volume_v1::{
     PersistentVolumeV1Metadata, PersistentVolumeV1MetadataOutputReference,
     PersistentVolumeV1Spec, PersistentVolumeV1SpecOutputReference,
-    PersistentVolumeV1SpecNodeAffinity,
+    PersistentVolumeV1SpecAccessModes,
+    PersistentVolumeV1SpecPersistentVolumeReclaimPolicy,
+    PersistentVolumeV1SpecVolumeMode, PersistentVolumeV1SpecNodeAffinity,
     PersistentVolumeV1SpecNodeAffinityOutputReference,
     PersistentVolumeV1SpecPersistentVolumeSource,
     PersistentVolumeV1SpecPersistentVolumeSourceOutputReference,
@@ -128,6 +132,7 @@ pub use super::super::resource::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
     PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
     PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
     PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
     PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,

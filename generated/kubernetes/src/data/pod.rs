@@ -12,7 +12,8 @@ use super::super::required;
 /// A pod is a group of one or more containers, the shared storage for those containers, and options about how
 /// to run the containers. Pods are always co-located and co-scheduled, and run in a shared context. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/pod)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/pod)
+#[doc(alias = "kubernetes_pod")]
 #[deprecated]
 pub struct Pod(rt::Node);
 rt::root!(Pod, PodConfig, R0 = required::metadata);
@@ -26,7 +27,7 @@ impl rt::Element for Pod {
 impl Pod {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<PodSpecOutputReference>(),
         rt::computed("status"),
     ];
@@ -56,6 +57,7 @@ impl Pod {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PodConfig<(R0,)> {
     /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

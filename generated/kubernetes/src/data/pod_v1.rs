@@ -12,7 +12,8 @@ use super::super::required;
 /// A pod is a group of one or more containers, the shared storage for those containers, and options about how
 /// to run the containers. Pods are always co-located and co-scheduled, and run in a shared context. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/pod_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/pod_v1)
+#[doc(alias = "kubernetes_pod_v1")]
 pub struct PodV1(rt::Node);
 rt::root!(PodV1, PodV1Config, R0 = required::metadata);
 
@@ -25,7 +26,7 @@ impl rt::Element for PodV1 {
 impl PodV1 {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<PodV1SpecOutputReference>(),
         rt::computed("status"),
     ];
@@ -55,6 +56,7 @@ impl PodV1 {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PodV1Config<(R0,)> {
     /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_resource` data source.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/resource)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/resource)
+#[doc(alias = "kubernetes_resource")]
 pub struct KubernetesResource(rt::Node);
 rt::root!(KubernetesResource, KubernetesResourceConfig, R0 = required::api_version, R1 = required::kind, R2 = required::metadata);
 
@@ -56,6 +57,7 @@ impl KubernetesResource {
     pub fn object(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "object") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KubernetesResourceConfig<(R0, R1, R2)> {
     /// The resource apiVersion.
     ///

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_resources` data source.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/resources)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/resources)
+#[doc(alias = "kubernetes_resources")]
 pub struct Resources(rt::Node);
 rt::root!(Resources, ResourcesConfig, R0 = required::api_version, R1 = required::kind);
 
@@ -77,6 +78,7 @@ impl Resources {
     pub fn objects(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "objects") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ResourcesConfig<(R0, R1)> {
     /// The resource apiVersion.
     ///

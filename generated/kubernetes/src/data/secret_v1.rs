@@ -14,7 +14,8 @@ use super::super::required;
 /// individual properties or coarse-grained entries like entire files or JSON blobs. The resource will by
 /// default create a secret which is available to any pod in the specified (or default) namespace.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/secret_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/secret_v1)
+#[doc(alias = "kubernetes_secret_v1")]
 pub struct SecretV1(rt::Node);
 rt::root!(SecretV1, SecretV1Config, R0 = required::metadata);
 
@@ -30,7 +31,7 @@ impl SecretV1 {
         rt::computed("data").map().sensitive(),
         rt::optional("id"),
         rt::computed("immutable"),
-        rt::required("metadata").list().block::<SecretV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<SecretV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("type"),
     ];
 
@@ -73,6 +74,7 @@ impl SecretV1 {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretV1Config<(R0,)> {
     /// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

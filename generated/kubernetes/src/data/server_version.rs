@@ -11,7 +11,8 @@ use ::terrabind::__v1 as rt;
 /// This data source reads the versioning information of the server and makes specific attributes available to
 /// Terraform. Read more at [version info reference](https://pkg.go.dev/k8s.io/apimachinery/pkg/version#Info)
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/server_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/server_version)
+#[doc(alias = "kubernetes_server_version")]
 pub struct ServerVersion(rt::Node);
 rt::root!(ServerVersion, ServerVersionConfig);
 
@@ -105,6 +106,7 @@ impl ServerVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ServerVersionConfig<S> {
     /// Optional, computed.
     #[track_caller]

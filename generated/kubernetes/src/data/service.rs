@@ -12,7 +12,8 @@ use super::super::required;
 /// A Service is an abstraction which defines a logical set of pods and a policy by which to access them -
 /// sometimes called a micro-service. This data source allows you to pull data about such service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/service)
+#[doc(alias = "kubernetes_service")]
 #[deprecated]
 pub struct Service(rt::Node);
 rt::root!(Service, ServiceConfig, R0 = required::metadata);
@@ -26,7 +27,7 @@ impl rt::Element for Service {
 impl Service {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<ServiceSpecOutputReference>(),
         rt::computed("status").list().object::<ServiceStatusOutputReference>(),
     ];
@@ -56,6 +57,7 @@ impl Service {
     pub fn status(&self) -> rt::List<ServiceStatusOutputReference> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceConfig<(R0,)> {
     /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// A Service is an abstraction which defines a logical set of pods and a policy by which to access them -
 /// sometimes called a micro-service. This data source allows you to pull data about such service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/service_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/service_v1)
+#[doc(alias = "kubernetes_service_v1")]
 pub struct ServiceV1(rt::Node);
 rt::root!(ServiceV1, ServiceV1Config, R0 = required::metadata);
 
@@ -25,7 +26,7 @@ impl rt::Element for ServiceV1 {
 impl ServiceV1 {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
-        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::computed("spec").list().object::<ServiceV1SpecOutputReference>(),
         rt::computed("status").list().object::<ServiceV1StatusOutputReference>(),
     ];
@@ -55,6 +56,7 @@ impl ServiceV1 {
     pub fn status(&self) -> rt::List<ServiceV1StatusOutputReference> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceV1Config<(R0,)> {
     /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

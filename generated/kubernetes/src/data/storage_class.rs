@@ -12,7 +12,8 @@ use super::super::required;
 /// Storage class is the foundation of dynamic provisioning, allowing cluster administrators to define
 /// abstractions for the underlying storage platform.Read more at <https://kubernetes.io/blog/2017/03/dynamic-provisioning-and-storage-classes-kubernetes/>
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/storage_class)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/storage_class)
+#[doc(alias = "kubernetes_storage_class")]
 #[deprecated]
 pub struct StorageClass(rt::Node);
 rt::root!(StorageClass, StorageClassConfig, R0 = required::metadata);
@@ -93,6 +94,7 @@ impl StorageClass {
     pub fn volume_binding_mode(&self) -> rt::Token<String> { rt::get(self, "volume_binding_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageClassConfig<(R0,)> {
     /// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

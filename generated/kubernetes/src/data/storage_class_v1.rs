@@ -12,7 +12,8 @@ use super::super::required;
 /// Storage class is the foundation of dynamic provisioning, allowing cluster administrators to define
 /// abstractions for the underlying storage platform.Read more at <https://kubernetes.io/blog/2017/03/dynamic-provisioning-and-storage-classes-kubernetes/>
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/data-sources/storage_class_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/data-sources/storage_class_v1)
+#[doc(alias = "kubernetes_storage_class_v1")]
 pub struct StorageClassV1(rt::Node);
 rt::root!(StorageClassV1, StorageClassV1Config, R0 = required::metadata);
 
@@ -92,6 +93,7 @@ impl StorageClassV1 {
     pub fn volume_binding_mode(&self) -> rt::Token<String> { rt::get(self, "volume_binding_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageClassV1Config<(R0,)> {
     /// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// TokenRequest requests a token for a given service account.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/ephemeral-resources/certificate_signing_request_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/ephemeral-resources/certificate_signing_request_v1)
+#[doc(alias = "kubernetes_certificate_signing_request_v1")]
 pub struct CertificateSigningRequestV1(rt::Node);
 rt::root!(CertificateSigningRequestV1, CertificateSigningRequestV1Config);
 
@@ -57,6 +58,7 @@ impl CertificateSigningRequestV1 {
     pub fn spec(&self) -> CertificateSigningRequestV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CertificateSigningRequestV1Config<S> {
     /// Automatically approve the Certificate Signing Request
     ///

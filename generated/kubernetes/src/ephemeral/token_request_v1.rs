@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// TokenRequest requests a token for a given service account.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/ephemeral-resources/token_request_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/ephemeral-resources/token_request_v1)
+#[doc(alias = "kubernetes_token_request_v1")]
 pub struct TokenRequestV1(rt::Node);
 rt::root!(TokenRequestV1, TokenRequestV1Config);
 
@@ -56,6 +57,7 @@ impl TokenRequestV1 {
     pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> TokenRequestV1Config<S> {
     /// ExpirationTimestamp is the time of expiration of the returned token.
     ///

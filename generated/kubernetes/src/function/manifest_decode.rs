@@ -13,7 +13,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `manifest`: The YAML text for a Kubernetes manifest
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/functions/manifest_decode)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/functions/manifest_decode)
 pub fn manifest_decode(
     manifest: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<rt::Dynamic> {

@@ -13,7 +13,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `manifest`: The YAML plaintext for a Kubernetes manifest
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/functions/manifest_decode_multi)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/functions/manifest_decode_multi)
 pub fn manifest_decode_multi(
     manifest: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<rt::Dynamic> {

@@ -13,7 +13,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `manifest`: The object representation of a Kubernetes manifest
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/functions/manifest_encode)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/functions/manifest_encode)
 pub fn manifest_encode(
     manifest: impl rt::Arg<rt::Token<rt::Dynamic>>,
 ) -> rt::Token<String> {

@@ -16,7 +16,8 @@ use super::super::required;
 /// configuration will be ignored. If an annotation specified in the config and is already managed by another
 /// client it will cause a conflict which can be overridden by setting `force` to true.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/annotations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/annotations)
+#[doc(alias = "kubernetes_annotations")]
 pub struct Annotations(rt::Node);
 rt::root!(Annotations, AnnotationsConfig, R0 = required::api_version, R1 = required::kind, R2 = required::metadata);
 
@@ -28,9 +29,9 @@ impl rt::Element for Annotations {
 
 impl Annotations {
     const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
+        rt::optional("annotations").map().rules(&[rt::Rule::Needs("", &["annotations", "template_annotations"])]),
         rt::required("api_version"),
-        rt::optional("field_manager"),
+        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("force"),
         rt::computed("id"),
         rt::required("kind"),
@@ -87,6 +88,7 @@ impl Annotations {
     pub fn template_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "template_annotations") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AnnotationsConfig<(R0, R1, R2)> {
     /// The apiVersion of the resource to annotate.
     ///
@@ -108,11 +110,15 @@ impl<R0, R1, R2> AnnotationsConfig<(R0, R1, R2)> {
 impl<S> AnnotationsConfig<S> {
     /// A map of annotations to apply to the resource.
     ///
+    /// Rule: `annotations` or `template_annotations` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
 
     /// Set the name of the field manager for the specified labels.
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]
@@ -125,6 +131,8 @@ impl<S> AnnotationsConfig<S> {
     pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
 
     /// A map of annotations to apply to the resource template.
+    ///
+    /// Rule: `annotations` or `template_annotations` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// An API Service is an abstraction which defines for locating and communicating with servers.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/api_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/api_service)
+#[doc(alias = "kubernetes_api_service")]
 #[deprecated]
 pub struct ApiService(rt::Node);
 rt::root!(ApiService, ApiServiceConfig, R0 = required::metadata, R1 = required::spec);
@@ -25,7 +26,7 @@ impl rt::Element for ApiService {
 impl ApiService {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ApiServiceMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ApiServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<ApiServiceSpecOutputReference>().items(1, 1),
     ];
 
@@ -50,6 +51,7 @@ impl ApiService {
     pub fn spec(&self) -> ApiServiceSpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApiServiceConfig<(R0, R1)> {
     /// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// An API Service is an abstraction which defines for locating and communicating with servers.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/api_service_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/api_service_v1)
+#[doc(alias = "kubernetes_api_service_v1")]
 pub struct ApiServiceV1(rt::Node);
 rt::root!(ApiServiceV1, ApiServiceV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -24,7 +25,7 @@ impl rt::Element for ApiServiceV1 {
 impl ApiServiceV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ApiServiceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ApiServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<ApiServiceV1SpecOutputReference>().items(1, 1),
     ];
 
@@ -49,6 +50,7 @@ impl ApiServiceV1 {
     pub fn spec(&self) -> ApiServiceV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApiServiceV1Config<(R0, R1)> {
     /// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -79,6 +81,8 @@ impl<R0, R1, R2, R3> ApiServiceV1Spec<(R0, R1, R2, R3)> {
     /// on the alphabetical comparison of the name of the object. (v1.bar before v1.foo) We'd recommend something
     /// like: \*.k8s.io (except extensions) at 18000 and PaaSes (OpenShift, Deis) are recommended to be in the 2000s.
     ///
+    /// Takes 0 to 20000.
+    ///
     /// Required.
     #[track_caller]
     pub fn group_priority_minimum(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApiServiceV1Spec<(R0, rt::Given, R2, R3)> { rt::set(self, "group_priority_minimum", value) }
@@ -98,6 +102,8 @@ impl<R0, R1, R2, R3> ApiServiceV1Spec<(R0, R1, R2, R3)> {
     /// another number (the minor version). These are sorted first by GA > `beta` > `alpha` (where GA is a version
     /// with no suffix such as `beta` or `alpha`), and then by comparing major version, then minor version. An
     /// example sorted list of versions: `v10`, `v2`, `v1`, `v11beta2`, `v10beta3`, `v3beta1`, `v12alpha1`, `v11alpha2`, `foo1`, `foo10`.
+    ///
+    /// Takes 0 to 1000.
     ///
     /// Required.
     #[track_caller]
@@ -132,11 +138,11 @@ impl ApiServiceV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("ca_bundle"),
         rt::required("group"),
-        rt::required("group_priority_minimum"),
+        rt::required("group_priority_minimum").rules(&[rt::Rule::Range(0.0, 20000.0)]),
         rt::optional("insecure_skip_tls_verify"),
         rt::optional("service").list().block::<ApiServiceV1SpecServiceOutputReference>().items(0, 1),
         rt::required("version"),
-        rt::required("version_priority"),
+        rt::required("version_priority").rules(&[rt::Rule::Range(0.0, 1000.0)]),
     ];
 
     /// CABundle is a PEM encoded CA bundle which will be used to validate an API server's serving certificate.
@@ -202,6 +208,8 @@ impl<S> ApiServiceV1SpecService<S> {
     /// If specified, the port on the service that is hosting the service. Defaults to 443 for backward
     /// compatibility. Should be a valid port number (1-65535, inclusive).
     ///
+    /// Takes 1 to 65535.
+    ///
     /// Optional.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
@@ -211,7 +219,7 @@ impl ApiServiceV1SpecServiceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("name"),
         rt::required("namespace"),
-        rt::optional("port"),
+        rt::optional("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
     ];
 
     /// Name is the name of the service.

@@ -19,7 +19,8 @@ use super::super::required;
 /// reference](https://kubernetes.io/docs/reference/access-authn-authz/certificate-signing-requests/) for all
 /// available options pertaining to CertificateSigningRequests.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/certificate_signing_request)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/certificate_signing_request)
+#[doc(alias = "kubernetes_certificate_signing_request")]
 #[deprecated]
 pub struct CertificateSigningRequest(rt::Node);
 rt::root!(CertificateSigningRequest, CertificateSigningRequestConfig, R0 = required::metadata, R1 = required::spec);
@@ -35,7 +36,7 @@ impl CertificateSigningRequest {
         rt::optional("auto_approve"),
         rt::computed("certificate"),
         rt::computed("id"),
-        rt::required("metadata").list().block::<CertificateSigningRequestMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CertificateSigningRequestMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<CertificateSigningRequestSpecOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<CertificateSigningRequestTimeoutsOutputReference>(),
     ];
@@ -77,6 +78,7 @@ impl CertificateSigningRequest {
     pub fn timeouts(&self) -> CertificateSigningRequestTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateSigningRequestConfig<(R0, R1)> {
     /// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -19,7 +19,8 @@ use super::super::required;
 /// reference](https://kubernetes.io/docs/reference/access-authn-authz/certificate-signing-requests/) for all
 /// available options pertaining to CertificateSigningRequests.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/certificate_signing_request_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/certificate_signing_request_v1)
+#[doc(alias = "kubernetes_certificate_signing_request_v1")]
 pub struct CertificateSigningRequestV1(rt::Node);
 rt::root!(CertificateSigningRequestV1, CertificateSigningRequestV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -34,7 +35,7 @@ impl CertificateSigningRequestV1 {
         rt::optional("auto_approve"),
         rt::computed("certificate"),
         rt::computed("id"),
-        rt::required("metadata").list().block::<CertificateSigningRequestV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CertificateSigningRequestV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<CertificateSigningRequestV1SpecOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<CertificateSigningRequestV1TimeoutsOutputReference>(),
     ];
@@ -100,6 +101,7 @@ impl CertificateSigningRequestV1 {
     pub fn timeouts(&self) -> CertificateSigningRequestV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateSigningRequestV1Config<(R0, R1)> {
     /// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

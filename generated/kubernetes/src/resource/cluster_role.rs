@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A ClusterRole creates a role at the cluster level and in all namespaces.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/cluster_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/cluster_role)
+#[doc(alias = "kubernetes_cluster_role")]
 #[deprecated]
 pub struct ClusterRole(rt::Node);
 rt::root!(ClusterRole, ClusterRoleConfig, R0 = required::metadata);
@@ -30,7 +31,7 @@ impl ClusterRole {
     const TABLE: &[rt::Member] = &[
         rt::optional("aggregation_rule").list().block::<ClusterRoleAggregationRuleOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ClusterRoleMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
         rt::optional("rule").list().block::<ClusterRoleRuleOutputReference>(),
     ];
 
@@ -61,6 +62,7 @@ impl ClusterRole {
     pub fn rule(&self) -> rt::List<ClusterRoleRuleOutputReference> { rt::get(self, "rule") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ClusterRoleConfig<(R0,)> {
     /// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A ClusterRoleBinding may be used to grant permission at the cluster level and in all namespaces
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/cluster_role_binding_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/cluster_role_binding_v1)
+#[doc(alias = "kubernetes_cluster_role_binding_v1")]
 pub struct ClusterRoleBindingV1(rt::Node);
 rt::root!(ClusterRoleBindingV1, ClusterRoleBindingV1Config, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
@@ -28,8 +29,8 @@ impl rt::Identified for ClusterRoleBindingV1 {
 impl ClusterRoleBindingV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleBindingV1MetadataOutputReference>().items(1, 1),
-        rt::required("role_ref").list().block::<ClusterRoleBindingV1RoleRefOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ClusterRoleBindingV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
+        rt::required("role_ref").list().block::<ClusterRoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
         rt::required("subject").list().block::<ClusterRoleBindingV1SubjectOutputReference>().items(1, 0),
     ];
 
@@ -60,6 +61,7 @@ impl ClusterRoleBindingV1 {
     pub fn subject(&self) -> rt::List<ClusterRoleBindingV1SubjectOutputReference> { rt::get(self, "subject") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ClusterRoleBindingV1Config<(R0, R1, R2)> {
     /// Standard clusterRoleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

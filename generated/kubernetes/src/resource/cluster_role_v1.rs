@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A ClusterRole creates a role at the cluster level and in all namespaces.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/cluster_role_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/cluster_role_v1)
+#[doc(alias = "kubernetes_cluster_role_v1")]
 pub struct ClusterRoleV1(rt::Node);
 rt::root!(ClusterRoleV1, ClusterRoleV1Config, R0 = required::metadata);
 
@@ -29,7 +30,7 @@ impl ClusterRoleV1 {
     const TABLE: &[rt::Member] = &[
         rt::optional("aggregation_rule").list().block::<ClusterRoleV1AggregationRuleOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ClusterRoleV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
         rt::optional("rule").list().block::<ClusterRoleV1RuleOutputReference>(),
     ];
 
@@ -60,6 +61,7 @@ impl ClusterRoleV1 {
     pub fn rule(&self) -> rt::List<ClusterRoleV1RuleOutputReference> { rt::get(self, "rule") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ClusterRoleV1Config<(R0,)> {
     /// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

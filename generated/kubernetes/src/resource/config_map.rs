@@ -13,7 +13,8 @@ use super::super::required;
 /// agnostic of Kubernetes. Config Map can be used to store fine-grained information like individual properties
 /// or coarse-grained information like entire config files or JSON blobs.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/config_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/config_map)
+#[doc(alias = "kubernetes_config_map")]
 #[deprecated]
 pub struct ConfigMap(rt::Node);
 rt::root!(ConfigMap, ConfigMapConfig, R0 = required::metadata);
@@ -34,7 +35,7 @@ impl ConfigMap {
         rt::optional("data").map(),
         rt::computed("id"),
         rt::optional("immutable"),
-        rt::required("metadata").list().block::<ConfigMapMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ConfigMapMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -71,6 +72,7 @@ impl ConfigMap {
     pub fn metadata(&self) -> ConfigMapMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ConfigMapConfig<(R0,)> {
     /// Standard config map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

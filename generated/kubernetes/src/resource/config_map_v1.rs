@@ -13,7 +13,8 @@ use super::super::required;
 /// agnostic of Kubernetes. Config Map can be used to store fine-grained information like individual properties
 /// or coarse-grained information like entire config files or JSON blobs.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/config_map_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/config_map_v1)
+#[doc(alias = "kubernetes_config_map_v1")]
 pub struct ConfigMapV1(rt::Node);
 rt::root!(ConfigMapV1, ConfigMapV1Config, R0 = required::metadata);
 
@@ -33,7 +34,7 @@ impl ConfigMapV1 {
         rt::optional("data").map(),
         rt::computed("id"),
         rt::optional("immutable"),
-        rt::required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -70,6 +71,7 @@ impl ConfigMapV1 {
     pub fn metadata(&self) -> ConfigMapV1MetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ConfigMapV1Config<(R0,)> {
     /// Standard config map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -16,7 +16,8 @@ use super::super::required;
 /// data specified in the config and is already managed by another client it will cause a conflict which can be
 /// overridden by setting `force` to true.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/config_map_v1_data)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/config_map_v1_data)
+#[doc(alias = "kubernetes_config_map_v1_data")]
 pub struct ConfigMapV1Data(rt::Node);
 rt::root!(ConfigMapV1Data, ConfigMapV1DataConfig, R0 = required::data, R1 = required::metadata);
 
@@ -66,6 +67,7 @@ impl ConfigMapV1Data {
     pub fn metadata(&self) -> ConfigMapV1DataMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ConfigMapV1DataConfig<(R0, R1)> {
     /// The data we want to add to the ConfigMap.
     ///

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_cron_job` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/cron_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/cron_job)
+#[doc(alias = "kubernetes_cron_job")]
 #[deprecated]
 pub struct CronJob(rt::Node);
 rt::root!(CronJob, CronJobConfig, R0 = required::metadata, R1 = required::spec);
@@ -23,8 +24,8 @@ impl rt::Element for CronJob {
 impl CronJob {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<CronJobMetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<CronJobSpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CronJobMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&[ "metadata.generate_name", "spec.job_template.spec.template.metadata.name", ]), rt::Rule::AtMostOne(&[ "metadata.name", "spec.job_template.spec.template.metadata.generate_name", ]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<CronJobSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("job_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]), ]), ]),
         rt::optional("timeouts").block::<CronJobTimeoutsOutputReference>(),
     ];
 
@@ -53,6 +54,7 @@ impl CronJob {
     pub fn timeouts(&self) -> CronJobTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CronJobConfig<(R0, R1)> {
     /// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -92,6 +94,8 @@ impl<R0, R1> CronJobSpec<(R0, R1)> {
 impl<S> CronJobSpec<S> {
     /// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
     ///
+    /// Takes a [`CronJobSpecConcurrencyPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn concurrency_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "concurrency_policy", value) }
@@ -126,7 +130,7 @@ impl<S> CronJobSpec<S> {
 
 impl CronJobSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("concurrency_policy"),
+        rt::optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobSpecConcurrencyPolicy::VALUES)]),
         rt::optional("failed_jobs_history_limit"),
         rt::required("job_template").list().block::<CronJobSpecJobTemplateOutputReference>().items(1, 1),
         rt::required("schedule"),
@@ -178,6 +182,19 @@ impl CronJobSpecOutputReference {
     #[inline]
     pub fn suspend(&self) -> rt::Token<bool> { rt::get(self, "suspend") }
 }
+
+/// The values of `concurrency_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CronJobSpecConcurrencyPolicy {
+    /// `Allow`
+    Allow,
+    /// `Forbid`
+    Forbid,
+    /// `Replace`
+    Replace,
+}
+rt::values!(CronJobSpecConcurrencyPolicy, ["Allow", "Forbid", "Replace"]);
 
 // What the getters of repeated blocks and objects return.
 pub type CronJobSpecJobTemplateSpecPodFailurePolicyRuleList = rt::List<CronJobSpecJobTemplateSpecPodFailurePolicyRuleOutputReference>;
@@ -317,6 +334,7 @@ pub use super::job_v1::{
     JobV1MetadataOutputReference as CronJobSpecJobTemplateMetadataOutputReference,
     JobV1Spec as CronJobSpecJobTemplateSpec,
     JobV1SpecOutputReference as CronJobSpecJobTemplateSpecOutputReference,
+    JobV1SpecCompletionMode as CronJobSpecJobTemplateSpecCompletionMode,
     JobV1SpecPodFailurePolicy as CronJobSpecJobTemplateSpecPodFailurePolicy,
     JobV1SpecPodFailurePolicyOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyOutputReference,
     JobV1SpecSelector as CronJobSpecJobTemplateSpecSelector,
@@ -395,6 +413,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -407,24 +427,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as CronJobSpecJobTemplateSpecTemplateSpec,
     PodV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as CronJobSpecJobTemplateSpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as CronJobSpecJobTemplateSpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as CronJobSpecJobTemplateSpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as CronJobSpecJobTemplateSpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as CronJobSpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as CronJobSpecJobTemplateSpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as CronJobSpecJobTemplateSpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as CronJobSpecJobTemplateSpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as CronJobSpecJobTemplateSpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
@@ -441,6 +473,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContext,
@@ -451,6 +484,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
@@ -461,6 +495,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
@@ -471,10 +506,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
@@ -497,6 +534,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as CronJobSpecJobTemplateSpecTemplateSpecVolumeFc,
@@ -513,6 +551,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as CronJobSpecJobTemplateSpecTemplateSpecVolumeLocal,
@@ -559,6 +598,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
@@ -567,6 +607,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
@@ -575,12 +616,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -597,6 +640,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
@@ -605,6 +649,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -613,12 +658,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
@@ -649,12 +696,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -667,12 +716,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

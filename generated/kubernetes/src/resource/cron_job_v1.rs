@@ -15,7 +15,8 @@ use super::super::required;
 /// working with cron jobs, and for an example of a spec file for a cron job, see [Kubernetes
 /// reference](https://kubernetes.io/docs/tasks/job/automated-tasks-with-cron-jobs/).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/cron_job_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/cron_job_v1)
+#[doc(alias = "kubernetes_cron_job_v1")]
 pub struct CronJobV1(rt::Node);
 rt::root!(CronJobV1, CronJobV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -32,8 +33,8 @@ impl rt::Identified for CronJobV1 {
 impl CronJobV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<CronJobV1SpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&[ "metadata.generate_name", "spec.job_template.spec.template.metadata.name", ]), rt::Rule::AtMostOne(&[ "metadata.name", "spec.job_template.spec.template.metadata.generate_name", ]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<CronJobV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("job_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]), ]), ]),
         rt::optional("timeouts").block::<CronJobV1TimeoutsOutputReference>(),
     ];
 
@@ -62,6 +63,7 @@ impl CronJobV1 {
     pub fn timeouts(&self) -> CronJobV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CronJobV1Config<(R0, R1)> {
     /// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -100,6 +102,8 @@ impl<R0, R1> CronJobV1Spec<(R0, R1)> {
 
 impl<S> CronJobV1Spec<S> {
     /// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
+    ///
+    /// Takes a [`CronJobV1SpecConcurrencyPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -142,7 +146,7 @@ impl<S> CronJobV1Spec<S> {
 
 impl CronJobV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("concurrency_policy"),
+        rt::optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobV1SpecConcurrencyPolicy::VALUES)]),
         rt::optional("failed_jobs_history_limit"),
         rt::required("job_template").list().block::<CronJobV1SpecJobTemplateOutputReference>().items(1, 1),
         rt::required("schedule"),
@@ -201,6 +205,19 @@ impl CronJobV1SpecOutputReference {
     #[inline]
     pub fn timezone(&self) -> rt::Token<String> { rt::get(self, "timezone") }
 }
+
+/// The values of `concurrency_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CronJobV1SpecConcurrencyPolicy {
+    /// `Allow`
+    Allow,
+    /// `Forbid`
+    Forbid,
+    /// `Replace`
+    Replace,
+}
+rt::values!(CronJobV1SpecConcurrencyPolicy, ["Allow", "Forbid", "Replace"]);
 
 rt::shape!(CronJobV1TimeoutsOutputReference, CronJobV1Timeouts);
 
@@ -385,6 +402,7 @@ pub use super::job_v1::{
     JobV1MetadataOutputReference as CronJobV1SpecJobTemplateMetadataOutputReference,
     JobV1Spec as CronJobV1SpecJobTemplateSpec,
     JobV1SpecOutputReference as CronJobV1SpecJobTemplateSpecOutputReference,
+    JobV1SpecCompletionMode as CronJobV1SpecJobTemplateSpecCompletionMode,
     JobV1SpecPodFailurePolicy as CronJobV1SpecJobTemplateSpecPodFailurePolicy,
     JobV1SpecPodFailurePolicyOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyOutputReference,
     JobV1SpecSelector as CronJobV1SpecJobTemplateSpecSelector,
@@ -465,6 +483,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -477,24 +497,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpec,
     PodV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as CronJobV1SpecJobTemplateSpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
@@ -511,6 +543,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContext,
@@ -521,6 +554,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
@@ -531,6 +565,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
@@ -541,10 +576,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
@@ -567,6 +604,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFc,
@@ -583,6 +621,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeLocal,
@@ -629,6 +668,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
@@ -637,6 +677,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
@@ -645,12 +686,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -667,6 +710,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
@@ -675,6 +719,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -683,12 +728,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
@@ -719,12 +766,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -737,12 +786,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

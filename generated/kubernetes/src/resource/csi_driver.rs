@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_csi_driver` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/csi_driver)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/csi_driver)
+#[doc(alias = "kubernetes_csi_driver")]
 #[deprecated]
 pub struct CsiDriver(rt::Node);
 rt::root!(CsiDriver, CsiDriverConfig, R0 = required::metadata);
@@ -23,7 +24,7 @@ impl rt::Element for CsiDriver {
 impl CsiDriver {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<CsiDriverMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CsiDriverMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<CsiDriverSpecOutputReference>().items(0, 1),
     ];
 
@@ -48,6 +49,7 @@ impl CsiDriver {
     pub fn spec(&self) -> CsiDriverSpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CsiDriverConfig<(R0,)> {
     /// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -68,6 +70,7 @@ impl<S> CsiDriverConfig<S> {
 pub use super::csi_driver_v1::{
     CsiDriverV1Spec as CsiDriverSpec,
     CsiDriverV1SpecOutputReference as CsiDriverSpecOutputReference,
+    CsiDriverV1SpecVolumeLifecycleModes as CsiDriverSpecVolumeLifecycleModes,
 };
 pub use super::namespace_v1::{
     NamespaceV1Metadata as CsiDriverMetadata,

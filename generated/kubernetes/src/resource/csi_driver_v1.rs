@@ -13,7 +13,8 @@ use super::super::required;
 /// standard for exposing arbitrary block and file storage systems to containerized workloads on Container
 /// Orchestration Systems (COs) like Kubernetes.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/csi_driver_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/csi_driver_v1)
+#[doc(alias = "kubernetes_csi_driver_v1")]
 pub struct CsiDriverV1(rt::Node);
 rt::root!(CsiDriverV1, CsiDriverV1Config, R0 = required::metadata);
 
@@ -26,7 +27,7 @@ impl rt::Element for CsiDriverV1 {
 impl CsiDriverV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<CsiDriverV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<CsiDriverV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<CsiDriverV1SpecOutputReference>().items(0, 1),
     ];
 
@@ -51,6 +52,7 @@ impl CsiDriverV1 {
     pub fn spec(&self) -> CsiDriverV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CsiDriverV1Config<(R0,)> {
     /// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -87,6 +89,8 @@ impl<S> CsiDriverV1Spec<S> {
 
     /// Defines what kind of volumes this CSI volume driver supports
     ///
+    /// Takes a [`CsiDriverV1SpecVolumeLifecycleModes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn volume_lifecycle_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "volume_lifecycle_modes", value) }
@@ -96,7 +100,7 @@ impl CsiDriverV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("attach_required"),
         rt::optional("pod_info_on_mount"),
-        rt::optional("volume_lifecycle_modes").list(),
+        rt::optional("volume_lifecycle_modes").list().rules(&[rt::Rule::Values(CsiDriverV1SpecVolumeLifecycleModes::VALUES)]),
     ];
 
     /// Indicates if the CSI volume driver requires an attach operation
@@ -118,6 +122,17 @@ impl CsiDriverV1SpecOutputReference {
     #[inline]
     pub fn volume_lifecycle_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "volume_lifecycle_modes") }
 }
+
+/// The values of `volume_lifecycle_modes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CsiDriverV1SpecVolumeLifecycleModes {
+    /// `Ephemeral`
+    Ephemeral,
+    /// `Persistent`
+    Persistent,
+}
+rt::values!(CsiDriverV1SpecVolumeLifecycleModes, ["Ephemeral", "Persistent"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::namespace_v1::{

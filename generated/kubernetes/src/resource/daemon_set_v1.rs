@@ -13,7 +13,8 @@ use super::super::required;
 /// are added to them. As nodes are removed from the cluster, those Pods are garbage collected. Deleting a
 /// DaemonSet will clean up the Pods it created.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/daemon_set_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/daemon_set_v1)
+#[doc(alias = "kubernetes_daemon_set_v1")]
 pub struct DaemonSetV1(rt::Node);
 rt::root!(DaemonSetV1, DaemonSetV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -30,8 +31,8 @@ impl rt::Identified for DaemonSetV1 {
 impl DaemonSetV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<DaemonSetV1SpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<DaemonSetV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("strategy", &[ rt::Rule::Within("rolling_update", &[ rt::Rule::Within("max_surge", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("max_unavailable", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("type", &[rt::Rule::Values(&["OnDelete", "RollingUpdate"])]), ]), rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
         rt::optional("timeouts").block::<DaemonSetV1TimeoutsOutputReference>(),
         rt::optional("wait_for_rollout"),
     ];
@@ -67,6 +68,7 @@ impl DaemonSetV1 {
     pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DaemonSetV1Config<(R0, R1)> {
     /// Standard daemonset's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -186,6 +188,8 @@ impl<S> DaemonSetV1SpecStrategy<S> {
 
     /// Type of deployment. Can be 'RollingUpdate' or 'OnDelete'. Default is RollingUpdate.
     ///
+    /// Takes a [`DaemonSetV1SpecStrategyType`].
+    ///
     /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -194,7 +198,7 @@ impl<S> DaemonSetV1SpecStrategy<S> {
 impl DaemonSetV1SpecStrategyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("rolling_update").list().block::<DaemonSetV1SpecStrategyRollingUpdateOutputReference>().items(0, 1),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(DaemonSetV1SpecStrategyType::VALUES)]),
     ];
 
     /// Rolling update config params.
@@ -209,6 +213,19 @@ impl DaemonSetV1SpecStrategyOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DaemonSetV1SpecStrategyType {
+    /// `OnDelete`
+    OnDelete,
+    /// `Recreate`
+    Recreate,
+    /// `RollingUpdate`
+    RollingUpdate,
+}
+rt::values!(DaemonSetV1SpecStrategyType, ["OnDelete", "Recreate", "RollingUpdate"]);
 
 rt::shape!(DaemonSetV1SpecTemplateOutputReference, DaemonSetV1SpecTemplate, R0 = required::metadata);
 
@@ -263,6 +280,8 @@ impl<S> DaemonSetV1SpecStrategyRollingUpdate<S> {
     /// the readiness check fails, and so resource intensive daemonsets should take into account that they may cause
     /// evictionsduring disruption.
     ///
+    /// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
+    ///
     /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
     #[track_caller]
     pub fn max_surge(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
@@ -277,6 +296,8 @@ impl<S> DaemonSetV1SpecStrategyRollingUpdate<S> {
     /// thus ensuring that at least 70% of original number of DaemonSet pods are available at all times during the
     /// update.
     ///
+    /// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
+    ///
     /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
     #[track_caller]
     pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
@@ -284,8 +305,8 @@ impl<S> DaemonSetV1SpecStrategyRollingUpdate<S> {
 
 impl DaemonSetV1SpecStrategyRollingUpdateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge"),
-        rt::optional("max_unavailable"),
+        rt::optional("max_surge").rules(&[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]),
+        rt::optional("max_unavailable").rules(&[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]),
     ];
 
     /// The maximum number of nodes with an existing available DaemonSet pod that can have an updated DaemonSet pod
@@ -496,6 +517,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -508,24 +531,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as DaemonSetV1SpecTemplateSpec,
     PodV1SpecOutputReference as DaemonSetV1SpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as DaemonSetV1SpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as DaemonSetV1SpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as DaemonSetV1SpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as DaemonSetV1SpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as DaemonSetV1SpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as DaemonSetV1SpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as DaemonSetV1SpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as DaemonSetV1SpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as DaemonSetV1SpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as DaemonSetV1SpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as DaemonSetV1SpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as DaemonSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as DaemonSetV1SpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as DaemonSetV1SpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as DaemonSetV1SpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as DaemonSetV1SpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as DaemonSetV1SpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as DaemonSetV1SpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as DaemonSetV1SpecTemplateSpecAffinityNodeAffinity,
@@ -542,6 +577,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecContainerSecurityContext,
@@ -552,6 +588,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as DaemonSetV1SpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as DaemonSetV1SpecTemplateSpecInitContainerEnvFrom,
@@ -562,6 +599,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecInitContainerSecurityContext,
@@ -572,10 +610,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as DaemonSetV1SpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as DaemonSetV1SpecTemplateSpecSecurityContextWindowsOptions,
@@ -598,6 +638,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as DaemonSetV1SpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as DaemonSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as DaemonSetV1SpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as DaemonSetV1SpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as DaemonSetV1SpecTemplateSpecVolumeFc,
@@ -614,6 +655,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as DaemonSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as DaemonSetV1SpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as DaemonSetV1SpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as DaemonSetV1SpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as DaemonSetV1SpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as DaemonSetV1SpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as DaemonSetV1SpecTemplateSpecVolumeLocal,
@@ -660,6 +702,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerReadinessProbeExec,
@@ -668,6 +711,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
@@ -676,12 +720,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -698,6 +744,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
@@ -706,6 +753,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -714,12 +762,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeCephFsSecretRef,
@@ -750,12 +800,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -768,12 +820,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

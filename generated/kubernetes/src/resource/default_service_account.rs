@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A service account provides an identity for processes that run in a Pod. More info: <https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/default_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/default_service_account)
+#[doc(alias = "kubernetes_default_service_account")]
 #[deprecated]
 pub struct DefaultServiceAccount(rt::Node);
 rt::root!(DefaultServiceAccount, DefaultServiceAccountConfig, R0 = required::metadata);
@@ -32,7 +33,7 @@ impl DefaultServiceAccount {
         rt::computed("default_secret_name"),
         rt::computed("id"),
         rt::optional("image_pull_secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<DefaultServiceAccountMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<DefaultServiceAccountMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
         rt::optional("secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
         rt::optional("timeouts").block::<DefaultServiceAccountTimeoutsOutputReference>(),
     ];
@@ -80,6 +81,7 @@ impl DefaultServiceAccount {
     pub fn timeouts(&self) -> DefaultServiceAccountTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DefaultServiceAccountConfig<(R0,)> {
     /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

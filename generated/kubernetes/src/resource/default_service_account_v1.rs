@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A service account provides an identity for processes that run in a Pod. More info: <https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/default_service_account_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/default_service_account_v1)
+#[doc(alias = "kubernetes_default_service_account_v1")]
 pub struct DefaultServiceAccountV1(rt::Node);
 rt::root!(DefaultServiceAccountV1, DefaultServiceAccountV1Config, R0 = required::metadata);
 
@@ -31,7 +32,7 @@ impl DefaultServiceAccountV1 {
         rt::computed("default_secret_name"),
         rt::computed("id"),
         rt::optional("image_pull_secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<DefaultServiceAccountV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<DefaultServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
         rt::optional("secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
         rt::optional("timeouts").block::<DefaultServiceAccountV1TimeoutsOutputReference>(),
     ];
@@ -79,6 +80,7 @@ impl DefaultServiceAccountV1 {
     pub fn timeouts(&self) -> DefaultServiceAccountV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DefaultServiceAccountV1Config<(R0,)> {
     /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -133,11 +135,15 @@ impl<S> DefaultServiceAccountV1Metadata<S> {
     /// Map of string keys and values that can be used to organize and categorize (scope and select) the service
     /// account. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
 
     /// Name of the service account, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+    ///
+    /// Takes no empty text.
     ///
     /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
     #[track_caller]
@@ -154,8 +160,8 @@ impl DefaultServiceAccountV1MetadataOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
         rt::computed("generation"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
+        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
+        rt::optional("name").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("namespace"),
         rt::computed("resource_version"),
         rt::computed("uid"),

@@ -13,7 +13,8 @@ use super::super::required;
 /// words, a Deployment makes sure that a pod or homogeneous set of pods are always up and available. If there
 /// are too many pods, it will kill some. If there are too few, the Deployment will start more.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/deployment_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/deployment_v1)
+#[doc(alias = "kubernetes_deployment_v1")]
 pub struct DeploymentV1(rt::Node);
 rt::root!(DeploymentV1, DeploymentV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -30,8 +31,8 @@ impl rt::Identified for DeploymentV1 {
 impl DeploymentV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<DeploymentV1SpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<DeploymentV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("strategy", &[ rt::Rule::Within("rolling_update", &[ rt::Rule::Within("max_surge", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), rt::Rule::Within("max_unavailable", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), ]), rt::Rule::Within("type", &[rt::Rule::Values(&["Recreate", "RollingUpdate"])]), ]), rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), rt::Rule::Within("restart_policy", &[rt::Rule::Values(&["Always"])]), ]), ]), ]),
         rt::optional("timeouts").block::<DeploymentV1TimeoutsOutputReference>(),
         rt::optional("wait_for_rollout"),
     ];
@@ -67,6 +68,7 @@ impl DeploymentV1 {
     pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DeploymentV1Config<(R0, R1)> {
     /// Standard deployment's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -129,6 +131,8 @@ impl<S> DeploymentV1Spec<S> {
 
     /// Number of desired pods. This is a string to be able to distinguish between explicit zero and not specified.
     ///
+    /// Takes a whole number.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn replicas(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
@@ -158,7 +162,7 @@ impl DeploymentV1SpecOutputReference {
         rt::optional("min_ready_seconds"),
         rt::optional("paused"),
         rt::optional("progress_deadline_seconds"),
-        rt::optional("replicas"),
+        rt::optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("revision_history_limit"),
         rt::optional("selector").list().block::<DeploymentV1SpecSelectorOutputReference>().items(0, 1),
         rt::optional("strategy").list().block::<DeploymentV1SpecStrategyOutputReference>().items(0, 1),
@@ -346,6 +350,7 @@ pub type DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelec
 pub use super::daemon_set_v1::{
     DaemonSetV1SpecStrategy as DeploymentV1SpecStrategy,
     DaemonSetV1SpecStrategyOutputReference as DeploymentV1SpecStrategyOutputReference,
+    DaemonSetV1SpecStrategyType as DeploymentV1SpecStrategyType,
     DaemonSetV1SpecStrategyRollingUpdate as DeploymentV1SpecStrategyRollingUpdate,
     DaemonSetV1SpecStrategyRollingUpdateOutputReference as DeploymentV1SpecStrategyRollingUpdateOutputReference,
 };
@@ -450,6 +455,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -462,24 +469,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as DeploymentV1SpecTemplateSpec,
     PodV1SpecOutputReference as DeploymentV1SpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as DeploymentV1SpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as DeploymentV1SpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as DeploymentV1SpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as DeploymentV1SpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as DeploymentV1SpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as DeploymentV1SpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as DeploymentV1SpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as DeploymentV1SpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as DeploymentV1SpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as DeploymentV1SpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as DeploymentV1SpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as DeploymentV1SpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as DeploymentV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as DeploymentV1SpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as DeploymentV1SpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as DeploymentV1SpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as DeploymentV1SpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as DeploymentV1SpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DeploymentV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as DeploymentV1SpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as DeploymentV1SpecTemplateSpecAffinityNodeAffinity,
@@ -496,6 +515,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecContainerSecurityContext,
@@ -506,6 +526,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as DeploymentV1SpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as DeploymentV1SpecTemplateSpecInitContainerEnvFrom,
@@ -516,6 +537,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecInitContainerSecurityContext,
@@ -526,10 +548,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as DeploymentV1SpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as DeploymentV1SpecTemplateSpecSecurityContextWindowsOptions,
@@ -552,6 +576,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as DeploymentV1SpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as DeploymentV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as DeploymentV1SpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as DeploymentV1SpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as DeploymentV1SpecTemplateSpecVolumeFc,
@@ -568,6 +593,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as DeploymentV1SpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as DeploymentV1SpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as DeploymentV1SpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as DeploymentV1SpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as DeploymentV1SpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as DeploymentV1SpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as DeploymentV1SpecTemplateSpecVolumeLocal,
@@ -614,6 +640,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerReadinessProbeExec,
@@ -622,6 +649,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecContainerSecurityContextCapabilities,
@@ -630,12 +658,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -652,6 +682,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeExec,
@@ -660,6 +691,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -668,12 +700,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeCephFsSecretRef,
@@ -704,12 +738,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -722,12 +758,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

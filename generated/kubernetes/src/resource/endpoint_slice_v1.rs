@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// An EndpointSlice contains references to a set of network endpoints.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/endpoint_slice_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/endpoint_slice_v1)
+#[doc(alias = "kubernetes_endpoint_slice_v1")]
 pub struct EndpointSliceV1(rt::Node);
 rt::root!(EndpointSliceV1, EndpointSliceV1Config, R0 = required::address_type, R1 = required::endpoint, R2 = required::metadata, R3 = required::port);
 
@@ -23,10 +24,10 @@ impl rt::Element for EndpointSliceV1 {
 
 impl EndpointSliceV1 {
     const TABLE: &[rt::Member] = &[
-        rt::required("address_type"),
+        rt::required("address_type").rules(&[rt::Rule::Values(EndpointSliceV1AddressType::VALUES)]),
         rt::required("endpoint").list().block::<EndpointSliceV1EndpointOutputReference>().items(1, 1000),
         rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("port").list().block::<EndpointSliceV1PortOutputReference>().items(1, 100),
     ];
 
@@ -63,9 +64,12 @@ impl EndpointSliceV1 {
     pub fn port(&self) -> rt::List<EndpointSliceV1PortOutputReference> { rt::get(self, "port") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EndpointSliceV1Config<(R0, R1, R2, R3)> {
     /// address_type specifies the type of address carried by this EndpointSlice. All addresses in this slice must
     /// be the same type. This field is immutable after creation.
+    ///
+    /// Takes a [`EndpointSliceV1AddressType`].
     ///
     /// Required.
     #[track_caller]
@@ -99,6 +103,19 @@ impl<R0, R1, R2, R3> EndpointSliceV1Config<(R0, R1, R2, R3)> {
     pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointSliceV1Port, I>) -> EndpointSliceV1Config<(R0, R1, R2, rt::Given)> { rt::nest_each(self, "port", items, build) }
 }
 
+/// The values of `address_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EndpointSliceV1AddressType {
+    /// `FQDN`
+    Fqdn,
+    /// `IPv4`
+    IPv4,
+    /// `IPv6`
+    IPv6,
+}
+rt::values!(EndpointSliceV1AddressType, ["FQDN", "IPv4", "IPv6"]);
+
 rt::shape!(EndpointSliceV1EndpointOutputReference, EndpointSliceV1Endpoint, R0 = required::addresses);
 
 impl<R0> EndpointSliceV1Endpoint<(R0,)> {
@@ -119,6 +136,8 @@ impl<S> EndpointSliceV1Endpoint<S> {
 
     /// hostname of this endpoint. This field may be used by consumers of endpoints to distinguish endpoints from
     /// each other.
+    ///
+    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`; at most 63 characters.
     ///
     /// Optional.
     #[track_caller]
@@ -148,7 +167,7 @@ impl EndpointSliceV1EndpointOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("addresses").list(),
         rt::optional("condition").list().block::<EndpointSliceV1EndpointConditionOutputReference>().items(0, 1),
-        rt::optional("hostname"),
+        rt::optional("hostname").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("node_name"),
         rt::optional("target_ref").list().block::<EndpointSliceV1EndpointTargetRefOutputReference>().items(0, 1),
         rt::optional("zone"),
@@ -203,6 +222,8 @@ impl<R0, R1> EndpointSliceV1Port<(R0, R1)> {
 
     /// port represents the port number of the endpoint.
     ///
+    /// Takes a whole number.
+    ///
     /// Required.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointSliceV1Port<(R0, rt::Given)> { rt::set(self, "port", value) }
@@ -217,6 +238,8 @@ impl<S> EndpointSliceV1Port<S> {
 
     /// protocol represents the IP protocol for this port. Must be UDP, TCP, or SCTP. Default is TCP.
     ///
+    /// Takes a [`EndpointSliceV1PortProtocol`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -226,8 +249,8 @@ impl EndpointSliceV1PortOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("app_protocol"),
         rt::optional("name"),
-        rt::required("port"),
-        rt::optional("protocol"),
+        rt::required("port").rules(&[rt::Rule::Is(rt::Format::Integer)]),
+        rt::optional("protocol").rules(&[rt::Rule::Values(EndpointSliceV1PortProtocol::VALUES)]),
     ];
 
     /// The application protocol for this port.
@@ -254,6 +277,19 @@ impl EndpointSliceV1PortOutputReference {
     #[inline]
     pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EndpointSliceV1PortProtocol {
+    /// `SCTP`
+    Sctp,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(EndpointSliceV1PortProtocol, ["SCTP", "TCP", "UDP"]);
 
 rt::shape!(EndpointSliceV1EndpointConditionOutputReference, EndpointSliceV1EndpointCondition);
 

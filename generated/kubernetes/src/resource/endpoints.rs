@@ -12,7 +12,8 @@ use super::super::required;
 /// An Endpoints resource is an abstraction, linked to a Service, which defines the list of endpoints that
 /// actually implement the service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/endpoints)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/endpoints)
+#[doc(alias = "kubernetes_endpoints")]
 #[deprecated]
 pub struct Endpoints(rt::Node);
 rt::root!(Endpoints, EndpointsConfig, R0 = required::metadata);
@@ -26,7 +27,7 @@ impl rt::Element for Endpoints {
 impl Endpoints {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointsMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<EndpointsMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("subset").set().block::<EndpointsSubsetOutputReference>(),
     ];
 
@@ -51,6 +52,7 @@ impl Endpoints {
     pub fn subset(&self) -> rt::List<EndpointsSubsetOutputReference> { rt::get(self, "subset") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> EndpointsConfig<(R0,)> {
     /// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// An Endpoints resource is an abstraction, linked to a Service, which defines the list of endpoints that
 /// actually implement the service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/endpoints_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/endpoints_v1)
+#[doc(alias = "kubernetes_endpoints_v1")]
 pub struct EndpointsV1(rt::Node);
 rt::root!(EndpointsV1, EndpointsV1Config, R0 = required::metadata);
 
@@ -25,7 +26,7 @@ impl rt::Element for EndpointsV1 {
 impl EndpointsV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("subset").set().block::<EndpointsV1SubsetOutputReference>(),
     ];
 
@@ -50,6 +51,7 @@ impl EndpointsV1 {
     pub fn subset(&self) -> rt::List<EndpointsV1SubsetOutputReference> { rt::get(self, "subset") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> EndpointsV1Config<(R0,)> {
     /// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

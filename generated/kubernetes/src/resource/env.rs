@@ -12,7 +12,8 @@ use super::super::required;
 /// This resource provides a way to manage environment variables in resources that were created outside of
 /// Terraform. This resource provides functionality similar to the `kubectl set env` command.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/env)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/env)
+#[doc(alias = "kubernetes_env")]
 pub struct Env(rt::Node);
 rt::root!(Env, EnvConfig, R0 = required::api_version, R1 = required::env, R2 = required::kind, R3 = required::metadata);
 
@@ -25,13 +26,13 @@ impl rt::Element for Env {
 impl Env {
     const TABLE: &[rt::Member] = &[
         rt::required("api_version"),
-        rt::optional("container"),
+        rt::optional("container").rules(&[ rt::Rule::AtMostOne(&["container", "init_container"]), rt::Rule::Needs("", &["container", "init_container"]), rt::Rule::Length(1, 0), ]),
         rt::required("env").list().block::<EnvEnvOutputReference>().items(1, 0),
         rt::optional("field_manager"),
         rt::optional("force"),
         rt::computed("id"),
-        rt::optional("init_container"),
-        rt::required("kind"),
+        rt::optional("init_container").rules(&[rt::Rule::Length(1, 0)]),
+        rt::required("kind").rules(&[rt::Rule::ValuesInAnyCase(EnvKind::VALUES)]),
         rt::required("metadata").list().block::<EnvMetadataOutputReference>().items(1, 1),
     ];
 
@@ -90,6 +91,7 @@ impl Env {
     pub fn metadata(&self) -> EnvMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EnvConfig<(R0, R1, R2, R3)> {
     /// Resource API version
     ///
@@ -109,6 +111,8 @@ impl<R0, R1, R2, R3> EnvConfig<(R0, R1, R2, R3)> {
 
     /// Resource Kind
     ///
+    /// Takes a [`EnvKind`].
+    ///
     /// Required.
     #[track_caller]
     pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> EnvConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "kind", value) }
@@ -120,6 +124,8 @@ impl<R0, R1, R2, R3> EnvConfig<(R0, R1, R2, R3)> {
 
 impl<S> EnvConfig<S> {
     /// Name of the container for which we are updating the environment variables.
+    ///
+    /// Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -139,10 +145,33 @@ impl<S> EnvConfig<S> {
 
     /// Name of the initContainer for which we are updating the environment variables.
     ///
+    /// Takes no empty text. Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn init_container(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "init_container", value) }
 }
+
+/// The values of `kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EnvKind {
+    /// `CronJob`
+    CronJob,
+    /// `DaemonSet`
+    DaemonSet,
+    /// `Deployment`
+    Deployment,
+    /// `Pod`
+    Pod,
+    /// `ReplicaSet`
+    ReplicaSet,
+    /// `StatefulSet`
+    StatefulSet,
+    /// `replicationcontroller`
+    Replicationcontroller,
+}
+rt::values!(EnvKind, ["CronJob", "DaemonSet", "Deployment", "Pod", "ReplicaSet", "StatefulSet", "replicationcontroller"]);
 
 rt::shape!(EnvEnvOutputReference, EnvEnv, R0 = required::name);
 
@@ -397,6 +426,8 @@ impl<S> EnvEnvValueFromResourceFieldRef<S> {
     #[track_caller]
     pub fn container_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_name", value) }
 
+    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn divisor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "divisor", value) }
@@ -405,7 +436,7 @@ impl<S> EnvEnvValueFromResourceFieldRef<S> {
 impl EnvEnvValueFromResourceFieldRefOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("container_name"),
-        rt::optional("divisor"),
+        rt::optional("divisor").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
         rt::required("resource"),
     ];
 

@@ -12,7 +12,8 @@ use super::super::required;
 /// Horizontal Pod Autoscaler automatically scales the number of pods in a replication controller, deployment or
 /// replica set based on observed CPU utilization.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/horizontal_pod_autoscaler)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/horizontal_pod_autoscaler)
+#[doc(alias = "kubernetes_horizontal_pod_autoscaler")]
 #[deprecated]
 pub struct HorizontalPodAutoscaler(rt::Node);
 rt::root!(HorizontalPodAutoscaler, HorizontalPodAutoscalerConfig, R0 = required::metadata, R1 = required::spec);
@@ -26,7 +27,7 @@ impl rt::Element for HorizontalPodAutoscaler {
 impl HorizontalPodAutoscaler {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<HorizontalPodAutoscalerMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<HorizontalPodAutoscalerSpecOutputReference>().items(1, 1),
     ];
 
@@ -51,6 +52,7 @@ impl HorizontalPodAutoscaler {
     pub fn spec(&self) -> HorizontalPodAutoscalerSpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerConfig<(R0, R1)> {
     /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -90,6 +92,7 @@ pub use super::horizontal_pod_autoscaler_v2::{
     HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerSpecBehaviorOutputReference,
     HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerSpecMetric,
     HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerSpecMetricOutputReference,
+    HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerSpecMetricType,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleDown,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleDownOutputReference,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleUp,

@@ -12,7 +12,8 @@ use super::super::required;
 /// Horizontal Pod Autoscaler automatically scales the number of pods in a replication controller, deployment or
 /// replica set based on observed CPU utilization.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/horizontal_pod_autoscaler_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/horizontal_pod_autoscaler_v1)
+#[doc(alias = "kubernetes_horizontal_pod_autoscaler_v1")]
 pub struct HorizontalPodAutoscalerV1(rt::Node);
 rt::root!(HorizontalPodAutoscalerV1, HorizontalPodAutoscalerV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -25,7 +26,7 @@ impl rt::Element for HorizontalPodAutoscalerV1 {
 impl HorizontalPodAutoscalerV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<HorizontalPodAutoscalerV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<HorizontalPodAutoscalerV1SpecOutputReference>().items(1, 1),
     ];
 
@@ -50,6 +51,7 @@ impl HorizontalPodAutoscalerV1 {
     pub fn spec(&self) -> HorizontalPodAutoscalerV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV1Config<(R0, R1)> {
     /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// Horizontal Pod Autoscaler automatically scales the number of pods in a replication controller, deployment or
 /// replica set based on observed CPU utilization.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/horizontal_pod_autoscaler_v2)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/horizontal_pod_autoscaler_v2)
+#[doc(alias = "kubernetes_horizontal_pod_autoscaler_v2")]
 pub struct HorizontalPodAutoscalerV2(rt::Node);
 rt::root!(HorizontalPodAutoscalerV2, HorizontalPodAutoscalerV2Config, R0 = required::metadata, R1 = required::spec);
 
@@ -29,7 +30,7 @@ impl rt::Identified for HorizontalPodAutoscalerV2 {
 impl HorizontalPodAutoscalerV2 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<HorizontalPodAutoscalerV2SpecOutputReference>().items(1, 1),
     ];
 
@@ -54,6 +55,7 @@ impl HorizontalPodAutoscalerV2 {
     pub fn spec(&self) -> HorizontalPodAutoscalerV2SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV2Config<(R0, R1)> {
     /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -219,6 +221,8 @@ impl<R0> HorizontalPodAutoscalerV2SpecMetric<(R0,)> {
     /// each mapping to a matching field in the object. Note: "ContainerResource" type is available on when the
     /// feature-gate HPAContainerMetrics is enabled
     ///
+    /// Takes a [`HorizontalPodAutoscalerV2SpecMetricType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetric<(rt::Given,)> { rt::set(self, "type", value) }
@@ -253,7 +257,7 @@ impl HorizontalPodAutoscalerV2SpecMetricOutputReference {
         rt::optional("object").list().block::<HorizontalPodAutoscalerV2SpecMetricObjectOutputReference>().items(0, 1),
         rt::optional("pods").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalOutputReference>().items(0, 1),
         rt::optional("resource").list().block::<HorizontalPodAutoscalerV2SpecMetricResourceOutputReference>().items(0, 1),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(HorizontalPodAutoscalerV2SpecMetricType::VALUES)]),
     ];
 
     /// Optional.
@@ -282,6 +286,23 @@ impl HorizontalPodAutoscalerV2SpecMetricOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HorizontalPodAutoscalerV2SpecMetricType {
+    /// `ContainerResource`
+    ContainerResource,
+    /// `External`
+    External,
+    /// `Object`
+    Object,
+    /// `Pods`
+    Pods,
+    /// `Resource`
+    Resource,
+}
+rt::values!(HorizontalPodAutoscalerV2SpecMetricType, ["ContainerResource", "External", "Object", "Pods", "Resource"]);
 
 rt::shape!(HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference, HorizontalPodAutoscalerV2SpecBehaviorScaleDown, R0 = required::policy);
 

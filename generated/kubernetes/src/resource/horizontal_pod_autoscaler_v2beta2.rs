@@ -12,7 +12,8 @@ use super::super::required;
 /// Horizontal Pod Autoscaler automatically scales the number of pods in a replication controller, deployment or
 /// replica set based on observed CPU utilization.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/horizontal_pod_autoscaler_v2beta2)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/horizontal_pod_autoscaler_v2beta2)
+#[doc(alias = "kubernetes_horizontal_pod_autoscaler_v2beta2")]
 pub struct HorizontalPodAutoscalerV2beta2(rt::Node);
 rt::root!(HorizontalPodAutoscalerV2beta2, HorizontalPodAutoscalerV2beta2Config, R0 = required::metadata, R1 = required::spec);
 
@@ -25,7 +26,7 @@ impl rt::Element for HorizontalPodAutoscalerV2beta2 {
 impl HorizontalPodAutoscalerV2beta2 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2beta2MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2beta2MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<HorizontalPodAutoscalerV2beta2SpecOutputReference>().items(1, 1),
     ];
 
@@ -50,6 +51,7 @@ impl HorizontalPodAutoscalerV2beta2 {
     pub fn spec(&self) -> HorizontalPodAutoscalerV2beta2SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV2beta2Config<(R0, R1)> {
     /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -89,6 +91,7 @@ pub use super::horizontal_pod_autoscaler_v2::{
     HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorOutputReference,
     HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerV2beta2SpecMetric,
     HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricOutputReference,
+    HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerV2beta2SpecMetricType,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDown,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownOutputReference,
     HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUp,

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_ingress` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/ingress)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/ingress)
+#[doc(alias = "kubernetes_ingress")]
 #[deprecated]
 pub struct Ingress(rt::Node);
 rt::root!(Ingress, IngressConfig, R0 = required::metadata, R1 = required::spec);
@@ -23,7 +24,7 @@ impl rt::Element for Ingress {
 impl Ingress {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<IngressSpecOutputReference>().items(1, 1),
         rt::computed("status").list().object::<IngressStatusOutputReference>(),
         rt::optional("wait_for_load_balancer"),
@@ -61,6 +62,7 @@ impl Ingress {
     pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IngressConfig<(R0, R1)> {
     /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

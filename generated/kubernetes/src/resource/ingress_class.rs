@@ -13,7 +13,8 @@ use super::super::required;
 /// should specify a class, a reference to an IngressClass resource that contains additional configuration
 /// including the name of the controller that should implement the class.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/ingress_class)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/ingress_class)
+#[doc(alias = "kubernetes_ingress_class")]
 #[deprecated]
 pub struct IngressClass(rt::Node);
 rt::root!(IngressClass, IngressClassConfig, R0 = required::metadata, R1 = required::spec);
@@ -31,7 +32,7 @@ impl rt::Identified for IngressClass {
 impl IngressClass {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<IngressClassMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressClassMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<IngressClassSpecOutputReference>().items(1, 1),
     ];
 
@@ -56,6 +57,7 @@ impl IngressClass {
     pub fn spec(&self) -> IngressClassSpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IngressClassConfig<(R0, R1)> {
     /// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -79,6 +81,7 @@ pub use super::ingress_class_v1::{
     IngressClassV1SpecOutputReference as IngressClassSpecOutputReference,
     IngressClassV1SpecParameters as IngressClassSpecParameters,
     IngressClassV1SpecParametersOutputReference as IngressClassSpecParametersOutputReference,
+    IngressClassV1SpecParametersScope as IngressClassSpecParametersScope,
 };
 pub use super::namespace_v1::{
     NamespaceV1Metadata as IngressClassMetadata,

@@ -13,7 +13,8 @@ use super::super::required;
 /// should specify a class, a reference to an IngressClass resource that contains additional configuration
 /// including the name of the controller that should implement the class.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/ingress_class_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/ingress_class_v1)
+#[doc(alias = "kubernetes_ingress_class_v1")]
 pub struct IngressClassV1(rt::Node);
 rt::root!(IngressClassV1, IngressClassV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -30,7 +31,7 @@ impl rt::Identified for IngressClassV1 {
 impl IngressClassV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<IngressClassV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<IngressClassV1SpecOutputReference>().items(1, 1),
     ];
 
@@ -55,6 +56,7 @@ impl IngressClassV1 {
     pub fn spec(&self) -> IngressClassV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IngressClassV1Config<(R0, R1)> {
     /// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -135,6 +137,8 @@ impl<S> IngressClassV1SpecParameters<S> {
     #[track_caller]
     pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
 
+    /// Takes a [`IngressClassV1SpecParametersScope`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
@@ -146,7 +150,7 @@ impl IngressClassV1SpecParametersOutputReference {
         rt::required("kind"),
         rt::required("name"),
         rt::optional("namespace"),
-        rt::optional("scope"),
+        rt::optional("scope").rules(&[rt::Rule::Values(IngressClassV1SpecParametersScope::VALUES)]),
     ];
 
     /// APIGroup is the group for the resource being referenced.
@@ -175,6 +179,17 @@ impl IngressClassV1SpecParametersOutputReference {
     #[inline]
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
+
+/// The values of `scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IngressClassV1SpecParametersScope {
+    /// `Cluster`
+    Cluster,
+    /// `Namespace`
+    Namespace,
+}
+rt::values!(IngressClassV1SpecParametersScope, ["Cluster", "Namespace"]);
 
 // What the getters of repeated blocks and objects return.
 pub type IngressClassV1SpecParametersList = rt::List<IngressClassV1SpecParametersOutputReference>;

@@ -13,7 +13,8 @@ use super::super::required;
 /// An Ingress can be configured to give services externally-reachable urls, load balance traffic, terminate
 /// SSL, offer name based virtual hosting etc.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/ingress_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/ingress_v1)
+#[doc(alias = "kubernetes_ingress_v1")]
 pub struct IngressV1(rt::Node);
 rt::root!(IngressV1, IngressV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -30,7 +31,7 @@ impl rt::Identified for IngressV1 {
 impl IngressV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<IngressV1SpecOutputReference>().items(1, 1),
         rt::computed("status").list().object::<IngressV1StatusOutputReference>(),
         rt::optional("timeouts").block::<IngressV1TimeoutsOutputReference>(),
@@ -73,6 +74,7 @@ impl IngressV1 {
     pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IngressV1Config<(R0, R1)> {
     /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -455,6 +457,8 @@ impl<S> IngressV1SpecRuleHttpPath<S> {
     ///   treat this as a separate PathType or treat it identically to Prefix or Exact path types. Implementations are
     ///   required to support all path types.
     ///
+    /// Takes a [`IngressV1SpecRuleHttpPathPathType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn path_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_type", value) }
@@ -464,7 +468,7 @@ impl IngressV1SpecRuleHttpPathOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("backend").list().block::<IngressV1SpecDefaultBackendOutputReference>().items(0, 1),
         rt::optional("path"),
-        rt::optional("path_type"),
+        rt::optional("path_type").rules(&[rt::Rule::Values(IngressV1SpecRuleHttpPathPathType::VALUES)]),
     ];
 
     /// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
@@ -485,6 +489,19 @@ impl IngressV1SpecRuleHttpPathOutputReference {
     #[inline]
     pub fn path_type(&self) -> rt::Token<String> { rt::get(self, "path_type") }
 }
+
+/// The values of `path_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IngressV1SpecRuleHttpPathPathType {
+    /// `Exact`
+    Exact,
+    /// `ImplementationSpecific`
+    ImplementationSpecific,
+    /// `Prefix`
+    Prefix,
+}
+rt::values!(IngressV1SpecRuleHttpPathPathType, ["Exact", "ImplementationSpecific", "Prefix"]);
 
 // What the getters of repeated blocks and objects return.
 pub type IngressV1StatusList = rt::List<IngressV1StatusOutputReference>;

@@ -16,7 +16,8 @@ use super::super::required;
 /// start a new Pod if the first Pod fails or is deleted (for example due to a node hardware failure or a node
 /// reboot. You can also use a Job to run multiple Pods in parallel.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/job_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/job_v1)
+#[doc(alias = "kubernetes_job_v1")]
 pub struct JobV1(rt::Node);
 rt::root!(JobV1, JobV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -33,8 +34,8 @@ impl rt::Identified for JobV1 {
 impl JobV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<JobV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<JobV1SpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<JobV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&["metadata.generate_name", "spec.template.metadata.name"]), rt::Rule::AtMostOne(&["metadata.name", "spec.template.metadata.generate_name"]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<JobV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
         rt::optional("timeouts").block::<JobV1TimeoutsOutputReference>(),
         rt::optional("wait_for_completion"),
     ];
@@ -68,6 +69,7 @@ impl JobV1 {
     pub fn wait_for_completion(&self) -> rt::Token<bool> { rt::get(self, "wait_for_completion") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> JobV1Config<(R0, R1)> {
     /// Standard job's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -111,6 +113,8 @@ impl<S> JobV1Metadata<S> {
     /// Map of string keys and values that can be used to organize and categorize (scope and select) the job. May
     /// match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Optional. The description is that of `kubernetes_job_v1.metadata`.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
@@ -133,7 +137,7 @@ impl JobV1MetadataOutputReference {
         rt::optional("annotations").map(),
         rt::optional("generate_name"),
         rt::computed("generation"),
-        rt::optional("labels").map(),
+        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
         rt::optional("name"),
         rt::optional("namespace"),
         rt::computed("resource_version"),
@@ -204,11 +208,15 @@ impl<S> JobV1Spec<S> {
     /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
     /// actively try to mark it failed and kill associated containers. Value must be a positive integer.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn active_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "active_deadline_seconds", value) }
 
     /// Specifies the number of retries before marking this job failed. Defaults to 6
+    ///
+    /// Takes at least 0.
     ///
     /// Optional.
     #[track_caller]
@@ -219,11 +227,15 @@ impl<S> JobV1Spec<S> {
     /// annotation. It can only be set when Job's completionMode=Indexed, and the Pod's restart policy is Never. The
     /// field is immutable.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn backoff_limit_per_index(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backoff_limit_per_index", value) }
 
     /// Specifies how Pod completions are tracked. It can be `NonIndexed` (default) or `Indexed`. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/job/#completion-mode>
+    ///
+    /// Takes a [`JobV1SpecCompletionMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -233,6 +245,8 @@ impl<S> JobV1Spec<S> {
     /// that the success of any pod signals the success of all pods, and allows parallelism to have any positive
     /// value. Setting to 1 means that parallelism is limited to 1 and the success of that pod signals the success
     /// of the job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+    ///
+    /// Takes at least 1.
     ///
     /// Optional.
     #[track_caller]
@@ -252,6 +266,8 @@ impl<S> JobV1Spec<S> {
     /// When true, the user is responsible for picking unique labels and specifying the selector. Failure to pick a
     /// unique label may cause this and other jobs to not function correctly. More info: <https://git.k8s.io/community/contributors/design-proposals/selector-generation.md>
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_failed_indexes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_failed_indexes", value) }
@@ -259,6 +275,8 @@ impl<S> JobV1Spec<S> {
     /// Specifies the maximum desired number of pods the job should run at any given time. The actual number of pods
     /// running in steady state will be less than this number when ((.spec.completions - .status.successful) \< .spec.parallelism),
     /// i.e. when the work left to do is less than max parallelism. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+    ///
+    /// Takes at least 0.
     ///
     /// Optional.
     #[track_caller]
@@ -284,6 +302,8 @@ impl<S> JobV1Spec<S> {
     /// honored. If this field is unset, the Job won't be automatically deleted. If this field is set to zero, the
     /// Job becomes eligible to be deleted immediately after it finishes.
     ///
+    /// Takes a whole number.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ttl_seconds_after_finished(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl_seconds_after_finished", value) }
@@ -291,18 +311,18 @@ impl<S> JobV1Spec<S> {
 
 impl JobV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("active_deadline_seconds"),
-        rt::optional("backoff_limit"),
-        rt::optional("backoff_limit_per_index"),
-        rt::optional("completion_mode"),
-        rt::optional("completions"),
+        rt::optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("backoff_limit").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("backoff_limit_per_index").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("completion_mode").rules(&[rt::Rule::Values(JobV1SpecCompletionMode::VALUES)]),
+        rt::optional("completions").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("manual_selector"),
-        rt::optional("max_failed_indexes"),
-        rt::optional("parallelism"),
+        rt::optional("max_failed_indexes").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("parallelism").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("pod_failure_policy").list().block::<JobV1SpecPodFailurePolicyOutputReference>().items(0, 1),
         rt::optional("selector").list().block::<JobV1SpecSelectorOutputReference>().items(0, 1),
         rt::required("template").list().block::<JobV1SpecTemplateOutputReference>().items(1, 1),
-        rt::optional("ttl_seconds_after_finished"),
+        rt::optional("ttl_seconds_after_finished").rules(&[rt::Rule::Is(rt::Format::Integer)]),
     ];
 
     /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
@@ -379,6 +399,17 @@ impl JobV1SpecOutputReference {
     #[inline]
     pub fn ttl_seconds_after_finished(&self) -> rt::Token<String> { rt::get(self, "ttl_seconds_after_finished") }
 }
+
+/// The values of `completion_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JobV1SpecCompletionMode {
+    /// `Indexed`
+    Indexed,
+    /// `NonIndexed`
+    NonIndexed,
+}
+rt::values!(JobV1SpecCompletionMode, ["Indexed", "NonIndexed"]);
 
 rt::shape!(JobV1TimeoutsOutputReference, JobV1Timeouts);
 
@@ -887,6 +918,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -899,24 +932,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as JobV1SpecTemplateSpec,
     PodV1SpecOutputReference as JobV1SpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as JobV1SpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as JobV1SpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as JobV1SpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as JobV1SpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as JobV1SpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as JobV1SpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as JobV1SpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as JobV1SpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as JobV1SpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as JobV1SpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as JobV1SpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as JobV1SpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as JobV1SpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as JobV1SpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as JobV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as JobV1SpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as JobV1SpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as JobV1SpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as JobV1SpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as JobV1SpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as JobV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as JobV1SpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as JobV1SpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as JobV1SpecTemplateSpecAffinityNodeAffinity,
@@ -933,6 +978,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as JobV1SpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecContainerSecurityContext,
@@ -943,6 +989,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as JobV1SpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as JobV1SpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as JobV1SpecTemplateSpecInitContainerEnvFrom,
@@ -953,6 +1000,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as JobV1SpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecInitContainerSecurityContext,
@@ -963,10 +1011,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as JobV1SpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as JobV1SpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as JobV1SpecTemplateSpecSecurityContextWindowsOptions,
@@ -989,6 +1039,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as JobV1SpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as JobV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as JobV1SpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as JobV1SpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as JobV1SpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as JobV1SpecTemplateSpecVolumeFc,
@@ -1005,6 +1056,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as JobV1SpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as JobV1SpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as JobV1SpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as JobV1SpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as JobV1SpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as JobV1SpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as JobV1SpecTemplateSpecVolumeLocal,
@@ -1051,6 +1103,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerReadinessProbeExec,
@@ -1059,6 +1112,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecContainerSecurityContextCapabilities,
@@ -1067,12 +1121,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -1089,6 +1145,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerReadinessProbeExec,
@@ -1097,6 +1154,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -1105,12 +1163,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeCephFsSecretRef,
@@ -1141,12 +1201,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -1159,12 +1221,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

@@ -16,7 +16,8 @@ use super::super::required;
 /// If a label specified in the config and is already managed by another client it will cause a conflict which
 /// can be overridden by setting `force` to true.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/labels)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/labels)
+#[doc(alias = "kubernetes_labels")]
 pub struct Labels(rt::Node);
 rt::root!(Labels, LabelsConfig, R0 = required::api_version, R1 = required::kind, R2 = required::labels, R3 = required::metadata);
 
@@ -29,7 +30,7 @@ impl rt::Element for Labels {
 impl Labels {
     const TABLE: &[rt::Member] = &[
         rt::required("api_version"),
-        rt::optional("field_manager"),
+        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("force"),
         rt::computed("id"),
         rt::required("kind"),
@@ -80,6 +81,7 @@ impl Labels {
     pub fn metadata(&self) -> LabelsMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> LabelsConfig<(R0, R1, R2, R3)> {
     /// The apiVersion of the resource to label.
     ///
@@ -106,6 +108,8 @@ impl<R0, R1, R2, R3> LabelsConfig<(R0, R1, R2, R3)> {
 
 impl<S> LabelsConfig<S> {
     /// Set the name of the field manager for the specified labels.
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]

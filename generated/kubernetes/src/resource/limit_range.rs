@@ -12,7 +12,8 @@ use super::super::required;
 /// Limit Range sets resource usage limits (e.g. memory, cpu, storage) for supported kinds of resources in a
 /// namespace. Read more in [the official docs](https://kubernetes.io/docs/concepts/policy/limit-range/).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/limit_range)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/limit_range)
+#[doc(alias = "kubernetes_limit_range")]
 #[deprecated]
 pub struct LimitRange(rt::Node);
 rt::root!(LimitRange, LimitRangeConfig, R0 = required::metadata);
@@ -26,7 +27,7 @@ impl rt::Element for LimitRange {
 impl LimitRange {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<LimitRangeMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<LimitRangeMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<LimitRangeSpecOutputReference>().items(0, 1),
     ];
 
@@ -51,6 +52,7 @@ impl LimitRange {
     pub fn spec(&self) -> LimitRangeSpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LimitRangeConfig<(R0,)> {
     /// Standard limit range's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

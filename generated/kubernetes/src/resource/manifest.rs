@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_manifest` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/manifest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/manifest)
+#[doc(alias = "kubernetes_manifest")]
 pub struct Manifest(rt::Node);
 rt::root!(Manifest, ManifestConfig, R0 = required::manifest);
 
@@ -80,6 +81,7 @@ impl Manifest {
     pub fn wait_for(&self) -> ManifestWaitForOutputReference { rt::get(self, "wait_for") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ManifestConfig<(R0,)> {
     /// A Kubernetes manifest describing the desired state of the resource in HCL format.
     ///

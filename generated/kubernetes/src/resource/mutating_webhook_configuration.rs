@@ -12,7 +12,8 @@ use super::super::required;
 /// Mutating Webhook Configuration configures a [mutating admission
 /// webhook](https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/#what-are-admission-webhooks).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/mutating_webhook_configuration)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/mutating_webhook_configuration)
+#[doc(alias = "kubernetes_mutating_webhook_configuration")]
 #[deprecated]
 pub struct MutatingWebhookConfiguration(rt::Node);
 rt::root!(MutatingWebhookConfiguration, MutatingWebhookConfigurationConfig, R0 = required::metadata, R1 = required::webhook);
@@ -26,7 +27,7 @@ impl rt::Element for MutatingWebhookConfiguration {
 impl MutatingWebhookConfiguration {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<MutatingWebhookConfigurationMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<MutatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("webhook").list().block::<MutatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
     ];
 
@@ -51,6 +52,7 @@ impl MutatingWebhookConfiguration {
     pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationWebhookOutputReference> { rt::get(self, "webhook") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MutatingWebhookConfigurationConfig<(R0, R1)> {
     /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -89,10 +91,15 @@ pub use super::job_v1::{
 pub use super::mutating_webhook_configuration_v1::{
     MutatingWebhookConfigurationV1Webhook as MutatingWebhookConfigurationWebhook,
     MutatingWebhookConfigurationV1WebhookOutputReference as MutatingWebhookConfigurationWebhookOutputReference,
+    MutatingWebhookConfigurationV1WebhookFailurePolicy as MutatingWebhookConfigurationWebhookFailurePolicy,
+    MutatingWebhookConfigurationV1WebhookMatchPolicy as MutatingWebhookConfigurationWebhookMatchPolicy,
+    MutatingWebhookConfigurationV1WebhookReinvocationPolicy as MutatingWebhookConfigurationWebhookReinvocationPolicy,
+    MutatingWebhookConfigurationV1WebhookSideEffects as MutatingWebhookConfigurationWebhookSideEffects,
     MutatingWebhookConfigurationV1WebhookClientConfig as MutatingWebhookConfigurationWebhookClientConfig,
     MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as MutatingWebhookConfigurationWebhookClientConfigOutputReference,
     MutatingWebhookConfigurationV1WebhookRule as MutatingWebhookConfigurationWebhookRule,
     MutatingWebhookConfigurationV1WebhookRuleOutputReference as MutatingWebhookConfigurationWebhookRuleOutputReference,
+    MutatingWebhookConfigurationV1WebhookRuleOperations as MutatingWebhookConfigurationWebhookRuleOperations,
     MutatingWebhookConfigurationV1WebhookClientConfigService as MutatingWebhookConfigurationWebhookClientConfigService,
     MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as MutatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
 };

@@ -12,7 +12,8 @@ use super::super::required;
 /// Mutating Webhook Configuration configures a [mutating admission
 /// webhook](https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/#what-are-admission-webhooks).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/mutating_webhook_configuration_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/mutating_webhook_configuration_v1)
+#[doc(alias = "kubernetes_mutating_webhook_configuration_v1")]
 pub struct MutatingWebhookConfigurationV1(rt::Node);
 rt::root!(MutatingWebhookConfigurationV1, MutatingWebhookConfigurationV1Config, R0 = required::metadata, R1 = required::webhook);
 
@@ -29,7 +30,7 @@ impl rt::Identified for MutatingWebhookConfigurationV1 {
 impl MutatingWebhookConfigurationV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("webhook").list().block::<MutatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
     ];
 
@@ -54,6 +55,7 @@ impl MutatingWebhookConfigurationV1 {
     pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MutatingWebhookConfigurationV1Config<(R0, R1)> {
     /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -103,6 +105,8 @@ impl<S> MutatingWebhookConfigurationV1Webhook<S> {
     /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
     /// Ignore or Fail. Defaults to Fail.
     ///
+    /// Takes a [`MutatingWebhookConfigurationV1WebhookFailurePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failure_policy", value) }
@@ -119,6 +123,8 @@ impl<S> MutatingWebhookConfigurationV1Webhook<S> {
     ///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
     ///
     /// Defaults to "Equivalent"
+    ///
+    /// Takes a [`MutatingWebhookConfigurationV1WebhookMatchPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -170,6 +176,8 @@ impl<S> MutatingWebhookConfigurationV1Webhook<S> {
     ///
     /// Defaults to "Never".
     ///
+    /// Takes a [`MutatingWebhookConfigurationV1WebhookReinvocationPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn reinvocation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reinvocation_policy", value) }
@@ -194,6 +202,8 @@ impl<S> MutatingWebhookConfigurationV1Webhook<S> {
     /// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
     /// a webhook with sideEffects == Unknown or Some.
     ///
+    /// Takes a [`MutatingWebhookConfigurationV1WebhookSideEffects`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn side_effects(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "side_effects", value) }
@@ -201,6 +211,8 @@ impl<S> MutatingWebhookConfigurationV1Webhook<S> {
     /// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
     /// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
     /// seconds. Default to 10 seconds.
+    ///
+    /// Takes 1 to 30.
     ///
     /// Optional.
     #[track_caller]
@@ -211,15 +223,15 @@ impl MutatingWebhookConfigurationV1WebhookOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("admission_review_versions").list(),
         rt::required("client_config").list().block::<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
-        rt::optional("failure_policy"),
-        rt::optional("match_policy"),
+        rt::optional("failure_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookFailurePolicy::VALUES), ]),
+        rt::optional("match_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookMatchPolicy::VALUES), ]),
         rt::required("name"),
         rt::optional("namespace_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
         rt::optional("object_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
-        rt::optional("reinvocation_policy"),
+        rt::optional("reinvocation_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookReinvocationPolicy::VALUES), ]),
         rt::optional("rule").list().block::<MutatingWebhookConfigurationV1WebhookRuleOutputReference>(),
-        rt::optional("side_effects"),
-        rt::optional("timeout_seconds"),
+        rt::optional("side_effects").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookSideEffects::VALUES), ]),
+        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
     ];
 
     /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
@@ -293,6 +305,54 @@ impl MutatingWebhookConfigurationV1WebhookOutputReference {
     #[inline]
     pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
 }
+
+/// The values of `failure_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MutatingWebhookConfigurationV1WebhookFailurePolicy {
+    /// `Fail`
+    Fail,
+    /// `Ignore`
+    Ignore,
+}
+rt::values!(MutatingWebhookConfigurationV1WebhookFailurePolicy, ["Fail", "Ignore"]);
+
+/// The values of `match_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MutatingWebhookConfigurationV1WebhookMatchPolicy {
+    /// `Equivalent`
+    Equivalent,
+    /// `Exact`
+    Exact,
+}
+rt::values!(MutatingWebhookConfigurationV1WebhookMatchPolicy, ["Equivalent", "Exact"]);
+
+/// The values of `reinvocation_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MutatingWebhookConfigurationV1WebhookReinvocationPolicy {
+    /// `IfNeeded`
+    IfNeeded,
+    /// `Never`
+    Never,
+}
+rt::values!(MutatingWebhookConfigurationV1WebhookReinvocationPolicy, ["IfNeeded", "Never"]);
+
+/// The values of `side_effects`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MutatingWebhookConfigurationV1WebhookSideEffects {
+    /// `None`
+    None,
+    /// `NoneOnDryRun`
+    NoneOnDryRun,
+    /// `Some`
+    Some,
+    /// `Unknown`
+    Unknown,
+}
+rt::values!(MutatingWebhookConfigurationV1WebhookSideEffects, ["None", "NoneOnDryRun", "Some", "Unknown"]);
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigOutputReference, MutatingWebhookConfigurationV1WebhookClientConfig);
 
@@ -377,6 +437,8 @@ impl<R0, R1, R2, R3> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, R2, R3)>
     /// of those operations and any future admission operations that are added. If '\*' is present, the length of
     /// the slice must be one. Required.
     ///
+    /// Takes a [`MutatingWebhookConfigurationV1WebhookRuleOperations`].
+    ///
     /// Required.
     #[track_caller]
     pub fn operations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, rt::Given, R3)> { rt::set(self, "operations", value) }
@@ -396,7 +458,7 @@ impl MutatingWebhookConfigurationV1WebhookRuleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("api_groups").list(),
         rt::required("api_versions").list(),
-        rt::required("operations").list(),
+        rt::required("operations").list().rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookRuleOperations::VALUES), ]),
         rt::required("resources").list(),
         rt::optional("scope"),
     ];
@@ -424,6 +486,23 @@ impl MutatingWebhookConfigurationV1WebhookRuleOutputReference {
     #[inline]
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
+
+/// The values of `operations`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MutatingWebhookConfigurationV1WebhookRuleOperations {
+    /// `*`
+    Any,
+    /// `CONNECT`
+    Connect,
+    /// `CREATE`
+    Create,
+    /// `DELETE`
+    Delete,
+    /// `UPDATE`
+    Update,
+}
+rt::values!(MutatingWebhookConfigurationV1WebhookRuleOperations, ["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]);
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference, MutatingWebhookConfigurationV1WebhookClientConfigService, R0 = required::name, R1 = required::namespace);
 

@@ -12,7 +12,8 @@ use super::super::required;
 /// Kubernetes supports multiple virtual clusters backed by the same physical cluster. These virtual clusters
 /// are called namespaces. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/namespace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/namespace)
+#[doc(alias = "kubernetes_namespace")]
 #[deprecated]
 pub struct Namespace(rt::Node);
 rt::root!(Namespace, NamespaceConfig, R0 = required::metadata);
@@ -30,7 +31,7 @@ impl rt::Identified for Namespace {
 impl Namespace {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("timeouts").block::<NamespaceTimeoutsOutputReference>(),
         rt::optional("wait_for_default_service_account"),
     ];
@@ -60,6 +61,7 @@ impl Namespace {
     pub fn wait_for_default_service_account(&self) -> rt::Token<bool> { rt::get(self, "wait_for_default_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NamespaceConfig<(R0,)> {
     /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// Kubernetes supports multiple virtual clusters backed by the same physical cluster. These virtual clusters
 /// are called namespaces. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/namespace_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/namespace_v1)
+#[doc(alias = "kubernetes_namespace_v1")]
 pub struct NamespaceV1(rt::Node);
 rt::root!(NamespaceV1, NamespaceV1Config, R0 = required::metadata);
 
@@ -29,7 +30,7 @@ impl rt::Identified for NamespaceV1 {
 impl NamespaceV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("timeouts").block::<NamespaceV1TimeoutsOutputReference>(),
         rt::optional("wait_for_default_service_account"),
     ];
@@ -59,6 +60,7 @@ impl NamespaceV1 {
     pub fn wait_for_default_service_account(&self) -> rt::Token<bool> { rt::get(self, "wait_for_default_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NamespaceV1Config<(R0,)> {
     /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -99,6 +101,8 @@ impl<S> NamespaceV1Metadata<S> {
     /// Map of string keys and values that can be used to organize and categorize (scope and select) the namespace.
     /// May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
@@ -115,7 +119,7 @@ impl NamespaceV1MetadataOutputReference {
         rt::optional("annotations").map(),
         rt::optional("generate_name"),
         rt::computed("generation"),
-        rt::optional("labels").map(),
+        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
         rt::optional("name"),
         rt::computed("resource_version"),
         rt::computed("uid"),

@@ -13,7 +13,8 @@ use super::super::required;
 /// other and with other network endpoints. NetworkPolicy resources use labels to select pods and define rules
 /// which specify what traffic is allowed to the selected pods. Read more about network policies at <https://kubernetes.io/docs/concepts/services-networking/network-policies/>
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/network_policy_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/network_policy_v1)
+#[doc(alias = "kubernetes_network_policy_v1")]
 pub struct NetworkPolicyV1(rt::Node);
 rt::root!(NetworkPolicyV1, NetworkPolicyV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -30,7 +31,7 @@ impl rt::Identified for NetworkPolicyV1 {
 impl NetworkPolicyV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<NetworkPolicyV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<NetworkPolicyV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<NetworkPolicyV1SpecOutputReference>().items(1, 1),
     ];
 
@@ -55,6 +56,7 @@ impl NetworkPolicyV1 {
     pub fn spec(&self) -> NetworkPolicyV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkPolicyV1Config<(R0, R1)> {
     /// Standard network policy's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -14,7 +14,8 @@ use super::super::required;
 /// is a property of Pods that attracts them to a set of [nodes](https://kubernetes.io/docs/concepts/architecture/nodes/) (either
 /// as a preference or a hard requirement). Taints are the opposite -- they allow a node to repel a set of pods.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/node_taint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/node_taint)
+#[doc(alias = "kubernetes_node_taint")]
 pub struct NodeTaint(rt::Node);
 rt::root!(NodeTaint, NodeTaintConfig, R0 = required::metadata, R1 = required::taint);
 
@@ -26,7 +27,7 @@ impl rt::Element for NodeTaint {
 
 impl NodeTaint {
     const TABLE: &[rt::Member] = &[
-        rt::optional("field_manager"),
+        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("force"),
         rt::computed("id"),
         rt::required("metadata").list().block::<NodeTaintMetadataOutputReference>().items(1, 1),
@@ -62,6 +63,7 @@ impl NodeTaint {
     pub fn taint(&self) -> rt::List<NodeTaintTaintOutputReference> { rt::get(self, "taint") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NodeTaintConfig<(R0, R1)> {
     /// Required.
     #[track_caller]
@@ -78,6 +80,8 @@ impl<R0, R1> NodeTaintConfig<(R0, R1)> {
 
 impl<S> NodeTaintConfig<S> {
     /// Set the name of the field manager for the node taint
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]

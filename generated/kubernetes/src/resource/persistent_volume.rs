@@ -13,7 +13,8 @@ use super::super::required;
 /// resource in the cluster just like a node is a cluster resource. Persistent Volumes have a lifecycle
 /// independent of any individual pod that uses the PV. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/persistent_volume)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/persistent_volume)
+#[doc(alias = "kubernetes_persistent_volume")]
 #[deprecated]
 pub struct PersistentVolume(rt::Node);
 rt::root!(PersistentVolume, PersistentVolumeConfig, R0 = required::metadata, R1 = required::spec);
@@ -57,6 +58,7 @@ impl PersistentVolume {
     pub fn timeouts(&self) -> PersistentVolumeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeConfig<(R0, R1)> {
     /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -97,6 +99,9 @@ pub use super::persistent_volume_v1::{
     PersistentVolumeV1MetadataOutputReference as PersistentVolumeMetadataOutputReference,
     PersistentVolumeV1Spec as PersistentVolumeSpec,
     PersistentVolumeV1SpecOutputReference as PersistentVolumeSpecOutputReference,
+    PersistentVolumeV1SpecAccessModes as PersistentVolumeSpecAccessModes,
+    PersistentVolumeV1SpecPersistentVolumeReclaimPolicy as PersistentVolumeSpecPersistentVolumeReclaimPolicy,
+    PersistentVolumeV1SpecVolumeMode as PersistentVolumeSpecVolumeMode,
     PersistentVolumeV1SpecNodeAffinity as PersistentVolumeSpecNodeAffinity,
     PersistentVolumeV1SpecNodeAffinityOutputReference as PersistentVolumeSpecNodeAffinityOutputReference,
     PersistentVolumeV1SpecPersistentVolumeSource as PersistentVolumeSpecPersistentVolumeSource,
@@ -135,6 +140,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeSpecPersistentVolumeSourceGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as PersistentVolumeSpecPersistentVolumeSourceHostPath,
     PodV1SpecVolumeHostPathOutputReference as PersistentVolumeSpecPersistentVolumeSourceHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as PersistentVolumeSpecPersistentVolumeSourceHostPathType,
     PodV1SpecVolumeIscsi as PersistentVolumeSpecPersistentVolumeSourceIscsi,
     PodV1SpecVolumeIscsiOutputReference as PersistentVolumeSpecPersistentVolumeSourceIscsiOutputReference,
     PodV1SpecVolumeLocal as PersistentVolumeSpecPersistentVolumeSourceLocal,

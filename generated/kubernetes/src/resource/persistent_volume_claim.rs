@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// This resource allows the user to request for and claim to a persistent volume.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/persistent_volume_claim)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/persistent_volume_claim)
+#[doc(alias = "kubernetes_persistent_volume_claim")]
 #[deprecated]
 pub struct PersistentVolumeClaim(rt::Node);
 rt::root!(PersistentVolumeClaim, PersistentVolumeClaimConfig, R0 = required::metadata, R1 = required::spec);
@@ -25,7 +26,7 @@ impl rt::Element for PersistentVolumeClaim {
 impl PersistentVolumeClaim {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<PersistentVolumeClaimSpecOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<PersistentVolumeClaimTimeoutsOutputReference>(),
         rt::optional("wait_until_bound"),
@@ -62,6 +63,7 @@ impl PersistentVolumeClaim {
     pub fn wait_until_bound(&self) -> rt::Token<bool> { rt::get(self, "wait_until_bound") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeClaimConfig<(R0, R1)> {
     /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -103,6 +105,8 @@ pub use super::job_v1::{
 pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1Spec as PersistentVolumeClaimSpec,
     PersistentVolumeClaimV1SpecOutputReference as PersistentVolumeClaimSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as PersistentVolumeClaimSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as PersistentVolumeClaimSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as PersistentVolumeClaimSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as PersistentVolumeClaimSpecResourcesOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// This resource allows the user to request for and claim to a persistent volume.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/persistent_volume_claim_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/persistent_volume_claim_v1)
+#[doc(alias = "kubernetes_persistent_volume_claim_v1")]
 pub struct PersistentVolumeClaimV1(rt::Node);
 rt::root!(PersistentVolumeClaimV1, PersistentVolumeClaimV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -24,7 +25,7 @@ impl rt::Element for PersistentVolumeClaimV1 {
 impl PersistentVolumeClaimV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<PersistentVolumeClaimV1TimeoutsOutputReference>(),
         rt::optional("wait_until_bound"),
@@ -61,6 +62,7 @@ impl PersistentVolumeClaimV1 {
     pub fn wait_until_bound(&self) -> rt::Token<bool> { rt::get(self, "wait_until_bound") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeClaimV1Config<(R0, R1)> {
     /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -92,6 +94,8 @@ rt::shape!(PersistentVolumeClaimV1SpecOutputReference, PersistentVolumeClaimV1Sp
 impl<R0, R1> PersistentVolumeClaimV1Spec<(R0, R1)> {
     /// A set of the desired access modes the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
     ///
+    /// Takes a [`PersistentVolumeClaimV1SpecAccessModes`].
+    ///
     /// Required, unordered.
     #[track_caller]
     pub fn access_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PersistentVolumeClaimV1Spec<(rt::Given, R1)> { rt::set(self, "access_modes", value) }
@@ -118,6 +122,8 @@ impl<S> PersistentVolumeClaimV1Spec<S> {
 
     /// Defines what type of volume is required by the claim.
     ///
+    /// Takes a [`PersistentVolumeClaimV1SpecVolumeMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn volume_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_mode", value) }
@@ -131,11 +137,11 @@ impl<S> PersistentVolumeClaimV1Spec<S> {
 
 impl PersistentVolumeClaimV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("access_modes").set(),
+        rt::required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecAccessModes::VALUES)]),
         rt::required("resources").list().block::<PersistentVolumeClaimV1SpecResourcesOutputReference>().items(1, 1),
         rt::optional("selector").list().block::<PersistentVolumeClaimV1SpecSelectorOutputReference>().items(0, 1),
         rt::optional("storage_class_name"),
-        rt::optional("volume_mode"),
+        rt::optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecVolumeMode::VALUES)]),
         rt::optional("volume_name"),
     ];
 
@@ -175,6 +181,32 @@ impl PersistentVolumeClaimV1SpecOutputReference {
     #[inline]
     pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
 }
+
+/// The values of `access_modes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PersistentVolumeClaimV1SpecAccessModes {
+    /// `ReadOnlyMany`
+    ReadOnlyMany,
+    /// `ReadWriteMany`
+    ReadWriteMany,
+    /// `ReadWriteOnce`
+    ReadWriteOnce,
+    /// `ReadWriteOncePod`
+    ReadWriteOncePod,
+}
+rt::values!(PersistentVolumeClaimV1SpecAccessModes, ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"]);
+
+/// The values of `volume_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PersistentVolumeClaimV1SpecVolumeMode {
+    /// `Block`
+    Block,
+    /// `Filesystem`
+    Filesystem,
+}
+rt::values!(PersistentVolumeClaimV1SpecVolumeMode, ["Block", "Filesystem"]);
 
 rt::shape!(PersistentVolumeClaimV1SpecResourcesOutputReference, PersistentVolumeClaimV1SpecResources);
 

@@ -13,7 +13,8 @@ use super::super::required;
 /// resource in the cluster just like a node is a cluster resource. Persistent Volumes have a lifecycle
 /// independent of any individual pod that uses the PV. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/persistent_volume_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/persistent_volume_v1)
+#[doc(alias = "kubernetes_persistent_volume_v1")]
 pub struct PersistentVolumeV1(rt::Node);
 rt::root!(PersistentVolumeV1, PersistentVolumeV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -56,6 +57,7 @@ impl PersistentVolumeV1 {
     pub fn timeouts(&self) -> PersistentVolumeV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeV1Config<(R0, R1)> {
     /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -93,11 +95,15 @@ impl<S> PersistentVolumeV1Metadata<S> {
     /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
     /// volume. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
 
     /// Name of the persistent volume, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+    ///
+    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
     ///
     /// Optional, computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
     #[track_caller]
@@ -108,8 +114,8 @@ impl PersistentVolumeV1MetadataOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
         rt::computed("generation"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
+        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]),
         rt::computed("resource_version"),
         rt::computed("uid"),
     ];
@@ -159,11 +165,15 @@ rt::shape!(PersistentVolumeV1SpecOutputReference, PersistentVolumeV1Spec, R0 = r
 impl<R0, R1, R2> PersistentVolumeV1Spec<(R0, R1, R2)> {
     /// Contains all ways the volume can be mounted. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
     ///
+    /// Takes a [`PersistentVolumeV1SpecAccessModes`].
+    ///
     /// Required, unordered.
     #[track_caller]
     pub fn access_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PersistentVolumeV1Spec<(rt::Given, R1, R2)> { rt::set(self, "access_modes", value) }
 
     /// A description of the persistent volume's resources and capacity. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#capacity>
+    ///
+    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
     ///
     /// Required.
     #[track_caller]
@@ -198,6 +208,8 @@ impl<S> PersistentVolumeV1Spec<S> {
     /// What happens to a persistent volume when released from its claim. Valid options are Retain (default) and
     /// Recycle. Recycling must be supported by the volume plugin underlying this persistent volume. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#reclaiming>
     ///
+    /// Takes a [`PersistentVolumeV1SpecPersistentVolumeReclaimPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn persistent_volume_reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistent_volume_reclaim_policy", value) }
@@ -210,6 +222,8 @@ impl<S> PersistentVolumeV1Spec<S> {
 
     /// Defines if a volume is intended to be used with a formatted filesystem. or to remain in raw block state.
     ///
+    /// Takes a [`PersistentVolumeV1SpecVolumeMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn volume_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_mode", value) }
@@ -217,15 +231,15 @@ impl<S> PersistentVolumeV1Spec<S> {
 
 impl PersistentVolumeV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("access_modes").set(),
-        rt::required("capacity").map(),
+        rt::required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeV1SpecAccessModes::VALUES)]),
+        rt::required("capacity").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("claim_ref").list().block::<PersistentVolumeV1SpecClaimRefOutputReference>().items(0, 1),
         rt::optional("mount_options").set(),
         rt::optional("node_affinity").list().block::<PersistentVolumeV1SpecNodeAffinityOutputReference>().items(0, 1),
-        rt::optional("persistent_volume_reclaim_policy"),
+        rt::optional("persistent_volume_reclaim_policy").rules(&[ rt::Rule::Values(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy::VALUES), ]),
         rt::required("persistent_volume_source").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceOutputReference>().items(1, 1),
         rt::optional("storage_class_name"),
-        rt::optional("volume_mode"),
+        rt::optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeV1SpecVolumeMode::VALUES)]),
     ];
 
     /// Contains all ways the volume can be mounted.
@@ -282,6 +296,45 @@ impl PersistentVolumeV1SpecOutputReference {
     #[inline]
     pub fn volume_mode(&self) -> rt::Token<String> { rt::get(self, "volume_mode") }
 }
+
+/// The values of `access_modes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PersistentVolumeV1SpecAccessModes {
+    /// `ReadOnlyMany`
+    ReadOnlyMany,
+    /// `ReadWriteMany`
+    ReadWriteMany,
+    /// `ReadWriteOnce`
+    ReadWriteOnce,
+    /// `ReadWriteOncePod`
+    ReadWriteOncePod,
+}
+rt::values!(PersistentVolumeV1SpecAccessModes, ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"]);
+
+/// The values of `persistent_volume_reclaim_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PersistentVolumeV1SpecPersistentVolumeReclaimPolicy {
+    /// `Delete`
+    Delete,
+    /// `Recycle`
+    Recycle,
+    /// `Retain`
+    Retain,
+}
+rt::values!(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy, ["Delete", "Recycle", "Retain"]);
+
+/// The values of `volume_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PersistentVolumeV1SpecVolumeMode {
+    /// `Block`
+    Block,
+    /// `Filesystem`
+    Filesystem,
+}
+rt::values!(PersistentVolumeV1SpecVolumeMode, ["Block", "Filesystem"]);
 
 rt::shape!(PersistentVolumeV1SpecNodeAffinityOutputReference, PersistentVolumeV1SpecNodeAffinity);
 
@@ -862,6 +915,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
     PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
     PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
     PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
     PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,

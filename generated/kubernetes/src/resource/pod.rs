@@ -12,7 +12,8 @@ use super::super::required;
 /// A pod is a group of one or more containers, the shared storage for those containers, and options about how
 /// to run the containers. Pods are always co-located and co-scheduled, and run in a shared context. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/pod)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/pod)
+#[doc(alias = "kubernetes_pod")]
 #[deprecated]
 pub struct Pod(rt::Node);
 rt::root!(Pod, PodConfig, R0 = required::metadata, R1 = required::spec);
@@ -30,9 +31,9 @@ impl rt::Identified for Pod {
 impl Pod {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<PodSpecOutputReference>().items(1, 1),
-        rt::optional("target_state").list(),
+        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<PodSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]),
+        rt::optional("target_state").list().rules(&[rt::Rule::Values(PodTargetState::VALUES)]),
         rt::optional("timeouts").block::<PodTimeoutsOutputReference>(),
     ];
 
@@ -67,6 +68,7 @@ impl Pod {
     pub fn timeouts(&self) -> PodTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PodConfig<(R0, R1)> {
     /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -85,6 +87,8 @@ impl<S> PodConfig<S> {
     /// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
     /// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
     ///
+    /// Takes a [`PodTargetState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_state(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_state", value) }
@@ -93,6 +97,23 @@ impl<S> PodConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<PodTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `target_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodTargetState {
+    /// `Failed`
+    Failed,
+    /// `Pending`
+    Pending,
+    /// `Running`
+    Running,
+    /// `Succeeded`
+    Succeeded,
+    /// `Unknown`
+    Unknown,
+}
+rt::values!(PodTargetState, ["Failed", "Pending", "Running", "Succeeded", "Unknown"]);
 
 // What the getters of repeated blocks and objects return.
 pub type PodSpecContainerList = rt::List<PodSpecContainerOutputReference>;
@@ -279,6 +300,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as PodSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as PodSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as PodSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -290,26 +313,37 @@ pub use super::persistent_volume_v1::{
 };
 pub use super::pod_v1::{
     PodV1Spec as PodSpec, PodV1SpecOutputReference as PodSpecOutputReference,
-    PodV1Timeouts as PodTimeouts,
+    PodV1SpecDnsPolicy as PodSpecDnsPolicy,
+    PodV1SpecRestartPolicy as PodSpecRestartPolicy, PodV1Timeouts as PodTimeouts,
     PodV1TimeoutsOutputReference as PodTimeoutsOutputReference,
     PodV1SpecAffinity as PodSpecAffinity,
     PodV1SpecAffinityOutputReference as PodSpecAffinityOutputReference,
     PodV1SpecContainer as PodSpecContainer,
     PodV1SpecContainerOutputReference as PodSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as PodSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as PodSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as PodSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as PodSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as PodSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as PodSpecHostAliasesOutputReference,
     PodV1SpecContainer as PodSpecInitContainer,
     PodV1SpecContainerOutputReference as PodSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as PodSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as PodSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as PodSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as PodSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as PodSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as PodSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as PodSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as PodSpecToleration,
     PodV1SpecTolerationOutputReference as PodSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as PodSpecTolerationEffect,
+    PodV1SpecTolerationOperator as PodSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as PodSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as PodSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as PodSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as PodSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as PodSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as PodSpecVolume,
     PodV1SpecVolumeOutputReference as PodSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as PodSpecAffinityNodeAffinity,
@@ -326,6 +360,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as PodSpecContainerPort,
     PodV1SpecContainerPortOutputReference as PodSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as PodSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as PodSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as PodSpecContainerSecurityContext,
@@ -336,6 +371,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as PodSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as PodSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as PodSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as PodSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as PodSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as PodSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as PodSpecInitContainerEnvFrom,
@@ -346,6 +382,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as PodSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as PodSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as PodSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as PodSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as PodSpecInitContainerSecurityContext,
@@ -356,10 +393,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as PodSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as PodSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as PodSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as PodSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as PodSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as PodSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as PodSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as PodSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as PodSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as PodSpecSecurityContextWindowsOptions,
@@ -382,6 +421,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as PodSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as PodSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as PodSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as PodSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as PodSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as PodSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as PodSpecVolumeFc,
@@ -398,6 +438,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as PodSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as PodSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as PodSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as PodSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as PodSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as PodSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as PodSpecVolumeLocal,
@@ -444,6 +485,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodSpecContainerReadinessProbeExec,
@@ -452,6 +494,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as PodSpecContainerSecurityContextCapabilities,
@@ -460,12 +503,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as PodSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as PodSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as PodSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as PodSpecInitContainerEnvFromConfigMapRef,
@@ -482,6 +527,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerReadinessProbeExec,
@@ -490,6 +536,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as PodSpecInitContainerSecurityContextCapabilities,
@@ -498,12 +545,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as PodSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as PodSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeCephFsSecretRef,
@@ -534,12 +583,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -552,12 +603,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLivenessProbeHttpGetHttpHeader,

@@ -14,7 +14,8 @@ use super::super::required;
 /// replicas running is never brought below the number needed for a quorum. A web front end might want to ensure
 /// that the number of replicas serving load never falls below a certain percentage of the total.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/pod_disruption_budget_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/pod_disruption_budget_v1)
+#[doc(alias = "kubernetes_pod_disruption_budget_v1")]
 pub struct PodDisruptionBudgetV1(rt::Node);
 rt::root!(PodDisruptionBudgetV1, PodDisruptionBudgetV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -27,7 +28,7 @@ impl rt::Element for PodDisruptionBudgetV1 {
 impl PodDisruptionBudgetV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<PodDisruptionBudgetV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<PodDisruptionBudgetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<PodDisruptionBudgetV1SpecOutputReference>().items(1, 1),
     ];
 
@@ -52,6 +53,7 @@ impl PodDisruptionBudgetV1 {
     pub fn spec(&self) -> PodDisruptionBudgetV1SpecOutputReference { rt::get(self, "spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PodDisruptionBudgetV1Config<(R0, R1)> {
     /// Standard pod disruption budget's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

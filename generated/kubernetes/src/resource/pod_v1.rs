@@ -12,7 +12,8 @@ use super::super::required;
 /// A pod is a group of one or more containers, the shared storage for those containers, and options about how
 /// to run the containers. Pods are always co-located and co-scheduled, and run in a shared context. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/pod_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/pod_v1)
+#[doc(alias = "kubernetes_pod_v1")]
 pub struct PodV1(rt::Node);
 rt::root!(PodV1, PodV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -29,9 +30,9 @@ impl rt::Identified for PodV1 {
 impl PodV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<PodV1SpecOutputReference>().items(1, 1),
-        rt::optional("target_state").list(),
+        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<PodV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]),
+        rt::optional("target_state").list().rules(&[rt::Rule::Values(PodV1TargetState::VALUES)]),
         rt::optional("timeouts").block::<PodV1TimeoutsOutputReference>(),
     ];
 
@@ -66,6 +67,7 @@ impl PodV1 {
     pub fn timeouts(&self) -> PodV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PodV1Config<(R0, R1)> {
     /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -84,6 +86,8 @@ impl<S> PodV1Config<S> {
     /// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
     /// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
     ///
+    /// Takes a [`PodV1TargetState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_state(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_state", value) }
@@ -93,11 +97,30 @@ impl<S> PodV1Config<S> {
     pub fn timeouts(self, build: impl rt::Build<PodV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `target_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1TargetState {
+    /// `Failed`
+    Failed,
+    /// `Pending`
+    Pending,
+    /// `Running`
+    Running,
+    /// `Succeeded`
+    Succeeded,
+    /// `Unknown`
+    Unknown,
+}
+rt::values!(PodV1TargetState, ["Failed", "Pending", "Running", "Succeeded", "Unknown"]);
+
 rt::shape!(PodV1SpecOutputReference, PodV1Spec);
 
 impl<S> PodV1Spec<S> {
     /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
     /// actively try to mark it failed and kill associated containers. Value must be a positive integer.
+    ///
+    /// Takes at least 1.
     ///
     /// Optional.
     #[track_caller]
@@ -137,6 +160,8 @@ impl<S> PodV1Spec<S> {
     /// or 'None'. DNS parameters given in DNSConfig will be merged with the policy selected with DNSPolicy. To have
     /// DNS options set along with hostNetwork, you have to specify DNS policy explicitly to 'ClusterFirstWithHostNet'.
     /// Defaults to 'ClusterFirst'. More info: <https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/#pod-s-dns-policy>
+    ///
+    /// Takes a [`PodV1SpecDnsPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -252,6 +277,8 @@ impl<S> PodV1Spec<S> {
 
     /// Restart policy for all containers within the pod. One of Always, OnFailure, Never. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#restart-policy>.
     ///
+    /// Takes a [`PodV1SpecRestartPolicy`].
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec`.
     #[track_caller]
     pub fn restart_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restart_policy", value) }
@@ -305,6 +332,8 @@ impl<S> PodV1Spec<S> {
     /// running in the pod are sent a termination signal and the time when the processes are forcibly halted with a
     /// kill signal. Set this value longer than the expected cleanup time for your process.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn termination_grace_period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "termination_grace_period_seconds", value) }
@@ -343,12 +372,12 @@ impl<S> PodV1Spec<S> {
 
 impl PodV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("active_deadline_seconds"),
+        rt::optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("affinity").list().block::<PodV1SpecAffinityOutputReference>().items(0, 1),
         rt::optional("automount_service_account_token"),
         rt::optional("container").list().block::<PodV1SpecContainerOutputReference>(),
         rt::optional("dns_config").list().block::<PodV1SpecDnsConfigOutputReference>().items(0, 1),
-        rt::optional("dns_policy"),
+        rt::optional("dns_policy").rules(&[rt::Rule::Values(PodV1SpecDnsPolicy::VALUES)]),
         rt::optional("enable_service_links"),
         rt::optional("host_aliases").list().block::<PodV1SpecHostAliasesOutputReference>(),
         rt::optional("host_ipc"),
@@ -362,14 +391,14 @@ impl PodV1SpecOutputReference {
         rt::optional("os").list().block::<PodV1SpecImagePullSecretsOutputReference>().items(0, 1),
         rt::optional("priority_class_name"),
         rt::optional("readiness_gate").list().block::<PodV1SpecReadinessGateOutputReference>(),
-        rt::optional("restart_policy"),
+        rt::optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecRestartPolicy::VALUES)]),
         rt::optional("runtime_class_name"),
         rt::optional("scheduler_name"),
         rt::optional("security_context").list().block::<PodV1SpecSecurityContextOutputReference>().items(0, 1),
         rt::optional("service_account_name"),
         rt::optional("share_process_namespace"),
         rt::optional("subdomain"),
-        rt::optional("termination_grace_period_seconds"),
+        rt::optional("termination_grace_period_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("toleration").list().block::<PodV1SpecTolerationOutputReference>(),
         rt::optional("topology_spread_constraint").list().block::<PodV1SpecTopologySpreadConstraintOutputReference>(),
         rt::optional("volume").list().block::<PodV1SpecVolumeOutputReference>(),
@@ -560,6 +589,34 @@ impl PodV1SpecOutputReference {
     pub fn volume(&self) -> rt::List<PodV1SpecVolumeOutputReference> { rt::get(self, "volume") }
 }
 
+/// The values of `dns_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecDnsPolicy {
+    /// `ClusterFirst`
+    ClusterFirst,
+    /// `ClusterFirstWithHostNet`
+    ClusterFirstWithHostNet,
+    /// `Default`
+    Default,
+    /// `None`
+    None,
+}
+rt::values!(PodV1SpecDnsPolicy, ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
+
+/// The values of `restart_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecRestartPolicy {
+    /// `Always`
+    Always,
+    /// `Never`
+    Never,
+    /// `OnFailure`
+    OnFailure,
+}
+rt::values!(PodV1SpecRestartPolicy, ["Always", "Never", "OnFailure"]);
+
 rt::shape!(PodV1TimeoutsOutputReference, PodV1Timeouts);
 
 impl<S> PodV1Timeouts<S> {
@@ -745,6 +802,8 @@ impl<S> PodV1SpecContainer<S> {
 
     /// Restart policy for designating init container as a sidecar. Can only be `Always`. More info: <https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#pod-sidecar-containers>.
     ///
+    /// Takes a [`PodV1SpecContainerRestartPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn restart_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restart_policy", value) }
@@ -796,6 +855,8 @@ impl<S> PodV1SpecContainer<S> {
     /// FallbackToLogsOnError will use the last chunk of container log output if the termination message file is
     /// empty and the container exited with an error. The log output is limited to 2048 bytes or 80 lines, whichever
     /// is smaller. Defaults to File. Cannot be updated.
+    ///
+    /// Takes a [`PodV1SpecContainerTerminationMessagePolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -849,13 +910,13 @@ impl PodV1SpecContainerOutputReference {
         rt::optional("port").list().block::<PodV1SpecContainerPortOutputReference>(),
         rt::optional("readiness_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
         rt::optional("resources").list().block::<PodV1SpecContainerResourcesOutputReference>().items(0, 1),
-        rt::optional("restart_policy"),
+        rt::optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecContainerRestartPolicy::VALUES)]),
         rt::optional("security_context").list().block::<PodV1SpecContainerSecurityContextOutputReference>().items(0, 1),
         rt::optional("startup_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
         rt::optional("stdin"),
         rt::optional("stdin_once"),
         rt::optional("termination_message_path"),
-        rt::optional("termination_message_policy"),
+        rt::optional("termination_message_policy").rules(&[rt::Rule::Values(PodV1SpecContainerTerminationMessagePolicy::VALUES)]),
         rt::optional("tty"),
         rt::optional("volume_device").list().block::<PodV1SpecContainerVolumeDeviceOutputReference>(),
         rt::optional("volume_mount").list().block::<PodV1SpecContainerVolumeMountOutputReference>(),
@@ -1002,11 +1063,33 @@ impl PodV1SpecContainerOutputReference {
     pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
 }
 
+/// The values of `restart_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecContainerRestartPolicy {
+    /// `Always`
+    Always,
+}
+rt::values!(PodV1SpecContainerRestartPolicy, ["Always"]);
+
+/// The values of `termination_message_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecContainerTerminationMessagePolicy {
+    /// `FallbackToLogsOnError`
+    FallbackToLogsOnError,
+    /// `File`
+    File,
+}
+rt::values!(PodV1SpecContainerTerminationMessagePolicy, ["FallbackToLogsOnError", "File"]);
+
 rt::shape!(PodV1SpecDnsConfigOutputReference, PodV1SpecDnsConfig);
 
 impl<S> PodV1SpecDnsConfig<S> {
     /// A list of DNS name server IP addresses. This will be appended to the base nameservers generated from
     /// DNSPolicy. Duplicated nameservers will be removed.
+    ///
+    /// Takes an IP address.
     ///
     /// Optional.
     #[track_caller]
@@ -1027,6 +1110,8 @@ impl<S> PodV1SpecDnsConfig<S> {
     /// A list of DNS search domains for host-name lookup. This will be appended to the base search paths generated
     /// from DNSPolicy. Duplicated search paths will be removed.
     ///
+    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn searches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "searches", value) }
@@ -1034,9 +1119,9 @@ impl<S> PodV1SpecDnsConfig<S> {
 
 impl PodV1SpecDnsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("nameservers").list(),
+        rt::optional("nameservers").list().rules(&[rt::Rule::Is(rt::Format::Ip)]),
         rt::optional("option").list().block::<PodV1SpecDnsConfigOptionOutputReference>(),
-        rt::optional("searches").list(),
+        rt::optional("searches").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]),
     ];
 
     /// A list of DNS name server IP addresses.
@@ -1069,13 +1154,18 @@ impl<R0, R1> PodV1SpecHostAliases<(R0, R1)> {
 
     /// IP address of the host file entry.
     ///
+    /// Takes an IP address.
+    ///
     /// Required.
     #[track_caller]
     pub fn ip(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecHostAliases<(R0, rt::Given)> { rt::set(self, "ip", value) }
 }
 
 impl PodV1SpecHostAliasesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hostnames").list(), rt::required("ip")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("hostnames").list(),
+        rt::required("ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
+    ];
 
     /// Hostnames for the IP address.
     ///
@@ -1118,6 +1208,8 @@ impl<S> PodV1SpecSecurityContext<S> {
     /// setgid bit is set (new files created in the volume will be owned by FSGroup) 3. The permission bits are OR'd
     /// with rw-rw---- If unset, the Kubelet will not modify the ownership and permissions of any volume.
     ///
+    /// Takes a whole number.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fs_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_group", value) }
@@ -1126,6 +1218,8 @@ impl<S> PodV1SpecSecurityContext<S> {
     /// inside Pod. This field will only apply to volume types which support fsGroup based ownership(and
     /// permissions). It will have no effect on ephemeral volume types such as: secret, configmaps and emptydir.
     ///
+    /// Takes a [`PodV1SpecSecurityContextFsGroupChangePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn fs_group_change_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_group_change_policy", value) }
@@ -1133,6 +1227,8 @@ impl<S> PodV1SpecSecurityContext<S> {
     /// The GID to run the entrypoint of the container process. Uses runtime default if unset. May also be set in
     /// SecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
     /// SecurityContext takes precedence for that container.
+    ///
+    /// Takes a whole number.
     ///
     /// Optional.
     #[track_caller]
@@ -1150,6 +1246,8 @@ impl<S> PodV1SpecSecurityContext<S> {
     /// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
     /// unspecified. May also be set in SecurityContext. If set in both SecurityContext and PodSecurityContext, the
     /// value specified in SecurityContext takes precedence for that container.
+    ///
+    /// Takes a whole number.
     ///
     /// Optional.
     #[track_caller]
@@ -1199,11 +1297,11 @@ impl<S> PodV1SpecSecurityContext<S> {
 
 impl PodV1SpecSecurityContextOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("fs_group"),
-        rt::optional("fs_group_change_policy"),
-        rt::optional("run_as_group"),
+        rt::optional("fs_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+        rt::optional("fs_group_change_policy").rules(&[rt::Rule::Values(PodV1SpecSecurityContextFsGroupChangePolicy::VALUES)]),
+        rt::optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("run_as_non_root"),
-        rt::optional("run_as_user"),
+        rt::optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
         rt::optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
         rt::optional("supplemental_groups").set(),
@@ -1274,11 +1372,24 @@ impl PodV1SpecSecurityContextOutputReference {
     pub fn windows_options(&self) -> PodV1SpecSecurityContextWindowsOptionsOutputReference { rt::get(self, "windows_options") }
 }
 
+/// The values of `fs_group_change_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecSecurityContextFsGroupChangePolicy {
+    /// `Always`
+    Always,
+    /// `OnRootMismatch`
+    OnRootMismatch,
+}
+rt::values!(PodV1SpecSecurityContextFsGroupChangePolicy, ["Always", "OnRootMismatch"]);
+
 rt::shape!(PodV1SpecTolerationOutputReference, PodV1SpecToleration);
 
 impl<S> PodV1SpecToleration<S> {
     /// Effect indicates the taint effect to match. Empty means match all taint effects. When specified, allowed
     /// values are NoSchedule, PreferNoSchedule and NoExecute.
+    ///
+    /// Takes a [`PodV1SpecTolerationEffect`].
     ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
     #[track_caller]
@@ -1295,6 +1406,8 @@ impl<S> PodV1SpecToleration<S> {
     /// Equal. Exists is equivalent to wildcard for value, so that a pod can tolerate all taints of a particular
     /// category.
     ///
+    /// Takes a [`PodV1SpecTolerationOperator`].
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
@@ -1302,6 +1415,8 @@ impl<S> PodV1SpecToleration<S> {
     /// TolerationSeconds represents the period of time the toleration (which must be of effect NoExecute, otherwise
     /// this field is ignored) tolerates the taint. By default, it is not set, which means tolerate the taint
     /// forever (do not evict). Zero and negative values will be treated as 0 (evict immediately) by the system.
+    ///
+    /// Takes a whole number.
     ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
     #[track_caller]
@@ -1317,10 +1432,10 @@ impl<S> PodV1SpecToleration<S> {
 
 impl PodV1SpecTolerationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
+        rt::optional("effect").rules(&[rt::Rule::Values(PodV1SpecTolerationEffect::VALUES)]),
         rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("toleration_seconds"),
+        rt::optional("operator").rules(&[rt::Rule::Values(PodV1SpecTolerationOperator::VALUES)]),
+        rt::optional("toleration_seconds").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("value"),
     ];
 
@@ -1356,6 +1471,30 @@ impl PodV1SpecTolerationOutputReference {
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
 
+/// The values of `effect`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecTolerationEffect {
+    /// `NoExecute`
+    NoExecute,
+    /// `NoSchedule`
+    NoSchedule,
+    /// `PreferNoSchedule`
+    PreferNoSchedule,
+}
+rt::values!(PodV1SpecTolerationEffect, ["NoExecute", "NoSchedule", "PreferNoSchedule"]);
+
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecTolerationOperator {
+    /// `Equal`
+    Equal,
+    /// `Exists`
+    Exists,
+}
+rt::values!(PodV1SpecTolerationOperator, ["Equal", "Exists"]);
+
 rt::shape!(PodV1SpecTopologySpreadConstraintOutputReference, PodV1SpecTopologySpreadConstraint);
 
 impl<S> PodV1SpecTopologySpreadConstraint<S> {
@@ -1377,11 +1516,15 @@ impl<S> PodV1SpecTopologySpreadConstraint<S> {
 
     /// describes the degree to which pods may be unevenly distributed.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_skew(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_skew", value) }
 
     /// indicates a minimum number of eligible domains.
+    ///
+    /// Takes at least 1.
     ///
     /// Optional.
     #[track_caller]
@@ -1389,11 +1532,15 @@ impl<S> PodV1SpecTopologySpreadConstraint<S> {
 
     /// indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew.
     ///
+    /// Takes a [`PodV1SpecTopologySpreadConstraintNodeAffinityPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn node_affinity_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_affinity_policy", value) }
 
     /// indicates how we will treat node taints when calculating pod topology spread skew.
+    ///
+    /// Takes a [`PodV1SpecTopologySpreadConstraintNodeTaintsPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -1408,6 +1555,8 @@ impl<S> PodV1SpecTopologySpreadConstraint<S> {
 
     /// indicates how to deal with a pod if it doesn't satisfy the spread constraint.
     ///
+    /// Takes a [`PodV1SpecTopologySpreadConstraintWhenUnsatisfiable`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn when_unsatisfiable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when_unsatisfiable", value) }
@@ -1417,12 +1566,12 @@ impl PodV1SpecTopologySpreadConstraintOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("label_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
         rt::optional("match_label_keys").set(),
-        rt::optional("max_skew"),
-        rt::optional("min_domains"),
-        rt::optional("node_affinity_policy"),
-        rt::optional("node_taints_policy"),
+        rt::optional("max_skew").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("min_domains").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("node_affinity_policy").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy::VALUES), ]),
+        rt::optional("node_taints_policy").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeTaintsPolicy::VALUES), ]),
         rt::optional("topology_key"),
-        rt::optional("when_unsatisfiable"),
+        rt::optional("when_unsatisfiable").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintWhenUnsatisfiable::VALUES), ]),
     ];
 
     /// A label query over a set of resources, in this case pods.
@@ -1473,6 +1622,39 @@ impl PodV1SpecTopologySpreadConstraintOutputReference {
     #[inline]
     pub fn when_unsatisfiable(&self) -> rt::Token<String> { rt::get(self, "when_unsatisfiable") }
 }
+
+/// The values of `node_affinity_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecTopologySpreadConstraintNodeAffinityPolicy {
+    /// `Honor`
+    Honor,
+    /// `Ignore`
+    Ignore,
+}
+rt::values!(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy, ["Honor", "Ignore"]);
+
+/// The values of `node_taints_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecTopologySpreadConstraintNodeTaintsPolicy {
+    /// `Honor`
+    Honor,
+    /// `Ignore`
+    Ignore,
+}
+rt::values!(PodV1SpecTopologySpreadConstraintNodeTaintsPolicy, ["Honor", "Ignore"]);
+
+/// The values of `when_unsatisfiable`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecTopologySpreadConstraintWhenUnsatisfiable {
+    /// `DoNotSchedule`
+    DoNotSchedule,
+    /// `ScheduleAnyway`
+    ScheduleAnyway,
+}
+rt::values!(PodV1SpecTopologySpreadConstraintWhenUnsatisfiable, ["DoNotSchedule", "ScheduleAnyway"]);
 
 rt::shape!(PodV1SpecVolumeOutputReference, PodV1SpecVolume);
 
@@ -2073,6 +2255,8 @@ impl<S> PodV1SpecContainerLivenessProbe<S> {
 
     /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
@@ -2101,11 +2285,15 @@ impl<S> PodV1SpecContainerLivenessProbe<S> {
 
     /// How often (in seconds) to perform the probe
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
 
     /// Minimum consecutive successes for the probe to be considered successful after having failed.
+    ///
+    /// Takes at least 1.
     ///
     /// Optional.
     #[track_caller]
@@ -2123,6 +2311,8 @@ impl<S> PodV1SpecContainerLivenessProbe<S> {
 
     /// Number of seconds after which the probe times out. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
@@ -2131,14 +2321,14 @@ impl<S> PodV1SpecContainerLivenessProbe<S> {
 impl PodV1SpecContainerLivenessProbeOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("exec").list().block::<PodV1SpecContainerLivenessProbeExecOutputReference>().items(0, 1),
-        rt::optional("failure_threshold"),
+        rt::optional("failure_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("grpc").list().block::<PodV1SpecContainerLivenessProbeGrpcOutputReference>(),
         rt::optional("http_get").list().block::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>().items(0, 1),
         rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("success_threshold"),
+        rt::optional("period_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("success_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("tcp_socket").list().block::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
-        rt::optional("timeout_seconds"),
+        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
     ];
 
     /// exec specifies the action to take.
@@ -2201,6 +2391,8 @@ rt::shape!(PodV1SpecContainerPortOutputReference, PodV1SpecContainerPort, R0 = r
 impl<R0> PodV1SpecContainerPort<(R0,)> {
     /// Number of port to expose on the pod's IP address. This must be a valid port number, 0 \< x \< 65536.
     ///
+    /// Takes 1 to 65535.
+    ///
     /// Required.
     #[track_caller]
     pub fn container_port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecContainerPort<(rt::Given,)> { rt::set(self, "container_port", value) }
@@ -2216,6 +2408,8 @@ impl<S> PodV1SpecContainerPort<S> {
     /// Number of port to expose on the host. If specified, this must be a valid port number, 0 \< x \< 65536. If
     /// HostNetwork is specified, this must match ContainerPort. Most containers do not need this.
     ///
+    /// Takes 1 to 65535.
+    ///
     /// Optional.
     #[track_caller]
     pub fn host_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "host_port", value) }
@@ -2223,11 +2417,15 @@ impl<S> PodV1SpecContainerPort<S> {
     /// If specified, this must be an IANA_SVC_NAME and unique within the pod. Each named port in a pod must have a
     /// unique name. Name for the port that can be referred to by services
     ///
+    /// Takes no space or `!._`; at most 15 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
 
     /// Protocol for port. Must be UDP or TCP. Defaults to "TCP".
+    ///
+    /// Takes a [`PodV1SpecContainerPortProtocol`].
     ///
     /// Optional.
     #[track_caller]
@@ -2236,11 +2434,11 @@ impl<S> PodV1SpecContainerPort<S> {
 
 impl PodV1SpecContainerPortOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("container_port"),
+        rt::required("container_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
         rt::optional("host_ip"),
-        rt::optional("host_port"),
-        rt::optional("name"),
-        rt::optional("protocol"),
+        rt::optional("host_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
+        rt::optional("protocol").rules(&[rt::Rule::Values(PodV1SpecContainerPortProtocol::VALUES)]),
     ];
 
     /// Number of port to expose on the pod's IP address.
@@ -2273,6 +2471,17 @@ impl PodV1SpecContainerPortOutputReference {
     #[inline]
     pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecContainerPortProtocol {
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(PodV1SpecContainerPortProtocol, ["TCP", "UDP"]);
 
 rt::shape!(PodV1SpecContainerSecurityContextOutputReference, PodV1SpecContainerSecurityContext);
 
@@ -2309,6 +2518,8 @@ impl<S> PodV1SpecContainerSecurityContext<S> {
     /// PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
     /// SecurityContext takes precedence.
     ///
+    /// Takes a whole number.
+    ///
     /// Optional.
     #[track_caller]
     pub fn run_as_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_group", value) }
@@ -2325,6 +2536,8 @@ impl<S> PodV1SpecContainerSecurityContext<S> {
     /// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
     /// unspecified. May also be set in PodSecurityContext. If set in both SecurityContext and PodSecurityContext,
     /// the value specified in SecurityContext takes precedence.
+    ///
+    /// Takes a whole number.
     ///
     /// Optional.
     #[track_caller]
@@ -2352,9 +2565,9 @@ impl PodV1SpecContainerSecurityContextOutputReference {
         rt::optional("capabilities").list().block::<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>().items(0, 1),
         rt::optional("privileged"),
         rt::optional("read_only_root_filesystem"),
-        rt::optional("run_as_group"),
+        rt::optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("run_as_non_root"),
-        rt::optional("run_as_user"),
+        rt::optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
         rt::optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
         rt::optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
     ];
@@ -2466,6 +2679,8 @@ impl<S> PodV1SpecContainerVolumeMount<S> {
     /// Mount propagation mode. mount_propagation determines how mounts are propagated from the host to container
     /// and the other way around. Valid values are None (default), HostToContainer and Bidirectional.
     ///
+    /// Takes a [`PodV1SpecContainerVolumeMountMountPropagation`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn mount_propagation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mount_propagation", value) }
@@ -2493,7 +2708,7 @@ impl<S> PodV1SpecContainerVolumeMount<S> {
 impl PodV1SpecContainerVolumeMountOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("mount_path"),
-        rt::optional("mount_propagation"),
+        rt::optional("mount_propagation").rules(&[ rt::Rule::Values(PodV1SpecContainerVolumeMountMountPropagation::VALUES), ]),
         rt::required("name"),
         rt::optional("read_only"),
         rt::optional("sub_path"),
@@ -2537,6 +2752,19 @@ impl PodV1SpecContainerVolumeMountOutputReference {
     #[inline]
     pub fn sub_path_expr(&self) -> rt::Token<String> { rt::get(self, "sub_path_expr") }
 }
+
+/// The values of `mount_propagation`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecContainerVolumeMountMountPropagation {
+    /// `Bidirectional`
+    Bidirectional,
+    /// `HostToContainer`
+    HostToContainer,
+    /// `None`
+    None,
+}
+rt::values!(PodV1SpecContainerVolumeMountMountPropagation, ["Bidirectional", "HostToContainer", "None"]);
 
 rt::shape!(PodV1SpecDnsConfigOptionOutputReference, PodV1SpecDnsConfigOption, R0 = required::name);
 
@@ -2646,6 +2874,8 @@ impl<S> PodV1SpecSecurityContextSeccompProfile<S> {
     /// Type indicates which kind of seccomp profile will be applied. Valid options are: Localhost, RuntimeDefault,
     /// Unconfined.
     ///
+    /// Takes a [`PodV1SpecSecurityContextSeccompProfileType`].
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -2654,7 +2884,7 @@ impl<S> PodV1SpecSecurityContextSeccompProfile<S> {
 impl PodV1SpecSecurityContextSeccompProfileOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("localhost_profile"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(PodV1SpecSecurityContextSeccompProfileType::VALUES)]),
     ];
 
     /// Localhost Profile indicates a profile defined in a file on the node should be used.
@@ -2669,6 +2899,19 @@ impl PodV1SpecSecurityContextSeccompProfileOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecSecurityContextSeccompProfileType {
+    /// `Localhost`
+    Localhost,
+    /// `RuntimeDefault`
+    RuntimeDefault,
+    /// `Unconfined`
+    Unconfined,
+}
+rt::values!(PodV1SpecSecurityContextSeccompProfileType, ["Localhost", "RuntimeDefault", "Unconfined"]);
 
 rt::shape!(PodV1SpecSecurityContextSysctlOutputReference, PodV1SpecSecurityContextSysctl, R0 = required::name, R1 = required::value);
 
@@ -3333,11 +3576,15 @@ impl<S> PodV1SpecVolumeEmptyDir<S> {
     /// What type of storage medium should back this directory. The default is "" which means to use the node's
     /// default medium. Must be one of \["" "Memory" "HugePages" "HugePages-2Mi" "HugePages-1Gi"\]. More info: <https://kubernetes.io/docs/concepts/storage/volumes#emptydir>
     ///
+    /// Takes a [`PodV1SpecVolumeEmptyDirMedium`].
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
     #[track_caller]
     pub fn medium(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "medium", value) }
 
     /// Total amount of local storage required for this EmptyDir volume.
+    ///
+    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
     ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
     #[track_caller]
@@ -3345,7 +3592,10 @@ impl<S> PodV1SpecVolumeEmptyDir<S> {
 }
 
 impl PodV1SpecVolumeEmptyDirOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("medium"), rt::optional("size_limit")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("medium").rules(&[ rt::Rule::Values(PodV1SpecVolumeEmptyDirMedium::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("size_limit").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
+    ];
 
     /// What type of storage medium should back this directory.
     ///
@@ -3359,6 +3609,21 @@ impl PodV1SpecVolumeEmptyDirOutputReference {
     #[inline]
     pub fn size_limit(&self) -> rt::Token<String> { rt::get(self, "size_limit") }
 }
+
+/// The values of `medium`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecVolumeEmptyDirMedium {
+    /// `HugePages`
+    HugePages,
+    /// `HugePages-1Gi`
+    HugePages1gi,
+    /// `HugePages-2Mi`
+    HugePages2mi,
+    /// `Memory`
+    Memory,
+}
+rt::values!(PodV1SpecVolumeEmptyDirMedium, ["HugePages", "HugePages-1Gi", "HugePages-2Mi", "Memory"]);
 
 rt::shape!(PodV1SpecVolumeEphemeralOutputReference, PodV1SpecVolumeEphemeral, R0 = required::volume_claim_template);
 
@@ -3741,13 +4006,18 @@ impl<S> PodV1SpecVolumeHostPath<S> {
     /// Type for HostPath volume. Allowed values are "" (default), DirectoryOrCreate, Directory, FileOrCreate, File,
     /// Socket, CharDevice and BlockDevice
     ///
+    /// Takes a [`PodV1SpecVolumeHostPathType`].
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
 impl PodV1SpecVolumeHostPathOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::optional("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("path"),
+        rt::optional("type").rules(&[ rt::Rule::Values(PodV1SpecVolumeHostPathType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Path of the directory on the host.
     ///
@@ -3761,6 +4031,27 @@ impl PodV1SpecVolumeHostPathOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecVolumeHostPathType {
+    /// `BlockDevice`
+    BlockDevice,
+    /// `CharDevice`
+    CharDevice,
+    /// `Directory`
+    Directory,
+    /// `DirectoryOrCreate`
+    DirectoryOrCreate,
+    /// `File`
+    File,
+    /// `FileOrCreate`
+    FileOrCreate,
+    /// `Socket`
+    Socket,
+}
+rt::values!(PodV1SpecVolumeHostPathType, ["BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"]);
 
 rt::shape!(PodV1SpecVolumeIscsiOutputReference, PodV1SpecVolumeIscsi, R0 = required::iqn, R1 = required::target_portal);
 
@@ -4623,6 +4914,8 @@ rt::shape!(PodV1SpecContainerLivenessProbeGrpcOutputReference, PodV1SpecContaine
 impl<R0> PodV1SpecContainerLivenessProbeGrpc<(R0,)> {
     /// Number of the port to access on the container. Number must be in the range 1 to 65535.
     ///
+    /// Takes 1 to 65535.
+    ///
     /// Required.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecContainerLivenessProbeGrpc<(rt::Given,)> { rt::set(self, "port", value) }
@@ -4638,7 +4931,10 @@ impl<S> PodV1SpecContainerLivenessProbeGrpc<S> {
 }
 
 impl PodV1SpecContainerLivenessProbeGrpcOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("port"), rt::optional("service")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+        rt::optional("service"),
+    ];
 
     /// Number of the port to access on the container.
     ///
@@ -4681,11 +4977,15 @@ impl<S> PodV1SpecContainerLivenessProbeHttpGet<S> {
     /// Name or number of the port to access on the container. Number must be in the range 1 to 65535. Name must be
     /// an IANA_SVC_NAME.
     ///
+    /// Takes no space or `!._`; at most 15 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port", value) }
 
     /// Scheme to use for connecting to the host.
+    ///
+    /// Takes a [`PodV1SpecContainerLivenessProbeHttpGetScheme`].
     ///
     /// Optional.
     #[track_caller]
@@ -4697,8 +4997,8 @@ impl PodV1SpecContainerLivenessProbeHttpGetOutputReference {
         rt::optional("host"),
         rt::optional("http_header").list().block::<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>(),
         rt::optional("path"),
-        rt::optional("port"),
-        rt::optional("scheme"),
+        rt::optional("port").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
+        rt::optional("scheme").rules(&[rt::Rule::Values(PodV1SpecContainerLivenessProbeHttpGetScheme::VALUES)]),
     ];
 
     /// Host name to connect to, defaults to the pod IP.
@@ -4732,11 +5032,24 @@ impl PodV1SpecContainerLivenessProbeHttpGetOutputReference {
     pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
 }
 
+/// The values of `scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodV1SpecContainerLivenessProbeHttpGetScheme {
+    /// `HTTP`
+    Http,
+    /// `HTTPS`
+    Https,
+}
+rt::values!(PodV1SpecContainerLivenessProbeHttpGetScheme, ["HTTP", "HTTPS"]);
+
 rt::shape!(PodV1SpecContainerLivenessProbeTcpSocketOutputReference, PodV1SpecContainerLivenessProbeTcpSocket, R0 = required::port);
 
 impl<R0> PodV1SpecContainerLivenessProbeTcpSocket<(R0,)> {
     /// Number or name of the port to access on the container. Number must be in the range 1 to 65535. Name must be
     /// an IANA_SVC_NAME.
+    ///
+    /// Takes no space or `!._`; at most 15 characters.
     ///
     /// Required.
     #[track_caller]
@@ -4744,7 +5057,9 @@ impl<R0> PodV1SpecContainerLivenessProbeTcpSocket<(R0,)> {
 }
 
 impl PodV1SpecContainerLivenessProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("port")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("port").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
+    ];
 
     /// Number or name of the port to access on the container.
     ///
@@ -5137,6 +5452,8 @@ impl<R0, R1> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(R0, R1)> {
 }
 
 impl<S> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<S> {
+    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn divisor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "divisor", value) }
@@ -5145,7 +5462,7 @@ impl<S> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<S> {
 impl PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("container_name"),
-        rt::optional("divisor"),
+        rt::optional("divisor").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
         rt::required("resource"),
     ];
 
@@ -5177,6 +5494,8 @@ impl<S> PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata<S> {
     /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
     /// volume claim. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
     ///
+    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+    ///
     /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
     #[track_caller]
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
@@ -5185,7 +5504,7 @@ impl<S> PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata<S> {
 impl PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
-        rt::optional("labels").map(),
+        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
     ];
 
     /// An unstructured key value map stored with the persistent volume claim that may be used to store arbitrary
@@ -5307,6 +5626,8 @@ impl<S> PodV1SpecVolumeProjectedSourcesServiceAccountToken<S> {
     /// ExpirationSeconds is the expected duration of validity of the service account token. It defaults to 1 hour
     /// and must be at least 10 minutes (600 seconds).
     ///
+    /// Takes at least 600.
+    ///
     /// Optional.
     #[track_caller]
     pub fn expiration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_seconds", value) }
@@ -5315,7 +5636,7 @@ impl<S> PodV1SpecVolumeProjectedSourcesServiceAccountToken<S> {
 impl PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("audience"),
-        rt::optional("expiration_seconds"),
+        rt::optional("expiration_seconds").rules(&[rt::Rule::Range(600.0, f64::INFINITY)]),
         rt::required("path"),
     ];
 
@@ -5591,6 +5912,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -5603,6 +5926,8 @@ pub use super::persistent_volume_v1::{
 pub use self::{
     PodV1SpecContainer as PodV1SpecInitContainer,
     PodV1SpecContainerOutputReference as PodV1SpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as PodV1SpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as PodV1SpecInitContainerTerminationMessagePolicy,
     PodV1SpecAffinityPodAffinity as PodV1SpecAffinityPodAntiAffinity,
     PodV1SpecAffinityPodAffinityOutputReference as PodV1SpecAffinityPodAntiAffinityOutputReference,
     PodV1SpecContainerLivenessProbe as PodV1SpecContainerReadinessProbe,
@@ -5617,6 +5942,7 @@ pub use self::{
     PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as PodV1SpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as PodV1SpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as PodV1SpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as PodV1SpecInitContainerSecurityContext,
@@ -5627,6 +5953,7 @@ pub use self::{
     PodV1SpecContainerVolumeDeviceOutputReference as PodV1SpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as PodV1SpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as PodV1SpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as PodV1SpecInitContainerVolumeMountMountPropagation,
     PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
     PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
     PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
@@ -5641,18 +5968,21 @@ pub use self::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecSecurityContextSeLinuxOptions as PodV1SpecContainerSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as PodV1SpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as PodV1SpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as PodV1SpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecInitContainerEnvFromConfigMapRef,
@@ -5669,6 +5999,7 @@ pub use self::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerReadinessProbeExec,
@@ -5677,6 +6008,7 @@ pub use self::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as PodV1SpecInitContainerSecurityContextCapabilities,
@@ -5685,12 +6017,14 @@ pub use self::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as PodV1SpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as PodV1SpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as PodV1SpecVolumeFlexVolumeSecretRef,
@@ -5709,12 +6043,14 @@ pub use self::{
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerReadinessProbeHttpGetHttpHeader,
@@ -5725,12 +6061,14 @@ pub use self::{
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeader,

@@ -12,7 +12,8 @@ use super::super::required;
 /// A PriorityClass is a non-namespaced object that defines a mapping from a priority class name to the integer
 /// value of the priority.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/priority_class)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/priority_class)
+#[doc(alias = "kubernetes_priority_class")]
 #[deprecated]
 pub struct PriorityClass(rt::Node);
 rt::root!(PriorityClass, PriorityClassConfig, R0 = required::metadata, R1 = required::value);
@@ -28,8 +29,8 @@ impl PriorityClass {
         rt::optional("description"),
         rt::optional("global_default"),
         rt::computed("id"),
-        rt::required("metadata").list().block::<PriorityClassMetadataOutputReference>().items(1, 1),
-        rt::optional("preemption_policy"),
+        rt::required("metadata").list().block::<PriorityClassMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::optional("preemption_policy").rules(&[rt::Rule::Values(PriorityClassPreemptionPolicy::VALUES)]),
         rt::required("value"),
     ];
 
@@ -73,6 +74,7 @@ impl PriorityClass {
     pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PriorityClassConfig<(R0, R1)> {
     /// Standard priority class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -107,10 +109,23 @@ impl<S> PriorityClassConfig<S> {
     /// PreemptionPolicy is the Policy for preempting pods with lower priority. One of Never, PreemptLowerPriority.
     /// Defaults to PreemptLowerPriority if unset.
     ///
+    /// Takes a [`PriorityClassPreemptionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn preemption_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preemption_policy", value) }
 }
+
+/// The values of `preemption_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PriorityClassPreemptionPolicy {
+    /// `Never`
+    Never,
+    /// `PreemptLowerPriority`
+    PreemptLowerPriority,
+}
+rt::values!(PriorityClassPreemptionPolicy, ["Never", "PreemptLowerPriority"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::namespace_v1::{

@@ -12,7 +12,8 @@ use super::super::required;
 /// A PriorityClass is a non-namespaced object that defines a mapping from a priority class name to the integer
 /// value of the priority.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/priority_class_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/priority_class_v1)
+#[doc(alias = "kubernetes_priority_class_v1")]
 pub struct PriorityClassV1(rt::Node);
 rt::root!(PriorityClassV1, PriorityClassV1Config, R0 = required::metadata, R1 = required::value);
 
@@ -27,8 +28,8 @@ impl PriorityClassV1 {
         rt::optional("description"),
         rt::optional("global_default"),
         rt::computed("id"),
-        rt::required("metadata").list().block::<PriorityClassV1MetadataOutputReference>().items(1, 1),
-        rt::optional("preemption_policy"),
+        rt::required("metadata").list().block::<PriorityClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::optional("preemption_policy").rules(&[rt::Rule::Values(PriorityClassV1PreemptionPolicy::VALUES)]),
         rt::required("value"),
     ];
 
@@ -72,6 +73,7 @@ impl PriorityClassV1 {
     pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PriorityClassV1Config<(R0, R1)> {
     /// Standard priority class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -106,10 +108,23 @@ impl<S> PriorityClassV1Config<S> {
     /// PreemptionPolicy is the Policy for preempting pods with lower priority. One of Never, PreemptLowerPriority.
     /// Defaults to PreemptLowerPriority if unset.
     ///
+    /// Takes a [`PriorityClassV1PreemptionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn preemption_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preemption_policy", value) }
 }
+
+/// The values of `preemption_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PriorityClassV1PreemptionPolicy {
+    /// `Never`
+    Never,
+    /// `PreemptLowerPriority`
+    PreemptLowerPriority,
+}
+rt::values!(PriorityClassV1PreemptionPolicy, ["Never", "PreemptLowerPriority"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::namespace_v1::{

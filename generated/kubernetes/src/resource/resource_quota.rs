@@ -13,7 +13,8 @@ use super::super::required;
 /// the quantity of objects that can be created in a namespace by type, as well as the total amount of compute
 /// resources that may be consumed by resources in that project.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/resource_quota)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/resource_quota)
+#[doc(alias = "kubernetes_resource_quota")]
 #[deprecated]
 pub struct ResourceQuota(rt::Node);
 rt::root!(ResourceQuota, ResourceQuotaConfig, R0 = required::metadata);
@@ -27,7 +28,7 @@ impl rt::Element for ResourceQuota {
 impl ResourceQuota {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ResourceQuotaMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ResourceQuotaMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<ResourceQuotaSpecOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<ResourceQuotaTimeoutsOutputReference>(),
     ];
@@ -57,6 +58,7 @@ impl ResourceQuota {
     pub fn timeouts(&self) -> ResourceQuotaTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ResourceQuotaConfig<(R0,)> {
     /// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -88,10 +90,13 @@ pub use super::job_v1::{
 pub use super::resource_quota_v1::{
     ResourceQuotaV1Spec as ResourceQuotaSpec,
     ResourceQuotaV1SpecOutputReference as ResourceQuotaSpecOutputReference,
+    ResourceQuotaV1SpecScopes as ResourceQuotaSpecScopes,
     ResourceQuotaV1Timeouts as ResourceQuotaTimeouts,
     ResourceQuotaV1TimeoutsOutputReference as ResourceQuotaTimeoutsOutputReference,
     ResourceQuotaV1SpecScopeSelector as ResourceQuotaSpecScopeSelector,
     ResourceQuotaV1SpecScopeSelectorOutputReference as ResourceQuotaSpecScopeSelectorOutputReference,
     ResourceQuotaV1SpecScopeSelectorMatchExpression as ResourceQuotaSpecScopeSelectorMatchExpression,
     ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference as ResourceQuotaSpecScopeSelectorMatchExpressionOutputReference,
+    ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator as ResourceQuotaSpecScopeSelectorMatchExpressionOperator,
+    ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName as ResourceQuotaSpecScopeSelectorMatchExpressionScopeName,
 };

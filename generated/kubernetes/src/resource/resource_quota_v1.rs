@@ -13,7 +13,8 @@ use super::super::required;
 /// the quantity of objects that can be created in a namespace by type, as well as the total amount of compute
 /// resources that may be consumed by resources in that project.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/resource_quota_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/resource_quota_v1)
+#[doc(alias = "kubernetes_resource_quota_v1")]
 pub struct ResourceQuotaV1(rt::Node);
 rt::root!(ResourceQuotaV1, ResourceQuotaV1Config, R0 = required::metadata);
 
@@ -26,7 +27,7 @@ impl rt::Element for ResourceQuotaV1 {
 impl ResourceQuotaV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ResourceQuotaV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ResourceQuotaV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<ResourceQuotaV1SpecOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<ResourceQuotaV1TimeoutsOutputReference>(),
     ];
@@ -56,6 +57,7 @@ impl ResourceQuotaV1 {
     pub fn timeouts(&self) -> ResourceQuotaV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ResourceQuotaV1Config<(R0,)> {
     /// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -81,6 +83,8 @@ rt::shape!(ResourceQuotaV1SpecOutputReference, ResourceQuotaV1Spec);
 impl<S> ResourceQuotaV1Spec<S> {
     /// The set of desired hard limits for each named resource. More info: <http://releases.k8s.io/HEAD/docs/design/admission_control_resource_quota.md#admissioncontrol-plugin-resourcequota>
     ///
+    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hard(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "hard", value) }
@@ -96,6 +100,8 @@ impl<S> ResourceQuotaV1Spec<S> {
     /// A collection of filters that must match each object tracked by a quota. If not specified, the quota matches
     /// all objects.
     ///
+    /// Takes a [`ResourceQuotaV1SpecScopes`].
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
@@ -103,9 +109,9 @@ impl<S> ResourceQuotaV1Spec<S> {
 
 impl ResourceQuotaV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hard").map(),
+        rt::optional("hard").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("scope_selector").list().block::<ResourceQuotaV1SpecScopeSelectorOutputReference>().items(0, 1),
-        rt::optional("scopes").set(),
+        rt::optional("scopes").set().rules(&[rt::Rule::Values(ResourceQuotaV1SpecScopes::VALUES)]),
     ];
 
     /// The set of desired hard limits for each named resource.
@@ -127,6 +133,23 @@ impl ResourceQuotaV1SpecOutputReference {
     #[inline]
     pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
 }
+
+/// The values of `scopes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResourceQuotaV1SpecScopes {
+    /// `BestEffort`
+    BestEffort,
+    /// `NotBestEffort`
+    NotBestEffort,
+    /// `NotTerminating`
+    NotTerminating,
+    /// `PriorityClass`
+    PriorityClass,
+    /// `Terminating`
+    Terminating,
+}
+rt::values!(ResourceQuotaV1SpecScopes, ["BestEffort", "NotBestEffort", "NotTerminating", "PriorityClass", "Terminating"]);
 
 rt::shape!(ResourceQuotaV1TimeoutsOutputReference, ResourceQuotaV1Timeouts);
 
@@ -183,11 +206,15 @@ rt::shape!(ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference, Resou
 impl<R0, R1> ResourceQuotaV1SpecScopeSelectorMatchExpression<(R0, R1)> {
     /// Represents a scope's relationship to a set of values.
     ///
+    /// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator`].
+    ///
     /// Required.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceQuotaV1SpecScopeSelectorMatchExpression<(rt::Given, R1)> { rt::set(self, "operator", value) }
 
     /// The name of the scope that the selector applies to.
+    ///
+    /// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName`].
     ///
     /// Required.
     #[track_caller]
@@ -204,8 +231,8 @@ impl<S> ResourceQuotaV1SpecScopeSelectorMatchExpression<S> {
 
 impl ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("operator"),
-        rt::required("scope_name"),
+        rt::required("operator").rules(&[ rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator::VALUES), ]),
+        rt::required("scope_name").rules(&[ rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName::VALUES), ]),
         rt::optional("values").set(),
     ];
 
@@ -227,6 +254,38 @@ impl ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference {
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator {
+    /// `DoesNotExist`
+    DoesNotExist,
+    /// `Exists`
+    Exists,
+    /// `In`
+    In,
+    /// `NotIn`
+    NotIn,
+}
+rt::values!(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator, ["DoesNotExist", "Exists", "In", "NotIn"]);
+
+/// The values of `scope_name`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName {
+    /// `BestEffort`
+    BestEffort,
+    /// `NotBestEffort`
+    NotBestEffort,
+    /// `NotTerminating`
+    NotTerminating,
+    /// `PriorityClass`
+    PriorityClass,
+    /// `Terminating`
+    Terminating,
+}
+rt::values!(ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName, ["BestEffort", "NotBestEffort", "NotTerminating", "PriorityClass", "Terminating"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ResourceQuotaV1SpecScopeSelectorMatchExpressionList = rt::List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>;

@@ -12,7 +12,8 @@ use super::super::required;
 /// A role contains rules that represent a set of permissions. Permissions are purely additive (there are no “deny”
 /// rules).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/role)
+#[doc(alias = "kubernetes_role")]
 #[deprecated]
 pub struct Role(rt::Node);
 rt::root!(Role, RoleConfig, R0 = required::metadata, R1 = required::rule);
@@ -55,6 +56,7 @@ impl Role {
     pub fn rule(&self) -> rt::List<RoleRuleOutputReference> { rt::get(self, "rule") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> RoleConfig<(R0, R1)> {
     /// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A RoleBinding may be used to grant permission at the namespace level
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/role_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/role_binding)
+#[doc(alias = "kubernetes_role_binding")]
 #[deprecated]
 pub struct RoleBinding(rt::Node);
 rt::root!(RoleBinding, RoleBindingConfig, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
@@ -30,7 +31,7 @@ impl RoleBinding {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
         rt::required("metadata").list().block::<RoleBindingMetadataOutputReference>().items(1, 1),
-        rt::required("role_ref").list().block::<RoleBindingRoleRefOutputReference>().items(1, 1),
+        rt::required("role_ref").list().block::<RoleBindingRoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
         rt::required("subject").list().block::<RoleBindingSubjectOutputReference>().items(1, 0),
     ];
 
@@ -61,6 +62,7 @@ impl RoleBinding {
     pub fn subject(&self) -> rt::List<RoleBindingSubjectOutputReference> { rt::get(self, "subject") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> RoleBindingConfig<(R0, R1, R2)> {
     /// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A RoleBinding may be used to grant permission at the namespace level
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/role_binding_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/role_binding_v1)
+#[doc(alias = "kubernetes_role_binding_v1")]
 pub struct RoleBindingV1(rt::Node);
 rt::root!(RoleBindingV1, RoleBindingV1Config, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
@@ -29,7 +30,7 @@ impl RoleBindingV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
         rt::required("metadata").list().block::<RoleBindingV1MetadataOutputReference>().items(1, 1),
-        rt::required("role_ref").list().block::<RoleBindingV1RoleRefOutputReference>().items(1, 1),
+        rt::required("role_ref").list().block::<RoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
         rt::required("subject").list().block::<RoleBindingV1SubjectOutputReference>().items(1, 0),
     ];
 
@@ -60,6 +61,7 @@ impl RoleBindingV1 {
     pub fn subject(&self) -> rt::List<RoleBindingV1SubjectOutputReference> { rt::get(self, "subject") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> RoleBindingV1Config<(R0, R1, R2)> {
     /// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// A role contains rules that represent a set of permissions. Permissions are purely additive (there are no “deny”
 /// rules).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/role_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/role_v1)
+#[doc(alias = "kubernetes_role_v1")]
 pub struct RoleV1(rt::Node);
 rt::root!(RoleV1, RoleV1Config, R0 = required::metadata, R1 = required::rule);
 
@@ -54,6 +55,7 @@ impl RoleV1 {
     pub fn rule(&self) -> rt::List<RoleV1RuleOutputReference> { rt::get(self, "rule") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> RoleV1Config<(R0, R1)> {
     /// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A runtime class is used to determine which container runtime is used to run all containers in a pod.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/runtime_class_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/runtime_class_v1)
+#[doc(alias = "kubernetes_runtime_class_v1")]
 pub struct RuntimeClassV1(rt::Node);
 rt::root!(RuntimeClassV1, RuntimeClassV1Config, R0 = required::handler, R1 = required::metadata);
 
@@ -23,9 +24,9 @@ impl rt::Element for RuntimeClassV1 {
 
 impl RuntimeClassV1 {
     const TABLE: &[rt::Member] = &[
-        rt::required("handler"),
+        rt::required("handler").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("id"),
-        rt::required("metadata").list().block::<RuntimeClassV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<RuntimeClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -50,9 +51,12 @@ impl RuntimeClassV1 {
     pub fn metadata(&self) -> RuntimeClassV1MetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> RuntimeClassV1Config<(R0, R1)> {
     /// Specifies the underlying runtime and configuration that the CRI implementation will use to handle pods of
     /// this class
+    ///
+    /// Takes a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?`.
     ///
     /// Required.
     #[track_caller]

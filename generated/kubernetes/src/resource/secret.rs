@@ -14,7 +14,8 @@ use super::super::required;
 /// individual properties or coarse-grained entries like entire files or JSON blobs. The resource will by
 /// default create a secret which is available to any pod in the specified (or default) namespace.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/secret)
+#[doc(alias = "kubernetes_secret")]
 #[deprecated]
 pub struct Secret(rt::Node);
 rt::root!(Secret, SecretConfig, R0 = required::metadata);
@@ -31,15 +32,15 @@ impl rt::Identified for Secret {
 
 impl Secret {
     const TABLE: &[rt::Member] = &[
-        rt::optional("binary_data").map().sensitive(),
+        rt::optional("binary_data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["binary_data", "binary_data_wo"])]),
         rt::optional("binary_data_wo").map(),
-        rt::optional("binary_data_wo_revision"),
-        rt::optional("data").map().sensitive(),
+        rt::optional("binary_data_wo_revision").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("binary_data_wo_revision", &["binary_data_wo"]), ]),
+        rt::optional("data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["data", "data_wo"])]),
         rt::optional("data_wo").map(),
-        rt::optional("data_wo_revision"),
+        rt::optional("data_wo_revision").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("data_wo_revision", &["data_wo"]), ]),
         rt::computed("id"),
         rt::optional("immutable"),
-        rt::required("metadata").list().block::<SecretMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<SecretMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("timeouts").block::<SecretTimeoutsOutputReference>(),
         rt::optional("type"),
         rt::optional("wait_for_service_account_token"),
@@ -106,6 +107,7 @@ impl Secret {
     pub fn wait_for_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "wait_for_service_account_token") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretConfig<(R0,)> {
     /// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -117,11 +119,15 @@ impl<R0> SecretConfig<(R0,)> {
 impl<S> SecretConfig<S> {
     /// A map of the secret data in base64 encoding. Use this for binary data.
     ///
+    /// Rule: at most one of `binary_data`, `binary_data_wo`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn binary_data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "binary_data", value) }
 
     /// A write-only map of the secret data in base64 encoding. Use this for binary data.
+    ///
+    /// Rule: at most one of `binary_data`, `binary_data_wo`. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -130,11 +136,15 @@ impl<S> SecretConfig<S> {
     /// The current revision of the write-only "binary_data_wo" attribute. Incrementing this integer value will
     /// cause Terraform to update the write-only value.
     ///
+    /// Takes at least 1. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn binary_data_wo_revision(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "binary_data_wo_revision", value) }
 
     /// A map of the secret data.
+    ///
+    /// Rule: at most one of `data`, `data_wo`.
     ///
     /// Optional, computed, sensitive.
     #[track_caller]
@@ -142,12 +152,16 @@ impl<S> SecretConfig<S> {
 
     /// A map write-only of the secret data.
     ///
+    /// Rule: at most one of `data`, `data_wo`. Rule: `data_wo_revision` needs `data_wo`.
+    ///
     /// Optional, write-only.
     #[track_caller]
     pub fn data_wo(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data_wo", value) }
 
     /// The current revision of the write-only "data_wo" attribute. Incrementing this integer value will cause
     /// Terraform to update the write-only value.
+    ///
+    /// Takes at least 1. Rule: `data_wo_revision` needs `data_wo`.
     ///
     /// Optional.
     #[track_caller]

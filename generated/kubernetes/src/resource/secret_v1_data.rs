@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_secret_v1_data` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/secret_v1_data)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/secret_v1_data)
+#[doc(alias = "kubernetes_secret_v1_data")]
 pub struct SecretV1Data(rt::Node);
 rt::root!(SecretV1Data, SecretV1DataConfig, R0 = required::data, R1 = required::metadata);
 
@@ -61,6 +62,7 @@ impl SecretV1Data {
     pub fn metadata(&self) -> SecretV1DataMetadataOutputReference { rt::get(self, "metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretV1DataConfig<(R0, R1)> {
     /// Data to be stored in the Kubernetes Secret.
     ///

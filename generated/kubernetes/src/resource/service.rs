@@ -12,7 +12,8 @@ use super::super::required;
 /// A Service is an abstraction which defines a logical set of pods and a policy by which to access them -
 /// sometimes called a micro-service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/service)
+#[doc(alias = "kubernetes_service")]
 #[deprecated]
 pub struct Service(rt::Node);
 rt::root!(Service, ServiceConfig, R0 = required::metadata, R1 = required::spec);
@@ -30,7 +31,7 @@ impl rt::Identified for Service {
 impl Service {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<ServiceSpecOutputReference>().items(1, 1),
         rt::computed("status").list().object::<ServiceStatusOutputReference>(),
         rt::optional("timeouts").block::<ServiceTimeoutsOutputReference>(),
@@ -73,6 +74,7 @@ impl Service {
     pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceConfig<(R0, R1)> {
     /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -120,9 +122,18 @@ pub use super::secret_v1::{
 pub use super::service_v1::{
     ServiceV1Spec as ServiceSpec,
     ServiceV1SpecOutputReference as ServiceSpecOutputReference,
+    ServiceV1SpecClusterIp as ServiceSpecClusterIp,
+    ServiceV1SpecClusterIps as ServiceSpecClusterIps,
+    ServiceV1SpecExternalTrafficPolicy as ServiceSpecExternalTrafficPolicy,
+    ServiceV1SpecInternalTrafficPolicy as ServiceSpecInternalTrafficPolicy,
+    ServiceV1SpecIpFamilies as ServiceSpecIpFamilies,
+    ServiceV1SpecIpFamilyPolicy as ServiceSpecIpFamilyPolicy,
+    ServiceV1SpecSessionAffinity as ServiceSpecSessionAffinity,
+    ServiceV1SpecType as ServiceSpecType,
     ServiceV1StatusOutputReference as ServiceStatusOutputReference,
     ServiceV1SpecPort as ServiceSpecPort,
     ServiceV1SpecPortOutputReference as ServiceSpecPortOutputReference,
+    ServiceV1SpecPortProtocol as ServiceSpecPortProtocol,
     ServiceV1SpecSessionAffinityConfig as ServiceSpecSessionAffinityConfig,
     ServiceV1SpecSessionAffinityConfigOutputReference as ServiceSpecSessionAffinityConfigOutputReference,
     ServiceV1StatusLoadBalancerOutputReference as ServiceStatusLoadBalancerOutputReference,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A service account provides an identity for processes that run in a Pod. More info: <https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/service_account)
+#[doc(alias = "kubernetes_service_account")]
 #[deprecated]
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::metadata);
@@ -32,7 +33,7 @@ impl ServiceAccount {
         rt::computed("default_secret_name"),
         rt::computed("id"),
         rt::optional("image_pull_secret").set().block::<ServiceAccountImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<ServiceAccountMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceAccountMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("secret").set().block::<ServiceAccountImagePullSecretOutputReference>(),
         rt::optional("timeouts").block::<ServiceAccountTimeoutsOutputReference>(),
     ];
@@ -80,6 +81,7 @@ impl ServiceAccount {
     pub fn timeouts(&self) -> ServiceAccountTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
     /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// A service account provides an identity for processes that run in a Pod. More info: <https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/>.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/service_account_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/service_account_v1)
+#[doc(alias = "kubernetes_service_account_v1")]
 pub struct ServiceAccountV1(rt::Node);
 rt::root!(ServiceAccountV1, ServiceAccountV1Config, R0 = required::metadata);
 
@@ -31,7 +32,7 @@ impl ServiceAccountV1 {
         rt::computed("default_secret_name"),
         rt::computed("id"),
         rt::optional("image_pull_secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<ServiceAccountV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
         rt::optional("timeouts").block::<ServiceAccountV1TimeoutsOutputReference>(),
     ];
@@ -79,6 +80,7 @@ impl ServiceAccountV1 {
     pub fn timeouts(&self) -> ServiceAccountV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountV1Config<(R0,)> {
     /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -12,7 +12,8 @@ use super::super::required;
 /// A Service is an abstraction which defines a logical set of pods and a policy by which to access them -
 /// sometimes called a micro-service.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/service_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/service_v1)
+#[doc(alias = "kubernetes_service_v1")]
 pub struct ServiceV1(rt::Node);
 rt::root!(ServiceV1, ServiceV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -29,7 +30,7 @@ impl rt::Identified for ServiceV1 {
 impl ServiceV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("spec").list().block::<ServiceV1SpecOutputReference>().items(1, 1),
         rt::computed("status").list().object::<ServiceV1StatusOutputReference>(),
         rt::optional("timeouts").block::<ServiceV1TimeoutsOutputReference>(),
@@ -72,6 +73,7 @@ impl ServiceV1 {
     pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceV1Config<(R0, R1)> {
     /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -116,6 +118,8 @@ impl<S> ServiceV1Spec<S> {
     /// service will fail. `None` can be specified for headless services when proxying is not required. Ignored if
     /// type is `ExternalName`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
     ///
+    /// Takes a [`ServiceV1SpecClusterIp`], or an IP address.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cluster_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ip", value) }
@@ -125,6 +129,8 @@ impl<S> ServiceV1Spec<S> {
     /// will fail. If this field is not specified, it will be initialized from the `clusterIP` field. If this field
     /// is specified, clients must ensure that `clusterIPs[0]` and `clusterIP` have the same value. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
     ///
+    /// Takes a [`ServiceV1SpecClusterIps`], or an IP address.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cluster_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cluster_ips", value) }
@@ -132,6 +138,8 @@ impl<S> ServiceV1Spec<S> {
     /// A list of IP addresses for which nodes in the cluster will also accept traffic for this service. These IPs
     /// are not managed by Kubernetes. The user is responsible for ensuring that traffic arrives at a node with this
     /// IP. A common example is external load-balancers that are not part of the Kubernetes system.
+    ///
+    /// Takes an IP address.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -149,12 +157,16 @@ impl<S> ServiceV1Spec<S> {
     /// risks potentially imbalanced traffic spreading. `Cluster` obscures the client source IP and may cause a
     /// second hop to another node, but should have good overall load-spreading. More info: <https://kubernetes.io/docs/tutorials/services/source-ip/>
     ///
+    /// Takes a [`ServiceV1SpecExternalTrafficPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn external_traffic_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_traffic_policy", value) }
 
     /// Specifies the Healthcheck NodePort for the service. Only effects when type is set to `LoadBalancer` and
     /// external_traffic_policy is set to `Local`.
+    ///
+    /// Takes 1 to 65535.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -163,6 +175,8 @@ impl<S> ServiceV1Spec<S> {
     /// Specifies if the cluster internal traffic should be routed to all endpoints or node-local endpoints only. `Cluster`
     /// routes internal traffic to a Service to all endpoints. `Local` routes traffic to node-local endpoints only,
     /// traffic is dropped if no node-local endpoints are ready. The default value is `Cluster`.
+    ///
+    /// Takes a [`ServiceV1SpecInternalTrafficPolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -175,6 +189,8 @@ impl<S> ServiceV1Spec<S> {
     /// adding or removing a secondary IP family, but it does not allow changing the primary IP family of the
     /// Service.
     ///
+    /// Takes a [`ServiceV1SpecIpFamilies`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ip_families(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_families", value) }
@@ -184,6 +200,8 @@ impl<S> ServiceV1Spec<S> {
     /// IP families on dual-stack configured clusters or a single IP family on single-stack clusters), or 'RequireDualStack' (two
     /// IP families on dual-stack configured clusters, otherwise fail). The ipFamilies and clusterIPs fields depend
     /// on the value of this field.
+    ///
+    /// Takes a [`ServiceV1SpecIpFamilyPolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -202,6 +220,8 @@ impl<S> ServiceV1Spec<S> {
     /// This feature depends on whether the underlying cloud-provider supports specifying this field when a load
     /// balancer is created. This field will be ignored if the cloud-provider does not support the feature.
     ///
+    /// Takes an IP address.
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancer_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_ip", value) }
@@ -209,6 +229,8 @@ impl<S> ServiceV1Spec<S> {
     /// If specified and supported by the platform, this will restrict traffic through the cloud-provider
     /// load-balancer will be restricted to the specified client IPs. This field will be ignored if the
     /// cloud-provider does not support the feature. More info: <http://kubernetes.io/docs/user-guide/services-firewalls>
+    ///
+    /// Takes a CIDR block.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -242,6 +264,8 @@ impl<S> ServiceV1Spec<S> {
 
     /// Used to maintain session affinity. Supports `ClientIP` and `None`. Defaults to `None`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
     ///
+    /// Takes a [`ServiceV1SpecSessionAffinity`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn session_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
@@ -255,6 +279,8 @@ impl<S> ServiceV1Spec<S> {
     /// Determines how the service is exposed. Defaults to `ClusterIP`. Valid options are `ExternalName`, `ClusterIP`, `NodePort`,
     /// and `LoadBalancer`. `ExternalName` maps to the specified `external_name`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#publishing-services-service-types>
     ///
+    /// Takes a [`ServiceV1SpecType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -263,24 +289,24 @@ impl<S> ServiceV1Spec<S> {
 impl ServiceV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allocate_load_balancer_node_ports"),
-        rt::optional("cluster_ip"),
-        rt::optional("cluster_ips").list(),
-        rt::optional("external_ips").set(),
+        rt::optional("cluster_ip").rules(&[ rt::Rule::AnyOf(&[ rt::Rule::Values(ServiceV1SpecClusterIp::VALUES), rt::Rule::Is(rt::Format::Ip), ]), ]),
+        rt::optional("cluster_ips").list().rules(&[ rt::Rule::AnyOf(&[ rt::Rule::Values(ServiceV1SpecClusterIps::VALUES), rt::Rule::Is(rt::Format::Ip), ]), ]),
+        rt::optional("external_ips").set().rules(&[rt::Rule::Is(rt::Format::Ip)]),
         rt::optional("external_name"),
-        rt::optional("external_traffic_policy"),
-        rt::optional("health_check_node_port"),
-        rt::optional("internal_traffic_policy"),
-        rt::optional("ip_families").list(),
-        rt::optional("ip_family_policy"),
+        rt::optional("external_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecExternalTrafficPolicy::VALUES)]),
+        rt::optional("health_check_node_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+        rt::optional("internal_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecInternalTrafficPolicy::VALUES)]),
+        rt::optional("ip_families").list().rules(&[rt::Rule::Values(ServiceV1SpecIpFamilies::VALUES)]),
+        rt::optional("ip_family_policy").rules(&[rt::Rule::Values(ServiceV1SpecIpFamilyPolicy::VALUES)]),
         rt::optional("load_balancer_class"),
-        rt::optional("load_balancer_ip"),
-        rt::optional("load_balancer_source_ranges").set(),
+        rt::optional("load_balancer_ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
+        rt::optional("load_balancer_source_ranges").set().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
         rt::optional("port").list().block::<ServiceV1SpecPortOutputReference>(),
         rt::optional("publish_not_ready_addresses"),
         rt::optional("selector").map(),
-        rt::optional("session_affinity"),
+        rt::optional("session_affinity").rules(&[rt::Rule::Values(ServiceV1SpecSessionAffinity::VALUES)]),
         rt::optional("session_affinity_config").list().block::<ServiceV1SpecSessionAffinityConfigOutputReference>().items(0, 1),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(ServiceV1SpecType::VALUES)]),
     ];
 
     /// Defines if `NodePorts` will be automatically allocated for services with type `LoadBalancer`.
@@ -405,6 +431,96 @@ impl ServiceV1SpecOutputReference {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `cluster_ip`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecClusterIp {
+    /// `None`
+    None,
+}
+rt::values!(ServiceV1SpecClusterIp, ["None"]);
+
+/// The values of `cluster_ips`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecClusterIps {
+    /// `None`
+    None,
+}
+rt::values!(ServiceV1SpecClusterIps, ["None"]);
+
+/// The values of `external_traffic_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecExternalTrafficPolicy {
+    /// `Cluster`
+    Cluster,
+    /// `Local`
+    Local,
+}
+rt::values!(ServiceV1SpecExternalTrafficPolicy, ["Cluster", "Local"]);
+
+/// The values of `internal_traffic_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecInternalTrafficPolicy {
+    /// `Cluster`
+    Cluster,
+    /// `Local`
+    Local,
+}
+rt::values!(ServiceV1SpecInternalTrafficPolicy, ["Cluster", "Local"]);
+
+/// The values of `ip_families`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecIpFamilies {
+    /// `IPv4`
+    IPv4,
+    /// `IPv6`
+    IPv6,
+}
+rt::values!(ServiceV1SpecIpFamilies, ["IPv4", "IPv6"]);
+
+/// The values of `ip_family_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecIpFamilyPolicy {
+    /// `PreferDualStack`
+    PreferDualStack,
+    /// `RequireDualStack`
+    RequireDualStack,
+    /// `SingleStack`
+    SingleStack,
+}
+rt::values!(ServiceV1SpecIpFamilyPolicy, ["PreferDualStack", "RequireDualStack", "SingleStack"]);
+
+/// The values of `session_affinity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecSessionAffinity {
+    /// `ClientIP`
+    ClientIp,
+    /// `None`
+    None,
+}
+rt::values!(ServiceV1SpecSessionAffinity, ["ClientIP", "None"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecType {
+    /// `ClusterIP`
+    ClusterIp,
+    /// `ExternalName`
+    ExternalName,
+    /// `LoadBalancer`
+    LoadBalancer,
+    /// `NodePort`
+    NodePort,
+}
+rt::values!(ServiceV1SpecType, ["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
+
 rt::shape!(ServiceV1StatusOutputReference);
 
 impl ServiceV1StatusOutputReference {
@@ -421,6 +537,8 @@ rt::shape!(ServiceV1SpecPortOutputReference, ServiceV1SpecPort, R0 = required::p
 
 impl<R0> ServiceV1SpecPort<(R0,)> {
     /// The port that will be exposed by this service.
+    ///
+    /// Takes 1 to 65535.
     ///
     /// Required.
     #[track_caller]
@@ -447,11 +565,15 @@ impl<S> ServiceV1SpecPort<S> {
     /// assigned by the system. If specified, it will be allocated to the service if unused or else creation of the
     /// service will fail. Default is to auto-allocate a port if the `type` of this service requires one. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#type-nodeport>
     ///
+    /// Takes 1 to 65535, or 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_port", value) }
 
     /// The IP protocol for this port. Supports `TCP` and `UDP`. Default is `TCP`.
+    ///
+    /// Takes a [`ServiceV1SpecPortProtocol`].
     ///
     /// Optional.
     #[track_caller]
@@ -469,9 +591,9 @@ impl ServiceV1SpecPortOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("app_protocol"),
         rt::optional("name"),
-        rt::optional("node_port"),
-        rt::required("port"),
-        rt::optional("protocol"),
+        rt::optional("node_port").rules(&[ rt::Rule::AnyOf(&[rt::Rule::Range(1.0, 65535.0), rt::Rule::Numbers(&[0.0])]), ]),
+        rt::required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+        rt::optional("protocol").rules(&[rt::Rule::Values(ServiceV1SpecPortProtocol::VALUES)]),
         rt::optional("target_port"),
     ];
 
@@ -511,6 +633,19 @@ impl ServiceV1SpecPortOutputReference {
     #[inline]
     pub fn target_port(&self) -> rt::Token<String> { rt::get(self, "target_port") }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceV1SpecPortProtocol {
+    /// `SCTP`
+    Sctp,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(ServiceV1SpecPortProtocol, ["SCTP", "TCP", "UDP"]);
 
 rt::shape!(ServiceV1SpecSessionAffinityConfigOutputReference, ServiceV1SpecSessionAffinityConfig);
 
@@ -552,13 +687,17 @@ impl<S> ServiceV1SpecSessionAffinityConfigClientIp<S> {
     /// Specifies the seconds of `ClientIP` type session sticky time. The value must be > 0 and \<= 86400(for 1 day)
     /// if `ServiceAffinity` == `ClientIP`.
     ///
+    /// Takes 1 to 86400.
+    ///
     /// Optional. The description is that of `kubernetes_service_v1.spec.session_affinity_config.client_ip`.
     #[track_caller]
     pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
 }
 
 impl ServiceV1SpecSessionAffinityConfigClientIpOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("timeout_seconds")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 86400.0)]),
+    ];
 
     /// Specifies the seconds of `ClientIP` type session sticky time.
     ///

@@ -17,7 +17,8 @@ use super::super::required;
 /// You define your desired state in a StatefulSet object, and the StatefulSet controller makes any necessary
 /// updates to get there from the current state.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/stateful_set_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/stateful_set_v1)
+#[doc(alias = "kubernetes_stateful_set_v1")]
 pub struct StatefulSetV1(rt::Node);
 rt::root!(StatefulSetV1, StatefulSetV1Config, R0 = required::metadata, R1 = required::spec);
 
@@ -34,8 +35,8 @@ impl rt::Identified for StatefulSetV1 {
 impl StatefulSetV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<StatefulSetV1SpecOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
+        rt::required("spec").list().block::<StatefulSetV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), rt::Rule::Within("volume_claim_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), ]), ]),
         rt::optional("timeouts").block::<StatefulSetV1TimeoutsOutputReference>(),
         rt::optional("wait_for_rollout"),
     ];
@@ -71,6 +72,7 @@ impl StatefulSetV1 {
     pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StatefulSetV1Config<(R0, R1)> {
     /// Standard stateful set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -126,6 +128,8 @@ impl<S> StatefulSetV1Spec<S> {
     /// crashing for it to be considered available. Defaults to 0. (pod will be considered available as soon as it
     /// is ready)
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_ready_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ready_seconds", value) }
@@ -142,6 +146,8 @@ impl<S> StatefulSetV1Spec<S> {
 
     /// Controls how pods are created during initial scale up, when replacing pods on nodes, or when scaling down.
     ///
+    /// Takes a [`StatefulSetV1SpecPodManagementPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn pod_management_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_management_policy", value) }
@@ -149,12 +155,16 @@ impl<S> StatefulSetV1Spec<S> {
     /// The desired number of replicas of the given Template, in the sense that they are instantiations of the same
     /// Template. Value must be a positive integer.
     ///
+    /// Takes a whole number.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn replicas(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
 
     /// The maximum number of revisions that will be maintained in the StatefulSet's revision history. The default
     /// value is 10.
+    ///
+    /// Takes at least 1.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -184,11 +194,11 @@ impl<S> StatefulSetV1Spec<S> {
 
 impl StatefulSetV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("min_ready_seconds"),
+        rt::optional("min_ready_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("persistent_volume_claim_retention_policy").list().block::<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference>(),
-        rt::optional("pod_management_policy"),
-        rt::optional("replicas"),
-        rt::optional("revision_history_limit"),
+        rt::optional("pod_management_policy").rules(&[rt::Rule::Values(StatefulSetV1SpecPodManagementPolicy::VALUES)]),
+        rt::optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+        rt::optional("revision_history_limit").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::required("selector").list().block::<StatefulSetV1SpecSelectorOutputReference>().items(1, 1),
         rt::required("service_name"),
         rt::required("template").list().block::<StatefulSetV1SpecTemplateOutputReference>().items(1, 1),
@@ -259,6 +269,17 @@ impl StatefulSetV1SpecOutputReference {
     pub fn volume_claim_template(&self) -> rt::List<StatefulSetV1SpecVolumeClaimTemplateOutputReference> { rt::get(self, "volume_claim_template") }
 }
 
+/// The values of `pod_management_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatefulSetV1SpecPodManagementPolicy {
+    /// `OrderedReady`
+    OrderedReady,
+    /// `Parallel`
+    Parallel,
+}
+rt::values!(StatefulSetV1SpecPodManagementPolicy, ["OrderedReady", "Parallel"]);
+
 rt::shape!(StatefulSetV1TimeoutsOutputReference, StatefulSetV1Timeouts);
 
 impl<S> StatefulSetV1Timeouts<S> {
@@ -309,11 +330,15 @@ rt::shape!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference,
 impl<S> StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy<S> {
     /// This field controls what happens when a Statefulset is deleted. Default is Retain.
     ///
+    /// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn when_deleted(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when_deleted", value) }
 
     /// This field controls what happens when a Statefulset is scaled. Default is Retain.
+    ///
+    /// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled`].
     ///
     /// Optional.
     #[track_caller]
@@ -322,8 +347,8 @@ impl<S> StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy<S> {
 
 impl StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("when_deleted"),
-        rt::optional("when_scaled"),
+        rt::optional("when_deleted").rules(&[ rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted::VALUES), ]),
+        rt::optional("when_scaled").rules(&[ rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled::VALUES), ]),
     ];
 
     /// This field controls what happens when a Statefulset is deleted.
@@ -338,6 +363,28 @@ impl StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference {
     #[inline]
     pub fn when_scaled(&self) -> rt::Token<String> { rt::get(self, "when_scaled") }
 }
+
+/// The values of `when_deleted`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted {
+    /// `Delete`
+    Delete,
+    /// `Retain`
+    Retain,
+}
+rt::values!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted, ["Delete", "Retain"]);
+
+/// The values of `when_scaled`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled {
+    /// `Delete`
+    Delete,
+    /// `Retain`
+    Retain,
+}
+rt::values!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled, ["Delete", "Retain"]);
 
 rt::shape!(StatefulSetV1SpecUpdateStrategyOutputReference, StatefulSetV1SpecUpdateStrategy);
 
@@ -354,6 +401,8 @@ impl<S> StatefulSetV1SpecUpdateStrategy<S> {
 
     /// Indicates the type of the StatefulSet update strategy. Default is RollingUpdate
     ///
+    /// Takes a [`StatefulSetV1SpecUpdateStrategyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -362,7 +411,7 @@ impl<S> StatefulSetV1SpecUpdateStrategy<S> {
 impl StatefulSetV1SpecUpdateStrategyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("rolling_update").list().block::<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(StatefulSetV1SpecUpdateStrategyType::VALUES)]),
     ];
 
     /// RollingUpdate strategy type for StatefulSet
@@ -377,6 +426,17 @@ impl StatefulSetV1SpecUpdateStrategyOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatefulSetV1SpecUpdateStrategyType {
+    /// `OnDelete`
+    OnDelete,
+    /// `RollingUpdate`
+    RollingUpdate,
+}
+rt::values!(StatefulSetV1SpecUpdateStrategyType, ["OnDelete", "RollingUpdate"]);
 
 rt::shape!(StatefulSetV1SpecVolumeClaimTemplateOutputReference, StatefulSetV1SpecVolumeClaimTemplate, R0 = required::metadata, R1 = required::spec);
 
@@ -636,6 +696,8 @@ pub use super::node_taint::{
 pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1Spec as StatefulSetV1SpecVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecResourcesOutputReference,
     PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecContainerResources,
@@ -644,6 +706,8 @@ pub use super::persistent_volume_claim_v1::{
     PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
     PersistentVolumeClaimV1Spec as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
     PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+    PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
     PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
     PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
@@ -656,24 +720,36 @@ pub use super::persistent_volume_v1::{
 pub use super::pod_v1::{
     PodV1Spec as StatefulSetV1SpecTemplateSpec,
     PodV1SpecOutputReference as StatefulSetV1SpecTemplateSpecOutputReference,
+    PodV1SpecDnsPolicy as StatefulSetV1SpecTemplateSpecDnsPolicy,
+    PodV1SpecRestartPolicy as StatefulSetV1SpecTemplateSpecRestartPolicy,
     PodV1SpecAffinity as StatefulSetV1SpecTemplateSpecAffinity,
     PodV1SpecAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityOutputReference,
     PodV1SpecContainer as StatefulSetV1SpecTemplateSpecContainer,
     PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
     PodV1SpecDnsConfig as StatefulSetV1SpecTemplateSpecDnsConfig,
     PodV1SpecDnsConfigOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOutputReference,
     PodV1SpecHostAliases as StatefulSetV1SpecTemplateSpecHostAliases,
     PodV1SpecHostAliasesOutputReference as StatefulSetV1SpecTemplateSpecHostAliasesOutputReference,
     PodV1SpecContainer as StatefulSetV1SpecTemplateSpecInitContainer,
     PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecInitContainerOutputReference,
+    PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecInitContainerRestartPolicy,
+    PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
     PodV1SpecReadinessGate as StatefulSetV1SpecTemplateSpecReadinessGate,
     PodV1SpecReadinessGateOutputReference as StatefulSetV1SpecTemplateSpecReadinessGateOutputReference,
     PodV1SpecSecurityContext as StatefulSetV1SpecTemplateSpecSecurityContext,
     PodV1SpecSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextOutputReference,
+    PodV1SpecSecurityContextFsGroupChangePolicy as StatefulSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
     PodV1SpecToleration as StatefulSetV1SpecTemplateSpecToleration,
     PodV1SpecTolerationOutputReference as StatefulSetV1SpecTemplateSpecTolerationOutputReference,
+    PodV1SpecTolerationEffect as StatefulSetV1SpecTemplateSpecTolerationEffect,
+    PodV1SpecTolerationOperator as StatefulSetV1SpecTemplateSpecTolerationOperator,
     PodV1SpecTopologySpreadConstraint as StatefulSetV1SpecTemplateSpecTopologySpreadConstraint,
     PodV1SpecTopologySpreadConstraintOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
     PodV1SpecVolume as StatefulSetV1SpecTemplateSpecVolume,
     PodV1SpecVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeOutputReference,
     PodV1SpecAffinityNodeAffinity as StatefulSetV1SpecTemplateSpecAffinityNodeAffinity,
@@ -690,6 +766,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecContainerPort,
     PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecContainerSecurityContext,
@@ -700,6 +777,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
     PodV1SpecDnsConfigOption as StatefulSetV1SpecTemplateSpecDnsConfigOption,
     PodV1SpecDnsConfigOptionOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
     PodV1SpecContainerEnvFrom as StatefulSetV1SpecTemplateSpecInitContainerEnvFrom,
@@ -710,6 +788,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
     PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecInitContainerPort,
     PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecInitContainerPortOutputReference,
+    PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecInitContainerPortProtocol,
     PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbe,
     PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
     PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecInitContainerSecurityContext,
@@ -720,10 +799,12 @@ pub use super::pod_v1::{
     PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
     PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecInitContainerVolumeMount,
     PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
     PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
     PodV1SpecSecurityContextSysctl as StatefulSetV1SpecTemplateSpecSecurityContextSysctl,
     PodV1SpecSecurityContextSysctlOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
     PodV1SpecSecurityContextWindowsOptions as StatefulSetV1SpecTemplateSpecSecurityContextWindowsOptions,
@@ -746,6 +827,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeDownwardApiOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
     PodV1SpecVolumeEmptyDir as StatefulSetV1SpecTemplateSpecVolumeEmptyDir,
     PodV1SpecVolumeEmptyDirOutputReference as StatefulSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+    PodV1SpecVolumeEmptyDirMedium as StatefulSetV1SpecTemplateSpecVolumeEmptyDirMedium,
     PodV1SpecVolumeEphemeral as StatefulSetV1SpecTemplateSpecVolumeEphemeral,
     PodV1SpecVolumeEphemeralOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
     PodV1SpecVolumeFc as StatefulSetV1SpecTemplateSpecVolumeFc,
@@ -762,6 +844,7 @@ pub use super::pod_v1::{
     PodV1SpecVolumeGlusterfsOutputReference as StatefulSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
     PodV1SpecVolumeHostPath as StatefulSetV1SpecTemplateSpecVolumeHostPath,
     PodV1SpecVolumeHostPathOutputReference as StatefulSetV1SpecTemplateSpecVolumeHostPathOutputReference,
+    PodV1SpecVolumeHostPathType as StatefulSetV1SpecTemplateSpecVolumeHostPathType,
     PodV1SpecVolumeIscsi as StatefulSetV1SpecTemplateSpecVolumeIscsi,
     PodV1SpecVolumeIscsiOutputReference as StatefulSetV1SpecTemplateSpecVolumeIscsiOutputReference,
     PodV1SpecVolumeLocal as StatefulSetV1SpecTemplateSpecVolumeLocal,
@@ -808,6 +891,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerReadinessProbeExec,
@@ -816,6 +900,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
@@ -824,12 +909,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
@@ -846,6 +933,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
@@ -854,6 +942,7 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
     PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
@@ -862,12 +951,14 @@ pub use super::pod_v1::{
     PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
     PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
     PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
     PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
     PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
     PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeCephFsSecretRef,
@@ -898,12 +989,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
@@ -916,12 +1009,14 @@ pub use super::pod_v1::{
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
     PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
     PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
     PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
     PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
     PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
     PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,

@@ -12,7 +12,8 @@ use super::super::required;
 /// Storage class is the foundation of dynamic provisioning, allowing cluster administrators to define
 /// abstractions for the underlying storage platform. Read more \[here\] (<https://kubernetes.io/blog/2017/03/dynamic-provisioning-and-storage-classes-kubernetes/>)
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/storage_class)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/storage_class)
+#[doc(alias = "kubernetes_storage_class")]
 #[deprecated]
 pub struct StorageClass(rt::Node);
 rt::root!(StorageClass, StorageClassConfig, R0 = required::metadata, R1 = required::storage_provisioner);
@@ -28,12 +29,12 @@ impl StorageClass {
         rt::optional("allow_volume_expansion"),
         rt::optional("allowed_topologies").list().block::<StorageClassAllowedTopologiesOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::required("metadata").list().block::<StorageClassMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<StorageClassMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("mount_options").set(),
         rt::optional("parameters").map(),
-        rt::optional("reclaim_policy"),
+        rt::optional("reclaim_policy").rules(&[rt::Rule::Values(StorageClassReclaimPolicy::VALUES)]),
         rt::required("storage_provisioner"),
-        rt::optional("volume_binding_mode"),
+        rt::optional("volume_binding_mode").rules(&[rt::Rule::Values(StorageClassVolumeBindingMode::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -93,6 +94,7 @@ impl StorageClass {
     pub fn volume_binding_mode(&self) -> rt::Token<String> { rt::get(self, "volume_binding_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageClassConfig<(R0, R1)> {
     /// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -134,16 +136,44 @@ impl<S> StorageClassConfig<S> {
 
     /// Indicates the type of the reclaim policy
     ///
+    /// Takes a [`StorageClassReclaimPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
 
     /// Indicates when volume binding and dynamic provisioning should occur
     ///
+    /// Takes a [`StorageClassVolumeBindingMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn volume_binding_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_binding_mode", value) }
 }
+
+/// The values of `reclaim_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageClassReclaimPolicy {
+    /// `Delete`
+    Delete,
+    /// `Recycle`
+    Recycle,
+    /// `Retain`
+    Retain,
+}
+rt::values!(StorageClassReclaimPolicy, ["Delete", "Recycle", "Retain"]);
+
+/// The values of `volume_binding_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageClassVolumeBindingMode {
+    /// `Immediate`
+    Immediate,
+    /// `WaitForFirstConsumer`
+    WaitForFirstConsumer,
+}
+rt::values!(StorageClassVolumeBindingMode, ["Immediate", "WaitForFirstConsumer"]);
 
 // What the getters of repeated blocks and objects return.
 pub type StorageClassAllowedTopologiesMatchLabelExpressionsList = rt::List<StorageClassAllowedTopologiesMatchLabelExpressionsOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// TokenRequest requests a token for a given service account.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/token_request_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/token_request_v1)
+#[doc(alias = "kubernetes_token_request_v1")]
 pub struct TokenRequestV1(rt::Node);
 rt::root!(TokenRequestV1, TokenRequestV1Config, R0 = required::metadata);
 
@@ -24,7 +25,7 @@ impl rt::Element for TokenRequestV1 {
 impl TokenRequestV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<TokenRequestV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<TokenRequestV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::optional("spec").list().block::<TokenRequestV1SpecOutputReference>().items(0, 1),
         rt::computed("token").sensitive(),
     ];
@@ -54,6 +55,7 @@ impl TokenRequestV1 {
     pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TokenRequestV1Config<(R0,)> {
     /// Standard token request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Validating Admission Policy Resource
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/validating_admission_policy_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/validating_admission_policy_v1)
+#[doc(alias = "kubernetes_validating_admission_policy_v1")]
 pub struct ValidatingAdmissionPolicyV1(rt::Node);
 rt::root!(ValidatingAdmissionPolicyV1, ValidatingAdmissionPolicyV1Config, R0 = required::spec);
 
@@ -60,6 +61,7 @@ impl ValidatingAdmissionPolicyV1 {
     pub fn timeouts(&self) -> ValidatingAdmissionPolicyV1TimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ValidatingAdmissionPolicyV1Config<(R0,)> {
     /// Rule defining a set of permissions for the role
     ///
@@ -242,6 +244,8 @@ impl<R0, R1, R2> ValidatingAdmissionPolicyV1Spec<(R0, R1, R2)> {
 
     /// failurePolicy defines how to handle failures for the admission policy.
     ///
+    /// Takes a [`ValidatingAdmissionPolicyV1SpecFailurePolicy`].
+    ///
     /// Required.
     #[track_caller]
     pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1Spec<(R0, rt::Given, R2)> { rt::set(self, "failure_policy", value) }
@@ -306,7 +310,7 @@ impl<S> ValidatingAdmissionPolicyV1Spec<S> {
 impl ValidatingAdmissionPolicyV1SpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("audit_annotations").list().nested::<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>(),
-        rt::required("failure_policy"),
+        rt::required("failure_policy").rules(&[rt::Rule::Values(ValidatingAdmissionPolicyV1SpecFailurePolicy::VALUES)]),
         rt::optional("match_conditions").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>(),
         rt::required("match_constraints").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference>(),
         rt::optional("param_kind").nested::<ValidatingAdmissionPolicyV1SpecParamKindOutputReference>(),
@@ -357,6 +361,17 @@ impl ValidatingAdmissionPolicyV1SpecOutputReference {
     #[inline]
     pub fn variables(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference> { rt::get(self, "variables") }
 }
+
+/// The values of `failure_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValidatingAdmissionPolicyV1SpecFailurePolicy {
+    /// `Fail`
+    Fail,
+    /// `Ignore`
+    Ignore,
+}
+rt::values!(ValidatingAdmissionPolicyV1SpecFailurePolicy, ["Fail", "Ignore"]);
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference, ValidatingAdmissionPolicyV1SpecAuditAnnotations, R0 = required::key, R1 = required::value_expression);
 
@@ -448,6 +463,8 @@ impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraints<S> {
     /// matchPolicy defines how the MatchResources list is used to match incoming requests. Allowed values are Exact
     /// or Equivalent.
     ///
+    /// Takes a [`ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn match_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_policy", value) }
@@ -484,7 +501,7 @@ impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraints<S> {
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("exclude_resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
-        rt::optional("match_policy"),
+        rt::optional("match_policy").rules(&[ rt::Rule::Values(ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy::VALUES), ]),
         rt::optional("namespace_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference>(),
         rt::optional("object_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference>(),
         rt::optional("resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
@@ -523,6 +540,17 @@ impl ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference {
     #[inline]
     pub fn resource_rules(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference> { rt::get(self, "resource_rules") }
 }
+
+/// The values of `match_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy {
+    /// `Equivalent`
+    Equivalent,
+    /// `Exact`
+    Exact,
+}
+rt::values!(ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy, ["Equivalent", "Exact"]);
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecParamKindOutputReference, ValidatingAdmissionPolicyV1SpecParamKind, R0 = required::api_version, R1 = required::kind);
 

@@ -9,7 +9,8 @@ use super::super::required;
 
 /// The `kubernetes_validating_webhook_configuration` resource.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/validating_webhook_configuration)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/validating_webhook_configuration)
+#[doc(alias = "kubernetes_validating_webhook_configuration")]
 #[deprecated]
 pub struct ValidatingWebhookConfiguration(rt::Node);
 rt::root!(ValidatingWebhookConfiguration, ValidatingWebhookConfigurationConfig, R0 = required::metadata, R1 = required::webhook);
@@ -23,7 +24,7 @@ impl rt::Element for ValidatingWebhookConfiguration {
 impl ValidatingWebhookConfiguration {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ValidatingWebhookConfigurationMetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ValidatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("webhook").list().block::<ValidatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
     ];
 
@@ -48,6 +49,7 @@ impl ValidatingWebhookConfiguration {
     pub fn webhook(&self) -> rt::List<ValidatingWebhookConfigurationWebhookOutputReference> { rt::get(self, "webhook") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ValidatingWebhookConfigurationConfig<(R0, R1)> {
     /// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -88,6 +90,7 @@ pub use super::mutating_webhook_configuration_v1::{
     MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationWebhookClientConfigOutputReference,
     MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationWebhookRule,
     MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationWebhookRuleOutputReference,
+    MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationWebhookRuleOperations,
     MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationWebhookClientConfigService,
     MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
 };
@@ -98,4 +101,7 @@ pub use super::namespace_v1::{
 pub use super::validating_webhook_configuration_v1::{
     ValidatingWebhookConfigurationV1Webhook as ValidatingWebhookConfigurationWebhook,
     ValidatingWebhookConfigurationV1WebhookOutputReference as ValidatingWebhookConfigurationWebhookOutputReference,
+    ValidatingWebhookConfigurationV1WebhookFailurePolicy as ValidatingWebhookConfigurationWebhookFailurePolicy,
+    ValidatingWebhookConfigurationV1WebhookMatchPolicy as ValidatingWebhookConfigurationWebhookMatchPolicy,
+    ValidatingWebhookConfigurationV1WebhookSideEffects as ValidatingWebhookConfigurationWebhookSideEffects,
 };

@@ -12,7 +12,8 @@ use super::super::required;
 /// Validating Webhook Configuration configures a [validating admission
 /// webhook](https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/#what-are-admission-webhooks).
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/validating_webhook_configuration_v1)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/resources/validating_webhook_configuration_v1)
+#[doc(alias = "kubernetes_validating_webhook_configuration_v1")]
 pub struct ValidatingWebhookConfigurationV1(rt::Node);
 rt::root!(ValidatingWebhookConfigurationV1, ValidatingWebhookConfigurationV1Config, R0 = required::metadata, R1 = required::webhook);
 
@@ -29,7 +30,7 @@ impl rt::Identified for ValidatingWebhookConfigurationV1 {
 impl ValidatingWebhookConfigurationV1 {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("metadata").list().block::<ValidatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1),
+        rt::required("metadata").list().block::<ValidatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
         rt::required("webhook").list().block::<ValidatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
     ];
 
@@ -54,6 +55,7 @@ impl ValidatingWebhookConfigurationV1 {
     pub fn webhook(&self) -> rt::List<ValidatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ValidatingWebhookConfigurationV1Config<(R0, R1)> {
     /// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
     ///
@@ -103,6 +105,8 @@ impl<S> ValidatingWebhookConfigurationV1Webhook<S> {
     /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
     /// Ignore or Fail. Defaults to Fail.
     ///
+    /// Takes a [`ValidatingWebhookConfigurationV1WebhookFailurePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failure_policy", value) }
@@ -119,6 +123,8 @@ impl<S> ValidatingWebhookConfigurationV1Webhook<S> {
     ///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
     ///
     /// Defaults to "Equivalent"
+    ///
+    /// Takes a [`ValidatingWebhookConfigurationV1WebhookMatchPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -175,6 +181,8 @@ impl<S> ValidatingWebhookConfigurationV1Webhook<S> {
     /// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
     /// a webhook with sideEffects == Unknown or Some.
     ///
+    /// Takes a [`ValidatingWebhookConfigurationV1WebhookSideEffects`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn side_effects(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "side_effects", value) }
@@ -182,6 +190,8 @@ impl<S> ValidatingWebhookConfigurationV1Webhook<S> {
     /// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
     /// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
     /// seconds. Default to 10 seconds.
+    ///
+    /// Takes 1 to 30.
     ///
     /// Optional.
     #[track_caller]
@@ -192,14 +202,14 @@ impl ValidatingWebhookConfigurationV1WebhookOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("admission_review_versions").list(),
         rt::required("client_config").list().block::<ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
-        rt::optional("failure_policy"),
-        rt::optional("match_policy"),
+        rt::optional("failure_policy").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookFailurePolicy::VALUES), ]),
+        rt::optional("match_policy").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookMatchPolicy::VALUES), ]),
         rt::required("name"),
         rt::optional("namespace_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
         rt::optional("object_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
         rt::optional("rule").list().block::<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>(),
-        rt::optional("side_effects"),
-        rt::optional("timeout_seconds"),
+        rt::optional("side_effects").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookSideEffects::VALUES), ]),
+        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
     ];
 
     /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
@@ -267,6 +277,43 @@ impl ValidatingWebhookConfigurationV1WebhookOutputReference {
     pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
 }
 
+/// The values of `failure_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValidatingWebhookConfigurationV1WebhookFailurePolicy {
+    /// `Fail`
+    Fail,
+    /// `Ignore`
+    Ignore,
+}
+rt::values!(ValidatingWebhookConfigurationV1WebhookFailurePolicy, ["Fail", "Ignore"]);
+
+/// The values of `match_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValidatingWebhookConfigurationV1WebhookMatchPolicy {
+    /// `Equivalent`
+    Equivalent,
+    /// `Exact`
+    Exact,
+}
+rt::values!(ValidatingWebhookConfigurationV1WebhookMatchPolicy, ["Equivalent", "Exact"]);
+
+/// The values of `side_effects`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValidatingWebhookConfigurationV1WebhookSideEffects {
+    /// `None`
+    None,
+    /// `NoneOnDryRun`
+    NoneOnDryRun,
+    /// `Some`
+    Some,
+    /// `Unknown`
+    Unknown,
+}
+rt::values!(ValidatingWebhookConfigurationV1WebhookSideEffects, ["None", "NoneOnDryRun", "Some", "Unknown"]);
+
 // What the getters of repeated blocks and objects return.
 pub type ValidatingWebhookConfigurationV1WebhookList = rt::List<ValidatingWebhookConfigurationV1WebhookOutputReference>;
 pub type ValidatingWebhookConfigurationV1WebhookRuleList = rt::List<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>;
@@ -289,6 +336,7 @@ pub use super::mutating_webhook_configuration_v1::{
     MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference,
     MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationV1WebhookRule,
     MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationV1WebhookRuleOutputReference,
+    MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationV1WebhookRuleOperations,
     MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationV1WebhookClientConfigService,
     MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference,
 };

@@ -43,7 +43,7 @@ impl Command {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CommandConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
 impl<R0> CommandConfig<(R0,)> {
     /// Executable name to be discovered on the PATH or absolute path to executable.
     ///

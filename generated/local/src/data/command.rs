@@ -117,7 +117,7 @@ impl Command {
     pub fn working_directory(&self) -> rt::Token<String> { rt::get(self, "working_directory") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CommandConfig<(R0,)> {
     /// Executable name to be discovered on the PATH or absolute path to executable.
     ///

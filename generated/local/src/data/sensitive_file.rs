@@ -102,7 +102,7 @@ impl SensitiveFile {
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SensitiveFileConfig<(R0,)> {
     /// Path to the file that will be read. The data source will return an error if the file does not exist.
     ///

@@ -24,7 +24,7 @@ impl rt::Element for File {
 
 impl File {
     const TABLE: &[rt::Member] = &[
-        rt::optional("content"),
+        rt::optional("content").rules(&[ rt::Rule::AtMostOne(&["content", "content_base64", "sensitive_content", "source"]), rt::Rule::Needs("", &["content", "content_base64", "sensitive_content", "source"]), ]),
         rt::optional("content_base64"),
         rt::computed("content_base64sha256"),
         rt::computed("content_base64sha512"),
@@ -132,7 +132,7 @@ impl File {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FileConfig<(R0,)> {
     /// The path to the file that will be created. Missing parent directories will be created. If the file already
     /// exists, it will be overridden with the given content.
@@ -146,12 +146,16 @@ impl<S> FileConfig<S> {
     /// Content to store in the file, expected to be a UTF-8 encoded string. Conflicts with `sensitive_content`, `content_base64`
     /// and `source`. Exactly one of these four arguments must be specified.
     ///
+    /// Rule: at most one of `content`, `content_base64`, `sensitive_content`, `source`. Rule: `content` or `content_base64` or `sensitive_content` or `source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
 
     /// Content to store in the file, expected to be binary encoded as base64 string. Conflicts with `content`, `sensitive_content`
     /// and `source`. Exactly one of these four arguments must be specified.
+    ///
+    /// Rule: at most one of `content`, `content_base64`, `sensitive_content`, `source`. Rule: `content` or `content_base64` or `sensitive_content` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -176,6 +180,8 @@ impl<S> FileConfig<S> {
     /// specified. If in need to use \_sensitive\_ content, please use the \[`local_sensitive_file`\](./sensitive_file.html)
     /// resource instead.
     ///
+    /// Rule: at most one of `content`, `content_base64`, `sensitive_content`, `source`. Rule: `content` or `content_base64` or `sensitive_content` or `source` must be set.
+    ///
     /// Optional, sensitive.
     #[deprecated = "Use the `local_sensitive_file` resource instead"]
     #[track_caller]
@@ -183,6 +189,8 @@ impl<S> FileConfig<S> {
 
     /// Path to file to use as source for the one we are creating. Conflicts with `content`, `sensitive_content` and `content_base64`.
     /// Exactly one of these four arguments must be specified.
+    ///
+    /// Rule: at most one of `content`, `content_base64`, `sensitive_content`, `source`. Rule: `content` or `content_base64` or `sensitive_content` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -24,7 +24,7 @@ impl rt::Element for SensitiveFile {
 
 impl SensitiveFile {
     const TABLE: &[rt::Member] = &[
-        rt::optional("content").sensitive(),
+        rt::optional("content").sensitive().rules(&[ rt::Rule::AtMostOne(&["content", "content_base64", "source"]), rt::Rule::Needs("", &["content", "content_base64", "source"]), ]),
         rt::optional("content_base64").sensitive(),
         rt::computed("content_base64sha256"),
         rt::computed("content_base64sha512"),
@@ -124,7 +124,7 @@ impl SensitiveFile {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SensitiveFileConfig<(R0,)> {
     /// The path to the file that will be created. Missing parent directories will be created. If the file already
     /// exists, it will be overridden with the given content.
@@ -138,12 +138,16 @@ impl<S> SensitiveFileConfig<S> {
     /// Sensitive Content to store in the file, expected to be a UTF-8 encoded string. Conflicts with `content_base64`
     /// and `source`. Exactly one of these three arguments must be specified.
     ///
+    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
 
     /// Sensitive Content to store in the file, expected to be binary encoded as base64 string. Conflicts with `content`
     /// and `source`. Exactly one of these three arguments must be specified.
+    ///
+    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
     ///
     /// Optional, sensitive.
     #[track_caller]
@@ -165,6 +169,8 @@ impl<S> SensitiveFileConfig<S> {
 
     /// Path to file to use as source for the one we are creating. Conflicts with `content` and `content_base64`.
     /// Exactly one of these three arguments must be specified.
+    ///
+    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -78,7 +78,7 @@ impl DataSource {
     pub fn random(&self) -> rt::Token<String> { rt::get(self, "random") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DataSourceConfig<S> {
     /// If set, its literal value will be stored and returned. If not, its value defaults to `"default"`. This
     /// argument exists primarily for testing and has little practical use.

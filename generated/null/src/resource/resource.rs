@@ -48,7 +48,7 @@ impl NullResource {
     pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> NullResourceConfig<S> {
     /// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
     /// associated provisioners.

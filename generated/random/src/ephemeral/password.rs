@@ -32,7 +32,7 @@ impl rt::Element for Password {
 impl Password {
     const TABLE: &[rt::Member] = &[
         rt::computed("bcrypt_hash").sensitive(),
-        rt::required("length"),
+        rt::required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("lower"),
         rt::optional("min_lower"),
         rt::optional("min_numeric"),
@@ -123,9 +123,11 @@ impl Password {
     pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PasswordConfig<(R0,)> {
     /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]

@@ -31,7 +31,7 @@ impl Bytes {
         rt::computed("base64").sensitive(),
         rt::computed("hex").sensitive(),
         rt::optional("keepers").map(),
-        rt::required("length"),
+        rt::required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -64,9 +64,11 @@ impl Bytes {
     pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BytesConfig<(R0,)> {
     /// The number of bytes requested. The minimum value for length is 1.
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]

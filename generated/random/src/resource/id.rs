@@ -99,7 +99,7 @@ impl Id {
     pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IdConfig<(R0,)> {
     /// The number of random bytes to produce. The minimum value is 1, which produces eight bits of randomness.
     ///

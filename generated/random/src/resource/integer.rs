@@ -78,7 +78,7 @@ impl Integer {
     pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IntegerConfig<(R0, R1)> {
     /// The maximum inclusive value of the range.
     ///

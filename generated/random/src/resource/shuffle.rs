@@ -75,7 +75,7 @@ impl Shuffle {
     pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ShuffleConfig<(R0,)> {
     /// The list of strings to shuffle.
     ///

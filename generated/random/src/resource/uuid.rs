@@ -55,7 +55,7 @@ impl Uuid {
     pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> UuidConfig<S> {
     /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
     /// documentation\](../index.html) for more information.

@@ -25,13 +25,13 @@ impl rt::Element for Offset {
 
 impl Offset {
     const TABLE: &[rt::Member] = &[
-        rt::optional("base_rfc3339"),
+        rt::optional("base_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::computed("day"),
         rt::computed("hour"),
         rt::computed("id"),
         rt::computed("minute"),
         rt::computed("month"),
-        rt::optional("offset_days"),
+        rt::optional("offset_days").rules(&[ rt::Rule::Needs("", &[ "offset_days", "offset_hours", "offset_minutes", "offset_months", "offset_seconds", "offset_years", ]), ]),
         rt::optional("offset_hours"),
         rt::optional("offset_minutes"),
         rt::optional("offset_months"),
@@ -152,11 +152,13 @@ impl Offset {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> OffsetConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
     /// current time.
+    ///
+    /// Takes a time as in RFC 3339.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -164,11 +166,15 @@ impl<S> OffsetConfig<S> {
 
     /// Number of days to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
     ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn offset_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_days", value) }
 
     /// Number of hours to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+    ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -176,11 +182,15 @@ impl<S> OffsetConfig<S> {
 
     /// Number of minutes to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
     ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn offset_minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_minutes", value) }
 
     /// Number of months to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+    ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -188,11 +198,15 @@ impl<S> OffsetConfig<S> {
 
     /// Number of seconds to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
     ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn offset_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_seconds", value) }
 
     /// Number of years to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+    ///
+    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -34,13 +34,13 @@ impl Rotating {
         rt::computed("id"),
         rt::computed("minute"),
         rt::computed("month"),
-        rt::optional("rfc3339"),
-        rt::optional("rotation_days"),
-        rt::optional("rotation_hours"),
-        rt::optional("rotation_minutes"),
-        rt::optional("rotation_months"),
-        rt::optional("rotation_rfc3339"),
-        rt::optional("rotation_years"),
+        rt::optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("rotation_days").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &[ "rotation_days", "rotation_hours", "rotation_minutes", "rotation_months", "rotation_rfc3339", "rotation_years", ]), ]),
+        rt::optional("rotation_hours").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("rotation_minutes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("rotation_months").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::optional("rotation_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("rotation_years").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::computed("second"),
         rt::optional("triggers").map(),
         rt::computed("unix"),
@@ -150,11 +150,13 @@ impl Rotating {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> RotatingConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
     /// current time.
+    ///
+    /// Takes a time as in RFC 3339.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -164,6 +166,8 @@ impl<S> RotatingConfig<S> {
     /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
     /// arguments must be configured.
     ///
+    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rotation_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_days", value) }
@@ -171,6 +175,8 @@ impl<S> RotatingConfig<S> {
     /// Number of hours to add to the base timestamp to configure the rotation timestamp. When the current time has
     /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
     /// arguments must be configured.
+    ///
+    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -180,6 +186,8 @@ impl<S> RotatingConfig<S> {
     /// has passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
     /// arguments must be configured.
     ///
+    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rotation_minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_minutes", value) }
@@ -187,6 +195,8 @@ impl<S> RotatingConfig<S> {
     /// Number of months to add to the base timestamp to configure the rotation timestamp. When the current time has
     /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
     /// arguments must be configured.
+    ///
+    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -196,6 +206,8 @@ impl<S> RotatingConfig<S> {
     /// format of the offset timestamp. When the current time has passed the rotation timestamp, the resource will
     /// trigger recreation. At least one of the 'rotation\_' arguments must be configured.
     ///
+    /// Takes a time as in RFC 3339. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn rotation_rfc3339(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rotation_rfc3339", value) }
@@ -203,6 +215,8 @@ impl<S> RotatingConfig<S> {
     /// Number of years to add to the base timestamp to configure the rotation timestamp. When the current time has
     /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
     /// arguments must be configured.
+    ///
+    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
     ///
     /// Optional.
     #[track_caller]

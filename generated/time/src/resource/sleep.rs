@@ -60,7 +60,7 @@ impl Sleep {
     pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> SleepConfig<S> {
     /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource creation. For example, `30s`
     /// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay.

@@ -30,7 +30,7 @@ impl Static {
         rt::computed("id"),
         rt::computed("minute"),
         rt::computed("month"),
-        rt::optional("rfc3339"),
+        rt::optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::computed("second"),
         rt::optional("triggers").map(),
         rt::computed("unix"),
@@ -103,11 +103,13 @@ impl Static {
     pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StaticConfig<S> {
     /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
     /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
     /// current time.
+    ///
+    /// Takes a time as in RFC 3339.
     ///
     /// Optional, computed.
     #[track_caller]

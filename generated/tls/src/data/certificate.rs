@@ -27,7 +27,7 @@ impl rt::Element for Certificate {
 impl Certificate {
     const TABLE: &[rt::Member] = &[
         rt::computed("certificates").list().object::<CertificateCertificatesOutputReference>(),
-        rt::optional("content"),
+        rt::optional("content").rules(&[ rt::Rule::AtMostOne(&["content", "url"]), rt::Rule::AtMostOne(&["content", "verify_chain"]), ]),
         rt::computed("id"),
         rt::optional("url"),
         rt::optional("verify_chain"),
@@ -68,9 +68,11 @@ impl Certificate {
     pub fn verify_chain(&self) -> rt::Token<bool> { rt::get(self, "verify_chain") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CertificateConfig<S> {
     /// The content of the certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
+    ///
+    /// Rule: at most one of `content`, `url`. Rule: at most one of `content`, `verify_chain`.
     ///
     /// Optional.
     #[track_caller]
@@ -80,11 +82,15 @@ impl<S> CertificateConfig<S> {
     /// it will use the HTTP protocol and apply the `proxy` configuration of the provider, if set. For scheme `tls://`
     /// it will instead use a secure TCP socket.
     ///
+    /// Rule: at most one of `content`, `url`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
 
     /// Whether to verify the certificate chain while parsing it or not (default: `true`).
+    ///
+    /// Rule: at most one of `content`, `verify_chain`.
     ///
     /// Optional.
     #[track_caller]

@@ -29,7 +29,7 @@ impl PublicKey {
     const TABLE: &[rt::Member] = &[
         rt::computed("algorithm"),
         rt::computed("id"),
-        rt::optional("private_key_openssh").sensitive(),
+        rt::optional("private_key_openssh").sensitive().rules(&[rt::Rule::AtMostOne(&["private_key_openssh", "private_key_pem"])]),
         rt::optional("private_key_pem").sensitive(),
         rt::computed("public_key_fingerprint_md5"),
         rt::computed("public_key_fingerprint_sha256"),
@@ -105,11 +105,13 @@ impl PublicKey {
     pub fn public_key_pem(&self) -> rt::Token<String> { rt::get(self, "public_key_pem") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> PublicKeyConfig<S> {
     /// The private key (in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format) to
     /// extract the public key from. This is \_mutually exclusive\_ with `private_key_pem`. Currently-supported
     /// algorithms for keys are: `RSA`, `ECDSA`, `ED25519`.
+    ///
+    /// Rule: at most one of `private_key_openssh`, `private_key_pem`.
     ///
     /// Optional, sensitive.
     #[track_caller]
@@ -118,6 +120,8 @@ impl<S> PublicKeyConfig<S> {
     /// The private key (in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format) to extract the
     /// public key from. This is \_mutually exclusive\_ with `private_key_openssh`. Currently-supported algorithms
     /// for keys are: `RSA`, `ECDSA`, `ED25519`.
+    ///
+    /// Rule: at most one of `private_key_openssh`, `private_key_pem`.
     ///
     /// Optional, sensitive.
     #[track_caller]

@@ -33,11 +33,11 @@ impl CertRequest {
         rt::computed("cert_request_pem"),
         rt::optional("dns_names").list(),
         rt::computed("id"),
-        rt::optional("ip_addresses").list(),
+        rt::optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("key_algorithm"),
         rt::required("private_key_pem").sensitive(),
         rt::optional("subject").list().block::<CertRequestSubjectOutputReference>(),
-        rt::optional("uris").list(),
+        rt::optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -97,7 +97,7 @@ impl CertRequest {
     pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CertRequestConfig<(R0,)> {
     /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
     /// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)
@@ -117,6 +117,8 @@ impl<S> CertRequestConfig<S> {
 
     /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
     ///
+    /// Takes no empty text.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_addresses", value) }
@@ -134,6 +136,8 @@ impl<S> CertRequestConfig<S> {
     pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertRequestSubject, I>) -> Self { rt::nest_each(self, "subject", items, build) }
 
     /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]

@@ -25,20 +25,20 @@ impl rt::Element for LocallySignedCert {
 
 impl LocallySignedCert {
     const TABLE: &[rt::Member] = &[
-        rt::required("allowed_uses").list(),
+        rt::required("allowed_uses").list().rules(&[rt::Rule::Values(LocallySignedCertAllowedUses::VALUES)]),
         rt::required("ca_cert_pem"),
         rt::computed("ca_key_algorithm"),
         rt::required("ca_private_key_pem").sensitive(),
         rt::computed("cert_pem"),
         rt::required("cert_request_pem"),
-        rt::optional("early_renewal_hours"),
+        rt::optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::computed("id"),
         rt::optional("is_ca_certificate"),
-        rt::optional("max_path_length"),
+        rt::optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
         rt::computed("ready_for_renewal"),
         rt::optional("set_subject_key_id"),
         rt::computed("validity_end_time"),
-        rt::required("validity_period_hours"),
+        rt::required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::computed("validity_start_time"),
     ];
 
@@ -146,12 +146,14 @@ impl LocallySignedCert {
     pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LocallySignedCertConfig<(R0, R1, R2, R3, R4)> {
     /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
     /// and combine flags defined by both [Key
     /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
     /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
+    ///
+    /// Takes a [`LocallySignedCertAllowedUses`].
     ///
     /// Required.
     #[track_caller]
@@ -179,6 +181,8 @@ impl<R0, R1, R2, R3, R4> LocallySignedCertConfig<(R0, R1, R2, R3, R4)> {
 
     /// Number of hours, after initial issuing, that the certificate will remain valid for.
     ///
+    /// Takes at least 0.
+    ///
     /// Required.
     #[track_caller]
     pub fn validity_period_hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LocallySignedCertConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "validity_period_hours", value) }
@@ -190,6 +194,8 @@ impl<S> LocallySignedCertConfig<S> {
     /// certificate. However, the old certificate remains valid until its true expiration time, since this resource
     /// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
     /// the Terraform configuration be applied during the early renewal period. (default: `0`)
+    ///
+    /// Takes at least 0.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -204,6 +210,8 @@ impl<S> LocallySignedCertConfig<S> {
     /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
     /// If `is_ca_certificate` is `false`, this value is ignored.
     ///
+    /// Takes at least -1.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_path_length", value) }
@@ -215,3 +223,56 @@ impl<S> LocallySignedCertConfig<S> {
     #[track_caller]
     pub fn set_subject_key_id(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_subject_key_id", value) }
 }
+
+/// The values of `allowed_uses`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LocallySignedCertAllowedUses {
+    /// `any_extended`
+    AnyExtended,
+    /// `cert_signing`
+    CertSigning,
+    /// `client_auth`
+    ClientAuth,
+    /// `code_signing`
+    CodeSigning,
+    /// `content_commitment`
+    ContentCommitment,
+    /// `crl_signing`
+    CrlSigning,
+    /// `data_encipherment`
+    DataEncipherment,
+    /// `decipher_only`
+    DecipherOnly,
+    /// `digital_signature`
+    DigitalSignature,
+    /// `email_protection`
+    EmailProtection,
+    /// `encipher_only`
+    EncipherOnly,
+    /// `ipsec_end_system`
+    IpsecEndSystem,
+    /// `ipsec_tunnel`
+    IpsecTunnel,
+    /// `ipsec_user`
+    IpsecUser,
+    /// `key_agreement`
+    KeyAgreement,
+    /// `key_encipherment`
+    KeyEncipherment,
+    /// `microsoft_commercial_code_signing`
+    MicrosoftCommercialCodeSigning,
+    /// `microsoft_kernel_code_signing`
+    MicrosoftKernelCodeSigning,
+    /// `microsoft_server_gated_crypto`
+    MicrosoftServerGatedCrypto,
+    /// `netscape_server_gated_crypto`
+    NetscapeServerGatedCrypto,
+    /// `ocsp_signing`
+    OcspSigning,
+    /// `server_auth`
+    ServerAuth,
+    /// `timestamping`
+    Timestamping,
+}
+rt::values!(LocallySignedCertAllowedUses, ["any_extended", "cert_signing", "client_auth", "code_signing", "content_commitment", "crl_signing", "data_encipherment", "decipher_only", "digital_signature", "email_protection", "encipher_only", "ipsec_end_system", "ipsec_tunnel", "ipsec_user", "key_agreement", "key_encipherment", "microsoft_commercial_code_signing", "microsoft_kernel_code_signing", "microsoft_server_gated_crypto", "netscape_server_gated_crypto", "ocsp_signing", "server_auth", "timestamping"]);

@@ -32,8 +32,8 @@ impl rt::Element for PrivateKey {
 
 impl PrivateKey {
     const TABLE: &[rt::Member] = &[
-        rt::required("algorithm"),
-        rt::optional("ecdsa_curve"),
+        rt::required("algorithm").rules(&[rt::Rule::Values(PrivateKeyAlgorithm::VALUES)]),
+        rt::optional("ecdsa_curve").rules(&[rt::Rule::Values(PrivateKeyEcdsaCurve::VALUES)]),
         rt::computed("id"),
         rt::computed("private_key_openssh").sensitive(),
         rt::computed("private_key_pem").sensitive(),
@@ -127,9 +127,11 @@ impl PrivateKey {
     pub fn rsa_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "rsa_bits") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PrivateKeyConfig<(R0,)> {
     /// Name of the algorithm to use when generating the private key. Currently-supported values are: `RSA`, `ECDSA`, `ED25519`.
+    ///
+    /// Takes a [`PrivateKeyAlgorithm`].
     ///
     /// Required.
     #[track_caller]
@@ -138,6 +140,8 @@ impl<R0> PrivateKeyConfig<(R0,)> {
 
 impl<S> PrivateKeyConfig<S> {
     /// When `algorithm` is `ECDSA`, the name of the elliptic curve to use. Currently-supported values are: `P224`, `P256`, `P384`, `P521`. (default: `P224`).
+    ///
+    /// Takes a [`PrivateKeyEcdsaCurve`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -149,3 +153,31 @@ impl<S> PrivateKeyConfig<S> {
     #[track_caller]
     pub fn rsa_bits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rsa_bits", value) }
 }
+
+/// The values of `algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivateKeyAlgorithm {
+    /// `ECDSA`
+    Ecdsa,
+    /// `ED25519`
+    Ed25519,
+    /// `RSA`
+    Rsa,
+}
+rt::values!(PrivateKeyAlgorithm, ["ECDSA", "ED25519", "RSA"]);
+
+/// The values of `ecdsa_curve`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivateKeyEcdsaCurve {
+    /// `P224`
+    P224,
+    /// `P256`
+    P256,
+    /// `P384`
+    P384,
+    /// `P521`
+    P521,
+}
+rt::values!(PrivateKeyEcdsaCurve, ["P224", "P256", "P384", "P521"]);

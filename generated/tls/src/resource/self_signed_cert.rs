@@ -25,23 +25,23 @@ impl rt::Element for SelfSignedCert {
 
 impl SelfSignedCert {
     const TABLE: &[rt::Member] = &[
-        rt::required("allowed_uses").list(),
+        rt::required("allowed_uses").list().rules(&[rt::Rule::Values(SelfSignedCertAllowedUses::VALUES)]),
         rt::computed("cert_pem"),
         rt::optional("dns_names").list(),
-        rt::optional("early_renewal_hours"),
+        rt::optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::computed("id"),
-        rt::optional("ip_addresses").list(),
+        rt::optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("is_ca_certificate"),
         rt::computed("key_algorithm"),
-        rt::optional("max_path_length"),
+        rt::optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
         rt::required("private_key_pem").sensitive(),
         rt::computed("ready_for_renewal"),
         rt::optional("set_authority_key_id"),
         rt::optional("set_subject_key_id"),
         rt::optional("subject").list().block::<SelfSignedCertSubjectOutputReference>(),
-        rt::optional("uris").list(),
+        rt::optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("validity_end_time"),
-        rt::required("validity_period_hours"),
+        rt::required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::computed("validity_start_time"),
     ];
 
@@ -169,12 +169,14 @@ impl SelfSignedCert {
     pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SelfSignedCertConfig<(R0, R1, R2)> {
     /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
     /// and combine flags defined by both [Key
     /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
     /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
+    ///
+    /// Takes a [`SelfSignedCertAllowedUses`].
     ///
     /// Required.
     #[track_caller]
@@ -189,6 +191,8 @@ impl<R0, R1, R2> SelfSignedCertConfig<(R0, R1, R2)> {
     pub fn private_key_pem(self, value: impl rt::Arg<rt::Token<String>>) -> SelfSignedCertConfig<(R0, rt::Given, R2)> { rt::set(self, "private_key_pem", value) }
 
     /// Number of hours, after initial issuing, that the certificate will remain valid for.
+    ///
+    /// Takes at least 0.
     ///
     /// Required.
     #[track_caller]
@@ -208,11 +212,15 @@ impl<S> SelfSignedCertConfig<S> {
     /// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
     /// the Terraform configuration be applied during the early renewal period. (default: `0`)
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn early_renewal_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "early_renewal_hours", value) }
 
     /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]
@@ -226,6 +234,8 @@ impl<S> SelfSignedCertConfig<S> {
 
     /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
     /// If `is_ca_certificate` is `false`, this value is ignored.
+    ///
+    /// Takes at least -1.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -261,10 +271,65 @@ impl<S> SelfSignedCertConfig<S> {
 
     /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
     ///
+    /// Takes no empty text.
+    ///
     /// Optional.
     #[track_caller]
     pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "uris", value) }
 }
+
+/// The values of `allowed_uses`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SelfSignedCertAllowedUses {
+    /// `any_extended`
+    AnyExtended,
+    /// `cert_signing`
+    CertSigning,
+    /// `client_auth`
+    ClientAuth,
+    /// `code_signing`
+    CodeSigning,
+    /// `content_commitment`
+    ContentCommitment,
+    /// `crl_signing`
+    CrlSigning,
+    /// `data_encipherment`
+    DataEncipherment,
+    /// `decipher_only`
+    DecipherOnly,
+    /// `digital_signature`
+    DigitalSignature,
+    /// `email_protection`
+    EmailProtection,
+    /// `encipher_only`
+    EncipherOnly,
+    /// `ipsec_end_system`
+    IpsecEndSystem,
+    /// `ipsec_tunnel`
+    IpsecTunnel,
+    /// `ipsec_user`
+    IpsecUser,
+    /// `key_agreement`
+    KeyAgreement,
+    /// `key_encipherment`
+    KeyEncipherment,
+    /// `microsoft_commercial_code_signing`
+    MicrosoftCommercialCodeSigning,
+    /// `microsoft_kernel_code_signing`
+    MicrosoftKernelCodeSigning,
+    /// `microsoft_server_gated_crypto`
+    MicrosoftServerGatedCrypto,
+    /// `netscape_server_gated_crypto`
+    NetscapeServerGatedCrypto,
+    /// `ocsp_signing`
+    OcspSigning,
+    /// `server_auth`
+    ServerAuth,
+    /// `timestamping`
+    Timestamping,
+}
+rt::values!(SelfSignedCertAllowedUses, ["any_extended", "cert_signing", "client_auth", "code_signing", "content_commitment", "crl_signing", "data_encipherment", "decipher_only", "digital_signature", "email_protection", "encipher_only", "ipsec_end_system", "ipsec_tunnel", "ipsec_user", "key_agreement", "key_encipherment", "microsoft_commercial_code_signing", "microsoft_kernel_code_signing", "microsoft_server_gated_crypto", "netscape_server_gated_crypto", "ocsp_signing", "server_auth", "timestamping"]);
 
 // What the getters of repeated blocks and objects return.
 pub type SelfSignedCertSubjectList = rt::List<SelfSignedCertSubjectOutputReference>;

@@ -25,5 +25,5 @@ impl PProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<PProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> PProviderConfig<S> {}

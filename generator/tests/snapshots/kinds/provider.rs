@@ -26,7 +26,7 @@ impl ShopProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<ShopProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also takes the meta-argument [`alias`](::terrabind::ProviderArguments::alias).
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<R0> ShopProviderConfig<(R0,)> {
     /// The API token.
     ///

@@ -45,7 +45,7 @@ impl Network {
     pub fn token(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("token").sensitive() }) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkConfig<(R0,)> {
     /// What to call it, such as ${team}-net.
     ///

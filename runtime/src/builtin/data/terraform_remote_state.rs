@@ -62,7 +62,7 @@ impl TerraformRemoteState {
     pub fn workspace(&self) -> rt::Token<String> { rt::get(self, "workspace") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TerraformRemoteStateConfig<(R0,)> {
     /// The remote backend to use, e.g. `remote` or `http`.
     ///

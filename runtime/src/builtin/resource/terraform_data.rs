@@ -51,7 +51,7 @@ impl TerraformData {
     pub fn triggers_replace(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "triggers_replace") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> TerraformDataConfig<S> {
     /// Optional.
     #[track_caller]

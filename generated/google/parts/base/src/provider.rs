@@ -9,7 +9,7 @@ use super::required;
 
 /// The `google` provider.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0)
 pub struct GoogleProvider(rt::Node);
 rt::root!(GoogleProvider, GoogleProviderConfig);
 
@@ -224,6 +224,7 @@ impl GoogleProvider {
     pub fn new(stack: &mut rt::Stack, build: impl rt::Build<GoogleProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
+/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
 impl<S> GoogleProviderConfig<S> {
     /// Optional.
     #[track_caller]

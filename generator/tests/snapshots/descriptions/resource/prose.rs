@@ -114,5 +114,5 @@ impl Prose {
     pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ProseConfig<S> {}

@@ -27,7 +27,7 @@ impl Refund {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RefundConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
 impl<S> RefundConfig<S> {
     /// Optional.
     #[track_caller]

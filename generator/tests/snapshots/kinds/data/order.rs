@@ -31,7 +31,7 @@ impl Order {
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> OrderConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -27,7 +27,7 @@ impl Order {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrderConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
 impl<S> OrderConfig<S> {
     /// Optional.
     #[track_caller]

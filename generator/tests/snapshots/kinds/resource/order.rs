@@ -57,7 +57,7 @@ impl Order {
     pub fn item(&self) -> rt::List<OrderItemOutputReference> { rt::get(self, "item") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrderConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -34,7 +34,7 @@ impl Wishlist {
     pub fn item(&self) -> rt::List<WishlistItemOutputReference> { rt::get(self, "item") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> WishlistConfig<S> {
     /// Optional, repeatable, unordered.
     #[track_caller]

@@ -53,7 +53,7 @@ impl Blocks {
     pub fn many(&self) -> rt::List<BlocksGroupOutputReference> { rt::get(self, "many") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> BlocksConfig<S> {
     /// Optional.
     #[track_caller]

@@ -44,7 +44,7 @@ impl Nested {
     pub fn many(&self) -> rt::List<NestedKeyedOutputReference> { rt::get(self, "many") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NestedConfig<(R0,)> {
     /// Required, repeatable.
     #[track_caller]

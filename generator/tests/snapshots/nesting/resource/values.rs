@@ -69,7 +69,7 @@ impl Values {
     pub fn status(&self) -> rt::List<ValuesStatusOutputReference> { rt::get(self, "status") }
 }
 
-/// It also takes the [meta-arguments](::terrabind::MetaArguments) of its kind.
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ValuesConfig<S> {
     /// Optional.
     #[track_caller]

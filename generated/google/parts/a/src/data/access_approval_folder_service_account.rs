@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_approval_folder_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_approval_folder_service_account)
+#[doc(alias = "google_access_approval_folder_service_account")]
 pub struct AccessApprovalFolderServiceAccount(rt::Node);
 rt::root!(AccessApprovalFolderServiceAccount, AccessApprovalFolderServiceAccountConfig, R0 = required::folder_id);
 
@@ -50,6 +51,7 @@ impl AccessApprovalFolderServiceAccount {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessApprovalFolderServiceAccountConfig<(R0,)> {
     /// Required.
     #[track_caller]

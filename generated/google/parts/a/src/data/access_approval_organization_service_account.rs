@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_approval_organization_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_approval_organization_service_account)
+#[doc(alias = "google_access_approval_organization_service_account")]
 pub struct AccessApprovalOrganizationServiceAccount(rt::Node);
 rt::root!(AccessApprovalOrganizationServiceAccount, AccessApprovalOrganizationServiceAccountConfig, R0 = required::organization_id);
 
@@ -50,6 +51,7 @@ impl AccessApprovalOrganizationServiceAccount {
     pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessApprovalOrganizationServiceAccountConfig<(R0,)> {
     /// Required.
     #[track_caller]

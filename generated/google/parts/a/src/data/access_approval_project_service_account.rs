@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_approval_project_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_approval_project_service_account)
+#[doc(alias = "google_access_approval_project_service_account")]
 pub struct AccessApprovalProjectServiceAccount(rt::Node);
 rt::root!(AccessApprovalProjectServiceAccount, AccessApprovalProjectServiceAccountConfig, R0 = required::project_id);
 
@@ -50,6 +51,7 @@ impl AccessApprovalProjectServiceAccount {
     pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessApprovalProjectServiceAccountConfig<(R0,)> {
     /// Required.
     #[track_caller]

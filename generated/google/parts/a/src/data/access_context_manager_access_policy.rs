@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_context_manager_access_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_context_manager_access_policy)
+#[doc(alias = "google_access_context_manager_access_policy")]
 pub struct AccessContextManagerAccessPolicy(rt::Node);
 rt::root!(AccessContextManagerAccessPolicy, AccessContextManagerAccessPolicyConfig, R0 = required::parent);
 
@@ -55,6 +56,7 @@ impl AccessContextManagerAccessPolicy {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_context_manager_access_policy_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_context_manager_access_policy_iam_policy)
+#[doc(alias = "google_access_context_manager_access_policy_iam_policy")]
 pub struct AccessContextManagerAccessPolicyIamPolicy(rt::Node);
 rt::root!(AccessContextManagerAccessPolicyIamPolicy, AccessContextManagerAccessPolicyIamPolicyConfig, R0 = required::name);
 
@@ -50,6 +51,7 @@ impl AccessContextManagerAccessPolicyIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessPolicyIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_context_manager_supported_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_context_manager_supported_service)
+#[doc(alias = "google_access_context_manager_supported_service")]
 pub struct AccessContextManagerSupportedService(rt::Node);
 rt::root!(AccessContextManagerSupportedService, AccessContextManagerSupportedServiceConfig, R0 = required::service_name);
 
@@ -86,6 +87,7 @@ impl AccessContextManagerSupportedService {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerSupportedServiceConfig<(R0,)> {
     /// The name of the service to get information about. The names must be in the same format as used in defining a
     /// service perimeter, for example, `storage.googleapis.com`.

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/access_context_manager_supported_services)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/access_context_manager_supported_services)
+#[doc(alias = "google_access_context_manager_supported_services")]
 pub struct AccessContextManagerSupportedServices(rt::Node);
 rt::root!(AccessContextManagerSupportedServices, AccessContextManagerSupportedServicesConfig);
 
@@ -41,6 +42,7 @@ impl AccessContextManagerSupportedServices {
     pub fn supported_services(&self) -> rt::List<AccessContextManagerSupportedServicesSupportedServicesOutputReference> { rt::get(self, "supported_services") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> AccessContextManagerSupportedServicesConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `active`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/active_folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/active_folder)
+#[doc(alias = "google_active_folder")]
 pub struct ActiveFolder(rt::Node);
 rt::root!(ActiveFolder, ActiveFolderConfig, R0 = required::display_name, R1 = required::parent);
 
@@ -23,7 +24,7 @@ impl rt::Element for ActiveFolder {
 
 impl ActiveFolder {
     const TABLE: &[rt::Member] = &[
-        rt::optional("api_method"),
+        rt::optional("api_method").rules(&[rt::Rule::Values(ActiveFolderApiMethod::VALUES)]),
         rt::required("display_name"),
         rt::optional("id"),
         rt::computed("name"),
@@ -57,6 +58,7 @@ impl ActiveFolder {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ActiveFolderConfig<(R0, R1)> {
     /// Required.
     #[track_caller]
@@ -70,6 +72,8 @@ impl<R0, R1> ActiveFolderConfig<(R0, R1)> {
 impl<S> ActiveFolderConfig<S> {
     /// Provides the REST method through which to find the folder. LIST is recommended as it is strongly consistent.
     ///
+    /// Takes a [`ActiveFolderApiMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn api_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_method", value) }
@@ -78,3 +82,14 @@ impl<S> ActiveFolderConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 }
+
+/// The values of `api_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ActiveFolderApiMethod {
+    /// `LIST`
+    List,
+    /// `SEARCH`
+    Search,
+}
+rt::values!(ActiveFolderApiMethod, ["LIST", "SEARCH"]);

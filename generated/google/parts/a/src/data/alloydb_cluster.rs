@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/alloydb_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/alloydb_cluster)
+#[doc(alias = "google_alloydb_cluster")]
 pub struct AlloydbCluster(rt::Node);
 rt::root!(AlloydbCluster, AlloydbClusterConfig, R0 = required::cluster_id);
 
@@ -336,6 +337,7 @@ impl AlloydbCluster {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AlloydbClusterConfig<(R0,)> {
     /// The ID of the alloydb cluster.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/alloydb_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/alloydb_instance)
+#[doc(alias = "google_alloydb_instance")]
 pub struct AlloydbInstance(rt::Node);
 rt::root!(AlloydbInstance, AlloydbInstanceConfig, R0 = required::cluster_id, R1 = required::instance_id);
 
@@ -304,6 +305,7 @@ impl AlloydbInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AlloydbInstanceConfig<(R0, R1)> {
     /// The ID of the alloydb cluster that the instance belongs to.'alloydb_cluster_id'
     ///

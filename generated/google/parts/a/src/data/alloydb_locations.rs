@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/alloydb_locations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/alloydb_locations)
+#[doc(alias = "google_alloydb_locations")]
 pub struct AlloydbLocations(rt::Node);
 rt::root!(AlloydbLocations, AlloydbLocationsConfig);
 
@@ -46,6 +47,7 @@ impl AlloydbLocations {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> AlloydbLocationsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/alloydb_supported_database_flags)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/alloydb_supported_database_flags)
+#[doc(alias = "google_alloydb_supported_database_flags")]
 pub struct AlloydbSupportedDatabaseFlags(rt::Node);
 rt::root!(AlloydbSupportedDatabaseFlags, AlloydbSupportedDatabaseFlagsConfig, R0 = required::location);
 
@@ -54,6 +55,7 @@ impl AlloydbSupportedDatabaseFlags {
     pub fn supported_database_flags(&self) -> rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference> { rt::get(self, "supported_database_flags") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AlloydbSupportedDatabaseFlagsConfig<(R0,)> {
     /// The canonical id for the location. For example: "us-east1".
     ///

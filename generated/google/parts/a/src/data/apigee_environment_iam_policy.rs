@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/apigee_environment_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/apigee_environment_iam_policy)
+#[doc(alias = "google_apigee_environment_iam_policy")]
 pub struct ApigeeEnvironmentIamPolicy(rt::Node);
 rt::root!(ApigeeEnvironmentIamPolicy, ApigeeEnvironmentIamPolicyConfig, R0 = required::env_id, R1 = required::org_id);
 
@@ -55,6 +56,7 @@ impl ApigeeEnvironmentIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvironmentIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

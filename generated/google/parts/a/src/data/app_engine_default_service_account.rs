@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/app_engine_default_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/app_engine_default_service_account)
+#[doc(alias = "google_app_engine_default_service_account")]
 pub struct AppEngineDefaultServiceAccount(rt::Node);
 rt::root!(AppEngineDefaultServiceAccount, AppEngineDefaultServiceAccountConfig);
 
@@ -64,6 +65,7 @@ impl AppEngineDefaultServiceAccount {
     pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> AppEngineDefaultServiceAccountConfig<S> {
     /// Optional, computed.
     #[track_caller]

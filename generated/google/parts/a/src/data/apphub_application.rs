@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/apphub_application)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/apphub_application)
+#[doc(alias = "google_apphub_application")]
 pub struct ApphubApplication(rt::Node);
 rt::root!(ApphubApplication, ApphubApplicationConfig, R0 = required::application_id, R1 = required::location, R2 = required::project);
 
@@ -128,6 +129,7 @@ impl ApphubApplication {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApphubApplicationConfig<(R0, R1, R2)> {
     /// Required. The Application identifier.
     ///

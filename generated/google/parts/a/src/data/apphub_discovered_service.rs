@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/apphub_discovered_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/apphub_discovered_service)
+#[doc(alias = "google_apphub_discovered_service")]
 pub struct ApphubDiscoveredService(rt::Node);
 rt::root!(ApphubDiscoveredService, ApphubDiscoveredServiceConfig, R0 = required::location, R1 = required::service_uri);
 
@@ -65,6 +66,7 @@ impl ApphubDiscoveredService {
     pub fn service_uri(&self) -> rt::Token<String> { rt::get(self, "service_uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApphubDiscoveredServiceConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

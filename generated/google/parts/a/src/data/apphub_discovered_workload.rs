@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/apphub_discovered_workload)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/apphub_discovered_workload)
+#[doc(alias = "google_apphub_discovered_workload")]
 pub struct ApphubDiscoveredWorkload(rt::Node);
 rt::root!(ApphubDiscoveredWorkload, ApphubDiscoveredWorkloadConfig, R0 = required::location, R1 = required::workload_uri);
 
@@ -65,6 +66,7 @@ impl ApphubDiscoveredWorkload {
     pub fn workload_uri(&self) -> rt::Token<String> { rt::get(self, "workload_uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApphubDiscoveredWorkloadConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

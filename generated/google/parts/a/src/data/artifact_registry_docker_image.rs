@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_docker_image)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_docker_image)
+#[doc(alias = "google_artifact_registry_docker_image")]
 pub struct ArtifactRegistryDockerImage(rt::Node);
 rt::root!(ArtifactRegistryDockerImage, ArtifactRegistryDockerImageConfig, R0 = required::image_name, R1 = required::location, R2 = required::repository_id);
 
@@ -119,6 +120,7 @@ impl ArtifactRegistryDockerImage {
     pub fn upload_time(&self) -> rt::Token<String> { rt::get(self, "upload_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryDockerImageConfig<(R0, R1, R2)> {
     /// The image name to fetch.
     ///

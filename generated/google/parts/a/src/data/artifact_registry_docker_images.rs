@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_docker_images)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_docker_images)
+#[doc(alias = "google_artifact_registry_docker_images")]
 pub struct ArtifactRegistryDockerImages(rt::Node);
 rt::root!(ArtifactRegistryDockerImages, ArtifactRegistryDockerImagesConfig, R0 = required::location, R1 = required::repository_id);
 
@@ -55,6 +56,7 @@ impl ArtifactRegistryDockerImages {
     pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryDockerImagesConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

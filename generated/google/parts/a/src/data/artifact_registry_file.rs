@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_file)
+#[doc(alias = "google_artifact_registry_file")]
 pub struct ArtifactRegistryFile(rt::Node);
 rt::root!(ArtifactRegistryFile, ArtifactRegistryFileConfig, R0 = required::file_id, R1 = required::location, R2 = required::output_path, R3 = required::repository_id);
 
@@ -105,6 +106,7 @@ impl ArtifactRegistryFile {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryFileConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_locations)
+#[doc(alias = "google_artifact_registry_locations")]
 pub struct ArtifactRegistryLocations(rt::Node);
 rt::root!(ArtifactRegistryLocations, ArtifactRegistryLocationsConfig);
 
@@ -44,6 +45,7 @@ impl ArtifactRegistryLocations {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ArtifactRegistryLocationsConfig<S> {
     /// Optional, computed.
     #[track_caller]

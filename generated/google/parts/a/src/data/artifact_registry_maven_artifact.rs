@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_maven_artifact)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_maven_artifact)
+#[doc(alias = "google_artifact_registry_maven_artifact")]
 pub struct ArtifactRegistryMavenArtifact(rt::Node);
 rt::root!(ArtifactRegistryMavenArtifact, ArtifactRegistryMavenArtifactConfig, R0 = required::artifact_id, R1 = required::group_id, R2 = required::location, R3 = required::repository_id);
 
@@ -85,6 +86,7 @@ impl ArtifactRegistryMavenArtifact {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryMavenArtifactConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

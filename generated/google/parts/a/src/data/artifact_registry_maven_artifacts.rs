@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_maven_artifacts)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_maven_artifacts)
+#[doc(alias = "google_artifact_registry_maven_artifacts")]
 pub struct ArtifactRegistryMavenArtifacts(rt::Node);
 rt::root!(ArtifactRegistryMavenArtifacts, ArtifactRegistryMavenArtifactsConfig, R0 = required::location, R1 = required::repository_id);
 
@@ -55,6 +56,7 @@ impl ArtifactRegistryMavenArtifacts {
     pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryMavenArtifactsConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

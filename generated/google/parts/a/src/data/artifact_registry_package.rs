@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_package)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_package)
+#[doc(alias = "google_artifact_registry_package")]
 pub struct ArtifactRegistryPackage(rt::Node);
 rt::root!(ArtifactRegistryPackage, ArtifactRegistryPackageConfig, R0 = required::location, R1 = required::name, R2 = required::repository_id);
 
@@ -75,6 +76,7 @@ impl ArtifactRegistryPackage {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryPackageConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

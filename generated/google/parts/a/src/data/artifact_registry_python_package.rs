@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_python_package)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_python_package)
+#[doc(alias = "google_artifact_registry_python_package")]
 pub struct ArtifactRegistryPythonPackage(rt::Node);
 rt::root!(ArtifactRegistryPythonPackage, ArtifactRegistryPythonPackageConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
@@ -91,6 +92,7 @@ impl ArtifactRegistryPythonPackage {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryPythonPackageConfig<(R0, R1, R2)> {
     /// The region of the Artifact Registry repository.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_python_packages)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_python_packages)
+#[doc(alias = "google_artifact_registry_python_packages")]
 pub struct ArtifactRegistryPythonPackages(rt::Node);
 rt::root!(ArtifactRegistryPythonPackages, ArtifactRegistryPythonPackagesConfig, R0 = required::location, R1 = required::repository_id);
 
@@ -55,6 +56,7 @@ impl ArtifactRegistryPythonPackages {
     pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryPythonPackagesConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_repositories)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_repositories)
+#[doc(alias = "google_artifact_registry_repositories")]
 pub struct ArtifactRegistryRepositories(rt::Node);
 rt::root!(ArtifactRegistryRepositories, ArtifactRegistryRepositoriesConfig, R0 = required::location);
 
@@ -55,6 +56,7 @@ impl ArtifactRegistryRepositories {
     pub fn repositories(&self) -> rt::List<ArtifactRegistryRepositoriesRepositoriesOutputReference> { rt::get(self, "repositories") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ArtifactRegistryRepositoriesConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_repository)
+#[doc(alias = "google_artifact_registry_repository")]
 pub struct ArtifactRegistryRepository(rt::Node);
 rt::root!(ArtifactRegistryRepository, ArtifactRegistryRepositoryConfig, R0 = required::location, R1 = required::repository_id);
 
@@ -205,6 +206,7 @@ impl ArtifactRegistryRepository {
     pub fn vulnerability_scanning_config(&self) -> rt::List<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference> { rt::get(self, "vulnerability_scanning_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRepositoryConfig<(R0, R1)> {
     /// The name of the repository's location. In addition to specific regions, special values for multi-region
     /// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),

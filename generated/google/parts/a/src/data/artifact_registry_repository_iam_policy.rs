@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_repository_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_repository_iam_policy)
+#[doc(alias = "google_artifact_registry_repository_iam_policy")]
 pub struct ArtifactRegistryRepositoryIamPolicy(rt::Node);
 rt::root!(ArtifactRegistryRepositoryIamPolicy, ArtifactRegistryRepositoryIamPolicyConfig, R0 = required::repository);
 
@@ -60,6 +61,7 @@ impl ArtifactRegistryRepositoryIamPolicy {
     pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ArtifactRegistryRepositoryIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_tag)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_tag)
+#[doc(alias = "google_artifact_registry_tag")]
 pub struct ArtifactRegistryTag(rt::Node);
 rt::root!(ArtifactRegistryTag, ArtifactRegistryTagConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id, R3 = required::tag_name);
 
@@ -70,6 +71,7 @@ impl ArtifactRegistryTag {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryTagConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

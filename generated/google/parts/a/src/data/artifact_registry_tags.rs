@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_tags)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_tags)
+#[doc(alias = "google_artifact_registry_tags")]
 pub struct ArtifactRegistryTags(rt::Node);
 rt::root!(ArtifactRegistryTags, ArtifactRegistryTagsConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
@@ -65,6 +66,7 @@ impl ArtifactRegistryTags {
     pub fn tags(&self) -> rt::List<ArtifactRegistryTagsTagsOutputReference> { rt::get(self, "tags") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryTagsConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

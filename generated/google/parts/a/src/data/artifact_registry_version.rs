@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_version)
+#[doc(alias = "google_artifact_registry_version")]
 pub struct ArtifactRegistryVersion(rt::Node);
 rt::root!(ArtifactRegistryVersion, ArtifactRegistryVersionConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id, R3 = required::version_name);
 
@@ -95,6 +96,7 @@ impl ArtifactRegistryVersion {
     pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryVersionConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/artifact_registry_versions)
+#[doc(alias = "google_artifact_registry_versions")]
 pub struct ArtifactRegistryVersions(rt::Node);
 rt::root!(ArtifactRegistryVersions, ArtifactRegistryVersionsConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
@@ -70,6 +71,7 @@ impl ArtifactRegistryVersions {
     pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryVersionsConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

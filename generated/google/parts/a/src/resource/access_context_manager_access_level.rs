@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_access_level)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_access_level)
+#[doc(alias = "google_access_context_manager_access_level")]
 pub struct AccessContextManagerAccessLevel(rt::Node);
 rt::root!(AccessContextManagerAccessLevel, AccessContextManagerAccessLevelConfig, R0 = required::name, R1 = required::parent, R2 = required::title);
 
@@ -27,7 +28,7 @@ impl rt::Identified for AccessContextManagerAccessLevel {
 
 impl AccessContextManagerAccessLevel {
     const TABLE: &[rt::Member] = &[
-        rt::optional("basic").list().block::<AccessContextManagerAccessLevelBasicOutputReference>().items(0, 1),
+        rt::optional("basic").list().block::<AccessContextManagerAccessLevelBasicOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic", "custom"])]),
         rt::optional("custom").list().block::<AccessContextManagerAccessLevelCustomOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -94,6 +95,7 @@ impl AccessContextManagerAccessLevel {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AccessContextManagerAccessLevelConfig<(R0, R1, R2)> {
     /// Resource name for the Access Level. The short_name component must begin with a letter and only include
     /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
@@ -118,12 +120,16 @@ impl<R0, R1, R2> AccessContextManagerAccessLevelConfig<(R0, R1, R2)> {
 impl<S> AccessContextManagerAccessLevelConfig<S> {
     /// A set of predefined conditions for the access level and a combining function.
     ///
+    /// Rule: at most one of `basic`, `custom`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn basic(self, build: impl rt::Build<AccessContextManagerAccessLevelBasic>) -> Self { rt::nest(self, "basic", build) }
 
     /// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
     /// conditions for the level to apply to a request. See CEL spec at: <https://github.com/google/cel-spec>.
+    ///
+    /// Rule: at most one of `basic`, `custom`.
     ///
     /// Optional.
     #[track_caller]
@@ -170,6 +176,8 @@ impl<S> AccessContextManagerAccessLevelBasic<S> {
     /// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
     /// Possible values: \["AND", "OR"\]
     ///
+    /// Takes a [`AccessContextManagerAccessLevelBasicCombiningFunction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn combining_function(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "combining_function", value) }
@@ -177,7 +185,7 @@ impl<S> AccessContextManagerAccessLevelBasic<S> {
 
 impl AccessContextManagerAccessLevelBasicOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("combining_function"),
+        rt::optional("combining_function").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("conditions").list().block::<AccessContextManagerAccessLevelBasicConditionsOutputReference>().items(1, 0),
     ];
 
@@ -193,6 +201,17 @@ impl AccessContextManagerAccessLevelBasicOutputReference {
     #[inline]
     pub fn conditions(&self) -> rt::List<AccessContextManagerAccessLevelBasicConditionsOutputReference> { rt::get(self, "conditions") }
 }
+
+/// The values of `combining_function`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelBasicCombiningFunction {
+    /// `AND`
+    And,
+    /// `OR`
+    Or,
+}
+rt::values!(AccessContextManagerAccessLevelBasicCombiningFunction, ["AND", "OR"]);
 
 rt::shape!(AccessContextManagerAccessLevelCustomOutputReference, AccessContextManagerAccessLevelCustom, R0 = required::expr);
 
@@ -442,11 +461,15 @@ rt::shape!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputRefer
 impl<S> AccessContextManagerAccessLevelBasicConditionsDevicePolicy<S> {
     /// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
     ///
+    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn allowed_device_management_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_device_management_levels", value) }
 
     /// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
+    ///
+    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses`].
     ///
     /// Optional.
     #[track_caller]
@@ -483,8 +506,8 @@ impl<S> AccessContextManagerAccessLevelBasicConditionsDevicePolicy<S> {
 
 impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_device_management_levels").list(),
-        rt::optional("allowed_encryption_statuses").list(),
+        rt::optional("allowed_device_management_levels").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels::VALUES), ]),
+        rt::optional("allowed_encryption_statuses").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses::VALUES), ]),
         rt::optional("os_constraints").list().block::<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference>(),
         rt::optional("require_admin_approval"),
         rt::optional("require_corp_owned"),
@@ -528,10 +551,42 @@ impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference {
     pub fn require_screen_lock(&self) -> rt::Token<bool> { rt::get(self, "require_screen_lock") }
 }
 
+/// The values of `allowed_device_management_levels`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels {
+    /// `BASIC`
+    Basic,
+    /// `COMPLETE`
+    Complete,
+    /// `MANAGEMENT_UNSPECIFIED`
+    ManagementUnspecified,
+    /// `NONE`
+    None,
+}
+rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels, ["BASIC", "COMPLETE", "MANAGEMENT_UNSPECIFIED", "NONE"]);
+
+/// The values of `allowed_encryption_statuses`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses {
+    /// `ENCRYPTED`
+    Encrypted,
+    /// `ENCRYPTION_UNSPECIFIED`
+    EncryptionUnspecified,
+    /// `ENCRYPTION_UNSUPPORTED`
+    EncryptionUnsupported,
+    /// `UNENCRYPTED`
+    Unencrypted,
+}
+rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses, ["ENCRYPTED", "ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED"]);
+
 rt::shape!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference, AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints, R0 = required::os_type);
 
 impl<R0> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<(R0,)> {
     /// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
+    ///
+    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType`].
     ///
     /// Required.
     #[track_caller]
@@ -557,7 +612,7 @@ impl<S> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<
 impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("minimum_version"),
-        rt::required("os_type"),
+        rt::required("os_type").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType::VALUES), ]),
         rt::optional("require_verified_chrome_os"),
     ];
 
@@ -580,6 +635,27 @@ impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutp
     #[inline]
     pub fn require_verified_chrome_os(&self) -> rt::Token<bool> { rt::get(self, "require_verified_chrome_os") }
 }
+
+/// The values of `os_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType {
+    /// `ANDROID`
+    Android,
+    /// `DESKTOP_CHROME_OS`
+    DesktopChromeOs,
+    /// `DESKTOP_LINUX`
+    DesktopLinux,
+    /// `DESKTOP_MAC`
+    DesktopMac,
+    /// `DESKTOP_WINDOWS`
+    DesktopWindows,
+    /// `IOS`
+    Ios,
+    /// `OS_UNSPECIFIED`
+    OsUnspecified,
+}
+rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType, ["ANDROID", "DESKTOP_CHROME_OS", "DESKTOP_LINUX", "DESKTOP_MAC", "DESKTOP_WINDOWS", "IOS", "OS_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerAccessLevelIdentityOutputReference, AccessContextManagerAccessLevelIdentity, R0 = required::name);
 

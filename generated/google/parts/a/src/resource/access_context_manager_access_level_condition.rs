@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_access_level_condition)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_access_level_condition)
+#[doc(alias = "google_access_context_manager_access_level_condition")]
 pub struct AccessContextManagerAccessLevelCondition(rt::Node);
 rt::root!(AccessContextManagerAccessLevelCondition, AccessContextManagerAccessLevelConditionConfig, R0 = required::access_level);
 
@@ -114,6 +115,7 @@ impl AccessContextManagerAccessLevelCondition {
     pub fn vpc_network_sources(&self) -> rt::List<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessLevelConditionConfig<(R0,)> {
     /// The name of the Access Level to add this condition to.
     ///
@@ -203,11 +205,15 @@ rt::shape!(AccessContextManagerAccessLevelConditionDevicePolicyOutputReference, 
 impl<S> AccessContextManagerAccessLevelConditionDevicePolicy<S> {
     /// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
     ///
+    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn allowed_device_management_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_device_management_levels", value) }
 
     /// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
+    ///
+    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses`].
     ///
     /// Optional.
     #[track_caller]
@@ -244,8 +250,8 @@ impl<S> AccessContextManagerAccessLevelConditionDevicePolicy<S> {
 
 impl AccessContextManagerAccessLevelConditionDevicePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_device_management_levels").list(),
-        rt::optional("allowed_encryption_statuses").list(),
+        rt::optional("allowed_device_management_levels").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels::VALUES), ]),
+        rt::optional("allowed_encryption_statuses").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses::VALUES), ]),
         rt::optional("os_constraints").list().block::<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference>(),
         rt::optional("require_admin_approval"),
         rt::optional("require_corp_owned"),
@@ -289,6 +295,36 @@ impl AccessContextManagerAccessLevelConditionDevicePolicyOutputReference {
     pub fn require_screen_lock(&self) -> rt::Token<bool> { rt::get(self, "require_screen_lock") }
 }
 
+/// The values of `allowed_device_management_levels`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels {
+    /// `BASIC`
+    Basic,
+    /// `COMPLETE`
+    Complete,
+    /// `MANAGEMENT_UNSPECIFIED`
+    ManagementUnspecified,
+    /// `NONE`
+    None,
+}
+rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels, ["BASIC", "COMPLETE", "MANAGEMENT_UNSPECIFIED", "NONE"]);
+
+/// The values of `allowed_encryption_statuses`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses {
+    /// `ENCRYPTED`
+    Encrypted,
+    /// `ENCRYPTION_UNSPECIFIED`
+    EncryptionUnspecified,
+    /// `ENCRYPTION_UNSUPPORTED`
+    EncryptionUnsupported,
+    /// `UNENCRYPTED`
+    Unencrypted,
+}
+rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses, ["ENCRYPTED", "ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED"]);
+
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSources);
 
 impl<S> AccessContextManagerAccessLevelConditionVpcNetworkSources<S> {
@@ -316,6 +352,8 @@ rt::shape!(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutp
 impl<R0> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<(R0,)> {
     /// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
     ///
+    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<(rt::Given,)> { rt::set(self, "os_type", value) }
@@ -333,7 +371,7 @@ impl<S> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<S> {
 impl AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("minimum_version"),
-        rt::required("os_type"),
+        rt::required("os_type").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType::VALUES), ]),
     ];
 
     /// The minimum allowed OS version.
@@ -348,6 +386,27 @@ impl AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputRefe
     #[inline]
     pub fn os_type(&self) -> rt::Token<String> { rt::get(self, "os_type") }
 }
+
+/// The values of `os_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType {
+    /// `ANDROID`
+    Android,
+    /// `DESKTOP_CHROME_OS`
+    DesktopChromeOs,
+    /// `DESKTOP_LINUX`
+    DesktopLinux,
+    /// `DESKTOP_MAC`
+    DesktopMac,
+    /// `DESKTOP_WINDOWS`
+    DesktopWindows,
+    /// `IOS`
+    Ios,
+    /// `OS_UNSPECIFIED`
+    OsUnspecified,
+}
+rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType, ["ANDROID", "DESKTOP_CHROME_OS", "DESKTOP_LINUX", "DESKTOP_MAC", "DESKTOP_WINDOWS", "IOS", "OS_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork, R0 = required::network);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_access_levels)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_access_levels)
+#[doc(alias = "google_access_context_manager_access_levels")]
 pub struct AccessContextManagerAccessLevels(rt::Node);
 rt::root!(AccessContextManagerAccessLevels, AccessContextManagerAccessLevelsConfig, R0 = required::parent);
 
@@ -65,6 +66,7 @@ impl AccessContextManagerAccessLevels {
     pub fn timeouts(&self) -> AccessContextManagerAccessLevelsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessLevelsConfig<(R0,)> {
     /// The AccessPolicy this AccessLevel lives in. Format: accessPolicies/{policy_id}
     ///
@@ -198,6 +200,8 @@ impl<S> AccessContextManagerAccessLevelsAccessLevelsBasic<S> {
     /// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
     /// Possible values: \["AND", "OR"\]
     ///
+    /// Takes a [`AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn combining_function(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "combining_function", value) }
@@ -205,7 +209,7 @@ impl<S> AccessContextManagerAccessLevelsAccessLevelsBasic<S> {
 
 impl AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("combining_function"),
+        rt::optional("combining_function").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("conditions").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference>().items(1, 0),
     ];
 
@@ -221,6 +225,17 @@ impl AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference {
     #[inline]
     pub fn conditions(&self) -> rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference> { rt::get(self, "conditions") }
 }
+
+/// The values of `combining_function`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction {
+    /// `AND`
+    And,
+    /// `OR`
+    Or,
+}
+rt::values!(AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction, ["AND", "OR"]);
 
 rt::shape!(AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference, AccessContextManagerAccessLevelsAccessLevelsBasicConditions);
 
@@ -374,10 +389,13 @@ pub use super::access_context_manager_access_level::{
 pub use super::access_context_manager_access_level_condition::{
     AccessContextManagerAccessLevelConditionDevicePolicy as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicy,
     AccessContextManagerAccessLevelConditionDevicePolicyOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference,
+    AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedDeviceManagementLevels,
+    AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedEncryptionStatuses,
     AccessContextManagerAccessLevelConditionVpcNetworkSources as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources,
     AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference,
     AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraints,
     AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOutputReference,
+    AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOsType,
     AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetwork,
     AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetworkOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_access_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_access_policy)
+#[doc(alias = "google_access_context_manager_access_policy")]
 pub struct AccessContextManagerAccessPolicy(rt::Node);
 rt::root!(AccessContextManagerAccessPolicy, AccessContextManagerAccessPolicyConfig, R0 = required::parent, R1 = required::title);
 
@@ -93,6 +94,7 @@ impl AccessContextManagerAccessPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerAccessPolicyConfig<(R0, R1)> {
     /// The parent of this AccessPolicy in the Cloud Resource Hierarchy. Format: 'organizations/{{organization_id}}'
     ///

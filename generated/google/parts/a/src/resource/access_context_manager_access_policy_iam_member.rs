@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_access_policy_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_access_policy_iam_member)
+#[doc(alias = "google_access_context_manager_access_policy_iam_member")]
 pub struct AccessContextManagerAccessPolicyIamMember(rt::Node);
 rt::root!(AccessContextManagerAccessPolicyIamMember, AccessContextManagerAccessPolicyIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl AccessContextManagerAccessPolicyIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AccessContextManagerAccessPolicyIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_authorized_orgs_desc)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_authorized_orgs_desc)
+#[doc(alias = "google_access_context_manager_authorized_orgs_desc")]
 pub struct AccessContextManagerAuthorizedOrgsDesc(rt::Node);
 rt::root!(AccessContextManagerAuthorizedOrgsDesc, AccessContextManagerAuthorizedOrgsDescConfig, R0 = required::name, R1 = required::parent);
 
@@ -27,9 +28,9 @@ impl rt::Identified for AccessContextManagerAuthorizedOrgsDesc {
 
 impl AccessContextManagerAuthorizedOrgsDesc {
     const TABLE: &[rt::Member] = &[
-        rt::optional("asset_type"),
-        rt::optional("authorization_direction"),
-        rt::optional("authorization_type"),
+        rt::optional("asset_type").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAssetType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("authorization_direction").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("authorization_type").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
@@ -108,6 +109,7 @@ impl AccessContextManagerAuthorizedOrgsDesc {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerAuthorizedOrgsDescConfig<(R0, R1)> {
     /// Resource name for the 'AuthorizedOrgsDesc'. Format: 'accessPolicies/{access_policy}/authorizedOrgsDescs/{authorized_orgs_desc}'.
     /// The 'authorized_orgs_desc' component must begin with a letter, followed by alphanumeric characters or '\_'.
@@ -128,6 +130,8 @@ impl<S> AccessContextManagerAuthorizedOrgsDescConfig<S> {
     /// The type of entities that need to use the authorization relationship during evaluation, such as a device.
     /// Valid values are "ASSET_TYPE_DEVICE" and "ASSET_TYPE_CREDENTIAL_STRENGTH". Possible values: \["ASSET_TYPE_DEVICE", "ASSET_TYPE_CREDENTIAL_STRENGTH"\]
     ///
+    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAssetType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn asset_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "asset_type", value) }
@@ -147,12 +151,16 @@ impl<S> AccessContextManagerAuthorizedOrgsDescConfig<S> {
     /// organizations B and C must specify "AUTHORIZATION_DIRECTION_FROM" as the authorization direction in their "AuthorizedOrgsDesc"
     /// resource. Possible values: \["AUTHORIZATION_DIRECTION_TO", "AUTHORIZATION_DIRECTION_FROM"\]
     ///
+    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationDirection`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn authorization_direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_direction", value) }
 
     /// A granular control type for authorization levels. Valid value is "AUTHORIZATION_TYPE_TRUST". Possible
     /// values: \["AUTHORIZATION_TYPE_TRUST"\]
+    ///
+    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationType`].
     ///
     /// Optional.
     #[track_caller]
@@ -178,6 +186,37 @@ impl<S> AccessContextManagerAuthorizedOrgsDescConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAuthorizedOrgsDescTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `asset_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAuthorizedOrgsDescAssetType {
+    /// `ASSET_TYPE_CREDENTIAL_STRENGTH`
+    AssetTypeCredentialStrength,
+    /// `ASSET_TYPE_DEVICE`
+    AssetTypeDevice,
+}
+rt::values!(AccessContextManagerAuthorizedOrgsDescAssetType, ["ASSET_TYPE_CREDENTIAL_STRENGTH", "ASSET_TYPE_DEVICE"]);
+
+/// The values of `authorization_direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationDirection {
+    /// `AUTHORIZATION_DIRECTION_FROM`
+    AuthorizationDirectionFrom,
+    /// `AUTHORIZATION_DIRECTION_TO`
+    AuthorizationDirectionTo,
+}
+rt::values!(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection, ["AUTHORIZATION_DIRECTION_FROM", "AUTHORIZATION_DIRECTION_TO"]);
+
+/// The values of `authorization_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationType {
+    /// `AUTHORIZATION_TYPE_TRUST`
+    AuthorizationTypeTrust,
+}
+rt::values!(AccessContextManagerAuthorizedOrgsDescAuthorizationType, ["AUTHORIZATION_TYPE_TRUST"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::access_context_manager_access_level::{

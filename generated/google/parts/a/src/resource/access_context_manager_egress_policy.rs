@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_egress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_egress_policy)
+#[doc(alias = "google_access_context_manager_egress_policy")]
 pub struct AccessContextManagerEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerEgressPolicy, AccessContextManagerEgressPolicyConfig, R0 = required::egress_policy_name, R1 = required::resource);
 
@@ -72,6 +73,7 @@ impl AccessContextManagerEgressPolicy {
     pub fn timeouts(&self) -> AccessContextManagerEgressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerEgressPolicyConfig<(R0, R1)> {
     /// The name of the Service Perimeter to add this resource to.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_gcp_user_access_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_gcp_user_access_binding)
+#[doc(alias = "google_access_context_manager_gcp_user_access_binding")]
 pub struct AccessContextManagerGcpUserAccessBinding(rt::Node);
 rt::root!(AccessContextManagerGcpUserAccessBinding, AccessContextManagerGcpUserAccessBindingConfig, R0 = required::group_key, R1 = required::organization_id);
 
@@ -95,6 +96,7 @@ impl AccessContextManagerGcpUserAccessBinding {
     pub fn timeouts(&self) -> AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerGcpUserAccessBindingConfig<(R0, R1)> {
     /// Required. Immutable. Google Group id whose members are subject to this binding's restrictions. See "id" in
     /// the G Suite Directory API's Groups resource. If a group's email address/alias is changed, this resource will
@@ -229,6 +231,8 @@ impl<S> AccessContextManagerGcpUserAccessBindingSessionSettings<S> {
     /// Optional. The session challenges proposed to users when the Google Cloud session length is up. Possible
     /// values: \["LOGIN", "SECURITY_KEY", "PASSWORD"\]
     ///
+    /// Takes a [`AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn session_reauth_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_reauth_method", value) }
@@ -247,7 +251,7 @@ impl AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference {
         rt::optional("max_inactivity"),
         rt::optional("session_length"),
         rt::optional("session_length_enabled"),
-        rt::optional("session_reauth_method"),
+        rt::optional("session_reauth_method").rules(&[ rt::Rule::Values(AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("use_oidc_max_age"),
     ];
 
@@ -281,6 +285,19 @@ impl AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference {
     #[inline]
     pub fn use_oidc_max_age(&self) -> rt::Token<bool> { rt::get(self, "use_oidc_max_age") }
 }
+
+/// The values of `session_reauth_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod {
+    /// `LOGIN`
+    Login,
+    /// `PASSWORD`
+    Password,
+    /// `SECURITY_KEY`
+    SecurityKey,
+}
+rt::values!(AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod, ["LOGIN", "PASSWORD", "SECURITY_KEY"]);
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettings);
 
@@ -429,4 +446,5 @@ pub use super::access_context_manager_access_level::{
 pub use self::{
     AccessContextManagerGcpUserAccessBindingSessionSettings as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettings,
     AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsOutputReference,
+    AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsSessionReauthMethod,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_ingress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_ingress_policy)
+#[doc(alias = "google_access_context_manager_ingress_policy")]
 pub struct AccessContextManagerIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerIngressPolicy, AccessContextManagerIngressPolicyConfig, R0 = required::ingress_policy_name, R1 = required::resource);
 
@@ -72,6 +73,7 @@ impl AccessContextManagerIngressPolicy {
     pub fn timeouts(&self) -> AccessContextManagerIngressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerIngressPolicyConfig<(R0, R1)> {
     /// The name of the Service Perimeter to add this resource to.
     ///

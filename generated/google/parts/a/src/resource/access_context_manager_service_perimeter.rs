@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter)
+#[doc(alias = "google_access_context_manager_service_perimeter")]
 pub struct AccessContextManagerServicePerimeter(rt::Node);
 rt::root!(AccessContextManagerServicePerimeter, AccessContextManagerServicePerimeterConfig, R0 = required::name, R1 = required::parent, R2 = required::title);
 
@@ -33,7 +34,7 @@ impl AccessContextManagerServicePerimeter {
         rt::computed("id"),
         rt::required("name"),
         rt::required("parent"),
-        rt::optional("perimeter_type"),
+        rt::optional("perimeter_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterPerimeterType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("spec").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
         rt::optional("status").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<AccessContextManagerServicePerimeterTimeoutsOutputReference>(),
@@ -121,6 +122,7 @@ impl AccessContextManagerServicePerimeter {
     pub fn use_explicit_dry_run_spec(&self) -> rt::Token<bool> { rt::get(self, "use_explicit_dry_run_spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AccessContextManagerServicePerimeterConfig<(R0, R1, R2)> {
     /// Resource name for the ServicePerimeter. The short_name component must begin with a letter and only include
     /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/servicePerimeters/{short_name}
@@ -172,6 +174,8 @@ impl<S> AccessContextManagerServicePerimeterConfig<S> {
     /// perimeters that need to share some data with a common perimeter, but should not be able to share data among
     /// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimeterPerimeterType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn perimeter_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "perimeter_type", value) }
@@ -208,6 +212,17 @@ impl<S> AccessContextManagerServicePerimeterConfig<S> {
     pub fn use_explicit_dry_run_spec(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_explicit_dry_run_spec", value) }
 }
 
+/// The values of `perimeter_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterPerimeterType {
+    /// `PERIMETER_TYPE_BRIDGE`
+    PerimeterTypeBridge,
+    /// `PERIMETER_TYPE_REGULAR`
+    PerimeterTypeRegular,
+}
+rt::values!(AccessContextManagerServicePerimeterPerimeterType, ["PERIMETER_TYPE_BRIDGE", "PERIMETER_TYPE_REGULAR"]);
+
 rt::shape!(AccessContextManagerServicePerimeterSpecOutputReference, AccessContextManagerServicePerimeterSpec);
 
 impl<S> AccessContextManagerServicePerimeterSpec<S> {
@@ -218,6 +233,8 @@ impl<S> AccessContextManagerServicePerimeterSpec<S> {
     /// Perimeter Bridge, must be empty.
     ///
     /// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
+    ///
+    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -250,6 +267,8 @@ impl<S> AccessContextManagerServicePerimeterSpec<S> {
     /// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
     /// Format: projects/{project_number}
     ///
+    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
@@ -257,6 +276,8 @@ impl<S> AccessContextManagerServicePerimeterSpec<S> {
     /// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
     /// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
     /// meet the perimeter's access restrictions.
+    ///
+    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -271,7 +292,7 @@ impl<S> AccessContextManagerServicePerimeterSpec<S> {
 
 impl AccessContextManagerServicePerimeterSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").set(),
+        rt::optional("access_levels").set().rules(&[ rt::Rule::Needs("", &["access_levels", "resources", "restricted_services"]), ]),
         rt::optional("egress_policies").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>(),
         rt::optional("ingress_policies").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>(),
         rt::optional("resources").set(),
@@ -465,12 +486,16 @@ impl<S> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom<S> {
     /// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
     /// members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
 
     /// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
     /// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
+    ///
+    /// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction`].
     ///
     /// Optional.
     #[track_caller]
@@ -490,8 +515,8 @@ impl<S> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom<S> {
 impl AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("identities").set(),
-        rt::optional("identity_type"),
-        rt::optional("source_restriction"),
+        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("source_restriction").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
     ];
 
@@ -519,6 +544,34 @@ impl AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputRefer
     #[inline]
     pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { rt::get(self, "sources") }
 }
+
+/// The values of `identity_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType {
+    /// `ANY_IDENTITY`
+    AnyIdentity,
+    /// `ANY_SERVICE_ACCOUNT`
+    AnyServiceAccount,
+    /// `ANY_USER_ACCOUNT`
+    AnyUserAccount,
+    /// `IDENTITY_TYPE_UNSPECIFIED`
+    IdentityTypeUnspecified,
+}
+rt::values!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT", "IDENTITY_TYPE_UNSPECIFIED"]);
+
+/// The values of `source_restriction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction {
+    /// `SOURCE_RESTRICTION_DISABLED`
+    SourceRestrictionDisabled,
+    /// `SOURCE_RESTRICTION_ENABLED`
+    SourceRestrictionEnabled,
+    /// `SOURCE_RESTRICTION_UNSPECIFIED`
+    SourceRestrictionUnspecified,
+}
+rt::values!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction, ["SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference, AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo);
 
@@ -605,6 +658,8 @@ impl<S> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom<S> {
     /// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
     /// then members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
@@ -623,7 +678,7 @@ impl<S> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom<S> {
 impl AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("identities").set(),
-        rt::optional("identity_type"),
+        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
     ];
 
@@ -645,6 +700,21 @@ impl AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputRef
     #[inline]
     pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { rt::get(self, "sources") }
 }
+
+/// The values of `identity_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType {
+    /// `ANY_IDENTITY`
+    AnyIdentity,
+    /// `ANY_SERVICE_ACCOUNT`
+    AnyServiceAccount,
+    /// `ANY_USER_ACCOUNT`
+    AnyUserAccount,
+    /// `IDENTITY_TYPE_UNSPECIFIED`
+    IdentityTypeUnspecified,
+}
+rt::values!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT", "IDENTITY_TYPE_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference, AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo);
 
@@ -743,10 +813,13 @@ pub use self::{
     AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimeterStatusVpcAccessibleServicesOutputReference,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFrom,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromIdentityType,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourceRestriction,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressTo,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOutputReference,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFrom,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromIdentityType,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressTo,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter_dry_run_egress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter_dry_run_egress_policy)
+#[doc(alias = "google_access_context_manager_service_perimeter_dry_run_egress_policy")]
 pub struct AccessContextManagerServicePerimeterDryRunEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterDryRunEgressPolicy, AccessContextManagerServicePerimeterDryRunEgressPolicyConfig, R0 = required::perimeter);
 
@@ -29,7 +30,7 @@ impl AccessContextManagerServicePerimeterDryRunEgressPolicy {
     const TABLE: &[rt::Member] = &[
         rt::computed("access_policy_id"),
         rt::optional("deletion_policy"),
-        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference>().items(0, 1),
+        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("source_restriction", &[ rt::Rule::Values(&[ "SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", ]), rt::Rule::MayBeEmpty, ]), ]),
         rt::optional("egress_to").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference>().items(0, 1),
         rt::computed("etag"),
         rt::computed("id"),
@@ -97,6 +98,7 @@ impl AccessContextManagerServicePerimeterDryRunEgressPolicy {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterDryRunEgressPolicyConfig<(R0,)> {
     /// The name of the Service Perimeter to add this resource to.
     ///
@@ -153,6 +155,8 @@ pub use super::access_context_manager_egress_policy::{
 pub use super::access_context_manager_service_perimeter_egress_policy::{
     AccessContextManagerServicePerimeterEgressPolicyEgressFrom as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFrom,
     AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference,
+    AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromIdentityType,
+    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourceRestriction,
     AccessContextManagerServicePerimeterEgressPolicyEgressTo as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressTo,
     AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference,
     AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSources,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter_dry_run_ingress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter_dry_run_ingress_policy)
+#[doc(alias = "google_access_context_manager_service_perimeter_dry_run_ingress_policy")]
 pub struct AccessContextManagerServicePerimeterDryRunIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterDryRunIngressPolicy, AccessContextManagerServicePerimeterDryRunIngressPolicyConfig, R0 = required::perimeter);
 
@@ -97,6 +98,7 @@ impl AccessContextManagerServicePerimeterDryRunIngressPolicy {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterDryRunIngressPolicyConfig<(R0,)> {
     /// The name of the Service Perimeter to add this resource to.
     ///
@@ -163,6 +165,7 @@ pub use super::access_context_manager_service_perimeter_egress_policy::{
 pub use super::access_context_manager_service_perimeter_ingress_policy::{
     AccessContextManagerServicePerimeterIngressPolicyIngressFrom as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFrom,
     AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference,
+    AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromIdentityType,
     AccessContextManagerServicePerimeterIngressPolicyIngressTo as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressTo,
     AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference,
 };

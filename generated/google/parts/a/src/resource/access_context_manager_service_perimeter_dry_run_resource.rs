@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter_dry_run_resource)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter_dry_run_resource)
+#[doc(alias = "google_access_context_manager_service_perimeter_dry_run_resource")]
 pub struct AccessContextManagerServicePerimeterDryRunResource(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterDryRunResource, AccessContextManagerServicePerimeterDryRunResourceConfig, R0 = required::perimeter_name, R1 = required::resource);
 
@@ -82,6 +83,7 @@ impl AccessContextManagerServicePerimeterDryRunResource {
     pub fn timeouts(&self) -> AccessContextManagerServicePerimeterDryRunResourceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerServicePerimeterDryRunResourceConfig<(R0, R1)> {
     /// The name of the Service Perimeter to add this resource to.
     ///

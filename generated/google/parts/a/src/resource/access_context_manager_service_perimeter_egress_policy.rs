@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter_egress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter_egress_policy)
+#[doc(alias = "google_access_context_manager_service_perimeter_egress_policy")]
 pub struct AccessContextManagerServicePerimeterEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterEgressPolicy, AccessContextManagerServicePerimeterEgressPolicyConfig, R0 = required::perimeter);
 
@@ -97,6 +98,7 @@ impl AccessContextManagerServicePerimeterEgressPolicy {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterEgressPolicyConfig<(R0,)> {
     /// The name of the Service Perimeter to add this resource to.
     ///
@@ -155,12 +157,16 @@ impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressFrom<S> {
     /// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
     /// members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
 
     /// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
     /// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
+    ///
+    /// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction`].
     ///
     /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from`.
     #[track_caller]
@@ -180,8 +186,8 @@ impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressFrom<S> {
 impl AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("identities").list(),
-        rt::optional("identity_type"),
-        rt::optional("source_restriction"),
+        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("source_restriction").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sources").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference>(),
     ];
 
@@ -209,6 +215,32 @@ impl AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference {
     #[inline]
     pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference> { rt::get(self, "sources") }
 }
+
+/// The values of `identity_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType {
+    /// `ANY_IDENTITY`
+    AnyIdentity,
+    /// `ANY_SERVICE_ACCOUNT`
+    AnyServiceAccount,
+    /// `ANY_USER_ACCOUNT`
+    AnyUserAccount,
+}
+rt::values!(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT"]);
+
+/// The values of `source_restriction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction {
+    /// `SOURCE_RESTRICTION_DISABLED`
+    SourceRestrictionDisabled,
+    /// `SOURCE_RESTRICTION_ENABLED`
+    SourceRestrictionEnabled,
+    /// `SOURCE_RESTRICTION_UNSPECIFIED`
+    SourceRestrictionUnspecified,
+}
+rt::values!(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction, ["SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressTo);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeter_ingress_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeter_ingress_policy)
+#[doc(alias = "google_access_context_manager_service_perimeter_ingress_policy")]
 pub struct AccessContextManagerServicePerimeterIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterIngressPolicy, AccessContextManagerServicePerimeterIngressPolicyConfig, R0 = required::perimeter);
 
@@ -97,6 +98,7 @@ impl AccessContextManagerServicePerimeterIngressPolicy {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterIngressPolicyConfig<(R0,)> {
     /// The name of the Service Perimeter to add this resource to.
     ///
@@ -155,6 +157,8 @@ impl<S> AccessContextManagerServicePerimeterIngressPolicyIngressFrom<S> {
     /// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
     /// then members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
@@ -173,7 +177,7 @@ impl<S> AccessContextManagerServicePerimeterIngressPolicyIngressFrom<S> {
 impl AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("identities").list(),
-        rt::optional("identity_type"),
+        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sources").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference>(),
     ];
 
@@ -195,6 +199,19 @@ impl AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference
     #[inline]
     pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference> { rt::get(self, "sources") }
 }
+
+/// The values of `identity_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType {
+    /// `ANY_IDENTITY`
+    AnyIdentity,
+    /// `ANY_SERVICE_ACCOUNT`
+    AnyServiceAccount,
+    /// `ANY_USER_ACCOUNT`
+    AnyUserAccount,
+}
+rt::values!(AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT"]);
 
 rt::shape!(AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference, AccessContextManagerServicePerimeterIngressPolicyIngressTo);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `access`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/access_context_manager_service_perimeters)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/access_context_manager_service_perimeters)
+#[doc(alias = "google_access_context_manager_service_perimeters")]
 pub struct AccessContextManagerServicePerimeters(rt::Node);
 rt::root!(AccessContextManagerServicePerimeters, AccessContextManagerServicePerimetersConfig, R0 = required::parent);
 
@@ -65,6 +66,7 @@ impl AccessContextManagerServicePerimeters {
     pub fn timeouts(&self) -> AccessContextManagerServicePerimetersTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimetersConfig<(R0,)> {
     /// The AccessPolicy this ServicePerimeter lives in. Format: accessPolicies/{policy_id}
     ///
@@ -136,6 +138,8 @@ impl<S> AccessContextManagerServicePerimetersServicePerimeters<S> {
     /// perimeters that need to share some data with a common perimeter, but should not be able to share data among
     /// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
     ///
+    /// Takes a [`AccessContextManagerServicePerimetersServicePerimetersPerimeterType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn perimeter_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "perimeter_type", value) }
@@ -173,7 +177,7 @@ impl AccessContextManagerServicePerimetersServicePerimetersOutputReference {
         rt::computed("create_time"),
         rt::optional("description"),
         rt::required("name"),
-        rt::optional("perimeter_type"),
+        rt::optional("perimeter_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimetersServicePerimetersPerimeterType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("spec").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference>().items(0, 1),
         rt::optional("status").list().block::<AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference>().items(0, 1),
         rt::required("title"),
@@ -235,6 +239,17 @@ impl AccessContextManagerServicePerimetersServicePerimetersOutputReference {
     #[inline]
     pub fn use_explicit_dry_run_spec(&self) -> rt::Token<bool> { rt::get(self, "use_explicit_dry_run_spec") }
 }
+
+/// The values of `perimeter_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessContextManagerServicePerimetersServicePerimetersPerimeterType {
+    /// `PERIMETER_TYPE_BRIDGE`
+    PerimeterTypeBridge,
+    /// `PERIMETER_TYPE_REGULAR`
+    PerimeterTypeRegular,
+}
+rt::values!(AccessContextManagerServicePerimetersServicePerimetersPerimeterType, ["PERIMETER_TYPE_BRIDGE", "PERIMETER_TYPE_REGULAR"]);
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpec);
 
@@ -722,12 +737,18 @@ pub use super::access_context_manager_service_perimeter::{
     AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusVpcAccessibleServicesOutputReference,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFrom,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromIdentityType,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourceRestriction,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFrom,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromIdentityType,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFrom,
     AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromIdentityType,
+    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourceRestriction,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFrom,
     AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromOutputReference,
+    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromIdentityType,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
     AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSources,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `active`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/active_directory_domain)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/active_directory_domain)
+#[doc(alias = "google_active_directory_domain")]
 pub struct ActiveDirectoryDomain(rt::Node);
 rt::root!(ActiveDirectoryDomain, ActiveDirectoryDomainConfig, R0 = required::domain_name, R1 = required::locations, R2 = required::reserved_ip_range);
 
@@ -31,7 +32,7 @@ impl ActiveDirectoryDomain {
         rt::optional("authorized_networks").set(),
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
-        rt::required("domain_name"),
+        rt::required("domain_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(3, 0), ]),
         rt::computed("effective_labels").map(),
         rt::computed("fqdn"),
         rt::computed("id"),
@@ -136,8 +137,11 @@ impl ActiveDirectoryDomain {
     pub fn timeouts(&self) -> ActiveDirectoryDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ActiveDirectoryDomainConfig<(R0, R1, R2)> {
     /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
+    ///
+    /// Takes at least 3 characters; a match of `^[a-z][a-z0-9-]{0,14}\.[a-z0-9-\.]*[a-z]+[a-z0-9]*$`.
     ///
     /// Required.
     #[track_caller]

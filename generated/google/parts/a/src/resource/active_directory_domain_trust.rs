@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `active`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/active_directory_domain_trust)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/active_directory_domain_trust)
+#[doc(alias = "google_active_directory_domain_trust")]
 pub struct ActiveDirectoryDomainTrust(rt::Node);
 rt::root!(ActiveDirectoryDomainTrust, ActiveDirectoryDomainTrustConfig, R0 = required::domain, R1 = required::target_dns_ip_addresses, R2 = required::target_domain_name, R3 = required::trust_direction, R4 = required::trust_handshake_secret, R5 = required::trust_type);
 
@@ -35,9 +36,9 @@ impl ActiveDirectoryDomainTrust {
         rt::required("target_dns_ip_addresses").set(),
         rt::required("target_domain_name"),
         rt::optional("timeouts").block::<ActiveDirectoryDomainTrustTimeoutsOutputReference>(),
-        rt::required("trust_direction"),
+        rt::required("trust_direction").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustDirection::VALUES)]),
         rt::required("trust_handshake_secret").sensitive(),
-        rt::required("trust_type"),
+        rt::required("trust_type").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -105,6 +106,7 @@ impl ActiveDirectoryDomainTrust {
     pub fn trust_type(&self) -> rt::Token<String> { rt::get(self, "trust_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
     ///
@@ -126,6 +128,8 @@ impl<R0, R1, R2, R3, R4, R5> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R
 
     /// The trust direction, which decides if the current domain is trusted, trusting, or both. Possible values: \["INBOUND", "OUTBOUND", "BIDIRECTIONAL"\]
     ///
+    /// Takes a [`ActiveDirectoryDomainTrustTrustDirection`].
+    ///
     /// Required.
     #[track_caller]
     pub fn trust_direction(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "trust_direction", value) }
@@ -137,6 +141,8 @@ impl<R0, R1, R2, R3, R4, R5> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R
     pub fn trust_handshake_secret(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "trust_handshake_secret", value) }
 
     /// The type of trust represented by the trust resource. Possible values: \["FOREST", "EXTERNAL"\]
+    ///
+    /// Takes a [`ActiveDirectoryDomainTrustTrustType`].
     ///
     /// Required.
     #[track_caller]
@@ -168,6 +174,30 @@ impl<S> ActiveDirectoryDomainTrustConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ActiveDirectoryDomainTrustTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `trust_direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ActiveDirectoryDomainTrustTrustDirection {
+    /// `BIDIRECTIONAL`
+    Bidirectional,
+    /// `INBOUND`
+    Inbound,
+    /// `OUTBOUND`
+    Outbound,
+}
+rt::values!(ActiveDirectoryDomainTrustTrustDirection, ["BIDIRECTIONAL", "INBOUND", "OUTBOUND"]);
+
+/// The values of `trust_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ActiveDirectoryDomainTrustTrustType {
+    /// `EXTERNAL`
+    External,
+    /// `FOREST`
+    Forest,
+}
+rt::values!(ActiveDirectoryDomainTrustTrustType, ["EXTERNAL", "FOREST"]);
 
 rt::shape!(ActiveDirectoryDomainTrustIdentityOutputReference, ActiveDirectoryDomainTrustIdentity, R0 = required::domain, R1 = required::target_domain_name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/alloydb_backup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/alloydb_backup)
+#[doc(alias = "google_alloydb_backup")]
 pub struct AlloydbBackup(rt::Node);
 rt::root!(AlloydbBackup, AlloydbBackupConfig, R0 = required::backup_id, R1 = required::cluster_name, R2 = required::location);
 
@@ -53,7 +54,7 @@ impl AlloydbBackup {
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<AlloydbBackupTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(AlloydbBackupType::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("uid"),
         rt::computed("update_time"),
     ];
@@ -244,6 +245,7 @@ impl AlloydbBackup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbBackupConfig<(R0, R1, R2)> {
     /// The ID of the alloydb backup.
     ///
@@ -325,10 +327,27 @@ impl<S> AlloydbBackupConfig<S> {
 
     /// The backup type, which suggests the trigger for the backup. Possible values: \["TYPE_UNSPECIFIED", "ON_DEMAND", "AUTOMATED", "CONTINUOUS"\]
     ///
+    /// Takes a [`AlloydbBackupType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbBackupType {
+    /// `AUTOMATED`
+    Automated,
+    /// `CONTINUOUS`
+    Continuous,
+    /// `ON_DEMAND`
+    OnDemand,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(AlloydbBackupType, ["AUTOMATED", "CONTINUOUS", "ON_DEMAND", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(AlloydbBackupEncryptionConfigOutputReference, AlloydbBackupEncryptionConfig);
 

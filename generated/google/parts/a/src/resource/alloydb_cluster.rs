@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/alloydb_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/alloydb_cluster)
+#[doc(alias = "google_alloydb_cluster")]
 pub struct AlloydbCluster(rt::Node);
 rt::root!(AlloydbCluster, AlloydbClusterConfig, R0 = required::cluster_id, R1 = required::location);
 
@@ -32,7 +33,7 @@ impl AlloydbCluster {
         rt::computed("backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
         rt::computed("backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
         rt::required("cluster_id"),
-        rt::optional("cluster_type"),
+        rt::optional("cluster_type").rules(&[ rt::Rule::Values(AlloydbClusterClusterType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("continuous_backup_config").list().block::<AlloydbClusterContinuousBackupConfigOutputReference>().items(0, 1),
         rt::computed("continuous_backup_info").list().object::<AlloydbClusterContinuousBackupInfoOutputReference>(),
         rt::optional("database_version"),
@@ -52,18 +53,18 @@ impl AlloydbCluster {
         rt::optional("maintenance_update_policy").list().block::<AlloydbClusterMaintenanceUpdatePolicyOutputReference>().items(0, 1),
         rt::computed("migration_source").list().object::<AlloydbClusterMigrationSourceOutputReference>(),
         rt::computed("name"),
-        rt::optional("network_config").list().block::<AlloydbClusterNetworkConfigOutputReference>().items(0, 1),
+        rt::optional("network_config").list().block::<AlloydbClusterNetworkConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["network_config.network", "psc_config.psc_enabled"]), rt::Rule::Needs("network_config", &["network_config.network", "psc_config.psc_enabled"]), ]),
         rt::optional("project"),
         rt::optional("psc_config").list().block::<AlloydbClusterPscConfigOutputReference>().items(0, 1),
         rt::computed("reconciling"),
-        rt::optional("restore_backup_source").list().block::<AlloydbClusterRestoreBackupSourceOutputReference>().items(0, 1),
-        rt::optional("restore_backupdr_backup_source").list().block::<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>().items(0, 1),
-        rt::optional("restore_backupdr_pitr_source").list().block::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>().items(0, 1),
+        rt::optional("restore_backup_source").list().block::<AlloydbClusterRestoreBackupSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_backup_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_pitr_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_continuous_backup_source"]), ]),
+        rt::optional("restore_backupdr_backup_source").list().block::<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "restore_backupdr_backup_source", "restore_backupdr_pitr_source", ]), rt::Rule::AtMostOne(&[ "restore_backupdr_backup_source", "restore_continuous_backup_source", ]), ]),
+        rt::optional("restore_backupdr_pitr_source").list().block::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "restore_backupdr_pitr_source", "restore_continuous_backup_source", ]), ]),
         rt::optional("restore_continuous_backup_source").list().block::<AlloydbClusterRestoreContinuousBackupSourceOutputReference>().items(0, 1),
         rt::optional("secondary_config").list().block::<AlloydbClusterSecondaryConfigOutputReference>().items(0, 1),
         rt::optional("skip_await_major_version_upgrade"),
         rt::computed("state"),
-        rt::optional("subscription_type"),
+        rt::optional("subscription_type").rules(&[ rt::Rule::Values(AlloydbClusterSubscriptionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<AlloydbClusterTimeoutsOutputReference>(),
         rt::computed("trial_metadata").list().object::<AlloydbClusterTrialMetadataOutputReference>(),
@@ -322,6 +323,7 @@ impl AlloydbCluster {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AlloydbClusterConfig<(R0, R1)> {
     /// The ID of the alloydb cluster.
     ///
@@ -355,6 +357,8 @@ impl<S> AlloydbClusterConfig<S> {
     pub fn automated_backup_policy(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicy>) -> Self { rt::nest(self, "automated_backup_policy", build) }
 
     /// The type of cluster. If not set, defaults to PRIMARY. Default value: "PRIMARY" Possible values: \["PRIMARY", "SECONDARY"\]
+    ///
+    /// Takes a [`AlloydbClusterClusterType`].
     ///
     /// Optional.
     #[track_caller]
@@ -442,6 +446,8 @@ impl<S> AlloydbClusterConfig<S> {
 
     /// Metadata related to network configuration.
     ///
+    /// Rule: `network_config` needs `network_config.network` or `psc_config.psc_enabled`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_config(self, build: impl rt::Build<AlloydbClusterNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
@@ -459,12 +465,16 @@ impl<S> AlloydbClusterConfig<S> {
     /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backupdr_backup_source'
     /// and 'restore_backupdr_pitr_source', they can't be set together.
     ///
+    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn restore_backup_source(self, build: impl rt::Build<AlloydbClusterRestoreBackupSource>) -> Self { rt::nest(self, "restore_backup_source", build) }
 
     /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backup_source'
     /// and 'restore_backupdr_pitr_source', they can't be set together.
+    ///
+    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`.
     ///
     /// Optional.
     #[track_caller]
@@ -473,12 +483,16 @@ impl<S> AlloydbClusterConfig<S> {
     /// The BackupDR source used for point in time recovery. Conflicts with 'restore_backupdr_backup_source', 'restore_continuous_backup_source'
     /// and 'restore_backupdr_backup_source', they can't be set togeter.
     ///
+    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn restore_backupdr_pitr_source(self, build: impl rt::Build<AlloydbClusterRestoreBackupdrPitrSource>) -> Self { rt::nest(self, "restore_backupdr_pitr_source", build) }
 
     /// The source when restoring via point in time recovery (PITR). Conflicts with 'restore_backup_source', 'restore_backupdr_backup_source'
     /// and 'restore_backupdr_pitr_source', they can't be set together.
+    ///
+    /// Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
     ///
     /// Optional.
     #[track_caller]
@@ -500,6 +514,8 @@ impl<S> AlloydbClusterConfig<S> {
 
     /// The subscrition type of cluster. Possible values: \["TRIAL", "STANDARD"\]
     ///
+    /// Takes a [`AlloydbClusterSubscriptionType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn subscription_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subscription_type", value) }
@@ -508,6 +524,28 @@ impl<S> AlloydbClusterConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AlloydbClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `cluster_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbClusterClusterType {
+    /// `PRIMARY`
+    Primary,
+    /// `SECONDARY`
+    Secondary,
+}
+rt::values!(AlloydbClusterClusterType, ["PRIMARY", "SECONDARY"]);
+
+/// The values of `subscription_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbClusterSubscriptionType {
+    /// `STANDARD`
+    Standard,
+    /// `TRIAL`
+    Trial,
+}
+rt::values!(AlloydbClusterSubscriptionType, ["STANDARD", "TRIAL"]);
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyOutputReference, AlloydbClusterAutomatedBackupPolicy);
 
@@ -553,11 +591,15 @@ impl<S> AlloydbClusterAutomatedBackupPolicy<S> {
     /// Quantity-based Backup retention policy to retain recent backups. Conflicts with 'time_based_retention', both
     /// can't be set together.
     ///
+    /// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn quantity_based_retention(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetention>) -> Self { rt::nest(self, "quantity_based_retention", build) }
 
     /// Time-based Backup retention policy. Conflicts with 'quantity_based_retention', both can't be set together.
+    ///
+    /// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
     ///
     /// Optional.
     #[track_caller]
@@ -577,7 +619,7 @@ impl AlloydbClusterAutomatedBackupPolicyOutputReference {
         rt::optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
         rt::optional("labels").map(),
         rt::optional("location"),
-        rt::optional("quantity_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>().items(0, 1),
+        rt::optional("quantity_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["quantity_based_retention", "time_based_retention"]), ]),
         rt::optional("time_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>().items(0, 1),
         rt::optional("weekly_schedule").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>().items(0, 1),
     ];
@@ -757,11 +799,15 @@ rt::shape!(AlloydbClusterInitialUserOutputReference, AlloydbClusterInitialUser);
 impl<S> AlloydbClusterInitialUser<S> {
     /// The initial password for the user.
     ///
+    /// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// The initial password for the user.
+    ///
+    /// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -771,11 +817,15 @@ impl<S> AlloydbClusterInitialUser<S> {
     /// For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
 
     /// The database username.
+    ///
+    /// Rule: `password` or `password_wo` or `user` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -784,9 +834,9 @@ impl<S> AlloydbClusterInitialUser<S> {
 
 impl AlloydbClusterInitialUserOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("password").sensitive(),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
+        rt::optional("password").sensitive().rules(&[ rt::Rule::AtMostOne(&["password", "password_wo"]), rt::Rule::Needs("", &["password", "password_wo", "user"]), ]),
+        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
         rt::optional("user"),
     ];
 
@@ -1142,6 +1192,8 @@ impl<R0> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(R0,)> {
 impl<S> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<S> {
     /// The days of the week to perform a backup. At least one day of the week must be provided. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
@@ -1149,7 +1201,7 @@ impl<S> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<S> {
 
 impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list(),
+        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek::VALUES), ]),
         rt::required("start_times").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>().items(1, 0),
     ];
 
@@ -1166,10 +1218,33 @@ impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference {
     pub fn start_times(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { rt::get(self, "start_times") }
 }
 
+/// The values of `days_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference, AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows, R0 = required::day, R1 = required::start_time);
 
 impl<R0, R1> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(R0, R1)> {
     /// Preferred day of the week for maintenance, e.g. MONDAY, TUESDAY, etc. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+    ///
+    /// Takes a [`AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay`].
     ///
     /// Required.
     #[track_caller]
@@ -1185,7 +1260,7 @@ impl<R0, R1> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(R0, R1)> {
 
 impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day"),
+        rt::required("day").rules(&[ rt::Rule::Values(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay::VALUES), ]),
         rt::required("start_time").list().block::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference>().items(1, 1),
     ];
 
@@ -1201,6 +1276,27 @@ impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference {
     #[inline]
     pub fn start_time(&self) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference { rt::get(self, "start_time") }
 }
+
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference, AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/alloydb_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/alloydb_instance)
+#[doc(alias = "google_alloydb_instance")]
 pub struct AlloydbInstance(rt::Node);
 rt::root!(AlloydbInstance, AlloydbInstanceConfig, R0 = required::cluster, R1 = required::instance_id, R2 = required::instance_type);
 
@@ -23,9 +24,9 @@ impl rt::Element for AlloydbInstance {
 
 impl AlloydbInstance {
     const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy"),
+        rt::optional("activation_policy").rules(&[ rt::Rule::Values(AlloydbInstanceActivationPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("annotations").map(),
-        rt::optional("availability_type"),
+        rt::optional("availability_type").rules(&[ rt::Rule::Values(AlloydbInstanceAvailabilityType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_connection_config").list().block::<AlloydbInstanceClientConnectionConfigOutputReference>().items(0, 1),
         rt::required("cluster"),
         rt::optional("connection_pool_config").list().block::<AlloydbInstanceConnectionPoolConfigOutputReference>().items(0, 1),
@@ -38,7 +39,7 @@ impl AlloydbInstance {
         rt::optional("gce_zone"),
         rt::computed("id"),
         rt::required("instance_id"),
-        rt::required("instance_type"),
+        rt::required("instance_type").rules(&[rt::Rule::Values(AlloydbInstanceInstanceType::VALUES)]),
         rt::computed("ip_address"),
         rt::optional("labels").map(),
         rt::optional("machine_config").list().block::<AlloydbInstanceMachineConfigOutputReference>().items(0, 1),
@@ -257,6 +258,7 @@ impl AlloydbInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbInstanceConfig<(R0, R1, R2)> {
     /// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
     ///
@@ -280,6 +282,8 @@ impl<R0, R1, R2> AlloydbInstanceConfig<(R0, R1, R2)> {
     /// the delete secondary instance action by importing the deleted secondary instance by calling terraform
     /// import. Possible values: \["PRIMARY", "READ_POOL", "SECONDARY"\]
     ///
+    /// Takes a [`AlloydbInstanceInstanceType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "instance_type", value) }
@@ -291,6 +295,8 @@ impl<S> AlloydbInstanceConfig<S> {
     /// start the instance. There are restrictions around when an instance can/cannot be activated (for example, a
     /// read pool instance should be stopped before stopping primary etc.). Please refer to the API documentation
     /// for more details. Possible values are: 'ACTIVATION_POLICY_UNSPECIFIED', 'ALWAYS', 'NEVER'.' Possible values: \["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"\]
+    ///
+    /// Takes a [`AlloydbInstanceActivationPolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -312,6 +318,8 @@ impl<S> AlloydbInstanceConfig<S> {
     /// availability. Read pools with a node count of 2 or more can have regional availability (nodes are present in 2
     /// or more zones in a region). Possible values are: 'AVAILABILITY_TYPE_UNSPECIFIED', 'ZONAL', 'REGIONAL'.'
     /// Possible values: \["AVAILABILITY_TYPE_UNSPECIFIED", "ZONAL", "REGIONAL"\]
+    ///
+    /// Takes a [`AlloydbInstanceAvailabilityType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -404,6 +412,45 @@ impl<S> AlloydbInstanceConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AlloydbInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `activation_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbInstanceActivationPolicy {
+    /// `ACTIVATION_POLICY_UNSPECIFIED`
+    ActivationPolicyUnspecified,
+    /// `ALWAYS`
+    Always,
+    /// `NEVER`
+    Never,
+}
+rt::values!(AlloydbInstanceActivationPolicy, ["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"]);
+
+/// The values of `availability_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbInstanceAvailabilityType {
+    /// `AVAILABILITY_TYPE_UNSPECIFIED`
+    AvailabilityTypeUnspecified,
+    /// `REGIONAL`
+    Regional,
+    /// `ZONAL`
+    Zonal,
+}
+rt::values!(AlloydbInstanceAvailabilityType, ["AVAILABILITY_TYPE_UNSPECIFIED", "REGIONAL", "ZONAL"]);
+
+/// The values of `instance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbInstanceInstanceType {
+    /// `PRIMARY`
+    Primary,
+    /// `READ_POOL`
+    ReadPool,
+    /// `SECONDARY`
+    Secondary,
+}
+rt::values!(AlloydbInstanceInstanceType, ["PRIMARY", "READ_POOL", "SECONDARY"]);
 
 rt::shape!(AlloydbInstanceClientConnectionConfigOutputReference, AlloydbInstanceClientConnectionConfig);
 
@@ -539,6 +586,8 @@ impl<S> AlloydbInstanceNetworkConfig<S> {
     /// A list of external networks authorized to access this instance. This field is only allowed to be set when 'enable_public_ip'
     /// is set to true.
     ///
+    /// Rule: `authorized_external_networks` needs `enable_public_ip`.
+    ///
     /// Optional, repeatable.
     #[track_caller]
     pub fn authorized_external_networks(self, build: impl rt::Build<AlloydbInstanceNetworkConfigAuthorizedExternalNetworks>) -> Self { rt::nest(self, "authorized_external_networks", build) }
@@ -556,6 +605,8 @@ impl<S> AlloydbInstanceNetworkConfig<S> {
     /// Enabling public ip for the instance. If a user wishes to disable this, please also clear the list of the
     /// authorized external networks set on the same instance.
     ///
+    /// Rule: `authorized_external_networks` needs `enable_public_ip`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_public_ip", value) }
@@ -564,7 +615,7 @@ impl<S> AlloydbInstanceNetworkConfig<S> {
 impl AlloydbInstanceNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allocated_ip_range_override"),
-        rt::optional("authorized_external_networks").list().block::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>(),
+        rt::optional("authorized_external_networks").list().block::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>().rules(&[rt::Rule::Needs("authorized_external_networks", &["enable_public_ip"])]),
         rt::optional("enable_outbound_public_ip"),
         rt::optional("enable_public_ip"),
     ];
@@ -600,6 +651,8 @@ impl<S> AlloydbInstancePscInstanceConfig<S> {
     /// List of consumer projects that are allowed to create PSC endpoints to service-attachments to this instance.
     /// These should be specified as project numbers only.
     ///
+    /// Takes a match of `^\d+$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allowed_consumer_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_consumer_projects", value) }
@@ -628,7 +681,7 @@ impl<S> AlloydbInstancePscInstanceConfig<S> {
 
 impl AlloydbInstancePscInstanceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_consumer_projects").list(),
+        rt::optional("allowed_consumer_projects").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("psc_auto_connections").list().block::<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>(),
         rt::computed("psc_dns_name"),
         rt::optional("psc_interface_configs").list().block::<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>(),
@@ -756,13 +809,17 @@ rt::shape!(AlloydbInstanceClientConnectionConfigSslConfigOutputReference, Alloyd
 impl<S> AlloydbInstanceClientConnectionConfigSslConfig<S> {
     /// SSL mode. Specifies client-server SSL/TLS connection behavior. Possible values: \["ENCRYPTED_ONLY", "ALLOW_UNENCRYPTED_AND_ENCRYPTED"\]
     ///
+    /// Takes a [`AlloydbInstanceClientConnectionConfigSslConfigSslMode`].
+    ///
     /// Optional. The description is that of `google_alloydb_instance.client_connection_config.ssl_config`.
     #[track_caller]
     pub fn ssl_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_mode", value) }
 }
 
 impl AlloydbInstanceClientConnectionConfigSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ssl_mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("ssl_mode").rules(&[ rt::Rule::Values(AlloydbInstanceClientConnectionConfigSslConfigSslMode::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// SSL mode.
     ///
@@ -770,6 +827,17 @@ impl AlloydbInstanceClientConnectionConfigSslConfigOutputReference {
     #[inline]
     pub fn ssl_mode(&self) -> rt::Token<String> { rt::get(self, "ssl_mode") }
 }
+
+/// The values of `ssl_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbInstanceClientConnectionConfigSslConfigSslMode {
+    /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
+    AllowUnencryptedAndEncrypted,
+    /// `ENCRYPTED_ONLY`
+    EncryptedOnly,
+}
+rt::values!(AlloydbInstanceClientConnectionConfigSslConfigSslMode, ["ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY"]);
 
 rt::shape!(AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference, AlloydbInstanceNetworkConfigAuthorizedExternalNetworks);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `alloydb`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/alloydb_user)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/alloydb_user)
+#[doc(alias = "google_alloydb_user")]
 pub struct AlloydbUser(rt::Node);
 rt::root!(AlloydbUser, AlloydbUserConfig, R0 = required::cluster, R1 = required::user_id, R2 = required::user_type);
 
@@ -28,12 +29,12 @@ impl AlloydbUser {
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("password").sensitive(),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
+        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
+        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
         rt::optional("timeouts").block::<AlloydbUserTimeoutsOutputReference>(),
         rt::required("user_id"),
-        rt::required("user_type"),
+        rt::required("user_type").rules(&[rt::Rule::Values(AlloydbUserUserType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -97,6 +98,7 @@ impl AlloydbUser {
     pub fn user_type(&self) -> rt::Token<String> { rt::get(self, "user_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbUserConfig<(R0, R1, R2)> {
     /// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
     ///
@@ -111,6 +113,8 @@ impl<R0, R1, R2> AlloydbUserConfig<(R0, R1, R2)> {
     pub fn user_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbUserConfig<(R0, rt::Given, R2)> { rt::set(self, "user_id", value) }
 
     /// The type of this user. Possible values: \["ALLOYDB_BUILT_IN", "ALLOYDB_IAM_USER"\]
+    ///
+    /// Takes a [`AlloydbUserUserType`].
     ///
     /// Required.
     #[track_caller]
@@ -136,11 +140,15 @@ impl<S> AlloydbUserConfig<S> {
 
     /// Password for this database user.
     ///
+    /// Rule: at most one of `password`, `password_wo`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// Password for this database user.
+    ///
+    /// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -150,6 +158,8 @@ impl<S> AlloydbUserConfig<S> {
     /// For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
@@ -158,6 +168,17 @@ impl<S> AlloydbUserConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AlloydbUserTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `user_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlloydbUserUserType {
+    /// `ALLOYDB_BUILT_IN`
+    AlloydbBuiltIn,
+    /// `ALLOYDB_IAM_USER`
+    AlloydbIamUser,
+}
+rt::values!(AlloydbUserUserType, ["ALLOYDB_BUILT_IN", "ALLOYDB_IAM_USER"]);
 
 rt::shape!(AlloydbUserTimeoutsOutputReference, AlloydbUserTimeouts);
 

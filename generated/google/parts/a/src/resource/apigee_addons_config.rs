@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_addons_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_addons_config)
+#[doc(alias = "google_apigee_addons_config")]
 pub struct ApigeeAddonsConfig(rt::Node);
 rt::root!(ApigeeAddonsConfig, ApigeeAddonsConfigConfig, R0 = required::org);
 
@@ -65,6 +66,7 @@ impl ApigeeAddonsConfig {
     pub fn timeouts(&self) -> ApigeeAddonsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApigeeAddonsConfigConfig<(R0,)> {
     /// Name of the Apigee organization.
     ///

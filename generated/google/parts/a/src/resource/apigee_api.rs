@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_api)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_api)
+#[doc(alias = "google_apigee_api")]
 pub struct ApigeeApi(rt::Node);
 rt::root!(ApigeeApi, ApigeeApiConfig, R0 = required::config_bundle, R1 = required::name, R2 = required::org_id);
 
@@ -103,6 +104,7 @@ impl ApigeeApi {
     pub fn timeouts(&self) -> ApigeeApiTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeApiConfig<(R0, R1, R2)> {
     /// Path to the config zip bundle
     ///

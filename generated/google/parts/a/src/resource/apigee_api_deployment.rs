@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_api_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_api_deployment)
+#[doc(alias = "google_apigee_api_deployment")]
 pub struct ApigeeApiDeployment(rt::Node);
 rt::root!(ApigeeApiDeployment, ApigeeApiDeploymentConfig, R0 = required::environment, R1 = required::org_id, R2 = required::proxy_id, R3 = required::revision);
 
@@ -81,6 +82,7 @@ impl ApigeeApiDeployment {
     pub fn timeouts(&self) -> ApigeeApiDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeApiDeploymentConfig<(R0, R1, R2, R3)> {
     /// The Apigee Environment associated with the Apigee API deployment.
     ///

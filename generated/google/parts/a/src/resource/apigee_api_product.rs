@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_api_product)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_api_product)
+#[doc(alias = "google_apigee_api_product")]
 pub struct ApigeeApiProduct(rt::Node);
 rt::root!(ApigeeApiProduct, ApigeeApiProductConfig, R0 = required::display_name, R1 = required::name, R2 = required::org_id);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ApigeeApiProduct {
 impl ApigeeApiProduct {
     const TABLE: &[rt::Member] = &[
         rt::optional("api_resources").set(),
-        rt::optional("approval_type"),
+        rt::optional("approval_type").rules(&[ rt::Rule::Values(ApigeeApiProductApprovalType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
         rt::computed("created_at"),
         rt::optional("deletion_policy"),
@@ -39,12 +40,12 @@ impl ApigeeApiProduct {
         rt::optional("grpc_operation_group").list().block::<ApigeeApiProductGrpcOperationGroupOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::computed("last_modified_at"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without("!\"#&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("operation_group").list().block::<ApigeeApiProductOperationGroupOutputReference>().items(0, 1),
         rt::required("org_id"),
         rt::optional("proxies").set(),
         rt::optional("quota"),
-        rt::optional("quota_counter_scope"),
+        rt::optional("quota_counter_scope").rules(&[ rt::Rule::Values(ApigeeApiProductQuotaCounterScope::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("quota_interval"),
         rt::optional("quota_time_unit"),
         rt::optional("scopes").list(),
@@ -194,6 +195,7 @@ impl ApigeeApiProduct {
     pub fn timeouts(&self) -> ApigeeApiProductTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeApiProductConfig<(R0, R1, R2)> {
     /// Name displayed in the UI or developer portal to developers registering for API access.
     ///
@@ -202,6 +204,8 @@ impl<R0, R1, R2> ApigeeApiProductConfig<(R0, R1, R2)> {
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiProductConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
 
     /// Internal name of the API product.
+    ///
+    /// Takes a match of `^[a-zA-Z][a-zA-Z0-9._\-$ %]*$`.
     ///
     /// Required.
     #[track_caller]
@@ -227,6 +231,8 @@ impl<S> ApigeeApiProductConfig<S> {
 
     /// Flag that specifies how API keys are approved to access the APIs defined by the API product. Valid values
     /// are 'auto' or 'manual'. Possible values: \["auto", "manual"\]
+    ///
+    /// Takes a [`ApigeeApiProductApprovalType`].
     ///
     /// Optional.
     #[track_caller]
@@ -321,6 +327,8 @@ impl<S> ApigeeApiProductConfig<S> {
     /// making it a local counter. Note that, the QuotaCounterScope applies only when an operation does not have
     /// dedicated quota set for itself. Possible values: \["QUOTA_COUNTER_SCOPE_UNSPECIFIED", "PROXY", "OPERATION"\]
     ///
+    /// Takes a [`ApigeeApiProductQuotaCounterScope`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn quota_counter_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_counter_scope", value) }
@@ -355,6 +363,30 @@ impl<S> ApigeeApiProductConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ApigeeApiProductTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `approval_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeApiProductApprovalType {
+    /// `auto`
+    Auto,
+    /// `manual`
+    Manual,
+}
+rt::values!(ApigeeApiProductApprovalType, ["auto", "manual"]);
+
+/// The values of `quota_counter_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeApiProductQuotaCounterScope {
+    /// `OPERATION`
+    Operation,
+    /// `PROXY`
+    Proxy,
+    /// `QUOTA_COUNTER_SCOPE_UNSPECIFIED`
+    QuotaCounterScopeUnspecified,
+}
+rt::values!(ApigeeApiProductQuotaCounterScope, ["OPERATION", "PROXY", "QUOTA_COUNTER_SCOPE_UNSPECIFIED"]);
+
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOutputReference, ApigeeApiProductGraphqlOperationGroup);
 
 impl<S> ApigeeApiProductGraphqlOperationGroup<S> {
@@ -362,6 +394,8 @@ impl<S> ApigeeApiProductGraphqlOperationGroup<S> {
     /// include proxy or remoteservice. Defaults to proxy. Set to proxy when Apigee API proxies are associated with
     /// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
     /// product. Possible values: \["proxy", "remoteservice"\]
+    ///
+    /// Takes a [`ApigeeApiProductGraphqlOperationGroupOperationConfigType`].
     ///
     /// Optional.
     #[track_caller]
@@ -381,7 +415,7 @@ impl<S> ApigeeApiProductGraphqlOperationGroup<S> {
 
 impl ApigeeApiProductGraphqlOperationGroupOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("operation_config_type"),
+        rt::optional("operation_config_type").rules(&[ rt::Rule::Values(ApigeeApiProductGraphqlOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("operation_configs").set().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference>(),
     ];
 
@@ -397,6 +431,17 @@ impl ApigeeApiProductGraphqlOperationGroupOutputReference {
     #[inline]
     pub fn operation_configs(&self) -> rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference> { rt::get(self, "operation_configs") }
 }
+
+/// The values of `operation_config_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeApiProductGraphqlOperationGroupOperationConfigType {
+    /// `proxy`
+    Proxy,
+    /// `remoteservice`
+    Remoteservice,
+}
+rt::values!(ApigeeApiProductGraphqlOperationGroupOperationConfigType, ["proxy", "remoteservice"]);
 
 rt::shape!(ApigeeApiProductGrpcOperationGroupOutputReference, ApigeeApiProductGrpcOperationGroup);
 
@@ -433,6 +478,8 @@ impl<S> ApigeeApiProductOperationGroup<S> {
     /// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
     /// product. Possible values: \["proxy", "remoteservice"\]
     ///
+    /// Takes a [`ApigeeApiProductOperationGroupOperationConfigType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn operation_config_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation_config_type", value) }
@@ -451,7 +498,7 @@ impl<S> ApigeeApiProductOperationGroup<S> {
 
 impl ApigeeApiProductOperationGroupOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("operation_config_type"),
+        rt::optional("operation_config_type").rules(&[ rt::Rule::Values(ApigeeApiProductOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("operation_configs").set().block::<ApigeeApiProductOperationGroupOperationConfigsOutputReference>(),
     ];
 
@@ -467,6 +514,17 @@ impl ApigeeApiProductOperationGroupOutputReference {
     #[inline]
     pub fn operation_configs(&self) -> rt::List<ApigeeApiProductOperationGroupOperationConfigsOutputReference> { rt::get(self, "operation_configs") }
 }
+
+/// The values of `operation_config_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeApiProductOperationGroupOperationConfigType {
+    /// `proxy`
+    Proxy,
+    /// `remoteservice`
+    Remoteservice,
+}
+rt::values!(ApigeeApiProductOperationGroupOperationConfigType, ["proxy", "remoteservice"]);
 
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference, ApigeeApiProductGraphqlOperationGroupOperationConfigs);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_app_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_app_group)
+#[doc(alias = "google_apigee_app_group")]
 pub struct ApigeeAppGroup(rt::Node);
 rt::root!(ApigeeAppGroup, ApigeeAppGroupConfig, R0 = required::name, R1 = required::org_id);
 
@@ -39,7 +40,7 @@ impl ApigeeAppGroup {
         rt::required("name"),
         rt::required("org_id"),
         rt::computed("organization"),
-        rt::optional("status"),
+        rt::optional("status").rules(&[rt::Rule::Values(ApigeeAppGroupStatus::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("timeouts").block::<ApigeeAppGroupTimeoutsOutputReference>(),
     ];
 
@@ -128,6 +129,7 @@ impl ApigeeAppGroup {
     pub fn timeouts(&self) -> ApigeeAppGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeAppGroupConfig<(R0, R1)> {
     /// Name of the AppGroup. Characters you can use in the name are restricted to: A-Z0-9.\_-$ %.
     ///
@@ -184,6 +186,8 @@ impl<S> ApigeeAppGroupConfig<S> {
     /// Valid values are active or inactive. Note that the status of the AppGroup should be updated via
     /// UpdateAppGroupRequest by setting the action as active or inactive. Possible values: \["active", "inactive"\]
     ///
+    /// Takes a [`ApigeeAppGroupStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
@@ -192,6 +196,17 @@ impl<S> ApigeeAppGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ApigeeAppGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeAppGroupStatus {
+    /// `active`
+    Active,
+    /// `inactive`
+    Inactive,
+}
+rt::values!(ApigeeAppGroupStatus, ["active", "inactive"]);
 
 rt::shape!(ApigeeAppGroupAttributesOutputReference, ApigeeAppGroupAttributes);
 

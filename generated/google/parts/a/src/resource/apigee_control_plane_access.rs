@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_control_plane_access)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_control_plane_access)
+#[doc(alias = "google_apigee_control_plane_access")]
 pub struct ApigeeControlPlaneAccess(rt::Node);
 rt::root!(ApigeeControlPlaneAccess, ApigeeControlPlaneAccessConfig, R0 = required::name);
 
@@ -67,6 +68,7 @@ impl ApigeeControlPlaneAccess {
     pub fn timeouts(&self) -> ApigeeControlPlaneAccessTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApigeeControlPlaneAccessConfig<(R0,)> {
     /// Name of the Apigee organization.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_data_collector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_data_collector)
+#[doc(alias = "google_apigee_data_collector")]
 pub struct ApigeeDataCollector(rt::Node);
 rt::root!(ApigeeDataCollector, ApigeeDataCollectorConfig, R0 = required::data_collector_id, R1 = required::org_id, R2 = required::type_);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ApigeeDataCollector {
 impl ApigeeDataCollector {
     const TABLE: &[rt::Member] = &[
         rt::computed("created_at"),
-        rt::required("data_collector_id"),
+        rt::required("data_collector_id").rules(&[ rt::Rule::Is(rt::Format::Prefixed("dc_")), rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(4, 0), ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
@@ -36,7 +37,7 @@ impl ApigeeDataCollector {
         rt::computed("name"),
         rt::required("org_id"),
         rt::optional("timeouts").block::<ApigeeDataCollectorTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(ApigeeDataCollectorType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -100,8 +101,11 @@ impl ApigeeDataCollector {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeDataCollectorConfig<(R0, R1, R2)> {
     /// The ID for the data collector. Must begin with 'dc\_'.
+    ///
+    /// Takes text that starts with `dc_`; at least 4 characters; a match of `^dc_[a-zA-Z0-9_]+$`.
     ///
     /// Required.
     #[track_caller]
@@ -114,6 +118,8 @@ impl<R0, R1, R2> ApigeeDataCollectorConfig<(R0, R1, R2)> {
     pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorConfig<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
 
     /// The type of data this data collector will collect. Possible values: \["BOOLEAN", "DATETIME", "FLOAT", "INTEGER", "STRING"\]
+    ///
+    /// Takes a [`ApigeeDataCollectorType`].
     ///
     /// Required.
     #[track_caller]
@@ -141,6 +147,23 @@ impl<S> ApigeeDataCollectorConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ApigeeDataCollectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeDataCollectorType {
+    /// `BOOLEAN`
+    Boolean,
+    /// `DATETIME`
+    Datetime,
+    /// `FLOAT`
+    Float,
+    /// `INTEGER`
+    Integer,
+    /// `STRING`
+    String,
+}
+rt::values!(ApigeeDataCollectorType, ["BOOLEAN", "DATETIME", "FLOAT", "INTEGER", "STRING"]);
 
 rt::shape!(ApigeeDataCollectorIdentityOutputReference, ApigeeDataCollectorIdentity, R0 = required::data_collector_id, R1 = required::org_id);
 

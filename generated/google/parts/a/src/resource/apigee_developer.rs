@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_developer)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_developer)
+#[doc(alias = "google_apigee_developer")]
 pub struct ApigeeDeveloper(rt::Node);
 rt::root!(ApigeeDeveloper, ApigeeDeveloperConfig, R0 = required::email, R1 = required::first_name, R2 = required::last_name, R3 = required::org_id, R4 = required::user_name);
 
@@ -121,6 +122,7 @@ impl ApigeeDeveloper {
     pub fn user_name(&self) -> rt::Token<String> { rt::get(self, "user_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeDeveloperConfig<(R0, R1, R2, R3, R4)> {
     /// Email address of the developer. This value is used to uniquely identify the developer in Apigee hybrid. Note
     /// that the email address has to be in lowercase only..

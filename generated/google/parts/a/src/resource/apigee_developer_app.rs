@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_developer_app)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_developer_app)
+#[doc(alias = "google_apigee_developer_app")]
 pub struct ApigeeDeveloperApp(rt::Node);
 rt::root!(ApigeeDeveloperApp, ApigeeDeveloperAppConfig, R0 = required::callback_url, R1 = required::developer_email, R2 = required::name, R3 = required::org_id);
 
@@ -159,6 +160,7 @@ impl ApigeeDeveloperApp {
     pub fn timeouts(&self) -> ApigeeDeveloperAppTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeDeveloperAppConfig<(R0, R1, R2, R3)> {
     /// Callback URL used by OAuth 2.0 authorization servers to communicate authorization codes back to developer
     /// apps.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_dns_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_dns_zone)
+#[doc(alias = "google_apigee_dns_zone")]
 pub struct ApigeeDnsZone(rt::Node);
 rt::root!(ApigeeDnsZone, ApigeeDnsZoneConfig, R0 = required::description, R1 = required::dns_zone_id, R2 = required::domain, R3 = required::org_id, R4 = required::peering_config);
 
@@ -89,6 +90,7 @@ impl ApigeeDnsZone {
     pub fn timeouts(&self) -> ApigeeDnsZoneTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeDnsZoneConfig<(R0, R1, R2, R3, R4)> {
     /// Description for the zone.
     ///

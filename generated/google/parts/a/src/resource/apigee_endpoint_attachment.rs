@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_endpoint_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_endpoint_attachment)
+#[doc(alias = "google_apigee_endpoint_attachment")]
 pub struct ApigeeEndpointAttachment(rt::Node);
 rt::root!(ApigeeEndpointAttachment, ApigeeEndpointAttachmentConfig, R0 = required::endpoint_attachment_id, R1 = required::location, R2 = required::org_id, R3 = required::service_attachment);
 
@@ -101,6 +102,7 @@ impl ApigeeEndpointAttachment {
     pub fn timeouts(&self) -> ApigeeEndpointAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEndpointAttachmentConfig<(R0, R1, R2, R3)> {
     /// ID of the endpoint attachment.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_env_keystore)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_env_keystore)
+#[doc(alias = "google_apigee_env_keystore")]
 pub struct ApigeeEnvKeystore(rt::Node);
 rt::root!(ApigeeEnvKeystore, ApigeeEnvKeystoreConfig, R0 = required::env_id, R1 = required::name);
 
@@ -72,6 +73,7 @@ impl ApigeeEnvKeystore {
     pub fn timeouts(&self) -> ApigeeEnvKeystoreTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvKeystoreConfig<(R0, R1)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_env_references)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_env_references)
+#[doc(alias = "google_apigee_env_references")]
 pub struct ApigeeEnvReferences(rt::Node);
 rt::root!(ApigeeEnvReferences, ApigeeEnvReferencesConfig, R0 = required::env_id, R1 = required::name, R2 = required::refers, R3 = required::resource_type);
 
@@ -86,6 +87,7 @@ impl ApigeeEnvReferences {
     pub fn timeouts(&self) -> ApigeeEnvReferencesTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvReferencesConfig<(R0, R1, R2, R3)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
     ///

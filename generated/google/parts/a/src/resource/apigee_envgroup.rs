@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_envgroup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_envgroup)
+#[doc(alias = "google_apigee_envgroup")]
 pub struct ApigeeEnvgroup(rt::Node);
 rt::root!(ApigeeEnvgroup, ApigeeEnvgroupConfig, R0 = required::name, R1 = required::org_id);
 
@@ -72,6 +73,7 @@ impl ApigeeEnvgroup {
     pub fn timeouts(&self) -> ApigeeEnvgroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvgroupConfig<(R0, R1)> {
     /// The resource ID of the environment group.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_envgroup_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_envgroup_attachment)
+#[doc(alias = "google_apigee_envgroup_attachment")]
 pub struct ApigeeEnvgroupAttachment(rt::Node);
 rt::root!(ApigeeEnvgroupAttachment, ApigeeEnvgroupAttachmentConfig, R0 = required::envgroup_id, R1 = required::environment);
 
@@ -72,6 +73,7 @@ impl ApigeeEnvgroupAttachment {
     pub fn timeouts(&self) -> ApigeeEnvgroupAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvgroupAttachmentConfig<(R0, R1)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/envgroups/{{envgroup_name}}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment)
+#[doc(alias = "google_apigee_environment")]
 pub struct ApigeeEnvironment(rt::Node);
 rt::root!(ApigeeEnvironment, ApigeeEnvironmentConfig, R0 = required::name, R1 = required::org_id);
 
@@ -27,10 +28,10 @@ impl rt::Identified for ApigeeEnvironment {
 
 impl ApigeeEnvironment {
     const TABLE: &[rt::Member] = &[
-        rt::optional("api_proxy_type"),
+        rt::optional("api_proxy_type").rules(&[ rt::Rule::Values(ApigeeEnvironmentApiProxyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ip_resolution_config").list().block::<ApigeeEnvironmentClientIpResolutionConfigOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::optional("deployment_type"),
+        rt::optional("deployment_type").rules(&[ rt::Rule::Values(ApigeeEnvironmentDeploymentType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("description"),
         rt::optional("display_name"),
         rt::optional("forward_proxy_uri"),
@@ -40,7 +41,7 @@ impl ApigeeEnvironment {
         rt::required("org_id"),
         rt::optional("properties").list().block::<ApigeeEnvironmentPropertiesOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<ApigeeEnvironmentTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(ApigeeEnvironmentType::VALUES), rt::Rule::MayBeEmpty]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -128,6 +129,7 @@ impl ApigeeEnvironment {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvironmentConfig<(R0, R1)> {
     /// The resource ID of the environment.
     ///
@@ -145,6 +147,8 @@ impl<R0, R1> ApigeeEnvironmentConfig<(R0, R1)> {
 impl<S> ApigeeEnvironmentConfig<S> {
     /// Optional. API Proxy type supported by the environment. The type can be set when creating the Environment and
     /// cannot be changed. Possible values: \["API_PROXY_TYPE_UNSPECIFIED", "PROGRAMMABLE", "CONFIGURABLE"\]
+    ///
+    /// Takes a [`ApigeeEnvironmentApiProxyType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -173,6 +177,8 @@ impl<S> ApigeeEnvironmentConfig<S> {
     /// a subset of actions within the environment, including: Managing the deployment of API proxy or shared flow
     /// revisions; Creating, updating, or deleting resource files; Creating, updating, or deleting target servers.
     /// Possible values: \["DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY", "ARCHIVE"\]
+    ///
+    /// Takes a [`ApigeeEnvironmentDeploymentType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -218,15 +224,60 @@ impl<S> ApigeeEnvironmentConfig<S> {
     /// Refer to Apigee's public documentation to understand about each of these types in details. An Apigee org can
     /// support heterogeneous Environments. Possible values: \["ENVIRONMENT_TYPE_UNSPECIFIED", "BASE", "INTERMEDIATE", "COMPREHENSIVE"\]
     ///
+    /// Takes a [`ApigeeEnvironmentType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
+/// The values of `api_proxy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeEnvironmentApiProxyType {
+    /// `API_PROXY_TYPE_UNSPECIFIED`
+    ApiProxyTypeUnspecified,
+    /// `CONFIGURABLE`
+    Configurable,
+    /// `PROGRAMMABLE`
+    Programmable,
+}
+rt::values!(ApigeeEnvironmentApiProxyType, ["API_PROXY_TYPE_UNSPECIFIED", "CONFIGURABLE", "PROGRAMMABLE"]);
+
+/// The values of `deployment_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeEnvironmentDeploymentType {
+    /// `ARCHIVE`
+    Archive,
+    /// `DEPLOYMENT_TYPE_UNSPECIFIED`
+    DeploymentTypeUnspecified,
+    /// `PROXY`
+    Proxy,
+}
+rt::values!(ApigeeEnvironmentDeploymentType, ["ARCHIVE", "DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeEnvironmentType {
+    /// `BASE`
+    Base,
+    /// `COMPREHENSIVE`
+    Comprehensive,
+    /// `ENVIRONMENT_TYPE_UNSPECIFIED`
+    EnvironmentTypeUnspecified,
+    /// `INTERMEDIATE`
+    Intermediate,
+}
+rt::values!(ApigeeEnvironmentType, ["BASE", "COMPREHENSIVE", "ENVIRONMENT_TYPE_UNSPECIFIED", "INTERMEDIATE"]);
+
 rt::shape!(ApigeeEnvironmentClientIpResolutionConfigOutputReference, ApigeeEnvironmentClientIpResolutionConfig);
 
 impl<S> ApigeeEnvironmentClientIpResolutionConfig<S> {
     /// Resolves the client ip based on a custom header.
+    ///
+    /// Rule: `header_index_algorithm` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -235,7 +286,7 @@ impl<S> ApigeeEnvironmentClientIpResolutionConfig<S> {
 
 impl ApigeeEnvironmentClientIpResolutionConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("header_index_algorithm").list().block::<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference>().items(0, 1),
+        rt::optional("header_index_algorithm").list().block::<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["header_index_algorithm"])]),
     ];
 
     /// Resolves the client ip based on a custom header.

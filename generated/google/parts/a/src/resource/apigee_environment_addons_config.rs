@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment_addons_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment_addons_config)
+#[doc(alias = "google_apigee_environment_addons_config")]
 pub struct ApigeeEnvironmentAddonsConfig(rt::Node);
 rt::root!(ApigeeEnvironmentAddonsConfig, ApigeeEnvironmentAddonsConfigConfig, R0 = required::env_id);
 
@@ -58,6 +59,7 @@ impl ApigeeEnvironmentAddonsConfig {
     pub fn timeouts(&self) -> ApigeeEnvironmentAddonsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApigeeEnvironmentAddonsConfigConfig<(R0,)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment_api_revision_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment_api_revision_deployment)
+#[doc(alias = "google_apigee_environment_api_revision_deployment")]
 pub struct ApigeeEnvironmentApiRevisionDeployment(rt::Node);
 rt::root!(ApigeeEnvironmentApiRevisionDeployment, ApigeeEnvironmentApiRevisionDeploymentConfig, R0 = required::api, R1 = required::environment, R2 = required::org_id, R3 = required::revision);
 
@@ -121,6 +122,7 @@ impl ApigeeEnvironmentApiRevisionDeployment {
     pub fn timeouts(&self) -> ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, R2, R3)> {
     /// Apigee API proxy name.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment_iam_binding)
+#[doc(alias = "google_apigee_environment_iam_binding")]
 pub struct ApigeeEnvironmentIamBinding(rt::Node);
 rt::root!(ApigeeEnvironmentIamBinding, ApigeeEnvironmentIamBindingConfig, R0 = required::env_id, R1 = required::members, R2 = required::org_id, R3 = required::role);
 
@@ -65,6 +66,7 @@ impl ApigeeEnvironmentIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvironmentIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment_keyvaluemaps)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment_keyvaluemaps)
+#[doc(alias = "google_apigee_environment_keyvaluemaps")]
 pub struct ApigeeEnvironmentKeyvaluemaps(rt::Node);
 rt::root!(ApigeeEnvironmentKeyvaluemaps, ApigeeEnvironmentKeyvaluemapsConfig, R0 = required::env_id, R1 = required::name);
 
@@ -65,6 +66,7 @@ impl ApigeeEnvironmentKeyvaluemaps {
     pub fn timeouts(&self) -> ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvironmentKeyvaluemapsConfig<(R0, R1)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_environment_keyvaluemaps_entries)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_environment_keyvaluemaps_entries)
+#[doc(alias = "google_apigee_environment_keyvaluemaps_entries")]
 pub struct ApigeeEnvironmentKeyvaluemapsEntries(rt::Node);
 rt::root!(ApigeeEnvironmentKeyvaluemapsEntries, ApigeeEnvironmentKeyvaluemapsEntriesConfig, R0 = required::env_keyvaluemap_id, R1 = required::name, R2 = required::value);
 
@@ -72,6 +73,7 @@ impl ApigeeEnvironmentKeyvaluemapsEntries {
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, R1, R2)> {
     /// The Apigee environment keyvalumaps Id associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}/keyvaluemaps/{{keyvaluemap_name}}'.
     ///

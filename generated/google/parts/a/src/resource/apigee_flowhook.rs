@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_flowhook)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_flowhook)
+#[doc(alias = "google_apigee_flowhook")]
 pub struct ApigeeFlowhook(rt::Node);
 rt::root!(ApigeeFlowhook, ApigeeFlowhookConfig, R0 = required::environment, R1 = required::flow_hook_point, R2 = required::org_id, R3 = required::sharedflow);
 
@@ -89,6 +90,7 @@ impl ApigeeFlowhook {
     pub fn timeouts(&self) -> ApigeeFlowhookTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeFlowhookConfig<(R0, R1, R2, R3)> {
     /// The resource ID of the environment.
     ///

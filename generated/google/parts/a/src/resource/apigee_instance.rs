@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_instance)
+#[doc(alias = "google_apigee_instance")]
 pub struct ApigeeInstance(rt::Node);
 rt::root!(ApigeeInstance, ApigeeInstanceConfig, R0 = required::location, R1 = required::name, R2 = required::org_id);
 
@@ -146,6 +147,7 @@ impl ApigeeInstance {
     pub fn timeouts(&self) -> ApigeeInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeInstanceConfig<(R0, R1, R2)> {
     /// Required. Compute Engine location where the instance resides.
     ///

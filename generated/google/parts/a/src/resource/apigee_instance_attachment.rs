@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_instance_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_instance_attachment)
+#[doc(alias = "google_apigee_instance_attachment")]
 pub struct ApigeeInstanceAttachment(rt::Node);
 rt::root!(ApigeeInstanceAttachment, ApigeeInstanceAttachmentConfig, R0 = required::environment, R1 = required::instance_id);
 
@@ -72,6 +73,7 @@ impl ApigeeInstanceAttachment {
     pub fn timeouts(&self) -> ApigeeInstanceAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeInstanceAttachmentConfig<(R0, R1)> {
     /// The resource ID of the environment.
     ///

@@ -13,7 +13,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_keystores_aliases_key_cert_file)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_keystores_aliases_key_cert_file)
+#[doc(alias = "google_apigee_keystores_aliases_key_cert_file")]
 pub struct ApigeeKeystoresAliasesKeyCertFile(rt::Node);
 rt::root!(ApigeeKeystoresAliasesKeyCertFile, ApigeeKeystoresAliasesKeyCertFileConfig, R0 = required::alias, R1 = required::cert, R2 = required::environment, R3 = required::keystore, R4 = required::org_id);
 
@@ -107,6 +108,7 @@ impl ApigeeKeystoresAliasesKeyCertFile {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, R3, R4)> {
     /// Alias Name.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_keystores_aliases_pkcs12)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_keystores_aliases_pkcs12)
+#[doc(alias = "google_apigee_keystores_aliases_pkcs12")]
 pub struct ApigeeKeystoresAliasesPkcs12(rt::Node);
 rt::root!(ApigeeKeystoresAliasesPkcs12, ApigeeKeystoresAliasesPkcs12Config, R0 = required::alias, R1 = required::environment, R2 = required::file, R3 = required::filehash, R4 = required::keystore, R5 = required::org_id);
 
@@ -110,6 +111,7 @@ impl ApigeeKeystoresAliasesPkcs12 {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, R4, R5)> {
     /// Alias Name
     ///

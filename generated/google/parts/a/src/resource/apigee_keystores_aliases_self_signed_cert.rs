@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_keystores_aliases_self_signed_cert)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_keystores_aliases_self_signed_cert)
+#[doc(alias = "google_apigee_keystores_aliases_self_signed_cert")]
 pub struct ApigeeKeystoresAliasesSelfSignedCert(rt::Node);
 rt::root!(ApigeeKeystoresAliasesSelfSignedCert, ApigeeKeystoresAliasesSelfSignedCertConfig, R0 = required::alias, R1 = required::environment, R2 = required::keystore, R3 = required::org_id, R4 = required::sig_alg, R5 = required::subject);
 
@@ -128,6 +129,7 @@ impl ApigeeKeystoresAliasesSelfSignedCert {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Alias for the key/certificate pair. Values must match the regular expression \[\w\s-.\]{1,255}. This must be
     /// provided for all formats except selfsignedcert; self-signed certs may specify the alias in either this

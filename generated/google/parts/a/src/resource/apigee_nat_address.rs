@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_nat_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_nat_address)
+#[doc(alias = "google_apigee_nat_address")]
 pub struct ApigeeNatAddress(rt::Node);
 rt::root!(ApigeeNatAddress, ApigeeNatAddressConfig, R0 = required::instance_id, R1 = required::name);
 
@@ -86,6 +87,7 @@ impl ApigeeNatAddress {
     pub fn timeouts(&self) -> ApigeeNatAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeNatAddressConfig<(R0, R1)> {
     /// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
     ///

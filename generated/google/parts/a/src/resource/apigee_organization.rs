@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_organization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_organization)
+#[doc(alias = "google_apigee_organization")]
 pub struct ApigeeOrganization(rt::Node);
 rt::root!(ApigeeOrganization, ApigeeOrganizationConfig, R0 = required::project_id);
 
@@ -43,9 +44,9 @@ impl ApigeeOrganization {
         rt::computed("name"),
         rt::required("project_id"),
         rt::optional("properties").list().block::<ApigeeOrganizationPropertiesOutputReference>().items(0, 1),
-        rt::optional("retention"),
+        rt::optional("retention").rules(&[ rt::Rule::Values(ApigeeOrganizationRetention::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("runtime_database_encryption_key_name"),
-        rt::optional("runtime_type"),
+        rt::optional("runtime_type").rules(&[ rt::Rule::Values(ApigeeOrganizationRuntimeType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("subscription_type"),
         rt::optional("timeouts").block::<ApigeeOrganizationTimeoutsOutputReference>(),
     ];
@@ -180,6 +181,7 @@ impl ApigeeOrganization {
     pub fn timeouts(&self) -> ApigeeOrganizationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApigeeOrganizationConfig<(R0,)> {
     /// The project ID associated with the Apigee organization.
     ///
@@ -276,6 +278,8 @@ impl<S> ApigeeOrganizationConfig<S> {
     /// the Organization will no longer be able to be restored. Default value: "DELETION_RETENTION_UNSPECIFIED"
     /// Possible values: \["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"\]
     ///
+    /// Takes a [`ApigeeOrganizationRetention`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn retention(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention", value) }
@@ -291,6 +295,8 @@ impl<S> ApigeeOrganizationConfig<S> {
     /// Runtime type of the Apigee organization based on the Apigee subscription purchased. Default value: "CLOUD"
     /// Possible values: \["CLOUD", "HYBRID"\]
     ///
+    /// Takes a [`ApigeeOrganizationRuntimeType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn runtime_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_type", value) }
@@ -299,6 +305,28 @@ impl<S> ApigeeOrganizationConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ApigeeOrganizationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `retention`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeOrganizationRetention {
+    /// `DELETION_RETENTION_UNSPECIFIED`
+    DeletionRetentionUnspecified,
+    /// `MINIMUM`
+    Minimum,
+}
+rt::values!(ApigeeOrganizationRetention, ["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"]);
+
+/// The values of `runtime_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeOrganizationRuntimeType {
+    /// `CLOUD`
+    Cloud,
+    /// `HYBRID`
+    Hybrid,
+}
+rt::values!(ApigeeOrganizationRuntimeType, ["CLOUD", "HYBRID"]);
 
 rt::shape!(ApigeeOrganizationIdentityOutputReference, ApigeeOrganizationIdentity, R0 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_security_action)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_security_action)
+#[doc(alias = "google_apigee_security_action")]
 pub struct ApigeeSecurityAction(rt::Node);
 rt::root!(ApigeeSecurityAction, ApigeeSecurityActionConfig, R0 = required::condition_config, R1 = required::env_id, R2 = required::org_id, R3 = required::security_action_id, R4 = required::state);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ApigeeSecurityAction {
 
 impl ApigeeSecurityAction {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().block::<ApigeeSecurityActionAllowOutputReference>().items(0, 1),
+        rt::optional("allow").list().block::<ApigeeSecurityActionAllowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow", "deny", "flag"]), rt::Rule::Needs("", &["allow", "deny", "flag"]), ]),
         rt::optional("api_proxies").list(),
         rt::required("condition_config").list().block::<ApigeeSecurityActionConditionConfigOutputReference>().items(1, 1),
         rt::computed("create_time"),
@@ -35,12 +36,12 @@ impl ApigeeSecurityAction {
         rt::optional("deny").list().block::<ApigeeSecurityActionDenyOutputReference>().items(0, 1),
         rt::optional("description"),
         rt::required("env_id"),
-        rt::optional("expire_time"),
+        rt::optional("expire_time").rules(&[rt::Rule::AtMostOne(&["expire_time", "ttl"])]),
         rt::optional("flag").list().block::<ApigeeSecurityActionFlagOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::required("org_id"),
         rt::required("security_action_id"),
-        rt::required("state"),
+        rt::required("state").rules(&[rt::Rule::Values(ApigeeSecurityActionState::VALUES)]),
         rt::optional("timeouts").block::<ApigeeSecurityActionTimeoutsOutputReference>(),
         rt::optional("ttl"),
         rt::computed("update_time"),
@@ -153,6 +154,7 @@ impl ApigeeSecurityAction {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeSecurityActionConfig<(R0, R1, R2, R3, R4)> {
     /// A valid SecurityAction must contain at least one condition.
     ///
@@ -182,6 +184,8 @@ impl<R0, R1, R2, R3, R4> ApigeeSecurityActionConfig<(R0, R1, R2, R3, R4)> {
     /// Only an ENABLED SecurityAction is enforced. An ENABLED SecurityAction past its expiration time will not be
     /// enforced. Possible values: \["ENABLED", "DISABLED"\]
     ///
+    /// Takes a [`ApigeeSecurityActionState`].
+    ///
     /// Required.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "state", value) }
@@ -189,6 +193,8 @@ impl<R0, R1, R2, R3, R4> ApigeeSecurityActionConfig<(R0, R1, R2, R3, R4)> {
 
 impl<S> ApigeeSecurityActionConfig<S> {
     /// Allow a request through if it matches this SecurityAction.
+    ///
+    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -215,6 +221,8 @@ impl<S> ApigeeSecurityActionConfig<S> {
 
     /// Deny a request through if it matches this SecurityAction.
     ///
+    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn deny(self, build: impl rt::Build<ApigeeSecurityActionDeny>) -> Self { rt::nest(self, "deny", build) }
@@ -229,11 +237,15 @@ impl<S> ApigeeSecurityActionConfig<S> {
     /// and uses 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
     /// or "2014-10-02T15:01:23+05:30".
     ///
+    /// Rule: at most one of `expire_time`, `ttl`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expire_time", value) }
 
     /// Flag a request through if it matches this SecurityAction.
+    ///
+    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -246,10 +258,23 @@ impl<S> ApigeeSecurityActionConfig<S> {
     /// The TTL for this SecurityAction. A duration in seconds with up to nine fractional digits, ending with 's'.
     /// Example: "3.5s".
     ///
+    /// Rule: at most one of `expire_time`, `ttl`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeSecurityActionState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(ApigeeSecurityActionState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(ApigeeSecurityActionAllowOutputReference, ApigeeSecurityActionAllow);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_security_feedback)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_security_feedback)
+#[doc(alias = "google_apigee_security_feedback")]
 pub struct ApigeeSecurityFeedback(rt::Node);
 rt::root!(ApigeeSecurityFeedback, ApigeeSecurityFeedbackConfig, R0 = required::feedback_contexts, R1 = required::feedback_id, R2 = required::feedback_type, R3 = required::org_id);
 
@@ -29,11 +30,11 @@ impl ApigeeSecurityFeedback {
         rt::optional("display_name"),
         rt::required("feedback_contexts").list().block::<ApigeeSecurityFeedbackFeedbackContextsOutputReference>().items(1, 0),
         rt::required("feedback_id"),
-        rt::required("feedback_type"),
+        rt::required("feedback_type").rules(&[rt::Rule::Values(ApigeeSecurityFeedbackFeedbackType::VALUES)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::required("org_id"),
-        rt::optional("reason"),
+        rt::optional("reason").rules(&[ rt::Rule::Values(ApigeeSecurityFeedbackReason::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<ApigeeSecurityFeedbackTimeoutsOutputReference>(),
         rt::computed("update_time"),
     ];
@@ -117,6 +118,7 @@ impl ApigeeSecurityFeedback {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSecurityFeedbackConfig<(R0, R1, R2, R3)> {
     /// One or more attribute/value pairs for constraining the feedback.
     ///
@@ -135,6 +137,8 @@ impl<R0, R1, R2, R3> ApigeeSecurityFeedbackConfig<(R0, R1, R2, R3)> {
     pub fn feedback_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "feedback_id", value) }
 
     /// The type of feedback being submitted. Possible values: \["EXCLUDED_DETECTION"\]
+    ///
+    /// Takes a [`ApigeeSecurityFeedbackFeedbackType`].
     ///
     /// Required.
     #[track_caller]
@@ -172,6 +176,8 @@ impl<S> ApigeeSecurityFeedbackConfig<S> {
 
     /// The reason for the feedback. Possible values: \["INTERNAL_SYSTEM", "NON_RISK_CLIENT", "NAT", "PENETRATION_TEST", "OTHER"\]
     ///
+    /// Takes a [`ApigeeSecurityFeedbackReason`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reason", value) }
@@ -181,10 +187,38 @@ impl<S> ApigeeSecurityFeedbackConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ApigeeSecurityFeedbackTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `feedback_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeSecurityFeedbackFeedbackType {
+    /// `EXCLUDED_DETECTION`
+    ExcludedDetection,
+}
+rt::values!(ApigeeSecurityFeedbackFeedbackType, ["EXCLUDED_DETECTION"]);
+
+/// The values of `reason`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeSecurityFeedbackReason {
+    /// `INTERNAL_SYSTEM`
+    InternalSystem,
+    /// `NAT`
+    Nat,
+    /// `NON_RISK_CLIENT`
+    NonRiskClient,
+    /// `OTHER`
+    Other,
+    /// `PENETRATION_TEST`
+    PenetrationTest,
+}
+rt::values!(ApigeeSecurityFeedbackReason, ["INTERNAL_SYSTEM", "NAT", "NON_RISK_CLIENT", "OTHER", "PENETRATION_TEST"]);
+
 rt::shape!(ApigeeSecurityFeedbackFeedbackContextsOutputReference, ApigeeSecurityFeedbackFeedbackContexts, R0 = required::attribute, R1 = required::values);
 
 impl<R0, R1> ApigeeSecurityFeedbackFeedbackContexts<(R0, R1)> {
     /// The attribute the user is providing feedback about. Possible values: \["ATTRIBUTE_ENVIRONMENTS", "ATTRIBUTE_IP_ADDRESS_RANGES"\]
+    ///
+    /// Takes a [`ApigeeSecurityFeedbackFeedbackContextsAttribute`].
     ///
     /// Required.
     #[track_caller]
@@ -199,7 +233,7 @@ impl<R0, R1> ApigeeSecurityFeedbackFeedbackContexts<(R0, R1)> {
 
 impl ApigeeSecurityFeedbackFeedbackContextsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("attribute"),
+        rt::required("attribute").rules(&[ rt::Rule::Values(ApigeeSecurityFeedbackFeedbackContextsAttribute::VALUES), ]),
         rt::required("values").list(),
     ];
 
@@ -215,6 +249,17 @@ impl ApigeeSecurityFeedbackFeedbackContextsOutputReference {
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `attribute`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeSecurityFeedbackFeedbackContextsAttribute {
+    /// `ATTRIBUTE_ENVIRONMENTS`
+    AttributeEnvironments,
+    /// `ATTRIBUTE_IP_ADDRESS_RANGES`
+    AttributeIpAddressRanges,
+}
+rt::values!(ApigeeSecurityFeedbackFeedbackContextsAttribute, ["ATTRIBUTE_ENVIRONMENTS", "ATTRIBUTE_IP_ADDRESS_RANGES"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ApigeeSecurityFeedbackFeedbackContextsList = rt::List<ApigeeSecurityFeedbackFeedbackContextsOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_security_monitoring_condition)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_security_monitoring_condition)
+#[doc(alias = "google_apigee_security_monitoring_condition")]
 pub struct ApigeeSecurityMonitoringCondition(rt::Node);
 rt::root!(ApigeeSecurityMonitoringCondition, ApigeeSecurityMonitoringConditionConfig, R0 = required::condition_id, R1 = required::org_id, R2 = required::profile, R3 = required::scope);
 
@@ -27,7 +28,7 @@ impl ApigeeSecurityMonitoringCondition {
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
-        rt::optional("include_all_resources").list().block::<ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference>().items(0, 1),
+        rt::optional("include_all_resources").list().block::<ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["include_all_resources"])]),
         rt::computed("name"),
         rt::required("org_id"),
         rt::required("profile"),
@@ -117,6 +118,7 @@ impl ApigeeSecurityMonitoringCondition {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSecurityMonitoringConditionConfig<(R0, R1, R2, R3)> {
     /// Resource ID of the security monitoring condition.
     ///
@@ -155,6 +157,8 @@ impl<S> ApigeeSecurityMonitoringConditionConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// A nested object resource.
+    ///
+    /// Rule: `include_all_resources` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_security_profile_v2)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_security_profile_v2)
+#[doc(alias = "google_apigee_security_profile_v2")]
 pub struct ApigeeSecurityProfileV2(rt::Node);
 rt::root!(ApigeeSecurityProfileV2, ApigeeSecurityProfileV2Config, R0 = required::org_id, R1 = required::profile_assessment_configs, R2 = required::profile_id);
 
@@ -96,6 +97,7 @@ impl ApigeeSecurityProfileV2 {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeSecurityProfileV2Config<(R0, R1, R2)> {
     /// The Apigee Organization associated with the Apigee Security Profile V2, in the format 'organizations/{{org_name}}'.
     ///
@@ -151,13 +153,18 @@ impl<R0, R1> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(R0, R1)> {
 
     /// The weight of the assessment. Possible values: \["MINOR", "MODERATE", "MAJOR"\]
     ///
+    /// Takes a [`ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight`].
+    ///
     /// Required.
     #[track_caller]
     pub fn weight(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(R0, rt::Given)> { rt::set(self, "weight", value) }
 }
 
 impl ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("assessment"), rt::required("weight")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("assessment"),
+        rt::required("weight").rules(&[ rt::Rule::Values(ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight::VALUES), ]),
+    ];
 
     /// Required.
     #[inline]
@@ -169,6 +176,19 @@ impl ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference {
     #[inline]
     pub fn weight(&self) -> rt::Token<String> { rt::get(self, "weight") }
 }
+
+/// The values of `weight`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight {
+    /// `MAJOR`
+    Major,
+    /// `MINOR`
+    Minor,
+    /// `MODERATE`
+    Moderate,
+}
+rt::values!(ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight, ["MAJOR", "MINOR", "MODERATE"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ApigeeSecurityProfileV2ProfileAssessmentConfigsList = rt::List<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_sharedflow_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_sharedflow_deployment)
+#[doc(alias = "google_apigee_sharedflow_deployment")]
 pub struct ApigeeSharedflowDeployment(rt::Node);
 rt::root!(ApigeeSharedflowDeployment, ApigeeSharedflowDeploymentConfig, R0 = required::environment, R1 = required::org_id, R2 = required::revision, R3 = required::sharedflow_id);
 
@@ -82,6 +83,7 @@ impl ApigeeSharedflowDeployment {
     pub fn timeouts(&self) -> ApigeeSharedflowDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSharedflowDeploymentConfig<(R0, R1, R2, R3)> {
     /// The resource ID of the environment.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_space)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_space)
+#[doc(alias = "google_apigee_space")]
 pub struct ApigeeSpace(rt::Node);
 rt::root!(ApigeeSpace, ApigeeSpaceConfig, R0 = required::display_name, R1 = required::org_id, R2 = required::space_id);
 
@@ -89,6 +90,7 @@ impl ApigeeSpace {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeSpaceConfig<(R0, R1, R2)> {
     /// The display name of the Space.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_sync_authorization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_sync_authorization)
+#[doc(alias = "google_apigee_sync_authorization")]
 pub struct ApigeeSyncAuthorization(rt::Node);
 rt::root!(ApigeeSyncAuthorization, ApigeeSyncAuthorizationConfig, R0 = required::identities, R1 = required::name);
 
@@ -67,6 +68,7 @@ impl ApigeeSyncAuthorization {
     pub fn timeouts(&self) -> ApigeeSyncAuthorizationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeSyncAuthorizationConfig<(R0, R1)> {
     /// Array of service accounts to grant access to control plane resources, each specified using the following
     /// format: 'serviceAccount:service-account-name'.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apigee`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apigee_target_server)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apigee_target_server)
+#[doc(alias = "google_apigee_target_server")]
 pub struct ApigeeTargetServer(rt::Node);
 rt::root!(ApigeeTargetServer, ApigeeTargetServerConfig, R0 = required::env_id, R1 = required::host, R2 = required::name, R3 = required::port);
 
@@ -35,7 +36,7 @@ impl ApigeeTargetServer {
         rt::optional("is_enabled"),
         rt::required("name"),
         rt::required("port"),
-        rt::optional("protocol"),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(ApigeeTargetServerProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("s_sl_info").list().block::<ApigeeTargetServerSSlInfoOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<ApigeeTargetServerTimeoutsOutputReference>(),
     ];
@@ -108,6 +109,7 @@ impl ApigeeTargetServer {
     pub fn timeouts(&self) -> ApigeeTargetServerTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeTargetServerConfig<(R0, R1, R2, R3)> {
     /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
     ///
@@ -160,6 +162,8 @@ impl<S> ApigeeTargetServerConfig<S> {
 
     /// Immutable. The protocol used by this TargetServer. Possible values: \["HTTP", "HTTP2", "GRPC_TARGET", "GRPC", "EXTERNAL_CALLOUT"\]
     ///
+    /// Takes a [`ApigeeTargetServerProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -175,6 +179,23 @@ impl<S> ApigeeTargetServerConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ApigeeTargetServerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApigeeTargetServerProtocol {
+    /// `EXTERNAL_CALLOUT`
+    ExternalCallout,
+    /// `GRPC`
+    Grpc,
+    /// `GRPC_TARGET`
+    GrpcTarget,
+    /// `HTTP`
+    Http,
+    /// `HTTP2`
+    Http2,
+}
+rt::values!(ApigeeTargetServerProtocol, ["EXTERNAL_CALLOUT", "GRPC", "GRPC_TARGET", "HTTP", "HTTP2"]);
 
 rt::shape!(ApigeeTargetServerSSlInfoOutputReference, ApigeeTargetServerSSlInfo, R0 = required::enabled);
 

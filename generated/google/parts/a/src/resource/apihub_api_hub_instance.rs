@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apihub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apihub_api_hub_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apihub_api_hub_instance)
+#[doc(alias = "google_apihub_api_hub_instance")]
 pub struct ApihubApiHubInstance(rt::Node);
 rt::root!(ApihubApiHubInstance, ApihubApiHubInstanceConfig, R0 = required::config, R1 = required::location);
 
@@ -136,6 +137,7 @@ impl ApihubApiHubInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ApihubApiHubInstanceConfig<(R0, R1)> {
     /// Available configurations to provision an ApiHub Instance.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apihub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apihub_curation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apihub_curation)
+#[doc(alias = "google_apihub_curation")]
 pub struct ApihubCuration(rt::Node);
 rt::root!(ApihubCuration, ApihubCurationConfig, R0 = required::curation_id, R1 = required::display_name, R2 = required::endpoint, R3 = required::location);
 
@@ -145,6 +146,7 @@ impl ApihubCuration {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApihubCurationConfig<(R0, R1, R2, R3)> {
     /// The ID to use for the curation resource, which will become the final component of the curations's resource
     /// name. This field is optional.

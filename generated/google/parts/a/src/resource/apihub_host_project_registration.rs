@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apihub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apihub_host_project_registration)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apihub_host_project_registration)
+#[doc(alias = "google_apihub_host_project_registration")]
 pub struct ApihubHostProjectRegistration(rt::Node);
 rt::root!(ApihubHostProjectRegistration, ApihubHostProjectRegistrationConfig, R0 = required::gcp_project, R1 = required::host_project_registration_id, R2 = required::location);
 
@@ -84,6 +85,7 @@ impl ApihubHostProjectRegistration {
     pub fn timeouts(&self) -> ApihubHostProjectRegistrationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApihubHostProjectRegistrationConfig<(R0, R1, R2)> {
     /// Required. Immutable. Google cloud project name in the format: "projects/abc" or "projects/123". As input,
     /// project name with either project id or number are accepted. As output, this field will contain project

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apihub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apihub_plugin)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apihub_plugin)
+#[doc(alias = "google_apihub_plugin")]
 pub struct ApihubPlugin(rt::Node);
 rt::root!(ApihubPlugin, ApihubPluginConfig, R0 = required::display_name, R1 = required::location, R2 = required::plugin_id);
 
@@ -158,6 +159,7 @@ impl ApihubPlugin {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApihubPluginConfig<(R0, R1, R2)> {
     /// The display name of the plugin. Max length is 50 characters (Unicode code points).
     ///

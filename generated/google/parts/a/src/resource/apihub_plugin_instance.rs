@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apihub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apihub_plugin_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apihub_plugin_instance)
+#[doc(alias = "google_apihub_plugin_instance")]
 pub struct ApihubPluginInstance(rt::Node);
 rt::root!(ApihubPluginInstance, ApihubPluginInstanceConfig, R0 = required::display_name, R1 = required::location, R2 = required::plugin, R3 = required::plugin_instance_id);
 
@@ -144,6 +145,7 @@ impl ApihubPluginInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApihubPluginInstanceConfig<(R0, R1, R2, R3)> {
     /// The display name for this plugin instance. Max length is 255 characters.
     ///

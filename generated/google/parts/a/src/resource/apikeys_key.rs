@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apikeys`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apikeys_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apikeys_key)
+#[doc(alias = "google_apikeys_key")]
 pub struct ApikeysKey(rt::Node);
 rt::root!(ApikeysKey, ApikeysKeyConfig, R0 = required::name);
 
@@ -97,6 +98,7 @@ impl ApikeysKey {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApikeysKeyConfig<(R0,)> {
     /// The resource name of the key. The name must be unique within the project, must conform with RFC-1034, is
     /// restricted to lower-cased letters, and has a maximum length of 63 characters. In another word, the name must

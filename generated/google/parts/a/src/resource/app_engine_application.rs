@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_application)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_application)
+#[doc(alias = "google_app_engine_application")]
 pub struct AppEngineApplication(rt::Node);
 rt::root!(AppEngineApplication, AppEngineApplicationConfig, R0 = required::location_id);
 
@@ -26,7 +27,7 @@ impl AppEngineApplication {
         rt::computed("app_id"),
         rt::optional("auth_domain"),
         rt::computed("code_bucket"),
-        rt::optional("database_type"),
+        rt::optional("database_type").rules(&[rt::Rule::Values(AppEngineApplicationDatabaseType::VALUES)]),
         rt::computed("default_bucket"),
         rt::computed("default_hostname"),
         rt::optional("feature_settings").list().block::<AppEngineApplicationFeatureSettingsOutputReference>().items(0, 1),
@@ -36,8 +37,8 @@ impl AppEngineApplication {
         rt::required("location_id"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("serving_status"),
-        rt::optional("ssl_policy"),
+        rt::optional("serving_status").rules(&[rt::Rule::Values(AppEngineApplicationServingStatus::VALUES)]),
+        rt::optional("ssl_policy").rules(&[rt::Rule::Values(AppEngineApplicationSslPolicy::VALUES)]),
         rt::optional("timeouts").block::<AppEngineApplicationTimeoutsOutputReference>(),
         rt::computed("url_dispatch_rule").list().object::<AppEngineApplicationUrlDispatchRuleOutputReference>(),
     ];
@@ -143,6 +144,7 @@ impl AppEngineApplication {
     pub fn url_dispatch_rule(&self) -> rt::List<AppEngineApplicationUrlDispatchRuleOutputReference> { rt::get(self, "url_dispatch_rule") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AppEngineApplicationConfig<(R0,)> {
     /// The location to serve the app from.
     ///
@@ -158,6 +160,8 @@ impl<S> AppEngineApplicationConfig<S> {
     #[track_caller]
     pub fn auth_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_domain", value) }
 
+    /// Takes a [`AppEngineApplicationDatabaseType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn database_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_type", value) }
@@ -182,12 +186,16 @@ impl<S> AppEngineApplicationConfig<S> {
 
     /// The serving status of the app.
     ///
+    /// Takes a [`AppEngineApplicationServingStatus`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn serving_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_status", value) }
 
     /// The SSL policy that will be applied to the application. If set to Modern it will restrict traffic with TLS \u003c 1.2
     /// and allow only Modern Ciphers suite
+    ///
+    /// Takes a [`AppEngineApplicationSslPolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -197,6 +205,47 @@ impl<S> AppEngineApplicationConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AppEngineApplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `database_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineApplicationDatabaseType {
+    /// `CLOUD_DATASTORE`
+    CloudDatastore,
+    /// `CLOUD_DATASTORE_COMPATIBILITY`
+    CloudDatastoreCompatibility,
+    /// `CLOUD_FIRESTORE`
+    CloudFirestore,
+}
+rt::values!(AppEngineApplicationDatabaseType, ["CLOUD_DATASTORE", "CLOUD_DATASTORE_COMPATIBILITY", "CLOUD_FIRESTORE"]);
+
+/// The values of `serving_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineApplicationServingStatus {
+    /// `SERVING`
+    Serving,
+    /// `SYSTEM_DISABLED`
+    SystemDisabled,
+    /// `UNSPECIFIED`
+    Unspecified,
+    /// `USER_DISABLED`
+    UserDisabled,
+}
+rt::values!(AppEngineApplicationServingStatus, ["SERVING", "SYSTEM_DISABLED", "UNSPECIFIED", "USER_DISABLED"]);
+
+/// The values of `ssl_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineApplicationSslPolicy {
+    /// `DEFAULT`
+    Default,
+    /// `MODERN`
+    Modern,
+    /// `SSL_POLICY_UNSPECIFIED`
+    SslPolicyUnspecified,
+}
+rt::values!(AppEngineApplicationSslPolicy, ["DEFAULT", "MODERN", "SSL_POLICY_UNSPECIFIED"]);
 
 rt::shape!(AppEngineApplicationFeatureSettingsOutputReference, AppEngineApplicationFeatureSettings, R0 = required::split_health_checks);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_application_url_dispatch_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_application_url_dispatch_rules)
+#[doc(alias = "google_app_engine_application_url_dispatch_rules")]
 pub struct AppEngineApplicationUrlDispatchRules(rt::Node);
 rt::root!(AppEngineApplicationUrlDispatchRules, AppEngineApplicationUrlDispatchRulesConfig, R0 = required::dispatch_rules);
 
@@ -63,6 +64,7 @@ impl AppEngineApplicationUrlDispatchRules {
     pub fn timeouts(&self) -> AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AppEngineApplicationUrlDispatchRulesConfig<(R0,)> {
     /// Rules to match an HTTP request and dispatch that request to a service.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_domain_mapping)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_domain_mapping)
+#[doc(alias = "google_app_engine_domain_mapping")]
 pub struct AppEngineDomainMapping(rt::Node);
 rt::root!(AppEngineDomainMapping, AppEngineDomainMappingConfig, R0 = required::domain_name);
 
@@ -31,7 +32,7 @@ impl AppEngineDomainMapping {
         rt::required("domain_name"),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("override_strategy"),
+        rt::optional("override_strategy").rules(&[ rt::Rule::Values(AppEngineDomainMappingOverrideStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("resource_records").list().object::<AppEngineDomainMappingResourceRecordsOutputReference>(),
         rt::optional("ssl_settings").list().block::<AppEngineDomainMappingSslSettingsOutputReference>().items(0, 1),
@@ -92,6 +93,7 @@ impl AppEngineDomainMapping {
     pub fn timeouts(&self) -> AppEngineDomainMappingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> AppEngineDomainMappingConfig<(R0,)> {
     /// Relative name of the domain serving the application. Example: example.com.
     ///
@@ -114,6 +116,8 @@ impl<S> AppEngineDomainMappingConfig<S> {
     /// Whether the domain creation should override any existing mappings for this domain. By default, overrides are
     /// rejected. Default value: "STRICT" Possible values: \["STRICT", "OVERRIDE"\]
     ///
+    /// Takes a [`AppEngineDomainMappingOverrideStrategy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn override_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "override_strategy", value) }
@@ -132,6 +136,17 @@ impl<S> AppEngineDomainMappingConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AppEngineDomainMappingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `override_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineDomainMappingOverrideStrategy {
+    /// `OVERRIDE`
+    Override,
+    /// `STRICT`
+    Strict,
+}
+rt::values!(AppEngineDomainMappingOverrideStrategy, ["OVERRIDE", "STRICT"]);
 
 rt::shape!(AppEngineDomainMappingResourceRecordsOutputReference);
 
@@ -161,6 +176,8 @@ impl<R0> AppEngineDomainMappingSslSettings<(R0,)> {
     /// SSL management type for this domain. If 'AUTOMATIC', a managed certificate is automatically provisioned. If 'MANUAL', 'certificateId'
     /// must be manually specified in order to configure SSL for this domain. Possible values: \["AUTOMATIC", "MANUAL"\]
     ///
+    /// Takes a [`AppEngineDomainMappingSslSettingsSslManagementType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn ssl_management_type(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineDomainMappingSslSettings<(rt::Given,)> { rt::set(self, "ssl_management_type", value) }
@@ -182,7 +199,7 @@ impl AppEngineDomainMappingSslSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("certificate_id"),
         rt::computed("pending_managed_certificate_id"),
-        rt::required("ssl_management_type"),
+        rt::required("ssl_management_type").rules(&[ rt::Rule::Values(AppEngineDomainMappingSslSettingsSslManagementType::VALUES), ]),
     ];
 
     /// ID of the AuthorizedCertificate resource configuring SSL for the application.
@@ -207,6 +224,17 @@ impl AppEngineDomainMappingSslSettingsOutputReference {
     #[inline]
     pub fn ssl_management_type(&self) -> rt::Token<String> { rt::get(self, "ssl_management_type") }
 }
+
+/// The values of `ssl_management_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineDomainMappingSslSettingsSslManagementType {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `MANUAL`
+    Manual,
+}
+rt::values!(AppEngineDomainMappingSslSettingsSslManagementType, ["AUTOMATIC", "MANUAL"]);
 
 rt::shape!(AppEngineDomainMappingIdentityOutputReference, AppEngineDomainMappingIdentity, R0 = required::domain_name);
 

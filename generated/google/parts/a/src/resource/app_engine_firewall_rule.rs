@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_firewall_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_firewall_rule)
+#[doc(alias = "google_app_engine_firewall_rule")]
 pub struct AppEngineFirewallRule(rt::Node);
 rt::root!(AppEngineFirewallRule, AppEngineFirewallRuleConfig, R0 = required::action, R1 = required::source_range);
 
@@ -27,7 +28,7 @@ impl rt::Identified for AppEngineFirewallRule {
 
 impl AppEngineFirewallRule {
     const TABLE: &[rt::Member] = &[
-        rt::required("action"),
+        rt::required("action").rules(&[rt::Rule::Values(AppEngineFirewallRuleAction::VALUES)]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
@@ -84,8 +85,11 @@ impl AppEngineFirewallRule {
     pub fn timeouts(&self) -> AppEngineFirewallRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineFirewallRuleConfig<(R0, R1)> {
     /// The action to take if this rule matches. Possible values: \["UNSPECIFIED_ACTION", "ALLOW", "DENY"\]
+    ///
+    /// Takes a [`AppEngineFirewallRuleAction`].
     ///
     /// Required.
     #[track_caller]
@@ -133,6 +137,19 @@ impl<S> AppEngineFirewallRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<AppEngineFirewallRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFirewallRuleAction {
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+    /// `UNSPECIFIED_ACTION`
+    UnspecifiedAction,
+}
+rt::values!(AppEngineFirewallRuleAction, ["ALLOW", "DENY", "UNSPECIFIED_ACTION"]);
 
 rt::shape!(AppEngineFirewallRuleTimeoutsOutputReference, AppEngineFirewallRuleTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_flexible_app_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_flexible_app_version)
+#[doc(alias = "google_app_engine_flexible_app_version")]
 pub struct AppEngineFlexibleAppVersion(rt::Node);
 rt::root!(AppEngineFlexibleAppVersion, AppEngineFlexibleAppVersionConfig, R0 = required::liveness_check, R1 = required::readiness_check, R2 = required::runtime, R3 = required::service);
 
@@ -28,7 +29,7 @@ impl rt::Identified for AppEngineFlexibleAppVersion {
 impl AppEngineFlexibleAppVersion {
     const TABLE: &[rt::Member] = &[
         rt::optional("api_config").list().block::<AppEngineFlexibleAppVersionApiConfigOutputReference>().items(0, 1),
-        rt::optional("automatic_scaling").list().block::<AppEngineFlexibleAppVersionAutomaticScalingOutputReference>().items(0, 1),
+        rt::optional("automatic_scaling").list().block::<AppEngineFlexibleAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"]), rt::Rule::Needs("", &["automatic_scaling", "manual_scaling"]), ]),
         rt::optional("beta_settings").map(),
         rt::optional("default_expiration"),
         rt::optional("delete_service_on_destroy"),
@@ -40,7 +41,7 @@ impl AppEngineFlexibleAppVersion {
         rt::optional("flexible_runtime_settings").list().block::<AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference>().items(0, 1),
         rt::optional("handlers").list().block::<AppEngineFlexibleAppVersionHandlersOutputReference>(),
         rt::computed("id"),
-        rt::optional("inbound_services").set(),
+        rt::optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionInboundServices::VALUES)]),
         rt::optional("instance_class"),
         rt::required("liveness_check").list().block::<AppEngineFlexibleAppVersionLivenessCheckOutputReference>().items(1, 1),
         rt::optional("manual_scaling").list().block::<AppEngineFlexibleAppVersionManualScalingOutputReference>().items(0, 1),
@@ -57,7 +58,7 @@ impl AppEngineFlexibleAppVersion {
         rt::optional("runtime_main_executable_path"),
         rt::required("service"),
         rt::optional("service_account"),
-        rt::optional("serving_status"),
+        rt::optional("serving_status").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionServingStatus::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<AppEngineFlexibleAppVersionTimeoutsOutputReference>(),
         rt::optional("version_id"),
         rt::optional("vpc_access_connector").list().block::<AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference>().items(0, 1),
@@ -267,6 +268,7 @@ impl AppEngineFlexibleAppVersion {
     pub fn vpc_access_connector(&self) -> AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference { rt::get(self, "vpc_access_connector") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AppEngineFlexibleAppVersionConfig<(R0, R1, R2, R3)> {
     /// Health checking configuration for VM instances. Unhealthy instances are killed and replaced with new
     /// instances.
@@ -303,6 +305,8 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
     pub fn api_config(self, build: impl rt::Build<AppEngineFlexibleAppVersionApiConfig>) -> Self { rt::nest(self, "api_config", build) }
 
     /// Automatic scaling is based on request rate, response latencies, and other application metrics.
+    ///
+    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -381,6 +385,8 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
 
     /// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionInboundServices`].
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn inbound_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inbound_services", value) }
@@ -394,6 +400,8 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
 
     /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
     /// the state of its memory over time.
+    ///
+    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -457,6 +465,8 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
     /// Current serving status of this version. Only the versions with a SERVING status create instances and can be
     /// billed. Default value: "SERVING" Possible values: \["SERVING", "STOPPED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionServingStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn serving_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_status", value) }
@@ -479,6 +489,40 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
     pub fn vpc_access_connector(self, build: impl rt::Build<AppEngineFlexibleAppVersionVpcAccessConnector>) -> Self { rt::nest(self, "vpc_access_connector", build) }
 }
 
+/// The values of `inbound_services`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionInboundServices {
+    /// `INBOUND_SERVICE_CHANNEL_PRESENCE`
+    InboundServiceChannelPresence,
+    /// `INBOUND_SERVICE_MAIL`
+    InboundServiceMail,
+    /// `INBOUND_SERVICE_MAIL_BOUNCE`
+    InboundServiceMailBounce,
+    /// `INBOUND_SERVICE_WARMUP`
+    InboundServiceWarmup,
+    /// `INBOUND_SERVICE_XMPP_ERROR`
+    InboundServiceXmppError,
+    /// `INBOUND_SERVICE_XMPP_MESSAGE`
+    InboundServiceXmppMessage,
+    /// `INBOUND_SERVICE_XMPP_PRESENCE`
+    InboundServiceXmppPresence,
+    /// `INBOUND_SERVICE_XMPP_SUBSCRIBE`
+    InboundServiceXmppSubscribe,
+}
+rt::values!(AppEngineFlexibleAppVersionInboundServices, ["INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_WARMUP", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_XMPP_SUBSCRIBE"]);
+
+/// The values of `serving_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionServingStatus {
+    /// `SERVING`
+    Serving,
+    /// `STOPPED`
+    Stopped,
+}
+rt::values!(AppEngineFlexibleAppVersionServingStatus, ["SERVING", "STOPPED"]);
+
 rt::shape!(AppEngineFlexibleAppVersionApiConfigOutputReference, AppEngineFlexibleAppVersionApiConfig, R0 = required::script);
 
 impl<R0> AppEngineFlexibleAppVersionApiConfig<(R0,)> {
@@ -493,17 +537,23 @@ impl<S> AppEngineFlexibleAppVersionApiConfig<S> {
     /// Action to take when users access resources that require authentication. Default value: "AUTH_FAIL_ACTION_REDIRECT"
     /// Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionApiConfigAuthFailAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn auth_fail_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_fail_action", value) }
 
     /// Level of login required to access this resource. Default value: "LOGIN_OPTIONAL" Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionApiConfigLogin`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn login(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login", value) }
 
     /// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
+    ///
+    /// Takes a [`AppEngineFlexibleAppVersionApiConfigSecurityLevel`].
     ///
     /// Optional.
     #[track_caller]
@@ -518,10 +568,10 @@ impl<S> AppEngineFlexibleAppVersionApiConfig<S> {
 
 impl AppEngineFlexibleAppVersionApiConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auth_fail_action"),
-        rt::optional("login"),
+        rt::optional("auth_fail_action").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigAuthFailAction::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("login").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigLogin::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("script"),
-        rt::optional("security_level"),
+        rt::optional("security_level").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigSecurityLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("url"),
     ];
 
@@ -555,6 +605,45 @@ impl AppEngineFlexibleAppVersionApiConfigOutputReference {
     #[inline]
     pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
 }
+
+/// The values of `auth_fail_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionApiConfigAuthFailAction {
+    /// `AUTH_FAIL_ACTION_REDIRECT`
+    AuthFailActionRedirect,
+    /// `AUTH_FAIL_ACTION_UNAUTHORIZED`
+    AuthFailActionUnauthorized,
+}
+rt::values!(AppEngineFlexibleAppVersionApiConfigAuthFailAction, ["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"]);
+
+/// The values of `login`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionApiConfigLogin {
+    /// `LOGIN_ADMIN`
+    LoginAdmin,
+    /// `LOGIN_OPTIONAL`
+    LoginOptional,
+    /// `LOGIN_REQUIRED`
+    LoginRequired,
+}
+rt::values!(AppEngineFlexibleAppVersionApiConfigLogin, ["LOGIN_ADMIN", "LOGIN_OPTIONAL", "LOGIN_REQUIRED"]);
+
+/// The values of `security_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionApiConfigSecurityLevel {
+    /// `SECURE_ALWAYS`
+    SecureAlways,
+    /// `SECURE_DEFAULT`
+    SecureDefault,
+    /// `SECURE_NEVER`
+    SecureNever,
+    /// `SECURE_OPTIONAL`
+    SecureOptional,
+}
+rt::values!(AppEngineFlexibleAppVersionApiConfigSecurityLevel, ["SECURE_ALWAYS", "SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL"]);
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingOutputReference, AppEngineFlexibleAppVersionAutomaticScaling, R0 = required::cpu_utilization);
 
@@ -746,12 +835,16 @@ impl<S> AppEngineFlexibleAppVersionDeployment<S> {
 
     /// The Docker image for the container that runs the version.
     ///
+    /// Rule: `container` or `files` or `zip` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn container(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentContainer>) -> Self { rt::nest(self, "container", build) }
 
     /// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
     /// must be readable using the credentials supplied with this call.
+    ///
+    /// Rule: `container` or `files` or `zip` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -763,6 +856,8 @@ impl<S> AppEngineFlexibleAppVersionDeployment<S> {
 
     /// Zip File
     ///
+    /// Rule: `container` or `files` or `zip` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn zip(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentZip>) -> Self { rt::nest(self, "zip", build) }
@@ -771,7 +866,7 @@ impl<S> AppEngineFlexibleAppVersionDeployment<S> {
 impl AppEngineFlexibleAppVersionDeploymentOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cloud_build_options").list().block::<AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference>().items(0, 1),
-        rt::optional("container").list().block::<AppEngineFlexibleAppVersionDeploymentContainerOutputReference>().items(0, 1),
+        rt::optional("container").list().block::<AppEngineFlexibleAppVersionDeploymentContainerOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["container", "files", "zip"])]),
         rt::optional("files").set().block::<AppEngineFlexibleAppVersionDeploymentFilesOutputReference>(),
         rt::optional("zip").list().block::<AppEngineFlexibleAppVersionDeploymentZipOutputReference>().items(0, 1),
     ];
@@ -835,6 +930,8 @@ impl<S> AppEngineFlexibleAppVersionEndpointsApiService<S> {
     /// Endpoints rollout strategy. If FIXED, configId must be specified. If MANAGED, configId must be omitted.
     /// Default value: "FIXED" Possible values: \["FIXED", "MANAGED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn rollout_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rollout_strategy", value) }
@@ -845,7 +942,7 @@ impl AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference {
         rt::optional("config_id"),
         rt::optional("disable_trace_sampling"),
         rt::required("name"),
-        rt::optional("rollout_strategy"),
+        rt::optional("rollout_strategy").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Endpoints service configuration ID as specified by the Service Management API.
@@ -872,6 +969,17 @@ impl AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference {
     #[inline]
     pub fn rollout_strategy(&self) -> rt::Token<String> { rt::get(self, "rollout_strategy") }
 }
+
+/// The values of `rollout_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy {
+    /// `FIXED`
+    Fixed,
+    /// `MANAGED`
+    Managed,
+}
+rt::values!(AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy, ["FIXED", "MANAGED"]);
 
 rt::shape!(AppEngineFlexibleAppVersionEntrypointOutputReference, AppEngineFlexibleAppVersionEntrypoint, R0 = required::shell);
 
@@ -933,17 +1041,23 @@ rt::shape!(AppEngineFlexibleAppVersionHandlersOutputReference, AppEngineFlexible
 impl<S> AppEngineFlexibleAppVersionHandlers<S> {
     /// Actions to take when the user is not logged in. Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionHandlersAuthFailAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn auth_fail_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_fail_action", value) }
 
     /// Methods to restrict access to a URL based on login status. Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
     ///
+    /// Takes a [`AppEngineFlexibleAppVersionHandlersLogin`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn login(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login", value) }
 
     /// 30x code to use when performing redirects for the secure field. Possible values: \["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"\]
+    ///
+    /// Takes a [`AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode`].
     ///
     /// Optional.
     #[track_caller]
@@ -957,6 +1071,8 @@ impl<S> AppEngineFlexibleAppVersionHandlers<S> {
     pub fn script(self, build: impl rt::Build<AppEngineFlexibleAppVersionHandlersScript>) -> Self { rt::nest(self, "script", build) }
 
     /// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
+    ///
+    /// Takes a [`AppEngineFlexibleAppVersionHandlersSecurityLevel`].
     ///
     /// Optional.
     #[track_caller]
@@ -981,11 +1097,11 @@ impl<S> AppEngineFlexibleAppVersionHandlers<S> {
 
 impl AppEngineFlexibleAppVersionHandlersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auth_fail_action"),
-        rt::optional("login"),
-        rt::optional("redirect_http_response_code"),
+        rt::optional("auth_fail_action").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersAuthFailAction::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("login").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersLogin::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("redirect_http_response_code").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("script").list().block::<AppEngineFlexibleAppVersionHandlersScriptOutputReference>().items(0, 1),
-        rt::optional("security_level"),
+        rt::optional("security_level").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersSecurityLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("static_files").list().block::<AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference>().items(0, 1),
         rt::optional("url_regex"),
     ];
@@ -1033,6 +1149,60 @@ impl AppEngineFlexibleAppVersionHandlersOutputReference {
     #[inline]
     pub fn url_regex(&self) -> rt::Token<String> { rt::get(self, "url_regex") }
 }
+
+/// The values of `auth_fail_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionHandlersAuthFailAction {
+    /// `AUTH_FAIL_ACTION_REDIRECT`
+    AuthFailActionRedirect,
+    /// `AUTH_FAIL_ACTION_UNAUTHORIZED`
+    AuthFailActionUnauthorized,
+}
+rt::values!(AppEngineFlexibleAppVersionHandlersAuthFailAction, ["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"]);
+
+/// The values of `login`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionHandlersLogin {
+    /// `LOGIN_ADMIN`
+    LoginAdmin,
+    /// `LOGIN_OPTIONAL`
+    LoginOptional,
+    /// `LOGIN_REQUIRED`
+    LoginRequired,
+}
+rt::values!(AppEngineFlexibleAppVersionHandlersLogin, ["LOGIN_ADMIN", "LOGIN_OPTIONAL", "LOGIN_REQUIRED"]);
+
+/// The values of `redirect_http_response_code`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode {
+    /// `REDIRECT_HTTP_RESPONSE_CODE_301`
+    RedirectHttpResponseCode301,
+    /// `REDIRECT_HTTP_RESPONSE_CODE_302`
+    RedirectHttpResponseCode302,
+    /// `REDIRECT_HTTP_RESPONSE_CODE_303`
+    RedirectHttpResponseCode303,
+    /// `REDIRECT_HTTP_RESPONSE_CODE_307`
+    RedirectHttpResponseCode307,
+}
+rt::values!(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode, ["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"]);
+
+/// The values of `security_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineFlexibleAppVersionHandlersSecurityLevel {
+    /// `SECURE_ALWAYS`
+    SecureAlways,
+    /// `SECURE_DEFAULT`
+    SecureDefault,
+    /// `SECURE_NEVER`
+    SecureNever,
+    /// `SECURE_OPTIONAL`
+    SecureOptional,
+}
+rt::values!(AppEngineFlexibleAppVersionHandlersSecurityLevel, ["SECURE_ALWAYS", "SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL"]);
 
 rt::shape!(AppEngineFlexibleAppVersionLivenessCheckOutputReference, AppEngineFlexibleAppVersionLivenessCheck, R0 = required::path);
 
@@ -1355,11 +1525,15 @@ rt::shape!(AppEngineFlexibleAppVersionResourcesOutputReference, AppEngineFlexibl
 impl<S> AppEngineFlexibleAppVersionResources<S> {
     /// Number of CPU cores needed.
     ///
+    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
 
     /// Disk size (GB) needed.
+    ///
+    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1367,11 +1541,15 @@ impl<S> AppEngineFlexibleAppVersionResources<S> {
 
     /// Memory (GB) needed.
     ///
+    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
 
     /// List of ports, or port pairs, to forward from the virtual machine to the application container.
+    ///
+    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -1384,7 +1562,7 @@ impl<S> AppEngineFlexibleAppVersionResources<S> {
 
 impl AppEngineFlexibleAppVersionResourcesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cpu"),
+        rt::optional("cpu").rules(&[rt::Rule::Needs("", &["cpu", "disk_gb", "memory_gb", "volumes"])]),
         rt::optional("disk_gb"),
         rt::optional("memory_gb"),
         rt::optional("volumes").list().block::<AppEngineFlexibleAppVersionResourcesVolumesOutputReference>(),
@@ -1477,11 +1655,15 @@ rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputRefer
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization<S> {
     /// Target bytes read per second.
     ///
+    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_read_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_read_bytes_per_second", value) }
 
     /// Target ops read per seconds.
+    ///
+    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1489,11 +1671,15 @@ impl<S> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization<S> {
 
     /// Target bytes written per second.
     ///
+    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_write_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_write_bytes_per_second", value) }
 
     /// Target ops written per second.
+    ///
+    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1502,7 +1688,7 @@ impl<S> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization<S> {
 
 impl AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("target_read_bytes_per_second"),
+        rt::optional("target_read_bytes_per_second").rules(&[ rt::Rule::Needs("", &[ "target_read_bytes_per_second", "target_read_ops_per_second", "target_write_bytes_per_second", "target_write_ops_per_second", ]), ]),
         rt::optional("target_read_ops_per_second"),
         rt::optional("target_write_bytes_per_second"),
         rt::optional("target_write_ops_per_second"),
@@ -1538,11 +1724,15 @@ rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputRe
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization<S> {
     /// Target bytes received per second.
     ///
+    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_received_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_received_bytes_per_second", value) }
 
     /// Target packets received per second.
+    ///
+    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1550,11 +1740,15 @@ impl<S> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization<S> {
 
     /// Target bytes sent per second.
     ///
+    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_sent_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_sent_bytes_per_second", value) }
 
     /// Target packets sent per second.
+    ///
+    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1563,7 +1757,7 @@ impl<S> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization<S> {
 
 impl AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("target_received_bytes_per_second"),
+        rt::optional("target_received_bytes_per_second").rules(&[ rt::Rule::Needs("", &[ "target_received_bytes_per_second", "target_received_packets_per_second", "target_sent_bytes_per_second", "target_sent_packets_per_second", ]), ]),
         rt::optional("target_received_packets_per_second"),
         rt::optional("target_sent_bytes_per_second"),
         rt::optional("target_sent_packets_per_second"),
@@ -1599,11 +1793,15 @@ rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputRe
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization<S> {
     /// Target number of concurrent requests.
     ///
+    /// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_concurrent_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_concurrent_requests", value) }
 
     /// Target requests per second.
+    ///
+    /// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1612,7 +1810,7 @@ impl<S> AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization<S> {
 
 impl AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("target_concurrent_requests"),
+        rt::optional("target_concurrent_requests").rules(&[ rt::Rule::Needs("", &[ "target_concurrent_requests", "target_request_count_per_second", ]), ]),
         rt::optional("target_request_count_per_second"),
     ];
 

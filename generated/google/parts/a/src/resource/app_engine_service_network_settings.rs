@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_service_network_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_service_network_settings)
+#[doc(alias = "google_app_engine_service_network_settings")]
 pub struct AppEngineServiceNetworkSettings(rt::Node);
 rt::root!(AppEngineServiceNetworkSettings, AppEngineServiceNetworkSettingsConfig, R0 = required::network_settings, R1 = required::service);
 
@@ -63,6 +64,7 @@ impl AppEngineServiceNetworkSettings {
     pub fn timeouts(&self) -> AppEngineServiceNetworkSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineServiceNetworkSettingsConfig<(R0, R1)> {
     /// Ingress settings for this service. Will apply to all versions.
     ///
@@ -93,13 +95,17 @@ impl<S> AppEngineServiceNetworkSettingsNetworkSettings<S> {
     /// The ingress settings for version or service. Default value: "INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED" Possible
     /// values: \["INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED", "INGRESS_TRAFFIC_ALLOWED_ALL", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB"\]
     ///
+    /// Takes a [`AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ingress_traffic_allowed(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_traffic_allowed", value) }
 }
 
 impl AppEngineServiceNetworkSettingsNetworkSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ingress_traffic_allowed")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("ingress_traffic_allowed").rules(&[ rt::Rule::Values(AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The ingress settings for version or service.
     ///
@@ -107,6 +113,21 @@ impl AppEngineServiceNetworkSettingsNetworkSettingsOutputReference {
     #[inline]
     pub fn ingress_traffic_allowed(&self) -> rt::Token<String> { rt::get(self, "ingress_traffic_allowed") }
 }
+
+/// The values of `ingress_traffic_allowed`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed {
+    /// `INGRESS_TRAFFIC_ALLOWED_ALL`
+    IngressTrafficAllowedAll,
+    /// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB`
+    IngressTrafficAllowedInternalAndLb,
+    /// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY`
+    IngressTrafficAllowedInternalOnly,
+    /// `INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED`
+    IngressTrafficAllowedUnspecified,
+}
+rt::values!(AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed, ["INGRESS_TRAFFIC_ALLOWED_ALL", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", "INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::app_engine_firewall_rule::{

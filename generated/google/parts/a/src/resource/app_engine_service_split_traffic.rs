@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_service_split_traffic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_service_split_traffic)
+#[doc(alias = "google_app_engine_service_split_traffic")]
 pub struct AppEngineServiceSplitTraffic(rt::Node);
 rt::root!(AppEngineServiceSplitTraffic, AppEngineServiceSplitTrafficConfig, R0 = required::service, R1 = required::split);
 
@@ -70,6 +71,7 @@ impl AppEngineServiceSplitTraffic {
     pub fn timeouts(&self) -> AppEngineServiceSplitTrafficTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineServiceSplitTrafficConfig<(R0, R1)> {
     /// The name of the service these settings apply to.
     ///
@@ -118,6 +120,8 @@ impl<S> AppEngineServiceSplitTrafficSplit<S> {
     /// Mechanism used to determine which version a request is sent to. The traffic selection algorithm will be
     /// stable for either type until allocations are changed. Possible values: \["UNSPECIFIED", "COOKIE", "IP", "RANDOM"\]
     ///
+    /// Takes a [`AppEngineServiceSplitTrafficSplitShardBy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn shard_by(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shard_by", value) }
@@ -126,7 +130,7 @@ impl<S> AppEngineServiceSplitTrafficSplit<S> {
 impl AppEngineServiceSplitTrafficSplitOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("allocations").map(),
-        rt::optional("shard_by"),
+        rt::optional("shard_by").rules(&[ rt::Rule::Values(AppEngineServiceSplitTrafficSplitShardBy::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Mapping from version IDs within the service to fractional (0.000, 1\] allocations of traffic for that
@@ -142,6 +146,21 @@ impl AppEngineServiceSplitTrafficSplitOutputReference {
     #[inline]
     pub fn shard_by(&self) -> rt::Token<String> { rt::get(self, "shard_by") }
 }
+
+/// The values of `shard_by`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineServiceSplitTrafficSplitShardBy {
+    /// `COOKIE`
+    Cookie,
+    /// `IP`
+    Ip,
+    /// `RANDOM`
+    Random,
+    /// `UNSPECIFIED`
+    Unspecified,
+}
+rt::values!(AppEngineServiceSplitTrafficSplitShardBy, ["COOKIE", "IP", "RANDOM", "UNSPECIFIED"]);
 
 rt::shape!(AppEngineServiceSplitTrafficIdentityOutputReference, AppEngineServiceSplitTrafficIdentity, R0 = required::service);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `app`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/app_engine_standard_app_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/app_engine_standard_app_version)
+#[doc(alias = "google_app_engine_standard_app_version")]
 pub struct AppEngineStandardAppVersion(rt::Node);
 rt::root!(AppEngineStandardAppVersion, AppEngineStandardAppVersionConfig, R0 = required::deployment, R1 = required::entrypoint, R2 = required::runtime, R3 = required::service);
 
@@ -28,8 +29,8 @@ impl rt::Identified for AppEngineStandardAppVersion {
 impl AppEngineStandardAppVersion {
     const TABLE: &[rt::Member] = &[
         rt::optional("app_engine_apis"),
-        rt::optional("automatic_scaling").list().block::<AppEngineStandardAppVersionAutomaticScalingOutputReference>().items(0, 1),
-        rt::optional("basic_scaling").list().block::<AppEngineStandardAppVersionBasicScalingOutputReference>().items(0, 1),
+        rt::optional("automatic_scaling").list().block::<AppEngineStandardAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_scaling", "basic_scaling"]), rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"]), ]),
+        rt::optional("basic_scaling").list().block::<AppEngineStandardAppVersionBasicScalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic_scaling", "manual_scaling"])]),
         rt::optional("delete_service_on_destroy"),
         rt::optional("deletion_policy"),
         rt::required("deployment").list().block::<AppEngineStandardAppVersionDeploymentOutputReference>().items(1, 1),
@@ -37,7 +38,7 @@ impl AppEngineStandardAppVersion {
         rt::optional("env_variables").map(),
         rt::optional("handlers").list().block::<AppEngineStandardAppVersionHandlersOutputReference>(),
         rt::computed("id"),
-        rt::optional("inbound_services").set(),
+        rt::optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineStandardAppVersionInboundServices::VALUES)]),
         rt::optional("instance_class"),
         rt::optional("libraries").list().block::<AppEngineStandardAppVersionLibrariesOutputReference>(),
         rt::optional("manual_scaling").list().block::<AppEngineStandardAppVersionManualScalingOutputReference>().items(0, 1),
@@ -204,6 +205,7 @@ impl AppEngineStandardAppVersion {
     pub fn vpc_access_connector(&self) -> AppEngineStandardAppVersionVpcAccessConnectorOutputReference { rt::get(self, "vpc_access_connector") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AppEngineStandardAppVersionConfig<(R0, R1, R2, R3)> {
     /// Code and application artifacts that make up this version.
     ///
@@ -239,6 +241,8 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
 
     /// Automatic scaling is based on request rate, response latencies, and other application metrics.
     ///
+    /// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `automatic_scaling`, `manual_scaling`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn automatic_scaling(self, build: impl rt::Build<AppEngineStandardAppVersionAutomaticScaling>) -> Self { rt::nest(self, "automatic_scaling", build) }
@@ -246,6 +250,8 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
     /// Basic scaling creates instances when your application receives requests. Each instance will be shut down
     /// when the application becomes idle. Basic scaling is ideal for work that is intermittent or driven by user
     /// activity.
+    ///
+    /// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
     ///
     /// Optional.
     #[track_caller]
@@ -286,6 +292,8 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
 
     /// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
     ///
+    /// Takes a [`AppEngineStandardAppVersionInboundServices`].
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn inbound_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inbound_services", value) }
@@ -310,6 +318,8 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
 
     /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
     /// the state of its memory over time.
+    ///
+    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
     ///
     /// Optional.
     #[track_caller]
@@ -363,6 +373,29 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
     #[track_caller]
     pub fn vpc_access_connector(self, build: impl rt::Build<AppEngineStandardAppVersionVpcAccessConnector>) -> Self { rt::nest(self, "vpc_access_connector", build) }
 }
+
+/// The values of `inbound_services`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AppEngineStandardAppVersionInboundServices {
+    /// `INBOUND_SERVICE_CHANNEL_PRESENCE`
+    InboundServiceChannelPresence,
+    /// `INBOUND_SERVICE_MAIL`
+    InboundServiceMail,
+    /// `INBOUND_SERVICE_MAIL_BOUNCE`
+    InboundServiceMailBounce,
+    /// `INBOUND_SERVICE_WARMUP`
+    InboundServiceWarmup,
+    /// `INBOUND_SERVICE_XMPP_ERROR`
+    InboundServiceXmppError,
+    /// `INBOUND_SERVICE_XMPP_MESSAGE`
+    InboundServiceXmppMessage,
+    /// `INBOUND_SERVICE_XMPP_PRESENCE`
+    InboundServiceXmppPresence,
+    /// `INBOUND_SERVICE_XMPP_SUBSCRIBE`
+    InboundServiceXmppSubscribe,
+}
+rt::values!(AppEngineStandardAppVersionInboundServices, ["INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_WARMUP", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_XMPP_SUBSCRIBE"]);
 
 rt::shape!(AppEngineStandardAppVersionAutomaticScalingOutputReference, AppEngineStandardAppVersionAutomaticScaling);
 
@@ -504,6 +537,8 @@ impl<S> AppEngineStandardAppVersionDeployment<S> {
     /// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
     /// must be readable using the credentials supplied with this call.
     ///
+    /// Rule: `files` or `zip` must be set.
+    ///
     /// Optional, repeatable, unordered.
     #[track_caller]
     pub fn files(self, build: impl rt::Build<AppEngineStandardAppVersionDeploymentFiles>) -> Self { rt::nest(self, "files", build) }
@@ -514,6 +549,8 @@ impl<S> AppEngineStandardAppVersionDeployment<S> {
 
     /// Zip File
     ///
+    /// Rule: `files` or `zip` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn zip(self, build: impl rt::Build<AppEngineStandardAppVersionDeploymentZip>) -> Self { rt::nest(self, "zip", build) }
@@ -521,7 +558,7 @@ impl<S> AppEngineStandardAppVersionDeployment<S> {
 
 impl AppEngineStandardAppVersionDeploymentOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("files").set().block::<AppEngineStandardAppVersionDeploymentFilesOutputReference>(),
+        rt::optional("files").set().block::<AppEngineStandardAppVersionDeploymentFilesOutputReference>().rules(&[rt::Rule::Needs("", &["files", "zip"])]),
         rt::optional("zip").list().block::<AppEngineStandardAppVersionDeploymentZipOutputReference>().items(0, 1),
     ];
 
@@ -687,6 +724,10 @@ pub use super::app_engine_flexible_app_version::{
     AppEngineFlexibleAppVersionEntrypointOutputReference as AppEngineStandardAppVersionEntrypointOutputReference,
     AppEngineFlexibleAppVersionHandlers as AppEngineStandardAppVersionHandlers,
     AppEngineFlexibleAppVersionHandlersOutputReference as AppEngineStandardAppVersionHandlersOutputReference,
+    AppEngineFlexibleAppVersionHandlersAuthFailAction as AppEngineStandardAppVersionHandlersAuthFailAction,
+    AppEngineFlexibleAppVersionHandlersLogin as AppEngineStandardAppVersionHandlersLogin,
+    AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode as AppEngineStandardAppVersionHandlersRedirectHttpResponseCode,
+    AppEngineFlexibleAppVersionHandlersSecurityLevel as AppEngineStandardAppVersionHandlersSecurityLevel,
     AppEngineFlexibleAppVersionManualScaling as AppEngineStandardAppVersionManualScaling,
     AppEngineFlexibleAppVersionManualScalingOutputReference as AppEngineStandardAppVersionManualScalingOutputReference,
     AppEngineFlexibleAppVersionDeploymentFiles as AppEngineStandardAppVersionDeploymentFiles,

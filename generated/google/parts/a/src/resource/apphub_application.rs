@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apphub_application)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apphub_application)
+#[doc(alias = "google_apphub_application")]
 pub struct ApphubApplication(rt::Node);
 rt::root!(ApphubApplication, ApphubApplicationConfig, R0 = required::application_id, R1 = required::location, R2 = required::scope);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ApphubApplication {
 impl ApphubApplication {
     const TABLE: &[rt::Member] = &[
         rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubApplicationAttributesOutputReference>().items(0, 1),
+        rt::optional("attributes").list().block::<ApphubApplicationAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -37,7 +38,7 @@ impl ApphubApplication {
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::required("scope").list().block::<ApphubApplicationScopeOutputReference>().items(1, 1),
+        rt::required("scope").list().block::<ApphubApplicationScopeOutputReference>().items(1, 1).rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["GLOBAL", "REGIONAL"])])]),
         rt::computed("state"),
         rt::optional("timeouts").block::<ApphubApplicationTimeoutsOutputReference>(),
         rt::computed("uid"),
@@ -133,6 +134,7 @@ impl ApphubApplication {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApphubApplicationConfig<(R0, R1, R2)> {
     /// Required. The Application identifier.
     ///
@@ -196,13 +198,17 @@ rt::shape!(ApphubApplicationScopeOutputReference, ApphubApplicationScope, R0 = r
 impl<R0> ApphubApplicationScope<(R0,)> {
     /// Required. Scope Type. Possible values: REGIONAL GLOBAL Possible values: \["REGIONAL", "GLOBAL"\]
     ///
+    /// Takes a [`ApphubApplicationScopeType`].
+    ///
     /// Required. The description is that of `google_apphub_application.scope`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationScope<(rt::Given,)> { rt::set(self, "type", value) }
 }
 
 impl ApphubApplicationScopeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("type").rules(&[rt::Rule::Values(ApphubApplicationScopeType::VALUES)]),
+    ];
 
     /// Required.
     ///
@@ -210,6 +216,33 @@ impl ApphubApplicationScopeOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApphubApplicationScopeType {
+    /// `DEVELOPMENT`
+    Development,
+    /// `GLOBAL`
+    Global,
+    /// `HIGH`
+    High,
+    /// `LOW`
+    Low,
+    /// `MEDIUM`
+    Medium,
+    /// `MISSION_CRITICAL`
+    MissionCritical,
+    /// `PRODUCTION`
+    Production,
+    /// `REGIONAL`
+    Regional,
+    /// `STAGING`
+    Staging,
+    /// `TEST`
+    Test,
+}
+rt::values!(ApphubApplicationScopeType, ["DEVELOPMENT", "GLOBAL", "HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL", "PRODUCTION", "REGIONAL", "STAGING", "TEST"]);
 
 rt::shape!(ApphubApplicationIdentityOutputReference, ApphubApplicationIdentity, R0 = required::application_id, R1 = required::location);
 
@@ -258,8 +291,10 @@ pub type ApphubApplicationAttributesOperatorOwnersList = rt::List<ApphubApplicat
 pub use self::{
     ApphubApplicationScope as ApphubApplicationAttributesCriticality,
     ApphubApplicationScopeOutputReference as ApphubApplicationAttributesCriticalityOutputReference,
+    ApphubApplicationScopeType as ApphubApplicationAttributesCriticalityType,
     ApphubApplicationScope as ApphubApplicationAttributesEnvironment,
     ApphubApplicationScopeOutputReference as ApphubApplicationAttributesEnvironmentOutputReference,
+    ApphubApplicationScopeType as ApphubApplicationAttributesEnvironmentType,
 };
 pub use super::apphub_service::{
     ApphubServiceAttributes as ApphubApplicationAttributes,

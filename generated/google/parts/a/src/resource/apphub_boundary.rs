@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apphub_boundary)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apphub_boundary)
+#[doc(alias = "google_apphub_boundary")]
 pub struct ApphubBoundary(rt::Node);
 rt::root!(ApphubBoundary, ApphubBoundaryConfig, R0 = required::location);
 
@@ -91,6 +92,7 @@ impl ApphubBoundary {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApphubBoundaryConfig<(R0,)> {
     /// The location for the Boundary resource. Must be global.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apphub_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apphub_service)
+#[doc(alias = "google_apphub_service")]
 pub struct ApphubService(rt::Node);
 rt::root!(ApphubService, ApphubServiceConfig, R0 = required::application_id, R1 = required::discovered_service, R2 = required::location, R3 = required::service_id);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ApphubService {
 impl ApphubService {
     const TABLE: &[rt::Member] = &[
         rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubServiceAttributesOutputReference>().items(0, 1),
+        rt::optional("attributes").list().block::<ApphubServiceAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -154,6 +155,7 @@ impl ApphubService {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApphubServiceConfig<(R0, R1, R2, R3)> {
     /// Part of 'parent'. Full resource name of a parent Application. Example:
     /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
@@ -535,8 +537,10 @@ pub type ApphubServiceServicePropertiesExtendedMetadataValueList = rt::List<Apph
 pub use super::apphub_application::{
     ApphubApplicationScope as ApphubServiceAttributesCriticality,
     ApphubApplicationScopeOutputReference as ApphubServiceAttributesCriticalityOutputReference,
+    ApphubApplicationScopeType as ApphubServiceAttributesCriticalityType,
     ApphubApplicationScope as ApphubServiceAttributesEnvironment,
     ApphubApplicationScopeOutputReference as ApphubServiceAttributesEnvironmentOutputReference,
+    ApphubApplicationScopeType as ApphubServiceAttributesEnvironmentType,
 };
 pub use self::{
     ApphubServiceAttributesBusinessOwners as ApphubServiceAttributesDeveloperOwners,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apphub_service_project_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apphub_service_project_attachment)
+#[doc(alias = "google_apphub_service_project_attachment")]
 pub struct ApphubServiceProjectAttachment(rt::Node);
 rt::root!(ApphubServiceProjectAttachment, ApphubServiceProjectAttachmentConfig, R0 = required::service_project_attachment_id);
 
@@ -99,6 +100,7 @@ impl ApphubServiceProjectAttachment {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ApphubServiceProjectAttachmentConfig<(R0,)> {
     /// Required. The service project attachment identifier must contain the project_id of the service project
     /// specified in the service_project_attachment.service_project field. Hint: "projects/{project_id}"

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `apphub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/apphub_workload)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/apphub_workload)
+#[doc(alias = "google_apphub_workload")]
 pub struct ApphubWorkload(rt::Node);
 rt::root!(ApphubWorkload, ApphubWorkloadConfig, R0 = required::application_id, R1 = required::discovered_workload, R2 = required::location, R3 = required::workload_id);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ApphubWorkload {
 impl ApphubWorkload {
     const TABLE: &[rt::Member] = &[
         rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubWorkloadAttributesOutputReference>().items(0, 1),
+        rt::optional("attributes").list().block::<ApphubWorkloadAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -155,6 +156,7 @@ impl ApphubWorkload {
     pub fn workload_reference(&self) -> rt::List<ApphubWorkloadWorkloadReferenceOutputReference> { rt::get(self, "workload_reference") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApphubWorkloadConfig<(R0, R1, R2, R3)> {
     /// Part of 'parent'. Full resource name of a parent Application. Example:
     /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
@@ -320,8 +322,10 @@ pub type ApphubWorkloadWorkloadPropertiesExtendedMetadataValueList = rt::List<Ap
 pub use super::apphub_application::{
     ApphubApplicationScope as ApphubWorkloadAttributesCriticality,
     ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesCriticalityOutputReference,
+    ApphubApplicationScopeType as ApphubWorkloadAttributesCriticalityType,
     ApphubApplicationScope as ApphubWorkloadAttributesEnvironment,
     ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesEnvironmentOutputReference,
+    ApphubApplicationScopeType as ApphubWorkloadAttributesEnvironmentType,
 };
 pub use super::apphub_service::{
     ApphubServiceAttributes as ApphubWorkloadAttributes,

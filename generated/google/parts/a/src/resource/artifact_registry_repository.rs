@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/artifact_registry_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/artifact_registry_repository)
+#[doc(alias = "google_artifact_registry_repository")]
 pub struct ArtifactRegistryRepository(rt::Node);
 rt::root!(ArtifactRegistryRepository, ArtifactRegistryRepositoryConfig, R0 = required::format, R1 = required::repository_id);
 
@@ -40,11 +41,11 @@ impl ArtifactRegistryRepository {
         rt::optional("labels").map(),
         rt::optional("location"),
         rt::optional("maven_config").list().block::<ArtifactRegistryRepositoryMavenConfigOutputReference>().items(0, 1),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("name"),
         rt::optional("project"),
         rt::computed("registry_uri"),
-        rt::optional("remote_repository_config").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>().items(0, 1),
+        rt::optional("remote_repository_config").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["remote_repository_config", "virtual_repository_config"]), rt::Rule::Within("apt_repository", &[ rt::Rule::Within("public_repository", &[ rt::Rule::Within("repository_base", &[ rt::Rule::Values(&["DEBIAN", "DEBIAN_SNAPSHOT", "UBUNTU"]), ]), ]), ]), rt::Rule::Within("yum_repository", &[ rt::Rule::Within("public_repository", &[ rt::Rule::Within("repository_base", &[ rt::Rule::Values(&[ "CENTOS", "CENTOS_DEBUG", "CENTOS_STREAM", "CENTOS_VAULT", "EPEL", "ROCKY", ]), ]), ]), ]), ]),
         rt::required("repository_id"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ArtifactRegistryRepositoryTimeoutsOutputReference>(),
@@ -198,6 +199,7 @@ impl ArtifactRegistryRepository {
     pub fn vulnerability_scanning_config(&self) -> ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference { rt::get(self, "vulnerability_scanning_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRepositoryConfig<(R0, R1)> {
     /// The format of packages that are stored in the repository. Supported formats can be found [here](https://cloud.google.com/artifact-registry/docs/supported-formats).
     /// You can only create alpha formats if you are a member of the [alpha user
@@ -293,6 +295,8 @@ impl<S> ArtifactRegistryRepositoryConfig<S> {
     /// The mode configures the repository to serve artifacts from different sources. Default value: "STANDARD_REPOSITORY"
     /// Possible values: \["STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY", "REMOTE_REPOSITORY"\]
     ///
+    /// Takes a [`ArtifactRegistryRepositoryMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -303,6 +307,8 @@ impl<S> ArtifactRegistryRepositoryConfig<S> {
 
     /// Configuration specific for a Remote Repository.
     ///
+    /// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn remote_repository_config(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfig>) -> Self { rt::nest(self, "remote_repository_config", build) }
@@ -312,6 +318,8 @@ impl<S> ArtifactRegistryRepositoryConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ArtifactRegistryRepositoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 
     /// Configuration specific for a Virtual Repository.
+    ///
+    /// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -324,6 +332,19 @@ impl<S> ArtifactRegistryRepositoryConfig<S> {
     pub fn vulnerability_scanning_config(self, build: impl rt::Build<ArtifactRegistryRepositoryVulnerabilityScanningConfig>) -> Self { rt::nest(self, "vulnerability_scanning_config", build) }
 }
 
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryMode {
+    /// `REMOTE_REPOSITORY`
+    RemoteRepository,
+    /// `STANDARD_REPOSITORY`
+    StandardRepository,
+    /// `VIRTUAL_REPOSITORY`
+    VirtualRepository,
+}
+rt::values!(ArtifactRegistryRepositoryMode, ["REMOTE_REPOSITORY", "STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY"]);
+
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesOutputReference, ArtifactRegistryRepositoryCleanupPolicies, R0 = required::id);
 
 impl<R0> ArtifactRegistryRepositoryCleanupPolicies<(R0,)> {
@@ -334,6 +355,8 @@ impl<R0> ArtifactRegistryRepositoryCleanupPolicies<(R0,)> {
 
 impl<S> ArtifactRegistryRepositoryCleanupPolicies<S> {
     /// Policy action. Possible values: \["DELETE", "KEEP"\]
+    ///
+    /// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesAction`].
     ///
     /// Optional.
     #[track_caller]
@@ -354,7 +377,7 @@ impl<S> ArtifactRegistryRepositoryCleanupPolicies<S> {
 
 impl ArtifactRegistryRepositoryCleanupPoliciesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
+        rt::optional("action").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesAction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("condition").list().block::<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>().items(0, 1),
         rt::required("id"),
         rt::optional("most_recent_versions").list().block::<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>().items(0, 1),
@@ -382,6 +405,17 @@ impl ArtifactRegistryRepositoryCleanupPoliciesOutputReference {
     #[inline]
     pub fn most_recent_versions(&self) -> ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference { rt::get(self, "most_recent_versions") }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryCleanupPoliciesAction {
+    /// `DELETE`
+    Delete,
+    /// `KEEP`
+    Keep,
+}
+rt::values!(ArtifactRegistryRepositoryCleanupPoliciesAction, ["DELETE", "KEEP"]);
 
 rt::shape!(ArtifactRegistryRepositoryDockerConfigOutputReference, ArtifactRegistryRepositoryDockerConfig);
 
@@ -416,6 +450,8 @@ impl<S> ArtifactRegistryRepositoryMavenConfig<S> {
     /// Version policy defines the versions that the registry will accept. Default value: "VERSION_POLICY_UNSPECIFIED"
     /// Possible values: \["VERSION_POLICY_UNSPECIFIED", "RELEASE", "SNAPSHOT"\]
     ///
+    /// Takes a [`ArtifactRegistryRepositoryMavenConfigVersionPolicy`].
+    ///
     /// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
     #[track_caller]
     pub fn version_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_policy", value) }
@@ -424,7 +460,7 @@ impl<S> ArtifactRegistryRepositoryMavenConfig<S> {
 impl ArtifactRegistryRepositoryMavenConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allow_snapshot_overwrites"),
-        rt::optional("version_policy"),
+        rt::optional("version_policy").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryMavenConfigVersionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The repository with this flag will allow publishing the same snapshot versions.
@@ -440,16 +476,33 @@ impl ArtifactRegistryRepositoryMavenConfigOutputReference {
     pub fn version_policy(&self) -> rt::Token<String> { rt::get(self, "version_policy") }
 }
 
+/// The values of `version_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryMavenConfigVersionPolicy {
+    /// `RELEASE`
+    Release,
+    /// `SNAPSHOT`
+    Snapshot,
+    /// `VERSION_POLICY_UNSPECIFIED`
+    VersionPolicyUnspecified,
+}
+rt::values!(ArtifactRegistryRepositoryMavenConfigVersionPolicy, ["RELEASE", "SNAPSHOT", "VERSION_POLICY_UNSPECIFIED"]);
+
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfig);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
     /// Specific settings for an Apt remote repository.
+    ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn apt_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { rt::nest(self, "apt_repository", build) }
 
     /// Specific settings for an Artifact Registory remote repository.
+    ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -469,11 +522,15 @@ impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
 
     /// Specific settings for a Docker remote repository.
     ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn docker_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "docker_repository", build) }
 
     /// Specific settings for a Maven remote repository.
+    ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -481,11 +538,15 @@ impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
 
     /// Specific settings for an Npm remote repository.
     ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn npm_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "npm_repository", build) }
 
     /// Specific settings for a Python remote repository.
+    ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -499,6 +560,8 @@ impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
 
     /// Specific settings for an Yum remote repository.
     ///
+    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn yum_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { rt::nest(self, "yum_repository", build) }
@@ -506,7 +569,7 @@ impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("apt_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1),
+        rt::optional("apt_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository", ]), rt::Rule::Needs("", &[ "apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository", ]), ]),
         rt::optional("common_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>().items(0, 1),
         rt::optional("description"),
         rt::optional("disable_upstream_validation"),
@@ -612,6 +675,8 @@ impl<S> ArtifactRegistryRepositoryVulnerabilityScanningConfig<S> {
     /// This configures whether vulnerability scanning is automatically performed for artifacts pushed to this
     /// repository. Possible values: \["INHERITED", "DISABLED"\]
     ///
+    /// Takes a [`ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enablement_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_config", value) }
@@ -619,7 +684,7 @@ impl<S> ArtifactRegistryRepositoryVulnerabilityScanningConfig<S> {
 
 impl ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enablement_config"),
+        rt::optional("enablement_config").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("enablement_state"),
         rt::computed("enablement_state_reason"),
     ];
@@ -643,6 +708,17 @@ impl ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference {
     #[inline]
     pub fn enablement_state_reason(&self) -> rt::Token<String> { rt::get(self, "enablement_state_reason") }
 }
+
+/// The values of `enablement_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig {
+    /// `DISABLED`
+    Disabled,
+    /// `INHERITED`
+    Inherited,
+}
+rt::values!(ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig, ["DISABLED", "INHERITED"]);
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference, ArtifactRegistryRepositoryCleanupPoliciesCondition);
 
@@ -673,6 +749,8 @@ impl<S> ArtifactRegistryRepositoryCleanupPoliciesCondition<S> {
 
     /// Match versions by tag status. Default value: "ANY" Possible values: \["TAGGED", "UNTAGGED", "ANY"\]
     ///
+    /// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesConditionTagState`].
+    ///
     /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
     #[track_caller]
     pub fn tag_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_state", value) }
@@ -690,7 +768,7 @@ impl ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference {
         rt::optional("older_than"),
         rt::optional("package_name_prefixes").list(),
         rt::optional("tag_prefixes").list(),
-        rt::optional("tag_state"),
+        rt::optional("tag_state").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesConditionTagState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("version_name_prefixes").list(),
     ];
 
@@ -730,6 +808,19 @@ impl ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference {
     #[inline]
     pub fn version_name_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "version_name_prefixes") }
 }
+
+/// The values of `tag_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryCleanupPoliciesConditionTagState {
+    /// `ANY`
+    Any,
+    /// `TAGGED`
+    Tagged,
+    /// `UNTAGGED`
+    Untagged,
+}
+rt::values!(ArtifactRegistryRepositoryCleanupPoliciesConditionTagState, ["ANY", "TAGGED", "UNTAGGED"]);
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference, ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersions);
 
@@ -814,11 +905,15 @@ rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutpu
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository<S> {
     /// \[Deprecated, please use commonRepository instead\] Settings for a remote repository with a custom uri.
     ///
+    /// Rule: at most one of `custom_repository`, `public_repository`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository>) -> Self { rt::nest(self, "custom_repository", build) }
 
     /// Address of the remote repository. Possible values: \["DOCKER_HUB"\]
+    ///
+    /// Rule: at most one of `custom_repository`, `public_repository`.
     ///
     /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository`.
     #[track_caller]
@@ -827,7 +922,7 @@ impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository<S> {
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("custom_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>().items(0, 1),
+        rt::optional("custom_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_repository", "public_repository"])]),
         rt::optional("public_repository"),
     ];
 
@@ -919,6 +1014,8 @@ rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRe
 impl<R0, R1> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(R0, R1)> {
     /// A common public repository base for Apt, e.g. '"debian/dists/stable"' Possible values: \["DEBIAN", "UBUNTU", "DEBIAN_SNAPSHOT"\]
     ///
+    /// Takes a [`ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase`].
+    ///
     /// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
     #[track_caller]
     pub fn repository_base(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(rt::Given, R1)> { rt::set(self, "repository_base", value) }
@@ -932,7 +1029,7 @@ impl<R0, R1> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublic
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("repository_base"),
+        rt::required("repository_base").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase::VALUES), ]),
         rt::required("repository_path"),
     ];
 
@@ -948,6 +1045,31 @@ impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicReposito
     #[inline]
     pub fn repository_path(&self) -> rt::Token<String> { rt::get(self, "repository_path") }
 }
+
+/// The values of `repository_base`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase {
+    /// `CENTOS`
+    Centos,
+    /// `CENTOS_DEBUG`
+    CentosDebug,
+    /// `CENTOS_STREAM`
+    CentosStream,
+    /// `CENTOS_VAULT`
+    CentosVault,
+    /// `DEBIAN`
+    Debian,
+    /// `DEBIAN_SNAPSHOT`
+    DebianSnapshot,
+    /// `EPEL`
+    Epel,
+    /// `ROCKY`
+    Rocky,
+    /// `UBUNTU`
+    Ubuntu,
+}
+rt::values!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase, ["CENTOS", "CENTOS_DEBUG", "CENTOS_STREAM", "CENTOS_VAULT", "DEBIAN", "DEBIAN_SNAPSHOT", "EPEL", "ROCKY", "UBUNTU"]);
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository);
 
@@ -1065,6 +1187,7 @@ pub use self::{
     ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference,
     ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepository,
     ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference,
+    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryRepositoryBase,
 };
 pub use super::artifact_registry_rule::{
     ArtifactRegistryRuleTimeouts as ArtifactRegistryRepositoryTimeouts,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/artifact_registry_repository_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/artifact_registry_repository_iam_binding)
+#[doc(alias = "google_artifact_registry_repository_iam_binding")]
 pub struct ArtifactRegistryRepositoryIamBinding(rt::Node);
 rt::root!(ArtifactRegistryRepositoryIamBinding, ArtifactRegistryRepositoryIamBindingConfig, R0 = required::members, R1 = required::repository, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl ArtifactRegistryRepositoryIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryRepositoryIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/artifact_registry_repository_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/artifact_registry_repository_iam_member)
+#[doc(alias = "google_artifact_registry_repository_iam_member")]
 pub struct ArtifactRegistryRepositoryIamMember(rt::Node);
 rt::root!(ArtifactRegistryRepositoryIamMember, ArtifactRegistryRepositoryIamMemberConfig, R0 = required::member, R1 = required::repository, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl ArtifactRegistryRepositoryIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryRepositoryIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `artifact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/artifact_registry_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/artifact_registry_rule)
+#[doc(alias = "google_artifact_registry_rule")]
 pub struct ArtifactRegistryRule(rt::Node);
 rt::root!(ArtifactRegistryRule, ArtifactRegistryRuleConfig, R0 = required::repository_id, R1 = required::rule_id);
 
@@ -27,13 +28,13 @@ impl rt::Identified for ArtifactRegistryRule {
 
 impl ArtifactRegistryRule {
     const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
+        rt::optional("action").rules(&[ rt::Rule::Values(ArtifactRegistryRuleAction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("condition").list().block::<ArtifactRegistryRuleConditionOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::optional("location"),
         rt::computed("name"),
-        rt::optional("operation"),
+        rt::optional("operation").rules(&[ rt::Rule::Values(ArtifactRegistryRuleOperation::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("package_id"),
         rt::optional("project"),
         rt::required("repository_id"),
@@ -112,6 +113,7 @@ impl ArtifactRegistryRule {
     pub fn timeouts(&self) -> ArtifactRegistryRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRuleConfig<(R0, R1)> {
     /// The last part of the repository name, for example: "repo1"
     ///
@@ -128,6 +130,8 @@ impl<R0, R1> ArtifactRegistryRuleConfig<(R0, R1)> {
 
 impl<S> ArtifactRegistryRuleConfig<S> {
     /// The action this rule takes. Possible values: \["ACTION_UNSPECIFIED", "ALLOW", "DENY"\]
+    ///
+    /// Takes a [`ArtifactRegistryRuleAction`].
     ///
     /// Optional.
     #[track_caller]
@@ -161,6 +165,8 @@ impl<S> ArtifactRegistryRuleConfig<S> {
 
     /// The operation the rule applies to. Possible values: \["OPERATION_UNSPECIFIED", "DOWNLOAD"\]
     ///
+    /// Takes a [`ArtifactRegistryRuleOperation`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn operation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation", value) }
@@ -179,6 +185,30 @@ impl<S> ArtifactRegistryRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ArtifactRegistryRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRuleAction {
+    /// `ACTION_UNSPECIFIED`
+    ActionUnspecified,
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+}
+rt::values!(ArtifactRegistryRuleAction, ["ACTION_UNSPECIFIED", "ALLOW", "DENY"]);
+
+/// The values of `operation`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactRegistryRuleOperation {
+    /// `DOWNLOAD`
+    Download,
+    /// `OPERATION_UNSPECIFIED`
+    OperationUnspecified,
+}
+rt::values!(ArtifactRegistryRuleOperation, ["DOWNLOAD", "OPERATION_UNSPECIFIED"]);
 
 rt::shape!(ArtifactRegistryRuleConditionOutputReference, ArtifactRegistryRuleCondition, R0 = required::expression);
 

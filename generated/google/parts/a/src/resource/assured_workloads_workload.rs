@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `assured`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/assured_workloads_workload)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/assured_workloads_workload)
+#[doc(alias = "google_assured_workloads_workload")]
 pub struct AssuredWorkloadsWorkload(rt::Node);
 rt::root!(AssuredWorkloadsWorkload, AssuredWorkloadsWorkloadConfig, R0 = required::compliance_regime, R1 = required::display_name, R2 = required::location, R3 = required::organization);
 
@@ -229,6 +230,7 @@ impl AssuredWorkloadsWorkload {
     pub fn workload_options(&self) -> AssuredWorkloadsWorkloadWorkloadOptionsOutputReference { rt::get(self, "workload_options") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AssuredWorkloadsWorkloadConfig<(R0, R1, R2, R3)> {
     /// Required. Immutable. Compliance Regime associated with this workload. Possible values:
     /// COMPLIANCE_REGIME_UNSPECIFIED, IL4, CJIS, FEDRAMP_HIGH, FEDRAMP_MODERATE, US_REGIONAL_ACCESS, HIPAA,

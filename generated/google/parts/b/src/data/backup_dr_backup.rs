@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_backup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_backup)
+#[doc(alias = "google_backup_dr_backup")]
 pub struct BackupDrBackup(rt::Node);
 rt::root!(BackupDrBackup, BackupDrBackupConfig, R0 = required::backup_vault_id, R1 = required::data_source_id, R2 = required::location, R3 = required::project);
 
@@ -76,6 +77,7 @@ impl BackupDrBackup {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrBackupConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_backup_plan)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_backup_plan)
+#[doc(alias = "google_backup_dr_backup_plan")]
 pub struct BackupDrBackupPlan(rt::Node);
 rt::root!(BackupDrBackupPlan, BackupDrBackupPlanConfig, R0 = required::backup_plan_id, R1 = required::location);
 
@@ -158,6 +159,7 @@ impl BackupDrBackupPlan {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrBackupPlanConfig<(R0, R1)> {
     /// The ID of the backup plan
     ///

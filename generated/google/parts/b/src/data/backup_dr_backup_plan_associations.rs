@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_backup_plan_associations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_backup_plan_associations)
+#[doc(alias = "google_backup_dr_backup_plan_associations")]
 pub struct BackupDrBackupPlanAssociations(rt::Node);
 rt::root!(BackupDrBackupPlanAssociations, BackupDrBackupPlanAssociationsConfig, R0 = required::location);
 
@@ -64,6 +65,7 @@ impl BackupDrBackupPlanAssociations {
     pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BackupDrBackupPlanAssociationsConfig<(R0,)> {
     /// The location to list the backup plan associations from.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_backup_vault)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_backup_vault)
+#[doc(alias = "google_backup_dr_backup_vault")]
 pub struct BackupDrBackupVault(rt::Node);
 rt::root!(BackupDrBackupVault, BackupDrBackupVaultConfig, R0 = required::backup_vault_id, R1 = required::location);
 
@@ -273,6 +274,7 @@ impl BackupDrBackupVault {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrBackupVaultConfig<(R0, R1)> {
     /// Required. ID of the requesting object.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_data_source)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_data_source)
+#[doc(alias = "google_backup_dr_data_source")]
 pub struct BackupDrDataSource(rt::Node);
 rt::root!(BackupDrDataSource, BackupDrDataSourceConfig, R0 = required::backup_vault_id, R1 = required::data_source_id, R2 = required::location);
 
@@ -143,6 +144,7 @@ impl BackupDrDataSource {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BackupDrDataSourceConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

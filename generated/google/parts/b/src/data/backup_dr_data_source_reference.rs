@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_data_source_reference)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_data_source_reference)
+#[doc(alias = "google_backup_dr_data_source_reference")]
 pub struct BackupDrDataSourceReference(rt::Node);
 rt::root!(BackupDrDataSourceReference, BackupDrDataSourceReferenceConfig, R0 = required::data_source_reference_id, R1 = required::location);
 
@@ -108,6 +109,7 @@ impl BackupDrDataSourceReference {
     pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrDataSourceReferenceConfig<(R0, R1)> {
     /// The `id` of the data source reference.
     ///

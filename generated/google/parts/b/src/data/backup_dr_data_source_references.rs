@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_data_source_references)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_data_source_references)
+#[doc(alias = "google_backup_dr_data_source_references")]
 pub struct BackupDrDataSourceReferences(rt::Node);
 rt::root!(BackupDrDataSourceReferences, BackupDrDataSourceReferencesConfig, R0 = required::location);
 
@@ -64,6 +65,7 @@ impl BackupDrDataSourceReferences {
     pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BackupDrDataSourceReferencesConfig<(R0,)> {
     /// The location to list the data source references from.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_data_sources)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_data_sources)
+#[doc(alias = "google_backup_dr_data_sources")]
 pub struct BackupDrDataSources(rt::Node);
 rt::root!(BackupDrDataSources, BackupDrDataSourcesConfig, R0 = required::backup_vault_id, R1 = required::location);
 
@@ -71,6 +72,7 @@ impl BackupDrDataSources {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrDataSourcesConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/backup_dr_management_server)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/backup_dr_management_server)
+#[doc(alias = "google_backup_dr_management_server")]
 pub struct BackupDrManagementServer(rt::Node);
 rt::root!(BackupDrManagementServer, BackupDrManagementServerConfig, R0 = required::location);
 
@@ -93,6 +94,7 @@ impl BackupDrManagementServer {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BackupDrManagementServerConfig<(R0,)> {
     /// The location for the management server (management console)
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/beyondcorp_app_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/beyondcorp_app_connector)
+#[doc(alias = "google_beyondcorp_app_connector")]
 pub struct BeyondcorpAppConnector(rt::Node);
 rt::root!(BeyondcorpAppConnector, BeyondcorpAppConnectorConfig, R0 = required::name);
 
@@ -111,6 +112,7 @@ impl BeyondcorpAppConnector {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppConnectorConfig<(R0,)> {
     /// ID of the AppConnector.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/beyondcorp_app_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/beyondcorp_app_gateway)
+#[doc(alias = "google_beyondcorp_app_gateway")]
 pub struct BeyondcorpAppGateway(rt::Node);
 rt::root!(BeyondcorpAppGateway, BeyondcorpAppGatewayConfig, R0 = required::name);
 
@@ -132,6 +133,7 @@ impl BeyondcorpAppGateway {
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppGatewayConfig<(R0,)> {
     /// ID of the AppGateway.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/beyondcorp_security_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/beyondcorp_security_gateway)
+#[doc(alias = "google_beyondcorp_security_gateway")]
 pub struct BeyondcorpSecurityGateway(rt::Node);
 rt::root!(BeyondcorpSecurityGateway, BeyondcorpSecurityGatewayConfig, R0 = required::security_gateway_id);
 
@@ -144,6 +145,7 @@ impl BeyondcorpSecurityGateway {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpSecurityGatewayConfig<(R0,)> {
     /// Optional. User-settable SecurityGateway resource ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_connection_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_connection_iam_policy)
+#[doc(alias = "google_bigquery_connection_iam_policy")]
 pub struct BigqueryConnectionIamPolicy(rt::Node);
 rt::root!(BigqueryConnectionIamPolicy, BigqueryConnectionIamPolicyConfig, R0 = required::connection_id);
 
@@ -60,6 +61,7 @@ impl BigqueryConnectionIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryConnectionIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

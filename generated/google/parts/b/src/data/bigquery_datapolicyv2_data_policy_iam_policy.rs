@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_datapolicyv2_data_policy_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_datapolicyv2_data_policy_iam_policy)
+#[doc(alias = "google_bigquery_datapolicyv2_data_policy_iam_policy")]
 pub struct BigqueryDatapolicyv2DataPolicyIamPolicy(rt::Node);
 rt::root!(BigqueryDatapolicyv2DataPolicyIamPolicy, BigqueryDatapolicyv2DataPolicyIamPolicyConfig, R0 = required::data_policy_id);
 
@@ -60,6 +61,7 @@ impl BigqueryDatapolicyv2DataPolicyIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatapolicyv2DataPolicyIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

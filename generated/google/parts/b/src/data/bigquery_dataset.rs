@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_dataset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_dataset)
+#[doc(alias = "google_bigquery_dataset")]
 pub struct BigqueryDataset(rt::Node);
 rt::root!(BigqueryDataset, BigqueryDatasetConfig, R0 = required::dataset_id);
 
@@ -252,6 +253,7 @@ impl BigqueryDataset {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetConfig<(R0,)> {
     /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
     /// or underscores (\_). The maximum length is 1,024 characters.

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_datasets)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_datasets)
+#[doc(alias = "google_bigquery_datasets")]
 pub struct BigqueryDatasets(rt::Node);
 rt::root!(BigqueryDatasets, BigqueryDatasetsConfig);
 
@@ -46,6 +47,7 @@ impl BigqueryDatasets {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> BigqueryDatasetsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_default_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_default_service_account)
+#[doc(alias = "google_bigquery_default_service_account")]
 pub struct BigqueryDefaultServiceAccount(rt::Node);
 rt::root!(BigqueryDefaultServiceAccount, BigqueryDefaultServiceAccountConfig);
 
@@ -49,6 +50,7 @@ impl BigqueryDefaultServiceAccount {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> BigqueryDefaultServiceAccountConfig<S> {
     /// Optional, computed.
     #[track_caller]

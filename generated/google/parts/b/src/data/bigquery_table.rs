@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_table)
+#[doc(alias = "google_bigquery_table")]
 pub struct BigqueryTable(rt::Node);
 rt::root!(BigqueryTable, BigqueryTableConfig, R0 = required::dataset_id, R1 = required::table_id);
 
@@ -337,6 +338,7 @@ impl BigqueryTable {
     pub fn view(&self) -> rt::List<BigqueryTableViewOutputReference> { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryTableConfig<(R0, R1)> {
     /// The dataset ID to create the table in. Changing this forces a new resource to be created.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigquery_tables)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigquery_tables)
+#[doc(alias = "google_bigquery_tables")]
 pub struct BigqueryTables(rt::Node);
 rt::root!(BigqueryTables, BigqueryTablesConfig, R0 = required::dataset_id);
 
@@ -54,6 +55,7 @@ impl BigqueryTables {
     pub fn tables(&self) -> rt::List<BigqueryTablesTablesOutputReference> { rt::get(self, "tables") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryTablesConfig<(R0,)> {
     /// The ID of the dataset containing the tables.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigtable_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigtable_instance_iam_policy)
+#[doc(alias = "google_bigtable_instance_iam_policy")]
 pub struct BigtableInstanceIamPolicy(rt::Node);
 rt::root!(BigtableInstanceIamPolicy, BigtableInstanceIamPolicyConfig, R0 = required::instance);
 
@@ -55,6 +56,7 @@ impl BigtableInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigtableInstanceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/bigtable_table_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/bigtable_table_iam_policy)
+#[doc(alias = "google_bigtable_table_iam_policy")]
 pub struct BigtableTableIamPolicy(rt::Node);
 rt::root!(BigtableTableIamPolicy, BigtableTableIamPolicyConfig, R0 = required::instance_name, R1 = required::table);
 
@@ -60,6 +61,7 @@ impl BigtableTableIamPolicy {
     pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableTableIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

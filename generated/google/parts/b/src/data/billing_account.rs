@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/billing_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/billing_account)
+#[doc(alias = "google_billing_account")]
 pub struct BillingAccount(rt::Node);
 rt::root!(BillingAccount, BillingAccountConfig);
 
@@ -22,7 +23,7 @@ impl rt::Element for BillingAccount {
 
 impl BillingAccount {
     const TABLE: &[rt::Member] = &[
-        rt::optional("billing_account"),
+        rt::optional("billing_account").rules(&[rt::Rule::AtMostOne(&["billing_account", "display_name"])]),
         rt::computed("currency_code"),
         rt::optional("display_name"),
         rt::optional("id"),
@@ -69,11 +70,16 @@ impl BillingAccount {
     pub fn project_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_ids") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> BillingAccountConfig<S> {
+    /// Rule: at most one of `billing_account`, `display_name`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_account", value) }
 
+    /// Rule: at most one of `billing_account`, `display_name`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `binary`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/binary_authorization_attestor_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/binary_authorization_attestor_iam_policy)
+#[doc(alias = "google_binary_authorization_attestor_iam_policy")]
 pub struct BinaryAuthorizationAttestorIamPolicy(rt::Node);
 rt::root!(BinaryAuthorizationAttestorIamPolicy, BinaryAuthorizationAttestorIamPolicyConfig, R0 = required::attestor);
 
@@ -55,6 +56,7 @@ impl BinaryAuthorizationAttestorIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BinaryAuthorizationAttestorIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_backup_plan)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_backup_plan)
+#[doc(alias = "google_backup_dr_backup_plan")]
 pub struct BackupDrBackupPlan(rt::Node);
 rt::root!(BackupDrBackupPlan, BackupDrBackupPlanConfig, R0 = required::backup_plan_id, R1 = required::backup_vault, R2 = required::location, R3 = required::resource_type);
 
@@ -161,6 +162,7 @@ impl BackupDrBackupPlan {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrBackupPlanConfig<(R0, R1, R2, R3)> {
     /// The ID of the backup plan
     ///
@@ -360,6 +362,8 @@ rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleOutputReference, BackupD
 impl<R0, R1> BackupDrBackupPlanBackupRulesStandardSchedule<(R0, R1)> {
     /// RecurrenceType enumerates the applicable periodicity for the schedule. Possible values: \["HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"\]
     ///
+    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn recurrence_type(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardSchedule<(rt::Given, R1)> { rt::set(self, "recurrence_type", value) }
@@ -388,6 +392,8 @@ impl<S> BackupDrBackupPlanBackupRulesStandardSchedule<S> {
     /// Specifies days of week like MONDAY or TUESDAY, on which jobs will run. This is required for 'recurrence_type', 'WEEKLY'
     /// and is not applicable otherwise. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
@@ -401,6 +407,8 @@ impl<S> BackupDrBackupPlanBackupRulesStandardSchedule<S> {
     pub fn hourly_frequency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hourly_frequency", value) }
 
     /// Specifies values of months Possible values: \["MONTH_UNSPECIFIED", "JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"\]
+    ///
+    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleMonths`].
     ///
     /// Optional.
     #[track_caller]
@@ -417,10 +425,10 @@ impl BackupDrBackupPlanBackupRulesStandardScheduleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("backup_window").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference>().items(0, 1),
         rt::optional("days_of_month").list(),
-        rt::optional("days_of_week").list(),
+        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek::VALUES), ]),
         rt::optional("hourly_frequency"),
-        rt::optional("months").list(),
-        rt::required("recurrence_type"),
+        rt::optional("months").list().rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleMonths::VALUES), ]),
+        rt::required("recurrence_type").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType::VALUES), ]),
         rt::required("time_zone"),
         rt::optional("week_day_of_month").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference>().items(0, 1),
     ];
@@ -474,6 +482,79 @@ impl BackupDrBackupPlanBackupRulesStandardScheduleOutputReference {
     pub fn week_day_of_month(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference { rt::get(self, "week_day_of_month") }
 }
 
+/// The values of `days_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
+/// The values of `months`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupPlanBackupRulesStandardScheduleMonths {
+    /// `APRIL`
+    April,
+    /// `AUGUST`
+    August,
+    /// `DECEMBER`
+    December,
+    /// `FEBRUARY`
+    February,
+    /// `JANUARY`
+    January,
+    /// `JULY`
+    July,
+    /// `JUNE`
+    June,
+    /// `MARCH`
+    March,
+    /// `MAY`
+    May,
+    /// `MONTH_UNSPECIFIED`
+    MonthUnspecified,
+    /// `NOVEMBER`
+    November,
+    /// `OCTOBER`
+    October,
+    /// `SEPTEMBER`
+    September,
+}
+rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleMonths, ["APRIL", "AUGUST", "DECEMBER", "FEBRUARY", "JANUARY", "JULY", "JUNE", "MARCH", "MAY", "MONTH_UNSPECIFIED", "NOVEMBER", "OCTOBER", "SEPTEMBER"]);
+
+/// The values of `recurrence_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType {
+    /// `DAILY`
+    Daily,
+    /// `HOURLY`
+    Hourly,
+    /// `MONTHLY`
+    Monthly,
+    /// `WEEKLY`
+    Weekly,
+    /// `YEARLY`
+    Yearly,
+}
+rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType, ["DAILY", "HOURLY", "MONTHLY", "WEEKLY", "YEARLY"]);
+
 rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference, BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow, R0 = required::start_hour_of_day);
 
 impl<R0> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow<(R0,)> {
@@ -520,12 +601,16 @@ rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputRefe
 impl<R0, R1> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(R0, R1)> {
     /// Specifies the day of the week. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
 
     /// WeekOfMonth enumerates possible weeks in the month, e.g. the first, third, or last week of the month.
     /// Possible values: \["WEEK_OF_MONTH_UNSPECIFIED", "FIRST", "SECOND", "THIRD", "FOURTH", "LAST"\]
+    ///
+    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth`].
     ///
     /// Required.
     #[track_caller]
@@ -534,8 +619,8 @@ impl<R0, R1> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(R0, R1
 
 impl BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week"),
-        rt::required("week_of_month"),
+        rt::required("day_of_week").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek::VALUES), ]),
+        rt::required("week_of_month").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth::VALUES), ]),
     ];
 
     /// Specifies the day of the week.
@@ -550,6 +635,48 @@ impl BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference 
     #[inline]
     pub fn week_of_month(&self) -> rt::Token<String> { rt::get(self, "week_of_month") }
 }
+
+/// The values of `day_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
+/// The values of `week_of_month`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth {
+    /// `FIRST`
+    First,
+    /// `FOURTH`
+    Fourth,
+    /// `LAST`
+    Last,
+    /// `SECOND`
+    Second,
+    /// `THIRD`
+    Third,
+    /// `WEEK_OF_MONTH_UNSPECIFIED`
+    WeekOfMonthUnspecified,
+}
+rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth, ["FIRST", "FOURTH", "LAST", "SECOND", "THIRD", "WEEK_OF_MONTH_UNSPECIFIED"]);
 
 rt::shape!(BackupDrBackupPlanIdentityOutputReference, BackupDrBackupPlanIdentity, R0 = required::backup_plan_id, R1 = required::location);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_backup_plan_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_backup_plan_association)
+#[doc(alias = "google_backup_dr_backup_plan_association")]
 pub struct BackupDrBackupPlanAssociation(rt::Node);
 rt::root!(BackupDrBackupPlanAssociation, BackupDrBackupPlanAssociationConfig, R0 = required::backup_plan, R1 = required::backup_plan_association_id, R2 = required::location, R3 = required::resource, R4 = required::resource_type);
 
@@ -131,6 +132,7 @@ impl BackupDrBackupPlanAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, R3, R4)> {
     /// The BP with which resource needs to be created Note:
     ///

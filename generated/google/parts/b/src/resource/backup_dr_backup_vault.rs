@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_backup_vault)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_backup_vault)
+#[doc(alias = "google_backup_dr_backup_vault")]
 pub struct BackupDrBackupVault(rt::Node);
 rt::root!(BackupDrBackupVault, BackupDrBackupVaultConfig, R0 = required::backup_minimum_enforced_retention_duration, R1 = required::backup_vault_id, R2 = required::location);
 
@@ -27,12 +28,12 @@ impl rt::Identified for BackupDrBackupVault {
 
 impl BackupDrBackupVault {
     const TABLE: &[rt::Member] = &[
-        rt::optional("access_restriction"),
+        rt::optional("access_restriction").rules(&[ rt::Rule::Values(BackupDrBackupVaultAccessRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("allow_missing"),
         rt::optional("annotations").map(),
         rt::computed("backup_count"),
         rt::required("backup_minimum_enforced_retention_duration"),
-        rt::optional("backup_retention_inheritance"),
+        rt::optional("backup_retention_inheritance").rules(&[ rt::Rule::Values(BackupDrBackupVaultBackupRetentionInheritance::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("backup_vault_id"),
         rt::computed("create_time"),
         rt::computed("deletable"),
@@ -265,6 +266,7 @@ impl BackupDrBackupVault {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BackupDrBackupVaultConfig<(R0, R1, R2)> {
     /// Required. The default and minimum enforced retention for each backup within the backup vault. The enforced
     /// retention for each backup can be extended.
@@ -290,6 +292,8 @@ impl<S> BackupDrBackupVaultConfig<S> {
     /// Access restriction for the backup vault. Default value is 'WITHIN_ORGANIZATION' if not provided during
     /// creation. Default value: "WITHIN_ORGANIZATION" Possible values: \["ACCESS_RESTRICTION_UNSPECIFIED", "WITHIN_PROJECT", "WITHIN_ORGANIZATION", "UNRESTRICTED", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA"\]
     ///
+    /// Takes a [`BackupDrBackupVaultAccessRestriction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn access_restriction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_restriction", value) }
@@ -314,6 +318,8 @@ impl<S> BackupDrBackupVaultConfig<S> {
 
     /// How a backup's enforced retention end time is inherited. Default value is 'INHERIT_VAULT_RETENTION' if not
     /// provided during creation. Possible values: \["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"\]
+    ///
+    /// Takes a [`BackupDrBackupVaultBackupRetentionInheritance`].
     ///
     /// Optional.
     #[track_caller]
@@ -398,6 +404,36 @@ impl<S> BackupDrBackupVaultConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BackupDrBackupVaultTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `access_restriction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupVaultAccessRestriction {
+    /// `ACCESS_RESTRICTION_UNSPECIFIED`
+    AccessRestrictionUnspecified,
+    /// `UNRESTRICTED`
+    Unrestricted,
+    /// `WITHIN_ORGANIZATION`
+    WithinOrganization,
+    /// `WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA`
+    WithinOrgButUnrestrictedForBa,
+    /// `WITHIN_PROJECT`
+    WithinProject,
+}
+rt::values!(BackupDrBackupVaultAccessRestriction, ["ACCESS_RESTRICTION_UNSPECIFIED", "UNRESTRICTED", "WITHIN_ORGANIZATION", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA", "WITHIN_PROJECT"]);
+
+/// The values of `backup_retention_inheritance`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrBackupVaultBackupRetentionInheritance {
+    /// `BACKUP_RETENTION_INHERITANCE_UNSPECIFIED`
+    BackupRetentionInheritanceUnspecified,
+    /// `INHERIT_VAULT_RETENTION`
+    InheritVaultRetention,
+    /// `MATCH_BACKUP_EXPIRE_TIME`
+    MatchBackupExpireTime,
+}
+rt::values!(BackupDrBackupVaultBackupRetentionInheritance, ["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"]);
 
 rt::shape!(BackupDrBackupVaultEncryptionConfigOutputReference, BackupDrBackupVaultEncryptionConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_management_server)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_management_server)
+#[doc(alias = "google_backup_dr_management_server")]
 pub struct BackupDrManagementServer(rt::Node);
 rt::root!(BackupDrManagementServer, BackupDrManagementServerConfig, R0 = required::location, R1 = required::name);
 
@@ -36,7 +37,7 @@ impl BackupDrManagementServer {
         rt::computed("oauth2_client_id"),
         rt::optional("project"),
         rt::optional("timeouts").block::<BackupDrManagementServerTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrManagementServerType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -98,6 +99,7 @@ impl BackupDrManagementServer {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrManagementServerConfig<(R0, R1)> {
     /// The location for the management server (management console)
     ///
@@ -143,10 +145,21 @@ impl<S> BackupDrManagementServerConfig<S> {
 
     /// The type of management server (management console). Default value: "BACKUP_RESTORE" Possible values: \["BACKUP_RESTORE"\]
     ///
+    /// Takes a [`BackupDrManagementServerType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrManagementServerType {
+    /// `BACKUP_RESTORE`
+    BackupRestore,
+}
+rt::values!(BackupDrManagementServerType, ["BACKUP_RESTORE"]);
 
 rt::shape!(BackupDrManagementServerManagementUriOutputReference);
 
@@ -175,6 +188,8 @@ impl<R0> BackupDrManagementServerNetworks<(R0,)> {
 impl<S> BackupDrManagementServerNetworks<S> {
     /// Type of Network peeringMode Default value: "PRIVATE_SERVICE_ACCESS" Possible values: \["PRIVATE_SERVICE_ACCESS"\]
     ///
+    /// Takes a [`BackupDrManagementServerNetworksPeeringMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn peering_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peering_mode", value) }
@@ -183,7 +198,7 @@ impl<S> BackupDrManagementServerNetworks<S> {
 impl BackupDrManagementServerNetworksOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("network"),
-        rt::optional("peering_mode"),
+        rt::optional("peering_mode").rules(&[ rt::Rule::Values(BackupDrManagementServerNetworksPeeringMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Network with format 'projects/{{project_id}}/global/networks/{{network_id}}'
@@ -198,6 +213,15 @@ impl BackupDrManagementServerNetworksOutputReference {
     #[inline]
     pub fn peering_mode(&self) -> rt::Token<String> { rt::get(self, "peering_mode") }
 }
+
+/// The values of `peering_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrManagementServerNetworksPeeringMode {
+    /// `PRIVATE_SERVICE_ACCESS`
+    PrivateServiceAccess,
+}
+rt::values!(BackupDrManagementServerNetworksPeeringMode, ["PRIVATE_SERVICE_ACCESS"]);
 
 rt::shape!(BackupDrManagementServerIdentityOutputReference, BackupDrManagementServerIdentity, R0 = required::location, R1 = required::name);
 

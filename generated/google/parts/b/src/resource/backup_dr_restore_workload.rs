@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_restore_workload)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_restore_workload)
+#[doc(alias = "google_backup_dr_restore_workload")]
 pub struct BackupDrRestoreWorkload(rt::Node);
 rt::root!(BackupDrRestoreWorkload, BackupDrRestoreWorkloadConfig, R0 = required::backup_id, R1 = required::backup_vault_id, R2 = required::data_source_id, R3 = required::location);
 
@@ -146,6 +147,7 @@ impl BackupDrRestoreWorkload {
     pub fn timeouts(&self) -> BackupDrRestoreWorkloadTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrRestoreWorkloadConfig<(R0, R1, R2, R3)> {
     /// Required. The ID of the backup to restore from.
     ///
@@ -332,6 +334,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<S> {
 
     /// Optional. KeyRevocationActionType of the instance. Possible values: \["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
@@ -388,6 +392,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<S> {
 
     /// Optional. The private IPv6 google access type for the VM. Possible values: \["INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED", "INHERIT_FROM_SUBNETWORK", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn private_ipv6_google_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ipv6_google_access", value) }
@@ -440,7 +446,7 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference {
         rt::optional("guest_accelerators").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference>(),
         rt::optional("hostname"),
         rt::optional("instance_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("key_revocation_action_type"),
+        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
         rt::optional("machine_type"),
         rt::optional("metadata").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference>().items(0, 1),
@@ -449,7 +455,7 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference {
         rt::optional("network_interfaces").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference>(),
         rt::optional("network_performance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::optional("params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference>().items(0, 1),
-        rt::optional("private_ipv6_google_access"),
+        rt::optional("private_ipv6_google_access").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("resource_policies").list(),
         rt::optional("scheduling").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference>().items(0, 1),
         rt::optional("service_accounts").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference>(),
@@ -614,6 +620,34 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference {
     pub fn tags(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference { rt::get(self, "tags") }
 }
 
+/// The values of `key_revocation_action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType {
+    /// `KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED`
+    KeyRevocationActionTypeUnspecified,
+    /// `NONE`
+    None,
+    /// `STOP`
+    Stop,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType, ["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"]);
+
+/// The values of `private_ipv6_google_access`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess {
+    /// `ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE`
+    EnableBidirectionalAccessToGoogle,
+    /// `ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE`
+    EnableOutboundVmAccessToGoogle,
+    /// `INHERIT_FROM_SUBNETWORK`
+    InheritFromSubnetwork,
+    /// `INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED`
+    InstancePrivateIpv6GoogleAccessUnspecified,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess, ["ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "INHERIT_FROM_SUBNETWORK", "INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED"]);
+
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference, BackupDrRestoreWorkloadComputeInstanceTargetEnvironment, R0 = required::project, R1 = required::zone);
 
 impl<R0, R1> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(R0, R1)> {
@@ -671,11 +705,15 @@ impl<R0, R1, R2> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, R1, R2)> {
 impl<S> BackupDrRestoreWorkloadDiskRestoreProperties<S> {
     /// Optional. The access mode of the disk. Possible values: \["READ_WRITE_SINGLE", "READ_WRITE_MANY", "READ_ONLY_MANY"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
 
     /// Optional. The architecture of the source disk. Possible values: \["ARCHITECTURE_UNSPECIFIED", "X86_64", "ARM64"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture`].
     ///
     /// Optional.
     #[track_caller]
@@ -768,8 +806,8 @@ impl<S> BackupDrRestoreWorkloadDiskRestoreProperties<S> {
 
 impl BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
-        rt::optional("architecture"),
+        rt::optional("access_mode").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("architecture").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("description"),
         rt::optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
         rt::optional("enable_confidential_compute"),
@@ -889,6 +927,32 @@ impl BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `access_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode {
+    /// `READ_ONLY_MANY`
+    ReadOnlyMany,
+    /// `READ_WRITE_MANY`
+    ReadWriteMany,
+    /// `READ_WRITE_SINGLE`
+    ReadWriteSingle,
+}
+rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode, ["READ_ONLY_MANY", "READ_WRITE_MANY", "READ_WRITE_SINGLE"]);
+
+/// The values of `architecture`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture {
+    /// `ARCHITECTURE_UNSPECIFIED`
+    ArchitectureUnspecified,
+    /// `ARM64`
+    Arm64,
+    /// `X86_64`
+    X86_64,
+}
+rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture, ["ARCHITECTURE_UNSPECIFIED", "ARM64", "X86_64"]);
 
 rt::shape!(BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference, BackupDrRestoreWorkloadRegionDiskTargetEnvironment, R0 = required::project, R1 = required::region, R2 = required::replica_zones);
 
@@ -1016,6 +1080,8 @@ rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffi
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinity<S> {
     /// Possible values: \["TYPE_UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn consume_allocation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_allocation_type", value) }
@@ -1031,7 +1097,7 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinit
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("consume_allocation_type"),
+        rt::optional("consume_allocation_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("key"),
         rt::optional("values").list(),
     ];
@@ -1050,6 +1116,21 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOu
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `consume_allocation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType {
+    /// `ANY_RESERVATION`
+    AnyReservation,
+    /// `NO_RESERVATION`
+    NoReservation,
+    /// `SPECIFIC_RESERVATION`
+    SpecificReservation,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfig);
 
@@ -1099,6 +1180,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks<S> {
     pub fn disk_encryption_key(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
 
     /// Optional. Specifies the disk interface to use for attaching this disk. Possible values: \["DISK_INTERFACE_UNSPECIFIED", "SCSI", "NVME", "NVDIMM", "ISCSI"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface`].
     ///
     /// Optional.
     #[track_caller]
@@ -1152,11 +1235,15 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks<S> {
 
     /// Optional. The mode in which to attach this disk. Possible values: \["DISK_MODE_UNSPECIFIED", "READ_WRITE", "READ_ONLY", "LOCKED"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
 
     /// Optional. Specifies the saved state of the disk. Possible values: \["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState`].
     ///
     /// Optional.
     #[track_caller]
@@ -1170,6 +1257,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks<S> {
 
     /// Optional. Specifies the type of the disk. Possible values: \["DISK_TYPE_UNSPECIFIED", "SCRATCH", "PERSISTENT"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -1181,7 +1270,7 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference
         rt::optional("boot"),
         rt::optional("device_name"),
         rt::optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("disk_interface"),
+        rt::optional("disk_interface").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("disk_size_gb"),
         rt::optional("disk_type"),
         rt::optional("guest_os_feature").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>(),
@@ -1189,10 +1278,10 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference
         rt::optional("initialize_params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference>().items(0, 1),
         rt::optional("kind"),
         rt::optional("license").list(),
-        rt::optional("mode"),
-        rt::optional("saved_state"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("saved_state").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("source"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -1291,6 +1380,62 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `disk_interface`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface {
+    /// `DISK_INTERFACE_UNSPECIFIED`
+    DiskInterfaceUnspecified,
+    /// `ISCSI`
+    Iscsi,
+    /// `NVDIMM`
+    Nvdimm,
+    /// `NVME`
+    Nvme,
+    /// `SCSI`
+    Scsi,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface, ["DISK_INTERFACE_UNSPECIFIED", "ISCSI", "NVDIMM", "NVME", "SCSI"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode {
+    /// `DISK_MODE_UNSPECIFIED`
+    DiskModeUnspecified,
+    /// `LOCKED`
+    Locked,
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode, ["DISK_MODE_UNSPECIFIED", "LOCKED", "READ_ONLY", "READ_WRITE"]);
+
+/// The values of `saved_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState {
+    /// `DISK_SAVED_STATE_UNSPECIFIED`
+    DiskSavedStateUnspecified,
+    /// `PRESERVED`
+    Preserved,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState, ["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType {
+    /// `DISK_TYPE_UNSPECIFIED`
+    DiskTypeUnspecified,
+    /// `PERSISTENT`
+    Persistent,
+    /// `SCRATCH`
+    Scratch,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType, ["DISK_TYPE_UNSPECIFIED", "PERSISTENT", "SCRATCH"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDevice);
 
@@ -1481,6 +1626,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces
 
     /// Possible values: \["UNSPECIFIED_IPV6_ACCESS_TYPE", "INTERNAL", "EXTERNAL"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ipv6_access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_access_type", value) }
@@ -1503,6 +1650,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces
 
     /// Possible values: \["NIC_TYPE_UNSPECIFIED", "VIRTIO_NET", "GVNIC"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
@@ -1512,6 +1661,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces
     pub fn queue_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "queue_count", value) }
 
     /// Possible values: \["STACK_TYPE_UNSPECIFIED", "IPV4_ONLY", "IPV4_IPV6"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType`].
     ///
     /// Optional.
     #[track_caller]
@@ -1531,13 +1682,13 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOut
         rt::optional("internal_ipv6_prefix_length"),
         rt::optional("ip_address"),
         rt::optional("ipv6_access_configs").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>(),
-        rt::optional("ipv6_access_type"),
+        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ipv6_address"),
         rt::optional("network"),
         rt::optional("network_attachment"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("queue_count"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("subnetwork"),
     ];
 
@@ -1610,10 +1761,51 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOut
     pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
 }
 
+/// The values of `ipv6_access_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType {
+    /// `EXTERNAL`
+    External,
+    /// `INTERNAL`
+    Internal,
+    /// `UNSPECIFIED_IPV6_ACCESS_TYPE`
+    UnspecifiedIpv6AccessType,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType, ["EXTERNAL", "INTERNAL", "UNSPECIFIED_IPV6_ACCESS_TYPE"]);
+
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `NIC_TYPE_UNSPECIFIED`
+    NicTypeUnspecified,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType, ["GVNIC", "NIC_TYPE_UNSPECIFIED", "VIRTIO_NET"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `STACK_TYPE_UNSPECIFIED`
+    StackTypeUnspecified,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType, ["IPV4_IPV6", "IPV4_ONLY", "STACK_TYPE_UNSPECIFIED"]);
+
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig<S> {
     /// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier`].
     ///
     /// Optional.
     #[track_caller]
@@ -1621,7 +1813,9 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanc
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("total_egress_bandwidth_tier")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("total_egress_bandwidth_tier").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
     ///
@@ -1629,6 +1823,19 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceCo
     #[inline]
     pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
 }
+
+/// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier {
+    /// `DEFAULT`
+    Default,
+    /// `TIER_1`
+    Tier1,
+    /// `TIER_UNSPECIFIED`
+    TierUnspecified,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier, ["DEFAULT", "TIER_1", "TIER_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParams);
 
@@ -1661,6 +1868,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling<S> {
 
     /// Possible values: \["INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "DELETE", "STOP"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_termination_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_termination_action", value) }
@@ -1691,6 +1900,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling<S> {
 
     /// Possible values: \["ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE", "MIGRATE"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
@@ -1700,6 +1911,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling<S> {
     pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
 
     /// Possible values: \["PROVISIONING_MODEL_UNSPECIFIED", "STANDARD", "SPOT"\]
+    ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel`].
     ///
     /// Optional.
     #[track_caller]
@@ -1713,14 +1926,14 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling<S> {
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("automatic_restart"),
-        rt::optional("instance_termination_action"),
+        rt::optional("instance_termination_action").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("local_ssd_recovery_timeout").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
         rt::optional("max_run_duration").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
         rt::optional("min_node_cpus"),
         rt::optional("node_affinities").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference>(),
-        rt::optional("on_host_maintenance"),
+        rt::optional("on_host_maintenance").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("preemptible"),
-        rt::optional("provisioning_model"),
+        rt::optional("provisioning_model").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("termination_time"),
     ];
 
@@ -1774,6 +1987,45 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputRefe
     #[inline]
     pub fn termination_time(&self) -> rt::Token<String> { rt::get(self, "termination_time") }
 }
+
+/// The values of `instance_termination_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction {
+    /// `DELETE`
+    Delete,
+    /// `INSTANCE_TERMINATION_ACTION_UNSPECIFIED`
+    InstanceTerminationActionUnspecified,
+    /// `STOP`
+    Stop,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction, ["DELETE", "INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "STOP"]);
+
+/// The values of `on_host_maintenance`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance {
+    /// `MIGRATE`
+    Migrate,
+    /// `ON_HOST_MAINTENANCE_UNSPECIFIED`
+    OnHostMaintenanceUnspecified,
+    /// `TERMINATE`
+    Terminate,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance, ["MIGRATE", "ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE"]);
+
+/// The values of `provisioning_model`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel {
+    /// `PROVISIONING_MODEL_UNSPECIFIED`
+    ProvisioningModelUnspecified,
+    /// `SPOT`
+    Spot,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel, ["PROVISIONING_MODEL_UNSPECIFIED", "SPOT", "STANDARD"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts);
 
@@ -1856,13 +2108,17 @@ rt::shape!(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputRefer
 impl<S> BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature<S> {
     /// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType`].
+    ///
     /// Optional. The description is that of `google_backup_dr_restore_workload.disk_restore_properties.guest_os_feature`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
 impl BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
     ///
@@ -1870,6 +2126,43 @@ impl BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType {
+    /// `BARE_METAL_LINUX_COMPATIBLE`
+    BareMetalLinuxCompatible,
+    /// `FEATURE_TYPE_UNSPECIFIED`
+    FeatureTypeUnspecified,
+    /// `GVNIC`
+    Gvnic,
+    /// `IDPF`
+    Idpf,
+    /// `MULTI_IP_SUBNET`
+    MultiIpSubnet,
+    /// `SECURE_BOOT`
+    SecureBoot,
+    /// `SEV_CAPABLE`
+    SevCapable,
+    /// `SEV_LIVE_MIGRATABLE`
+    SevLiveMigratable,
+    /// `SEV_LIVE_MIGRATABLE_V2`
+    SevLiveMigratableV2,
+    /// `SEV_SNP_CAPABLE`
+    SevSnpCapable,
+    /// `SUSPEND_RESUME_COMPATIBLE`
+    SuspendResumeCompatible,
+    /// `TDX_CAPABLE`
+    TdxCapable,
+    /// `UEFI_COMPATIBLE`
+    UefiCompatible,
+    /// `VIRTIO_SCSI_MULTIQUEUE`
+    VirtioScsiMultiqueue,
+    /// `WINDOWS`
+    Windows,
+}
+rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType, ["BARE_METAL_LINUX_COMPATIBLE", "FEATURE_TYPE_UNSPECIFIED", "GVNIC", "IDPF", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS"]);
 
 rt::shape!(BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference);
 
@@ -1975,6 +2268,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces
 
     /// Possible values: \["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
@@ -1989,6 +2284,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces
 
     /// Optional. The type of configuration. Possible values: \["ACCESS_TYPE_UNSPECIFIED", "ONE_TO_ONE_NAT", "DIRECT_IPV6"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -2000,10 +2297,10 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAcc
         rt::optional("external_ipv6"),
         rt::optional("external_ipv6_prefix_length"),
         rt::optional("name"),
-        rt::optional("network_tier"),
+        rt::optional("network_tier").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("public_ptr_domain_name"),
         rt::optional("set_public_ptr"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -2044,6 +2341,32 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAcc
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier {
+    /// `NETWORK_TIER_UNSPECIFIED`
+    NetworkTierUnspecified,
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier, ["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType {
+    /// `ACCESS_TYPE_UNSPECIFIED`
+    AccessTypeUnspecified,
+    /// `DIRECT_IPV6`
+    DirectIpv6,
+    /// `ONE_TO_ONE_NAT`
+    OneToOneNat,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType, ["ACCESS_TYPE_UNSPECIFIED", "DIRECT_IPV6", "ONE_TO_ONE_NAT"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges);
 
@@ -2105,6 +2428,8 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAff
 
     /// Possible values: \["OPERATOR_UNSPECIFIED", "IN", "NOT_IN"\]
     ///
+    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
@@ -2117,7 +2442,7 @@ impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAff
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("key"),
-        rt::optional("operator"),
+        rt::optional("operator").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("values").list(),
     ];
 
@@ -2135,6 +2460,19 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffini
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator {
+    /// `IN`
+    In,
+    /// `NOT_IN`
+    NotIn,
+    /// `OPERATOR_UNSPECIFIED`
+    OperatorUnspecified,
+}
+rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator, ["IN", "NOT_IN", "OPERATOR_UNSPECIFIED"]);
 
 // What the getters of repeated blocks and objects return.
 pub type BackupDrRestoreWorkloadTargetResourceList = rt::List<BackupDrRestoreWorkloadTargetResourceOutputReference>;
@@ -2169,8 +2507,11 @@ pub use self::{
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskEncryptionKeyOutputReference,
     BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeature,
     BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureOutputReference,
+    BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureType,
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigs,
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsOutputReference,
+    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsNetworkTier,
+    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsType,
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTags,
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsOutputReference,
     BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingMaxRunDuration,

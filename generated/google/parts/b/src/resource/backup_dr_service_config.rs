@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `backup`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/backup_dr_service_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/backup_dr_service_config)
+#[doc(alias = "google_backup_dr_service_config")]
 pub struct BackupDrServiceConfig(rt::Node);
 rt::root!(BackupDrServiceConfig, BackupDrServiceConfigConfig, R0 = required::location, R1 = required::resource_type);
 
@@ -59,6 +60,7 @@ impl BackupDrServiceConfig {
     pub fn timeouts(&self) -> BackupDrServiceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrServiceConfigConfig<(R0, R1)> {
     /// The location in which the Service config is to be initialized.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_app_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_app_connection)
+#[doc(alias = "google_beyondcorp_app_connection")]
 pub struct BeyondcorpAppConnection(rt::Node);
 rt::root!(BeyondcorpAppConnection, BeyondcorpAppConnectionConfig, R0 = required::application_endpoint, R1 = required::name);
 
@@ -127,6 +128,7 @@ impl BeyondcorpAppConnection {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpAppConnectionConfig<(R0, R1)> {
     /// Address of the remote application endpoint for the BeyondCorp AppConnection.
     ///

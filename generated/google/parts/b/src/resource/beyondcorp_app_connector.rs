@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_app_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_app_connector)
+#[doc(alias = "google_beyondcorp_app_connector")]
 pub struct BeyondcorpAppConnector(rt::Node);
 rt::root!(BeyondcorpAppConnector, BeyondcorpAppConnectorConfig, R0 = required::name, R1 = required::principal_info);
 
@@ -113,6 +114,7 @@ impl BeyondcorpAppConnector {
     pub fn timeouts(&self) -> BeyondcorpAppConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpAppConnectorConfig<(R0, R1)> {
     /// ID of the AppConnector.
     ///

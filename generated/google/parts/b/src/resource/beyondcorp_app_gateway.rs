@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_app_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_app_gateway)
+#[doc(alias = "google_beyondcorp_app_gateway")]
 pub struct BeyondcorpAppGateway(rt::Node);
 rt::root!(BeyondcorpAppGateway, BeyondcorpAppGatewayConfig, R0 = required::name);
 
@@ -31,7 +32,7 @@ impl BeyondcorpAppGateway {
         rt::optional("deletion_policy"),
         rt::optional("display_name"),
         rt::computed("effective_labels").map(),
-        rt::optional("host_type"),
+        rt::optional("host_type").rules(&[ rt::Rule::Values(BeyondcorpAppGatewayHostType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("name"),
@@ -40,7 +41,7 @@ impl BeyondcorpAppGateway {
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<BeyondcorpAppGatewayTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(BeyondcorpAppGatewayType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("uri"),
     ];
 
@@ -134,6 +135,7 @@ impl BeyondcorpAppGateway {
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppGatewayConfig<(R0,)> {
     /// ID of the AppGateway.
     ///
@@ -160,6 +162,8 @@ impl<S> BeyondcorpAppGatewayConfig<S> {
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
 
     /// The type of hosting used by the AppGateway. Default value: "HOST_TYPE_UNSPECIFIED" Possible values: \["HOST_TYPE_UNSPECIFIED", "GCP_REGIONAL_MIG"\]
+    ///
+    /// Takes a [`BeyondcorpAppGatewayHostType`].
     ///
     /// Optional.
     #[track_caller]
@@ -190,10 +194,34 @@ impl<S> BeyondcorpAppGatewayConfig<S> {
 
     /// The type of network connectivity used by the AppGateway. Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "TCP_PROXY"\]
     ///
+    /// Takes a [`BeyondcorpAppGatewayType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `host_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpAppGatewayHostType {
+    /// `GCP_REGIONAL_MIG`
+    GcpRegionalMig,
+    /// `HOST_TYPE_UNSPECIFIED`
+    HostTypeUnspecified,
+}
+rt::values!(BeyondcorpAppGatewayHostType, ["GCP_REGIONAL_MIG", "HOST_TYPE_UNSPECIFIED"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpAppGatewayType {
+    /// `TCP_PROXY`
+    TcpProxy,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(BeyondcorpAppGatewayType, ["TCP_PROXY", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(BeyondcorpAppGatewayAllocatedConnectionsOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway)
+#[doc(alias = "google_beyondcorp_security_gateway")]
 pub struct BeyondcorpSecurityGateway(rt::Node);
 rt::root!(BeyondcorpSecurityGateway, BeyondcorpSecurityGatewayConfig, R0 = required::security_gateway_id);
 
@@ -34,7 +35,7 @@ impl BeyondcorpSecurityGateway {
         rt::computed("external_ips").list(),
         rt::optional("hubs").set().block::<BeyondcorpSecurityGatewayHubsOutputReference>(),
         rt::computed("id"),
-        rt::optional("location"),
+        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
         rt::optional("logging").list().block::<BeyondcorpSecurityGatewayLoggingOutputReference>().items(0, 1),
         rt::computed("name"),
         rt::optional("project"),
@@ -149,6 +150,7 @@ impl BeyondcorpSecurityGateway {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpSecurityGatewayConfig<(R0,)> {
     /// Optional. User-settable SecurityGateway resource ID.
     ///
@@ -190,6 +192,8 @@ impl<S> BeyondcorpSecurityGatewayConfig<S> {
 
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>. Must be omitted or set to 'global'.
+    ///
+    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
     ///
     /// Optional.
     #[deprecated = "`location` is deprecated and will be removed in a future major release."]
@@ -285,6 +289,8 @@ impl<S> BeyondcorpSecurityGatewayProxyProtocolConfig<S> {
 
     /// Gateway identity configuration. Possible values: \["RESOURCE_NAME"\]
     ///
+    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn gateway_identity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway_identity", value) }
@@ -303,7 +309,7 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference {
         rt::optional("allowed_client_headers").list(),
         rt::optional("client_ip"),
         rt::optional("contextual_headers").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>().items(0, 1),
-        rt::optional("gateway_identity"),
+        rt::optional("gateway_identity").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("metadata_headers").map(),
     ];
 
@@ -337,6 +343,15 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference {
     #[inline]
     pub fn metadata_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata_headers") }
 }
+
+/// The values of `gateway_identity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity {
+    /// `RESOURCE_NAME`
+    ResourceName,
+}
+rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity, ["RESOURCE_NAME"]);
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryOutputReference, BeyondcorpSecurityGatewayServiceDiscovery);
 
@@ -389,6 +404,8 @@ impl<S> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders<S> {
 
     /// Default output type for all enabled headers. Possible values: \["PROTOBUF", "JSON", "NONE"\]
     ///
+    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn output_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_type", value) }
@@ -404,7 +421,7 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReferenc
     const TABLE: &[rt::Member] = &[
         rt::optional("device_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
         rt::optional("group_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
-        rt::optional("output_type"),
+        rt::optional("output_type").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("user_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
     ];
 
@@ -433,6 +450,19 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReferenc
     pub fn user_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { rt::get(self, "user_info") }
 }
 
+/// The values of `output_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType {
+    /// `JSON`
+    Json,
+    /// `NONE`
+    None,
+    /// `PROTOBUF`
+    Protobuf,
+}
+rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType, ["JSON", "NONE", "PROTOBUF"]);
+
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference, BeyondcorpSecurityGatewayServiceDiscoveryApiGateway);
 
 impl<S> BeyondcorpSecurityGatewayServiceDiscoveryApiGateway<S> {
@@ -460,13 +490,17 @@ rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceIn
 impl<S> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo<S> {
     /// The output type of the delegated device info. Possible values: \["PROTOBUF", "JSON", "NONE"\]
     ///
+    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType`].
+    ///
     /// Optional. The description is that of `google_beyondcorp_security_gateway.proxy_protocol_config.contextual_headers.device_info`.
     #[track_caller]
     pub fn output_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_type", value) }
 }
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("output_type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("output_type").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The output type of the delegated device info.
     ///
@@ -474,6 +508,19 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutp
     #[inline]
     pub fn output_type(&self) -> rt::Token<String> { rt::get(self, "output_type") }
 }
+
+/// The values of `output_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType {
+    /// `JSON`
+    Json,
+    /// `NONE`
+    None,
+    /// `PROTOBUF`
+    Protobuf,
+}
+rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType, ["JSON", "NONE", "PROTOBUF"]);
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference, BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride);
 
@@ -544,6 +591,8 @@ pub use super::beyondcorp_app_gateway::{
 pub use self::{
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfo,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputType,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfo,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputType,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway_application)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway_application)
+#[doc(alias = "google_beyondcorp_security_gateway_application")]
 pub struct BeyondcorpSecurityGatewayApplication(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplication, BeyondcorpSecurityGatewayApplicationConfig, R0 = required::application_id, R1 = required::security_gateway_id);
 
@@ -35,7 +36,7 @@ impl BeyondcorpSecurityGatewayApplication {
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("schema"),
+        rt::optional("schema").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayApplicationSchema::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("security_gateway_id"),
         rt::optional("timeouts").block::<BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference>(),
         rt::computed("update_time"),
@@ -123,6 +124,7 @@ impl BeyondcorpSecurityGatewayApplication {
     pub fn upstreams(&self) -> rt::List<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference> { rt::get(self, "upstreams") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationConfig<(R0, R1)> {
     /// User-settable Application resource ID.
     ///
@@ -180,6 +182,8 @@ impl<S> BeyondcorpSecurityGatewayApplicationConfig<S> {
 
     /// Type of the external application. Possible values: \["PROXY_GATEWAY", "API_GATEWAY"\]
     ///
+    /// Takes a [`BeyondcorpSecurityGatewayApplicationSchema`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
@@ -198,6 +202,17 @@ impl<S> BeyondcorpSecurityGatewayApplicationConfig<S> {
     #[track_caller]
     pub fn upstreams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationUpstreams, I>) -> Self { rt::nest_each(self, "upstreams", items, build) }
 }
+
+/// The values of `schema`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BeyondcorpSecurityGatewayApplicationSchema {
+    /// `API_GATEWAY`
+    ApiGateway,
+    /// `PROXY_GATEWAY`
+    ProxyGateway,
+}
+rt::values!(BeyondcorpSecurityGatewayApplicationSchema, ["API_GATEWAY", "PROXY_GATEWAY"]);
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference, BeyondcorpSecurityGatewayApplicationEndpointMatchers, R0 = required::hostname, R1 = required::ports);
 
@@ -444,12 +459,17 @@ pub use super::beyondcorp_app_gateway::{
 pub use super::beyondcorp_security_gateway::{
     BeyondcorpSecurityGatewayProxyProtocolConfig as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocol,
     BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolGatewayIdentity,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeaders,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputType,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfo,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputType,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfo,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputType,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfo,
     BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputReference,
+    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputType,
 };

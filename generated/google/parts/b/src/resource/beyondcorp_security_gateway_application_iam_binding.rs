@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway_application_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway_application_iam_binding)
+#[doc(alias = "google_beyondcorp_security_gateway_application_iam_binding")]
 pub struct BeyondcorpSecurityGatewayApplicationIamBinding(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamBinding, BeyondcorpSecurityGatewayApplicationIamBindingConfig, R0 = required::application_id, R1 = required::members, R2 = required::role, R3 = required::security_gateway_id);
 
@@ -70,6 +71,7 @@ impl BeyondcorpSecurityGatewayApplicationIamBinding {
     pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

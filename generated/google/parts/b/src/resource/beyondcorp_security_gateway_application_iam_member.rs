@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway_application_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway_application_iam_member)
+#[doc(alias = "google_beyondcorp_security_gateway_application_iam_member")]
 pub struct BeyondcorpSecurityGatewayApplicationIamMember(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamMember, BeyondcorpSecurityGatewayApplicationIamMemberConfig, R0 = required::application_id, R1 = required::member, R2 = required::role, R3 = required::security_gateway_id);
 
@@ -70,6 +71,7 @@ impl BeyondcorpSecurityGatewayApplicationIamMember {
     pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway_application_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway_application_iam_policy)
+#[doc(alias = "google_beyondcorp_security_gateway_application_iam_policy")]
 pub struct BeyondcorpSecurityGatewayApplicationIamPolicy(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamPolicy, BeyondcorpSecurityGatewayApplicationIamPolicyConfig, R0 = required::application_id, R1 = required::policy_data, R2 = required::security_gateway_id);
 
@@ -60,6 +61,7 @@ impl BeyondcorpSecurityGatewayApplicationIamPolicy {
     pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `beyondcorp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/beyondcorp_security_gateway_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/beyondcorp_security_gateway_iam_member)
+#[doc(alias = "google_beyondcorp_security_gateway_iam_member")]
 pub struct BeyondcorpSecurityGatewayIamMember(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayIamMember, BeyondcorpSecurityGatewayIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::security_gateway_id);
 
@@ -70,6 +71,7 @@ impl BeyondcorpSecurityGatewayIamMember {
     pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BeyondcorpSecurityGatewayIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

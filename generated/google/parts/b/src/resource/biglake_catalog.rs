@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_catalog)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_catalog)
+#[doc(alias = "google_biglake_catalog")]
 pub struct BiglakeCatalog(rt::Node);
 rt::root!(BiglakeCatalog, BiglakeCatalogConfig, R0 = required::location, R1 = required::name);
 
@@ -103,6 +104,7 @@ impl BiglakeCatalog {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeCatalogConfig<(R0, R1)> {
     /// The geographic location where the Catalog should reside.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_database)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_database)
+#[doc(alias = "google_biglake_database")]
 pub struct BiglakeDatabase(rt::Node);
 rt::root!(BiglakeDatabase, BiglakeDatabaseConfig, R0 = required::catalog, R1 = required::hive_options, R2 = required::name, R3 = required::type_);
 
@@ -113,6 +114,7 @@ impl BiglakeDatabase {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeDatabaseConfig<(R0, R1, R2, R3)> {
     /// The parent catalog.
     ///

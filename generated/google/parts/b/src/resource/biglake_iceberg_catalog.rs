@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_catalog)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_catalog)
+#[doc(alias = "google_biglake_iceberg_catalog")]
 pub struct BiglakeIcebergCatalog(rt::Node);
 rt::root!(BiglakeIcebergCatalog, BiglakeIcebergCatalogConfig, R0 = required::catalog_type, R1 = required::name);
 
@@ -28,9 +29,9 @@ impl rt::Identified for BiglakeIcebergCatalog {
 impl BiglakeIcebergCatalog {
     const TABLE: &[rt::Member] = &[
         rt::computed("biglake_service_account"),
-        rt::required("catalog_type"),
+        rt::required("catalog_type").rules(&[rt::Rule::Values(BiglakeIcebergCatalogCatalogType::VALUES)]),
         rt::computed("create_time"),
-        rt::optional("credential_mode"),
+        rt::optional("credential_mode").rules(&[ rt::Rule::Values(BiglakeIcebergCatalogCredentialMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("default_location"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
@@ -129,9 +130,12 @@ impl BiglakeIcebergCatalog {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergCatalogConfig<(R0, R1)> {
     /// The catalog type of the IcebergCatalog. Currently only supports the type for Google Cloud Storage Buckets.
     /// Possible values: \["CATALOG_TYPE_GCS_BUCKET"\]
+    ///
+    /// Takes a [`BiglakeIcebergCatalogCatalogType`].
     ///
     /// Required.
     #[track_caller]
@@ -154,6 +158,8 @@ impl<S> BiglakeIcebergCatalogConfig<S> {
     /// Google Cloud Storage files. All table operations in this mode would require 'X-Iceberg-Access-Delegation'
     /// header with 'vended-credentials' value included. System will generate a service account and the catalog
     /// administrator must grant the service account appropriate permissions. Possible values: \["CREDENTIAL_MODE_END_USER", "CREDENTIAL_MODE_VENDED_CREDENTIALS"\]
+    ///
+    /// Takes a [`BiglakeIcebergCatalogCredentialMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -184,6 +190,26 @@ impl<S> BiglakeIcebergCatalogConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BiglakeIcebergCatalogTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `catalog_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BiglakeIcebergCatalogCatalogType {
+    /// `CATALOG_TYPE_GCS_BUCKET`
+    CatalogTypeGcsBucket,
+}
+rt::values!(BiglakeIcebergCatalogCatalogType, ["CATALOG_TYPE_GCS_BUCKET"]);
+
+/// The values of `credential_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BiglakeIcebergCatalogCredentialMode {
+    /// `CREDENTIAL_MODE_END_USER`
+    CredentialModeEndUser,
+    /// `CREDENTIAL_MODE_VENDED_CREDENTIALS`
+    CredentialModeVendedCredentials,
+}
+rt::values!(BiglakeIcebergCatalogCredentialMode, ["CREDENTIAL_MODE_END_USER", "CREDENTIAL_MODE_VENDED_CREDENTIALS"]);
 
 rt::shape!(BiglakeIcebergCatalogReplicasOutputReference);
 

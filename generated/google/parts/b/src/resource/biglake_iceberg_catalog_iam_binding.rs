@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_catalog_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_catalog_iam_binding)
+#[doc(alias = "google_biglake_iceberg_catalog_iam_binding")]
 pub struct BiglakeIcebergCatalogIamBinding(rt::Node);
 rt::root!(BiglakeIcebergCatalogIamBinding, BiglakeIcebergCatalogIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BiglakeIcebergCatalogIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BiglakeIcebergCatalogIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_catalog_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_catalog_iam_member)
+#[doc(alias = "google_biglake_iceberg_catalog_iam_member")]
 pub struct BiglakeIcebergCatalogIamMember(rt::Node);
 rt::root!(BiglakeIcebergCatalogIamMember, BiglakeIcebergCatalogIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BiglakeIcebergCatalogIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BiglakeIcebergCatalogIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

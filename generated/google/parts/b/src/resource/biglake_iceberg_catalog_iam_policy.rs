@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_catalog_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_catalog_iam_policy)
+#[doc(alias = "google_biglake_iceberg_catalog_iam_policy")]
 pub struct BiglakeIcebergCatalogIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergCatalogIamPolicy, BiglakeIcebergCatalogIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl BiglakeIcebergCatalogIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergCatalogIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_namespace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_namespace)
+#[doc(alias = "google_biglake_iceberg_namespace")]
 pub struct BiglakeIcebergNamespace(rt::Node);
 rt::root!(BiglakeIcebergNamespace, BiglakeIcebergNamespaceConfig, R0 = required::catalog, R1 = required::namespace_id);
 
@@ -77,6 +78,7 @@ impl BiglakeIcebergNamespace {
     pub fn timeouts(&self) -> BiglakeIcebergNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergNamespaceConfig<(R0, R1)> {
     /// The name of the IcebergCatalog.
     ///

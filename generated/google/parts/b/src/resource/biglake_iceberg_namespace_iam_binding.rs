@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_namespace_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_namespace_iam_binding)
+#[doc(alias = "google_biglake_iceberg_namespace_iam_binding")]
 pub struct BiglakeIcebergNamespaceIamBinding(rt::Node);
 rt::root!(BiglakeIcebergNamespaceIamBinding, BiglakeIcebergNamespaceIamBindingConfig, R0 = required::catalog, R1 = required::members, R2 = required::namespace_id, R3 = required::role);
 
@@ -70,6 +71,7 @@ impl BiglakeIcebergNamespaceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

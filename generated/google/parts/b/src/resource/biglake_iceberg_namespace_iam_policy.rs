@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_namespace_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_namespace_iam_policy)
+#[doc(alias = "google_biglake_iceberg_namespace_iam_policy")]
 pub struct BiglakeIcebergNamespaceIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergNamespaceIamPolicy, BiglakeIcebergNamespaceIamPolicyConfig, R0 = required::catalog, R1 = required::namespace_id, R2 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl BiglakeIcebergNamespaceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BiglakeIcebergNamespaceIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_table)
+#[doc(alias = "google_biglake_iceberg_table")]
 pub struct BiglakeIcebergTable(rt::Node);
 rt::root!(BiglakeIcebergTable, BiglakeIcebergTableConfig, R0 = required::catalog, R1 = required::name, R2 = required::namespace, R3 = required::schema);
 
@@ -105,6 +106,7 @@ impl BiglakeIcebergTable {
     pub fn timeouts(&self) -> BiglakeIcebergTableTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergTableConfig<(R0, R1, R2, R3)> {
     /// The name of the IcebergCatalog.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_table_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_table_iam_binding)
+#[doc(alias = "google_biglake_iceberg_table_iam_binding")]
 pub struct BiglakeIcebergTableIamBinding(rt::Node);
 rt::root!(BiglakeIcebergTableIamBinding, BiglakeIcebergTableIamBindingConfig, R0 = required::catalog, R1 = required::members, R2 = required::name, R3 = required::namespace, R4 = required::role);
 
@@ -75,6 +76,7 @@ impl BiglakeIcebergTableIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

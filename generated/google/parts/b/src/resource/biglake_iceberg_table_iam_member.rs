@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_table_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_table_iam_member)
+#[doc(alias = "google_biglake_iceberg_table_iam_member")]
 pub struct BiglakeIcebergTableIamMember(rt::Node);
 rt::root!(BiglakeIcebergTableIamMember, BiglakeIcebergTableIamMemberConfig, R0 = required::catalog, R1 = required::member, R2 = required::name, R3 = required::namespace, R4 = required::role);
 
@@ -75,6 +76,7 @@ impl BiglakeIcebergTableIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> BiglakeIcebergTableIamMemberConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_iceberg_table_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_iceberg_table_iam_policy)
+#[doc(alias = "google_biglake_iceberg_table_iam_policy")]
 pub struct BiglakeIcebergTableIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergTableIamPolicy, BiglakeIcebergTableIamPolicyConfig, R0 = required::catalog, R1 = required::name, R2 = required::namespace, R3 = required::policy_data);
 
@@ -65,6 +66,7 @@ impl BiglakeIcebergTableIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergTableIamPolicyConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

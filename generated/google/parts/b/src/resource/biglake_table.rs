@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `biglake`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/biglake_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/biglake_table)
+#[doc(alias = "google_biglake_table")]
 pub struct BiglakeTable(rt::Node);
 rt::root!(BiglakeTable, BiglakeTableConfig, R0 = required::name);
 
@@ -37,7 +38,7 @@ impl BiglakeTable {
         rt::computed("id"),
         rt::required("name"),
         rt::optional("timeouts").block::<BiglakeTableTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(BiglakeTableType::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("update_time"),
     ];
 
@@ -121,6 +122,7 @@ impl BiglakeTable {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BiglakeTableConfig<(R0,)> {
     /// Output only. The name of the Table. Format:
     /// projects/{project_id_or_number}/locations/{locationId}/catalogs/{catalogId}/databases/{databaseId}/tables/{tableId}
@@ -159,10 +161,21 @@ impl<S> BiglakeTableConfig<S> {
 
     /// The database type. Possible values: \["HIVE"\]
     ///
+    /// Takes a [`BiglakeTableType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BiglakeTableType {
+    /// `HIVE`
+    Hive,
+}
+rt::values!(BiglakeTableType, ["HIVE"]);
 
 rt::shape!(BiglakeTableHiveOptionsOutputReference, BiglakeTableHiveOptions);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_data_exchange)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_data_exchange)
+#[doc(alias = "google_bigquery_analytics_hub_data_exchange")]
 pub struct BigqueryAnalyticsHubDataExchange(rt::Node);
 rt::root!(BigqueryAnalyticsHubDataExchange, BigqueryAnalyticsHubDataExchangeConfig, R0 = required::data_exchange_id, R1 = required::display_name, R2 = required::location);
 
@@ -30,7 +31,7 @@ impl BigqueryAnalyticsHubDataExchange {
         rt::required("data_exchange_id"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("discovery_type"),
+        rt::optional("discovery_type").rules(&[ rt::Rule::Values(BigqueryAnalyticsHubDataExchangeDiscoveryType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("display_name"),
         rt::optional("documentation"),
         rt::optional("icon"),
@@ -141,6 +142,7 @@ impl BigqueryAnalyticsHubDataExchange {
     pub fn timeouts(&self) -> BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryAnalyticsHubDataExchangeConfig<(R0, R1, R2)> {
     /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
     /// use characters that require URL-escaping, or characters outside of ASCII, spaces.
@@ -183,6 +185,8 @@ impl<S> BigqueryAnalyticsHubDataExchangeConfig<S> {
     /// Type of discovery on the discovery page for all the listings under this exchange. Cannot be set for a Data
     /// Clean Room. Updating this field also updates (overwrites) the discoveryType field for all the listings under
     /// this exchange. Possible values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
+    ///
+    /// Takes a [`BigqueryAnalyticsHubDataExchangeDiscoveryType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -229,16 +233,31 @@ impl<S> BigqueryAnalyticsHubDataExchangeConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `discovery_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryAnalyticsHubDataExchangeDiscoveryType {
+    /// `DISCOVERY_TYPE_PRIVATE`
+    DiscoveryTypePrivate,
+    /// `DISCOVERY_TYPE_PUBLIC`
+    DiscoveryTypePublic,
+}
+rt::values!(BigqueryAnalyticsHubDataExchangeDiscoveryType, ["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"]);
+
 rt::shape!(BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference, BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig);
 
 impl<S> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig<S> {
     /// Data Clean Room (DCR), used for privacy-safe and secured data sharing.
+    ///
+    /// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn dcr_exchange_config(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig>) -> Self { rt::nest(self, "dcr_exchange_config", build) }
 
     /// Default Analytics Hub data exchange, used for secured data sharing.
+    ///
+    /// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -247,7 +266,7 @@ impl<S> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig<S> {
 
 impl BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dcr_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1),
+        rt::optional("dcr_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dcr_exchange_config", "default_exchange_config"]), rt::Rule::Needs("", &["dcr_exchange_config", "default_exchange_config"]), ]),
         rt::optional("default_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_data_exchange_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_data_exchange_iam_member)
+#[doc(alias = "google_bigquery_analytics_hub_data_exchange_iam_member")]
 pub struct BigqueryAnalyticsHubDataExchangeIamMember(rt::Node);
 rt::root!(BigqueryAnalyticsHubDataExchangeIamMember, BigqueryAnalyticsHubDataExchangeIamMemberConfig, R0 = required::data_exchange_id, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl BigqueryAnalyticsHubDataExchangeIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryAnalyticsHubDataExchangeIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

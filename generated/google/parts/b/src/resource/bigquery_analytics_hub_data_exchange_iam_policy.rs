@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_data_exchange_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_data_exchange_iam_policy)
+#[doc(alias = "google_bigquery_analytics_hub_data_exchange_iam_policy")]
 pub struct BigqueryAnalyticsHubDataExchangeIamPolicy(rt::Node);
 rt::root!(BigqueryAnalyticsHubDataExchangeIamPolicy, BigqueryAnalyticsHubDataExchangeIamPolicyConfig, R0 = required::data_exchange_id, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl BigqueryAnalyticsHubDataExchangeIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryAnalyticsHubDataExchangeIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

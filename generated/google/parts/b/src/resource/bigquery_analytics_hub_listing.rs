@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_listing)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_listing)
+#[doc(alias = "google_bigquery_analytics_hub_listing")]
 pub struct BigqueryAnalyticsHubListing(rt::Node);
 rt::root!(BigqueryAnalyticsHubListing, BigqueryAnalyticsHubListingConfig, R0 = required::data_exchange_id, R1 = required::display_name, R2 = required::listing_id, R3 = required::location);
 
@@ -28,7 +29,7 @@ impl rt::Identified for BigqueryAnalyticsHubListing {
 impl BigqueryAnalyticsHubListing {
     const TABLE: &[rt::Member] = &[
         rt::optional("allow_only_metadata_sharing"),
-        rt::optional("bigquery_dataset").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetOutputReference>().items(0, 1),
+        rt::optional("bigquery_dataset").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_dataset", "pubsub_topic"]), rt::Rule::Needs("", &["bigquery_dataset", "pubsub_topic"]), ]),
         rt::optional("categories").list(),
         rt::computed("commercial_info").list().object::<BigqueryAnalyticsHubListingCommercialInfoOutputReference>(),
         rt::required("data_exchange_id"),
@@ -36,7 +37,7 @@ impl BigqueryAnalyticsHubListing {
         rt::optional("delete_commercial"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("discovery_type"),
+        rt::optional("discovery_type").rules(&[ rt::Rule::Values(BigqueryAnalyticsHubListingDiscoveryType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("display_name"),
         rt::optional("documentation"),
         rt::optional("icon"),
@@ -211,6 +212,7 @@ impl BigqueryAnalyticsHubListing {
     pub fn timeouts(&self) -> BigqueryAnalyticsHubListingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingConfig<(R0, R1, R2, R3)> {
     /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
     /// use characters that require URL-escaping, or characters outside of ASCII, spaces.
@@ -248,6 +250,8 @@ impl<S> BigqueryAnalyticsHubListingConfig<S> {
     pub fn allow_only_metadata_sharing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_only_metadata_sharing", value) }
 
     /// Shared dataset i.e. BigQuery dataset source.
+    ///
+    /// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -293,6 +297,8 @@ impl<S> BigqueryAnalyticsHubListingConfig<S> {
     /// this does not control the visibility of the exchange/listing which is defined by IAM permission. Possible
     /// values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
     ///
+    /// Takes a [`BigqueryAnalyticsHubListingDiscoveryType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn discovery_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "discovery_type", value) }
@@ -334,6 +340,8 @@ impl<S> BigqueryAnalyticsHubListingConfig<S> {
 
     /// Pub/Sub topic source.
     ///
+    /// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pubsub_topic(self, build: impl rt::Build<BigqueryAnalyticsHubListingPubsubTopic>) -> Self { rt::nest(self, "pubsub_topic", build) }
@@ -354,6 +362,17 @@ impl<S> BigqueryAnalyticsHubListingConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BigqueryAnalyticsHubListingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `discovery_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryAnalyticsHubListingDiscoveryType {
+    /// `DISCOVERY_TYPE_PRIVATE`
+    DiscoveryTypePrivate,
+    /// `DISCOVERY_TYPE_PUBLIC`
+    DiscoveryTypePublic,
+}
+rt::values!(BigqueryAnalyticsHubListingDiscoveryType, ["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"]);
 
 rt::shape!(BigqueryAnalyticsHubListingBigqueryDatasetOutputReference, BigqueryAnalyticsHubListingBigqueryDataset, R0 = required::dataset);
 

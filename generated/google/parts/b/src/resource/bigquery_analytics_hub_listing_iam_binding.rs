@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_listing_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_listing_iam_binding)
+#[doc(alias = "google_bigquery_analytics_hub_listing_iam_binding")]
 pub struct BigqueryAnalyticsHubListingIamBinding(rt::Node);
 rt::root!(BigqueryAnalyticsHubListingIamBinding, BigqueryAnalyticsHubListingIamBindingConfig, R0 = required::data_exchange_id, R1 = required::listing_id, R2 = required::members, R3 = required::role);
 
@@ -75,6 +76,7 @@ impl BigqueryAnalyticsHubListingIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

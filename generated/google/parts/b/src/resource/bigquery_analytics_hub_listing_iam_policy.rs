@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_listing_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_listing_iam_policy)
+#[doc(alias = "google_bigquery_analytics_hub_listing_iam_policy")]
 pub struct BigqueryAnalyticsHubListingIamPolicy(rt::Node);
 rt::root!(BigqueryAnalyticsHubListingIamPolicy, BigqueryAnalyticsHubListingIamPolicyConfig, R0 = required::data_exchange_id, R1 = required::listing_id, R2 = required::policy_data);
 
@@ -65,6 +66,7 @@ impl BigqueryAnalyticsHubListingIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryAnalyticsHubListingIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_analytics_hub_listing_subscription)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_analytics_hub_listing_subscription)
+#[doc(alias = "google_bigquery_analytics_hub_listing_subscription")]
 pub struct BigqueryAnalyticsHubListingSubscription(rt::Node);
 rt::root!(BigqueryAnalyticsHubListingSubscription, BigqueryAnalyticsHubListingSubscriptionConfig, R0 = required::data_exchange_id, R1 = required::destination_dataset, R2 = required::listing_id, R3 = required::location);
 
@@ -178,6 +179,7 @@ impl BigqueryAnalyticsHubListingSubscription {
     pub fn timeouts(&self) -> BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, R2, R3)> {
     /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
     /// use characters that require URL-escaping, or characters outside of ASCII, spaces.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_bi_reservation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_bi_reservation)
+#[doc(alias = "google_bigquery_bi_reservation")]
 pub struct BigqueryBiReservation(rt::Node);
 rt::root!(BigqueryBiReservation, BigqueryBiReservationConfig, R0 = required::location);
 
@@ -94,6 +95,7 @@ impl BigqueryBiReservation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryBiReservationConfig<(R0,)> {
     /// LOCATION_DESCRIPTION
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_capacity_commitment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_capacity_commitment)
+#[doc(alias = "google_bigquery_capacity_commitment")]
 pub struct BigqueryCapacityCommitment(rt::Node);
 rt::root!(BigqueryCapacityCommitment, BigqueryCapacityCommitmentConfig, R0 = required::plan, R1 = required::slot_count);
 
@@ -133,6 +134,7 @@ impl BigqueryCapacityCommitment {
     pub fn timeouts(&self) -> BigqueryCapacityCommitmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryCapacityCommitmentConfig<(R0, R1)> {
     /// Capacity commitment plan. Valid values are at <https://cloud.google.com/bigquery/docs/reference/reservations/rpc/google.cloud.bigquery.reservation.v1#commitmentplan>
     ///

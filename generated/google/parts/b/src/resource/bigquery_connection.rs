@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_connection)
+#[doc(alias = "google_bigquery_connection")]
 pub struct BigqueryConnection(rt::Node);
 rt::root!(BigqueryConnection, BigqueryConnectionConfig);
 
@@ -27,7 +28,7 @@ impl rt::Identified for BigqueryConnection {
 
 impl BigqueryConnection {
     const TABLE: &[rt::Member] = &[
-        rt::optional("aws").list().block::<BigqueryConnectionAwsOutputReference>().items(0, 1),
+        rt::optional("aws").list().block::<BigqueryConnectionAwsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark", ]), rt::Rule::Needs("", &[ "aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark", ]), ]),
         rt::optional("azure").list().block::<BigqueryConnectionAzureOutputReference>().items(0, 1),
         rt::optional("cloud_resource").list().block::<BigqueryConnectionCloudResourceOutputReference>().items(0, 1),
         rt::optional("cloud_spanner").list().block::<BigqueryConnectionCloudSpannerOutputReference>().items(0, 1),
@@ -154,8 +155,11 @@ impl BigqueryConnection {
     pub fn timeouts(&self) -> BigqueryConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> BigqueryConnectionConfig<S> {
     /// Connection properties specific to Amazon Web Services.
+    ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -163,11 +167,15 @@ impl<S> BigqueryConnectionConfig<S> {
 
     /// Container for connection properties specific to Azure.
     ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn azure(self, build: impl rt::Build<BigqueryConnectionAzure>) -> Self { rt::nest(self, "azure", build) }
 
     /// Container for connection properties for delegation of access to GCP resources.
+    ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -175,11 +183,15 @@ impl<S> BigqueryConnectionConfig<S> {
 
     /// Connection properties specific to Cloud Spanner
     ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cloud_spanner(self, build: impl rt::Build<BigqueryConnectionCloudSpanner>) -> Self { rt::nest(self, "cloud_spanner", build) }
 
     /// Connection properties specific to the Cloud SQL.
+    ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -187,6 +199,8 @@ impl<S> BigqueryConnectionConfig<S> {
 
     /// Connector configuration. This is a generic configuration that is used to connect to external data sources
     /// such as AlloyDB, MySQL, and PostgreSQL using the BigQuery Connector framework.
+    ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -243,6 +257,8 @@ impl<S> BigqueryConnectionConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// Container for connection properties to execute stored procedures for Apache Spark. resources.
+    ///
+    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -376,6 +392,8 @@ impl<S> BigqueryConnectionCloudSpanner<S> {
     /// roles provided by their Cloud Spanner admins. The database role name must start with a letter, and can only
     /// contain letters, numbers, and underscores. For more details, see <https://cloud.google.com/spanner/docs/fgac-about>.
     ///
+    /// Takes a match of `^[a-zA-Z][a-zA-Z0-9_]*$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn database_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_role", value) }
@@ -384,6 +402,8 @@ impl<S> BigqueryConnectionCloudSpanner<S> {
     /// unspecified, default values of parallelism are chosen that are dependent on the Cloud Spanner instance
     /// configuration. 'useParallelism' and 'useDataBoost' must be set when setting max parallelism.
     ///
+    /// Rule: `max_parallelism` needs `use_data_boost`. Rule: `max_parallelism` needs `use_parallelism`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_parallelism(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_parallelism", value) }
@@ -391,11 +411,15 @@ impl<S> BigqueryConnectionCloudSpanner<S> {
     /// If set, the request will be executed via Spanner independent compute resources. 'use_parallelism' must be
     /// set when using data boost.
     ///
+    /// Rule: `max_parallelism` needs `use_data_boost`. Rule: `use_data_boost` needs `use_parallelism`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn use_data_boost(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_data_boost", value) }
 
     /// If parallelism should be used when reading from Cloud Spanner.
+    ///
+    /// Rule: `max_parallelism` needs `use_parallelism`. Rule: `use_data_boost` needs `use_parallelism`.
     ///
     /// Optional.
     #[track_caller]
@@ -413,9 +437,9 @@ impl<S> BigqueryConnectionCloudSpanner<S> {
 impl BigqueryConnectionCloudSpannerOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("database"),
-        rt::optional("database_role"),
-        rt::optional("max_parallelism"),
-        rt::optional("use_data_boost"),
+        rt::optional("database_role").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
+        rt::optional("max_parallelism").rules(&[ rt::Rule::Needs("max_parallelism", &["use_data_boost"]), rt::Rule::Needs("max_parallelism", &["use_parallelism"]), ]),
+        rt::optional("use_data_boost").rules(&[rt::Rule::Needs("use_data_boost", &["use_parallelism"])]),
         rt::optional("use_parallelism"),
         rt::optional("use_serverless_analytics"),
     ];
@@ -483,6 +507,8 @@ impl<R0, R1, R2, R3> BigqueryConnectionCloudSql<(R0, R1, R2, R3)> {
 
     /// Type of the Cloud SQL database. Possible values: \["DATABASE_TYPE_UNSPECIFIED", "POSTGRES", "MYSQL"\]
     ///
+    /// Takes a [`BigqueryConnectionCloudSqlType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSql<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
@@ -494,7 +520,7 @@ impl BigqueryConnectionCloudSqlOutputReference {
         rt::required("database"),
         rt::required("instance_id"),
         rt::computed("service_account_id"),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(BigqueryConnectionCloudSqlType::VALUES)]),
     ];
 
     /// Cloud SQL properties.
@@ -528,6 +554,19 @@ impl BigqueryConnectionCloudSqlOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryConnectionCloudSqlType {
+    /// `DATABASE_TYPE_UNSPECIFIED`
+    DatabaseTypeUnspecified,
+    /// `MYSQL`
+    Mysql,
+    /// `POSTGRES`
+    Postgres,
+}
+rt::values!(BigqueryConnectionCloudSqlType, ["DATABASE_TYPE_UNSPECIFIED", "MYSQL", "POSTGRES"]);
 
 rt::shape!(BigqueryConnectionConfigurationOutputReference, BigqueryConnectionConfiguration, R0 = required::asset, R1 = required::connector_id);
 

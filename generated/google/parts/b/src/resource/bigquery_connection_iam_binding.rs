@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_connection_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_connection_iam_binding)
+#[doc(alias = "google_bigquery_connection_iam_binding")]
 pub struct BigqueryConnectionIamBinding(rt::Node);
 rt::root!(BigqueryConnectionIamBinding, BigqueryConnectionIamBindingConfig, R0 = required::connection_id, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl BigqueryConnectionIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryConnectionIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_connection_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_connection_iam_member)
+#[doc(alias = "google_bigquery_connection_iam_member")]
 pub struct BigqueryConnectionIamMember(rt::Node);
 rt::root!(BigqueryConnectionIamMember, BigqueryConnectionIamMemberConfig, R0 = required::connection_id, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl BigqueryConnectionIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryConnectionIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

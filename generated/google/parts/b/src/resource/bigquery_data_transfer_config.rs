@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_data_transfer_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_data_transfer_config)
+#[doc(alias = "google_bigquery_data_transfer_config")]
 pub struct BigqueryDataTransferConfig(rt::Node);
 rt::root!(BigqueryDataTransferConfig, BigqueryDataTransferConfigConfig, R0 = required::data_source_id, R1 = required::display_name, R2 = required::params);
 
@@ -166,6 +167,7 @@ impl BigqueryDataTransferConfig {
     pub fn timeouts(&self) -> BigqueryDataTransferConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDataTransferConfigConfig<(R0, R1, R2)> {
     /// The data source id. Cannot be changed once the transfer config is created.
     ///
@@ -323,6 +325,8 @@ impl<S> BigqueryDataTransferConfigScheduleOptions<S> {
     /// started on ad-hoc basis using transferConfigs.startManualRuns API. When automatic scheduling is disabled,
     /// the TransferConfig.schedule field will be ignored.
     ///
+    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn disable_auto_scheduling(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_auto_scheduling", value) }
@@ -330,6 +334,8 @@ impl<S> BigqueryDataTransferConfigScheduleOptions<S> {
     /// Defines time to stop scheduling transfer runs. A transfer run cannot be scheduled at or after the end time.
     /// The end time can be changed at any moment. The time when a data transfer can be triggered manually is not
     /// limited by this option.
+    ///
+    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -339,6 +345,8 @@ impl<S> BigqueryDataTransferConfigScheduleOptions<S> {
     /// according to a recurrence pattern defined in the schedule string. The start time can be changed at any
     /// moment. The time when a data transfer can be triggered manually is not limited by this option.
     ///
+    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
@@ -346,7 +354,7 @@ impl<S> BigqueryDataTransferConfigScheduleOptions<S> {
 
 impl BigqueryDataTransferConfigScheduleOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("disable_auto_scheduling"),
+        rt::optional("disable_auto_scheduling").rules(&[ rt::Rule::Needs("", &["disable_auto_scheduling", "end_time", "start_time"]), ]),
         rt::optional("end_time"),
         rt::optional("start_time"),
     ];
@@ -375,11 +383,15 @@ rt::shape!(BigqueryDataTransferConfigSensitiveParamsOutputReference, BigqueryDat
 impl<S> BigqueryDataTransferConfigSensitiveParams<S> {
     /// The Secret Access Key of the AWS account transferring data from.
     ///
+    /// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn secret_access_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_access_key", value) }
 
     /// The Secret Access Key of the AWS account transferring data from.
+    ///
+    /// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set. Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -389,6 +401,8 @@ impl<S> BigqueryDataTransferConfigSensitiveParams<S> {
     /// write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn secret_access_key_wo_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "secret_access_key_wo_version", value) }
@@ -396,9 +410,9 @@ impl<S> BigqueryDataTransferConfigSensitiveParams<S> {
 
 impl BigqueryDataTransferConfigSensitiveParamsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("secret_access_key").sensitive(),
+        rt::optional("secret_access_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["secret_access_key", "secret_access_key_wo"]), rt::Rule::Needs("", &["secret_access_key", "secret_access_key_wo"]), ]),
         rt::optional("secret_access_key_wo"),
-        rt::optional("secret_access_key_wo_version"),
+        rt::optional("secret_access_key_wo_version").rules(&[ rt::Rule::Needs("secret_access_key_wo_version", &["secret_access_key_wo"]), ]),
     ];
 
     /// The Secret Access Key of the AWS account transferring data from.

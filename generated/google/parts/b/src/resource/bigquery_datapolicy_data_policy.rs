@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_datapolicy_data_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_datapolicy_data_policy)
+#[doc(alias = "google_bigquery_datapolicy_data_policy")]
 pub struct BigqueryDatapolicyDataPolicy(rt::Node);
 rt::root!(BigqueryDatapolicyDataPolicy, BigqueryDatapolicyDataPolicyConfig, R0 = required::data_policy_id, R1 = required::data_policy_type, R2 = required::location, R3 = required::policy_tag);
 
@@ -27,9 +28,9 @@ impl rt::Identified for BigqueryDatapolicyDataPolicy {
 
 impl BigqueryDatapolicyDataPolicy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("data_masking_policy").list().block::<BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference>().items(0, 1),
+        rt::optional("data_masking_policy").list().block::<BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("predefined_expression", &[ rt::Rule::Values(&[ "ALWAYS_NULL", "DATE_YEAR_MASK", "DEFAULT_MASKING_VALUE", "EMAIL_MASK", "FIRST_FOUR_CHARACTERS", "LAST_FOUR_CHARACTERS", "SHA256", ]), rt::Rule::AtMostOne(&["predefined_expression", "routine"]), rt::Rule::Needs("", &["predefined_expression", "routine"]), rt::Rule::MayBeEmpty, ]), ]),
         rt::required("data_policy_id"),
-        rt::required("data_policy_type"),
+        rt::required("data_policy_type").rules(&[rt::Rule::Values(BigqueryDatapolicyDataPolicyDataPolicyType::VALUES)]),
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::required("location"),
@@ -100,6 +101,7 @@ impl BigqueryDatapolicyDataPolicy {
     pub fn timeouts(&self) -> BigqueryDatapolicyDataPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryDatapolicyDataPolicyConfig<(R0, R1, R2, R3)> {
     /// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {dataPolicyId}
     /// in part of the resource name.
@@ -109,6 +111,8 @@ impl<R0, R1, R2, R3> BigqueryDatapolicyDataPolicyConfig<(R0, R1, R2, R3)> {
     pub fn data_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_policy_id", value) }
 
     /// The enrollment level of the service. Possible values: \["COLUMN_LEVEL_SECURITY_POLICY", "DATA_MASKING_POLICY"\]
+    ///
+    /// Takes a [`BigqueryDatapolicyDataPolicyDataPolicyType`].
     ///
     /// Required.
     #[track_caller]
@@ -153,6 +157,17 @@ impl<S> BigqueryDatapolicyDataPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BigqueryDatapolicyDataPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `data_policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryDatapolicyDataPolicyDataPolicyType {
+    /// `COLUMN_LEVEL_SECURITY_POLICY`
+    ColumnLevelSecurityPolicy,
+    /// `DATA_MASKING_POLICY`
+    DataMaskingPolicy,
+}
+rt::values!(BigqueryDatapolicyDataPolicyDataPolicyType, ["COLUMN_LEVEL_SECURITY_POLICY", "DATA_MASKING_POLICY"]);
 
 rt::shape!(BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference, BigqueryDatapolicyDataPolicyDataMaskingPolicy);
 

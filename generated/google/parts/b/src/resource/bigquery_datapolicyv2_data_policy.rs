@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_datapolicyv2_data_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_datapolicyv2_data_policy)
+#[doc(alias = "google_bigquery_datapolicyv2_data_policy")]
 pub struct BigqueryDatapolicyv2DataPolicy(rt::Node);
 rt::root!(BigqueryDatapolicyv2DataPolicy, BigqueryDatapolicyv2DataPolicyConfig, R0 = required::data_policy_id, R1 = required::data_policy_type, R2 = required::location);
 
@@ -121,6 +122,7 @@ impl BigqueryDatapolicyv2DataPolicy {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDatapolicyv2DataPolicyConfig<(R0, R1, R2)> {
     /// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {data_policy_id}
     /// in part of the resource name.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_datapolicyv2_data_policy_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_datapolicyv2_data_policy_iam_member)
+#[doc(alias = "google_bigquery_datapolicyv2_data_policy_iam_member")]
 pub struct BigqueryDatapolicyv2DataPolicyIamMember(rt::Node);
 rt::root!(BigqueryDatapolicyv2DataPolicyIamMember, BigqueryDatapolicyv2DataPolicyIamMemberConfig, R0 = required::data_policy_id, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl BigqueryDatapolicyv2DataPolicyIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDatapolicyv2DataPolicyIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_dataset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_dataset)
+#[doc(alias = "google_bigquery_dataset")]
 pub struct BigqueryDataset(rt::Node);
 rt::root!(BigqueryDataset, BigqueryDatasetConfig, R0 = required::dataset_id);
 
@@ -25,7 +26,7 @@ impl BigqueryDataset {
     const TABLE: &[rt::Member] = &[
         rt::optional("access").set().block::<BigqueryDatasetAccessOutputReference>(),
         rt::computed("creation_time"),
-        rt::required("dataset_id"),
+        rt::required("dataset_id").rules(&[rt::Rule::Without(" !."), rt::Rule::Length(1, 0)]),
         rt::optional("default_collation"),
         rt::optional("default_encryption_configuration").list().block::<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>().items(0, 1),
         rt::optional("default_partition_expiration_ms"),
@@ -213,9 +214,12 @@ impl BigqueryDataset {
     pub fn timeouts(&self) -> BigqueryDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetConfig<(R0,)> {
     /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
     /// or underscores (\_). The maximum length is 1,024 characters.
+    ///
+    /// Takes no space or `!.`.
     ///
     /// Required.
     #[track_caller]

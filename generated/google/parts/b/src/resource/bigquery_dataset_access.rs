@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_dataset_access)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_dataset_access)
+#[doc(alias = "google_bigquery_dataset_access")]
 pub struct BigqueryDatasetAccess(rt::Node);
 rt::root!(BigqueryDatasetAccess, BigqueryDatasetAccessConfig, R0 = required::dataset_id);
 
@@ -29,7 +30,7 @@ impl BigqueryDatasetAccess {
     const TABLE: &[rt::Member] = &[
         rt::computed("api_updated_member"),
         rt::optional("condition").list().block::<BigqueryDatasetAccessConditionOutputReference>().items(0, 1),
-        rt::optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1),
+        rt::optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view", ]), rt::Rule::Needs("", &[ "dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view", ]), rt::Rule::Within("target_types", &[ rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@[\\]^`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), ]),
         rt::required("dataset_id"),
         rt::optional("deletion_policy"),
         rt::optional("domain"),
@@ -141,6 +142,7 @@ impl BigqueryDatasetAccess {
     pub fn view(&self) -> BigqueryDatasetAccessViewOutputReference { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetAccessConfig<(R0,)> {
     /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
     /// or underscores (\_). The maximum length is 1,024 characters.
@@ -159,6 +161,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
 
     /// Grants all resources of particular types in a particular dataset read access to the current dataset.
     ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dataset(self, build: impl rt::Build<BigqueryDatasetAccessDataset>) -> Self { rt::nest(self, "dataset", build) }
@@ -176,11 +180,15 @@ impl<S> BigqueryDatasetAccessConfig<S> {
     /// A domain to grant access to. Any users signed in with the domain specified will be granted the specified
     /// access
     ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
 
     /// An email address of a Google Group to grant access to.
+    ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -188,6 +196,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
 
     /// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
     /// For example: 'allUsers'
+    ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -210,6 +220,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
     /// access to tables in this dataset. The role field is not required when this field is set. If that routine is
     /// updated by any user, access to the routine needs to be granted again via an update operation.
     ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn routine(self, build: impl rt::Build<BigqueryDatasetAccessRoutine>) -> Self { rt::nest(self, "routine", build) }
@@ -221,6 +233,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
     /// - 'projectWriters': Writers of the enclosing project.
     /// - 'allAuthenticatedUsers': All authenticated BigQuery users.
     ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn special_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "special_group", value) }
@@ -231,6 +245,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
 
     /// An email address of a user to grant access to. For example: fred@example.com
     ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn user_by_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_by_email", value) }
@@ -238,6 +254,8 @@ impl<S> BigqueryDatasetAccessConfig<S> {
     /// A view from a different dataset to grant access to. Queries executed against that view will have read access
     /// to tables in this dataset. The role field is not required when this field is set. If that view is updated by
     /// any user, access to the view needs to be granted again via an update operation.
+    ///
+    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_dataset_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_dataset_iam_binding)
+#[doc(alias = "google_bigquery_dataset_iam_binding")]
 pub struct BigqueryDatasetIamBinding(rt::Node);
 rt::root!(BigqueryDatasetIamBinding, BigqueryDatasetIamBindingConfig, R0 = required::dataset_id, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BigqueryDatasetIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDatasetIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

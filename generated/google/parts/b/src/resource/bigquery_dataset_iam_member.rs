@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_dataset_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_dataset_iam_member)
+#[doc(alias = "google_bigquery_dataset_iam_member")]
 pub struct BigqueryDatasetIamMember(rt::Node);
 rt::root!(BigqueryDatasetIamMember, BigqueryDatasetIamMemberConfig, R0 = required::dataset_id, R1 = required::member, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BigqueryDatasetIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDatasetIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

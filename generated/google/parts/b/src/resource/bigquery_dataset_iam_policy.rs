@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_dataset_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_dataset_iam_policy)
+#[doc(alias = "google_bigquery_dataset_iam_policy")]
 pub struct BigqueryDatasetIamPolicy(rt::Node);
 rt::root!(BigqueryDatasetIamPolicy, BigqueryDatasetIamPolicyConfig, R0 = required::dataset_id, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl BigqueryDatasetIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryDatasetIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_job)
+#[doc(alias = "google_bigquery_job")]
 pub struct BigqueryJob(rt::Node);
 rt::root!(BigqueryJob, BigqueryJobConfig, R0 = required::job_id);
 
@@ -23,7 +24,7 @@ impl rt::Element for BigqueryJob {
 
 impl BigqueryJob {
     const TABLE: &[rt::Member] = &[
-        rt::optional("copy").list().block::<BigqueryJobCopyOutputReference>().items(0, 1),
+        rt::optional("copy").list().block::<BigqueryJobCopyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["copy", "extract", "load", "query"]), rt::Rule::Needs("", &["copy", "extract", "load", "query"]), ]),
         rt::computed("effective_labels").map(),
         rt::optional("extract").list().block::<BigqueryJobExtractOutputReference>().items(0, 1),
         rt::computed("id"),
@@ -31,7 +32,7 @@ impl BigqueryJob {
         rt::optional("job_timeout_ms"),
         rt::computed("job_type"),
         rt::optional("labels").map(),
-        rt::optional("load").list().block::<BigqueryJobLoadOutputReference>().items(0, 1),
+        rt::optional("load").list().block::<BigqueryJobLoadOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("parquet_options", &[ rt::Rule::Within("enable_list_inference", &[ rt::Rule::Needs("", &["enable_list_inference", "enum_as_string"]), ]), ]), ]),
         rt::optional("location"),
         rt::optional("project"),
         rt::optional("query").list().block::<BigqueryJobQueryOutputReference>().items(0, 1),
@@ -137,6 +138,7 @@ impl BigqueryJob {
     pub fn user_email(&self) -> rt::Token<String> { rt::get(self, "user_email") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryJobConfig<(R0,)> {
     /// The ID of the job. The ID must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), or dashes (-).
     /// The maximum length is 1,024 characters.
@@ -149,11 +151,15 @@ impl<R0> BigqueryJobConfig<(R0,)> {
 impl<S> BigqueryJobConfig<S> {
     /// Copies a table.
     ///
+    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn copy(self, build: impl rt::Build<BigqueryJobCopy>) -> Self { rt::nest(self, "copy", build) }
 
     /// Configures an extract job.
+    ///
+    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -176,6 +182,8 @@ impl<S> BigqueryJobConfig<S> {
 
     /// Configures a load job.
     ///
+    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn load(self, build: impl rt::Build<BigqueryJobLoad>) -> Self { rt::nest(self, "load", build) }
@@ -191,6 +199,8 @@ impl<S> BigqueryJobConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// Configures a query job.
+    ///
+    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -222,6 +232,8 @@ impl<S> BigqueryJobCopy<S> {
     /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
     /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
     ///
+    /// Takes a [`BigqueryJobCopyCreateDisposition`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn create_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_disposition", value) }
@@ -246,6 +258,8 @@ impl<S> BigqueryJobCopy<S> {
     /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
     /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
     ///
+    /// Takes a [`BigqueryJobCopyWriteDisposition`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
@@ -253,11 +267,11 @@ impl<S> BigqueryJobCopy<S> {
 
 impl BigqueryJobCopyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("create_disposition"),
+        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobCopyCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
         rt::optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
         rt::required("source_tables").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 0),
-        rt::optional("write_disposition"),
+        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobCopyWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies whether the job is allowed to create new tables.
@@ -290,6 +304,30 @@ impl BigqueryJobCopyOutputReference {
     #[inline]
     pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
 }
+
+/// The values of `create_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobCopyCreateDisposition {
+    /// `CREATE_IF_NEEDED`
+    CreateIfNeeded,
+    /// `CREATE_NEVER`
+    CreateNever,
+}
+rt::values!(BigqueryJobCopyCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
+
+/// The values of `write_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobCopyWriteDisposition {
+    /// `WRITE_APPEND`
+    WriteAppend,
+    /// `WRITE_EMPTY`
+    WriteEmpty,
+    /// `WRITE_TRUNCATE`
+    WriteTruncate,
+}
+rt::values!(BigqueryJobCopyWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
 
 rt::shape!(BigqueryJobExtractOutputReference, BigqueryJobExtract, R0 = required::destination_uris);
 
@@ -332,11 +370,15 @@ impl<S> BigqueryJobExtract<S> {
 
     /// A reference to the model being exported.
     ///
+    /// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_model(self, build: impl rt::Build<BigqueryJobExtractSourceModel>) -> Self { rt::nest(self, "source_model", build) }
 
     /// A reference to the table being exported.
+    ///
+    /// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -356,7 +398,7 @@ impl BigqueryJobExtractOutputReference {
         rt::required("destination_uris").list(),
         rt::optional("field_delimiter"),
         rt::optional("print_header"),
-        rt::optional("source_model").list().block::<BigqueryJobExtractSourceModelOutputReference>().items(0, 1),
+        rt::optional("source_model").list().block::<BigqueryJobExtractSourceModelOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["source_model", "source_table"]), rt::Rule::Needs("", &["source_model", "source_table"]), ]),
         rt::optional("source_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
         rt::optional("use_avro_logical_types"),
     ];
@@ -458,6 +500,8 @@ impl<S> BigqueryJobLoad<S> {
     /// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
     /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
     /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
+    ///
+    /// Takes a [`BigqueryJobLoadCreateDisposition`].
     ///
     /// Optional.
     #[track_caller]
@@ -569,6 +613,8 @@ impl<S> BigqueryJobLoad<S> {
     /// in row N. If headers are not detected, row N is just skipped. Otherwise row N is used to extract column
     /// names for the detected schema.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn skip_leading_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "skip_leading_rows", value) }
@@ -595,6 +641,8 @@ impl<S> BigqueryJobLoad<S> {
     /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
     /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
     ///
+    /// Takes a [`BigqueryJobLoadWriteDisposition`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
@@ -605,7 +653,7 @@ impl BigqueryJobLoadOutputReference {
         rt::optional("allow_jagged_rows"),
         rt::optional("allow_quoted_newlines"),
         rt::optional("autodetect"),
-        rt::optional("create_disposition"),
+        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobLoadCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
         rt::required("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 1),
         rt::optional("encoding"),
@@ -618,11 +666,11 @@ impl BigqueryJobLoadOutputReference {
         rt::optional("projection_fields").list(),
         rt::optional("quote"),
         rt::optional("schema_update_options").list(),
-        rt::optional("skip_leading_rows"),
+        rt::optional("skip_leading_rows").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("source_format"),
         rt::required("source_uris").list(),
         rt::optional("time_partitioning").list().block::<BigqueryJobLoadTimePartitioningOutputReference>().items(0, 1),
-        rt::optional("write_disposition"),
+        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobLoadWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Accept rows that are missing trailing optional columns.
@@ -755,6 +803,30 @@ impl BigqueryJobLoadOutputReference {
     pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
 }
 
+/// The values of `create_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobLoadCreateDisposition {
+    /// `CREATE_IF_NEEDED`
+    CreateIfNeeded,
+    /// `CREATE_NEVER`
+    CreateNever,
+}
+rt::values!(BigqueryJobLoadCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
+
+/// The values of `write_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobLoadWriteDisposition {
+    /// `WRITE_APPEND`
+    WriteAppend,
+    /// `WRITE_EMPTY`
+    WriteEmpty,
+    /// `WRITE_TRUNCATE`
+    WriteTruncate,
+}
+rt::values!(BigqueryJobLoadWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
+
 rt::shape!(BigqueryJobQueryOutputReference, BigqueryJobQuery, R0 = required::query);
 
 impl<R0> BigqueryJobQuery<(R0,)> {
@@ -794,6 +866,8 @@ impl<S> BigqueryJobQuery<S> {
     /// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
     /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
     /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
+    ///
+    /// Takes a [`BigqueryJobQueryCreateDisposition`].
     ///
     /// Optional.
     #[track_caller]
@@ -851,6 +925,8 @@ impl<S> BigqueryJobQuery<S> {
 
     /// Specifies a priority for the query. Default value: "INTERACTIVE" Possible values: \["INTERACTIVE", "BATCH"\]
     ///
+    /// Takes a [`BigqueryJobQueryPriority`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn priority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
@@ -905,6 +981,8 @@ impl<S> BigqueryJobQuery<S> {
     /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
     /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
     ///
+    /// Takes a [`BigqueryJobQueryWriteDisposition`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
@@ -914,7 +992,7 @@ impl BigqueryJobQueryOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allow_large_results"),
         rt::optional("connection_properties").list().block::<BigqueryJobQueryConnectionPropertiesOutputReference>(),
-        rt::optional("create_disposition"),
+        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobQueryCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("default_dataset").list().block::<BigqueryJobQueryDefaultDatasetOutputReference>().items(0, 1),
         rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
         rt::optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
@@ -922,14 +1000,14 @@ impl BigqueryJobQueryOutputReference {
         rt::optional("maximum_billing_tier"),
         rt::optional("maximum_bytes_billed"),
         rt::optional("parameter_mode"),
-        rt::optional("priority"),
+        rt::optional("priority").rules(&[ rt::Rule::Values(BigqueryJobQueryPriority::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("query"),
         rt::optional("schema_update_options").list(),
         rt::optional("script_options").list().block::<BigqueryJobQueryScriptOptionsOutputReference>().items(0, 1),
         rt::optional("use_legacy_sql"),
         rt::optional("use_query_cache"),
         rt::optional("user_defined_function_resources").list().block::<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference>(),
-        rt::optional("write_disposition"),
+        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobQueryWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// If true and query uses legacy SQL dialect, allows the query to produce arbitrarily large result tables at a
@@ -1042,6 +1120,41 @@ impl BigqueryJobQueryOutputReference {
     #[inline]
     pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
 }
+
+/// The values of `create_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobQueryCreateDisposition {
+    /// `CREATE_IF_NEEDED`
+    CreateIfNeeded,
+    /// `CREATE_NEVER`
+    CreateNever,
+}
+rt::values!(BigqueryJobQueryCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
+
+/// The values of `priority`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobQueryPriority {
+    /// `BATCH`
+    Batch,
+    /// `INTERACTIVE`
+    Interactive,
+}
+rt::values!(BigqueryJobQueryPriority, ["BATCH", "INTERACTIVE"]);
+
+/// The values of `write_disposition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobQueryWriteDisposition {
+    /// `WRITE_APPEND`
+    WriteAppend,
+    /// `WRITE_EMPTY`
+    WriteEmpty,
+    /// `WRITE_TRUNCATE`
+    WriteTruncate,
+}
+rt::values!(BigqueryJobQueryWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
 
 rt::shape!(BigqueryJobStatusOutputReference);
 
@@ -1376,17 +1489,23 @@ impl<S> BigqueryJobQueryScriptOptions<S> {
     /// Determines which statement in the script represents the "key result", used to populate the schema and query
     /// results of the script job. Possible values: \["LAST", "FIRST_SELECT"\]
     ///
+    /// Takes a [`BigqueryJobQueryScriptOptionsKeyResultStatement`]. Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_result_statement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_result_statement", value) }
 
     /// Limit on the number of bytes billed per statement. Exceeding this budget results in an error.
     ///
+    /// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn statement_byte_budget(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "statement_byte_budget", value) }
 
     /// Timeout period for each statement in a script.
+    ///
+    /// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1395,7 +1514,7 @@ impl<S> BigqueryJobQueryScriptOptions<S> {
 
 impl BigqueryJobQueryScriptOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("key_result_statement"),
+        rt::optional("key_result_statement").rules(&[ rt::Rule::Values(BigqueryJobQueryScriptOptionsKeyResultStatement::VALUES), rt::Rule::Needs("", &[ "key_result_statement", "statement_byte_budget", "statement_timeout_ms", ]), rt::Rule::MayBeEmpty, ]),
         rt::optional("statement_byte_budget"),
         rt::optional("statement_timeout_ms"),
     ];
@@ -1419,6 +1538,17 @@ impl BigqueryJobQueryScriptOptionsOutputReference {
     #[inline]
     pub fn statement_timeout_ms(&self) -> rt::Token<String> { rt::get(self, "statement_timeout_ms") }
 }
+
+/// The values of `key_result_statement`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryJobQueryScriptOptionsKeyResultStatement {
+    /// `FIRST_SELECT`
+    FirstSelect,
+    /// `LAST`
+    Last,
+}
+rt::values!(BigqueryJobQueryScriptOptionsKeyResultStatement, ["FIRST_SELECT", "LAST"]);
 
 rt::shape!(BigqueryJobQueryUserDefinedFunctionResourcesOutputReference, BigqueryJobQueryUserDefinedFunctionResources);
 

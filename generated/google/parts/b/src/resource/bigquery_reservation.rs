@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_reservation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_reservation)
+#[doc(alias = "google_bigquery_reservation")]
 pub struct BigqueryReservation(rt::Node);
 rt::root!(BigqueryReservation, BigqueryReservationConfig, R0 = required::name, R1 = required::slot_capacity);
 
@@ -147,6 +148,7 @@ impl BigqueryReservation {
     pub fn timeouts(&self) -> BigqueryReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryReservationConfig<(R0, R1)> {
     /// The name of the reservation. This field must only contain alphanumeric characters or dash.
     ///

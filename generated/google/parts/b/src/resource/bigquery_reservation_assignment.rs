@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_reservation_assignment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_reservation_assignment)
+#[doc(alias = "google_bigquery_reservation_assignment")]
 pub struct BigqueryReservationAssignment(rt::Node);
 rt::root!(BigqueryReservationAssignment, BigqueryReservationAssignmentConfig, R0 = required::assignee, R1 = required::job_type, R2 = required::reservation);
 
@@ -99,6 +100,7 @@ impl BigqueryReservationAssignment {
     pub fn timeouts(&self) -> BigqueryReservationAssignmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryReservationAssignmentConfig<(R0, R1, R2)> {
     /// The resource which will use the reservation. E.g. projects/myproject, folders/123, organizations/456.
     ///

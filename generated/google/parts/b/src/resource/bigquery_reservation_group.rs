@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_reservation_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_reservation_group)
+#[doc(alias = "google_bigquery_reservation_group")]
 pub struct BigqueryReservationGroup(rt::Node);
 rt::root!(BigqueryReservationGroup, BigqueryReservationGroupConfig, R0 = required::name);
 
@@ -70,6 +71,7 @@ impl BigqueryReservationGroup {
     pub fn timeouts(&self) -> BigqueryReservationGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigqueryReservationGroupConfig<(R0,)> {
     /// The name of the reservation group. This field must only contain alphanumeric characters or dash.
     ///

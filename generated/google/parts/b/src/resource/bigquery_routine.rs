@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_routine)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_routine)
+#[doc(alias = "google_bigquery_routine")]
 pub struct BigqueryRoutine(rt::Node);
 rt::root!(BigqueryRoutine, BigqueryRoutineConfig, R0 = required::dataset_id, R1 = required::definition_body, R2 = required::routine_id, R3 = required::routine_type);
 
@@ -25,23 +26,23 @@ impl BigqueryRoutine {
     const TABLE: &[rt::Member] = &[
         rt::optional("arguments").list().block::<BigqueryRoutineArgumentsOutputReference>(),
         rt::computed("creation_time"),
-        rt::optional("data_governance_type"),
+        rt::optional("data_governance_type").rules(&[ rt::Rule::Values(BigqueryRoutineDataGovernanceType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("dataset_id"),
         rt::required("definition_body"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("determinism_level"),
+        rt::optional("determinism_level").rules(&[ rt::Rule::Values(BigqueryRoutineDeterminismLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("imported_libraries").list(),
-        rt::optional("language"),
+        rt::optional("language").rules(&[ rt::Rule::Values(BigqueryRoutineLanguage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("last_modified_time"),
         rt::optional("project"),
         rt::optional("remote_function_options").list().block::<BigqueryRoutineRemoteFunctionOptionsOutputReference>().items(0, 1),
-        rt::optional("return_table_type"),
-        rt::optional("return_type"),
+        rt::optional("return_table_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("return_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::required("routine_id"),
-        rt::required("routine_type"),
-        rt::optional("security_mode"),
+        rt::required("routine_type").rules(&[rt::Rule::Values(BigqueryRoutineRoutineType::VALUES)]),
+        rt::optional("security_mode").rules(&[ rt::Rule::Values(BigqueryRoutineSecurityMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("spark_options").list().block::<BigqueryRoutineSparkOptionsOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<BigqueryRoutineTimeoutsOutputReference>(),
     ];
@@ -171,6 +172,7 @@ impl BigqueryRoutine {
     pub fn timeouts(&self) -> BigqueryRoutineTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryRoutineConfig<(R0, R1, R2, R3)> {
     /// The ID of the dataset containing this routine
     ///
@@ -194,6 +196,8 @@ impl<R0, R1, R2, R3> BigqueryRoutineConfig<(R0, R1, R2, R3)> {
 
     /// The type of routine. Possible values: \["SCALAR_FUNCTION", "PROCEDURE", "TABLE_VALUED_FUNCTION"\]
     ///
+    /// Takes a [`BigqueryRoutineRoutineType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn routine_type(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRoutineConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "routine_type", value) }
@@ -213,6 +217,8 @@ impl<S> BigqueryRoutineConfig<S> {
     /// If set to DATA_MASKING, the function is validated and made available as a masking function. For more
     /// information, see <https://cloud.google.com/bigquery/docs/user-defined-functions#custom-mask> Possible
     /// values: \["DATA_MASKING"\]
+    ///
+    /// Takes a [`BigqueryRoutineDataGovernanceType`].
     ///
     /// Optional.
     #[track_caller]
@@ -236,6 +242,8 @@ impl<S> BigqueryRoutineConfig<S> {
 
     /// The determinism level of the JavaScript UDF if defined. Possible values: \["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"\]
     ///
+    /// Takes a [`BigqueryRoutineDeterminismLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn determinism_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "determinism_level", value) }
@@ -247,6 +255,8 @@ impl<S> BigqueryRoutineConfig<S> {
     pub fn imported_libraries(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "imported_libraries", value) }
 
     /// The language of the routine. Possible values: \["SQL", "JAVASCRIPT", "PYTHON", "JAVA", "SCALA"\]
+    ///
+    /// Takes a [`BigqueryRoutineLanguage`].
     ///
     /// Optional.
     #[track_caller]
@@ -268,6 +278,8 @@ impl<S> BigqueryRoutineConfig<S> {
     /// this routine. If present, then the columns in the evaluated table result will be cast to match the column
     /// types specificed in return table type, at query time.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn return_table_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "return_table_type", value) }
@@ -280,12 +292,16 @@ impl<S> BigqueryRoutineConfig<S> {
     /// values or replaced STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff
     /// this causes. As a workaround, we recommend using the schema as returned by the API.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn return_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "return_type", value) }
 
     /// Optional. The security mode of the routine, if defined. If not defined, the security mode is automatically
     /// determined from the routine's configuration. Possible values: \["DEFINER", "INVOKER"\]
+    ///
+    /// Takes a [`BigqueryRoutineSecurityMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -303,10 +319,75 @@ impl<S> BigqueryRoutineConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BigqueryRoutineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `data_governance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineDataGovernanceType {
+    /// `DATA_MASKING`
+    DataMasking,
+}
+rt::values!(BigqueryRoutineDataGovernanceType, ["DATA_MASKING"]);
+
+/// The values of `determinism_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineDeterminismLevel {
+    /// `DETERMINISM_LEVEL_UNSPECIFIED`
+    DeterminismLevelUnspecified,
+    /// `DETERMINISTIC`
+    Deterministic,
+    /// `NOT_DETERMINISTIC`
+    NotDeterministic,
+}
+rt::values!(BigqueryRoutineDeterminismLevel, ["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"]);
+
+/// The values of `language`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineLanguage {
+    /// `JAVA`
+    Java,
+    /// `JAVASCRIPT`
+    Javascript,
+    /// `PYTHON`
+    Python,
+    /// `SCALA`
+    Scala,
+    /// `SQL`
+    Sql,
+}
+rt::values!(BigqueryRoutineLanguage, ["JAVA", "JAVASCRIPT", "PYTHON", "SCALA", "SQL"]);
+
+/// The values of `routine_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineRoutineType {
+    /// `PROCEDURE`
+    Procedure,
+    /// `SCALAR_FUNCTION`
+    ScalarFunction,
+    /// `TABLE_VALUED_FUNCTION`
+    TableValuedFunction,
+}
+rt::values!(BigqueryRoutineRoutineType, ["PROCEDURE", "SCALAR_FUNCTION", "TABLE_VALUED_FUNCTION"]);
+
+/// The values of `security_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineSecurityMode {
+    /// `DEFINER`
+    Definer,
+    /// `INVOKER`
+    Invoker,
+}
+rt::values!(BigqueryRoutineSecurityMode, ["DEFINER", "INVOKER"]);
+
 rt::shape!(BigqueryRoutineArgumentsOutputReference, BigqueryRoutineArguments);
 
 impl<S> BigqueryRoutineArguments<S> {
     /// Defaults to FIXED_TYPE. Default value: "FIXED_TYPE" Possible values: \["FIXED_TYPE", "ANY_TYPE"\]
+    ///
+    /// Takes a [`BigqueryRoutineArgumentsArgumentKind`].
     ///
     /// Optional.
     #[track_caller]
@@ -318,11 +399,15 @@ impl<S> BigqueryRoutineArguments<S> {
     /// STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff this causes. As a
     /// workaround, we recommend using the schema as returned by the API.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
 
     /// Specifies whether the argument is input or output. Can be set for procedures only. Possible values: \["IN", "OUT", "INOUT"\]
+    ///
+    /// Takes a [`BigqueryRoutineArgumentsMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -337,9 +422,9 @@ impl<S> BigqueryRoutineArguments<S> {
 
 impl BigqueryRoutineArgumentsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("argument_kind"),
-        rt::optional("data_type"),
-        rt::optional("mode"),
+        rt::optional("argument_kind").rules(&[ rt::Rule::Values(BigqueryRoutineArgumentsArgumentKind::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("data_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("mode").rules(&[ rt::Rule::Values(BigqueryRoutineArgumentsMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("name"),
     ];
 
@@ -367,6 +452,30 @@ impl BigqueryRoutineArgumentsOutputReference {
     #[inline]
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
+
+/// The values of `argument_kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineArgumentsArgumentKind {
+    /// `ANY_TYPE`
+    AnyType,
+    /// `FIXED_TYPE`
+    FixedType,
+}
+rt::values!(BigqueryRoutineArgumentsArgumentKind, ["ANY_TYPE", "FIXED_TYPE"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryRoutineArgumentsMode {
+    /// `IN`
+    In,
+    /// `INOUT`
+    Inout,
+    /// `OUT`
+    Out,
+}
+rt::values!(BigqueryRoutineArgumentsMode, ["IN", "INOUT", "OUT"]);
 
 rt::shape!(BigqueryRoutineRemoteFunctionOptionsOutputReference, BigqueryRoutineRemoteFunctionOptions);
 

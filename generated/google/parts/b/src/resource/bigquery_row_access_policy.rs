@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_row_access_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_row_access_policy)
+#[doc(alias = "google_bigquery_row_access_policy")]
 pub struct BigqueryRowAccessPolicy(rt::Node);
 rt::root!(BigqueryRowAccessPolicy, BigqueryRowAccessPolicyConfig, R0 = required::dataset_id, R1 = required::filter_predicate, R2 = required::policy_id, R3 = required::table_id);
 
@@ -102,6 +103,7 @@ impl BigqueryRowAccessPolicy {
     pub fn timeouts(&self) -> BigqueryRowAccessPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryRowAccessPolicyConfig<(R0, R1, R2, R3)> {
     /// The ID of the dataset containing this row access policy.
     ///

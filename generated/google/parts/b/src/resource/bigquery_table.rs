@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_table)
+#[doc(alias = "google_bigquery_table")]
 pub struct BigqueryTable(rt::Node);
 rt::root!(BigqueryTable, BigqueryTableConfig, R0 = required::dataset_id, R1 = required::table_id);
 
@@ -51,9 +52,9 @@ impl BigqueryTable {
         rt::computed("num_rows"),
         rt::optional("project"),
         rt::optional("range_partitioning").list().block::<BigqueryTableRangePartitioningOutputReference>().items(0, 1),
-        rt::optional("require_partition_filter"),
+        rt::optional("require_partition_filter").rules(&[ rt::Rule::AtMostOne(&[ "require_partition_filter", "time_partitioning.require_partition_filter", ]), ]),
         rt::optional("resource_tags").map(),
-        rt::optional("schema"),
+        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
         rt::optional("schema_foreign_type_info").list().block::<BigqueryTableSchemaForeignTypeInfoOutputReference>().items(0, 1),
         rt::computed("self_link"),
         rt::optional("table_constraints").list().block::<BigqueryTableTableConstraintsOutputReference>().items(0, 1),
@@ -319,6 +320,7 @@ impl BigqueryTable {
     pub fn view(&self) -> BigqueryTableViewOutputReference { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryTableConfig<(R0, R1)> {
     /// The dataset ID to create the table in. Changing this forces a new resource to be created.
     ///
@@ -454,6 +456,8 @@ impl<S> BigqueryTableConfig<S> {
     /// If set to true, queries over this table require a partition filter that can be used for partition
     /// elimination to be specified.
     ///
+    /// Rule: at most one of `require_partition_filter`, `time_partitioning.require_partition_filter`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn require_partition_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_partition_filter", value) }
@@ -467,6 +471,8 @@ impl<S> BigqueryTableConfig<S> {
     pub fn resource_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_tags", value) }
 
     /// A JSON schema for the table.
+    ///
+    /// Takes JSON.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -692,6 +698,8 @@ impl<S> BigqueryTableExternalDataConfiguration<S> {
 
     /// The compression type of the data source. Valid values are "NONE" or "GZIP".
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationCompression`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn compression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression", value) }
@@ -749,6 +757,8 @@ impl<S> BigqueryTableExternalDataConfiguration<S> {
     /// is being loaded. To load newline-delimited GeoJSON, specify GEOJSON (and sourceFormat must be set to
     /// NEWLINE_DELIMITED_JSON).
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationJsonExtension`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn json_extension(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_extension", value) }
@@ -767,12 +777,16 @@ impl<S> BigqueryTableExternalDataConfiguration<S> {
 
     /// Metadata Cache Mode for the table. Set this to enable caching of metadata from external data source.
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationMetadataCacheMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn metadata_cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_cache_mode", value) }
 
     /// Object Metadata is used to create Object Tables. Object Tables contain a listing of objects (with their
     /// metadata) found at the sourceUris. If ObjectMetadata is set, sourceFormat should be omitted.
+    ///
+    /// Rule: at most one of `object_metadata`, `source_format`.
     ///
     /// Optional.
     #[track_caller]
@@ -794,12 +808,16 @@ impl<S> BigqueryTableExternalDataConfiguration<S> {
     /// A JSON schema for the external table. Schema is required for CSV and JSON formats and is disallowed for
     /// Google Cloud Bigtable, Cloud Datastore backups, and Avro formats when using external tables.
     ///
+    /// Takes JSON.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
 
     /// Please see sourceFormat under ExternalDataConfiguration in Bigquery's public API documentation (<https://cloud.google.com/bigquery/docs/reference/rest/v2/tables#externaldataconfiguration>)
     /// for supported formats. To use "GOOGLE_SHEETS" the scopes must include "googleapis.com/auth/drive.readonly".
+    ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationSourceFormat`]. Rule: at most one of `object_metadata`, `source_format`.
     ///
     /// Optional.
     #[track_caller]
@@ -811,7 +829,7 @@ impl BigqueryTableExternalDataConfigurationOutputReference {
         rt::required("autodetect"),
         rt::optional("avro_options").list().block::<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>().items(0, 1),
         rt::optional("bigtable_options").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>().items(0, 1),
-        rt::optional("compression"),
+        rt::optional("compression").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCompression::VALUES), ]),
         rt::optional("connection_id"),
         rt::optional("csv_options").list().block::<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>().items(0, 1),
         rt::optional("decimal_target_types").set(),
@@ -819,15 +837,15 @@ impl BigqueryTableExternalDataConfigurationOutputReference {
         rt::optional("google_sheets_options").list().block::<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>().items(0, 1),
         rt::optional("hive_partitioning_options").list().block::<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>().items(0, 1),
         rt::optional("ignore_unknown_values"),
-        rt::optional("json_extension"),
+        rt::optional("json_extension").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonExtension::VALUES), ]),
         rt::optional("json_options").list().block::<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>().items(0, 1),
         rt::optional("max_bad_records"),
-        rt::optional("metadata_cache_mode"),
-        rt::optional("object_metadata"),
+        rt::optional("metadata_cache_mode").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationMetadataCacheMode::VALUES), ]),
+        rt::optional("object_metadata").rules(&[rt::Rule::AtMostOne(&["object_metadata", "source_format"])]),
         rt::optional("parquet_options").list().block::<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>().items(0, 1),
         rt::optional("reference_file_schema_uri"),
-        rt::optional("schema"),
-        rt::optional("source_format"),
+        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
+        rt::optional("source_format").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationSourceFormat::VALUES), ]),
         rt::required("source_uris").list(),
     ];
 
@@ -960,6 +978,64 @@ impl BigqueryTableExternalDataConfigurationOutputReference {
     #[inline]
     pub fn source_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_uris") }
 }
+
+/// The values of `compression`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationCompression {
+    /// `GZIP`
+    Gzip,
+    /// `NONE`
+    None,
+}
+rt::values!(BigqueryTableExternalDataConfigurationCompression, ["GZIP", "NONE"]);
+
+/// The values of `json_extension`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationJsonExtension {
+    /// `GEOJSON`
+    Geojson,
+}
+rt::values!(BigqueryTableExternalDataConfigurationJsonExtension, ["GEOJSON"]);
+
+/// The values of `metadata_cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationMetadataCacheMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `MANUAL`
+    Manual,
+}
+rt::values!(BigqueryTableExternalDataConfigurationMetadataCacheMode, ["AUTOMATIC", "MANUAL"]);
+
+/// The values of `source_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationSourceFormat {
+    /// `AVRO`
+    Avro,
+    /// `BIGTABLE`
+    Bigtable,
+    /// `CSV`
+    Csv,
+    /// `DATASTORE_BACKUP`
+    DatastoreBackup,
+    /// `DELTA_LAKE`
+    DeltaLake,
+    /// `GOOGLE_SHEETS`
+    GoogleSheets,
+    /// `ICEBERG`
+    Iceberg,
+    /// `NEWLINE_DELIMITED_JSON`
+    NewlineDelimitedJson,
+    /// `ORC`
+    Orc,
+    /// `PARQUET`
+    Parquet,
+}
+rt::values!(BigqueryTableExternalDataConfigurationSourceFormat, ["AVRO", "BIGTABLE", "CSV", "DATASTORE_BACKUP", "DELTA_LAKE", "GOOGLE_SHEETS", "ICEBERG", "NEWLINE_DELIMITED_JSON", "ORC", "PARQUET"]);
 
 rt::shape!(BigqueryTableMaterializedViewOutputReference, BigqueryTableMaterializedView, R0 = required::query);
 
@@ -1189,6 +1265,8 @@ impl<R0> BigqueryTableTimePartitioning<(R0,)> {
     /// The supported types are DAY, HOUR, MONTH, and YEAR, which will generate one partition per day, hour, month,
     /// and year, respectively.
     ///
+    /// Takes a [`BigqueryTableTimePartitioningType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTimePartitioning<(rt::Given,)> { rt::set(self, "type", value) }
@@ -1222,7 +1300,7 @@ impl BigqueryTableTimePartitioningOutputReference {
         rt::optional("expiration_ms"),
         rt::optional("field"),
         rt::optional("require_partition_filter"),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(BigqueryTableTimePartitioningType::VALUES)]),
     ];
 
     /// Number of milliseconds for which to keep the storage for a partition.
@@ -1252,6 +1330,21 @@ impl BigqueryTableTimePartitioningOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableTimePartitioningType {
+    /// `DAY`
+    Day,
+    /// `HOUR`
+    Hour,
+    /// `MONTH`
+    Month,
+    /// `YEAR`
+    Year,
+}
+rt::values!(BigqueryTableTimePartitioningType, ["DAY", "HOUR", "MONTH", "YEAR"]);
 
 rt::shape!(BigqueryTableViewOutputReference, BigqueryTableView, R0 = required::query);
 
@@ -1480,6 +1573,8 @@ impl<S> BigqueryTableExternalDataConfigurationCsvOptions<S> {
 
     /// The character encoding of the data. The supported values are UTF-8 or ISO-8859-1.
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsEncoding`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
@@ -1500,6 +1595,8 @@ impl<S> BigqueryTableExternalDataConfigurationCsvOptions<S> {
     /// position, assuming same ordering) or NAME (columns matched by name, reads header row and reorders columns to
     /// align with schema field names).
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_column_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_column_match", value) }
@@ -1509,11 +1606,11 @@ impl BigqueryTableExternalDataConfigurationCsvOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allow_jagged_rows"),
         rt::optional("allow_quoted_newlines"),
-        rt::optional("encoding"),
+        rt::optional("encoding").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsEncoding::VALUES), ]),
         rt::optional("field_delimiter"),
         rt::required("quote"),
         rt::optional("skip_leading_rows"),
-        rt::optional("source_column_match"),
+        rt::optional("source_column_match").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch::VALUES), ]),
     ];
 
     /// Indicates if BigQuery should accept rows that are missing trailing optional columns.
@@ -1559,11 +1656,35 @@ impl BigqueryTableExternalDataConfigurationCsvOptionsOutputReference {
     pub fn source_column_match(&self) -> rt::Token<String> { rt::get(self, "source_column_match") }
 }
 
+/// The values of `encoding`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationCsvOptionsEncoding {
+    /// `ISO-8859-1`
+    Iso8859_1,
+    /// `UTF-8`
+    Utf8,
+}
+rt::values!(BigqueryTableExternalDataConfigurationCsvOptionsEncoding, ["ISO-8859-1", "UTF-8"]);
+
+/// The values of `source_column_match`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch {
+    /// `NAME`
+    Name,
+    /// `POSITION`
+    Position,
+}
+rt::values!(BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch, ["NAME", "POSITION"]);
+
 rt::shape!(BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference, BigqueryTableExternalDataConfigurationGoogleSheetsOptions);
 
 impl<S> BigqueryTableExternalDataConfigurationGoogleSheetsOptions<S> {
     /// Range of a sheet to query from. Only used when non-empty. At least one of range or skip_leading_rows must be
     /// set. Typical format: "sheet_name!top_left_cell_id:bottom_right_cell_id" For example: "sheet1!A1:B20
+    ///
+    /// Rule: `range` or `skip_leading_rows` must be set.
     ///
     /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
     #[track_caller]
@@ -1572,6 +1693,8 @@ impl<S> BigqueryTableExternalDataConfigurationGoogleSheetsOptions<S> {
     /// The number of rows at the top of the sheet that BigQuery will skip when reading the data. At least one of
     /// range or skip_leading_rows must be set.
     ///
+    /// Rule: `range` or `skip_leading_rows` must be set.
+    ///
     /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
     #[track_caller]
     pub fn skip_leading_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "skip_leading_rows", value) }
@@ -1579,7 +1702,7 @@ impl<S> BigqueryTableExternalDataConfigurationGoogleSheetsOptions<S> {
 
 impl BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("range"),
+        rt::optional("range").rules(&[rt::Rule::Needs("", &["range", "skip_leading_rows"])]),
         rt::optional("skip_leading_rows"),
     ];
 
@@ -1653,13 +1776,17 @@ impl<S> BigqueryTableExternalDataConfigurationJsonOptions<S> {
     /// The character encoding of the data. The supported values are UTF-8, UTF-16BE, UTF-16LE, UTF-32BE, and
     /// UTF-32LE. The default value is UTF-8.
     ///
+    /// Takes a [`BigqueryTableExternalDataConfigurationJsonOptionsEncoding`].
+    ///
     /// Optional. The description is that of `google_bigquery_table.external_data_configuration.json_options`.
     #[track_caller]
     pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationJsonOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("encoding")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("encoding").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonOptionsEncoding::VALUES), ]),
+    ];
 
     /// The character encoding of the data.
     ///
@@ -1667,6 +1794,23 @@ impl BigqueryTableExternalDataConfigurationJsonOptionsOutputReference {
     #[inline]
     pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
 }
+
+/// The values of `encoding`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigqueryTableExternalDataConfigurationJsonOptionsEncoding {
+    /// `UTF-16BE`
+    Utf16be,
+    /// `UTF-16LE`
+    Utf16le,
+    /// `UTF-32BE`
+    Utf32be,
+    /// `UTF-32LE`
+    Utf32le,
+    /// `UTF-8`
+    Utf8,
+}
+rt::values!(BigqueryTableExternalDataConfigurationJsonOptionsEncoding, ["UTF-16BE", "UTF-16LE", "UTF-32BE", "UTF-32LE", "UTF-8"]);
 
 rt::shape!(BigqueryTableRangePartitioningRangeOutputReference, BigqueryTableRangePartitioningRange, R0 = required::end, R1 = required::interval, R2 = required::start);
 

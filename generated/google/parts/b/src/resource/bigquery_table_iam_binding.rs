@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_table_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_table_iam_binding)
+#[doc(alias = "google_bigquery_table_iam_binding")]
 pub struct BigqueryTableIamBinding(rt::Node);
 rt::root!(BigqueryTableIamBinding, BigqueryTableIamBindingConfig, R0 = required::dataset_id, R1 = required::members, R2 = required::role, R3 = required::table_id);
 
@@ -70,6 +71,7 @@ impl BigqueryTableIamBinding {
     pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryTableIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigquery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigquery_table_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigquery_table_iam_policy)
+#[doc(alias = "google_bigquery_table_iam_policy")]
 pub struct BigqueryTableIamPolicy(rt::Node);
 rt::root!(BigqueryTableIamPolicy, BigqueryTableIamPolicyConfig, R0 = required::dataset_id, R1 = required::policy_data, R2 = required::table_id);
 
@@ -60,6 +61,7 @@ impl BigqueryTableIamPolicy {
     pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryTableIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

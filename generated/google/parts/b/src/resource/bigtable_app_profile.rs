@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_app_profile)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_app_profile)
+#[doc(alias = "google_bigtable_app_profile")]
 pub struct BigtableAppProfile(rt::Node);
 rt::root!(BigtableAppProfile, BigtableAppProfileConfig, R0 = required::app_profile_id);
 
@@ -28,17 +29,17 @@ impl rt::Identified for BigtableAppProfile {
 impl BigtableAppProfile {
     const TABLE: &[rt::Member] = &[
         rt::required("app_profile_id"),
-        rt::optional("data_boost_isolation_read_only").list().block::<BigtableAppProfileDataBoostIsolationReadOnlyOutputReference>().items(0, 1),
+        rt::optional("data_boost_isolation_read_only").list().block::<BigtableAppProfileDataBoostIsolationReadOnlyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["data_boost_isolation_read_only", "standard_isolation"]), ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
         rt::optional("ignore_warnings"),
         rt::optional("instance"),
-        rt::optional("multi_cluster_routing_cluster_ids").list(),
-        rt::optional("multi_cluster_routing_use_any"),
+        rt::optional("multi_cluster_routing_cluster_ids").list().rules(&[ rt::Rule::AtMostOne(&["multi_cluster_routing_cluster_ids", "single_cluster_routing"]), ]),
+        rt::optional("multi_cluster_routing_use_any").rules(&[ rt::Rule::AtMostOne(&["multi_cluster_routing_use_any", "single_cluster_routing"]), rt::Rule::Needs("", &["multi_cluster_routing_use_any", "single_cluster_routing"]), ]),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("row_affinity"),
+        rt::optional("row_affinity").rules(&[rt::Rule::AtMostOne(&["row_affinity", "single_cluster_routing"])]),
         rt::optional("single_cluster_routing").list().block::<BigtableAppProfileSingleClusterRoutingOutputReference>().items(0, 1),
         rt::optional("standard_isolation").list().block::<BigtableAppProfileStandardIsolationOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<BigtableAppProfileTimeoutsOutputReference>(),
@@ -134,6 +135,7 @@ impl BigtableAppProfile {
     pub fn timeouts(&self) -> BigtableAppProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigtableAppProfileConfig<(R0,)> {
     /// The unique name of the app profile in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
     ///
@@ -144,6 +146,8 @@ impl<R0> BigtableAppProfileConfig<(R0,)> {
 
 impl<S> BigtableAppProfileConfig<S> {
     /// Specifies that this app profile is intended for read-only usage via the Data Boost feature.
+    ///
+    /// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
     ///
     /// Optional.
     #[track_caller]
@@ -180,6 +184,8 @@ impl<S> BigtableAppProfileConfig<S> {
     /// The set of clusters to route to. The order is ignored; clusters will be tried in order of distance. If left
     /// empty, all clusters are eligible.
     ///
+    /// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn multi_cluster_routing_cluster_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "multi_cluster_routing_cluster_ids", value) }
@@ -188,6 +194,8 @@ impl<S> BigtableAppProfileConfig<S> {
     /// nearest cluster that is available in the event of transient errors or delays. Clusters in a region are
     /// considered equidistant. Choosing this option sacrifices read-your-writes consistency to improve
     /// availability.
+    ///
+    /// Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -204,17 +212,23 @@ impl<S> BigtableAppProfileConfig<S> {
     /// circumstances, without sacrificing availability. Consistency is not guaranteed, as requests may still fail
     /// over between clusters in the event of errors or latency.
     ///
+    /// Rule: at most one of `row_affinity`, `single_cluster_routing`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn row_affinity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "row_affinity", value) }
 
     /// Use a single-cluster routing policy.
     ///
+    /// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`. Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set. Rule: at most one of `row_affinity`, `single_cluster_routing`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn single_cluster_routing(self, build: impl rt::Build<BigtableAppProfileSingleClusterRouting>) -> Self { rt::nest(self, "single_cluster_routing", build) }
 
     /// The standard options used for isolating this app profile's traffic from other use cases.
+    ///
+    /// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
     ///
     /// Optional.
     #[track_caller]
@@ -230,13 +244,17 @@ rt::shape!(BigtableAppProfileDataBoostIsolationReadOnlyOutputReference, Bigtable
 impl<R0> BigtableAppProfileDataBoostIsolationReadOnly<(R0,)> {
     /// The Compute Billing Owner for this Data Boost App Profile. Possible values: \["HOST_PAYS"\]
     ///
+    /// Takes a [`BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner`].
+    ///
     /// Required.
     #[track_caller]
     pub fn compute_billing_owner(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileDataBoostIsolationReadOnly<(rt::Given,)> { rt::set(self, "compute_billing_owner", value) }
 }
 
 impl BigtableAppProfileDataBoostIsolationReadOnlyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("compute_billing_owner")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("compute_billing_owner").rules(&[ rt::Rule::Values(BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner::VALUES), ]),
+    ];
 
     /// The Compute Billing Owner for this Data Boost App Profile.
     ///
@@ -244,6 +262,15 @@ impl BigtableAppProfileDataBoostIsolationReadOnlyOutputReference {
     #[inline]
     pub fn compute_billing_owner(&self) -> rt::Token<String> { rt::get(self, "compute_billing_owner") }
 }
+
+/// The values of `compute_billing_owner`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner {
+    /// `HOST_PAYS`
+    HostPays,
+}
+rt::values!(BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner, ["HOST_PAYS"]);
 
 rt::shape!(BigtableAppProfileSingleClusterRoutingOutputReference, BigtableAppProfileSingleClusterRouting, R0 = required::cluster_id);
 
@@ -288,13 +315,17 @@ rt::shape!(BigtableAppProfileStandardIsolationOutputReference, BigtableAppProfil
 impl<R0> BigtableAppProfileStandardIsolation<(R0,)> {
     /// The priority of requests sent using this app profile. Possible values: \["PRIORITY_LOW", "PRIORITY_MEDIUM", "PRIORITY_HIGH"\]
     ///
+    /// Takes a [`BigtableAppProfileStandardIsolationPriority`].
+    ///
     /// Required.
     #[track_caller]
     pub fn priority(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileStandardIsolation<(rt::Given,)> { rt::set(self, "priority", value) }
 }
 
 impl BigtableAppProfileStandardIsolationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("priority")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("priority").rules(&[rt::Rule::Values(BigtableAppProfileStandardIsolationPriority::VALUES)]),
+    ];
 
     /// The priority of requests sent using this app profile.
     ///
@@ -302,6 +333,19 @@ impl BigtableAppProfileStandardIsolationOutputReference {
     #[inline]
     pub fn priority(&self) -> rt::Token<String> { rt::get(self, "priority") }
 }
+
+/// The values of `priority`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableAppProfileStandardIsolationPriority {
+    /// `PRIORITY_HIGH`
+    PriorityHigh,
+    /// `PRIORITY_LOW`
+    PriorityLow,
+    /// `PRIORITY_MEDIUM`
+    PriorityMedium,
+}
+rt::values!(BigtableAppProfileStandardIsolationPriority, ["PRIORITY_HIGH", "PRIORITY_LOW", "PRIORITY_MEDIUM"]);
 
 rt::shape!(BigtableAppProfileTimeoutsOutputReference, BigtableAppProfileTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_authorized_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_authorized_view)
+#[doc(alias = "google_bigtable_authorized_view")]
 pub struct BigtableAuthorizedView(rt::Node);
 rt::root!(BigtableAuthorizedView, BigtableAuthorizedViewConfig, R0 = required::instance_name, R1 = required::name, R2 = required::table_name);
 
@@ -24,7 +25,7 @@ impl rt::Element for BigtableAuthorizedView {
 impl BigtableAuthorizedView {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
+        rt::optional("deletion_protection").rules(&[rt::Rule::Values(BigtableAuthorizedViewDeletionProtection::VALUES)]),
         rt::computed("id"),
         rt::required("instance_name"),
         rt::required("name"),
@@ -91,6 +92,7 @@ impl BigtableAuthorizedView {
     pub fn timeouts(&self) -> BigtableAuthorizedViewTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableAuthorizedViewConfig<(R0, R1, R2)> {
     /// The name of the Bigtable instance in which the authorized view belongs.
     ///
@@ -129,6 +131,8 @@ impl<S> BigtableAuthorizedViewConfig<S> {
     /// API default value. Note this field configs the deletion protection provided by the API in the backend, and
     /// should not be confused with Terraform-side deletion protection.
     ///
+    /// Takes a [`BigtableAuthorizedViewDeletionProtection`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
@@ -149,6 +153,17 @@ impl<S> BigtableAuthorizedViewConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BigtableAuthorizedViewTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `deletion_protection`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableAuthorizedViewDeletionProtection {
+    /// `PROTECTED`
+    Protected,
+    /// `UNPROTECTED`
+    Unprotected,
+}
+rt::values!(BigtableAuthorizedViewDeletionProtection, ["PROTECTED", "UNPROTECTED"]);
 
 rt::shape!(BigtableAuthorizedViewSubsetViewOutputReference, BigtableAuthorizedViewSubsetView);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_gc_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_gc_policy)
+#[doc(alias = "google_bigtable_gc_policy")]
 pub struct BigtableGcPolicy(rt::Node);
 rt::root!(BigtableGcPolicy, BigtableGcPolicyConfig, R0 = required::column_family, R1 = required::instance_name, R2 = required::table);
 
@@ -25,13 +26,13 @@ impl BigtableGcPolicy {
     const TABLE: &[rt::Member] = &[
         rt::required("column_family"),
         rt::optional("deletion_policy"),
-        rt::optional("gc_rules"),
+        rt::optional("gc_rules").rules(&[ rt::Rule::Is(rt::Format::Json), rt::Rule::AtMostOne(&["gc_rules", "max_age"]), rt::Rule::AtMostOne(&["gc_rules", "max_version"]), rt::Rule::AtMostOne(&["gc_rules", "mode"]), ]),
         rt::computed("id"),
         rt::optional("ignore_warnings"),
         rt::required("instance_name"),
         rt::optional("max_age").list().block::<BigtableGcPolicyMaxAgeOutputReference>().items(0, 1),
         rt::optional("max_version").list().block::<BigtableGcPolicyMaxVersionOutputReference>(),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(BigtableGcPolicyMode::VALUES)]),
         rt::optional("project"),
         rt::required("table"),
         rt::optional("timeouts").block::<BigtableGcPolicyTimeoutsOutputReference>(),
@@ -110,6 +111,7 @@ impl BigtableGcPolicy {
     pub fn timeouts(&self) -> BigtableGcPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableGcPolicyConfig<(R0, R1, R2)> {
     /// The name of the column family.
     ///
@@ -143,6 +145,8 @@ impl<S> BigtableGcPolicyConfig<S> {
 
     /// Serialized JSON string for garbage collection policy. Conflicts with "mode", "max_age" and "max_version".
     ///
+    /// Takes JSON. Rule: at most one of `gc_rules`, `max_age`. Rule: at most one of `gc_rules`, `max_version`. Rule: at most one of `gc_rules`, `mode`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gc_rules(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gc_rules", value) }
@@ -158,12 +162,16 @@ impl<S> BigtableGcPolicyConfig<S> {
     /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
     /// be deprecated in the future. GC policy that applies to all cells older than the given age.
     ///
+    /// Rule: at most one of `gc_rules`, `max_age`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_age(self, build: impl rt::Build<BigtableGcPolicyMaxAge>) -> Self { rt::nest(self, "max_age", build) }
 
     /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
     /// be deprecated in the future. GC policy that applies to all versions of a cell except for the most recent.
+    ///
+    /// Rule: at most one of `gc_rules`, `max_version`.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -175,6 +183,8 @@ impl<S> BigtableGcPolicyConfig<S> {
 
     /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
     /// be deprecated in the future. If multiple policies are set, you should choose between UNION OR INTERSECTION.
+    ///
+    /// Takes a [`BigtableGcPolicyMode`]. Rule: at most one of `gc_rules`, `mode`.
     ///
     /// Optional.
     #[track_caller]
@@ -191,10 +201,23 @@ impl<S> BigtableGcPolicyConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BigtableGcPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableGcPolicyMode {
+    /// `INTERSECTION`
+    Intersection,
+    /// `UNION`
+    Union,
+}
+rt::values!(BigtableGcPolicyMode, ["INTERSECTION", "UNION"]);
+
 rt::shape!(BigtableGcPolicyMaxAgeOutputReference, BigtableGcPolicyMaxAge);
 
 impl<S> BigtableGcPolicyMaxAge<S> {
     /// Number of days before applying GC policy.
+    ///
+    /// Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
     ///
     /// Optional, computed.
     #[deprecated = "Deprecated in favor of duration"]
@@ -203,13 +226,18 @@ impl<S> BigtableGcPolicyMaxAge<S> {
 
     /// Duration before applying GC policy
     ///
+    /// Takes a duration such as 1h30m. Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "duration", value) }
 }
 
 impl BigtableGcPolicyMaxAgeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("days"), rt::optional("duration")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("days").rules(&[ rt::Rule::AtMostOne(&["days", "duration"]), rt::Rule::Needs("", &["days", "duration"]), ]),
+        rt::optional("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+    ];
 
     /// Number of days before applying GC policy.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_instance)
+#[doc(alias = "google_bigtable_instance")]
 pub struct BigtableInstance(rt::Node);
 rt::root!(BigtableInstance, BigtableInstanceConfig, R0 = required::name);
 
@@ -30,7 +31,7 @@ impl BigtableInstance {
         rt::computed("effective_labels").map(),
         rt::optional("force_destroy"),
         rt::computed("id"),
-        rt::optional("instance_type"),
+        rt::optional("instance_type").rules(&[rt::Rule::Values(BigtableInstanceInstanceType::VALUES)]),
         rt::optional("labels").map(),
         rt::required("name"),
         rt::optional("project"),
@@ -129,6 +130,7 @@ impl BigtableInstance {
     pub fn timeouts(&self) -> BigtableInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BigtableInstanceConfig<(R0,)> {
     /// The name (also called Instance Id in the Cloud Console) of the Cloud Bigtable instance. Must be 6-33
     /// characters and must only contain hyphens, lowercase letters and numbers.
@@ -180,6 +182,8 @@ impl<S> BigtableInstanceConfig<S> {
 
     /// The instance type to create. One of "DEVELOPMENT" or "PRODUCTION". Defaults to "PRODUCTION".
     ///
+    /// Takes a [`BigtableInstanceInstanceType`].
+    ///
     /// Optional.
     #[deprecated = "It is recommended to leave this field unspecified since the distinction between \"DEVELOPMENT\" and \"PRODUCTION\" instances is going away, and all instances will become \"PRODUCTION\" instances. This means that new and existing \"DEVELOPMENT\" instances will be converted to \"PRODUCTION\" instances. It is recommended for users to use \"PRODUCTION\" instances in any case, since a 1-node \"PRODUCTION\" instance is functionally identical to a \"DEVELOPMENT\" instance, but without the accompanying restrictions."]
     #[track_caller]
@@ -213,6 +217,17 @@ impl<S> BigtableInstanceConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BigtableInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `instance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableInstanceInstanceType {
+    /// `DEVELOPMENT`
+    Development,
+    /// `PRODUCTION`
+    Production,
+}
+rt::values!(BigtableInstanceInstanceType, ["DEVELOPMENT", "PRODUCTION"]);
+
 rt::shape!(BigtableInstanceClusterOutputReference, BigtableInstanceCluster, R0 = required::cluster_id);
 
 impl<R0> BigtableInstanceCluster<(R0,)> {
@@ -244,6 +259,8 @@ impl<S> BigtableInstanceCluster<S> {
 
     /// The node scaling factor of this cluster. One of "NodeScalingFactor1X" or "NodeScalingFactor2X". Defaults to "NodeScalingFactor1X".
     ///
+    /// Takes a [`BigtableInstanceClusterNodeScalingFactor`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn node_scaling_factor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_scaling_factor", value) }
@@ -251,11 +268,15 @@ impl<S> BigtableInstanceCluster<S> {
     /// The number of nodes in the cluster. If no value is set, Cloud Bigtable automatically allocates nodes based
     /// on your data footprint and optimized for 50% storage utilization.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn num_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_nodes", value) }
 
     /// The storage type to use. One of "SSD" or "HDD". Defaults to "SSD".
+    ///
+    /// Takes a [`BigtableInstanceClusterStorageType`].
     ///
     /// Optional.
     #[track_caller]
@@ -274,10 +295,10 @@ impl BigtableInstanceClusterOutputReference {
         rt::optional("autoscaling_config").list().block::<BigtableInstanceClusterAutoscalingConfigOutputReference>().items(0, 1),
         rt::required("cluster_id"),
         rt::optional("kms_key_name"),
-        rt::optional("node_scaling_factor"),
-        rt::optional("num_nodes"),
+        rt::optional("node_scaling_factor").rules(&[rt::Rule::Values(BigtableInstanceClusterNodeScalingFactor::VALUES)]),
+        rt::optional("num_nodes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::computed("state"),
-        rt::optional("storage_type"),
+        rt::optional("storage_type").rules(&[rt::Rule::Values(BigtableInstanceClusterStorageType::VALUES)]),
         rt::optional("zone"),
     ];
 
@@ -329,6 +350,28 @@ impl BigtableInstanceClusterOutputReference {
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// The values of `node_scaling_factor`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableInstanceClusterNodeScalingFactor {
+    /// `NodeScalingFactor1X`
+    NodeScalingFactor1X,
+    /// `NodeScalingFactor2X`
+    NodeScalingFactor2X,
+}
+rt::values!(BigtableInstanceClusterNodeScalingFactor, ["NodeScalingFactor1X", "NodeScalingFactor2X"]);
+
+/// The values of `storage_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableInstanceClusterStorageType {
+    /// `HDD`
+    Hdd,
+    /// `SSD`
+    Ssd,
+}
+rt::values!(BigtableInstanceClusterStorageType, ["HDD", "SSD"]);
 
 rt::shape!(BigtableInstanceTimeoutsOutputReference, BigtableInstanceTimeouts);
 

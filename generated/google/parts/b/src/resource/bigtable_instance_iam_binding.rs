@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_instance_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_instance_iam_binding)
+#[doc(alias = "google_bigtable_instance_iam_binding")]
 pub struct BigtableInstanceIamBinding(rt::Node);
 rt::root!(BigtableInstanceIamBinding, BigtableInstanceIamBindingConfig, R0 = required::instance, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BigtableInstanceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableInstanceIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

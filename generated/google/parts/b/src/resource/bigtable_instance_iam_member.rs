@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_instance_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_instance_iam_member)
+#[doc(alias = "google_bigtable_instance_iam_member")]
 pub struct BigtableInstanceIamMember(rt::Node);
 rt::root!(BigtableInstanceIamMember, BigtableInstanceIamMemberConfig, R0 = required::instance, R1 = required::member, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BigtableInstanceIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableInstanceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

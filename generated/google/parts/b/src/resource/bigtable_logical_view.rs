@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_logical_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_logical_view)
+#[doc(alias = "google_bigtable_logical_view")]
 pub struct BigtableLogicalView(rt::Node);
 rt::root!(BigtableLogicalView, BigtableLogicalViewConfig, R0 = required::logical_view_id, R1 = required::query);
 
@@ -91,6 +92,7 @@ impl BigtableLogicalView {
     pub fn timeouts(&self) -> BigtableLogicalViewTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableLogicalViewConfig<(R0, R1)> {
     /// The unique name of the logical view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
     ///

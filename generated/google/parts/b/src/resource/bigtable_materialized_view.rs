@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_materialized_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_materialized_view)
+#[doc(alias = "google_bigtable_materialized_view")]
 pub struct BigtableMaterializedView(rt::Node);
 rt::root!(BigtableMaterializedView, BigtableMaterializedViewConfig, R0 = required::materialized_view_id, R1 = required::query);
 
@@ -91,6 +92,7 @@ impl BigtableMaterializedView {
     pub fn timeouts(&self) -> BigtableMaterializedViewTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableMaterializedViewConfig<(R0, R1)> {
     /// The unique name of the materialized view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_table)
+#[doc(alias = "google_bigtable_table")]
 pub struct BigtableTable(rt::Node);
 rt::root!(BigtableTable, BigtableTableConfig, R0 = required::instance_name, R1 = required::name);
 
@@ -24,10 +25,10 @@ impl rt::Element for BigtableTable {
 impl BigtableTable {
     const TABLE: &[rt::Member] = &[
         rt::optional("automated_backup_policy").set().block::<BigtableTableAutomatedBackupPolicyOutputReference>().items(0, 1),
-        rt::optional("change_stream_retention"),
+        rt::optional("change_stream_retention").rules(&[rt::Rule::Is(rt::Format::Duration)]),
         rt::optional("column_family").set().block::<BigtableTableColumnFamilyOutputReference>(),
         rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
+        rt::optional("deletion_protection").rules(&[rt::Rule::Values(BigtableTableDeletionProtection::VALUES)]),
         rt::computed("id"),
         rt::required("instance_name"),
         rt::required("name"),
@@ -112,6 +113,7 @@ impl BigtableTable {
     pub fn timeouts(&self) -> BigtableTableTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableTableConfig<(R0, R1)> {
     /// The name of the Bigtable instance.
     ///
@@ -142,6 +144,8 @@ impl<S> BigtableTableConfig<S> {
 
     /// Duration to retain change stream data for the table. Set to 0 to disable. Must be between 1 and 7 days.
     ///
+    /// Takes a duration such as 1h30m.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn change_stream_retention(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "change_stream_retention", value) }
@@ -169,6 +173,8 @@ impl<S> BigtableTableConfig<S> {
     /// A field to make the table protected against data loss i.e. when set to PROTECTED, deleting the table, the
     /// column families in the table, and the instance containing the table would be prohibited. If not provided,
     /// currently deletion protection will be set to UNPROTECTED as it is the API default value.
+    ///
+    /// Takes a [`BigtableTableDeletionProtection`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -206,16 +212,31 @@ impl<S> BigtableTableConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BigtableTableTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `deletion_protection`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BigtableTableDeletionProtection {
+    /// `PROTECTED`
+    Protected,
+    /// `UNPROTECTED`
+    Unprotected,
+}
+rt::values!(BigtableTableDeletionProtection, ["PROTECTED", "UNPROTECTED"]);
+
 rt::shape!(BigtableTableAutomatedBackupPolicyOutputReference, BigtableTableAutomatedBackupPolicy);
 
 impl<S> BigtableTableAutomatedBackupPolicy<S> {
     /// How frequently automated backups should occur.
+    ///
+    /// Takes a duration such as 1h30m.
     ///
     /// Optional, computed.
     #[track_caller]
     pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
 
     /// How long the automated backups should be retained.
+    ///
+    /// Takes a duration such as 1h30m.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -224,8 +245,8 @@ impl<S> BigtableTableAutomatedBackupPolicy<S> {
 
 impl BigtableTableAutomatedBackupPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("frequency"),
-        rt::optional("retention_period"),
+        rt::optional("frequency").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+        rt::optional("retention_period").rules(&[rt::Rule::Is(rt::Format::Duration)]),
     ];
 
     /// How frequently automated backups should occur.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `bigtable`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/bigtable_table_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/bigtable_table_iam_member)
+#[doc(alias = "google_bigtable_table_iam_member")]
 pub struct BigtableTableIamMember(rt::Node);
 rt::root!(BigtableTableIamMember, BigtableTableIamMemberConfig, R0 = required::instance_name, R1 = required::member, R2 = required::role, R3 = required::table);
 
@@ -70,6 +71,7 @@ impl BigtableTableIamMember {
     pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigtableTableIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

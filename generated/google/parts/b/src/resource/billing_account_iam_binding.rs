@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_account_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_account_iam_binding)
+#[doc(alias = "google_billing_account_iam_binding")]
 pub struct BillingAccountIamBinding(rt::Node);
 rt::root!(BillingAccountIamBinding, BillingAccountIamBindingConfig, R0 = required::billing_account_id, R1 = required::members, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl BillingAccountIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BillingAccountIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

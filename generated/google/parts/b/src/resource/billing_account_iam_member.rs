@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_account_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_account_iam_member)
+#[doc(alias = "google_billing_account_iam_member")]
 pub struct BillingAccountIamMember(rt::Node);
 rt::root!(BillingAccountIamMember, BillingAccountIamMemberConfig, R0 = required::billing_account_id, R1 = required::member, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl BillingAccountIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BillingAccountIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

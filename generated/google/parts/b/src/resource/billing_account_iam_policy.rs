@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_account_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_account_iam_policy)
+#[doc(alias = "google_billing_account_iam_policy")]
 pub struct BillingAccountIamPolicy(rt::Node);
 rt::root!(BillingAccountIamPolicy, BillingAccountIamPolicyConfig, R0 = required::billing_account_id, R1 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl BillingAccountIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BillingAccountIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

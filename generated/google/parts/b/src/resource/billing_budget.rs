@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_budget)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_budget)
+#[doc(alias = "google_billing_budget")]
 pub struct BillingBudget(rt::Node);
 rt::root!(BillingBudget, BillingBudgetConfig, R0 = required::amount, R1 = required::billing_account);
 
@@ -35,7 +36,7 @@ impl BillingBudget {
         rt::optional("display_name"),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("ownership_scope"),
+        rt::optional("ownership_scope").rules(&[ rt::Rule::Values(BillingBudgetOwnershipScope::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("threshold_rules").list().block::<BillingBudgetThresholdRulesOutputReference>(),
         rt::optional("timeouts").block::<BillingBudgetTimeoutsOutputReference>(),
     ];
@@ -110,6 +111,7 @@ impl BillingBudget {
     pub fn timeouts(&self) -> BillingBudgetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BillingBudgetConfig<(R0, R1)> {
     /// The budgeted amount for each usage period.
     ///
@@ -157,6 +159,8 @@ impl<S> BillingBudgetConfig<S> {
     /// The ownership scope of the budget. The ownership scope and users' IAM permissions determine who has full
     /// access to the budget's data. Possible values: \["OWNERSHIP_SCOPE_UNSPECIFIED", "ALL_USERS", "BILLING_ACCOUNT"\]
     ///
+    /// Takes a [`BillingBudgetOwnershipScope`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ownership_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ownership_scope", value) }
@@ -176,6 +180,19 @@ impl<S> BillingBudgetConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BillingBudgetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `ownership_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BillingBudgetOwnershipScope {
+    /// `ALL_USERS`
+    AllUsers,
+    /// `BILLING_ACCOUNT`
+    BillingAccount,
+    /// `OWNERSHIP_SCOPE_UNSPECIFIED`
+    OwnershipScopeUnspecified,
+}
+rt::values!(BillingBudgetOwnershipScope, ["ALL_USERS", "BILLING_ACCOUNT", "OWNERSHIP_SCOPE_UNSPECIFIED"]);
 
 rt::shape!(BillingBudgetAllUpdatesRuleOutputReference, BillingBudgetAllUpdatesRule);
 
@@ -201,12 +218,16 @@ impl<S> BillingBudgetAllUpdatesRule<S> {
     /// The full resource name of a monitoring notification channel in the form
     /// projects/{project_id}/notificationChannels/{channel_id}. A maximum of 5 channels are allowed.
     ///
+    /// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn monitoring_notification_channels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "monitoring_notification_channels", value) }
 
     /// The name of the Cloud Pub/Sub topic where budget related messages will be published, in the form
     /// projects/{project_id}/topics/{topic_id}. Updates are sent at regular intervals to the topic.
+    ///
+    /// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -223,7 +244,7 @@ impl BillingBudgetAllUpdatesRuleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("disable_default_iam_recipients"),
         rt::optional("enable_project_level_recipients"),
-        rt::optional("monitoring_notification_channels").list(),
+        rt::optional("monitoring_notification_channels").list().rules(&[ rt::Rule::Needs("", &["monitoring_notification_channels", "pubsub_topic"]), ]),
         rt::optional("pubsub_topic"),
         rt::optional("schema_version"),
     ];
@@ -268,12 +289,16 @@ impl<S> BillingBudgetAmount<S> {
     /// Configures a budget amount that is automatically set to 100% of last period's spend. Boolean. Set value to
     /// true to use. Do not set to false, instead use the 'specified_amount' block.
     ///
+    /// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn last_period_amount(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "last_period_amount", value) }
 
     /// A specified amount to use as the budget. currencyCode is optional. If specified, it must match the currency
     /// of the billing account. The currencyCode is provided on output.
+    ///
+    /// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -282,7 +307,7 @@ impl<S> BillingBudgetAmount<S> {
 
 impl BillingBudgetAmountOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("last_period_amount"),
+        rt::optional("last_period_amount").rules(&[ rt::Rule::AtMostOne(&["last_period_amount", "specified_amount"]), rt::Rule::Needs("", &["last_period_amount", "specified_amount"]), ]),
         rt::optional("specified_amount").list().block::<BillingBudgetAmountSpecifiedAmountOutputReference>().items(0, 1),
     ];
 
@@ -308,6 +333,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     ///
     /// Exactly one of 'calendar_period', 'custom_period' must be provided. Possible values: \["MONTH", "QUARTER", "YEAR", "CALENDAR_PERIOD_UNSPECIFIED"\]
     ///
+    /// Takes a [`BillingBudgetBudgetFilterCalendarPeriod`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn calendar_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "calendar_period", value) }
@@ -323,6 +350,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     /// Specifies how credits should be treated when determining spend for threshold calculations. Default value: "INCLUDE_ALL_CREDITS"
     /// Possible values: \["INCLUDE_ALL_CREDITS", "EXCLUDE_ALL_CREDITS", "INCLUDE_SPECIFIED_CREDITS"\]
     ///
+    /// Takes a [`BillingBudgetBudgetFilterCreditTypesTreatment`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn credit_types_treatment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credit_types_treatment", value) }
@@ -332,12 +361,16 @@ impl<S> BillingBudgetBudgetFilter<S> {
     ///
     /// Exactly one of 'calendar_period', 'custom_period' must be provided.
     ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_period(self, build: impl rt::Build<BillingBudgetBudgetFilterCustomPeriod>) -> Self { rt::nest(self, "custom_period", build) }
 
     /// A single label and value pair specifying that usage from only this set of labeled resources should be
     /// included in the budget.
+    ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -346,6 +379,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     /// A set of projects of the form projects/{project_number}, specifying that usage from only this set of
     /// projects should be included in the budget. If omitted, the report will include all usage for the billing
     /// account, regardless of which project the usage occurred on.
+    ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -357,6 +392,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     /// contains projects that are paid for by a different Cloud Billing account, the budget doesn't apply to those
     /// projects.
     ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn resource_ancestors(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_ancestors", value) }
@@ -364,6 +401,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     /// A set of services of the form services/{service_id}, specifying that usage from only this set of services
     /// should be included in the budget. If omitted, the report will include usage for all the services. The
     /// service names are available through the Catalog API: <https://cloud.google.com/billing/v1/how-tos/catalog-api>.
+    ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -374,6 +413,8 @@ impl<S> BillingBudgetBudgetFilter<S> {
     /// usage from the parent account will be included. If the field is omitted, the report will include usage from
     /// the parent account and all subaccounts, if they exist.
     ///
+    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn subaccounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "subaccounts", value) }
@@ -381,9 +422,9 @@ impl<S> BillingBudgetBudgetFilter<S> {
 
 impl BillingBudgetBudgetFilterOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("calendar_period"),
+        rt::optional("calendar_period").rules(&[ rt::Rule::Values(BillingBudgetBudgetFilterCalendarPeriod::VALUES), rt::Rule::Needs("", &[ "calendar_period", "credit_types_treatment", "custom_period", "labels", "projects", "resource_ancestors", "services", "subaccounts", ]), rt::Rule::MayBeEmpty, ]),
         rt::optional("credit_types").list(),
-        rt::optional("credit_types_treatment"),
+        rt::optional("credit_types_treatment").rules(&[ rt::Rule::Values(BillingBudgetBudgetFilterCreditTypesTreatment::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("custom_period").list().block::<BillingBudgetBudgetFilterCustomPeriodOutputReference>().items(0, 1),
         rt::optional("labels").map(),
         rt::optional("projects").set(),
@@ -452,6 +493,34 @@ impl BillingBudgetBudgetFilterOutputReference {
     pub fn subaccounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subaccounts") }
 }
 
+/// The values of `calendar_period`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BillingBudgetBudgetFilterCalendarPeriod {
+    /// `CALENDAR_PERIOD_UNSPECIFIED`
+    CalendarPeriodUnspecified,
+    /// `MONTH`
+    Month,
+    /// `QUARTER`
+    Quarter,
+    /// `YEAR`
+    Year,
+}
+rt::values!(BillingBudgetBudgetFilterCalendarPeriod, ["CALENDAR_PERIOD_UNSPECIFIED", "MONTH", "QUARTER", "YEAR"]);
+
+/// The values of `credit_types_treatment`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BillingBudgetBudgetFilterCreditTypesTreatment {
+    /// `EXCLUDE_ALL_CREDITS`
+    ExcludeAllCredits,
+    /// `INCLUDE_ALL_CREDITS`
+    IncludeAllCredits,
+    /// `INCLUDE_SPECIFIED_CREDITS`
+    IncludeSpecifiedCredits,
+}
+rt::values!(BillingBudgetBudgetFilterCreditTypesTreatment, ["EXCLUDE_ALL_CREDITS", "INCLUDE_ALL_CREDITS", "INCLUDE_SPECIFIED_CREDITS"]);
+
 rt::shape!(BillingBudgetThresholdRulesOutputReference, BillingBudgetThresholdRules, R0 = required::threshold_percent);
 
 impl<R0> BillingBudgetThresholdRules<(R0,)> {
@@ -466,6 +535,8 @@ impl<S> BillingBudgetThresholdRules<S> {
     /// The type of basis used to determine if spend has passed the threshold. Default value: "CURRENT_SPEND"
     /// Possible values: \["CURRENT_SPEND", "FORECASTED_SPEND"\]
     ///
+    /// Takes a [`BillingBudgetThresholdRulesSpendBasis`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn spend_basis(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spend_basis", value) }
@@ -473,7 +544,7 @@ impl<S> BillingBudgetThresholdRules<S> {
 
 impl BillingBudgetThresholdRulesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("spend_basis"),
+        rt::optional("spend_basis").rules(&[ rt::Rule::Values(BillingBudgetThresholdRulesSpendBasis::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("threshold_percent"),
     ];
 
@@ -489,6 +560,17 @@ impl BillingBudgetThresholdRulesOutputReference {
     #[inline]
     pub fn threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold_percent") }
 }
+
+/// The values of `spend_basis`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BillingBudgetThresholdRulesSpendBasis {
+    /// `CURRENT_SPEND`
+    CurrentSpend,
+    /// `FORECASTED_SPEND`
+    ForecastedSpend,
+}
+rt::values!(BillingBudgetThresholdRulesSpendBasis, ["CURRENT_SPEND", "FORECASTED_SPEND"]);
 
 rt::shape!(BillingBudgetTimeoutsOutputReference, BillingBudgetTimeouts);
 
@@ -620,17 +702,23 @@ rt::shape!(BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference, BillingB
 impl<R0, R1, R2> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, R1, R2)> {
     /// Day of a month. Must be from 1 to 31 and valid for the year and month.
     ///
+    /// Takes 1 to 31.
+    ///
     /// Required.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(rt::Given, R1, R2)> { rt::set(self, "day", value) }
 
     /// Month of a year. Must be from 1 to 12.
     ///
+    /// Takes 1 to 12.
+    ///
     /// Required.
     #[track_caller]
     pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, rt::Given, R2)> { rt::set(self, "month", value) }
 
     /// Year of the date. Must be from 1 to 9999.
+    ///
+    /// Takes 1 to 9999.
     ///
     /// Required.
     #[track_caller]
@@ -639,9 +727,9 @@ impl<R0, R1, R2> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, R1, R2)> {
 
 impl BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day"),
-        rt::required("month"),
-        rt::required("year"),
+        rt::required("day").rules(&[rt::Rule::Range(1.0, 31.0)]),
+        rt::required("month").rules(&[rt::Rule::Range(1.0, 12.0)]),
+        rt::required("year").rules(&[rt::Rule::Range(1.0, 9999.0)]),
     ];
 
     /// Day of a month.

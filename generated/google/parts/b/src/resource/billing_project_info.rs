@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_project_info)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_project_info)
+#[doc(alias = "google_billing_project_info")]
 pub struct BillingProjectInfo(rt::Node);
 rt::root!(BillingProjectInfo, BillingProjectInfoConfig, R0 = required::billing_account);
 
@@ -63,6 +64,7 @@ impl BillingProjectInfo {
     pub fn timeouts(&self) -> BillingProjectInfoTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BillingProjectInfoConfig<(R0,)> {
     /// The ID of the billing account associated with the project, if any. Set to empty string to disable billing
     /// for the project. For example, '"012345-567890-ABCDEF"' or '""'.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `billing`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/billing_subaccount)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/billing_subaccount)
+#[doc(alias = "google_billing_subaccount")]
 pub struct BillingSubaccount(rt::Node);
 rt::root!(BillingSubaccount, BillingSubaccountConfig, R0 = required::display_name, R1 = required::master_billing_account);
 
@@ -67,6 +68,7 @@ impl BillingSubaccount {
     pub fn open(&self) -> rt::Token<bool> { rt::get(self, "open") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BillingSubaccountConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

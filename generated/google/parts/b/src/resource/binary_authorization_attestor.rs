@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `binary`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/binary_authorization_attestor)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/binary_authorization_attestor)
+#[doc(alias = "google_binary_authorization_attestor")]
 pub struct BinaryAuthorizationAttestor(rt::Node);
 rt::root!(BinaryAuthorizationAttestor, BinaryAuthorizationAttestorConfig, R0 = required::attestation_authority_note, R1 = required::name);
 
@@ -77,6 +78,7 @@ impl BinaryAuthorizationAttestor {
     pub fn timeouts(&self) -> BinaryAuthorizationAttestorTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BinaryAuthorizationAttestorConfig<(R0, R1)> {
     /// A Container Analysis ATTESTATION_AUTHORITY Note, created by the user.
     ///

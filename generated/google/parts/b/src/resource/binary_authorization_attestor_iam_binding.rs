@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `binary`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/binary_authorization_attestor_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/binary_authorization_attestor_iam_binding)
+#[doc(alias = "google_binary_authorization_attestor_iam_binding")]
 pub struct BinaryAuthorizationAttestorIamBinding(rt::Node);
 rt::root!(BinaryAuthorizationAttestorIamBinding, BinaryAuthorizationAttestorIamBindingConfig, R0 = required::attestor, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BinaryAuthorizationAttestorIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BinaryAuthorizationAttestorIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

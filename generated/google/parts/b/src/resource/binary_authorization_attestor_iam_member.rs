@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `binary`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/binary_authorization_attestor_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/binary_authorization_attestor_iam_member)
+#[doc(alias = "google_binary_authorization_attestor_iam_member")]
 pub struct BinaryAuthorizationAttestorIamMember(rt::Node);
 rt::root!(BinaryAuthorizationAttestorIamMember, BinaryAuthorizationAttestorIamMemberConfig, R0 = required::attestor, R1 = required::member, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl BinaryAuthorizationAttestorIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BinaryAuthorizationAttestorIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

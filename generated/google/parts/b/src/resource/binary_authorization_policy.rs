@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `binary`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/binary_authorization_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/binary_authorization_policy)
+#[doc(alias = "google_binary_authorization_policy")]
 pub struct BinaryAuthorizationPolicy(rt::Node);
 rt::root!(BinaryAuthorizationPolicy, BinaryAuthorizationPolicyConfig, R0 = required::default_admission_rule);
 
@@ -32,7 +33,7 @@ impl BinaryAuthorizationPolicy {
         rt::required("default_admission_rule").list().block::<BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference>().items(1, 1),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("global_policy_evaluation_mode"),
+        rt::optional("global_policy_evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyGlobalPolicyEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("project"),
         rt::optional("timeouts").block::<BinaryAuthorizationPolicyTimeoutsOutputReference>(),
@@ -91,6 +92,7 @@ impl BinaryAuthorizationPolicy {
     pub fn timeouts(&self) -> BinaryAuthorizationPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> BinaryAuthorizationPolicyConfig<(R0,)> {
     /// Default admission rule for a cluster without a per-cluster admission rule.
     ///
@@ -145,6 +147,8 @@ impl<S> BinaryAuthorizationPolicyConfig<S> {
     /// Controls the evaluation of a Google-maintained global admission policy for common system-level images.
     /// Images not covered by the global policy will be subject to the project admission policy. Possible values: \["ENABLE", "DISABLE"\]
     ///
+    /// Takes a [`BinaryAuthorizationPolicyGlobalPolicyEvaluationMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn global_policy_evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "global_policy_evaluation_mode", value) }
@@ -157,6 +161,17 @@ impl<S> BinaryAuthorizationPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<BinaryAuthorizationPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `global_policy_evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryAuthorizationPolicyGlobalPolicyEvaluationMode {
+    /// `DISABLE`
+    Disable,
+    /// `ENABLE`
+    Enable,
+}
+rt::values!(BinaryAuthorizationPolicyGlobalPolicyEvaluationMode, ["DISABLE", "ENABLE"]);
 
 rt::shape!(BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference, BinaryAuthorizationPolicyAdmissionWhitelistPatterns, R0 = required::name_pattern);
 
@@ -188,11 +203,15 @@ impl<R0, R1, R2> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, R1, R2)> {
 
     /// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
     ///
+    /// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, rt::Given, R2)> { rt::set(self, "enforcement_mode", value) }
 
     /// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
+    ///
+    /// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode`].
     ///
     /// Required.
     #[track_caller]
@@ -216,8 +235,8 @@ impl<S> BinaryAuthorizationPolicyClusterAdmissionRules<S> {
 impl BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("cluster"),
-        rt::required("enforcement_mode"),
-        rt::required("evaluation_mode"),
+        rt::required("enforcement_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode::VALUES), ]),
+        rt::required("evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode::VALUES), ]),
         rt::optional("require_attestations_by").set(),
     ];
 
@@ -244,16 +263,44 @@ impl BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference {
     pub fn require_attestations_by(&self) -> rt::List<rt::Token<String>> { rt::get(self, "require_attestations_by") }
 }
 
+/// The values of `enforcement_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode {
+    /// `DRYRUN_AUDIT_LOG_ONLY`
+    DryrunAuditLogOnly,
+    /// `ENFORCED_BLOCK_AND_AUDIT_LOG`
+    EnforcedBlockAndAuditLog,
+}
+rt::values!(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode, ["DRYRUN_AUDIT_LOG_ONLY", "ENFORCED_BLOCK_AND_AUDIT_LOG"]);
+
+/// The values of `evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode {
+    /// `ALWAYS_ALLOW`
+    AlwaysAllow,
+    /// `ALWAYS_DENY`
+    AlwaysDeny,
+    /// `REQUIRE_ATTESTATION`
+    RequireAttestation,
+}
+rt::values!(BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode, ["ALWAYS_ALLOW", "ALWAYS_DENY", "REQUIRE_ATTESTATION"]);
+
 rt::shape!(BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference, BinaryAuthorizationPolicyDefaultAdmissionRule, R0 = required::enforcement_mode, R1 = required::evaluation_mode);
 
 impl<R0, R1> BinaryAuthorizationPolicyDefaultAdmissionRule<(R0, R1)> {
     /// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
+    ///
+    /// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode`].
     ///
     /// Required.
     #[track_caller]
     pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyDefaultAdmissionRule<(rt::Given, R1)> { rt::set(self, "enforcement_mode", value) }
 
     /// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
+    ///
+    /// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode`].
     ///
     /// Required.
     #[track_caller]
@@ -276,8 +323,8 @@ impl<S> BinaryAuthorizationPolicyDefaultAdmissionRule<S> {
 
 impl BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("enforcement_mode"),
-        rt::required("evaluation_mode"),
+        rt::required("enforcement_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode::VALUES), ]),
+        rt::required("evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode::VALUES), ]),
         rt::optional("require_attestations_by").set(),
     ];
 
@@ -299,6 +346,30 @@ impl BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference {
     #[inline]
     pub fn require_attestations_by(&self) -> rt::List<rt::Token<String>> { rt::get(self, "require_attestations_by") }
 }
+
+/// The values of `enforcement_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode {
+    /// `DRYRUN_AUDIT_LOG_ONLY`
+    DryrunAuditLogOnly,
+    /// `ENFORCED_BLOCK_AND_AUDIT_LOG`
+    EnforcedBlockAndAuditLog,
+}
+rt::values!(BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode, ["DRYRUN_AUDIT_LOG_ONLY", "ENFORCED_BLOCK_AND_AUDIT_LOG"]);
+
+/// The values of `evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode {
+    /// `ALWAYS_ALLOW`
+    AlwaysAllow,
+    /// `ALWAYS_DENY`
+    AlwaysDeny,
+    /// `REQUIRE_ATTESTATION`
+    RequireAttestation,
+}
+rt::values!(BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode, ["ALWAYS_ALLOW", "ALWAYS_DENY", "REQUIRE_ATTESTATION"]);
 
 rt::shape!(BinaryAuthorizationPolicyTimeoutsOutputReference, BinaryAuthorizationPolicyTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `blockchain`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/blockchain_node_engine_blockchain_nodes)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/blockchain_node_engine_blockchain_nodes)
+#[doc(alias = "google_blockchain_node_engine_blockchain_nodes")]
 pub struct BlockchainNodeEngineBlockchainNodes(rt::Node);
 rt::root!(BlockchainNodeEngineBlockchainNodes, BlockchainNodeEngineBlockchainNodesConfig, R0 = required::blockchain_node_id, R1 = required::location);
 
@@ -28,7 +29,7 @@ impl rt::Identified for BlockchainNodeEngineBlockchainNodes {
 impl BlockchainNodeEngineBlockchainNodes {
     const TABLE: &[rt::Member] = &[
         rt::required("blockchain_node_id"),
-        rt::optional("blockchain_type"),
+        rt::optional("blockchain_type").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesBlockchainType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("connection_info").list().object::<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference>(),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
@@ -135,6 +136,7 @@ impl BlockchainNodeEngineBlockchainNodes {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> BlockchainNodeEngineBlockchainNodesConfig<(R0, R1)> {
     /// ID of the requesting object.
     ///
@@ -151,6 +153,8 @@ impl<R0, R1> BlockchainNodeEngineBlockchainNodesConfig<(R0, R1)> {
 
 impl<S> BlockchainNodeEngineBlockchainNodesConfig<S> {
     /// User-provided key-value pairs Possible values: \["ETHEREUM"\]
+    ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesBlockchainType`].
     ///
     /// Optional.
     #[track_caller]
@@ -190,6 +194,15 @@ impl<S> BlockchainNodeEngineBlockchainNodesConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `blockchain_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesBlockchainType {
+    /// `ETHEREUM`
+    Ethereum,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesBlockchainType, ["ETHEREUM"]);
+
 rt::shape!(BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference);
 
 impl BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference {
@@ -224,11 +237,15 @@ impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetails<S> {
 
     /// The consensus client Possible values: \["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"\]
     ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn consensus_client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consensus_client", value) }
 
     /// The execution client Possible values: \["EXECUTION_CLIENT_UNSPECIFIED", "GETH", "ERIGON"\]
+    ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient`].
     ///
     /// Optional.
     #[track_caller]
@@ -242,11 +259,15 @@ impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetails<S> {
 
     /// The Ethereum environment being accessed. Possible values: \["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"\]
     ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// The type of Ethereum node. Possible values: \["LIGHT", "FULL", "ARCHIVE"\]
+    ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType`].
     ///
     /// Optional.
     #[track_caller]
@@ -264,11 +285,11 @@ impl BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference {
         rt::computed("additional_endpoints").list().object::<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference>(),
         rt::optional("api_enable_admin"),
         rt::optional("api_enable_debug"),
-        rt::optional("consensus_client"),
-        rt::optional("execution_client"),
+        rt::optional("consensus_client").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("execution_client").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("geth_details").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference>().items(0, 1),
-        rt::optional("network"),
-        rt::optional("node_type"),
+        rt::optional("network").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("node_type").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("validator_config").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference>().items(0, 1),
     ];
 
@@ -326,6 +347,56 @@ impl BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference {
     #[inline]
     pub fn validator_config(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference { rt::get(self, "validator_config") }
 }
+
+/// The values of `consensus_client`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient {
+    /// `CONSENSUS_CLIENT_UNSPECIFIED`
+    ConsensusClientUnspecified,
+    /// `LIGHTHOUSE`
+    Lighthouse,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient, ["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"]);
+
+/// The values of `execution_client`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient {
+    /// `ERIGON`
+    Erigon,
+    /// `EXECUTION_CLIENT_UNSPECIFIED`
+    ExecutionClientUnspecified,
+    /// `GETH`
+    Geth,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient, ["ERIGON", "EXECUTION_CLIENT_UNSPECIFIED", "GETH"]);
+
+/// The values of `network`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork {
+    /// `MAINNET`
+    Mainnet,
+    /// `TESTNET_GOERLI_PRATER`
+    TestnetGoerliPrater,
+    /// `TESTNET_SEPOLIA`
+    TestnetSepolia,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork, ["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"]);
+
+/// The values of `node_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType {
+    /// `ARCHIVE`
+    Archive,
+    /// `FULL`
+    Full,
+    /// `LIGHT`
+    Light,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType, ["ARCHIVE", "FULL", "LIGHT"]);
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference, BlockchainNodeEngineBlockchainNodesTimeouts);
 
@@ -407,13 +478,17 @@ rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputRe
 impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetails<S> {
     /// Blockchain garbage collection modes. Only applicable when NodeType is FULL or ARCHIVE. Possible values: \["FULL", "ARCHIVE"\]
     ///
+    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn garbage_collection_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "garbage_collection_mode", value) }
 }
 
 impl BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("garbage_collection_mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("garbage_collection_mode").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Blockchain garbage collection modes.
     ///
@@ -421,6 +496,17 @@ impl BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReferenc
     #[inline]
     pub fn garbage_collection_mode(&self) -> rt::Token<String> { rt::get(self, "garbage_collection_mode") }
 }
+
+/// The values of `garbage_collection_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode {
+    /// `ARCHIVE`
+    Archive,
+    /// `FULL`
+    Full,
+}
+rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode, ["ARCHIVE", "FULL"]);
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference, BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfig);
 

@@ -18,7 +18,7 @@ use ::terrabind::__v1 as rt;
 /// and "<https://run.googleapis.com/v2/projects/my-project/locations/us-central1/services/my-service>" are
 /// valid values containing locations
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/functions/location_from_id)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/location_from_id)
 pub fn location_from_id(id: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
     rt::Call::provider::<super::super::GoogleProvider>("location_from_id").arg(id).returns()
 }

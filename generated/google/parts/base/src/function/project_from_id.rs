@@ -18,7 +18,7 @@ use ::terrabind::__v1 as rt;
 /// and "//gkehub.googleapis.com/projects/my-project/locations/us-central1/memberships/my-membership" are valid
 /// values
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/functions/project_from_id)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/project_from_id)
 pub fn project_from_id(id: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
     rt::Call::provider::<super::super::GoogleProvider>("project_from_id").arg(id).returns()
 }

@@ -18,7 +18,7 @@ use ::terrabind::__v1 as rt;
 /// and "<https://www.googleapis.com/compute/v1/projects/my-project/regions/us-central1/subnetworks/my-subnetwork>"
 /// are valid values containing regions
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/functions/region_from_id)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/region_from_id)
 pub fn region_from_id(id: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
     rt::Call::provider::<super::super::GoogleProvider>("region_from_id").arg(id).returns()
 }

@@ -12,7 +12,7 @@ use ::terrabind::__v1 as rt;
 ///
 /// `zone`: A string of a resource's zone.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/functions/region_from_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/region_from_zone)
 pub fn region_from_zone(zone: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
     rt::Call::provider::<super::super::GoogleProvider>("region_from_zone").arg(zone).returns()
 }

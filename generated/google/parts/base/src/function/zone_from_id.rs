@@ -18,7 +18,7 @@ use ::terrabind::__v1 as rt;
 /// and "<https://www.googleapis.com/compute/v1/projects/my-project/zones/us-central1-c/instances/my-instance>"
 /// are valid inputs
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/functions/zone_from_id)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/zone_from_id)
 pub fn zone_from_id(id: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
     rt::Call::provider::<super::super::GoogleProvider>("zone_from_id").arg(id).returns()
 }

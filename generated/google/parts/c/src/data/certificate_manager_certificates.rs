@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/certificate_manager_certificates)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/certificate_manager_certificates)
+#[doc(alias = "google_certificate_manager_certificates")]
 pub struct CertificateManagerCertificates(rt::Node);
 rt::root!(CertificateManagerCertificates, CertificateManagerCertificatesConfig);
 
@@ -49,6 +50,7 @@ impl CertificateManagerCertificates {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CertificateManagerCertificatesConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/certificate_manager_dns_authorization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/certificate_manager_dns_authorization)
+#[doc(alias = "google_certificate_manager_dns_authorization")]
 pub struct CertificateManagerDnsAuthorization(rt::Node);
 rt::root!(CertificateManagerDnsAuthorization, CertificateManagerDnsAuthorizationConfig, R0 = required::domain, R1 = required::name);
 
@@ -125,6 +126,7 @@ impl CertificateManagerDnsAuthorization {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerDnsAuthorizationConfig<(R0, R1)> {
     /// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
     /// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".

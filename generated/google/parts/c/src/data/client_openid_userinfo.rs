@@ -18,7 +18,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `client`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/client_openid_userinfo)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/client_openid_userinfo)
+#[doc(alias = "google_client_openid_userinfo")]
 pub struct ClientOpenidUserinfo(rt::Node);
 rt::root!(ClientOpenidUserinfo, ClientOpenidUserinfoConfig);
 
@@ -48,3 +49,6 @@ impl ClientOpenidUserinfo {
     #[inline]
     pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
 }
+
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+impl<S> ClientOpenidUserinfoConfig<S> {}

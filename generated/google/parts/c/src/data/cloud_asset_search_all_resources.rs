@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_asset_search_all_resources)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_asset_search_all_resources)
+#[doc(alias = "google_cloud_asset_search_all_resources")]
 pub struct CloudAssetSearchAllResources(rt::Node);
 rt::root!(CloudAssetSearchAllResources, CloudAssetSearchAllResourcesConfig, R0 = required::scope);
 
@@ -55,6 +56,7 @@ impl CloudAssetSearchAllResources {
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudAssetSearchAllResourcesConfig<(R0,)> {
     /// Required.
     #[track_caller]

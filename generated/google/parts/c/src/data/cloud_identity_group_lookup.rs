@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_identity_group_lookup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_identity_group_lookup)
+#[doc(alias = "google_cloud_identity_group_lookup")]
 pub struct CloudIdentityGroupLookup(rt::Node);
 rt::root!(CloudIdentityGroupLookup, CloudIdentityGroupLookupConfig, R0 = required::group_key);
 
@@ -49,6 +50,7 @@ impl CloudIdentityGroupLookup {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupLookupConfig<(R0,)> {
     /// The EntityKey of the Group to lookup. A unique identifier for an entity in the Cloud Identity Groups API. An
     /// entity can represent either a group with an optional namespace or a user without a namespace. The

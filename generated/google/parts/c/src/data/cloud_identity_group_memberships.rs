@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_identity_group_memberships)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_identity_group_memberships)
+#[doc(alias = "google_cloud_identity_group_memberships")]
 pub struct CloudIdentityGroupMemberships(rt::Node);
 rt::root!(CloudIdentityGroupMemberships, CloudIdentityGroupMembershipsConfig, R0 = required::group);
 
@@ -49,6 +50,7 @@ impl CloudIdentityGroupMemberships {
     pub fn memberships(&self) -> rt::List<CloudIdentityGroupMembershipsMembershipsOutputReference> { rt::get(self, "memberships") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupMembershipsConfig<(R0,)> {
     /// The name of the Group to get memberships from.
     ///

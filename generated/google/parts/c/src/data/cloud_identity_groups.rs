@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_identity_groups)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_identity_groups)
+#[doc(alias = "google_cloud_identity_groups")]
 pub struct CloudIdentityGroups(rt::Node);
 rt::root!(CloudIdentityGroups, CloudIdentityGroupsConfig, R0 = required::parent);
 
@@ -49,6 +50,7 @@ impl CloudIdentityGroups {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupsConfig<(R0,)> {
     /// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_identity_policies)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_identity_policies)
+#[doc(alias = "google_cloud_identity_policies")]
 pub struct CloudIdentityPolicies(rt::Node);
 rt::root!(CloudIdentityPolicies, CloudIdentityPoliciesConfig);
 
@@ -48,6 +49,7 @@ impl CloudIdentityPolicies {
     pub fn policies(&self) -> rt::List<CloudIdentityPoliciesPoliciesOutputReference> { rt::get(self, "policies") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CloudIdentityPoliciesConfig<S> {
     /// Filter expression for listing policies, as documented in the Cloud Identity Policy API policies.list method
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_identity_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_identity_policy)
+#[doc(alias = "google_cloud_identity_policy")]
 pub struct CloudIdentityPolicy(rt::Node);
 rt::root!(CloudIdentityPolicy, CloudIdentityPolicyConfig, R0 = required::name);
 
@@ -70,6 +71,7 @@ impl CloudIdentityPolicy {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityPolicyConfig<(R0,)> {
     /// The resource name of the policy to retrieve.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_quotas_quota_info)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_quotas_quota_info)
+#[doc(alias = "google_cloud_quotas_quota_info")]
 pub struct CloudQuotasQuotaInfo(rt::Node);
 rt::root!(CloudQuotasQuotaInfo, CloudQuotasQuotaInfoConfig, R0 = required::parent, R1 = required::quota_id, R2 = required::service);
 
@@ -120,6 +121,7 @@ impl CloudQuotasQuotaInfo {
     pub fn service_request_quota_uri(&self) -> rt::Token<String> { rt::get(self, "service_request_quota_uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudQuotasQuotaInfoConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

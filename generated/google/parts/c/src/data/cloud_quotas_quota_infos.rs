@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_quotas_quota_infos)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_quotas_quota_infos)
+#[doc(alias = "google_cloud_quotas_quota_infos")]
 pub struct CloudQuotasQuotaInfos(rt::Node);
 rt::root!(CloudQuotasQuotaInfos, CloudQuotasQuotaInfosConfig, R0 = required::parent, R1 = required::service);
 
@@ -50,6 +51,7 @@ impl CloudQuotasQuotaInfos {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudQuotasQuotaInfosConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_run_locations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_run_locations)
+#[doc(alias = "google_cloud_run_locations")]
 pub struct CloudRunLocations(rt::Node);
 rt::root!(CloudRunLocations, CloudRunLocationsConfig);
 
@@ -44,6 +45,7 @@ impl CloudRunLocations {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CloudRunLocationsConfig<S> {
     /// Optional, computed.
     #[track_caller]

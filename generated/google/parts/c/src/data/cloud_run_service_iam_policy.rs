@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_run_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_run_service_iam_policy)
+#[doc(alias = "google_cloud_run_service_iam_policy")]
 pub struct CloudRunServiceIamPolicy(rt::Node);
 rt::root!(CloudRunServiceIamPolicy, CloudRunServiceIamPolicyConfig, R0 = required::service);
 
@@ -60,6 +61,7 @@ impl CloudRunServiceIamPolicy {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudRunServiceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_run_v2_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_run_v2_job)
+#[doc(alias = "google_cloud_run_v2_job")]
 pub struct CloudRunV2Job(rt::Node);
 rt::root!(CloudRunV2Job, CloudRunV2JobConfig, R0 = required::name);
 
@@ -299,6 +300,7 @@ impl CloudRunV2Job {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2JobConfig<(R0,)> {
     /// Name of the Job.
     ///

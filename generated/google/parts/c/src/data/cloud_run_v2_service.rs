@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_run_v2_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_run_v2_service)
+#[doc(alias = "google_cloud_run_v2_service")]
 pub struct CloudRunV2Service(rt::Node);
 rt::root!(CloudRunV2Service, CloudRunV2ServiceConfig, R0 = required::name);
 
@@ -403,6 +404,7 @@ impl CloudRunV2Service {
     pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2ServiceConfig<(R0,)> {
     /// Name of the Service.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_run_v2_worker_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_run_v2_worker_pool)
+#[doc(alias = "google_cloud_run_v2_worker_pool")]
 pub struct CloudRunV2WorkerPool(rt::Node);
 rt::root!(CloudRunV2WorkerPool, CloudRunV2WorkerPoolConfig, R0 = required::name);
 
@@ -347,6 +348,7 @@ impl CloudRunV2WorkerPool {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2WorkerPoolConfig<(R0,)> {
     /// Name of the WorkerPool.
     ///

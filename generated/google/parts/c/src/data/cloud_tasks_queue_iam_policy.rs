@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloud_tasks_queue_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloud_tasks_queue_iam_policy)
+#[doc(alias = "google_cloud_tasks_queue_iam_policy")]
 pub struct CloudTasksQueueIamPolicy(rt::Node);
 rt::root!(CloudTasksQueueIamPolicy, CloudTasksQueueIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl CloudTasksQueueIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudTasksQueueIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

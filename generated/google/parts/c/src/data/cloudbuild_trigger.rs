@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuild`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloudbuild_trigger)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloudbuild_trigger)
+#[doc(alias = "google_cloudbuild_trigger")]
 pub struct CloudbuildTrigger(rt::Node);
 rt::root!(CloudbuildTrigger, CloudbuildTriggerConfig, R0 = required::location, R1 = required::trigger_id);
 
@@ -260,6 +261,7 @@ impl CloudbuildTrigger {
     pub fn webhook_config(&self) -> rt::List<CloudbuildTriggerWebhookConfigOutputReference> { rt::get(self, "webhook_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudbuildTriggerConfig<(R0, R1)> {
     /// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger. If not specified, "global"
     /// is used.

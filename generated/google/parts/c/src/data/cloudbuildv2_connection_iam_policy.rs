@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuildv2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloudbuildv2_connection_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloudbuildv2_connection_iam_policy)
+#[doc(alias = "google_cloudbuildv2_connection_iam_policy")]
 pub struct Cloudbuildv2ConnectionIamPolicy(rt::Node);
 rt::root!(Cloudbuildv2ConnectionIamPolicy, Cloudbuildv2ConnectionIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl Cloudbuildv2ConnectionIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> Cloudbuildv2ConnectionIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

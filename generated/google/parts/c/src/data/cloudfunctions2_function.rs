@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloudfunctions2_function)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloudfunctions2_function)
+#[doc(alias = "google_cloudfunctions2_function")]
 pub struct Cloudfunctions2Function(rt::Node);
 rt::root!(Cloudfunctions2Function, Cloudfunctions2FunctionConfig, R0 = required::location, R1 = required::name);
 
@@ -155,6 +156,7 @@ impl Cloudfunctions2Function {
     pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudfunctions2FunctionConfig<(R0, R1)> {
     /// The location of this cloud function.
     ///

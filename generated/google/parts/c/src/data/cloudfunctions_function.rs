@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloudfunctions_function)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloudfunctions_function)
+#[doc(alias = "google_cloudfunctions_function")]
 pub struct CloudfunctionsFunction(rt::Node);
 rt::root!(CloudfunctionsFunction, CloudfunctionsFunctionConfig, R0 = required::name);
 
@@ -321,6 +322,7 @@ impl CloudfunctionsFunction {
     pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudfunctionsFunctionConfig<(R0,)> {
     /// A user-defined name of the function. Function names must be unique globally.
     ///

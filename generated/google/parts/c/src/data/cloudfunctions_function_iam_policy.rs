@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/cloudfunctions_function_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/cloudfunctions_function_iam_policy)
+#[doc(alias = "google_cloudfunctions_function_iam_policy")]
 pub struct CloudfunctionsFunctionIamPolicy(rt::Node);
 rt::root!(CloudfunctionsFunctionIamPolicy, CloudfunctionsFunctionIamPolicyConfig, R0 = required::cloud_function);
 
@@ -60,6 +61,7 @@ impl CloudfunctionsFunctionIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudfunctionsFunctionIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/colab_runtime_template_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/colab_runtime_template_iam_policy)
+#[doc(alias = "google_colab_runtime_template_iam_policy")]
 pub struct ColabRuntimeTemplateIamPolicy(rt::Node);
 rt::root!(ColabRuntimeTemplateIamPolicy, ColabRuntimeTemplateIamPolicyConfig, R0 = required::runtime_template);
 
@@ -60,6 +61,7 @@ impl ColabRuntimeTemplateIamPolicy {
     pub fn runtime_template(&self) -> rt::Token<String> { rt::get(self, "runtime_template") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ColabRuntimeTemplateIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

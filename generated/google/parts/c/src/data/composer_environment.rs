@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/composer_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/composer_environment)
+#[doc(alias = "google_composer_environment")]
 pub struct ComposerEnvironment(rt::Node);
 rt::root!(ComposerEnvironment, ComposerEnvironmentConfig, R0 = required::name);
 
@@ -111,6 +112,7 @@ impl ComposerEnvironment {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComposerEnvironmentConfig<(R0,)> {
     /// Name of the environment.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/composer_image_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/composer_image_versions)
+#[doc(alias = "google_composer_image_versions")]
 pub struct ComposerImageVersions(rt::Node);
 rt::root!(ComposerImageVersions, ComposerImageVersionsConfig);
 
@@ -49,6 +50,7 @@ impl ComposerImageVersions {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComposerImageVersionsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/composer_user_workloads_config_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/composer_user_workloads_config_map)
+#[doc(alias = "google_composer_user_workloads_config_map")]
 pub struct ComposerUserWorkloadsConfigMap(rt::Node);
 rt::root!(ComposerUserWorkloadsConfigMap, ComposerUserWorkloadsConfigMapConfig, R0 = required::environment, R1 = required::name);
 
@@ -79,6 +80,7 @@ impl ComposerUserWorkloadsConfigMap {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsConfigMapConfig<(R0, R1)> {
     /// Environment where the Kubernetes ConfigMap will be stored and used.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/composer_user_workloads_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/composer_user_workloads_secret)
+#[doc(alias = "google_composer_user_workloads_secret")]
 pub struct ComposerUserWorkloadsSecret(rt::Node);
 rt::root!(ComposerUserWorkloadsSecret, ComposerUserWorkloadsSecretConfig, R0 = required::environment, R1 = required::name);
 
@@ -81,6 +82,7 @@ impl ComposerUserWorkloadsSecret {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsSecretConfig<(R0, R1)> {
     /// Name of the environment.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_address)
+#[doc(alias = "google_compute_address")]
 pub struct ComputeAddress(rt::Node);
 rt::root!(ComputeAddress, ComputeAddressConfig, R0 = required::name);
 
@@ -100,6 +101,7 @@ impl ComputeAddress {
     pub fn users(&self) -> rt::Token<String> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeAddressConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_addresses)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_addresses)
+#[doc(alias = "google_compute_addresses")]
 pub struct ComputeAddresses(rt::Node);
 rt::root!(ComputeAddresses, ComputeAddressesConfig);
 
@@ -61,6 +62,7 @@ impl ComputeAddresses {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeAddressesConfig<S> {
     /// Filter sets the optional parameter "filter": A filter expression that filters resources listed in the
     /// response. The expression must specify the field name, an operator, and the value that you want to use for

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_backend_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_backend_service)
+#[doc(alias = "google_compute_backend_service")]
 pub struct ComputeBackendService(rt::Node);
 rt::root!(ComputeBackendService, ComputeBackendServiceConfig, R0 = required::name);
 
@@ -425,6 +426,7 @@ impl ComputeBackendService {
     pub fn tls_settings(&self) -> rt::List<ComputeBackendServiceTlsSettingsOutputReference> { rt::get(self, "tls_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeBackendServiceConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_default_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_default_service_account)
+#[doc(alias = "google_compute_default_service_account")]
 pub struct ComputeDefaultServiceAccount(rt::Node);
 rt::root!(ComputeDefaultServiceAccount, ComputeDefaultServiceAccountConfig);
 
@@ -64,6 +65,7 @@ impl ComputeDefaultServiceAccount {
     pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeDefaultServiceAccountConfig<S> {
     /// Optional, computed.
     #[track_caller]

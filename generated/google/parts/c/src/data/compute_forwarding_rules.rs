@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_forwarding_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_forwarding_rules)
+#[doc(alias = "google_compute_forwarding_rules")]
 pub struct ComputeForwardingRules(rt::Node);
 rt::root!(ComputeForwardingRules, ComputeForwardingRulesConfig);
 
@@ -49,6 +50,7 @@ impl ComputeForwardingRules {
     pub fn rules(&self) -> rt::List<ComputeForwardingRulesRulesOutputReference> { rt::get(self, "rules") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeForwardingRulesConfig<S> {
     /// Optional, computed.
     #[track_caller]

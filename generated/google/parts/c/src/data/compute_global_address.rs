@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_global_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_global_address)
+#[doc(alias = "google_compute_global_address")]
 pub struct ComputeGlobalAddress(rt::Node);
 rt::root!(ComputeGlobalAddress, ComputeGlobalAddressConfig, R0 = required::name);
 
@@ -95,6 +96,7 @@ impl ComputeGlobalAddress {
     pub fn users(&self) -> rt::Token<String> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalAddressConfig<(R0,)> {
     /// Required.
     #[track_caller]

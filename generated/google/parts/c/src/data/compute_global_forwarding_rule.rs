@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_global_forwarding_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_global_forwarding_rule)
+#[doc(alias = "google_compute_global_forwarding_rule")]
 pub struct ComputeGlobalForwardingRule(rt::Node);
 rt::root!(ComputeGlobalForwardingRule, ComputeGlobalForwardingRuleConfig, R0 = required::name);
 
@@ -360,6 +361,7 @@ impl ComputeGlobalForwardingRule {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalForwardingRuleConfig<(R0,)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_ha_vpn_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_ha_vpn_gateway)
+#[doc(alias = "google_compute_ha_vpn_gateway")]
 pub struct ComputeHaVpnGateway(rt::Node);
 rt::root!(ComputeHaVpnGateway, ComputeHaVpnGatewayConfig, R0 = required::name);
 
@@ -150,6 +151,7 @@ impl ComputeHaVpnGateway {
     pub fn vpn_interfaces(&self) -> rt::List<ComputeHaVpnGatewayVpnInterfacesOutputReference> { rt::get(self, "vpn_interfaces") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeHaVpnGatewayConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_image)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_image)
+#[doc(alias = "google_compute_image")]
 pub struct ComputeImage(rt::Node);
 rt::root!(ComputeImage, ComputeImageConfig);
 
@@ -26,7 +27,7 @@ impl ComputeImage {
         rt::computed("creation_timestamp"),
         rt::computed("description"),
         rt::computed("disk_size_gb"),
-        rt::optional("family"),
+        rt::optional("family").rules(&[ rt::Rule::AtMostOne(&["family", "filter", "name"]), rt::Rule::Needs("", &["family", "filter", "name"]), ]),
         rt::optional("filter"),
         rt::optional("id"),
         rt::computed("image_encryption_key_sha256"),
@@ -134,11 +135,16 @@ impl ComputeImage {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeImageConfig<S> {
+    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "family", value) }
 
+    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
@@ -151,6 +157,8 @@ impl<S> ComputeImageConfig<S> {
     #[track_caller]
     pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
 
+    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }

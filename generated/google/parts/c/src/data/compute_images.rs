@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_images)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_images)
+#[doc(alias = "google_compute_images")]
 pub struct ComputeImages(rt::Node);
 rt::root!(ComputeImages, ComputeImagesConfig);
 
@@ -49,6 +50,7 @@ impl ComputeImages {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeImagesConfig<S> {
     /// Optional.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance)
+#[doc(alias = "google_compute_instance")]
 pub struct ComputeInstance(rt::Node);
 rt::root!(ComputeInstance, ComputeInstanceConfig);
 
@@ -353,6 +354,7 @@ impl ComputeInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceConfig<S> {
     /// Optional, computed.
     #[track_caller]

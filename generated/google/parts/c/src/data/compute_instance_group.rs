@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_group)
+#[doc(alias = "google_compute_instance_group")]
 pub struct ComputeInstanceGroup(rt::Node);
 rt::root!(ComputeInstanceGroup, ComputeInstanceGroupConfig);
 
@@ -26,11 +27,11 @@ impl ComputeInstanceGroup {
         rt::computed("description"),
         rt::optional("id"),
         rt::computed("instances").set(),
-        rt::optional("name"),
+        rt::optional("name").rules(&[rt::Rule::AtMostOne(&["name", "self_link"])]),
         rt::computed("named_port").list().object::<ComputeInstanceGroupNamedPortOutputReference>(),
         rt::computed("network"),
         rt::optional("project"),
-        rt::optional("self_link"),
+        rt::optional("self_link").rules(&[rt::Rule::AtMostOne(&["self_link", "zone"])]),
         rt::computed("size"),
         rt::optional("zone"),
     ];
@@ -84,11 +85,14 @@ impl ComputeInstanceGroup {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceGroupConfig<S> {
     /// Optional, computed.
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 
+    /// Rule: at most one of `name`, `self_link`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
@@ -97,10 +101,14 @@ impl<S> ComputeInstanceGroupConfig<S> {
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
+    /// Rule: at most one of `name`, `self_link`. Rule: at most one of `self_link`, `zone`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
 
+    /// Rule: at most one of `self_link`, `zone`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_group_manager)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_group_manager)
+#[doc(alias = "google_compute_instance_group_manager")]
 pub struct ComputeInstanceGroupManager(rt::Node);
 rt::root!(ComputeInstanceGroupManager, ComputeInstanceGroupManagerConfig);
 
@@ -274,6 +275,7 @@ impl ComputeInstanceGroupManager {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceGroupManagerConfig<S> {
     /// Optional, computed.
     #[track_caller]

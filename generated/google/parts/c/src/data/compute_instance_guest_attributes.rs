@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_guest_attributes)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_guest_attributes)
+#[doc(alias = "google_compute_instance_guest_attributes")]
 pub struct ComputeInstanceGuestAttributes(rt::Node);
 rt::root!(ComputeInstanceGuestAttributes, ComputeInstanceGuestAttributesConfig, R0 = required::name);
 
@@ -26,7 +27,7 @@ impl ComputeInstanceGuestAttributes {
         rt::optional("id"),
         rt::required("name"),
         rt::optional("project"),
-        rt::optional("query_path"),
+        rt::optional("query_path").rules(&[rt::Rule::AtMostOne(&["query_path", "variable_key"])]),
         rt::computed("query_value").list().object::<ComputeInstanceGuestAttributesQueryValueOutputReference>(),
         rt::optional("region"),
         rt::optional("variable_key"),
@@ -75,6 +76,7 @@ impl ComputeInstanceGuestAttributes {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceGuestAttributesConfig<(R0,)> {
     /// Required.
     #[track_caller]
@@ -90,6 +92,8 @@ impl<S> ComputeInstanceGuestAttributesConfig<S> {
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
+    /// Rule: at most one of `query_path`, `variable_key`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_path", value) }
@@ -98,6 +102,8 @@ impl<S> ComputeInstanceGuestAttributesConfig<S> {
     #[track_caller]
     pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
 
+    /// Rule: at most one of `query_path`, `variable_key`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn variable_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "variable_key", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_serial_port)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_serial_port)
+#[doc(alias = "google_compute_instance_serial_port")]
 pub struct ComputeInstanceSerialPort(rt::Node);
 rt::root!(ComputeInstanceSerialPort, ComputeInstanceSerialPortConfig, R0 = required::instance, R1 = required::port);
 
@@ -60,6 +61,7 @@ impl ComputeInstanceSerialPort {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceSerialPortConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_template)
+#[doc(alias = "google_compute_instance_template")]
 pub struct ComputeInstanceTemplate(rt::Node);
 rt::root!(ComputeInstanceTemplate, ComputeInstanceTemplateConfig);
 
@@ -29,7 +30,7 @@ impl ComputeInstanceTemplate {
         rt::computed("description"),
         rt::computed("disk").list().object::<ComputeInstanceTemplateDiskOutputReference>(),
         rt::computed("effective_labels").map(),
-        rt::optional("filter"),
+        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name", "self_link_unique"]), rt::Rule::Needs("", &["filter", "name", "self_link_unique"]), ]),
         rt::computed("guest_accelerator").list().object::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
         rt::optional("id"),
         rt::computed("instance_description"),
@@ -304,7 +305,10 @@ impl ComputeInstanceTemplate {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceTemplateConfig<S> {
+    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
@@ -319,6 +323,8 @@ impl<S> ComputeInstanceTemplateConfig<S> {
 
     /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
     ///
+    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
@@ -329,6 +335,8 @@ impl<S> ComputeInstanceTemplateConfig<S> {
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
+    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn self_link_unique(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link_unique", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instance_template_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instance_template_iam_policy)
+#[doc(alias = "google_compute_instance_template_iam_policy")]
 pub struct ComputeInstanceTemplateIamPolicy(rt::Node);
 rt::root!(ComputeInstanceTemplateIamPolicy, ComputeInstanceTemplateIamPolicyConfig, R0 = required::name);
 
@@ -55,6 +56,7 @@ impl ComputeInstanceTemplateIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceTemplateIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

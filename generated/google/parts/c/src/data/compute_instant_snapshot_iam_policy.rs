@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_instant_snapshot_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_instant_snapshot_iam_policy)
+#[doc(alias = "google_compute_instant_snapshot_iam_policy")]
 pub struct ComputeInstantSnapshotIamPolicy(rt::Node);
 rt::root!(ComputeInstantSnapshotIamPolicy, ComputeInstantSnapshotIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl ComputeInstantSnapshotIamPolicy {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInstantSnapshotIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

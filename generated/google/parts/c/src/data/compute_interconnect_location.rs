@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_interconnect_location)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_interconnect_location)
+#[doc(alias = "google_compute_interconnect_location")]
 pub struct ComputeInterconnectLocation(rt::Node);
 rt::root!(ComputeInterconnectLocation, ComputeInterconnectLocationConfig, R0 = required::name);
 
@@ -95,6 +96,7 @@ impl ComputeInterconnectLocation {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInterconnectLocationConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_interconnect_locations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_interconnect_locations)
+#[doc(alias = "google_compute_interconnect_locations")]
 pub struct ComputeInterconnectLocations(rt::Node);
 rt::root!(ComputeInterconnectLocations, ComputeInterconnectLocationsConfig);
 
@@ -44,6 +45,7 @@ impl ComputeInterconnectLocations {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeInterconnectLocationsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_lb_ip_ranges)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_lb_ip_ranges)
+#[doc(alias = "google_compute_lb_ip_ranges")]
 pub struct ComputeLbIpRanges(rt::Node);
 rt::root!(ComputeLbIpRanges, ComputeLbIpRangesConfig);
 
@@ -44,6 +45,7 @@ impl ComputeLbIpRanges {
     pub fn network(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeLbIpRangesConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_machine_types)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_machine_types)
+#[doc(alias = "google_compute_machine_types")]
 pub struct ComputeMachineTypes(rt::Node);
 rt::root!(ComputeMachineTypes, ComputeMachineTypesConfig);
 
@@ -60,6 +61,7 @@ impl ComputeMachineTypes {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeMachineTypesConfig<S> {
     /// Optional.
     #[track_caller]

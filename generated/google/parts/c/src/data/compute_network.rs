@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_network)
+#[doc(alias = "google_compute_network")]
 pub struct ComputeNetwork(rt::Node);
 rt::root!(ComputeNetwork, ComputeNetworkConfig, R0 = required::name);
 
@@ -86,6 +87,7 @@ impl ComputeNetwork {
     pub fn subnetworks_self_links(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks_self_links") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkConfig<(R0,)> {
     /// Required.
     #[track_caller]

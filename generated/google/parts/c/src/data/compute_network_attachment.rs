@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_network_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_network_attachment)
+#[doc(alias = "google_compute_network_attachment")]
 pub struct ComputeNetworkAttachment(rt::Node);
 rt::root!(ComputeNetworkAttachment, ComputeNetworkAttachmentConfig, R0 = required::name, R1 = required::region);
 
@@ -159,6 +160,7 @@ impl ComputeNetworkAttachment {
     pub fn subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkAttachmentConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

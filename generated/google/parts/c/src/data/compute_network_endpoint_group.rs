@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_network_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_network_endpoint_group)
+#[doc(alias = "google_compute_network_endpoint_group")]
 pub struct ComputeNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeNetworkEndpointGroup, ComputeNetworkEndpointGroupConfig);
 
@@ -126,6 +127,7 @@ impl ComputeNetworkEndpointGroup {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeNetworkEndpointGroupConfig<S> {
     /// Optional, computed.
     #[track_caller]

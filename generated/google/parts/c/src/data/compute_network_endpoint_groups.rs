@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_network_endpoint_groups)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_network_endpoint_groups)
+#[doc(alias = "google_compute_network_endpoint_groups")]
 pub struct ComputeNetworkEndpointGroups(rt::Node);
 rt::root!(ComputeNetworkEndpointGroups, ComputeNetworkEndpointGroupsConfig);
 
@@ -54,6 +55,7 @@ impl ComputeNetworkEndpointGroups {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeNetworkEndpointGroupsConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_network_peering)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_network_peering)
+#[doc(alias = "google_compute_network_peering")]
 pub struct ComputeNetworkPeering(rt::Node);
 rt::root!(ComputeNetworkPeering, ComputeNetworkPeeringConfig, R0 = required::name, R1 = required::network);
 
@@ -29,8 +30,8 @@ impl ComputeNetworkPeering {
         rt::optional("id"),
         rt::computed("import_custom_routes"),
         rt::computed("import_subnet_routes_with_public_ip"),
-        rt::required("name"),
-        rt::required("network"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
+        rt::required("network").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("peer_network"),
         rt::computed("stack_type"),
         rt::computed("state"),
@@ -127,14 +128,19 @@ impl ComputeNetworkPeering {
     pub fn update_strategy(&self) -> rt::Token<String> { rt::get(self, "update_strategy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkPeeringConfig<(R0, R1)> {
     /// Name of the peering.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
 
     /// The primary network of the peering.
+    ///
+    /// Takes a match of `projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`.
     ///
     /// Required.
     #[track_caller]

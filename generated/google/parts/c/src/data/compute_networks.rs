@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_networks)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_networks)
+#[doc(alias = "google_compute_networks")]
 pub struct ComputeNetworks(rt::Node);
 rt::root!(ComputeNetworks, ComputeNetworksConfig);
 
@@ -49,6 +50,7 @@ impl ComputeNetworks {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeNetworksConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_node_types)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_node_types)
+#[doc(alias = "google_compute_node_types")]
 pub struct ComputeNodeTypes(rt::Node);
 rt::root!(ComputeNodeTypes, ComputeNodeTypesConfig);
 
@@ -49,6 +50,7 @@ impl ComputeNodeTypes {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeNodeTypesConfig<S> {
     /// Optional, computed.
     #[track_caller]

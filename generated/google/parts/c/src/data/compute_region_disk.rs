@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_disk)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_disk)
+#[doc(alias = "google_compute_region_disk")]
 pub struct ComputeRegionDisk(rt::Node);
 rt::root!(ComputeRegionDisk, ComputeRegionDiskConfig, R0 = required::name);
 
@@ -342,6 +343,7 @@ impl ComputeRegionDisk {
     pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionDiskConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_instance_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_instance_group)
+#[doc(alias = "google_compute_region_instance_group")]
 pub struct ComputeRegionInstanceGroup(rt::Node);
 rt::root!(ComputeRegionInstanceGroup, ComputeRegionInstanceGroupConfig);
 
@@ -64,6 +65,7 @@ impl ComputeRegionInstanceGroup {
     pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceGroupConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_instance_group_manager)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_instance_group_manager)
+#[doc(alias = "google_compute_region_instance_group_manager")]
 pub struct ComputeRegionInstanceGroupManager(rt::Node);
 rt::root!(ComputeRegionInstanceGroupManager, ComputeRegionInstanceGroupManagerConfig);
 
@@ -296,6 +297,7 @@ impl ComputeRegionInstanceGroupManager {
     pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
     /// Optional, computed.
     #[track_caller]

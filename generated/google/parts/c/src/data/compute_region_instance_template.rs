@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_instance_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_instance_template)
+#[doc(alias = "google_compute_region_instance_template")]
 pub struct ComputeRegionInstanceTemplate(rt::Node);
 rt::root!(ComputeRegionInstanceTemplate, ComputeRegionInstanceTemplateConfig);
 
@@ -30,7 +31,7 @@ impl ComputeRegionInstanceTemplate {
         rt::computed("description"),
         rt::computed("disk").list().object::<ComputeRegionInstanceTemplateDiskOutputReference>(),
         rt::computed("effective_labels").map(),
-        rt::optional("filter"),
+        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"]), ]),
         rt::computed("guest_accelerator").list().object::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
         rt::optional("id"),
         rt::computed("instance_description"),
@@ -305,7 +306,10 @@ impl ComputeRegionInstanceTemplate {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceTemplateConfig<S> {
+    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
@@ -319,6 +323,8 @@ impl<S> ComputeRegionInstanceTemplateConfig<S> {
     pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
 
     /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
+    ///
+    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
     ///
     /// Optional.
     #[track_caller]

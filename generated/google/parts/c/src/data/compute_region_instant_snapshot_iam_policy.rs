@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_instant_snapshot_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_instant_snapshot_iam_policy)
+#[doc(alias = "google_compute_region_instant_snapshot_iam_policy")]
 pub struct ComputeRegionInstantSnapshotIamPolicy(rt::Node);
 rt::root!(ComputeRegionInstantSnapshotIamPolicy, ComputeRegionInstantSnapshotIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl ComputeRegionInstantSnapshotIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionInstantSnapshotIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

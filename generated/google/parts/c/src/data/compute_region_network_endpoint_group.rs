@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_network_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_network_endpoint_group)
+#[doc(alias = "google_compute_region_network_endpoint_group")]
 pub struct ComputeRegionNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeRegionNetworkEndpointGroup, ComputeRegionNetworkEndpointGroupConfig);
 
@@ -147,6 +148,7 @@ impl ComputeRegionNetworkEndpointGroup {
     pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
     /// Optional, computed.
     #[track_caller]

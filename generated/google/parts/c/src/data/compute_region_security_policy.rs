@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_security_policy)
+#[doc(alias = "google_compute_region_security_policy")]
 pub struct ComputeRegionSecurityPolicy(rt::Node);
 rt::root!(ComputeRegionSecurityPolicy, ComputeRegionSecurityPolicyConfig, R0 = required::name);
 
@@ -149,6 +150,7 @@ impl ComputeRegionSecurityPolicy {
     pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSecurityPolicyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_region_ssl_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_region_ssl_certificate)
+#[doc(alias = "google_compute_region_ssl_certificate")]
 pub struct ComputeRegionSslCertificate(rt::Node);
 rt::root!(ComputeRegionSslCertificate, ComputeRegionSslCertificateConfig, R0 = required::name);
 
@@ -136,6 +137,7 @@ impl ComputeRegionSslCertificate {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSslCertificateConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_regions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_regions)
+#[doc(alias = "google_compute_regions")]
 pub struct ComputeRegions(rt::Node);
 rt::root!(ComputeRegions, ComputeRegionsConfig);
 
@@ -25,7 +26,7 @@ impl ComputeRegions {
         rt::optional("id"),
         rt::computed("names").list(),
         rt::optional("project"),
-        rt::optional("status"),
+        rt::optional("status").rules(&[rt::Rule::Values(ComputeRegionsStatus::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -49,6 +50,7 @@ impl ComputeRegions {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRegionsConfig<S> {
     /// Optional, computed.
     #[track_caller]
@@ -58,7 +60,20 @@ impl<S> ComputeRegionsConfig<S> {
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
+    /// Takes a [`ComputeRegionsStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionsStatus {
+    /// `DOWN`
+    Down,
+    /// `UP`
+    Up,
+}
+rt::values!(ComputeRegionsStatus, ["DOWN", "UP"]);

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_reservation_block)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_reservation_block)
+#[doc(alias = "google_compute_reservation_block")]
 pub struct ComputeReservationBlock(rt::Node);
 rt::root!(ComputeReservationBlock, ComputeReservationBlockConfig, R0 = required::name, R1 = required::reservation);
 
@@ -161,6 +162,7 @@ impl ComputeReservationBlock {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeReservationBlockConfig<(R0, R1)> {
     /// The name of the reservation block.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_reservation_sub_block)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_reservation_sub_block)
+#[doc(alias = "google_compute_reservation_sub_block")]
 pub struct ComputeReservationSubBlock(rt::Node);
 rt::root!(ComputeReservationSubBlock, ComputeReservationSubBlockConfig, R0 = required::name, R1 = required::reservation, R2 = required::reservation_block);
 
@@ -147,6 +148,7 @@ impl ComputeReservationSubBlock {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeReservationSubBlockConfig<(R0, R1, R2)> {
     /// The name of the reservation sub-block.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_resource_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_resource_policy)
+#[doc(alias = "google_compute_resource_policy")]
 pub struct ComputeResourcePolicy(rt::Node);
 rt::root!(ComputeResourcePolicy, ComputeResourcePolicyConfig, R0 = required::name);
 
@@ -112,6 +113,7 @@ impl ComputeResourcePolicy {
     pub fn workload_policy(&self) -> rt::List<ComputeResourcePolicyWorkloadPolicyOutputReference> { rt::get(self, "workload_policy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeResourcePolicyConfig<(R0,)> {
     /// The name of the resource, provided by the client when initially creating the resource. The resource name
     /// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_router)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_router)
+#[doc(alias = "google_compute_router")]
 pub struct ComputeRouter(rt::Node);
 rt::root!(ComputeRouter, ComputeRouterConfig, R0 = required::name, R1 = required::network);
 
@@ -119,6 +120,7 @@ impl ComputeRouter {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterConfig<(R0, R1)> {
     /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
     /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which

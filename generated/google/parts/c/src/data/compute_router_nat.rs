@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_router_nat)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_router_nat)
+#[doc(alias = "google_compute_router_nat")]
 pub struct ComputeRouterNat(rt::Node);
 rt::root!(ComputeRouterNat, ComputeRouterNatConfig, R0 = required::name, R1 = required::router);
 
@@ -256,6 +257,7 @@ impl ComputeRouterNat {
     pub fn udp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "udp_idle_timeout_sec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterNatConfig<(R0, R1)> {
     /// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
     ///

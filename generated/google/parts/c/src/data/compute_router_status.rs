@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_router_status)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_router_status)
+#[doc(alias = "google_compute_router_status")]
 pub struct ComputeRouterStatus(rt::Node);
 rt::root!(ComputeRouterStatus, ComputeRouterStatusConfig, R0 = required::name);
 
@@ -77,6 +78,7 @@ impl ComputeRouterStatus {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRouterStatusConfig<(R0,)> {
     /// Name of the router to query.
     ///

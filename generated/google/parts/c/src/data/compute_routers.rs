@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_routers)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_routers)
+#[doc(alias = "google_compute_routers")]
 pub struct ComputeRouters(rt::Node);
 rt::root!(ComputeRouters, ComputeRoutersConfig);
 
@@ -49,6 +50,7 @@ impl ComputeRouters {
     pub fn routers(&self) -> rt::List<ComputeRoutersRoutersOutputReference> { rt::get(self, "routers") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeRoutersConfig<S> {
     /// Optional, computed.
     #[track_caller]

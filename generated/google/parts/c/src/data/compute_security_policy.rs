@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_security_policy)
+#[doc(alias = "google_compute_security_policy")]
 pub struct ComputeSecurityPolicy(rt::Node);
 rt::root!(ComputeSecurityPolicy, ComputeSecurityPolicyConfig);
 
@@ -153,6 +154,7 @@ impl ComputeSecurityPolicy {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeSecurityPolicyConfig<S> {
     /// Optional, computed.
     #[track_caller]

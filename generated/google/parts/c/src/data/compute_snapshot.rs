@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_snapshot)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_snapshot)
+#[doc(alias = "google_compute_snapshot")]
 pub struct ComputeSnapshot(rt::Node);
 rt::root!(ComputeSnapshot, ComputeSnapshotConfig);
 
@@ -28,7 +29,7 @@ impl ComputeSnapshot {
         rt::computed("description"),
         rt::computed("disk_size_gb"),
         rt::computed("effective_labels").map(),
-        rt::optional("filter"),
+        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"]), ]),
         rt::optional("id"),
         rt::computed("label_fingerprint"),
         rt::computed("labels").map(),
@@ -218,7 +219,10 @@ impl ComputeSnapshot {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeSnapshotConfig<S> {
+    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
@@ -236,6 +240,8 @@ impl<S> ComputeSnapshotConfig<S> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
     ///
     /// Optional.
     #[track_caller]

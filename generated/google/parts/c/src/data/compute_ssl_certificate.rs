@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_ssl_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_ssl_certificate)
+#[doc(alias = "google_compute_ssl_certificate")]
 pub struct ComputeSslCertificate(rt::Node);
 rt::root!(ComputeSslCertificate, ComputeSslCertificateConfig, R0 = required::name);
 
@@ -129,6 +130,7 @@ impl ComputeSslCertificate {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSslCertificateConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_ssl_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_ssl_policy)
+#[doc(alias = "google_compute_ssl_policy")]
 pub struct ComputeSslPolicy(rt::Node);
 rt::root!(ComputeSslPolicy, ComputeSslPolicyConfig, R0 = required::name);
 
@@ -130,6 +131,7 @@ impl ComputeSslPolicy {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSslPolicyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

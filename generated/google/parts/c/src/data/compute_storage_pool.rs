@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_storage_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_storage_pool)
+#[doc(alias = "google_compute_storage_pool")]
 pub struct ComputeStoragePool(rt::Node);
 rt::root!(ComputeStoragePool, ComputeStoragePoolConfig, R0 = required::name, R1 = required::zone);
 
@@ -197,6 +198,7 @@ impl ComputeStoragePool {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeStoragePoolConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

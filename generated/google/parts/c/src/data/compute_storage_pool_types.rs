@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_storage_pool_types)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_storage_pool_types)
+#[doc(alias = "google_compute_storage_pool_types")]
 pub struct ComputeStoragePoolTypes(rt::Node);
 rt::root!(ComputeStoragePoolTypes, ComputeStoragePoolTypesConfig, R0 = required::storage_pool_type, R1 = required::zone);
 
@@ -154,6 +155,7 @@ impl ComputeStoragePoolTypes {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeStoragePoolTypesConfig<(R0, R1)> {
     /// Name of the storage pool type.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_subnetwork)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_subnetwork)
+#[doc(alias = "google_compute_subnetwork")]
 pub struct ComputeSubnetwork(rt::Node);
 rt::root!(ComputeSubnetwork, ComputeSubnetworkConfig);
 
@@ -109,6 +110,7 @@ impl ComputeSubnetwork {
     pub fn subnetwork_id(&self) -> rt::Token<rt::Number> { rt::get(self, "subnetwork_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeSubnetworkConfig<S> {
     /// Optional, computed.
     #[track_caller]

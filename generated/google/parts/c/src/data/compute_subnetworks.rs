@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_subnetworks)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_subnetworks)
+#[doc(alias = "google_compute_subnetworks")]
 pub struct ComputeSubnetworks(rt::Node);
 rt::root!(ComputeSubnetworks, ComputeSubnetworksConfig);
 
@@ -54,6 +55,7 @@ impl ComputeSubnetworks {
     pub fn subnetworks(&self) -> rt::List<ComputeSubnetworksSubnetworksOutputReference> { rt::get(self, "subnetworks") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeSubnetworksConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_vpn_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_vpn_gateway)
+#[doc(alias = "google_compute_vpn_gateway")]
 pub struct ComputeVpnGateway(rt::Node);
 rt::root!(ComputeVpnGateway, ComputeVpnGatewayConfig, R0 = required::name);
 
@@ -65,6 +66,7 @@ impl ComputeVpnGateway {
     pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeVpnGatewayConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/compute_zones)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/compute_zones)
+#[doc(alias = "google_compute_zones")]
 pub struct ComputeZones(rt::Node);
 rt::root!(ComputeZones, ComputeZonesConfig);
 
@@ -26,7 +27,7 @@ impl ComputeZones {
         rt::computed("names").list(),
         rt::optional("project"),
         rt::optional("region"),
-        rt::optional("status"),
+        rt::optional("status").rules(&[rt::Rule::Values(ComputeZonesStatus::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -54,6 +55,7 @@ impl ComputeZones {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeZonesConfig<S> {
     /// Optional, computed.
     #[track_caller]
@@ -67,7 +69,20 @@ impl<S> ComputeZonesConfig<S> {
     #[track_caller]
     pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
 
+    /// Takes a [`ComputeZonesStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeZonesStatus {
+    /// `DOWN`
+    Down,
+    /// `UP`
+    Up,
+}
+rt::values!(ComputeZonesStatus, ["DOWN", "UP"]);

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_attached_install_manifest)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_attached_install_manifest)
+#[doc(alias = "google_container_attached_install_manifest")]
 pub struct ContainerAttachedInstallManifest(rt::Node);
 rt::root!(ContainerAttachedInstallManifest, ContainerAttachedInstallManifestConfig, R0 = required::cluster_id, R1 = required::location, R2 = required::platform_version, R3 = required::project);
 
@@ -60,6 +61,7 @@ impl ContainerAttachedInstallManifest {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ContainerAttachedInstallManifestConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_attached_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_attached_versions)
+#[doc(alias = "google_container_attached_versions")]
 pub struct ContainerAttachedVersions(rt::Node);
 rt::root!(ContainerAttachedVersions, ContainerAttachedVersionsConfig, R0 = required::location, R1 = required::project);
 
@@ -50,6 +51,7 @@ impl ContainerAttachedVersions {
     pub fn valid_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_versions") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContainerAttachedVersionsConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_aws_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_aws_versions)
+#[doc(alias = "google_container_aws_versions")]
 pub struct ContainerAwsVersions(rt::Node);
 rt::root!(ContainerAwsVersions, ContainerAwsVersionsConfig);
 
@@ -54,6 +55,7 @@ impl ContainerAwsVersions {
     pub fn valid_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_versions") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ContainerAwsVersionsConfig<S> {
     /// Optional, computed.
     #[track_caller]

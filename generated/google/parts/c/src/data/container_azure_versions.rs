@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_azure_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_azure_versions)
+#[doc(alias = "google_container_azure_versions")]
 pub struct ContainerAzureVersions(rt::Node);
 rt::root!(ContainerAzureVersions, ContainerAzureVersionsConfig);
 
@@ -54,6 +55,7 @@ impl ContainerAzureVersions {
     pub fn valid_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_versions") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ContainerAzureVersionsConfig<S> {
     /// Optional, computed.
     #[track_caller]

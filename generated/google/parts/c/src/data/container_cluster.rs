@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_cluster)
+#[doc(alias = "google_container_cluster")]
 pub struct ContainerCluster(rt::Node);
 rt::root!(ContainerCluster, ContainerClusterConfig, R0 = required::name);
 
@@ -717,6 +718,7 @@ impl ContainerCluster {
     pub fn workload_identity_config(&self) -> rt::List<ContainerClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContainerClusterConfig<(R0,)> {
     /// The name of the cluster, unique within the project and location.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_engine_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_engine_versions)
+#[doc(alias = "google_container_engine_versions")]
 pub struct ContainerEngineVersions(rt::Node);
 rt::root!(ContainerEngineVersions, ContainerEngineVersionsConfig);
 
@@ -89,6 +90,7 @@ impl ContainerEngineVersions {
     pub fn version_prefix(&self) -> rt::Token<String> { rt::get(self, "version_prefix") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ContainerEngineVersionsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_registry_image)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_registry_image)
+#[doc(alias = "google_container_registry_image")]
 #[deprecated = "Container Registry is deprecated. Effective March 18, 2025, Container Registry is shut down and writing images to Container Registry is unavailable. Resource will be removed in future major release."]
 pub struct ContainerRegistryImage(rt::Node);
 rt::root!(ContainerRegistryImage, ContainerRegistryImageConfig, R0 = required::name);
@@ -66,6 +67,7 @@ impl ContainerRegistryImage {
     pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContainerRegistryImageConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/container_registry_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/container_registry_repository)
+#[doc(alias = "google_container_registry_repository")]
 #[deprecated = "Container Registry is deprecated. Effective March 18, 2025, Container Registry is shut down and writing images to Container Registry is unavailable. Resource will be removed in future major release."]
 pub struct ContainerRegistryRepository(rt::Node);
 rt::root!(ContainerRegistryRepository, ContainerRegistryRepositoryConfig);
@@ -50,6 +51,7 @@ impl ContainerRegistryRepository {
     pub fn repository_url(&self) -> rt::Token<String> { rt::get(self, "repository_url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ContainerRegistryRepositoryConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -12,7 +12,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `client`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/client_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/client_config)
+#[doc(alias = "google_client_config")]
 pub struct ClientConfig(rt::Node);
 rt::root!(ClientConfig, ClientConfigConfig);
 
@@ -74,3 +75,6 @@ impl ClientConfig {
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+impl<S> ClientConfigConfig<S> {}

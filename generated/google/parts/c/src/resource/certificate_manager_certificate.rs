@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_certificate)
+#[doc(alias = "google_certificate_manager_certificate")]
 pub struct CertificateManagerCertificate(rt::Node);
 rt::root!(CertificateManagerCertificate, CertificateManagerCertificateConfig, R0 = required::name);
 
@@ -33,7 +34,7 @@ impl CertificateManagerCertificate {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::optional("location"),
-        rt::optional("managed").list().block::<CertificateManagerCertificateManagedOutputReference>().items(0, 1),
+        rt::optional("managed").list().block::<CertificateManagerCertificateManagedOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["managed", "self_managed"]), rt::Rule::Needs("", &["managed", "self_managed"]), ]),
         rt::required("name"),
         rt::optional("project"),
         rt::computed("san_dnsnames").list(),
@@ -127,6 +128,7 @@ impl CertificateManagerCertificate {
     pub fn timeouts(&self) -> CertificateManagerCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CertificateManagerCertificateConfig<(R0,)> {
     /// A user-defined name of the certificate. Certificate names must be unique The name must be 1-64 characters
     /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
@@ -172,6 +174,8 @@ impl<S> CertificateManagerCertificateConfig<S> {
     /// Configuration and state of a Managed Certificate. Certificate Manager provisions and renews Managed
     /// Certificates automatically, for as long as it's authorized to do so.
     ///
+    /// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn managed(self, build: impl rt::Build<CertificateManagerCertificateManaged>) -> Self { rt::nest(self, "managed", build) }
@@ -200,6 +204,8 @@ impl<S> CertificateManagerCertificateConfig<S> {
 
     /// Certificate data for a SelfManaged Certificate. SelfManaged Certificates are uploaded by the user. Updating
     /// such certificates before they expire remains the user's responsibility.
+    ///
+    /// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -292,6 +298,8 @@ impl<S> CertificateManagerCertificateSelfManaged<S> {
     ///
     /// Leaf certificate comes first, followed by intermediate ones if any.
     ///
+    /// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
+    ///
     /// Optional, sensitive.
     #[deprecated = "`certificate_pem` is deprecated and will be removed in a future major release. Use `pem_certificate` instead."]
     #[track_caller]
@@ -301,17 +309,23 @@ impl<S> CertificateManagerCertificateSelfManaged<S> {
     ///
     /// Leaf certificate comes first, followed by intermediate ones if any.
     ///
+    /// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_certificate", value) }
 
     /// The private key of the leaf certificate in PEM-encoded form.
     ///
+    /// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn pem_private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_private_key", value) }
 
     /// The private key of the leaf certificate in PEM-encoded form.
+    ///
+    /// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
     ///
     /// Optional, sensitive.
     #[deprecated = "`private_key_pem` is deprecated and will be removed in a future major release. Use `pem_private_key` instead."]
@@ -321,9 +335,9 @@ impl<S> CertificateManagerCertificateSelfManaged<S> {
 
 impl CertificateManagerCertificateSelfManagedOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_pem").sensitive(),
+        rt::optional("certificate_pem").sensitive().rules(&[ rt::Rule::AtMostOne(&["certificate_pem", "pem_certificate"]), rt::Rule::Needs("", &["certificate_pem", "pem_certificate"]), ]),
         rt::optional("pem_certificate"),
-        rt::optional("pem_private_key").sensitive(),
+        rt::optional("pem_private_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["pem_private_key", "private_key_pem"]), rt::Rule::Needs("", &["pem_private_key", "private_key_pem"]), ]),
         rt::optional("private_key_pem").sensitive(),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_certificate_issuance_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_certificate_issuance_config)
+#[doc(alias = "google_certificate_manager_certificate_issuance_config")]
 pub struct CertificateManagerCertificateIssuanceConfig(rt::Node);
 rt::root!(CertificateManagerCertificateIssuanceConfig, CertificateManagerCertificateIssuanceConfigConfig, R0 = required::certificate_authority_config, R1 = required::key_algorithm, R2 = required::lifetime, R3 = required::name, R4 = required::rotation_window_percentage);
 
@@ -33,7 +34,7 @@ impl CertificateManagerCertificateIssuanceConfig {
         rt::optional("description"),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
-        rt::required("key_algorithm"),
+        rt::required("key_algorithm").rules(&[ rt::Rule::Values(CertificateManagerCertificateIssuanceConfigKeyAlgorithm::VALUES), ]),
         rt::optional("labels").map(),
         rt::required("lifetime"),
         rt::optional("location"),
@@ -144,6 +145,7 @@ impl CertificateManagerCertificateIssuanceConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, R3, R4)> {
     /// The CA that issues the workload certificate. It includes the CA address, type, authentication to CA service,
     /// etc.
@@ -153,6 +155,8 @@ impl<R0, R1, R2, R3, R4> CertificateManagerCertificateIssuanceConfigConfig<(R0, 
     pub fn certificate_authority_config(self, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig>) -> CertificateManagerCertificateIssuanceConfigConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "certificate_authority_config", build) }
 
     /// Key algorithm to use when generating the private key. Possible values: \["RSA_2048", "ECDSA_P256"\]
+    ///
+    /// Takes a [`CertificateManagerCertificateIssuanceConfigKeyAlgorithm`].
     ///
     /// Required.
     #[track_caller]
@@ -223,6 +227,17 @@ impl<S> CertificateManagerCertificateIssuanceConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `key_algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CertificateManagerCertificateIssuanceConfigKeyAlgorithm {
+    /// `ECDSA_P256`
+    EcdsaP256,
+    /// `RSA_2048`
+    Rsa2048,
+}
+rt::values!(CertificateManagerCertificateIssuanceConfigKeyAlgorithm, ["ECDSA_P256", "RSA_2048"]);
 
 rt::shape!(CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference, CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig);
 

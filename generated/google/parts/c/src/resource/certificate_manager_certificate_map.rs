@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_certificate_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_certificate_map)
+#[doc(alias = "google_certificate_manager_certificate_map")]
 pub struct CertificateManagerCertificateMap(rt::Node);
 rt::root!(CertificateManagerCertificateMap, CertificateManagerCertificateMapConfig, R0 = required::name);
 
@@ -115,6 +116,7 @@ impl CertificateManagerCertificateMap {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CertificateManagerCertificateMapConfig<(R0,)> {
     /// A user-defined name of the Certificate Map. Certificate Map names must be unique globally and match the
     /// pattern 'projects/\*/locations/\*/certificateMaps/\*'.

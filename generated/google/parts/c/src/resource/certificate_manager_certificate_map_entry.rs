@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_certificate_map_entry)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_certificate_map_entry)
+#[doc(alias = "google_certificate_manager_certificate_map_entry")]
 pub struct CertificateManagerCertificateMapEntry(rt::Node);
 rt::root!(CertificateManagerCertificateMapEntry, CertificateManagerCertificateMapEntryConfig, R0 = required::certificates, R1 = required::map, R2 = required::name);
 
@@ -32,7 +33,7 @@ impl CertificateManagerCertificateMapEntry {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
-        rt::optional("hostname"),
+        rt::optional("hostname").rules(&[ rt::Rule::AtMostOne(&["hostname", "matcher"]), rt::Rule::Needs("", &["hostname", "matcher"]), ]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("map"),
@@ -144,6 +145,7 @@ impl CertificateManagerCertificateMapEntry {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CertificateManagerCertificateMapEntryConfig<(R0, R1, R2)> {
     /// A set of Certificates defines for the given hostname. There can be defined up to fifteen certificates in
     /// each Certificate Map Entry. Each certificate must match pattern projects/\*/locations/\*/certificates/\*.
@@ -186,6 +188,8 @@ impl<S> CertificateManagerCertificateMapEntryConfig<S> {
     /// A Hostname (FQDN, e.g. example.com) or a wildcard hostname expression (\*.example.com) for a set of
     /// hostnames with common suffix. Used as Server Name Indication (SNI) for selecting a proper certificate.
     ///
+    /// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
@@ -201,6 +205,8 @@ impl<S> CertificateManagerCertificateMapEntryConfig<S> {
     pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
 
     /// A predefined matcher for particular cases, other than SNI selection
+    ///
+    /// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_dns_authorization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_dns_authorization)
+#[doc(alias = "google_certificate_manager_dns_authorization")]
 pub struct CertificateManagerDnsAuthorization(rt::Node);
 rt::root!(CertificateManagerDnsAuthorization, CertificateManagerDnsAuthorizationConfig, R0 = required::domain, R1 = required::name);
 
@@ -39,7 +40,7 @@ impl CertificateManagerDnsAuthorization {
         rt::optional("project"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<CertificateManagerDnsAuthorizationTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(CertificateManagerDnsAuthorizationType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -121,6 +122,7 @@ impl CertificateManagerDnsAuthorization {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerDnsAuthorizationConfig<(R0, R1)> {
     /// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
     /// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".
@@ -186,10 +188,23 @@ impl<S> CertificateManagerDnsAuthorizationConfig<S> {
     /// PER_PROJECT_RECORD DNS authorization allows for independent management of Google-managed certificates with
     /// DNS authorization across multiple projects. Possible values: \["FIXED_RECORD", "PER_PROJECT_RECORD"\]
     ///
+    /// Takes a [`CertificateManagerDnsAuthorizationType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CertificateManagerDnsAuthorizationType {
+    /// `FIXED_RECORD`
+    FixedRecord,
+    /// `PER_PROJECT_RECORD`
+    PerProjectRecord,
+}
+rt::values!(CertificateManagerDnsAuthorizationType, ["FIXED_RECORD", "PER_PROJECT_RECORD"]);
 
 rt::shape!(CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `certificate`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/certificate_manager_trust_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/certificate_manager_trust_config)
+#[doc(alias = "google_certificate_manager_trust_config")]
 pub struct CertificateManagerTrustConfig(rt::Node);
 rt::root!(CertificateManagerTrustConfig, CertificateManagerTrustConfigConfig, R0 = required::location, R1 = required::name);
 
@@ -133,6 +134,7 @@ impl CertificateManagerTrustConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerTrustConfigConfig<(R0, R1)> {
     /// The trust config location.
     ///

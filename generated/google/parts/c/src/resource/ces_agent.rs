@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_agent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_agent)
+#[doc(alias = "google_ces_agent")]
 pub struct CesAgent(rt::Node);
 rt::root!(CesAgent, CesAgentConfig, R0 = required::app, R1 = required::display_name, R2 = required::location);
 
@@ -226,6 +227,7 @@ impl CesAgent {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAgentConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_app)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_app)
+#[doc(alias = "google_ces_app")]
 pub struct CesApp(rt::Node);
 rt::root!(CesApp, CesAppConfig, R0 = required::app_id, R1 = required::display_name, R2 = required::location);
 
@@ -233,6 +234,7 @@ impl CesApp {
     pub fn variable_declarations(&self) -> rt::List<CesAppVariableDeclarationsOutputReference> { rt::get(self, "variable_declarations") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppConfig<(R0, R1, R2)> {
     /// The ID to use for the app, which will become the final component of the app's resource name. If not
     /// provided, a unique ID will be automatically assigned for the app.
@@ -1369,11 +1371,15 @@ impl<S> CesAppVariableDeclarationsSchema<S> {
     /// string representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a
     /// Schema JSON).
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn additional_properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_properties", value) }
 
     /// Optional. The instance value should be valid against at least one of the schemas in this list.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -1383,11 +1389,15 @@ impl<S> CesAppVariableDeclarationsSchema<S> {
     /// number, a string, a boolean, a struct, or a list of values. The provided default value must be encoded as a
     /// JSON string. Use 'jsonencode' in Terraform HCL to encode the default value.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn default(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default", value) }
 
     /// A map of definitions for use by ref. Only allowed at the root of the schema.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -1410,6 +1420,8 @@ impl<S> CesAppVariableDeclarationsSchema<S> {
 
     /// Schema of the elements of Type.ARRAY.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "items", value) }
@@ -1422,11 +1434,15 @@ impl<S> CesAppVariableDeclarationsSchema<S> {
 
     /// Optional. Schemas of initial elements of Type.ARRAY.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn prefix_items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_items", value) }
 
     /// Properties of Type.OBJECT.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -1462,16 +1478,16 @@ impl<S> CesAppVariableDeclarationsSchema<S> {
 
 impl CesAppVariableDeclarationsSchemaOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("additional_properties"),
-        rt::optional("any_of"),
-        rt::optional("default"),
-        rt::optional("defs"),
+        rt::optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("default").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("description"),
         rt::optional("enum").list(),
-        rt::optional("items"),
+        rt::optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("nullable"),
-        rt::optional("prefix_items"),
-        rt::optional("properties"),
+        rt::optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("ref"),
         rt::optional("required").list(),
         rt::optional("title"),

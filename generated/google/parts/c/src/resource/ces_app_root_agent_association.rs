@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_app_root_agent_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_app_root_agent_association)
+#[doc(alias = "google_ces_app_root_agent_association")]
 pub struct CesAppRootAgentAssociation(rt::Node);
 rt::root!(CesAppRootAgentAssociation, CesAppRootAgentAssociationConfig, R0 = required::agent_id, R1 = required::app_id, R2 = required::location);
 
@@ -77,6 +78,7 @@ impl CesAppRootAgentAssociation {
     pub fn timeouts(&self) -> CesAppRootAgentAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppRootAgentAssociationConfig<(R0, R1, R2)> {
     /// The ID or fully qualified resource name of the agent to associate as the root agent of the app.
     ///

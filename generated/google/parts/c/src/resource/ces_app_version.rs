@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_app_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_app_version)
+#[doc(alias = "google_ces_app_version")]
 pub struct CesAppVersion(rt::Node);
 rt::root!(CesAppVersion, CesAppVersionConfig, R0 = required::app, R1 = required::app_version_id, R2 = required::location);
 
@@ -127,6 +128,7 @@ impl CesAppVersion {
     pub fn timeouts(&self) -> CesAppVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppVersionConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

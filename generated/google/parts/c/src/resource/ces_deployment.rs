@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_deployment)
+#[doc(alias = "google_ces_deployment")]
 pub struct CesDeployment(rt::Node);
 rt::root!(CesDeployment, CesDeploymentConfig, R0 = required::app, R1 = required::app_version, R2 = required::channel_profile, R3 = required::display_name, R4 = required::location);
 
@@ -122,6 +123,7 @@ impl CesDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> CesDeploymentConfig<(R0, R1, R2, R3, R4)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

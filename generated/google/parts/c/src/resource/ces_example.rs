@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_example)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_example)
+#[doc(alias = "google_ces_example")]
 pub struct CesExample(rt::Node);
 rt::root!(CesExample, CesExampleConfig, R0 = required::app, R1 = required::display_name, R2 = required::example_id, R3 = required::location);
 
@@ -142,6 +143,7 @@ impl CesExample {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CesExampleConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name', defining the app the example belongs to. It identifies the
     /// resource within its parent collection as described in <https://google.aip.dev/122>.
@@ -288,6 +290,8 @@ impl<S> CesExampleMessagesChunks<S> {
 
     /// A struct represents variables that were updated in the conversation, keyed by variable names.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn updated_variables(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "updated_variables", value) }
@@ -300,7 +304,7 @@ impl CesExampleMessagesChunksOutputReference {
         rt::optional("text"),
         rt::optional("tool_call").list().block::<CesExampleMessagesChunksToolCallOutputReference>().items(0, 1),
         rt::optional("tool_response").list().block::<CesExampleMessagesChunksToolResponseOutputReference>().items(0, 1),
-        rt::optional("updated_variables"),
+        rt::optional("updated_variables").rules(&[rt::Rule::Is(rt::Format::Json)]),
     ];
 
     /// Represents an event indicating the transfer of a conversation to a different agent.
@@ -411,6 +415,8 @@ rt::shape!(CesExampleMessagesChunksToolCallOutputReference, CesExampleMessagesCh
 impl<S> CesExampleMessagesChunksToolCall<S> {
     /// The input parameters and values for the tool in JSON object format.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn args(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "args", value) }
@@ -437,7 +443,7 @@ impl<S> CesExampleMessagesChunksToolCall<S> {
 
 impl CesExampleMessagesChunksToolCallOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("args"),
+        rt::optional("args").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("display_name"),
         rt::optional("id"),
         rt::optional("tool"),
@@ -482,6 +488,8 @@ impl<R0> CesExampleMessagesChunksToolResponse<(R0,)> {
     /// to specify error details (if any). If "output" and "error" keys are not specified, then whole "response" is
     /// treated as tool execution result.
     ///
+    /// Takes JSON.
+    ///
     /// Required.
     #[track_caller]
     pub fn response(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksToolResponse<(rt::Given,)> { rt::set(self, "response", value) }
@@ -511,7 +519,7 @@ impl CesExampleMessagesChunksToolResponseOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("display_name"),
         rt::optional("id"),
-        rt::required("response"),
+        rt::required("response").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("tool"),
         rt::optional("toolset_tool").list().block::<CesExampleMessagesChunksToolCallToolsetToolOutputReference>().items(0, 1),
     ];

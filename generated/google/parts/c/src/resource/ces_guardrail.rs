@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_guardrail)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_guardrail)
+#[doc(alias = "google_ces_guardrail")]
 pub struct CesGuardrail(rt::Node);
 rt::root!(CesGuardrail, CesGuardrailConfig, R0 = required::app, R1 = required::display_name, R2 = required::guardrail_id, R3 = required::location);
 
@@ -39,7 +40,7 @@ impl CesGuardrail {
         rt::computed("etag"),
         rt::required("guardrail_id"),
         rt::computed("id"),
-        rt::optional("llm_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1),
+        rt::optional("llm_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("policy_scope", &[ rt::Rule::Values(&[ "AGENT_RESPONSE", "USER_QUERY", "USER_QUERY_AND_AGENT_RESPONSE", ]), ]), ]),
         rt::optional("llm_prompt_security").list().block::<CesGuardrailLlmPromptSecurityOutputReference>().items(0, 1),
         rt::required("location"),
         rt::optional("model_safety").list().block::<CesGuardrailModelSafetyOutputReference>().items(0, 1),
@@ -170,6 +171,7 @@ impl CesGuardrail {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CesGuardrailConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.
@@ -698,6 +700,8 @@ impl<R0, R1> CesGuardrailModelSafetySafetySettings<(R0, R1)> {
     /// The harm category. Possible values: HARM_CATEGORY_HATE_SPEECH HARM_CATEGORY_DANGEROUS_CONTENT
     /// HARM_CATEGORY_HARASSMENT HARM_CATEGORY_SEXUALLY_EXPLICIT Possible values: \["HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_SEXUALLY_EXPLICIT"\]
     ///
+    /// Takes a [`CesGuardrailModelSafetySafetySettingsCategory`].
+    ///
     /// Required.
     #[track_caller]
     pub fn category(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailModelSafetySafetySettings<(rt::Given, R1)> { rt::set(self, "category", value) }
@@ -705,13 +709,18 @@ impl<R0, R1> CesGuardrailModelSafetySafetySettings<(R0, R1)> {
     /// The harm block threshold. Possible values: BLOCK_LOW_AND_ABOVE BLOCK_MEDIUM_AND_ABOVE BLOCK_ONLY_HIGH
     /// BLOCK_NONE OFF Possible values: \["BLOCK_LOW_AND_ABOVE", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_ONLY_HIGH", "BLOCK_NONE", "OFF"\]
     ///
+    /// Takes a [`CesGuardrailModelSafetySafetySettingsThreshold`].
+    ///
     /// Required.
     #[track_caller]
     pub fn threshold(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailModelSafetySafetySettings<(R0, rt::Given)> { rt::set(self, "threshold", value) }
 }
 
 impl CesGuardrailModelSafetySafetySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("category"), rt::required("threshold")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("category").rules(&[ rt::Rule::Values(CesGuardrailModelSafetySafetySettingsCategory::VALUES), ]),
+        rt::required("threshold").rules(&[ rt::Rule::Values(CesGuardrailModelSafetySafetySettingsThreshold::VALUES), ]),
+    ];
 
     /// The harm category.
     ///
@@ -725,6 +734,38 @@ impl CesGuardrailModelSafetySafetySettingsOutputReference {
     #[inline]
     pub fn threshold(&self) -> rt::Token<String> { rt::get(self, "threshold") }
 }
+
+/// The values of `category`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CesGuardrailModelSafetySafetySettingsCategory {
+    /// `HARM_CATEGORY_DANGEROUS_CONTENT`
+    HarmCategoryDangerousContent,
+    /// `HARM_CATEGORY_HARASSMENT`
+    HarmCategoryHarassment,
+    /// `HARM_CATEGORY_HATE_SPEECH`
+    HarmCategoryHateSpeech,
+    /// `HARM_CATEGORY_SEXUALLY_EXPLICIT`
+    HarmCategorySexuallyExplicit,
+}
+rt::values!(CesGuardrailModelSafetySafetySettingsCategory, ["HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_SEXUALLY_EXPLICIT"]);
+
+/// The values of `threshold`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CesGuardrailModelSafetySafetySettingsThreshold {
+    /// `BLOCK_LOW_AND_ABOVE`
+    BlockLowAndAbove,
+    /// `BLOCK_MEDIUM_AND_ABOVE`
+    BlockMediumAndAbove,
+    /// `BLOCK_NONE`
+    BlockNone,
+    /// `BLOCK_ONLY_HIGH`
+    BlockOnlyHigh,
+    /// `OFF`
+    Off,
+}
+rt::values!(CesGuardrailModelSafetySafetySettingsThreshold, ["BLOCK_LOW_AND_ABOVE", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_NONE", "BLOCK_ONLY_HIGH", "OFF"]);
 
 rt::shape!(CesGuardrailActionRespondImmediatelyResponsesOutputReference, CesGuardrailActionRespondImmediatelyResponses, R0 = required::text);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ces`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ces_tool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ces_tool)
+#[doc(alias = "google_ces_tool")]
 pub struct CesTool(rt::Node);
 rt::root!(CesTool, CesToolConfig, R0 = required::app, R1 = required::location, R2 = required::tool_id);
 
@@ -170,6 +171,7 @@ impl CesTool {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesToolConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.
@@ -608,11 +610,15 @@ impl<S> CesToolClientFunctionParameters<S> {
     /// representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a Schema
     /// JSON).
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn additional_properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_properties", value) }
 
     /// The instance value should be valid against at least one of the schemas in this list.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -627,6 +633,8 @@ impl<S> CesToolClientFunctionParameters<S> {
     pub fn default(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default", value) }
 
     /// A map of definitions for use by ref. Only allowed at the root of the schema.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -648,6 +656,8 @@ impl<S> CesToolClientFunctionParameters<S> {
     pub fn enum_(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enum", value) }
 
     /// Schema of the elements of Type.ARRAY.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -685,11 +695,15 @@ impl<S> CesToolClientFunctionParameters<S> {
 
     /// Schemas of initial elements of Type.ARRAY.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn prefix_items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_items", value) }
 
     /// Properties of Type.OBJECT.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -725,20 +739,20 @@ impl<S> CesToolClientFunctionParameters<S> {
 
 impl CesToolClientFunctionParametersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("additional_properties"),
-        rt::optional("any_of"),
+        rt::optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("default"),
-        rt::optional("defs"),
+        rt::optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("description"),
         rt::optional("enum").list(),
-        rt::optional("items"),
+        rt::optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("max_items"),
         rt::optional("maximum"),
         rt::optional("min_items"),
         rt::optional("minimum"),
         rt::optional("nullable"),
-        rt::optional("prefix_items"),
-        rt::optional("properties"),
+        rt::optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("ref"),
         rt::optional("required").list(),
         rt::optional("title"),

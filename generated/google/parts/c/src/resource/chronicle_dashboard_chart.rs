@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_dashboard_chart)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_dashboard_chart)
+#[doc(alias = "google_chronicle_dashboard_chart")]
 pub struct ChronicleDashboardChart(rt::Node);
 rt::root!(ChronicleDashboardChart, ChronicleDashboardChartConfig, R0 = required::dashboard_chart, R1 = required::instance, R2 = required::location);
 
@@ -113,6 +114,7 @@ impl ChronicleDashboardChart {
     pub fn timeouts(&self) -> ChronicleDashboardChartTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleDashboardChartConfig<(R0, R1, R2)> {
     /// Core configuration details for the DashboardChart.
     ///
@@ -257,6 +259,8 @@ impl<S> ChronicleDashboardChartDashboardChart<S> {
 
     /// Type of tile (e.g., visualization, button, markdown). Possible values: \["TILE_TYPE_UNSPECIFIED", "TILE_TYPE_VISUALIZATION", "TILE_TYPE_BUTTON", "TILE_TYPE_MARKDOWN"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartTileType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tile_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tile_type", value) }
@@ -270,7 +274,7 @@ impl ChronicleDashboardChartDashboardChartOutputReference {
         rt::optional("drill_down_config").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference>().items(0, 1),
         rt::computed("etag"),
         rt::computed("name"),
-        rt::optional("tile_type"),
+        rt::optional("tile_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartTileType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("visualization").list().block::<ChronicleDashboardChartDashboardChartVisualizationOutputReference>().items(1, 1),
     ];
 
@@ -322,6 +326,21 @@ impl ChronicleDashboardChartDashboardChartOutputReference {
     #[inline]
     pub fn visualization(&self) -> ChronicleDashboardChartDashboardChartVisualizationOutputReference { rt::get(self, "visualization") }
 }
+
+/// The values of `tile_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartTileType {
+    /// `TILE_TYPE_BUTTON`
+    TileTypeButton,
+    /// `TILE_TYPE_MARKDOWN`
+    TileTypeMarkdown,
+    /// `TILE_TYPE_UNSPECIFIED`
+    TileTypeUnspecified,
+    /// `TILE_TYPE_VISUALIZATION`
+    TileTypeVisualization,
+}
+rt::values!(ChronicleDashboardChartDashboardChartTileType, ["TILE_TYPE_BUTTON", "TILE_TYPE_MARKDOWN", "TILE_TYPE_UNSPECIFIED", "TILE_TYPE_VISUALIZATION"]);
 
 rt::shape!(ChronicleDashboardChartDashboardQueryOutputReference, ChronicleDashboardChartDashboardQuery, R0 = required::query);
 
@@ -863,6 +882,8 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfig<S> {
 
     /// Possible values: \["PLOT_MODE_UNSPECIFIED", "PLOT_MODE_POINTS", "PLOT_MODE_HEATMAP", "PLOT_MODE_BOTH"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn plot_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "plot_mode", value) }
@@ -878,7 +899,7 @@ impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputRef
     const TABLE: &[rt::Member] = &[
         rt::optional("data_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference>().items(0, 1),
         rt::optional("map_position").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference>().items(0, 1),
-        rt::optional("plot_mode"),
+        rt::optional("plot_mode").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("point_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference>().items(0, 1),
     ];
 
@@ -907,6 +928,21 @@ impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputRef
     pub fn point_settings(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference { rt::get(self, "point_settings") }
 }
 
+/// The values of `plot_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode {
+    /// `PLOT_MODE_BOTH`
+    PlotModeBoth,
+    /// `PLOT_MODE_HEATMAP`
+    PlotModeHeatmap,
+    /// `PLOT_MODE_POINTS`
+    PlotModePoints,
+    /// `PLOT_MODE_UNSPECIFIED`
+    PlotModeUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode, ["PLOT_MODE_BOTH", "PLOT_MODE_HEATMAP", "PLOT_MODE_POINTS", "PLOT_MODE_UNSPECIFIED"]);
+
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference, ChronicleDashboardChartDashboardChartVisualizationLegends);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationLegends<S> {
@@ -924,11 +960,15 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationLegends<S> {
 
     /// Possible values: \["AUTO", "LEFT", "RIGHT"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn legend_align(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "legend_align", value) }
 
     /// Possible values: \["VERTICAL", "HORIZONTAL"\]
+    ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient`].
     ///
     /// Optional.
     #[track_caller]
@@ -964,8 +1004,8 @@ impl ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference {
         rt::optional("bottom"),
         rt::optional("id"),
         rt::optional("left"),
-        rt::optional("legend_align"),
-        rt::optional("legend_orient"),
+        rt::optional("legend_align").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("legend_orient").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("padding").list(),
         rt::optional("right"),
         rt::optional("show"),
@@ -1022,6 +1062,30 @@ impl ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference {
     #[inline]
     pub fn z_level(&self) -> rt::Token<rt::Number> { rt::get(self, "z_level") }
 }
+
+/// The values of `legend_align`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign {
+    /// `AUTO`
+    Auto,
+    /// `LEFT`
+    Left,
+    /// `RIGHT`
+    Right,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign, ["AUTO", "LEFT", "RIGHT"]);
+
+/// The values of `legend_orient`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient {
+    /// `HORIZONTAL`
+    Horizontal,
+    /// `VERTICAL`
+    Vertical,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient, ["HORIZONTAL", "VERTICAL"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference, ChronicleDashboardChartDashboardChartVisualizationMarkdown, R0 = required::content);
 
@@ -1121,11 +1185,15 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationSeries<S> {
 
     /// Possible values: \["SAMESIGN", "ALL", "POSITIVE", "NEGATIVE"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn series_stack_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "series_stack_strategy", value) }
 
     /// Possible values: \["LINE", "BAR", "PIE", "TEXT", "MAP", "GAUGE", "SCATTERPLOT"\]
+    ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType`].
     ///
     /// Optional.
     #[track_caller]
@@ -1161,8 +1229,8 @@ impl ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference {
         rt::optional("metric_trend_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference>().items(0, 1),
         rt::optional("radius").list(),
         rt::optional("series_name"),
-        rt::optional("series_stack_strategy"),
-        rt::optional("series_type"),
+        rt::optional("series_stack_strategy").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("series_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("series_unique_value"),
         rt::optional("show_background"),
         rt::optional("show_symbol"),
@@ -1258,6 +1326,42 @@ impl ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference {
     pub fn stack(&self) -> rt::Token<String> { rt::get(self, "stack") }
 }
 
+/// The values of `series_stack_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy {
+    /// `ALL`
+    All,
+    /// `NEGATIVE`
+    Negative,
+    /// `POSITIVE`
+    Positive,
+    /// `SAMESIGN`
+    Samesign,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy, ["ALL", "NEGATIVE", "POSITIVE", "SAMESIGN"]);
+
+/// The values of `series_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType {
+    /// `BAR`
+    Bar,
+    /// `GAUGE`
+    Gauge,
+    /// `LINE`
+    Line,
+    /// `MAP`
+    Map,
+    /// `PIE`
+    Pie,
+    /// `SCATTERPLOT`
+    Scatterplot,
+    /// `TEXT`
+    Text,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType, ["BAR", "GAUGE", "LINE", "MAP", "PIE", "SCATTERPLOT", "TEXT"]);
+
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfig<S> {
@@ -1311,6 +1415,8 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationTooltip<S> {
 
     /// Possible values: \["TOOLTIP_TRIGGER_UNSPECIFIED", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_AXIS"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tooltip_trigger(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tooltip_trigger", value) }
@@ -1319,7 +1425,7 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationTooltip<S> {
 impl ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("show"),
-        rt::optional("tooltip_trigger"),
+        rt::optional("tooltip_trigger").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -1332,6 +1438,21 @@ impl ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference {
     #[inline]
     pub fn tooltip_trigger(&self) -> rt::Token<String> { rt::get(self, "tooltip_trigger") }
 }
+
+/// The values of `tooltip_trigger`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger {
+    /// `TOOLTIP_TRIGGER_AXIS`
+    TooltipTriggerAxis,
+    /// `TOOLTIP_TRIGGER_ITEM`
+    TooltipTriggerItem,
+    /// `TOOLTIP_TRIGGER_NONE`
+    TooltipTriggerNone,
+    /// `TOOLTIP_TRIGGER_UNSPECIFIED`
+    TooltipTriggerUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger, ["TOOLTIP_TRIGGER_AXIS", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference, ChronicleDashboardChartDashboardChartVisualizationVisualMaps);
 
@@ -1346,6 +1467,8 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationVisualMaps<S> {
 
     /// Possible values: \["VISUAL_MAP_TYPE_UNSPECIFIED", "CONTINUOUS", "PIECEWISE"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn visual_map_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visual_map_type", value) }
@@ -1354,7 +1477,7 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationVisualMaps<S> {
 impl ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("pieces").list().block::<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference>(),
-        rt::optional("visual_map_type"),
+        rt::optional("visual_map_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional, repeatable.
@@ -1368,10 +1491,25 @@ impl ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference
     pub fn visual_map_type(&self) -> rt::Token<String> { rt::get(self, "visual_map_type") }
 }
 
+/// The values of `visual_map_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType {
+    /// `CONTINUOUS`
+    Continuous,
+    /// `PIECEWISE`
+    Piecewise,
+    /// `VISUAL_MAP_TYPE_UNSPECIFIED`
+    VisualMapTypeUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType, ["CONTINUOUS", "PIECEWISE", "VISUAL_MAP_TYPE_UNSPECIFIED"]);
+
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference, ChronicleDashboardChartDashboardChartVisualizationXAxes);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationXAxes<S> {
     /// Possible values: \["VALUE", "CATEGORY", "TIME", "LOG"\]
+    ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType`].
     ///
     /// Optional.
     #[track_caller]
@@ -1392,7 +1530,7 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationXAxes<S> {
 
 impl ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("axis_type"),
+        rt::optional("axis_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("display_name"),
         rt::optional("max"),
         rt::optional("min"),
@@ -1417,6 +1555,21 @@ impl ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference {
     pub fn min(&self) -> rt::Token<rt::Number> { rt::get(self, "min") }
 }
 
+/// The values of `axis_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType {
+    /// `CATEGORY`
+    Category,
+    /// `LOG`
+    Log,
+    /// `TIME`
+    Time,
+    /// `VALUE`
+    Value,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType, ["CATEGORY", "LOG", "TIME", "VALUE"]);
+
 rt::shape!(ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference, ChronicleDashboardChartDashboardQueryInputRelativeTime, R0 = required::start_time_val, R1 = required::time_unit);
 
 impl<R0, R1> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, R1)> {
@@ -1426,6 +1579,8 @@ impl<R0, R1> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, R1)> {
 
     /// The time unit for the relative range. Possible values: \["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit`].
+    ///
     /// Required.
     #[track_caller]
     pub fn time_unit(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, rt::Given)> { rt::set(self, "time_unit", value) }
@@ -1434,7 +1589,7 @@ impl<R0, R1> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, R1)> {
 impl ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("start_time_val"),
-        rt::required("time_unit"),
+        rt::required("time_unit").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit::VALUES), ]),
     ];
 
     /// Required.
@@ -1447,6 +1602,27 @@ impl ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference {
     #[inline]
     pub fn time_unit(&self) -> rt::Token<String> { rt::get(self, "time_unit") }
 }
+
+/// The values of `time_unit`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit {
+    /// `DAY`
+    Day,
+    /// `HOUR`
+    Hour,
+    /// `MINUTE`
+    Minute,
+    /// `MONTH`
+    Month,
+    /// `SECOND`
+    Second,
+    /// `WEEK`
+    Week,
+    /// `YEAR`
+    Year,
+}
+rt::values!(ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit, ["DAY", "HOUR", "MINUTE", "MONTH", "SECOND", "WEEK", "YEAR"]);
 
 rt::shape!(ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference, ChronicleDashboardChartDashboardQueryInputTimeWindow);
 
@@ -1620,6 +1796,8 @@ rt::shape!(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOut
 impl<S> ChronicleDashboardChartDashboardChartVisualizationButtonProperties<S> {
     /// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn button_style(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "button_style", value) }
@@ -1630,7 +1808,10 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationButtonProperties<S> {
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("button_style"), rt::optional("color")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("button_style").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("color"),
+    ];
 
     /// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
     ///
@@ -1642,6 +1823,21 @@ impl ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputRef
     #[inline]
     pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
 }
+
+/// The values of `button_style`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle {
+    /// `BUTTON_STYLE_FILLED`
+    ButtonStyleFilled,
+    /// `BUTTON_STYLE_OUTLINED`
+    ButtonStyleOutlined,
+    /// `BUTTON_STYLE_TRANSPARENT`
+    ButtonStyleTransparent,
+    /// `BUTTON_STYLE_UNSPECIFIED`
+    ButtonStyleUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle, ["BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT", "BUTTON_STYLE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettings);
 
@@ -1733,6 +1929,8 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointS
 
     /// Possible values: \["POINT_SIZE_TYPE_UNSPECIFIED", "POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn point_size_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_size_type", value) }
@@ -1741,7 +1939,7 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointS
 impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("color"),
-        rt::optional("point_size_type"),
+        rt::optional("point_size_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -1754,6 +1952,19 @@ impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSett
     #[inline]
     pub fn point_size_type(&self) -> rt::Token<String> { rt::get(self, "point_size_type") }
 }
+
+/// The values of `point_size_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType {
+    /// `POINT_SIZE_TYPE_FIXED`
+    PointSizeTypeFixed,
+    /// `POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE`
+    PointSizeTypeProportionalToSize,
+    /// `POINT_SIZE_TYPE_UNSPECIFIED`
+    PointSizeTypeUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType, ["POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE", "POINT_SIZE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference, ChronicleDashboardChartDashboardChartVisualizationMarkdownProperties);
 
@@ -2019,17 +2230,23 @@ rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendCo
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfig<S> {
     /// Possible values: \["METRIC_DISPLAY_TREND_UNSPECIFIED", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn metric_display_trend(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric_display_trend", value) }
 
     /// Possible values: \["METRIC_FORMAT_UNSPECIFIED", "METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT"\]
     ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn metric_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric_format", value) }
 
     /// Possible values: \["METRIC_TREND_TYPE_UNSPECIFIED", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_INVERSE"\]
+    ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType`].
     ///
     /// Optional.
     #[track_caller]
@@ -2042,9 +2259,9 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfi
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("metric_display_trend"),
-        rt::optional("metric_format"),
-        rt::optional("metric_trend_type"),
+        rt::optional("metric_display_trend").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("metric_format").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("metric_trend_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("show_metric_trend"),
     ];
 
@@ -2071,10 +2288,53 @@ impl ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOu
     pub fn show_metric_trend(&self) -> rt::Token<bool> { rt::get(self, "show_metric_trend") }
 }
 
+/// The values of `metric_display_trend`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend {
+    /// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE`
+    MetricDisplayTrendAbsoluteValue,
+    /// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE`
+    MetricDisplayTrendAbsoluteValueAndPercentage,
+    /// `METRIC_DISPLAY_TREND_PERCENTAGE`
+    MetricDisplayTrendPercentage,
+    /// `METRIC_DISPLAY_TREND_UNSPECIFIED`
+    MetricDisplayTrendUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend, ["METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_UNSPECIFIED"]);
+
+/// The values of `metric_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat {
+    /// `METRIC_FORMAT_NUMBER`
+    MetricFormatNumber,
+    /// `METRIC_FORMAT_PLAIN_TEXT`
+    MetricFormatPlainText,
+    /// `METRIC_FORMAT_UNSPECIFIED`
+    MetricFormatUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat, ["METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT", "METRIC_FORMAT_UNSPECIFIED"]);
+
+/// The values of `metric_trend_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType {
+    /// `METRIC_TREND_TYPE_INVERSE`
+    MetricTrendTypeInverse,
+    /// `METRIC_TREND_TYPE_REGULAR`
+    MetricTrendTypeRegular,
+    /// `METRIC_TREND_TYPE_UNSPECIFIED`
+    MetricTrendTypeUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType, ["METRIC_TREND_TYPE_INVERSE", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_UNSPECIFIED"]);
+
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings<S> {
     /// Possible values: \["RENDER_TYPE_UNSPECIFIED", "RENDER_TYPE_TEXT", "RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT"\]
+    ///
+    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType`].
     ///
     /// Optional.
     #[track_caller]
@@ -2087,7 +2347,7 @@ impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRende
 
 impl ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("column_render_type"),
+        rt::optional("column_render_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("field"),
     ];
 
@@ -2101,6 +2361,21 @@ impl ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTy
     #[inline]
     pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
 }
+
+/// The values of `column_render_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType {
+    /// `RENDER_TYPE_ICON`
+    RenderTypeIcon,
+    /// `RENDER_TYPE_ICON_AND_TEXT`
+    RenderTypeIconAndText,
+    /// `RENDER_TYPE_TEXT`
+    RenderTypeText,
+    /// `RENDER_TYPE_UNSPECIFIED`
+    RenderTypeUnspecified,
+}
+rt::values!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType, ["RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT", "RENDER_TYPE_TEXT", "RENDER_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings, R0 = required::field);
 
@@ -2429,6 +2704,7 @@ pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCust
 pub use self::{
     ChronicleDashboardChartDashboardChartVisualizationXAxes as ChronicleDashboardChartDashboardChartVisualizationYAxes,
     ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference as ChronicleDashboardChartDashboardChartVisualizationYAxesOutputReference,
+    ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType as ChronicleDashboardChartDashboardChartVisualizationYAxesAxisType,
     ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettings,
     ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettingsOutputReference,
     ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsExternalLink,
@@ -2447,8 +2723,10 @@ pub use self::{
 pub use super::chronicle_native_dashboard::{
     ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
     ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
+    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
     ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
     ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
+    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
 };
 pub use super::chronicle_rule::{
     ChronicleRuleTimeouts as ChronicleDashboardChartTimeouts,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_data_access_label)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_data_access_label)
+#[doc(alias = "google_chronicle_data_access_label")]
 pub struct ChronicleDataAccessLabel(rt::Node);
 rt::root!(ChronicleDataAccessLabel, ChronicleDataAccessLabelConfig, R0 = required::data_access_label_id, R1 = required::instance, R2 = required::location, R3 = required::udm_query);
 
@@ -136,6 +137,7 @@ impl ChronicleDataAccessLabel {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataAccessLabelConfig<(R0, R1, R2, R3)> {
     /// Required. The ID to use for the data access label, which will become the label's display name and the final
     /// component of the label's resource name. The maximum number of characters should be 63. Regex pattern is as

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_data_access_scope)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_data_access_scope)
+#[doc(alias = "google_chronicle_data_access_scope")]
 pub struct ChronicleDataAccessScope(rt::Node);
 rt::root!(ChronicleDataAccessScope, ChronicleDataAccessScopeConfig, R0 = required::data_access_scope_id, R1 = required::instance, R2 = required::location);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ChronicleDataAccessScope {
 
 impl ChronicleDataAccessScope {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all"),
+        rt::optional("allow_all").rules(&[rt::Rule::Needs("", &["allow_all", "allowed_data_access_labels"])]),
         rt::optional("allowed_data_access_labels").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>(),
         rt::computed("author"),
         rt::computed("create_time"),
@@ -149,6 +150,7 @@ impl ChronicleDataAccessScope {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleDataAccessScopeConfig<(R0, R1, R2)> {
     /// Required. The user provided scope id which will become the last part of the name of the scope resource.
     /// Needs to be compliant with <https://google.aip.dev/122>
@@ -179,6 +181,8 @@ impl<S> ChronicleDataAccessScopeConfig<S> {
     /// will be able to see all data except data labeled with A and data labeled with B and data with labels A and
     /// B.
     ///
+    /// Rule: `allow_all` or `allowed_data_access_labels` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow_all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all", value) }
@@ -187,6 +191,8 @@ impl<S> ChronicleDataAccessScopeConfig<S> {
     /// logical operator for evaluation of the allowed labels is OR. Either allow_all or allowed_data_access_labels
     /// needs to be provided. E.g.: A customer with scope with allowed labels A and B will be able to see data with
     /// labeled with A or B or (A and B).
+    ///
+    /// Rule: `allow_all` or `allowed_data_access_labels` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_data_table)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_data_table)
+#[doc(alias = "google_chronicle_data_table")]
 pub struct ChronicleDataTable(rt::Node);
 rt::root!(ChronicleDataTable, ChronicleDataTableConfig, R0 = required::data_table_id, R1 = required::description, R2 = required::instance, R3 = required::location);
 
@@ -178,6 +179,7 @@ impl ChronicleDataTable {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataTableConfig<(R0, R1, R2, R3)> {
     /// The ID to use for the data table. This is also the display name for the data table. It must satisfy the
     /// following requirements:
@@ -275,6 +277,8 @@ impl<S> ChronicleDataTableColumnInfo<S> {
     /// Column type can be STRING, CIDR (Ex- 10.1.1.0/24), REGEX Possible values: STRING REGEX CIDR NUMBER Possible
     /// values: \["STRING", "REGEX", "CIDR", "NUMBER"\]
     ///
+    /// Takes a [`ChronicleDataTableColumnInfoColumnType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn column_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column_type", value) }
@@ -302,7 +306,7 @@ impl<S> ChronicleDataTableColumnInfo<S> {
 impl ChronicleDataTableColumnInfoOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("column_index"),
-        rt::optional("column_type"),
+        rt::optional("column_type").rules(&[ rt::Rule::Values(ChronicleDataTableColumnInfoColumnType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("key_column"),
         rt::optional("mapped_column_path"),
         rt::required("original_column"),
@@ -347,6 +351,21 @@ impl ChronicleDataTableColumnInfoOutputReference {
     #[inline]
     pub fn repeated_values(&self) -> rt::Token<bool> { rt::get(self, "repeated_values") }
 }
+
+/// The values of `column_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleDataTableColumnInfoColumnType {
+    /// `CIDR`
+    Cidr,
+    /// `NUMBER`
+    Number,
+    /// `REGEX`
+    Regex,
+    /// `STRING`
+    String,
+}
+rt::values!(ChronicleDataTableColumnInfoColumnType, ["CIDR", "NUMBER", "REGEX", "STRING"]);
 
 rt::shape!(ChronicleDataTableScopeInfoOutputReference, ChronicleDataTableScopeInfo, R0 = required::data_access_scopes);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_data_table_row)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_data_table_row)
+#[doc(alias = "google_chronicle_data_table_row")]
 pub struct ChronicleDataTableRow(rt::Node);
 rt::root!(ChronicleDataTableRow, ChronicleDataTableRowConfig, R0 = required::data_table_id, R1 = required::instance, R2 = required::location, R3 = required::values);
 
@@ -120,6 +121,7 @@ impl ChronicleDataTableRow {
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataTableRowConfig<(R0, R1, R2, R3)> {
     /// The ID of the parent DataTable.
     ///

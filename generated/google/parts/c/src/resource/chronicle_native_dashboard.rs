@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_native_dashboard)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_native_dashboard)
+#[doc(alias = "google_chronicle_native_dashboard")]
 pub struct ChronicleNativeDashboard(rt::Node);
 rt::root!(ChronicleNativeDashboard, ChronicleNativeDashboardConfig, R0 = required::display_name, R1 = required::instance, R2 = required::location);
 
@@ -182,6 +183,7 @@ impl ChronicleNativeDashboard {
     pub fn update_user_id(&self) -> rt::Token<String> { rt::get(self, "update_user_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleNativeDashboardConfig<(R0, R1, R2)> {
     /// The display name/title of the dashboard visible to users.
     ///
@@ -457,6 +459,8 @@ impl<S> ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues<S> {
 
     /// The operator to apply to the field. Possible values: \["EQUAL", "NOT_EQUAL", "IN", "GREATER_THAN", "GREATER_THAN_OR_EQUAL_TO", "LESS_THAN", "LESS_THAN_OR_EQUAL_TO", "BETWEEN", "PAST", "IS_NULL", "IS_NOT_NULL", "STARTS_WITH", "ENDS_WITH", "DOES_NOT_STARTS_WITH", "DOES_NOT_ENDS_WITH", "NOT_IN", "CONTAINS", "DOES_NOT_CONTAIN"\]
     ///
+    /// Takes a [`ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator`].
+    ///
     /// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
     #[track_caller]
     pub fn filter_operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_operator", value) }
@@ -465,7 +469,7 @@ impl<S> ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues<S> {
 impl ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("field_values").list(),
-        rt::optional("filter_operator"),
+        rt::optional("filter_operator").rules(&[ rt::Rule::Values(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The values for the modifier.
@@ -480,6 +484,49 @@ impl ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference 
     #[inline]
     pub fn filter_operator(&self) -> rt::Token<String> { rt::get(self, "filter_operator") }
 }
+
+/// The values of `filter_operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator {
+    /// `BETWEEN`
+    Between,
+    /// `CONTAINS`
+    Contains,
+    /// `DOES_NOT_CONTAIN`
+    DoesNotContain,
+    /// `DOES_NOT_ENDS_WITH`
+    DoesNotEndsWith,
+    /// `DOES_NOT_STARTS_WITH`
+    DoesNotStartsWith,
+    /// `ENDS_WITH`
+    EndsWith,
+    /// `EQUAL`
+    Equal,
+    /// `GREATER_THAN`
+    GreaterThan,
+    /// `GREATER_THAN_OR_EQUAL_TO`
+    GreaterThanOrEqualTo,
+    /// `IN`
+    In,
+    /// `IS_NOT_NULL`
+    IsNotNull,
+    /// `IS_NULL`
+    IsNull,
+    /// `LESS_THAN`
+    LessThan,
+    /// `LESS_THAN_OR_EQUAL_TO`
+    LessThanOrEqualTo,
+    /// `NOT_EQUAL`
+    NotEqual,
+    /// `NOT_IN`
+    NotIn,
+    /// `PAST`
+    Past,
+    /// `STARTS_WITH`
+    StartsWith,
+}
+rt::values!(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator, ["BETWEEN", "CONTAINS", "DOES_NOT_CONTAIN", "DOES_NOT_ENDS_WITH", "DOES_NOT_STARTS_WITH", "ENDS_WITH", "EQUAL", "GREATER_THAN", "GREATER_THAN_OR_EQUAL_TO", "IN", "IS_NOT_NULL", "IS_NULL", "LESS_THAN", "LESS_THAN_OR_EQUAL_TO", "NOT_EQUAL", "NOT_IN", "PAST", "STARTS_WITH"]);
 
 rt::shape!(ChronicleNativeDashboardIdentityOutputReference, ChronicleNativeDashboardIdentity, R0 = required::dashboard_id, R1 = required::instance, R2 = required::location);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_reference_list)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_reference_list)
+#[doc(alias = "google_chronicle_reference_list")]
 pub struct ChronicleReferenceList(rt::Node);
 rt::root!(ChronicleReferenceList, ChronicleReferenceListConfig, R0 = required::description, R1 = required::entries, R2 = required::instance, R3 = required::location, R4 = required::reference_list_id, R5 = required::syntax_type);
 
@@ -136,6 +137,7 @@ impl ChronicleReferenceList {
     pub fn timeouts(&self) -> ChronicleReferenceListTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ChronicleReferenceListConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Required. A user-provided description of the reference list.
     ///

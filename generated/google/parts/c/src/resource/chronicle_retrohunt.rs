@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_retrohunt)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_retrohunt)
+#[doc(alias = "google_chronicle_retrohunt")]
 pub struct ChronicleRetrohunt(rt::Node);
 rt::root!(ChronicleRetrohunt, ChronicleRetrohuntConfig, R0 = required::instance, R1 = required::location, R2 = required::process_interval, R3 = required::rule);
 
@@ -117,6 +118,7 @@ impl ChronicleRetrohunt {
     pub fn timeouts(&self) -> ChronicleRetrohuntTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleRetrohuntConfig<(R0, R1, R2, R3)> {
     /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_rule)
+#[doc(alias = "google_chronicle_rule")]
 pub struct ChronicleRule(rt::Node);
 rt::root!(ChronicleRule, ChronicleRuleConfig, R0 = required::instance, R1 = required::location);
 
@@ -211,6 +212,7 @@ impl ChronicleRule {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ChronicleRuleConfig<(R0, R1)> {
     /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_rule_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_rule_deployment)
+#[doc(alias = "google_chronicle_rule_deployment")]
 pub struct ChronicleRuleDeployment(rt::Node);
 rt::root!(ChronicleRuleDeployment, ChronicleRuleDeploymentConfig, R0 = required::instance, R1 = required::location, R2 = required::rule);
 
@@ -149,6 +150,7 @@ impl ChronicleRuleDeployment {
     pub fn timeouts(&self) -> ChronicleRuleDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleRuleDeploymentConfig<(R0, R1, R2)> {
     /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `chronicle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/chronicle_watchlist)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/chronicle_watchlist)
+#[doc(alias = "google_chronicle_watchlist")]
 pub struct ChronicleWatchlist(rt::Node);
 rt::root!(ChronicleWatchlist, ChronicleWatchlistConfig, R0 = required::display_name, R1 = required::entity_population_mechanism, R2 = required::instance, R3 = required::location);
 
@@ -142,6 +143,7 @@ impl ChronicleWatchlist {
     pub fn watchlist_user_preferences(&self) -> ChronicleWatchlistWatchlistUserPreferencesOutputReference { rt::get(self, "watchlist_user_preferences") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleWatchlistConfig<(R0, R1, R2, R3)> {
     /// Required. Display name of the watchlist. Note that it must be at least one character and less than 63
     /// characters (<https://google.aip.dev/148>).

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_asset_organization_feed)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_asset_organization_feed)
+#[doc(alias = "google_cloud_asset_organization_feed")]
 pub struct CloudAssetOrganizationFeed(rt::Node);
 rt::root!(CloudAssetOrganizationFeed, CloudAssetOrganizationFeedConfig, R0 = required::billing_project, R1 = required::feed_id, R2 = required::feed_output_config, R3 = required::org_id);
 
@@ -31,7 +32,7 @@ impl CloudAssetOrganizationFeed {
         rt::optional("asset_types").list(),
         rt::required("billing_project"),
         rt::optional("condition").list().block::<CloudAssetOrganizationFeedConditionOutputReference>().items(0, 1),
-        rt::optional("content_type"),
+        rt::optional("content_type").rules(&[ rt::Rule::Values(CloudAssetOrganizationFeedContentType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::required("feed_id"),
         rt::required("feed_output_config").list().block::<CloudAssetOrganizationFeedFeedOutputConfigOutputReference>().items(1, 1),
@@ -114,6 +115,7 @@ impl CloudAssetOrganizationFeed {
     pub fn timeouts(&self) -> CloudAssetOrganizationFeedTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CloudAssetOrganizationFeedConfig<(R0, R1, R2, R3)> {
     /// The project whose identity will be used when sending messages to the destination pubsub topic. It also
     /// specifies the project for API enablement check, quota, and billing.
@@ -172,6 +174,8 @@ impl<S> CloudAssetOrganizationFeedConfig<S> {
     /// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
     /// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
     ///
+    /// Takes a [`CloudAssetOrganizationFeedContentType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
@@ -190,6 +194,25 @@ impl<S> CloudAssetOrganizationFeedConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudAssetOrganizationFeedTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `content_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudAssetOrganizationFeedContentType {
+    /// `ACCESS_POLICY`
+    AccessPolicy,
+    /// `CONTENT_TYPE_UNSPECIFIED`
+    ContentTypeUnspecified,
+    /// `IAM_POLICY`
+    IamPolicy,
+    /// `ORG_POLICY`
+    OrgPolicy,
+    /// `OS_INVENTORY`
+    OsInventory,
+    /// `RESOURCE`
+    Resource,
+}
+rt::values!(CloudAssetOrganizationFeedContentType, ["ACCESS_POLICY", "CONTENT_TYPE_UNSPECIFIED", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "RESOURCE"]);
 
 rt::shape!(CloudAssetOrganizationFeedIdentityOutputReference, CloudAssetOrganizationFeedIdentity, R0 = required::name, R1 = required::org_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_asset_project_feed)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_asset_project_feed)
+#[doc(alias = "google_cloud_asset_project_feed")]
 pub struct CloudAssetProjectFeed(rt::Node);
 rt::root!(CloudAssetProjectFeed, CloudAssetProjectFeedConfig, R0 = required::feed_id, R1 = required::feed_output_config);
 
@@ -31,7 +32,7 @@ impl CloudAssetProjectFeed {
         rt::optional("asset_types").list(),
         rt::optional("billing_project"),
         rt::optional("condition").list().block::<CloudAssetProjectFeedConditionOutputReference>().items(0, 1),
-        rt::optional("content_type"),
+        rt::optional("content_type").rules(&[ rt::Rule::Values(CloudAssetProjectFeedContentType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::required("feed_id"),
         rt::required("feed_output_config").list().block::<CloudAssetProjectFeedFeedOutputConfigOutputReference>().items(1, 1),
@@ -112,6 +113,7 @@ impl CloudAssetProjectFeed {
     pub fn timeouts(&self) -> CloudAssetProjectFeedTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudAssetProjectFeedConfig<(R0, R1)> {
     /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
     ///
@@ -165,6 +167,8 @@ impl<S> CloudAssetProjectFeedConfig<S> {
     /// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
     /// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
     ///
+    /// Takes a [`CloudAssetProjectFeedContentType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
@@ -187,6 +191,25 @@ impl<S> CloudAssetProjectFeedConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudAssetProjectFeedTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `content_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudAssetProjectFeedContentType {
+    /// `ACCESS_POLICY`
+    AccessPolicy,
+    /// `CONTENT_TYPE_UNSPECIFIED`
+    ContentTypeUnspecified,
+    /// `IAM_POLICY`
+    IamPolicy,
+    /// `ORG_POLICY`
+    OrgPolicy,
+    /// `OS_INVENTORY`
+    OsInventory,
+    /// `RESOURCE`
+    Resource,
+}
+rt::values!(CloudAssetProjectFeedContentType, ["ACCESS_POLICY", "CONTENT_TYPE_UNSPECIFIED", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "RESOURCE"]);
 
 rt::shape!(CloudAssetProjectFeedIdentityOutputReference, CloudAssetProjectFeedIdentity, R0 = required::name);
 

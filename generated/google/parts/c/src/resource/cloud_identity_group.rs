@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_identity_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_identity_group)
+#[doc(alias = "google_cloud_identity_group")]
 pub struct CloudIdentityGroup(rt::Node);
 rt::root!(CloudIdentityGroup, CloudIdentityGroupConfig, R0 = required::group_key, R1 = required::labels, R2 = required::parent);
 
@@ -34,7 +35,7 @@ impl CloudIdentityGroup {
         rt::optional("display_name"),
         rt::required("group_key").list().block::<CloudIdentityGroupGroupKeyOutputReference>().items(1, 1),
         rt::computed("id"),
-        rt::optional("initial_group_config"),
+        rt::optional("initial_group_config").rules(&[ rt::Rule::Values(CloudIdentityGroupInitialGroupConfig::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("labels").map(),
         rt::computed("name"),
         rt::required("parent"),
@@ -122,6 +123,7 @@ impl CloudIdentityGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudIdentityGroupConfig<(R0, R1, R2)> {
     /// EntityKey of the Group.
     ///
@@ -188,6 +190,8 @@ impl<S> CloudIdentityGroupConfig<S> {
     /// reference](https://cloud.google.com/identity/docs/reference/rest/v1beta1/groups/create#initialgroupconfig)
     /// for possible values. Default value: "EMPTY" Possible values: \["INITIAL_GROUP_CONFIG_UNSPECIFIED", "WITH_INITIAL_OWNER", "EMPTY"\]
     ///
+    /// Takes a [`CloudIdentityGroupInitialGroupConfig`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn initial_group_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "initial_group_config", value) }
@@ -196,6 +200,19 @@ impl<S> CloudIdentityGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudIdentityGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `initial_group_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudIdentityGroupInitialGroupConfig {
+    /// `EMPTY`
+    Empty,
+    /// `INITIAL_GROUP_CONFIG_UNSPECIFIED`
+    InitialGroupConfigUnspecified,
+    /// `WITH_INITIAL_OWNER`
+    WithInitialOwner,
+}
+rt::values!(CloudIdentityGroupInitialGroupConfig, ["EMPTY", "INITIAL_GROUP_CONFIG_UNSPECIFIED", "WITH_INITIAL_OWNER"]);
 
 rt::shape!(CloudIdentityGroupAdditionalGroupKeysOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_identity_group_membership)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_identity_group_membership)
+#[doc(alias = "google_cloud_identity_group_membership")]
 pub struct CloudIdentityGroupMembership(rt::Node);
 rt::root!(CloudIdentityGroupMembership, CloudIdentityGroupMembershipConfig, R0 = required::group, R1 = required::roles);
 
@@ -33,7 +34,7 @@ impl CloudIdentityGroupMembership {
         rt::required("group"),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("preferred_member_key").list().block::<CloudIdentityGroupMembershipPreferredMemberKeyOutputReference>().items(0, 1),
+        rt::optional("preferred_member_key").list().block::<CloudIdentityGroupMembershipPreferredMemberKeyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["preferred_member_key"])]),
         rt::required("roles").set().block::<CloudIdentityGroupMembershipRolesOutputReference>().items(1, 0),
         rt::optional("timeouts").block::<CloudIdentityGroupMembershipTimeoutsOutputReference>(),
         rt::computed("type"),
@@ -107,6 +108,7 @@ impl CloudIdentityGroupMembership {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudIdentityGroupMembershipConfig<(R0, R1)> {
     /// The name of the Group to create this membership in.
     ///
@@ -146,6 +148,8 @@ impl<S> CloudIdentityGroupMembershipConfig<S> {
 
     /// EntityKey of the member.
     ///
+    /// Rule: `preferred_member_key` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn preferred_member_key(self, build: impl rt::Build<CloudIdentityGroupMembershipPreferredMemberKey>) -> Self { rt::nest(self, "preferred_member_key", build) }
@@ -159,6 +163,8 @@ rt::shape!(CloudIdentityGroupMembershipRolesOutputReference, CloudIdentityGroupM
 
 impl<R0> CloudIdentityGroupMembershipRoles<(R0,)> {
     /// The name of the MembershipRole. Must be one of OWNER, MANAGER, MEMBER. Possible values: \["OWNER", "MANAGER", "MEMBER"\]
+    ///
+    /// Takes a [`CloudIdentityGroupMembershipRolesName`].
     ///
     /// Required.
     #[track_caller]
@@ -177,7 +183,7 @@ impl<S> CloudIdentityGroupMembershipRoles<S> {
 impl CloudIdentityGroupMembershipRolesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("expiry_detail").list().block::<CloudIdentityGroupMembershipRolesExpiryDetailOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Values(CloudIdentityGroupMembershipRolesName::VALUES)]),
     ];
 
     /// The MembershipRole expiry details, only supported for MEMBER role.
@@ -192,6 +198,19 @@ impl CloudIdentityGroupMembershipRolesOutputReference {
     #[inline]
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
+
+/// The values of `name`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudIdentityGroupMembershipRolesName {
+    /// `MANAGER`
+    Manager,
+    /// `MEMBER`
+    Member,
+    /// `OWNER`
+    Owner,
+}
+rt::values!(CloudIdentityGroupMembershipRolesName, ["MANAGER", "MEMBER", "OWNER"]);
 
 rt::shape!(CloudIdentityGroupMembershipRolesExpiryDetailOutputReference, CloudIdentityGroupMembershipRolesExpiryDetail, R0 = required::expire_time);
 

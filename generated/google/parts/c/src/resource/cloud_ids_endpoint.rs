@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_ids_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_ids_endpoint)
+#[doc(alias = "google_cloud_ids_endpoint")]
 pub struct CloudIdsEndpoint(rt::Node);
 rt::root!(CloudIdsEndpoint, CloudIdsEndpointConfig, R0 = required::location, R1 = required::name, R2 = required::network, R3 = required::severity);
 
@@ -37,7 +38,7 @@ impl CloudIdsEndpoint {
         rt::required("name"),
         rt::required("network"),
         rt::optional("project"),
-        rt::required("severity"),
+        rt::required("severity").rules(&[rt::Rule::Values(CloudIdsEndpointSeverity::VALUES)]),
         rt::optional("threat_exceptions").list(),
         rt::optional("timeouts").block::<CloudIdsEndpointTimeoutsOutputReference>(),
         rt::computed("update_time"),
@@ -126,6 +127,7 @@ impl CloudIdsEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CloudIdsEndpointConfig<(R0, R1, R2, R3)> {
     /// The location for the endpoint.
     ///
@@ -147,6 +149,8 @@ impl<R0, R1, R2, R3> CloudIdsEndpointConfig<(R0, R1, R2, R3)> {
     pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdsEndpointConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "network", value) }
 
     /// The minimum alert severity level that is reported by the endpoint. Possible values: \["INFORMATIONAL", "LOW", "MEDIUM", "HIGH", "CRITICAL"\]
+    ///
+    /// Takes a [`CloudIdsEndpointSeverity`].
     ///
     /// Required.
     #[track_caller]
@@ -184,6 +188,23 @@ impl<S> CloudIdsEndpointConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudIdsEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `severity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudIdsEndpointSeverity {
+    /// `CRITICAL`
+    Critical,
+    /// `HIGH`
+    High,
+    /// `INFORMATIONAL`
+    Informational,
+    /// `LOW`
+    Low,
+    /// `MEDIUM`
+    Medium,
+}
+rt::values!(CloudIdsEndpointSeverity, ["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::cloud_run_v2_job::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_quotas_quota_preference)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_quotas_quota_preference)
+#[doc(alias = "google_cloud_quotas_quota_preference")]
 pub struct CloudQuotasQuotaPreference(rt::Node);
 rt::root!(CloudQuotasQuotaPreference, CloudQuotasQuotaPreferenceConfig, R0 = required::quota_config);
 
@@ -32,7 +33,7 @@ impl CloudQuotasQuotaPreference {
         rt::optional("dimensions").map(),
         rt::computed("etag"),
         rt::computed("id"),
-        rt::optional("ignore_safety_checks"),
+        rt::optional("ignore_safety_checks").rules(&[ rt::Rule::Values(CloudQuotasQuotaPreferenceIgnoreSafetyChecks::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("justification"),
         rt::optional("name"),
         rt::optional("parent"),
@@ -141,6 +142,7 @@ impl CloudQuotasQuotaPreference {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudQuotasQuotaPreferenceConfig<(R0,)> {
     /// The preferred quota configuration.
     ///
@@ -177,6 +179,8 @@ impl<S> CloudQuotasQuotaPreferenceConfig<S> {
 
     /// The list of quota safety checks to be ignored. Default value: "QUOTA_SAFETY_CHECK_UNSPECIFIED" Possible
     /// values: \["QUOTA_SAFETY_CHECK_UNSPECIFIED", "QUOTA_DECREASE_BELOW_USAGE", "QUOTA_DECREASE_PERCENTAGE_TOO_HIGH"\]
+    ///
+    /// Takes a [`CloudQuotasQuotaPreferenceIgnoreSafetyChecks`].
     ///
     /// Optional.
     #[track_caller]
@@ -217,6 +221,19 @@ impl<S> CloudQuotasQuotaPreferenceConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudQuotasQuotaPreferenceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `ignore_safety_checks`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudQuotasQuotaPreferenceIgnoreSafetyChecks {
+    /// `QUOTA_DECREASE_BELOW_USAGE`
+    QuotaDecreaseBelowUsage,
+    /// `QUOTA_DECREASE_PERCENTAGE_TOO_HIGH`
+    QuotaDecreasePercentageTooHigh,
+    /// `QUOTA_SAFETY_CHECK_UNSPECIFIED`
+    QuotaSafetyCheckUnspecified,
+}
+rt::values!(CloudQuotasQuotaPreferenceIgnoreSafetyChecks, ["QUOTA_DECREASE_BELOW_USAGE", "QUOTA_DECREASE_PERCENTAGE_TOO_HIGH", "QUOTA_SAFETY_CHECK_UNSPECIFIED"]);
 
 rt::shape!(CloudQuotasQuotaPreferenceQuotaConfigOutputReference, CloudQuotasQuotaPreferenceQuotaConfig, R0 = required::preferred_value);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_domain_mapping)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_domain_mapping)
+#[doc(alias = "google_cloud_run_domain_mapping")]
 pub struct CloudRunDomainMapping(rt::Node);
 rt::root!(CloudRunDomainMapping, CloudRunDomainMappingConfig, R0 = required::location, R1 = required::name, R2 = required::spec);
 
@@ -91,6 +92,7 @@ impl CloudRunDomainMapping {
     pub fn timeouts(&self) -> CloudRunDomainMappingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunDomainMappingConfig<(R0, R1, R2)> {
     /// The location of the cloud run instance. eg us-central1
     ///
@@ -272,6 +274,8 @@ impl<R0> CloudRunDomainMappingSpec<(R0,)> {
 impl<S> CloudRunDomainMappingSpec<S> {
     /// The mode of the certificate. Default value: "AUTOMATIC" Possible values: \["NONE", "AUTOMATIC"\]
     ///
+    /// Takes a [`CloudRunDomainMappingSpecCertificateMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn certificate_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_mode", value) }
@@ -287,7 +291,7 @@ impl<S> CloudRunDomainMappingSpec<S> {
 
 impl CloudRunDomainMappingSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_mode"),
+        rt::optional("certificate_mode").rules(&[ rt::Rule::Values(CloudRunDomainMappingSpecCertificateMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("force_override"),
         rt::required("route_name"),
     ];
@@ -310,6 +314,17 @@ impl CloudRunDomainMappingSpecOutputReference {
     #[inline]
     pub fn route_name(&self) -> rt::Token<String> { rt::get(self, "route_name") }
 }
+
+/// The values of `certificate_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunDomainMappingSpecCertificateMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `NONE`
+    None,
+}
+rt::values!(CloudRunDomainMappingSpecCertificateMode, ["AUTOMATIC", "NONE"]);
 
 rt::shape!(CloudRunDomainMappingStatusOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_service)
+#[doc(alias = "google_cloud_run_service")]
 pub struct CloudRunService(rt::Node);
 rt::root!(CloudRunService, CloudRunServiceConfig, R0 = required::location, R1 = required::name);
 
@@ -105,6 +106,7 @@ impl CloudRunService {
     pub fn traffic(&self) -> rt::List<CloudRunServiceTrafficOutputReference> { rt::get(self, "traffic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudRunServiceConfig<(R0, R1)> {
     /// The location of the cloud run instance. eg us-central1
     ///

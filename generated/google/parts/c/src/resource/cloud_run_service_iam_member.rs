@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_service_iam_member)
+#[doc(alias = "google_cloud_run_service_iam_member")]
 pub struct CloudRunServiceIamMember(rt::Node);
 rt::root!(CloudRunServiceIamMember, CloudRunServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service);
 
@@ -70,6 +71,7 @@ impl CloudRunServiceIamMember {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_job)
+#[doc(alias = "google_cloud_run_v2_job")]
 pub struct CloudRunV2Job(rt::Node);
 rt::root!(CloudRunV2Job, CloudRunV2JobConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
@@ -47,13 +48,13 @@ impl CloudRunV2Job {
         rt::optional("labels").map(),
         rt::computed("last_modifier"),
         rt::computed("latest_created_execution").list().object::<CloudRunV2JobLatestCreatedExecutionOutputReference>(),
-        rt::optional("launch_stage"),
+        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2JobLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::required("name"),
         rt::computed("observed_generation"),
         rt::optional("project"),
         rt::computed("reconciling"),
-        rt::required("template").list().block::<CloudRunV2JobTemplateOutputReference>().items(1, 1),
+        rt::required("template").list().block::<CloudRunV2JobTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
         rt::computed("terminal_condition").list().object::<CloudRunV2JobConditionsOutputReference>(),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<CloudRunV2JobTimeoutsOutputReference>(),
@@ -275,6 +276,7 @@ impl CloudRunV2Job {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2JobConfig<(R0, R1, R2)> {
     /// The location of the cloud run job
     ///
@@ -374,6 +376,8 @@ impl<S> CloudRunV2JobConfig<S> {
     /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
     /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
     ///
+    /// Takes a [`CloudRunV2JobLaunchStage`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
@@ -386,6 +390,27 @@ impl<S> CloudRunV2JobConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudRunV2JobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `launch_stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2JobLaunchStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `EARLY_ACCESS`
+    EarlyAccess,
+    /// `GA`
+    Ga,
+    /// `PRELAUNCH`
+    Prelaunch,
+    /// `UNIMPLEMENTED`
+    Unimplemented,
+}
+rt::values!(CloudRunV2JobLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
 
 rt::shape!(CloudRunV2JobBinaryAuthorizationOutputReference, CloudRunV2JobBinaryAuthorization);
 
@@ -658,6 +683,8 @@ impl<S> CloudRunV2JobTemplateTemplate<S> {
 
     /// The execution environment being used to host this Task. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
     ///
+    /// Takes a [`CloudRunV2JobTemplateTemplateExecutionEnvironment`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn execution_environment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_environment", value) }
@@ -694,6 +721,8 @@ impl<S> CloudRunV2JobTemplateTemplate<S> {
     ///
     /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
     ///
+    /// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
@@ -719,12 +748,12 @@ impl CloudRunV2JobTemplateTemplateOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("containers").list().block::<CloudRunV2JobTemplateTemplateContainersOutputReference>(),
         rt::optional("encryption_key"),
-        rt::optional("execution_environment"),
+        rt::optional("execution_environment").rules(&[ rt::Rule::Values(CloudRunV2JobTemplateTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("gpu_zonal_redundancy_disabled"),
         rt::optional("max_retries"),
         rt::optional("node_selector").list().block::<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>().items(0, 1),
         rt::optional("service_account"),
-        rt::optional("timeout"),
+        rt::optional("timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
         rt::optional("volumes").list().block::<CloudRunV2JobTemplateTemplateVolumesOutputReference>(),
         rt::optional("vpc_access").list().block::<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>().items(0, 1),
     ];
@@ -790,6 +819,17 @@ impl CloudRunV2JobTemplateTemplateOutputReference {
     #[inline]
     pub fn vpc_access(&self) -> CloudRunV2JobTemplateTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
 }
+
+/// The values of `execution_environment`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2JobTemplateTemplateExecutionEnvironment {
+    /// `EXECUTION_ENVIRONMENT_GEN1`
+    ExecutionEnvironmentGen1,
+    /// `EXECUTION_ENVIRONMENT_GEN2`
+    ExecutionEnvironmentGen2,
+}
+rt::values!(CloudRunV2JobTemplateTemplateExecutionEnvironment, ["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"]);
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersOutputReference, CloudRunV2JobTemplateTemplateContainers, R0 = required::image);
 
@@ -1405,6 +1445,7 @@ pub use super::cloud_run_v2_service::{
     CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2JobTemplateTemplateNodeSelectorOutputReference,
     CloudRunV2ServiceTemplateVpcAccess as CloudRunV2JobTemplateTemplateVpcAccess,
     CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2JobTemplateTemplateVpcAccessOutputReference,
+    CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2JobTemplateTemplateVpcAccessEgress,
     CloudRunV2ServiceTemplateContainersPorts as CloudRunV2JobTemplateTemplateContainersPorts,
     CloudRunV2ServiceTemplateContainersPortsOutputReference as CloudRunV2JobTemplateTemplateContainersPortsOutputReference,
     CloudRunV2ServiceTemplateContainersStartupProbe as CloudRunV2JobTemplateTemplateContainersStartupProbe,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_job_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_job_iam_member)
+#[doc(alias = "google_cloud_run_v2_job_iam_member")]
 pub struct CloudRunV2JobIamMember(rt::Node);
 rt::root!(CloudRunV2JobIamMember, CloudRunV2JobIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl CloudRunV2JobIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2JobIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_job_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_job_iam_policy)
+#[doc(alias = "google_cloud_run_v2_job_iam_policy")]
 pub struct CloudRunV2JobIamPolicy(rt::Node);
 rt::root!(CloudRunV2JobIamPolicy, CloudRunV2JobIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl CloudRunV2JobIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudRunV2JobIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

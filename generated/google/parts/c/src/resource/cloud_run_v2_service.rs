@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_service)
+#[doc(alias = "google_cloud_run_v2_service")]
 pub struct CloudRunV2Service(rt::Node);
 rt::root!(CloudRunV2Service, CloudRunV2ServiceConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
@@ -48,13 +49,13 @@ impl CloudRunV2Service {
         rt::computed("generation"),
         rt::optional("iap_enabled"),
         rt::computed("id"),
-        rt::optional("ingress"),
+        rt::optional("ingress").rules(&[ rt::Rule::Values(CloudRunV2ServiceIngress::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("invoker_iam_disabled"),
         rt::optional("labels").map(),
         rt::computed("last_modifier"),
         rt::computed("latest_created_revision"),
         rt::computed("latest_ready_revision"),
-        rt::optional("launch_stage"),
+        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2ServiceLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::optional("multi_region_settings").list().block::<CloudRunV2ServiceMultiRegionSettingsOutputReference>().items(0, 1),
         rt::required("name"),
@@ -62,7 +63,7 @@ impl CloudRunV2Service {
         rt::optional("project"),
         rt::computed("reconciling"),
         rt::optional("scaling").list().block::<CloudRunV2ServiceScalingOutputReference>().items(0, 1),
-        rt::required("template").list().block::<CloudRunV2ServiceTemplateOutputReference>().items(1, 1),
+        rt::required("template").list().block::<CloudRunV2ServiceTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("vpc_access", &[ rt::Rule::Within("connector", &[rt::Rule::AtMostOne(&["connector", "network_interfaces"])]), ]), ]),
         rt::computed("terminal_condition").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<CloudRunV2ServiceTimeoutsOutputReference>(),
@@ -373,6 +374,7 @@ impl CloudRunV2Service {
     pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2ServiceConfig<(R0, R1, R2)> {
     /// The location of the cloud run service
     ///
@@ -484,6 +486,8 @@ impl<S> CloudRunV2ServiceConfig<S> {
     /// Provides the ingress settings for this Service. On output, returns the currently observed ingress settings,
     /// or INGRESS_TRAFFIC_UNSPECIFIED if no revision is active. Possible values: \["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"\]
     ///
+    /// Takes a [`CloudRunV2ServiceIngress`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ingress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress", value) }
@@ -517,6 +521,8 @@ impl<S> CloudRunV2ServiceConfig<S> {
     ///
     /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
     /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+    ///
+    /// Takes a [`CloudRunV2ServiceLaunchStage`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -554,6 +560,40 @@ impl<S> CloudRunV2ServiceConfig<S> {
     #[track_caller]
     pub fn traffic_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTraffic, I>) -> Self { rt::nest_each(self, "traffic", items, build) }
 }
+
+/// The values of `ingress`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceIngress {
+    /// `INGRESS_TRAFFIC_ALL`
+    IngressTrafficAll,
+    /// `INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER`
+    IngressTrafficInternalLoadBalancer,
+    /// `INGRESS_TRAFFIC_INTERNAL_ONLY`
+    IngressTrafficInternalOnly,
+}
+rt::values!(CloudRunV2ServiceIngress, ["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER", "INGRESS_TRAFFIC_INTERNAL_ONLY"]);
+
+/// The values of `launch_stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceLaunchStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `EARLY_ACCESS`
+    EarlyAccess,
+    /// `GA`
+    Ga,
+    /// `PRELAUNCH`
+    Prelaunch,
+    /// `UNIMPLEMENTED`
+    Unimplemented,
+}
+rt::values!(CloudRunV2ServiceLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
 
 rt::shape!(CloudRunV2ServiceBuildConfigOutputReference, CloudRunV2ServiceBuildConfig);
 
@@ -735,6 +775,8 @@ impl<S> CloudRunV2ServiceScaling<S> {
     /// mode](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services#scalingmode) for the
     /// service. Possible values: \["AUTOMATIC", "MANUAL"\]
     ///
+    /// Takes a [`CloudRunV2ServiceScalingScalingMode`].
+    ///
     /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
     #[track_caller]
     pub fn scaling_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scaling_mode", value) }
@@ -745,7 +787,7 @@ impl CloudRunV2ServiceScalingOutputReference {
         rt::optional("manual_instance_count"),
         rt::optional("max_instance_count"),
         rt::optional("min_instance_count"),
-        rt::optional("scaling_mode"),
+        rt::optional("scaling_mode").rules(&[ rt::Rule::Values(CloudRunV2ServiceScalingScalingMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Total instance count for the service in manual scaling mode.
@@ -774,6 +816,17 @@ impl CloudRunV2ServiceScalingOutputReference {
     #[inline]
     pub fn scaling_mode(&self) -> rt::Token<String> { rt::get(self, "scaling_mode") }
 }
+
+/// The values of `scaling_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceScalingScalingMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `MANUAL`
+    Manual,
+}
+rt::values!(CloudRunV2ServiceScalingScalingMode, ["AUTOMATIC", "MANUAL"]);
 
 rt::shape!(CloudRunV2ServiceTemplateOutputReference, CloudRunV2ServiceTemplate);
 
@@ -809,6 +862,8 @@ impl<S> CloudRunV2ServiceTemplate<S> {
     pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key", value) }
 
     /// The sandbox environment to host this Revision. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
+    ///
+    /// Takes a [`CloudRunV2ServiceTemplateExecutionEnvironment`].
     ///
     /// Optional.
     #[track_caller]
@@ -883,6 +938,8 @@ impl<S> CloudRunV2ServiceTemplate<S> {
     ///
     /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
     ///
+    /// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
@@ -909,7 +966,7 @@ impl CloudRunV2ServiceTemplateOutputReference {
         rt::optional("annotations").map(),
         rt::optional("containers").list().block::<CloudRunV2ServiceTemplateContainersOutputReference>(),
         rt::optional("encryption_key"),
-        rt::optional("execution_environment"),
+        rt::optional("execution_environment").rules(&[ rt::Rule::Values(CloudRunV2ServiceTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("gpu_zonal_redundancy_disabled"),
         rt::optional("health_check_disabled"),
         rt::optional("labels").map(),
@@ -919,7 +976,7 @@ impl CloudRunV2ServiceTemplateOutputReference {
         rt::optional("scaling").list().block::<CloudRunV2ServiceTemplateScalingOutputReference>().items(0, 1),
         rt::optional("service_account"),
         rt::optional("session_affinity"),
-        rt::optional("timeout"),
+        rt::optional("timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
         rt::optional("volumes").list().block::<CloudRunV2ServiceTemplateVolumesOutputReference>(),
         rt::optional("vpc_access").list().block::<CloudRunV2ServiceTemplateVpcAccessOutputReference>().items(0, 1),
     ];
@@ -1021,6 +1078,17 @@ impl CloudRunV2ServiceTemplateOutputReference {
     pub fn vpc_access(&self) -> CloudRunV2ServiceTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
 }
 
+/// The values of `execution_environment`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceTemplateExecutionEnvironment {
+    /// `EXECUTION_ENVIRONMENT_GEN1`
+    ExecutionEnvironmentGen1,
+    /// `EXECUTION_ENVIRONMENT_GEN2`
+    ExecutionEnvironmentGen2,
+}
+rt::values!(CloudRunV2ServiceTemplateExecutionEnvironment, ["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"]);
+
 rt::shape!(CloudRunV2ServiceTrafficOutputReference, CloudRunV2ServiceTraffic);
 
 impl<S> CloudRunV2ServiceTraffic<S> {
@@ -1044,6 +1112,8 @@ impl<S> CloudRunV2ServiceTraffic<S> {
 
     /// The allocation type for this traffic target. Possible values: \["TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST", "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"\]
     ///
+    /// Takes a [`CloudRunV2ServiceTrafficType`].
+    ///
     /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -1054,7 +1124,7 @@ impl CloudRunV2ServiceTrafficOutputReference {
         rt::optional("percent"),
         rt::optional("revision"),
         rt::optional("tag"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(CloudRunV2ServiceTrafficType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies percent of the traffic to this Revision.
@@ -1081,6 +1151,17 @@ impl CloudRunV2ServiceTrafficOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceTrafficType {
+    /// `TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST`
+    TrafficTargetAllocationTypeLatest,
+    /// `TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION`
+    TrafficTargetAllocationTypeRevision,
+}
+rt::values!(CloudRunV2ServiceTrafficType, ["TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST", "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"]);
 
 rt::shape!(CloudRunV2ServiceTrafficStatusesOutputReference);
 
@@ -1497,6 +1578,8 @@ impl<S> CloudRunV2ServiceTemplateVpcAccess<S> {
 
     /// Traffic VPC egress settings. Possible values: \["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"\]
     ///
+    /// Takes a [`CloudRunV2ServiceTemplateVpcAccessEgress`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn egress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "egress", value) }
@@ -1515,7 +1598,7 @@ impl<S> CloudRunV2ServiceTemplateVpcAccess<S> {
 impl CloudRunV2ServiceTemplateVpcAccessOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("connector"),
-        rt::optional("egress"),
+        rt::optional("egress").rules(&[ rt::Rule::Values(CloudRunV2ServiceTemplateVpcAccessEgress::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("network_interfaces").list().block::<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>(),
     ];
 
@@ -1537,6 +1620,17 @@ impl CloudRunV2ServiceTemplateVpcAccessOutputReference {
     #[inline]
     pub fn network_interfaces(&self) -> rt::List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference> { rt::get(self, "network_interfaces") }
 }
+
+/// The values of `egress`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2ServiceTemplateVpcAccessEgress {
+    /// `ALL_TRAFFIC`
+    AllTraffic,
+    /// `PRIVATE_RANGES_ONLY`
+    PrivateRangesOnly,
+}
+rt::values!(CloudRunV2ServiceTemplateVpcAccessEgress, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"]);
 
 rt::shape!(CloudRunV2ServiceTemplateContainersBuildInfoOutputReference);
 

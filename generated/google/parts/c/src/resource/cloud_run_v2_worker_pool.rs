@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_worker_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_worker_pool)
+#[doc(alias = "google_cloud_run_v2_worker_pool")]
 pub struct CloudRunV2WorkerPool(rt::Node);
 rt::root!(CloudRunV2WorkerPool, CloudRunV2WorkerPoolConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
@@ -51,14 +52,14 @@ impl CloudRunV2WorkerPool {
         rt::computed("last_modifier"),
         rt::computed("latest_created_revision"),
         rt::computed("latest_ready_revision"),
-        rt::optional("launch_stage"),
+        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::required("name"),
         rt::computed("observed_generation"),
         rt::optional("project"),
         rt::computed("reconciling"),
         rt::optional("scaling").list().block::<CloudRunV2WorkerPoolScalingOutputReference>().items(0, 1),
-        rt::required("template").list().block::<CloudRunV2WorkerPoolTemplateOutputReference>().items(1, 1),
+        rt::required("template").list().block::<CloudRunV2WorkerPoolTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]),
         rt::computed("terminal_condition").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<CloudRunV2WorkerPoolTimeoutsOutputReference>(),
@@ -320,6 +321,7 @@ impl CloudRunV2WorkerPool {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2WorkerPoolConfig<(R0, R1, R2)> {
     /// The location of the cloud run worker pool
     ///
@@ -446,6 +448,8 @@ impl<S> CloudRunV2WorkerPoolConfig<S> {
     /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
     /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
     ///
+    /// Takes a [`CloudRunV2WorkerPoolLaunchStage`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
@@ -465,6 +469,27 @@ impl<S> CloudRunV2WorkerPoolConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<CloudRunV2WorkerPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `launch_stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2WorkerPoolLaunchStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `EARLY_ACCESS`
+    EarlyAccess,
+    /// `GA`
+    Ga,
+    /// `PRELAUNCH`
+    Prelaunch,
+    /// `UNIMPLEMENTED`
+    Unimplemented,
+}
+rt::values!(CloudRunV2WorkerPoolLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
+
 rt::shape!(CloudRunV2WorkerPoolInstanceSplitsOutputReference, CloudRunV2WorkerPoolInstanceSplits);
 
 impl<S> CloudRunV2WorkerPoolInstanceSplits<S> {
@@ -482,6 +507,8 @@ impl<S> CloudRunV2WorkerPoolInstanceSplits<S> {
 
     /// The allocation type for this instance split. Possible values: \["INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST", "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"\]
     ///
+    /// Takes a [`CloudRunV2WorkerPoolInstanceSplitsType`].
+    ///
     /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -491,7 +518,7 @@ impl CloudRunV2WorkerPoolInstanceSplitsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("percent"),
         rt::optional("revision"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolInstanceSplitsType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies percent of the instance split to this Revision.
@@ -512,6 +539,17 @@ impl CloudRunV2WorkerPoolInstanceSplitsOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2WorkerPoolInstanceSplitsType {
+    /// `INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST`
+    InstanceSplitAllocationTypeLatest,
+    /// `INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION`
+    InstanceSplitAllocationTypeRevision,
+}
+rt::values!(CloudRunV2WorkerPoolInstanceSplitsType, ["INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST", "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"]);
 
 rt::shape!(CloudRunV2WorkerPoolTemplateOutputReference, CloudRunV2WorkerPoolTemplate);
 
@@ -547,6 +585,8 @@ impl<S> CloudRunV2WorkerPoolTemplate<S> {
     pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key", value) }
 
     /// The action to take if the encryption key is revoked. Possible values: \["PREVENT_NEW", "SHUTDOWN"\]
+    ///
+    /// Takes a [`CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction`].
     ///
     /// Optional.
     #[track_caller]
@@ -623,7 +663,7 @@ impl CloudRunV2WorkerPoolTemplateOutputReference {
         rt::optional("annotations").map(),
         rt::optional("containers").list().block::<CloudRunV2WorkerPoolTemplateContainersOutputReference>(),
         rt::optional("encryption_key"),
-        rt::optional("encryption_key_revocation_action"),
+        rt::optional("encryption_key_revocation_action").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("encryption_key_shutdown_duration"),
         rt::optional("gpu_zonal_redundancy_disabled"),
         rt::optional("labels").map(),
@@ -706,6 +746,17 @@ impl CloudRunV2WorkerPoolTemplateOutputReference {
     #[inline]
     pub fn vpc_access(&self) -> CloudRunV2WorkerPoolTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
 }
+
+/// The values of `encryption_key_revocation_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction {
+    /// `PREVENT_NEW`
+    PreventNew,
+    /// `SHUTDOWN`
+    Shutdown,
+}
+rt::values!(CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction, ["PREVENT_NEW", "SHUTDOWN"]);
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersOutputReference, CloudRunV2WorkerPoolTemplateContainers, R0 = required::image);
 
@@ -1116,12 +1167,14 @@ pub use super::cloud_run_v2_job::{
 pub use super::cloud_run_v2_service::{
     CloudRunV2ServiceScaling as CloudRunV2WorkerPoolScaling,
     CloudRunV2ServiceScalingOutputReference as CloudRunV2WorkerPoolScalingOutputReference,
+    CloudRunV2ServiceScalingScalingMode as CloudRunV2WorkerPoolScalingScalingMode,
     CloudRunV2ServiceTemplateNodeSelector as CloudRunV2WorkerPoolTemplateNodeSelector,
     CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference,
     CloudRunV2ServiceTemplateVolumes as CloudRunV2WorkerPoolTemplateVolumes,
     CloudRunV2ServiceTemplateVolumesOutputReference as CloudRunV2WorkerPoolTemplateVolumesOutputReference,
     CloudRunV2ServiceTemplateVpcAccess as CloudRunV2WorkerPoolTemplateVpcAccess,
     CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessOutputReference,
+    CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2WorkerPoolTemplateVpcAccessEgress,
     CloudRunV2ServiceTemplateContainersEnv as CloudRunV2WorkerPoolTemplateContainersEnv,
     CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvOutputReference,
     CloudRunV2ServiceTemplateContainersVolumeMounts as CloudRunV2WorkerPoolTemplateContainersVolumeMounts,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_run_v2_worker_pool_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_run_v2_worker_pool_iam_binding)
+#[doc(alias = "google_cloud_run_v2_worker_pool_iam_binding")]
 pub struct CloudRunV2WorkerPoolIamBinding(rt::Node);
 rt::root!(CloudRunV2WorkerPoolIamBinding, CloudRunV2WorkerPoolIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl CloudRunV2WorkerPoolIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2WorkerPoolIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

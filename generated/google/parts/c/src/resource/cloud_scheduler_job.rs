@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_scheduler_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_scheduler_job)
+#[doc(alias = "google_cloud_scheduler_job")]
 pub struct CloudSchedulerJob(rt::Node);
 rt::root!(CloudSchedulerJob, CloudSchedulerJobConfig, R0 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for CloudSchedulerJob {
 
 impl CloudSchedulerJob {
     const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_http_target").list().block::<CloudSchedulerJobAppEngineHttpTargetOutputReference>().items(0, 1),
+        rt::optional("app_engine_http_target").list().block::<CloudSchedulerJobAppEngineHttpTargetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["app_engine_http_target", "http_target", "pubsub_target"]), rt::Rule::Needs("", &["app_engine_http_target", "http_target", "pubsub_target"]), ]),
         rt::optional("attempt_deadline"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -141,6 +142,7 @@ impl CloudSchedulerJob {
     pub fn timeouts(&self) -> CloudSchedulerJobTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> CloudSchedulerJobConfig<(R0,)> {
     /// The name of the job.
     ///
@@ -152,6 +154,8 @@ impl<R0> CloudSchedulerJobConfig<(R0,)> {
 impl<S> CloudSchedulerJobConfig<S> {
     /// App Engine HTTP target. If the job providers a App Engine HTTP target the cron will send a request to the
     /// service instance
+    ///
+    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -189,6 +193,8 @@ impl<S> CloudSchedulerJobConfig<S> {
 
     /// HTTP target. If the job providers a http_target the cron will send a request to the targeted url
     ///
+    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_target(self, build: impl rt::Build<CloudSchedulerJobHttpTarget>) -> Self { rt::nest(self, "http_target", build) }
@@ -204,6 +210,8 @@ impl<S> CloudSchedulerJobConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// Pub/Sub target If the job providers a Pub/Sub target the cron will publish a message to the provided topic
+    ///
+    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -480,6 +488,8 @@ impl<S> CloudSchedulerJobRetryConfig<S> {
     /// The maximum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
     /// nine fractional digits, terminated by 's'.
     ///
+    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_backoff_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_backoff_duration", value) }
@@ -487,6 +497,8 @@ impl<S> CloudSchedulerJobRetryConfig<S> {
     /// The time between retries will double maxDoublings times. A job's retry interval starts at
     /// minBackoffDuration, then doubles maxDoublings times, then increases linearly, and finally retries retries at
     /// intervals of maxBackoffDuration up to retryCount times.
+    ///
+    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -496,12 +508,16 @@ impl<S> CloudSchedulerJobRetryConfig<S> {
     /// specified with retryCount, the job will be retried until both limits are reached. A duration in seconds with
     /// up to nine fractional digits, terminated by 's'.
     ///
+    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_retry_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_retry_duration", value) }
 
     /// The minimum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
     /// nine fractional digits, terminated by 's'.
+    ///
+    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -510,6 +526,8 @@ impl<S> CloudSchedulerJobRetryConfig<S> {
     /// The number of attempts that the system will make to run a job using the exponential backoff procedure
     /// described by maxDoublings. Values greater than 5 and negative values are not allowed.
     ///
+    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn retry_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retry_count", value) }
@@ -517,7 +535,7 @@ impl<S> CloudSchedulerJobRetryConfig<S> {
 
 impl CloudSchedulerJobRetryConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_backoff_duration"),
+        rt::optional("max_backoff_duration").rules(&[ rt::Rule::Needs("", &[ "max_backoff_duration", "max_doublings", "max_retry_duration", "min_backoff_duration", "retry_count", ]), ]),
         rt::optional("max_doublings"),
         rt::optional("max_retry_duration"),
         rt::optional("min_backoff_duration"),
@@ -561,12 +579,16 @@ rt::shape!(CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference, 
 impl<S> CloudSchedulerJobAppEngineHttpTargetAppEngineRouting<S> {
     /// App instance. By default, the job is sent to an instance which is available when the job is attempted.
     ///
+    /// Rule: `instance` or `service` or `version` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
 
     /// App service. By default, the job is sent to the service which is the default service when the job is
     /// attempted.
+    ///
+    /// Rule: `instance` or `service` or `version` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -575,6 +597,8 @@ impl<S> CloudSchedulerJobAppEngineHttpTargetAppEngineRouting<S> {
     /// App version. By default, the job is sent to the version which is the default version when the job is
     /// attempted.
     ///
+    /// Rule: `instance` or `service` or `version` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
@@ -582,7 +606,7 @@ impl<S> CloudSchedulerJobAppEngineHttpTargetAppEngineRouting<S> {
 
 impl CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
+        rt::optional("instance").rules(&[rt::Rule::Needs("", &["instance", "service", "version"])]),
         rt::optional("service"),
         rt::optional("version"),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_security_compliance_cloud_control)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_security_compliance_cloud_control)
+#[doc(alias = "google_cloud_security_compliance_cloud_control")]
 pub struct CloudSecurityComplianceCloudControl(rt::Node);
 rt::root!(CloudSecurityComplianceCloudControl, CloudSecurityComplianceCloudControlConfig, R0 = required::cloud_control_id, R1 = required::location, R2 = required::organization);
 
@@ -179,6 +180,7 @@ impl CloudSecurityComplianceCloudControl {
     pub fn timeouts(&self) -> CloudSecurityComplianceCloudControlTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudSecurityComplianceCloudControlConfig<(R0, R1, R2)> {
     /// ID of the CloudControl. This is the last segment of the CloudControl resource name. Format: '^a-zA-Z{0,61}\[a-zA-Z0-9\]$'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_security_compliance_framework)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_security_compliance_framework)
+#[doc(alias = "google_cloud_security_compliance_framework")]
 pub struct CloudSecurityComplianceFramework(rt::Node);
 rt::root!(CloudSecurityComplianceFramework, CloudSecurityComplianceFrameworkConfig, R0 = required::framework_id, R1 = required::location, R2 = required::organization);
 
@@ -143,6 +144,7 @@ impl CloudSecurityComplianceFramework {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudSecurityComplianceFrameworkConfig<(R0, R1, R2)> {
     /// ID of the framework. This is not the full name of the framework. This is the last part of the full name of
     /// the framework.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_security_compliance_framework_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_security_compliance_framework_deployment)
+#[doc(alias = "google_cloud_security_compliance_framework_deployment")]
 pub struct CloudSecurityComplianceFrameworkDeployment(rt::Node);
 rt::root!(CloudSecurityComplianceFrameworkDeployment, CloudSecurityComplianceFrameworkDeploymentConfig, R0 = required::cloud_control_metadata, R1 = required::framework, R2 = required::framework_deployment_id, R3 = required::location, R4 = required::organization, R5 = required::target_resource_config);
 
@@ -167,6 +168,7 @@ impl CloudSecurityComplianceFrameworkDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Deployment mode and parameters for each of the Cloud Controls in the framework. Every Cloud Control in the
     /// framework must have a CloudControlMetadata.
@@ -321,12 +323,16 @@ rt::shape!(CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputR
 impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig<S> {
     /// CRM node in format organizations/{organization}, folders/{folder}, or projects/{project}
     ///
+    /// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn existing_target_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "existing_target_resource", value) }
 
     /// TargetResourceCreationConfig contains the config to create a new resource to be used as the target_resource
     /// of a deployment.
+    ///
+    /// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -335,7 +341,7 @@ impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig<S> {
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("existing_target_resource"),
+        rt::optional("existing_target_resource").rules(&[ rt::Rule::AtMostOne(&["existing_target_resource", "target_resource_creation_config"]), rt::Rule::Needs("", &["existing_target_resource", "target_resource_creation_config"]), ]),
         rt::optional("target_resource_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference>().items(0, 1),
     ];
 
@@ -359,12 +365,16 @@ impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetReso
     /// FolderCreationConfig contains the config to create a new folder to be used as the target_resource of a
     /// deployment.
     ///
+    /// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn folder_creation_config(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig>) -> Self { rt::nest(self, "folder_creation_config", build) }
 
     /// ProjectCreationConfig contains the config to create a new project to be used as the target_resource of a
     /// deployment.
+    ///
+    /// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -373,7 +383,7 @@ impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetReso
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("folder_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference>().items(0, 1),
+        rt::optional("folder_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["folder_creation_config", "project_creation_config"]), rt::Rule::Needs("", &["folder_creation_config", "project_creation_config"]), ]),
         rt::optional("project_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference>().items(0, 1),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_tasks_queue)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_tasks_queue)
+#[doc(alias = "google_cloud_tasks_queue")]
 pub struct CloudTasksQueue(rt::Node);
 rt::root!(CloudTasksQueue, CloudTasksQueueConfig, R0 = required::location, R1 = required::name);
 
@@ -29,7 +30,7 @@ impl CloudTasksQueue {
     const TABLE: &[rt::Member] = &[
         rt::optional("app_engine_routing_override").list().block::<CloudTasksQueueAppEngineRoutingOverrideOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::optional("desired_state"),
+        rt::optional("desired_state").rules(&[ rt::Rule::Values(CloudTasksQueueDesiredState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("http_target").list().block::<CloudTasksQueueHttpTargetOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::required("location"),
@@ -119,6 +120,7 @@ impl CloudTasksQueue {
     pub fn timeouts(&self) -> CloudTasksQueueTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudTasksQueueConfig<(R0, R1)> {
     /// The location of the queue
     ///
@@ -155,6 +157,8 @@ impl<S> CloudTasksQueueConfig<S> {
     /// - RUNNING: The queue is running. Tasks can be dispatched.
     /// - PAUSED: The queue is paused. Tasks are not dispatched but can be added to the queue. Default value: "RUNNING"
     ///   Possible values: \["RUNNING", "PAUSED"\]
+    ///
+    /// Takes a [`CloudTasksQueueDesiredState`].
     ///
     /// Optional.
     #[track_caller]
@@ -199,6 +203,17 @@ impl<S> CloudTasksQueueConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<CloudTasksQueueTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `desired_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudTasksQueueDesiredState {
+    /// `PAUSED`
+    Paused,
+    /// `RUNNING`
+    Running,
+}
+rt::values!(CloudTasksQueueDesiredState, ["PAUSED", "RUNNING"]);
 
 rt::shape!(CloudTasksQueueAppEngineRoutingOverrideOutputReference, CloudTasksQueueAppEngineRoutingOverride);
 
@@ -290,6 +305,8 @@ impl<S> CloudTasksQueueHttpTarget<S> {
     /// When specified, it overrides HttpRequest for the task. Note that if the value is set to GET the body of the
     /// task will be ignored at execution time. Possible values: \["HTTP_METHOD_UNSPECIFIED", "POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
     ///
+    /// Takes a [`CloudTasksQueueHttpTargetHttpMethod`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
@@ -326,7 +343,7 @@ impl<S> CloudTasksQueueHttpTarget<S> {
 impl CloudTasksQueueHttpTargetOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("header_overrides").list().block::<CloudTasksQueueHttpTargetHeaderOverridesOutputReference>(),
-        rt::optional("http_method"),
+        rt::optional("http_method").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetHttpMethod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("oauth_token").list().block::<CloudTasksQueueHttpTargetOauthTokenOutputReference>().items(0, 1),
         rt::optional("oidc_token").list().block::<CloudTasksQueueHttpTargetOidcTokenOutputReference>().items(0, 1),
         rt::optional("uri_override").list().block::<CloudTasksQueueHttpTargetUriOverrideOutputReference>().items(0, 1),
@@ -362,6 +379,29 @@ impl CloudTasksQueueHttpTargetOutputReference {
     #[inline]
     pub fn uri_override(&self) -> CloudTasksQueueHttpTargetUriOverrideOutputReference { rt::get(self, "uri_override") }
 }
+
+/// The values of `http_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudTasksQueueHttpTargetHttpMethod {
+    /// `DELETE`
+    Delete,
+    /// `GET`
+    Get,
+    /// `HEAD`
+    Head,
+    /// `HTTP_METHOD_UNSPECIFIED`
+    HttpMethodUnspecified,
+    /// `OPTIONS`
+    Options,
+    /// `PATCH`
+    Patch,
+    /// `POST`
+    Post,
+    /// `PUT`
+    Put,
+}
+rt::values!(CloudTasksQueueHttpTargetHttpMethod, ["DELETE", "GET", "HEAD", "HTTP_METHOD_UNSPECIFIED", "OPTIONS", "PATCH", "POST", "PUT"]);
 
 rt::shape!(CloudTasksQueueRateLimitsOutputReference, CloudTasksQueueRateLimits);
 
@@ -671,6 +711,8 @@ impl<S> CloudTasksQueueHttpTargetUriOverride<S> {
     ///
     /// When specified, the task URI scheme is replaced by the provided value (HTTP or HTTPS). Possible values: \["HTTP", "HTTPS"\]
     ///
+    /// Takes a [`CloudTasksQueueHttpTargetUriOverrideScheme`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheme", value) }
@@ -679,6 +721,8 @@ impl<S> CloudTasksQueueHttpTargetUriOverride<S> {
     ///
     /// When specified, determines the Target UriOverride mode. If not specified, it defaults to ALWAYS. Possible
     /// values: \["ALWAYS", "IF_NOT_EXISTS"\]
+    ///
+    /// Takes a [`CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -691,8 +735,8 @@ impl CloudTasksQueueHttpTargetUriOverrideOutputReference {
         rt::optional("path_override").list().block::<CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference>().items(0, 1),
         rt::optional("port"),
         rt::optional("query_override").list().block::<CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference>().items(0, 1),
-        rt::optional("scheme"),
-        rt::optional("uri_override_enforce_mode"),
+        rt::optional("scheme").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideScheme::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("uri_override_enforce_mode").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Host override.
@@ -731,6 +775,28 @@ impl CloudTasksQueueHttpTargetUriOverrideOutputReference {
     #[inline]
     pub fn uri_override_enforce_mode(&self) -> rt::Token<String> { rt::get(self, "uri_override_enforce_mode") }
 }
+
+/// The values of `scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudTasksQueueHttpTargetUriOverrideScheme {
+    /// `HTTP`
+    Http,
+    /// `HTTPS`
+    Https,
+}
+rt::values!(CloudTasksQueueHttpTargetUriOverrideScheme, ["HTTP", "HTTPS"]);
+
+/// The values of `uri_override_enforce_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode {
+    /// `ALWAYS`
+    Always,
+    /// `IF_NOT_EXISTS`
+    IfNotExists,
+}
+rt::values!(CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode, ["ALWAYS", "IF_NOT_EXISTS"]);
 
 rt::shape!(CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference, CloudTasksQueueHttpTargetHeaderOverridesHeader, R0 = required::key, R1 = required::value);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloud`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloud_tasks_queue_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloud_tasks_queue_iam_binding)
+#[doc(alias = "google_cloud_tasks_queue_iam_binding")]
 pub struct CloudTasksQueueIamBinding(rt::Node);
 rt::root!(CloudTasksQueueIamBinding, CloudTasksQueueIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl CloudTasksQueueIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudTasksQueueIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

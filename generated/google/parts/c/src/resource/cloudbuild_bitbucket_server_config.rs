@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuild`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuild_bitbucket_server_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuild_bitbucket_server_config)
+#[doc(alias = "google_cloudbuild_bitbucket_server_config")]
 pub struct CloudbuildBitbucketServerConfig(rt::Node);
 rt::root!(CloudbuildBitbucketServerConfig, CloudbuildBitbucketServerConfigConfig, R0 = required::api_key, R1 = required::config_id, R2 = required::host_uri, R3 = required::location, R4 = required::secrets, R5 = required::username);
 
@@ -134,6 +135,7 @@ impl CloudbuildBitbucketServerConfig {
     pub fn webhook_key(&self) -> rt::Token<String> { rt::get(self, "webhook_key") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Immutable. API Key that will be attached to webhook. Once this field has been set, it cannot be changed.
     /// Changing this field will result in deleting/ recreating the resource.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuild`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuild_trigger)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuild_trigger)
+#[doc(alias = "google_cloudbuild_trigger")]
 pub struct CloudbuildTrigger(rt::Node);
 rt::root!(CloudbuildTrigger, CloudbuildTriggerConfig);
 
@@ -28,8 +29,8 @@ impl rt::Identified for CloudbuildTrigger {
 impl CloudbuildTrigger {
     const TABLE: &[rt::Member] = &[
         rt::optional("approval_config").list().block::<CloudbuildTriggerApprovalConfigOutputReference>().items(0, 1),
-        rt::optional("bitbucket_server_trigger_config").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>().items(0, 1),
-        rt::optional("build").list().block::<CloudbuildTriggerBuildOutputReference>().items(0, 1),
+        rt::optional("bitbucket_server_trigger_config").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("push", &[ rt::Rule::Within("branch", &[ rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"]), ]), ]), ]),
+        rt::optional("build").list().block::<CloudbuildTriggerBuildOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["build", "filename", "git_file_source"]), rt::Rule::Needs("", &["build", "filename", "git_file_source"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -38,10 +39,10 @@ impl CloudbuildTrigger {
         rt::optional("filename"),
         rt::optional("filter"),
         rt::optional("git_file_source").list().block::<CloudbuildTriggerGitFileSourceOutputReference>().items(0, 1),
-        rt::optional("github").list().block::<CloudbuildTriggerGithubOutputReference>().items(0, 1),
+        rt::optional("github").list().block::<CloudbuildTriggerGithubOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("push", &[ rt::Rule::Within("branch", &[ rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"]), ]), ]), ]),
         rt::computed("id"),
         rt::optional("ignored_files").list(),
-        rt::optional("include_build_logs"),
+        rt::optional("include_build_logs").rules(&[ rt::Rule::Values(CloudbuildTriggerIncludeBuildLogs::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("included_files").list(),
         rt::optional("location"),
         rt::optional("name"),
@@ -237,6 +238,7 @@ impl CloudbuildTrigger {
     pub fn webhook_config(&self) -> CloudbuildTriggerWebhookConfigOutputReference { rt::get(self, "webhook_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> CloudbuildTriggerConfig<S> {
     /// Configuration for manual approval to start a build invocation of this BuildTrigger. Builds created by this
     /// trigger will require approval before they execute. Any user with a Cloud Build Approver role for the project
@@ -254,6 +256,8 @@ impl<S> CloudbuildTriggerConfig<S> {
     pub fn bitbucket_server_trigger_config(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfig>) -> Self { rt::nest(self, "bitbucket_server_trigger_config", build) }
 
     /// Contents of the build template. Either a filename or build template must be provided.
+    ///
+    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -291,6 +295,8 @@ impl<S> CloudbuildTriggerConfig<S> {
     /// template must be provided. Set this only when using trigger_template or github. When using Pub/Sub, Webhook
     /// or Manual set the file name using git_file_source instead.
     ///
+    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filename(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filename", value) }
@@ -302,6 +308,8 @@ impl<S> CloudbuildTriggerConfig<S> {
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
 
     /// The file source describing the local or remote Build template.
+    ///
+    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -328,6 +336,8 @@ impl<S> CloudbuildTriggerConfig<S> {
 
     /// Build logs will be sent back to GitHub as part of the checkrun result. Values can be
     /// INCLUDE_BUILD_LOGS_UNSPECIFIED or INCLUDE_BUILD_LOGS_WITH_STATUS Possible values: \["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"\]
+    ///
+    /// Takes a [`CloudbuildTriggerIncludeBuildLogs`].
     ///
     /// Optional.
     #[track_caller]
@@ -430,6 +440,17 @@ impl<S> CloudbuildTriggerConfig<S> {
     pub fn webhook_config(self, build: impl rt::Build<CloudbuildTriggerWebhookConfig>) -> Self { rt::nest(self, "webhook_config", build) }
 }
 
+/// The values of `include_build_logs`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerIncludeBuildLogs {
+    /// `INCLUDE_BUILD_LOGS_UNSPECIFIED`
+    IncludeBuildLogsUnspecified,
+    /// `INCLUDE_BUILD_LOGS_WITH_STATUS`
+    IncludeBuildLogsWithStatus,
+}
+rt::values!(CloudbuildTriggerIncludeBuildLogs, ["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"]);
+
 rt::shape!(CloudbuildTriggerApprovalConfigOutputReference, CloudbuildTriggerApprovalConfig);
 
 impl<S> CloudbuildTriggerApprovalConfig<S> {
@@ -479,11 +500,15 @@ impl<R0, R1, R2> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, R1, R2)> {
 impl<S> CloudbuildTriggerBitbucketServerTriggerConfig<S> {
     /// Filter to match changes in pull requests.
     ///
+    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
 
     /// Filter to match changes in refs like branches, tags.
+    ///
+    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -494,7 +519,7 @@ impl CloudbuildTriggerBitbucketServerTriggerConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("bitbucket_server_config_resource"),
         rt::required("project_key"),
-        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1),
+        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"]), ]),
         rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
         rt::required("repo_slug"),
     ];
@@ -783,6 +808,8 @@ impl<R0, R1> CloudbuildTriggerGitFileSource<(R0, R1)> {
     /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
     /// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
     ///
+    /// Takes a [`CloudbuildTriggerGitFileSourceRepoType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn repo_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerGitFileSource<(R0, rt::Given)> { rt::set(self, "repo_type", value) }
@@ -834,7 +861,7 @@ impl CloudbuildTriggerGitFileSourceOutputReference {
         rt::optional("bitbucket_server_config"),
         rt::optional("github_enterprise_config"),
         rt::required("path"),
-        rt::required("repo_type"),
+        rt::required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerGitFileSourceRepoType::VALUES)]),
         rt::optional("repository"),
         rt::optional("revision"),
         rt::optional("uri"),
@@ -883,6 +910,21 @@ impl CloudbuildTriggerGitFileSourceOutputReference {
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
 
+/// The values of `repo_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerGitFileSourceRepoType {
+    /// `BITBUCKET_SERVER`
+    BitbucketServer,
+    /// `CLOUD_SOURCE_REPOSITORIES`
+    CloudSourceRepositories,
+    /// `GITHUB`
+    Github,
+    /// `UNKNOWN`
+    Unknown,
+}
+rt::values!(CloudbuildTriggerGitFileSourceRepoType, ["BITBUCKET_SERVER", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "UNKNOWN"]);
+
 rt::shape!(CloudbuildTriggerGithubOutputReference, CloudbuildTriggerGithub);
 
 impl<S> CloudbuildTriggerGithub<S> {
@@ -907,11 +949,15 @@ impl<S> CloudbuildTriggerGithub<S> {
 
     /// filter to match changes in pull requests. Specify only one of 'pull_request' or 'push'.
     ///
+    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
 
     /// filter to match changes in refs, like branches or tags. Specify only one of 'pull_request' or 'push'.
+    ///
+    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -923,7 +969,7 @@ impl CloudbuildTriggerGithubOutputReference {
         rt::optional("enterprise_config_resource_name"),
         rt::optional("name"),
         rt::optional("owner"),
-        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1),
+        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"]), ]),
         rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
     ];
 
@@ -1069,6 +1115,8 @@ impl<R0, R1> CloudbuildTriggerSourceToBuild<(R0, R1)> {
     /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
     /// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
     ///
+    /// Takes a [`CloudbuildTriggerSourceToBuildRepoType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn repo_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerSourceToBuild<(R0, rt::Given)> { rt::set(self, "repo_type", value) }
@@ -1109,7 +1157,7 @@ impl CloudbuildTriggerSourceToBuildOutputReference {
         rt::optional("bitbucket_server_config"),
         rt::optional("github_enterprise_config"),
         rt::required("ref"),
-        rt::required("repo_type"),
+        rt::required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerSourceToBuildRepoType::VALUES)]),
         rt::optional("repository"),
         rt::optional("uri"),
     ];
@@ -1150,6 +1198,21 @@ impl CloudbuildTriggerSourceToBuildOutputReference {
     #[inline]
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
+
+/// The values of `repo_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerSourceToBuildRepoType {
+    /// `BITBUCKET_SERVER`
+    BitbucketServer,
+    /// `CLOUD_SOURCE_REPOSITORIES`
+    CloudSourceRepositories,
+    /// `GITHUB`
+    Github,
+    /// `UNKNOWN`
+    Unknown,
+}
+rt::values!(CloudbuildTriggerSourceToBuildRepoType, ["BITBUCKET_SERVER", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "UNKNOWN"]);
 
 rt::shape!(CloudbuildTriggerTimeoutsOutputReference, CloudbuildTriggerTimeouts);
 
@@ -1193,11 +1256,15 @@ impl<S> CloudbuildTriggerTriggerTemplate<S> {
     /// Name of the branch to build. Exactly one a of branch name, tag, or commit SHA must be provided. This field
     /// is a regular expression.
     ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+    ///
     /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
     #[track_caller]
     pub fn branch_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_name", value) }
 
     /// Explicit commit SHA to build. Exactly one of a branch name, tag, or commit SHA must be provided.
+    ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
     ///
     /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
     #[track_caller]
@@ -1234,6 +1301,8 @@ impl<S> CloudbuildTriggerTriggerTemplate<S> {
     /// Name of the tag to build. Exactly one of a branch name, tag, or commit SHA must be provided. This field is a
     /// regular expression.
     ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+    ///
     /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
     #[track_caller]
     pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_name", value) }
@@ -1241,7 +1310,7 @@ impl<S> CloudbuildTriggerTriggerTemplate<S> {
 
 impl CloudbuildTriggerTriggerTemplateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name"),
+        rt::optional("branch_name").rules(&[ rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"]), ]),
         rt::optional("commit_sha"),
         rt::optional("dir"),
         rt::optional("invert_regex"),
@@ -1333,6 +1402,8 @@ impl<R0> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<(R0,)> {
 impl<S> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<S> {
     /// Configure builds to run whether a repository owner or collaborator need to comment /gcbrun. Possible values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
     ///
+    /// Takes a [`CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl`].
+    ///
     /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
     #[track_caller]
     pub fn comment_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment_control", value) }
@@ -1347,7 +1418,7 @@ impl<S> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<S> {
 impl CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("branch"),
-        rt::optional("comment_control"),
+        rt::optional("comment_control").rules(&[ rt::Rule::Values(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("invert_regex"),
     ];
 
@@ -1369,6 +1440,19 @@ impl CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference {
     #[inline]
     pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
 }
+
+/// The values of `comment_control`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl {
+    /// `COMMENTS_DISABLED`
+    CommentsDisabled,
+    /// `COMMENTS_ENABLED`
+    CommentsEnabled,
+    /// `COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY`
+    CommentsEnabledForExternalContributorsOnly,
+}
+rt::values!(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl, ["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"]);
 
 rt::shape!(CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference, CloudbuildTriggerBitbucketServerTriggerConfigPush);
 
@@ -1587,11 +1671,15 @@ impl<S> CloudbuildTriggerBuildOptions<S> {
 
     /// Option to define build log streaming behavior to Google Cloud Storage. Possible values: \["STREAM_DEFAULT", "STREAM_ON", "STREAM_OFF"\]
     ///
+    /// Takes a [`CloudbuildTriggerBuildOptionsLogStreamingOption`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn log_streaming_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_streaming_option", value) }
 
     /// Option to specify the logging mode, which determines if and where build logs are stored. Possible values: \["LOGGING_UNSPECIFIED", "LEGACY", "GCS_ONLY", "STACKDRIVER_ONLY", "CLOUD_LOGGING_ONLY", "NONE"\]
+    ///
+    /// Takes a [`CloudbuildTriggerBuildOptionsLogging`].
     ///
     /// Optional.
     #[track_caller]
@@ -1604,6 +1692,8 @@ impl<S> CloudbuildTriggerBuildOptions<S> {
     pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
 
     /// Requested verifiability options. Possible values: \["NOT_VERIFIED", "VERIFIED"\]
+    ///
+    /// Takes a [`CloudbuildTriggerBuildOptionsRequestedVerifyOption`].
     ///
     /// Optional.
     #[track_caller]
@@ -1619,6 +1709,8 @@ impl<S> CloudbuildTriggerBuildOptions<S> {
 
     /// Requested hash for SourceProvenance. Possible values: \["NONE", "SHA256", "MD5"\]
     ///
+    /// Takes a [`CloudbuildTriggerBuildOptionsSourceProvenanceHash`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_provenance_hash(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_provenance_hash", value) }
@@ -1627,6 +1719,8 @@ impl<S> CloudbuildTriggerBuildOptions<S> {
     ///
     /// NOTE this is always set to ALLOW_LOOSE for triggered builds and cannot be overridden in the build
     /// configuration file. Possible values: \["MUST_MATCH", "ALLOW_LOOSE"\]
+    ///
+    /// Takes a [`CloudbuildTriggerBuildOptionsSubstitutionOption`].
     ///
     /// Optional.
     #[track_caller]
@@ -1663,13 +1757,13 @@ impl CloudbuildTriggerBuildOptionsOutputReference {
         rt::optional("disk_size_gb"),
         rt::optional("dynamic_substitutions"),
         rt::optional("env").list(),
-        rt::optional("log_streaming_option"),
-        rt::optional("logging"),
+        rt::optional("log_streaming_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsLogStreamingOption::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("logging").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsLogging::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("machine_type"),
-        rt::optional("requested_verify_option"),
+        rt::optional("requested_verify_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsRequestedVerifyOption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("secret_env").list(),
-        rt::optional("source_provenance_hash").list(),
-        rt::optional("substitution_option"),
+        rt::optional("source_provenance_hash").list().rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsSourceProvenanceHash::VALUES), ]),
+        rt::optional("substitution_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsSubstitutionOption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("volumes").list().block::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
         rt::optional("worker_pool"),
     ];
@@ -1746,6 +1840,73 @@ impl CloudbuildTriggerBuildOptionsOutputReference {
     #[inline]
     pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
 }
+
+/// The values of `log_streaming_option`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBuildOptionsLogStreamingOption {
+    /// `STREAM_DEFAULT`
+    StreamDefault,
+    /// `STREAM_OFF`
+    StreamOff,
+    /// `STREAM_ON`
+    StreamOn,
+}
+rt::values!(CloudbuildTriggerBuildOptionsLogStreamingOption, ["STREAM_DEFAULT", "STREAM_OFF", "STREAM_ON"]);
+
+/// The values of `logging`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBuildOptionsLogging {
+    /// `CLOUD_LOGGING_ONLY`
+    CloudLoggingOnly,
+    /// `GCS_ONLY`
+    GcsOnly,
+    /// `LEGACY`
+    Legacy,
+    /// `LOGGING_UNSPECIFIED`
+    LoggingUnspecified,
+    /// `NONE`
+    None,
+    /// `STACKDRIVER_ONLY`
+    StackdriverOnly,
+}
+rt::values!(CloudbuildTriggerBuildOptionsLogging, ["CLOUD_LOGGING_ONLY", "GCS_ONLY", "LEGACY", "LOGGING_UNSPECIFIED", "NONE", "STACKDRIVER_ONLY"]);
+
+/// The values of `requested_verify_option`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBuildOptionsRequestedVerifyOption {
+    /// `NOT_VERIFIED`
+    NotVerified,
+    /// `VERIFIED`
+    Verified,
+}
+rt::values!(CloudbuildTriggerBuildOptionsRequestedVerifyOption, ["NOT_VERIFIED", "VERIFIED"]);
+
+/// The values of `source_provenance_hash`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBuildOptionsSourceProvenanceHash {
+    /// `MD5`
+    Md5,
+    /// `NONE`
+    None,
+    /// `SHA256`
+    Sha256,
+}
+rt::values!(CloudbuildTriggerBuildOptionsSourceProvenanceHash, ["MD5", "NONE", "SHA256"]);
+
+/// The values of `substitution_option`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerBuildOptionsSubstitutionOption {
+    /// `ALLOW_LOOSE`
+    AllowLoose,
+    /// `MUST_MATCH`
+    MustMatch,
+}
+rt::values!(CloudbuildTriggerBuildOptionsSubstitutionOption, ["ALLOW_LOOSE", "MUST_MATCH"]);
 
 rt::shape!(CloudbuildTriggerBuildSecretOutputReference, CloudbuildTriggerBuildSecret, R0 = required::kms_key_name);
 
@@ -2076,6 +2237,8 @@ impl<S> CloudbuildTriggerDeveloperConnectEventConfigPullRequest<S> {
     /// Configure builds to run whether a repository owner or collaborator need to comment '/gcbrun'. Possible
     /// values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
     ///
+    /// Takes a [`CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl`].
+    ///
     /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
     #[track_caller]
     pub fn comment_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment_control", value) }
@@ -2090,7 +2253,7 @@ impl<S> CloudbuildTriggerDeveloperConnectEventConfigPullRequest<S> {
 impl CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("branch"),
-        rt::optional("comment_control"),
+        rt::optional("comment_control").rules(&[ rt::Rule::Values(CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("invert_regex"),
     ];
 
@@ -2112,6 +2275,19 @@ impl CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference {
     #[inline]
     pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
 }
+
+/// The values of `comment_control`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl {
+    /// `COMMENTS_DISABLED`
+    CommentsDisabled,
+    /// `COMMENTS_ENABLED`
+    CommentsEnabled,
+    /// `COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY`
+    CommentsEnabledForExternalContributorsOnly,
+}
+rt::values!(CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl, ["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"]);
 
 rt::shape!(CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference, CloudbuildTriggerBuildArtifactsMavenArtifacts);
 
@@ -2399,11 +2575,15 @@ impl<S> CloudbuildTriggerBuildSourceRepoSource<S> {
     /// Regex matching branches to build. Exactly one a of branch name, tag, or commit SHA must be provided. The
     /// syntax of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
     ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn branch_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_name", value) }
 
     /// Explicit commit SHA to build. Exactly one a of branch name, tag, or commit SHA must be provided.
+    ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -2438,6 +2618,8 @@ impl<S> CloudbuildTriggerBuildSourceRepoSource<S> {
     /// Regex matching tags to build. Exactly one a of branch name, tag, or commit SHA must be provided. The syntax
     /// of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
     ///
+    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_name", value) }
@@ -2445,7 +2627,7 @@ impl<S> CloudbuildTriggerBuildSourceRepoSource<S> {
 
 impl CloudbuildTriggerBuildSourceRepoSourceOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name"),
+        rt::optional("branch_name").rules(&[ rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"]), ]),
         rt::optional("commit_sha"),
         rt::optional("dir"),
         rt::optional("invert_regex"),
@@ -2663,10 +2845,12 @@ pub use self::{
     CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference,
     CloudbuildTriggerBitbucketServerTriggerConfigPullRequest as CloudbuildTriggerGithubPullRequest,
     CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference as CloudbuildTriggerGithubPullRequestOutputReference,
+    CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl as CloudbuildTriggerGithubPullRequestCommentControl,
     CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerGithubPush,
     CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerGithubPushOutputReference,
     CloudbuildTriggerDeveloperConnectEventConfigPullRequest as CloudbuildTriggerRepositoryEventConfigPullRequest,
     CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference,
+    CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl as CloudbuildTriggerRepositoryEventConfigPullRequestCommentControl,
     CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerRepositoryEventConfigPush,
     CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerRepositoryEventConfigPushOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuild`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuild_worker_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuild_worker_pool)
+#[doc(alias = "google_cloudbuild_worker_pool")]
 pub struct CloudbuildWorkerPool(rt::Node);
 rt::root!(CloudbuildWorkerPool, CloudbuildWorkerPoolConfig, R0 = required::location, R1 = required::name);
 
@@ -32,7 +33,7 @@ impl CloudbuildWorkerPool {
         rt::computed("id"),
         rt::required("location"),
         rt::required("name"),
-        rt::optional("network_config").list().block::<CloudbuildWorkerPoolNetworkConfigOutputReference>().items(0, 1),
+        rt::optional("network_config").list().block::<CloudbuildWorkerPoolNetworkConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["network_config", "private_service_connect"])]),
         rt::optional("private_service_connect").list().block::<CloudbuildWorkerPoolPrivateServiceConnectOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::computed("state"),
@@ -146,6 +147,7 @@ impl CloudbuildWorkerPool {
     pub fn worker_config(&self) -> CloudbuildWorkerPoolWorkerConfigOutputReference { rt::get(self, "worker_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudbuildWorkerPoolConfig<(R0, R1)> {
     /// The location for the resource
     ///
@@ -190,11 +192,15 @@ impl<S> CloudbuildWorkerPoolConfig<S> {
 
     /// Network configuration for the `WorkerPool`.
     ///
+    /// Rule: at most one of `network_config`, `private_service_connect`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_config(self, build: impl rt::Build<CloudbuildWorkerPoolNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
 
     /// Private Service Connect configuration for the pool.
+    ///
+    /// Rule: at most one of `network_config`, `private_service_connect`.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuildv2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuildv2_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuildv2_connection)
+#[doc(alias = "google_cloudbuildv2_connection")]
 pub struct Cloudbuildv2Connection(rt::Node);
 rt::root!(Cloudbuildv2Connection, Cloudbuildv2ConnectionConfig, R0 = required::location, R1 = required::name);
 
@@ -28,15 +29,15 @@ impl rt::Identified for Cloudbuildv2Connection {
 impl Cloudbuildv2Connection {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
-        rt::optional("bitbucket_cloud_config").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference>().items(0, 1),
-        rt::optional("bitbucket_data_center_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1),
+        rt::optional("bitbucket_cloud_config").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bitbucket_cloud_config", "bitbucket_data_center_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "gitlab_config"]), ]),
+        rt::optional("bitbucket_data_center_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "gitlab_config"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("disabled"),
         rt::computed("effective_annotations").map(),
         rt::computed("etag"),
-        rt::optional("github_config").list().block::<Cloudbuildv2ConnectionGithubConfigOutputReference>().items(0, 1),
-        rt::optional("github_enterprise_config").list().block::<Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference>().items(0, 1),
+        rt::optional("github_config").list().block::<Cloudbuildv2ConnectionGithubConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["github_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["github_config", "gitlab_config"]), ]),
+        rt::optional("github_enterprise_config").list().block::<Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["github_enterprise_config", "gitlab_config"])]),
         rt::optional("gitlab_config").list().block::<Cloudbuildv2ConnectionGitlabConfigOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::computed("installation_state").list().object::<Cloudbuildv2ConnectionInstallationStateOutputReference>(),
@@ -163,6 +164,7 @@ impl Cloudbuildv2Connection {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudbuildv2ConnectionConfig<(R0, R1)> {
     /// The location for the resource
     ///
@@ -190,11 +192,15 @@ impl<S> Cloudbuildv2ConnectionConfig<S> {
 
     /// Configuration for connections to Bitbucket Cloud.
     ///
+    /// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn bitbucket_cloud_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfig>) -> Self { rt::nest(self, "bitbucket_cloud_config", build) }
 
     /// Configuration for connections to Bitbucket Data Center.
+    ///
+    /// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -219,17 +225,23 @@ impl<S> Cloudbuildv2ConnectionConfig<S> {
 
     /// Configuration for connections to github.com.
     ///
+    /// Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `gitlab_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn github_config(self, build: impl rt::Build<Cloudbuildv2ConnectionGithubConfig>) -> Self { rt::nest(self, "github_config", build) }
 
     /// Configuration for connections to an instance of GitHub Enterprise.
     ///
+    /// Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn github_enterprise_config(self, build: impl rt::Build<Cloudbuildv2ConnectionGithubEnterpriseConfig>) -> Self { rt::nest(self, "github_enterprise_config", build) }
 
     /// Configuration for connections to gitlab.com or an instance of GitLab Enterprise.
+    ///
+    /// Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`. Rule: at most one of `github_config`, `gitlab_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
     ///
     /// Optional.
     #[track_caller]

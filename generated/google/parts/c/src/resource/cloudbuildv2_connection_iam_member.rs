@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuildv2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuildv2_connection_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuildv2_connection_iam_member)
+#[doc(alias = "google_cloudbuildv2_connection_iam_member")]
 pub struct Cloudbuildv2ConnectionIamMember(rt::Node);
 rt::root!(Cloudbuildv2ConnectionIamMember, Cloudbuildv2ConnectionIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl Cloudbuildv2ConnectionIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> Cloudbuildv2ConnectionIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

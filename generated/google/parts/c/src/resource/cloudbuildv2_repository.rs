@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudbuildv2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudbuildv2_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudbuildv2_repository)
+#[doc(alias = "google_cloudbuildv2_repository")]
 pub struct Cloudbuildv2Repository(rt::Node);
 rt::root!(Cloudbuildv2Repository, Cloudbuildv2RepositoryConfig, R0 = required::name, R1 = required::parent_connection, R2 = required::remote_uri);
 
@@ -121,6 +122,7 @@ impl Cloudbuildv2Repository {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> Cloudbuildv2RepositoryConfig<(R0, R1, R2)> {
     /// Name of the repository.
     ///

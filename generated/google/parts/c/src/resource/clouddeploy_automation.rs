@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_automation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_automation)
+#[doc(alias = "google_clouddeploy_automation")]
 pub struct ClouddeployAutomation(rt::Node);
 rt::root!(ClouddeployAutomation, ClouddeployAutomationConfig, R0 = required::delivery_pipeline, R1 = required::location, R2 = required::name, R3 = required::rules, R4 = required::selector, R5 = required::service_account);
 
@@ -179,6 +180,7 @@ impl ClouddeployAutomation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ClouddeployAutomationConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The delivery_pipeline for the resource
     ///
@@ -737,6 +739,8 @@ impl<S> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<S> {
     /// Optional. The pattern of how wait time will be increased. Default is linear. Backoff mode will be ignored if
     /// wait is 0. Possible values: \["BACKOFF_MODE_UNSPECIFIED", "BACKOFF_MODE_LINEAR", "BACKOFF_MODE_EXPONENTIAL"\]
     ///
+    /// Takes a [`ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn backoff_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backoff_mode", value) }
@@ -752,7 +756,7 @@ impl<S> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<S> {
 impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("attempts"),
-        rt::optional("backoff_mode"),
+        rt::optional("backoff_mode").rules(&[ rt::Rule::Values(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("wait"),
     ];
 
@@ -774,6 +778,19 @@ impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference
     #[inline]
     pub fn wait(&self) -> rt::Token<String> { rt::get(self, "wait") }
 }
+
+/// The values of `backoff_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode {
+    /// `BACKOFF_MODE_EXPONENTIAL`
+    BackoffModeExponential,
+    /// `BACKOFF_MODE_LINEAR`
+    BackoffModeLinear,
+    /// `BACKOFF_MODE_UNSPECIFIED`
+    BackoffModeUnspecified,
+}
+rt::values!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode, ["BACKOFF_MODE_EXPONENTIAL", "BACKOFF_MODE_LINEAR", "BACKOFF_MODE_UNSPECIFIED"]);
 
 rt::shape!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference, ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollback);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_custom_target_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_custom_target_type)
+#[doc(alias = "google_clouddeploy_custom_target_type")]
 pub struct ClouddeployCustomTargetType(rt::Node);
 rt::root!(ClouddeployCustomTargetType, ClouddeployCustomTargetTypeConfig, R0 = required::location, R1 = required::name);
 
@@ -29,7 +30,7 @@ impl ClouddeployCustomTargetType {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
         rt::computed("create_time"),
-        rt::optional("custom_actions").list().block::<ClouddeployCustomTargetTypeCustomActionsOutputReference>().items(0, 1),
+        rt::optional("custom_actions").list().block::<ClouddeployCustomTargetTypeCustomActionsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_actions", "tasks"])]),
         rt::computed("custom_target_type_id"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -165,6 +166,7 @@ impl ClouddeployCustomTargetType {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployCustomTargetTypeConfig<(R0, R1)> {
     /// The location of the source.
     ///
@@ -192,6 +194,8 @@ impl<S> ClouddeployCustomTargetTypeConfig<S> {
     pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
 
     /// Configures render and deploy for the 'CustomTargetType' using Skaffold custom actions.
+    ///
+    /// Rule: at most one of `custom_actions`, `tasks`.
     ///
     /// Optional.
     #[track_caller]
@@ -231,6 +235,8 @@ impl<S> ClouddeployCustomTargetTypeConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// Configures render and deploy for the 'CustomTargetType' using tasks.
+    ///
+    /// Rule: at most one of `custom_actions`, `tasks`.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_custom_target_type_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_custom_target_type_iam_policy)
+#[doc(alias = "google_clouddeploy_custom_target_type_iam_policy")]
 pub struct ClouddeployCustomTargetTypeIamPolicy(rt::Node);
 rt::root!(ClouddeployCustomTargetTypeIamPolicy, ClouddeployCustomTargetTypeIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl ClouddeployCustomTargetTypeIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployCustomTargetTypeIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_delivery_pipeline)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_delivery_pipeline)
+#[doc(alias = "google_clouddeploy_delivery_pipeline")]
 pub struct ClouddeployDeliveryPipeline(rt::Node);
 rt::root!(ClouddeployDeliveryPipeline, ClouddeployDeliveryPipelineConfig, R0 = required::location, R1 = required::name);
 
@@ -162,6 +163,7 @@ impl ClouddeployDeliveryPipeline {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployDeliveryPipelineConfig<(R0, R1)> {
     /// The location for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_delivery_pipeline_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_delivery_pipeline_iam_binding)
+#[doc(alias = "google_clouddeploy_delivery_pipeline_iam_binding")]
 pub struct ClouddeployDeliveryPipelineIamBinding(rt::Node);
 rt::root!(ClouddeployDeliveryPipelineIamBinding, ClouddeployDeliveryPipelineIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl ClouddeployDeliveryPipelineIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ClouddeployDeliveryPipelineIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_deploy_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_deploy_policy)
+#[doc(alias = "google_clouddeploy_deploy_policy")]
 pub struct ClouddeployDeployPolicy(rt::Node);
 rt::root!(ClouddeployDeployPolicy, ClouddeployDeployPolicyConfig, R0 = required::location, R1 = required::name, R2 = required::rules, R3 = required::selectors);
 
@@ -165,6 +166,7 @@ impl ClouddeployDeployPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ClouddeployDeployPolicyConfig<(R0, R1, R2, R3)> {
     /// The location for the resource
     ///
@@ -335,11 +337,15 @@ impl<S> ClouddeployDeployPolicyRulesRolloutRestriction<S> {
     /// Rollout actions to be restricted as part of the policy. If left empty, all actions will be restricted.
     /// Possible values: \["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"\]
     ///
+    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionActions`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "actions", value) }
 
     /// What invoked the action. If left empty, all invoker types will be restricted. Possible values: \["USER", "DEPLOY_AUTOMATION"\]
+    ///
+    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionInvokers`].
     ///
     /// Optional.
     #[track_caller]
@@ -354,9 +360,9 @@ impl<S> ClouddeployDeployPolicyRulesRolloutRestriction<S> {
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list(),
+        rt::optional("actions").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionActions::VALUES), ]),
         rt::required("id"),
-        rt::optional("invokers").list(),
+        rt::optional("invokers").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionInvokers::VALUES), ]),
         rt::optional("time_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference>().items(0, 1),
     ];
 
@@ -384,6 +390,40 @@ impl ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference {
     #[inline]
     pub fn time_windows(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference { rt::get(self, "time_windows") }
 }
+
+/// The values of `actions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClouddeployDeployPolicyRulesRolloutRestrictionActions {
+    /// `ADVANCE`
+    Advance,
+    /// `APPROVE`
+    Approve,
+    /// `CANCEL`
+    Cancel,
+    /// `CREATE`
+    Create,
+    /// `IGNORE_JOB`
+    IgnoreJob,
+    /// `RETRY_JOB`
+    RetryJob,
+    /// `ROLLBACK`
+    Rollback,
+    /// `TERMINATE_JOBRUN`
+    TerminateJobrun,
+}
+rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionActions, ["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"]);
+
+/// The values of `invokers`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClouddeployDeployPolicyRulesRolloutRestrictionInvokers {
+    /// `DEPLOY_AUTOMATION`
+    DeployAutomation,
+    /// `USER`
+    User,
+}
+rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionInvokers, ["DEPLOY_AUTOMATION", "USER"]);
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows, R0 = required::time_zone);
 
@@ -509,6 +549,8 @@ rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindow
 impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows<S> {
     /// Days of week. If left empty, all days of the week will be included. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
@@ -530,7 +572,7 @@ impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows<S
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list(),
+        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek::VALUES), ]),
         rt::optional("end_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
         rt::optional("start_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
     ];
@@ -553,6 +595,27 @@ impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutpu
     #[inline]
     pub fn start_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { rt::get(self, "start_time") }
 }
+
+/// The values of `days_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddeploy`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddeploy_target)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddeploy_target)
+#[doc(alias = "google_clouddeploy_target")]
 pub struct ClouddeployTarget(rt::Node);
 rt::root!(ClouddeployTarget, ClouddeployTargetConfig, R0 = required::location, R1 = required::name);
 
@@ -24,10 +25,10 @@ impl rt::Element for ClouddeployTarget {
 impl ClouddeployTarget {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
-        rt::optional("anthos_cluster").list().block::<ClouddeployTargetAnthosClusterOutputReference>().items(0, 1),
+        rt::optional("anthos_cluster").list().block::<ClouddeployTargetAnthosClusterOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["anthos_cluster", "custom_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "gke"]), rt::Rule::AtMostOne(&["anthos_cluster", "multi_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "run"]), ]),
         rt::optional("associated_entities").set().block::<ClouddeployTargetAssociatedEntitiesOutputReference>(),
         rt::computed("create_time"),
-        rt::optional("custom_target").list().block::<ClouddeployTargetCustomTargetOutputReference>().items(0, 1),
+        rt::optional("custom_target").list().block::<ClouddeployTargetCustomTargetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_target", "gke"]), rt::Rule::AtMostOne(&["custom_target", "multi_target"]), rt::Rule::AtMostOne(&["custom_target", "run"]), ]),
         rt::optional("deletion_policy"),
         rt::optional("deploy_parameters").map(),
         rt::optional("description"),
@@ -35,11 +36,11 @@ impl ClouddeployTarget {
         rt::computed("effective_labels").map(),
         rt::computed("etag"),
         rt::optional("execution_configs").list().block::<ClouddeployTargetExecutionConfigsOutputReference>(),
-        rt::optional("gke").list().block::<ClouddeployTargetGkeOutputReference>().items(0, 1),
+        rt::optional("gke").list().block::<ClouddeployTargetGkeOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gke", "multi_target"]), rt::Rule::AtMostOne(&["gke", "run"]), ]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("location"),
-        rt::optional("multi_target").list().block::<ClouddeployTargetMultiTargetOutputReference>().items(0, 1),
+        rt::optional("multi_target").list().block::<ClouddeployTargetMultiTargetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["multi_target", "run"])]),
         rt::required("name"),
         rt::optional("project"),
         rt::optional("require_approval"),
@@ -211,6 +212,7 @@ impl ClouddeployTarget {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployTargetConfig<(R0, R1)> {
     /// The location for the resource
     ///
@@ -239,6 +241,8 @@ impl<S> ClouddeployTargetConfig<S> {
 
     /// Information specifying an Anthos Cluster.
     ///
+    /// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `anthos_cluster`, `run`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn anthos_cluster(self, build: impl rt::Build<ClouddeployTargetAnthosCluster>) -> Self { rt::nest(self, "anthos_cluster", build) }
@@ -259,6 +263,8 @@ impl<S> ClouddeployTargetConfig<S> {
     pub fn associated_entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAssociatedEntities, I>) -> Self { rt::nest_each(self, "associated_entities", items, build) }
 
     /// Optional. Information specifying a Custom Target.
+    ///
+    /// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `custom_target`, `run`.
     ///
     /// Optional.
     #[track_caller]
@@ -301,6 +307,8 @@ impl<S> ClouddeployTargetConfig<S> {
 
     /// Information specifying a GKE Cluster.
     ///
+    /// Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `gke`, `run`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gke(self, build: impl rt::Build<ClouddeployTargetGke>) -> Self { rt::nest(self, "gke", build) }
@@ -320,6 +328,8 @@ impl<S> ClouddeployTargetConfig<S> {
 
     /// Information specifying a multiTarget.
     ///
+    /// Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `multi_target`, `run`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn multi_target(self, build: impl rt::Build<ClouddeployTargetMultiTarget>) -> Self { rt::nest(self, "multi_target", build) }
@@ -337,6 +347,8 @@ impl<S> ClouddeployTargetConfig<S> {
     pub fn require_approval(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_approval", value) }
 
     /// Information specifying a Cloud Run deployment target.
+    ///
+    /// Rule: at most one of `anthos_cluster`, `run`. Rule: at most one of `custom_target`, `run`. Rule: at most one of `gke`, `run`. Rule: at most one of `multi_target`, `run`.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `clouddomains`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/clouddomains_registration)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/clouddomains_registration)
+#[doc(alias = "google_clouddomains_registration")]
 pub struct ClouddomainsRegistration(rt::Node);
 rt::root!(ClouddomainsRegistration, ClouddomainsRegistrationConfig, R0 = required::contact_settings, R1 = required::domain_name, R2 = required::location, R3 = required::yearly_price);
 
@@ -177,6 +178,7 @@ impl ClouddomainsRegistration {
     pub fn yearly_price(&self) -> ClouddomainsRegistrationYearlyPriceOutputReference { rt::get(self, "yearly_price") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ClouddomainsRegistrationConfig<(R0, R1, R2, R3)> {
     /// Required. Settings for contact information linked to the Registration.
     ///
@@ -377,11 +379,15 @@ impl<S> ClouddomainsRegistrationManagementSettings<S> {
     /// the issues field on the Registration. After the problem is resolved, the renewalMethod is automatically
     /// updated to preferredRenewalMethod in a few hours.
     ///
+    /// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn preferred_renewal_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preferred_renewal_method", value) }
 
     /// Controls whether the domain can be transferred to another registrar. Values are UNLOCKED or LOCKED.
+    ///
+    /// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -390,7 +396,7 @@ impl<S> ClouddomainsRegistrationManagementSettings<S> {
 
 impl ClouddomainsRegistrationManagementSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_renewal_method"),
+        rt::optional("preferred_renewal_method").rules(&[ rt::Rule::Needs("", &["preferred_renewal_method", "transfer_lock_state"]), ]),
         rt::computed("renewal_method"),
         rt::optional("transfer_lock_state"),
     ];

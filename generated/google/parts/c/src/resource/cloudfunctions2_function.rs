@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions2_function)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions2_function)
+#[doc(alias = "google_cloudfunctions2_function")]
 pub struct Cloudfunctions2Function(rt::Node);
 rt::root!(Cloudfunctions2Function, Cloudfunctions2FunctionConfig, R0 = required::location, R1 = required::name);
 
@@ -156,6 +157,7 @@ impl Cloudfunctions2Function {
     pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudfunctions2FunctionConfig<(R0, R1)> {
     /// The location of this cloud function.
     ///
@@ -399,6 +401,8 @@ impl<S> Cloudfunctions2FunctionEventTrigger<S> {
     /// Describes the retry policy in case of function's execution failure. Retried execution is charged as any
     /// other execution. Possible values: \["RETRY_POLICY_UNSPECIFIED", "RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY"\]
     ///
+    /// Takes a [`Cloudfunctions2FunctionEventTriggerRetryPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn retry_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retry_policy", value) }
@@ -424,7 +428,7 @@ impl Cloudfunctions2FunctionEventTriggerOutputReference {
         rt::optional("event_filters").set().block::<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>(),
         rt::required("event_type"),
         rt::optional("pubsub_topic"),
-        rt::optional("retry_policy"),
+        rt::optional("retry_policy").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionEventTriggerRetryPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("service_account_email"),
         rt::computed("trigger"),
         rt::optional("trigger_region"),
@@ -474,6 +478,19 @@ impl Cloudfunctions2FunctionEventTriggerOutputReference {
     pub fn trigger_region(&self) -> rt::Token<String> { rt::get(self, "trigger_region") }
 }
 
+/// The values of `retry_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cloudfunctions2FunctionEventTriggerRetryPolicy {
+    /// `RETRY_POLICY_DO_NOT_RETRY`
+    RetryPolicyDoNotRetry,
+    /// `RETRY_POLICY_RETRY`
+    RetryPolicyRetry,
+    /// `RETRY_POLICY_UNSPECIFIED`
+    RetryPolicyUnspecified,
+}
+rt::values!(Cloudfunctions2FunctionEventTriggerRetryPolicy, ["RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY", "RETRY_POLICY_UNSPECIFIED"]);
+
 rt::shape!(Cloudfunctions2FunctionServiceConfigOutputReference, Cloudfunctions2FunctionServiceConfig);
 
 impl<S> Cloudfunctions2FunctionServiceConfig<S> {
@@ -509,11 +526,15 @@ impl<S> Cloudfunctions2FunctionServiceConfig<S> {
     /// Egress settings for direct VPC. If not provided, it defaults to VPC_EGRESS_PRIVATE_RANGES_ONLY. Possible
     /// values: \["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"\]
     ///
+    /// Takes a [`Cloudfunctions2FunctionServiceConfigDirectVpcEgress`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn direct_vpc_egress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direct_vpc_egress", value) }
 
     /// The Direct VPC network interface for the Cloud Function. Currently only a single Direct VPC is supported.
+    ///
+    /// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -531,6 +552,8 @@ impl<S> Cloudfunctions2FunctionServiceConfig<S> {
 
     /// Available ingress settings. Defaults to "ALLOW_ALL" if unspecified. Default value: "ALLOW_ALL" Possible
     /// values: \["ALLOW_ALL", "ALLOW_INTERNAL_ONLY", "ALLOW_INTERNAL_AND_GCLB"\]
+    ///
+    /// Takes a [`Cloudfunctions2FunctionServiceConfigIngressSettings`].
     ///
     /// Optional.
     #[track_caller]
@@ -589,11 +612,15 @@ impl<S> Cloudfunctions2FunctionServiceConfig<S> {
 
     /// The Serverless VPC Access connector that this cloud function can connect to.
     ///
+    /// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vpc_connector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector", value) }
 
     /// Available egress settings. Possible values: \["VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED", "PRIVATE_RANGES_ONLY", "ALL_TRAFFIC"\]
+    ///
+    /// Takes a [`Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings`].
     ///
     /// Optional.
     #[track_caller]
@@ -606,11 +633,11 @@ impl Cloudfunctions2FunctionServiceConfigOutputReference {
         rt::optional("available_cpu"),
         rt::optional("available_memory"),
         rt::optional("binary_authorization_policy"),
-        rt::optional("direct_vpc_egress"),
-        rt::optional("direct_vpc_network_interface").list().block::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>(),
+        rt::optional("direct_vpc_egress").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigDirectVpcEgress::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("direct_vpc_network_interface").list().block::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>().rules(&[ rt::Rule::AtMostOne(&["direct_vpc_network_interface", "vpc_connector"]), ]),
         rt::optional("environment_variables").map(),
         rt::computed("gcf_uri"),
-        rt::optional("ingress_settings"),
+        rt::optional("ingress_settings").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigIngressSettings::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("max_instance_count"),
         rt::optional("max_instance_request_concurrency"),
         rt::optional("min_instance_count"),
@@ -621,7 +648,7 @@ impl Cloudfunctions2FunctionServiceConfigOutputReference {
         rt::optional("timeout_seconds"),
         rt::computed("uri"),
         rt::optional("vpc_connector"),
-        rt::optional("vpc_connector_egress_settings"),
+        rt::optional("vpc_connector_egress_settings").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Whether 100% of traffic is routed to the latest revision.
@@ -744,6 +771,43 @@ impl Cloudfunctions2FunctionServiceConfigOutputReference {
     #[inline]
     pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
 }
+
+/// The values of `direct_vpc_egress`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cloudfunctions2FunctionServiceConfigDirectVpcEgress {
+    /// `VPC_EGRESS_ALL_TRAFFIC`
+    VpcEgressAllTraffic,
+    /// `VPC_EGRESS_PRIVATE_RANGES_ONLY`
+    VpcEgressPrivateRangesOnly,
+}
+rt::values!(Cloudfunctions2FunctionServiceConfigDirectVpcEgress, ["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"]);
+
+/// The values of `ingress_settings`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cloudfunctions2FunctionServiceConfigIngressSettings {
+    /// `ALLOW_ALL`
+    AllowAll,
+    /// `ALLOW_INTERNAL_AND_GCLB`
+    AllowInternalAndGclb,
+    /// `ALLOW_INTERNAL_ONLY`
+    AllowInternalOnly,
+}
+rt::values!(Cloudfunctions2FunctionServiceConfigIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
+
+/// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings {
+    /// `ALL_TRAFFIC`
+    AllTraffic,
+    /// `PRIVATE_RANGES_ONLY`
+    PrivateRangesOnly,
+    /// `VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED`
+    VpcConnectorEgressSettingsUnspecified,
+}
+rt::values!(Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY", "VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED"]);
 
 rt::shape!(Cloudfunctions2FunctionTimeoutsOutputReference, Cloudfunctions2FunctionTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions2_function_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions2_function_iam_binding)
+#[doc(alias = "google_cloudfunctions2_function_iam_binding")]
 pub struct Cloudfunctions2FunctionIamBinding(rt::Node);
 rt::root!(Cloudfunctions2FunctionIamBinding, Cloudfunctions2FunctionIamBindingConfig, R0 = required::cloud_function, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl Cloudfunctions2FunctionIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> Cloudfunctions2FunctionIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

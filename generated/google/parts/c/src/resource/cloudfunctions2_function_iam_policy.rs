@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions2`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions2_function_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions2_function_iam_policy)
+#[doc(alias = "google_cloudfunctions2_function_iam_policy")]
 pub struct Cloudfunctions2FunctionIamPolicy(rt::Node);
 rt::root!(Cloudfunctions2FunctionIamPolicy, Cloudfunctions2FunctionIamPolicyConfig, R0 = required::cloud_function, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl Cloudfunctions2FunctionIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudfunctions2FunctionIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

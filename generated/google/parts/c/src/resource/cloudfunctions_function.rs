@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions_function)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions_function)
+#[doc(alias = "google_cloudfunctions_function")]
 pub struct CloudfunctionsFunction(rt::Node);
 rt::root!(CloudfunctionsFunction, CloudfunctionsFunctionConfig, R0 = required::name, R1 = required::runtime);
 
@@ -23,7 +24,7 @@ impl rt::Element for CloudfunctionsFunction {
 
 impl CloudfunctionsFunction {
     const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_update_policy").list().block::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>().items(0, 1),
+        rt::optional("automatic_update_policy").list().block::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_update_policy", "on_deploy_update_policy"]), ]),
         rt::optional("available_memory_mb"),
         rt::optional("build_environment_variables").map(),
         rt::optional("build_service_account"),
@@ -35,16 +36,16 @@ impl CloudfunctionsFunction {
         rt::computed("effective_labels").map(),
         rt::optional("entry_point"),
         rt::optional("environment_variables").map(),
-        rt::optional("event_trigger").list().block::<CloudfunctionsFunctionEventTriggerOutputReference>().items(0, 1),
+        rt::optional("event_trigger").list().block::<CloudfunctionsFunctionEventTriggerOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_trigger", "trigger_http"])]),
         rt::optional("https_trigger_security_level"),
         rt::optional("https_trigger_url"),
         rt::computed("id"),
-        rt::optional("ingress_settings"),
+        rt::optional("ingress_settings").rules(&[ rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionIngressSettings::VALUES), ]),
         rt::optional("kms_key_name"),
         rt::optional("labels").map(),
-        rt::optional("max_instances"),
-        rt::optional("min_instances"),
-        rt::required("name"),
+        rt::optional("max_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("min_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("on_deploy_update_policy").list().block::<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::optional("region"),
@@ -52,17 +53,17 @@ impl CloudfunctionsFunction {
         rt::optional("secret_environment_variables").list().block::<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>(),
         rt::optional("secret_volumes").list().block::<CloudfunctionsFunctionSecretVolumesOutputReference>(),
         rt::optional("service_account_email"),
-        rt::optional("source_archive_bucket"),
+        rt::optional("source_archive_bucket").rules(&[rt::Rule::AtMostOne(&["source_archive_bucket", "source_repository"])]),
         rt::optional("source_archive_object"),
         rt::optional("source_repository").list().block::<CloudfunctionsFunctionSourceRepositoryOutputReference>().items(0, 1),
         rt::computed("status"),
         rt::computed("terraform_labels").map(),
-        rt::optional("timeout"),
+        rt::optional("timeout").rules(&[rt::Rule::Range(1.0, 540.0)]),
         rt::optional("timeouts").block::<CloudfunctionsFunctionTimeoutsOutputReference>(),
         rt::optional("trigger_http"),
         rt::computed("version_id"),
         rt::optional("vpc_connector"),
-        rt::optional("vpc_connector_egress_settings"),
+        rt::optional("vpc_connector_egress_settings").rules(&[ rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionVpcConnectorEgressSettings::VALUES), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -308,8 +309,11 @@ impl CloudfunctionsFunction {
     pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> CloudfunctionsFunctionConfig<(R0, R1)> {
     /// A user-defined name of the function. Function names must be unique globally.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-zA-Z](?:[-_a-zA-Z0-9]{0,61}[a-zA-Z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -324,6 +328,8 @@ impl<R0, R1> CloudfunctionsFunctionConfig<(R0, R1)> {
 
 impl<S> CloudfunctionsFunctionConfig<S> {
     /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+    ///
+    /// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -398,6 +404,8 @@ impl<S> CloudfunctionsFunctionConfig<S> {
 
     /// A source that fires events in response to a condition in another service. Cannot be used with trigger_http.
     ///
+    /// Rule: at most one of `event_trigger`, `trigger_http`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_trigger(self, build: impl rt::Build<CloudfunctionsFunctionEventTrigger>) -> Self { rt::nest(self, "event_trigger", build) }
@@ -416,6 +424,8 @@ impl<S> CloudfunctionsFunctionConfig<S> {
 
     /// String value that controls what traffic can reach the function. Allowed values are ALLOW_ALL and
     /// ALLOW_INTERNAL_ONLY. Changes to this field will recreate the cloud function.
+    ///
+    /// Takes a [`CloudfunctionsFunctionIngressSettings`].
     ///
     /// Optional.
     #[track_caller]
@@ -438,17 +448,23 @@ impl<S> CloudfunctionsFunctionConfig<S> {
 
     /// The limit on the maximum number of function instances that may coexist at a given time.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
 
     /// The limit on the minimum number of function instances that may coexist at a given time.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
 
     /// Security patches are only applied when a function is redeployed.
+    ///
+    /// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -494,6 +510,8 @@ impl<S> CloudfunctionsFunctionConfig<S> {
 
     /// The GCS bucket containing the zip archive which contains the function.
     ///
+    /// Rule: at most one of `source_archive_bucket`, `source_repository`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_archive_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_archive_bucket", value) }
@@ -507,11 +525,15 @@ impl<S> CloudfunctionsFunctionConfig<S> {
     /// Represents parameters related to source repository where a function is hosted. Cannot be set alongside
     /// source_archive_bucket or source_archive_object.
     ///
+    /// Rule: at most one of `source_archive_bucket`, `source_repository`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_repository(self, build: impl rt::Build<CloudfunctionsFunctionSourceRepository>) -> Self { rt::nest(self, "source_repository", build) }
 
     /// Timeout (in seconds) for the function. Default value is 60 seconds. Cannot be more than 540 seconds.
+    ///
+    /// Takes 1 to 540.
     ///
     /// Optional.
     #[track_caller]
@@ -524,6 +546,8 @@ impl<S> CloudfunctionsFunctionConfig<S> {
     /// Boolean variable. Any HTTP request (of a supported type) to the endpoint will trigger function execution.
     /// Supported HTTP request types are: POST, PUT, GET, DELETE, and OPTIONS. Endpoint is returned as
     /// https_trigger_url. Cannot be used with trigger_bucket and trigger_topic.
+    ///
+    /// Rule: at most one of `event_trigger`, `trigger_http`.
     ///
     /// Optional.
     #[track_caller]
@@ -541,10 +565,36 @@ impl<S> CloudfunctionsFunctionConfig<S> {
     /// ALL_TRAFFIC and PRIVATE_RANGES_ONLY. Defaults to PRIVATE_RANGES_ONLY. If unset, this field preserves the
     /// previously set value.
     ///
+    /// Takes a [`CloudfunctionsFunctionVpcConnectorEgressSettings`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn vpc_connector_egress_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector_egress_settings", value) }
 }
+
+/// The values of `ingress_settings`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudfunctionsFunctionIngressSettings {
+    /// `ALLOW_ALL`
+    AllowAll,
+    /// `ALLOW_INTERNAL_AND_GCLB`
+    AllowInternalAndGclb,
+    /// `ALLOW_INTERNAL_ONLY`
+    AllowInternalOnly,
+}
+rt::values!(CloudfunctionsFunctionIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
+
+/// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CloudfunctionsFunctionVpcConnectorEgressSettings {
+    /// `ALL_TRAFFIC`
+    AllTraffic,
+    /// `PRIVATE_RANGES_ONLY`
+    PrivateRangesOnly,
+}
+rt::values!(CloudfunctionsFunctionVpcConnectorEgressSettings, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"]);
 
 rt::shape!(CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference, CloudfunctionsFunctionAutomaticUpdatePolicy);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions_function_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions_function_iam_binding)
+#[doc(alias = "google_cloudfunctions_function_iam_binding")]
 pub struct CloudfunctionsFunctionIamBinding(rt::Node);
 rt::root!(CloudfunctionsFunctionIamBinding, CloudfunctionsFunctionIamBindingConfig, R0 = required::cloud_function, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl CloudfunctionsFunctionIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudfunctionsFunctionIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `cloudfunctions`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/cloudfunctions_function_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/cloudfunctions_function_iam_member)
+#[doc(alias = "google_cloudfunctions_function_iam_member")]
 pub struct CloudfunctionsFunctionIamMember(rt::Node);
 rt::root!(CloudfunctionsFunctionIamMember, CloudfunctionsFunctionIamMemberConfig, R0 = required::cloud_function, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl CloudfunctionsFunctionIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudfunctionsFunctionIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

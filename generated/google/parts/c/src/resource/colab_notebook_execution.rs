@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/colab_notebook_execution)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/colab_notebook_execution)
+#[doc(alias = "google_colab_notebook_execution")]
 pub struct ColabNotebookExecution(rt::Node);
 rt::root!(ColabNotebookExecution, ColabNotebookExecutionConfig, R0 = required::display_name, R1 = required::gcs_output_uri, R2 = required::location);
 
@@ -27,13 +28,13 @@ impl rt::Identified for ColabNotebookExecution {
 
 impl ColabNotebookExecution {
     const TABLE: &[rt::Member] = &[
-        rt::optional("custom_environment_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecOutputReference>().items(0, 1),
-        rt::optional("dataform_repository_source").list().block::<ColabNotebookExecutionDataformRepositorySourceOutputReference>().items(0, 1),
+        rt::optional("custom_environment_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "custom_environment_spec", "notebook_runtime_template_resource_name", ]), rt::Rule::Needs("", &[ "custom_environment_spec", "notebook_runtime_template_resource_name", ]), ]),
+        rt::optional("dataform_repository_source").list().block::<ColabNotebookExecutionDataformRepositorySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "dataform_repository_source", "direct_notebook_source", "gcs_notebook_source", ]), rt::Rule::Needs("", &[ "dataform_repository_source", "direct_notebook_source", "gcs_notebook_source", ]), ]),
         rt::optional("deletion_policy"),
         rt::optional("direct_notebook_source").list().block::<ColabNotebookExecutionDirectNotebookSourceOutputReference>().items(0, 1),
         rt::required("display_name"),
         rt::optional("execution_timeout"),
-        rt::optional("execution_user"),
+        rt::optional("execution_user").rules(&[ rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"]), ]),
         rt::optional("gcs_notebook_source").list().block::<ColabNotebookExecutionGcsNotebookSourceOutputReference>().items(0, 1),
         rt::required("gcs_output_uri"),
         rt::computed("id"),
@@ -140,6 +141,7 @@ impl ColabNotebookExecution {
     pub fn timeouts(&self) -> ColabNotebookExecutionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabNotebookExecutionConfig<(R0, R1, R2)> {
     /// Required. The display name of the Notebook Execution.
     ///
@@ -163,11 +165,15 @@ impl<R0, R1, R2> ColabNotebookExecutionConfig<(R0, R1, R2)> {
 impl<S> ColabNotebookExecutionConfig<S> {
     /// Compute configuration to use for an execution job
     ///
+    /// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_environment_spec(self, build: impl rt::Build<ColabNotebookExecutionCustomEnvironmentSpec>) -> Self { rt::nest(self, "custom_environment_spec", build) }
 
     /// The Dataform Repository containing the input notebook.
+    ///
+    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -185,6 +191,8 @@ impl<S> ColabNotebookExecutionConfig<S> {
 
     /// The content of the input notebook in ipynb format.
     ///
+    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn direct_notebook_source(self, build: impl rt::Build<ColabNotebookExecutionDirectNotebookSource>) -> Self { rt::nest(self, "direct_notebook_source", build) }
@@ -197,11 +205,15 @@ impl<S> ColabNotebookExecutionConfig<S> {
 
     /// The user email to run the execution as.
     ///
+    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn execution_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_user", value) }
 
     /// The Cloud Storage uri for the input notebook.
+    ///
+    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -215,6 +227,8 @@ impl<S> ColabNotebookExecutionConfig<S> {
 
     /// The NotebookRuntimeTemplate to source compute configuration from.
     ///
+    /// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn notebook_runtime_template_resource_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebook_runtime_template_resource_name", value) }
@@ -224,6 +238,8 @@ impl<S> ColabNotebookExecutionConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// The service account to run the execution as.
+    ///
+    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/colab_runtime)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/colab_runtime)
+#[doc(alias = "google_colab_runtime")]
 pub struct ColabRuntime(rt::Node);
 rt::root!(ColabRuntime, ColabRuntimeConfig, R0 = required::display_name, R1 = required::location, R2 = required::runtime_user);
 
@@ -140,6 +141,7 @@ impl ColabRuntime {
     pub fn timeouts(&self) -> ColabRuntimeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabRuntimeConfig<(R0, R1, R2)> {
     /// Required. The display name of the Runtime.
     ///

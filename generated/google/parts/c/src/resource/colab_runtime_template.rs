@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/colab_runtime_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/colab_runtime_template)
+#[doc(alias = "google_colab_runtime_template")]
 pub struct ColabRuntimeTemplate(rt::Node);
 rt::root!(ColabRuntimeTemplate, ColabRuntimeTemplateConfig, R0 = required::display_name, R1 = required::location);
 
@@ -169,6 +170,7 @@ impl ColabRuntimeTemplate {
     pub fn timeouts(&self) -> ColabRuntimeTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ColabRuntimeTemplateConfig<(R0, R1)> {
     /// Required. The display name of the Runtime Template.
     ///
@@ -611,6 +613,8 @@ impl<S> ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig<S> {
 
     /// Post startup script behavior that defines download and execution behavior. Possible values: \["RUN_ONCE", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
     ///
+    /// Takes a [`ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn post_startup_script_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script_behavior", value) }
@@ -625,7 +629,7 @@ impl<S> ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig<S> {
 impl ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("post_startup_script"),
-        rt::optional("post_startup_script_behavior"),
+        rt::optional("post_startup_script_behavior").rules(&[ rt::Rule::Values(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("post_startup_script_url"),
     ];
 
@@ -647,6 +651,19 @@ impl ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference {
     #[inline]
     pub fn post_startup_script_url(&self) -> rt::Token<String> { rt::get(self, "post_startup_script_url") }
 }
+
+/// The values of `post_startup_script_behavior`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior {
+    /// `DOWNLOAD_AND_RUN_EVERY_START`
+    DownloadAndRunEveryStart,
+    /// `RUN_EVERY_START`
+    RunEveryStart,
+    /// `RUN_ONCE`
+    RunOnce,
+}
+rt::values!(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior, ["DOWNLOAD_AND_RUN_EVERY_START", "RUN_EVERY_START", "RUN_ONCE"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ColabRuntimeTemplateSoftwareConfigEnvList = rt::List<ColabRuntimeTemplateSoftwareConfigEnvOutputReference>;

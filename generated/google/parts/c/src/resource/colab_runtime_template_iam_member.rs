@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/colab_runtime_template_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/colab_runtime_template_iam_member)
+#[doc(alias = "google_colab_runtime_template_iam_member")]
 pub struct ColabRuntimeTemplateIamMember(rt::Node);
 rt::root!(ColabRuntimeTemplateIamMember, ColabRuntimeTemplateIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::runtime_template);
 
@@ -70,6 +71,7 @@ impl ColabRuntimeTemplateIamMember {
     pub fn runtime_template(&self) -> rt::Token<String> { rt::get(self, "runtime_template") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabRuntimeTemplateIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `colab`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/colab_schedule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/colab_schedule)
+#[doc(alias = "google_colab_schedule")]
 pub struct ColabSchedule(rt::Node);
 rt::root!(ColabSchedule, ColabScheduleConfig, R0 = required::create_notebook_execution_job_request, R1 = required::cron, R2 = required::display_name, R3 = required::location, R4 = required::max_concurrent_run_count);
 
@@ -140,6 +141,7 @@ impl ColabSchedule {
     pub fn timeouts(&self) -> ColabScheduleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ColabScheduleConfig<(R0, R1, R2, R3, R4)> {
     /// Request for google_colab_notebook_execution.
     ///
@@ -277,6 +279,8 @@ impl<R0, R1, R2> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecution
 impl<S> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<S> {
     /// The Dataform Repository containing the input notebook.
     ///
+    /// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dataform_repository_source(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySource>) -> Self { rt::nest(self, "dataform_repository_source", build) }
@@ -290,17 +294,23 @@ impl<S> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<S> {
 
     /// The user email to run the execution as.
     ///
+    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn execution_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_user", value) }
 
     /// The Cloud Storage uri for the input notebook.
     ///
+    /// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_notebook_source(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSource>) -> Self { rt::nest(self, "gcs_notebook_source", build) }
 
     /// The service account to run the execution as.
+    ///
+    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -309,10 +319,10 @@ impl<S> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<S> {
 
 impl ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dataform_repository_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference>().items(0, 1),
+        rt::optional("dataform_repository_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dataform_repository_source", "gcs_notebook_source"]), rt::Rule::Needs("", &["dataform_repository_source", "gcs_notebook_source"]), ]),
         rt::required("display_name"),
         rt::optional("execution_timeout"),
-        rt::optional("execution_user"),
+        rt::optional("execution_user").rules(&[ rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"]), ]),
         rt::optional("gcs_notebook_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference>().items(0, 1),
         rt::required("gcs_output_uri"),
         rt::required("notebook_runtime_template_resource_name"),

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/composer_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/composer_environment)
+#[doc(alias = "google_composer_environment")]
 pub struct ComposerEnvironment(rt::Node);
 rt::root!(ComposerEnvironment, ComposerEnvironmentConfig, R0 = required::name);
 
@@ -23,12 +24,12 @@ impl rt::Element for ComposerEnvironment {
 
 impl ComposerEnvironment {
     const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComposerEnvironmentConfigOutputReference>().items(0, 1),
+        rt::optional("config").list().block::<ComposerEnvironmentConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("workloads_config", &[ rt::Rule::Within("dag_processor", &[rt::Rule::Within("count", &[rt::Rule::Range(0.0, 3.0)])]), rt::Rule::Within("scheduler", &[ rt::Rule::Within("count", &[rt::Rule::Range(0.0, f64::INFINITY)]), ]), ]), ]),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::optional("storage_config").list().block::<ComposerEnvironmentStorageConfigOutputReference>().items(0, 1),
@@ -104,8 +105,11 @@ impl ComposerEnvironment {
     pub fn timeouts(&self) -> ComposerEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComposerEnvironmentConfig<(R0,)> {
     /// Name of the environment.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -172,12 +176,16 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// The configuration setting for Airflow data retention mechanism. This field is supported for Cloud Composer
     /// environments in versions composer-2.0.32-airflow-2.1.4. or newer
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_retention_config(self, build: impl rt::Build<ComposerEnvironmentConfigDataRetentionConfig>) -> Self { rt::nest(self, "data_retention_config", build) }
 
     /// The configuration of Cloud SQL instance that is used by the Apache Airflow software. This field is supported
     /// for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -186,17 +194,23 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// Optional. If true, builds performed during operations that install Python packages have only private
     /// connectivity to Google services. If false, the builds also have access to the internet.
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn enable_private_builds_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_builds_only", value) }
 
     /// Optional. If true, a private Composer environment will be created.
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn enable_private_environment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_environment", value) }
 
     /// The encryption options for the Composer environment and its dependencies.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -205,11 +219,15 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// The size of the Cloud Composer environment. This field is supported for Cloud Composer environments in
     /// versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
     ///
+    /// Takes a [`ComposerEnvironmentConfig2EnvironmentSize`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn environment_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "environment_size", value) }
 
     /// The configuration for Cloud Composer maintenance window.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -219,11 +237,15 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// disallow all external traffic to access Kubernetes master through HTTPS except traffic from the given CIDR
     /// blocks, Google Compute Engine Public IPs and Google Prod IPs.
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn master_authorized_networks_config(self, build: impl rt::Build<ComposerEnvironmentConfigMasterAuthorizedNetworksConfig>) -> Self { rt::nest(self, "master_authorized_networks_config", build) }
 
     /// The configuration used for the Kubernetes Engine cluster.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -232,17 +254,23 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// The number of nodes in the Kubernetes Engine cluster that will be used to run this environment. This field
     /// is supported for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
     ///
+    /// Takes at least 3. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
 
     /// The configuration used for the Private IP Cloud Composer environment.
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn private_environment_config(self, build: impl rt::Build<ComposerEnvironmentConfigPrivateEnvironmentConfig>) -> Self { rt::nest(self, "private_environment_config", build) }
 
     /// The recovery configuration settings for the Cloud Composer environment
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -251,11 +279,15 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// Whether high resilience is enabled or not. This field is supported for Cloud Composer environments in
     /// versions composer-2.1.15-airflow-\*.\*.\* and newer.
     ///
+    /// Takes a [`ComposerEnvironmentConfig2ResilienceMode`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn resilience_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resilience_mode", value) }
 
     /// The configuration settings for software inside the environment.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -264,11 +296,15 @@ impl<S> ComposerEnvironmentConfig2<S> {
     /// The configuration settings for the Airflow web server App Engine instance. This field is supported for Cloud
     /// Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
     ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn web_server_config(self, build: impl rt::Build<ComposerEnvironmentConfigWebServerConfig>) -> Self { rt::nest(self, "web_server_config", build) }
 
     /// Network-level access control policy for the Airflow web server.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -276,6 +312,8 @@ impl<S> ComposerEnvironmentConfig2<S> {
 
     /// The workloads configuration settings for the GKE cluster associated with the Cloud Composer environment.
     /// Supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
+    ///
+    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -286,20 +324,20 @@ impl ComposerEnvironmentConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("airflow_uri"),
         rt::computed("dag_gcs_prefix"),
-        rt::optional("data_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>().items(0, 1),
+        rt::optional("data_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "data_retention_config", "database_config", "enable_private_builds_only", "enable_private_environment", "encryption_config", "environment_size", "maintenance_window", "master_authorized_networks_config", "node_config", "node_count", "private_environment_config", "recovery_config", "resilience_mode", "software_config", "web_server_config", "web_server_network_access_control", "workloads_config", ]), ]),
         rt::optional("database_config").list().block::<ComposerEnvironmentConfigDatabaseConfigOutputReference>().items(0, 1),
         rt::optional("enable_private_builds_only"),
         rt::optional("enable_private_environment"),
         rt::optional("encryption_config").list().block::<ComposerEnvironmentConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("environment_size"),
+        rt::optional("environment_size").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2EnvironmentSize::VALUES)]),
         rt::computed("gke_cluster"),
         rt::optional("maintenance_window").list().block::<ComposerEnvironmentConfigMaintenanceWindowOutputReference>().items(0, 1),
         rt::optional("master_authorized_networks_config").list().block::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
         rt::optional("node_config").list().block::<ComposerEnvironmentConfigNodeConfigOutputReference>().items(0, 1),
-        rt::optional("node_count"),
+        rt::optional("node_count").rules(&[rt::Rule::Range(3.0, f64::INFINITY)]),
         rt::optional("private_environment_config").list().block::<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>().items(0, 1),
         rt::optional("recovery_config").list().block::<ComposerEnvironmentConfigRecoveryConfigOutputReference>().items(0, 1),
-        rt::optional("resilience_mode"),
+        rt::optional("resilience_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2ResilienceMode::VALUES)]),
         rt::optional("software_config").list().block::<ComposerEnvironmentConfigSoftwareConfigOutputReference>().items(0, 1),
         rt::optional("web_server_config").list().block::<ComposerEnvironmentConfigWebServerConfigOutputReference>().items(0, 1),
         rt::optional("web_server_network_access_control").list().block::<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>().items(0, 1),
@@ -428,6 +466,32 @@ impl ComposerEnvironmentConfigOutputReference {
     #[inline]
     pub fn workloads_config(&self) -> ComposerEnvironmentConfigWorkloadsConfigOutputReference { rt::get(self, "workloads_config") }
 }
+
+/// The values of `environment_size`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfig2EnvironmentSize {
+    /// `ENVIRONMENT_SIZE_EXTRA_LARGE`
+    EnvironmentSizeExtraLarge,
+    /// `ENVIRONMENT_SIZE_LARGE`
+    EnvironmentSizeLarge,
+    /// `ENVIRONMENT_SIZE_MEDIUM`
+    EnvironmentSizeMedium,
+    /// `ENVIRONMENT_SIZE_SMALL`
+    EnvironmentSizeSmall,
+}
+rt::values!(ComposerEnvironmentConfig2EnvironmentSize, ["ENVIRONMENT_SIZE_EXTRA_LARGE", "ENVIRONMENT_SIZE_LARGE", "ENVIRONMENT_SIZE_MEDIUM", "ENVIRONMENT_SIZE_SMALL"]);
+
+/// The values of `resilience_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfig2ResilienceMode {
+    /// `HIGH_RESILIENCE`
+    HighResilience,
+    /// `STANDARD_RESILIENCE`
+    StandardResilience,
+}
+rt::values!(ComposerEnvironmentConfig2ResilienceMode, ["HIGH_RESILIENCE", "STANDARD_RESILIENCE"]);
 
 rt::shape!(ComposerEnvironmentStorageConfigOutputReference, ComposerEnvironmentStorageConfig, R0 = required::bucket);
 
@@ -678,6 +742,8 @@ rt::shape!(ComposerEnvironmentConfigNodeConfigOutputReference, ComposerEnvironme
 impl<S> ComposerEnvironmentConfigNodeConfig<S> {
     /// IPv4 cidr range that will be used by Composer internal components.
     ///
+    /// Takes a CIDR block.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn composer_internal_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "composer_internal_ipv4_cidr_block", value) }
@@ -685,6 +751,8 @@ impl<S> ComposerEnvironmentConfigNodeConfig<S> {
     /// PSC (Private Service Connect) Network entry point. Customers can pre-create the Network Attachment and point
     /// Cloud Composer environment to use. It is possible to share network attachment among many environments,
     /// provided enough IP addresses are available.
+    ///
+    /// Rule: at most one of `composer_network_attachment`, `network`. Rule: at most one of `composer_network_attachment`, `subnetwork`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -726,6 +794,8 @@ impl<S> ComposerEnvironmentConfigNodeConfig<S> {
     /// the "default" network ID in the environment's project is used. If a Custom Subnet Network is provided,
     /// subnetwork must also be provided.
     ///
+    /// Rule: at most one of `composer_network_attachment`, `network`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
@@ -741,6 +811,8 @@ impl<S> ComposerEnvironmentConfigNodeConfig<S> {
     /// the "default" Compute Engine service account is used. Cannot be updated. If given, note that the service
     /// account must have roles/composer.worker for any GCP resources created under the Cloud Composer Environment.
     ///
+    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
@@ -749,6 +821,8 @@ impl<S> ComposerEnvironmentConfigNodeConfig<S> {
     /// resource name (e.g. "projects/{project}/regions/{region}/subnetworks/{subnetwork}"), or by name. If
     /// subnetwork is provided, network must also be provided and the subnetwork must belong to the enclosing
     /// environment's project and region.
+    ///
+    /// Rule: at most one of `composer_network_attachment`, `subnetwork`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -773,15 +847,15 @@ impl<S> ComposerEnvironmentConfigNodeConfig<S> {
 
 impl ComposerEnvironmentConfigNodeConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("composer_internal_ipv4_cidr_block"),
-        rt::optional("composer_network_attachment"),
+        rt::optional("composer_internal_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+        rt::optional("composer_network_attachment").rules(&[ rt::Rule::AtMostOne(&["composer_network_attachment", "network"]), rt::Rule::AtMostOne(&["composer_network_attachment", "subnetwork"]), ]),
         rt::optional("disk_size_gb"),
         rt::optional("enable_ip_masq_agent"),
         rt::optional("ip_allocation_policy").list().block::<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>().items(0, 1),
         rt::optional("machine_type"),
         rt::optional("network"),
         rt::optional("oauth_scopes").set(),
-        rt::optional("service_account"),
+        rt::optional("service_account").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("subnetwork"),
         rt::optional("tags").set(),
         rt::optional("zone"),
@@ -871,6 +945,8 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// subnetwork. This field is supported for Cloud Composer environments in versions
     /// composer-2.\*.\*-airflow-\*.\*.\* and newer.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn cloud_composer_connection_subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_composer_connection_subnetwork", value) }
@@ -879,6 +955,8 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// be disjoint from private_cluster_config.master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is
     /// supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn cloud_composer_network_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_composer_network_ipv4_cidr_block", value) }
@@ -886,11 +964,15 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// The CIDR block from which IP range in tenant project will be reserved for Cloud SQL. Needs to be disjoint
     /// from web_server_ipv4_cidr_block.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn cloud_sql_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_ipv4_cidr_block", value) }
 
     /// Mode of internal communication within the Composer environment. Must be one of "VPC_PEERING" or "PRIVATE_SERVICE_CONNECT".
+    ///
+    /// Takes a [`ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType`]. Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
     ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
@@ -900,12 +982,16 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// ip_allocation_policy.use_ip_aliases must be set to true for Cloud Composer environments in versions
     /// composer-1.\*.\*-airflow-\*.\*.\*.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn enable_private_endpoint(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_endpoint", value) }
 
     /// When enabled, IPs from public (non-RFC1918) ranges can be used for
     /// ip_allocation_policy.cluster_ipv4_cidr_block and ip_allocation_policy.service_ipv4_cidr_block.
+    ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
     ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
@@ -916,6 +1002,8 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// This range must not overlap with any other ranges in use within the cluster's network. If left blank, the
     /// default value of '172.16.0.0/28' is used.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn master_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "master_ipv4_cidr_block", value) }
@@ -924,6 +1012,8 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
     /// master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is supported for Cloud Composer
     /// environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
     ///
+    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
     #[track_caller]
     pub fn web_server_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_server_ipv4_cidr_block", value) }
@@ -931,10 +1021,10 @@ impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
 
 impl ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_composer_connection_subnetwork"),
+        rt::optional("cloud_composer_connection_subnetwork").rules(&[ rt::Rule::Needs("", &[ "cloud_composer_connection_subnetwork", "cloud_composer_network_ipv4_cidr_block", "cloud_sql_ipv4_cidr_block", "connection_type", "enable_private_endpoint", "enable_privately_used_public_ips", "master_ipv4_cidr_block", "web_server_ipv4_cidr_block", ]), ]),
         rt::optional("cloud_composer_network_ipv4_cidr_block"),
         rt::optional("cloud_sql_ipv4_cidr_block"),
-        rt::optional("connection_type"),
+        rt::optional("connection_type").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType::VALUES), ]),
         rt::optional("enable_private_endpoint"),
         rt::optional("enable_privately_used_public_ips"),
         rt::optional("master_ipv4_cidr_block"),
@@ -993,10 +1083,23 @@ impl ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference {
     pub fn web_server_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "web_server_ipv4_cidr_block") }
 }
 
+/// The values of `connection_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType {
+    /// `PRIVATE_SERVICE_CONNECT`
+    PrivateServiceConnect,
+    /// `VPC_PEERING`
+    VpcPeering,
+}
+rt::values!(ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType, ["PRIVATE_SERVICE_CONNECT", "VPC_PEERING"]);
+
 rt::shape!(ComposerEnvironmentConfigRecoveryConfigOutputReference, ComposerEnvironmentConfigRecoveryConfig);
 
 impl<S> ComposerEnvironmentConfigRecoveryConfig<S> {
     /// The configuration settings for scheduled snapshots.
+    ///
+    /// Rule: `scheduled_snapshots_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1005,7 +1108,7 @@ impl<S> ComposerEnvironmentConfigRecoveryConfig<S> {
 
 impl ComposerEnvironmentConfigRecoveryConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("scheduled_snapshots_config").list().block::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>().items(0, 1),
+        rt::optional("scheduled_snapshots_config").list().block::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["scheduled_snapshots_config"])]),
     ];
 
     /// The configuration settings for scheduled snapshots.
@@ -1026,12 +1129,16 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// character, and can be written in any lower/upper case format. Certain Apache Airflow configuration property
     /// values are blacklisted, and cannot be overridden.
     ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn airflow_config_overrides(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "airflow_config_overrides", value) }
 
     /// The configuration for Cloud Data Lineage integration. Supported for Cloud Composer environments in versions
     /// composer-2.1.2-airflow-\*.\*.\* and newer
+    ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1043,6 +1150,8 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// AIRFLOW\_\_\[A-Z0-9\_\]+\_\_\[A-Z0-9\_\]+), and they cannot match any of the following reserved names:
     /// AIRFLOW_HOME C_FORCE_ROOT CONTAINER_NAME DAGS_FOLDER GCP_PROJECT GCS_BUCKET GKE_CLUSTER_NAME SQL_DATABASE
     /// SQL_INSTANCE SQL_PASSWORD SQL_PROJECT SQL_REGION SQL_USER.
+    ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1056,6 +1165,8 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// points to one of the supported Apache Airflow versions, or an alias in the form of only major or major.minor
     /// versions specified. See documentation for more details and version list.
     ///
+    /// Takes a match of `composer-(([0-9]+)(\.[0-9]+\.[0-9]+(-preview\.[0-9]+)?)?|latest)-airflow-(([0-9]+)((\.[0-9]+)(\.[0-9]+)?)?(-build\.[0-9]+)?)`. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn image_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_version", value) }
@@ -1063,6 +1174,8 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// Custom Python Package Index (PyPI) packages to be installed in the environment. Keys refer to the lowercase
     /// package name (e.g. "numpy"). Values are the lowercase extras and version specifier (e.g. "==1.12.0", "\[devel,gcp_api\]", "\[devel\]>=1.8.2, \<1.9.2").
     /// To specify a package without pinning it to a version specifier, use the empty string as the value.
+    ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1073,6 +1186,8 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions
     /// always use Python major version 3.
     ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn python_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "python_version", value) }
@@ -1080,11 +1195,15 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
     /// The number of schedulers for Airflow. This field is supported for Cloud Composer environments in versions
     /// composer-1.\*.\*-airflow-2.\*.\*.
     ///
+    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn scheduler_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scheduler_count", value) }
 
     /// Should be either 'ENABLED' or 'DISABLED'. Defaults to 'ENABLED'. Used in Composer 3.
+    ///
+    /// Takes a [`ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode`]. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1093,14 +1212,14 @@ impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
 
 impl ComposerEnvironmentConfigSoftwareConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_config_overrides").map(),
+        rt::optional("airflow_config_overrides").map().rules(&[ rt::Rule::Needs("", &[ "airflow_config_overrides", "cloud_data_lineage_integration", "env_variables", "image_version", "pypi_packages", "python_version", "scheduler_count", "web_server_plugins_mode", ]), ]),
         rt::optional("cloud_data_lineage_integration").list().block::<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>().items(0, 1),
         rt::optional("env_variables").map(),
-        rt::optional("image_version"),
+        rt::optional("image_version").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("pypi_packages").map(),
         rt::optional("python_version"),
         rt::optional("scheduler_count"),
-        rt::optional("web_server_plugins_mode"),
+        rt::optional("web_server_plugins_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode::VALUES), ]),
     ];
 
     /// Apache Airflow configuration properties to override.
@@ -1152,6 +1271,17 @@ impl ComposerEnvironmentConfigSoftwareConfigOutputReference {
     #[inline]
     pub fn web_server_plugins_mode(&self) -> rt::Token<String> { rt::get(self, "web_server_plugins_mode") }
 }
+
+/// The values of `web_server_plugins_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode, ["DISABLED", "ENABLED"]);
 
 rt::shape!(ComposerEnvironmentConfigWebServerConfigOutputReference, ComposerEnvironmentConfigWebServerConfig, R0 = required::machine_type);
 
@@ -1207,11 +1337,15 @@ rt::shape!(ComposerEnvironmentConfigWorkloadsConfigOutputReference, ComposerEnvi
 impl<S> ComposerEnvironmentConfigWorkloadsConfig<S> {
     /// Configuration for resources used by DAG processor.
     ///
+    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dag_processor(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigDagProcessor>) -> Self { rt::nest(self, "dag_processor", build) }
 
     /// Configuration for resources used by Airflow schedulers.
+    ///
+    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1219,17 +1353,23 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfig<S> {
 
     /// Configuration for resources used by Airflow triggerers.
     ///
+    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn triggerer(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigTriggerer>) -> Self { rt::nest(self, "triggerer", build) }
 
     /// Configuration for resources used by Airflow web server.
     ///
+    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn web_server(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigWebServer>) -> Self { rt::nest(self, "web_server", build) }
 
     /// Configuration for resources used by Airflow workers.
+    ///
+    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1238,7 +1378,7 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfig<S> {
 
 impl ComposerEnvironmentConfigWorkloadsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dag_processor").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1),
+        rt::optional("dag_processor").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "dag_processor", "scheduler", "triggerer", "web_server", "worker", ]), ]),
         rt::optional("scheduler").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1),
         rt::optional("triggerer").list().block::<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>().items(0, 1),
         rt::optional("web_server").list().block::<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>().items(0, 1),
@@ -1282,12 +1422,16 @@ impl<S> ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConf
     /// How many days data should be retained for. This field is supported for Cloud Composer environments in
     /// composer 3 and newer.
     ///
+    /// Takes 30 to 730.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
     #[track_caller]
     pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
 
     /// Whether database retention is enabled or not. This field is supported for Cloud Composer environments in
     /// composer 3 and newer.
+    ///
+    /// Takes a [`ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode`].
     ///
     /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
     #[track_caller]
@@ -1296,8 +1440,8 @@ impl<S> ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConf
 
 impl ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("retention_days"),
-        rt::optional("retention_mode"),
+        rt::optional("retention_days").rules(&[rt::Rule::Range(30.0, 730.0)]),
+        rt::optional("retention_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode::VALUES), ]),
     ];
 
     /// How many days data should be retained for.
@@ -1313,11 +1457,24 @@ impl ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigO
     pub fn retention_mode(&self) -> rt::Token<String> { rt::get(self, "retention_mode") }
 }
 
+/// The values of `retention_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode {
+    /// `RETENTION_MODE_DISABLED`
+    RetentionModeDisabled,
+    /// `RETENTION_MODE_ENABLED`
+    RetentionModeEnabled,
+}
+rt::values!(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode, ["RETENTION_MODE_DISABLED", "RETENTION_MODE_ENABLED"]);
+
 rt::shape!(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference, ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig);
 
 impl<S> ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig<S> {
     /// Whether logs in cloud logging only is enabled or not. This field is supported for Cloud Composer
     /// environments in versions composer-2.0.32-airflow-2.1.4 and newer but not in composer-3\*
+    ///
+    /// Takes a [`ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode`].
     ///
     /// Optional. The description is that of `google_composer_environment.config.data_retention_config.task_logs_retention_config`.
     #[track_caller]
@@ -1325,7 +1482,9 @@ impl<S> ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig<S> {
 }
 
 impl ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("storage_mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("storage_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode::VALUES), ]),
+    ];
 
     /// Whether logs in cloud logging only is enabled or not.
     ///
@@ -1333,6 +1492,17 @@ impl ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputRe
     #[inline]
     pub fn storage_mode(&self) -> rt::Token<String> { rt::get(self, "storage_mode") }
 }
+
+/// The values of `storage_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode {
+    /// `CLOUD_LOGGING_AND_CLOUD_STORAGE`
+    CloudLoggingAndCloudStorage,
+    /// `CLOUD_LOGGING_ONLY`
+    CloudLoggingOnly,
+}
+rt::values!(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode, ["CLOUD_LOGGING_AND_CLOUD_STORAGE", "CLOUD_LOGGING_ONLY"]);
 
 rt::shape!(ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference, ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks, R0 = required::cidr_block);
 
@@ -1381,6 +1551,8 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
     /// networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range to use. Specify either
     /// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both.
     ///
+    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
     #[track_caller]
     pub fn cluster_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr_block", value) }
@@ -1388,6 +1560,8 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
     /// The name of the cluster's secondary range used to allocate IP addresses to pods. Specify either
     /// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both. For Cloud Composer environments in
     /// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
+    ///
+    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
     ///
     /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
     #[track_caller]
@@ -1400,6 +1574,8 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
     /// to pick a specific range to use. Specify either services_secondary_range_name or services_ipv4_cidr_block
     /// but not both.
     ///
+    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
     #[track_caller]
     pub fn services_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_ipv4_cidr_block", value) }
@@ -1407,6 +1583,8 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
     /// The name of the services' secondary range used to allocate IP addresses to the cluster. Specify either
     /// services_secondary_range_name or services_ipv4_cidr_block but not both. For Cloud Composer environments in
     /// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
+    ///
+    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
     ///
     /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
     #[track_caller]
@@ -1417,6 +1595,8 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
     /// environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions always use
     /// VPC-native GKE clusters.
     ///
+    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
     #[track_caller]
     pub fn use_ip_aliases(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_ip_aliases", value) }
@@ -1424,9 +1604,9 @@ impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
 
 impl ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_ipv4_cidr_block"),
+        rt::optional("cluster_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::Needs("", &[ "cluster_ipv4_cidr_block", "cluster_secondary_range_name", "services_ipv4_cidr_block", "services_secondary_range_name", "use_ip_aliases", ]), ]),
         rt::optional("cluster_secondary_range_name"),
-        rt::optional("services_ipv4_cidr_block"),
+        rt::optional("services_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["services_ipv4_cidr_block", "services_secondary_range_name"]), ]),
         rt::optional("services_secondary_range_name"),
         rt::optional("use_ip_aliases"),
     ];
@@ -1594,17 +1774,23 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfigDagProcessor<S> {
 
     /// CPU request and limit for DAG processor.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
     #[track_caller]
     pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
 
     /// Memory (GB) request and limit for DAG processor.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
     #[track_caller]
     pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
 
     /// Storage (GB) request and limit for DAG processor.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
     #[track_caller]
@@ -1614,9 +1800,9 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfigDagProcessor<S> {
 impl ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("count"),
-        rt::optional("cpu"),
-        rt::optional("memory_gb"),
-        rt::optional("storage_gb"),
+        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// Number of DAG processors.
@@ -1649,17 +1835,23 @@ rt::shape!(ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference, Com
 impl<R0, R1, R2> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, R1, R2)> {
     /// The number of triggerers.
     ///
+    /// Takes at least 0.
+    ///
     /// Required.
     #[track_caller]
     pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(rt::Given, R1, R2)> { rt::set(self, "count", value) }
 
     /// CPU request and limit for a single Airflow triggerer replica.
     ///
+    /// Takes at least 0.
+    ///
     /// Required.
     #[track_caller]
     pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, rt::Given, R2)> { rt::set(self, "cpu", value) }
 
     /// Memory (GB) request and limit for a single Airflow triggerer replica.
+    ///
+    /// Takes at least 0.
     ///
     /// Required.
     #[track_caller]
@@ -1668,9 +1860,9 @@ impl<R0, R1, R2> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, R1, R2)>
 
 impl ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("count"),
-        rt::required("cpu"),
-        rt::required("memory_gb"),
+        rt::required("count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::required("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::required("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// The number of triggerers.
@@ -1697,17 +1889,23 @@ rt::shape!(ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference, Com
 impl<S> ComposerEnvironmentConfigWorkloadsConfigWebServer<S> {
     /// CPU request and limit for Airflow web server.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
     #[track_caller]
     pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
 
     /// Memory (GB) request and limit for Airflow web server.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
     #[track_caller]
     pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
 
     /// Storage (GB) request and limit for Airflow web server.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
     #[track_caller]
@@ -1716,9 +1914,9 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfigWebServer<S> {
 
 impl ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cpu"),
-        rt::optional("memory_gb"),
-        rt::optional("storage_gb"),
+        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// CPU request and limit for Airflow web server.
@@ -1745,11 +1943,15 @@ rt::shape!(ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference, Compos
 impl<S> ComposerEnvironmentConfigWorkloadsConfigWorker<S> {
     /// CPU request and limit for a single Airflow worker replica.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
     #[track_caller]
     pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
 
     /// Maximum number of workers for autoscaling.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
     #[track_caller]
@@ -1757,17 +1959,23 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfigWorker<S> {
 
     /// Memory (GB) request and limit for a single Airflow worker replica.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
     #[track_caller]
     pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
 
     /// Minimum number of workers for autoscaling.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
     #[track_caller]
     pub fn min_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_count", value) }
 
     /// Storage (GB) request and limit for a single Airflow worker replica.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
     #[track_caller]
@@ -1776,11 +1984,11 @@ impl<S> ComposerEnvironmentConfigWorkloadsConfigWorker<S> {
 
 impl ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cpu"),
-        rt::optional("max_count"),
-        rt::optional("memory_gb"),
-        rt::optional("min_count"),
-        rt::optional("storage_gb"),
+        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("min_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// CPU request and limit for a single Airflow worker replica.

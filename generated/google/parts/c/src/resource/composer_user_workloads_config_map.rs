@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/composer_user_workloads_config_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/composer_user_workloads_config_map)
+#[doc(alias = "google_composer_user_workloads_config_map")]
 pub struct ComposerUserWorkloadsConfigMap(rt::Node);
 rt::root!(ComposerUserWorkloadsConfigMap, ComposerUserWorkloadsConfigMapConfig, R0 = required::environment, R1 = required::name);
 
@@ -29,9 +30,9 @@ impl ComposerUserWorkloadsConfigMap {
     const TABLE: &[rt::Member] = &[
         rt::optional("data").map(),
         rt::optional("deletion_policy"),
-        rt::required("environment"),
+        rt::required("environment").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::optional("timeouts").block::<ComposerUserWorkloadsConfigMapTimeoutsOutputReference>(),
@@ -84,14 +85,19 @@ impl ComposerUserWorkloadsConfigMap {
     pub fn timeouts(&self) -> ComposerUserWorkloadsConfigMapTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsConfigMapConfig<(R0, R1)> {
     /// Environment where the Kubernetes ConfigMap will be stored and used.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
     pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(rt::Given, R1)> { rt::set(self, "environment", value) }
 
     /// Name of the Kubernetes ConfigMap.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]

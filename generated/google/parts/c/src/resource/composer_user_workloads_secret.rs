@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `composer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/composer_user_workloads_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/composer_user_workloads_secret)
+#[doc(alias = "google_composer_user_workloads_secret")]
 pub struct ComposerUserWorkloadsSecret(rt::Node);
 rt::root!(ComposerUserWorkloadsSecret, ComposerUserWorkloadsSecretConfig, R0 = required::environment, R1 = required::name);
 
@@ -25,9 +26,9 @@ impl ComposerUserWorkloadsSecret {
     const TABLE: &[rt::Member] = &[
         rt::optional("data").map().sensitive(),
         rt::optional("deletion_policy"),
-        rt::required("environment"),
+        rt::required("environment").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::optional("timeouts").block::<ComposerUserWorkloadsSecretTimeoutsOutputReference>(),
@@ -82,14 +83,19 @@ impl ComposerUserWorkloadsSecret {
     pub fn timeouts(&self) -> ComposerUserWorkloadsSecretTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsSecretConfig<(R0, R1)> {
     /// Name of the environment.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
     pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsSecretConfig<(rt::Given, R1)> { rt::set(self, "environment", value) }
 
     /// Name of the secret.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]

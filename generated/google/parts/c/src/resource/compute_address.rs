@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_address)
+#[doc(alias = "google_compute_address")]
 pub struct ComputeAddress(rt::Node);
 rt::root!(ComputeAddress, ComputeAddressConfig, R0 = required::name);
 
@@ -29,20 +30,20 @@ impl ComputeAddress {
     const TABLE: &[rt::Member] = &[
         rt::optional("address"),
         rt::computed("address_id"),
-        rt::optional("address_type"),
+        rt::optional("address_type").rules(&[ rt::Rule::Values(ComputeAddressAddressType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
         rt::optional("ip_collection"),
-        rt::optional("ip_version"),
-        rt::optional("ipv6_endpoint_type"),
+        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeAddressIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("ipv6_endpoint_type").rules(&[ rt::Rule::Values(ComputeAddressIpv6EndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("network"),
-        rt::optional("network_tier"),
+        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeAddressNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("prefix_length"),
         rt::optional("project"),
         rt::optional("purpose"),
@@ -202,11 +203,14 @@ impl ComputeAddress {
     pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeAddressConfig<(R0,)> {
     /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
     /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
     /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
     /// letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -223,6 +227,8 @@ impl<S> ComputeAddressConfig<S> {
 
     /// The type of address to reserve. Note: if you set this argument's value as 'INTERNAL' you need to leave the 'network_tier'
     /// argument unset in that resource block. Default value: "EXTERNAL" Possible values: \["INTERNAL", "EXTERNAL"\]
+    ///
+    /// Takes a [`ComputeAddressAddressType`].
     ///
     /// Optional.
     #[track_caller]
@@ -259,12 +265,16 @@ impl<S> ComputeAddressConfig<S> {
 
     /// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
     ///
+    /// Takes a [`ComputeAddressIpVersion`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
 
     /// The endpoint type of this address, which should be VM or NETLB. This is used for deciding which type of
     /// endpoint this address can be used after the external IPv6 address reservation. Possible values: \["VM", "NETLB"\]
+    ///
+    /// Takes a [`ComputeAddressIpv6EndpointType`].
     ///
     /// Optional.
     #[track_caller]
@@ -290,6 +300,8 @@ impl<S> ComputeAddressConfig<S> {
     /// PREMIUM. This argument should not be used when configuring Internal addresses, because [network tier cannot
     /// be set for internal traffic; it's always Premium](https://cloud.google.com/network-tiers/docs/overview).
     /// Possible values: \["PREMIUM", "STANDARD"\]
+    ///
+    /// Takes a [`ComputeAddressNetworkTier`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -340,6 +352,50 @@ impl<S> ComputeAddressConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `address_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAddressAddressType {
+    /// `EXTERNAL`
+    External,
+    /// `INTERNAL`
+    Internal,
+}
+rt::values!(ComputeAddressAddressType, ["EXTERNAL", "INTERNAL"]);
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAddressIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeAddressIpVersion, ["IPV4", "IPV6"]);
+
+/// The values of `ipv6_endpoint_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAddressIpv6EndpointType {
+    /// `NETLB`
+    Netlb,
+    /// `VM`
+    Vm,
+}
+rt::values!(ComputeAddressIpv6EndpointType, ["NETLB", "VM"]);
+
+/// The values of `network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAddressNetworkTier {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeAddressNetworkTier, ["PREMIUM", "STANDARD"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

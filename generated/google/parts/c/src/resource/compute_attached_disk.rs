@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_attached_disk)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_attached_disk)
+#[doc(alias = "google_compute_attached_disk")]
 pub struct ComputeAttachedDisk(rt::Node);
 rt::root!(ComputeAttachedDisk, ComputeAttachedDiskConfig, R0 = required::disk, R1 = required::instance);
 
@@ -28,8 +29,8 @@ impl ComputeAttachedDisk {
         rt::required("disk"),
         rt::computed("id"),
         rt::required("instance"),
-        rt::optional("interface"),
-        rt::optional("mode"),
+        rt::optional("interface").rules(&[rt::Rule::Values(ComputeAttachedDiskInterface::VALUES)]),
+        rt::optional("mode").rules(&[rt::Rule::Values(ComputeAttachedDiskMode::VALUES)]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeAttachedDiskTimeoutsOutputReference>(),
         rt::optional("zone"),
@@ -97,6 +98,7 @@ impl ComputeAttachedDisk {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeAttachedDiskConfig<(R0, R1)> {
     /// name or self_link of the disk that will be attached.
     ///
@@ -137,12 +139,16 @@ impl<S> ComputeAttachedDiskConfig<S> {
     /// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is only used for specific
     /// cases, please don't specify this field without advice from Google.)
     ///
+    /// Takes a [`ComputeAttachedDiskInterface`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
 
     /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If not specified, the default is to
     /// attach the disk in READ_WRITE mode.
+    ///
+    /// Takes a [`ComputeAttachedDiskMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -166,6 +172,28 @@ impl<S> ComputeAttachedDiskConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `interface`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAttachedDiskInterface {
+    /// `NVME`
+    Nvme,
+    /// `SCSI`
+    Scsi,
+}
+rt::values!(ComputeAttachedDiskInterface, ["NVME", "SCSI"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAttachedDiskMode {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(ComputeAttachedDiskMode, ["READ_ONLY", "READ_WRITE"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

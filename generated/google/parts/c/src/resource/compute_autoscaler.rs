@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_autoscaler)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_autoscaler)
+#[doc(alias = "google_compute_autoscaler")]
 pub struct ComputeAutoscaler(rt::Node);
 rt::root!(ComputeAutoscaler, ComputeAutoscalerConfig, R0 = required::autoscaling_policy, R1 = required::name, R2 = required::target);
 
@@ -27,12 +28,12 @@ impl rt::Identified for ComputeAutoscaler {
 
 impl ComputeAutoscaler {
     const TABLE: &[rt::Member] = &[
-        rt::required("autoscaling_policy").list().block::<ComputeAutoscalerAutoscalingPolicyOutputReference>().items(1, 1),
+        rt::required("autoscaling_policy").list().block::<ComputeAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("scale_in_control", &[ rt::Rule::Within("max_scaled_in_replicas", &[ rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])]), ]), ]), ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::required("target"),
@@ -103,6 +104,7 @@ impl ComputeAutoscaler {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeAutoscalerConfig<(R0, R1, R2)> {
     /// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
     /// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
@@ -116,6 +118,8 @@ impl<R0, R1, R2> ComputeAutoscalerConfig<(R0, R1, R2)> {
     /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
     /// which means the first character must be a lowercase letter, and all following characters must be a dash,
     /// lowercase letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -463,6 +467,8 @@ impl<S> ComputeAutoscalerAutoscalingPolicyMetric<S> {
 
     /// Defines how target utilization value is expressed for a Stackdriver Monitoring metric. Possible values: \["GAUGE", "DELTA_PER_SECOND", "DELTA_PER_MINUTE"\]
     ///
+    /// Takes a [`ComputeAutoscalerAutoscalingPolicyMetricType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -474,7 +480,7 @@ impl ComputeAutoscalerAutoscalingPolicyMetricOutputReference {
         rt::required("name"),
         rt::optional("single_instance_assignment"),
         rt::optional("target"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeAutoscalerAutoscalingPolicyMetricType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// A filter string to be used as the filter string for a Stackdriver Monitoring TimeSeries.list API call.
@@ -509,10 +515,25 @@ impl ComputeAutoscalerAutoscalingPolicyMetricOutputReference {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeAutoscalerAutoscalingPolicyMetricType {
+    /// `DELTA_PER_MINUTE`
+    DeltaPerMinute,
+    /// `DELTA_PER_SECOND`
+    DeltaPerSecond,
+    /// `GAUGE`
+    Gauge,
+}
+rt::values!(ComputeAutoscalerAutoscalingPolicyMetricType, ["DELTA_PER_MINUTE", "DELTA_PER_SECOND", "GAUGE"]);
+
 rt::shape!(ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference, ComputeAutoscalerAutoscalingPolicyScaleInControl);
 
 impl<S> ComputeAutoscalerAutoscalingPolicyScaleInControl<S> {
     /// A nested object resource.
+    ///
+    /// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -521,6 +542,8 @@ impl<S> ComputeAutoscalerAutoscalingPolicyScaleInControl<S> {
     /// How long back autoscaling should look when computing recommendations to include directives regarding slower
     /// scale down, as described above.
     ///
+    /// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn time_window_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "time_window_sec", value) }
@@ -528,7 +551,7 @@ impl<S> ComputeAutoscalerAutoscalingPolicyScaleInControl<S> {
 
 impl ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_scaled_in_replicas").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference>().items(0, 1),
+        rt::optional("max_scaled_in_replicas").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["max_scaled_in_replicas", "time_window_sec"])]),
         rt::optional("time_window_sec"),
     ];
 

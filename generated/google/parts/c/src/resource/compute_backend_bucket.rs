@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_backend_bucket)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_backend_bucket)
+#[doc(alias = "google_compute_backend_bucket")]
 pub struct ComputeBackendBucket(rt::Node);
 rt::root!(ComputeBackendBucket, ComputeBackendBucketConfig, R0 = required::bucket_name, R1 = required::name);
 
@@ -29,7 +30,7 @@ impl ComputeBackendBucket {
     const TABLE: &[rt::Member] = &[
         rt::required("bucket_name"),
         rt::optional("cdn_policy").list().block::<ComputeBackendBucketCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("compression_mode"),
+        rt::optional("compression_mode").rules(&[ rt::Rule::Values(ComputeBackendBucketCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("creation_timestamp"),
         rt::optional("custom_response_headers").list(),
         rt::optional("deletion_policy"),
@@ -37,8 +38,8 @@ impl ComputeBackendBucket {
         rt::optional("edge_security_policy"),
         rt::optional("enable_cdn"),
         rt::computed("id"),
-        rt::optional("load_balancing_scheme"),
-        rt::required("name"),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeBackendBucketLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("params").list().block::<ComputeBackendBucketParamsOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::computed("self_link"),
@@ -138,6 +139,7 @@ impl ComputeBackendBucket {
     pub fn timeouts(&self) -> ComputeBackendBucketTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeBackendBucketConfig<(R0, R1)> {
     /// Cloud Storage bucket name.
     ///
@@ -150,6 +152,8 @@ impl<R0, R1> ComputeBackendBucketConfig<(R0, R1)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -165,6 +169,8 @@ impl<S> ComputeBackendBucketConfig<S> {
 
     /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
     /// Possible values: \["AUTOMATIC", "DISABLED"\]
+    ///
+    /// Takes a [`ComputeBackendBucketCompressionMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -210,6 +216,8 @@ impl<S> ComputeBackendBucketConfig<S> {
     /// balancers, or global application external load balancers, or both. Important: CDN cannot be enabled (enableCdn
     /// cannot be set to true) when loadBalancingScheme is set to INTERNAL_MANAGED. Possible values: \["INTERNAL_MANAGED"\]
     ///
+    /// Takes a [`ComputeBackendBucketLoadBalancingScheme`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
@@ -228,6 +236,26 @@ impl<S> ComputeBackendBucketConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeBackendBucketTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `compression_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendBucketCompressionMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `DISABLED`
+    Disabled,
+}
+rt::values!(ComputeBackendBucketCompressionMode, ["AUTOMATIC", "DISABLED"]);
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendBucketLoadBalancingScheme {
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+}
+rt::values!(ComputeBackendBucketLoadBalancingScheme, ["INTERNAL_MANAGED"]);
 
 rt::shape!(ComputeBackendBucketCdnPolicyOutputReference, ComputeBackendBucketCdnPolicy);
 
@@ -251,6 +279,8 @@ impl<S> ComputeBackendBucketCdnPolicy<S> {
 
     /// Specifies the cache setting for all responses from this backend. The possible values are:
     /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+    ///
+    /// Takes a [`ComputeBackendBucketCdnPolicyCacheMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -326,7 +356,7 @@ impl ComputeBackendBucketCdnPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("bypass_cache_on_request_headers").list().block::<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>().items(0, 5),
         rt::optional("cache_key_policy").list().block::<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode"),
+        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeBackendBucketCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ttl"),
         rt::optional("default_ttl"),
         rt::optional("max_ttl"),
@@ -409,6 +439,19 @@ impl ComputeBackendBucketCdnPolicyOutputReference {
     pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
 }
 
+/// The values of `cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendBucketCdnPolicyCacheMode {
+    /// `CACHE_ALL_STATIC`
+    CacheAllStatic,
+    /// `FORCE_CACHE_ALL`
+    ForceCacheAll,
+    /// `USE_ORIGIN_HEADERS`
+    UseOriginHeaders,
+}
+rt::values!(ComputeBackendBucketCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+
 rt::shape!(ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference, ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders);
 
 impl<S> ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders<S> {
@@ -434,12 +477,16 @@ rt::shape!(ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference, ComputeBa
 impl<S> ComputeBackendBucketCdnPolicyCacheKeyPolicy<S> {
     /// Allows HTTP request headers (by name) to be used in the cache key.
     ///
+    /// Rule: `include_http_headers` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_http_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_http_headers", value) }
 
     /// Names of query string parameters to include in cache keys. Default parameters are always included. '&' and '='
     /// will be percent encoded and not treated as delimiters.
+    ///
+    /// Rule: `include_http_headers` or `query_string_whitelist` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -448,7 +495,7 @@ impl<S> ComputeBackendBucketCdnPolicyCacheKeyPolicy<S> {
 
 impl ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("include_http_headers").list(),
+        rt::optional("include_http_headers").list().rules(&[ rt::Rule::Needs("", &["include_http_headers", "query_string_whitelist"]), ]),
         rt::optional("query_string_whitelist").list(),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_backend_bucket_signed_url_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_backend_bucket_signed_url_key)
+#[doc(alias = "google_compute_backend_bucket_signed_url_key")]
 pub struct ComputeBackendBucketSignedUrlKey(rt::Node);
 rt::root!(ComputeBackendBucketSignedUrlKey, ComputeBackendBucketSignedUrlKeyConfig, R0 = required::backend_bucket, R1 = required::key_value, R2 = required::name);
 
@@ -31,7 +32,7 @@ impl ComputeBackendBucketSignedUrlKey {
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::required("key_value").sensitive(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference>(),
     ];
@@ -77,6 +78,7 @@ impl ComputeBackendBucketSignedUrlKey {
     pub fn timeouts(&self) -> ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeBackendBucketSignedUrlKeyConfig<(R0, R1, R2)> {
     /// The backend bucket this signed URL key belongs.
     ///
@@ -92,6 +94,8 @@ impl<R0, R1, R2> ComputeBackendBucketSignedUrlKeyConfig<(R0, R1, R2)> {
     pub fn key_value(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(R0, rt::Given, R2)> { rt::set(self, "key_value", value) }
 
     /// Name of the signed URL key.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]

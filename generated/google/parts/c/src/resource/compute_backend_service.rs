@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_backend_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_backend_service)
+#[doc(alias = "google_compute_backend_service")]
 pub struct ComputeBackendService(rt::Node);
 rt::root!(ComputeBackendService, ComputeBackendServiceConfig, R0 = required::name);
 
@@ -31,7 +32,7 @@ impl ComputeBackendService {
         rt::optional("backend").set().block::<ComputeBackendServiceBackendOutputReference>(),
         rt::optional("cdn_policy").list().block::<ComputeBackendServiceCdnPolicyOutputReference>().items(0, 1),
         rt::optional("circuit_breakers").list().block::<ComputeBackendServiceCircuitBreakersOutputReference>().items(0, 1),
-        rt::optional("compression_mode"),
+        rt::optional("compression_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("connection_draining_timeout_sec"),
         rt::optional("consistent_hash").list().block::<ComputeBackendServiceConsistentHashOutputReference>().items(0, 1),
         rt::computed("creation_timestamp"),
@@ -42,30 +43,30 @@ impl ComputeBackendService {
         rt::optional("description"),
         rt::optional("edge_security_policy"),
         rt::optional("enable_cdn"),
-        rt::optional("external_managed_migration_state"),
+        rt::optional("external_managed_migration_state").rules(&[ rt::Rule::Values(ComputeBackendServiceExternalManagedMigrationState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("external_managed_migration_testing_percentage"),
         rt::computed("fingerprint"),
         rt::computed("generated_id"),
         rt::optional("health_checks").set(),
         rt::optional("iap").list().block::<ComputeBackendServiceIapOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::optional("ip_address_selection_policy"),
-        rt::optional("load_balancing_scheme"),
-        rt::optional("locality_lb_policies").list().block::<ComputeBackendServiceLocalityLbPoliciesOutputReference>(),
-        rt::optional("locality_lb_policy"),
-        rt::optional("log_config").list().block::<ComputeBackendServiceLogConfigOutputReference>().items(0, 1),
+        rt::optional("ip_address_selection_policy").rules(&[ rt::Rule::Values(ComputeBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("locality_lb_policies").list().block::<ComputeBackendServiceLocalityLbPoliciesOutputReference>().rules(&[ rt::Rule::Within("policy", &[ rt::Rule::Within("name", &[ rt::Rule::Values(&[ "LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", ]), ]), ]), ]),
+        rt::optional("locality_lb_policy").rules(&[ rt::Rule::Values(ComputeBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("log_config").list().block::<ComputeBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable", &[rt::Rule::Needs("", &["enable", "sample_rate"])]), ]),
         rt::optional("max_stream_duration").list().block::<ComputeBackendServiceMaxStreamDurationOutputReference>().items(0, 1),
         rt::required("name"),
         rt::optional("outlier_detection").list().block::<ComputeBackendServiceOutlierDetectionOutputReference>().items(0, 1),
         rt::optional("params").list().block::<ComputeBackendServiceParamsOutputReference>().items(0, 1),
         rt::optional("port_name"),
         rt::optional("project"),
-        rt::optional("protocol"),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(ComputeBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("security_policy"),
         rt::optional("security_settings").list().block::<ComputeBackendServiceSecuritySettingsOutputReference>().items(0, 1),
         rt::computed("self_link"),
         rt::optional("service_lb_policy"),
-        rt::optional("session_affinity"),
+        rt::optional("session_affinity").rules(&[ rt::Rule::Values(ComputeBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("strong_session_affinity_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
         rt::optional("timeout_sec"),
         rt::optional("timeouts").block::<ComputeBackendServiceTimeoutsOutputReference>(),
@@ -330,6 +331,7 @@ impl ComputeBackendService {
     pub fn tls_settings(&self) -> ComputeBackendServiceTlsSettingsOutputReference { rt::get(self, "tls_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeBackendServiceConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -378,6 +380,8 @@ impl<S> ComputeBackendServiceConfig<S> {
 
     /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
     /// Possible values: \["AUTOMATIC", "DISABLED"\]
+    ///
+    /// Takes a [`ComputeBackendServiceCompressionMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -462,6 +466,8 @@ impl<S> ComputeBackendServiceConfig<S> {
     /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
     /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
     ///
+    /// Takes a [`ComputeBackendServiceExternalManagedMigrationState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn external_managed_migration_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_managed_migration_state", value) }
@@ -502,6 +508,8 @@ impl<S> ComputeBackendServiceConfig<S> {
     /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
     /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
     ///
+    /// Takes a [`ComputeBackendServiceIpAddressSelectionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_address_selection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_selection_policy", value) }
@@ -510,6 +518,8 @@ impl<S> ComputeBackendServiceConfig<S> {
     /// service created for one type of load balancing cannot be used with the other. For more information, refer to [Choosing
     /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "EXTERNAL"
     /// Possible values: \["EXTERNAL", "INTERNAL_SELF_MANAGED", "INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+    ///
+    /// Takes a [`ComputeBackendServiceLoadBalancingScheme`].
     ///
     /// Optional.
     #[track_caller]
@@ -568,6 +578,8 @@ impl<S> ComputeBackendServiceConfig<S> {
     /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
     /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
     ///
+    /// Takes a [`ComputeBackendServiceLocalityLbPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn locality_lb_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality_lb_policy", value) }
@@ -620,6 +632,8 @@ impl<S> ComputeBackendServiceConfig<S> {
     /// Traffic Director for more information. Must be set to GRPC when the backend service is referenced by a URL
     /// map that is bound to target gRPC proxy. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
     ///
+    /// Takes a [`ComputeBackendServiceProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -647,6 +661,8 @@ impl<S> ComputeBackendServiceConfig<S> {
 
     /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
     /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"\]
+    ///
+    /// Takes a [`ComputeBackendServiceSessionAffinity`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -680,6 +696,129 @@ impl<S> ComputeBackendServiceConfig<S> {
     pub fn tls_settings(self, build: impl rt::Build<ComputeBackendServiceTlsSettings>) -> Self { rt::nest(self, "tls_settings", build) }
 }
 
+/// The values of `compression_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceCompressionMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `DISABLED`
+    Disabled,
+}
+rt::values!(ComputeBackendServiceCompressionMode, ["AUTOMATIC", "DISABLED"]);
+
+/// The values of `external_managed_migration_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceExternalManagedMigrationState {
+    /// `PREPARE`
+    Prepare,
+    /// `TEST_ALL_TRAFFIC`
+    TestAllTraffic,
+    /// `TEST_BY_PERCENTAGE`
+    TestByPercentage,
+}
+rt::values!(ComputeBackendServiceExternalManagedMigrationState, ["PREPARE", "TEST_ALL_TRAFFIC", "TEST_BY_PERCENTAGE"]);
+
+/// The values of `ip_address_selection_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceIpAddressSelectionPolicy {
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+    /// `PREFER_IPV6`
+    PreferIpv6,
+}
+rt::values!(ComputeBackendServiceIpAddressSelectionPolicy, ["IPV4_ONLY", "IPV6_ONLY", "PREFER_IPV6"]);
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceLoadBalancingScheme {
+    /// `EXTERNAL`
+    External,
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+    /// `INTERNAL_SELF_MANAGED`
+    InternalSelfManaged,
+}
+rt::values!(ComputeBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
+
+/// The values of `locality_lb_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceLocalityLbPolicy {
+    /// `LEAST_REQUEST`
+    LeastRequest,
+    /// `MAGLEV`
+    Maglev,
+    /// `ORIGINAL_DESTINATION`
+    OriginalDestination,
+    /// `RANDOM`
+    Random,
+    /// `RING_HASH`
+    RingHash,
+    /// `ROUND_ROBIN`
+    RoundRobin,
+    /// `WEIGHTED_MAGLEV`
+    WeightedMaglev,
+    /// `WEIGHTED_ROUND_ROBIN`
+    WeightedRoundRobin,
+}
+rt::values!(ComputeBackendServiceLocalityLbPolicy, ["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"]);
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceProtocol {
+    /// `GRPC`
+    Grpc,
+    /// `H2C`
+    H2c,
+    /// `HTTP`
+    Http,
+    /// `HTTP2`
+    Http2,
+    /// `HTTPS`
+    Https,
+    /// `SSL`
+    Ssl,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+    /// `UNSPECIFIED`
+    Unspecified,
+}
+rt::values!(ComputeBackendServiceProtocol, ["GRPC", "H2C", "HTTP", "HTTP2", "HTTPS", "SSL", "TCP", "UDP", "UNSPECIFIED"]);
+
+/// The values of `session_affinity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceSessionAffinity {
+    /// `CLIENT_IP`
+    ClientIp,
+    /// `CLIENT_IP_PORT_PROTO`
+    ClientIpPortProto,
+    /// `CLIENT_IP_PROTO`
+    ClientIpProto,
+    /// `GENERATED_COOKIE`
+    GeneratedCookie,
+    /// `HEADER_FIELD`
+    HeaderField,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `NONE`
+    None,
+    /// `STRONG_COOKIE_AFFINITY`
+    StrongCookieAffinity,
+}
+rt::values!(ComputeBackendServiceSessionAffinity, ["CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "NONE", "STRONG_COOKIE_AFFINITY"]);
+
 rt::shape!(ComputeBackendServiceBackendOutputReference, ComputeBackendServiceBackend, R0 = required::group);
 
 impl<R0> ComputeBackendServiceBackend<(R0,)> {
@@ -710,6 +849,8 @@ impl<S> ComputeBackendServiceBackend<S> {
     /// See the [Backend Services
     /// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
     /// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT"\]
+    ///
+    /// Takes a [`ComputeBackendServiceBackendBalancingMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -811,6 +952,8 @@ impl<S> ComputeBackendServiceBackend<S> {
     /// - DEFAULT: If preferred backends don't have enough capacity, backends in this layer would be used and traffic
     ///   would be assigned based on the load balancing algorithm you use. This is the default Possible values: \["PREFERRED", "DEFAULT"\]
     ///
+    /// Takes a [`ComputeBackendServiceBackendPreference`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn preference(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preference", value) }
@@ -818,7 +961,7 @@ impl<S> ComputeBackendServiceBackend<S> {
 
 impl ComputeBackendServiceBackendOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode"),
+        rt::optional("balancing_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("capacity_scaler"),
         rt::optional("custom_metrics").list().block::<ComputeBackendServiceBackendCustomMetricsOutputReference>(),
         rt::optional("description"),
@@ -830,7 +973,7 @@ impl ComputeBackendServiceBackendOutputReference {
         rt::optional("max_rate_per_endpoint"),
         rt::optional("max_rate_per_instance"),
         rt::optional("max_utilization"),
-        rt::optional("preference"),
+        rt::optional("preference").rules(&[ rt::Rule::Values(ComputeBackendServiceBackendPreference::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies the balancing mode for this backend.
@@ -913,6 +1056,34 @@ impl ComputeBackendServiceBackendOutputReference {
     pub fn preference(&self) -> rt::Token<String> { rt::get(self, "preference") }
 }
 
+/// The values of `balancing_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceBackendBalancingMode {
+    /// `CONNECTION`
+    Connection,
+    /// `CUSTOM_METRICS`
+    CustomMetrics,
+    /// `IN_FLIGHT`
+    InFlight,
+    /// `RATE`
+    Rate,
+    /// `UTILIZATION`
+    Utilization,
+}
+rt::values!(ComputeBackendServiceBackendBalancingMode, ["CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT", "RATE", "UTILIZATION"]);
+
+/// The values of `preference`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceBackendPreference {
+    /// `DEFAULT`
+    Default,
+    /// `PREFERRED`
+    Preferred,
+}
+rt::values!(ComputeBackendServiceBackendPreference, ["DEFAULT", "PREFERRED"]);
+
 rt::shape!(ComputeBackendServiceCdnPolicyOutputReference, ComputeBackendServiceCdnPolicy);
 
 impl<S> ComputeBackendServiceCdnPolicy<S> {
@@ -929,12 +1100,16 @@ impl<S> ComputeBackendServiceCdnPolicy<S> {
 
     /// The CacheKeyPolicy for this CdnPolicy.
     ///
+    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cache_key_policy(self, build: impl rt::Build<ComputeBackendServiceCdnPolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
 
     /// Specifies the cache setting for all responses from this backend. The possible values are:
     /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+    ///
+    /// Takes a [`ComputeBackendServiceCdnPolicyCacheMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -999,6 +1174,8 @@ impl<S> ComputeBackendServiceCdnPolicy<S> {
     /// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
     /// header. The actual headers served in responses will not be altered.
     ///
+    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn signed_url_cache_max_age_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "signed_url_cache_max_age_sec", value) }
@@ -1007,8 +1184,8 @@ impl<S> ComputeBackendServiceCdnPolicy<S> {
 impl ComputeBackendServiceCdnPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("bypass_cache_on_request_headers").list().block::<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
-        rt::optional("cache_key_policy").list().block::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode"),
+        rt::optional("cache_key_policy").list().block::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"]), ]),
+        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ttl"),
         rt::optional("default_ttl"),
         rt::optional("max_ttl"),
@@ -1091,10 +1268,25 @@ impl ComputeBackendServiceCdnPolicyOutputReference {
     pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
 }
 
+/// The values of `cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceCdnPolicyCacheMode {
+    /// `CACHE_ALL_STATIC`
+    CacheAllStatic,
+    /// `FORCE_CACHE_ALL`
+    ForceCacheAll,
+    /// `USE_ORIGIN_HEADERS`
+    UseOriginHeaders,
+}
+rt::values!(ComputeBackendServiceCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+
 rt::shape!(ComputeBackendServiceCircuitBreakersOutputReference, ComputeBackendServiceCircuitBreakers);
 
 impl<S> ComputeBackendServiceCircuitBreakers<S> {
     /// The maximum number of connections to the backend cluster. Defaults to 1024.
+    ///
+    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
     #[track_caller]
@@ -1102,11 +1294,15 @@ impl<S> ComputeBackendServiceCircuitBreakers<S> {
 
     /// The maximum number of pending requests to the backend cluster. Defaults to 1024.
     ///
+    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
     #[track_caller]
     pub fn max_pending_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pending_requests", value) }
 
     /// The maximum number of parallel requests to the backend cluster. Defaults to 1024.
+    ///
+    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
     #[track_caller]
@@ -1116,11 +1312,15 @@ impl<S> ComputeBackendServiceCircuitBreakers<S> {
     /// HTTP/2 implementations. If not specified, there is no limit. Setting this parameter to 1 will effectively
     /// disable keep alive.
     ///
+    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
     #[track_caller]
     pub fn max_requests_per_connection(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_requests_per_connection", value) }
 
     /// The maximum number of parallel retries to the backend cluster. Defaults to 3.
+    ///
+    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
     #[track_caller]
@@ -1129,7 +1329,7 @@ impl<S> ComputeBackendServiceCircuitBreakers<S> {
 
 impl ComputeBackendServiceCircuitBreakersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_connections"),
+        rt::optional("max_connections").rules(&[ rt::Rule::Needs("", &[ "max_connections", "max_pending_requests", "max_requests", "max_requests_per_connection", "max_retries", ]), ]),
         rt::optional("max_pending_requests"),
         rt::optional("max_requests"),
         rt::optional("max_requests_per_connection"),
@@ -1174,12 +1374,16 @@ impl<S> ComputeBackendServiceConsistentHash<S> {
     /// consistent hash load balancer. If the cookie is not present, it will be generated. This field is applicable
     /// if the sessionAffinity is set to HTTP_COOKIE.
     ///
+    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_cookie(self, build: impl rt::Build<ComputeBackendServiceStrongSessionAffinityCookie>) -> Self { rt::nest(self, "http_cookie", build) }
 
     /// The hash based on the value of the specified header field. This field is applicable if the sessionAffinity
     /// is set to HEADER_FIELD.
+    ///
+    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1189,6 +1393,8 @@ impl<S> ComputeBackendServiceConsistentHash<S> {
     /// distributions. If the number of hosts in the load balancing pool is larger than the ring size, each host
     /// will be assigned a single virtual node. Defaults to 1024.
     ///
+    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn minimum_ring_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum_ring_size", value) }
@@ -1196,7 +1402,7 @@ impl<S> ComputeBackendServiceConsistentHash<S> {
 
 impl ComputeBackendServiceConsistentHashOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("http_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
+        rt::optional("http_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["http_cookie", "http_header_name", "minimum_ring_size"]), ]),
         rt::optional("http_header_name"),
         rt::optional("minimum_ring_size"),
     ];
@@ -1369,6 +1575,8 @@ impl<S> ComputeBackendServiceLogConfig<S> {
     /// Specifies the optional logging mode for the load balancer traffic. Supported values: INCLUDE_ALL_OPTIONAL,
     /// EXCLUDE_ALL_OPTIONAL, CUSTOM. Possible values: \["INCLUDE_ALL_OPTIONAL", "EXCLUDE_ALL_OPTIONAL", "CUSTOM"\]
     ///
+    /// Takes a [`ComputeBackendServiceLogConfigOptionalMode`].
+    ///
     /// Optional. The description is that of `google_compute_backend_service.log_config`.
     #[track_caller]
     pub fn optional_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "optional_mode", value) }
@@ -1386,7 +1594,7 @@ impl ComputeBackendServiceLogConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable"),
         rt::optional("optional_fields").list(),
-        rt::optional("optional_mode"),
+        rt::optional("optional_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceLogConfigOptionalMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sample_rate"),
     ];
 
@@ -1416,11 +1624,26 @@ impl ComputeBackendServiceLogConfigOutputReference {
     pub fn sample_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate") }
 }
 
+/// The values of `optional_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeBackendServiceLogConfigOptionalMode {
+    /// `CUSTOM`
+    Custom,
+    /// `EXCLUDE_ALL_OPTIONAL`
+    ExcludeAllOptional,
+    /// `INCLUDE_ALL_OPTIONAL`
+    IncludeAllOptional,
+}
+rt::values!(ComputeBackendServiceLogConfigOptionalMode, ["CUSTOM", "EXCLUDE_ALL_OPTIONAL", "INCLUDE_ALL_OPTIONAL"]);
+
 rt::shape!(ComputeBackendServiceOutlierDetectionOutputReference, ComputeBackendServiceOutlierDetection);
 
 impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// The base time that a host is ejected for. The real time is equal to the base time multiplied by the number
     /// of times the host has been ejected. Defaults to 30000ms or 30s.
+    ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1429,6 +1652,8 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// Number of errors before a host is ejected from the connection pool. When the backend host is accessed over
     /// HTTP, a 5xx return code qualifies as an error. Defaults to 5.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn consecutive_errors(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "consecutive_errors", value) }
@@ -1436,12 +1661,16 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// The number of consecutive gateway failures (502, 503, 504 status or connection errors that are mapped to one
     /// of those status codes) before a consecutive gateway failure ejection occurs. Defaults to 5.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn consecutive_gateway_failure(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "consecutive_gateway_failure", value) }
 
     /// The percentage chance that a host will be actually ejected when an outlier status is detected through
     /// consecutive 5xx. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
+    ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1451,12 +1680,16 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// consecutive gateway failures. This setting can be used to disable ejection or to ramp it up slowly. Defaults
     /// to 0.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enforcing_consecutive_gateway_failure(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "enforcing_consecutive_gateway_failure", value) }
 
     /// The percentage chance that a host will be actually ejected when an outlier status is detected through
     /// success rate statistics. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
+    ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1465,12 +1698,16 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// Time interval between ejection sweep analysis. This can result in both new ejections as well as hosts being
     /// returned to service. Defaults to 10 seconds.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn interval(self, build: impl rt::Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { rt::nest(self, "interval", build) }
 
     /// Maximum percentage of hosts in the load balancing pool for the backend service that can be ejected. Defaults
     /// to 10%.
+    ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1480,6 +1717,8 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// the number of hosts is less than this setting, outlier detection via success rate statistics is not
     /// performed for any host in the cluster. Defaults to 5.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn success_rate_minimum_hosts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_rate_minimum_hosts", value) }
@@ -1487,6 +1726,8 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// The minimum number of total requests that must be collected in one interval (as defined by the interval
     /// duration above) to include this host in success rate based outlier detection. If the volume is lower than
     /// this setting, outlier detection via success rate statistics is not performed for that host. Defaults to 100.
+    ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1498,6 +1739,8 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
     /// thousand to get a double. That is, if the desired factor is 1.9, the runtime value should be 1900. Defaults
     /// to 1900.
     ///
+    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn success_rate_stdev_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_rate_stdev_factor", value) }
@@ -1505,7 +1748,7 @@ impl<S> ComputeBackendServiceOutlierDetection<S> {
 
 impl ComputeBackendServiceOutlierDetectionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("base_ejection_time").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
+        rt::optional("base_ejection_time").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "base_ejection_time", "consecutive_errors", "consecutive_gateway_failure", "enforcing_consecutive_errors", "enforcing_consecutive_gateway_failure", "enforcing_success_rate", "interval", "max_ejection_percent", "success_rate_minimum_hosts", "success_rate_request_volume", "success_rate_stdev_factor", ]), ]),
         rt::optional("consecutive_errors"),
         rt::optional("consecutive_gateway_failure"),
         rt::optional("enforcing_consecutive_errors"),
@@ -1650,17 +1893,23 @@ rt::shape!(ComputeBackendServiceStrongSessionAffinityCookieOutputReference, Comp
 impl<S> ComputeBackendServiceStrongSessionAffinityCookie<S> {
     /// Name of the cookie.
     ///
+    /// Rule: `name` or `path` or `ttl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
 
     /// Path to set for the cookie.
     ///
+    /// Rule: `name` or `path` or `ttl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
 
     /// Lifetime of the cookie.
+    ///
+    /// Rule: `name` or `path` or `ttl` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1669,7 +1918,7 @@ impl<S> ComputeBackendServiceStrongSessionAffinityCookie<S> {
 
 impl ComputeBackendServiceStrongSessionAffinityCookieOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
+        rt::optional("name").rules(&[rt::Rule::Needs("", &["name", "path", "ttl"])]),
         rt::optional("path"),
         rt::optional("ttl").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
     ];
@@ -1835,11 +2084,15 @@ rt::shape!(ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference, ComputeB
 impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
     /// If true requests to different hosts will be cached separately.
     ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_host", value) }
 
     /// Allows HTTP request headers (by name) to be used in the cache key.
+    ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -1847,11 +2100,15 @@ impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
 
     /// Names of cookies to include in cache keys.
     ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_named_cookies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_named_cookies", value) }
 
     /// If true, http and https requests will be cached separately.
+    ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
     ///
     /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -1862,6 +2119,8 @@ impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
     ///
     /// If false, the query string will be excluded from the cache key entirely.
     ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_query_string", value) }
@@ -1870,6 +2129,8 @@ impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
     ///
     /// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
     /// both. '&' and '=' will be percent encoded and not treated as delimiters.
+    ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
     ///
     /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -1880,6 +2141,8 @@ impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
     /// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
     /// both. '&' and '=' will be percent encoded and not treated as delimiters.
     ///
+    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn query_string_whitelist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_whitelist", value) }
@@ -1887,7 +2150,7 @@ impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
 
 impl ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("include_host"),
+        rt::optional("include_host").rules(&[ rt::Rule::Needs("", &[ "include_host", "include_http_headers", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist", ]), ]),
         rt::optional("include_http_headers").list(),
         rt::optional("include_named_cookies").list(),
         rt::optional("include_protocol"),

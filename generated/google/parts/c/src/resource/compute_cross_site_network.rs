@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_cross_site_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_cross_site_network)
+#[doc(alias = "google_compute_cross_site_network")]
 pub struct ComputeCrossSiteNetwork(rt::Node);
 rt::root!(ComputeCrossSiteNetwork, ComputeCrossSiteNetworkConfig, R0 = required::name);
 
@@ -30,7 +31,7 @@ impl ComputeCrossSiteNetwork {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeCrossSiteNetworkTimeoutsOutputReference>(),
     ];
@@ -70,12 +71,15 @@ impl ComputeCrossSiteNetwork {
     pub fn timeouts(&self) -> ComputeCrossSiteNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeCrossSiteNetworkConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]

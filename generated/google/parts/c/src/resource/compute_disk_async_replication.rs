@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_disk_async_replication)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_disk_async_replication)
+#[doc(alias = "google_compute_disk_async_replication")]
 pub struct ComputeDiskAsyncReplication(rt::Node);
 rt::root!(ComputeDiskAsyncReplication, ComputeDiskAsyncReplicationConfig, R0 = required::primary_disk, R1 = required::secondary_disk);
 
@@ -61,6 +62,7 @@ impl ComputeDiskAsyncReplication {
     pub fn timeouts(&self) -> ComputeDiskAsyncReplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeDiskAsyncReplicationConfig<(R0, R1)> {
     /// Primary disk for asynchronous replication.
     ///

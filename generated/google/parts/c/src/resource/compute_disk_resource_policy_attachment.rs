@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_disk_resource_policy_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_disk_resource_policy_attachment)
+#[doc(alias = "google_compute_disk_resource_policy_attachment")]
 pub struct ComputeDiskResourcePolicyAttachment(rt::Node);
 rt::root!(ComputeDiskResourcePolicyAttachment, ComputeDiskResourcePolicyAttachmentConfig, R0 = required::disk, R1 = required::name);
 
@@ -77,6 +78,7 @@ impl ComputeDiskResourcePolicyAttachment {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeDiskResourcePolicyAttachmentConfig<(R0, R1)> {
     /// The name of the disk in which the resource policies are attached to.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_external_vpn_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_external_vpn_gateway)
+#[doc(alias = "google_compute_external_vpn_gateway")]
 pub struct ComputeExternalVpnGateway(rt::Node);
 rt::root!(ComputeExternalVpnGateway, ComputeExternalVpnGatewayConfig, R0 = required::name);
 
@@ -37,7 +38,7 @@ impl ComputeExternalVpnGateway {
         rt::required("name"),
         rt::optional("params").list().block::<ComputeExternalVpnGatewayParamsOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("redundancy_type"),
+        rt::optional("redundancy_type").rules(&[ rt::Rule::Values(ComputeExternalVpnGatewayRedundancyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("self_link"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ComputeExternalVpnGatewayTimeoutsOutputReference>(),
@@ -125,6 +126,7 @@ impl ComputeExternalVpnGateway {
     pub fn timeouts(&self) -> ComputeExternalVpnGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeExternalVpnGatewayConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -185,6 +187,8 @@ impl<S> ComputeExternalVpnGatewayConfig<S> {
 
     /// Indicates the redundancy type of this external VPN gateway Possible values: \["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"\]
     ///
+    /// Takes a [`ComputeExternalVpnGatewayRedundancyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn redundancy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redundancy_type", value) }
@@ -193,6 +197,19 @@ impl<S> ComputeExternalVpnGatewayConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeExternalVpnGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `redundancy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeExternalVpnGatewayRedundancyType {
+    /// `FOUR_IPS_REDUNDANCY`
+    FourIpsRedundancy,
+    /// `SINGLE_IP_INTERNALLY_REDUNDANT`
+    SingleIpInternallyRedundant,
+    /// `TWO_IPS_REDUNDANCY`
+    TwoIpsRedundancy,
+}
+rt::values!(ComputeExternalVpnGatewayRedundancyType, ["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"]);
 
 rt::shape!(ComputeExternalVpnGatewayInterfaceOutputReference, ComputeExternalVpnGatewayInterface);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_firewall)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_firewall)
+#[doc(alias = "google_compute_firewall")]
 pub struct ComputeFirewall(rt::Node);
 rt::root!(ComputeFirewall, ComputeFirewallConfig, R0 = required::name, R1 = required::network);
 
@@ -27,26 +28,26 @@ impl rt::Identified for ComputeFirewall {
 
 impl ComputeFirewall {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow").set().block::<ComputeFirewallAllowOutputReference>(),
+        rt::optional("allow").set().block::<ComputeFirewallAllowOutputReference>().rules(&[ rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"]), ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("deny").set().block::<ComputeFirewallAllowOutputReference>(),
         rt::optional("description"),
         rt::optional("destination_ranges").set(),
-        rt::optional("direction"),
+        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeFirewallDirection::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::computed("id"),
         rt::optional("log_config").list().block::<ComputeFirewallLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network"),
         rt::optional("params").list().block::<ComputeFirewallParamsOutputReference>().items(0, 1),
-        rt::optional("priority"),
+        rt::optional("priority").rules(&[rt::Rule::Range(0.0, 65535.0)]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("source_ranges").set(),
-        rt::optional("source_service_accounts").set(),
-        rt::optional("source_tags").set(),
+        rt::optional("source_service_accounts").set().rules(&[ rt::Rule::AtMostOne(&["source_service_accounts", "source_tags"]), rt::Rule::AtMostOne(&["source_service_accounts", "target_tags"]), ]),
+        rt::optional("source_tags").set().rules(&[rt::Rule::AtMostOne(&["source_tags", "target_service_accounts"])]),
         rt::optional("target_service_accounts").set(),
         rt::optional("target_tags").set(),
         rt::optional("timeouts").block::<ComputeFirewallTimeoutsOutputReference>(),
@@ -195,12 +196,15 @@ impl ComputeFirewall {
     pub fn timeouts(&self) -> ComputeFirewallTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeFirewallConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -216,6 +220,8 @@ impl<R0, R1> ComputeFirewallConfig<(R0, R1)> {
 impl<S> ComputeFirewallConfig<S> {
     /// The list of ALLOW rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
     /// describes a permitted connection.
+    ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -237,6 +243,8 @@ impl<S> ComputeFirewallConfig<S> {
 
     /// The list of DENY rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
     /// describes a denied connection.
+    ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -261,6 +269,8 @@ impl<S> ComputeFirewallConfig<S> {
 
     /// Direction of traffic to which this firewall applies; default is INGRESS. Note: For INGRESS traffic, one of 'source_ranges', 'source_tags'
     /// or 'source_service_accounts' is required. Possible values: \["INGRESS", "EGRESS"\]
+    ///
+    /// Takes a [`ComputeFirewallDirection`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -300,6 +310,8 @@ impl<S> ComputeFirewallConfig<S> {
     /// priority implies higher precedence (eg, a rule with priority 0 has higher precedence than a rule with
     /// priority 1). DENY rules take precedence over ALLOW rules having equal priority.
     ///
+    /// Takes 0 to 65535.
+    ///
     /// Optional.
     #[track_caller]
     pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
@@ -329,6 +341,8 @@ impl<S> ComputeFirewallConfig<S> {
     /// targetTags. For INGRESS traffic, one of 'source_ranges', 'source_tags' or 'source_service_accounts' is
     /// required.
     ///
+    /// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_service_accounts`, `target_tags`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn source_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_service_accounts", value) }
@@ -341,6 +355,8 @@ impl<S> ComputeFirewallConfig<S> {
     /// not need to match both properties for the firewall to apply. For INGRESS traffic, one of 'source_ranges', 'source_tags'
     /// or 'source_service_accounts' is required.
     ///
+    /// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_tags`, `target_service_accounts`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn source_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_tags", value) }
@@ -350,6 +366,8 @@ impl<S> ComputeFirewallConfig<S> {
     /// or sourceTags. If neither targetServiceAccounts nor targetTags are specified, the firewall rule applies to
     /// all instances on the specified network.
     ///
+    /// Rule: at most one of `source_tags`, `target_service_accounts`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
@@ -357,6 +375,8 @@ impl<S> ComputeFirewallConfig<S> {
     /// A list of instance tags indicating sets of instances located in the network that may make network
     /// connections as specified in allowed\[\]. If no targetTags are specified, the firewall rule applies to all
     /// instances on the specified network.
+    ///
+    /// Rule: at most one of `source_service_accounts`, `target_tags`.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -366,6 +386,17 @@ impl<S> ComputeFirewallConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeFirewallTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeFirewallDirection, ["EGRESS", "INGRESS"]);
 
 rt::shape!(ComputeFirewallAllowOutputReference, ComputeFirewallAllow, R0 = required::protocol);
 
@@ -415,13 +446,17 @@ rt::shape!(ComputeFirewallLogConfigOutputReference, ComputeFirewallLogConfig, R0
 impl<R0> ComputeFirewallLogConfig<(R0,)> {
     /// This field denotes whether to include or exclude metadata for firewall logs. Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"\]
     ///
+    /// Takes a [`ComputeFirewallLogConfigMetadata`].
+    ///
     /// Required.
     #[track_caller]
     pub fn metadata(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallLogConfig<(rt::Given,)> { rt::set(self, "metadata", value) }
 }
 
 impl ComputeFirewallLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("metadata")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("metadata").rules(&[rt::Rule::Values(ComputeFirewallLogConfigMetadata::VALUES)]),
+    ];
 
     /// This field denotes whether to include or exclude metadata for firewall logs.
     ///
@@ -429,6 +464,17 @@ impl ComputeFirewallLogConfigOutputReference {
     #[inline]
     pub fn metadata(&self) -> rt::Token<String> { rt::get(self, "metadata") }
 }
+
+/// The values of `metadata`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallLogConfigMetadata {
+    /// `EXCLUDE_ALL_METADATA`
+    ExcludeAllMetadata,
+    /// `INCLUDE_ALL_METADATA`
+    IncludeAllMetadata,
+}
+rt::values!(ComputeFirewallLogConfigMetadata, ["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeFirewallAllowList = rt::List<ComputeFirewallAllowOutputReference>;

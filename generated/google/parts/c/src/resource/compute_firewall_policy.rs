@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_firewall_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_firewall_policy)
+#[doc(alias = "google_compute_firewall_policy")]
 pub struct ComputeFirewallPolicy(rt::Node);
 rt::root!(ComputeFirewallPolicy, ComputeFirewallPolicyConfig, R0 = required::parent, R1 = required::short_name);
 
@@ -117,6 +118,7 @@ impl ComputeFirewallPolicy {
     pub fn timeouts(&self) -> ComputeFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeFirewallPolicyConfig<(R0, R1)> {
     /// The parent of the firewall policy.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_firewall_policy_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_firewall_policy_association)
+#[doc(alias = "google_compute_firewall_policy_association")]
 pub struct ComputeFirewallPolicyAssociation(rt::Node);
 rt::root!(ComputeFirewallPolicyAssociation, ComputeFirewallPolicyAssociationConfig, R0 = required::attachment_target, R1 = required::firewall_policy, R2 = required::name);
 
@@ -79,6 +80,7 @@ impl ComputeFirewallPolicyAssociation {
     pub fn timeouts(&self) -> ComputeFirewallPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeFirewallPolicyAssociationConfig<(R0, R1, R2)> {
     /// The target that the firewall policy is attached to.
     ///

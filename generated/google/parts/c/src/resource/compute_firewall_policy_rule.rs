@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_firewall_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_firewall_policy_rule)
+#[doc(alias = "google_compute_firewall_policy_rule")]
 pub struct ComputeFirewallPolicyRule(rt::Node);
 rt::root!(ComputeFirewallPolicyRule, ComputeFirewallPolicyRuleConfig, R0 = required::action, R1 = required::direction, R2 = required::firewall_policy, R3 = required::match_, R4 = required::priority);
 
@@ -31,7 +32,7 @@ impl ComputeFirewallPolicyRule {
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::required("direction"),
+        rt::required("direction").rules(&[rt::Rule::Values(ComputeFirewallPolicyRuleDirection::VALUES)]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::required("firewall_policy"),
@@ -163,6 +164,7 @@ impl ComputeFirewallPolicyRule {
     pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
     /// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
     /// and "apply_security_profile_group".
@@ -172,6 +174,8 @@ impl<R0, R1, R2, R3, R4> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
     pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action", value) }
 
     /// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
+    ///
+    /// Takes a [`ComputeFirewallPolicyRuleDirection`].
     ///
     /// Required.
     #[track_caller]
@@ -279,6 +283,17 @@ impl<S> ComputeFirewallPolicyRuleConfig<S> {
     pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
 }
 
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallPolicyRuleDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+
 rt::shape!(ComputeFirewallPolicyRuleMatchOutputReference, ComputeFirewallPolicyRuleMatch, R0 = required::layer4_configs);
 
 impl<R0> ComputeFirewallPolicyRuleMatch<(R0,)> {
@@ -315,6 +330,8 @@ impl<S> ComputeFirewallPolicyRuleMatch<S> {
     pub fn dest_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_ip_ranges", value) }
 
     /// Network context of the traffic destination. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
+    ///
+    /// Takes a [`ComputeFirewallPolicyRuleMatchDestNetworkContext`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -356,6 +373,8 @@ impl<S> ComputeFirewallPolicyRuleMatch<S> {
     pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ip_ranges", value) }
 
     /// Network context of the traffic source. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
+    ///
+    /// Takes a [`ComputeFirewallPolicyRuleMatchSrcNetworkContext`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -399,14 +418,14 @@ impl ComputeFirewallPolicyRuleMatchOutputReference {
         rt::optional("dest_address_groups").list(),
         rt::optional("dest_fqdns").list(),
         rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_network_context"),
+        rt::optional("dest_network_context").rules(&[ rt::Rule::Values(ComputeFirewallPolicyRuleMatchDestNetworkContext::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("dest_region_codes").list(),
         rt::optional("dest_threat_intelligences").list(),
         rt::required("layer4_configs").list().block::<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference>().items(1, 0),
         rt::optional("src_address_groups").list(),
         rt::optional("src_fqdns").list(),
         rt::optional("src_ip_ranges").list(),
-        rt::optional("src_network_context"),
+        rt::optional("src_network_context").rules(&[ rt::Rule::Values(ComputeFirewallPolicyRuleMatchSrcNetworkContext::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("src_networks").list(),
         rt::optional("src_region_codes").list(),
         rt::optional("src_secure_tags").list().block::<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>(),
@@ -503,6 +522,40 @@ impl ComputeFirewallPolicyRuleMatchOutputReference {
     #[inline]
     pub fn src_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_threat_intelligences") }
 }
+
+/// The values of `dest_network_context`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallPolicyRuleMatchDestNetworkContext {
+    /// `INTERNET`
+    Internet,
+    /// `INTRA_VPC`
+    IntraVpc,
+    /// `NON_INTERNET`
+    NonInternet,
+    /// `UNSPECIFIED`
+    Unspecified,
+    /// `VPC_NETWORKS`
+    VpcNetworks,
+}
+rt::values!(ComputeFirewallPolicyRuleMatchDestNetworkContext, ["INTERNET", "INTRA_VPC", "NON_INTERNET", "UNSPECIFIED", "VPC_NETWORKS"]);
+
+/// The values of `src_network_context`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallPolicyRuleMatchSrcNetworkContext {
+    /// `INTERNET`
+    Internet,
+    /// `INTRA_VPC`
+    IntraVpc,
+    /// `NON_INTERNET`
+    NonInternet,
+    /// `UNSPECIFIED`
+    Unspecified,
+    /// `VPC_NETWORKS`
+    VpcNetworks,
+}
+rt::values!(ComputeFirewallPolicyRuleMatchSrcNetworkContext, ["INTERNET", "INTRA_VPC", "NON_INTERNET", "UNSPECIFIED", "VPC_NETWORKS"]);
 
 rt::shape!(ComputeFirewallPolicyRuleTargetSecureTagsOutputReference, ComputeFirewallPolicyRuleTargetSecureTags);
 

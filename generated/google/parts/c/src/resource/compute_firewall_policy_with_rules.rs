@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_firewall_policy_with_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_firewall_policy_with_rules)
+#[doc(alias = "google_compute_firewall_policy_with_rules")]
 pub struct ComputeFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeFirewallPolicyWithRules, ComputeFirewallPolicyWithRulesConfig, R0 = required::parent, R1 = required::rule, R2 = required::short_name);
 
@@ -128,6 +129,7 @@ impl ComputeFirewallPolicyWithRules {
     pub fn timeouts(&self) -> ComputeFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeFirewallPolicyWithRulesConfig<(R0, R1, R2)> {
     /// The parent of this FirewallPolicy in the Cloud Resource Hierarchy. Format: organizations/{organization_id}
     /// or folders/{folder_id}
@@ -282,6 +284,8 @@ impl<S> ComputeFirewallPolicyWithRulesRule<S> {
 
     /// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
     ///
+    /// Takes a [`ComputeFirewallPolicyWithRulesRuleDirection`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
@@ -355,7 +359,7 @@ impl ComputeFirewallPolicyWithRulesRuleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("action"),
         rt::optional("description"),
-        rt::optional("direction"),
+        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::required("match").list().block::<ComputeFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
@@ -446,6 +450,17 @@ impl ComputeFirewallPolicyWithRulesRuleOutputReference {
     #[inline]
     pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
 }
+
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeFirewallPolicyWithRulesRuleDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeFirewallPolicyWithRulesRuleDirection, ["EGRESS", "INGRESS"]);
 
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_forwarding_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_forwarding_rule)
+#[doc(alias = "google_compute_forwarding_rule")]
 pub struct ComputeForwardingRule(rt::Node);
 rt::root!(ComputeForwardingRule, ComputeForwardingRuleConfig, R0 = required::name);
 
@@ -40,15 +41,15 @@ impl ComputeForwardingRule {
         rt::computed("id"),
         rt::optional("ip_address"),
         rt::optional("ip_collection"),
-        rt::optional("ip_protocol"),
-        rt::optional("ip_version"),
+        rt::optional("ip_protocol").rules(&[ rt::Rule::Values(ComputeForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("is_mirroring_collector"),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme"),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
         rt::optional("network"),
-        rt::optional("network_tier"),
+        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("no_automate_dns_zone"),
         rt::optional("port_range"),
         rt::optional("ports").set(),
@@ -59,7 +60,7 @@ impl ComputeForwardingRule {
         rt::optional("region"),
         rt::computed("self_link"),
         rt::optional("service_directory_registrations").list().block::<ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference>().items(0, 1),
-        rt::optional("service_label"),
+        rt::optional("service_label").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::computed("service_name"),
         rt::optional("source_ip_ranges").list(),
         rt::optional("subnetwork"),
@@ -312,6 +313,7 @@ impl ComputeForwardingRule {
     pub fn timeouts(&self) -> ComputeForwardingRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeForwardingRuleConfig<(R0,)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
@@ -445,6 +447,8 @@ impl<S> ComputeForwardingRuleConfig<S> {
     /// UNSPECIFIED protocol. A forwarding rule with "L3_DEFAULT" IPProtocal cannot be attached to a backend service
     /// with TCP or UDP. Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP", "L3_DEFAULT"\]
     ///
+    /// Takes a [`ComputeForwardingRuleIpProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_protocol", value) }
@@ -452,6 +456,8 @@ impl<S> ComputeForwardingRuleConfig<S> {
     /// The IP address version that will be used by this forwarding rule. Valid options are IPV4 and IPV6.
     ///
     /// If not set, the IPv4 address will be used by default. Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`ComputeForwardingRuleIpVersion`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -485,6 +491,8 @@ impl<S> ComputeForwardingRuleConfig<S> {
     /// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
     /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"\]
     ///
+    /// Takes a [`ComputeForwardingRuleLoadBalancingScheme`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
@@ -510,6 +518,8 @@ impl<S> ComputeForwardingRuleConfig<S> {
     ///
     /// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
     /// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
+    ///
+    /// Takes a [`ComputeForwardingRuleNetworkTier`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -607,6 +617,8 @@ impl<S> ComputeForwardingRuleConfig<S> {
     ///
     /// This field is only used for INTERNAL load balancing.
     ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_label", value) }
@@ -650,6 +662,64 @@ impl<S> ComputeForwardingRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeForwardingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `ip_protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeForwardingRuleIpProtocol {
+    /// `AH`
+    Ah,
+    /// `ESP`
+    Esp,
+    /// `ICMP`
+    Icmp,
+    /// `L3_DEFAULT`
+    L3Default,
+    /// `SCTP`
+    Sctp,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(ComputeForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "L3_DEFAULT", "SCTP", "TCP", "UDP"]);
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeForwardingRuleIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeForwardingRuleIpVersion, ["IPV4", "IPV6"]);
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeForwardingRuleLoadBalancingScheme {
+    /// `EXTERNAL`
+    External,
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL`
+    Internal,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+}
+rt::values!(ComputeForwardingRuleLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"]);
+
+/// The values of `network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeForwardingRuleNetworkTier {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeForwardingRuleNetworkTier, ["PREMIUM", "STANDARD"]);
 
 rt::shape!(ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference, ComputeForwardingRuleServiceDirectoryRegistrations);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_global_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_global_address)
+#[doc(alias = "google_compute_global_address")]
 pub struct ComputeGlobalAddress(rt::Node);
 rt::root!(ComputeGlobalAddress, ComputeGlobalAddressConfig, R0 = required::name);
 
@@ -28,13 +29,13 @@ impl rt::Identified for ComputeGlobalAddress {
 impl ComputeGlobalAddress {
     const TABLE: &[rt::Member] = &[
         rt::optional("address"),
-        rt::optional("address_type"),
+        rt::optional("address_type").rules(&[ rt::Rule::Values(ComputeGlobalAddressAddressType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
-        rt::optional("ip_version"),
+        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeGlobalAddressIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
         rt::required("name"),
@@ -153,6 +154,7 @@ impl ComputeGlobalAddress {
     pub fn timeouts(&self) -> ComputeGlobalAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalAddressConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -178,6 +180,8 @@ impl<S> ComputeGlobalAddressConfig<S> {
     /// - EXTERNAL indicates public/external single IP address.
     /// - INTERNAL indicates internal IP ranges belonging to some network. Default value: "EXTERNAL" Possible values: \["EXTERNAL", "INTERNAL"\]
     ///
+    /// Takes a [`ComputeGlobalAddressAddressType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn address_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address_type", value) }
@@ -199,6 +203,8 @@ impl<S> ComputeGlobalAddressConfig<S> {
     pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
 
     /// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`ComputeGlobalAddressIpVersion`].
     ///
     /// Optional.
     #[track_caller]
@@ -248,6 +254,28 @@ impl<S> ComputeGlobalAddressConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeGlobalAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `address_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalAddressAddressType {
+    /// `EXTERNAL`
+    External,
+    /// `INTERNAL`
+    Internal,
+}
+rt::values!(ComputeGlobalAddressAddressType, ["EXTERNAL", "INTERNAL"]);
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalAddressIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeGlobalAddressIpVersion, ["IPV4", "IPV6"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

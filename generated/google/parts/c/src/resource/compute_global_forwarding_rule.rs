@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_global_forwarding_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_global_forwarding_rule)
+#[doc(alias = "google_compute_global_forwarding_rule")]
 pub struct ComputeGlobalForwardingRule(rt::Node);
 rt::root!(ComputeGlobalForwardingRule, ComputeGlobalForwardingRuleConfig, R0 = required::name, R1 = required::target);
 
@@ -31,20 +32,20 @@ impl ComputeGlobalForwardingRule {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
-        rt::optional("external_managed_backend_bucket_migration_state"),
+        rt::optional("external_managed_backend_bucket_migration_state").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("external_managed_backend_bucket_migration_testing_percentage"),
         rt::computed("forwarding_rule_id"),
         rt::computed("id"),
         rt::optional("ip_address"),
-        rt::optional("ip_protocol"),
-        rt::optional("ip_version"),
+        rt::optional("ip_protocol").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme"),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("metadata_filters").list().block::<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>(),
         rt::required("name"),
         rt::optional("network"),
-        rt::optional("network_tier"),
+        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("no_automate_dns_zone"),
         rt::optional("port_range"),
         rt::optional("project"),
@@ -252,6 +253,7 @@ impl ComputeGlobalForwardingRule {
     pub fn timeouts(&self) -> ComputeGlobalForwardingRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalForwardingRuleConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
@@ -320,6 +322,8 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
     /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
     /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
     ///
+    /// Takes a [`ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn external_managed_backend_bucket_migration_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_managed_backend_bucket_migration_state", value) }
@@ -377,11 +381,15 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
     /// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
     /// Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP"\]
     ///
+    /// Takes a [`ComputeGlobalForwardingRuleIpProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_protocol", value) }
 
     /// The IP Version that will be used by this global forwarding rule. Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`ComputeGlobalForwardingRuleIpVersion`].
     ///
     /// Optional.
     #[track_caller]
@@ -401,6 +409,8 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
     /// For more information about forwarding rules, refer to [Forwarding rule
     /// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
     /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+    ///
+    /// Takes a [`ComputeGlobalForwardingRuleLoadBalancingScheme`].
     ///
     /// Optional.
     #[track_caller]
@@ -449,6 +459,8 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
     ///
     /// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
     /// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
+    ///
+    /// Takes a [`ComputeGlobalForwardingRuleNetworkTier`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -519,6 +531,75 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ComputeGlobalForwardingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `external_managed_backend_bucket_migration_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState {
+    /// `PREPARE`
+    Prepare,
+    /// `TEST_ALL_TRAFFIC`
+    TestAllTraffic,
+    /// `TEST_BY_PERCENTAGE`
+    TestByPercentage,
+}
+rt::values!(ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState, ["PREPARE", "TEST_ALL_TRAFFIC", "TEST_BY_PERCENTAGE"]);
+
+/// The values of `ip_protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleIpProtocol {
+    /// `AH`
+    Ah,
+    /// `ESP`
+    Esp,
+    /// `ICMP`
+    Icmp,
+    /// `SCTP`
+    Sctp,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(ComputeGlobalForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "SCTP", "TCP", "UDP"]);
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeGlobalForwardingRuleIpVersion, ["IPV4", "IPV6"]);
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleLoadBalancingScheme {
+    /// `EXTERNAL`
+    External,
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+    /// `INTERNAL_SELF_MANAGED`
+    InternalSelfManaged,
+}
+rt::values!(ComputeGlobalForwardingRuleLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
+
+/// The values of `network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleNetworkTier {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeGlobalForwardingRuleNetworkTier, ["PREMIUM", "STANDARD"]);
+
 rt::shape!(ComputeGlobalForwardingRuleMetadataFiltersOutputReference, ComputeGlobalForwardingRuleMetadataFilters, R0 = required::filter_labels, R1 = required::filter_match_criteria);
 
 impl<R0, R1> ComputeGlobalForwardingRuleMetadataFilters<(R0, R1)> {
@@ -540,6 +621,8 @@ impl<R0, R1> ComputeGlobalForwardingRuleMetadataFilters<(R0, R1)> {
     /// MATCH_ANY - At least one of the filterLabels must have a matching label in the provided metadata. MATCH_ALL -
     /// All filterLabels must have matching labels in the provided metadata. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
     ///
+    /// Takes a [`ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria`].
+    ///
     /// Required. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
     #[track_caller]
     pub fn filter_match_criteria(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalForwardingRuleMetadataFilters<(R0, rt::Given)> { rt::set(self, "filter_match_criteria", value) }
@@ -548,7 +631,7 @@ impl<R0, R1> ComputeGlobalForwardingRuleMetadataFilters<(R0, R1)> {
 impl ComputeGlobalForwardingRuleMetadataFiltersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("filter_labels").list().block::<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>().items(1, 64),
-        rt::required("filter_match_criteria"),
+        rt::required("filter_match_criteria").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria::VALUES), ]),
     ];
 
     /// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
@@ -564,6 +647,17 @@ impl ComputeGlobalForwardingRuleMetadataFiltersOutputReference {
     #[inline]
     pub fn filter_match_criteria(&self) -> rt::Token<String> { rt::get(self, "filter_match_criteria") }
 }
+
+/// The values of `filter_match_criteria`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria {
+    /// `MATCH_ALL`
+    MatchAll,
+    /// `MATCH_ANY`
+    MatchAny,
+}
+rt::values!(ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria, ["MATCH_ALL", "MATCH_ANY"]);
 
 rt::shape!(ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference, ComputeGlobalForwardingRuleServiceDirectoryRegistrations);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_global_network_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_global_network_endpoint)
+#[doc(alias = "google_compute_global_network_endpoint")]
 pub struct ComputeGlobalNetworkEndpoint(rt::Node);
 rt::root!(ComputeGlobalNetworkEndpoint, ComputeGlobalNetworkEndpointConfig, R0 = required::global_network_endpoint_group, R1 = required::port);
 
@@ -28,11 +29,11 @@ impl rt::Identified for ComputeGlobalNetworkEndpoint {
 impl ComputeGlobalNetworkEndpoint {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("fqdn"),
+        rt::optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
         rt::required("global_network_endpoint_group"),
         rt::computed("id"),
         rt::optional("ip_address"),
-        rt::required("port"),
+        rt::required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeGlobalNetworkEndpointTimeoutsOutputReference>(),
     ];
@@ -84,6 +85,7 @@ impl ComputeGlobalNetworkEndpoint {
     pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalNetworkEndpointConfig<(R0, R1)> {
     /// The global network endpoint group this endpoint is part of.
     ///
@@ -92,6 +94,8 @@ impl<R0, R1> ComputeGlobalNetworkEndpointConfig<(R0, R1)> {
     pub fn global_network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointConfig<(rt::Given, R1)> { rt::set(self, "global_network_endpoint_group", value) }
 
     /// Port number of the external endpoint.
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]
@@ -112,11 +116,15 @@ impl<S> ComputeGlobalNetworkEndpointConfig<S> {
     /// Fully qualified domain name of network endpoint. This can only be specified when network_endpoint_type of
     /// the NEG is INTERNET_FQDN_PORT.
     ///
+    /// Rule: `fqdn` or `ip_address` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
 
     /// IPv4 address external endpoint.
+    ///
+    /// Rule: `fqdn` or `ip_address` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_global_network_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_global_network_endpoint_group)
+#[doc(alias = "google_compute_global_network_endpoint_group")]
 pub struct ComputeGlobalNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeGlobalNetworkEndpointGroup, ComputeGlobalNetworkEndpointGroupConfig, R0 = required::name, R1 = required::network_endpoint_type);
 
@@ -31,8 +32,8 @@ impl ComputeGlobalNetworkEndpointGroup {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::required("name"),
-        rt::required("network_endpoint_type"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
+        rt::required("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeGlobalNetworkEndpointGroupNetworkEndpointType::VALUES), ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference>(),
@@ -89,6 +90,7 @@ impl ComputeGlobalNetworkEndpointGroup {
     pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalNetworkEndpointGroupConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -96,11 +98,15 @@ impl<R0, R1> ComputeGlobalNetworkEndpointGroupConfig<(R0, R1)> {
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
     ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
 
     /// Type of network endpoints in this network endpoint group. Possible values: \["INTERNET_IP_PORT", "INTERNET_FQDN_PORT"\]
+    ///
+    /// Takes a [`ComputeGlobalNetworkEndpointGroupNetworkEndpointType`].
     ///
     /// Required.
     #[track_caller]
@@ -138,6 +144,17 @@ impl<S> ComputeGlobalNetworkEndpointGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeGlobalNetworkEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `network_endpoint_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeGlobalNetworkEndpointGroupNetworkEndpointType {
+    /// `INTERNET_FQDN_PORT`
+    InternetFqdnPort,
+    /// `INTERNET_IP_PORT`
+    InternetIpPort,
+}
+rt::values!(ComputeGlobalNetworkEndpointGroupNetworkEndpointType, ["INTERNET_FQDN_PORT", "INTERNET_IP_PORT"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_image::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_ha_vpn_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_ha_vpn_gateway)
+#[doc(alias = "google_compute_ha_vpn_gateway")]
 pub struct ComputeHaVpnGateway(rt::Node);
 rt::root!(ComputeHaVpnGateway, ComputeHaVpnGatewayConfig, R0 = required::name, R1 = required::network);
 
@@ -30,17 +31,17 @@ impl ComputeHaVpnGateway {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
-        rt::optional("gateway_ip_version"),
+        rt::optional("gateway_ip_version").rules(&[ rt::Rule::Values(ComputeHaVpnGatewayGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network"),
         rt::optional("params").list().block::<ComputeHaVpnGatewayParamsOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("self_link"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeHaVpnGatewayStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ComputeHaVpnGatewayTimeoutsOutputReference>(),
         rt::optional("vpn_interfaces").list().block::<ComputeHaVpnGatewayVpnInterfacesOutputReference>(),
@@ -149,12 +150,15 @@ impl ComputeHaVpnGateway {
     pub fn vpn_interfaces(&self) -> rt::List<ComputeHaVpnGatewayVpnInterfacesOutputReference> { rt::get(self, "vpn_interfaces") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeHaVpnGatewayConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -186,6 +190,8 @@ impl<S> ComputeHaVpnGatewayConfig<S> {
 
     /// The IP family of the gateway IPs for the HA-VPN gateway interfaces. If not specified, IPV4 will be used.
     /// Default value: "IPV4" Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`ComputeHaVpnGatewayGatewayIpVersion`].
     ///
     /// Optional.
     #[track_caller]
@@ -220,6 +226,8 @@ impl<S> ComputeHaVpnGatewayConfig<S> {
     /// The stack type for this VPN gateway to identify the IP protocols that are enabled. If not specified,
     /// IPV4_ONLY will be used. Default value: "IPV4_ONLY" Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
     ///
+    /// Takes a [`ComputeHaVpnGatewayStackType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
@@ -238,6 +246,30 @@ impl<S> ComputeHaVpnGatewayConfig<S> {
     #[track_caller]
     pub fn vpn_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeHaVpnGatewayVpnInterfaces, I>) -> Self { rt::nest_each(self, "vpn_interfaces", items, build) }
 }
+
+/// The values of `gateway_ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHaVpnGatewayGatewayIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeHaVpnGatewayGatewayIpVersion, ["IPV4", "IPV6"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHaVpnGatewayStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+}
+rt::values!(ComputeHaVpnGatewayStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
 
 rt::shape!(ComputeHaVpnGatewayVpnInterfacesOutputReference, ComputeHaVpnGatewayVpnInterfaces);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_health_check)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_health_check)
+#[doc(alias = "google_compute_health_check")]
 pub struct ComputeHealthCheck(rt::Node);
 rt::root!(ComputeHealthCheck, ComputeHealthCheckConfig, R0 = required::name);
 
@@ -31,7 +32,7 @@ impl ComputeHealthCheck {
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("grpc_health_check").list().block::<ComputeHealthCheckGrpcHealthCheckOutputReference>().items(0, 1),
+        rt::optional("grpc_health_check").list().block::<ComputeHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), rt::Rule::Needs("", &[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), ]),
         rt::optional("grpc_tls_health_check").list().block::<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
         rt::optional("healthy_threshold"),
         rt::optional("http2_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
@@ -180,6 +181,7 @@ impl ComputeHealthCheck {
     pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeHealthCheckConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -217,11 +219,15 @@ impl<S> ComputeHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn grpc_health_check(self, build: impl rt::Build<ComputeHealthCheckGrpcHealthCheck>) -> Self { rt::nest(self, "grpc_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -236,17 +242,23 @@ impl<S> ComputeHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http2_health_check(self, build: impl rt::Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http2_health_check", build) }
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_health_check(self, build: impl rt::Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -279,11 +291,15 @@ impl<S> ComputeHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ssl_health_check(self, build: impl rt::Build<ComputeHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "ssl_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -318,6 +334,8 @@ impl<S> ComputeHealthCheckGrpcHealthCheck<S> {
     /// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
     ///   grpcServiceName can only be ASCII.
     ///
+    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
     #[track_caller]
     pub fn grpc_service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "grpc_service_name", value) }
@@ -325,12 +343,16 @@ impl<S> ComputeHealthCheckGrpcHealthCheck<S> {
     /// The port number for the health check request. Must be specified if portName and portSpecification are not
     /// set or if port_specification is USE_FIXED_PORT. Valid values are 1 through 65535.
     ///
+    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
 
     /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
     /// precedence.
+    ///
+    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
     #[track_caller]
@@ -347,6 +369,8 @@ impl<S> ComputeHealthCheckGrpcHealthCheck<S> {
     /// If not specified, gRPC health check follows behavior specified in 'port' and 'portName' fields. Possible
     /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
     ///
+    /// Takes a [`ComputeHealthCheckGrpcHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
     #[track_caller]
     pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
@@ -354,10 +378,10 @@ impl<S> ComputeHealthCheckGrpcHealthCheck<S> {
 
 impl ComputeHealthCheckGrpcHealthCheckOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("grpc_service_name"),
+        rt::optional("grpc_service_name").rules(&[ rt::Rule::Needs("", &["grpc_service_name", "port", "port_name", "port_specification"]), ]),
         rt::optional("port"),
         rt::optional("port_name"),
-        rt::optional("port_specification"),
+        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckGrpcHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The gRPC service name for the health check.
@@ -385,6 +409,19 @@ impl ComputeHealthCheckGrpcHealthCheckOutputReference {
     pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
 }
 
+/// The values of `port_specification`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckGrpcHealthCheckPortSpecification {
+    /// `USE_FIXED_PORT`
+    UseFixedPort,
+    /// `USE_NAMED_PORT`
+    UseNamedPort,
+    /// `USE_SERVING_PORT`
+    UseServingPort,
+}
+rt::values!(ComputeHealthCheckGrpcHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+
 rt::shape!(ComputeHealthCheckGrpcTlsHealthCheckOutputReference, ComputeHealthCheckGrpcTlsHealthCheck);
 
 impl<S> ComputeHealthCheckGrpcTlsHealthCheck<S> {
@@ -395,12 +432,16 @@ impl<S> ComputeHealthCheckGrpcTlsHealthCheck<S> {
     /// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
     ///   grpcServiceName can only be ASCII.
     ///
+    /// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
     #[track_caller]
     pub fn grpc_service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "grpc_service_name", value) }
 
     /// The port number for the health check request. Must be specified if port_specification is USE_FIXED_PORT.
     /// Valid values are 1 through 65535.
+    ///
+    /// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
     #[track_caller]
@@ -417,6 +458,8 @@ impl<S> ComputeHealthCheckGrpcTlsHealthCheck<S> {
     /// If not specified, gRPC with TLS health check follows behavior specified in the 'port' field. Possible
     /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
     ///
+    /// Takes a [`ComputeHealthCheckGrpcTlsHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_specification` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
     #[track_caller]
     pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
@@ -424,9 +467,9 @@ impl<S> ComputeHealthCheckGrpcTlsHealthCheck<S> {
 
 impl ComputeHealthCheckGrpcTlsHealthCheckOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("grpc_service_name"),
+        rt::optional("grpc_service_name").rules(&[ rt::Rule::Needs("", &["grpc_service_name", "port", "port_specification"]), ]),
         rt::optional("port"),
-        rt::optional("port_specification"),
+        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckGrpcTlsHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The gRPC service name for the health check.
@@ -448,11 +491,26 @@ impl ComputeHealthCheckGrpcTlsHealthCheckOutputReference {
     pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
 }
 
+/// The values of `port_specification`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckGrpcTlsHealthCheckPortSpecification {
+    /// `USE_FIXED_PORT`
+    UseFixedPort,
+    /// `USE_NAMED_PORT`
+    UseNamedPort,
+    /// `USE_SERVING_PORT`
+    UseServingPort,
+}
+rt::values!(ComputeHealthCheckGrpcTlsHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+
 rt::shape!(ComputeHealthCheckHttp2HealthCheckOutputReference, ComputeHealthCheckHttp2HealthCheck);
 
 impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
     /// The value of the host header in the HTTP2 health check request. If left empty (default value), the public IP
     /// on behalf of which this health check is performed will be used.
+    ///
+    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
@@ -460,12 +518,16 @@ impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
 
     /// The TCP port number for the HTTP2 health check request. The default value is 443.
     ///
+    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
 
     /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
     /// precedence.
+    ///
+    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
@@ -482,6 +544,8 @@ impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
     /// If not specified, HTTP2 health check follows behavior specified in 'port' and 'portName' fields. Possible
     /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
     ///
+    /// Takes a [`ComputeHealthCheckHttp2HealthCheckPortSpecification`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
     pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
@@ -489,11 +553,15 @@ impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
     /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
     /// Possible values: \["NONE", "PROXY_V1"\]
     ///
+    /// Takes a [`ComputeHealthCheckHttp2HealthCheckProxyHeader`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
     pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
 
     /// The request path of the HTTP2 health check request. The default value is /.
+    ///
+    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
@@ -502,6 +570,8 @@ impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
     /// The bytes to match against the beginning of the response data. If left empty (the default value), any
     /// response will indicate health. The response data can only be ASCII.
     ///
+    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
     #[track_caller]
     pub fn response(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response", value) }
@@ -509,11 +579,11 @@ impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
 
 impl ComputeHealthCheckHttp2HealthCheckOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
+        rt::optional("host").rules(&[ rt::Rule::Needs("", &[ "host", "port", "port_name", "port_specification", "proxy_header", "request_path", "response", ]), ]),
         rt::optional("port"),
         rt::optional("port_name"),
-        rt::optional("port_specification"),
-        rt::optional("proxy_header"),
+        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("request_path"),
         rt::optional("response"),
     ];
@@ -561,6 +631,30 @@ impl ComputeHealthCheckHttp2HealthCheckOutputReference {
     pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
 }
 
+/// The values of `port_specification`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckHttp2HealthCheckPortSpecification {
+    /// `USE_FIXED_PORT`
+    UseFixedPort,
+    /// `USE_NAMED_PORT`
+    UseNamedPort,
+    /// `USE_SERVING_PORT`
+    UseServingPort,
+}
+rt::values!(ComputeHealthCheckHttp2HealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+
+/// The values of `proxy_header`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckHttp2HealthCheckProxyHeader {
+    /// `NONE`
+    None,
+    /// `PROXY_V1`
+    ProxyV1,
+}
+rt::values!(ComputeHealthCheckHttp2HealthCheckProxyHeader, ["NONE", "PROXY_V1"]);
+
 rt::shape!(ComputeHealthCheckLogConfigOutputReference, ComputeHealthCheckLogConfig);
 
 impl<S> ComputeHealthCheckLogConfig<S> {
@@ -587,12 +681,16 @@ rt::shape!(ComputeHealthCheckSslHealthCheckOutputReference, ComputeHealthCheckSs
 impl<S> ComputeHealthCheckSslHealthCheck<S> {
     /// The TCP port number for the SSL health check request. The default value is 443.
     ///
+    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
 
     /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
     /// precedence.
+    ///
+    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
@@ -609,12 +707,16 @@ impl<S> ComputeHealthCheckSslHealthCheck<S> {
     /// If not specified, SSL health check follows behavior specified in 'port' and 'portName' fields. Possible
     /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
     ///
+    /// Takes a [`ComputeHealthCheckSslHealthCheckPortSpecification`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
     pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
 
     /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
     /// Possible values: \["NONE", "PROXY_V1"\]
+    ///
+    /// Takes a [`ComputeHealthCheckSslHealthCheckProxyHeader`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
@@ -624,12 +726,16 @@ impl<S> ComputeHealthCheckSslHealthCheck<S> {
     /// request and response are empty, the connection establishment alone will indicate health. The request data
     /// can only be ASCII.
     ///
+    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+    ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
     pub fn request(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request", value) }
 
     /// The bytes to match against the beginning of the response data. If left empty (the default value), any
     /// response will indicate health. The response data can only be ASCII.
+    ///
+    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
     ///
     /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
     #[track_caller]
@@ -638,10 +744,10 @@ impl<S> ComputeHealthCheckSslHealthCheck<S> {
 
 impl ComputeHealthCheckSslHealthCheckOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("port"),
+        rt::optional("port").rules(&[ rt::Rule::Needs("", &[ "port", "port_name", "port_specification", "proxy_header", "request", "response", ]), ]),
         rt::optional("port_name"),
-        rt::optional("port_specification"),
-        rt::optional("proxy_header"),
+        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckSslHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeHealthCheckSslHealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("request"),
         rt::optional("response"),
     ];
@@ -683,6 +789,30 @@ impl ComputeHealthCheckSslHealthCheckOutputReference {
     pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
 }
 
+/// The values of `port_specification`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckSslHealthCheckPortSpecification {
+    /// `USE_FIXED_PORT`
+    UseFixedPort,
+    /// `USE_NAMED_PORT`
+    UseNamedPort,
+    /// `USE_SERVING_PORT`
+    UseServingPort,
+}
+rt::values!(ComputeHealthCheckSslHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+
+/// The values of `proxy_header`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeHealthCheckSslHealthCheckProxyHeader {
+    /// `NONE`
+    None,
+    /// `PROXY_V1`
+    ProxyV1,
+}
+rt::values!(ComputeHealthCheckSslHealthCheckProxyHeader, ["NONE", "PROXY_V1"]);
+
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{
     ComputeDiskTimeouts as ComputeHealthCheckTimeouts,
@@ -691,10 +821,16 @@ pub use super::compute_disk::{
 pub use self::{
     ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpHealthCheck,
     ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpHealthCheckOutputReference,
+    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpHealthCheckPortSpecification,
+    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpHealthCheckProxyHeader,
     ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpsHealthCheck,
     ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpsHealthCheckOutputReference,
+    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpsHealthCheckPortSpecification,
+    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpsHealthCheckProxyHeader,
     ComputeHealthCheckSslHealthCheck as ComputeHealthCheckTcpHealthCheck,
     ComputeHealthCheckSslHealthCheckOutputReference as ComputeHealthCheckTcpHealthCheckOutputReference,
+    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeHealthCheckTcpHealthCheckPortSpecification,
+    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeHealthCheckTcpHealthCheckProxyHeader,
 };
 pub use super::compute_image::{
     ComputeImageIdentity as ComputeHealthCheckIdentity,

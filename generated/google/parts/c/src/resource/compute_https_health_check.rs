@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_https_health_check)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_https_health_check)
+#[doc(alias = "google_compute_https_health_check")]
 pub struct ComputeHttpsHealthCheck(rt::Node);
 rt::root!(ComputeHttpsHealthCheck, ComputeHttpsHealthCheckConfig, R0 = required::name);
 
@@ -131,6 +132,7 @@ impl ComputeHttpsHealthCheck {
     pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeHttpsHealthCheckConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

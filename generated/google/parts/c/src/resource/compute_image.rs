@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_image)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_image)
+#[doc(alias = "google_compute_image")]
 pub struct ComputeImage(rt::Node);
 rt::root!(ComputeImage, ComputeImageConfig, R0 = required::name);
 
@@ -34,7 +35,7 @@ impl ComputeImage {
         rt::optional("disk_size_gb"),
         rt::computed("effective_labels").map(),
         rt::optional("family"),
-        rt::optional("guest_os_features").set().block::<ComputeImageGuestOsFeaturesOutputReference>(),
+        rt::optional("guest_os_features").set().block::<ComputeImageGuestOsFeaturesOutputReference>().rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "GVNIC", "IDPF", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", ]), ]), ]),
         rt::computed("id"),
         rt::optional("image_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
         rt::computed("label_fingerprint"),
@@ -223,6 +224,7 @@ impl ComputeImage {
     pub fn timeouts(&self) -> ComputeImageTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeImageConfig<(R0,)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -469,6 +471,8 @@ impl<S> ComputeImageRawDisk<S> {
     /// transmission format and not a runtime format. Provided by the client when the disk image is created. Default
     /// value: "TAR" Possible values: \["TAR"\]
     ///
+    /// Takes a [`ComputeImageRawDiskContainerType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn container_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_type", value) }
@@ -483,7 +487,7 @@ impl<S> ComputeImageRawDisk<S> {
 
 impl ComputeImageRawDiskOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("container_type"),
+        rt::optional("container_type").rules(&[ rt::Rule::Values(ComputeImageRawDiskContainerType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sha1"),
         rt::required("source"),
     ];
@@ -507,6 +511,15 @@ impl ComputeImageRawDiskOutputReference {
     #[inline]
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
+
+/// The values of `container_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeImageRawDiskContainerType {
+    /// `TAR`
+    Tar,
+}
+rt::values!(ComputeImageRawDiskContainerType, ["TAR"]);
 
 rt::shape!(ComputeImageShieldedInstanceInitialStateOutputReference, ComputeImageShieldedInstanceInitialState);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_image_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_image_iam_binding)
+#[doc(alias = "google_compute_image_iam_binding")]
 pub struct ComputeImageIamBinding(rt::Node);
 rt::root!(ComputeImageIamBinding, ComputeImageIamBindingConfig, R0 = required::image, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl ComputeImageIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeImageIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

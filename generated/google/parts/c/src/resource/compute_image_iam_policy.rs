@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_image_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_image_iam_policy)
+#[doc(alias = "google_compute_image_iam_policy")]
 pub struct ComputeImageIamPolicy(rt::Node);
 rt::root!(ComputeImageIamPolicy, ComputeImageIamPolicyConfig, R0 = required::image, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl ComputeImageIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeImageIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance)
+#[doc(alias = "google_compute_instance")]
 pub struct ComputeInstance(rt::Node);
 rt::root!(ComputeInstance, ComputeInstanceConfig, R0 = required::boot_disk, R1 = required::machine_type, R2 = required::name, R3 = required::network_interface);
 
@@ -23,7 +24,7 @@ impl rt::Element for ComputeInstance {
 
 impl ComputeInstance {
     const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeInstanceAdvancedMachineFeaturesOutputReference>().items(0, 1),
+        rt::optional("advanced_machine_features").list().block::<ComputeInstanceAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable_nested_virtualization", &[ rt::Rule::Needs("", &[ "enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count", ]), ]), ]),
         rt::optional("allow_stopping_for_update"),
         rt::optional("attached_disk").list().block::<ComputeInstanceAttachedDiskOutputReference>(),
         rt::required("boot_disk").list().block::<ComputeInstanceBootDiskOutputReference>().items(1, 1),
@@ -35,7 +36,7 @@ impl ComputeInstance {
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
         rt::optional("description"),
-        rt::optional("desired_status"),
+        rt::optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceDesiredStatus::VALUES)]),
         rt::computed("effective_labels").map(),
         rt::optional("enable_display"),
         rt::optional("guest_accelerator").list().block::<ComputeInstanceGuestAcceleratorOutputReference>(),
@@ -43,7 +44,7 @@ impl ComputeInstance {
         rt::computed("id"),
         rt::optional("instance_encryption_key").list().block::<ComputeInstanceInstanceEncryptionKeyOutputReference>().items(0, 1),
         rt::computed("instance_id"),
-        rt::optional("key_revocation_action_type"),
+        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
         rt::required("machine_type"),
@@ -51,7 +52,7 @@ impl ComputeInstance {
         rt::computed("metadata_fingerprint"),
         rt::optional("metadata_startup_script"),
         rt::optional("min_cpu_platform"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network_interface").list().block::<ComputeInstanceNetworkInterfaceOutputReference>().items(1, 0),
         rt::optional("network_performance_config").list().block::<ComputeInstanceNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::optional("params").list().block::<ComputeInstanceParamsOutputReference>().items(0, 1),
@@ -345,6 +346,7 @@ impl ComputeInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeInstanceConfig<(R0, R1, R2, R3)> {
     /// The boot disk for the instance.
     ///
@@ -359,6 +361,8 @@ impl<R0, R1, R2, R3> ComputeInstanceConfig<(R0, R1, R2, R3)> {
     pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "machine_type", value) }
 
     /// The name of the instance. One of name or self_link must be provided.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -436,6 +440,8 @@ impl<S> ComputeInstanceConfig<S> {
 
     /// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
     ///
+    /// Takes a [`ComputeInstanceDesiredStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn desired_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_status", value) }
@@ -473,6 +479,8 @@ impl<S> ComputeInstanceConfig<S> {
 
     /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
     /// being the default.
+    ///
+    /// Takes a [`ComputeInstanceKeyRevocationActionType`].
     ///
     /// Optional.
     #[track_caller]
@@ -584,6 +592,30 @@ impl<S> ComputeInstanceConfig<S> {
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
 
+/// The values of `desired_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceDesiredStatus {
+    /// `RUNNING`
+    Running,
+    /// `SUSPENDED`
+    Suspended,
+    /// `TERMINATED`
+    Terminated,
+}
+rt::values!(ComputeInstanceDesiredStatus, ["RUNNING", "SUSPENDED", "TERMINATED"]);
+
+/// The values of `key_revocation_action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceKeyRevocationActionType {
+    /// `NONE`
+    None,
+    /// `STOP`
+    Stop,
+}
+rt::values!(ComputeInstanceKeyRevocationActionType, ["NONE", "STOP"]);
+
 rt::shape!(ComputeInstanceAdvancedMachineFeaturesOutputReference, ComputeInstanceAdvancedMachineFeatures);
 
 impl<S> ComputeInstanceAdvancedMachineFeatures<S> {
@@ -602,6 +634,8 @@ impl<S> ComputeInstanceAdvancedMachineFeatures<S> {
     /// The PMU is a hardware component within the CPU core that monitors how the processor runs code. Valid values
     /// for the level of PMU are "STANDARD", "ENHANCED", and "ARCHITECTURAL".
     ///
+    /// Takes a [`ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit`].
+    ///
     /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
     #[track_caller]
     pub fn performance_monitoring_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_monitoring_unit", value) }
@@ -614,6 +648,8 @@ impl<S> ComputeInstanceAdvancedMachineFeatures<S> {
     pub fn threads_per_core(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threads_per_core", value) }
 
     /// Turbo frequency mode to use for the instance. Currently supported modes is "ALL_CORE_MAX".
+    ///
+    /// Takes a [`ComputeInstanceAdvancedMachineFeaturesTurboMode`].
     ///
     /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
     #[track_caller]
@@ -632,9 +668,9 @@ impl ComputeInstanceAdvancedMachineFeaturesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_nested_virtualization"),
         rt::optional("enable_uefi_networking"),
-        rt::optional("performance_monitoring_unit"),
+        rt::optional("performance_monitoring_unit").rules(&[ rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES), ]),
         rt::optional("threads_per_core"),
-        rt::optional("turbo_mode"),
+        rt::optional("turbo_mode").rules(&[ rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesTurboMode::VALUES), ]),
         rt::optional("visible_core_count"),
     ];
 
@@ -674,6 +710,28 @@ impl ComputeInstanceAdvancedMachineFeaturesOutputReference {
     #[inline]
     pub fn visible_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "visible_core_count") }
 }
+
+/// The values of `performance_monitoring_unit`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit {
+    /// `ARCHITECTURAL`
+    Architectural,
+    /// `ENHANCED`
+    Enhanced,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit, ["ARCHITECTURAL", "ENHANCED", "STANDARD"]);
+
+/// The values of `turbo_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceAdvancedMachineFeaturesTurboMode {
+    /// `ALL_CORE_MAX`
+    AllCoreMax,
+}
+rt::values!(ComputeInstanceAdvancedMachineFeaturesTurboMode, ["ALL_CORE_MAX"]);
 
 rt::shape!(ComputeInstanceAttachedDiskOutputReference, ComputeInstanceAttachedDisk, R0 = required::source);
 
@@ -731,6 +789,8 @@ impl<S> ComputeInstanceAttachedDisk<S> {
 
     /// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
     ///
+    /// Takes a [`ComputeInstanceAttachedDiskMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -745,7 +805,7 @@ impl ComputeInstanceAttachedDiskOutputReference {
         rt::optional("disk_encryption_service_account"),
         rt::optional("force_attach"),
         rt::optional("kms_key_self_link"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(ComputeInstanceAttachedDiskMode::VALUES)]),
         rt::required("source"),
     ];
 
@@ -806,10 +866,23 @@ impl ComputeInstanceAttachedDiskOutputReference {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceAttachedDiskMode {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(ComputeInstanceAttachedDiskMode, ["READ_ONLY", "READ_WRITE"]);
+
 rt::shape!(ComputeInstanceBootDiskOutputReference, ComputeInstanceBootDisk);
 
 impl<S> ComputeInstanceBootDisk<S> {
     /// Whether the disk will be auto-deleted when the instance is deleted.
+    ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -817,12 +890,16 @@ impl<S> ComputeInstanceBootDisk<S> {
 
     /// Name with which attached disk will be accessible under /dev/disk/by-id/
     ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
 
     /// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk. Only one of
     /// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
+    ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`.
     ///
     /// Optional, sensitive.
     #[track_caller]
@@ -832,12 +909,16 @@ impl<S> ComputeInstanceBootDisk<S> {
     /// encrypt or decrypt this resource. Only one of kms_key_self_link, disk_encryption_key_raw and
     /// disk_encryption_key_rsa may be set.
     ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn disk_encryption_key_rsa(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_rsa", value) }
 
     /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
     /// Engine default service account is used
+    ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -847,17 +928,23 @@ impl<S> ComputeInstanceBootDisk<S> {
     /// force attach a zonal disk to an instance, you will receive an error. Setting this parameter cause VM
     /// recreation.
     ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn force_attach(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_attach", value) }
 
     /// A list of features to enable on the guest operating system. Applicable only for bootable images.
     ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn guest_os_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "guest_os_features", value) }
 
     /// Parameters with which a disk was created alongside the instance.
+    ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -866,6 +953,8 @@ impl<S> ComputeInstanceBootDisk<S> {
     /// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is shared with
     /// attached_disk and only used for specific cases, please don't specify this field without advice from Google.)
     ///
+    /// Takes a [`ComputeInstanceBootDiskInterface`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
@@ -873,17 +962,23 @@ impl<S> ComputeInstanceBootDisk<S> {
     /// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk. Only one of
     /// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
     ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
 
     /// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
     ///
+    /// Takes a [`ComputeInstanceBootDiskMode`]. Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
 
     /// The name or self_link of the disk attached to this instance.
+    ///
+    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -892,18 +987,18 @@ impl<S> ComputeInstanceBootDisk<S> {
 
 impl ComputeInstanceBootDiskOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete"),
+        rt::optional("auto_delete").rules(&[ rt::Rule::Needs("", &[ "auto_delete", "device_name", "disk_encryption_key_raw", "disk_encryption_key_rsa", "disk_encryption_service_account", "force_attach", "guest_os_features", "initialize_params", "kms_key_self_link", "mode", "source", ]), ]),
         rt::optional("device_name"),
-        rt::optional("disk_encryption_key_raw").sensitive(),
-        rt::optional("disk_encryption_key_rsa").sensitive(),
+        rt::optional("disk_encryption_key_raw").sensitive().rules(&[ rt::Rule::AtMostOne(&["disk_encryption_key_raw", "disk_encryption_key_rsa"]), rt::Rule::AtMostOne(&["disk_encryption_key_raw", "kms_key_self_link"]), ]),
+        rt::optional("disk_encryption_key_rsa").sensitive().rules(&[rt::Rule::AtMostOne(&["disk_encryption_key_rsa", "kms_key_self_link"])]),
         rt::computed("disk_encryption_key_sha256"),
         rt::optional("disk_encryption_service_account"),
         rt::optional("force_attach"),
         rt::optional("guest_os_features").list(),
         rt::optional("initialize_params").list().block::<ComputeInstanceBootDiskInitializeParamsOutputReference>().items(0, 1),
-        rt::optional("interface"),
+        rt::optional("interface").rules(&[rt::Rule::Values(ComputeInstanceBootDiskInterface::VALUES)]),
         rt::optional("kms_key_self_link"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(ComputeInstanceBootDiskMode::VALUES)]),
         rt::optional("source"),
     ];
 
@@ -988,12 +1083,36 @@ impl ComputeInstanceBootDiskOutputReference {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// The values of `interface`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceBootDiskInterface {
+    /// `NVME`
+    Nvme,
+    /// `SCSI`
+    Scsi,
+}
+rt::values!(ComputeInstanceBootDiskInterface, ["NVME", "SCSI"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceBootDiskMode {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(ComputeInstanceBootDiskMode, ["READ_ONLY", "READ_WRITE"]);
+
 rt::shape!(ComputeInstanceConfidentialInstanceConfigOutputReference, ComputeInstanceConfidentialInstanceConfig);
 
 impl<S> ComputeInstanceConfidentialInstanceConfig<S> {
     /// The confidential computing technology the instance uses. SEV is an AMD feature. TDX is an Intel feature. One
     /// of the following values is required: SEV, SEV_SNP, TDX. If SEV_SNP, min_cpu_platform = "AMD Milan" is
     /// currently required.
+    ///
+    /// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
     ///
     /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
     #[track_caller]
@@ -1002,6 +1121,8 @@ impl<S> ComputeInstanceConfidentialInstanceConfig<S> {
     /// Defines whether the instance should have confidential compute enabled. Field will be deprecated in a future
     /// release
     ///
+    /// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
+    ///
     /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
     #[track_caller]
     pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
@@ -1009,7 +1130,7 @@ impl<S> ComputeInstanceConfidentialInstanceConfig<S> {
 
 impl ComputeInstanceConfidentialInstanceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type"),
+        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Needs("", &["confidential_instance_type", "enable_confidential_compute"]), ]),
         rt::optional("enable_confidential_compute"),
     ];
 
@@ -1127,6 +1248,8 @@ impl<S> ComputeInstanceNetworkInterface<S> {
     /// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
     /// version of IGMP supported.
     ///
+    /// Takes a [`ComputeInstanceNetworkInterfaceIgmpQuery`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn igmp_query(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "igmp_query", value) }
@@ -1178,6 +1301,8 @@ impl<S> ComputeInstanceNetworkInterface<S> {
     /// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, IDPF, MRDMA, IRDMA and
     /// IDPF
     ///
+    /// Takes a [`ComputeInstanceNetworkInterfaceNicType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
@@ -1191,6 +1316,8 @@ impl<S> ComputeInstanceNetworkInterface<S> {
 
     /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
     /// specified, IPV4_ONLY will be used.
+    ///
+    /// Takes a [`ComputeInstanceNetworkInterfaceStackType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1210,6 +1337,8 @@ impl<S> ComputeInstanceNetworkInterface<S> {
 
     /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
     ///
+    /// Takes 2 to 255.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vlan(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan", value) }
@@ -1219,7 +1348,7 @@ impl ComputeInstanceNetworkInterfaceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("access_config").list().block::<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>(),
         rt::optional("alias_ip_range").list().block::<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>(),
-        rt::optional("igmp_query"),
+        rt::optional("igmp_query").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceIgmpQuery::VALUES)]),
         rt::optional("internal_ipv6_prefix_length"),
         rt::optional("ipv6_access_config").list().block::<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>(),
         rt::computed("ipv6_access_type"),
@@ -1228,13 +1357,13 @@ impl ComputeInstanceNetworkInterfaceOutputReference {
         rt::optional("network"),
         rt::optional("network_attachment"),
         rt::optional("network_ip"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceNicType::VALUES)]),
         rt::computed("parent_nic_name"),
         rt::optional("queue_count"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInstanceNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("subnetwork"),
         rt::optional("subnetwork_project"),
-        rt::optional("vlan"),
+        rt::optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
     ];
 
     /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
@@ -1348,10 +1477,53 @@ impl ComputeInstanceNetworkInterfaceOutputReference {
     pub fn vlan(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan") }
 }
 
+/// The values of `igmp_query`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceNetworkInterfaceIgmpQuery {
+    /// `IGMP_QUERY_DISABLED`
+    IgmpQueryDisabled,
+    /// `IGMP_QUERY_V2`
+    IgmpQueryV2,
+}
+rt::values!(ComputeInstanceNetworkInterfaceIgmpQuery, ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"]);
+
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceNetworkInterfaceNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `IDPF`
+    Idpf,
+    /// `IRDMA`
+    Irdma,
+    /// `MRDMA`
+    Mrdma,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(ComputeInstanceNetworkInterfaceNicType, ["GVNIC", "IDPF", "IRDMA", "MRDMA", "VIRTIO_NET"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceNetworkInterfaceStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+}
+rt::values!(ComputeInstanceNetworkInterfaceStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+
 rt::shape!(ComputeInstanceNetworkPerformanceConfigOutputReference, ComputeInstanceNetworkPerformanceConfig, R0 = required::total_egress_bandwidth_tier);
 
 impl<R0> ComputeInstanceNetworkPerformanceConfig<(R0,)> {
     /// The egress bandwidth tier to enable. Possible values:TIER_1, DEFAULT
+    ///
+    /// Takes a [`ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier`].
     ///
     /// Required.
     #[track_caller]
@@ -1359,7 +1531,9 @@ impl<R0> ComputeInstanceNetworkPerformanceConfig<(R0,)> {
 }
 
 impl ComputeInstanceNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("total_egress_bandwidth_tier")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("total_egress_bandwidth_tier").rules(&[ rt::Rule::Values(ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES), ]),
+    ];
 
     /// The egress bandwidth tier to enable.
     ///
@@ -1368,10 +1542,23 @@ impl ComputeInstanceNetworkPerformanceConfigOutputReference {
     pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
 }
 
+/// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier {
+    /// `DEFAULT`
+    Default,
+    /// `TIER_1`
+    Tier1,
+}
+rt::values!(ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier, ["DEFAULT", "TIER_1"]);
+
 rt::shape!(ComputeInstanceReservationAffinityOutputReference, ComputeInstanceReservationAffinity, R0 = required::type_);
 
 impl<R0> ComputeInstanceReservationAffinity<(R0,)> {
     /// The type of reservation from which this instance can consume resources.
+    ///
+    /// Takes a [`ComputeInstanceReservationAffinityType`].
     ///
     /// Required.
     #[track_caller]
@@ -1389,7 +1576,7 @@ impl<S> ComputeInstanceReservationAffinity<S> {
 impl ComputeInstanceReservationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("specific_reservation").list().block::<ComputeInstanceReservationAffinitySpecificReservationOutputReference>().items(0, 1),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(ComputeInstanceReservationAffinityType::VALUES)]),
     ];
 
     /// Specifies the label selector for the reservation to use.
@@ -1405,10 +1592,25 @@ impl ComputeInstanceReservationAffinityOutputReference {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceReservationAffinityType {
+    /// `ANY_RESERVATION`
+    AnyReservation,
+    /// `NO_RESERVATION`
+    NoReservation,
+    /// `SPECIFIC_RESERVATION`
+    SpecificReservation,
+}
+rt::values!(ComputeInstanceReservationAffinityType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
+
 rt::shape!(ComputeInstanceSchedulingOutputReference, ComputeInstanceScheduling);
 
 impl<S> ComputeInstanceScheduling<S> {
     /// Specifies if the instance should be restarted if it was terminated by Compute Engine (not a user).
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1416,11 +1618,15 @@ impl<S> ComputeInstanceScheduling<S> {
 
     /// Specifies the availability domain, which this instance should be scheduled on.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn availability_domain(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "availability_domain", value) }
 
     /// Specifies the action GCE should take when SPOT VM is preempted.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1430,22 +1636,30 @@ impl<S> ComputeInstanceScheduling<S> {
     /// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
     /// hour.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn local_ssd_recovery_timeout(self, build: impl rt::Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "local_ssd_recovery_timeout", build) }
 
     /// The timeout for new network connections to hosts.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_run_duration(self, build: impl rt::Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "max_run_duration", build) }
 
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_node_cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_cpus", value) }
 
     /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
     /// instance groups will use as host systems.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -1457,11 +1671,15 @@ impl<S> ComputeInstanceScheduling<S> {
 
     /// Describes maintenance behavior for the instance. One of MIGRATE or TERMINATE,
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
 
     /// Defines the behaviour for instances with the instance_termination_action.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1469,11 +1687,15 @@ impl<S> ComputeInstanceScheduling<S> {
 
     /// Whether the instance is preemptible.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
 
     /// Whether the instance is spot. If this is set as SPOT.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1482,6 +1704,8 @@ impl<S> ComputeInstanceScheduling<S> {
     /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
     /// instance termination action will be performed at the termination time.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn termination_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_time", value) }
@@ -1489,7 +1713,7 @@ impl<S> ComputeInstanceScheduling<S> {
 
 impl ComputeInstanceSchedulingOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart"),
+        rt::optional("automatic_restart").rules(&[ rt::Rule::Needs("", &[ "automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time", ]), ]),
         rt::optional("availability_domain"),
         rt::optional("instance_termination_action"),
         rt::optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
@@ -1581,6 +1805,8 @@ rt::shape!(ComputeInstanceScratchDiskOutputReference, ComputeInstanceScratchDisk
 impl<R0> ComputeInstanceScratchDisk<(R0,)> {
     /// The disk interface used for attaching this disk. One of SCSI or NVME.
     ///
+    /// Takes a [`ComputeInstanceScratchDiskInterface`].
+    ///
     /// Required.
     #[track_caller]
     pub fn interface(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceScratchDisk<(rt::Given,)> { rt::set(self, "interface", value) }
@@ -1595,6 +1821,8 @@ impl<S> ComputeInstanceScratchDisk<S> {
 
     /// The size of the disk in gigabytes. One of 375 or 3000.
     ///
+    /// Takes at least 375.
+    ///
     /// Optional.
     #[track_caller]
     pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
@@ -1603,8 +1831,8 @@ impl<S> ComputeInstanceScratchDisk<S> {
 impl ComputeInstanceScratchDiskOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("device_name"),
-        rt::required("interface"),
-        rt::optional("size"),
+        rt::required("interface").rules(&[rt::Rule::Values(ComputeInstanceScratchDiskInterface::VALUES)]),
+        rt::optional("size").rules(&[rt::Rule::Range(375.0, f64::INFINITY)]),
     ];
 
     /// Name with which the attached disk is accessible under /dev/disk/by-id/
@@ -1625,6 +1853,17 @@ impl ComputeInstanceScratchDiskOutputReference {
     #[inline]
     pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
 }
+
+/// The values of `interface`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceScratchDiskInterface {
+    /// `NVME`
+    Nvme,
+    /// `SCSI`
+    Scsi,
+}
+rt::values!(ComputeInstanceScratchDiskInterface, ["NVME", "SCSI"]);
 
 rt::shape!(ComputeInstanceServiceAccountOutputReference, ComputeInstanceServiceAccount, R0 = required::scopes);
 
@@ -1665,17 +1904,23 @@ rt::shape!(ComputeInstanceShieldedInstanceConfigOutputReference, ComputeInstance
 impl<S> ComputeInstanceShieldedInstanceConfig<S> {
     /// Whether integrity monitoring is enabled for the instance.
     ///
+    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
+    ///
     /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
     #[track_caller]
     pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
 
     /// Whether secure boot is enabled for the instance.
     ///
+    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
+    ///
     /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
     #[track_caller]
     pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
 
     /// Whether the instance uses vTPM.
+    ///
+    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
     ///
     /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
     #[track_caller]
@@ -1684,7 +1929,7 @@ impl<S> ComputeInstanceShieldedInstanceConfig<S> {
 
 impl ComputeInstanceShieldedInstanceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
+        rt::optional("enable_integrity_monitoring").rules(&[ rt::Rule::Needs("", &[ "enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm", ]), ]),
         rt::optional("enable_secure_boot"),
         rt::optional("enable_vtpm"),
     ];
@@ -1713,11 +1958,15 @@ rt::shape!(ComputeInstanceBootDiskInitializeParamsOutputReference, ComputeInstan
 impl<S> ComputeInstanceBootDiskInitializeParams<S> {
     /// The architecture of the disk. One of "X86_64" or "ARM64".
     ///
+    /// Takes a [`ComputeInstanceBootDiskInitializeParamsArchitecture`]. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn architecture(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "architecture", value) }
 
     /// A flag to enable confidential compute mode on boot disk
+    ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1725,11 +1974,15 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
 
     /// The image from which this disk was initialised.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
 
     /// A set of key/value label pairs assigned to the disk.
+    ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1738,6 +1991,8 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
     /// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
     /// the disk can handle.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
@@ -1745,11 +2000,15 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
     /// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
     /// that the disk can handle.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
 
     /// A list of short names or self_links of zones in which to create a regional disk.
+    ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1759,6 +2018,8 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
     /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
     /// The field is ignored (both PUT & PATCH) when empty.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
@@ -1766,11 +2027,15 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
     /// A list of self_links of resource policies to attach to the instance's boot disk. Modifying this list will
     /// cause the instance to recreate. Currently a max of 1 resource policy is supported.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
 
     /// The size of the image in gigabytes.
+    ///
+    /// Takes at least 1. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1778,11 +2043,15 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
 
     /// The snapshot from which this disk was initialised.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot", value) }
 
     /// The encryption key used to decrypt the source image.
+    ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1790,17 +2059,23 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
 
     /// The encryption key used to decrypt the source snapshot.
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
 
     /// The URL of the storage pool in which the new disk is created
     ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_pool", value) }
 
     /// The Google Compute Engine disk type. Such as pd-standard, pd-ssd or pd-balanced.
+    ///
+    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1809,7 +2084,7 @@ impl<S> ComputeInstanceBootDiskInitializeParams<S> {
 
 impl ComputeInstanceBootDiskInitializeParamsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("architecture"),
+        rt::optional("architecture").rules(&[ rt::Rule::Values(ComputeInstanceBootDiskInitializeParamsArchitecture::VALUES), rt::Rule::Needs("", &[ "architecture", "enable_confidential_compute", "image", "labels", "provisioned_iops", "provisioned_throughput", "replica_zones", "resource_manager_tags", "resource_policies", "size", "snapshot", "source_image_encryption_key", "source_snapshot_encryption_key", "storage_pool", "type", ]), ]),
         rt::optional("enable_confidential_compute"),
         rt::optional("image"),
         rt::optional("labels").map(),
@@ -1818,7 +2093,7 @@ impl ComputeInstanceBootDiskInitializeParamsOutputReference {
         rt::optional("replica_zones").list(),
         rt::optional("resource_manager_tags").map(),
         rt::optional("resource_policies").list(),
-        rt::optional("size"),
+        rt::optional("size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("snapshot"),
         rt::optional("source_image_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
         rt::optional("source_snapshot_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
@@ -1916,6 +2191,17 @@ impl ComputeInstanceBootDiskInitializeParamsOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `architecture`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceBootDiskInitializeParamsArchitecture {
+    /// `ARM64`
+    Arm64,
+    /// `X86_64`
+    X86_64,
+}
+rt::values!(ComputeInstanceBootDiskInitializeParamsArchitecture, ["ARM64", "X86_64"]);
 
 rt::shape!(ComputeInstanceNetworkInterfaceAccessConfigOutputReference, ComputeInstanceNetworkInterfaceAccessConfig);
 
@@ -2161,6 +2447,8 @@ impl<R0, R1, R2> ComputeInstanceSchedulingNodeAffinities<(R0, R1, R2)> {
     #[track_caller]
     pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(rt::Given, R1, R2)> { rt::set(self, "key", value) }
 
+    /// Takes a [`ComputeInstanceSchedulingNodeAffinitiesOperator`].
+    ///
     /// Required.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(R0, rt::Given, R2)> { rt::set(self, "operator", value) }
@@ -2173,7 +2461,7 @@ impl<R0, R1, R2> ComputeInstanceSchedulingNodeAffinities<(R0, R1, R2)> {
 impl ComputeInstanceSchedulingNodeAffinitiesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("key"),
-        rt::required("operator"),
+        rt::required("operator").rules(&[ rt::Rule::Values(ComputeInstanceSchedulingNodeAffinitiesOperator::VALUES), ]),
         rt::required("values").set(),
     ];
 
@@ -2189,6 +2477,17 @@ impl ComputeInstanceSchedulingNodeAffinitiesOutputReference {
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceSchedulingNodeAffinitiesOperator {
+    /// `IN`
+    In,
+    /// `NOT_IN`
+    NotIn,
+}
+rt::values!(ComputeInstanceSchedulingNodeAffinitiesOperator, ["IN", "NOT_IN"]);
 
 rt::shape!(ComputeInstanceSchedulingOnInstanceStopActionOutputReference, ComputeInstanceSchedulingOnInstanceStopAction);
 

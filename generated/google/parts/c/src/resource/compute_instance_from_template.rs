@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_from_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_from_template)
+#[doc(alias = "google_compute_instance_from_template")]
 pub struct ComputeInstanceFromTemplate(rt::Node);
 rt::root!(ComputeInstanceFromTemplate, ComputeInstanceFromTemplateConfig, R0 = required::name, R1 = required::source_instance_template);
 
@@ -23,7 +24,7 @@ impl rt::Element for ComputeInstanceFromTemplate {
 
 impl ComputeInstanceFromTemplate {
     const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1),
+        rt::optional("advanced_machine_features").list().block::<ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable_nested_virtualization", &[ rt::Rule::Needs("", &[ "enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count", ]), ]), ]),
         rt::optional("allow_stopping_for_update"),
         rt::optional("attached_disk").list().block::<ComputeInstanceFromTemplateAttachedDiskOutputReference>(),
         rt::optional("boot_disk").list().block::<ComputeInstanceFromTemplateBootDiskOutputReference>().items(0, 1),
@@ -35,7 +36,7 @@ impl ComputeInstanceFromTemplate {
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
         rt::optional("description"),
-        rt::optional("desired_status"),
+        rt::optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceFromTemplateDesiredStatus::VALUES)]),
         rt::computed("effective_labels").map(),
         rt::optional("enable_display"),
         rt::optional("guest_accelerator").list().block::<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>(),
@@ -43,7 +44,7 @@ impl ComputeInstanceFromTemplate {
         rt::computed("id"),
         rt::optional("instance_encryption_key").list().block::<ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference>().items(0, 1),
         rt::computed("instance_id"),
-        rt::optional("key_revocation_action_type"),
+        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceFromTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
         rt::optional("machine_type"),
@@ -51,7 +52,7 @@ impl ComputeInstanceFromTemplate {
         rt::computed("metadata_fingerprint"),
         rt::optional("metadata_startup_script"),
         rt::optional("min_cpu_platform"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("network_interface").list().block::<ComputeInstanceFromTemplateNetworkInterfaceOutputReference>(),
         rt::optional("network_performance_config").list().block::<ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::optional("params").list().block::<ComputeInstanceFromTemplateParamsOutputReference>().items(0, 1),
@@ -352,8 +353,11 @@ impl ComputeInstanceFromTemplate {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceFromTemplateConfig<(R0, R1)> {
     /// The name of the instance. One of name or self_link must be provided.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -433,6 +437,8 @@ impl<S> ComputeInstanceFromTemplateConfig<S> {
 
     /// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
     ///
+    /// Takes a [`ComputeInstanceFromTemplateDesiredStatus`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn desired_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_status", value) }
@@ -470,6 +476,8 @@ impl<S> ComputeInstanceFromTemplateConfig<S> {
 
     /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
     /// being the default.
+    ///
+    /// Takes a [`ComputeInstanceFromTemplateKeyRevocationActionType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -597,6 +605,30 @@ impl<S> ComputeInstanceFromTemplateConfig<S> {
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
 
+/// The values of `desired_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceFromTemplateDesiredStatus {
+    /// `RUNNING`
+    Running,
+    /// `SUSPENDED`
+    Suspended,
+    /// `TERMINATED`
+    Terminated,
+}
+rt::values!(ComputeInstanceFromTemplateDesiredStatus, ["RUNNING", "SUSPENDED", "TERMINATED"]);
+
+/// The values of `key_revocation_action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceFromTemplateKeyRevocationActionType {
+    /// `NONE`
+    None,
+    /// `STOP`
+    Stop,
+}
+rt::values!(ComputeInstanceFromTemplateKeyRevocationActionType, ["NONE", "STOP"]);
+
 // What the getters of repeated blocks and objects return.
 pub type ComputeInstanceFromTemplateAttachedDiskList = rt::List<ComputeInstanceFromTemplateAttachedDiskOutputReference>;
 pub type ComputeInstanceFromTemplateGuestAcceleratorList = rt::List<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>;
@@ -621,10 +653,15 @@ pub use super::compute_disk::{
 pub use super::compute_instance::{
     ComputeInstanceAdvancedMachineFeatures as ComputeInstanceFromTemplateAdvancedMachineFeatures,
     ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference,
+    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceFromTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceFromTemplateAdvancedMachineFeaturesTurboMode,
     ComputeInstanceAttachedDisk as ComputeInstanceFromTemplateAttachedDisk,
     ComputeInstanceAttachedDiskOutputReference as ComputeInstanceFromTemplateAttachedDiskOutputReference,
+    ComputeInstanceAttachedDiskMode as ComputeInstanceFromTemplateAttachedDiskMode,
     ComputeInstanceBootDisk as ComputeInstanceFromTemplateBootDisk,
     ComputeInstanceBootDiskOutputReference as ComputeInstanceFromTemplateBootDiskOutputReference,
+    ComputeInstanceBootDiskInterface as ComputeInstanceFromTemplateBootDiskInterface,
+    ComputeInstanceBootDiskMode as ComputeInstanceFromTemplateBootDiskMode,
     ComputeInstanceConfidentialInstanceConfig as ComputeInstanceFromTemplateConfidentialInstanceConfig,
     ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference,
     ComputeInstanceGuestAccelerator as ComputeInstanceFromTemplateGuestAccelerator,
@@ -633,20 +670,27 @@ pub use super::compute_instance::{
     ComputeInstanceInstanceEncryptionKeyOutputReference as ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference,
     ComputeInstanceNetworkInterface as ComputeInstanceFromTemplateNetworkInterface,
     ComputeInstanceNetworkInterfaceOutputReference as ComputeInstanceFromTemplateNetworkInterfaceOutputReference,
+    ComputeInstanceNetworkInterfaceIgmpQuery as ComputeInstanceFromTemplateNetworkInterfaceIgmpQuery,
+    ComputeInstanceNetworkInterfaceNicType as ComputeInstanceFromTemplateNetworkInterfaceNicType,
+    ComputeInstanceNetworkInterfaceStackType as ComputeInstanceFromTemplateNetworkInterfaceStackType,
     ComputeInstanceNetworkPerformanceConfig as ComputeInstanceFromTemplateNetworkPerformanceConfig,
     ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference,
+    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceFromTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
     ComputeInstanceReservationAffinity as ComputeInstanceFromTemplateReservationAffinity,
     ComputeInstanceReservationAffinityOutputReference as ComputeInstanceFromTemplateReservationAffinityOutputReference,
+    ComputeInstanceReservationAffinityType as ComputeInstanceFromTemplateReservationAffinityType,
     ComputeInstanceScheduling as ComputeInstanceFromTemplateScheduling,
     ComputeInstanceSchedulingOutputReference as ComputeInstanceFromTemplateSchedulingOutputReference,
     ComputeInstanceScratchDisk as ComputeInstanceFromTemplateScratchDisk,
     ComputeInstanceScratchDiskOutputReference as ComputeInstanceFromTemplateScratchDiskOutputReference,
+    ComputeInstanceScratchDiskInterface as ComputeInstanceFromTemplateScratchDiskInterface,
     ComputeInstanceServiceAccount as ComputeInstanceFromTemplateServiceAccount,
     ComputeInstanceServiceAccountOutputReference as ComputeInstanceFromTemplateServiceAccountOutputReference,
     ComputeInstanceShieldedInstanceConfig as ComputeInstanceFromTemplateShieldedInstanceConfig,
     ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference,
     ComputeInstanceBootDiskInitializeParams as ComputeInstanceFromTemplateBootDiskInitializeParams,
     ComputeInstanceBootDiskInitializeParamsOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsOutputReference,
+    ComputeInstanceBootDiskInitializeParamsArchitecture as ComputeInstanceFromTemplateBootDiskInitializeParamsArchitecture,
     ComputeInstanceNetworkInterfaceAccessConfig as ComputeInstanceFromTemplateNetworkInterfaceAccessConfig,
     ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeInstanceFromTemplateNetworkInterfaceAccessConfigOutputReference,
     ComputeInstanceNetworkInterfaceAliasIpRange as ComputeInstanceFromTemplateNetworkInterfaceAliasIpRange,
@@ -661,6 +705,7 @@ pub use super::compute_instance::{
     ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceFromTemplateSchedulingMaxRunDurationOutputReference,
     ComputeInstanceSchedulingNodeAffinities as ComputeInstanceFromTemplateSchedulingNodeAffinities,
     ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOutputReference,
+    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOperator,
     ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceFromTemplateSchedulingOnInstanceStopAction,
     ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceFromTemplateSchedulingOnInstanceStopActionOutputReference,
 };

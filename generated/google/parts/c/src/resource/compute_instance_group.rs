@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_group)
+#[doc(alias = "google_compute_instance_group")]
 pub struct ComputeInstanceGroup(rt::Node);
 rt::root!(ComputeInstanceGroup, ComputeInstanceGroupConfig, R0 = required::name);
 
@@ -110,6 +111,7 @@ impl ComputeInstanceGroup {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceGroupConfig<(R0,)> {
     /// The name of the instance group. Must be 1-63 characters long and comply with RFC1035. Supported characters
     /// include lowercase letters, numbers, and hyphens.

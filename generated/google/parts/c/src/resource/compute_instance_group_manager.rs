@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_group_manager)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_group_manager)
+#[doc(alias = "google_compute_instance_group_manager")]
 pub struct ComputeInstanceGroupManager(rt::Node);
 rt::root!(ComputeInstanceGroupManager, ComputeInstanceGroupManagerConfig, R0 = required::base_instance_name, R1 = required::name, R2 = required::version);
 
@@ -34,7 +35,7 @@ impl ComputeInstanceGroupManager {
         rt::computed("instance_group"),
         rt::computed("instance_group_manager_id"),
         rt::optional("instance_lifecycle_policy").list().block::<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1),
-        rt::optional("list_managed_instances_results"),
+        rt::optional("list_managed_instances_results").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerListManagedInstancesResults::VALUES), ]),
         rt::required("name"),
         rt::optional("named_port").set().block::<ComputeInstanceGroupManagerNamedPortOutputReference>(),
         rt::computed("operation"),
@@ -53,9 +54,9 @@ impl ComputeInstanceGroupManager {
         rt::optional("target_suspended_size"),
         rt::optional("timeouts").block::<ComputeInstanceGroupManagerTimeoutsOutputReference>(),
         rt::optional("update_policy").list().block::<ComputeInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
-        rt::required("version").list().block::<ComputeInstanceGroupManagerVersionOutputReference>().items(1, 0),
+        rt::required("version").list().block::<ComputeInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])]), ]),
         rt::optional("wait_for_instances"),
-        rt::optional("wait_for_instances_status"),
+        rt::optional("wait_for_instances_status").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerWaitForInstancesStatus::VALUES), ]),
         rt::optional("zone"),
     ];
 
@@ -262,6 +263,7 @@ impl ComputeInstanceGroupManager {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceGroupManagerConfig<(R0, R1, R2)> {
     /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
     /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
@@ -330,6 +332,8 @@ impl<S> ComputeInstanceGroupManagerConfig<S> {
     /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
     /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
     /// parameters are respected.
+    ///
+    /// Takes a [`ComputeInstanceGroupManagerListManagedInstancesResults`].
     ///
     /// Optional.
     #[track_caller]
@@ -452,6 +456,8 @@ impl<S> ComputeInstanceGroupManagerConfig<S> {
     /// target to be reached and any per instance configs to be effective and all instances configs to be effective
     /// as well as all instances to be stable before returning.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerWaitForInstancesStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn wait_for_instances_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances_status", value) }
@@ -462,6 +468,28 @@ impl<S> ComputeInstanceGroupManagerConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `list_managed_instances_results`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerListManagedInstancesResults {
+    /// `PAGELESS`
+    Pageless,
+    /// `PAGINATED`
+    Paginated,
+}
+rt::values!(ComputeInstanceGroupManagerListManagedInstancesResults, ["PAGELESS", "PAGINATED"]);
+
+/// The values of `wait_for_instances_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerWaitForInstancesStatus {
+    /// `STABLE`
+    Stable,
+    /// `UPDATED`
+    Updated,
+}
+rt::values!(ComputeInstanceGroupManagerWaitForInstancesStatus, ["STABLE", "UPDATED"]);
 
 rt::shape!(ComputeInstanceGroupManagerAllInstancesConfigOutputReference, ComputeInstanceGroupManagerAllInstancesConfig);
 
@@ -511,6 +539,8 @@ impl<R0, R1> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, R1)> {
     /// The number of seconds that the managed instance group waits before it applies autohealing policies to new
     /// instances or recently recreated instances. Between 0 and 3600.
     ///
+    /// Takes 0 to 3600.
+    ///
     /// Required.
     #[track_caller]
     pub fn initial_delay_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, rt::Given)> { rt::set(self, "initial_delay_sec", value) }
@@ -519,7 +549,7 @@ impl<R0, R1> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, R1)> {
 impl ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("health_check"),
-        rt::required("initial_delay_sec"),
+        rt::required("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
     ];
 
     /// The health check resource that signals autohealing.
@@ -541,6 +571,8 @@ rt::shape!(ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference, Co
 impl<S> ComputeInstanceGroupManagerInstanceLifecyclePolicy<S> {
     /// Default behavior for all instance or health check failures.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure`].
+    ///
     /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
     #[track_caller]
     pub fn default_action_on_failure(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_action_on_failure", value) }
@@ -550,6 +582,8 @@ impl<S> ComputeInstanceGroupManagerInstanceLifecyclePolicy<S> {
     /// created, then these changes are applied when VM is repaired. If NO (default), then updates are applied in
     /// accordance with the group's update policy type.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair`].
+    ///
     /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
     #[track_caller]
     pub fn force_update_on_repair(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "force_update_on_repair", value) }
@@ -557,8 +591,8 @@ impl<S> ComputeInstanceGroupManagerInstanceLifecyclePolicy<S> {
 
 impl ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("default_action_on_failure"),
-        rt::optional("force_update_on_repair"),
+        rt::optional("default_action_on_failure").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure::VALUES), ]),
+        rt::optional("force_update_on_repair").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair::VALUES), ]),
     ];
 
     /// Default behavior for all instance or health check failures.
@@ -573,6 +607,28 @@ impl ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference {
     #[inline]
     pub fn force_update_on_repair(&self) -> rt::Token<String> { rt::get(self, "force_update_on_repair") }
 }
+
+/// The values of `default_action_on_failure`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure {
+    /// `DO_NOTHING`
+    DoNothing,
+    /// `REPAIR`
+    Repair,
+}
+rt::values!(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure, ["DO_NOTHING", "REPAIR"]);
+
+/// The values of `force_update_on_repair`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair {
+    /// `NO`
+    No,
+    /// `YES`
+    Yes,
+}
+rt::values!(ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair, ["NO", "YES"]);
 
 rt::shape!(ComputeInstanceGroupManagerResourcePoliciesOutputReference, ComputeInstanceGroupManagerResourcePolicies);
 
@@ -602,11 +658,15 @@ impl<S> ComputeInstanceGroupManagerStandbyPolicy<S> {
     /// The initial delay gives the initialization script the time to prepare your VM for a quick scale out. The
     /// value of initial delay must be between 0 and 3600 seconds. The default value is 0.
     ///
+    /// Takes 0 to 3600.
+    ///
     /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
     #[track_caller]
     pub fn initial_delay_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_sec", value) }
 
     /// Defines how a MIG resumes or starts VMs from a standby pool when the group scales out. The default mode is "MANUAL".
+    ///
+    /// Takes a [`ComputeInstanceGroupManagerStandbyPolicyMode`].
     ///
     /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
     #[track_caller]
@@ -615,8 +675,8 @@ impl<S> ComputeInstanceGroupManagerStandbyPolicy<S> {
 
 impl ComputeInstanceGroupManagerStandbyPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("initial_delay_sec"),
-        rt::optional("mode"),
+        rt::optional("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
+        rt::optional("mode").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStandbyPolicyMode::VALUES), ]),
     ];
 
     /// Specifies the number of seconds that the MIG should wait to suspend or stop a VM after that VM was created.
@@ -631,6 +691,17 @@ impl ComputeInstanceGroupManagerStandbyPolicyOutputReference {
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerStandbyPolicyMode {
+    /// `MANUAL`
+    Manual,
+    /// `SCALE_OUT_POOL`
+    ScaleOutPool,
+}
+rt::values!(ComputeInstanceGroupManagerStandbyPolicyMode, ["MANUAL", "SCALE_OUT_POOL"]);
 
 rt::shape!(ComputeInstanceGroupManagerStatefulDiskOutputReference, ComputeInstanceGroupManagerStatefulDisk, R0 = required::device_name);
 
@@ -648,6 +719,8 @@ impl<S> ComputeInstanceGroupManagerStatefulDisk<S> {
     /// deleted, but do not delete the disk. ON_PERMANENT_INSTANCE_DELETION will delete the stateful disk when the
     /// VM is permanently deleted from the instance group. The default is NEVER.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerStatefulDiskDeleteRule`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn delete_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_rule", value) }
@@ -655,7 +728,7 @@ impl<S> ComputeInstanceGroupManagerStatefulDisk<S> {
 
 impl ComputeInstanceGroupManagerStatefulDiskOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule"),
+        rt::optional("delete_rule").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulDiskDeleteRule::VALUES), ]),
         rt::required("device_name"),
     ];
 
@@ -672,6 +745,17 @@ impl ComputeInstanceGroupManagerStatefulDiskOutputReference {
     pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
 }
 
+/// The values of `delete_rule`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerStatefulDiskDeleteRule {
+    /// `NEVER`
+    Never,
+    /// `ON_PERMANENT_INSTANCE_DELETION`
+    OnPermanentInstanceDeletion,
+}
+rt::values!(ComputeInstanceGroupManagerStatefulDiskDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
+
 rt::shape!(ComputeInstanceGroupManagerStatefulExternalIpOutputReference, ComputeInstanceGroupManagerStatefulExternalIp);
 
 impl<S> ComputeInstanceGroupManagerStatefulExternalIp<S> {
@@ -680,6 +764,8 @@ impl<S> ComputeInstanceGroupManagerStatefulExternalIp<S> {
     /// IP when the VM is deleted, but do not delete the address resource. ON_PERMANENT_INSTANCE_DELETION will
     /// delete the stateful address when the VM is permanently deleted from the instance group. The default is
     /// NEVER.
+    ///
+    /// Takes a [`ComputeInstanceGroupManagerStatefulExternalIpDeleteRule`].
     ///
     /// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
     #[track_caller]
@@ -694,7 +780,7 @@ impl<S> ComputeInstanceGroupManagerStatefulExternalIp<S> {
 
 impl ComputeInstanceGroupManagerStatefulExternalIpOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule"),
+        rt::optional("delete_rule").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulExternalIpDeleteRule::VALUES), ]),
         rt::optional("interface_name"),
     ];
 
@@ -711,6 +797,17 @@ impl ComputeInstanceGroupManagerStatefulExternalIpOutputReference {
     #[inline]
     pub fn interface_name(&self) -> rt::Token<String> { rt::get(self, "interface_name") }
 }
+
+/// The values of `delete_rule`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerStatefulExternalIpDeleteRule {
+    /// `NEVER`
+    Never,
+    /// `ON_PERMANENT_INSTANCE_DELETION`
+    OnPermanentInstanceDeletion,
+}
+rt::values!(ComputeInstanceGroupManagerStatefulExternalIpDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
 
 rt::shape!(ComputeInstanceGroupManagerStatusOutputReference);
 
@@ -744,13 +841,17 @@ rt::shape!(ComputeInstanceGroupManagerTargetSizePolicyOutputReference, ComputeIn
 impl<R0> ComputeInstanceGroupManagerTargetSizePolicy<(R0,)> {
     /// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerTargetSizePolicyMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerTargetSizePolicy<(rt::Given,)> { rt::set(self, "mode", value) }
 }
 
 impl ComputeInstanceGroupManagerTargetSizePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("mode").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerTargetSizePolicyMode::VALUES), ]),
+    ];
 
     /// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
     ///
@@ -758,6 +859,17 @@ impl ComputeInstanceGroupManagerTargetSizePolicyOutputReference {
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerTargetSizePolicyMode {
+    /// `BULK`
+    Bulk,
+    /// `INDIVIDUAL`
+    Individual,
+}
+rt::values!(ComputeInstanceGroupManagerTargetSizePolicyMode, ["BULK", "INDIVIDUAL"]);
 
 rt::shape!(ComputeInstanceGroupManagerUpdatePolicyOutputReference, ComputeInstanceGroupManagerUpdatePolicy, R0 = required::minimal_action, R1 = required::type_);
 
@@ -768,6 +880,8 @@ impl<R0, R1> ComputeInstanceGroupManagerUpdatePolicy<(R0, R1)> {
     /// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
     /// the update, it might perform a more disruptive action.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMinimalAction`].
+    ///
     /// Required.
     #[track_caller]
     pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { rt::set(self, "minimal_action", value) }
@@ -776,6 +890,8 @@ impl<R0, R1> ComputeInstanceGroupManagerUpdatePolicy<(R0, R1)> {
     /// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
     /// proactively executed but the update will be performed as part of other actions (for example, resizes or
     /// recreateInstances calls).
+    ///
+    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyType`].
     ///
     /// Required.
     #[track_caller]
@@ -786,6 +902,8 @@ impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
     /// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
     /// Both cannot be 0
     ///
+    /// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_surge_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_fixed", value) }
@@ -793,17 +911,23 @@ impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
     /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
     /// with max_surge_fixed.
     ///
+    /// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_surge_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_percent", value) }
 
     /// Specifies a fixed number of VM instances. This must be a positive integer.
     ///
+    /// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_unavailable_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_fixed", value) }
 
     /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
+    ///
+    /// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
     ///
     /// Optional.
     #[track_caller]
@@ -815,6 +939,8 @@ impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
     /// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
     /// not perform the update at all.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
@@ -824,6 +950,8 @@ impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
     /// If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
     /// max_unavailable_percent to be greater than 0.
     ///
+    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyReplacementMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn replacement_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replacement_method", value) }
@@ -831,14 +959,14 @@ impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
 
 impl ComputeInstanceGroupManagerUpdatePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge_fixed"),
-        rt::optional("max_surge_percent"),
-        rt::optional("max_unavailable_fixed"),
-        rt::optional("max_unavailable_percent"),
-        rt::required("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::optional("replacement_method"),
-        rt::required("type"),
+        rt::optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
+        rt::optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+        rt::optional("max_unavailable_fixed").rules(&[ rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"]), ]),
+        rt::optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+        rt::required("minimal_action").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMinimalAction::VALUES), ]),
+        rt::optional("most_disruptive_allowed_action").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES), ]),
+        rt::optional("replacement_method").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("type").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyType::VALUES)]),
     ];
 
     /// Specifies a fixed number of VM instances.
@@ -889,6 +1017,58 @@ impl ComputeInstanceGroupManagerUpdatePolicyOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `minimal_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerUpdatePolicyMinimalAction {
+    /// `NONE`
+    None,
+    /// `REFRESH`
+    Refresh,
+    /// `REPLACE`
+    Replace,
+    /// `RESTART`
+    Restart,
+}
+rt::values!(ComputeInstanceGroupManagerUpdatePolicyMinimalAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+
+/// The values of `most_disruptive_allowed_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction {
+    /// `NONE`
+    None,
+    /// `REFRESH`
+    Refresh,
+    /// `REPLACE`
+    Replace,
+    /// `RESTART`
+    Restart,
+}
+rt::values!(ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+
+/// The values of `replacement_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerUpdatePolicyReplacementMethod {
+    /// `RECREATE`
+    Recreate,
+    /// `SUBSTITUTE`
+    Substitute,
+}
+rt::values!(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod, ["RECREATE", "SUBSTITUTE"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceGroupManagerUpdatePolicyType {
+    /// `OPPORTUNISTIC`
+    Opportunistic,
+    /// `PROACTIVE`
+    Proactive,
+}
+rt::values!(ComputeInstanceGroupManagerUpdatePolicyType, ["OPPORTUNISTIC", "PROACTIVE"]);
 
 rt::shape!(ComputeInstanceGroupManagerVersionOutputReference, ComputeInstanceGroupManagerVersion, R0 = required::instance_template);
 
@@ -1054,4 +1234,5 @@ pub use super::compute_instance_group::{
 pub use self::{
     ComputeInstanceGroupManagerStatefulExternalIp as ComputeInstanceGroupManagerStatefulInternalIp,
     ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeInstanceGroupManagerStatefulInternalIpOutputReference,
+    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeInstanceGroupManagerStatefulInternalIpDeleteRule,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_group_membership)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_group_membership)
+#[doc(alias = "google_compute_instance_group_membership")]
 pub struct ComputeInstanceGroupMembership(rt::Node);
 rt::root!(ComputeInstanceGroupMembership, ComputeInstanceGroupMembershipConfig, R0 = required::instance, R1 = required::instance_group);
 
@@ -77,6 +78,7 @@ impl ComputeInstanceGroupMembership {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceGroupMembershipConfig<(R0, R1)> {
     /// An instance being added to the InstanceGroup
     ///

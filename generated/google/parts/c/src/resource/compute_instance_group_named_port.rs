@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_group_named_port)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_group_named_port)
+#[doc(alias = "google_compute_instance_group_named_port")]
 pub struct ComputeInstanceGroupNamedPort(rt::Node);
 rt::root!(ComputeInstanceGroupNamedPort, ComputeInstanceGroupNamedPortConfig, R0 = required::group, R1 = required::name, R2 = required::port);
 
@@ -84,6 +85,7 @@ impl ComputeInstanceGroupNamedPort {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceGroupNamedPortConfig<(R0, R1, R2)> {
     /// The name of the instance group.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_iam_policy)
+#[doc(alias = "google_compute_instance_iam_policy")]
 pub struct ComputeInstanceIamPolicy(rt::Node);
 rt::root!(ComputeInstanceIamPolicy, ComputeInstanceIamPolicyConfig, R0 = required::instance_name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl ComputeInstanceIamPolicy {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_settings)
+#[doc(alias = "google_compute_instance_settings")]
 pub struct ComputeInstanceSettings(rt::Node);
 rt::root!(ComputeInstanceSettings, ComputeInstanceSettingsConfig, R0 = required::zone);
 
@@ -73,6 +74,7 @@ impl ComputeInstanceSettings {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceSettingsConfig<(R0,)> {
     /// A reference to the zone where the machine resides.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_template)
+#[doc(alias = "google_compute_instance_template")]
 pub struct ComputeInstanceTemplate(rt::Node);
 rt::root!(ComputeInstanceTemplate, ComputeInstanceTemplateConfig, R0 = required::disk, R1 = required::machine_type);
 
@@ -33,15 +34,15 @@ impl ComputeInstanceTemplate {
         rt::optional("guest_accelerator").list().block::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
         rt::computed("id"),
         rt::optional("instance_description"),
-        rt::optional("key_revocation_action_type"),
+        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").map(),
         rt::required("machine_type"),
         rt::optional("metadata").map(),
         rt::computed("metadata_fingerprint"),
         rt::optional("metadata_startup_script"),
         rt::optional("min_cpu_platform"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
+        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
         rt::optional("network_interface").list().block::<ComputeInstanceTemplateNetworkInterfaceOutputReference>(),
         rt::optional("network_performance_config").list().block::<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::computed("numeric_id"),
@@ -280,6 +281,7 @@ impl ComputeInstanceTemplate {
     pub fn timeouts(&self) -> ComputeInstanceTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceTemplateConfig<(R0, R1)> {
     /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
     /// disks.
@@ -346,6 +348,8 @@ impl<S> ComputeInstanceTemplateConfig<S> {
     /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
     /// being the default.
     ///
+    /// Takes a [`ComputeInstanceTemplateKeyRevocationActionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
@@ -382,6 +386,8 @@ impl<S> ComputeInstanceTemplateConfig<S> {
 
     /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
     ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
@@ -389,6 +395,8 @@ impl<S> ComputeInstanceTemplateConfig<S> {
     /// Creates a unique name beginning with the specified prefix. Conflicts with name. Max length is 54 characters.
     /// Prefixes with lengths longer than 37 characters will use a shortened UUID that will be more prone to
     /// collisions.
+    ///
+    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -478,6 +486,17 @@ impl<S> ComputeInstanceTemplateConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeInstanceTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `key_revocation_action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceTemplateKeyRevocationActionType {
+    /// `NONE`
+    None,
+    /// `STOP`
+    Stop,
+}
+rt::values!(ComputeInstanceTemplateKeyRevocationActionType, ["NONE", "STOP"]);
 
 rt::shape!(ComputeInstanceTemplateDiskOutputReference, ComputeInstanceTemplateDisk);
 
@@ -841,6 +860,8 @@ impl<S> ComputeInstanceTemplateNetworkInterface<S> {
     /// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
     /// version of IGMP supported.
     ///
+    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceIgmpQuery`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn igmp_query(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "igmp_query", value) }
@@ -892,6 +913,8 @@ impl<S> ComputeInstanceTemplateNetworkInterface<S> {
 
     /// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, MRDMA, IRDMA and IDPF
     ///
+    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceNicType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
@@ -905,6 +928,8 @@ impl<S> ComputeInstanceTemplateNetworkInterface<S> {
 
     /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
     /// specified, IPV4_ONLY will be used.
+    ///
+    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceStackType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -925,6 +950,8 @@ impl<S> ComputeInstanceTemplateNetworkInterface<S> {
 
     /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
     ///
+    /// Takes 2 to 255.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vlan(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan", value) }
@@ -934,7 +961,7 @@ impl ComputeInstanceTemplateNetworkInterfaceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>(),
         rt::optional("alias_ip_range").list().block::<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>(),
-        rt::optional("igmp_query"),
+        rt::optional("igmp_query").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceIgmpQuery::VALUES), ]),
         rt::optional("internal_ipv6_prefix_length"),
         rt::optional("ipv6_access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>(),
         rt::computed("ipv6_access_type"),
@@ -943,13 +970,13 @@ impl ComputeInstanceTemplateNetworkInterfaceOutputReference {
         rt::optional("network"),
         rt::optional("network_attachment"),
         rt::optional("network_ip"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceNicType::VALUES), ]),
         rt::computed("parent_nic_name"),
         rt::optional("queue_count"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("subnetwork"),
         rt::optional("subnetwork_project"),
-        rt::optional("vlan"),
+        rt::optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
     ];
 
     /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
@@ -1063,11 +1090,54 @@ impl ComputeInstanceTemplateNetworkInterfaceOutputReference {
     pub fn vlan(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan") }
 }
 
+/// The values of `igmp_query`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceTemplateNetworkInterfaceIgmpQuery {
+    /// `IGMP_QUERY_DISABLED`
+    IgmpQueryDisabled,
+    /// `IGMP_QUERY_V2`
+    IgmpQueryV2,
+}
+rt::values!(ComputeInstanceTemplateNetworkInterfaceIgmpQuery, ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"]);
+
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceTemplateNetworkInterfaceNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `IDPF`
+    Idpf,
+    /// `IRDMA`
+    Irdma,
+    /// `MRDMA`
+    Mrdma,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(ComputeInstanceTemplateNetworkInterfaceNicType, ["GVNIC", "IDPF", "IRDMA", "MRDMA", "VIRTIO_NET"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInstanceTemplateNetworkInterfaceStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+}
+rt::values!(ComputeInstanceTemplateNetworkInterfaceStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+
 rt::shape!(ComputeInstanceTemplateSchedulingOutputReference, ComputeInstanceTemplateScheduling);
 
 impl<S> ComputeInstanceTemplateScheduling<S> {
     /// Specifies whether the instance should be automatically restarted if it is terminated by Compute Engine (not
     /// terminated by a user). This defaults to true.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1075,11 +1145,15 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
     /// Specifies the availability domain, which this instance should be scheduled on.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn availability_domain(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "availability_domain", value) }
 
     /// Specifies the action GCE should take when SPOT VM is preempted.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1088,6 +1162,8 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
     /// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
     /// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
     /// hour.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -1099,11 +1175,15 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
     /// The timeout for new network connections to hosts.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_run_duration(self, build: impl rt::Build<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "max_run_duration", build) }
 
     /// Minimum number of cpus for the instance.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1111,6 +1191,8 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
     /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
     /// instance groups will use as host systems.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -1122,11 +1204,15 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
     /// Defines the maintenance behavior for this instance.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
 
     /// Defines the behaviour for instances with the instance_termination_action.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1134,11 +1220,15 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
     /// Allows instance to be preempted. This defaults to false.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
 
     /// Whether the instance is spot. If this is set as SPOT.
+    ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1147,6 +1237,8 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
     /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
     /// instance termination action will be performed at the termination time.
     ///
+    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn termination_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_time", value) }
@@ -1154,7 +1246,7 @@ impl<S> ComputeInstanceTemplateScheduling<S> {
 
 impl ComputeInstanceTemplateSchedulingOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart"),
+        rt::optional("automatic_restart").rules(&[ rt::Rule::Needs("", &[ "automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time", ]), ]),
         rt::optional("availability_domain"),
         rt::optional("instance_termination_action"),
         rt::optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
@@ -1396,14 +1488,18 @@ pub use super::compute_image::{
 pub use super::compute_instance::{
     ComputeInstanceAdvancedMachineFeatures as ComputeInstanceTemplateAdvancedMachineFeatures,
     ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference,
+    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceTemplateAdvancedMachineFeaturesTurboMode,
     ComputeInstanceConfidentialInstanceConfig as ComputeInstanceTemplateConfidentialInstanceConfig,
     ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceTemplateConfidentialInstanceConfigOutputReference,
     ComputeInstanceGuestAccelerator as ComputeInstanceTemplateGuestAccelerator,
     ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceTemplateGuestAcceleratorOutputReference,
     ComputeInstanceNetworkPerformanceConfig as ComputeInstanceTemplateNetworkPerformanceConfig,
     ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceTemplateNetworkPerformanceConfigOutputReference,
+    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
     ComputeInstanceReservationAffinity as ComputeInstanceTemplateReservationAffinity,
     ComputeInstanceReservationAffinityOutputReference as ComputeInstanceTemplateReservationAffinityOutputReference,
+    ComputeInstanceReservationAffinityType as ComputeInstanceTemplateReservationAffinityType,
     ComputeInstanceServiceAccount as ComputeInstanceTemplateServiceAccount,
     ComputeInstanceServiceAccountOutputReference as ComputeInstanceTemplateServiceAccountOutputReference,
     ComputeInstanceShieldedInstanceConfig as ComputeInstanceTemplateShieldedInstanceConfig,
@@ -1418,6 +1514,7 @@ pub use super::compute_instance::{
     ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference,
     ComputeInstanceSchedulingNodeAffinities as ComputeInstanceTemplateSchedulingNodeAffinities,
     ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceTemplateSchedulingNodeAffinitiesOperator,
     ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceTemplateSchedulingOnInstanceStopAction,
     ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instance_template_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instance_template_iam_member)
+#[doc(alias = "google_compute_instance_template_iam_member")]
 pub struct ComputeInstanceTemplateIamMember(rt::Node);
 rt::root!(ComputeInstanceTemplateIamMember, ComputeInstanceTemplateIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl ComputeInstanceTemplateIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceTemplateIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

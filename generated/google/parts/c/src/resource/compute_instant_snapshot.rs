@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_instant_snapshot)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_instant_snapshot)
+#[doc(alias = "google_compute_instant_snapshot")]
 pub struct ComputeInstantSnapshot(rt::Node);
 rt::root!(ComputeInstantSnapshot, ComputeInstantSnapshotConfig, R0 = required::name, R1 = required::source_disk);
 
@@ -146,6 +147,7 @@ impl ComputeInstantSnapshot {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstantSnapshotConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_interconnect)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_interconnect)
+#[doc(alias = "google_compute_interconnect")]
 pub struct ComputeInterconnect(rt::Node);
 rt::root!(ComputeInterconnect, ComputeInterconnectConfig, R0 = required::interconnect_type, R1 = required::link_type, R2 = required::location, R3 = required::name, R4 = required::requested_link_count);
 
@@ -41,14 +42,14 @@ impl ComputeInterconnect {
         rt::computed("id"),
         rt::computed("interconnect_attachments").list(),
         rt::computed("interconnect_groups").set(),
-        rt::required("interconnect_type"),
+        rt::required("interconnect_type").rules(&[rt::Rule::Values(ComputeInterconnectInterconnectType::VALUES)]),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::required("link_type"),
+        rt::required("link_type").rules(&[rt::Rule::Values(ComputeInterconnectLinkType::VALUES)]),
         rt::required("location"),
         rt::optional("macsec").list().block::<ComputeInterconnectMacsecOutputReference>().items(0, 1),
         rt::optional("macsec_enabled"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("noc_contact_email"),
         rt::computed("operational_status"),
         rt::optional("params").list().block::<ComputeInterconnectParamsOutputReference>().items(0, 1),
@@ -56,7 +57,7 @@ impl ComputeInterconnect {
         rt::optional("project"),
         rt::computed("provisioned_link_count"),
         rt::optional("remote_location"),
-        rt::optional("requested_features").list(),
+        rt::optional("requested_features").list().rules(&[rt::Rule::Values(ComputeInterconnectRequestedFeatures::VALUES)]),
         rt::required("requested_link_count"),
         rt::computed("satisfies_pzs"),
         rt::computed("state"),
@@ -311,12 +312,15 @@ impl ComputeInterconnect {
     pub fn wire_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "wire_groups") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeInterconnectConfig<(R0, R1, R2, R3, R4)> {
     /// Type of interconnect. Note that a value IT_PRIVATE has been deprecated in favor of DEDICATED. Can take one
     /// of the following values:
     ///
     /// - PARTNER: A partner-managed interconnection shared between customers though a partner.
     /// - DEDICATED: A dedicated physical interconnection with the customer. Possible values: \["DEDICATED", "PARTNER", "IT_PRIVATE"\]
+    ///
+    /// Takes a [`ComputeInterconnectInterconnectType`].
     ///
     /// Required.
     #[track_caller]
@@ -328,6 +332,8 @@ impl<R0, R1, R2, R3, R4> ComputeInterconnectConfig<(R0, R1, R2, R3, R4)> {
     /// - LINK_TYPE_ETHERNET_10G_LR: A 10G Ethernet with LR optics.
     /// - LINK_TYPE_ETHERNET_100G_LR: A 100G Ethernet with LR optics.
     /// - LINK_TYPE_ETHERNET_400G_LR4: A 400G Ethernet with LR4 optics Possible values: \["LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_400G_LR4"\]
+    ///
+    /// Takes a [`ComputeInterconnectLinkType`].
     ///
     /// Required.
     #[track_caller]
@@ -345,6 +351,8 @@ impl<R0, R1, R2, R3, R4> ComputeInterconnectConfig<(R0, R1, R2, R3, R4)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]
@@ -451,6 +459,8 @@ impl<S> ComputeInterconnectConfig<S> {
     ///   a legacy value for compatibility reasons and has the same effect as 'IF_MACSEC'. 'IF_MACSEC' is preferred.
     ///   Possible values: \["MACSEC", "CROSS_SITE_NETWORK", "IF_MACSEC", "IF_L2_FORWARDING"\]
     ///
+    /// Takes a [`ComputeInterconnectRequestedFeatures`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn requested_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "requested_features", value) }
@@ -459,6 +469,47 @@ impl<S> ComputeInterconnectConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeInterconnectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `interconnect_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectInterconnectType {
+    /// `DEDICATED`
+    Dedicated,
+    /// `IT_PRIVATE`
+    ItPrivate,
+    /// `PARTNER`
+    Partner,
+}
+rt::values!(ComputeInterconnectInterconnectType, ["DEDICATED", "IT_PRIVATE", "PARTNER"]);
+
+/// The values of `link_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectLinkType {
+    /// `LINK_TYPE_ETHERNET_100G_LR`
+    LinkTypeEthernet100gLr,
+    /// `LINK_TYPE_ETHERNET_10G_LR`
+    LinkTypeEthernet10gLr,
+    /// `LINK_TYPE_ETHERNET_400G_LR4`
+    LinkTypeEthernet400gLr4,
+}
+rt::values!(ComputeInterconnectLinkType, ["LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_400G_LR4"]);
+
+/// The values of `requested_features`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectRequestedFeatures {
+    /// `CROSS_SITE_NETWORK`
+    CrossSiteNetwork,
+    /// `IF_L2_FORWARDING`
+    IfL2Forwarding,
+    /// `IF_MACSEC`
+    IfMacsec,
+    /// `MACSEC`
+    Macsec,
+}
+rt::values!(ComputeInterconnectRequestedFeatures, ["CROSS_SITE_NETWORK", "IF_L2_FORWARDING", "IF_MACSEC", "MACSEC"]);
 
 rt::shape!(ComputeInterconnectCircuitInfosOutputReference);
 
@@ -584,6 +635,8 @@ impl<R0> ComputeInterconnectMacsecPreSharedKeys<(R0,)> {
     /// which means the first character must be a lowercase letter, and all following characters must be a dash,
     /// lowercase letter, or digit, except the last character, which cannot be a dash.
     ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectMacsecPreSharedKeys<(rt::Given,)> { rt::set(self, "name", value) }
@@ -613,7 +666,7 @@ impl<S> ComputeInterconnectMacsecPreSharedKeys<S> {
 impl ComputeInterconnectMacsecPreSharedKeysOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("fail_open"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("start_time"),
     ];
 

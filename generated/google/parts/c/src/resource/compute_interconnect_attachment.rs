@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_interconnect_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_interconnect_attachment)
+#[doc(alias = "google_compute_interconnect_attachment")]
 pub struct ComputeInterconnectAttachment(rt::Node);
 rt::root!(ComputeInterconnectAttachment, ComputeInterconnectAttachmentConfig, R0 = required::name);
 
@@ -29,7 +30,7 @@ impl ComputeInterconnectAttachment {
     const TABLE: &[rt::Member] = &[
         rt::optional("admin_enabled"),
         rt::computed("attachment_group"),
-        rt::optional("bandwidth"),
+        rt::optional("bandwidth").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentBandwidth::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("candidate_cloud_router_ip_address"),
         rt::optional("candidate_cloud_router_ipv6_address"),
         rt::optional("candidate_customer_router_ip_address"),
@@ -44,7 +45,7 @@ impl ComputeInterconnectAttachment {
         rt::optional("description"),
         rt::optional("edge_availability_domain"),
         rt::computed("effective_labels").map(),
-        rt::optional("encryption"),
+        rt::optional("encryption").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("google_reference_id"),
         rt::computed("id"),
         rt::optional("interconnect"),
@@ -53,7 +54,7 @@ impl ComputeInterconnectAttachment {
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
         rt::optional("mtu"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::computed("pairing_key"),
         rt::optional("params").list().block::<ComputeInterconnectAttachmentParamsOutputReference>().items(0, 1),
         rt::computed("partner_asn"),
@@ -62,12 +63,12 @@ impl ComputeInterconnectAttachment {
         rt::optional("region"),
         rt::optional("router"),
         rt::computed("self_link"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("state"),
         rt::optional("subnet_length"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ComputeInterconnectAttachmentTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("vlan_tag8021q"),
     ];
 
@@ -336,12 +337,15 @@ impl ComputeInterconnectAttachment {
     pub fn vlan_tag8021q(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_tag8021q") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeInterconnectAttachmentConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]
@@ -360,6 +364,8 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
     /// can set the bandwidth. For attachments of type PARTNER, the Google Partner that is operating the
     /// interconnect must set the bandwidth. Output only for PARTNER type, mutable for PARTNER_PROVIDER and
     /// DEDICATED, Defaults to BPS_10G Possible values: \["BPS_50M", "BPS_100M", "BPS_200M", "BPS_300M", "BPS_400M", "BPS_500M", "BPS_1G", "BPS_2G", "BPS_5G", "BPS_10G", "BPS_20G", "BPS_50G", "BPS_100G", "BPS_400G"\]
+    ///
+    /// Takes a [`ComputeInterconnectAttachmentBandwidth`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -439,6 +445,8 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
     ///   a VLAN attachment. To use HA VPN over Cloud Interconnect, the VLAN attachment must be created with this
     ///   option. Default value: "NONE" Possible values: \["NONE", "IPSEC"\]
     ///
+    /// Takes a [`ComputeInterconnectAttachmentEncryption`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn encryption(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption", value) }
@@ -515,6 +523,8 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
     /// not specified, IPV4_ONLY will be used. This field can be both set at interconnect attachments creation and
     /// update interconnect attachment operations. Possible values: \["IPV4_IPV6", "IPV4_ONLY"\]
     ///
+    /// Takes a [`ComputeInterconnectAttachmentStackType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
@@ -536,6 +546,8 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
 
     /// The type of InterconnectAttachment you wish to create. Defaults to DEDICATED. Possible values: \["DEDICATED", "PARTNER", "PARTNER_PROVIDER", "L2_DEDICATED"\]
     ///
+    /// Takes a [`ComputeInterconnectAttachmentType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -547,6 +559,78 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
     #[track_caller]
     pub fn vlan_tag8021q(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan_tag8021q", value) }
 }
+
+/// The values of `bandwidth`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectAttachmentBandwidth {
+    /// `BPS_100G`
+    Bps100g,
+    /// `BPS_100M`
+    Bps100m,
+    /// `BPS_10G`
+    Bps10g,
+    /// `BPS_1G`
+    Bps1g,
+    /// `BPS_200M`
+    Bps200m,
+    /// `BPS_20G`
+    Bps20g,
+    /// `BPS_2G`
+    Bps2g,
+    /// `BPS_300M`
+    Bps300m,
+    /// `BPS_400G`
+    Bps400g,
+    /// `BPS_400M`
+    Bps400m,
+    /// `BPS_500M`
+    Bps500m,
+    /// `BPS_50G`
+    Bps50g,
+    /// `BPS_50M`
+    Bps50m,
+    /// `BPS_5G`
+    Bps5g,
+}
+rt::values!(ComputeInterconnectAttachmentBandwidth, ["BPS_100G", "BPS_100M", "BPS_10G", "BPS_1G", "BPS_200M", "BPS_20G", "BPS_2G", "BPS_300M", "BPS_400G", "BPS_400M", "BPS_500M", "BPS_50G", "BPS_50M", "BPS_5G"]);
+
+/// The values of `encryption`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectAttachmentEncryption {
+    /// `IPSEC`
+    Ipsec,
+    /// `NONE`
+    None,
+}
+rt::values!(ComputeInterconnectAttachmentEncryption, ["IPSEC", "NONE"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectAttachmentStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+}
+rt::values!(ComputeInterconnectAttachmentStackType, ["IPV4_IPV6", "IPV4_ONLY"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectAttachmentType {
+    /// `DEDICATED`
+    Dedicated,
+    /// `L2_DEDICATED`
+    L2Dedicated,
+    /// `PARTNER`
+    Partner,
+    /// `PARTNER_PROVIDER`
+    PartnerProvider,
+}
+rt::values!(ComputeInterconnectAttachmentType, ["DEDICATED", "L2_DEDICATED", "PARTNER", "PARTNER_PROVIDER"]);
 
 rt::shape!(ComputeInterconnectAttachmentL2ForwardingOutputReference, ComputeInterconnectAttachmentL2Forwarding);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_interconnect_attachment_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_interconnect_attachment_group)
+#[doc(alias = "google_compute_interconnect_attachment_group")]
 pub struct ComputeInterconnectAttachmentGroup(rt::Node);
 rt::root!(ComputeInterconnectAttachmentGroup, ComputeInterconnectAttachmentGroupConfig, R0 = required::intent, R1 = required::name);
 
@@ -36,7 +37,7 @@ impl ComputeInterconnectAttachmentGroup {
         rt::required("intent").list().block::<ComputeInterconnectAttachmentGroupIntentOutputReference>().items(1, 1),
         rt::optional("interconnect_group"),
         rt::computed("logical_structure").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference>(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeInterconnectAttachmentGroupTimeoutsOutputReference>(),
     ];
@@ -114,6 +115,7 @@ impl ComputeInterconnectAttachmentGroup {
     pub fn timeouts(&self) -> ComputeInterconnectAttachmentGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInterconnectAttachmentGroupConfig<(R0, R1)> {
     /// The user's intent for this group. This is the only required field besides the name that must be specified on
     /// group creation.
@@ -127,6 +129,8 @@ impl<R0, R1> ComputeInterconnectAttachmentGroupConfig<(R0, R1)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]
@@ -221,13 +225,17 @@ rt::shape!(ComputeInterconnectAttachmentGroupIntentOutputReference, ComputeInter
 impl<S> ComputeInterconnectAttachmentGroupIntent<S> {
     /// Which SLA the user intends this group to support. Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
     ///
+    /// Takes a [`ComputeInterconnectAttachmentGroupIntentAvailabilitySla`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn availability_sla(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "availability_sla", value) }
 }
 
 impl ComputeInterconnectAttachmentGroupIntentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("availability_sla")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("availability_sla").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentGroupIntentAvailabilitySla::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Which SLA the user intends this group to support.
     ///
@@ -235,6 +243,21 @@ impl ComputeInterconnectAttachmentGroupIntentOutputReference {
     #[inline]
     pub fn availability_sla(&self) -> rt::Token<String> { rt::get(self, "availability_sla") }
 }
+
+/// The values of `availability_sla`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectAttachmentGroupIntentAvailabilitySla {
+    /// `AVAILABILITY_SLA_UNSPECIFIED`
+    AvailabilitySlaUnspecified,
+    /// `NO_SLA`
+    NoSla,
+    /// `PRODUCTION_CRITICAL`
+    ProductionCritical,
+    /// `PRODUCTION_NON_CRITICAL`
+    ProductionNonCritical,
+}
+rt::values!(ComputeInterconnectAttachmentGroupIntentAvailabilitySla, ["AVAILABILITY_SLA_UNSPECIFIED", "NO_SLA", "PRODUCTION_CRITICAL", "PRODUCTION_NON_CRITICAL"]);
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureOutputReference);
 

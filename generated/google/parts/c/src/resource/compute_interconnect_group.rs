@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_interconnect_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_interconnect_group)
+#[doc(alias = "google_compute_interconnect_group")]
 pub struct ComputeInterconnectGroup(rt::Node);
 rt::root!(ComputeInterconnectGroup, ComputeInterconnectGroupConfig, R0 = required::intent, R1 = required::name);
 
@@ -34,7 +35,7 @@ impl ComputeInterconnectGroup {
         rt::computed("id"),
         rt::required("intent").list().block::<ComputeInterconnectGroupIntentOutputReference>().items(1, 1),
         rt::optional("interconnects").set().block::<ComputeInterconnectGroupInterconnectsOutputReference>(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::computed("physical_structure").list().object::<ComputeInterconnectGroupPhysicalStructureOutputReference>(),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeInterconnectGroupTimeoutsOutputReference>(),
@@ -107,6 +108,7 @@ impl ComputeInterconnectGroup {
     pub fn timeouts(&self) -> ComputeInterconnectGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInterconnectGroupConfig<(R0, R1)> {
     /// The user's intent for this group. This is the only required field besides the name that must be specified on
     /// group creation.
@@ -120,6 +122,8 @@ impl<R0, R1> ComputeInterconnectGroupConfig<(R0, R1)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]
@@ -182,13 +186,17 @@ impl<S> ComputeInterconnectGroupIntent<S> {
     /// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
     /// Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
     ///
+    /// Takes a [`ComputeInterconnectGroupIntentTopologyCapability`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn topology_capability(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topology_capability", value) }
 }
 
 impl ComputeInterconnectGroupIntentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("topology_capability")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("topology_capability").rules(&[ rt::Rule::Values(ComputeInterconnectGroupIntentTopologyCapability::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
     ///
@@ -196,6 +204,21 @@ impl ComputeInterconnectGroupIntentOutputReference {
     #[inline]
     pub fn topology_capability(&self) -> rt::Token<String> { rt::get(self, "topology_capability") }
 }
+
+/// The values of `topology_capability`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeInterconnectGroupIntentTopologyCapability {
+    /// `AVAILABILITY_SLA_UNSPECIFIED`
+    AvailabilitySlaUnspecified,
+    /// `NO_SLA`
+    NoSla,
+    /// `PRODUCTION_CRITICAL`
+    ProductionCritical,
+    /// `PRODUCTION_NON_CRITICAL`
+    ProductionNonCritical,
+}
+rt::values!(ComputeInterconnectGroupIntentTopologyCapability, ["AVAILABILITY_SLA_UNSPECIFIED", "NO_SLA", "PRODUCTION_CRITICAL", "PRODUCTION_NON_CRITICAL"]);
 
 rt::shape!(ComputeInterconnectGroupInterconnectsOutputReference, ComputeInterconnectGroupInterconnects, R0 = required::name);
 

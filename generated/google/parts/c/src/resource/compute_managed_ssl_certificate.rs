@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_managed_ssl_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_managed_ssl_certificate)
+#[doc(alias = "google_compute_managed_ssl_certificate")]
 pub struct ComputeManagedSslCertificate(rt::Node);
 rt::root!(ComputeManagedSslCertificate, ComputeManagedSslCertificateConfig);
 
@@ -39,7 +40,7 @@ impl ComputeManagedSslCertificate {
         rt::computed("self_link"),
         rt::computed("subject_alternative_names").list(),
         rt::optional("timeouts").block::<ComputeManagedSslCertificateTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeManagedSslCertificateType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -117,6 +118,7 @@ impl ComputeManagedSslCertificate {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ComputeManagedSslCertificateConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
@@ -164,10 +166,21 @@ impl<S> ComputeManagedSslCertificateConfig<S> {
     /// Enum field whose value is always 'MANAGED' - used to signal to the API which type this is. Default value: "MANAGED"
     /// Possible values: \["MANAGED"\]
     ///
+    /// Takes a [`ComputeManagedSslCertificateType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeManagedSslCertificateType {
+    /// `MANAGED`
+    Managed,
+}
+rt::values!(ComputeManagedSslCertificateType, ["MANAGED"]);
 
 rt::shape!(ComputeManagedSslCertificateManagedOutputReference, ComputeManagedSslCertificateManaged, R0 = required::domains);
 

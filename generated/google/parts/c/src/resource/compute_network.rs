@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network)
+#[doc(alias = "google_compute_network")]
 pub struct ComputeNetwork(rt::Node);
 rt::root!(ComputeNetwork, ComputeNetworkConfig, R0 = required::name);
 
@@ -29,8 +30,8 @@ impl ComputeNetwork {
     const TABLE: &[rt::Member] = &[
         rt::optional("auto_create_subnetworks"),
         rt::optional("bgp_always_compare_med"),
-        rt::optional("bgp_best_path_selection_mode"),
-        rt::optional("bgp_inter_region_cost"),
+        rt::optional("bgp_best_path_selection_mode").rules(&[ rt::Rule::Values(ComputeNetworkBgpBestPathSelectionMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("bgp_inter_region_cost").rules(&[ rt::Rule::Values(ComputeNetworkBgpInterRegionCost::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("delete_bgp_always_compare_med"),
         rt::optional("delete_default_routes_on_create"),
         rt::optional("deletion_policy"),
@@ -40,14 +41,14 @@ impl ComputeNetwork {
         rt::computed("id"),
         rt::optional("internal_ipv6_range"),
         rt::optional("mtu"),
-        rt::required("name"),
-        rt::optional("network_firewall_policy_enforcement_order"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
+        rt::optional("network_firewall_policy_enforcement_order").rules(&[ rt::Rule::Values(ComputeNetworkNetworkFirewallPolicyEnforcementOrder::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("network_id"),
         rt::optional("network_profile"),
         rt::computed("numeric_id"),
         rt::optional("params").list().block::<ComputeNetworkParamsOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("routing_mode"),
+        rt::optional("routing_mode").rules(&[ rt::Rule::Values(ComputeNetworkRoutingMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeNetworkTimeoutsOutputReference>(),
     ];
@@ -190,12 +191,15 @@ impl ComputeNetwork {
     pub fn timeouts(&self) -> ComputeNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -222,11 +226,15 @@ impl<S> ComputeNetworkConfig<S> {
 
     /// The BGP best selection algorithm to be employed. MODE can be LEGACY or STANDARD. Possible values: \["LEGACY", "STANDARD"\]
     ///
+    /// Takes a [`ComputeNetworkBgpBestPathSelectionMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn bgp_best_path_selection_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bgp_best_path_selection_mode", value) }
 
     /// Choice of the behavior of inter-regional cost and MED in the BPS algorithm. Possible values: \["DEFAULT", "ADD_COST_TO_MED"\]
+    ///
+    /// Takes a [`ComputeNetworkBgpInterRegionCost`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -290,6 +298,8 @@ impl<S> ComputeNetworkConfig<S> {
     /// Set the order that Firewall Rules and Firewall Policies are evaluated. Default value: "AFTER_CLASSIC_FIREWALL"
     /// Possible values: \["BEFORE_CLASSIC_FIREWALL", "AFTER_CLASSIC_FIREWALL"\]
     ///
+    /// Takes a [`ComputeNetworkNetworkFirewallPolicyEnforcementOrder`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_firewall_policy_enforcement_order(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_firewall_policy_enforcement_order", value) }
@@ -318,6 +328,8 @@ impl<S> ComputeNetworkConfig<S> {
     /// routes with subnetworks of this network in the same region as the router. If set to 'GLOBAL', this network's
     /// cloud routers will advertise routes with all subnetworks of this network, across regions. Possible values: \["REGIONAL", "GLOBAL"\]
     ///
+    /// Takes a [`ComputeNetworkRoutingMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn routing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "routing_mode", value) }
@@ -326,6 +338,50 @@ impl<S> ComputeNetworkConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `bgp_best_path_selection_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkBgpBestPathSelectionMode {
+    /// `LEGACY`
+    Legacy,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeNetworkBgpBestPathSelectionMode, ["LEGACY", "STANDARD"]);
+
+/// The values of `bgp_inter_region_cost`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkBgpInterRegionCost {
+    /// `ADD_COST_TO_MED`
+    AddCostToMed,
+    /// `DEFAULT`
+    Default,
+}
+rt::values!(ComputeNetworkBgpInterRegionCost, ["ADD_COST_TO_MED", "DEFAULT"]);
+
+/// The values of `network_firewall_policy_enforcement_order`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkNetworkFirewallPolicyEnforcementOrder {
+    /// `AFTER_CLASSIC_FIREWALL`
+    AfterClassicFirewall,
+    /// `BEFORE_CLASSIC_FIREWALL`
+    BeforeClassicFirewall,
+}
+rt::values!(ComputeNetworkNetworkFirewallPolicyEnforcementOrder, ["AFTER_CLASSIC_FIREWALL", "BEFORE_CLASSIC_FIREWALL"]);
+
+/// The values of `routing_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkRoutingMode {
+    /// `GLOBAL`
+    Global,
+    /// `REGIONAL`
+    Regional,
+}
+rt::values!(ComputeNetworkRoutingMode, ["GLOBAL", "REGIONAL"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

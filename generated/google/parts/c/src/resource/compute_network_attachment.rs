@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_attachment)
+#[doc(alias = "google_compute_network_attachment")]
 pub struct ComputeNetworkAttachment(rt::Node);
 rt::root!(ComputeNetworkAttachment, ComputeNetworkAttachmentConfig, R0 = required::connection_preference, R1 = required::name, R2 = required::subnetworks);
 
@@ -24,7 +25,7 @@ impl rt::Element for ComputeNetworkAttachment {
 impl ComputeNetworkAttachment {
     const TABLE: &[rt::Member] = &[
         rt::computed("connection_endpoints").list().object::<ComputeNetworkAttachmentConnectionEndpointsOutputReference>(),
-        rt::required("connection_preference"),
+        rt::required("connection_preference").rules(&[rt::Rule::Values(ComputeNetworkAttachmentConnectionPreference::VALUES)]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -156,10 +157,13 @@ impl ComputeNetworkAttachment {
     pub fn timeouts(&self) -> ComputeNetworkAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeNetworkAttachmentConfig<(R0, R1, R2)> {
     /// The connection preference of service attachment. The value can be set to ACCEPT_AUTOMATIC. An
     /// ACCEPT_AUTOMATIC service attachment is one that always accepts the connection from consumer forwarding
     /// rules. Possible values: \["ACCEPT_AUTOMATIC", "ACCEPT_MANUAL", "INVALID"\]
+    ///
+    /// Takes a [`ComputeNetworkAttachmentConnectionPreference`].
     ///
     /// Required.
     #[track_caller]
@@ -229,6 +233,19 @@ impl<S> ComputeNetworkAttachmentConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeNetworkAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `connection_preference`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkAttachmentConnectionPreference {
+    /// `ACCEPT_AUTOMATIC`
+    AcceptAutomatic,
+    /// `ACCEPT_MANUAL`
+    AcceptManual,
+    /// `INVALID`
+    Invalid,
+}
+rt::values!(ComputeNetworkAttachmentConnectionPreference, ["ACCEPT_AUTOMATIC", "ACCEPT_MANUAL", "INVALID"]);
 
 rt::shape!(ComputeNetworkAttachmentConnectionEndpointsOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_endpoint)
+#[doc(alias = "google_compute_network_endpoint")]
 pub struct ComputeNetworkEndpoint(rt::Node);
 rt::root!(ComputeNetworkEndpoint, ComputeNetworkEndpointConfig, R0 = required::ip_address, R1 = required::network_endpoint_group);
 
@@ -92,6 +93,7 @@ impl ComputeNetworkEndpoint {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkEndpointConfig<(R0, R1)> {
     /// IPv4 address of network endpoint. The IP address must belong to a VM in GCE (either the primary IP or as
     /// part of an aliased IP range).

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_endpoint_group)
+#[doc(alias = "google_compute_network_endpoint_group")]
 pub struct ComputeNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeNetworkEndpointGroup, ComputeNetworkEndpointGroupConfig, R0 = required::name, R1 = required::network);
 
@@ -32,9 +33,9 @@ impl ComputeNetworkEndpointGroup {
         rt::optional("description"),
         rt::computed("generated_id"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network"),
-        rt::optional("network_endpoint_type"),
+        rt::optional("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::computed("size"),
@@ -124,12 +125,15 @@ impl ComputeNetworkEndpointGroup {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkEndpointGroupConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -175,6 +179,8 @@ impl<S> ComputeNetworkEndpointGroupConfig<S> {
     /// INTERNET_FQDN_PORT, SERVERLESS, and PRIVATE_SERVICE_CONNECT. Default value: "GCE_VM_IP_PORT" Possible
     /// values: \["GCE_VM_IP", "GCE_VM_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_DEDICATED_BACKEND"\]
     ///
+    /// Takes a [`ComputeNetworkEndpointGroupNetworkEndpointType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_endpoint_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_endpoint_type", value) }
@@ -199,6 +205,29 @@ impl<S> ComputeNetworkEndpointGroupConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `network_endpoint_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkEndpointGroupNetworkEndpointType {
+    /// `GCE_VM_IP`
+    GceVmIp,
+    /// `GCE_VM_IP_DEDICATED_BACKEND`
+    GceVmIpDedicatedBackend,
+    /// `GCE_VM_IP_PORT`
+    GceVmIpPort,
+    /// `INTERNET_FQDN_PORT`
+    InternetFqdnPort,
+    /// `INTERNET_IP_PORT`
+    InternetIpPort,
+    /// `NON_GCP_PRIVATE_IP_PORT`
+    NonGcpPrivateIpPort,
+    /// `PRIVATE_SERVICE_CONNECT`
+    PrivateServiceConnect,
+    /// `SERVERLESS`
+    Serverless,
+}
+rt::values!(ComputeNetworkEndpointGroupNetworkEndpointType, ["GCE_VM_IP", "GCE_VM_IP_DEDICATED_BACKEND", "GCE_VM_IP_PORT", "INTERNET_FQDN_PORT", "INTERNET_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "PRIVATE_SERVICE_CONNECT", "SERVERLESS"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_endpoints)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_endpoints)
+#[doc(alias = "google_compute_network_endpoints")]
 pub struct ComputeNetworkEndpoints(rt::Node);
 rt::root!(ComputeNetworkEndpoints, ComputeNetworkEndpointsConfig, R0 = required::network_endpoint_group);
 
@@ -77,6 +78,7 @@ impl ComputeNetworkEndpoints {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkEndpointsConfig<(R0,)> {
     /// The network endpoint group these endpoints are part of.
     ///

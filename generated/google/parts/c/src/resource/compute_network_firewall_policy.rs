@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_firewall_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_firewall_policy)
+#[doc(alias = "google_compute_network_firewall_policy")]
 pub struct ComputeNetworkFirewallPolicy(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicy, ComputeNetworkFirewallPolicyConfig, R0 = required::name);
 
@@ -34,7 +35,7 @@ impl ComputeNetworkFirewallPolicy {
         rt::computed("id"),
         rt::required("name"),
         rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type"),
+        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("rule_tuple_count"),
         rt::computed("self_link"),
@@ -119,6 +120,7 @@ impl ComputeNetworkFirewallPolicy {
     pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkFirewallPolicyConfig<(R0,)> {
     /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
     /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
@@ -152,6 +154,8 @@ impl<S> ComputeNetworkFirewallPolicyConfig<S> {
     /// be associated with a network only if the network has the matching policyType in its network profile.
     /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
     ///
+    /// Takes a [`ComputeNetworkFirewallPolicyPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
@@ -164,6 +168,15 @@ impl<S> ComputeNetworkFirewallPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeNetworkFirewallPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkFirewallPolicyPolicyType {
+    /// `VPC_POLICY`
+    VpcPolicy,
+}
+rt::values!(ComputeNetworkFirewallPolicyPolicyType, ["VPC_POLICY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

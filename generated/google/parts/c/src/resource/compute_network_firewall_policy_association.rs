@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_firewall_policy_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_firewall_policy_association)
+#[doc(alias = "google_compute_network_firewall_policy_association")]
 pub struct ComputeNetworkFirewallPolicyAssociation(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicyAssociation, ComputeNetworkFirewallPolicyAssociationConfig, R0 = required::attachment_target, R1 = required::firewall_policy, R2 = required::name);
 
@@ -84,6 +85,7 @@ impl ComputeNetworkFirewallPolicyAssociation {
     pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeNetworkFirewallPolicyAssociationConfig<(R0, R1, R2)> {
     /// The target that the firewall policy is attached to.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_firewall_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_firewall_policy_rule)
+#[doc(alias = "google_compute_network_firewall_policy_rule")]
 pub struct ComputeNetworkFirewallPolicyRule(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicyRule, ComputeNetworkFirewallPolicyRuleConfig, R0 = required::action, R1 = required::direction, R2 = required::firewall_policy, R3 = required::match_, R4 = required::priority);
 
@@ -31,7 +32,7 @@ impl ComputeNetworkFirewallPolicyRule {
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::required("direction"),
+        rt::required("direction").rules(&[rt::Rule::Values(ComputeNetworkFirewallPolicyRuleDirection::VALUES)]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::required("firewall_policy"),
@@ -168,6 +169,7 @@ impl ComputeNetworkFirewallPolicyRule {
     pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
     /// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
     /// and "apply_security_profile_group".
@@ -177,6 +179,8 @@ impl<R0, R1, R2, R3, R4> ComputeNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3,
     pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action", value) }
 
     /// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
+    ///
+    /// Takes a [`ComputeNetworkFirewallPolicyRuleDirection`].
     ///
     /// Required.
     #[track_caller]
@@ -287,6 +291,17 @@ impl<S> ComputeNetworkFirewallPolicyRuleConfig<S> {
     pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
 }
 
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkFirewallPolicyRuleDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeNetworkFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+
 rt::shape!(ComputeNetworkFirewallPolicyRuleIdentityOutputReference, ComputeNetworkFirewallPolicyRuleIdentity, R0 = required::firewall_policy, R1 = required::priority);
 
 impl<R0, R1> ComputeNetworkFirewallPolicyRuleIdentity<(R0, R1)> {
@@ -338,6 +353,8 @@ pub use super::compute_disk::{
 pub use super::compute_firewall_policy_rule::{
     ComputeFirewallPolicyRuleMatch as ComputeNetworkFirewallPolicyRuleMatch,
     ComputeFirewallPolicyRuleMatchOutputReference as ComputeNetworkFirewallPolicyRuleMatchOutputReference,
+    ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeNetworkFirewallPolicyRuleMatchDestNetworkContext,
+    ComputeFirewallPolicyRuleMatchSrcNetworkContext as ComputeNetworkFirewallPolicyRuleMatchSrcNetworkContext,
     ComputeFirewallPolicyRuleTargetSecureTags as ComputeNetworkFirewallPolicyRuleTargetSecureTags,
     ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeNetworkFirewallPolicyRuleTargetSecureTagsOutputReference,
     ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeNetworkFirewallPolicyRuleMatchLayer4Configs,

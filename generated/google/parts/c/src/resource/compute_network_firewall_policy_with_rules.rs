@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_firewall_policy_with_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_firewall_policy_with_rules)
+#[doc(alias = "google_compute_network_firewall_policy_with_rules")]
 pub struct ComputeNetworkFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicyWithRules, ComputeNetworkFirewallPolicyWithRulesConfig, R0 = required::name, R1 = required::rule);
 
@@ -34,7 +35,7 @@ impl ComputeNetworkFirewallPolicyWithRules {
         rt::computed("id"),
         rt::required("name"),
         rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type"),
+        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("predefined_rules").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
         rt::optional("project"),
         rt::required("rule").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
@@ -133,6 +134,7 @@ impl ComputeNetworkFirewallPolicyWithRules {
     pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, R1)> {
     /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
     /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
@@ -176,6 +178,8 @@ impl<S> ComputeNetworkFirewallPolicyWithRulesConfig<S> {
     /// be associated with a network only if the network has the matching policyType in its network profile.
     /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
     ///
+    /// Takes a [`ComputeNetworkFirewallPolicyWithRulesPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
@@ -188,6 +192,15 @@ impl<S> ComputeNetworkFirewallPolicyWithRulesConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkFirewallPolicyWithRulesPolicyType {
+    /// `VPC_POLICY`
+    VpcPolicy,
+}
+rt::values!(ComputeNetworkFirewallPolicyWithRulesPolicyType, ["VPC_POLICY"]);
 
 rt::shape!(ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference);
 
@@ -291,6 +304,8 @@ impl<S> ComputeNetworkFirewallPolicyWithRulesRule<S> {
 
     /// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
     ///
+    /// Takes a [`ComputeNetworkFirewallPolicyWithRulesRuleDirection`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
@@ -357,7 +372,7 @@ impl ComputeNetworkFirewallPolicyWithRulesRuleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("action"),
         rt::optional("description"),
-        rt::optional("direction"),
+        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::required("match").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
@@ -441,6 +456,17 @@ impl ComputeNetworkFirewallPolicyWithRulesRuleOutputReference {
     #[inline]
     pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
 }
+
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkFirewallPolicyWithRulesRuleDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeNetworkFirewallPolicyWithRulesRuleDirection, ["EGRESS", "INGRESS"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_peering)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_peering)
+#[doc(alias = "google_compute_network_peering")]
 pub struct ComputeNetworkPeering(rt::Node);
 rt::root!(ComputeNetworkPeering, ComputeNetworkPeeringConfig, R0 = required::name, R1 = required::network, R2 = required::peer_network);
 
@@ -29,14 +30,14 @@ impl ComputeNetworkPeering {
         rt::computed("id"),
         rt::optional("import_custom_routes"),
         rt::optional("import_subnet_routes_with_public_ip"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::required("peer_network"),
-        rt::optional("stack_type"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
+        rt::required("network").rules(&[rt::Rule::Length(1, 0)]),
+        rt::required("peer_network").rules(&[rt::Rule::Length(1, 0)]),
+        rt::optional("stack_type").rules(&[rt::Rule::Values(ComputeNetworkPeeringStackType::VALUES)]),
         rt::computed("state"),
         rt::computed("state_details"),
         rt::optional("timeouts").block::<ComputeNetworkPeeringTimeoutsOutputReference>(),
-        rt::optional("update_strategy"),
+        rt::optional("update_strategy").rules(&[rt::Rule::Values(ComputeNetworkPeeringUpdateStrategy::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -122,8 +123,11 @@ impl ComputeNetworkPeering {
     pub fn update_strategy(&self) -> rt::Token<String> { rt::get(self, "update_strategy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeNetworkPeeringConfig<(R0, R1, R2)> {
     /// Name of the peering.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -131,11 +135,15 @@ impl<R0, R1, R2> ComputeNetworkPeeringConfig<(R0, R1, R2)> {
 
     /// The primary network of the peering.
     ///
+    /// Takes a match of `projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringConfig<(R0, rt::Given, R2)> { rt::set(self, "network", value) }
 
     /// The peer network in the peering. The peer network may belong to a different project.
+    ///
+    /// Takes a match of `projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`.
     ///
     /// Required.
     #[track_caller]
@@ -176,6 +184,8 @@ impl<S> ComputeNetworkPeeringConfig<S> {
     /// Which IP version(s) of traffic and routes are allowed to be imported or exported between peer networks. The
     /// default value is IPV4_ONLY. Possible values: \["IPV4_ONLY", "IPV4_IPV6"\]
     ///
+    /// Takes a [`ComputeNetworkPeeringStackType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
@@ -187,10 +197,34 @@ impl<S> ComputeNetworkPeeringConfig<S> {
     /// The update strategy determines the semantics for updates and deletes to the peering connection
     /// configuration. The default value is INDEPENDENT. Possible values: \["INDEPENDENT", "CONSENSUS"\]
     ///
+    /// Takes a [`ComputeNetworkPeeringUpdateStrategy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn update_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_strategy", value) }
 }
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkPeeringStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+}
+rt::values!(ComputeNetworkPeeringStackType, ["IPV4_IPV6", "IPV4_ONLY"]);
+
+/// The values of `update_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNetworkPeeringUpdateStrategy {
+    /// `CONSENSUS`
+    Consensus,
+    /// `INDEPENDENT`
+    Independent,
+}
+rt::values!(ComputeNetworkPeeringUpdateStrategy, ["CONSENSUS", "INDEPENDENT"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_network_peering_routes_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_network_peering_routes_config)
+#[doc(alias = "google_compute_network_peering_routes_config")]
 pub struct ComputeNetworkPeeringRoutesConfig(rt::Node);
 rt::root!(ComputeNetworkPeeringRoutesConfig, ComputeNetworkPeeringRoutesConfigConfig, R0 = required::export_custom_routes, R1 = required::import_custom_routes, R2 = required::network, R3 = required::peering);
 
@@ -91,6 +92,7 @@ impl ComputeNetworkPeeringRoutesConfig {
     pub fn timeouts(&self) -> ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, R2, R3)> {
     /// Whether to export the custom routes to the peer network.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_node_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_node_group)
+#[doc(alias = "google_compute_node_group")]
 pub struct ComputeNodeGroup(rt::Node);
 rt::root!(ComputeNodeGroup, ComputeNodeGroupConfig, R0 = required::name, R1 = required::node_template);
 
@@ -139,6 +140,7 @@ impl ComputeNodeGroup {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNodeGroupConfig<(R0, R1)> {
     /// Name of the resource.
     ///
@@ -243,6 +245,8 @@ impl<S> ComputeNodeGroupAutoscalingPolicy<S> {
     /// - ONLY_SCALE_OUT: Enables only scaling out. You must use this mode if your node groups are configured to
     ///   restart their hosted VMs on minimal servers. Possible values: \["OFF", "ON", "ONLY_SCALE_OUT"\]
     ///
+    /// Takes a [`ComputeNodeGroupAutoscalingPolicyMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -252,7 +256,7 @@ impl ComputeNodeGroupAutoscalingPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("max_nodes"),
         rt::optional("min_nodes"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(ComputeNodeGroupAutoscalingPolicyMode::VALUES)]),
     ];
 
     /// Maximum size of the node group.
@@ -273,6 +277,19 @@ impl ComputeNodeGroupAutoscalingPolicyOutputReference {
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNodeGroupAutoscalingPolicyMode {
+    /// `OFF`
+    Off,
+    /// `ON`
+    On,
+    /// `ONLY_SCALE_OUT`
+    OnlyScaleOut,
+}
+rt::values!(ComputeNodeGroupAutoscalingPolicyMode, ["OFF", "ON", "ONLY_SCALE_OUT"]);
 
 rt::shape!(ComputeNodeGroupMaintenanceWindowOutputReference, ComputeNodeGroupMaintenanceWindow, R0 = required::start_time);
 
@@ -300,6 +317,8 @@ rt::shape!(ComputeNodeGroupShareSettingsOutputReference, ComputeNodeGroupShareSe
 impl<R0> ComputeNodeGroupShareSettings<(R0,)> {
     /// Node group sharing type. Possible values: \["ORGANIZATION", "SPECIFIC_PROJECTS", "LOCAL"\]
     ///
+    /// Takes a [`ComputeNodeGroupShareSettingsShareType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn share_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupShareSettings<(rt::Given,)> { rt::set(self, "share_type", value) }
@@ -320,7 +339,7 @@ impl<S> ComputeNodeGroupShareSettings<S> {
 impl ComputeNodeGroupShareSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("project_map").set().block::<ComputeNodeGroupShareSettingsProjectMapOutputReference>(),
-        rt::required("share_type"),
+        rt::required("share_type").rules(&[rt::Rule::Values(ComputeNodeGroupShareSettingsShareType::VALUES)]),
     ];
 
     /// A map of project id and project config.
@@ -335,6 +354,19 @@ impl ComputeNodeGroupShareSettingsOutputReference {
     #[inline]
     pub fn share_type(&self) -> rt::Token<String> { rt::get(self, "share_type") }
 }
+
+/// The values of `share_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNodeGroupShareSettingsShareType {
+    /// `LOCAL`
+    Local,
+    /// `ORGANIZATION`
+    Organization,
+    /// `SPECIFIC_PROJECTS`
+    SpecificProjects,
+}
+rt::values!(ComputeNodeGroupShareSettingsShareType, ["LOCAL", "ORGANIZATION", "SPECIFIC_PROJECTS"]);
 
 rt::shape!(ComputeNodeGroupShareSettingsProjectMapOutputReference, ComputeNodeGroupShareSettingsProjectMap, R0 = required::id, R1 = required::project_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_node_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_node_template)
+#[doc(alias = "google_compute_node_template")]
 pub struct ComputeNodeTemplate(rt::Node);
 rt::root!(ComputeNodeTemplate, ComputeNodeTemplateConfig, R0 = required::name);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ComputeNodeTemplate {
 impl ComputeNodeTemplate {
     const TABLE: &[rt::Member] = &[
         rt::optional("accelerators").list().block::<ComputeNodeTemplateAcceleratorsOutputReference>(),
-        rt::optional("cpu_overcommit_type"),
+        rt::optional("cpu_overcommit_type").rules(&[ rt::Rule::Values(ComputeNodeTemplateCpuOvercommitType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -36,12 +37,12 @@ impl ComputeNodeTemplate {
         rt::computed("id"),
         rt::required("name"),
         rt::optional("node_affinity_labels").map(),
-        rt::optional("node_type"),
+        rt::optional("node_type").rules(&[rt::Rule::AtMostOne(&["node_type", "node_type_flexibility"])]),
         rt::optional("node_type_flexibility").list().block::<ComputeNodeTemplateNodeTypeFlexibilityOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("self_link"),
-        rt::optional("server_binding").list().block::<ComputeNodeTemplateServerBindingOutputReference>().items(0, 1),
+        rt::optional("server_binding").list().block::<ComputeNodeTemplateServerBindingOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "RESTART_NODE_ON_ANY_SERVER", "RESTART_NODE_ON_MINIMAL_SERVERS", ]), ]), ]),
         rt::optional("timeouts").block::<ComputeNodeTemplateTimeoutsOutputReference>(),
     ];
 
@@ -138,6 +139,7 @@ impl ComputeNodeTemplate {
     pub fn timeouts(&self) -> ComputeNodeTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeNodeTemplateConfig<(R0,)> {
     /// Name of the resource.
     ///
@@ -158,6 +160,8 @@ impl<S> ComputeNodeTemplateConfig<S> {
     pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeTemplateAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
 
     /// CPU overcommit. Default value: "NONE" Possible values: \["ENABLED", "NONE"\]
+    ///
+    /// Takes a [`ComputeNodeTemplateCpuOvercommitType`].
     ///
     /// Optional.
     #[track_caller]
@@ -198,12 +202,16 @@ impl<S> ComputeNodeTemplateConfig<S> {
     /// Node type to use for nodes group that are created from this template. Only one of nodeTypeFlexibility and
     /// nodeType can be specified.
     ///
+    /// Rule: at most one of `node_type`, `node_type_flexibility`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn node_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_type", value) }
 
     /// Flexible properties for the desired node type. Node groups that use this node template will create nodes of
     /// a type that matches these properties. Only one of nodeTypeFlexibility and nodeType can be specified.
+    ///
+    /// Rule: at most one of `node_type`, `node_type_flexibility`.
     ///
     /// Optional.
     #[track_caller]
@@ -231,6 +239,17 @@ impl<S> ComputeNodeTemplateConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeNodeTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `cpu_overcommit_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeNodeTemplateCpuOvercommitType {
+    /// `ENABLED`
+    Enabled,
+    /// `NONE`
+    None,
+}
+rt::values!(ComputeNodeTemplateCpuOvercommitType, ["ENABLED", "NONE"]);
 
 rt::shape!(ComputeNodeTemplateAcceleratorsOutputReference, ComputeNodeTemplateAccelerators);
 
@@ -321,11 +340,15 @@ rt::shape!(ComputeNodeTemplateNodeTypeFlexibilityOutputReference, ComputeNodeTem
 impl<S> ComputeNodeTemplateNodeTypeFlexibility<S> {
     /// Number of virtual CPUs to use.
     ///
+    /// Rule: `cpus` or `memory` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cpus(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpus", value) }
 
     /// Physical memory available to the node, defined in MB.
+    ///
+    /// Rule: `cpus` or `memory` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -334,7 +357,7 @@ impl<S> ComputeNodeTemplateNodeTypeFlexibility<S> {
 
 impl ComputeNodeTemplateNodeTypeFlexibilityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cpus"),
+        rt::optional("cpus").rules(&[rt::Rule::Needs("", &["cpus", "memory"])]),
         rt::computed("local_ssd"),
         rt::optional("memory"),
     ];

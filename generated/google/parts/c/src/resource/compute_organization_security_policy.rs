@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_organization_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_organization_security_policy)
+#[doc(alias = "google_compute_organization_security_policy")]
 pub struct ComputeOrganizationSecurityPolicy(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicy, ComputeOrganizationSecurityPolicyConfig, R0 = required::parent);
 
@@ -33,7 +34,7 @@ impl ComputeOrganizationSecurityPolicy {
         rt::computed("policy_id"),
         rt::optional("short_name"),
         rt::optional("timeouts").block::<ComputeOrganizationSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeOrganizationSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -103,6 +104,7 @@ impl ComputeOrganizationSecurityPolicy {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeOrganizationSecurityPolicyConfig<(R0,)> {
     /// The parent of this OrganizationSecurityPolicy in the Cloud Resource Hierarchy. Format:
     /// organizations/{organization_id} or folders/{folder_id}
@@ -159,10 +161,29 @@ impl<S> ComputeOrganizationSecurityPolicyConfig<S> {
     /// **NOTE** : 'FIREWALL' type is deprecated and will be removed in a future major release. Please use 'google_compute_firewall_policy'
     /// instead." Possible values: \["FIREWALL", "CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE", "CLOUD_ARMOR_NETWORK"\]
     ///
+    /// Takes a [`ComputeOrganizationSecurityPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeOrganizationSecurityPolicyType {
+    /// `CLOUD_ARMOR`
+    CloudArmor,
+    /// `CLOUD_ARMOR_EDGE`
+    CloudArmorEdge,
+    /// `CLOUD_ARMOR_INTERNAL_SERVICE`
+    CloudArmorInternalService,
+    /// `CLOUD_ARMOR_NETWORK`
+    CloudArmorNetwork,
+    /// `FIREWALL`
+    Firewall,
+}
+rt::values!(ComputeOrganizationSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE", "CLOUD_ARMOR_NETWORK", "FIREWALL"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{
@@ -172,6 +193,9 @@ pub use super::compute_disk::{
 pub use super::compute_security_policy::{
     ComputeSecurityPolicyAdvancedOptionsConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfig,
     ComputeSecurityPolicyAdvancedOptionsConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference,
+    ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonParsing,
+    ComputeSecurityPolicyAdvancedOptionsConfigLogLevel as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigLogLevel,
+    ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize,
     ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfig,
     ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
 };

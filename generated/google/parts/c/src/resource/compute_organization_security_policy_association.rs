@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_organization_security_policy_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_organization_security_policy_association)
+#[doc(alias = "google_compute_organization_security_policy_association")]
 pub struct ComputeOrganizationSecurityPolicyAssociation(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicyAssociation, ComputeOrganizationSecurityPolicyAssociationConfig, R0 = required::attachment_id, R1 = required::name, R2 = required::policy_id);
 
@@ -93,6 +94,7 @@ impl ComputeOrganizationSecurityPolicyAssociation {
     pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, R1, R2)> {
     /// The resource that the security policy is attached to.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_organization_security_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_organization_security_policy_rule)
+#[doc(alias = "google_compute_organization_security_policy_rule")]
 pub struct ComputeOrganizationSecurityPolicyRule(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicyRule, ComputeOrganizationSecurityPolicyRuleConfig, R0 = required::action, R1 = required::match_, R2 = required::policy_id, R3 = required::priority);
 
@@ -32,7 +33,7 @@ impl ComputeOrganizationSecurityPolicyRule {
         rt::optional("description"),
         rt::optional("header_action").list().block::<ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::required("match").list().block::<ComputeOrganizationSecurityPolicyRuleMatchOutputReference>().items(1, 1),
+        rt::required("match").list().block::<ComputeOrganizationSecurityPolicyRuleMatchOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("config", &[ rt::Rule::Within("src_ip_ranges", &[rt::Rule::Needs("", &["src_ip_ranges"])]), ]), ]),
         rt::required("policy_id"),
         rt::optional("preconfigured_waf_config").list().block::<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
         rt::optional("preview"),
@@ -114,6 +115,7 @@ impl ComputeOrganizationSecurityPolicyRule {
     pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, R2, R3)> {
     /// The Action to perform when the client connection triggers the rule. Valid actions are: "allow": allow access
     /// to target. "deny": deny access to target. "goto_next": forward the request to the next hierarchical policy
@@ -343,10 +345,14 @@ pub use super::compute_security_policy_rule::{
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_packet_mirroring)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_packet_mirroring)
+#[doc(alias = "google_compute_packet_mirroring")]
 pub struct ComputePacketMirroring(rt::Node);
 rt::root!(ComputePacketMirroring, ComputePacketMirroringConfig, R0 = required::collector_ilb, R1 = required::mirrored_resources, R2 = required::name, R3 = required::network);
 
@@ -30,11 +31,11 @@ impl ComputePacketMirroring {
         rt::required("collector_ilb").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("enable"),
+        rt::optional("enable").rules(&[ rt::Rule::Values(ComputePacketMirroringEnable::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("filter").list().block::<ComputePacketMirroringFilterOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::required("mirrored_resources").list().block::<ComputePacketMirroringMirroredResourcesOutputReference>().items(1, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
         rt::optional("priority"),
         rt::optional("project"),
@@ -121,6 +122,7 @@ impl ComputePacketMirroring {
     pub fn timeouts(&self) -> ComputePacketMirroringTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputePacketMirroringConfig<(R0, R1, R2, R3)> {
     /// The Forwarding Rule resource (of type load_balancing_scheme=INTERNAL) that will be used as collector for
     /// mirrored traffic. The specified forwarding rule must have is_mirroring_collector set to true.
@@ -136,6 +138,8 @@ impl<R0, R1, R2, R3> ComputePacketMirroringConfig<(R0, R1, R2, R3)> {
     pub fn mirrored_resources(self, build: impl rt::Build<ComputePacketMirroringMirroredResources>) -> ComputePacketMirroringConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "mirrored_resources", build) }
 
     /// The name of the packet mirroring rule
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -169,6 +173,8 @@ impl<S> ComputePacketMirroringConfig<S> {
     /// Indicates whether or not this packet mirroring takes effect. If set to FALSE, this packet mirroring policy
     /// will not be enforced on the network. The default is TRUE. Possible values: \["TRUE", "FALSE"\]
     ///
+    /// Takes a [`ComputePacketMirroringEnable`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn enable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
@@ -200,6 +206,17 @@ impl<S> ComputePacketMirroringConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputePacketMirroringTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enable`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePacketMirroringEnable {
+    /// `FALSE`
+    False,
+    /// `TRUE`
+    True,
+}
+rt::values!(ComputePacketMirroringEnable, ["FALSE", "TRUE"]);
 
 rt::shape!(ComputePacketMirroringCollectorIlbOutputReference, ComputePacketMirroringCollectorIlb, R0 = required::url);
 
@@ -233,6 +250,8 @@ impl<S> ComputePacketMirroringFilter<S> {
 
     /// Direction of traffic to mirror. Default value: "BOTH" Possible values: \["INGRESS", "EGRESS", "BOTH"\]
     ///
+    /// Takes a [`ComputePacketMirroringFilterDirection`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
@@ -247,7 +266,7 @@ impl<S> ComputePacketMirroringFilter<S> {
 impl ComputePacketMirroringFilterOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cidr_ranges").list(),
-        rt::optional("direction"),
+        rt::optional("direction").rules(&[ rt::Rule::Values(ComputePacketMirroringFilterDirection::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ip_protocols").list(),
     ];
 
@@ -270,10 +289,25 @@ impl ComputePacketMirroringFilterOutputReference {
     pub fn ip_protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_protocols") }
 }
 
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePacketMirroringFilterDirection {
+    /// `BOTH`
+    Both,
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputePacketMirroringFilterDirection, ["BOTH", "EGRESS", "INGRESS"]);
+
 rt::shape!(ComputePacketMirroringMirroredResourcesOutputReference, ComputePacketMirroringMirroredResources);
 
 impl<S> ComputePacketMirroringMirroredResources<S> {
     /// All the listed instances will be mirrored. Specify at most 50.
+    ///
+    /// Rule: `instances` or `subnetworks` or `tags` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -285,6 +319,8 @@ impl<S> ComputePacketMirroringMirroredResources<S> {
 
     /// All instances in one of these subnetworks will be mirrored.
     ///
+    /// Rule: `instances` or `subnetworks` or `tags` must be set.
+    ///
     /// Optional, repeatable, unordered.
     #[track_caller]
     pub fn subnetworks(self, build: impl rt::Build<ComputePacketMirroringCollectorIlb>) -> Self { rt::nest(self, "subnetworks", build) }
@@ -295,6 +331,8 @@ impl<S> ComputePacketMirroringMirroredResources<S> {
 
     /// All instances with these tags will be mirrored.
     ///
+    /// Rule: `instances` or `subnetworks` or `tags` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
@@ -302,7 +340,7 @@ impl<S> ComputePacketMirroringMirroredResources<S> {
 
 impl ComputePacketMirroringMirroredResourcesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instances").set().block::<ComputePacketMirroringCollectorIlbOutputReference>(),
+        rt::optional("instances").set().block::<ComputePacketMirroringCollectorIlbOutputReference>().rules(&[rt::Rule::Needs("", &["instances", "subnetworks", "tags"])]),
         rt::optional("subnetworks").set().block::<ComputePacketMirroringCollectorIlbOutputReference>(),
         rt::optional("tags").list(),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_per_instance_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_per_instance_config)
+#[doc(alias = "google_compute_per_instance_config")]
 pub struct ComputePerInstanceConfig(rt::Node);
 rt::root!(ComputePerInstanceConfig, ComputePerInstanceConfigConfig, R0 = required::instance_group_manager, R1 = required::name);
 
@@ -112,6 +113,7 @@ impl ComputePerInstanceConfig {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePerInstanceConfigConfig<(R0, R1)> {
     /// The instance group manager this instance config is part of.
     ///
@@ -292,11 +294,15 @@ impl<S> ComputePerInstanceConfigPreservedStateDisk<S> {
     /// deleted, but do not delete the disk. 'ON_PERMANENT_INSTANCE_DELETION' will delete the stateful disk when the
     /// VM is permanently deleted from the instance group. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
     ///
+    /// Takes a [`ComputePerInstanceConfigPreservedStateDiskDeleteRule`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn delete_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_rule", value) }
 
     /// The mode of the disk. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
+    ///
+    /// Takes a [`ComputePerInstanceConfigPreservedStateDiskMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -305,9 +311,9 @@ impl<S> ComputePerInstanceConfigPreservedStateDisk<S> {
 
 impl ComputePerInstanceConfigPreservedStateDiskOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule"),
+        rt::optional("delete_rule").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskDeleteRule::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("device_name"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("source"),
     ];
 
@@ -337,6 +343,28 @@ impl ComputePerInstanceConfigPreservedStateDiskOutputReference {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// The values of `delete_rule`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePerInstanceConfigPreservedStateDiskDeleteRule {
+    /// `NEVER`
+    Never,
+    /// `ON_PERMANENT_INSTANCE_DELETION`
+    OnPermanentInstanceDeletion,
+}
+rt::values!(ComputePerInstanceConfigPreservedStateDiskDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePerInstanceConfigPreservedStateDiskMode {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(ComputePerInstanceConfigPreservedStateDiskMode, ["READ_ONLY", "READ_WRITE"]);
+
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpOutputReference, ComputePerInstanceConfigPreservedStateExternalIp, R0 = required::interface_name);
 
 impl<R0> ComputePerInstanceConfigPreservedStateExternalIp<(R0,)> {
@@ -349,6 +377,8 @@ impl<S> ComputePerInstanceConfigPreservedStateExternalIp<S> {
     /// These stateful IPs will never be released during autohealing, update or VM instance recreate operations.
     /// This flag is used to configure if the IP reservation should be deleted after it is no longer used by the
     /// group, e.g. when the given instance or the whole group is deleted. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
+    ///
+    /// Takes a [`ComputePerInstanceConfigPreservedStateExternalIpAutoDelete`].
     ///
     /// Optional.
     #[track_caller]
@@ -363,7 +393,7 @@ impl<S> ComputePerInstanceConfigPreservedStateExternalIp<S> {
 
 impl ComputePerInstanceConfigPreservedStateExternalIpOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete"),
+        rt::optional("auto_delete").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateExternalIpAutoDelete::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("interface_name"),
         rt::optional("ip_address").list().block::<ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference>().items(0, 1),
     ];
@@ -384,6 +414,17 @@ impl ComputePerInstanceConfigPreservedStateExternalIpOutputReference {
     #[inline]
     pub fn ip_address(&self) -> ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference { rt::get(self, "ip_address") }
 }
+
+/// The values of `auto_delete`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePerInstanceConfigPreservedStateExternalIpAutoDelete {
+    /// `NEVER`
+    Never,
+    /// `ON_PERMANENT_INSTANCE_DELETION`
+    OnPermanentInstanceDeletion,
+}
+rt::values!(ComputePerInstanceConfigPreservedStateExternalIpAutoDelete, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
 
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference, ComputePerInstanceConfigPreservedStateExternalIpIpAddress);
 
@@ -418,6 +459,7 @@ pub use super::compute_disk::{
 pub use self::{
     ComputePerInstanceConfigPreservedStateExternalIp as ComputePerInstanceConfigPreservedStateInternalIp,
     ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputePerInstanceConfigPreservedStateInternalIpOutputReference,
+    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputePerInstanceConfigPreservedStateInternalIpAutoDelete,
     ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputePerInstanceConfigPreservedStateInternalIpIpAddress,
     ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputePerInstanceConfigPreservedStateInternalIpIpAddressOutputReference,
 };

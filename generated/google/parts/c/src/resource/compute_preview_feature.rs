@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_preview_feature)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_preview_feature)
+#[doc(alias = "google_compute_preview_feature")]
 pub struct ComputePreviewFeature(rt::Node);
 rt::root!(ComputePreviewFeature, ComputePreviewFeatureConfig, R0 = required::activation_status, R1 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputePreviewFeature {
 
 impl ComputePreviewFeature {
     const TABLE: &[rt::Member] = &[
-        rt::required("activation_status"),
+        rt::required("activation_status").rules(&[rt::Rule::Values(ComputePreviewFeatureActivationStatus::VALUES)]),
         rt::computed("id"),
         rt::required("name"),
         rt::optional("project"),
@@ -70,8 +71,11 @@ impl ComputePreviewFeature {
     pub fn timeouts(&self) -> ComputePreviewFeatureTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePreviewFeatureConfig<(R0, R1)> {
     /// The activation status of the preview feature. Possible values: \["ENABLED", "ACTIVATION_STATE_UNSPECIFIED"\]
+    ///
+    /// Takes a [`ComputePreviewFeatureActivationStatus`].
     ///
     /// Required.
     #[track_caller]
@@ -100,6 +104,17 @@ impl<S> ComputePreviewFeatureConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ComputePreviewFeatureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `activation_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePreviewFeatureActivationStatus {
+    /// `ACTIVATION_STATE_UNSPECIFIED`
+    ActivationStateUnspecified,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(ComputePreviewFeatureActivationStatus, ["ACTIVATION_STATE_UNSPECIFIED", "ENABLED"]);
+
 rt::shape!(ComputePreviewFeatureRolloutOperationOutputReference, ComputePreviewFeatureRolloutOperation);
 
 impl<S> ComputePreviewFeatureRolloutOperation<S> {
@@ -127,13 +142,17 @@ rt::shape!(ComputePreviewFeatureRolloutOperationRolloutInputOutputReference, Com
 impl<R0> ComputePreviewFeatureRolloutOperationRolloutInput<(R0,)> {
     /// Predefined rollout plans. Possible values: \["ROLLOUT_PLAN_FAST_ROLLOUT"\]
     ///
+    /// Takes a [`ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan`].
+    ///
     /// Required.
     #[track_caller]
     pub fn predefined_rollout_plan(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePreviewFeatureRolloutOperationRolloutInput<(rt::Given,)> { rt::set(self, "predefined_rollout_plan", value) }
 }
 
 impl ComputePreviewFeatureRolloutOperationRolloutInputOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("predefined_rollout_plan")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("predefined_rollout_plan").rules(&[ rt::Rule::Values(ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan::VALUES), ]),
+    ];
 
     /// Predefined rollout plans.
     ///
@@ -141,6 +160,15 @@ impl ComputePreviewFeatureRolloutOperationRolloutInputOutputReference {
     #[inline]
     pub fn predefined_rollout_plan(&self) -> rt::Token<String> { rt::get(self, "predefined_rollout_plan") }
 }
+
+/// The values of `predefined_rollout_plan`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan {
+    /// `ROLLOUT_PLAN_FAST_ROLLOUT`
+    RolloutPlanFastRollout,
+}
+rt::values!(ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan, ["ROLLOUT_PLAN_FAST_ROLLOUT"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

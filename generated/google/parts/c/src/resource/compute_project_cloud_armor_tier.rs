@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_project_cloud_armor_tier)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_project_cloud_armor_tier)
+#[doc(alias = "google_compute_project_cloud_armor_tier")]
 pub struct ComputeProjectCloudArmorTier(rt::Node);
 rt::root!(ComputeProjectCloudArmorTier, ComputeProjectCloudArmorTierConfig, R0 = required::cloud_armor_tier);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeProjectCloudArmorTier {
 
 impl ComputeProjectCloudArmorTier {
     const TABLE: &[rt::Member] = &[
-        rt::required("cloud_armor_tier"),
+        rt::required("cloud_armor_tier").rules(&[rt::Rule::Values(ComputeProjectCloudArmorTierCloudArmorTier::VALUES)]),
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::optional("project"),
@@ -63,8 +64,11 @@ impl ComputeProjectCloudArmorTier {
     pub fn timeouts(&self) -> ComputeProjectCloudArmorTierTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeProjectCloudArmorTierConfig<(R0,)> {
     /// Managed protection tier to be set. Possible values: \["CA_STANDARD", "CA_ENTERPRISE_PAYGO", "CA_ENTERPRISE_ANNUAL"\]
+    ///
+    /// Takes a [`ComputeProjectCloudArmorTierCloudArmorTier`].
     ///
     /// Required.
     #[track_caller]
@@ -90,6 +94,19 @@ impl<S> ComputeProjectCloudArmorTierConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeProjectCloudArmorTierTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `cloud_armor_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeProjectCloudArmorTierCloudArmorTier {
+    /// `CA_ENTERPRISE_ANNUAL`
+    CaEnterpriseAnnual,
+    /// `CA_ENTERPRISE_PAYGO`
+    CaEnterprisePaygo,
+    /// `CA_STANDARD`
+    CaStandard,
+}
+rt::values!(ComputeProjectCloudArmorTierCloudArmorTier, ["CA_ENTERPRISE_ANNUAL", "CA_ENTERPRISE_PAYGO", "CA_STANDARD"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_project_default_network_tier)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_project_default_network_tier)
+#[doc(alias = "google_compute_project_default_network_tier")]
 pub struct ComputeProjectDefaultNetworkTier(rt::Node);
 rt::root!(ComputeProjectDefaultNetworkTier, ComputeProjectDefaultNetworkTierConfig, R0 = required::network_tier);
 
@@ -24,7 +25,7 @@ impl rt::Element for ComputeProjectDefaultNetworkTier {
 impl ComputeProjectDefaultNetworkTier {
     const TABLE: &[rt::Member] = &[
         rt::computed("id"),
-        rt::required("network_tier"),
+        rt::required("network_tier").rules(&[rt::Rule::Values(ComputeProjectDefaultNetworkTierNetworkTier::VALUES)]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeProjectDefaultNetworkTierTimeoutsOutputReference>(),
     ];
@@ -54,9 +55,12 @@ impl ComputeProjectDefaultNetworkTier {
     pub fn timeouts(&self) -> ComputeProjectDefaultNetworkTierTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeProjectDefaultNetworkTierConfig<(R0,)> {
     /// The default network tier to be configured for the project. This field can take the following values: PREMIUM
     /// or STANDARD.
+    ///
+    /// Takes a [`ComputeProjectDefaultNetworkTierNetworkTier`].
     ///
     /// Required.
     #[track_caller]
@@ -74,6 +78,17 @@ impl<S> ComputeProjectDefaultNetworkTierConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeProjectDefaultNetworkTierTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeProjectDefaultNetworkTierNetworkTier {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeProjectDefaultNetworkTierNetworkTier, ["PREMIUM", "STANDARD"]);
 
 rt::shape!(ComputeProjectDefaultNetworkTierTimeoutsOutputReference, ComputeProjectDefaultNetworkTierTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_project_metadata)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_project_metadata)
+#[doc(alias = "google_compute_project_metadata")]
 pub struct ComputeProjectMetadata(rt::Node);
 rt::root!(ComputeProjectMetadata, ComputeProjectMetadataConfig, R0 = required::metadata);
 
@@ -61,6 +62,7 @@ impl ComputeProjectMetadata {
     pub fn timeouts(&self) -> ComputeProjectMetadataTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeProjectMetadataConfig<(R0,)> {
     /// A series of key value pairs.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_project_metadata_item)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_project_metadata_item)
+#[doc(alias = "google_compute_project_metadata_item")]
 pub struct ComputeProjectMetadataItem(rt::Node);
 rt::root!(ComputeProjectMetadataItem, ComputeProjectMetadataItemConfig, R0 = required::key, R1 = required::value);
 
@@ -68,6 +69,7 @@ impl ComputeProjectMetadataItem {
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeProjectMetadataItemConfig<(R0, R1)> {
     /// The metadata key to set.
     ///

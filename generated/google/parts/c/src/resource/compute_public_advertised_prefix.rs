@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_public_advertised_prefix)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_public_advertised_prefix)
+#[doc(alias = "google_compute_public_advertised_prefix")]
 pub struct ComputePublicAdvertisedPrefix(rt::Node);
 rt::root!(ComputePublicAdvertisedPrefix, ComputePublicAdvertisedPrefixConfig, R0 = required::ip_cidr_range, R1 = required::name);
 
@@ -32,9 +33,9 @@ impl ComputePublicAdvertisedPrefix {
         rt::optional("dns_verification_ip"),
         rt::computed("id"),
         rt::required("ip_cidr_range"),
-        rt::optional("ipv6_access_type"),
+        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(ComputePublicAdvertisedPrefixIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
-        rt::optional("pdp_scope"),
+        rt::optional("pdp_scope").rules(&[ rt::Rule::Values(ComputePublicAdvertisedPrefixPdpScope::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::computed("shared_secret"),
@@ -112,6 +113,7 @@ impl ComputePublicAdvertisedPrefix {
     pub fn timeouts(&self) -> ComputePublicAdvertisedPrefixTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePublicAdvertisedPrefixConfig<(R0, R1)> {
     /// The address range, in CIDR format, represented by this public advertised prefix.
     ///
@@ -159,6 +161,8 @@ impl<S> ComputePublicAdvertisedPrefixConfig<S> {
     /// - INTERNAL: The prefix won’t be announced to the internet. Prefix will be used privately within Google
     ///   Cloud. All children PDPs will have access type as INTERNAL. Possible values: \["EXTERNAL", "INTERNAL"\]
     ///
+    /// Takes a [`ComputePublicAdvertisedPrefixIpv6AccessType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ipv6_access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_access_type", value) }
@@ -167,6 +171,8 @@ impl<S> ComputePublicAdvertisedPrefixConfig<S> {
     ///
     /// - REGIONAL: The public delegated prefix is regional only. The provisioning will take a few minutes.
     /// - GLOBAL: The public delegated prefix is global only. The provisioning will take \~4 weeks. Possible values: \["GLOBAL", "REGIONAL"\]
+    ///
+    /// Takes a [`ComputePublicAdvertisedPrefixPdpScope`].
     ///
     /// Optional.
     #[track_caller]
@@ -180,6 +186,28 @@ impl<S> ComputePublicAdvertisedPrefixConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputePublicAdvertisedPrefixTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `ipv6_access_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePublicAdvertisedPrefixIpv6AccessType {
+    /// `EXTERNAL`
+    External,
+    /// `INTERNAL`
+    Internal,
+}
+rt::values!(ComputePublicAdvertisedPrefixIpv6AccessType, ["EXTERNAL", "INTERNAL"]);
+
+/// The values of `pdp_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePublicAdvertisedPrefixPdpScope {
+    /// `GLOBAL`
+    Global,
+    /// `REGIONAL`
+    Regional,
+}
+rt::values!(ComputePublicAdvertisedPrefixPdpScope, ["GLOBAL", "REGIONAL"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_image::{

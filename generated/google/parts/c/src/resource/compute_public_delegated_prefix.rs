@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_public_delegated_prefix)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_public_delegated_prefix)
+#[doc(alias = "google_compute_public_delegated_prefix")]
 pub struct ComputePublicDelegatedPrefix(rt::Node);
 rt::root!(ComputePublicDelegatedPrefix, ComputePublicDelegatedPrefixConfig, R0 = required::ip_cidr_range, R1 = required::name, R2 = required::parent_prefix, R3 = required::region);
 
@@ -35,7 +36,7 @@ impl ComputePublicDelegatedPrefix {
         rt::required("ip_cidr_range"),
         rt::computed("ipv6_access_type"),
         rt::optional("is_live_migration"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(ComputePublicDelegatedPrefixMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
         rt::required("parent_prefix"),
         rt::optional("project"),
@@ -144,6 +145,7 @@ impl ComputePublicDelegatedPrefix {
     pub fn timeouts(&self) -> ComputePublicDelegatedPrefixTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputePublicDelegatedPrefixConfig<(R0, R1, R2, R3)> {
     /// The IP address range, in CIDR format, represented by this public delegated prefix.
     ///
@@ -210,6 +212,8 @@ impl<S> ComputePublicDelegatedPrefixConfig<S> {
     /// - EXTERNAL_IPV6_SUBNETWORK_CREATION
     /// - INTERNAL_IPV6_SUBNETWORK_CREATION Possible values: \["DELEGATION", "EXTERNAL_IPV6_FORWARDING_RULE_CREATION", "EXTERNAL_IPV6_SUBNETWORK_CREATION", "INTERNAL_IPV6_SUBNETWORK_CREATION"\]
     ///
+    /// Takes a [`ComputePublicDelegatedPrefixMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -222,6 +226,21 @@ impl<S> ComputePublicDelegatedPrefixConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputePublicDelegatedPrefixTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputePublicDelegatedPrefixMode {
+    /// `DELEGATION`
+    Delegation,
+    /// `EXTERNAL_IPV6_FORWARDING_RULE_CREATION`
+    ExternalIpv6ForwardingRuleCreation,
+    /// `EXTERNAL_IPV6_SUBNETWORK_CREATION`
+    ExternalIpv6SubnetworkCreation,
+    /// `INTERNAL_IPV6_SUBNETWORK_CREATION`
+    InternalIpv6SubnetworkCreation,
+}
+rt::values!(ComputePublicDelegatedPrefixMode, ["DELEGATION", "EXTERNAL_IPV6_FORWARDING_RULE_CREATION", "EXTERNAL_IPV6_SUBNETWORK_CREATION", "INTERNAL_IPV6_SUBNETWORK_CREATION"]);
 
 rt::shape!(ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_autoscaler)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_autoscaler)
+#[doc(alias = "google_compute_region_autoscaler")]
 pub struct ComputeRegionAutoscaler(rt::Node);
 rt::root!(ComputeRegionAutoscaler, ComputeRegionAutoscalerConfig, R0 = required::autoscaling_policy, R1 = required::name, R2 = required::target);
 
@@ -27,12 +28,12 @@ impl rt::Identified for ComputeRegionAutoscaler {
 
 impl ComputeRegionAutoscaler {
     const TABLE: &[rt::Member] = &[
-        rt::required("autoscaling_policy").list().block::<ComputeRegionAutoscalerAutoscalingPolicyOutputReference>().items(1, 1),
+        rt::required("autoscaling_policy").list().block::<ComputeRegionAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("scale_in_control", &[ rt::Rule::Within("max_scaled_in_replicas", &[ rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])]), ]), ]), ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("self_link"),
@@ -103,6 +104,7 @@ impl ComputeRegionAutoscaler {
     pub fn timeouts(&self) -> ComputeRegionAutoscalerTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionAutoscalerConfig<(R0, R1, R2)> {
     /// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
     /// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
@@ -116,6 +118,8 @@ impl<R0, R1, R2> ComputeRegionAutoscalerConfig<(R0, R1, R2)> {
     /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
     /// which means the first character must be a lowercase letter, and all following characters must be a dash,
     /// lowercase letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -174,6 +178,7 @@ pub use super::compute_autoscaler::{
     ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference as ComputeRegionAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference,
     ComputeAutoscalerAutoscalingPolicyMetric as ComputeRegionAutoscalerAutoscalingPolicyMetric,
     ComputeAutoscalerAutoscalingPolicyMetricOutputReference as ComputeRegionAutoscalerAutoscalingPolicyMetricOutputReference,
+    ComputeAutoscalerAutoscalingPolicyMetricType as ComputeRegionAutoscalerAutoscalingPolicyMetricType,
     ComputeAutoscalerAutoscalingPolicyScaleInControl as ComputeRegionAutoscalerAutoscalingPolicyScaleInControl,
     ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlOutputReference,
     ComputeAutoscalerAutoscalingPolicyScalingSchedules as ComputeRegionAutoscalerAutoscalingPolicyScalingSchedules,

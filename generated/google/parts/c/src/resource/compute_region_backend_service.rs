@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_backend_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_backend_service)
+#[doc(alias = "google_compute_region_backend_service")]
 pub struct ComputeRegionBackendService(rt::Node);
 rt::root!(ComputeRegionBackendService, ComputeRegionBackendServiceConfig, R0 = required::name);
 
@@ -32,7 +33,7 @@ impl ComputeRegionBackendService {
         rt::optional("cdn_policy").list().block::<ComputeRegionBackendServiceCdnPolicyOutputReference>().items(0, 1),
         rt::optional("circuit_breakers").list().block::<ComputeRegionBackendServiceCircuitBreakersOutputReference>().items(0, 1),
         rt::optional("connection_draining_timeout_sec"),
-        rt::optional("connection_tracking_policy").list().block::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>().items(0, 1),
+        rt::optional("connection_tracking_policy").list().block::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["connection_tracking_policy", "ha_policy"])]),
         rt::optional("consistent_hash").list().block::<ComputeRegionBackendServiceConsistentHashOutputReference>().items(0, 1),
         rt::computed("creation_timestamp"),
         rt::optional("custom_metrics").list().block::<ComputeRegionBackendServiceCustomMetricsOutputReference>(),
@@ -46,10 +47,10 @@ impl ComputeRegionBackendService {
         rt::optional("health_checks").set(),
         rt::optional("iap").list().block::<ComputeRegionBackendServiceIapOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::optional("ip_address_selection_policy"),
-        rt::optional("load_balancing_scheme"),
-        rt::optional("locality_lb_policy"),
-        rt::optional("log_config").list().block::<ComputeRegionBackendServiceLogConfigOutputReference>().items(0, 1),
+        rt::optional("ip_address_selection_policy").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("locality_lb_policy").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("log_config").list().block::<ComputeRegionBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable", &[ rt::Rule::Needs("", &["enable", "optional_mode", "sample_rate"]), ]), ]),
         rt::required("name"),
         rt::optional("network"),
         rt::optional("network_pass_through_lb_traffic_policy").list().block::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>().items(0, 1),
@@ -57,11 +58,11 @@ impl ComputeRegionBackendService {
         rt::optional("params").list().block::<ComputeRegionBackendServiceParamsOutputReference>().items(0, 1),
         rt::optional("port_name"),
         rt::optional("project"),
-        rt::optional("protocol"),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("region"),
         rt::optional("security_policy"),
         rt::computed("self_link"),
-        rt::optional("session_affinity"),
+        rt::optional("session_affinity").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("strong_session_affinity_cookie").list().block::<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
         rt::optional("timeout_sec"),
         rt::optional("timeouts").block::<ComputeRegionBackendServiceTimeoutsOutputReference>(),
@@ -302,6 +303,7 @@ impl ComputeRegionBackendService {
     pub fn tls_settings(&self) -> ComputeRegionBackendServiceTlsSettingsOutputReference { rt::get(self, "tls_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionBackendServiceConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -356,6 +358,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
 
     /// Connection Tracking configuration for this BackendService. This is available only for Layer 4 Internal Load
     /// Balancing and Network Load Balancing.
+    ///
+    /// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -421,6 +425,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     /// specified with healthChecks. haPolicy can only be specified for External Passthrough Network Load Balancers
     /// and Internal Passthrough Network Load Balancers.
     ///
+    /// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ha_policy(self, build: impl rt::Build<ComputeRegionBackendServiceHaPolicy>) -> Self { rt::nest(self, "ha_policy", build) }
@@ -444,6 +450,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
     /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
     ///
+    /// Takes a [`ComputeRegionBackendServiceIpAddressSelectionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_address_selection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_selection_policy", value) }
@@ -452,6 +460,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     /// created for one type of load balancing cannot be used with the other(s). For more information, refer to [Choosing
     /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "INTERNAL"
     /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceLoadBalancingScheme`].
     ///
     /// Optional.
     #[track_caller]
@@ -495,6 +505,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     ///
     /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
     /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceLocalityLbPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -555,6 +567,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     /// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
     /// Traffic Director for more information. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
     ///
+    /// Takes a [`ComputeRegionBackendServiceProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -574,6 +588,8 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
 
     /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
     /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "CLIENT_IP_NO_DESTINATION", "STRONG_COOKIE_AFFINITY"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceSessionAffinity`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -607,6 +623,109 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
     pub fn tls_settings(self, build: impl rt::Build<ComputeRegionBackendServiceTlsSettings>) -> Self { rt::nest(self, "tls_settings", build) }
 }
 
+/// The values of `ip_address_selection_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceIpAddressSelectionPolicy {
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+    /// `PREFER_IPV6`
+    PreferIpv6,
+}
+rt::values!(ComputeRegionBackendServiceIpAddressSelectionPolicy, ["IPV4_ONLY", "IPV6_ONLY", "PREFER_IPV6"]);
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceLoadBalancingScheme {
+    /// `EXTERNAL`
+    External,
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL`
+    Internal,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+    /// `INTERNAL_SELF_MANAGED`
+    InternalSelfManaged,
+}
+rt::values!(ComputeRegionBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
+
+/// The values of `locality_lb_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceLocalityLbPolicy {
+    /// `LEAST_REQUEST`
+    LeastRequest,
+    /// `MAGLEV`
+    Maglev,
+    /// `ORIGINAL_DESTINATION`
+    OriginalDestination,
+    /// `RANDOM`
+    Random,
+    /// `RING_HASH`
+    RingHash,
+    /// `ROUND_ROBIN`
+    RoundRobin,
+    /// `WEIGHTED_MAGLEV`
+    WeightedMaglev,
+    /// `WEIGHTED_ROUND_ROBIN`
+    WeightedRoundRobin,
+}
+rt::values!(ComputeRegionBackendServiceLocalityLbPolicy, ["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"]);
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceProtocol {
+    /// `GRPC`
+    Grpc,
+    /// `H2C`
+    H2c,
+    /// `HTTP`
+    Http,
+    /// `HTTP2`
+    Http2,
+    /// `HTTPS`
+    Https,
+    /// `SSL`
+    Ssl,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+    /// `UNSPECIFIED`
+    Unspecified,
+}
+rt::values!(ComputeRegionBackendServiceProtocol, ["GRPC", "H2C", "HTTP", "HTTP2", "HTTPS", "SSL", "TCP", "UDP", "UNSPECIFIED"]);
+
+/// The values of `session_affinity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceSessionAffinity {
+    /// `CLIENT_IP`
+    ClientIp,
+    /// `CLIENT_IP_NO_DESTINATION`
+    ClientIpNoDestination,
+    /// `CLIENT_IP_PORT_PROTO`
+    ClientIpPortProto,
+    /// `CLIENT_IP_PROTO`
+    ClientIpProto,
+    /// `GENERATED_COOKIE`
+    GeneratedCookie,
+    /// `HEADER_FIELD`
+    HeaderField,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `NONE`
+    None,
+    /// `STRONG_COOKIE_AFFINITY`
+    StrongCookieAffinity,
+}
+rt::values!(ComputeRegionBackendServiceSessionAffinity, ["CLIENT_IP", "CLIENT_IP_NO_DESTINATION", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "NONE", "STRONG_COOKIE_AFFINITY"]);
+
 rt::shape!(ComputeRegionBackendServiceBackendOutputReference, ComputeRegionBackendServiceBackend, R0 = required::group);
 
 impl<R0> ComputeRegionBackendServiceBackend<(R0,)> {
@@ -636,6 +755,8 @@ impl<S> ComputeRegionBackendServiceBackend<S> {
     /// See the [Backend Services
     /// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
     /// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceBackendBalancingMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -741,7 +862,7 @@ impl<S> ComputeRegionBackendServiceBackend<S> {
 
 impl ComputeRegionBackendServiceBackendOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode"),
+        rt::optional("balancing_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("capacity_scaler"),
         rt::optional("custom_metrics").list().block::<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>(),
         rt::optional("description"),
@@ -835,10 +956,27 @@ impl ComputeRegionBackendServiceBackendOutputReference {
     pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
 }
 
+/// The values of `balancing_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceBackendBalancingMode {
+    /// `CONNECTION`
+    Connection,
+    /// `CUSTOM_METRICS`
+    CustomMetrics,
+    /// `RATE`
+    Rate,
+    /// `UTILIZATION`
+    Utilization,
+}
+rt::values!(ComputeRegionBackendServiceBackendBalancingMode, ["CONNECTION", "CUSTOM_METRICS", "RATE", "UTILIZATION"]);
+
 rt::shape!(ComputeRegionBackendServiceCdnPolicyOutputReference, ComputeRegionBackendServiceCdnPolicy);
 
 impl<S> ComputeRegionBackendServiceCdnPolicy<S> {
     /// The CacheKeyPolicy for this CdnPolicy.
+    ///
+    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -846,6 +984,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicy<S> {
 
     /// Specifies the cache setting for all responses from this backend. The possible values are:
     /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceCdnPolicyCacheMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -903,6 +1043,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicy<S> {
     /// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
     /// header. The actual headers served in responses will not be altered.
     ///
+    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn signed_url_cache_max_age_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "signed_url_cache_max_age_sec", value) }
@@ -910,8 +1052,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicy<S> {
 
 impl ComputeRegionBackendServiceCdnPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cache_key_policy").list().block::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode"),
+        rt::optional("cache_key_policy").list().block::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"]), ]),
+        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ttl"),
         rt::optional("default_ttl"),
         rt::optional("max_ttl"),
@@ -980,6 +1122,19 @@ impl ComputeRegionBackendServiceCdnPolicyOutputReference {
     pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
 }
 
+/// The values of `cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceCdnPolicyCacheMode {
+    /// `CACHE_ALL_STATIC`
+    CacheAllStatic,
+    /// `FORCE_CACHE_ALL`
+    ForceCacheAll,
+    /// `USE_ORIGIN_HEADERS`
+    UseOriginHeaders,
+}
+rt::values!(ComputeRegionBackendServiceCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+
 rt::shape!(ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference, ComputeRegionBackendServiceConnectionTrackingPolicy);
 
 impl<S> ComputeRegionBackendServiceConnectionTrackingPolicy<S> {
@@ -996,6 +1151,8 @@ impl<S> ComputeRegionBackendServiceConnectionTrackingPolicy<S> {
     /// If set to 'ALWAYS_PERSIST', existing connections always persist on unhealthy backends regardless of protocol
     /// and session affinity. It is generally not recommended to use this mode overriding the default. Default
     /// value: "DEFAULT_FOR_PROTOCOL" Possible values: \["DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST", "ALWAYS_PERSIST"\]
+    ///
+    /// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends`].
     ///
     /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
     #[track_caller]
@@ -1023,6 +1180,8 @@ impl<S> ComputeRegionBackendServiceConnectionTrackingPolicy<S> {
     /// 'PER_SESSION': The Connection Tracking is performed as per the configured Session Affinity. It matches the
     /// configured Session Affinity. Default value: "PER_CONNECTION" Possible values: \["PER_CONNECTION", "PER_SESSION"\]
     ///
+    /// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode`].
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
     #[track_caller]
     pub fn tracking_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tracking_mode", value) }
@@ -1030,10 +1189,10 @@ impl<S> ComputeRegionBackendServiceConnectionTrackingPolicy<S> {
 
 impl ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("connection_persistence_on_unhealthy_backends"),
+        rt::optional("connection_persistence_on_unhealthy_backends").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enable_strong_affinity"),
         rt::optional("idle_timeout_sec"),
-        rt::optional("tracking_mode"),
+        rt::optional("tracking_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies connection persistence when backends are unhealthy.
@@ -1061,6 +1220,30 @@ impl ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference {
     pub fn tracking_mode(&self) -> rt::Token<String> { rt::get(self, "tracking_mode") }
 }
 
+/// The values of `connection_persistence_on_unhealthy_backends`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends {
+    /// `ALWAYS_PERSIST`
+    AlwaysPersist,
+    /// `DEFAULT_FOR_PROTOCOL`
+    DefaultForProtocol,
+    /// `NEVER_PERSIST`
+    NeverPersist,
+}
+rt::values!(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends, ["ALWAYS_PERSIST", "DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST"]);
+
+/// The values of `tracking_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode {
+    /// `PER_CONNECTION`
+    PerConnection,
+    /// `PER_SESSION`
+    PerSession,
+}
+rt::values!(ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode, ["PER_CONNECTION", "PER_SESSION"]);
+
 rt::shape!(ComputeRegionBackendServiceFailoverPolicyOutputReference, ComputeRegionBackendServiceFailoverPolicy);
 
 impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
@@ -1070,6 +1253,8 @@ impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
     /// new connections will have a drain timeout of 10 min. This can be set to true only if the protocol is TCP.
     /// The default is false.
     ///
+    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
     #[track_caller]
     pub fn disable_connection_drain_on_failover(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_connection_drain_on_failover", value) }
@@ -1077,6 +1262,8 @@ impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
     /// This option is used only when no healthy VMs are detected in the primary and backup instance groups. When
     /// set to true, traffic is dropped. When set to false, new connections are sent across all VMs in the primary
     /// group. The default is false.
+    ///
+    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
     ///
     /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
     #[track_caller]
@@ -1088,6 +1275,8 @@ impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
     /// be directed back to the primary backend in the "force" mode, where traffic will be spread to the healthy VMs
     /// with the best effort, or to all VMs when no VM is healthy. This field is only used with l4 load balancing.
     ///
+    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
     #[track_caller]
     pub fn failover_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failover_ratio", value) }
@@ -1095,7 +1284,7 @@ impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
 
 impl ComputeRegionBackendServiceFailoverPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("disable_connection_drain_on_failover"),
+        rt::optional("disable_connection_drain_on_failover").rules(&[ rt::Rule::Needs("", &[ "disable_connection_drain_on_failover", "drop_traffic_if_unhealthy", "failover_ratio", ]), ]),
         rt::optional("drop_traffic_if_unhealthy"),
         rt::optional("failover_ratio"),
     ];
@@ -1132,6 +1321,8 @@ impl<S> ComputeRegionBackendServiceHaPolicy<S> {
     ///   forwarding rule IP address with that VM, and both new and in-flight packets are quickly delivered to that
     ///   VM. Possible values: \["DISABLED", "GARP_RA"\]
     ///
+    /// Takes a [`ComputeRegionBackendServiceHaPolicyFastIpMove`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn fast_ip_move(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fast_ip_move", value) }
@@ -1146,7 +1337,7 @@ impl<S> ComputeRegionBackendServiceHaPolicy<S> {
 
 impl ComputeRegionBackendServiceHaPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("fast_ip_move"),
+        rt::optional("fast_ip_move").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceHaPolicyFastIpMove::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("leader").list().block::<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>().items(0, 1),
     ];
 
@@ -1163,6 +1354,17 @@ impl ComputeRegionBackendServiceHaPolicyOutputReference {
     #[inline]
     pub fn leader(&self) -> ComputeRegionBackendServiceHaPolicyLeaderOutputReference { rt::get(self, "leader") }
 }
+
+/// The values of `fast_ip_move`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceHaPolicyFastIpMove {
+    /// `DISABLED`
+    Disabled,
+    /// `GARP_RA`
+    GarpRa,
+}
+rt::values!(ComputeRegionBackendServiceHaPolicyFastIpMove, ["DISABLED", "GARP_RA"]);
 
 rt::shape!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference, ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicy);
 
@@ -1191,17 +1393,23 @@ rt::shape!(ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference, Co
 impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
     /// If true requests to different hosts will be cached separately.
     ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_host", value) }
 
     /// Names of cookies to include in cache keys.
     ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_named_cookies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_named_cookies", value) }
 
     /// If true, http and https requests will be cached separately.
+    ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
     ///
     /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -1212,6 +1420,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
     ///
     /// If false, the query string will be excluded from the cache key entirely.
     ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn include_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_query_string", value) }
@@ -1220,6 +1430,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
     ///
     /// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
     /// both. '&' and '=' will be percent encoded and not treated as delimiters.
+    ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
     ///
     /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
@@ -1230,6 +1442,8 @@ impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
     /// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
     /// both. '&' and '=' will be percent encoded and not treated as delimiters.
     ///
+    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+    ///
     /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
     #[track_caller]
     pub fn query_string_whitelist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_whitelist", value) }
@@ -1237,7 +1451,7 @@ impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
 
 impl ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("include_host"),
+        rt::optional("include_host").rules(&[ rt::Rule::Needs("", &[ "include_host", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist", ]), ]),
         rt::optional("include_named_cookies").list(),
         rt::optional("include_protocol"),
         rt::optional("include_query_string"),
@@ -1345,6 +1559,8 @@ impl<S> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinit
     /// This field indicates whether zonal affinity is enabled or not. Default value: "ZONAL_AFFINITY_DISABLED"
     /// Possible values: \["ZONAL_AFFINITY_DISABLED", "ZONAL_AFFINITY_SPILL_CROSS_ZONE", "ZONAL_AFFINITY_STAY_WITHIN_ZONE"\]
     ///
+    /// Takes a [`ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover`].
+    ///
     /// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
     #[track_caller]
     pub fn spillover(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spillover", value) }
@@ -1362,7 +1578,7 @@ impl<S> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinit
 
 impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("spillover"),
+        rt::optional("spillover").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("spillover_ratio"),
     ];
 
@@ -1378,6 +1594,19 @@ impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOu
     #[inline]
     pub fn spillover_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "spillover_ratio") }
 }
+
+/// The values of `spillover`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover {
+    /// `ZONAL_AFFINITY_DISABLED`
+    ZonalAffinityDisabled,
+    /// `ZONAL_AFFINITY_SPILL_CROSS_ZONE`
+    ZonalAffinitySpillCrossZone,
+    /// `ZONAL_AFFINITY_STAY_WITHIN_ZONE`
+    ZonalAffinityStayWithinZone,
+}
+rt::values!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover, ["ZONAL_AFFINITY_DISABLED", "ZONAL_AFFINITY_SPILL_CROSS_ZONE", "ZONAL_AFFINITY_STAY_WITHIN_ZONE"]);
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference, ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpoint);
 
@@ -1419,6 +1648,7 @@ pub use super::compute_backend_service::{
     ComputeBackendServiceIapOutputReference as ComputeRegionBackendServiceIapOutputReference,
     ComputeBackendServiceLogConfig as ComputeRegionBackendServiceLogConfig,
     ComputeBackendServiceLogConfigOutputReference as ComputeRegionBackendServiceLogConfigOutputReference,
+    ComputeBackendServiceLogConfigOptionalMode as ComputeRegionBackendServiceLogConfigOptionalMode,
     ComputeBackendServiceOutlierDetection as ComputeRegionBackendServiceOutlierDetection,
     ComputeBackendServiceOutlierDetectionOutputReference as ComputeRegionBackendServiceOutlierDetectionOutputReference,
     ComputeBackendServiceStrongSessionAffinityCookie as ComputeRegionBackendServiceStrongSessionAffinityCookie,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_commitment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_commitment)
+#[doc(alias = "google_compute_region_commitment")]
 pub struct ComputeRegionCommitment(rt::Node);
 rt::root!(ComputeRegionCommitment, ComputeRegionCommitmentConfig, R0 = required::name, R1 = required::plan);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ComputeRegionCommitment {
 impl ComputeRegionCommitment {
     const TABLE: &[rt::Member] = &[
         rt::optional("auto_renew"),
-        rt::optional("category"),
+        rt::optional("category").rules(&[ rt::Rule::Values(ComputeRegionCommitmentCategory::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("commitment_id"),
         rt::computed("creation_timestamp"),
         rt::optional("description"),
@@ -36,9 +37,9 @@ impl ComputeRegionCommitment {
         rt::optional("existing_reservations"),
         rt::computed("id"),
         rt::optional("license_resource").list().block::<ComputeRegionCommitmentLicenseResourceOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("params").list().block::<ComputeRegionCommitmentParamsOutputReference>().items(0, 1),
-        rt::required("plan"),
+        rt::required("plan").rules(&[rt::Rule::Values(ComputeRegionCommitmentPlan::VALUES)]),
         rt::optional("project"),
         rt::optional("region"),
         rt::optional("resources").list().block::<ComputeRegionCommitmentResourcesOutputReference>(),
@@ -173,10 +174,13 @@ impl ComputeRegionCommitment {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionCommitmentConfig<(R0, R1)> {
     /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
     /// which means the first character must be a lowercase letter, and all following characters must be a dash,
     /// lowercase letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -184,6 +188,8 @@ impl<R0, R1> ComputeRegionCommitmentConfig<(R0, R1)> {
 
     /// The plan for this commitment, which determines duration and discount rate. The currently supported plans are
     /// TWELVE_MONTH (1 year), and THIRTY_SIX_MONTH (3 years). Possible values: \["TWELVE_MONTH", "THIRTY_SIX_MONTH"\]
+    ///
+    /// Takes a [`ComputeRegionCommitmentPlan`].
     ///
     /// Required.
     #[track_caller]
@@ -203,6 +209,8 @@ impl<S> ComputeRegionCommitmentConfig<S> {
     /// VCPU or MEMORY, listed in resources. Category LICENSE specifies commitments composed of software licenses,
     /// listed in licenseResources. Note that only MACHINE commitments should have a Type specified. Possible
     /// values: \["LICENSE", "MACHINE"\]
+    ///
+    /// Takes a [`ComputeRegionCommitmentCategory`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -265,6 +273,28 @@ impl<S> ComputeRegionCommitmentConfig<S> {
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `category`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionCommitmentCategory {
+    /// `LICENSE`
+    License,
+    /// `MACHINE`
+    Machine,
+}
+rt::values!(ComputeRegionCommitmentCategory, ["LICENSE", "MACHINE"]);
+
+/// The values of `plan`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionCommitmentPlan {
+    /// `THIRTY_SIX_MONTH`
+    ThirtySixMonth,
+    /// `TWELVE_MONTH`
+    TwelveMonth,
+}
+rt::values!(ComputeRegionCommitmentPlan, ["THIRTY_SIX_MONTH", "TWELVE_MONTH"]);
 
 rt::shape!(ComputeRegionCommitmentLicenseResourceOutputReference, ComputeRegionCommitmentLicenseResource, R0 = required::license);
 

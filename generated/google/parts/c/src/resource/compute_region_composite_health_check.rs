@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_composite_health_check)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_composite_health_check)
+#[doc(alias = "google_compute_region_composite_health_check")]
 pub struct ComputeRegionCompositeHealthCheck(rt::Node);
 rt::root!(ComputeRegionCompositeHealthCheck, ComputeRegionCompositeHealthCheckConfig, R0 = required::health_destination, R1 = required::name, R2 = required::region);
 
@@ -118,6 +119,7 @@ impl ComputeRegionCompositeHealthCheck {
     pub fn timeouts(&self) -> ComputeRegionCompositeHealthCheckTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionCompositeHealthCheckConfig<(R0, R1, R2)> {
     /// URL to the destination resource. Must be set. Must be a ForwardingRule. The ForwardingRule must have load
     /// balancing scheme INTERNAL or INTERNAL_MANAGED and must be regional and in the same region as the

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_disk)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_disk)
+#[doc(alias = "google_compute_region_disk")]
 pub struct ComputeRegionDisk(rt::Node);
 rt::root!(ComputeRegionDisk, ComputeRegionDiskConfig, R0 = required::name, R1 = required::replica_zones);
 
@@ -37,7 +38,7 @@ impl ComputeRegionDisk {
         rt::optional("disk_encryption_key").list().block::<ComputeRegionDiskDiskEncryptionKeyOutputReference>().items(0, 1),
         rt::computed("disk_id"),
         rt::computed("effective_labels").map(),
-        rt::optional("guest_os_features").set().block::<ComputeRegionDiskGuestOsFeaturesOutputReference>(),
+        rt::optional("guest_os_features").set().block::<ComputeRegionDiskGuestOsFeaturesOutputReference>().rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "GVNIC", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", ]), ]), ]),
         rt::computed("id"),
         rt::optional("image"),
         rt::computed("label_fingerprint"),
@@ -300,6 +301,7 @@ impl ComputeRegionDisk {
     pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionDiskConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

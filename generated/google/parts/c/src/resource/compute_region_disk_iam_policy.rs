@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_disk_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_disk_iam_policy)
+#[doc(alias = "google_compute_region_disk_iam_policy")]
 pub struct ComputeRegionDiskIamPolicy(rt::Node);
 rt::root!(ComputeRegionDiskIamPolicy, ComputeRegionDiskIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl ComputeRegionDiskIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionDiskIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_disk_resource_policy_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_disk_resource_policy_attachment)
+#[doc(alias = "google_compute_region_disk_resource_policy_attachment")]
 pub struct ComputeRegionDiskResourcePolicyAttachment(rt::Node);
 rt::root!(ComputeRegionDiskResourcePolicyAttachment, ComputeRegionDiskResourcePolicyAttachmentConfig, R0 = required::disk, R1 = required::name);
 
@@ -77,6 +78,7 @@ impl ComputeRegionDiskResourcePolicyAttachment {
     pub fn timeouts(&self) -> ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionDiskResourcePolicyAttachmentConfig<(R0, R1)> {
     /// The name of the regional disk in which the resource policies are attached to.
     ///

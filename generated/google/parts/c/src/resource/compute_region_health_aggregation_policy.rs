@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_health_aggregation_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_health_aggregation_policy)
+#[doc(alias = "google_compute_region_health_aggregation_policy")]
 pub struct ComputeRegionHealthAggregationPolicy(rt::Node);
 rt::root!(ComputeRegionHealthAggregationPolicy, ComputeRegionHealthAggregationPolicyConfig, R0 = required::name, R1 = required::region);
 
@@ -35,7 +36,7 @@ impl ComputeRegionHealthAggregationPolicy {
         rt::computed("id"),
         rt::optional("min_healthy_threshold"),
         rt::required("name"),
-        rt::optional("policy_type"),
+        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionHealthAggregationPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::required("region"),
         rt::computed("self_link_with_id"),
@@ -125,6 +126,7 @@ impl ComputeRegionHealthAggregationPolicy {
     pub fn timeouts(&self) -> ComputeRegionHealthAggregationPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionHealthAggregationPolicyConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -187,6 +189,8 @@ impl<S> ComputeRegionHealthAggregationPolicyConfig<S> {
     /// healthAggregationPolicy is created, and cannot be mutated. Default value: "BACKEND_SERVICE_POLICY" Possible
     /// values: \["DNS_PUBLIC_IP_POLICY", "BACKEND_SERVICE_POLICY"\]
     ///
+    /// Takes a [`ComputeRegionHealthAggregationPolicyPolicyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
@@ -199,6 +203,17 @@ impl<S> ComputeRegionHealthAggregationPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionHealthAggregationPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionHealthAggregationPolicyPolicyType {
+    /// `BACKEND_SERVICE_POLICY`
+    BackendServicePolicy,
+    /// `DNS_PUBLIC_IP_POLICY`
+    DnsPublicIpPolicy,
+}
+rt::values!(ComputeRegionHealthAggregationPolicyPolicyType, ["BACKEND_SERVICE_POLICY", "DNS_PUBLIC_IP_POLICY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

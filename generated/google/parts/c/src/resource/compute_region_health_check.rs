@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_health_check)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_health_check)
+#[doc(alias = "google_compute_region_health_check")]
 pub struct ComputeRegionHealthCheck(rt::Node);
 rt::root!(ComputeRegionHealthCheck, ComputeRegionHealthCheckConfig, R0 = required::name);
 
@@ -31,7 +32,7 @@ impl ComputeRegionHealthCheck {
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("grpc_health_check").list().block::<ComputeRegionHealthCheckGrpcHealthCheckOutputReference>().items(0, 1),
+        rt::optional("grpc_health_check").list().block::<ComputeRegionHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), rt::Rule::Needs("", &[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), ]),
         rt::optional("grpc_tls_health_check").list().block::<ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
         rt::computed("health_check_id"),
         rt::optional("healthy_threshold"),
@@ -187,6 +188,7 @@ impl ComputeRegionHealthCheck {
     pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionHealthCheckConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -224,11 +226,15 @@ impl<S> ComputeRegionHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn grpc_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckGrpcHealthCheck>) -> Self { rt::nest(self, "grpc_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -243,17 +249,23 @@ impl<S> ComputeRegionHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http2_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http2_health_check", build) }
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -278,11 +290,15 @@ impl<S> ComputeRegionHealthCheckConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ssl_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "ssl_health_check", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -315,20 +331,32 @@ pub use super::compute_disk::{
 pub use super::compute_health_check::{
     ComputeHealthCheckGrpcHealthCheck as ComputeRegionHealthCheckGrpcHealthCheck,
     ComputeHealthCheckGrpcHealthCheckOutputReference as ComputeRegionHealthCheckGrpcHealthCheckOutputReference,
+    ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcHealthCheckPortSpecification,
     ComputeHealthCheckGrpcTlsHealthCheck as ComputeRegionHealthCheckGrpcTlsHealthCheck,
     ComputeHealthCheckGrpcTlsHealthCheckOutputReference as ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference,
+    ComputeHealthCheckGrpcTlsHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcTlsHealthCheckPortSpecification,
     ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttp2HealthCheck,
     ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttp2HealthCheckOutputReference,
+    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttp2HealthCheckPortSpecification,
+    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttp2HealthCheckProxyHeader,
     ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpHealthCheck,
     ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpHealthCheckOutputReference,
+    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpHealthCheckPortSpecification,
+    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpHealthCheckProxyHeader,
     ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpsHealthCheck,
     ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpsHealthCheckOutputReference,
+    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpsHealthCheckPortSpecification,
+    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpsHealthCheckProxyHeader,
     ComputeHealthCheckLogConfig as ComputeRegionHealthCheckLogConfig,
     ComputeHealthCheckLogConfigOutputReference as ComputeRegionHealthCheckLogConfigOutputReference,
     ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckSslHealthCheck,
     ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckSslHealthCheckOutputReference,
+    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckSslHealthCheckPortSpecification,
+    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckSslHealthCheckProxyHeader,
     ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckTcpHealthCheck,
     ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckTcpHealthCheckOutputReference,
+    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckTcpHealthCheckPortSpecification,
+    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckTcpHealthCheckProxyHeader,
 };
 pub use super::compute_router::{
     ComputeRouterIdentity as ComputeRegionHealthCheckIdentity,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_health_source)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_health_source)
+#[doc(alias = "google_compute_region_health_source")]
 pub struct ComputeRegionHealthSource(rt::Node);
 rt::root!(ComputeRegionHealthSource, ComputeRegionHealthSourceConfig, R0 = required::name, R1 = required::region, R2 = required::source_type);
 
@@ -37,7 +38,7 @@ impl ComputeRegionHealthSource {
         rt::optional("project"),
         rt::required("region"),
         rt::computed("self_link_with_id"),
-        rt::required("source_type"),
+        rt::required("source_type").rules(&[rt::Rule::Values(ComputeRegionHealthSourceSourceType::VALUES)]),
         rt::optional("sources").list(),
         rt::optional("timeouts").block::<ComputeRegionHealthSourceTimeoutsOutputReference>(),
     ];
@@ -122,6 +123,7 @@ impl ComputeRegionHealthSource {
     pub fn timeouts(&self) -> ComputeRegionHealthSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionHealthSourceConfig<(R0, R1, R2)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -141,6 +143,8 @@ impl<R0, R1, R2> ComputeRegionHealthSourceConfig<(R0, R1, R2)> {
 
     /// Specifies the type of the 'HealthSource'. The only allowed value is 'BACKEND_SERVICE'. Must be specified
     /// when the 'HealthSource' is created, and cannot be mutated. Possible values: \["BACKEND_SERVICE"\]
+    ///
+    /// Takes a [`ComputeRegionHealthSourceSourceType`].
     ///
     /// Required.
     #[track_caller]
@@ -189,6 +193,15 @@ impl<S> ComputeRegionHealthSourceConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionHealthSourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `source_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionHealthSourceSourceType {
+    /// `BACKEND_SERVICE`
+    BackendService,
+}
+rt::values!(ComputeRegionHealthSourceSourceType, ["BACKEND_SERVICE"]);
 
 rt::shape!(ComputeRegionHealthSourceIdentityOutputReference, ComputeRegionHealthSourceIdentity, R0 = required::name, R1 = required::region);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_instance_group_manager)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_instance_group_manager)
+#[doc(alias = "google_compute_region_instance_group_manager")]
 pub struct ComputeRegionInstanceGroupManager(rt::Node);
 rt::root!(ComputeRegionInstanceGroupManager, ComputeRegionInstanceGroupManagerConfig, R0 = required::base_instance_name, R1 = required::name, R2 = required::version);
 
@@ -36,8 +37,8 @@ impl ComputeRegionInstanceGroupManager {
         rt::optional("instance_flexibility_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>().items(0, 1),
         rt::computed("instance_group"),
         rt::computed("instance_group_manager_id"),
-        rt::optional("instance_lifecycle_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1),
-        rt::optional("list_managed_instances_results"),
+        rt::optional("instance_lifecycle_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("force_update_on_repair", &[rt::Rule::Values(&["NO", "YES"])]), ]),
+        rt::optional("list_managed_instances_results").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerListManagedInstancesResults::VALUES), ]),
         rt::required("name"),
         rt::optional("named_port").set().block::<ComputeRegionInstanceGroupManagerNamedPortOutputReference>(),
         rt::optional("project"),
@@ -56,9 +57,9 @@ impl ComputeRegionInstanceGroupManager {
         rt::optional("target_suspended_size"),
         rt::optional("timeouts").block::<ComputeRegionInstanceGroupManagerTimeoutsOutputReference>(),
         rt::optional("update_policy").list().block::<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
-        rt::required("version").list().block::<ComputeRegionInstanceGroupManagerVersionOutputReference>().items(1, 0),
+        rt::required("version").list().block::<ComputeRegionInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])]), ]),
         rt::optional("wait_for_instances"),
-        rt::optional("wait_for_instances_status"),
+        rt::optional("wait_for_instances_status").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerWaitForInstancesStatus::VALUES), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -279,6 +280,7 @@ impl ComputeRegionInstanceGroupManager {
     pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionInstanceGroupManagerConfig<(R0, R1, R2)> {
     /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
     /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
@@ -368,6 +370,8 @@ impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
     /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
     /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
     /// parameters are respected.
+    ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerListManagedInstancesResults`].
     ///
     /// Optional.
     #[track_caller]
@@ -499,10 +503,34 @@ impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
     /// target to be reached and any per instance configs to be effective and all instances configs to be effective
     /// as well as all instances to be stable before returning.
     ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerWaitForInstancesStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn wait_for_instances_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances_status", value) }
 }
+
+/// The values of `list_managed_instances_results`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerListManagedInstancesResults {
+    /// `PAGELESS`
+    Pageless,
+    /// `PAGINATED`
+    Paginated,
+}
+rt::values!(ComputeRegionInstanceGroupManagerListManagedInstancesResults, ["PAGELESS", "PAGINATED"]);
+
+/// The values of `wait_for_instances_status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerWaitForInstancesStatus {
+    /// `STABLE`
+    Stable,
+    /// `UPDATED`
+    Updated,
+}
+rt::values!(ComputeRegionInstanceGroupManagerWaitForInstancesStatus, ["STABLE", "UPDATED"]);
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy);
 
@@ -539,6 +567,8 @@ impl<R0, R1> ComputeRegionInstanceGroupManagerUpdatePolicy<(R0, R1)> {
     /// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
     /// the update, it might perform a more disruptive action.
     ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction`].
+    ///
     /// Required.
     #[track_caller]
     pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { rt::set(self, "minimal_action", value) }
@@ -547,6 +577,8 @@ impl<R0, R1> ComputeRegionInstanceGroupManagerUpdatePolicy<(R0, R1)> {
     /// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
     /// proactively executed but the update will be performed as part of other actions (for example, resizes or
     /// recreateInstances calls).
+    ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyType`].
     ///
     /// Required.
     #[track_caller]
@@ -558,12 +590,16 @@ impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
     /// If PROACTIVE (default), the group attempts to maintain an even distribution of VM instances across zones in
     /// the region. If NONE, proactive redistribution is disabled.
     ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_redistribution_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_redistribution_type", value) }
 
     /// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
     /// Both cannot be 0
+    ///
+    /// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -572,17 +608,23 @@ impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
     /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
     /// with max_surge_fixed.
     ///
+    /// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_surge_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_percent", value) }
 
     /// Specifies a fixed number of VM instances. This must be a positive integer.
     ///
+    /// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_unavailable_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_fixed", value) }
 
     /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
+    ///
+    /// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
     ///
     /// Optional.
     #[track_caller]
@@ -594,6 +636,8 @@ impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
     /// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
     /// not perform the update at all.
     ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
@@ -603,6 +647,8 @@ impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
     /// names. If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
     /// max_unavailable_percent to be greater than 0.
     ///
+    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn replacement_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replacement_method", value) }
@@ -610,15 +656,15 @@ impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
 
 impl ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instance_redistribution_type"),
-        rt::optional("max_surge_fixed"),
-        rt::optional("max_surge_percent"),
-        rt::optional("max_unavailable_fixed"),
-        rt::optional("max_unavailable_percent"),
-        rt::required("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::optional("replacement_method"),
-        rt::required("type"),
+        rt::optional("instance_redistribution_type").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
+        rt::optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+        rt::optional("max_unavailable_fixed").rules(&[ rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"]), ]),
+        rt::optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+        rt::required("minimal_action").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction::VALUES), ]),
+        rt::optional("most_disruptive_allowed_action").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES), ]),
+        rt::optional("replacement_method").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("type").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyType::VALUES), ]),
     ];
 
     /// The instance redistribution policy for regional managed instance groups.
@@ -675,6 +721,69 @@ impl ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `instance_redistribution_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType {
+    /// `NONE`
+    None,
+    /// `PROACTIVE`
+    Proactive,
+}
+rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType, ["NONE", "PROACTIVE"]);
+
+/// The values of `minimal_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction {
+    /// `NONE`
+    None,
+    /// `REFRESH`
+    Refresh,
+    /// `REPLACE`
+    Replace,
+    /// `RESTART`
+    Restart,
+}
+rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+
+/// The values of `most_disruptive_allowed_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction {
+    /// `NONE`
+    None,
+    /// `REFRESH`
+    Refresh,
+    /// `REPLACE`
+    Replace,
+    /// `RESTART`
+    Restart,
+}
+rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+
+/// The values of `replacement_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod {
+    /// `RECREATE`
+    Recreate,
+    /// `SUBSTITUTE`
+    Substitute,
+}
+rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod, ["RECREATE", "SUBSTITUTE"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceGroupManagerUpdatePolicyType {
+    /// `OPPORTUNISTIC`
+    Opportunistic,
+    /// `PROACTIVE`
+    Proactive,
+}
+rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyType, ["OPPORTUNISTIC", "PROACTIVE"]);
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections, R0 = required::machine_types, R1 = required::name);
 
@@ -758,19 +867,26 @@ pub use super::compute_instance_group_manager::{
     ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference as ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference,
     ComputeInstanceGroupManagerInstanceLifecyclePolicy as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicy,
     ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
+    ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure,
+    ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair,
     ComputeInstanceGroupManagerResourcePolicies as ComputeRegionInstanceGroupManagerResourcePolicies,
     ComputeInstanceGroupManagerResourcePoliciesOutputReference as ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference,
     ComputeInstanceGroupManagerStandbyPolicy as ComputeRegionInstanceGroupManagerStandbyPolicy,
     ComputeInstanceGroupManagerStandbyPolicyOutputReference as ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference,
+    ComputeInstanceGroupManagerStandbyPolicyMode as ComputeRegionInstanceGroupManagerStandbyPolicyMode,
     ComputeInstanceGroupManagerStatefulDisk as ComputeRegionInstanceGroupManagerStatefulDisk,
     ComputeInstanceGroupManagerStatefulDiskOutputReference as ComputeRegionInstanceGroupManagerStatefulDiskOutputReference,
+    ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputeRegionInstanceGroupManagerStatefulDiskDeleteRule,
     ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulExternalIp,
     ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference,
+    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulExternalIpDeleteRule,
     ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulInternalIp,
     ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference,
+    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulInternalIpDeleteRule,
     ComputeInstanceGroupManagerStatusOutputReference as ComputeRegionInstanceGroupManagerStatusOutputReference,
     ComputeInstanceGroupManagerTargetSizePolicy as ComputeRegionInstanceGroupManagerTargetSizePolicy,
     ComputeInstanceGroupManagerTargetSizePolicyOutputReference as ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference,
+    ComputeInstanceGroupManagerTargetSizePolicyMode as ComputeRegionInstanceGroupManagerTargetSizePolicyMode,
     ComputeInstanceGroupManagerVersion as ComputeRegionInstanceGroupManagerVersion,
     ComputeInstanceGroupManagerVersionOutputReference as ComputeRegionInstanceGroupManagerVersionOutputReference,
     ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference,

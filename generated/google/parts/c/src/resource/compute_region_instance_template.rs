@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_instance_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_instance_template)
+#[doc(alias = "google_compute_region_instance_template")]
 pub struct ComputeRegionInstanceTemplate(rt::Node);
 rt::root!(ComputeRegionInstanceTemplate, ComputeRegionInstanceTemplateConfig, R0 = required::disk, R1 = required::machine_type);
 
@@ -34,15 +35,15 @@ impl ComputeRegionInstanceTemplate {
         rt::optional("guest_accelerator").list().block::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
         rt::computed("id"),
         rt::optional("instance_description"),
-        rt::optional("key_revocation_action_type"),
+        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeRegionInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").map(),
         rt::required("machine_type"),
         rt::optional("metadata").map(),
         rt::computed("metadata_fingerprint"),
         rt::optional("metadata_startup_script"),
         rt::optional("min_cpu_platform"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
+        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
         rt::optional("network_interface").list().block::<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>(),
         rt::optional("network_performance_config").list().block::<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::computed("numeric_id"),
@@ -280,6 +281,7 @@ impl ComputeRegionInstanceTemplate {
     pub fn timeouts(&self) -> ComputeRegionInstanceTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionInstanceTemplateConfig<(R0, R1)> {
     /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
     /// disks.
@@ -356,6 +358,8 @@ impl<S> ComputeRegionInstanceTemplateConfig<S> {
     /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
     /// being the default.
     ///
+    /// Takes a [`ComputeRegionInstanceTemplateKeyRevocationActionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
@@ -392,11 +396,15 @@ impl<S> ComputeRegionInstanceTemplateConfig<S> {
 
     /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
     ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
 
     /// Creates a unique name beginning with the specified prefix. Conflicts with name.
+    ///
+    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -484,6 +492,17 @@ impl<S> ComputeRegionInstanceTemplateConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionInstanceTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `key_revocation_action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionInstanceTemplateKeyRevocationActionType {
+    /// `NONE`
+    None,
+    /// `STOP`
+    Stop,
+}
+rt::values!(ComputeRegionInstanceTemplateKeyRevocationActionType, ["NONE", "STOP"]);
+
 // What the getters of repeated blocks and objects return.
 pub type ComputeRegionInstanceTemplateDiskList = rt::List<ComputeRegionInstanceTemplateDiskOutputReference>;
 pub type ComputeRegionInstanceTemplateGuestAcceleratorList = rt::List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>;
@@ -504,14 +523,18 @@ pub use super::compute_image::{
 pub use super::compute_instance::{
     ComputeInstanceAdvancedMachineFeatures as ComputeRegionInstanceTemplateAdvancedMachineFeatures,
     ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference,
+    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeRegionInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeRegionInstanceTemplateAdvancedMachineFeaturesTurboMode,
     ComputeInstanceConfidentialInstanceConfig as ComputeRegionInstanceTemplateConfidentialInstanceConfig,
     ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference,
     ComputeInstanceGuestAccelerator as ComputeRegionInstanceTemplateGuestAccelerator,
     ComputeInstanceGuestAcceleratorOutputReference as ComputeRegionInstanceTemplateGuestAcceleratorOutputReference,
     ComputeInstanceNetworkPerformanceConfig as ComputeRegionInstanceTemplateNetworkPerformanceConfig,
     ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference,
+    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeRegionInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
     ComputeInstanceReservationAffinity as ComputeRegionInstanceTemplateReservationAffinity,
     ComputeInstanceReservationAffinityOutputReference as ComputeRegionInstanceTemplateReservationAffinityOutputReference,
+    ComputeInstanceReservationAffinityType as ComputeRegionInstanceTemplateReservationAffinityType,
     ComputeInstanceServiceAccount as ComputeRegionInstanceTemplateServiceAccount,
     ComputeInstanceServiceAccountOutputReference as ComputeRegionInstanceTemplateServiceAccountOutputReference,
     ComputeInstanceShieldedInstanceConfig as ComputeRegionInstanceTemplateShieldedInstanceConfig,
@@ -526,6 +549,7 @@ pub use super::compute_instance::{
     ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference,
     ComputeInstanceSchedulingNodeAffinities as ComputeRegionInstanceTemplateSchedulingNodeAffinities,
     ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOperator,
     ComputeInstanceSchedulingOnInstanceStopAction as ComputeRegionInstanceTemplateSchedulingOnInstanceStopAction,
     ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };
@@ -534,6 +558,9 @@ pub use super::compute_instance_template::{
     ComputeInstanceTemplateDiskOutputReference as ComputeRegionInstanceTemplateDiskOutputReference,
     ComputeInstanceTemplateNetworkInterface as ComputeRegionInstanceTemplateNetworkInterface,
     ComputeInstanceTemplateNetworkInterfaceOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceOutputReference,
+    ComputeInstanceTemplateNetworkInterfaceIgmpQuery as ComputeRegionInstanceTemplateNetworkInterfaceIgmpQuery,
+    ComputeInstanceTemplateNetworkInterfaceNicType as ComputeRegionInstanceTemplateNetworkInterfaceNicType,
+    ComputeInstanceTemplateNetworkInterfaceStackType as ComputeRegionInstanceTemplateNetworkInterfaceStackType,
     ComputeInstanceTemplateScheduling as ComputeRegionInstanceTemplateScheduling,
     ComputeInstanceTemplateSchedulingOutputReference as ComputeRegionInstanceTemplateSchedulingOutputReference,
     ComputeInstanceTemplateDiskDiskEncryptionKey as ComputeRegionInstanceTemplateDiskDiskEncryptionKey,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_instant_snapshot_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_instant_snapshot_iam_member)
+#[doc(alias = "google_compute_region_instant_snapshot_iam_member")]
 pub struct ComputeRegionInstantSnapshotIamMember(rt::Node);
 rt::root!(ComputeRegionInstantSnapshotIamMember, ComputeRegionInstantSnapshotIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl ComputeRegionInstantSnapshotIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionInstantSnapshotIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

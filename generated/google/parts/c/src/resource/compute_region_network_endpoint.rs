@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_endpoint)
+#[doc(alias = "google_compute_region_network_endpoint")]
 pub struct ComputeRegionNetworkEndpoint(rt::Node);
 rt::root!(ComputeRegionNetworkEndpoint, ComputeRegionNetworkEndpointConfig, R0 = required::port, R1 = required::region_network_endpoint_group);
 
@@ -29,12 +30,12 @@ impl ComputeRegionNetworkEndpoint {
     const TABLE: &[rt::Member] = &[
         rt::optional("client_destination_port"),
         rt::optional("deletion_policy"),
-        rt::optional("fqdn"),
+        rt::optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
         rt::computed("id"),
         rt::optional("instance"),
         rt::optional("ip_address"),
         rt::computed("network_endpoint_id"),
-        rt::required("port"),
+        rt::required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("project"),
         rt::optional("region"),
         rt::required("region_network_endpoint_group"),
@@ -112,8 +113,11 @@ impl ComputeRegionNetworkEndpoint {
     pub fn timeouts(&self) -> ComputeRegionNetworkEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkEndpointConfig<(R0, R1)> {
     /// Port number of network endpoint.
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]
@@ -147,6 +151,8 @@ impl<S> ComputeRegionNetworkEndpointConfig<S> {
     ///
     /// This can only be specified when network_endpoint_type of the NEG is INTERNET_FQDN_PORT.
     ///
+    /// Rule: `fqdn` or `ip_address` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
@@ -161,6 +167,8 @@ impl<S> ComputeRegionNetworkEndpointConfig<S> {
     /// IPv4 address external endpoint.
     ///
     /// This can only be specified when network_endpoint_type of the NEG is INTERNET_IP_PORT.
+    ///
+    /// Rule: `fqdn` or `ip_address` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_endpoint_group)
+#[doc(alias = "google_compute_region_network_endpoint_group")]
 pub struct ComputeRegionNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeRegionNetworkEndpointGroup, ComputeRegionNetworkEndpointGroupConfig, R0 = required::name, R1 = required::region);
 
@@ -27,15 +28,15 @@ impl rt::Identified for ComputeRegionNetworkEndpointGroup {
 
 impl ComputeRegionNetworkEndpointGroup {
     const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine").list().block::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>().items(0, 1),
-        rt::optional("cloud_function").list().block::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>().items(0, 1),
+        rt::optional("app_engine").list().block::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["app_engine", "cloud_function"]), rt::Rule::AtMostOne(&["app_engine", "cloud_run"]), ]),
+        rt::optional("cloud_function").list().block::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_function", "cloud_run"])]),
         rt::optional("cloud_run").list().block::<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("network"),
-        rt::optional("network_endpoint_type"),
+        rt::optional("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::optional("psc_data").list().block::<ComputeRegionNetworkEndpointGroupPscDataOutputReference>().items(0, 1),
         rt::optional("psc_target_service"),
@@ -138,12 +139,15 @@ impl ComputeRegionNetworkEndpointGroup {
     pub fn timeouts(&self) -> ComputeRegionNetworkEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkEndpointGroupConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -161,6 +165,8 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
     ///
     /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
     ///
+    /// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `app_engine`, `cloud_run`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn app_engine(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupAppEngine>) -> Self { rt::nest(self, "app_engine", build) }
@@ -169,6 +175,8 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
     ///
     /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
     ///
+    /// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `cloud_function`, `cloud_run`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cloud_function(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupCloudFunction>) -> Self { rt::nest(self, "cloud_function", build) }
@@ -176,6 +184,8 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
     /// This field is only used for SERVERLESS NEGs.
     ///
     /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+    ///
+    /// Rule: at most one of `app_engine`, `cloud_run`. Rule: at most one of `cloud_function`, `cloud_run`.
     ///
     /// Optional.
     #[track_caller]
@@ -208,6 +218,8 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
 
     /// Type of network endpoints in this network endpoint group. Defaults to SERVERLESS. Default value: "SERVERLESS"
     /// Possible values: \["SERVERLESS", "PRIVATE_SERVICE_CONNECT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "GCE_VM_IP_PORTMAP"\]
+    ///
+    /// Takes a [`ComputeRegionNetworkEndpointGroupNetworkEndpointType`].
     ///
     /// Optional.
     #[track_caller]
@@ -244,6 +256,23 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `network_endpoint_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionNetworkEndpointGroupNetworkEndpointType {
+    /// `GCE_VM_IP_PORTMAP`
+    GceVmIpPortmap,
+    /// `INTERNET_FQDN_PORT`
+    InternetFqdnPort,
+    /// `INTERNET_IP_PORT`
+    InternetIpPort,
+    /// `PRIVATE_SERVICE_CONNECT`
+    PrivateServiceConnect,
+    /// `SERVERLESS`
+    Serverless,
+}
+rt::values!(ComputeRegionNetworkEndpointGroupNetworkEndpointType, ["GCE_VM_IP_PORTMAP", "INTERNET_FQDN_PORT", "INTERNET_IP_PORT", "PRIVATE_SERVICE_CONNECT", "SERVERLESS"]);
 
 rt::shape!(ComputeRegionNetworkEndpointGroupAppEngineOutputReference, ComputeRegionNetworkEndpointGroupAppEngine);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_firewall_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_firewall_policy)
+#[doc(alias = "google_compute_region_network_firewall_policy")]
 pub struct ComputeRegionNetworkFirewallPolicy(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicy, ComputeRegionNetworkFirewallPolicyConfig, R0 = required::name);
 
@@ -33,7 +34,7 @@ impl ComputeRegionNetworkFirewallPolicy {
         rt::computed("fingerprint"),
         rt::computed("id"),
         rt::required("name"),
-        rt::optional("policy_type"),
+        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("region_network_firewall_policy_id"),
@@ -126,6 +127,7 @@ impl ComputeRegionNetworkFirewallPolicy {
     pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionNetworkFirewallPolicyConfig<(R0,)> {
     /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
     /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
@@ -159,6 +161,8 @@ impl<S> ComputeRegionNetworkFirewallPolicyConfig<S> {
     /// be associated with a network only if the network has the matching policyType in its network profile.
     /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
     ///
+    /// Takes a [`ComputeRegionNetworkFirewallPolicyPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
@@ -177,6 +181,21 @@ impl<S> ComputeRegionNetworkFirewallPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionNetworkFirewallPolicyPolicyType {
+    /// `RDMA_FALCON_POLICY`
+    RdmaFalconPolicy,
+    /// `RDMA_ROCE_POLICY`
+    RdmaRocePolicy,
+    /// `ULL_POLICY`
+    UllPolicy,
+    /// `VPC_POLICY`
+    VpcPolicy,
+}
+rt::values!(ComputeRegionNetworkFirewallPolicyPolicyType, ["RDMA_FALCON_POLICY", "RDMA_ROCE_POLICY", "ULL_POLICY", "VPC_POLICY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

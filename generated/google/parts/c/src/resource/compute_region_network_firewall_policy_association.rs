@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_firewall_policy_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_firewall_policy_association)
+#[doc(alias = "google_compute_region_network_firewall_policy_association")]
 pub struct ComputeRegionNetworkFirewallPolicyAssociation(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicyAssociation, ComputeRegionNetworkFirewallPolicyAssociationConfig, R0 = required::attachment_target, R1 = required::firewall_policy, R2 = required::name);
 
@@ -91,6 +92,7 @@ impl ComputeRegionNetworkFirewallPolicyAssociation {
     pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionNetworkFirewallPolicyAssociationConfig<(R0, R1, R2)> {
     /// The target that the firewall policy is attached to.
     ///

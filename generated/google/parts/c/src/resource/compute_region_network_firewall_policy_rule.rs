@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_firewall_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_firewall_policy_rule)
+#[doc(alias = "google_compute_region_network_firewall_policy_rule")]
 pub struct ComputeRegionNetworkFirewallPolicyRule(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicyRule, ComputeRegionNetworkFirewallPolicyRuleConfig, R0 = required::action, R1 = required::direction, R2 = required::firewall_policy, R3 = required::match_, R4 = required::priority);
 
@@ -31,7 +32,7 @@ impl ComputeRegionNetworkFirewallPolicyRule {
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::required("direction"),
+        rt::required("direction").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleDirection::VALUES), ]),
         rt::optional("disabled"),
         rt::optional("enable_logging"),
         rt::required("firewall_policy"),
@@ -47,7 +48,7 @@ impl ComputeRegionNetworkFirewallPolicyRule {
         rt::optional("target_forwarding_rules").list(),
         rt::optional("target_secure_tags").list().block::<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference>(),
         rt::optional("target_service_accounts").list(),
-        rt::optional("target_type"),
+        rt::optional("target_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleTargetType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference>(),
         rt::optional("tls_inspect"),
     ];
@@ -189,6 +190,7 @@ impl ComputeRegionNetworkFirewallPolicyRule {
     pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
     /// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
     /// and "apply_security_profile_group".
@@ -198,6 +200,8 @@ impl<R0, R1, R2, R3, R4> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R
     pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action", value) }
 
     /// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
+    ///
+    /// Takes a [`ComputeRegionNetworkFirewallPolicyRuleDirection`].
     ///
     /// Required.
     #[track_caller]
@@ -319,6 +323,8 @@ impl<S> ComputeRegionNetworkFirewallPolicyRuleConfig<S> {
     /// Target types of the firewall policy rule. Default value is INSTANCES. When target_type is
     /// INTERNAL_MANAGED_LB, target_forwarding_rules must be set Possible values: \["INSTANCES", "INTERNAL_MANAGED_LB"\]
     ///
+    /// Takes a [`ComputeRegionNetworkFirewallPolicyRuleTargetType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn target_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_type", value) }
@@ -334,6 +340,28 @@ impl<S> ComputeRegionNetworkFirewallPolicyRuleConfig<S> {
     #[track_caller]
     pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
 }
+
+/// The values of `direction`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionNetworkFirewallPolicyRuleDirection {
+    /// `EGRESS`
+    Egress,
+    /// `INGRESS`
+    Ingress,
+}
+rt::values!(ComputeRegionNetworkFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+
+/// The values of `target_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionNetworkFirewallPolicyRuleTargetType {
+    /// `INSTANCES`
+    Instances,
+    /// `INTERNAL_MANAGED_LB`
+    InternalManagedLb,
+}
+rt::values!(ComputeRegionNetworkFirewallPolicyRuleTargetType, ["INSTANCES", "INTERNAL_MANAGED_LB"]);
 
 rt::shape!(ComputeRegionNetworkFirewallPolicyRuleIdentityOutputReference, ComputeRegionNetworkFirewallPolicyRuleIdentity, R0 = required::firewall_policy, R1 = required::priority);
 
@@ -395,6 +423,8 @@ pub use super::compute_disk::{
 pub use super::compute_firewall_policy_rule::{
     ComputeFirewallPolicyRuleMatch as ComputeRegionNetworkFirewallPolicyRuleMatch,
     ComputeFirewallPolicyRuleMatchOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference,
+    ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchDestNetworkContext,
+    ComputeFirewallPolicyRuleMatchSrcNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchSrcNetworkContext,
     ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags,
     ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference,
     ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeRegionNetworkFirewallPolicyRuleMatchLayer4Configs,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_network_firewall_policy_with_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_network_firewall_policy_with_rules)
+#[doc(alias = "google_compute_region_network_firewall_policy_with_rules")]
 pub struct ComputeRegionNetworkFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicyWithRules, ComputeRegionNetworkFirewallPolicyWithRulesConfig, R0 = required::name, R1 = required::rule);
 
@@ -34,7 +35,7 @@ impl ComputeRegionNetworkFirewallPolicyWithRules {
         rt::computed("id"),
         rt::required("name"),
         rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type"),
+        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("predefined_rules").list().object::<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
         rt::optional("project"),
         rt::optional("region"),
@@ -140,6 +141,7 @@ impl ComputeRegionNetworkFirewallPolicyWithRules {
     pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, R1)> {
     /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
     /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
@@ -183,6 +185,8 @@ impl<S> ComputeRegionNetworkFirewallPolicyWithRulesConfig<S> {
     /// be associated with a network only if the network has the matching policyType in its network profile.
     /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
     ///
+    /// Takes a [`ComputeRegionNetworkFirewallPolicyWithRulesPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
@@ -201,6 +205,21 @@ impl<S> ComputeRegionNetworkFirewallPolicyWithRulesConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyWithRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionNetworkFirewallPolicyWithRulesPolicyType {
+    /// `RDMA_FALCON_POLICY`
+    RdmaFalconPolicy,
+    /// `RDMA_ROCE_POLICY`
+    RdmaRocePolicy,
+    /// `ULL_POLICY`
+    UllPolicy,
+    /// `VPC_POLICY`
+    VpcPolicy,
+}
+rt::values!(ComputeRegionNetworkFirewallPolicyWithRulesPolicyType, ["RDMA_FALCON_POLICY", "RDMA_ROCE_POLICY", "ULL_POLICY", "VPC_POLICY"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;
@@ -238,6 +257,7 @@ pub use super::compute_network_firewall_policy_with_rules::{
     ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference,
     ComputeNetworkFirewallPolicyWithRulesRule as ComputeRegionNetworkFirewallPolicyWithRulesRule,
     ComputeNetworkFirewallPolicyWithRulesRuleOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference,
+    ComputeNetworkFirewallPolicyWithRulesRuleDirection as ComputeRegionNetworkFirewallPolicyWithRulesRuleDirection,
 };
 pub use super::compute_router::{
     ComputeRouterIdentity as ComputeRegionNetworkFirewallPolicyWithRulesIdentity,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_per_instance_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_per_instance_config)
+#[doc(alias = "google_compute_region_per_instance_config")]
 pub struct ComputeRegionPerInstanceConfig(rt::Node);
 rt::root!(ComputeRegionPerInstanceConfig, ComputeRegionPerInstanceConfigConfig, R0 = required::name, R1 = required::region_instance_group_manager);
 
@@ -112,6 +113,7 @@ impl ComputeRegionPerInstanceConfig {
     pub fn timeouts(&self) -> ComputeRegionPerInstanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionPerInstanceConfigConfig<(R0, R1)> {
     /// The name for this per-instance config and its corresponding instance.
     ///
@@ -258,10 +260,14 @@ pub use super::compute_per_instance_config::{
     ComputePerInstanceConfigPreservedStateOutputReference as ComputeRegionPerInstanceConfigPreservedStateOutputReference,
     ComputePerInstanceConfigPreservedStateDisk as ComputeRegionPerInstanceConfigPreservedStateDisk,
     ComputePerInstanceConfigPreservedStateDiskOutputReference as ComputeRegionPerInstanceConfigPreservedStateDiskOutputReference,
+    ComputePerInstanceConfigPreservedStateDiskDeleteRule as ComputeRegionPerInstanceConfigPreservedStateDiskDeleteRule,
+    ComputePerInstanceConfigPreservedStateDiskMode as ComputeRegionPerInstanceConfigPreservedStateDiskMode,
     ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateExternalIp,
     ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpOutputReference,
+    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateExternalIpAutoDelete,
     ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateInternalIp,
     ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateInternalIpOutputReference,
+    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateInternalIpAutoDelete,
     ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddress,
     ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddressOutputReference,
     ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateInternalIpIpAddress,

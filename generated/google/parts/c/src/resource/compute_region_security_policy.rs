@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_security_policy)
+#[doc(alias = "google_compute_region_security_policy")]
 pub struct ComputeRegionSecurityPolicy(rt::Node);
 rt::root!(ComputeRegionSecurityPolicy, ComputeRegionSecurityPolicyConfig, R0 = required::name);
 
@@ -37,7 +38,7 @@ impl ComputeRegionSecurityPolicy {
         rt::computed("self_link"),
         rt::computed("self_link_with_policy_id"),
         rt::optional("timeouts").block::<ComputeRegionSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("user_defined_fields").list().block::<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>(),
     ];
 
@@ -139,6 +140,7 @@ impl ComputeRegionSecurityPolicy {
     pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSecurityPolicyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -219,6 +221,8 @@ impl<S> ComputeRegionSecurityPolicyConfig<S> {
     ///   IPs. They filter requests before the request is served from the application. This field can be set only at
     ///   resource creation time. Possible values: \["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -236,6 +240,19 @@ impl<S> ComputeRegionSecurityPolicyConfig<S> {
     pub fn user_defined_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyUserDefinedFields, I>) -> Self { rt::nest_each(self, "user_defined_fields", items, build) }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyType {
+    /// `CLOUD_ARMOR`
+    CloudArmor,
+    /// `CLOUD_ARMOR_EDGE`
+    CloudArmorEdge,
+    /// `CLOUD_ARMOR_NETWORK`
+    CloudArmorNetwork,
+}
+rt::values!(ComputeRegionSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"]);
+
 rt::shape!(ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference, ComputeRegionSecurityPolicyAdvancedOptionsConfig);
 
 impl<S> ComputeRegionSecurityPolicyAdvancedOptionsConfig<S> {
@@ -248,11 +265,15 @@ impl<S> ComputeRegionSecurityPolicyAdvancedOptionsConfig<S> {
     /// JSON body parsing. Supported values include: "DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL". Possible
     /// values: \["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn json_parsing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_parsing", value) }
 
     /// Logging level. Supported values include: "NORMAL", "VERBOSE". Possible values: \["NORMAL", "VERBOSE"\]
+    ///
+    /// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel`].
     ///
     /// Optional.
     #[track_caller]
@@ -269,8 +290,8 @@ impl<S> ComputeRegionSecurityPolicyAdvancedOptionsConfig<S> {
 impl ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("json_custom_config").list().block::<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
-        rt::optional("json_parsing"),
-        rt::optional("log_level"),
+        rt::optional("json_parsing").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("log_level").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("user_ip_request_headers").set(),
     ];
 
@@ -300,6 +321,30 @@ impl ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference {
     pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
 }
 
+/// The values of `json_parsing`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing {
+    /// `DISABLED`
+    Disabled,
+    /// `STANDARD`
+    Standard,
+    /// `STANDARD_WITH_GRAPHQL`
+    StandardWithGraphql,
+}
+rt::values!(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing, ["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]);
+
+/// The values of `log_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel {
+    /// `NORMAL`
+    Normal,
+    /// `VERBOSE`
+    Verbose,
+}
+rt::values!(ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel, ["NORMAL", "VERBOSE"]);
+
 rt::shape!(ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference, ComputeRegionSecurityPolicyDdosProtectionConfig, R0 = required::ddos_protection);
 
 impl<R0> ComputeRegionSecurityPolicyDdosProtectionConfig<(R0,)> {
@@ -311,13 +356,17 @@ impl<R0> ComputeRegionSecurityPolicyDdosProtectionConfig<(R0,)> {
     ///   protocol forwarding, or VMs with public IP addresses.
     /// - ADVANCED_PREVIEW: flag to enable the security policy in preview mode. Possible values: \["ADVANCED", "ADVANCED_PREVIEW", "STANDARD"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection`].
+    ///
     /// Required.
     #[track_caller]
     pub fn ddos_protection(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyDdosProtectionConfig<(rt::Given,)> { rt::set(self, "ddos_protection", value) }
 }
 
 impl ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ddos_protection")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("ddos_protection").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection::VALUES), ]),
+    ];
 
     /// Google Cloud Armor offers the following options to help protect systems against DDoS attacks:
     ///
@@ -331,6 +380,19 @@ impl ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference {
     #[inline]
     pub fn ddos_protection(&self) -> rt::Token<String> { rt::get(self, "ddos_protection") }
 }
+
+/// The values of `ddos_protection`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection {
+    /// `ADVANCED`
+    Advanced,
+    /// `ADVANCED_PREVIEW`
+    AdvancedPreview,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection, ["ADVANCED", "ADVANCED_PREVIEW", "STANDARD"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRulesOutputReference, ComputeRegionSecurityPolicyRules, R0 = required::action, R1 = required::priority);
 
@@ -489,6 +551,8 @@ impl<R0> ComputeRegionSecurityPolicyUserDefinedFields<(R0,)> {
     /// - UDP: Points to the beginning of the UDP header, skipping over any IPv4 options or IPv6 extension headers.
     ///   Not present for non-first fragments. Possible values: \["IPV4", "IPV6", "TCP", "UDP"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyUserDefinedFieldsBase`].
+    ///
     /// Required.
     #[track_caller]
     pub fn base(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyUserDefinedFields<(rt::Given,)> { rt::set(self, "base", value) }
@@ -524,7 +588,7 @@ impl<S> ComputeRegionSecurityPolicyUserDefinedFields<S> {
 
 impl ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("base"),
+        rt::required("base").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyUserDefinedFieldsBase::VALUES), ]),
         rt::optional("mask"),
         rt::optional("name"),
         rt::optional("offset"),
@@ -562,6 +626,21 @@ impl ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference {
     pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
 }
 
+/// The values of `base`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyUserDefinedFieldsBase {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+    /// `TCP`
+    Tcp,
+    /// `UDP`
+    Udp,
+}
+rt::values!(ComputeRegionSecurityPolicyUserDefinedFieldsBase, ["IPV4", "IPV6", "TCP", "UDP"]);
+
 // What the getters of repeated blocks and objects return.
 pub type ComputeRegionSecurityPolicyRulesList = rt::List<ComputeRegionSecurityPolicyRulesOutputReference>;
 pub type ComputeRegionSecurityPolicyUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>;
@@ -581,10 +660,12 @@ pub use super::compute_disk::{
 pub use super::compute_region_security_policy_rule::{
     ComputeRegionSecurityPolicyRuleMatch as ComputeRegionSecurityPolicyRulesMatch,
     ComputeRegionSecurityPolicyRuleMatchOutputReference as ComputeRegionSecurityPolicyRulesMatchOutputReference,
+    ComputeRegionSecurityPolicyRuleMatchVersionedExpr as ComputeRegionSecurityPolicyRulesMatchVersionedExpr,
     ComputeRegionSecurityPolicyRuleNetworkMatch as ComputeRegionSecurityPolicyRulesNetworkMatch,
     ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference,
     ComputeRegionSecurityPolicyRuleRateLimitOptions as ComputeRegionSecurityPolicyRulesRateLimitOptions,
     ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference,
+    ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKey,
     ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFields,
     ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference,
 };
@@ -605,14 +686,19 @@ pub use super::compute_security_policy_rule::{
     ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigs,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
     ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThreshold,
     ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookie,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeader,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParam,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUri,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOperator,
 };

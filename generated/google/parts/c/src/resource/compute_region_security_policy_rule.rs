@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_security_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_security_policy_rule)
+#[doc(alias = "google_compute_region_security_policy_rule")]
 pub struct ComputeRegionSecurityPolicyRule(rt::Node);
 rt::root!(ComputeRegionSecurityPolicyRule, ComputeRegionSecurityPolicyRuleConfig, R0 = required::action, R1 = required::priority, R2 = required::region, R3 = required::security_policy);
 
@@ -122,6 +123,7 @@ impl ComputeRegionSecurityPolicyRule {
     pub fn timeouts(&self) -> ComputeRegionSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, R2, R3)> {
     /// The Action to perform when the rule is matched. The following are the valid actions:
     ///
@@ -255,6 +257,8 @@ impl<S> ComputeRegionSecurityPolicyRuleMatch<S> {
     /// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
     /// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyRuleMatchVersionedExpr`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
@@ -264,7 +268,7 @@ impl ComputeRegionSecurityPolicyRuleMatchOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("config").list().block::<ComputeRegionSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
         rt::optional("expr").list().block::<ComputeRegionSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
-        rt::optional("versioned_expr"),
+        rt::optional("versioned_expr").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The configuration options available when specifying versionedExpr.
@@ -285,6 +289,15 @@ impl ComputeRegionSecurityPolicyRuleMatchOutputReference {
     #[inline]
     pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
 }
+
+/// The values of `versioned_expr`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyRuleMatchVersionedExpr {
+    /// `SRC_IPS_V1`
+    SrcIpsV1,
+}
+rt::values!(ComputeRegionSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference, ComputeRegionSecurityPolicyRuleNetworkMatch);
 
@@ -458,6 +471,8 @@ impl<S> ComputeRegionSecurityPolicyRuleRateLimitOptions<S> {
     ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
     ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
     ///
+    /// Takes a [`ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enforce_on_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key", value) }
@@ -501,7 +516,7 @@ impl ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference {
         rt::optional("ban_duration_sec"),
         rt::optional("ban_threshold").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
         rt::optional("conform_action"),
-        rt::optional("enforce_on_key"),
+        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enforce_on_key_configs").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
         rt::optional("enforce_on_key_name"),
         rt::optional("exceed_action"),
@@ -559,6 +574,35 @@ impl ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference {
     #[inline]
     pub fn rate_limit_threshold(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
 }
+
+/// The values of `enforce_on_key`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
+    /// `ALL`
+    All,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `HTTP_HEADER`
+    HttpHeader,
+    /// `HTTP_PATH`
+    HttpPath,
+    /// `IP`
+    Ip,
+    /// `REGION_CODE`
+    RegionCode,
+    /// `SNI`
+    Sni,
+    /// `TLS_JA3_FINGERPRINT`
+    TlsJa3Fingerprint,
+    /// `TLS_JA4_FINGERPRINT`
+    TlsJa4Fingerprint,
+    /// `USER_IP`
+    UserIp,
+    /// `XFF_IP`
+    XffIp,
+}
+rt::values!(ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference, ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields);
 
@@ -620,14 +664,19 @@ pub use super::compute_security_policy_rule::{
     ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
     ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
     ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_target_http_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_target_http_proxy)
+#[doc(alias = "google_compute_region_target_http_proxy")]
 pub struct ComputeRegionTargetHttpProxy(rt::Node);
 rt::root!(ComputeRegionTargetHttpProxy, ComputeRegionTargetHttpProxyConfig, R0 = required::name, R1 = required::url_map);
 
@@ -111,6 +112,7 @@ impl ComputeRegionTargetHttpProxy {
     pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionTargetHttpProxyConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

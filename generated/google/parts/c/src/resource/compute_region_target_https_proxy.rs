@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_target_https_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_target_https_proxy)
+#[doc(alias = "google_compute_region_target_https_proxy")]
 pub struct ComputeRegionTargetHttpsProxy(rt::Node);
 rt::root!(ComputeRegionTargetHttpsProxy, ComputeRegionTargetHttpsProxyConfig, R0 = required::name, R1 = required::url_map);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeRegionTargetHttpsProxy {
 
 impl ComputeRegionTargetHttpsProxy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_manager_certificates").list(),
+        rt::optional("certificate_manager_certificates").list().rules(&[ rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"]), ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -144,6 +145,7 @@ impl ComputeRegionTargetHttpsProxy {
     pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionTargetHttpsProxyConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -167,6 +169,8 @@ impl<S> ComputeRegionTargetHttpsProxyConfig<S> {
     /// and the load balancer. sslCertificates and certificateManagerCertificates can't be defined together.
     /// Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
     /// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
+    ///
+    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
     ///
     /// Optional.
     #[track_caller]
@@ -226,6 +230,8 @@ impl<S> ComputeRegionTargetHttpsProxyConfig<S> {
     /// URLs to SslCertificate resources that are used to authenticate connections between users and the load
     /// balancer. At least one SSL certificate must be specified. Currently, you may specify up to 15 SSL
     /// certificates. sslCertificates do not apply when the load balancing scheme is set to INTERNAL_SELF_MANAGED.
+    ///
+    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
     ///
     /// Optional.
     #[track_caller]

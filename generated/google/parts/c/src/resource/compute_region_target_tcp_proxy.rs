@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_target_tcp_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_target_tcp_proxy)
+#[doc(alias = "google_compute_region_target_tcp_proxy")]
 pub struct ComputeRegionTargetTcpProxy(rt::Node);
 rt::root!(ComputeRegionTargetTcpProxy, ComputeRegionTargetTcpProxyConfig, R0 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeRegionTargetTcpProxy {
 
 impl ComputeRegionTargetTcpProxy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("backend_service"),
+        rt::optional("backend_service").rules(&[rt::Rule::Needs("", &["backend_service"])]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -35,7 +36,7 @@ impl ComputeRegionTargetTcpProxy {
         rt::required("name"),
         rt::optional("project"),
         rt::optional("proxy_bind"),
-        rt::optional("proxy_header"),
+        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeRegionTargetTcpProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("proxy_id"),
         rt::optional("region"),
         rt::computed("self_link"),
@@ -118,6 +119,7 @@ impl ComputeRegionTargetTcpProxy {
     pub fn timeouts(&self) -> ComputeRegionTargetTcpProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionTargetTcpProxyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -133,6 +135,8 @@ impl<R0> ComputeRegionTargetTcpProxyConfig<(R0,)> {
 impl<S> ComputeRegionTargetTcpProxyConfig<S> {
     /// A reference to the BackendService resource. This field is optional when the loadBalancingScheme (available
     /// in beta) is specified.
+    ///
+    /// Rule: `backend_service` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -168,6 +172,8 @@ impl<S> ComputeRegionTargetTcpProxyConfig<S> {
     /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
     /// Possible values: \["NONE", "PROXY_V1"\]
     ///
+    /// Takes a [`ComputeRegionTargetTcpProxyProxyHeader`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
@@ -183,6 +189,17 @@ impl<S> ComputeRegionTargetTcpProxyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeRegionTargetTcpProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `proxy_header`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRegionTargetTcpProxyProxyHeader {
+    /// `NONE`
+    None,
+    /// `PROXY_V1`
+    ProxyV1,
+}
+rt::values!(ComputeRegionTargetTcpProxyProxyHeader, ["NONE", "PROXY_V1"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_region_url_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_region_url_map)
+#[doc(alias = "google_compute_region_url_map")]
 pub struct ComputeRegionUrlMap(rt::Node);
 rt::root!(ComputeRegionUrlMap, ComputeRegionUrlMapConfig, R0 = required::name);
 
@@ -28,7 +29,7 @@ impl rt::Identified for ComputeRegionUrlMap {
 impl ComputeRegionUrlMap {
     const TABLE: &[rt::Member] = &[
         rt::computed("creation_timestamp"),
-        rt::optional("default_route_action").list().block::<ComputeRegionUrlMapDefaultRouteActionOutputReference>().items(0, 1),
+        rt::optional("default_route_action").list().block::<ComputeRegionUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("default_route_action", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Within("cors_policy", &[ rt::Rule::Within("allow_credentials", &[ rt::Rule::Needs("", &[ "allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age", ]), ]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[ rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"]), ]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), rt::Rule::Within("delay", &[ rt::Rule::Within("fixed_delay", &[ rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), ]), ]), rt::Rule::Within("retry_policy", &[ rt::Rule::Within("num_retries", &[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"]), ]), rt::Rule::Within("per_try_timeout", &[ rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), ]), rt::Rule::Within("timeout", &[ rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), rt::Rule::Within("url_rewrite", &[ rt::Rule::Within("host_rewrite", &[ rt::Rule::Length(0, 255), rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("path_prefix_rewrite", &[rt::Rule::Length(0, 1024), rt::Rule::Length(1, 0)]), ]), ]),
         rt::optional("default_service"),
         rt::optional("default_url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
@@ -39,7 +40,7 @@ impl ComputeRegionUrlMap {
         rt::computed("id"),
         rt::computed("map_id"),
         rt::required("name"),
-        rt::optional("path_matcher").list().block::<ComputeRegionUrlMapPathMatcherOutputReference>(),
+        rt::optional("path_matcher").list().block::<ComputeRegionUrlMapPathMatcherOutputReference>().rules(&[ rt::Rule::Within("default_route_action", &[ rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), ]), ]), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("self_link"),
@@ -157,6 +158,7 @@ impl ComputeRegionUrlMap {
     pub fn timeouts(&self) -> ComputeRegionUrlMapTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionUrlMapConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -178,6 +180,8 @@ impl<S> ComputeRegionUrlMapConfig<S> {
     /// balancers only support the urlRewrite action within defaultRouteAction. defaultRouteAction has no effect
     /// when the URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
     ///
+    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn default_route_action(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
@@ -189,6 +193,8 @@ impl<S> ComputeRegionUrlMapConfig<S> {
     /// weightedBackendServices, service must not be specified. Only one of defaultService, defaultUrlRedirect or
     /// defaultRouteAction.weightedBackendService must be set.
     ///
+    /// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn default_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_service", value) }
@@ -196,6 +202,8 @@ impl<S> ComputeRegionUrlMapConfig<S> {
     /// When none of the specified hostRules match, the request is redirected to a URL specified by
     /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
     /// set.
+    ///
+    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
     ///
     /// Optional.
     #[track_caller]
@@ -279,6 +287,8 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
     /// Origin Resource Sharing](https://www.w3.org/TR/cors/)
     ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cors_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
@@ -293,6 +303,8 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// balancers support fault injection, see Load balancing: [Routing and traffic management
     /// features](https://cloud.google.com/load-balancing/docs/features#routing-traffic-management).
     ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fault_injection_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
@@ -302,11 +314,15 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// traffic to the shadow service, the host / authority header is suffixed with -shadow. Not supported when the
     /// URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
     ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn request_mirror_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
 
     /// Specifies the retry policy associated with this route.
+    ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -318,6 +334,8 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field set to
     /// true.
     ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn timeout(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "timeout", build) }
@@ -325,6 +343,8 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// The spec to modify the URL of the request, before forwarding the request to the matched service. urlRewrite
     /// is the only action supported in UrlMaps for external HTTP(S) load balancers. Not supported when the URL map
     /// is bound to a target gRPC proxy that has the validateForProxyless field set to true.
+    ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -337,6 +357,8 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
     /// actions such as URL rewrites and header transformations are applied depending on additional settings
     /// specified in this HttpRouteAction.
     ///
+    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+    ///
     /// Optional, repeatable.
     #[track_caller]
     pub fn weighted_backend_services(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
@@ -348,7 +370,7 @@ impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
 
 impl ComputeRegionUrlMapDefaultRouteActionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
+        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services", ]), ]),
         rt::optional("fault_injection_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
         rt::optional("request_mirror_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
         rt::optional("retry_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
@@ -1438,6 +1460,7 @@ pub use super::compute_disk::{
 pub use super::compute_global_forwarding_rule::{
     ComputeGlobalForwardingRuleMetadataFilters as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
     ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
+    ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
 };
 pub use self::{
     ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapHeaderActionResponseHeadersToAdd,
@@ -1500,6 +1523,7 @@ pub use super::compute_router::{
 pub use super::compute_url_map::{
     ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapDefaultUrlRedirect,
     ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapDefaultUrlRedirectOutputReference,
+    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapDefaultUrlRedirectRedirectResponseCode,
     ComputeUrlMapHostRule as ComputeRegionUrlMapHostRule,
     ComputeUrlMapHostRuleOutputReference as ComputeRegionUrlMapHostRuleOutputReference,
     ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapDefaultRouteActionCorsPolicy,
@@ -1514,6 +1538,7 @@ pub use super::compute_url_map::{
     ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference,
     ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherDefaultUrlRedirect,
     ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectOutputReference,
+    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbort,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelay,
@@ -1530,12 +1555,14 @@ pub use super::compute_url_map::{
     ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference,
     ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirect,
     ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
+    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
     ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherRouteRulesHeaderAction,
     ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference,
     ComputeUrlMapPathMatcherRouteRulesMatchRules as ComputeRegionUrlMapPathMatcherRouteRulesMatchRules,
     ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference,
     ComputeUrlMapPathMatcherRouteRulesUrlRedirect as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirect,
     ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference,
+    ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbort,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelay,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_reservation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_reservation)
+#[doc(alias = "google_compute_reservation")]
 pub struct ComputeReservation(rt::Node);
 rt::root!(ComputeReservation, ComputeReservationConfig, R0 = required::name, R1 = required::specific_reservation, R2 = required::zone);
 
@@ -26,7 +27,7 @@ impl ComputeReservation {
         rt::computed("block_names").list(),
         rt::computed("commitment"),
         rt::computed("creation_timestamp"),
-        rt::optional("delete_after_duration").list().block::<ComputeReservationDeleteAfterDurationOutputReference>().items(0, 1),
+        rt::optional("delete_after_duration").list().block::<ComputeReservationDeleteAfterDurationOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["delete_after_duration.nanos", "delete_at_time"]), rt::Rule::AtMostOne(&["delete_after_duration.seconds", "delete_at_time"]), ]),
         rt::optional("delete_at_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -187,6 +188,7 @@ impl ComputeReservation {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeReservationConfig<(R0, R1, R2)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -221,6 +223,8 @@ impl<S> ComputeReservationConfig<S> {
 
     /// Absolute time in future when the reservation will be auto-deleted by Compute Engine. Timestamp is
     /// represented in RFC3339 text format. Cannot be used with delete_after_duration.
+    ///
+    /// Rule: at most one of `delete_after_duration.nanos`, `delete_at_time`. Rule: at most one of `delete_after_duration.seconds`, `delete_at_time`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -307,13 +311,17 @@ rt::shape!(ComputeReservationReservationSharingPolicyOutputReference, ComputeRes
 impl<S> ComputeReservationReservationSharingPolicy<S> {
     /// Sharing config for all Google Cloud services. Possible values: \["ALLOW_ALL", "DISALLOW_ALL"\]
     ///
+    /// Takes a [`ComputeReservationReservationSharingPolicyServiceShareType`].
+    ///
     /// Optional. The description is that of `google_compute_reservation.reservation_sharing_policy`.
     #[track_caller]
     pub fn service_share_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_share_type", value) }
 }
 
 impl ComputeReservationReservationSharingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service_share_type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("service_share_type").rules(&[ rt::Rule::Values(ComputeReservationReservationSharingPolicyServiceShareType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Sharing config for all Google Cloud services.
     ///
@@ -321,6 +329,17 @@ impl ComputeReservationReservationSharingPolicyOutputReference {
     #[inline]
     pub fn service_share_type(&self) -> rt::Token<String> { rt::get(self, "service_share_type") }
 }
+
+/// The values of `service_share_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeReservationReservationSharingPolicyServiceShareType {
+    /// `ALLOW_ALL`
+    AllowAll,
+    /// `DISALLOW_ALL`
+    DisallowAll,
+}
+rt::values!(ComputeReservationReservationSharingPolicyServiceShareType, ["ALLOW_ALL", "DISALLOW_ALL"]);
 
 rt::shape!(ComputeReservationResourceStatusOutputReference);
 
@@ -364,6 +383,8 @@ impl<S> ComputeReservationShareSettings<S> {
 
     /// Type of sharing for this shared-reservation Possible values: \["LOCAL", "SPECIFIC_PROJECTS"\]
     ///
+    /// Takes a [`ComputeReservationShareSettingsShareType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn share_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "share_type", value) }
@@ -372,7 +393,7 @@ impl<S> ComputeReservationShareSettings<S> {
 impl ComputeReservationShareSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("project_map").set().block::<ComputeReservationShareSettingsProjectMapOutputReference>(),
-        rt::optional("share_type"),
+        rt::optional("share_type").rules(&[ rt::Rule::Values(ComputeReservationShareSettingsShareType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// A map of project number and project config.
@@ -388,10 +409,23 @@ impl ComputeReservationShareSettingsOutputReference {
     pub fn share_type(&self) -> rt::Token<String> { rt::get(self, "share_type") }
 }
 
+/// The values of `share_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeReservationShareSettingsShareType {
+    /// `LOCAL`
+    Local,
+    /// `SPECIFIC_PROJECTS`
+    SpecificProjects,
+}
+rt::values!(ComputeReservationShareSettingsShareType, ["LOCAL", "SPECIFIC_PROJECTS"]);
+
 rt::shape!(ComputeReservationSpecificReservationOutputReference, ComputeReservationSpecificReservation, R0 = required::count);
 
 impl<R0> ComputeReservationSpecificReservation<(R0,)> {
     /// The number of resources that are allocated.
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]
@@ -401,12 +435,16 @@ impl<R0> ComputeReservationSpecificReservation<(R0,)> {
 impl<S> ComputeReservationSpecificReservation<S> {
     /// The instance properties for the reservation.
     ///
+    /// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_properties(self, build: impl rt::Build<ComputeReservationSpecificReservationInstanceProperties>) -> Self { rt::nest(self, "instance_properties", build) }
 
     /// Specifies the instance template to create the reservation. If you use this field, you must exclude the
     /// instanceProperties field.
+    ///
+    /// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -416,9 +454,9 @@ impl<S> ComputeReservationSpecificReservation<S> {
 impl ComputeReservationSpecificReservationOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("assured_count"),
-        rt::required("count"),
+        rt::required("count").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::computed("in_use_count"),
-        rt::optional("instance_properties").list().block::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>().items(0, 1),
+        rt::optional("instance_properties").list().block::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["instance_properties", "source_instance_template"]), rt::Rule::Needs("", &["instance_properties", "source_instance_template"]), ]),
         rt::optional("source_instance_template"),
     ];
 
@@ -748,6 +786,8 @@ impl<R0> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<(R0,)>
 impl<S> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<S> {
     /// The disk interface to use for attaching this disk. Default value: "SCSI" Possible values: \["SCSI", "NVME"\]
     ///
+    /// Takes a [`ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
@@ -756,7 +796,7 @@ impl<S> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<S> {
 impl ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("disk_size_gb"),
-        rt::optional("interface"),
+        rt::optional("interface").rules(&[ rt::Rule::Values(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The size of the disk in base-2 GB.
@@ -771,6 +811,17 @@ impl ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputRefer
     #[inline]
     pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
 }
+
+/// The values of `interface`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface {
+    /// `NVME`
+    Nvme,
+    /// `SCSI`
+    Scsi,
+}
+rt::values!(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface, ["NVME", "SCSI"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeReservationResourceStatusList = rt::List<ComputeReservationResourceStatusOutputReference>;

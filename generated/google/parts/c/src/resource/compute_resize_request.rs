@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_resize_request)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_resize_request)
+#[doc(alias = "google_compute_resize_request")]
 pub struct ComputeResizeRequest(rt::Node);
 rt::root!(ComputeResizeRequest, ComputeResizeRequestConfig, R0 = required::instance_group_manager, R1 = required::name, R2 = required::resize_by);
 
@@ -119,6 +120,7 @@ impl ComputeResizeRequest {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeResizeRequestConfig<(R0, R1, R2)> {
     /// The reference of the instance group manager this ResizeRequest is a part of.
     ///

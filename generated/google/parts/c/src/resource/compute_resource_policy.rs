@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_resource_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_resource_policy)
+#[doc(alias = "google_compute_resource_policy")]
 pub struct ComputeResourcePolicy(rt::Node);
 rt::root!(ComputeResourcePolicy, ComputeResourcePolicyConfig, R0 = required::name);
 
@@ -29,10 +30,10 @@ impl ComputeResourcePolicy {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("disk_consistency_group_policy").list().block::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>().items(0, 1),
-        rt::optional("group_placement_policy").list().block::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>().items(0, 1),
+        rt::optional("disk_consistency_group_policy").list().block::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["disk_consistency_group_policy", "group_placement_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "snapshot_schedule_policy"]), ]),
+        rt::optional("group_placement_policy").list().block::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["group_placement_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["group_placement_policy", "snapshot_schedule_policy"]), ]),
         rt::computed("id"),
-        rt::optional("instance_schedule_policy").list().block::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>().items(0, 1),
+        rt::optional("instance_schedule_policy").list().block::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["instance_schedule_policy", "snapshot_schedule_policy"]), ]),
         rt::required("name"),
         rt::optional("project"),
         rt::optional("region"),
@@ -117,6 +118,7 @@ impl ComputeResourcePolicy {
     pub fn workload_policy(&self) -> ComputeResourcePolicyWorkloadPolicyOutputReference { rt::get(self, "workload_policy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeResourcePolicyConfig<(R0,)> {
     /// The name of the resource, provided by the client when initially creating the resource. The resource name
     /// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long
@@ -148,17 +150,23 @@ impl<S> ComputeResourcePolicyConfig<S> {
 
     /// Replication consistency group for asynchronous disk replication.
     ///
+    /// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn disk_consistency_group_policy(self, build: impl rt::Build<ComputeResourcePolicyDiskConsistencyGroupPolicy>) -> Self { rt::nest(self, "disk_consistency_group_policy", build) }
 
     /// Resource policy for instances used for placement configuration.
     ///
+    /// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn group_placement_policy(self, build: impl rt::Build<ComputeResourcePolicyGroupPlacementPolicy>) -> Self { rt::nest(self, "group_placement_policy", build) }
 
     /// Resource policy for scheduling instance operations.
+    ///
+    /// Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -175,6 +183,8 @@ impl<S> ComputeResourcePolicyConfig<S> {
     pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
 
     /// Policy for creating snapshots of persistent disks.
+    ///
+    /// Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -304,11 +314,15 @@ impl<S> ComputeResourcePolicyInstanceSchedulePolicy<S> {
 
     /// Specifies the schedule for starting instances.
     ///
+    /// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vm_start_schedule(self, build: impl rt::Build<ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule>) -> Self { rt::nest(self, "vm_start_schedule", build) }
 
     /// Specifies the schedule for stopping instances.
+    ///
+    /// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -320,7 +334,7 @@ impl ComputeResourcePolicyInstanceSchedulePolicyOutputReference {
         rt::optional("expiration_time"),
         rt::optional("start_time"),
         rt::required("time_zone"),
-        rt::optional("vm_start_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1),
+        rt::optional("vm_start_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["vm_start_schedule", "vm_stop_schedule"])]),
         rt::optional("vm_stop_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1),
     ];
 
@@ -410,6 +424,8 @@ rt::shape!(ComputeResourcePolicyWorkloadPolicyOutputReference, ComputeResourcePo
 impl<R0> ComputeResourcePolicyWorkloadPolicy<(R0,)> {
     /// The type of workload policy. Possible values: \["HIGH_AVAILABILITY", "HIGH_THROUGHPUT"\]
     ///
+    /// Takes a [`ComputeResourcePolicyWorkloadPolicyType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyWorkloadPolicy<(rt::Given,)> { rt::set(self, "type", value) }
@@ -419,12 +435,16 @@ impl<S> ComputeResourcePolicyWorkloadPolicy<S> {
     /// The accelerator topology. This field can be set only when the workload policy type is HIGH_THROUGHPUT and
     /// cannot be set if max topology distance is set.
     ///
+    /// Rule: at most one of `accelerator_topology`, `max_topology_distance`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn accelerator_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_topology", value) }
 
     /// The maximum topology distance. This field can be set only when the workload policy type is HIGH_THROUGHPUT
     /// and cannot be set if accelerator topology or accelerator topology mode is set. Possible values: \["BLOCK", "CLUSTER", "SUBBLOCK"\]
+    ///
+    /// Takes a [`ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance`]. Rule: at most one of `accelerator_topology`, `max_topology_distance`.
     ///
     /// Optional.
     #[track_caller]
@@ -433,9 +453,9 @@ impl<S> ComputeResourcePolicyWorkloadPolicy<S> {
 
 impl ComputeResourcePolicyWorkloadPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_topology"),
-        rt::optional("max_topology_distance"),
-        rt::required("type"),
+        rt::optional("accelerator_topology").rules(&[ rt::Rule::AtMostOne(&["accelerator_topology", "max_topology_distance"]), ]),
+        rt::optional("max_topology_distance").rules(&[ rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("type").rules(&[rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyType::VALUES)]),
     ];
 
     /// The accelerator topology.
@@ -456,6 +476,30 @@ impl ComputeResourcePolicyWorkloadPolicyOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `max_topology_distance`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance {
+    /// `BLOCK`
+    Block,
+    /// `CLUSTER`
+    Cluster,
+    /// `SUBBLOCK`
+    Subblock,
+}
+rt::values!(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance, ["BLOCK", "CLUSTER", "SUBBLOCK"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeResourcePolicyWorkloadPolicyType {
+    /// `HIGH_AVAILABILITY`
+    HighAvailability,
+    /// `HIGH_THROUGHPUT`
+    HighThroughput,
+}
+rt::values!(ComputeResourcePolicyWorkloadPolicyType, ["HIGH_AVAILABILITY", "HIGH_THROUGHPUT"]);
 
 rt::shape!(ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference, ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule, R0 = required::schedule);
 
@@ -491,6 +535,8 @@ impl<S> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<S> {
     /// Specifies the behavior to apply to scheduled snapshots when the source disk is deleted. Default value: "KEEP_AUTO_SNAPSHOTS"
     /// Possible values: \["KEEP_AUTO_SNAPSHOTS", "APPLY_RETENTION_POLICY"\]
     ///
+    /// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn on_source_disk_delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_source_disk_delete", value) }
@@ -499,7 +545,7 @@ impl<S> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<S> {
 impl ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("max_retention_days"),
-        rt::optional("on_source_disk_delete"),
+        rt::optional("on_source_disk_delete").rules(&[ rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Maximum age of the snapshot that is allowed to be kept.
@@ -515,10 +561,23 @@ impl ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference {
     pub fn on_source_disk_delete(&self) -> rt::Token<String> { rt::get(self, "on_source_disk_delete") }
 }
 
+/// The values of `on_source_disk_delete`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete {
+    /// `APPLY_RETENTION_POLICY`
+    ApplyRetentionPolicy,
+    /// `KEEP_AUTO_SNAPSHOTS`
+    KeepAutoSnapshots,
+}
+rt::values!(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete, ["APPLY_RETENTION_POLICY", "KEEP_AUTO_SNAPSHOTS"]);
+
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference, ComputeResourcePolicySnapshotSchedulePolicySchedule);
 
 impl<S> ComputeResourcePolicySnapshotSchedulePolicySchedule<S> {
     /// The policy will execute every nth day at the specified time.
+    ///
+    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -526,11 +585,15 @@ impl<S> ComputeResourcePolicySnapshotSchedulePolicySchedule<S> {
 
     /// The policy will execute every nth hour starting at the specified time.
     ///
+    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hourly_schedule(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule>) -> Self { rt::nest(self, "hourly_schedule", build) }
 
     /// Allows specifying a snapshot time for each day of the week.
+    ///
+    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -539,7 +602,7 @@ impl<S> ComputeResourcePolicySnapshotSchedulePolicySchedule<S> {
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("daily_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>().items(0, 1),
+        rt::optional("daily_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_schedule", "hourly_schedule", "weekly_schedule"]), rt::Rule::Needs("", &["daily_schedule", "hourly_schedule", "weekly_schedule"]), ]),
         rt::optional("hourly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>().items(0, 1),
         rt::optional("weekly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>().items(0, 1),
     ];
@@ -729,6 +792,8 @@ rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayO
 impl<R0, R1> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(R0, R1)> {
     /// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(rt::Given, R1)> { rt::set(self, "day", value) }
@@ -742,7 +807,10 @@ impl<R0, R1> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDa
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("day"), rt::required("start_time")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("day").rules(&[ rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay::VALUES), ]),
+        rt::required("start_time"),
+    ];
 
     /// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
@@ -756,6 +824,27 @@ impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks
     #[inline]
     pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
 }
+
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>;

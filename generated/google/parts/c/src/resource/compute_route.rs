@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_route)
+#[doc(alias = "google_compute_route")]
 pub struct ComputeRoute(rt::Node);
 rt::root!(ComputeRoute, ComputeRouteConfig, R0 = required::dest_range, R1 = required::name, R2 = required::network);
 
@@ -33,9 +34,9 @@ impl ComputeRoute {
         rt::optional("description"),
         rt::required("dest_range"),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::required("network"),
-        rt::optional("next_hop_gateway"),
+        rt::optional("next_hop_gateway").rules(&[ rt::Rule::AtMostOne(&[ "next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel", ]), rt::Rule::Needs("", &[ "next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel", ]), ]),
         rt::computed("next_hop_hub"),
         rt::optional("next_hop_ilb"),
         rt::optional("next_hop_instance"),
@@ -241,6 +242,7 @@ impl ComputeRoute {
     pub fn warnings(&self) -> rt::List<ComputeRouteWarningsOutputReference> { rt::get(self, "warnings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouteConfig<(R0, R1, R2)> {
     /// The destination range of outgoing packets that this route applies to. Only IPv4 is supported.
     ///
@@ -253,6 +255,8 @@ impl<R0, R1, R2> ComputeRouteConfig<(R0, R1, R2)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]
@@ -290,6 +294,8 @@ impl<S> ComputeRouteConfig<S> {
     /// - 'global/gateways/default-internet-gateway'
     /// - The string 'default-internet-gateway'.
     ///
+    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn next_hop_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_gateway", value) }
@@ -309,6 +315,8 @@ impl<S> ComputeRouteConfig<S> {
     ///
     /// Note that this can only be used when the destinationRange is a public (non-RFC 1918) IP CIDR range.
     ///
+    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn next_hop_ilb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ilb", value) }
@@ -320,6 +328,8 @@ impl<S> ComputeRouteConfig<S> {
     /// - 'projects/project/zones/zone/instances/instance'
     /// - 'zones/zone/instances/instance'
     /// - Just the instance name, with the zone in 'next_hop_instance_zone'.
+    ///
+    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -333,11 +343,15 @@ impl<S> ComputeRouteConfig<S> {
 
     /// Network IP address of an instance that should handle matching packets.
     ///
+    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn next_hop_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ip", value) }
 
     /// URL to a VpnTunnel that should handle matching packets.
+    ///
+    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
     ///
     /// Optional.
     #[track_caller]

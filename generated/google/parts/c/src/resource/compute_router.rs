@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router)
+#[doc(alias = "google_compute_router")]
 pub struct ComputeRouter(rt::Node);
 rt::root!(ComputeRouter, ComputeRouterConfig, R0 = required::name);
 
@@ -34,7 +35,7 @@ impl ComputeRouter {
         rt::optional("encrypted_interconnect_router"),
         rt::computed("id"),
         rt::optional("md5_authentication_keys").list().block::<ComputeRouterMd5AuthenticationKeysOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("network"),
         rt::optional("params").list().block::<ComputeRouterParamsOutputReference>().items(0, 1),
         rt::optional("project"),
@@ -124,11 +125,14 @@ impl ComputeRouter {
     pub fn timeouts(&self) -> ComputeRouterTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeRouterConfig<(R0,)> {
     /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
     /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
     /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
     /// letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -213,6 +217,8 @@ impl<S> ComputeRouterBgp<S> {
     /// User-specified flag to indicate which mode to use for advertisement. Default value: "DEFAULT" Possible
     /// values: \["DEFAULT", "CUSTOM"\]
     ///
+    /// Takes a [`ComputeRouterBgpAdvertiseMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn advertise_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "advertise_mode", value) }
@@ -261,7 +267,7 @@ impl<S> ComputeRouterBgp<S> {
 
 impl ComputeRouterBgpOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode"),
+        rt::optional("advertise_mode").rules(&[ rt::Rule::Values(ComputeRouterBgpAdvertiseMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("advertised_groups").list(),
         rt::optional("advertised_ip_ranges").set().block::<ComputeRouterBgpAdvertisedIpRangesOutputReference>(),
         rt::required("asn"),
@@ -305,6 +311,17 @@ impl ComputeRouterBgpOutputReference {
     #[inline]
     pub fn keepalive_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "keepalive_interval") }
 }
+
+/// The values of `advertise_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterBgpAdvertiseMode {
+    /// `CUSTOM`
+    Custom,
+    /// `DEFAULT`
+    Default,
+}
+rt::values!(ComputeRouterBgpAdvertiseMode, ["CUSTOM", "DEFAULT"]);
 
 rt::shape!(ComputeRouterMd5AuthenticationKeysOutputReference, ComputeRouterMd5AuthenticationKeys, R0 = required::key, R1 = required::name);
 

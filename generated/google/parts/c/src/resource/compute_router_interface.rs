@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router_interface)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router_interface)
+#[doc(alias = "google_compute_router_interface")]
 pub struct ComputeRouterInterface(rt::Node);
 rt::root!(ComputeRouterInterface, ComputeRouterInterfaceConfig, R0 = required::name, R1 = required::router);
 
@@ -25,16 +26,16 @@ impl ComputeRouterInterface {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
         rt::computed("id"),
-        rt::optional("interconnect_attachment"),
+        rt::optional("interconnect_attachment").rules(&[ rt::Rule::AtMostOne(&["interconnect_attachment", "subnetwork"]), rt::Rule::AtMostOne(&["interconnect_attachment", "vpn_tunnel"]), rt::Rule::Needs("", &[ "interconnect_attachment", "ip_range", "subnetwork", "vpn_tunnel", ]), ]),
         rt::optional("ip_range"),
-        rt::optional("ip_version"),
+        rt::optional("ip_version").rules(&[rt::Rule::Values(ComputeRouterInterfaceIpVersion::VALUES)]),
         rt::required("name"),
         rt::optional("private_ip_address"),
         rt::optional("project"),
         rt::optional("redundant_interface"),
         rt::optional("region"),
         rt::required("router"),
-        rt::optional("subnetwork"),
+        rt::optional("subnetwork").rules(&[rt::Rule::AtMostOne(&["subnetwork", "vpn_tunnel"])]),
         rt::optional("timeouts").block::<ComputeRouterInterfaceTimeoutsOutputReference>(),
         rt::optional("vpn_tunnel"),
     ];
@@ -126,6 +127,7 @@ impl ComputeRouterInterface {
     pub fn vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "vpn_tunnel") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterInterfaceConfig<(R0, R1)> {
     /// A unique name for the interface, required by GCE. Changing this forces a new interface to be created.
     ///
@@ -155,6 +157,8 @@ impl<S> ComputeRouterInterfaceConfig<S> {
     /// The name or resource link to the VLAN interconnect for this interface. Changing this forces a new interface
     /// to be created. Only one of interconnect_attachment, subnetwork or vpn_tunnel can be specified.
     ///
+    /// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn interconnect_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect_attachment", value) }
@@ -162,11 +166,15 @@ impl<S> ComputeRouterInterfaceConfig<S> {
     /// The IP address and range of the interface. The IP range must be in the RFC3927 link-local IP space. Changing
     /// this forces a new interface to be created.
     ///
+    /// Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_range", value) }
 
     /// IP version of this interface.
+    ///
+    /// Takes a [`ComputeRouterInterfaceIpVersion`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -204,6 +212,8 @@ impl<S> ComputeRouterInterfaceConfig<S> {
     /// Cloud Router. Changing this forces a new interface to be created. Only one of subnetwork,
     /// interconnect_attachment or vpn_tunnel can be specified.
     ///
+    /// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
@@ -215,10 +225,23 @@ impl<S> ComputeRouterInterfaceConfig<S> {
     /// The name or resource link to the VPN tunnel this interface will be linked to. Changing this forces a new
     /// interface to be created. Only one of vpn_tunnel, interconnect_attachment or subnetwork can be specified.
     ///
+    /// Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vpn_tunnel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpn_tunnel", value) }
 }
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterInterfaceIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(ComputeRouterInterfaceIpVersion, ["IPV4", "IPV6"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router_nat)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router_nat)
+#[doc(alias = "google_compute_router_nat")]
 pub struct ComputeRouterNat(rt::Node);
 rt::root!(ComputeRouterNat, ComputeRouterNatConfig, R0 = required::name, R1 = required::router, R2 = required::source_subnetwork_ip_ranges_to_nat);
 
@@ -27,9 +28,9 @@ impl rt::Identified for ComputeRouterNat {
 
 impl ComputeRouterNat {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_network_tier"),
+        rt::optional("auto_network_tier").rules(&[ rt::Rule::Values(ComputeRouterNatAutoNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
-        rt::optional("drain_nat_ips").set(),
+        rt::optional("drain_nat_ips").set().rules(&[rt::Rule::AtMostOne(&["drain_nat_ips", "initial_nat_ips"])]),
         rt::optional("enable_dynamic_port_allocation"),
         rt::optional("enable_endpoint_independent_mapping"),
         rt::optional("endpoint_types").list(),
@@ -39,22 +40,22 @@ impl ComputeRouterNat {
         rt::optional("log_config").list().block::<ComputeRouterNatLogConfigOutputReference>().items(0, 1),
         rt::optional("max_ports_per_vm"),
         rt::optional("min_ports_per_vm"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::optional("nat64_subnetwork").set().block::<ComputeRouterNatNat64SubnetworkOutputReference>(),
-        rt::optional("nat_ip_allocate_option"),
+        rt::optional("nat_ip_allocate_option").rules(&[ rt::Rule::Values(ComputeRouterNatNatIpAllocateOption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("nat_ips").set(),
         rt::optional("project"),
         rt::optional("region"),
         rt::required("router"),
         rt::optional("rules").set().block::<ComputeRouterNatRulesOutputReference>(),
-        rt::required("source_subnetwork_ip_ranges_to_nat"),
-        rt::optional("source_subnetwork_ip_ranges_to_nat64"),
+        rt::required("source_subnetwork_ip_ranges_to_nat").rules(&[ rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat::VALUES), ]),
+        rt::optional("source_subnetwork_ip_ranges_to_nat64").rules(&[ rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat64::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("subnetwork").set().block::<ComputeRouterNatSubnetworkOutputReference>(),
         rt::optional("tcp_established_idle_timeout_sec"),
         rt::optional("tcp_time_wait_timeout_sec"),
         rt::optional("tcp_transitory_idle_timeout_sec"),
         rt::optional("timeouts").block::<ComputeRouterNatTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(ComputeRouterNatType::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("udp_idle_timeout_sec"),
     ];
 
@@ -232,8 +233,11 @@ impl ComputeRouterNat {
     pub fn udp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "udp_idle_timeout_sec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterNatConfig<(R0, R1, R2)> {
     /// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -252,6 +256,8 @@ impl<R0, R1, R2> ComputeRouterNatConfig<(R0, R1, R2)> {
     /// ALL_SUBNETWORKS_ALL_IP_RANGES or ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES, then there should not be any other
     /// RouterNat section in any Router for this network in this region. Possible values: \["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"\]
     ///
+    /// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat`].
+    ///
     /// Required.
     #[track_caller]
     pub fn source_subnetwork_ip_ranges_to_nat(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(R0, R1, rt::Given)> { rt::set(self, "source_subnetwork_ip_ranges_to_nat", value) }
@@ -260,6 +266,8 @@ impl<R0, R1, R2> ComputeRouterNatConfig<(R0, R1, R2)> {
 impl<S> ComputeRouterNatConfig<S> {
     /// The network tier to use when automatically reserving NAT IP addresses. Must be one of: PREMIUM, STANDARD. If
     /// not specified, then the current project-level default tier is used. Possible values: \["PREMIUM", "STANDARD"\]
+    ///
+    /// Takes a [`ComputeRouterNatAutoNetworkTier`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -277,6 +285,8 @@ impl<S> ComputeRouterNatConfig<S> {
 
     /// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
     /// assigned to the NAT.
+    ///
+    /// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
     ///
     /// Optional, computed, unordered.
     #[track_caller]
@@ -314,6 +324,8 @@ impl<S> ComputeRouterNatConfig<S> {
 
     /// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
     /// Conflicts with natIps and drainNatIps. Only valid if natIpAllocateOption is set to MANUAL_ONLY.
+    ///
+    /// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -353,6 +365,8 @@ impl<S> ComputeRouterNatConfig<S> {
     /// How external IPs should be allocated for this NAT. Valid values are 'AUTO_ONLY' for only allowing NAT IPs
     /// allocated by Google Cloud Platform, or 'MANUAL_ONLY' for only user-allocated NAT IP addresses. Possible
     /// values: \["MANUAL_ONLY", "AUTO_ONLY"\]
+    ///
+    /// Takes a [`ComputeRouterNatNatIpAllocateOption`].
     ///
     /// Optional.
     #[track_caller]
@@ -395,6 +409,8 @@ impl<S> ComputeRouterNatConfig<S> {
     /// Subnetworks in this network. Other Router.Nat sections can still be present to enable NAT44 only. Possible
     /// values: \["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"\]
     ///
+    /// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat64`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_subnetwork_ip_ranges_to_nat64(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_subnetwork_ip_ranges_to_nat64", value) }
@@ -435,6 +451,8 @@ impl<S> ComputeRouterNatConfig<S> {
     /// PUBLIC. If 'PUBLIC' NAT used for public IP translation. If 'PRIVATE' NAT used for private IP translation.
     /// Default value: "PUBLIC" Possible values: \["PUBLIC", "PRIVATE"\]
     ///
+    /// Takes a [`ComputeRouterNatType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -445,6 +463,63 @@ impl<S> ComputeRouterNatConfig<S> {
     #[track_caller]
     pub fn udp_idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "udp_idle_timeout_sec", value) }
 }
+
+/// The values of `auto_network_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatAutoNetworkTier {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeRouterNatAutoNetworkTier, ["PREMIUM", "STANDARD"]);
+
+/// The values of `nat_ip_allocate_option`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatNatIpAllocateOption {
+    /// `AUTO_ONLY`
+    AutoOnly,
+    /// `MANUAL_ONLY`
+    ManualOnly,
+}
+rt::values!(ComputeRouterNatNatIpAllocateOption, ["AUTO_ONLY", "MANUAL_ONLY"]);
+
+/// The values of `source_subnetwork_ip_ranges_to_nat`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat {
+    /// `ALL_SUBNETWORKS_ALL_IP_RANGES`
+    AllSubnetworksAllIpRanges,
+    /// `ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES`
+    AllSubnetworksAllPrimaryIpRanges,
+    /// `LIST_OF_SUBNETWORKS`
+    ListOfSubnetworks,
+}
+rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat, ["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"]);
+
+/// The values of `source_subnetwork_ip_ranges_to_nat64`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat64 {
+    /// `ALL_IPV6_SUBNETWORKS`
+    AllIpv6Subnetworks,
+    /// `LIST_OF_IPV6_SUBNETWORKS`
+    ListOfIpv6Subnetworks,
+}
+rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat64, ["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatType {
+    /// `PRIVATE`
+    Private,
+    /// `PUBLIC`
+    Public,
+}
+rt::values!(ComputeRouterNatType, ["PRIVATE", "PUBLIC"]);
 
 rt::shape!(ComputeRouterNatLogConfigOutputReference, ComputeRouterNatLogConfig, R0 = required::enable, R1 = required::filter);
 
@@ -457,13 +532,18 @@ impl<R0, R1> ComputeRouterNatLogConfig<(R0, R1)> {
 
     /// Specifies the desired filtering of logs on this NAT. Possible values: \["ERRORS_ONLY", "TRANSLATIONS_ONLY", "ALL"\]
     ///
+    /// Takes a [`ComputeRouterNatLogConfigFilter`].
+    ///
     /// Required.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatLogConfig<(R0, rt::Given)> { rt::set(self, "filter", value) }
 }
 
 impl ComputeRouterNatLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable"), rt::required("filter")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("enable"),
+        rt::required("filter").rules(&[rt::Rule::Values(ComputeRouterNatLogConfigFilter::VALUES)]),
+    ];
 
     /// Indicates whether or not to export logs.
     ///
@@ -477,6 +557,19 @@ impl ComputeRouterNatLogConfigOutputReference {
     #[inline]
     pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
 }
+
+/// The values of `filter`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterNatLogConfigFilter {
+    /// `ALL`
+    All,
+    /// `ERRORS_ONLY`
+    ErrorsOnly,
+    /// `TRANSLATIONS_ONLY`
+    TranslationsOnly,
+}
+rt::values!(ComputeRouterNatLogConfigFilter, ["ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY"]);
 
 rt::shape!(ComputeRouterNatNat64SubnetworkOutputReference, ComputeRouterNatNat64Subnetwork, R0 = required::name);
 
@@ -521,6 +614,8 @@ impl<R0, R1> ComputeRouterNatRules<(R0, R1)> {
     /// An integer uniquely identifying a rule in the list. The rule number must be a positive value between 0 and 65000,
     /// and must be unique among rules within a NAT.
     ///
+    /// Takes 0 to 65000.
+    ///
     /// Required.
     #[track_caller]
     pub fn rule_number(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRouterNatRules<(R0, rt::Given)> { rt::set(self, "rule_number", value) }
@@ -545,7 +640,7 @@ impl ComputeRouterNatRulesOutputReference {
         rt::optional("action").list().block::<ComputeRouterNatRulesActionOutputReference>().items(0, 1),
         rt::optional("description"),
         rt::required("match"),
-        rt::required("rule_number"),
+        rt::required("rule_number").rules(&[rt::Rule::Range(0.0, 65000.0)]),
     ];
 
     /// The action to be enforced for traffic that matches this rule.

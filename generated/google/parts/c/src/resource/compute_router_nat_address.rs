@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router_nat_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router_nat_address)
+#[doc(alias = "google_compute_router_nat_address")]
 pub struct ComputeRouterNatAddress(rt::Node);
 rt::root!(ComputeRouterNatAddress, ComputeRouterNatAddressConfig, R0 = required::nat_ips, R1 = required::router, R2 = required::router_nat);
 
@@ -91,6 +92,7 @@ impl ComputeRouterNatAddress {
     pub fn timeouts(&self) -> ComputeRouterNatAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterNatAddressConfig<(R0, R1, R2)> {
     /// Self-links of NAT IPs to be used in a Nat service. Only valid if the referenced RouterNat
     /// natIpAllocateOption is set to MANUAL_ONLY.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router_peer)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router_peer)
+#[doc(alias = "google_compute_router_peer")]
 pub struct ComputeRouterPeer(rt::Node);
 rt::root!(ComputeRouterPeer, ComputeRouterPeerConfig, R0 = required::interface, R1 = required::name, R2 = required::peer_asn, R3 = required::router);
 
@@ -23,7 +24,7 @@ impl rt::Element for ComputeRouterPeer {
 
 impl ComputeRouterPeer {
     const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode"),
+        rt::optional("advertise_mode").rules(&[ rt::Rule::Values(ComputeRouterPeerAdvertiseMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("advertised_groups").list(),
         rt::optional("advertised_ip_ranges").set().block::<ComputeRouterPeerAdvertisedIpRangesOutputReference>(),
         rt::optional("advertised_route_priority"),
@@ -45,7 +46,7 @@ impl ComputeRouterPeer {
         rt::computed("is_custom_learned_priority_set"),
         rt::computed("management_type"),
         rt::optional("md5_authentication_key").list().block::<ComputeRouterPeerMd5AuthenticationKeyOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::required("peer_asn"),
         rt::optional("peer_ip_address"),
         rt::optional("peer_ipv4_nexthop_address"),
@@ -269,6 +270,7 @@ impl ComputeRouterPeer {
     pub fn zero_custom_learned_route_priority(&self) -> rt::Token<bool> { rt::get(self, "zero_custom_learned_route_priority") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeRouterPeerConfig<(R0, R1, R2, R3)> {
     /// Name of the interface the BGP peer is associated with.
     ///
@@ -280,6 +282,8 @@ impl<R0, R1, R2, R3> ComputeRouterPeerConfig<(R0, R1, R2, R3)> {
     /// name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
     /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
     /// letter, or digit, except the last character, which cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -301,6 +305,8 @@ impl<R0, R1, R2, R3> ComputeRouterPeerConfig<(R0, R1, R2, R3)> {
 impl<S> ComputeRouterPeerConfig<S> {
     /// User-specified flag to indicate which mode to use for advertisement. Valid values of this enum field are: 'DEFAULT', 'CUSTOM'
     /// Default value: "DEFAULT" Possible values: \["DEFAULT", "CUSTOM"\]
+    ///
+    /// Takes a [`ComputeRouterPeerAdvertiseMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -492,6 +498,17 @@ impl<S> ComputeRouterPeerConfig<S> {
     pub fn zero_custom_learned_route_priority(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_custom_learned_route_priority", value) }
 }
 
+/// The values of `advertise_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterPeerAdvertiseMode {
+    /// `CUSTOM`
+    Custom,
+    /// `DEFAULT`
+    Default,
+}
+rt::values!(ComputeRouterPeerAdvertiseMode, ["CUSTOM", "DEFAULT"]);
+
 rt::shape!(ComputeRouterPeerAdvertisedIpRangesOutputReference, ComputeRouterPeerAdvertisedIpRanges, R0 = required::range);
 
 impl<R0> ComputeRouterPeerAdvertisedIpRanges<(R0,)> {
@@ -534,6 +551,8 @@ impl<R0> ComputeRouterPeerBfd<(R0,)> {
     /// initiate the BFD session for this BGP peer. If set to 'DISABLED', BFD is disabled for this BGP peer.
     /// Possible values: \["ACTIVE", "DISABLED", "PASSIVE"\]
     ///
+    /// Takes a [`ComputeRouterPeerBfdSessionInitializationMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn session_initialization_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerBfd<(rt::Given,)> { rt::set(self, "session_initialization_mode", value) }
@@ -569,7 +588,7 @@ impl ComputeRouterPeerBfdOutputReference {
         rt::optional("min_receive_interval"),
         rt::optional("min_transmit_interval"),
         rt::optional("multiplier"),
-        rt::required("session_initialization_mode"),
+        rt::required("session_initialization_mode").rules(&[ rt::Rule::Values(ComputeRouterPeerBfdSessionInitializationMode::VALUES), ]),
     ];
 
     /// The minimum interval, in milliseconds, between BFD control packets received from the peer router.
@@ -596,6 +615,19 @@ impl ComputeRouterPeerBfdOutputReference {
     #[inline]
     pub fn session_initialization_mode(&self) -> rt::Token<String> { rt::get(self, "session_initialization_mode") }
 }
+
+/// The values of `session_initialization_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterPeerBfdSessionInitializationMode {
+    /// `ACTIVE`
+    Active,
+    /// `DISABLED`
+    Disabled,
+    /// `PASSIVE`
+    Passive,
+}
+rt::values!(ComputeRouterPeerBfdSessionInitializationMode, ["ACTIVE", "DISABLED", "PASSIVE"]);
 
 rt::shape!(ComputeRouterPeerCustomLearnedIpRangesOutputReference, ComputeRouterPeerCustomLearnedIpRanges, R0 = required::range);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_router_route_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_router_route_policy)
+#[doc(alias = "google_compute_router_route_policy")]
 pub struct ComputeRouterRoutePolicy(rt::Node);
 rt::root!(ComputeRouterRoutePolicy, ComputeRouterRoutePolicyConfig, R0 = required::name, R1 = required::router, R2 = required::terms);
 
@@ -36,7 +37,7 @@ impl ComputeRouterRoutePolicy {
         rt::required("router"),
         rt::required("terms").list().block::<ComputeRouterRoutePolicyTermsOutputReference>().items(1, 0),
         rt::optional("timeouts").block::<ComputeRouterRoutePolicyTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(ComputeRouterRoutePolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -98,6 +99,7 @@ impl ComputeRouterRoutePolicy {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterRoutePolicyConfig<(R0, R1, R2)> {
     /// Name of the route policy. This policy's name, which must be a resource ID segment and unique within all
     /// policies owned by the Router
@@ -150,10 +152,23 @@ impl<S> ComputeRouterRoutePolicyConfig<S> {
 
     /// This is policy's type, which is one of IMPORT or EXPORT Possible values: \["ROUTE_POLICY_TYPE_IMPORT", "ROUTE_POLICY_TYPE_EXPORT"\]
     ///
+    /// Takes a [`ComputeRouterRoutePolicyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeRouterRoutePolicyType {
+    /// `ROUTE_POLICY_TYPE_EXPORT`
+    RoutePolicyTypeExport,
+    /// `ROUTE_POLICY_TYPE_IMPORT`
+    RoutePolicyTypeImport,
+}
+rt::values!(ComputeRouterRoutePolicyType, ["ROUTE_POLICY_TYPE_EXPORT", "ROUTE_POLICY_TYPE_IMPORT"]);
 
 rt::shape!(ComputeRouterRoutePolicyTermsOutputReference, ComputeRouterRoutePolicyTerms, R0 = required::match_, R1 = required::priority);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_security_policy)
+#[doc(alias = "google_compute_security_policy")]
 pub struct ComputeSecurityPolicy(rt::Node);
 rt::root!(ComputeSecurityPolicy, ComputeSecurityPolicyConfig, R0 = required::name);
 
@@ -24,7 +25,7 @@ impl rt::Element for ComputeSecurityPolicy {
 impl ComputeSecurityPolicy {
     const TABLE: &[rt::Member] = &[
         rt::optional("adaptive_protection_config").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>().items(0, 1),
-        rt::optional("advanced_options_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1),
+        rt::optional("advanced_options_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("json_parsing", &[ rt::Rule::Values(&["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]), ]), rt::Rule::Within("log_level", &[rt::Rule::Values(&["NORMAL", "VERBOSE"])]), rt::Rule::Within("request_body_inspection_size", &[rt::Rule::Values(&["16KB", "32KB", "48KB", "64KB", "8KB"])]), ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
@@ -32,14 +33,14 @@ impl ComputeSecurityPolicy {
         rt::computed("id"),
         rt::computed("label_fingerprint"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("recaptcha_options_config").list().block::<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>().items(0, 1),
-        rt::optional("rule").set().block::<ComputeSecurityPolicyRuleOutputReference>(),
+        rt::optional("rule").set().block::<ComputeSecurityPolicyRuleOutputReference>().rules(&[ rt::Rule::Within("rate_limit_options", &[ rt::Rule::Within("enforce_on_key_configs", &[ rt::Rule::Within("enforce_on_key_type", &[ rt::Rule::Values(&[ "ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP", ]), ]), ]), rt::Rule::Within("exceed_redirect_options", &[ rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])]), ]), ]), rt::Rule::Within("redirect_options", &[ rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])]), ]), ]),
         rt::computed("self_link"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ComputeSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(ComputeSecurityPolicyType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -146,8 +147,11 @@ impl ComputeSecurityPolicy {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSecurityPolicyConfig<(R0,)> {
     /// The name of the security policy.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -226,10 +230,25 @@ impl<S> ComputeSecurityPolicyConfig<S> {
     /// to filter incoming HTTP requests targeting backend services (including Cloud CDN-enabled) as well as backend
     /// buckets (Cloud Storage). They filter requests before the request is served from Google's cache.
     ///
+    /// Takes a [`ComputeSecurityPolicyType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyType {
+    /// `CLOUD_ARMOR`
+    CloudArmor,
+    /// `CLOUD_ARMOR_EDGE`
+    CloudArmorEdge,
+    /// `CLOUD_ARMOR_INTERNAL_SERVICE`
+    CloudArmorInternalService,
+}
+rt::values!(ComputeSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE"]);
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfig);
 
@@ -264,11 +283,15 @@ impl<S> ComputeSecurityPolicyAdvancedOptionsConfig<S> {
 
     /// JSON body parsing. Supported values include: "DISABLED", "STANDARD".
     ///
+    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing`].
+    ///
     /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
     #[track_caller]
     pub fn json_parsing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_parsing", value) }
 
     /// Logging level. Supported values include: "NORMAL", "VERBOSE".
+    ///
+    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigLogLevel`].
     ///
     /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
     #[track_caller]
@@ -276,6 +299,8 @@ impl<S> ComputeSecurityPolicyAdvancedOptionsConfig<S> {
 
     /// The maximum request size chosen by the customer with Waf enabled. Values supported are "8KB", "16KB, "32KB", "48KB"
     /// and "64KB". Values are case insensitive.
+    ///
+    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize`].
     ///
     /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
     #[track_caller]
@@ -292,9 +317,9 @@ impl<S> ComputeSecurityPolicyAdvancedOptionsConfig<S> {
 impl ComputeSecurityPolicyAdvancedOptionsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("json_custom_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
-        rt::optional("json_parsing"),
-        rt::optional("log_level"),
-        rt::optional("request_body_inspection_size"),
+        rt::optional("json_parsing").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("log_level").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("request_body_inspection_size").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("user_ip_request_headers").set(),
     ];
 
@@ -329,6 +354,47 @@ impl ComputeSecurityPolicyAdvancedOptionsConfigOutputReference {
     #[inline]
     pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
 }
+
+/// The values of `json_parsing`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing {
+    /// `DISABLED`
+    Disabled,
+    /// `STANDARD`
+    Standard,
+    /// `STANDARD_WITH_GRAPHQL`
+    StandardWithGraphql,
+}
+rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing, ["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]);
+
+/// The values of `log_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyAdvancedOptionsConfigLogLevel {
+    /// `NORMAL`
+    Normal,
+    /// `VERBOSE`
+    Verbose,
+}
+rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigLogLevel, ["NORMAL", "VERBOSE"]);
+
+/// The values of `request_body_inspection_size`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize {
+    /// `16KB`
+    V16kb,
+    /// `32KB`
+    V32kb,
+    /// `48KB`
+    V48kb,
+    /// `64KB`
+    V64kb,
+    /// `8KB`
+    V8kb,
+}
+rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize, ["16KB", "32KB", "48KB", "64KB", "8KB"]);
 
 rt::shape!(ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference, ComputeSecurityPolicyRecaptchaOptionsConfig, R0 = required::redirect_site_key);
 
@@ -498,6 +564,8 @@ impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig<S> 
 
     /// Rule visibility. Supported values include: "STANDARD", "PREMIUM".
     ///
+    /// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn rule_visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_visibility", value) }
@@ -516,7 +584,7 @@ impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig<S> 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable"),
-        rt::optional("rule_visibility"),
+        rt::optional("rule_visibility").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility::VALUES), ]),
         rt::optional("threshold_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>(),
     ];
 
@@ -538,6 +606,17 @@ impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputR
     #[inline]
     pub fn threshold_configs(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference> { rt::get(self, "threshold_configs") }
 }
+
+/// The values of `rule_visibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility {
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility, ["PREMIUM", "STANDARD"]);
 
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference, ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig, R0 = required::content_types);
 
@@ -611,6 +690,8 @@ impl<S> ComputeSecurityPolicyRuleMatch<S> {
     /// Predefined rule expression. If this field is specified, config must also be specified. Available options:
     /// SRC_IPS_V1: Must specify the corresponding src_ip_ranges field in config.
     ///
+    /// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
@@ -621,7 +702,7 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
         rt::optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
         rt::optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
         rt::optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
-        rt::optional("versioned_expr"),
+        rt::optional("versioned_expr").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES)]),
     ];
 
     /// The configuration options available when specifying versioned_expr.
@@ -648,6 +729,15 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
     #[inline]
     pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
 }
+
+/// The values of `versioned_expr`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleMatchVersionedExpr {
+    /// `SRC_IPS_V1`
+    SrcIpsV1,
+}
+rt::values!(ComputeSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
@@ -681,6 +771,8 @@ impl<R0, R1, R2> ComputeSecurityPolicyRuleRateLimitOptions<(R0, R1, R2)> {
     /// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
     /// only.
     ///
+    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsConformAction`].
+    ///
     /// Required.
     #[track_caller]
     pub fn conform_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleRateLimitOptions<(rt::Given, R1, R2)> { rt::set(self, "conform_action", value) }
@@ -689,6 +781,8 @@ impl<R0, R1, R2> ComputeSecurityPolicyRuleRateLimitOptions<(R0, R1, R2)> {
     /// specified HTTP response code, or redirect to a different endpoint. Valid options are "deny()" where valid
     /// values for status are 403, 404, 429, and 502, and "redirect" where the redirect parameters come from
     /// exceedRedirectOptions below.
+    ///
+    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsExceedAction`].
     ///
     /// Required.
     #[track_caller]
@@ -718,6 +812,8 @@ impl<S> ComputeSecurityPolicyRuleRateLimitOptions<S> {
     pub fn ban_threshold(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "ban_threshold", build) }
 
     /// Determines the key to enforce the rateLimitThreshold on
+    ///
+    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
     ///
     /// Optional.
     #[track_caller]
@@ -753,11 +849,11 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("ban_duration_sec"),
         rt::optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-        rt::required("conform_action"),
-        rt::optional("enforce_on_key"),
+        rt::required("conform_action").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsConformAction::VALUES), ]),
+        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
         rt::optional("enforce_on_key_name"),
-        rt::required("exceed_action"),
+        rt::required("exceed_action").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsExceedAction::VALUES), ]),
         rt::optional("exceed_redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
         rt::required("rate_limit_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(1, 1),
     ];
@@ -819,11 +915,68 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
     pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
 }
 
+/// The values of `conform_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleRateLimitOptionsConformAction {
+    /// `allow`
+    Allow,
+}
+rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsConformAction, ["allow"]);
+
+/// The values of `enforce_on_key`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
+    /// `ALL`
+    All,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `HTTP_HEADER`
+    HttpHeader,
+    /// `HTTP_PATH`
+    HttpPath,
+    /// `IP`
+    Ip,
+    /// `REGION_CODE`
+    RegionCode,
+    /// `SNI`
+    Sni,
+    /// `TLS_JA3_FINGERPRINT`
+    TlsJa3Fingerprint,
+    /// `TLS_JA4_FINGERPRINT`
+    TlsJa4Fingerprint,
+    /// `USER_IP`
+    UserIp,
+    /// `XFF_IP`
+    XffIp,
+}
+rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
+
+/// The values of `exceed_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleRateLimitOptionsExceedAction {
+    /// `deny(403)`
+    Deny403,
+    /// `deny(404)`
+    Deny404,
+    /// `deny(429)`
+    Deny429,
+    /// `deny(502)`
+    Deny502,
+    /// `redirect`
+    Redirect,
+}
+rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsExceedAction, ["deny(403)", "deny(404)", "deny(429)", "deny(502)", "redirect"]);
+
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs, R0 = required::name);
 
 impl<R0> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<(R0,)> {
     /// The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the security
     /// policy.
+    ///
+    /// Takes at most 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -831,30 +984,44 @@ impl<R0> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThr
 }
 
 impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<S> {
+    /// Takes 0 to 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto_deploy_confidence_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_confidence_threshold", value) }
 
+    /// Takes 1 to 7776000.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto_deploy_expiration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_expiration_sec", value) }
 
+    /// Takes 0 to 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto_deploy_impacted_baseline_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_impacted_baseline_threshold", value) }
 
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto_deploy_load_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_load_threshold", value) }
 
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn detection_absolute_qps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_absolute_qps", value) }
 
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn detection_load_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_load_threshold", value) }
 
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn detection_relative_to_baseline_qps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_relative_to_baseline_qps", value) }
@@ -870,14 +1037,14 @@ impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThre
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_deploy_confidence_threshold"),
-        rt::optional("auto_deploy_expiration_sec"),
-        rt::optional("auto_deploy_impacted_baseline_threshold"),
-        rt::optional("auto_deploy_load_threshold"),
-        rt::optional("detection_absolute_qps"),
-        rt::optional("detection_load_threshold"),
-        rt::optional("detection_relative_to_baseline_qps"),
-        rt::required("name"),
+        rt::optional("auto_deploy_confidence_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
+        rt::optional("auto_deploy_expiration_sec").rules(&[rt::Rule::Range(1.0, 7776000.0)]),
+        rt::optional("auto_deploy_impacted_baseline_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
+        rt::optional("auto_deploy_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("detection_absolute_qps").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("detection_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("detection_relative_to_baseline_qps").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+        rt::required("name").rules(&[rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
         rt::optional("traffic_granularity_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>(),
     ];
 
@@ -1124,6 +1291,8 @@ rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigT
 impl<R0> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<(R0,)> {
     /// Type of this configuration.
     ///
+    /// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<(rt::Given,)> { rt::set(self, "type", value) }
@@ -1147,7 +1316,7 @@ impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThre
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_each_unique_value"),
-        rt::required("type"),
+        rt::required("type").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType::VALUES), ]),
         rt::optional("value"),
     ];
 
@@ -1169,6 +1338,17 @@ impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresho
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType {
+    /// `HTTP_HEADER_HOST`
+    HttpHeaderHost,
+    /// `HTTP_PATH`
+    HttpPath,
+}
+rt::values!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType, ["HTTP_HEADER_HOST", "HTTP_PATH"]);
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeSecurityPolicyRuleList = rt::List<ComputeSecurityPolicyRuleOutputReference>;
@@ -1204,14 +1384,19 @@ pub use super::compute_security_policy_rule::{
     ComputeSecurityPolicyRuleMatchExprOptionsOutputReference,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
     ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
     ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions,
     ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

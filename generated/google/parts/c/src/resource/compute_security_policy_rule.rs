@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_security_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_security_policy_rule)
+#[doc(alias = "google_compute_security_policy_rule")]
 pub struct ComputeSecurityPolicyRule(rt::Node);
 rt::root!(ComputeSecurityPolicyRule, ComputeSecurityPolicyRuleConfig, R0 = required::action, R1 = required::priority, R2 = required::security_policy);
 
@@ -126,6 +127,7 @@ impl ComputeSecurityPolicyRule {
     pub fn timeouts(&self) -> ComputeSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeSecurityPolicyRuleConfig<(R0, R1, R2)> {
     /// The Action to perform when the rule is matched. The following are the valid actions:
     ///
@@ -280,6 +282,8 @@ impl<S> ComputeSecurityPolicyRuleMatch<S> {
     /// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
     /// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
     ///
+    /// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
@@ -290,7 +294,7 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
         rt::optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
         rt::optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
         rt::optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
-        rt::optional("versioned_expr"),
+        rt::optional("versioned_expr").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The configuration options available when specifying versionedExpr.
@@ -317,6 +321,15 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
     #[inline]
     pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
 }
+
+/// The values of `versioned_expr`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleMatchVersionedExpr {
+    /// `SRC_IPS_V1`
+    SrcIpsV1,
+}
+rt::values!(ComputeSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
@@ -395,6 +408,8 @@ impl<S> ComputeSecurityPolicyRuleRateLimitOptions<S> {
     ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
     ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
     ///
+    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enforce_on_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key", value) }
@@ -446,7 +461,7 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
         rt::optional("ban_duration_sec"),
         rt::optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
         rt::optional("conform_action"),
-        rt::optional("enforce_on_key"),
+        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
         rt::optional("enforce_on_key_name"),
         rt::optional("exceed_action"),
@@ -511,6 +526,35 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
     #[inline]
     pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
 }
+
+/// The values of `enforce_on_key`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
+    /// `ALL`
+    All,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `HTTP_HEADER`
+    HttpHeader,
+    /// `HTTP_PATH`
+    HttpPath,
+    /// `IP`
+    Ip,
+    /// `REGION_CODE`
+    RegionCode,
+    /// `SNI`
+    Sni,
+    /// `TLS_JA3_FINGERPRINT`
+    TlsJa3Fingerprint,
+    /// `TLS_JA4_FINGERPRINT`
+    TlsJa4Fingerprint,
+    /// `USER_IP`
+    UserIp,
+    /// `XFF_IP`
+    XffIp,
+}
+rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
 
 rt::shape!(ComputeSecurityPolicyRuleRedirectOptionsOutputReference, ComputeSecurityPolicyRuleRedirectOptions);
 
@@ -821,6 +865,8 @@ impl<S> ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs<S> {
     ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
     ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
     ///
+    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType`].
+    ///
     /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
     #[track_caller]
     pub fn enforce_on_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_type", value) }
@@ -829,7 +875,7 @@ impl<S> ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs<S> {
 impl ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enforce_on_key_name"),
-        rt::optional("enforce_on_key_type"),
+        rt::optional("enforce_on_key_type").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
@@ -845,6 +891,35 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference
     #[inline]
     pub fn enforce_on_key_type(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_type") }
 }
+
+/// The values of `enforce_on_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType {
+    /// `ALL`
+    All,
+    /// `HTTP_COOKIE`
+    HttpCookie,
+    /// `HTTP_HEADER`
+    HttpHeader,
+    /// `HTTP_PATH`
+    HttpPath,
+    /// `IP`
+    Ip,
+    /// `REGION_CODE`
+    RegionCode,
+    /// `SNI`
+    Sni,
+    /// `TLS_JA3_FINGERPRINT`
+    TlsJa3Fingerprint,
+    /// `TLS_JA4_FINGERPRINT`
+    TlsJa4Fingerprint,
+    /// `USER_IP`
+    UserIp,
+    /// `XFF_IP`
+    XffIp,
+}
+rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference, ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions);
 
@@ -892,6 +967,8 @@ impl<R0> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<(
     /// field value ends with the specified value. CONTAINS: The operator matches if the field value contains the
     /// specified value. EQUALS_ANY: The operator matches if the field value is any value.
     ///
+    /// Takes a [`ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator`].
+    ///
     /// Required. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<(rt::Given,)> { rt::set(self, "operator", value) }
@@ -908,7 +985,10 @@ impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<S>
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("operator"), rt::optional("value")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("operator").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator::VALUES), ]),
+        rt::optional("value"),
+    ];
 
     /// You can specify an exact match or a partial match by using a field operator and a field value.
     ///
@@ -923,6 +1003,23 @@ impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutput
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator {
+    /// `CONTAINS`
+    Contains,
+    /// `ENDS_WITH`
+    EndsWith,
+    /// `EQUALS`
+    Equals,
+    /// `EQUALS_ANY`
+    EqualsAny,
+    /// `STARTS_WITH`
+    StartsWith,
+}
+rt::values!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator, ["CONTAINS", "ENDS_WITH", "EQUALS", "EQUALS_ANY", "STARTS_WITH"]);
 
 rt::shape!(ComputeSecurityPolicyRuleIdentityOutputReference, ComputeSecurityPolicyRuleIdentity, R0 = required::priority, R1 = required::security_policy);
 
@@ -983,8 +1080,11 @@ pub use self::{
     ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
     ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

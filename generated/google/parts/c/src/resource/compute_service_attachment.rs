@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_service_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_service_attachment)
+#[doc(alias = "google_compute_service_attachment")]
 pub struct ComputeServiceAttachment(rt::Node);
 rt::root!(ComputeServiceAttachment, ComputeServiceAttachmentConfig, R0 = required::connection_preference, R1 = required::enable_proxy_protocol, R2 = required::name, R3 = required::nat_subnets, R4 = required::target_service);
 
@@ -184,6 +185,7 @@ impl ComputeServiceAttachment {
     pub fn timeouts(&self) -> ComputeServiceAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeServiceAttachmentConfig<(R0, R1, R2, R3, R4)> {
     /// The connection preference to use for this service attachment. Valid values include "ACCEPT_AUTOMATIC", "ACCEPT_MANUAL".
     ///

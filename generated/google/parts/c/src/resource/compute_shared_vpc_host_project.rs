@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_shared_vpc_host_project)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_shared_vpc_host_project)
+#[doc(alias = "google_compute_shared_vpc_host_project")]
 pub struct ComputeSharedVpcHostProject(rt::Node);
 rt::root!(ComputeSharedVpcHostProject, ComputeSharedVpcHostProjectConfig, R0 = required::project);
 
@@ -54,6 +55,7 @@ impl ComputeSharedVpcHostProject {
     pub fn timeouts(&self) -> ComputeSharedVpcHostProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSharedVpcHostProjectConfig<(R0,)> {
     /// The ID of the project that will serve as a Shared VPC host project
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_shared_vpc_service_project)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_shared_vpc_service_project)
+#[doc(alias = "google_compute_shared_vpc_service_project")]
 pub struct ComputeSharedVpcServiceProject(rt::Node);
 rt::root!(ComputeSharedVpcServiceProject, ComputeSharedVpcServiceProjectConfig, R0 = required::host_project, R1 = required::service_project);
 
@@ -23,7 +24,7 @@ impl rt::Element for ComputeSharedVpcServiceProject {
 
 impl ComputeSharedVpcServiceProject {
     const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
+        rt::optional("deletion_policy").rules(&[ rt::Rule::Values(ComputeSharedVpcServiceProjectDeletionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("host_project"),
         rt::computed("id"),
         rt::required("service_project"),
@@ -61,6 +62,7 @@ impl ComputeSharedVpcServiceProject {
     pub fn timeouts(&self) -> ComputeSharedVpcServiceProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSharedVpcServiceProjectConfig<(R0, R1)> {
     /// The ID of a host project to associate.
     ///
@@ -79,6 +81,8 @@ impl<S> ComputeSharedVpcServiceProjectConfig<S> {
     /// The deletion policy for the shared VPC service. Setting ABANDON allows the resource to be abandoned rather
     /// than deleted. Possible values are: "ABANDON".
     ///
+    /// Takes a [`ComputeSharedVpcServiceProjectDeletionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
@@ -87,6 +91,15 @@ impl<S> ComputeSharedVpcServiceProjectConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeSharedVpcServiceProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `deletion_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSharedVpcServiceProjectDeletionPolicy {
+    /// `ABANDON`
+    Abandon,
+}
+rt::values!(ComputeSharedVpcServiceProjectDeletionPolicy, ["ABANDON"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

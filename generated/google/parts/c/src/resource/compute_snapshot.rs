@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_snapshot)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_snapshot)
+#[doc(alias = "google_compute_snapshot")]
 pub struct ComputeSnapshot(rt::Node);
 rt::root!(ComputeSnapshot, ComputeSnapshotConfig, R0 = required::name);
 
@@ -42,8 +43,8 @@ impl ComputeSnapshot {
         rt::computed("self_link"),
         rt::optional("snapshot_encryption_key").list().block::<ComputeSnapshotSnapshotEncryptionKeyOutputReference>().items(0, 1),
         rt::computed("snapshot_id"),
-        rt::optional("snapshot_type"),
-        rt::optional("source_disk"),
+        rt::optional("snapshot_type").rules(&[ rt::Rule::Values(ComputeSnapshotSnapshotType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("source_disk").rules(&[ rt::Rule::AtMostOne(&["source_disk", "source_instant_snapshot"]), rt::Rule::Needs("", &["source_disk", "source_instant_snapshot"]), ]),
         rt::optional("source_disk_encryption_key").list().block::<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>().items(0, 1),
         rt::optional("source_instant_snapshot"),
         rt::computed("storage_bytes"),
@@ -198,6 +199,7 @@ impl ComputeSnapshot {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSnapshotConfig<(R0,)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -266,11 +268,15 @@ impl<S> ComputeSnapshotConfig<S> {
 
     /// Indicates the type of the snapshot. Possible values: \["ARCHIVE", "STANDARD"\]
     ///
+    /// Takes a [`ComputeSnapshotSnapshotType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn snapshot_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot_type", value) }
 
     /// A reference to the disk used to create this snapshot.
+    ///
+    /// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -284,6 +290,8 @@ impl<S> ComputeSnapshotConfig<S> {
     pub fn source_disk_encryption_key(self, build: impl rt::Build<ComputeSnapshotSourceDiskEncryptionKey>) -> Self { rt::nest(self, "source_disk_encryption_key", build) }
 
     /// A reference to the instant snapshot used to create this snapshot.
+    ///
+    /// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -305,6 +313,17 @@ impl<S> ComputeSnapshotConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `snapshot_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSnapshotSnapshotType {
+    /// `ARCHIVE`
+    Archive,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeSnapshotSnapshotType, ["ARCHIVE", "STANDARD"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_snapshot_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_snapshot_iam_binding)
+#[doc(alias = "google_compute_snapshot_iam_binding")]
 pub struct ComputeSnapshotIamBinding(rt::Node);
 rt::root!(ComputeSnapshotIamBinding, ComputeSnapshotIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl ComputeSnapshotIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeSnapshotIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

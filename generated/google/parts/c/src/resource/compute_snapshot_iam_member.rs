@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_snapshot_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_snapshot_iam_member)
+#[doc(alias = "google_compute_snapshot_iam_member")]
 pub struct ComputeSnapshotIamMember(rt::Node);
 rt::root!(ComputeSnapshotIamMember, ComputeSnapshotIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl ComputeSnapshotIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeSnapshotIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

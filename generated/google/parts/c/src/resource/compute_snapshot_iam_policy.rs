@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_snapshot_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_snapshot_iam_policy)
+#[doc(alias = "google_compute_snapshot_iam_policy")]
 pub struct ComputeSnapshotIamPolicy(rt::Node);
 rt::root!(ComputeSnapshotIamPolicy, ComputeSnapshotIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl ComputeSnapshotIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSnapshotIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_snapshot_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_snapshot_settings)
+#[doc(alias = "google_compute_snapshot_settings")]
 pub struct ComputeSnapshotSettings(rt::Node);
 rt::root!(ComputeSnapshotSettings, ComputeSnapshotSettingsConfig, R0 = required::storage_location);
 
@@ -57,6 +58,7 @@ impl ComputeSnapshotSettings {
     pub fn timeouts(&self) -> ComputeSnapshotSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSnapshotSettingsConfig<(R0,)> {
     /// Policy of which storage location is going to be resolved, and additional data that particularizes how the
     /// policy is going to be carried out
@@ -81,6 +83,8 @@ rt::shape!(ComputeSnapshotSettingsStorageLocationOutputReference, ComputeSnapsho
 impl<R0> ComputeSnapshotSettingsStorageLocation<(R0,)> {
     /// The chosen location policy Possible values: \["NEAREST_MULTI_REGION", "LOCAL_REGION", "SPECIFIC_LOCATIONS"\]
     ///
+    /// Takes a [`ComputeSnapshotSettingsStorageLocationPolicy`].
+    ///
     /// Required.
     #[track_caller]
     pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSnapshotSettingsStorageLocation<(rt::Given,)> { rt::set(self, "policy", value) }
@@ -102,7 +106,7 @@ impl<S> ComputeSnapshotSettingsStorageLocation<S> {
 impl ComputeSnapshotSettingsStorageLocationOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("locations").set().block::<ComputeSnapshotSettingsStorageLocationLocationsOutputReference>(),
-        rt::required("policy"),
+        rt::required("policy").rules(&[rt::Rule::Values(ComputeSnapshotSettingsStorageLocationPolicy::VALUES)]),
     ];
 
     /// When the policy is SPECIFIC_LOCATIONS, snapshots will be stored in the locations listed in this field.
@@ -117,6 +121,19 @@ impl ComputeSnapshotSettingsStorageLocationOutputReference {
     #[inline]
     pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
 }
+
+/// The values of `policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSnapshotSettingsStorageLocationPolicy {
+    /// `LOCAL_REGION`
+    LocalRegion,
+    /// `NEAREST_MULTI_REGION`
+    NearestMultiRegion,
+    /// `SPECIFIC_LOCATIONS`
+    SpecificLocations,
+}
+rt::values!(ComputeSnapshotSettingsStorageLocationPolicy, ["LOCAL_REGION", "NEAREST_MULTI_REGION", "SPECIFIC_LOCATIONS"]);
 
 rt::shape!(ComputeSnapshotSettingsStorageLocationLocationsOutputReference, ComputeSnapshotSettingsStorageLocationLocations, R0 = required::location, R1 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_ssl_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_ssl_certificate)
+#[doc(alias = "google_compute_ssl_certificate")]
 pub struct ComputeSslCertificate(rt::Node);
 rt::root!(ComputeSslCertificate, ComputeSslCertificateConfig, R0 = required::certificate);
 
@@ -34,11 +35,11 @@ impl ComputeSslCertificate {
         rt::optional("description"),
         rt::computed("expire_time"),
         rt::computed("id"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
-        rt::optional("private_key").sensitive(),
-        rt::optional("private_key_wo"),
-        rt::optional("private_key_wo_version"),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
+        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
+        rt::optional("private_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["private_key", "private_key_wo"]), rt::Rule::Needs("", &["private_key", "private_key_wo"]), ]),
+        rt::optional("private_key_wo").rules(&[rt::Rule::Needs("private_key_wo", &["private_key_wo_version"])]),
+        rt::optional("private_key_wo_version").rules(&[rt::Rule::Needs("private_key_wo_version", &["private_key_wo"])]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeSslCertificateTimeoutsOutputReference>(),
@@ -125,6 +126,7 @@ impl ComputeSslCertificate {
     pub fn timeouts(&self) -> ComputeSslCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSslCertificateConfig<(R0,)> {
     /// The certificate in PEM format. The certificate chain must be no greater than 5 certs long. The chain must
     /// include at least one intermediate cert.
@@ -159,11 +161,15 @@ impl<S> ComputeSslCertificateConfig<S> {
     ///
     /// These are in the same namespace as the managed SSL certificates.
     ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
 
     /// Creates a unique name beginning with the specified prefix. Conflicts with name.
+    ///
+    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -171,11 +177,15 @@ impl<S> ComputeSslCertificateConfig<S> {
 
     /// The write-only private key in PEM format.
     ///
+    /// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
 
     /// The write-only private key in PEM format.
+    ///
+    /// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set. Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -184,6 +194,8 @@ impl<S> ComputeSslCertificateConfig<S> {
     /// Triggers update of 'private_key_wo' write-only. Increment this value when an update to 'private_key_wo' is
     /// needed. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+    ///
+    /// Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
     ///
     /// Optional.
     #[track_caller]

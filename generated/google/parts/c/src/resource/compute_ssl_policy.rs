@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_ssl_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_ssl_policy)
+#[doc(alias = "google_compute_ssl_policy")]
 pub struct ComputeSslPolicy(rt::Node);
 rt::root!(ComputeSslPolicy, ComputeSslPolicyConfig, R0 = required::name);
 
@@ -34,9 +35,9 @@ impl ComputeSslPolicy {
         rt::computed("enabled_features").set(),
         rt::computed("fingerprint"),
         rt::computed("id"),
-        rt::optional("min_tls_version"),
+        rt::optional("min_tls_version").rules(&[ rt::Rule::Values(ComputeSslPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
-        rt::optional("profile"),
+        rt::optional("profile").rules(&[ rt::Rule::Values(ComputeSslPolicyProfile::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeSslPolicyTimeoutsOutputReference>(),
@@ -121,6 +122,7 @@ impl ComputeSslPolicy {
     pub fn timeouts(&self) -> ComputeSslPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeSslPolicyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -167,6 +169,8 @@ impl<S> ComputeSslPolicyConfig<S> {
     /// balancer. When set to' TLS_1_3', the profile field must be set to 'RESTRICTED'. Default value: "TLS_1_0"
     /// Possible values: \["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
     ///
+    /// Takes a [`ComputeSslPolicyMinTlsVersion`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_tls_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_tls_version", value) }
@@ -181,6 +185,8 @@ impl<S> ComputeSslPolicyConfig<S> {
     /// attribute **must be set**. If set to 'FIPS_202205', 'minTlsVersion' must also be set to 'TLS_1_2'. Default
     /// value: "COMPATIBLE" Possible values: \["COMPATIBLE", "MODERN", "RESTRICTED", "CUSTOM", "FIPS_202205"\]
     ///
+    /// Takes a [`ComputeSslPolicyProfile`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "profile", value) }
@@ -193,6 +199,38 @@ impl<S> ComputeSslPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeSslPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `min_tls_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSslPolicyMinTlsVersion {
+    /// `TLS_1_0`
+    Tls1_0,
+    /// `TLS_1_1`
+    Tls1_1,
+    /// `TLS_1_2`
+    Tls1_2,
+    /// `TLS_1_3`
+    Tls1_3,
+}
+rt::values!(ComputeSslPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"]);
+
+/// The values of `profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSslPolicyProfile {
+    /// `COMPATIBLE`
+    Compatible,
+    /// `CUSTOM`
+    Custom,
+    /// `FIPS_202205`
+    Fips202205,
+    /// `MODERN`
+    Modern,
+    /// `RESTRICTED`
+    Restricted,
+}
+rt::values!(ComputeSslPolicyProfile, ["COMPATIBLE", "CUSTOM", "FIPS_202205", "MODERN", "RESTRICTED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_storage_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_storage_pool)
+#[doc(alias = "google_compute_storage_pool")]
 pub struct ComputeStoragePool(rt::Node);
 rt::root!(ComputeStoragePool, ComputeStoragePoolConfig, R0 = required::name, R1 = required::pool_provisioned_capacity_gb, R2 = required::pool_provisioned_throughput, R3 = required::storage_pool_type);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeStoragePool {
 
 impl ComputeStoragePool {
     const TABLE: &[rt::Member] = &[
-        rt::optional("capacity_provisioning_type"),
+        rt::optional("capacity_provisioning_type").rules(&[ rt::Rule::Values(ComputeStoragePoolCapacityProvisioningType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
@@ -39,7 +40,7 @@ impl ComputeStoragePool {
         rt::optional("labels").map(),
         rt::required("name"),
         rt::optional("params").list().block::<ComputeStoragePoolParamsOutputReference>().items(0, 1),
-        rt::optional("performance_provisioning_type"),
+        rt::optional("performance_provisioning_type").rules(&[ rt::Rule::Values(ComputeStoragePoolPerformanceProvisioningType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("pool_provisioned_capacity_gb"),
         rt::optional("pool_provisioned_iops"),
         rt::required("pool_provisioned_throughput"),
@@ -192,6 +193,7 @@ impl ComputeStoragePool {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeStoragePoolConfig<(R0, R1, R2, R3)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -228,6 +230,8 @@ impl<R0, R1, R2, R3> ComputeStoragePoolConfig<(R0, R1, R2, R3)> {
 
 impl<S> ComputeStoragePoolConfig<S> {
     /// Provisioning type of the byte capacity of the pool. Possible values: \["STANDARD", "ADVANCED"\]
+    ///
+    /// Takes a [`ComputeStoragePoolCapacityProvisioningType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -275,6 +279,8 @@ impl<S> ComputeStoragePoolConfig<S> {
     /// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS. Possible
     /// values: \["STANDARD", "ADVANCED"\]
     ///
+    /// Takes a [`ComputeStoragePoolPerformanceProvisioningType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn performance_provisioning_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_provisioning_type", value) }
@@ -299,6 +305,28 @@ impl<S> ComputeStoragePoolConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `capacity_provisioning_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeStoragePoolCapacityProvisioningType {
+    /// `ADVANCED`
+    Advanced,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeStoragePoolCapacityProvisioningType, ["ADVANCED", "STANDARD"]);
+
+/// The values of `performance_provisioning_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeStoragePoolPerformanceProvisioningType {
+    /// `ADVANCED`
+    Advanced,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ComputeStoragePoolPerformanceProvisioningType, ["ADVANCED", "STANDARD"]);
 
 rt::shape!(ComputeStoragePoolResourceStatusOutputReference);
 

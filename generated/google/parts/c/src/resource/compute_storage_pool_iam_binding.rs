@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_storage_pool_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_storage_pool_iam_binding)
+#[doc(alias = "google_compute_storage_pool_iam_binding")]
 pub struct ComputeStoragePoolIamBinding(rt::Node);
 rt::root!(ComputeStoragePoolIamBinding, ComputeStoragePoolIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl ComputeStoragePoolIamBinding {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeStoragePoolIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

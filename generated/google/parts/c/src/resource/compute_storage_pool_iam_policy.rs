@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_storage_pool_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_storage_pool_iam_policy)
+#[doc(alias = "google_compute_storage_pool_iam_policy")]
 pub struct ComputeStoragePoolIamPolicy(rt::Node);
 rt::root!(ComputeStoragePoolIamPolicy, ComputeStoragePoolIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl ComputeStoragePoolIamPolicy {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeStoragePoolIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

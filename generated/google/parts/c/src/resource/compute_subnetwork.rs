@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_subnetwork)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_subnetwork)
+#[doc(alias = "google_compute_subnetwork")]
 pub struct ComputeSubnetwork(rt::Node);
 rt::root!(ComputeSubnetwork, ComputeSubnetworkConfig, R0 = required::name, R1 = required::network);
 
@@ -35,14 +36,14 @@ impl ComputeSubnetwork {
         rt::computed("fingerprint"),
         rt::computed("gateway_address"),
         rt::computed("id"),
-        rt::optional("internal_ipv6_prefix"),
-        rt::optional("ip_cidr_range"),
+        rt::optional("internal_ipv6_prefix").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+        rt::optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
         rt::optional("ip_collection"),
-        rt::optional("ipv6_access_type"),
+        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(ComputeSubnetworkIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("ipv6_cidr_range"),
         rt::computed("ipv6_gce_endpoint"),
         rt::optional("log_config").list().block::<ComputeSubnetworkLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::required("network"),
         rt::optional("params").list().block::<ComputeSubnetworkParamsOutputReference>().items(0, 1),
         rt::optional("private_ip_google_access"),
@@ -51,12 +52,12 @@ impl ComputeSubnetwork {
         rt::optional("purpose"),
         rt::optional("region"),
         rt::optional("reserved_internal_range"),
-        rt::optional("resolve_subnet_mask"),
-        rt::optional("role"),
+        rt::optional("resolve_subnet_mask").rules(&[ rt::Rule::Values(ComputeSubnetworkResolveSubnetMask::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("role").rules(&[rt::Rule::Values(ComputeSubnetworkRole::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("secondary_ip_range").list().block::<ComputeSubnetworkSecondaryIpRangeOutputReference>(),
         rt::computed("self_link"),
         rt::optional("send_secondary_ip_range_if_empty"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeSubnetworkStackType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("state"),
         rt::computed("subnetwork_id"),
         rt::optional("timeouts").block::<ComputeSubnetworkTimeoutsOutputReference>(),
@@ -269,12 +270,15 @@ impl ComputeSubnetwork {
     pub fn timeouts(&self) -> ComputeSubnetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSubnetworkConfig<(R0, R1)> {
     /// The name of the resource, provided by the client when initially creating the resource. The name must be 1-63
     /// characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the
     /// regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase
     /// letter, and all following characters must be a dash, lowercase letter, or digit, except the last character,
     /// which cannot be a dash.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -321,6 +325,8 @@ impl<S> ComputeSubnetworkConfig<S> {
 
     /// The internal IPv6 address range that is assigned to this subnetwork.
     ///
+    /// Takes a CIDR block.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn internal_ipv6_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_prefix", value) }
@@ -329,6 +335,8 @@ impl<S> ComputeSubnetworkConfig<S> {
     /// subnetwork. For example, 10.0.0.0/8 or 192.168.0.0/16. Ranges must be unique and non-overlapping within a
     /// network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined, otherwise
     /// required.
+    ///
+    /// Takes a CIDR block.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -351,6 +359,8 @@ impl<S> ComputeSubnetworkConfig<S> {
     /// The access type of IPv6 address this subnet holds. It's immutable and can only be specified during creation
     /// or the first time the subnet is updated into IPV4_IPV6 dual stack. If the ipv6_type is EXTERNAL then this
     /// subnet cannot enable direct path. Possible values: \["EXTERNAL", "INTERNAL"\]
+    ///
+    /// Takes a [`ComputeSubnetworkIpv6AccessType`].
     ///
     /// Optional.
     #[track_caller]
@@ -416,6 +426,8 @@ impl<S> ComputeSubnetworkConfig<S> {
 
     /// 'Configures subnet mask resolution for this subnetwork.' Possible values: \["ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING"\]
     ///
+    /// Takes a [`ComputeSubnetworkResolveSubnetMask`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn resolve_subnet_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resolve_subnet_mask", value) }
@@ -424,6 +436,8 @@ impl<S> ComputeSubnetworkConfig<S> {
     /// value can be set to 'ACTIVE' or 'BACKUP'. An 'ACTIVE' subnetwork is one that is currently being used for
     /// Envoy-based load balancers in a region. A 'BACKUP' subnetwork is one that is ready to be promoted to 'ACTIVE'
     /// or is currently draining. Possible values: \["ACTIVE", "BACKUP"\]
+    ///
+    /// Takes a [`ComputeSubnetworkRole`].
     ///
     /// Optional.
     #[track_caller]
@@ -456,6 +470,8 @@ impl<S> ComputeSubnetworkConfig<S> {
     /// The stack type for this subnet to identify whether the IPv6 feature is enabled or not. If not specified
     /// IPV4_ONLY will be used. Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
     ///
+    /// Takes a [`ComputeSubnetworkStackType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
@@ -465,6 +481,56 @@ impl<S> ComputeSubnetworkConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<ComputeSubnetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `ipv6_access_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkIpv6AccessType {
+    /// `EXTERNAL`
+    External,
+    /// `INTERNAL`
+    Internal,
+}
+rt::values!(ComputeSubnetworkIpv6AccessType, ["EXTERNAL", "INTERNAL"]);
+
+/// The values of `resolve_subnet_mask`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkResolveSubnetMask {
+    /// `ARP_ALL_RANGES`
+    ArpAllRanges,
+    /// `ARP_BROADCAST_PRIMARY_RANGE`
+    ArpBroadcastPrimaryRange,
+    /// `ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING`
+    ArpBroadcastPrimaryRangeWithLearning,
+    /// `ARP_PRIMARY_RANGE`
+    ArpPrimaryRange,
+}
+rt::values!(ComputeSubnetworkResolveSubnetMask, ["ARP_ALL_RANGES", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING", "ARP_PRIMARY_RANGE"]);
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkRole {
+    /// `ACTIVE`
+    Active,
+    /// `BACKUP`
+    Backup,
+}
+rt::values!(ComputeSubnetworkRole, ["ACTIVE", "BACKUP"]);
+
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkStackType {
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+    /// `IPV4_ONLY`
+    Ipv4Only,
+    /// `IPV6_ONLY`
+    Ipv6Only,
+}
+rt::values!(ComputeSubnetworkStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+
 rt::shape!(ComputeSubnetworkLogConfigOutputReference, ComputeSubnetworkLogConfig);
 
 impl<S> ComputeSubnetworkLogConfig<S> {
@@ -473,12 +539,16 @@ impl<S> ComputeSubnetworkLogConfig<S> {
     /// long lasting connections. Default is an interval of 5 seconds per connection. Default value: "INTERVAL_5_SEC"
     /// Possible values: \["INTERVAL_5_SEC", "INTERVAL_30_SEC", "INTERVAL_1_MIN", "INTERVAL_5_MIN", "INTERVAL_10_MIN", "INTERVAL_15_MIN"\]
     ///
+    /// Takes a [`ComputeSubnetworkLogConfigAggregationInterval`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn aggregation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggregation_interval", value) }
 
     /// Export filter used to define which VPC flow logs should be logged, as as CEL expression. See <https://cloud.google.com/vpc/docs/flow-logs#filtering>
     /// for details on how to format this field. The default value is 'true', which evaluates to include everything.
+    ///
+    /// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -488,12 +558,16 @@ impl<S> ComputeSubnetworkLogConfig<S> {
     /// Set the sampling rate of VPC flow logs within the subnetwork where 1.0 means all collected logs are reported
     /// and 0.0 means no logs are reported. Default is 0.5 which means half of all collected logs are reported.
     ///
+    /// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn flow_sampling(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "flow_sampling", value) }
 
     /// Can only be specified if VPC flow logging for this subnetwork is enabled. Configures whether metadata fields
     /// should be added to the reported VPC flow logs. Default value: "INCLUDE_ALL_METADATA" Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA", "CUSTOM_METADATA"\]
+    ///
+    /// Takes a [`ComputeSubnetworkLogConfigMetadata`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -509,10 +583,10 @@ impl<S> ComputeSubnetworkLogConfig<S> {
 
 impl ComputeSubnetworkLogConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_interval"),
+        rt::optional("aggregation_interval").rules(&[ rt::Rule::Values(ComputeSubnetworkLogConfigAggregationInterval::VALUES), rt::Rule::Needs("", &[ "aggregation_interval", "filter_expr", "flow_sampling", "metadata", ]), rt::Rule::MayBeEmpty, ]),
         rt::optional("filter_expr"),
         rt::optional("flow_sampling"),
-        rt::optional("metadata"),
+        rt::optional("metadata").rules(&[ rt::Rule::Values(ComputeSubnetworkLogConfigMetadata::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("metadata_fields").set(),
     ];
 
@@ -547,12 +621,46 @@ impl ComputeSubnetworkLogConfigOutputReference {
     pub fn metadata_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metadata_fields") }
 }
 
+/// The values of `aggregation_interval`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkLogConfigAggregationInterval {
+    /// `INTERVAL_10_MIN`
+    Interval10Min,
+    /// `INTERVAL_15_MIN`
+    Interval15Min,
+    /// `INTERVAL_1_MIN`
+    Interval1Min,
+    /// `INTERVAL_30_SEC`
+    Interval30Sec,
+    /// `INTERVAL_5_MIN`
+    Interval5Min,
+    /// `INTERVAL_5_SEC`
+    Interval5Sec,
+}
+rt::values!(ComputeSubnetworkLogConfigAggregationInterval, ["INTERVAL_10_MIN", "INTERVAL_15_MIN", "INTERVAL_1_MIN", "INTERVAL_30_SEC", "INTERVAL_5_MIN", "INTERVAL_5_SEC"]);
+
+/// The values of `metadata`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeSubnetworkLogConfigMetadata {
+    /// `CUSTOM_METADATA`
+    CustomMetadata,
+    /// `EXCLUDE_ALL_METADATA`
+    ExcludeAllMetadata,
+    /// `INCLUDE_ALL_METADATA`
+    IncludeAllMetadata,
+}
+rt::values!(ComputeSubnetworkLogConfigMetadata, ["CUSTOM_METADATA", "EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"]);
+
 rt::shape!(ComputeSubnetworkSecondaryIpRangeOutputReference, ComputeSubnetworkSecondaryIpRange, R0 = required::range_name);
 
 impl<R0> ComputeSubnetworkSecondaryIpRange<(R0,)> {
     /// The name associated with this subnetwork secondary range, used when adding an alias IP range to a VM
     /// instance. The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the
     /// subnetwork.
+    ///
+    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
     ///
     /// Required.
     #[track_caller]
@@ -564,6 +672,8 @@ impl<S> ComputeSubnetworkSecondaryIpRange<S> {
     /// create the subnetwork. Ranges must be unique and non-overlapping with all primary and secondary IP ranges
     /// within a network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined,
     /// otherwise required.
+    ///
+    /// Takes a CIDR block.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -578,8 +688,8 @@ impl<S> ComputeSubnetworkSecondaryIpRange<S> {
 
 impl ComputeSubnetworkSecondaryIpRangeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("ip_cidr_range"),
-        rt::required("range_name"),
+        rt::optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+        rt::required("range_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
         rt::optional("reserved_internal_range"),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_subnetwork_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_subnetwork_iam_member)
+#[doc(alias = "google_compute_subnetwork_iam_member")]
 pub struct ComputeSubnetworkIamMember(rt::Node);
 rt::root!(ComputeSubnetworkIamMember, ComputeSubnetworkIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::subnetwork);
 
@@ -70,6 +71,7 @@ impl ComputeSubnetworkIamMember {
     pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeSubnetworkIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_subnetwork_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_subnetwork_iam_policy)
+#[doc(alias = "google_compute_subnetwork_iam_policy")]
 pub struct ComputeSubnetworkIamPolicy(rt::Node);
 rt::root!(ComputeSubnetworkIamPolicy, ComputeSubnetworkIamPolicyConfig, R0 = required::policy_data, R1 = required::subnetwork);
 
@@ -60,6 +61,7 @@ impl ComputeSubnetworkIamPolicy {
     pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSubnetworkIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

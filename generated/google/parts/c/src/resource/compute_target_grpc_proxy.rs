@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_grpc_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_grpc_proxy)
+#[doc(alias = "google_compute_target_grpc_proxy")]
 pub struct ComputeTargetGrpcProxy(rt::Node);
 rt::root!(ComputeTargetGrpcProxy, ComputeTargetGrpcProxyConfig, R0 = required::name);
 
@@ -115,6 +116,7 @@ impl ComputeTargetGrpcProxy {
     pub fn validate_for_proxyless(&self) -> rt::Token<bool> { rt::get(self, "validate_for_proxyless") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetGrpcProxyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

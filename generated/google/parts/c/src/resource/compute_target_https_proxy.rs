@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_https_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_https_proxy)
+#[doc(alias = "google_compute_target_https_proxy")]
 pub struct ComputeTargetHttpsProxy(rt::Node);
 rt::root!(ComputeTargetHttpsProxy, ComputeTargetHttpsProxyConfig, R0 = required::name, R1 = required::url_map);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeTargetHttpsProxy {
 
 impl ComputeTargetHttpsProxy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_manager_certificates").list(),
+        rt::optional("certificate_manager_certificates").list().rules(&[ rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"]), ]),
         rt::optional("certificate_map"),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
@@ -39,13 +40,13 @@ impl ComputeTargetHttpsProxy {
         rt::optional("project"),
         rt::optional("proxy_bind"),
         rt::computed("proxy_id"),
-        rt::optional("quic_override"),
+        rt::optional("quic_override").rules(&[ rt::Rule::Values(ComputeTargetHttpsProxyQuicOverride::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("self_link"),
         rt::optional("server_tls_policy"),
         rt::optional("ssl_certificates").list(),
         rt::optional("ssl_policy"),
         rt::optional("timeouts").block::<ComputeTargetHttpsProxyTimeoutsOutputReference>(),
-        rt::optional("tls_early_data"),
+        rt::optional("tls_early_data").rules(&[ rt::Rule::Values(ComputeTargetHttpsProxyTlsEarlyData::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("url_map"),
     ];
 
@@ -178,6 +179,7 @@ impl ComputeTargetHttpsProxy {
     pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetHttpsProxyConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -202,6 +204,8 @@ impl<S> ComputeTargetHttpsProxyConfig<S> {
     /// INTERNAL_MANAGED. For EXTERNAL and EXTERNAL_MANAGED, use certificate_map instead. sslCertificates and
     /// certificateManagerCertificates fields can not be defined together. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
     /// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
+    ///
+    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
     ///
     /// Optional.
     #[track_caller]
@@ -257,6 +261,8 @@ impl<S> ComputeTargetHttpsProxyConfig<S> {
     /// to negotiate QUIC with clients or not. Can specify one of NONE, ENABLE, or DISABLE. If NONE is specified,
     /// Google manages whether QUIC is used. Default value: "NONE" Possible values: \["NONE", "ENABLE", "DISABLE"\]
     ///
+    /// Takes a [`ComputeTargetHttpsProxyQuicOverride`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn quic_override(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quic_override", value) }
@@ -281,6 +287,8 @@ impl<S> ComputeTargetHttpsProxyConfig<S> {
     /// balancing scheme is set to INTERNAL_SELF_MANAGED. sslCertificates and certificateManagerCertificates can not
     /// be defined together.
     ///
+    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ssl_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ssl_certificates", value) }
@@ -301,10 +309,40 @@ impl<S> ComputeTargetHttpsProxyConfig<S> {
     /// handshake, reducing the effective round trips to “zero”. This applies to TLS 1.3 connections over TCP (HTTP/2)
     /// as well as over UDP (QUIC/h3). Possible values: \["STRICT", "PERMISSIVE", "UNRESTRICTED", "DISABLED"\]
     ///
+    /// Takes a [`ComputeTargetHttpsProxyTlsEarlyData`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn tls_early_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_early_data", value) }
 }
+
+/// The values of `quic_override`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeTargetHttpsProxyQuicOverride {
+    /// `DISABLE`
+    Disable,
+    /// `ENABLE`
+    Enable,
+    /// `NONE`
+    None,
+}
+rt::values!(ComputeTargetHttpsProxyQuicOverride, ["DISABLE", "ENABLE", "NONE"]);
+
+/// The values of `tls_early_data`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeTargetHttpsProxyTlsEarlyData {
+    /// `DISABLED`
+    Disabled,
+    /// `PERMISSIVE`
+    Permissive,
+    /// `STRICT`
+    Strict,
+    /// `UNRESTRICTED`
+    Unrestricted,
+}
+rt::values!(ComputeTargetHttpsProxyTlsEarlyData, ["DISABLED", "PERMISSIVE", "STRICT", "UNRESTRICTED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_instance)
+#[doc(alias = "google_compute_target_instance")]
 pub struct ComputeTargetInstance(rt::Node);
 rt::root!(ComputeTargetInstance, ComputeTargetInstanceConfig, R0 = required::instance, R1 = required::name);
 
@@ -29,7 +30,7 @@ impl ComputeTargetInstance {
         rt::computed("id"),
         rt::required("instance"),
         rt::required("name"),
-        rt::optional("nat_policy"),
+        rt::optional("nat_policy").rules(&[ rt::Rule::Values(ComputeTargetInstanceNatPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeTargetInstanceTimeoutsOutputReference>(),
@@ -99,6 +100,7 @@ impl ComputeTargetInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetInstanceConfig<(R0, R1)> {
     /// The Compute instance VM handling traffic for this target instance. Accepts the instance self-link, relative
     /// path (e.g. 'projects/project/zones/zone/instances/instance') or name. If name is given, the zone will
@@ -140,6 +142,8 @@ impl<S> ComputeTargetInstanceConfig<S> {
     /// NAT option controlling how IPs are NAT'ed to the instance. Currently only NO_NAT (default value) is
     /// supported. Default value: "NO_NAT" Possible values: \["NO_NAT"\]
     ///
+    /// Takes a [`ComputeTargetInstanceNatPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nat_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_policy", value) }
@@ -158,6 +162,15 @@ impl<S> ComputeTargetInstanceConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `nat_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeTargetInstanceNatPolicy {
+    /// `NO_NAT`
+    NoNat,
+}
+rt::values!(ComputeTargetInstanceNatPolicy, ["NO_NAT"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_pool)
+#[doc(alias = "google_compute_target_pool")]
 pub struct ComputeTargetPool(rt::Node);
 rt::root!(ComputeTargetPool, ComputeTargetPoolConfig, R0 = required::name);
 
@@ -117,6 +118,7 @@ impl ComputeTargetPool {
     pub fn timeouts(&self) -> ComputeTargetPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetPoolConfig<(R0,)> {
     /// A unique name for the resource, required by GCE. Changing this forces a new resource to be created.
     ///

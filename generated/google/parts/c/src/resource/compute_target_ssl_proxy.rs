@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_ssl_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_ssl_proxy)
+#[doc(alias = "google_compute_target_ssl_proxy")]
 pub struct ComputeTargetSslProxy(rt::Node);
 rt::root!(ComputeTargetSslProxy, ComputeTargetSslProxyConfig, R0 = required::backend_service, R1 = required::name);
 
@@ -35,7 +36,7 @@ impl ComputeTargetSslProxy {
         rt::computed("id"),
         rt::required("name"),
         rt::optional("project"),
-        rt::optional("proxy_header"),
+        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeTargetSslProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("proxy_id"),
         rt::computed("self_link"),
         rt::optional("ssl_certificates").list(),
@@ -126,6 +127,7 @@ impl ComputeTargetSslProxy {
     pub fn timeouts(&self) -> ComputeTargetSslProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetSslProxyConfig<(R0, R1)> {
     /// A reference to the BackendService resource.
     ///
@@ -175,6 +177,8 @@ impl<S> ComputeTargetSslProxyConfig<S> {
     /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
     /// Possible values: \["NONE", "PROXY_V1"\]
     ///
+    /// Takes a [`ComputeTargetSslProxyProxyHeader`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
@@ -197,6 +201,17 @@ impl<S> ComputeTargetSslProxyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeTargetSslProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `proxy_header`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeTargetSslProxyProxyHeader {
+    /// `NONE`
+    None,
+    /// `PROXY_V1`
+    ProxyV1,
+}
+rt::values!(ComputeTargetSslProxyProxyHeader, ["NONE", "PROXY_V1"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_target_tcp_proxy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_target_tcp_proxy)
+#[doc(alias = "google_compute_target_tcp_proxy")]
 pub struct ComputeTargetTcpProxy(rt::Node);
 rt::root!(ComputeTargetTcpProxy, ComputeTargetTcpProxyConfig, R0 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for ComputeTargetTcpProxy {
 
 impl ComputeTargetTcpProxy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("backend_service"),
+        rt::optional("backend_service").rules(&[rt::Rule::Needs("", &["backend_service"])]),
         rt::computed("creation_timestamp"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -35,7 +36,7 @@ impl ComputeTargetTcpProxy {
         rt::required("name"),
         rt::optional("project"),
         rt::optional("proxy_bind"),
-        rt::optional("proxy_header"),
+        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeTargetTcpProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("proxy_id"),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<ComputeTargetTcpProxyTimeoutsOutputReference>(),
@@ -111,6 +112,7 @@ impl ComputeTargetTcpProxy {
     pub fn timeouts(&self) -> ComputeTargetTcpProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetTcpProxyConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -126,6 +128,8 @@ impl<R0> ComputeTargetTcpProxyConfig<(R0,)> {
 impl<S> ComputeTargetTcpProxyConfig<S> {
     /// A reference to the BackendService resource. This field is optional when the loadBalancingScheme (available
     /// in beta) is set to INTERNAL_MANAGED.
+    ///
+    /// Rule: `backend_service` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -161,6 +165,8 @@ impl<S> ComputeTargetTcpProxyConfig<S> {
     /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
     /// Possible values: \["NONE", "PROXY_V1"\]
     ///
+    /// Takes a [`ComputeTargetTcpProxyProxyHeader`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
@@ -169,6 +175,17 @@ impl<S> ComputeTargetTcpProxyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ComputeTargetTcpProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `proxy_header`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeTargetTcpProxyProxyHeader {
+    /// `NONE`
+    None,
+    /// `PROXY_V1`
+    ProxyV1,
+}
+rt::values!(ComputeTargetTcpProxyProxyHeader, ["NONE", "PROXY_V1"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

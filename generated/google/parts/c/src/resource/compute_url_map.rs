@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_url_map)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_url_map)
+#[doc(alias = "google_compute_url_map")]
 pub struct ComputeUrlMap(rt::Node);
 rt::root!(ComputeUrlMap, ComputeUrlMapConfig, R0 = required::name);
 
@@ -29,18 +30,18 @@ impl ComputeUrlMap {
     const TABLE: &[rt::Member] = &[
         rt::computed("creation_timestamp"),
         rt::optional("default_custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
-        rt::optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1),
+        rt::optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("default_route_action", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Within("cache_policy", &[ rt::Rule::Needs("", &[ "cache_policy", "cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services", ]), rt::Rule::Within("cache_bypass_request_header_names", &[ rt::Rule::Needs("", &[ "cache_bypass_request_header_names", "cache_key_policy", "cache_mode", "client_ttl", "default_ttl", "max_ttl", "negative_caching", "negative_caching_policy", "request_coalescing", "serve_while_stale", ]), ]), rt::Rule::Within("cache_key_policy", &[ rt::Rule::Within("excluded_query_parameters", &[ rt::Rule::AtMostOne(&["excluded_query_parameters", "included_query_parameters"]), rt::Rule::Needs("", &[ "excluded_query_parameters", "include_host", "include_protocol", "include_query_string", "included_cookie_names", "included_header_names", "included_query_parameters", ]), ]), ]), rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("cors_policy", &[ rt::Rule::Within("allow_credentials", &[ rt::Rule::Needs("", &[ "allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age", ]), ]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[ rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"]), ]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), rt::Rule::Within("delay", &[ rt::Rule::Within("fixed_delay", &[ rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), ]), ]), rt::Rule::Within("retry_policy", &[ rt::Rule::Within("num_retries", &[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"]), ]), rt::Rule::Within("per_try_timeout", &[ rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), ]), rt::Rule::Within("timeout", &[ rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), rt::Rule::Within("url_rewrite", &[ rt::Rule::Within("host_rewrite", &[ rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"]), ]), ]), ]),
         rt::optional("default_service"),
         rt::optional("default_url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("fingerprint"),
-        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
+        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("request_headers_to_add", &[ rt::Rule::Needs("", &[ "request_headers_to_add", "request_headers_to_remove", "response_headers_to_add", "response_headers_to_remove", ]), ]), ]),
         rt::optional("host_rule").set().block::<ComputeUrlMapHostRuleOutputReference>(),
         rt::computed("id"),
         rt::computed("map_id"),
         rt::required("name"),
-        rt::optional("path_matcher").list().block::<ComputeUrlMapPathMatcherOutputReference>(),
+        rt::optional("path_matcher").list().block::<ComputeUrlMapPathMatcherOutputReference>().rules(&[ rt::Rule::Within("default_route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), ]), ]), rt::Rule::Within("path_rule", &[ rt::Rule::Within("route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), ]), ]), rt::Rule::Within("route_rules", &[ rt::Rule::Within("route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), ]), ]), ]),
         rt::optional("project"),
         rt::computed("self_link"),
         rt::optional("test").list().block::<ComputeUrlMapTestOutputReference>(),
@@ -155,6 +156,7 @@ impl ComputeUrlMap {
     pub fn timeouts(&self) -> ComputeUrlMapTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeUrlMapConfig<(R0,)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
@@ -204,11 +206,15 @@ impl<S> ComputeUrlMapConfig<S> {
     ///
     /// Only one of defaultRouteAction or defaultUrlRedirect must be set.
     ///
+    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn default_route_action(self, build: impl rt::Build<ComputeUrlMapDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
 
     /// The backend service or backend bucket to use when none of the given rules match.
+    ///
+    /// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
     ///
     /// Optional.
     #[track_caller]
@@ -217,6 +223,8 @@ impl<S> ComputeUrlMapConfig<S> {
     /// When none of the specified hostRules match, the request is redirected to a URL specified by
     /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
     /// set.
+    ///
+    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
     ///
     /// Optional.
     #[track_caller]
@@ -547,6 +555,8 @@ impl<S> ComputeUrlMapDefaultUrlRedirect<S> {
     /// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
     ///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
     ///
+    /// Takes a [`ComputeUrlMapDefaultUrlRedirectRedirectResponseCode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
@@ -558,7 +568,7 @@ impl ComputeUrlMapDefaultUrlRedirectOutputReference {
         rt::optional("https_redirect"),
         rt::optional("path_redirect"),
         rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code"),
+        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(ComputeUrlMapDefaultUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("strip_query"),
     ];
 
@@ -602,6 +612,23 @@ impl ComputeUrlMapDefaultUrlRedirectOutputReference {
     #[inline]
     pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
 }
+
+/// The values of `redirect_response_code`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeUrlMapDefaultUrlRedirectRedirectResponseCode {
+    /// `FOUND`
+    Found,
+    /// `MOVED_PERMANENTLY_DEFAULT`
+    MovedPermanentlyDefault,
+    /// `PERMANENT_REDIRECT`
+    PermanentRedirect,
+    /// `SEE_OTHER`
+    SeeOther,
+    /// `TEMPORARY_REDIRECT`
+    TemporaryRedirect,
+}
+rt::values!(ComputeUrlMapDefaultUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
 
 rt::shape!(ComputeUrlMapHeaderActionOutputReference, ComputeUrlMapHeaderAction);
 
@@ -1120,6 +1147,8 @@ impl<S> ComputeUrlMapDefaultRouteActionCachePolicy<S> {
     /// Specifies the cache setting for all responses from this route. If not specified, Cloud CDN uses
     /// CACHE_ALL_STATIC mode. Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
     ///
+    /// Takes a [`ComputeUrlMapDefaultRouteActionCachePolicyCacheMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
@@ -1215,7 +1244,7 @@ impl ComputeUrlMapDefaultRouteActionCachePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cache_bypass_request_header_names").list(),
         rt::optional("cache_key_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode"),
+        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeUrlMapDefaultRouteActionCachePolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
         rt::optional("default_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
         rt::optional("max_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
@@ -1291,6 +1320,19 @@ impl ComputeUrlMapDefaultRouteActionCachePolicyOutputReference {
     #[inline]
     pub fn serve_while_stale(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "serve_while_stale") }
 }
+
+/// The values of `cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeUrlMapDefaultRouteActionCachePolicyCacheMode {
+    /// `CACHE_ALL_STATIC`
+    CacheAllStatic,
+    /// `FORCE_CACHE_ALL`
+    ForceCacheAll,
+    /// `USE_ORIGIN_HEADERS`
+    UseOriginHeaders,
+}
+rt::values!(ComputeUrlMapDefaultRouteActionCachePolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
 
 rt::shape!(ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference, ComputeUrlMapDefaultRouteActionCorsPolicy);
 
@@ -1474,6 +1516,8 @@ rt::shape!(ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference, ComputeUrl
 impl<S> ComputeUrlMapDefaultRouteActionRetryPolicy<S> {
     /// Specifies the allowed number retries. This number must be > 0. If not specified, defaults to 1.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_retries", value) }
@@ -1513,7 +1557,7 @@ impl<S> ComputeUrlMapDefaultRouteActionRetryPolicy<S> {
 
 impl ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("num_retries"),
+        rt::optional("num_retries").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
         rt::optional("retry_conditions").list(),
     ];
@@ -1609,6 +1653,8 @@ impl<S> ComputeUrlMapDefaultRouteActionWeightedBackendServices<S> {
     ///
     /// The value must be between 0 and 1000
     ///
+    /// Takes 0 to 1000.
+    ///
     /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
     #[track_caller]
     pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
@@ -1618,7 +1664,7 @@ impl ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("backend_service"),
         rt::optional("header_action").list().block::<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference>().items(0, 1),
-        rt::optional("weight"),
+        rt::optional("weight").rules(&[rt::Rule::Range(0.0, 1000.0)]),
     ];
 
     /// The full or partial URL to the default BackendService resource.
@@ -2159,6 +2205,8 @@ impl<S> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay<S> {
     /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
     /// fault injection. The value must be between 0.0 and 100.0 inclusive.
     ///
+    /// Takes 0 to 100.
+    ///
     /// Optional.
     #[track_caller]
     pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
@@ -2167,7 +2215,7 @@ impl<S> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay<S> {
 impl ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("percentage"),
+        rt::optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
     ];
 
     /// Specifies the value of the fixed delay interval.
@@ -2679,6 +2727,8 @@ impl<S> ComputeUrlMapPathMatcherRouteRulesUrlRedirect<S> {
     /// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
     ///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
     ///
+    /// Takes a [`ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode`].
+    ///
     /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
     #[track_caller]
     pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
@@ -2697,7 +2747,7 @@ impl ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference {
         rt::optional("https_redirect"),
         rt::optional("path_redirect"),
         rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code"),
+        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("strip_query"),
     ];
 
@@ -2739,6 +2789,23 @@ impl ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference {
     #[inline]
     pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
 }
+
+/// The values of `redirect_response_code`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode {
+    /// `FOUND`
+    Found,
+    /// `MOVED_PERMANENTLY_DEFAULT`
+    MovedPermanentlyDefault,
+    /// `PERMANENT_REDIRECT`
+    PermanentRedirect,
+    /// `SEE_OTHER`
+    SeeOther,
+    /// `TEMPORARY_REDIRECT`
+    TemporaryRedirect,
+}
+rt::values!(ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy, R0 = required::disabled);
 
@@ -3521,6 +3588,7 @@ pub use super::compute_disk::{
 pub use super::compute_global_forwarding_rule::{
     ComputeGlobalForwardingRuleMetadataFilters as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
     ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
+    ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
 };
 pub use super::compute_image::{
     ComputeImageIdentity as ComputeUrlMapIdentity,
@@ -3627,12 +3695,14 @@ pub use self::{
     ComputeUrlMapDefaultRouteActionOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionOutputReference,
     ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherDefaultUrlRedirect,
     ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherDefaultUrlRedirectOutputReference,
+    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
     ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherHeaderAction,
     ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherHeaderActionOutputReference,
     ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRule,
     ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference,
     ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicy,
     ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyOutputReference,
+    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheMode,
     ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicy,
     ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicyOutputReference,
     ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicy,
@@ -3653,6 +3723,7 @@ pub use self::{
     ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyOutputReference,
     ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherPathRuleUrlRedirect,
     ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
+    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
     ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicy,
     ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyOutputReference,
     ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherRouteRulesHeaderAction,
@@ -3669,6 +3740,7 @@ pub use self::{
     ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleOutputReference,
     ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicy,
     ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyOutputReference,
+    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheMode,
     ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicy,
     ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicyOutputReference,
     ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherPathRuleRouteActionUrlRewrite,
@@ -3681,6 +3753,7 @@ pub use self::{
     ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference,
     ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicy,
     ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyOutputReference,
+    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheMode,
     ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicy,
     ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicyOutputReference,
     ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicy,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_vpn_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_vpn_gateway)
+#[doc(alias = "google_compute_vpn_gateway")]
 pub struct ComputeVpnGateway(rt::Node);
 rt::root!(ComputeVpnGateway, ComputeVpnGatewayConfig, R0 = required::name, R1 = required::network);
 
@@ -110,6 +111,7 @@ impl ComputeVpnGateway {
     pub fn timeouts(&self) -> ComputeVpnGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeVpnGatewayConfig<(R0, R1)> {
     /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
     /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular

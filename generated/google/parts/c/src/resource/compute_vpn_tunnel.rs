@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_vpn_tunnel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_vpn_tunnel)
+#[doc(alias = "google_compute_vpn_tunnel")]
 pub struct ComputeVpnTunnel(rt::Node);
 rt::root!(ComputeVpnTunnel, ComputeVpnTunnelConfig, R0 = required::name);
 
@@ -40,7 +41,7 @@ impl ComputeVpnTunnel {
         rt::optional("local_traffic_selector").set(),
         rt::required("name"),
         rt::optional("params").list().block::<ComputeVpnTunnelParamsOutputReference>().items(0, 1),
-        rt::optional("peer_external_gateway"),
+        rt::optional("peer_external_gateway").rules(&[rt::Rule::AtMostOne(&["peer_external_gateway", "peer_gcp_gateway"])]),
         rt::optional("peer_external_gateway_interface"),
         rt::optional("peer_gcp_gateway"),
         rt::optional("peer_ip"),
@@ -49,10 +50,10 @@ impl ComputeVpnTunnel {
         rt::optional("remote_traffic_selector").set(),
         rt::optional("router"),
         rt::computed("self_link"),
-        rt::optional("shared_secret").sensitive(),
+        rt::optional("shared_secret").sensitive().rules(&[ rt::Rule::AtMostOne(&["shared_secret", "shared_secret_wo"]), rt::Rule::Needs("", &["shared_secret", "shared_secret_wo"]), ]),
         rt::computed("shared_secret_hash"),
-        rt::optional("shared_secret_wo"),
-        rt::optional("shared_secret_wo_version"),
+        rt::optional("shared_secret_wo").rules(&[rt::Rule::Needs("shared_secret_wo", &["shared_secret_wo_version"])]),
+        rt::optional("shared_secret_wo_version").rules(&[rt::Rule::Needs("shared_secret_wo_version", &["shared_secret_wo"])]),
         rt::optional("target_vpn_gateway"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ComputeVpnTunnelTimeoutsOutputReference>(),
@@ -245,6 +246,7 @@ impl ComputeVpnTunnel {
     pub fn vpn_gateway_interface(&self) -> rt::Token<rt::Number> { rt::get(self, "vpn_gateway_interface") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ComputeVpnTunnelConfig<(R0,)> {
     /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
     /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
@@ -310,6 +312,8 @@ impl<S> ComputeVpnTunnelConfig<S> {
 
     /// URL of the peer side external VPN gateway to which this VPN tunnel is connected.
     ///
+    /// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn peer_external_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_external_gateway", value) }
@@ -323,6 +327,8 @@ impl<S> ComputeVpnTunnelConfig<S> {
     /// URL of the peer side HA GCP VPN gateway to which this VPN tunnel is connected. If provided, the VPN tunnel
     /// will automatically use the same vpn_gateway_interface ID in the peer GCP VPN gateway. This field must
     /// reference a 'google_compute_ha_vpn_gateway' resource.
+    ///
+    /// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
     ///
     /// Optional.
     #[track_caller]
@@ -359,11 +365,15 @@ impl<S> ComputeVpnTunnelConfig<S> {
 
     /// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
     ///
+    /// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn shared_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_secret", value) }
 
     /// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
+    ///
+    /// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set. Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -372,6 +382,8 @@ impl<S> ComputeVpnTunnelConfig<S> {
     /// Triggers update of 'shared_secret_wo' write-only. Increment this value when an update to 'shared_secret_wo'
     /// is needed. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+    ///
+    /// Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `compute`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/compute_wire_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/compute_wire_group)
+#[doc(alias = "google_compute_wire_group")]
 pub struct ComputeWireGroup(rt::Node);
 rt::root!(ComputeWireGroup, ComputeWireGroupConfig, R0 = required::cross_site_network, R1 = required::name);
 
@@ -34,7 +35,7 @@ impl ComputeWireGroup {
         rt::optional("description"),
         rt::optional("endpoints").set().block::<ComputeWireGroupEndpointsOutputReference>(),
         rt::computed("id"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("timeouts").block::<ComputeWireGroupTimeoutsOutputReference>(),
         rt::computed("topology").list().object::<ComputeWireGroupTopologyOutputReference>(),
@@ -119,6 +120,7 @@ impl ComputeWireGroup {
     pub fn wires(&self) -> rt::List<ComputeWireGroupWiresOutputReference> { rt::get(self, "wires") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeWireGroupConfig<(R0, R1)> {
     /// Required cross site network to which wire group belongs.
     ///
@@ -131,6 +133,8 @@ impl<R0, R1> ComputeWireGroupConfig<(R0, R1)> {
     /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
     /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
     /// cannot be a dash.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_analysis_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_analysis_rule)
+#[doc(alias = "google_contact_center_insights_analysis_rule")]
 pub struct ContactCenterInsightsAnalysisRule(rt::Node);
 rt::root!(ContactCenterInsightsAnalysisRule, ContactCenterInsightsAnalysisRuleConfig, R0 = required::location);
 
@@ -119,6 +120,7 @@ impl ContactCenterInsightsAnalysisRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAnalysisRuleConfig<(R0,)> {
     /// Location of the resource.
     ///
@@ -400,6 +402,8 @@ impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig<S>
     /// Default summarization model to be used. Possible values: SUMMARIZATION_MODEL_UNSPECIFIED BASELINE_MODEL
     /// BASELINE_MODEL_V2_0 Possible values: \["BASELINE_MODEL", "BASELINE_MODEL_V2_0"\]
     ///
+    /// Takes a [`ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn summarization_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "summarization_model", value) }
@@ -408,7 +412,7 @@ impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig<S>
 impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("conversation_profile"),
-        rt::optional("summarization_model"),
+        rt::optional("summarization_model").rules(&[ rt::Rule::Values(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Resource name of the Dialogflow conversation profile.
@@ -423,6 +427,17 @@ impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutput
     #[inline]
     pub fn summarization_model(&self) -> rt::Token<String> { rt::get(self, "summarization_model") }
 }
+
+/// The values of `summarization_model`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel {
+    /// `BASELINE_MODEL`
+    BaselineModel,
+    /// `BASELINE_MODEL_V2_0`
+    BaselineModelV2_0,
+}
+rt::values!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel, ["BASELINE_MODEL", "BASELINE_MODEL_V2_0"]);
 
 rt::shape!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference, ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardList);
 

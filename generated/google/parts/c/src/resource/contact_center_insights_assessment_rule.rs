@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_assessment_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_assessment_rule)
+#[doc(alias = "google_contact_center_insights_assessment_rule")]
 pub struct ContactCenterInsightsAssessmentRule(rt::Node);
 rt::root!(ContactCenterInsightsAssessmentRule, ContactCenterInsightsAssessmentRuleConfig, R0 = required::location);
 
@@ -120,6 +121,7 @@ impl ContactCenterInsightsAssessmentRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAssessmentRuleConfig<(R0,)> {
     /// Location of the resource.
     ///

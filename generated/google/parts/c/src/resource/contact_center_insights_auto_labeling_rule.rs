@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_auto_labeling_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_auto_labeling_rule)
+#[doc(alias = "google_contact_center_insights_auto_labeling_rule")]
 pub struct ContactCenterInsightsAutoLabelingRule(rt::Node);
 rt::root!(ContactCenterInsightsAutoLabelingRule, ContactCenterInsightsAutoLabelingRuleConfig, R0 = required::location);
 
@@ -36,7 +37,7 @@ impl ContactCenterInsightsAutoLabelingRule {
         rt::optional("display_name"),
         rt::computed("id"),
         rt::optional("label_key"),
-        rt::optional("label_key_type"),
+        rt::optional("label_key_type").rules(&[ rt::Rule::Values(ContactCenterInsightsAutoLabelingRuleLabelKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
@@ -134,6 +135,7 @@ impl ContactCenterInsightsAutoLabelingRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAutoLabelingRuleConfig<(R0,)> {
     /// Location of the resource.
     ///
@@ -198,6 +200,8 @@ impl<S> ContactCenterInsightsAutoLabelingRuleConfig<S> {
 
     /// The type of the label key. Possible values: \["LABEL_KEY_TYPE_UNSPECIFIED", "LABEL_KEY_TYPE_CUSTOM"\]
     ///
+    /// Takes a [`ContactCenterInsightsAutoLabelingRuleLabelKeyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn label_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label_key_type", value) }
@@ -210,6 +214,17 @@ impl<S> ContactCenterInsightsAutoLabelingRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsAutoLabelingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `label_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContactCenterInsightsAutoLabelingRuleLabelKeyType {
+    /// `LABEL_KEY_TYPE_CUSTOM`
+    LabelKeyTypeCustom,
+    /// `LABEL_KEY_TYPE_UNSPECIFIED`
+    LabelKeyTypeUnspecified,
+}
+rt::values!(ContactCenterInsightsAutoLabelingRuleLabelKeyType, ["LABEL_KEY_TYPE_CUSTOM", "LABEL_KEY_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ContactCenterInsightsAutoLabelingRuleConditionsOutputReference, ContactCenterInsightsAutoLabelingRuleConditions);
 

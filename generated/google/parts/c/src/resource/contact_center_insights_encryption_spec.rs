@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_encryption_spec)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_encryption_spec)
+#[doc(alias = "google_contact_center_insights_encryption_spec")]
 pub struct ContactCenterInsightsEncryptionSpec(rt::Node);
 rt::root!(ContactCenterInsightsEncryptionSpec, ContactCenterInsightsEncryptionSpecConfig, R0 = required::kms_key, R1 = required::location);
 
@@ -63,6 +64,7 @@ impl ContactCenterInsightsEncryptionSpec {
     pub fn timeouts(&self) -> ContactCenterInsightsEncryptionSpecTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsEncryptionSpecConfig<(R0, R1)> {
     /// The name of customer-managed encryption key that is used to secure a resource and its sub-resources. If
     /// empty, the resource is secured by the default Google encryption key. Only the key in the same location as

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_qa_question)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_qa_question)
+#[doc(alias = "google_contact_center_insights_qa_question")]
 pub struct ContactCenterInsightsQaQuestion(rt::Node);
 rt::root!(ContactCenterInsightsQaQuestion, ContactCenterInsightsQaQuestionConfig, R0 = required::location, R1 = required::qa_scorecard, R2 = required::revision);
 
@@ -176,6 +177,7 @@ impl ContactCenterInsightsQaQuestion {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContactCenterInsightsQaQuestionConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

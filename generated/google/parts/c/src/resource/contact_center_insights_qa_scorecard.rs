@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_qa_scorecard)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_qa_scorecard)
+#[doc(alias = "google_contact_center_insights_qa_scorecard")]
 pub struct ContactCenterInsightsQaScorecard(rt::Node);
 rt::root!(ContactCenterInsightsQaScorecard, ContactCenterInsightsQaScorecardConfig, R0 = required::location, R1 = required::qa_scorecard_id);
 
@@ -119,6 +120,7 @@ impl ContactCenterInsightsQaScorecard {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsQaScorecardConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_qa_scorecard_revision)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_qa_scorecard_revision)
+#[doc(alias = "google_contact_center_insights_qa_scorecard_revision")]
 pub struct ContactCenterInsightsQaScorecardRevision(rt::Node);
 rt::root!(ContactCenterInsightsQaScorecardRevision, ContactCenterInsightsQaScorecardRevisionConfig, R0 = required::location, R1 = required::qa_scorecard);
 
@@ -107,6 +108,7 @@ impl ContactCenterInsightsQaScorecardRevision {
     pub fn timeouts(&self) -> ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsQaScorecardRevisionConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `contact`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/contact_center_insights_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/contact_center_insights_view)
+#[doc(alias = "google_contact_center_insights_view")]
 pub struct ContactCenterInsightsView(rt::Node);
 rt::root!(ContactCenterInsightsView, ContactCenterInsightsViewConfig, R0 = required::location);
 
@@ -98,6 +99,7 @@ impl ContactCenterInsightsView {
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsViewConfig<(R0,)> {
     /// Location of the resource.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_analysis_note)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_analysis_note)
+#[doc(alias = "google_container_analysis_note")]
 pub struct ContainerAnalysisNote(rt::Node);
 rt::root!(ContainerAnalysisNote, ContainerAnalysisNoteConfig, R0 = required::attestation_authority, R1 = required::name);
 
@@ -126,6 +127,7 @@ impl ContainerAnalysisNote {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContainerAnalysisNoteConfig<(R0, R1)> {
     /// Note kind that represents a logical attestation "role" or "authority". For example, an organization might
     /// have one AttestationAuthority for "QA" and one for "build". This Note is intended to act strictly as a

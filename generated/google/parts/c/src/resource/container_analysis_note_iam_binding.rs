@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_analysis_note_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_analysis_note_iam_binding)
+#[doc(alias = "google_container_analysis_note_iam_binding")]
 pub struct ContainerAnalysisNoteIamBinding(rt::Node);
 rt::root!(ContainerAnalysisNoteIamBinding, ContainerAnalysisNoteIamBindingConfig, R0 = required::members, R1 = required::note, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl ContainerAnalysisNoteIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContainerAnalysisNoteIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

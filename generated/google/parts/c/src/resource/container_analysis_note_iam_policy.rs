@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_analysis_note_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_analysis_note_iam_policy)
+#[doc(alias = "google_container_analysis_note_iam_policy")]
 pub struct ContainerAnalysisNoteIamPolicy(rt::Node);
 rt::root!(ContainerAnalysisNoteIamPolicy, ContainerAnalysisNoteIamPolicyConfig, R0 = required::note, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl ContainerAnalysisNoteIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ContainerAnalysisNoteIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

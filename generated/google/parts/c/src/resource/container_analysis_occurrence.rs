@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_analysis_occurrence)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_analysis_occurrence)
+#[doc(alias = "google_container_analysis_occurrence")]
 pub struct ContainerAnalysisOccurrence(rt::Node);
 rt::root!(ContainerAnalysisOccurrence, ContainerAnalysisOccurrenceConfig, R0 = required::attestation, R1 = required::note_name, R2 = required::resource_uri);
 
@@ -113,6 +114,7 @@ impl ContainerAnalysisOccurrence {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContainerAnalysisOccurrenceConfig<(R0, R1, R2)> {
     /// Occurrence that represents a single "attestation". The authenticity of an attestation can be verified using
     /// the attached signature. If the verifier trusts the public key of the signer, then verifying the signature is

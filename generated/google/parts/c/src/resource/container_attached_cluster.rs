@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_attached_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_attached_cluster)
+#[doc(alias = "google_container_attached_cluster")]
 pub struct ContainerAttachedCluster(rt::Node);
 rt::root!(ContainerAttachedCluster, ContainerAttachedClusterConfig, R0 = required::distribution, R1 = required::fleet, R2 = required::location, R3 = required::name, R4 = required::oidc_config, R5 = required::platform_version);
 
@@ -29,7 +30,7 @@ impl ContainerAttachedCluster {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
         rt::optional("authorization").list().block::<ContainerAttachedClusterAuthorizationOutputReference>().items(0, 1),
-        rt::optional("binary_authorization").list().block::<ContainerAttachedClusterBinaryAuthorizationOutputReference>().items(0, 1),
+        rt::optional("binary_authorization").list().block::<ContainerAttachedClusterBinaryAuthorizationOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("evaluation_mode", &[ rt::Rule::Values(&["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]), rt::Rule::MayBeEmpty, ]), ]),
         rt::computed("cluster_region"),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
@@ -230,6 +231,7 @@ impl ContainerAttachedCluster {
     pub fn workload_identity_config(&self) -> rt::List<ContainerAttachedClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ContainerAttachedClusterConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The Kubernetes distribution of the underlying attached cluster. Supported values: "eks", "aks", "generic".
     /// The generic distribution provides the ability to register or migrate any CNCF conformant cluster.
@@ -406,13 +408,18 @@ rt::shape!(ContainerAttachedClusterFleetOutputReference, ContainerAttachedCluste
 impl<R0> ContainerAttachedClusterFleet<(R0,)> {
     /// The number of the Fleet host project where this cluster will be registered.
     ///
+    /// Takes text that starts with `projects/`; at least 10 characters; a match of `^projects/[0-9]+$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterFleet<(rt::Given,)> { rt::set(self, "project", value) }
 }
 
 impl ContainerAttachedClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("membership"), rt::required("project")];
+    const TABLE: &[rt::Member] = &[
+        rt::computed("membership"),
+        rt::required("project").rules(&[ rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,-.:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abdfghiklmnquvwxyz{|}~"), rt::Rule::Length(10, 0), ]),
+    ];
 
     /// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
     /// as projects/\<project-number>/locations/global/membership/\<cluster-id>.
@@ -533,13 +540,17 @@ rt::shape!(ContainerAttachedClusterSecurityPostureConfigOutputReference, Contain
 impl<R0> ContainerAttachedClusterSecurityPostureConfig<(R0,)> {
     /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"\]
     ///
+    /// Takes a [`ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn vulnerability_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterSecurityPostureConfig<(rt::Given,)> { rt::set(self, "vulnerability_mode", value) }
 }
 
 impl ContainerAttachedClusterSecurityPostureConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("vulnerability_mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("vulnerability_mode").rules(&[ rt::Rule::Values(ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode::VALUES), ]),
+    ];
 
     /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning.
     ///
@@ -548,10 +559,23 @@ impl ContainerAttachedClusterSecurityPostureConfigOutputReference {
     pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
 }
 
+/// The values of `vulnerability_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode {
+    /// `VULNERABILITY_DISABLED`
+    VulnerabilityDisabled,
+    /// `VULNERABILITY_ENTERPRISE`
+    VulnerabilityEnterprise,
+}
+rt::values!(ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"]);
+
 rt::shape!(ContainerAttachedClusterLoggingConfigComponentConfigOutputReference, ContainerAttachedClusterLoggingConfigComponentConfig);
 
 impl<S> ContainerAttachedClusterLoggingConfigComponentConfig<S> {
     /// The components to be enabled. Possible values: \["SYSTEM_COMPONENTS", "WORKLOADS"\]
+    ///
+    /// Takes a [`ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents`].
     ///
     /// Optional. The description is that of `google_container_attached_cluster.logging_config.component_config`.
     #[track_caller]
@@ -559,7 +583,9 @@ impl<S> ContainerAttachedClusterLoggingConfigComponentConfig<S> {
 }
 
 impl ContainerAttachedClusterLoggingConfigComponentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_components").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("enable_components").list().rules(&[ rt::Rule::Values(ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents::VALUES), ]),
+    ];
 
     /// The components to be enabled.
     ///
@@ -567,6 +593,17 @@ impl ContainerAttachedClusterLoggingConfigComponentConfigOutputReference {
     #[inline]
     pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
 }
+
+/// The values of `enable_components`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents {
+    /// `SYSTEM_COMPONENTS`
+    SystemComponents,
+    /// `WORKLOADS`
+    Workloads,
+}
+rt::values!(ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents, ["SYSTEM_COMPONENTS", "WORKLOADS"]);
 
 rt::shape!(ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference, ContainerAttachedClusterProxyConfigKubernetesSecret, R0 = required::name, R1 = required::namespace);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_aws_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_aws_cluster)
+#[doc(alias = "google_container_aws_cluster")]
 pub struct ContainerAwsCluster(rt::Node);
 rt::root!(ContainerAwsCluster, ContainerAwsClusterConfig, R0 = required::authorization, R1 = required::aws_region, R2 = required::control_plane, R3 = required::fleet, R4 = required::location, R5 = required::name, R6 = required::networking);
 
@@ -190,6 +191,7 @@ impl ContainerAwsCluster {
     pub fn workload_identity_config(&self) -> rt::List<ContainerAwsClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, R5, R6)> {
     /// Configuration related to the cluster RBAC settings.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_aws_node_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_aws_node_pool)
+#[doc(alias = "google_container_aws_node_pool")]
 pub struct ContainerAwsNodePool(rt::Node);
 rt::root!(ContainerAwsNodePool, ContainerAwsNodePoolConfig, R0 = required::autoscaling, R1 = required::cluster, R2 = required::config, R3 = required::location, R4 = required::max_pods_constraint, R5 = required::name, R6 = required::subnet_id, R7 = required::version);
 
@@ -190,6 +191,7 @@ impl ContainerAwsNodePool {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
     /// Autoscaler configuration for this node pool.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_azure_client)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_azure_client)
+#[doc(alias = "google_container_azure_client")]
 pub struct ContainerAzureClient(rt::Node);
 rt::root!(ContainerAzureClient, ContainerAzureClientConfig, R0 = required::application_id, R1 = required::location, R2 = required::name, R3 = required::tenant_id);
 
@@ -103,6 +104,7 @@ impl ContainerAzureClient {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ContainerAzureClientConfig<(R0, R1, R2, R3)> {
     /// The Azure Active Directory Application ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_azure_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_azure_cluster)
+#[doc(alias = "google_container_azure_cluster")]
 pub struct ContainerAzureCluster(rt::Node);
 rt::root!(ContainerAzureCluster, ContainerAzureClusterConfig, R0 = required::authorization, R1 = required::azure_region, R2 = required::control_plane, R3 = required::fleet, R4 = required::location, R5 = required::name, R6 = required::networking, R7 = required::resource_group_id);
 
@@ -26,7 +27,7 @@ impl ContainerAzureCluster {
         rt::optional("annotations").map(),
         rt::required("authorization").list().block::<ContainerAzureClusterAuthorizationOutputReference>().items(1, 1),
         rt::required("azure_region"),
-        rt::optional("azure_services_authentication").list().block::<ContainerAzureClusterAzureServicesAuthenticationOutputReference>().items(0, 1),
+        rt::optional("azure_services_authentication").list().block::<ContainerAzureClusterAzureServicesAuthenticationOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["azure_services_authentication", "client"])]),
         rt::optional("client"),
         rt::required("control_plane").list().block::<ContainerAzureClusterControlPlaneOutputReference>().items(1, 1),
         rt::computed("create_time"),
@@ -204,6 +205,7 @@ impl ContainerAzureCluster {
     pub fn workload_identity_config(&self) -> rt::List<ContainerAzureClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
     /// Configuration related to the cluster RBAC settings.
     ///
@@ -272,6 +274,8 @@ impl<S> ContainerAzureClusterConfig<S> {
 
     /// Azure authentication configuration for management of Azure resources
     ///
+    /// Rule: at most one of `azure_services_authentication`, `client`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn azure_services_authentication(self, build: impl rt::Build<ContainerAzureClusterAzureServicesAuthentication>) -> Self { rt::nest(self, "azure_services_authentication", build) }
@@ -279,6 +283,8 @@ impl<S> ContainerAzureClusterConfig<S> {
     /// Name of the AzureClient. The `AzureClient` resource must reside on the same GCP project and region as the `AzureCluster`. `AzureClient`
     /// names are formatted as `projects/<project-number>/locations/<region>/azureClients/<client-id>`. See Resource
     /// Names (https:cloud.google.com/apis/design/resource_names) for more details on Google Cloud resource names.
+    ///
+    /// Rule: at most one of `azure_services_authentication`, `client`.
     ///
     /// Optional.
     #[track_caller]

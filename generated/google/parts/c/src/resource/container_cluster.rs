@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_cluster)
+#[doc(alias = "google_container_cluster")]
 pub struct ContainerCluster(rt::Node);
 rt::root!(ContainerCluster, ContainerClusterConfig, R0 = required::name);
 
@@ -23,21 +24,21 @@ impl rt::Element for ContainerCluster {
 
 impl ContainerCluster {
     const TABLE: &[rt::Member] = &[
-        rt::optional("addons_config").list().block::<ContainerClusterAddonsConfigOutputReference>().items(0, 1),
+        rt::optional("addons_config").list().block::<ContainerClusterAddonsConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["addons_config.dns_cache_config", "enable_autopilot"]), ]),
         rt::optional("allow_net_admin"),
-        rt::optional("anonymous_authentication_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1),
+        rt::optional("anonymous_authentication_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("mode", &[rt::Rule::Values(&["ENABLED", "LIMITED"])])]),
         rt::optional("authenticator_groups_config").list().block::<ContainerClusterAuthenticatorGroupsConfigOutputReference>().items(0, 1),
         rt::optional("autopilot_cluster_policy_config").list().block::<ContainerClusterAutopilotClusterPolicyConfigOutputReference>().items(0, 1),
         rt::optional("autopilot_privileged_admission").list(),
         rt::optional("binary_authorization").list().block::<ContainerClusterBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("cluster_autoscaling").list().block::<ContainerClusterClusterAutoscalingOutputReference>().items(0, 1),
-        rt::optional("cluster_ipv4_cidr"),
+        rt::optional("cluster_autoscaling").list().block::<ContainerClusterClusterAutoscalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["cluster_autoscaling.enabled", "enable_autopilot"]), rt::Rule::Within("auto_provisioning_defaults", &[ rt::Rule::Within("shielded_instance_config", &[ rt::Rule::Within("enable_integrity_monitoring", &[ rt::Rule::Needs("", &["enable_integrity_monitoring", "enable_secure_boot"]), ]), ]), rt::Rule::Within("upgrade_settings", &[ rt::Rule::Within("blue_green_settings", &[ rt::Rule::Within("standard_rollout_policy", &[ rt::Rule::Within("batch_node_count", &[ rt::Rule::AtMostOne(&["batch_node_count", "batch_percentage"]), rt::Rule::Needs("", &["batch_node_count", "batch_percentage"]), ]), ]), ]), ]), ]), ]),
+        rt::optional("cluster_ipv4_cidr").rules(&[ rt::Rule::Is(rt::Format::Network), rt::Rule::AtMostOne(&["cluster_ipv4_cidr", "ip_allocation_policy"]), rt::Rule::MayBeEmpty, ]),
         rt::optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
         rt::optional("control_plane_endpoints_config").list().block::<ContainerClusterControlPlaneEndpointsConfigOutputReference>().items(0, 1),
         rt::optional("cost_management_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
         rt::optional("database_encryption").list().block::<ContainerClusterDatabaseEncryptionOutputReference>().items(0, 1),
-        rt::optional("datapath_provider"),
-        rt::optional("default_max_pods_per_node"),
+        rt::optional("datapath_provider").rules(&[rt::Rule::Values(ContainerClusterDatapathProvider::VALUES)]),
+        rt::optional("default_max_pods_per_node").rules(&[ rt::Rule::AtMostOne(&["default_max_pods_per_node", "enable_autopilot"]), ]),
         rt::optional("default_snat_status").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
@@ -45,7 +46,7 @@ impl ContainerCluster {
         rt::optional("disable_l4_lb_firewall_reconciliation"),
         rt::optional("dns_config").list().block::<ContainerClusterDnsConfigOutputReference>().items(0, 1),
         rt::computed("effective_labels").map(),
-        rt::optional("enable_autopilot"),
+        rt::optional("enable_autopilot").rules(&[ rt::Rule::AtMostOne(&["enable_autopilot", "enable_intranode_visibility"]), rt::Rule::AtMostOne(&["enable_autopilot", "enable_shielded_nodes"]), rt::Rule::AtMostOne(&["enable_autopilot", "network_policy"]), rt::Rule::AtMostOne(&["enable_autopilot", "node_pool"]), rt::Rule::AtMostOne(&["enable_autopilot", "remove_default_node_pool"]), ]),
         rt::optional("enable_cilium_clusterwide_network_policy"),
         rt::optional("enable_fqdn_network_policy"),
         rt::optional("enable_intranode_visibility"),
@@ -59,17 +60,17 @@ impl ContainerCluster {
         rt::computed("endpoint"),
         rt::optional("enterprise_config").list().block::<ContainerClusterEnterpriseConfigOutputReference>().items(0, 1),
         rt::optional("fleet").list().block::<ContainerClusterFleetOutputReference>().items(0, 1),
-        rt::optional("gateway_api_config").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1),
+        rt::optional("gateway_api_config").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("channel", &[ rt::Rule::Values(&[ "CHANNEL_DISABLED", "CHANNEL_EXPERIMENTAL", "CHANNEL_STANDARD", ]), ]), ]),
         rt::optional("gke_auto_upgrade_config").list().block::<ContainerClusterGkeAutoUpgradeConfigOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::optional("identity_service_config").list().block::<ContainerClusterIdentityServiceConfigOutputReference>().items(0, 1),
-        rt::optional("in_transit_encryption_config"),
+        rt::optional("in_transit_encryption_config").rules(&[rt::Rule::Values(ContainerClusterInTransitEncryptionConfig::VALUES)]),
         rt::optional("initial_node_count"),
         rt::optional("ip_allocation_policy").list().block::<ContainerClusterIpAllocationPolicyOutputReference>().items(0, 1),
         rt::computed("label_fingerprint"),
         rt::optional("location"),
         rt::optional("logging_config").list().block::<ContainerClusterLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("logging_service"),
+        rt::optional("logging_service").rules(&[rt::Rule::Values(ContainerClusterLoggingService::VALUES)]),
         rt::optional("maintenance_policy").list().block::<ContainerClusterMaintenancePolicyOutputReference>().items(0, 1),
         rt::optional("master_auth").list().block::<ContainerClusterMasterAuthOutputReference>().items(0, 1),
         rt::optional("master_authorized_networks_config").list().block::<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
@@ -77,16 +78,16 @@ impl ContainerCluster {
         rt::optional("mesh_certificates").list().block::<ContainerClusterMeshCertificatesOutputReference>().items(0, 1),
         rt::optional("min_master_version"),
         rt::optional("monitoring_config").list().block::<ContainerClusterMonitoringConfigOutputReference>().items(0, 1),
-        rt::optional("monitoring_service"),
-        rt::required("name"),
+        rt::optional("monitoring_service").rules(&[rt::Rule::Values(ContainerClusterMonitoringService::VALUES)]),
+        rt::required("name").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 40), rt::Rule::Length(1, 0), ]),
         rt::optional("network"),
         rt::optional("network_performance_config").list().block::<ContainerClusterNetworkPerformanceConfigOutputReference>().items(0, 1),
         rt::optional("network_policy").list().block::<ContainerClusterNetworkPolicyOutputReference>().items(0, 1),
-        rt::optional("networking_mode"),
-        rt::optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1),
+        rt::optional("networking_mode").rules(&[rt::Rule::Values(ContainerClusterNetworkingMode::VALUES)]),
+        rt::optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]),
         rt::optional("node_locations").set(),
-        rt::optional("node_pool").list().block::<ContainerClusterNodePoolOutputReference>(),
-        rt::optional("node_pool_auto_config").list().block::<ContainerClusterNodePoolAutoConfigOutputReference>().items(0, 1),
+        rt::optional("node_pool").list().block::<ContainerClusterNodePoolOutputReference>().rules(&[ rt::Rule::Within("node_config", &[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]), ]),
+        rt::optional("node_pool_auto_config").list().block::<ContainerClusterNodePoolAutoConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), ]),
         rt::optional("node_pool_defaults").list().block::<ContainerClusterNodePoolDefaultsOutputReference>().items(0, 1),
         rt::optional("node_version"),
         rt::optional("notification_config").list().block::<ContainerClusterNotificationConfigOutputReference>().items(0, 1),
@@ -96,7 +97,7 @@ impl ContainerCluster {
         rt::optional("private_ipv6_google_access"),
         rt::optional("project"),
         rt::optional("rbac_binding_config").list().block::<ContainerClusterRbacBindingConfigOutputReference>().items(0, 1),
-        rt::optional("release_channel").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1),
+        rt::optional("release_channel").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("channel", &[ rt::Rule::Values(&["EXTENDED", "RAPID", "REGULAR", "STABLE", "UNSPECIFIED"]), ]), ]),
         rt::optional("remove_default_node_pool"),
         rt::optional("resource_labels").map(),
         rt::optional("resource_usage_export_config").list().block::<ContainerClusterResourceUsageExportConfigOutputReference>().items(0, 1),
@@ -666,8 +667,11 @@ impl ContainerCluster {
     pub fn workload_identity_config(&self) -> ContainerClusterWorkloadIdentityConfigOutputReference { rt::get(self, "workload_identity_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContainerClusterConfig<(R0,)> {
     /// The name of the cluster, unique within the project and location.
+    ///
+    /// Takes no space or `!.A-Z_`; at most 40 characters.
     ///
     /// Required.
     #[track_caller]
@@ -731,6 +735,8 @@ impl<S> ContainerClusterConfig<S> {
     /// blank to have one automatically chosen or specify a /14 block in 10.0.0.0/8. This field will only work for
     /// routes-based clusters, where ip_allocation_policy is not defined.
     ///
+    /// Takes a CIDR block with no bit set after its prefix. Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cluster_ipv4_cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr", value) }
@@ -767,12 +773,16 @@ impl<S> ContainerClusterConfig<S> {
     /// The desired datapath provider for this cluster. By default, uses the IPTables-based kube-proxy
     /// implementation.
     ///
+    /// Takes a [`ContainerClusterDatapathProvider`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn datapath_provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datapath_provider", value) }
 
     /// The default maximum number of pods per node in this cluster. This doesn't work on "routes-based" clusters,
     /// clusters that don't have IP Aliasing enabled.
+    ///
+    /// Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -822,6 +832,8 @@ impl<S> ContainerClusterConfig<S> {
 
     /// Enable Autopilot for this cluster.
     ///
+    /// Rule: at most one of `addons_config.dns_cache_config`, `enable_autopilot`. Rule: at most one of `cluster_autoscaling.enabled`, `enable_autopilot`. Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`. Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`. Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`. Rule: at most one of `enable_autopilot`, `network_policy`. Rule: at most one of `enable_autopilot`, `node_pool`. Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_autopilot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_autopilot", value) }
@@ -840,6 +852,8 @@ impl<S> ContainerClusterConfig<S> {
 
     /// Whether Intra-node visibility is enabled for this cluster. This makes same node pod to pod traffic visible
     /// for VPC network.
+    ///
+    /// Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -879,6 +893,8 @@ impl<S> ContainerClusterConfig<S> {
     pub fn enable_multi_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_multi_networking", value) }
 
     /// Enable Shielded Nodes features on all nodes in this cluster. Defaults to true.
+    ///
+    /// Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`.
     ///
     /// Optional.
     #[track_caller]
@@ -925,6 +941,8 @@ impl<S> ContainerClusterConfig<S> {
 
     /// Defines the config of in-transit encryption
     ///
+    /// Takes a [`ContainerClusterInTransitEncryptionConfig`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn in_transit_encryption_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "in_transit_encryption_config", value) }
@@ -940,6 +958,8 @@ impl<S> ContainerClusterConfig<S> {
 
     /// Configuration of cluster IP allocation for VPC-native clusters. Adding this block enables IP aliasing,
     /// making the cluster VPC-native instead of routes-based.
+    ///
+    /// Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
     ///
     /// Optional.
     #[track_caller]
@@ -963,6 +983,8 @@ impl<S> ContainerClusterConfig<S> {
     /// The logging service that the cluster should write logs to. Available options include
     /// logging.googleapis.com(Legacy Stackdriver), logging.googleapis.com/kubernetes(Stackdriver Kubernetes Engine
     /// Logging), and none. Defaults to logging.googleapis.com/kubernetes.
+    ///
+    /// Takes a [`ContainerClusterLoggingService`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1018,6 +1040,8 @@ impl<S> ContainerClusterConfig<S> {
     /// monitoring.googleapis.com/kubernetes(Stackdriver Kubernetes Engine Monitoring), and none. Defaults to
     /// monitoring.googleapis.com/kubernetes.
     ///
+    /// Takes a [`ContainerClusterMonitoringService`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn monitoring_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "monitoring_service", value) }
@@ -1037,12 +1061,16 @@ impl<S> ContainerClusterConfig<S> {
 
     /// Configuration options for the NetworkPolicy feature.
     ///
+    /// Rule: at most one of `enable_autopilot`, `network_policy`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_policy(self, build: impl rt::Build<ContainerClusterNetworkPolicy>) -> Self { rt::nest(self, "network_policy", build) }
 
     /// Determines whether alias IPs or routes will be used for pod IPs in the cluster. Defaults to VPC_NATIVE for
     /// new clusters.
+    ///
+    /// Takes a [`ContainerClusterNetworkingMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1066,6 +1094,8 @@ impl<S> ContainerClusterConfig<S> {
     /// pools defined inside a cluster can't be changed (or added/removed) after cluster creation without deleting
     /// and recreating the entire cluster. Unless you absolutely need the ability to say "these are the only node
     /// pools associated with this cluster", use the google_container_node_pool resource instead of this property.
+    ///
+    /// Rule: at most one of `enable_autopilot`, `node_pool`.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -1148,6 +1178,8 @@ impl<S> ContainerClusterConfig<S> {
     /// resources with no default node pool, this should be set to true, alongside setting initial_node_count to at
     /// least 1.
     ///
+    /// Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn remove_default_node_pool(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_default_node_pool", value) }
@@ -1220,10 +1252,75 @@ impl<S> ContainerClusterConfig<S> {
     pub fn workload_identity_config(self, build: impl rt::Build<ContainerClusterWorkloadIdentityConfig>) -> Self { rt::nest(self, "workload_identity_config", build) }
 }
 
+/// The values of `datapath_provider`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterDatapathProvider {
+    /// `ADVANCED_DATAPATH`
+    AdvancedDatapath,
+    /// `DATAPATH_PROVIDER_UNSPECIFIED`
+    DatapathProviderUnspecified,
+    /// `LEGACY_DATAPATH`
+    LegacyDatapath,
+}
+rt::values!(ContainerClusterDatapathProvider, ["ADVANCED_DATAPATH", "DATAPATH_PROVIDER_UNSPECIFIED", "LEGACY_DATAPATH"]);
+
+/// The values of `in_transit_encryption_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterInTransitEncryptionConfig {
+    /// `IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED`
+    InTransitEncryptionConfigUnspecified,
+    /// `IN_TRANSIT_ENCRYPTION_DISABLED`
+    InTransitEncryptionDisabled,
+    /// `IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT`
+    InTransitEncryptionInterNodeTransparent,
+}
+rt::values!(ContainerClusterInTransitEncryptionConfig, ["IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED", "IN_TRANSIT_ENCRYPTION_DISABLED", "IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT"]);
+
+/// The values of `logging_service`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterLoggingService {
+    /// `logging.googleapis.com`
+    LoggingGoogleapisCom,
+    /// `logging.googleapis.com/kubernetes`
+    LoggingGoogleapisComKubernetes,
+    /// `none`
+    None,
+}
+rt::values!(ContainerClusterLoggingService, ["logging.googleapis.com", "logging.googleapis.com/kubernetes", "none"]);
+
+/// The values of `monitoring_service`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterMonitoringService {
+    /// `monitoring.googleapis.com`
+    MonitoringGoogleapisCom,
+    /// `monitoring.googleapis.com/kubernetes`
+    MonitoringGoogleapisComKubernetes,
+    /// `none`
+    None,
+}
+rt::values!(ContainerClusterMonitoringService, ["monitoring.googleapis.com", "monitoring.googleapis.com/kubernetes", "none"]);
+
+/// The values of `networking_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNetworkingMode {
+    /// `ROUTES`
+    Routes,
+    /// `VPC_NATIVE`
+    VpcNative,
+}
+rt::values!(ContainerClusterNetworkingMode, ["ROUTES", "VPC_NATIVE"]);
+
 rt::shape!(ContainerClusterAddonsConfigOutputReference, ContainerClusterAddonsConfig);
 
 impl<S> ContainerClusterAddonsConfig<S> {
     /// The status of the CloudRun addon. It is disabled by default. Set disabled = false to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1231,11 +1328,15 @@ impl<S> ContainerClusterAddonsConfig<S> {
 
     /// The of the Config Connector addon.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn config_connector_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "config_connector_config", build) }
 
     /// The status of the NodeLocal DNSCache addon. It is disabled by default. Set enabled = true to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1246,6 +1347,8 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// newly created clusters for the following versions: Linux clusters: GKE version 1.18.10-gke.2100 or later, or 1.19.3-gke.2100
     /// or later.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gce_persistent_disk_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gce_persistent_disk_csi_driver_config", build) }
@@ -1254,6 +1357,8 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// Defaults to disabled for Standard clusters; set enabled = true to enable. It is enabled by default for
     /// Autopilot clusters; set enabled = true to enable it explicitly.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcp_filestore_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcp_filestore_csi_driver_config", build) }
@@ -1261,11 +1366,15 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// The status of the GCS Fuse CSI driver addon, which allows the usage of gcs bucket as volumes. Defaults to
     /// disabled; set enabled = true to enable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_fuse_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcs_fuse_csi_driver_config", build) }
 
     /// The status of the Backup for GKE Agent addon. It is disabled by default. Set enabled = true to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1276,6 +1385,8 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// pod is running in the cluster, which is also used by the Cloud Monitoring service. It is enabled by default;
     /// set disabled = true to disable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn horizontal_pod_autoscaling(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "horizontal_pod_autoscaling", build) }
@@ -1283,11 +1394,15 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// The status of the HTTP (L7) load balancing controller addon, which makes it easy to set up HTTP load
     /// balancers for services in a cluster. It is enabled by default; set disabled = true to disable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_load_balancing(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "http_load_balancing", build) }
 
     /// Configuration for the Lustre CSI driver. Defaults to disabled; set enabled = true to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1298,6 +1413,8 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// will happen. It can only be disabled if the nodes already do not have network policies enabled. Defaults to
     /// disabled; set disabled = false to enable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_policy_config(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "network_policy_config", build) }
@@ -1305,11 +1422,15 @@ impl<S> ContainerClusterAddonsConfig<S> {
     /// The status of the Parallelstore CSI driver addon, which allows the usage of Parallelstore instances as
     /// volumes. Defaults to disabled; set enabled = true to enable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn parallelstore_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "parallelstore_csi_driver_config", build) }
 
     /// Configuration for the Pod Snapshot feature.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1317,6 +1438,8 @@ impl<S> ContainerClusterAddonsConfig<S> {
 
     /// The status of the Ray Operator addon, which enabled management of Ray AI/ML jobs on GKE. Defaults to
     /// disabled; set enabled = true to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional, repeatable, at most 3.
     #[track_caller]
@@ -1328,12 +1451,16 @@ impl<S> ContainerClusterAddonsConfig<S> {
 
     /// The status of the Slice Controller addon. It is disabled by default; set enabled = true to enable.
     ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn slice_controller_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "slice_controller_config", build) }
 
     /// The status of the Stateful HA addon, which provides automatic configurable failover for stateful
     /// applications. Defaults to disabled; set enabled = true to enable.
+    ///
+    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1342,7 +1469,7 @@ impl<S> ContainerClusterAddonsConfig<S> {
 
 impl ContainerClusterAddonsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cloudrun_config").list().block::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>().items(0, 1),
+        rt::optional("cloudrun_config").list().block::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "cloudrun_config", "config_connector_config", "dns_cache_config", "gce_persistent_disk_csi_driver_config", "gcp_filestore_csi_driver_config", "gcs_fuse_csi_driver_config", "gke_backup_agent_config", "horizontal_pod_autoscaling", "http_load_balancing", "lustre_csi_driver_config", "network_policy_config", "parallelstore_csi_driver_config", "pod_snapshot_config", "ray_operator_config", "slice_controller_config", "stateful_ha_config", ]), ]),
         rt::optional("config_connector_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
         rt::optional("dns_cache_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
         rt::optional("gce_persistent_disk_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
@@ -1471,13 +1598,17 @@ impl<R0> ContainerClusterAnonymousAuthenticationConfig<(R0,)> {
     /// - ENABLED: Authentication of anonymous users is enabled for all endpoints.
     /// - LIMITED: Anonymous access is only allowed for health check endpoints.
     ///
+    /// Takes a [`ContainerClusterAnonymousAuthenticationConfigMode`].
+    ///
     /// Required. The description is that of `google_container_cluster.anonymous_authentication_config`.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterAnonymousAuthenticationConfig<(rt::Given,)> { rt::set(self, "mode", value) }
 }
 
 impl ContainerClusterAnonymousAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("mode").rules(&[ rt::Rule::Values(ContainerClusterAnonymousAuthenticationConfigMode::VALUES), ]),
+    ];
 
     /// Setting this to LIMITED will restrict authentication of anonymous users to health check endpoints only.
     ///
@@ -1485,6 +1616,23 @@ impl ContainerClusterAnonymousAuthenticationConfigOutputReference {
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterAnonymousAuthenticationConfigMode {
+    /// `ENABLED`
+    Enabled,
+    /// `GCE_METADATA`
+    GceMetadata,
+    /// `GKE_METADATA`
+    GkeMetadata,
+    /// `LIMITED`
+    Limited,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+}
+rt::values!(ContainerClusterAnonymousAuthenticationConfigMode, ["ENABLED", "GCE_METADATA", "GKE_METADATA", "LIMITED", "MODE_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterAuthenticatorGroupsConfigOutputReference, ContainerClusterAuthenticatorGroupsConfig, R0 = required::security_group);
 
@@ -1575,12 +1723,16 @@ rt::shape!(ContainerClusterBinaryAuthorizationOutputReference, ContainerClusterB
 impl<S> ContainerClusterBinaryAuthorization<S> {
     /// Enable Binary Authorization for this cluster.
     ///
+    /// Rule: at most one of `enabled`, `evaluation_mode`.
+    ///
     /// Optional.
     #[deprecated = "Deprecated in favor of evaluation_mode."]
     #[track_caller]
     pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
 
     /// Mode of operation for Binary Authorization policy evaluation.
+    ///
+    /// Takes a [`ContainerClusterBinaryAuthorizationEvaluationMode`]. Rule: at most one of `enabled`, `evaluation_mode`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1589,8 +1741,8 @@ impl<S> ContainerClusterBinaryAuthorization<S> {
 
 impl ContainerClusterBinaryAuthorizationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("evaluation_mode"),
+        rt::optional("enabled").rules(&[rt::Rule::AtMostOne(&["enabled", "evaluation_mode"])]),
+        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(ContainerClusterBinaryAuthorizationEvaluationMode::VALUES), ]),
     ];
 
     /// Enable Binary Authorization for this cluster.
@@ -1606,6 +1758,17 @@ impl ContainerClusterBinaryAuthorizationOutputReference {
     #[inline]
     pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
 }
+
+/// The values of `evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterBinaryAuthorizationEvaluationMode {
+    /// `DISABLED`
+    Disabled,
+    /// `PROJECT_SINGLETON_POLICY_ENFORCE`
+    ProjectSingletonPolicyEnforce,
+}
+rt::values!(ContainerClusterBinaryAuthorizationEvaluationMode, ["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]);
 
 rt::shape!(ContainerClusterClusterAutoscalingOutputReference, ContainerClusterClusterAutoscaling);
 
@@ -1625,6 +1788,8 @@ impl<S> ContainerClusterClusterAutoscaling<S> {
     /// Configuration options for the Autoscaling profile feature, which lets you choose whether the cluster
     /// autoscaler should optimize for resource utilization or resource availability when deciding to remove nodes
     /// from a cluster. Can be BALANCED or OPTIMIZE_UTILIZATION. Defaults to BALANCED.
+    ///
+    /// Takes a [`ContainerClusterClusterAutoscalingAutoscalingProfile`].
     ///
     /// Optional.
     #[track_caller]
@@ -1661,7 +1826,7 @@ impl ContainerClusterClusterAutoscalingOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("auto_provisioning_defaults").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>().items(0, 1),
         rt::optional("auto_provisioning_locations").list(),
-        rt::optional("autoscaling_profile"),
+        rt::optional("autoscaling_profile").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoscalingProfile::VALUES), ]),
         rt::optional("default_compute_class_enabled"),
         rt::optional("enabled"),
         rt::optional("resource_limits").list().block::<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>(),
@@ -1706,6 +1871,17 @@ impl ContainerClusterClusterAutoscalingOutputReference {
     pub fn resource_limits(&self) -> rt::List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference> { rt::get(self, "resource_limits") }
 }
 
+/// The values of `autoscaling_profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterClusterAutoscalingAutoscalingProfile {
+    /// `BALANCED`
+    Balanced,
+    /// `OPTIMIZE_UTILIZATION`
+    OptimizeUtilization,
+}
+rt::values!(ContainerClusterClusterAutoscalingAutoscalingProfile, ["BALANCED", "OPTIMIZE_UTILIZATION"]);
+
 rt::shape!(ContainerClusterConfidentialNodesOutputReference, ContainerClusterConfidentialNodes, R0 = required::enabled);
 
 impl<R0> ContainerClusterConfidentialNodes<(R0,)> {
@@ -1719,6 +1895,8 @@ impl<R0> ContainerClusterConfidentialNodes<(R0,)> {
 impl<S> ContainerClusterConfidentialNodes<S> {
     /// Defines the type of technology used by the confidential node.
     ///
+    /// Takes a [`ContainerClusterConfidentialNodesConfidentialInstanceType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn confidential_instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidential_instance_type", value) }
@@ -1726,7 +1904,7 @@ impl<S> ContainerClusterConfidentialNodes<S> {
 
 impl ContainerClusterConfidentialNodesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type"),
+        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Values(ContainerClusterConfidentialNodesConfidentialInstanceType::VALUES), ]),
         rt::required("enabled"),
     ];
 
@@ -1742,6 +1920,19 @@ impl ContainerClusterConfidentialNodesOutputReference {
     #[inline]
     pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
 }
+
+/// The values of `confidential_instance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterConfidentialNodesConfidentialInstanceType {
+    /// `SEV`
+    Sev,
+    /// `SEV_SNP`
+    SevSnp,
+    /// `TDX`
+    Tdx,
+}
+rt::values!(ContainerClusterConfidentialNodesConfidentialInstanceType, ["SEV", "SEV_SNP", "TDX"]);
 
 rt::shape!(ContainerClusterControlPlaneEndpointsConfigOutputReference, ContainerClusterControlPlaneEndpointsConfig);
 
@@ -1804,6 +1995,8 @@ rt::shape!(ContainerClusterDatabaseEncryptionOutputReference, ContainerClusterDa
 impl<R0> ContainerClusterDatabaseEncryption<(R0,)> {
     /// ENCRYPTED, ALL_OBJECTS_ENCRYPTION_ENABLED or DECRYPTED.
     ///
+    /// Takes a [`ContainerClusterDatabaseEncryptionState`].
+    ///
     /// Required.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterDatabaseEncryption<(rt::Given,)> { rt::set(self, "state", value) }
@@ -1818,7 +2011,10 @@ impl<S> ContainerClusterDatabaseEncryption<S> {
 }
 
 impl ContainerClusterDatabaseEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key_name"), rt::required("state")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("key_name"),
+        rt::required("state").rules(&[rt::Rule::Values(ContainerClusterDatabaseEncryptionState::VALUES)]),
+    ];
 
     /// The key to use to encrypt/decrypt secrets.
     ///
@@ -1832,6 +2028,19 @@ impl ContainerClusterDatabaseEncryptionOutputReference {
     #[inline]
     pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterDatabaseEncryptionState {
+    /// `ALL_OBJECTS_ENCRYPTION_ENABLED`
+    AllObjectsEncryptionEnabled,
+    /// `DECRYPTED`
+    Decrypted,
+    /// `ENCRYPTED`
+    Encrypted,
+}
+rt::values!(ContainerClusterDatabaseEncryptionState, ["ALL_OBJECTS_ENCRYPTION_ENABLED", "DECRYPTED", "ENCRYPTED"]);
 
 rt::shape!(ContainerClusterDefaultSnatStatusOutputReference, ContainerClusterDefaultSnatStatus, R0 = required::disabled);
 
@@ -1866,6 +2075,8 @@ impl<S> ContainerClusterDnsConfig<S> {
 
     /// Which in-cluster DNS provider should be used.
     ///
+    /// Takes a [`ContainerClusterDnsConfigClusterDns`].
+    ///
     /// Optional. The description is that of `google_container_cluster.dns_config`.
     #[track_caller]
     pub fn cluster_dns(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_dns", value) }
@@ -1878,6 +2089,8 @@ impl<S> ContainerClusterDnsConfig<S> {
 
     /// The scope of access to cluster DNS records.
     ///
+    /// Takes a [`ContainerClusterDnsConfigClusterDnsScope`].
+    ///
     /// Optional. The description is that of `google_container_cluster.dns_config`.
     #[track_caller]
     pub fn cluster_dns_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_dns_scope", value) }
@@ -1886,9 +2099,9 @@ impl<S> ContainerClusterDnsConfig<S> {
 impl ContainerClusterDnsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("additive_vpc_scope_dns_domain"),
-        rt::optional("cluster_dns"),
+        rt::optional("cluster_dns").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDns::VALUES)]),
         rt::optional("cluster_dns_domain"),
-        rt::optional("cluster_dns_scope"),
+        rt::optional("cluster_dns_scope").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDnsScope::VALUES)]),
     ];
 
     /// Enable additive VPC scope DNS in a GKE cluster.
@@ -1916,6 +2129,34 @@ impl ContainerClusterDnsConfigOutputReference {
     pub fn cluster_dns_scope(&self) -> rt::Token<String> { rt::get(self, "cluster_dns_scope") }
 }
 
+/// The values of `cluster_dns`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterDnsConfigClusterDns {
+    /// `CLOUD_DNS`
+    CloudDns,
+    /// `KUBE_DNS`
+    KubeDns,
+    /// `PLATFORM_DEFAULT`
+    PlatformDefault,
+    /// `PROVIDER_UNSPECIFIED`
+    ProviderUnspecified,
+}
+rt::values!(ContainerClusterDnsConfigClusterDns, ["CLOUD_DNS", "KUBE_DNS", "PLATFORM_DEFAULT", "PROVIDER_UNSPECIFIED"]);
+
+/// The values of `cluster_dns_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterDnsConfigClusterDnsScope {
+    /// `CLUSTER_SCOPE`
+    ClusterScope,
+    /// `DNS_SCOPE_UNSPECIFIED`
+    DnsScopeUnspecified,
+    /// `VPC_SCOPE`
+    VpcScope,
+}
+rt::values!(ContainerClusterDnsConfigClusterDnsScope, ["CLUSTER_SCOPE", "DNS_SCOPE_UNSPECIFIED", "VPC_SCOPE"]);
+
 rt::shape!(ContainerClusterEnableK8sBetaApisOutputReference, ContainerClusterEnableK8sBetaApis, R0 = required::enabled_apis);
 
 impl<R0> ContainerClusterEnableK8sBetaApis<(R0,)> {
@@ -1941,6 +2182,8 @@ rt::shape!(ContainerClusterEnterpriseConfigOutputReference, ContainerClusterEnte
 impl<S> ContainerClusterEnterpriseConfig<S> {
     /// Indicates the desired cluster tier. Available options include STANDARD and ENTERPRISE.
     ///
+    /// Takes a [`ContainerClusterEnterpriseConfigDesiredTier`].
+    ///
     /// Optional, computed.
     #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
     #[track_caller]
@@ -1950,7 +2193,7 @@ impl<S> ContainerClusterEnterpriseConfig<S> {
 impl ContainerClusterEnterpriseConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("cluster_tier"),
-        rt::optional("desired_tier"),
+        rt::optional("desired_tier").rules(&[rt::Rule::Values(ContainerClusterEnterpriseConfigDesiredTier::VALUES)]),
     ];
 
     /// Indicates the effective cluster tier. Available options include STANDARD and ENTERPRISE.
@@ -1968,10 +2211,23 @@ impl ContainerClusterEnterpriseConfigOutputReference {
     pub fn desired_tier(&self) -> rt::Token<String> { rt::get(self, "desired_tier") }
 }
 
+/// The values of `desired_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterEnterpriseConfigDesiredTier {
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ContainerClusterEnterpriseConfigDesiredTier, ["ENTERPRISE", "STANDARD"]);
+
 rt::shape!(ContainerClusterFleetOutputReference, ContainerClusterFleet);
 
 impl<S> ContainerClusterFleet<S> {
     /// The type of the cluster's fleet membership.
+    ///
+    /// Takes a [`ContainerClusterFleetMembershipType`].
     ///
     /// Optional.
     #[track_caller]
@@ -1989,7 +2245,7 @@ impl ContainerClusterFleetOutputReference {
         rt::computed("membership"),
         rt::computed("membership_id"),
         rt::computed("membership_location"),
-        rt::optional("membership_type"),
+        rt::optional("membership_type").rules(&[rt::Rule::Values(ContainerClusterFleetMembershipType::VALUES)]),
         rt::computed("pre_registered"),
         rt::optional("project"),
     ];
@@ -2031,10 +2287,21 @@ impl ContainerClusterFleetOutputReference {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// The values of `membership_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterFleetMembershipType {
+    /// `LIGHTWEIGHT`
+    Lightweight,
+}
+rt::values!(ContainerClusterFleetMembershipType, ["LIGHTWEIGHT"]);
+
 rt::shape!(ContainerClusterGatewayApiConfigOutputReference, ContainerClusterGatewayApiConfig, R0 = required::channel);
 
 impl<R0> ContainerClusterGatewayApiConfig<(R0,)> {
     /// The Gateway API release channel to use for Gateway API.
+    ///
+    /// Takes a [`ContainerClusterGatewayApiConfigChannel`].
     ///
     /// Required. The description is that of `google_container_cluster.gateway_api_config`.
     #[track_caller]
@@ -2042,7 +2309,9 @@ impl<R0> ContainerClusterGatewayApiConfig<(R0,)> {
 }
 
 impl ContainerClusterGatewayApiConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("channel")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("channel").rules(&[rt::Rule::Values(ContainerClusterGatewayApiConfigChannel::VALUES)]),
+    ];
 
     /// The Gateway API release channel to use for Gateway API.
     ///
@@ -2050,6 +2319,29 @@ impl ContainerClusterGatewayApiConfigOutputReference {
     #[inline]
     pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
 }
+
+/// The values of `channel`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterGatewayApiConfigChannel {
+    /// `CHANNEL_DISABLED`
+    ChannelDisabled,
+    /// `CHANNEL_EXPERIMENTAL`
+    ChannelExperimental,
+    /// `CHANNEL_STANDARD`
+    ChannelStandard,
+    /// `EXTENDED`
+    Extended,
+    /// `RAPID`
+    Rapid,
+    /// `REGULAR`
+    Regular,
+    /// `STABLE`
+    Stable,
+    /// `UNSPECIFIED`
+    Unspecified,
+}
+rt::values!(ContainerClusterGatewayApiConfigChannel, ["CHANNEL_DISABLED", "CHANNEL_EXPERIMENTAL", "CHANNEL_STANDARD", "EXTENDED", "RAPID", "REGULAR", "STABLE", "UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterGkeAutoUpgradeConfigOutputReference, ContainerClusterGkeAutoUpgradeConfig, R0 = required::patch_mode);
 
@@ -2124,12 +2416,16 @@ impl<S> ContainerClusterIpAllocationPolicy<S> {
     /// from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range
     /// to use.
     ///
+    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cluster_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr_block", value) }
 
     /// The name of the existing secondary range in the cluster's subnetwork to use for pod IP addresses.
     /// Alternatively, cluster_ipv4_cidr_block can be used to automatically create a GKE-managed one.
+    ///
+    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -2153,6 +2449,8 @@ impl<S> ContainerClusterIpAllocationPolicy<S> {
     /// notation (e.g. 10.96.0.0/14) from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16)
     /// to pick a specific range to use.
     ///
+    /// Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn services_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_ipv4_cidr_block", value) }
@@ -2160,11 +2458,15 @@ impl<S> ContainerClusterIpAllocationPolicy<S> {
     /// The name of the existing secondary range in the cluster's subnetwork to use for service ClusterIPs.
     /// Alternatively, services_ipv4_cidr_block can be used to automatically create a GKE-managed one.
     ///
+    /// Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn services_secondary_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_secondary_range_name", value) }
 
     /// The IP Stack type of the cluster. Choose between IPV4 and IPV4_IPV6. Default type is IPV4 Only if not set
+    ///
+    /// Takes a [`ContainerClusterIpAllocationPolicyStackType`].
     ///
     /// Optional.
     #[track_caller]
@@ -2176,13 +2478,13 @@ impl ContainerClusterIpAllocationPolicyOutputReference {
         rt::optional("additional_ip_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>(),
         rt::optional("additional_pod_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>().items(0, 1),
         rt::optional("auto_ipam_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("cluster_ipv4_cidr_block"),
-        rt::optional("cluster_secondary_range_name"),
+        rt::optional("cluster_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "services_secondary_range_name"]), ]),
+        rt::optional("cluster_secondary_range_name").rules(&[ rt::Rule::AtMostOne(&["cluster_secondary_range_name", "services_ipv4_cidr_block"]), ]),
         rt::optional("network_tier_config").list().block::<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>().items(0, 1),
         rt::optional("pod_cidr_overprovision_config").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
         rt::optional("services_ipv4_cidr_block"),
         rt::optional("services_secondary_range_name"),
-        rt::optional("stack_type"),
+        rt::optional("stack_type").rules(&[rt::Rule::Values(ContainerClusterIpAllocationPolicyStackType::VALUES)]),
     ];
 
     /// AdditionalIPRangesConfig is the configuration for individual additional subnetworks attached to the cluster
@@ -2248,11 +2550,24 @@ impl ContainerClusterIpAllocationPolicyOutputReference {
     pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
 }
 
+/// The values of `stack_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterIpAllocationPolicyStackType {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV4_IPV6`
+    Ipv4Ipv6,
+}
+rt::values!(ContainerClusterIpAllocationPolicyStackType, ["IPV4", "IPV4_IPV6"]);
+
 rt::shape!(ContainerClusterLoggingConfigOutputReference, ContainerClusterLoggingConfig, R0 = required::enable_components);
 
 impl<R0> ContainerClusterLoggingConfig<(R0,)> {
     /// GKE components exposing logs. Valid values include SYSTEM_COMPONENTS, APISERVER, CONTROLLER_MANAGER,
     /// KCP_CONNECTION, KCP_SSHD, KCP_HPA, SCHEDULER, and WORKLOADS.
+    ///
+    /// Takes a [`ContainerClusterLoggingConfigEnableComponents`].
     ///
     /// Required.
     #[track_caller]
@@ -2260,7 +2575,9 @@ impl<R0> ContainerClusterLoggingConfig<(R0,)> {
 }
 
 impl ContainerClusterLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_components").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::required("enable_components").list().rules(&[ rt::Rule::Values(ContainerClusterLoggingConfigEnableComponents::VALUES), ]),
+    ];
 
     /// GKE components exposing logs.
     ///
@@ -2269,11 +2586,36 @@ impl ContainerClusterLoggingConfigOutputReference {
     pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
 }
 
+/// The values of `enable_components`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterLoggingConfigEnableComponents {
+    /// `APISERVER`
+    Apiserver,
+    /// `CONTROLLER_MANAGER`
+    ControllerManager,
+    /// `KCP_CONNECTION`
+    KcpConnection,
+    /// `KCP_HPA`
+    KcpHpa,
+    /// `KCP_SSHD`
+    KcpSshd,
+    /// `SCHEDULER`
+    Scheduler,
+    /// `SYSTEM_COMPONENTS`
+    SystemComponents,
+    /// `WORKLOADS`
+    Workloads,
+}
+rt::values!(ContainerClusterLoggingConfigEnableComponents, ["APISERVER", "CONTROLLER_MANAGER", "KCP_CONNECTION", "KCP_HPA", "KCP_SSHD", "SCHEDULER", "SYSTEM_COMPONENTS", "WORKLOADS"]);
+
 rt::shape!(ContainerClusterMaintenancePolicyOutputReference, ContainerClusterMaintenancePolicy);
 
 impl<S> ContainerClusterMaintenancePolicy<S> {
     /// Time window specified for daily maintenance operations. Specify start_time in RFC3339 format "HH:MM”,
     /// where HH : \[00-23\] and MM : \[00-59\] GMT.
+    ///
+    /// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -2297,6 +2639,8 @@ impl<S> ContainerClusterMaintenancePolicy<S> {
 
     /// Time window for recurring maintenance operations.
     ///
+    /// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn recurring_window(self, build: impl rt::Build<ContainerClusterMaintenancePolicyRecurringWindow>) -> Self { rt::nest(self, "recurring_window", build) }
@@ -2304,7 +2648,7 @@ impl<S> ContainerClusterMaintenancePolicy<S> {
 
 impl ContainerClusterMaintenancePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("daily_maintenance_window").list().block::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>().items(0, 1),
+        rt::optional("daily_maintenance_window").list().block::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_maintenance_window", "recurring_window"]), rt::Rule::Needs("", &["daily_maintenance_window", "recurring_window"]), ]),
         rt::optional("disruption_budget").list().block::<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>().items(0, 1),
         rt::optional("maintenance_exclusion").set().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>().items(0, 20),
         rt::optional("recurring_window").list().block::<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>().items(0, 1),
@@ -2535,13 +2879,18 @@ impl<R0> ContainerClusterNetworkPolicy<(R0,)> {
 impl<S> ContainerClusterNetworkPolicy<S> {
     /// The selected network policy provider.
     ///
+    /// Takes a [`ContainerClusterNetworkPolicyProvider`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provider", value) }
 }
 
 impl ContainerClusterNetworkPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled"), rt::optional("provider")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("enabled"),
+        rt::optional("provider").rules(&[rt::Rule::Values(ContainerClusterNetworkPolicyProvider::VALUES)]),
+    ];
 
     /// Whether network policy is enabled on the cluster.
     ///
@@ -2555,6 +2904,17 @@ impl ContainerClusterNetworkPolicyOutputReference {
     #[inline]
     pub fn provider(&self) -> rt::Token<String> { rt::get(self, "provider") }
 }
+
+/// The values of `provider`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNetworkPolicyProvider {
+    /// `CALICO`
+    Calico,
+    /// `PROVIDER_UNSPECIFIED`
+    ProviderUnspecified,
+}
+rt::values!(ContainerClusterNetworkPolicyProvider, ["CALICO", "PROVIDER_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterNodeConfigOutputReference, ContainerClusterNodeConfig);
 
@@ -2590,6 +2950,8 @@ impl<S> ContainerClusterNodeConfig<S> {
     pub fn containerd_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfig>) -> Self { rt::nest(self, "containerd_config", build) }
 
     /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
+    ///
+    /// Takes at least 10.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -2688,11 +3050,15 @@ impl<S> ContainerClusterNodeConfig<S> {
 
     /// The number of local SSD disks to be attached to the node.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "local_ssd_count", value) }
 
     /// LocalSsdEncryptionMode specified the method used for encrypting the local SSDs attached to the node.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigLocalSsdEncryptionMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -2700,6 +3066,8 @@ impl<S> ContainerClusterNodeConfig<S> {
 
     /// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
     /// DEFAULT and MAX_THROUGHPUT.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigLoggingVariant`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -2851,7 +3219,7 @@ impl ContainerClusterNodeConfigOutputReference {
         rt::optional("boot_disk_kms_key"),
         rt::optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
         rt::optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
-        rt::optional("disk_size_gb"),
+        rt::optional("disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
         rt::optional("disk_type"),
         rt::computed("effective_taints").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
         rt::optional("enable_confidential_storage"),
@@ -2867,9 +3235,9 @@ impl ContainerClusterNodeConfigOutputReference {
         rt::optional("labels").map(),
         rt::optional("linux_node_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>().items(0, 1),
         rt::optional("local_nvme_ssd_block_config").list().block::<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>().items(0, 1),
-        rt::optional("local_ssd_count"),
-        rt::optional("local_ssd_encryption_mode"),
-        rt::optional("logging_variant"),
+        rt::optional("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("local_ssd_encryption_mode").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLocalSsdEncryptionMode::VALUES), ]),
+        rt::optional("logging_variant").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLoggingVariant::VALUES)]),
         rt::optional("machine_type"),
         rt::optional("max_run_duration"),
         rt::optional("metadata").map(),
@@ -3164,6 +3532,28 @@ impl ContainerClusterNodeConfigOutputReference {
     pub fn workload_metadata_config(&self) -> ContainerClusterAnonymousAuthenticationConfigOutputReference { rt::get(self, "workload_metadata_config") }
 }
 
+/// The values of `local_ssd_encryption_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigLocalSsdEncryptionMode {
+    /// `EPHEMERAL_KEY_ENCRYPTION`
+    EphemeralKeyEncryption,
+    /// `STANDARD_ENCRYPTION`
+    StandardEncryption,
+}
+rt::values!(ContainerClusterNodeConfigLocalSsdEncryptionMode, ["EPHEMERAL_KEY_ENCRYPTION", "STANDARD_ENCRYPTION"]);
+
+/// The values of `logging_variant`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigLoggingVariant {
+    /// `DEFAULT`
+    Default,
+    /// `MAX_THROUGHPUT`
+    MaxThroughput,
+}
+rt::values!(ContainerClusterNodeConfigLoggingVariant, ["DEFAULT", "MAX_THROUGHPUT"]);
+
 rt::shape!(ContainerClusterNodePoolOutputReference, ContainerClusterNodePool);
 
 impl<S> ContainerClusterNodePool<S> {
@@ -3220,6 +3610,8 @@ impl<S> ContainerClusterNodePool<S> {
 
     /// The number of nodes per instance group. This field can be used to update the number of nodes per instance
     /// group but should not be used alongside autoscaling.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -3286,7 +3678,7 @@ impl ContainerClusterNodePoolOutputReference {
         rt::optional("name_prefix"),
         rt::optional("network_config").list().block::<ContainerClusterNodePoolNetworkConfigOutputReference>().items(0, 1),
         rt::optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1),
-        rt::optional("node_count"),
+        rt::optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("node_drain_config").list().block::<ContainerClusterNodePoolNodeDrainConfigOutputReference>(),
         rt::optional("node_locations").set(),
         rt::optional("placement_policy").list().block::<ContainerClusterNodePoolPlacementPolicyOutputReference>().items(0, 1),
@@ -3516,13 +3908,17 @@ impl<R0> ContainerClusterPodAutoscaling<(R0,)> {
     /// - PERFORMANCE: PERFORMANCE is used when customers opt-in to the performance HPA profile. In this profile we
     ///   support a higher number of HPAs per cluster and faster metrics collection for workload autoscaling.
     ///
+    /// Takes a [`ContainerClusterPodAutoscalingHpaProfile`].
+    ///
     /// Required.
     #[track_caller]
     pub fn hpa_profile(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterPodAutoscaling<(rt::Given,)> { rt::set(self, "hpa_profile", value) }
 }
 
 impl ContainerClusterPodAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hpa_profile")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("hpa_profile").rules(&[rt::Rule::Values(ContainerClusterPodAutoscalingHpaProfile::VALUES)]),
+    ];
 
     /// HPA Profile is used to configure the Horizontal Pod Autoscaler (HPA) profile for the cluster.
     ///
@@ -3531,11 +3927,24 @@ impl ContainerClusterPodAutoscalingOutputReference {
     pub fn hpa_profile(&self) -> rt::Token<String> { rt::get(self, "hpa_profile") }
 }
 
+/// The values of `hpa_profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterPodAutoscalingHpaProfile {
+    /// `NONE`
+    None,
+    /// `PERFORMANCE`
+    Performance,
+}
+rt::values!(ContainerClusterPodAutoscalingHpaProfile, ["NONE", "PERFORMANCE"]);
+
 rt::shape!(ContainerClusterPrivateClusterConfigOutputReference, ContainerClusterPrivateClusterConfig);
 
 impl<S> ContainerClusterPrivateClusterConfig<S> {
     /// When true, the cluster's private endpoint is used as the cluster endpoint and access through the public
     /// endpoint is disabled. When false, either endpoint can be used.
+    ///
+    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -3545,11 +3954,15 @@ impl<S> ContainerClusterPrivateClusterConfig<S> {
     /// only have RFC 1918 private addresses and communicate with the master's private endpoint via private
     /// networking.
     ///
+    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_private_nodes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_nodes", value) }
 
     /// Controls cluster master global access settings.
+    ///
+    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -3560,11 +3973,15 @@ impl<S> ContainerClusterPrivateClusterConfig<S> {
     /// ranges in use within the cluster's network, and it must be a /28 subnet. See Private Cluster Limitations for
     /// more details. This field only applies to private clusters, when enable_private_nodes is true.
     ///
+    /// Takes a CIDR block. Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn master_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "master_ipv4_cidr_block", value) }
 
     /// Subnetwork in cluster's network where master's endpoint will be provisioned.
+    ///
+    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -3573,10 +3990,10 @@ impl<S> ContainerClusterPrivateClusterConfig<S> {
 
 impl ContainerClusterPrivateClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enable_private_endpoint"),
+        rt::optional("enable_private_endpoint").rules(&[ rt::Rule::Needs("", &[ "enable_private_endpoint", "enable_private_nodes", "master_global_access_config", "master_ipv4_cidr_block", "private_endpoint_subnetwork", ]), ]),
         rt::optional("enable_private_nodes"),
         rt::optional("master_global_access_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("master_ipv4_cidr_block"),
+        rt::optional("master_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr), rt::Rule::MayBeEmpty]),
         rt::computed("peering_name"),
         rt::computed("private_endpoint"),
         rt::optional("private_endpoint_subnetwork"),
@@ -3766,12 +4183,16 @@ impl<S> ContainerClusterSecurityPostureConfig<S> {
     /// Sets the mode of the Kubernetes security posture API's off-cluster features. Available options include
     /// DISABLED, BASIC, and ENTERPRISE.
     ///
+    /// Takes a [`ContainerClusterSecurityPostureConfigMode`].
+    ///
     /// Optional. The description is that of `google_container_cluster.security_posture_config`.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
 
     /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Available options
     /// include VULNERABILITY_DISABLED, VULNERABILITY_BASIC and VULNERABILITY_ENTERPRISE.
+    ///
+    /// Takes a [`ContainerClusterSecurityPostureConfigVulnerabilityMode`].
     ///
     /// Optional. The description is that of `google_container_cluster.security_posture_config`.
     #[track_caller]
@@ -3780,8 +4201,8 @@ impl<S> ContainerClusterSecurityPostureConfig<S> {
 
 impl ContainerClusterSecurityPostureConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::optional("vulnerability_mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(ContainerClusterSecurityPostureConfigMode::VALUES)]),
+        rt::optional("vulnerability_mode").rules(&[ rt::Rule::Values(ContainerClusterSecurityPostureConfigVulnerabilityMode::VALUES), ]),
     ];
 
     /// Sets the mode of the Kubernetes security posture API's off-cluster features.
@@ -3796,6 +4217,36 @@ impl ContainerClusterSecurityPostureConfigOutputReference {
     #[inline]
     pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterSecurityPostureConfigMode {
+    /// `BASIC`
+    Basic,
+    /// `DISABLED`
+    Disabled,
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+}
+rt::values!(ContainerClusterSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE", "MODE_UNSPECIFIED"]);
+
+/// The values of `vulnerability_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterSecurityPostureConfigVulnerabilityMode {
+    /// `VULNERABILITY_BASIC`
+    VulnerabilityBasic,
+    /// `VULNERABILITY_DISABLED`
+    VulnerabilityDisabled,
+    /// `VULNERABILITY_ENTERPRISE`
+    VulnerabilityEnterprise,
+    /// `VULNERABILITY_MODE_UNSPECIFIED`
+    VulnerabilityModeUnspecified,
+}
+rt::values!(ContainerClusterSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_BASIC", "VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE", "VULNERABILITY_MODE_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterTimeoutsOutputReference, ContainerClusterTimeouts);
 
@@ -3991,6 +4442,8 @@ impl<R0> ContainerClusterAddonsConfigCloudrunConfig<(R0,)> {
 }
 
 impl<S> ContainerClusterAddonsConfigCloudrunConfig<S> {
+    /// Takes a [`ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancer_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_type", value) }
@@ -3999,7 +4452,7 @@ impl<S> ContainerClusterAddonsConfigCloudrunConfig<S> {
 impl ContainerClusterAddonsConfigCloudrunConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("disabled"),
-        rt::optional("load_balancer_type"),
+        rt::optional("load_balancer_type").rules(&[ rt::Rule::Values(ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType::VALUES), ]),
     ];
 
     /// Required.
@@ -4010,6 +4463,15 @@ impl ContainerClusterAddonsConfigCloudrunConfigOutputReference {
     #[inline]
     pub fn load_balancer_type(&self) -> rt::Token<String> { rt::get(self, "load_balancer_type") }
 }
+
+/// The values of `load_balancer_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType {
+    /// `LOAD_BALANCER_TYPE_INTERNAL`
+    LoadBalancerTypeInternal,
+}
+rt::values!(ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType, ["LOAD_BALANCER_TYPE_INTERNAL"]);
 
 rt::shape!(ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference, ContainerClusterAddonsConfigLustreCsiDriverConfig, R0 = required::enabled);
 
@@ -4125,17 +4587,23 @@ impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaults<S> {
 
     /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
     ///
+    /// Takes at least 10.
+    ///
     /// Optional.
     #[track_caller]
     pub fn disk_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size", value) }
 
     /// Type of the disk attached to each node.
     ///
+    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
 
     /// The default image type used by NAP once a new node pool is being created.
+    ///
+    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType`].
     ///
     /// Optional.
     #[track_caller]
@@ -4182,9 +4650,9 @@ impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaults<S> {
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("boot_disk_kms_key"),
-        rt::optional("disk_size"),
-        rt::optional("disk_type"),
-        rt::optional("image_type"),
+        rt::optional("disk_size").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
+        rt::optional("disk_type").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType::VALUES), ]),
+        rt::optional("image_type").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType::VALUES), ]),
         rt::optional("management").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>().items(0, 1),
         rt::optional("min_cpu_platform"),
         rt::optional("oauth_scopes").list(),
@@ -4254,10 +4722,42 @@ impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference {
     pub fn upgrade_settings(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference { rt::get(self, "upgrade_settings") }
 }
 
+/// The values of `disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType {
+    /// `hyperdisk-balanced`
+    HyperdiskBalanced,
+    /// `pd-balanced`
+    PdBalanced,
+    /// `pd-ssd`
+    PdSsd,
+    /// `pd-standard`
+    PdStandard,
+}
+rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType, ["hyperdisk-balanced", "pd-balanced", "pd-ssd", "pd-standard"]);
+
+/// The values of `image_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType {
+    /// `COS`
+    Cos,
+    /// `COS_CONTAINERD`
+    CosContainerd,
+    /// `UBUNTU`
+    Ubuntu,
+    /// `UBUNTU_CONTAINERD`
+    UbuntuContainerd,
+}
+rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType, ["COS", "COS_CONTAINERD", "UBUNTU", "UBUNTU_CONTAINERD"]);
+
 rt::shape!(ContainerClusterClusterAutoscalingResourceLimitsOutputReference, ContainerClusterClusterAutoscalingResourceLimits, R0 = required::maximum, R1 = required::resource_type);
 
 impl<R0, R1> ContainerClusterClusterAutoscalingResourceLimits<(R0, R1)> {
     /// Maximum amount of the resource in the cluster.
+    ///
+    /// Takes at least 1.
     ///
     /// Required.
     #[track_caller]
@@ -4281,7 +4781,7 @@ impl<S> ContainerClusterClusterAutoscalingResourceLimits<S> {
 
 impl ContainerClusterClusterAutoscalingResourceLimitsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("maximum"),
+        rt::required("maximum").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::optional("minimum"),
         rt::required("resource_type"),
     ];
@@ -4521,12 +5021,16 @@ impl<R0, R1> ContainerClusterMaintenancePolicyMaintenanceExclusion<(R0, R1)> {
     #[track_caller]
     pub fn exclusion_name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(rt::Given, R1)> { rt::set(self, "exclusion_name", value) }
 
+    /// Takes no empty text.
+    ///
     /// Required.
     #[track_caller]
     pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(R0, rt::Given)> { rt::set(self, "start_time", value) }
 }
 
 impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusion<S> {
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
@@ -4540,10 +5044,10 @@ impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusion<S> {
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
+        rt::optional("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::required("exclusion_name"),
         rt::optional("exclusion_options").list().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>().items(0, 1),
-        rt::required("start_time"),
+        rt::required("start_time").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Optional.
@@ -4568,6 +5072,8 @@ impl ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference {
 rt::shape!(ContainerClusterMaintenancePolicyRecurringWindowOutputReference, ContainerClusterMaintenancePolicyRecurringWindow, R0 = required::end_time, R1 = required::recurrence, R2 = required::start_time);
 
 impl<R0, R1, R2> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, R2)> {
+    /// Takes a time as in RFC 3339.
+    ///
     /// Required.
     #[track_caller]
     pub fn end_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(rt::Given, R1, R2)> { rt::set(self, "end_time", value) }
@@ -4576,6 +5082,8 @@ impl<R0, R1, R2> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, R2)> 
     #[track_caller]
     pub fn recurrence(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, rt::Given, R2)> { rt::set(self, "recurrence", value) }
 
+    /// Takes a time as in RFC 3339.
+    ///
     /// Required.
     #[track_caller]
     pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, rt::Given)> { rt::set(self, "start_time", value) }
@@ -4583,9 +5091,9 @@ impl<R0, R1, R2> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, R2)> 
 
 impl ContainerClusterMaintenancePolicyRecurringWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("end_time"),
+        rt::required("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::required("recurrence"),
-        rt::required("start_time"),
+        rt::required("start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
     ];
 
     /// Required.
@@ -4626,6 +5134,8 @@ rt::shape!(ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReferen
 impl<R0> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<(R0,)> {
     /// External network that can access Kubernetes master through HTTPS. Must be specified in CIDR notation.
     ///
+    /// Takes a CIDR block with no bit set after its prefix.
+    ///
     /// Required.
     #[track_caller]
     pub fn cidr_block(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<(rt::Given,)> { rt::set(self, "cidr_block", value) }
@@ -4641,7 +5151,7 @@ impl<S> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<S> {
 
 impl ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("cidr_block"),
+        rt::required("cidr_block").rules(&[rt::Rule::Is(rt::Format::Network)]),
         rt::optional("display_name"),
     ];
 
@@ -4750,6 +5260,8 @@ impl<S> ContainerClusterNodeConfigAdvancedMachineFeatures<S> {
 
     /// Level of Performance Monitoring Unit (PMU) requested. If unset, no access to the PMU is assumed.
     ///
+    /// Takes a [`ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn performance_monitoring_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_monitoring_unit", value) }
@@ -4758,7 +5270,7 @@ impl<S> ContainerClusterNodeConfigAdvancedMachineFeatures<S> {
 impl ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_nested_virtualization"),
-        rt::optional("performance_monitoring_unit"),
+        rt::optional("performance_monitoring_unit").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES), ]),
         rt::required("threads_per_core"),
     ];
 
@@ -4780,6 +5292,19 @@ impl ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference {
     #[inline]
     pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
 }
+
+/// The values of `performance_monitoring_unit`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit {
+    /// `ARCHITECTURAL`
+    Architectural,
+    /// `ENHANCED`
+    Enhanced,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit, ["ARCHITECTURAL", "ENHANCED", "STANDARD"]);
 
 rt::shape!(ContainerClusterNodeConfigBootDiskOutputReference, ContainerClusterNodeConfigBootDisk);
 
@@ -4804,6 +5329,8 @@ impl<S> ContainerClusterNodeConfigBootDisk<S> {
 
     /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
     ///
+    /// Takes at least 10.
+    ///
     /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
     #[track_caller]
     pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gb", value) }
@@ -4814,7 +5341,7 @@ impl ContainerClusterNodeConfigBootDiskOutputReference {
         rt::optional("disk_type"),
         rt::optional("provisioned_iops"),
         rt::optional("provisioned_throughput"),
-        rt::optional("size_gb"),
+        rt::optional("size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
     ];
 
     /// Type of the disk attached to each node.
@@ -4922,6 +5449,8 @@ impl<R0> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(R0,)> {
     /// Number of local SSDs to use to back ephemeral storage. Uses NVMe interfaces. Each local SSD must be 375 or 3000
     /// GB in size, and all local SSDs must share the same size.
     ///
+    /// Takes at least 0.
+    ///
     /// Required.
     #[track_caller]
     pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(rt::Given,)> { rt::set(self, "local_ssd_count", value) }
@@ -4930,6 +5459,8 @@ impl<R0> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(R0,)> {
 impl<S> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<S> {
     /// Number of local SSDs to be utilized for GKE Data Cache. Uses NVMe interfaces.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_cache_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_cache_count", value) }
@@ -4937,8 +5468,8 @@ impl<S> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<S> {
 
 impl ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("data_cache_count"),
-        rt::required("local_ssd_count"),
+        rt::optional("data_cache_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// Number of local SSDs to be utilized for GKE Data Cache.
@@ -5035,13 +5566,17 @@ rt::shape!(ContainerClusterNodeConfigHostMaintenancePolicyOutputReference, Conta
 impl<R0> ContainerClusterNodeConfigHostMaintenancePolicy<(R0,)> {
     /// .
     ///
+    /// Takes a [`ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval`].
+    ///
     /// Required.
     #[track_caller]
     pub fn maintenance_interval(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigHostMaintenancePolicy<(rt::Given,)> { rt::set(self, "maintenance_interval", value) }
 }
 
 impl ContainerClusterNodeConfigHostMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("maintenance_interval")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("maintenance_interval").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval::VALUES), ]),
+    ];
 
     /// .
     ///
@@ -5049,6 +5584,19 @@ impl ContainerClusterNodeConfigHostMaintenancePolicyOutputReference {
     #[inline]
     pub fn maintenance_interval(&self) -> rt::Token<String> { rt::get(self, "maintenance_interval") }
 }
+
+/// The values of `maintenance_interval`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval {
+    /// `AS_NEEDED`
+    AsNeeded,
+    /// `MAINTENANCE_INTERVAL_UNSPECIFIED`
+    MaintenanceIntervalUnspecified,
+    /// `PERIODIC`
+    Periodic,
+}
+rt::values!(ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval, ["AS_NEEDED", "MAINTENANCE_INTERVAL_UNSPECIFIED", "PERIODIC"]);
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigOutputReference, ContainerClusterNodeConfigKubeletConfig);
 
@@ -5084,6 +5632,8 @@ impl<S> ContainerClusterNodeConfigKubeletConfig<S> {
     pub fn cpu_cfs_quota_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_cfs_quota_period", value) }
 
     /// Control the CPU management policy on the node.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -5144,6 +5694,8 @@ impl<S> ContainerClusterNodeConfigKubeletConfig<S> {
     /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
     /// Possible values: `TRUE`, `FALSE`.
     ///
+    /// Takes a [`ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
@@ -5189,7 +5741,7 @@ impl ContainerClusterNodeConfigKubeletConfigOutputReference {
         rt::optional("container_log_max_size"),
         rt::optional("cpu_cfs_quota"),
         rt::optional("cpu_cfs_quota_period"),
-        rt::optional("cpu_manager_policy"),
+        rt::optional("cpu_manager_policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("eviction_max_pod_grace_period_seconds"),
         rt::optional("eviction_minimum_reclaim").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
         rt::optional("eviction_soft").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
@@ -5198,7 +5750,7 @@ impl ContainerClusterNodeConfigKubeletConfigOutputReference {
         rt::optional("image_gc_low_threshold_percent"),
         rt::optional("image_maximum_gc_age"),
         rt::optional("image_minimum_gc_age"),
-        rt::optional("insecure_kubelet_readonly_port_enabled"),
+        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES), ]),
         rt::optional("max_parallel_image_pulls"),
         rt::optional("memory_manager").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
         rt::optional("pod_pids_limit"),
@@ -5328,6 +5880,28 @@ impl ContainerClusterNodeConfigKubeletConfigOutputReference {
     pub fn topology_manager(&self) -> ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference { rt::get(self, "topology_manager") }
 }
 
+/// The values of `cpu_manager_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy {
+    /// `none`
+    None,
+    /// `static`
+    Static,
+}
+rt::values!(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy, ["none", "static"]);
+
+/// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled {
+    /// `FALSE`
+    False,
+    /// `TRUE`
+    True,
+}
+rt::values!(ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
+
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfig<S> {
@@ -5338,6 +5912,8 @@ impl<S> ContainerClusterNodeConfigLinuxNodeConfig<S> {
     pub fn accurate_time_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig>) -> Self { rt::nest(self, "accurate_time_config", build) }
 
     /// cgroupMode specifies the cgroup mode to be used on the node.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigCgroupMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -5369,11 +5945,15 @@ impl<S> ContainerClusterNodeConfigLinuxNodeConfig<S> {
 
     /// The Linux kernel transparent hugepage defrag setting.
     ///
+    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn transparent_hugepage_defrag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transparent_hugepage_defrag", value) }
 
     /// The Linux kernel transparent hugepage setting.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -5383,13 +5963,13 @@ impl<S> ContainerClusterNodeConfigLinuxNodeConfig<S> {
 impl ContainerClusterNodeConfigLinuxNodeConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("accurate_time_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>().items(0, 1),
-        rt::optional("cgroup_mode"),
+        rt::optional("cgroup_mode").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode::VALUES), ]),
         rt::optional("hugepages_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>().items(0, 1),
         rt::optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
         rt::optional("swap_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>().items(0, 1),
         rt::optional("sysctls").map(),
-        rt::optional("transparent_hugepage_defrag"),
-        rt::optional("transparent_hugepage_enabled"),
+        rt::optional("transparent_hugepage_defrag").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag::VALUES), ]),
+        rt::optional("transparent_hugepage_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled::VALUES), ]),
     ];
 
     /// The settings for the accurate time configuration.
@@ -5441,10 +6021,59 @@ impl ContainerClusterNodeConfigLinuxNodeConfigOutputReference {
     pub fn transparent_hugepage_enabled(&self) -> rt::Token<String> { rt::get(self, "transparent_hugepage_enabled") }
 }
 
+/// The values of `cgroup_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigLinuxNodeConfigCgroupMode {
+    /// `CGROUP_MODE_UNSPECIFIED`
+    CgroupModeUnspecified,
+    /// `CGROUP_MODE_V1`
+    CgroupModeV1,
+    /// `CGROUP_MODE_V2`
+    CgroupModeV2,
+}
+rt::values!(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode, ["CGROUP_MODE_UNSPECIFIED", "CGROUP_MODE_V1", "CGROUP_MODE_V2"]);
+
+/// The values of `transparent_hugepage_defrag`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag {
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS`
+    TransparentHugepageDefragAlways,
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER`
+    TransparentHugepageDefragDefer,
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE`
+    TransparentHugepageDefragDeferWithMadvise,
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE`
+    TransparentHugepageDefragMadvise,
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_NEVER`
+    TransparentHugepageDefragNever,
+    /// `TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED`
+    TransparentHugepageDefragUnspecified,
+}
+rt::values!(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag, ["TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_NEVER", "TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED"]);
+
+/// The values of `transparent_hugepage_enabled`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled {
+    /// `TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS`
+    TransparentHugepageEnabledAlways,
+    /// `TRANSPARENT_HUGEPAGE_ENABLED_MADVISE`
+    TransparentHugepageEnabledMadvise,
+    /// `TRANSPARENT_HUGEPAGE_ENABLED_NEVER`
+    TransparentHugepageEnabledNever,
+    /// `TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED`
+    TransparentHugepageEnabledUnspecified,
+}
+rt::values!(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled, ["TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS", "TRANSPARENT_HUGEPAGE_ENABLED_MADVISE", "TRANSPARENT_HUGEPAGE_ENABLED_NEVER", "TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED"]);
+
 rt::shape!(ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference, ContainerClusterNodeConfigLocalNvmeSsdBlockConfig, R0 = required::local_ssd_count);
 
 impl<R0> ContainerClusterNodeConfigLocalNvmeSsdBlockConfig<(R0,)> {
     /// Number of raw-block local NVMe SSD disks to be attached to the node. Each local SSD is 375 GB in size.
+    ///
+    /// Takes at least 0.
     ///
     /// Required.
     #[track_caller]
@@ -5452,7 +6081,9 @@ impl<R0> ContainerClusterNodeConfigLocalNvmeSsdBlockConfig<(R0,)> {
 }
 
 impl ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("local_ssd_count")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+    ];
 
     /// Number of raw-block local NVMe SSD disks to be attached to the node.
     ///
@@ -5465,6 +6096,8 @@ rt::shape!(ContainerClusterNodeConfigReservationAffinityOutputReference, Contain
 
 impl<R0> ContainerClusterNodeConfigReservationAffinity<(R0,)> {
     /// Corresponds to the type of reservation consumption.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigReservationAffinityConsumeReservationType`].
     ///
     /// Required.
     #[track_caller]
@@ -5487,7 +6120,7 @@ impl<S> ContainerClusterNodeConfigReservationAffinity<S> {
 
 impl ContainerClusterNodeConfigReservationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("consume_reservation_type"),
+        rt::required("consume_reservation_type").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigReservationAffinityConsumeReservationType::VALUES), ]),
         rt::optional("key"),
         rt::optional("values").set(),
     ];
@@ -5511,10 +6144,27 @@ impl ContainerClusterNodeConfigReservationAffinityOutputReference {
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
 
+/// The values of `consume_reservation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigReservationAffinityConsumeReservationType {
+    /// `ANY_RESERVATION`
+    AnyReservation,
+    /// `NO_RESERVATION`
+    NoReservation,
+    /// `SPECIFIC_RESERVATION`
+    SpecificReservation,
+    /// `UNSPECIFIED`
+    Unspecified,
+}
+rt::values!(ContainerClusterNodeConfigReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION", "UNSPECIFIED"]);
+
 rt::shape!(ContainerClusterNodeConfigSandboxConfigOutputReference, ContainerClusterNodeConfigSandboxConfig, R0 = required::type_);
 
 impl<R0> ContainerClusterNodeConfigSandboxConfig<(R0,)> {
     /// Type of the sandbox to use for the node (e.g. 'GVISOR').
+    ///
+    /// Takes a [`ContainerClusterNodeConfigSandboxConfigType`].
     ///
     /// Required.
     #[track_caller]
@@ -5522,7 +6172,9 @@ impl<R0> ContainerClusterNodeConfigSandboxConfig<(R0,)> {
 }
 
 impl ContainerClusterNodeConfigSandboxConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("type").rules(&[rt::Rule::Values(ContainerClusterNodeConfigSandboxConfigType::VALUES)]),
+    ];
 
     /// Type of the sandbox to use for the node (e.g. 'GVISOR').
     ///
@@ -5530,6 +6182,15 @@ impl ContainerClusterNodeConfigSandboxConfigOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigSandboxConfigType {
+    /// `GVISOR`
+    Gvisor,
+}
+rt::values!(ContainerClusterNodeConfigSandboxConfigType, ["GVISOR"]);
 
 rt::shape!(ContainerClusterNodeConfigSecondaryBootDisksOutputReference, ContainerClusterNodeConfigSecondaryBootDisks, R0 = required::disk_image);
 
@@ -5696,13 +6357,17 @@ impl<S> ContainerClusterNodeConfigWindowsNodeConfig<S> {
     /// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
     /// OS_VERSION_LTSC2022
     ///
+    /// Takes a [`ContainerClusterNodeConfigWindowsNodeConfigOsversion`].
+    ///
     /// Optional. The description is that of `google_container_cluster.node_config.windows_node_config`.
     #[track_caller]
     pub fn osversion(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "osversion", value) }
 }
 
 impl ContainerClusterNodeConfigWindowsNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("osversion")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("osversion").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigWindowsNodeConfigOsversion::VALUES), ]),
+    ];
 
     /// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
     /// OS_VERSION_LTSC2022
@@ -5712,10 +6377,25 @@ impl ContainerClusterNodeConfigWindowsNodeConfigOutputReference {
     pub fn osversion(&self) -> rt::Token<String> { rt::get(self, "osversion") }
 }
 
+/// The values of `osversion`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigWindowsNodeConfigOsversion {
+    /// `OS_VERSION_LTSC2019`
+    OsVersionLtsc2019,
+    /// `OS_VERSION_LTSC2022`
+    OsVersionLtsc2022,
+    /// `OS_VERSION_UNSPECIFIED`
+    OsVersionUnspecified,
+}
+rt::values!(ContainerClusterNodeConfigWindowsNodeConfigOsversion, ["OS_VERSION_LTSC2019", "OS_VERSION_LTSC2022", "OS_VERSION_UNSPECIFIED"]);
+
 rt::shape!(ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference, ContainerClusterNodePoolAutoConfigLinuxNodeConfig);
 
 impl<S> ContainerClusterNodePoolAutoConfigLinuxNodeConfig<S> {
     /// cgroupMode specifies the cgroup mode to be used on the node.
+    ///
+    /// Takes a [`ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -5730,7 +6410,7 @@ impl<S> ContainerClusterNodePoolAutoConfigLinuxNodeConfig<S> {
 
 impl ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cgroup_mode"),
+        rt::optional("cgroup_mode").rules(&[ rt::Rule::Values(ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode::VALUES), ]),
         rt::optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
     ];
 
@@ -5746,6 +6426,19 @@ impl ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference {
     #[inline]
     pub fn node_kernel_module_loading(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { rt::get(self, "node_kernel_module_loading") }
 }
+
+/// The values of `cgroup_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode {
+    /// `CGROUP_MODE_UNSPECIFIED`
+    CgroupModeUnspecified,
+    /// `CGROUP_MODE_V1`
+    CgroupModeV1,
+    /// `CGROUP_MODE_V2`
+    CgroupModeV2,
+}
+rt::values!(ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode, ["CGROUP_MODE_UNSPECIFIED", "CGROUP_MODE_V1", "CGROUP_MODE_V2"]);
 
 rt::shape!(ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference, ContainerClusterNodePoolAutoConfigNetworkTags);
 
@@ -5773,6 +6466,8 @@ impl<S> ContainerClusterNodePoolAutoConfigNodeKubeletConfig<S> {
     /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
     /// Possible values: `TRUE`, `FALSE`.
     ///
+    /// Takes a [`ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled`].
+    ///
     /// Optional. The description is that of `google_container_cluster.node_pool_auto_config.node_kubelet_config`.
     #[track_caller]
     pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
@@ -5780,7 +6475,7 @@ impl<S> ContainerClusterNodePoolAutoConfigNodeKubeletConfig<S> {
 
 impl ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("insecure_kubelet_readonly_port_enabled"),
+        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES), ]),
     ];
 
     /// Controls whether the kubelet read-only port is enabled.
@@ -5789,6 +6484,17 @@ impl ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference {
     #[inline]
     pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
 }
+
+/// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled {
+    /// `FALSE`
+    False,
+    /// `TRUE`
+    True,
+}
+rt::values!(ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
 
 rt::shape!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference, ContainerClusterNodePoolDefaultsNodeConfigDefaults);
 
@@ -5808,12 +6514,16 @@ impl<S> ContainerClusterNodePoolDefaultsNodeConfigDefaults<S> {
     /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
     /// Possible values: `TRUE`, `FALSE`.
     ///
+    /// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
 
     /// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
     /// DEFAULT and MAX_THROUGHPUT.
+    ///
+    /// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -5824,8 +6534,8 @@ impl ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
         rt::optional("gcfs_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("insecure_kubelet_readonly_port_enabled"),
-        rt::optional("logging_variant"),
+        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled::VALUES), ]),
+        rt::optional("logging_variant").rules(&[ rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant::VALUES), ]),
     ];
 
     /// Parameters for containerd configuration.
@@ -5852,6 +6562,28 @@ impl ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference {
     #[inline]
     pub fn logging_variant(&self) -> rt::Token<String> { rt::get(self, "logging_variant") }
 }
+
+/// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled {
+    /// `FALSE`
+    False,
+    /// `TRUE`
+    True,
+}
+rt::values!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
+
+/// The values of `logging_variant`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant {
+    /// `DEFAULT`
+    Default,
+    /// `MAX_THROUGHPUT`
+    MaxThroughput,
+}
+rt::values!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant, ["DEFAULT", "MAX_THROUGHPUT"]);
 
 rt::shape!(ContainerClusterNotificationConfigPubsubOutputReference, ContainerClusterNotificationConfigPubsub, R0 = required::enabled);
 
@@ -6032,6 +6764,8 @@ impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSetting
 
     /// Update strategy of the node pool.
     ///
+    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "strategy", value) }
@@ -6042,7 +6776,7 @@ impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOu
         rt::optional("blue_green_settings").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
         rt::optional("max_surge"),
         rt::optional("max_unavailable"),
-        rt::optional("strategy"),
+        rt::optional("strategy").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy::VALUES), ]),
     ];
 
     /// Settings for blue-green upgrade strategy.
@@ -6071,10 +6805,25 @@ impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOu
     pub fn strategy(&self) -> rt::Token<String> { rt::get(self, "strategy") }
 }
 
+/// The values of `strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy {
+    /// `BLUE_GREEN`
+    BlueGreen,
+    /// `NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED`
+    NodePoolUpdateStrategyUnspecified,
+    /// `SURGE`
+    Surge,
+}
+rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy, ["BLUE_GREEN", "NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED", "SURGE"]);
+
 rt::shape!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference, ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions, R0 = required::scope);
 
 impl<R0> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<(R0,)> {
     /// The scope of automatic upgrades to restrict in the exclusion window.
+    ///
+    /// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope`].
     ///
     /// Required.
     #[track_caller]
@@ -6084,6 +6833,8 @@ impl<R0> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<(
 impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<S> {
     /// The behavior of the exclusion end time.
     ///
+    /// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn end_time_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time_behavior", value) }
@@ -6091,8 +6842,8 @@ impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<S>
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("end_time_behavior"),
-        rt::required("scope"),
+        rt::optional("end_time_behavior").rules(&[ rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior::VALUES), ]),
+        rt::required("scope").rules(&[ rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope::VALUES), ]),
     ];
 
     /// The behavior of the exclusion end time.
@@ -6108,10 +6859,34 @@ impl ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutput
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
 
+/// The values of `end_time_behavior`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior {
+    /// `UNTIL_END_OF_SUPPORT`
+    UntilEndOfSupport,
+}
+rt::values!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior, ["UNTIL_END_OF_SUPPORT"]);
+
+/// The values of `scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope {
+    /// `NO_MINOR_OR_NODE_UPGRADES`
+    NoMinorOrNodeUpgrades,
+    /// `NO_MINOR_UPGRADES`
+    NoMinorUpgrades,
+    /// `NO_UPGRADES`
+    NoUpgrades,
+}
+rt::values!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope, ["NO_MINOR_OR_NODE_UPGRADES", "NO_MINOR_UPGRADES", "NO_UPGRADES"]);
+
 rt::shape!(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference, ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig, R0 = required::scope);
 
 impl<R0> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig<(R0,)> {
     /// The scope of auto-monitoring.
+    ///
+    /// Takes a [`ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope`].
     ///
     /// Required.
     #[track_caller]
@@ -6119,7 +6894,9 @@ impl<R0> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig<(
 }
 
 impl ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("scope")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("scope").rules(&[ rt::Rule::Values(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope::VALUES), ]),
+    ];
 
     /// The scope of auto-monitoring.
     ///
@@ -6127,6 +6904,17 @@ impl ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutput
     #[inline]
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
+
+/// The values of `scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope {
+    /// `ALL`
+    All,
+    /// `NONE`
+    None,
+}
+rt::values!(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope, ["ALL", "NONE"]);
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference, ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig, R0 = required::enabled);
 
@@ -6215,13 +7003,17 @@ rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig
 impl<R0> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig<(R0,)> {
     /// Mode for how the GPU driver is installed.
     ///
+    /// Takes a [`ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion`].
+    ///
     /// Required.
     #[track_caller]
     pub fn gpu_driver_version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig<(rt::Given,)> { rt::set(self, "gpu_driver_version", value) }
 }
 
 impl ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("gpu_driver_version")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("gpu_driver_version").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion::VALUES), ]),
+    ];
 
     /// Mode for how the GPU driver is installed.
     ///
@@ -6229,6 +7021,21 @@ impl ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutput
     #[inline]
     pub fn gpu_driver_version(&self) -> rt::Token<String> { rt::get(self, "gpu_driver_version") }
 }
+
+/// The values of `gpu_driver_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion {
+    /// `DEFAULT`
+    Default,
+    /// `GPU_DRIVER_VERSION_UNSPECIFIED`
+    GpuDriverVersionUnspecified,
+    /// `INSTALLATION_DISABLED`
+    InstallationDisabled,
+    /// `LATEST`
+    Latest,
+}
+rt::values!(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion, ["DEFAULT", "GPU_DRIVER_VERSION_UNSPECIFIED", "INSTALLATION_DISABLED", "LATEST"]);
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference, ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig, R0 = required::gpu_sharing_strategy, R1 = required::max_shared_clients_per_gpu);
 
@@ -6358,13 +7165,17 @@ impl<S> ContainerClusterNodeConfigKubeletConfigMemoryManager<S> {
     /// The Memory Manager policy to use. This policy guides how memory and hugepages are allocated and managed for
     /// pods on the node, influencing NUMA affinity.
     ///
+    /// Takes a [`ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy`].
+    ///
     /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.memory_manager`.
     #[track_caller]
     pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("policy")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The Memory Manager policy to use.
     ///
@@ -6373,10 +7184,29 @@ impl ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference {
     pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
 }
 
+/// The values of `policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy {
+    /// `DO_NOT_ENFORCE_SIGNED_MODULES`
+    DoNotEnforceSignedModules,
+    /// `ENFORCE_SIGNED_MODULES`
+    EnforceSignedModules,
+    /// `None`
+    None,
+    /// `POLICY_UNSPECIFIED`
+    PolicyUnspecified,
+    /// `Static`
+    Static,
+}
+rt::values!(ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy, ["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "None", "POLICY_UNSPECIFIED", "Static"]);
+
 rt::shape!(ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference, ContainerClusterNodeConfigKubeletConfigTopologyManager);
 
 impl<S> ContainerClusterNodeConfigKubeletConfigTopologyManager<S> {
     /// The Topology Manager policy to use. This policy dictates how resource alignment is handled on the node.
+    ///
+    /// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy`].
     ///
     /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
     #[track_caller]
@@ -6385,13 +7215,18 @@ impl<S> ContainerClusterNodeConfigKubeletConfigTopologyManager<S> {
     /// The Topology Manager scope, defining the granularity at which policy decisions are applied. Valid values are "container" (resources
     /// are aligned per container within a pod) or "pod" (resources are aligned for the entire pod).
     ///
+    /// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerScope`].
+    ///
     /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
     #[track_caller]
     pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("policy"), rt::optional("scope")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("scope").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerScope::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The Topology Manager policy to use.
     ///
@@ -6405,6 +7240,32 @@ impl ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference {
     #[inline]
     pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
 }
+
+/// The values of `policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy {
+    /// `best-effort`
+    BestEffort,
+    /// `none`
+    None,
+    /// `restricted`
+    Restricted,
+    /// `single-numa-node`
+    SingleNumaNode,
+}
+rt::values!(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy, ["best-effort", "none", "restricted", "single-numa-node"]);
+
+/// The values of `scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerScope {
+    /// `container`
+    Container,
+    /// `pod`
+    Pod,
+}
+rt::values!(ContainerClusterNodeConfigKubeletConfigTopologyManagerScope, ["container", "pod"]);
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig);
 
@@ -6546,6 +7407,8 @@ impl<R0, R1, R2> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, R1,
 
     /// .
     ///
+    /// Takes a [`ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator`].
+    ///
     /// Required.
     #[track_caller]
     pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, rt::Given, R2)> { rt::set(self, "operator", value) }
@@ -6560,7 +7423,7 @@ impl<R0, R1, R2> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, R1,
 impl ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("key"),
-        rt::required("operator"),
+        rt::required("operator").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator::VALUES), ]),
         rt::required("values").list(),
     ];
 
@@ -6583,11 +7446,24 @@ impl ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference {
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
 
+/// The values of `operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator {
+    /// `IN`
+    In,
+    /// `NOT_IN`
+    NotIn,
+}
+rt::values!(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator, ["IN", "NOT_IN"]);
+
 rt::shape!(ContainerClusterNotificationConfigPubsubFilterOutputReference, ContainerClusterNotificationConfigPubsubFilter, R0 = required::event_type);
 
 impl<R0> ContainerClusterNotificationConfigPubsubFilter<(R0,)> {
     /// Can be used to filter what notifications are sent. Valid values include include UPGRADE_AVAILABLE_EVENT,
     /// UPGRADE_EVENT, SECURITY_BULLETIN_EVENT, and UPGRADE_INFO_EVENT
+    ///
+    /// Takes a [`ContainerClusterNotificationConfigPubsubFilterEventType`].
     ///
     /// Required.
     #[track_caller]
@@ -6595,7 +7471,9 @@ impl<R0> ContainerClusterNotificationConfigPubsubFilter<(R0,)> {
 }
 
 impl ContainerClusterNotificationConfigPubsubFilterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("event_type").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::required("event_type").list().rules(&[ rt::Rule::Values(ContainerClusterNotificationConfigPubsubFilterEventType::VALUES), ]),
+    ];
 
     /// Can be used to filter what notifications are sent.
     ///
@@ -6603,6 +7481,21 @@ impl ContainerClusterNotificationConfigPubsubFilterOutputReference {
     #[inline]
     pub fn event_type(&self) -> rt::List<rt::Token<String>> { rt::get(self, "event_type") }
 }
+
+/// The values of `event_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerClusterNotificationConfigPubsubFilterEventType {
+    /// `SECURITY_BULLETIN_EVENT`
+    SecurityBulletinEvent,
+    /// `UPGRADE_AVAILABLE_EVENT`
+    UpgradeAvailableEvent,
+    /// `UPGRADE_EVENT`
+    UpgradeEvent,
+    /// `UPGRADE_INFO_EVENT`
+    UpgradeInfoEvent,
+}
+rt::values!(ContainerClusterNotificationConfigPubsubFilterEventType, ["SECURITY_BULLETIN_EVENT", "UPGRADE_AVAILABLE_EVENT", "UPGRADE_EVENT", "UPGRADE_INFO_EVENT"]);
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference);
 
@@ -7035,6 +7928,7 @@ pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegis
 pub use self::{
     ContainerClusterGatewayApiConfig as ContainerClusterReleaseChannel,
     ContainerClusterGatewayApiConfigOutputReference as ContainerClusterReleaseChannelOutputReference,
+    ContainerClusterGatewayApiConfigChannel as ContainerClusterReleaseChannelChannel,
     ContainerClusterSecretManagerConfig as ContainerClusterSecretSyncConfig,
     ContainerClusterSecretManagerConfigOutputReference as ContainerClusterSecretSyncConfigOutputReference,
     ContainerClusterCostManagementConfig as ContainerClusterServiceExternalIpsConfig,
@@ -7075,6 +7969,7 @@ pub use self::{
     ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference,
     ContainerClusterConfidentialNodes as ContainerClusterNodeConfigConfidentialNodes,
     ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodeConfigConfidentialNodesOutputReference,
+    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodeConfigConfidentialNodesConfidentialInstanceType,
     ContainerClusterCostManagementConfig as ContainerClusterNodeConfigFastSocket,
     ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigFastSocketOutputReference,
     ContainerClusterCostManagementConfig as ContainerClusterNodeConfigGcfsConfig,
@@ -7083,8 +7978,11 @@ pub use self::{
     ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigGvnicOutputReference,
     ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodeConfigWorkloadMetadataConfig,
     ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference,
+    ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodeConfigWorkloadMetadataConfigMode,
     ContainerClusterNodeConfig as ContainerClusterNodePoolNodeConfig,
     ContainerClusterNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigOutputReference,
+    ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerClusterNodePoolNodeConfigLocalSsdEncryptionMode,
+    ContainerClusterNodeConfigLoggingVariant as ContainerClusterNodePoolNodeConfigLoggingVariant,
     ContainerClusterCostManagementConfig as ContainerClusterNodePoolQueuedProvisioning,
     ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolQueuedProvisioningOutputReference,
     ContainerClusterCostManagementConfig as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfig,
@@ -7105,16 +8003,19 @@ pub use self::{
     ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
     ContainerClusterNetworkPerformanceConfig as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfig,
     ContainerClusterNetworkPerformanceConfigOutputReference as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
     ContainerClusterDefaultSnatStatus as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfig,
     ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
     ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerClusterNodePoolNodeConfigAdvancedMachineFeatures,
     ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
+    ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
     ContainerClusterNodeConfigBootDisk as ContainerClusterNodePoolNodeConfigBootDisk,
     ContainerClusterNodeConfigBootDiskOutputReference as ContainerClusterNodePoolNodeConfigBootDiskOutputReference,
     ContainerClusterConfidentialNodes as ContainerClusterNodePoolNodeConfigConfidentialNodes,
     ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference,
+    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
     ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolNodeConfigContainerdConfig,
     ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference,
     ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference,
@@ -7130,16 +8031,24 @@ pub use self::{
     ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigGvnicOutputReference,
     ContainerClusterNodeConfigHostMaintenancePolicy as ContainerClusterNodePoolNodeConfigHostMaintenancePolicy,
     ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference,
+    ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
     ContainerClusterNodeConfigKubeletConfig as ContainerClusterNodePoolNodeConfigKubeletConfig,
     ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference,
+    ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
+    ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerClusterNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
     ContainerClusterNodeConfigLinuxNodeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfig,
     ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference,
+    ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerClusterNodePoolNodeConfigLinuxNodeConfigCgroupMode,
+    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
+    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
     ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfig,
     ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
     ContainerClusterNodeConfigReservationAffinity as ContainerClusterNodePoolNodeConfigReservationAffinity,
     ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference,
+    ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerClusterNodePoolNodeConfigReservationAffinityConsumeReservationType,
     ContainerClusterNodeConfigSandboxConfig as ContainerClusterNodePoolNodeConfigSandboxConfig,
     ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference,
+    ContainerClusterNodeConfigSandboxConfigType as ContainerClusterNodePoolNodeConfigSandboxConfigType,
     ContainerClusterNodeConfigSecondaryBootDisks as ContainerClusterNodePoolNodeConfigSecondaryBootDisks,
     ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference,
     ContainerClusterNodeConfigShieldedInstanceConfig as ContainerClusterNodePoolNodeConfigShieldedInstanceConfig,
@@ -7150,10 +8059,13 @@ pub use self::{
     ContainerClusterNodeConfigTaintOutputReference as ContainerClusterNodePoolNodeConfigTaintOutputReference,
     ContainerClusterNodeConfigWindowsNodeConfig as ContainerClusterNodePoolNodeConfigWindowsNodeConfig,
     ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference,
+    ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOsversion,
     ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfig,
     ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
+    ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigMode,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoading,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
     ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfig,
     ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference,
     ContainerClusterCostManagementConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfig,
@@ -7168,6 +8080,7 @@ pub use self::{
     ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
     ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
     ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
+    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
     ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
     ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
     ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
@@ -7178,18 +8091,23 @@ pub use self::{
     ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManager,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
     ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManager,
     ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
+    ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
+    ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerScope,
     ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
     ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
     ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
     ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
     ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfig,
     ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
     ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinity,
     ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
+    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfig,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference,
     ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHosts,
@@ -7244,6 +8162,7 @@ pub use self::{
 pub use super::container_node_pool::{
     ContainerNodePoolAutoscaling as ContainerClusterNodePoolAutoscaling,
     ContainerNodePoolAutoscalingOutputReference as ContainerClusterNodePoolAutoscalingOutputReference,
+    ContainerNodePoolAutoscalingLocationPolicy as ContainerClusterNodePoolAutoscalingLocationPolicy,
     ContainerNodePoolManagement as ContainerClusterNodePoolManagement,
     ContainerNodePoolManagementOutputReference as ContainerClusterNodePoolManagementOutputReference,
     ContainerNodePoolNetworkConfig as ContainerClusterNodePoolNetworkConfig,
@@ -7254,6 +8173,7 @@ pub use super::container_node_pool::{
     ContainerNodePoolPlacementPolicyOutputReference as ContainerClusterNodePoolPlacementPolicyOutputReference,
     ContainerNodePoolUpgradeSettings as ContainerClusterNodePoolUpgradeSettings,
     ContainerNodePoolUpgradeSettingsOutputReference as ContainerClusterNodePoolUpgradeSettingsOutputReference,
+    ContainerNodePoolUpgradeSettingsStrategy as ContainerClusterNodePoolUpgradeSettingsStrategy,
     ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigs,
     ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference,
     ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigs,

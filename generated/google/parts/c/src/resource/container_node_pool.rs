@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_node_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_node_pool)
+#[doc(alias = "google_container_node_pool")]
 pub struct ContainerNodePool(rt::Node);
 rt::root!(ContainerNodePool, ContainerNodePoolConfig, R0 = required::cluster);
 
@@ -36,8 +37,8 @@ impl ContainerNodePool {
         rt::optional("name"),
         rt::optional("name_prefix"),
         rt::optional("network_config").list().block::<ContainerNodePoolNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<ContainerNodePoolNodeConfigOutputReference>().items(0, 1),
-        rt::optional("node_count"),
+        rt::optional("node_config").list().block::<ContainerNodePoolNodeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]),
+        rt::optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("node_drain_config").list().block::<ContainerNodePoolNodeDrainConfigOutputReference>(),
         rt::optional("node_locations").set(),
         rt::computed("operation"),
@@ -193,6 +194,7 @@ impl ContainerNodePool {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ContainerNodePoolConfig<(R0,)> {
     /// The cluster to create the node pool for. Cluster must be present in location provided for zonal clusters.
     ///
@@ -272,6 +274,8 @@ impl<S> ContainerNodePoolConfig<S> {
     /// The number of nodes per instance group. This field can be used to update the number of nodes per instance
     /// group but should not be used alongside autoscaling.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
@@ -343,12 +347,16 @@ impl<S> ContainerNodePoolAutoscaling<S> {
     /// policy that aims to balance the sizes of available zones. "ANY" - Instructs the cluster autoscaler to
     /// prioritize utilization of unused reservations, and reduces preemption risk for Spot VMs.
     ///
+    /// Takes a [`ContainerNodePoolAutoscalingLocationPolicy`].
+    ///
     /// Optional. The description is that of `google_container_node_pool.autoscaling`.
     #[track_caller]
     pub fn location_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_policy", value) }
 
     /// Maximum number of nodes per zone in the node pool. Must be >= min_node_count. Cannot be used with total
     /// limits.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_container_node_pool.autoscaling`.
     #[track_caller]
@@ -357,12 +365,16 @@ impl<S> ContainerNodePoolAutoscaling<S> {
     /// Minimum number of nodes per zone in the node pool. Must be >=0 and \<= max_node_count. Cannot be used with
     /// total limits.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_container_node_pool.autoscaling`.
     #[track_caller]
     pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
 
     /// Maximum number of all nodes in the node pool. Must be >= total_min_node_count. Cannot be used with per zone
     /// limits.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional. The description is that of `google_container_node_pool.autoscaling`.
     #[track_caller]
@@ -371,6 +383,8 @@ impl<S> ContainerNodePoolAutoscaling<S> {
     /// Minimum number of all nodes in the node pool. Must be >=0 and \<= total_max_node_count. Cannot be used with
     /// per zone limits.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional. The description is that of `google_container_node_pool.autoscaling`.
     #[track_caller]
     pub fn total_min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "total_min_node_count", value) }
@@ -378,11 +392,11 @@ impl<S> ContainerNodePoolAutoscaling<S> {
 
 impl ContainerNodePoolAutoscalingOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("location_policy"),
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
-        rt::optional("total_max_node_count"),
-        rt::optional("total_min_node_count"),
+        rt::optional("location_policy").rules(&[rt::Rule::Values(ContainerNodePoolAutoscalingLocationPolicy::VALUES)]),
+        rt::optional("max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("total_max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("total_min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// Location policy specifies the algorithm used when scaling-up the node pool. "BALANCED" - Is a best effort
@@ -417,6 +431,17 @@ impl ContainerNodePoolAutoscalingOutputReference {
     #[inline]
     pub fn total_min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "total_min_node_count") }
 }
+
+/// The values of `location_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerNodePoolAutoscalingLocationPolicy {
+    /// `ANY`
+    Any,
+    /// `BALANCED`
+    Balanced,
+}
+rt::values!(ContainerNodePoolAutoscalingLocationPolicy, ["ANY", "BALANCED"]);
 
 rt::shape!(ContainerNodePoolManagementOutputReference, ContainerNodePoolManagement);
 
@@ -732,6 +757,8 @@ impl<S> ContainerNodePoolUpgradeSettings<S> {
     /// The number of additional nodes that can be added to the node pool during an upgrade. Increasing max_surge
     /// raises the number of nodes that can be upgraded simultaneously. Can be set to 0 or greater.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_surge(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
@@ -739,11 +766,15 @@ impl<S> ContainerNodePoolUpgradeSettings<S> {
     /// The number of nodes that can be simultaneously unavailable during an upgrade. Increasing max_unavailable
     /// raises the number of nodes that can be upgraded in parallel. Can be set to 0 or greater.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
 
     /// Update strategy for the given nodepool.
+    ///
+    /// Takes a [`ContainerNodePoolUpgradeSettingsStrategy`].
     ///
     /// Optional.
     #[track_caller]
@@ -753,9 +784,9 @@ impl<S> ContainerNodePoolUpgradeSettings<S> {
 impl ContainerNodePoolUpgradeSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("blue_green_settings").list().block::<ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
-        rt::optional("max_surge"),
-        rt::optional("max_unavailable"),
-        rt::optional("strategy"),
+        rt::optional("max_surge").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_unavailable").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("strategy").rules(&[rt::Rule::Values(ContainerNodePoolUpgradeSettingsStrategy::VALUES)]),
     ];
 
     /// Settings for BlueGreen node pool upgrade.
@@ -782,6 +813,17 @@ impl ContainerNodePoolUpgradeSettingsOutputReference {
     #[inline]
     pub fn strategy(&self) -> rt::Token<String> { rt::get(self, "strategy") }
 }
+
+/// The values of `strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContainerNodePoolUpgradeSettingsStrategy {
+    /// `BLUE_GREEN`
+    BlueGreen,
+    /// `SURGE`
+    Surge,
+}
+rt::values!(ContainerNodePoolUpgradeSettingsStrategy, ["BLUE_GREEN", "SURGE"]);
 
 rt::shape!(ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference, ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs);
 
@@ -911,6 +953,8 @@ impl<S> ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy<S
 
     /// Percentage of the blue pool nodes to drain in a batch.
     ///
+    /// Takes 0 to 1.
+    ///
     /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
     #[track_caller]
     pub fn batch_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "batch_percentage", value) }
@@ -925,7 +969,7 @@ impl<S> ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy<S
 impl ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("batch_node_count"),
-        rt::optional("batch_percentage"),
+        rt::optional("batch_percentage").rules(&[rt::Rule::Range(0.0, 1.0)]),
         rt::optional("batch_soak_duration"),
     ];
 
@@ -968,6 +1012,8 @@ pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList
 pub use super::container_cluster::{
     ContainerClusterNodeConfig as ContainerNodePoolNodeConfig,
     ContainerClusterNodeConfigOutputReference as ContainerNodePoolNodeConfigOutputReference,
+    ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerNodePoolNodeConfigLocalSsdEncryptionMode,
+    ContainerClusterNodeConfigLoggingVariant as ContainerNodePoolNodeConfigLoggingVariant,
     ContainerClusterCostManagementConfig as ContainerNodePoolQueuedProvisioning,
     ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolQueuedProvisioningOutputReference,
     ContainerClusterNetworkPerformanceConfig as ContainerNodePoolNetworkConfigNetworkPerformanceConfig,
@@ -976,10 +1022,12 @@ pub use super::container_cluster::{
     ContainerClusterDefaultSnatStatusOutputReference as ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
     ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerNodePoolNodeConfigAdvancedMachineFeatures,
     ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
+    ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
     ContainerClusterNodeConfigBootDisk as ContainerNodePoolNodeConfigBootDisk,
     ContainerClusterNodeConfigBootDiskOutputReference as ContainerNodePoolNodeConfigBootDiskOutputReference,
     ContainerClusterConfidentialNodes as ContainerNodePoolNodeConfigConfidentialNodes,
     ContainerClusterConfidentialNodesOutputReference as ContainerNodePoolNodeConfigConfidentialNodesOutputReference,
+    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
     ContainerClusterNodeConfigContainerdConfig as ContainerNodePoolNodeConfigContainerdConfig,
     ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigOutputReference,
     ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerNodePoolNodeConfigEffectiveTaintsOutputReference,
@@ -995,16 +1043,24 @@ pub use super::container_cluster::{
     ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigGvnicOutputReference,
     ContainerClusterNodeConfigHostMaintenancePolicy as ContainerNodePoolNodeConfigHostMaintenancePolicy,
     ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerNodePoolNodeConfigHostMaintenancePolicyOutputReference,
+    ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
     ContainerClusterNodeConfigKubeletConfig as ContainerNodePoolNodeConfigKubeletConfig,
     ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerNodePoolNodeConfigKubeletConfigOutputReference,
+    ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
+    ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
     ContainerClusterNodeConfigLinuxNodeConfig as ContainerNodePoolNodeConfigLinuxNodeConfig,
     ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigOutputReference,
+    ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerNodePoolNodeConfigLinuxNodeConfigCgroupMode,
+    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
+    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
     ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfig,
     ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
     ContainerClusterNodeConfigReservationAffinity as ContainerNodePoolNodeConfigReservationAffinity,
     ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerNodePoolNodeConfigReservationAffinityOutputReference,
+    ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerNodePoolNodeConfigReservationAffinityConsumeReservationType,
     ContainerClusterNodeConfigSandboxConfig as ContainerNodePoolNodeConfigSandboxConfig,
     ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerNodePoolNodeConfigSandboxConfigOutputReference,
+    ContainerClusterNodeConfigSandboxConfigType as ContainerNodePoolNodeConfigSandboxConfigType,
     ContainerClusterNodeConfigSecondaryBootDisks as ContainerNodePoolNodeConfigSecondaryBootDisks,
     ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerNodePoolNodeConfigSecondaryBootDisksOutputReference,
     ContainerClusterNodeConfigShieldedInstanceConfig as ContainerNodePoolNodeConfigShieldedInstanceConfig,
@@ -1015,8 +1071,10 @@ pub use super::container_cluster::{
     ContainerClusterNodeConfigTaintOutputReference as ContainerNodePoolNodeConfigTaintOutputReference,
     ContainerClusterNodeConfigWindowsNodeConfig as ContainerNodePoolNodeConfigWindowsNodeConfig,
     ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerNodePoolNodeConfigWindowsNodeConfigOutputReference,
+    ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerNodePoolNodeConfigWindowsNodeConfigOsversion,
     ContainerClusterAnonymousAuthenticationConfig as ContainerNodePoolNodeConfigWorkloadMetadataConfig,
     ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
+    ContainerClusterAnonymousAuthenticationConfigMode as ContainerNodePoolNodeConfigWorkloadMetadataConfigMode,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfig,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
     ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHosts,
@@ -1025,6 +1083,7 @@ pub use super::container_cluster::{
     ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
     ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
     ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
+    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
     ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
     ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
     ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
@@ -1035,18 +1094,23 @@ pub use super::container_cluster::{
     ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigKubeletConfigMemoryManager,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
     ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerNodePoolNodeConfigKubeletConfigTopologyManager,
     ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
+    ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
+    ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerScope,
     ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
     ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
     ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
     ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
     ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
     ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
     ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfig,
     ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
     ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinity,
     ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
+    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
     ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
     ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHosts,

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `container`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_registry)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/container_registry)
+#[doc(alias = "google_container_registry")]
 #[deprecated = "Container Registry is deprecated. Effective March 18, 2025, Container Registry is shut down and writing images to Container Registry is unavailable. Resource will be removed in future major release."]
 pub struct ContainerRegistry(rt::Node);
 rt::root!(ContainerRegistry, ContainerRegistryConfig);
@@ -56,6 +57,7 @@ impl ContainerRegistry {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ContainerRegistryConfig<S> {
     /// The location of the registry. One of ASIA, EU, US or not specified. See the official documentation for more
     /// information on registry locations.

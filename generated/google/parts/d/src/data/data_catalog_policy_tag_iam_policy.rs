@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/data_catalog_policy_tag_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/data_catalog_policy_tag_iam_policy)
+#[doc(alias = "google_data_catalog_policy_tag_iam_policy")]
 pub struct DataCatalogPolicyTagIamPolicy(rt::Node);
 rt::root!(DataCatalogPolicyTagIamPolicy, DataCatalogPolicyTagIamPolicyConfig, R0 = required::policy_tag);
 
@@ -50,6 +51,7 @@ impl DataCatalogPolicyTagIamPolicy {
     pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataCatalogPolicyTagIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

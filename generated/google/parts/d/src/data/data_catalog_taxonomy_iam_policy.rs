@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/data_catalog_taxonomy_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/data_catalog_taxonomy_iam_policy)
+#[doc(alias = "google_data_catalog_taxonomy_iam_policy")]
 pub struct DataCatalogTaxonomyIamPolicy(rt::Node);
 rt::root!(DataCatalogTaxonomyIamPolicy, DataCatalogTaxonomyIamPolicyConfig, R0 = required::taxonomy);
 
@@ -60,6 +61,7 @@ impl DataCatalogTaxonomyIamPolicy {
     pub fn taxonomy(&self) -> rt::Token<String> { rt::get(self, "taxonomy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataCatalogTaxonomyIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

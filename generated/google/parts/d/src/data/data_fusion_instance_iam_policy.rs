@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/data_fusion_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/data_fusion_instance_iam_policy)
+#[doc(alias = "google_data_fusion_instance_iam_policy")]
 pub struct DataFusionInstanceIamPolicy(rt::Node);
 rt::root!(DataFusionInstanceIamPolicy, DataFusionInstanceIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl DataFusionInstanceIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataFusionInstanceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/data_lineage_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/data_lineage_config)
+#[doc(alias = "google_data_lineage_config")]
 pub struct DataLineageConfig(rt::Node);
 rt::root!(DataLineageConfig, DataLineageConfigConfig, R0 = required::location, R1 = required::parent);
 
@@ -84,6 +85,7 @@ impl DataLineageConfig {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataLineageConfigConfig<(R0, R1)> {
     /// The region of the data lineage configuration for integration.
     ///

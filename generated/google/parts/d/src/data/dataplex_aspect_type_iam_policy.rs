@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataplex_aspect_type_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataplex_aspect_type_iam_policy)
+#[doc(alias = "google_dataplex_aspect_type_iam_policy")]
 pub struct DataplexAspectTypeIamPolicy(rt::Node);
 rt::root!(DataplexAspectTypeIamPolicy, DataplexAspectTypeIamPolicyConfig, R0 = required::aspect_type_id);
 
@@ -60,6 +61,7 @@ impl DataplexAspectTypeIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataplexAspectTypeIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataplex_data_quality_rules)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataplex_data_quality_rules)
+#[doc(alias = "google_dataplex_data_quality_rules")]
 pub struct DataplexDataQualityRules(rt::Node);
 rt::root!(DataplexDataQualityRules, DataplexDataQualityRulesConfig, R0 = required::data_scan_id);
 
@@ -55,6 +56,7 @@ impl DataplexDataQualityRules {
     pub fn rules(&self) -> rt::List<DataplexDataQualityRulesRulesOutputReference> { rt::get(self, "rules") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataplexDataQualityRulesConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataplex_entry_group_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataplex_entry_group_iam_policy)
+#[doc(alias = "google_dataplex_entry_group_iam_policy")]
 pub struct DataplexEntryGroupIamPolicy(rt::Node);
 rt::root!(DataplexEntryGroupIamPolicy, DataplexEntryGroupIamPolicyConfig, R0 = required::entry_group_id);
 
@@ -60,6 +61,7 @@ impl DataplexEntryGroupIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataplexEntryGroupIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

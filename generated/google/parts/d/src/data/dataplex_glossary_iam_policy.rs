@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataplex_glossary_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataplex_glossary_iam_policy)
+#[doc(alias = "google_dataplex_glossary_iam_policy")]
 pub struct DataplexGlossaryIamPolicy(rt::Node);
 rt::root!(DataplexGlossaryIamPolicy, DataplexGlossaryIamPolicyConfig, R0 = required::glossary_id);
 
@@ -60,6 +61,7 @@ impl DataplexGlossaryIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataplexGlossaryIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

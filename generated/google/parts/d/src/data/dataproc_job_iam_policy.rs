@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataproc_job_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataproc_job_iam_policy)
+#[doc(alias = "google_dataproc_job_iam_policy")]
 pub struct DataprocJobIamPolicy(rt::Node);
 rt::root!(DataprocJobIamPolicy, DataprocJobIamPolicyConfig, R0 = required::job_id);
 
@@ -60,6 +61,7 @@ impl DataprocJobIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocJobIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

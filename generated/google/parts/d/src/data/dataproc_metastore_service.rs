@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dataproc_metastore_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dataproc_metastore_service)
+#[doc(alias = "google_dataproc_metastore_service")]
 pub struct DataprocMetastoreService(rt::Node);
 rt::root!(DataprocMetastoreService, DataprocMetastoreServiceConfig, R0 = required::location, R1 = required::service_id);
 
@@ -261,6 +262,7 @@ impl DataprocMetastoreService {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocMetastoreServiceConfig<(R0, R1)> {
     /// The location where the metastore service should reside. The default value is 'global'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `datastream`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/datastream_static_ips)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/datastream_static_ips)
+#[doc(alias = "google_datastream_static_ips")]
 pub struct DatastreamStaticIps(rt::Node);
 rt::root!(DatastreamStaticIps, DatastreamStaticIpsConfig, R0 = required::location);
 
@@ -50,6 +51,7 @@ impl DatastreamStaticIps {
     pub fn static_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "static_ips") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DatastreamStaticIpsConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/discovery_engine_data_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/discovery_engine_data_store)
+#[doc(alias = "google_discovery_engine_data_store")]
 pub struct DiscoveryEngineDataStore(rt::Node);
 rt::root!(DiscoveryEngineDataStore, DiscoveryEngineDataStoreConfig);
 
@@ -26,7 +27,7 @@ impl DiscoveryEngineDataStore {
         rt::computed("content_config"),
         rt::computed("create_advanced_site_search"),
         rt::computed("create_time"),
-        rt::optional("data_store_id"),
+        rt::optional("data_store_id").rules(&[ rt::Rule::AtMostOne(&["data_store_id", "display_name"]), rt::Rule::Needs("", &["data_store_id", "display_name"]), ]),
         rt::computed("default_schema_id"),
         rt::computed("deletion_policy"),
         rt::optional("display_name"),
@@ -156,8 +157,11 @@ impl DiscoveryEngineDataStore {
     pub fn solution_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "solution_types") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DiscoveryEngineDataStoreConfig<S> {
     /// The unique id of the data store.
+    ///
+    /// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -165,6 +169,8 @@ impl<S> DiscoveryEngineDataStoreConfig<S> {
 
     /// The display name of the data store. This field must be a UTF-8 encoded string with a length limit of 128
     /// characters.
+    ///
+    /// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/discovery_engine_data_stores)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/discovery_engine_data_stores)
+#[doc(alias = "google_discovery_engine_data_stores")]
 pub struct DiscoveryEngineDataStores(rt::Node);
 rt::root!(DiscoveryEngineDataStores, DiscoveryEngineDataStoresConfig);
 
@@ -53,6 +54,7 @@ impl DiscoveryEngineDataStores {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DiscoveryEngineDataStoresConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dns_keys)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dns_keys)
+#[doc(alias = "google_dns_keys")]
 pub struct DnsKeys(rt::Node);
 rt::root!(DnsKeys, DnsKeysConfig, R0 = required::managed_zone);
 
@@ -55,6 +56,7 @@ impl DnsKeys {
     pub fn zone_signing_keys(&self) -> rt::List<DnsKeysZoneSigningKeysOutputReference> { rt::get(self, "zone_signing_keys") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DnsKeysConfig<(R0,)> {
     /// Required.
     #[track_caller]

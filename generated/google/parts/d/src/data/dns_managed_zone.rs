@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dns_managed_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dns_managed_zone)
+#[doc(alias = "google_dns_managed_zone")]
 pub struct DnsManagedZone(rt::Node);
 rt::root!(DnsManagedZone, DnsManagedZoneConfig, R0 = required::name);
 
@@ -70,6 +71,7 @@ impl DnsManagedZone {
     pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DnsManagedZoneConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dns_managed_zones)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dns_managed_zones)
+#[doc(alias = "google_dns_managed_zones")]
 pub struct DnsManagedZones(rt::Node);
 rt::root!(DnsManagedZones, DnsManagedZonesConfig);
 
@@ -44,6 +45,7 @@ impl DnsManagedZones {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DnsManagedZonesConfig<S> {
     /// Optional.
     #[track_caller]

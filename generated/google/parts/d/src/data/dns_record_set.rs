@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dns_record_set)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dns_record_set)
+#[doc(alias = "google_dns_record_set")]
 pub struct DnsRecordSet(rt::Node);
 rt::root!(DnsRecordSet, DnsRecordSetConfig, R0 = required::managed_zone, R1 = required::name, R2 = required::type_);
 
@@ -65,6 +66,7 @@ impl DnsRecordSet {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsRecordSetConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

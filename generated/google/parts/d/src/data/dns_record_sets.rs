@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/dns_record_sets)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/dns_record_sets)
+#[doc(alias = "google_dns_record_sets")]
 pub struct DnsRecordSets(rt::Node);
 rt::root!(DnsRecordSets, DnsRecordSetsConfig, R0 = required::managed_zone);
 
@@ -60,6 +61,7 @@ impl DnsRecordSets {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DnsRecordSetsConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_entry)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_entry)
+#[doc(alias = "google_data_catalog_entry")]
 #[deprecated = "`google_data_catalog_entry` is deprecated and will be removed in a future major release. Data Catalog is deprecated and will be discontinued on January 30, 2026. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogEntry(rt::Node);
 rt::root!(DataCatalogEntry, DataCatalogEntryConfig, R0 = required::entry_group, R1 = required::entry_id);
@@ -40,11 +41,11 @@ impl DataCatalogEntry {
         rt::computed("integrated_system"),
         rt::optional("linked_resource"),
         rt::computed("name"),
-        rt::optional("schema"),
+        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("timeouts").block::<DataCatalogEntryTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::optional("user_specified_system"),
-        rt::optional("user_specified_type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(DataCatalogEntryType::VALUES), rt::Rule::AtMostOne(&["type", "user_specified_type"]), rt::Rule::Needs("", &["type", "user_specified_type"]), rt::Rule::MayBeEmpty, ]),
+        rt::optional("user_specified_system").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
+        rt::optional("user_specified_type").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -155,6 +156,7 @@ impl DataCatalogEntry {
     pub fn user_specified_type(&self) -> rt::Token<String> { rt::get(self, "user_specified_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogEntryConfig<(R0, R1)> {
     /// The name of the entry group this entry is in.
     ///
@@ -212,6 +214,8 @@ impl<S> DataCatalogEntryConfig<S> {
     /// schema attached to it. See <https://cloud.google.com/data-catalog/docs/reference/rest/v1/projects.locations.entryGroups.entries#schema>
     /// for what fields this schema can contain.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
@@ -224,6 +228,8 @@ impl<S> DataCatalogEntryConfig<S> {
     /// value is allowed. All other entries created through Data Catalog must use userSpecifiedType. Possible
     /// values: \["FILESET"\]
     ///
+    /// Takes a [`DataCatalogEntryType`]. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -231,6 +237,8 @@ impl<S> DataCatalogEntryConfig<S> {
     /// This field indicates the entry's source system that Data Catalog does not integrate with.
     /// userSpecifiedSystem strings must begin with a letter or underscore and can only contain letters, numbers,
     /// and underscores; are case insensitive; must be at least 1 character and at most 64 characters long.
+    ///
+    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
     ///
     /// Optional.
     #[track_caller]
@@ -242,10 +250,21 @@ impl<S> DataCatalogEntryConfig<S> {
     /// underscore and can only contain letters, numbers, and underscores; are case insensitive; must be at least 1
     /// character and at most 64 characters long.
     ///
+    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn user_specified_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_specified_type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataCatalogEntryType {
+    /// `FILESET`
+    Fileset,
+}
+rt::values!(DataCatalogEntryType, ["FILESET"]);
 
 rt::shape!(DataCatalogEntryBigqueryDateShardedSpecOutputReference);
 

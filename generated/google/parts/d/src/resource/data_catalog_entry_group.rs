@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_entry_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_entry_group)
+#[doc(alias = "google_data_catalog_entry_group")]
 #[deprecated = "`google_data_catalog_entry_group` is deprecated and will be removed in a future major release. Use `google_dataplex_entry_group` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogEntryGroup(rt::Node);
 rt::root!(DataCatalogEntryGroup, DataCatalogEntryGroupConfig, R0 = required::entry_group_id);
@@ -31,7 +32,7 @@ impl DataCatalogEntryGroup {
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::optional("display_name"),
-        rt::required("entry_group_id"),
+        rt::required("entry_group_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
@@ -94,9 +95,12 @@ impl DataCatalogEntryGroup {
     pub fn timeouts(&self) -> DataCatalogEntryGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataCatalogEntryGroupConfig<(R0,)> {
     /// The id of the entry group to create. The id must begin with a letter or underscore, contain only English
     /// letters, numbers and underscores, and be at most 64 characters.
+    ///
+    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
     ///
     /// Required.
     #[track_caller]

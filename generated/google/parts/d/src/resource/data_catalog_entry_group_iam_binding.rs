@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_entry_group_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_entry_group_iam_binding)
+#[doc(alias = "google_data_catalog_entry_group_iam_binding")]
 #[deprecated = "The parent resource has been deprecated: `google_data_catalog_entry_group` is deprecated and will be removed in a future major release. Use `google_dataplex_entry_group` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogEntryGroupIamBinding(rt::Node);
 rt::root!(DataCatalogEntryGroupIamBinding, DataCatalogEntryGroupIamBindingConfig, R0 = required::entry_group, R1 = required::members, R2 = required::role);
@@ -71,6 +72,7 @@ impl DataCatalogEntryGroupIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogEntryGroupIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_entry_group_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_entry_group_iam_policy)
+#[doc(alias = "google_data_catalog_entry_group_iam_policy")]
 #[deprecated = "The parent resource has been deprecated: `google_data_catalog_entry_group` is deprecated and will be removed in a future major release. Use `google_dataplex_entry_group` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogEntryGroupIamPolicy(rt::Node);
 rt::root!(DataCatalogEntryGroupIamPolicy, DataCatalogEntryGroupIamPolicyConfig, R0 = required::entry_group, R1 = required::policy_data);
@@ -61,6 +62,7 @@ impl DataCatalogEntryGroupIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogEntryGroupIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_policy_tag)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_policy_tag)
+#[doc(alias = "google_data_catalog_policy_tag")]
 pub struct DataCatalogPolicyTag(rt::Node);
 rt::root!(DataCatalogPolicyTag, DataCatalogPolicyTagConfig, R0 = required::display_name, R1 = required::taxonomy);
 
@@ -89,6 +90,7 @@ impl DataCatalogPolicyTag {
     pub fn timeouts(&self) -> DataCatalogPolicyTagTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogPolicyTagConfig<(R0, R1)> {
     /// User defined name of this policy tag. It must: be unique within the parent taxonomy; contain only unicode
     /// letters, numbers, underscores, dashes and spaces; not start or end with spaces; and be at most 200 bytes

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_policy_tag_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_policy_tag_iam_binding)
+#[doc(alias = "google_data_catalog_policy_tag_iam_binding")]
 pub struct DataCatalogPolicyTagIamBinding(rt::Node);
 rt::root!(DataCatalogPolicyTagIamBinding, DataCatalogPolicyTagIamBindingConfig, R0 = required::members, R1 = required::policy_tag, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl DataCatalogPolicyTagIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogPolicyTagIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

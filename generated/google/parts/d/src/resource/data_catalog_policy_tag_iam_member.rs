@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_policy_tag_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_policy_tag_iam_member)
+#[doc(alias = "google_data_catalog_policy_tag_iam_member")]
 pub struct DataCatalogPolicyTagIamMember(rt::Node);
 rt::root!(DataCatalogPolicyTagIamMember, DataCatalogPolicyTagIamMemberConfig, R0 = required::member, R1 = required::policy_tag, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl DataCatalogPolicyTagIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogPolicyTagIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

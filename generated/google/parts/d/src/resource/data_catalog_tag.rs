@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_tag)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_tag)
+#[doc(alias = "google_data_catalog_tag")]
 #[deprecated = "`google_data_catalog_tag` is deprecated and will be removed in a future major release. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogTag(rt::Node);
 rt::root!(DataCatalogTag, DataCatalogTagConfig, R0 = required::fields, R1 = required::template);
@@ -97,6 +98,7 @@ impl DataCatalogTag {
     pub fn timeouts(&self) -> DataCatalogTagTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogTagConfig<(R0, R1)> {
     /// This maps the ID of a tag field to the value of and additional information about that field. Valid field IDs
     /// are defined by the tag's template. A tag must have at least 1 field and at most 500 fields.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_tag_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_tag_template)
+#[doc(alias = "google_data_catalog_tag_template")]
 #[deprecated = "`google_data_catalog_tag_template` is deprecated and will be removed in a future major release. Use `google_dataplex_aspect_type` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogTagTemplate(rt::Node);
 rt::root!(DataCatalogTagTemplate, DataCatalogTagTemplateConfig, R0 = required::fields, R1 = required::tag_template_id);
@@ -36,7 +37,7 @@ impl DataCatalogTagTemplate {
         rt::computed("name"),
         rt::optional("project"),
         rt::optional("region"),
-        rt::required("tag_template_id"),
+        rt::required("tag_template_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
         rt::optional("timeouts").block::<DataCatalogTagTemplateTimeoutsOutputReference>(),
     ];
 
@@ -100,6 +101,7 @@ impl DataCatalogTagTemplate {
     pub fn timeouts(&self) -> DataCatalogTagTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogTagTemplateConfig<(R0, R1)> {
     /// Set of tag template field IDs and the settings for the field. This set is an exhaustive list of the allowed
     /// fields. This set must contain at least one field and at most 500 fields. The change of field_id will be
@@ -115,6 +117,8 @@ impl<R0, R1> DataCatalogTagTemplateConfig<(R0, R1)> {
     pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagTemplateFields, I>) -> DataCatalogTagTemplateConfig<(rt::Given, R1)> { rt::nest_each(self, "fields", items, build) }
 
     /// The id of the tag template to create.
+    ///
+    /// Takes at most 64 characters; a match of `^[a-z_][a-z0-9_]{0,63}$`.
     ///
     /// Required.
     #[track_caller]
@@ -267,6 +271,8 @@ impl<S> DataCatalogTagTemplateFieldsType<S> {
     /// Represents primitive types - string, bool etc. Exactly one of 'primitive_type' or 'enum_type' must be set
     /// Possible values: \["DOUBLE", "STRING", "BOOL", "TIMESTAMP"\]
     ///
+    /// Takes a [`DataCatalogTagTemplateFieldsTypePrimitiveType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn primitive_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primitive_type", value) }
@@ -275,7 +281,7 @@ impl<S> DataCatalogTagTemplateFieldsType<S> {
 impl DataCatalogTagTemplateFieldsTypeOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enum_type").list().block::<DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference>().items(0, 1),
-        rt::optional("primitive_type"),
+        rt::optional("primitive_type").rules(&[ rt::Rule::Values(DataCatalogTagTemplateFieldsTypePrimitiveType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Represents an enum type.
@@ -290,6 +296,21 @@ impl DataCatalogTagTemplateFieldsTypeOutputReference {
     #[inline]
     pub fn primitive_type(&self) -> rt::Token<String> { rt::get(self, "primitive_type") }
 }
+
+/// The values of `primitive_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataCatalogTagTemplateFieldsTypePrimitiveType {
+    /// `BOOL`
+    Bool,
+    /// `DOUBLE`
+    Double,
+    /// `STRING`
+    String,
+    /// `TIMESTAMP`
+    Timestamp,
+}
+rt::values!(DataCatalogTagTemplateFieldsTypePrimitiveType, ["BOOL", "DOUBLE", "STRING", "TIMESTAMP"]);
 
 rt::shape!(DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference, DataCatalogTagTemplateFieldsTypeEnumType, R0 = required::allowed_values);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_tag_template_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_tag_template_iam_member)
+#[doc(alias = "google_data_catalog_tag_template_iam_member")]
 #[deprecated = "The parent resource has been deprecated: `google_data_catalog_tag_template` is deprecated and will be removed in a future major release. Use `google_dataplex_aspect_type` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogTagTemplateIamMember(rt::Node);
 rt::root!(DataCatalogTagTemplateIamMember, DataCatalogTagTemplateIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::tag_template);
@@ -71,6 +72,7 @@ impl DataCatalogTagTemplateIamMember {
     pub fn tag_template(&self) -> rt::Token<String> { rt::get(self, "tag_template") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogTagTemplateIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

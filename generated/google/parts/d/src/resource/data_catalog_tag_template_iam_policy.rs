@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_tag_template_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_tag_template_iam_policy)
+#[doc(alias = "google_data_catalog_tag_template_iam_policy")]
 #[deprecated = "The parent resource has been deprecated: `google_data_catalog_tag_template` is deprecated and will be removed in a future major release. Use `google_dataplex_aspect_type` instead. For steps to transition your Data Catalog users, workloads, and content to Dataplex Catalog, see <https://cloud.google.com/dataplex/docs/transition-to-dataplex-catalog>."]
 pub struct DataCatalogTagTemplateIamPolicy(rt::Node);
 rt::root!(DataCatalogTagTemplateIamPolicy, DataCatalogTagTemplateIamPolicyConfig, R0 = required::policy_data, R1 = required::tag_template);
@@ -61,6 +62,7 @@ impl DataCatalogTagTemplateIamPolicy {
     pub fn tag_template(&self) -> rt::Token<String> { rt::get(self, "tag_template") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogTagTemplateIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_taxonomy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_taxonomy)
+#[doc(alias = "google_data_catalog_taxonomy")]
 pub struct DataCatalogTaxonomy(rt::Node);
 rt::root!(DataCatalogTaxonomy, DataCatalogTaxonomyConfig, R0 = required::display_name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for DataCatalogTaxonomy {
 
 impl DataCatalogTaxonomy {
     const TABLE: &[rt::Member] = &[
-        rt::optional("activated_policy_types").list(),
+        rt::optional("activated_policy_types").list().rules(&[rt::Rule::Values(DataCatalogTaxonomyActivatedPolicyTypes::VALUES)]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::required("display_name"),
@@ -91,6 +92,7 @@ impl DataCatalogTaxonomy {
     pub fn timeouts(&self) -> DataCatalogTaxonomyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataCatalogTaxonomyConfig<(R0,)> {
     /// User defined name of this taxonomy. The taxonomy display name must be unique within an organization. It
     /// must: contain only unicode letters, numbers, underscores, dashes and spaces; not start or end with spaces;
@@ -104,6 +106,8 @@ impl<R0> DataCatalogTaxonomyConfig<(R0,)> {
 impl<S> DataCatalogTaxonomyConfig<S> {
     /// A list of policy types that are activated for this taxonomy. If not set, defaults to an empty list. Possible
     /// values: \["POLICY_TYPE_UNSPECIFIED", "FINE_GRAINED_ACCESS_CONTROL"\]
+    ///
+    /// Takes a [`DataCatalogTaxonomyActivatedPolicyTypes`].
     ///
     /// Optional.
     #[track_caller]
@@ -141,6 +145,17 @@ impl<S> DataCatalogTaxonomyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DataCatalogTaxonomyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `activated_policy_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataCatalogTaxonomyActivatedPolicyTypes {
+    /// `FINE_GRAINED_ACCESS_CONTROL`
+    FineGrainedAccessControl,
+    /// `POLICY_TYPE_UNSPECIFIED`
+    PolicyTypeUnspecified,
+}
+rt::values!(DataCatalogTaxonomyActivatedPolicyTypes, ["FINE_GRAINED_ACCESS_CONTROL", "POLICY_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataCatalogTaxonomyIdentityOutputReference, DataCatalogTaxonomyIdentity, R0 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_taxonomy_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_taxonomy_iam_binding)
+#[doc(alias = "google_data_catalog_taxonomy_iam_binding")]
 pub struct DataCatalogTaxonomyIamBinding(rt::Node);
 rt::root!(DataCatalogTaxonomyIamBinding, DataCatalogTaxonomyIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::taxonomy);
 
@@ -70,6 +71,7 @@ impl DataCatalogTaxonomyIamBinding {
     pub fn taxonomy(&self) -> rt::Token<String> { rt::get(self, "taxonomy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogTaxonomyIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_catalog_taxonomy_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_catalog_taxonomy_iam_member)
+#[doc(alias = "google_data_catalog_taxonomy_iam_member")]
 pub struct DataCatalogTaxonomyIamMember(rt::Node);
 rt::root!(DataCatalogTaxonomyIamMember, DataCatalogTaxonomyIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::taxonomy);
 
@@ -70,6 +71,7 @@ impl DataCatalogTaxonomyIamMember {
     pub fn taxonomy(&self) -> rt::Token<String> { rt::get(self, "taxonomy") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogTaxonomyIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_fusion_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_fusion_instance)
+#[doc(alias = "google_data_fusion_instance")]
 pub struct DataFusionInstance(rt::Node);
 rt::root!(DataFusionInstance, DataFusionInstanceConfig, R0 = required::name, R1 = required::type_);
 
@@ -58,7 +59,7 @@ impl DataFusionInstance {
         rt::computed("tenant_project_id"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DataFusionInstanceTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(DataFusionInstanceType::VALUES)]),
         rt::computed("update_time"),
         rt::optional("version"),
         rt::optional("zone"),
@@ -283,6 +284,7 @@ impl DataFusionInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataFusionInstanceConfig<(R0, R1)> {
     /// The ID of the instance or a fully qualified identifier for the instance.
     ///
@@ -301,6 +303,8 @@ impl<R0, R1> DataFusionInstanceConfig<(R0, R1)> {
     /// - DEVELOPER: Developer Data Fusion instance. In Developer type, the user will have all features available but
     ///   with restrictive capabilities. This is to help enterprises design and develop their data ingestion and
     ///   integration pipelines at low cost. Possible values: \["BASIC", "ENTERPRISE", "DEVELOPER"\]
+    ///
+    /// Takes a [`DataFusionInstanceType`].
     ///
     /// Required.
     #[track_caller]
@@ -452,16 +456,33 @@ impl<S> DataFusionInstanceConfig<S> {
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataFusionInstanceType {
+    /// `BASIC`
+    Basic,
+    /// `DEVELOPER`
+    Developer,
+    /// `ENTERPRISE`
+    Enterprise,
+}
+rt::values!(DataFusionInstanceType, ["BASIC", "DEVELOPER", "ENTERPRISE"]);
+
 rt::shape!(DataFusionInstanceAcceleratorsOutputReference, DataFusionInstanceAccelerators, R0 = required::accelerator_type, R1 = required::state);
 
 impl<R0, R1> DataFusionInstanceAccelerators<(R0, R1)> {
     /// The type of an accelator for a CDF instance. Possible values: \["CDC", "HEALTHCARE", "CCAI_INSIGHTS"\]
+    ///
+    /// Takes a [`DataFusionInstanceAcceleratorsAcceleratorType`].
     ///
     /// Required.
     #[track_caller]
     pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceAccelerators<(rt::Given, R1)> { rt::set(self, "accelerator_type", value) }
 
     /// The type of an accelator for a CDF instance. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`DataFusionInstanceAcceleratorsState`].
     ///
     /// Required.
     #[track_caller]
@@ -470,8 +491,8 @@ impl<R0, R1> DataFusionInstanceAccelerators<(R0, R1)> {
 
 impl DataFusionInstanceAcceleratorsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("accelerator_type"),
-        rt::required("state"),
+        rt::required("accelerator_type").rules(&[ rt::Rule::Values(DataFusionInstanceAcceleratorsAcceleratorType::VALUES), ]),
+        rt::required("state").rules(&[rt::Rule::Values(DataFusionInstanceAcceleratorsState::VALUES)]),
     ];
 
     /// The type of an accelator for a CDF instance.
@@ -486,6 +507,30 @@ impl DataFusionInstanceAcceleratorsOutputReference {
     #[inline]
     pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
 }
+
+/// The values of `accelerator_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataFusionInstanceAcceleratorsAcceleratorType {
+    /// `CCAI_INSIGHTS`
+    CcaiInsights,
+    /// `CDC`
+    Cdc,
+    /// `HEALTHCARE`
+    Healthcare,
+}
+rt::values!(DataFusionInstanceAcceleratorsAcceleratorType, ["CCAI_INSIGHTS", "CDC", "HEALTHCARE"]);
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataFusionInstanceAcceleratorsState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(DataFusionInstanceAcceleratorsState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(DataFusionInstanceCryptoKeyConfigOutputReference, DataFusionInstanceCryptoKeyConfig, R0 = required::key_reference);
 
@@ -547,6 +592,8 @@ impl<S> DataFusionInstanceNetworkConfig<S> {
     /// project VPC and the corresponding tenant project from a predefined list of available connection modes. If
     /// this field is unspecified for a private instance, VPC peering is used. Possible values: \["VPC_PEERING", "PRIVATE_SERVICE_CONNECT_INTERFACES"\]
     ///
+    /// Takes a [`DataFusionInstanceNetworkConfigConnectionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn connection_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_type", value) }
@@ -576,7 +623,7 @@ impl<S> DataFusionInstanceNetworkConfig<S> {
 
 impl DataFusionInstanceNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
+        rt::optional("connection_type").rules(&[ rt::Rule::Values(DataFusionInstanceNetworkConfigConnectionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ip_allocation"),
         rt::optional("network"),
         rt::optional("private_service_connect_config").list().block::<DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference>().items(0, 1),
@@ -606,6 +653,17 @@ impl DataFusionInstanceNetworkConfigOutputReference {
     #[inline]
     pub fn private_service_connect_config(&self) -> DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
 }
+
+/// The values of `connection_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataFusionInstanceNetworkConfigConnectionType {
+    /// `PRIVATE_SERVICE_CONNECT_INTERFACES`
+    PrivateServiceConnectInterfaces,
+    /// `VPC_PEERING`
+    VpcPeering,
+}
+rt::values!(DataFusionInstanceNetworkConfigConnectionType, ["PRIVATE_SERVICE_CONNECT_INTERFACES", "VPC_PEERING"]);
 
 rt::shape!(DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference, DataFusionInstanceNetworkConfigPrivateServiceConnectConfig);
 

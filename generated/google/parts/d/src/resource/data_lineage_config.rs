@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_lineage_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_lineage_config)
+#[doc(alias = "google_data_lineage_config")]
 pub struct DataLineageConfig(rt::Node);
 rt::root!(DataLineageConfig, DataLineageConfigConfig, R0 = required::ingestion, R1 = required::location, R2 = required::parent);
 
@@ -89,6 +90,7 @@ impl DataLineageConfig {
     pub fn timeouts(&self) -> DataLineageConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataLineageConfigConfig<(R0, R1, R2)> {
     /// Defines how Lineage should be ingested for this resource.
     ///
@@ -228,13 +230,17 @@ rt::shape!(DataLineageConfigIngestionRuleIntegrationSelectorOutputReference, Dat
 impl<R0> DataLineageConfigIngestionRuleIntegrationSelector<(R0,)> {
     /// Integration to which the rule applies. Possible values: \["DATAPROC", "LOOKER_CORE"\]
     ///
+    /// Takes a [`DataLineageConfigIngestionRuleIntegrationSelectorIntegration`].
+    ///
     /// Required.
     #[track_caller]
     pub fn integration(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigIngestionRuleIntegrationSelector<(rt::Given,)> { rt::set(self, "integration", value) }
 }
 
 impl DataLineageConfigIngestionRuleIntegrationSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("integration")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("integration").rules(&[ rt::Rule::Values(DataLineageConfigIngestionRuleIntegrationSelectorIntegration::VALUES), ]),
+    ];
 
     /// Integration to which the rule applies.
     ///
@@ -242,6 +248,17 @@ impl DataLineageConfigIngestionRuleIntegrationSelectorOutputReference {
     #[inline]
     pub fn integration(&self) -> rt::Token<String> { rt::get(self, "integration") }
 }
+
+/// The values of `integration`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLineageConfigIngestionRuleIntegrationSelectorIntegration {
+    /// `DATAPROC`
+    Dataproc,
+    /// `LOOKER_CORE`
+    LookerCore,
+}
+rt::values!(DataLineageConfigIngestionRuleIntegrationSelectorIntegration, ["DATAPROC", "LOOKER_CORE"]);
 
 rt::shape!(DataLineageConfigIngestionRuleLineageEnablementOutputReference, DataLineageConfigIngestionRuleLineageEnablement, R0 = required::enabled);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_loss_prevention_discovery_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_loss_prevention_discovery_config)
+#[doc(alias = "google_data_loss_prevention_discovery_config")]
 pub struct DataLossPreventionDiscoveryConfig(rt::Node);
 rt::root!(DataLossPreventionDiscoveryConfig, DataLossPreventionDiscoveryConfigConfig, R0 = required::location, R1 = required::parent);
 
@@ -40,8 +41,8 @@ impl DataLossPreventionDiscoveryConfig {
         rt::optional("org_config").list().block::<DataLossPreventionDiscoveryConfigOrgConfigOutputReference>().items(0, 1),
         rt::optional("other_cloud_starting_location").list().block::<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference>().items(0, 1),
         rt::required("parent"),
-        rt::optional("status"),
-        rt::optional("targets").list().block::<DataLossPreventionDiscoveryConfigTargetsOutputReference>(),
+        rt::optional("status").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigStatus::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("targets").list().block::<DataLossPreventionDiscoveryConfigTargetsOutputReference>().rules(&[ rt::Rule::Within("big_query_target", &[ rt::Rule::Within("cadence", &[ rt::Rule::Within("schema_modified_cadence", &[ rt::Rule::Within("types", &[ rt::Rule::Values(&["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"]), ]), ]), rt::Rule::Within("table_modified_cadence", &[ rt::Rule::Within("types", &[rt::Rule::Values(&["TABLE_MODIFIED_TIMESTAMP"])]), ]), ]), ]), rt::Rule::Within("cloud_sql_target", &[ rt::Rule::Within("generation_cadence", &[ rt::Rule::Within("schema_modified_cadence", &[ rt::Rule::Within("types", &[rt::Rule::Values(&["NEW_COLUMNS", "REMOVED_COLUMNS"])]), ]), ]), ]), ]),
         rt::optional("timeouts").block::<DataLossPreventionDiscoveryConfigTimeoutsOutputReference>(),
         rt::computed("update_time"),
     ];
@@ -151,6 +152,7 @@ impl DataLossPreventionDiscoveryConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataLossPreventionDiscoveryConfigConfig<(R0, R1)> {
     /// Location to create the discovery config in.
     ///
@@ -215,6 +217,8 @@ impl<S> DataLossPreventionDiscoveryConfigConfig<S> {
 
     /// Required. A status for this configuration Possible values: \["RUNNING", "PAUSED"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
@@ -233,6 +237,17 @@ impl<S> DataLossPreventionDiscoveryConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigStatus {
+    /// `PAUSED`
+    Paused,
+    /// `RUNNING`
+    Running,
+}
+rt::values!(DataLossPreventionDiscoveryConfigStatus, ["PAUSED", "RUNNING"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsOutputReference, DataLossPreventionDiscoveryConfigActions);
 
@@ -521,12 +536,16 @@ rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputRefer
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotification<S> {
     /// How much data to include in the pub/sub message. Possible values: \["TABLE_PROFILE", "RESOURCE_NAME"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn detail_of_message(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "detail_of_message", value) }
 
     /// The type of event that triggers a Pub/Sub. At most one PubSubNotification per EventType is permitted.
     /// Possible values: \["NEW_PROFILE", "CHANGED_PROFILE", "SCORE_INCREASED", "ERROR_CHANGED"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent`].
     ///
     /// Optional.
     #[track_caller]
@@ -547,8 +566,8 @@ impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotification<S> {
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("detail_of_message"),
-        rt::optional("event"),
+        rt::optional("detail_of_message").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("event").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("pubsub_condition").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference>().items(0, 1),
         rt::optional("topic"),
     ];
@@ -578,6 +597,32 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// The values of `detail_of_message`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage {
+    /// `RESOURCE_NAME`
+    ResourceName,
+    /// `TABLE_PROFILE`
+    TableProfile,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage, ["RESOURCE_NAME", "TABLE_PROFILE"]);
+
+/// The values of `event`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent {
+    /// `CHANGED_PROFILE`
+    ChangedProfile,
+    /// `ERROR_CHANGED`
+    ErrorChanged,
+    /// `NEW_PROFILE`
+    NewProfile,
+    /// `SCORE_INCREASED`
+    ScoreIncreased,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent, ["CHANGED_PROFILE", "ERROR_CHANGED", "NEW_PROFILE", "SCORE_INCREASED"]);
+
 rt::shape!(DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference, DataLossPreventionDiscoveryConfigActionsTagResources);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsTagResources<S> {
@@ -597,6 +642,8 @@ impl<S> DataLossPreventionDiscoveryConfigActionsTagResources<S> {
     /// field should explicitly include both 'PROFILE_GENERATION_NEW' and 'PROFILE_GENERATION_UPDATE'. Possible
     /// values: \["PROFILE_GENERATION_NEW", "PROFILE_GENERATION_UPDATE"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn profile_generations_to_tag(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "profile_generations_to_tag", value) }
@@ -615,7 +662,7 @@ impl<S> DataLossPreventionDiscoveryConfigActionsTagResources<S> {
 impl DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("lower_data_risk_to_low"),
-        rt::optional("profile_generations_to_tag").list(),
+        rt::optional("profile_generations_to_tag").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag::VALUES), ]),
         rt::optional("tag_conditions").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference>(),
     ];
 
@@ -637,6 +684,17 @@ impl DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference {
     #[inline]
     pub fn tag_conditions(&self) -> rt::List<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference> { rt::get(self, "tag_conditions") }
 }
+
+/// The values of `profile_generations_to_tag`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag {
+    /// `PROFILE_GENERATION_NEW`
+    ProfileGenerationNew,
+    /// `PROFILE_GENERATION_UPDATE`
+    ProfileGenerationUpdate,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag, ["PROFILE_GENERATION_NEW", "PROFILE_GENERATION_UPDATE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference);
 
@@ -1176,6 +1234,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditions<S> {
     /// Restrict discovery to categories of table types. Currently view, materialized view, snapshot and non-biglake
     /// external tables are supported. Possible values: \["BIG_QUERY_COLLECTION_ALL_TYPES", "BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type_collection", value) }
@@ -1191,7 +1251,7 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputRefer
     const TABLE: &[rt::Member] = &[
         rt::optional("created_after"),
         rt::optional("or_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference>().items(0, 1),
-        rt::optional("type_collection"),
+        rt::optional("type_collection").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("types").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference>().items(0, 1),
     ];
 
@@ -1219,6 +1279,17 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputRefer
     #[inline]
     pub fn types(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference { rt::get(self, "types") }
 }
+
+/// The values of `type_collection`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection {
+    /// `BIG_QUERY_COLLECTION_ALL_TYPES`
+    BigQueryCollectionAllTypes,
+    /// `BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES`
+    BigQueryCollectionOnlySupportedTypes,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection, ["BIG_QUERY_COLLECTION_ALL_TYPES", "BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilter);
 
@@ -1276,12 +1347,16 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions<S> {
     /// Database engines that should be profiled. Optional. Defaults to ALL_SUPPORTED_DATABASE_ENGINES if
     /// unspecified. Possible values: \["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn database_engines(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_engines", value) }
 
     /// Data profiles will only be generated for the database resource types specified in this field. If not
     /// specified, defaults to \[DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES\]. Possible values: \["DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES", "DATABASE_RESOURCE_TYPE_TABLE"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes`].
     ///
     /// Optional.
     #[track_caller]
@@ -1290,8 +1365,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions<S> {
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("database_engines").list(),
-        rt::optional("types").list(),
+        rt::optional("database_engines").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines::VALUES), ]),
+        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes::VALUES), ]),
     ];
 
     /// Database engines that should be profiled.
@@ -1306,6 +1381,30 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputRefer
     #[inline]
     pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
 }
+
+/// The values of `database_engines`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines {
+    /// `ALL_SUPPORTED_DATABASE_ENGINES`
+    AllSupportedDatabaseEngines,
+    /// `MYSQL`
+    Mysql,
+    /// `POSTGRES`
+    Postgres,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines, ["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"]);
+
+/// The values of `types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes {
+    /// `DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES`
+    DatabaseResourceTypeAllSupportedTypes,
+    /// `DATABASE_RESOURCE_TYPE_TABLE`
+    DatabaseResourceTypeTable,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes, ["DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES", "DATABASE_RESOURCE_TYPE_TABLE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilter);
 
@@ -1371,6 +1470,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence<
     /// profiles are refreshed at this frequency regardless of whether the underlying tables have changes. Defaults
     /// to never. Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn refresh_frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "refresh_frequency", value) }
@@ -1385,7 +1486,7 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence<
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("refresh_frequency"),
+        rt::optional("refresh_frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("schema_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
     ];
 
@@ -1407,6 +1508,19 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutp
     #[inline]
     pub fn schema_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { rt::get(self, "schema_modified_cadence") }
 }
+
+/// The values of `refresh_frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency {
+    /// `UPDATE_FREQUENCY_DAILY`
+    UpdateFrequencyDaily,
+    /// `UPDATE_FREQUENCY_MONTHLY`
+    UpdateFrequencyMonthly,
+    /// `UPDATE_FREQUENCY_NEVER`
+    UpdateFrequencyNever,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditions);
 
@@ -1521,6 +1635,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCade
     /// this frequency regardless of whether the underlying buckets have changes. Defaults to never. Possible
     /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency`].
+    ///
     /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.cloud_storage_target.generation_cadence`.
     #[track_caller]
     pub fn refresh_frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "refresh_frequency", value) }
@@ -1529,7 +1645,7 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCade
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("refresh_frequency"),
+        rt::optional("refresh_frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
@@ -1544,6 +1660,19 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence
     #[inline]
     pub fn refresh_frequency(&self) -> rt::Token<String> { rt::get(self, "refresh_frequency") }
 }
+
+/// The values of `refresh_frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency {
+    /// `UPDATE_FREQUENCY_DAILY`
+    UpdateFrequencyDaily,
+    /// `UPDATE_FREQUENCY_MONTHLY`
+    UpdateFrequencyMonthly,
+    /// `UPDATE_FREQUENCY_NEVER`
+    UpdateFrequencyNever,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions);
 
@@ -1661,6 +1790,8 @@ impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditio
 
     /// The operator to apply to the collection of conditions Possible values: \["OR", "AND"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn logical_operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logical_operator", value) }
@@ -1669,7 +1800,7 @@ impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditio
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference>(),
-        rt::optional("logical_operator"),
+        rt::optional("logical_operator").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Conditions to apply to the expression
@@ -1684,6 +1815,17 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionEx
     #[inline]
     pub fn logical_operator(&self) -> rt::Token<String> { rt::get(self, "logical_operator") }
 }
+
+/// The values of `logical_operator`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator {
+    /// `AND`
+    And,
+    /// `OR`
+    Or,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator, ["AND", "OR"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference, DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTag);
 
@@ -1712,13 +1854,17 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemp
     /// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
     /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("frequency")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// How frequently data profiles can be updated when the template is modified.
     ///
@@ -1727,10 +1873,25 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplat
     pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
 }
 
+/// The values of `frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency {
+    /// `UPDATE_FREQUENCY_DAILY`
+    UpdateFrequencyDaily,
+    /// `UPDATE_FREQUENCY_MONTHLY`
+    UpdateFrequencyMonthly,
+    /// `UPDATE_FREQUENCY_NEVER`
+    UpdateFrequencyNever,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence<S> {
     /// How frequently profiles may be updated when schemas are modified. Default to monthly Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency`].
     ///
     /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
     #[track_caller]
@@ -1739,6 +1900,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModif
     /// The type of events to consider when deciding if the table's schema has been modified and should have the
     /// profile updated. Defaults to NEW_COLUMN. Possible values: \["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes`].
+    ///
     /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
     #[track_caller]
     pub fn types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "types", value) }
@@ -1746,8 +1909,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModif
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("frequency"),
-        rt::optional("types").list(),
+        rt::optional("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes::VALUES), ]),
     ];
 
     /// How frequently profiles may be updated when schemas are modified.
@@ -1763,6 +1926,36 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModified
     #[inline]
     pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
 }
+
+/// The values of `frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency {
+    /// `UPDATE_FREQUENCY_DAILY`
+    UpdateFrequencyDaily,
+    /// `UPDATE_FREQUENCY_MONTHLY`
+    UpdateFrequencyMonthly,
+    /// `UPDATE_FREQUENCY_NEVER`
+    UpdateFrequencyNever,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+
+/// The values of `types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes {
+    /// `NEW_COLUMNS`
+    NewColumns,
+    /// `REMOVED_COLUMNS`
+    RemovedColumns,
+    /// `SCHEMA_NEW_COLUMNS`
+    SchemaNewColumns,
+    /// `SCHEMA_REMOVED_COLUMNS`
+    SchemaRemovedColumns,
+    /// `TABLE_MODIFIED_TIMESTAMP`
+    TableModifiedTimestamp,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes, ["NEW_COLUMNS", "REMOVED_COLUMNS", "SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS", "TABLE_MODIFIED_TIMESTAMP"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditions);
 
@@ -1804,13 +1997,17 @@ rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes<S> {
     /// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "types", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("types").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes::VALUES), ]),
+    ];
 
     /// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
     ///
@@ -1818,6 +2015,17 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutput
     #[inline]
     pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
 }
+
+/// The values of `types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes {
+    /// `BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE`
+    BigQueryTableTypeExternalBigLake,
+    /// `BIG_QUERY_TABLE_TYPE_TABLE`
+    BigQueryTableTypeTable,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes, ["BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE", "BIG_QUERY_TABLE_TYPE_TABLE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference, R0 = required::dataset_id, R1 = required::table_id);
 
@@ -1981,13 +2189,17 @@ impl<R0> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence
     /// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
     /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency`].
+    ///
     /// Required.
     #[track_caller]
     pub fn frequency(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence<(rt::Given,)> { rt::set(self, "frequency", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("frequency")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency::VALUES), ]),
+    ];
 
     /// How frequently data profiles can be updated when the template is modified.
     ///
@@ -1996,11 +2208,26 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInsp
     pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
 }
 
+/// The values of `frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency {
+    /// `UPDATE_FREQUENCY_DAILY`
+    UpdateFrequencyDaily,
+    /// `UPDATE_FREQUENCY_MONTHLY`
+    UpdateFrequencyMonthly,
+    /// `UPDATE_FREQUENCY_NEVER`
+    UpdateFrequencyNever,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions<S> {
     /// Only objects with the specified attributes will be scanned. Defaults to \[ALL_SUPPORTED_BUCKETS\] if unset.
     /// Possible values: \["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes`].
     ///
     /// Optional.
     #[track_caller]
@@ -2010,6 +2237,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsClou
     /// but is inside an excluded bucket, it will not be scanned. Defaults to \[ALL_SUPPORTED_OBJECTS\]. A profile
     /// will be created even if no objects match the included_object_attributes. Possible values: \["ALL_SUPPORTED_OBJECTS", "STANDARD", "NEARLINE", "COLDLINE", "ARCHIVE", "REGIONAL", "MULTI_REGIONAL", "DURABLE_REDUCED_AVAILABILITY"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn included_object_attributes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_object_attributes", value) }
@@ -2017,8 +2246,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsClou
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("included_bucket_attributes").list(),
-        rt::optional("included_object_attributes").list(),
+        rt::optional("included_bucket_attributes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes::VALUES), ]),
+        rt::optional("included_object_attributes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes::VALUES), ]),
     ];
 
     /// Only objects with the specified attributes will be scanned.
@@ -2033,6 +2262,42 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudSt
     #[inline]
     pub fn included_object_attributes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_object_attributes") }
 }
+
+/// The values of `included_bucket_attributes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes {
+    /// `ALL_SUPPORTED_BUCKETS`
+    AllSupportedBuckets,
+    /// `AUTOCLASS_DISABLED`
+    AutoclassDisabled,
+    /// `AUTOCLASS_ENABLED`
+    AutoclassEnabled,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes, ["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"]);
+
+/// The values of `included_object_attributes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes {
+    /// `ALL_SUPPORTED_OBJECTS`
+    AllSupportedObjects,
+    /// `ARCHIVE`
+    Archive,
+    /// `COLDLINE`
+    Coldline,
+    /// `DURABLE_REDUCED_AVAILABILITY`
+    DurableReducedAvailability,
+    /// `MULTI_REGIONAL`
+    MultiRegional,
+    /// `NEARLINE`
+    Nearline,
+    /// `REGIONAL`
+    Regional,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes, ["ALL_SUPPORTED_OBJECTS", "ARCHIVE", "COLDLINE", "DURABLE_REDUCED_AVAILABILITY", "MULTI_REGIONAL", "NEARLINE", "REGIONAL", "STANDARD"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReference);
 
@@ -2111,12 +2376,16 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazon
     /// Bucket types that should be profiled. Optional. Defaults to TYPE_ALL_SUPPORTED if unspecified. Possible
     /// values: \["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn bucket_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "bucket_types", value) }
 
     /// Object classes that should be profiled. Optional. Defaults to ALL_SUPPORTED_CLASSES if unspecified. Possible
     /// values: \["ALL_SUPPORTED_CLASSES", "STANDARD", "STANDARD_INFREQUENT_ACCESS", "GLACIER_INSTANT_RETRIEVAL", "INTELLIGENT_TIERING"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses`].
     ///
     /// Optional.
     #[track_caller]
@@ -2125,8 +2394,8 @@ impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazon
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_types").list(),
-        rt::optional("object_storage_classes").list(),
+        rt::optional("bucket_types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes::VALUES), ]),
+        rt::optional("object_storage_classes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses::VALUES), ]),
     ];
 
     /// Bucket types that should be profiled.
@@ -2141,6 +2410,34 @@ impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3B
     #[inline]
     pub fn object_storage_classes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "object_storage_classes") }
 }
+
+/// The values of `bucket_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes {
+    /// `TYPE_ALL_SUPPORTED`
+    TypeAllSupported,
+    /// `TYPE_GENERAL_PURPOSE`
+    TypeGeneralPurpose,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes, ["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"]);
+
+/// The values of `object_storage_classes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses {
+    /// `ALL_SUPPORTED_CLASSES`
+    AllSupportedClasses,
+    /// `GLACIER_INSTANT_RETRIEVAL`
+    GlacierInstantRetrieval,
+    /// `INTELLIGENT_TIERING`
+    IntelligentTiering,
+    /// `STANDARD`
+    Standard,
+    /// `STANDARD_INFREQUENT_ACCESS`
+    StandardInfrequentAccess,
+}
+rt::values!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses, ["ALL_SUPPORTED_CLASSES", "GLACIER_INSTANT_RETRIEVAL", "INTELLIGENT_TIERING", "STANDARD", "STANDARD_INFREQUENT_ACCESS"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollection);
 
@@ -2191,11 +2488,15 @@ rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCondi
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions<S> {
     /// The minimum data risk score that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
     ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn minimum_risk_score(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_risk_score", value) }
 
     /// The minimum sensitivity level that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
+    ///
+    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore`].
     ///
     /// Optional.
     #[track_caller]
@@ -2204,8 +2505,8 @@ impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditio
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("minimum_risk_score"),
-        rt::optional("minimum_sensitivity_score"),
+        rt::optional("minimum_risk_score").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("minimum_sensitivity_score").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The minimum data risk score that triggers the condition.
@@ -2220,6 +2521,28 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionEx
     #[inline]
     pub fn minimum_sensitivity_score(&self) -> rt::Token<String> { rt::get(self, "minimum_sensitivity_score") }
 }
+
+/// The values of `minimum_risk_score`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore {
+    /// `HIGH`
+    High,
+    /// `MEDIUM_OR_HIGH`
+    MediumOrHigh,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore, ["HIGH", "MEDIUM_OR_HIGH"]);
+
+/// The values of `minimum_sensitivity_score`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore {
+    /// `HIGH`
+    High,
+    /// `MEDIUM_OR_HIGH`
+    MediumOrHigh,
+}
+rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore, ["HIGH", "MEDIUM_OR_HIGH"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes);
 
@@ -2721,18 +3044,26 @@ pub use self::{
     DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference as DataLossPreventionDiscoveryConfigActionsExportDataSampleFindingsTableOutputReference,
     DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadence,
     DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceOutputReference,
+    DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceRefreshFrequency,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadence,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceOutputReference,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceFrequency,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceTypes,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadence,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceOutputReference,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceFrequency,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceTypes,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadence,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadence,
     DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
+    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
 };
 pub use super::data_loss_prevention_inspect_template::{
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreScore,
 };
 pub use super::data_loss_prevention_job_trigger::{
     DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToChronicle,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_loss_prevention_inspect_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_loss_prevention_inspect_template)
+#[doc(alias = "google_data_loss_prevention_inspect_template")]
 pub struct DataLossPreventionInspectTemplate(rt::Node);
 rt::root!(DataLossPreventionInspectTemplate, DataLossPreventionInspectTemplateConfig, R0 = required::parent);
 
@@ -31,7 +32,7 @@ impl DataLossPreventionInspectTemplate {
         rt::optional("description"),
         rt::optional("display_name"),
         rt::computed("id"),
-        rt::optional("inspect_config").list().block::<DataLossPreventionInspectTemplateInspectConfigOutputReference>().items(0, 1),
+        rt::optional("inspect_config").list().block::<DataLossPreventionInspectTemplateInspectConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("custom_info_types", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("limits", &[ rt::Rule::Within("max_findings_per_info_type", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), rt::Rule::Within("rule_set", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("rules", &[ rt::Rule::Within("exclusion_rule", &[ rt::Rule::Within("exclude_info_types", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), ]), ]),
         rt::computed("name"),
         rt::required("parent"),
         rt::optional("template_id"),
@@ -94,6 +95,7 @@ impl DataLossPreventionInspectTemplate {
     pub fn timeouts(&self) -> DataLossPreventionInspectTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataLossPreventionInspectTemplateConfig<(R0,)> {
     /// The parent of the inspect template in any of the following formats:
     ///
@@ -155,6 +157,8 @@ impl<S> DataLossPreventionInspectTemplateInspectConfig<S> {
     /// List of options defining data content to scan. If empty, text, images, and other content will be included.
     /// Possible values: \["CONTENT_TEXT", "CONTENT_IMAGE"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigContentOptions`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn content_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "content_options", value) }
@@ -205,6 +209,8 @@ impl<S> DataLossPreventionInspectTemplateInspectConfig<S> {
     /// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
     /// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigMinLikelihood`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_likelihood", value) }
@@ -223,13 +229,13 @@ impl<S> DataLossPreventionInspectTemplateInspectConfig<S> {
 
 impl DataLossPreventionInspectTemplateInspectConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("content_options").list(),
+        rt::optional("content_options").list().rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigContentOptions::VALUES), ]),
         rt::optional("custom_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference>(),
         rt::optional("exclude_info_types"),
         rt::optional("include_quote"),
         rt::optional("info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>(),
         rt::optional("limits").list().block::<DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference>().items(0, 1),
-        rt::optional("min_likelihood"),
+        rt::optional("min_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rule_set").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference>(),
     ];
 
@@ -282,6 +288,34 @@ impl DataLossPreventionInspectTemplateInspectConfigOutputReference {
     pub fn rule_set(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference> { rt::get(self, "rule_set") }
 }
 
+/// The values of `content_options`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigContentOptions {
+    /// `CONTENT_IMAGE`
+    ContentImage,
+    /// `CONTENT_TEXT`
+    ContentText,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigContentOptions, ["CONTENT_IMAGE", "CONTENT_TEXT"]);
+
+/// The values of `min_likelihood`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigMinLikelihood {
+    /// `LIKELY`
+    Likely,
+    /// `POSSIBLE`
+    Possible,
+    /// `UNLIKELY`
+    Unlikely,
+    /// `VERY_LIKELY`
+    VeryLikely,
+    /// `VERY_UNLIKELY`
+    VeryUnlikely,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigMinLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference, DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes, R0 = required::info_type);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<(R0,)> {
@@ -305,12 +339,16 @@ impl<S> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<S> {
     /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
     /// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusion_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exclusion_type", value) }
 
     /// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
     /// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+    ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood`].
     ///
     /// Optional.
     #[track_caller]
@@ -344,9 +382,9 @@ impl<S> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<S> {
 impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclusion_type"),
+        rt::optional("exclusion_type").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(1, 1),
-        rt::optional("likelihood"),
+        rt::optional("likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
         rt::optional("sensitivity_score").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
         rt::optional("stored_type").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
@@ -402,6 +440,32 @@ impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReferenc
     #[inline]
     pub fn surrogate_type(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference { rt::get(self, "surrogate_type") }
 }
+
+/// The values of `exclusion_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType {
+    /// `EXCLUSION_TYPE_EXCLUDE`
+    ExclusionTypeExclude,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType, ["EXCLUSION_TYPE_EXCLUDE"]);
+
+/// The values of `likelihood`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood {
+    /// `LIKELY`
+    Likely,
+    /// `POSSIBLE`
+    Possible,
+    /// `UNLIKELY`
+    Unlikely,
+    /// `VERY_LIKELY`
+    VeryLikely,
+    /// `VERY_UNLIKELY`
+    VeryUnlikely,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference, DataLossPreventionInspectTemplateInspectConfigInfoTypes, R0 = required::name);
 
@@ -556,13 +620,17 @@ rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitiv
 impl<R0> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore<(R0,)> {
     /// The sensitivity score applied to the resource. Possible values: \["SENSITIVITY_LOW", "SENSITIVITY_MODERATE", "SENSITIVITY_HIGH"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore`].
+    ///
     /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.sensitivity_score`.
     #[track_caller]
     pub fn score(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore<(rt::Given,)> { rt::set(self, "score", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("score")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("score").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore::VALUES), ]),
+    ];
 
     /// The sensitivity score applied to the resource.
     ///
@@ -570,6 +638,21 @@ impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivitySco
     #[inline]
     pub fn score(&self) -> rt::Token<String> { rt::get(self, "score") }
 }
+
+/// The values of `score`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore {
+    /// `SENSITIVITY_HIGH`
+    SensitivityHigh,
+    /// `SENSITIVITY_LOW`
+    SensitivityLow,
+    /// `SENSITIVITY_MODERATE`
+    SensitivityModerate,
+    /// `SENSITIVITY_UNKNOWN`
+    SensitivityUnknown,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore, ["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", "SENSITIVITY_UNKNOWN"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference, DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType, R0 = required::name);
 
@@ -675,6 +758,8 @@ impl<R0> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule
     /// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
     /// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn matching_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { rt::set(self, "matching_type", value) }
@@ -712,7 +797,7 @@ impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutp
         rt::optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
         rt::optional("exclude_by_hotword").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
         rt::optional("exclude_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
-        rt::required("matching_type"),
+        rt::required("matching_type").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES), ]),
         rt::optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
     ];
 
@@ -746,6 +831,19 @@ impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutp
     #[inline]
     pub fn regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
 }
+
+/// The values of `matching_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType {
+    /// `MATCHING_TYPE_FULL_MATCH`
+    MatchingTypeFullMatch,
+    /// `MATCHING_TYPE_INVERSE_MATCH`
+    MatchingTypeInverseMatch,
+    /// `MATCHING_TYPE_PARTIAL_MATCH`
+    MatchingTypePartialMatch,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType, ["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_INVERSE_MATCH", "MATCHING_TYPE_PARTIAL_MATCH"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule, R0 = required::hotword_regex, R1 = required::likelihood_adjustment, R2 = required::proximity);
 
@@ -844,6 +942,8 @@ impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLik
     /// Set the likelihood of a finding to a fixed value. Either this or relative_likelihood can be set. Possible
     /// values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
     ///
+    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn fixed_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fixed_likelihood", value) }
@@ -861,7 +961,7 @@ impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLik
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_likelihood"),
+        rt::optional("fixed_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("relative_likelihood"),
     ];
 
@@ -877,6 +977,23 @@ impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikeli
     #[inline]
     pub fn relative_likelihood(&self) -> rt::Token<rt::Number> { rt::get(self, "relative_likelihood") }
 }
+
+/// The values of `fixed_likelihood`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood {
+    /// `LIKELY`
+    Likely,
+    /// `POSSIBLE`
+    Possible,
+    /// `UNLIKELY`
+    Unlikely,
+    /// `VERY_LIKELY`
+    VeryLikely,
+    /// `VERY_UNLIKELY`
+    VeryUnlikely,
+}
+rt::values!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity);
 
@@ -936,22 +1053,27 @@ pub use self::{
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypes,
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximityOutputReference,
     DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypes,
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
 };
 pub use super::data_loss_prevention_job_trigger::{
     DataLossPreventionJobTriggerTriggersManual as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateType,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_loss_prevention_job_trigger)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_loss_prevention_job_trigger)
+#[doc(alias = "google_data_loss_prevention_job_trigger")]
 pub struct DataLossPreventionJobTrigger(rt::Node);
 rt::root!(DataLossPreventionJobTrigger, DataLossPreventionJobTriggerConfig, R0 = required::parent, R1 = required::triggers);
 
@@ -32,11 +33,11 @@ impl DataLossPreventionJobTrigger {
         rt::optional("description"),
         rt::optional("display_name"),
         rt::computed("id"),
-        rt::optional("inspect_job").list().block::<DataLossPreventionJobTriggerInspectJobOutputReference>().items(0, 1),
+        rt::optional("inspect_job").list().block::<DataLossPreventionJobTriggerInspectJobOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("inspect_config", &[ rt::Rule::Within("custom_info_types", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("limits", &[ rt::Rule::Within("max_findings_per_info_type", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), rt::Rule::Within("rule_set", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("rules", &[ rt::Rule::Within("exclusion_rule", &[ rt::Rule::Within("exclude_info_types", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), ]), ]), ]),
         rt::computed("last_run_time"),
         rt::computed("name"),
         rt::required("parent"),
-        rt::optional("status"),
+        rt::optional("status").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerStatus::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<DataLossPreventionJobTriggerTimeoutsOutputReference>(),
         rt::optional("trigger_id"),
         rt::required("triggers").list().block::<DataLossPreventionJobTriggerTriggersOutputReference>().items(1, 0),
@@ -129,6 +130,7 @@ impl DataLossPreventionJobTrigger {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataLossPreventionJobTriggerConfig<(R0, R1)> {
     /// The parent of the trigger, either in the format 'projects/{{project}}' or 'projects/{{project}}/locations/{{location}}'
     ///
@@ -178,6 +180,8 @@ impl<S> DataLossPreventionJobTriggerConfig<S> {
 
     /// Whether the trigger is currently active. Default value: "HEALTHY" Possible values: \["PAUSED", "HEALTHY", "CANCELLED"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
@@ -194,6 +198,19 @@ impl<S> DataLossPreventionJobTriggerConfig<S> {
     #[track_caller]
     pub fn trigger_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trigger_id", value) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerStatus {
+    /// `CANCELLED`
+    Cancelled,
+    /// `HEALTHY`
+    Healthy,
+    /// `PAUSED`
+    Paused,
+}
+rt::values!(DataLossPreventionJobTriggerStatus, ["CANCELLED", "HEALTHY", "PAUSED"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobOutputReference, DataLossPreventionJobTriggerInspectJob, R0 = required::storage_config);
 
@@ -465,6 +482,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobInspectConfig<S> {
     /// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
     /// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_likelihood", value) }
@@ -488,7 +507,7 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference {
         rt::optional("include_quote"),
         rt::optional("info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>(),
         rt::optional("limits").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference>().items(0, 1),
-        rt::optional("min_likelihood"),
+        rt::optional("min_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rule_set").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference>(),
     ];
 
@@ -534,6 +553,23 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference {
     #[inline]
     pub fn rule_set(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference> { rt::get(self, "rule_set") }
 }
+
+/// The values of `min_likelihood`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood {
+    /// `LIKELY`
+    Likely,
+    /// `POSSIBLE`
+    Possible,
+    /// `UNLIKELY`
+    Unlikely,
+    /// `VERY_LIKELY`
+    VeryLikely,
+    /// `VERY_UNLIKELY`
+    VeryUnlikely,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfig);
 
@@ -669,6 +705,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobActionsDeidentify<S> {
     /// If a file type is set in this field that isn't supported by the Deidentify action then the job will fail and
     /// will not be successfully created/started. Possible values: \["IMAGE", "TEXT_FILE", "CSV", "TSV"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn file_types_to_transform(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_types_to_transform", value) }
@@ -689,7 +727,7 @@ impl<S> DataLossPreventionJobTriggerInspectJobActionsDeidentify<S> {
 impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("cloud_storage_output"),
-        rt::optional("file_types_to_transform").list(),
+        rt::optional("file_types_to_transform").list().rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform::VALUES), ]),
         rt::optional("transformation_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference>().items(0, 1),
         rt::optional("transformation_details_storage_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference>().items(0, 1),
     ];
@@ -718,6 +756,21 @@ impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference {
     #[inline]
     pub fn transformation_details_storage_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference { rt::get(self, "transformation_details_storage_config") }
 }
+
+/// The values of `file_types_to_transform`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform {
+    /// `CSV`
+    Csv,
+    /// `IMAGE`
+    Image,
+    /// `TEXT_FILE`
+    TextFile,
+    /// `TSV`
+    Tsv,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform, ["CSV", "IMAGE", "TEXT_FILE", "TSV"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference, DataLossPreventionJobTriggerInspectJobActionsPubSub, R0 = required::topic);
 
@@ -784,12 +837,16 @@ impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<S> {
     /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
     /// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusion_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exclusion_type", value) }
 
     /// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
     /// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+    ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood`].
     ///
     /// Optional.
     #[track_caller]
@@ -823,9 +880,9 @@ impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<S> {
 impl DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclusion_type"),
+        rt::optional("exclusion_type").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>().items(1, 1),
-        rt::optional("likelihood"),
+        rt::optional("likelihood").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
         rt::optional("sensitivity_score").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
         rt::optional("stored_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
@@ -882,10 +939,38 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputRef
     pub fn surrogate_type(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "surrogate_type") }
 }
 
+/// The values of `exclusion_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType {
+    /// `EXCLUSION_TYPE_EXCLUDE`
+    ExclusionTypeExclude,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType, ["EXCLUSION_TYPE_EXCLUDE"]);
+
+/// The values of `likelihood`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood {
+    /// `LIKELY`
+    Likely,
+    /// `POSSIBLE`
+    Possible,
+    /// `UNLIKELY`
+    Unlikely,
+    /// `VERY_LIKELY`
+    VeryLikely,
+    /// `VERY_UNLIKELY`
+    VeryUnlikely,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigLimits);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigLimits<S> {
     /// Configuration of findings limit given for specified infoTypes.
+    ///
+    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -897,11 +982,15 @@ impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigLimits<S> {
 
     /// Max number of findings that will be returned for each item scanned. The maximum returned is 2000.
     ///
+    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_findings_per_item(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_findings_per_item", value) }
 
     /// Max number of findings that will be returned per request/job. The maximum returned is 2000.
+    ///
+    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -910,7 +999,7 @@ impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigLimits<S> {
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_findings_per_info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>(),
+        rt::optional("max_findings_per_info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>().rules(&[ rt::Rule::Needs("", &[ "max_findings_per_info_type", "max_findings_per_item", "max_findings_per_request", ]), ]),
         rt::optional("max_findings_per_item"),
         rt::optional("max_findings_per_request"),
     ];
@@ -1043,6 +1132,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions<S> {
     /// TimespanConfig is set, set this to an empty string to avoid using the default value. Default value: "TOP"
     /// Possible values: \["TOP", "RANDOM_START"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn sample_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_method", value) }
@@ -1055,7 +1146,7 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputRef
         rt::optional("included_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
         rt::optional("rows_limit"),
         rt::optional("rows_limit_percent"),
-        rt::optional("sample_method"),
+        rt::optional("sample_method").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("table_reference").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference>().items(1, 1),
     ];
 
@@ -1102,6 +1193,17 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputRef
     pub fn table_reference(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference { rt::get(self, "table_reference") }
 }
 
+/// The values of `sample_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod {
+    /// `RANDOM_START`
+    RandomStart,
+    /// `TOP`
+    Top,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod, ["RANDOM_START", "TOP"]);
+
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions, R0 = required::file_set);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<(R0,)> {
@@ -1132,6 +1234,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<S
     /// Images are scanned only as binary if the specified region does not support image inspection and no fileTypes
     /// were specified. Possible values: \["BINARY_FILE", "TEXT_FILE", "IMAGE", "WORD", "PDF", "AVRO", "CSV", "TSV", "POWERPOINT", "EXCEL"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn file_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_types", value) }
@@ -1146,6 +1250,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<S
     /// How to sample bytes if not all bytes are scanned. Meaningful only when used in conjunction with
     /// bytesLimitPerFile. If not specified, scanning would start from the top. Possible values: \["TOP", "RANDOM_START"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn sample_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_method", value) }
@@ -1156,9 +1262,9 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutpu
         rt::optional("bytes_limit_per_file"),
         rt::optional("bytes_limit_per_file_percent"),
         rt::required("file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference>().items(1, 1),
-        rt::optional("file_types").list(),
+        rt::optional("file_types").list().rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes::VALUES), ]),
         rt::optional("files_limit_percent"),
-        rt::optional("sample_method"),
+        rt::optional("sample_method").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Max number of bytes to scan from a file.
@@ -1197,6 +1303,44 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutpu
     #[inline]
     pub fn sample_method(&self) -> rt::Token<String> { rt::get(self, "sample_method") }
 }
+
+/// The values of `file_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes {
+    /// `AVRO`
+    Avro,
+    /// `BINARY_FILE`
+    BinaryFile,
+    /// `CSV`
+    Csv,
+    /// `EXCEL`
+    Excel,
+    /// `IMAGE`
+    Image,
+    /// `PDF`
+    Pdf,
+    /// `POWERPOINT`
+    Powerpoint,
+    /// `TEXT_FILE`
+    TextFile,
+    /// `TSV`
+    Tsv,
+    /// `WORD`
+    Word,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes, ["AVRO", "BINARY_FILE", "CSV", "EXCEL", "IMAGE", "PDF", "POWERPOINT", "TEXT_FILE", "TSV", "WORD"]);
+
+/// The values of `sample_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod {
+    /// `RANDOM_START`
+    RandomStart,
+    /// `TOP`
+    Top,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod, ["RANDOM_START", "TOP"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions, R0 = required::kind, R1 = required::partition_id);
 
@@ -1321,17 +1465,23 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig<S> {
     /// time of the execution of the last run of the JobTrigger or the timespan endTime used in the last run of the
     /// JobTrigger.
     ///
+    /// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_auto_population_of_timespan_config(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_auto_population_of_timespan_config", value) }
 
     /// Exclude files, tables, or rows newer than this value. If not set, no upper time limit is applied.
     ///
+    /// Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
 
     /// Exclude files, tables, or rows older than this value. If not set, no lower time limit is applied.
+    ///
+    /// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1346,7 +1496,7 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig<S> {
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enable_auto_population_of_timespan_config"),
+        rt::optional("enable_auto_population_of_timespan_config").rules(&[ rt::Rule::AtMostOne(&["enable_auto_population_of_timespan_config", "start_time"]), rt::Rule::Needs("", &[ "enable_auto_population_of_timespan_config", "end_time", "start_time", ]), ]),
         rt::optional("end_time"),
         rt::optional("start_time"),
         rt::optional("timestamp_field").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>().items(0, 1),
@@ -1462,6 +1612,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig<S>
     /// schema, and no changes will be made to an existing table that has a schema. Only for use with external
     /// storage. Possible values: \["BASIC_COLUMNS", "GCS_COLUMNS", "DATASTORE_COLUMNS", "BIG_QUERY_COLUMNS", "ALL_COLUMNS"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn output_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_schema", value) }
@@ -1486,7 +1638,7 @@ impl<S> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig<S>
 
 impl DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("output_schema"),
+        rt::optional("output_schema").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("storage_path").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference>().items(0, 1),
         rt::optional("table").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference>().items(0, 1),
     ];
@@ -1509,6 +1661,23 @@ impl DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutput
     #[inline]
     pub fn table(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference { rt::get(self, "table") }
 }
+
+/// The values of `output_schema`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema {
+    /// `ALL_COLUMNS`
+    AllColumns,
+    /// `BASIC_COLUMNS`
+    BasicColumns,
+    /// `BIG_QUERY_COLUMNS`
+    BigQueryColumns,
+    /// `DATASTORE_COLUMNS`
+    DatastoreColumns,
+    /// `GCS_COLUMNS`
+    GcsColumns,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema, ["ALL_COLUMNS", "BASIC_COLUMNS", "BIG_QUERY_COLUMNS", "DATASTORE_COLUMNS", "GCS_COLUMNS"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType, R0 = required::name);
 
@@ -1617,6 +1786,8 @@ rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOption
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSet<S> {
     /// The regex-filtered set of files to scan.
     ///
+    /// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn regex_file_set(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet>) -> Self { rt::nest(self, "regex_file_set", build) }
@@ -1628,6 +1799,8 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFi
     /// non-recursively (content in sub-directories will not be scanned). This means that 'gs://mybucket/' is
     /// equivalent to 'gs://mybucket/\*', and 'gs://mybucket/directory/' is equivalent to 'gs://mybucket/directory/\*'.
     ///
+    /// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
@@ -1635,7 +1808,7 @@ impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFi
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("regex_file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference>().items(0, 1),
+        rt::optional("regex_file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["regex_file_set", "url"]), rt::Rule::Needs("", &["regex_file_set", "url"]), ]),
         rt::optional("url"),
     ];
 
@@ -1774,6 +1947,8 @@ impl<R0> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusio
     /// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
     /// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
     ///
+    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn matching_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { rt::set(self, "matching_type", value) }
@@ -1810,7 +1985,7 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRul
         rt::optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
         rt::optional("exclude_by_hotword").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
         rt::optional("exclude_info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
-        rt::required("matching_type"),
+        rt::required("matching_type").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES), ]),
         rt::optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
     ];
 
@@ -1844,6 +2019,19 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRul
     #[inline]
     pub fn regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
 }
+
+/// The values of `matching_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType {
+    /// `MATCHING_TYPE_FULL_MATCH`
+    MatchingTypeFullMatch,
+    /// `MATCHING_TYPE_INVERSE_MATCH`
+    MatchingTypeInverseMatch,
+    /// `MATCHING_TYPE_PARTIAL_MATCH`
+    MatchingTypePartialMatch,
+}
+rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType, ["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_INVERSE_MATCH", "MATCHING_TYPE_PARTIAL_MATCH"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule);
 
@@ -2082,8 +2270,10 @@ pub use super::data_loss_prevention_inspect_template::{
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypes,
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields,
@@ -2098,16 +2288,20 @@ pub use super::data_loss_prevention_inspect_template::{
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigTimestampFieldOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFields,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference,
     DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
@@ -2116,6 +2310,7 @@ pub use super::data_loss_prevention_inspect_template::{
     DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
     DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
+    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
 };
 pub use self::{
     DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsJobNotificationEmails,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_loss_prevention_stored_info_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_loss_prevention_stored_info_type)
+#[doc(alias = "google_data_loss_prevention_stored_info_type")]
 pub struct DataLossPreventionStoredInfoType(rt::Node);
 rt::root!(DataLossPreventionStoredInfoType, DataLossPreventionStoredInfoTypeConfig, R0 = required::parent);
 
@@ -29,7 +30,7 @@ impl DataLossPreventionStoredInfoType {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("dictionary").list().block::<DataLossPreventionStoredInfoTypeDictionaryOutputReference>().items(0, 1),
+        rt::optional("dictionary").list().block::<DataLossPreventionStoredInfoTypeDictionaryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Needs("", &["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Within("cloud_storage_path", &[ rt::Rule::AtMostOne(&["cloud_storage_path", "word_list"]), rt::Rule::Needs("", &["cloud_storage_path", "word_list"]), ]), ]),
         rt::optional("display_name"),
         rt::computed("id"),
         rt::optional("large_custom_dictionary").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference>().items(0, 1),
@@ -108,6 +109,7 @@ impl DataLossPreventionStoredInfoType {
     pub fn timeouts(&self) -> DataLossPreventionStoredInfoTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataLossPreventionStoredInfoTypeConfig<(R0,)> {
     /// The parent of the info type in any of the following formats:
     ///
@@ -140,6 +142,8 @@ impl<S> DataLossPreventionStoredInfoTypeConfig<S> {
 
     /// Dictionary which defines the rule.
     ///
+    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dictionary(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeDictionary>) -> Self { rt::nest(self, "dictionary", build) }
@@ -152,11 +156,15 @@ impl<S> DataLossPreventionStoredInfoTypeConfig<S> {
 
     /// Dictionary which defines the rule.
     ///
+    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn large_custom_dictionary(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionary>) -> Self { rt::nest(self, "large_custom_dictionary", build) }
 
     /// Regular expression which defines the rule.
+    ///
+    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -225,11 +233,15 @@ impl<R0> DataLossPreventionStoredInfoTypeLargeCustomDictionary<(R0,)> {
 impl<S> DataLossPreventionStoredInfoTypeLargeCustomDictionary<S> {
     /// Field in a BigQuery table where each cell represents a dictionary phrase.
     ///
+    /// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn big_query_field(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField>) -> Self { rt::nest(self, "big_query_field", build) }
 
     /// Set of files containing newline-delimited lists of dictionary phrases.
+    ///
+    /// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -238,7 +250,7 @@ impl<S> DataLossPreventionStoredInfoTypeLargeCustomDictionary<S> {
 
 impl DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference>().items(0, 1),
+        rt::optional("big_query_field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["big_query_field", "cloud_storage_file_set"]), rt::Rule::Needs("", &["big_query_field", "cloud_storage_file_set"]), ]),
         rt::optional("cloud_storage_file_set").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference>().items(0, 1),
         rt::required("output_path").list().block::<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference>().items(1, 1),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `data`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/data_pipeline_pipeline)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/data_pipeline_pipeline)
+#[doc(alias = "google_data_pipeline_pipeline")]
 pub struct DataPipelinePipeline(rt::Node);
 rt::root!(DataPipelinePipeline, DataPipelinePipelineConfig, R0 = required::name, R1 = required::state, R2 = required::type_);
 
@@ -39,9 +40,9 @@ impl DataPipelinePipeline {
         rt::optional("region"),
         rt::optional("schedule_info").list().block::<DataPipelinePipelineScheduleInfoOutputReference>().items(0, 1),
         rt::optional("scheduler_service_account_email"),
-        rt::required("state"),
+        rt::required("state").rules(&[rt::Rule::Values(DataPipelinePipelineState::VALUES)]),
         rt::optional("timeouts").block::<DataPipelinePipelineTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(DataPipelinePipelineType::VALUES)]),
         rt::optional("workload").list().block::<DataPipelinePipelineWorkloadOutputReference>().items(0, 1),
     ];
 
@@ -144,6 +145,7 @@ impl DataPipelinePipeline {
     pub fn workload(&self) -> DataPipelinePipelineWorkloadOutputReference { rt::get(self, "workload") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataPipelinePipelineConfig<(R0, R1, R2)> {
     /// "The pipeline name. For example': 'projects/PROJECT_ID/locations/LOCATION_ID/pipelines/PIPELINE_ID." "-
     /// PROJECT_ID can contain letters (\[A-Za-z\]), numbers (\[0-9\]), hyphens (-), colons (:), and periods (.).
@@ -162,6 +164,8 @@ impl<R0, R1, R2> DataPipelinePipelineConfig<(R0, R1, R2)> {
     /// be changed through pipelines.patch requests. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#state>
     /// Possible values: \["STATE_UNSPECIFIED", "STATE_RESUMING", "STATE_ACTIVE", "STATE_STOPPING", "STATE_ARCHIVED", "STATE_PAUSED"\]
     ///
+    /// Takes a [`DataPipelinePipelineState`].
+    ///
     /// Required.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineConfig<(R0, rt::Given, R2)> { rt::set(self, "state", value) }
@@ -169,6 +173,8 @@ impl<R0, R1, R2> DataPipelinePipelineConfig<(R0, R1, R2)> {
     /// The type of the pipeline. This field affects the scheduling of the pipeline and the type of metrics to show
     /// for the pipeline. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#pipelinetype>
     /// Possible values: \["PIPELINE_TYPE_UNSPECIFIED", "PIPELINE_TYPE_BATCH", "PIPELINE_TYPE_STREAMING"\]
+    ///
+    /// Takes a [`DataPipelinePipelineType`].
     ///
     /// Required.
     #[track_caller]
@@ -234,6 +240,38 @@ impl<S> DataPipelinePipelineConfig<S> {
     #[track_caller]
     pub fn workload(self, build: impl rt::Build<DataPipelinePipelineWorkload>) -> Self { rt::nest(self, "workload", build) }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPipelinePipelineState {
+    /// `STATE_ACTIVE`
+    StateActive,
+    /// `STATE_ARCHIVED`
+    StateArchived,
+    /// `STATE_PAUSED`
+    StatePaused,
+    /// `STATE_RESUMING`
+    StateResuming,
+    /// `STATE_STOPPING`
+    StateStopping,
+    /// `STATE_UNSPECIFIED`
+    StateUnspecified,
+}
+rt::values!(DataPipelinePipelineState, ["STATE_ACTIVE", "STATE_ARCHIVED", "STATE_PAUSED", "STATE_RESUMING", "STATE_STOPPING", "STATE_UNSPECIFIED"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPipelinePipelineType {
+    /// `PIPELINE_TYPE_BATCH`
+    PipelineTypeBatch,
+    /// `PIPELINE_TYPE_STREAMING`
+    PipelineTypeStreaming,
+    /// `PIPELINE_TYPE_UNSPECIFIED`
+    PipelineTypeUnspecified,
+}
+rt::values!(DataPipelinePipelineType, ["PIPELINE_TYPE_BATCH", "PIPELINE_TYPE_STREAMING", "PIPELINE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataPipelinePipelineScheduleInfoOutputReference, DataPipelinePipelineScheduleInfo);
 
@@ -663,12 +701,16 @@ impl<S> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEn
     /// Set FlexRS goal for the job. <https://cloud.google.com/dataflow/docs/guides/flexrs> <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexResourceSchedulingGoal>
     /// Possible values: \["FLEXRS_UNSPECIFIED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_COST_OPTIMIZED"\]
     ///
+    /// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn flexrs_goal(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "flexrs_goal", value) }
 
     /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
     /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+    ///
+    /// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration`].
     ///
     /// Optional.
     #[track_caller]
@@ -756,8 +798,8 @@ impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvir
         rt::optional("additional_experiments").list(),
         rt::optional("additional_user_labels").map(),
         rt::optional("enable_streaming_engine"),
-        rt::optional("flexrs_goal"),
-        rt::optional("ip_configuration"),
+        rt::optional("flexrs_goal").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kms_key_name"),
         rt::optional("machine_type"),
         rt::optional("max_workers"),
@@ -873,6 +915,32 @@ impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvir
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// The values of `flexrs_goal`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal {
+    /// `FLEXRS_COST_OPTIMIZED`
+    FlexrsCostOptimized,
+    /// `FLEXRS_SPEED_OPTIMIZED`
+    FlexrsSpeedOptimized,
+    /// `FLEXRS_UNSPECIFIED`
+    FlexrsUnspecified,
+}
+rt::values!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal, ["FLEXRS_COST_OPTIMIZED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_UNSPECIFIED"]);
+
+/// The values of `ip_configuration`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration {
+    /// `WORKER_IP_PRIVATE`
+    WorkerIpPrivate,
+    /// `WORKER_IP_PUBLIC`
+    WorkerIpPublic,
+    /// `WORKER_IP_UNSPECIFIED`
+    WorkerIpUnspecified,
+}
+rt::values!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC", "WORKER_IP_UNSPECIFIED"]);
+
 rt::shape!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference, DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment);
 
 impl<S> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment<S> {
@@ -904,6 +972,8 @@ impl<S> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameter
 
     /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
     /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+    ///
+    /// Takes a [`DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration`].
     ///
     /// Optional.
     #[track_caller]
@@ -992,7 +1062,7 @@ impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEn
         rt::optional("additional_user_labels").map(),
         rt::optional("bypass_temp_dir_validation"),
         rt::optional("enable_streaming_engine"),
-        rt::optional("ip_configuration"),
+        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kms_key_name"),
         rt::optional("machine_type"),
         rt::optional("max_workers"),
@@ -1106,6 +1176,19 @@ impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEn
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// The values of `ip_configuration`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration {
+    /// `WORKER_IP_PRIVATE`
+    WorkerIpPrivate,
+    /// `WORKER_IP_PUBLIC`
+    WorkerIpPublic,
+    /// `WORKER_IP_UNSPECIFIED`
+    WorkerIpUnspecified,
+}
+rt::values!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC", "WORKER_IP_UNSPECIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::data_fusion_instance::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `database`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/database_migration_service_connection_profile)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/database_migration_service_connection_profile)
+#[doc(alias = "google_database_migration_service_connection_profile")]
 pub struct DatabaseMigrationServiceConnectionProfile(rt::Node);
 rt::root!(DatabaseMigrationServiceConnectionProfile, DatabaseMigrationServiceConnectionProfileConfig, R0 = required::connection_profile_id);
 
@@ -27,7 +28,7 @@ impl rt::Identified for DatabaseMigrationServiceConnectionProfile {
 
 impl DatabaseMigrationServiceConnectionProfile {
     const TABLE: &[rt::Member] = &[
-        rt::optional("alloydb").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbOutputReference>().items(0, 1),
+        rt::optional("alloydb").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["alloydb", "cloudsql", "mysql", "oracle", "postgresql"]), rt::Rule::Needs("", &["alloydb", "cloudsql", "mysql", "oracle", "postgresql"]), ]),
         rt::optional("cloudsql").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference>().items(0, 1),
         rt::required("connection_profile_id"),
         rt::computed("create_time"),
@@ -44,7 +45,7 @@ impl DatabaseMigrationServiceConnectionProfile {
         rt::optional("oracle").list().block::<DatabaseMigrationServiceConnectionProfileOracleOutputReference>().items(0, 1),
         rt::optional("postgresql").list().block::<DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("role"),
+        rt::optional("role").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference>(),
@@ -181,6 +182,7 @@ impl DatabaseMigrationServiceConnectionProfile {
     pub fn timeouts(&self) -> DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DatabaseMigrationServiceConnectionProfileConfig<(R0,)> {
     /// The ID of the connection profile.
     ///
@@ -193,12 +195,16 @@ impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
     /// Specifies required connection parameters, and the parameters required to create an AlloyDB destination
     /// cluster.
     ///
+    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn alloydb(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydb>) -> Self { rt::nest(self, "alloydb", build) }
 
     /// Specifies required connection parameters, and, optionally, the parameters required to create a Cloud SQL
     /// destination database instance.
+    ///
+    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -238,17 +244,23 @@ impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
 
     /// Specifies connection parameters required specifically for MySQL databases.
     ///
+    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mysql(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileMysql>) -> Self { rt::nest(self, "mysql", build) }
 
     /// Specifies connection parameters required specifically for Oracle databases.
     ///
+    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oracle(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracle>) -> Self { rt::nest(self, "oracle", build) }
 
     /// Specifies connection parameters required specifically for PostgreSQL databases.
+    ///
+    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -260,6 +272,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
 
     /// The connection profile role. Possible values: \["SOURCE", "DESTINATION"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceConnectionProfileRole`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
@@ -268,6 +282,17 @@ impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceConnectionProfileRole {
+    /// `DESTINATION`
+    Destination,
+    /// `SOURCE`
+    Source,
+}
+rt::values!(DatabaseMigrationServiceConnectionProfileRole, ["DESTINATION", "SOURCE"]);
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbOutputReference, DatabaseMigrationServiceConnectionProfileAlloydb, R0 = required::cluster_id);
 
@@ -360,6 +385,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileMysql<S> {
 
     /// The IP or hostname of the source MySQL database.
     ///
+    /// Rule: `host` needs `port`. Rule: `host` needs `username`. Rule: `port` needs `host`. Rule: `username` needs `host`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
@@ -374,6 +401,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileMysql<S> {
 
     /// The network port of the source MySQL database.
     ///
+    /// Rule: `host` needs `port`. Rule: `port` needs `host`. Rule: `port` needs `username`. Rule: `username` needs `port`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
@@ -387,6 +416,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileMysql<S> {
     /// The username that Database Migration Service will use to connect to the database. The value is encrypted
     /// when stored in Database Migration Service.
     ///
+    /// Rule: `host` needs `username`. Rule: `port` needs `username`. Rule: `username` needs `host`. Rule: `username` needs `port`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
@@ -395,12 +426,12 @@ impl<S> DatabaseMigrationServiceConnectionProfileMysql<S> {
 impl DatabaseMigrationServiceConnectionProfileMysqlOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cloud_sql_id"),
-        rt::optional("host"),
+        rt::optional("host").rules(&[ rt::Rule::Needs("host", &["port"]), rt::Rule::Needs("host", &["username"]), ]),
         rt::optional("password").sensitive(),
         rt::computed("password_set"),
-        rt::optional("port"),
+        rt::optional("port").rules(&[ rt::Rule::Needs("port", &["host"]), rt::Rule::Needs("port", &["username"]), ]),
         rt::optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
-        rt::optional("username"),
+        rt::optional("username").rules(&[ rt::Rule::Needs("username", &["host"]), rt::Rule::Needs("username", &["port"]), ]),
     ];
 
     /// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
@@ -486,11 +517,15 @@ impl<R0, R1, R2, R3, R4> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1
 impl<S> DatabaseMigrationServiceConnectionProfileOracle<S> {
     /// SSL configuration for the destination to connect to the source database.
     ///
+    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn forward_ssh_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity>) -> Self { rt::nest(self, "forward_ssh_connectivity", build) }
 
     /// Configuration for using a private network to communicate with the source database
+    ///
+    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -506,6 +541,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileOracle<S> {
     ///
     /// Static IP address connectivity configured on service project.
     ///
+    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn static_service_ip_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivity>) -> Self { rt::nest(self, "static_service_ip_connectivity", build) }
@@ -514,7 +551,7 @@ impl<S> DatabaseMigrationServiceConnectionProfileOracle<S> {
 impl DatabaseMigrationServiceConnectionProfileOracleOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("database_service"),
-        rt::optional("forward_ssh_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference>().items(0, 1),
+        rt::optional("forward_ssh_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity", ]), rt::Rule::Needs("", &[ "forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity", ]), ]),
         rt::required("host"),
         rt::required("password").sensitive(),
         rt::computed("password_set"),
@@ -609,6 +646,8 @@ impl<S> DatabaseMigrationServiceConnectionProfilePostgresql<S> {
 
     /// The IP or hostname of the source MySQL database.
     ///
+    /// Rule: `host` needs `port`. Rule: `port` needs `host`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
@@ -617,11 +656,15 @@ impl<S> DatabaseMigrationServiceConnectionProfilePostgresql<S> {
     /// database. This field is not returned on request, and the value is encrypted when stored in Database
     /// Migration Service.
     ///
+    /// Rule: `password` needs `username`. Rule: `username` needs `password`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// The network port of the source MySQL database.
+    ///
+    /// Rule: `host` needs `port`. Rule: `port` needs `host`.
     ///
     /// Optional.
     #[track_caller]
@@ -642,6 +685,8 @@ impl<S> DatabaseMigrationServiceConnectionProfilePostgresql<S> {
     /// The username that Database Migration Service will use to connect to the database. The value is encrypted
     /// when stored in Database Migration Service.
     ///
+    /// Rule: `password` needs `username`. Rule: `username` needs `password`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
@@ -652,14 +697,14 @@ impl DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference {
         rt::optional("alloydb_cluster_id"),
         rt::optional("cloud_sql_id"),
         rt::optional("database"),
-        rt::optional("host"),
+        rt::optional("host").rules(&[rt::Rule::Needs("host", &["port"])]),
         rt::computed("network_architecture"),
-        rt::optional("password").sensitive(),
+        rt::optional("password").sensitive().rules(&[rt::Rule::Needs("password", &["username"])]),
         rt::computed("password_set"),
-        rt::optional("port"),
+        rt::optional("port").rules(&[rt::Rule::Needs("port", &["host"])]),
         rt::optional("private_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference>().items(0, 1),
         rt::optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
-        rt::optional("username"),
+        rt::optional("username").rules(&[rt::Rule::Needs("username", &["password"])]),
     ];
 
     /// If the connection profile is an AlloyDB instance, use this field to provide the AlloyDB cluster ID.
@@ -810,6 +855,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<S> {
     /// The activation policy specifies when the instance is activated; it is applicable only when the instance
     /// state is 'RUNNABLE'. Possible values: \["ALWAYS", "NEVER"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn activation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "activation_policy", value) }
@@ -843,6 +890,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<S> {
 
     /// The type of storage. Possible values: \["PD_SSD", "PD_HDD"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk_type", value) }
@@ -860,6 +909,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<S> {
     pub fn database_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_version", value) }
 
     /// The edition of the given Cloud SQL instance. Possible values: \["ENTERPRISE", "ENTERPRISE_PLUS"\]
+    ///
+    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition`].
     ///
     /// Optional.
     #[track_caller]
@@ -908,15 +959,15 @@ impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<S> {
 
 impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy"),
+        rt::optional("activation_policy").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("auto_storage_increase"),
         rt::optional("cmek_key_name"),
         rt::optional("collation"),
         rt::optional("data_disk_size_gb"),
-        rt::optional("data_disk_type"),
+        rt::optional("data_disk_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("database_flags").map(),
         rt::optional("database_version"),
-        rt::optional("edition"),
+        rt::optional("edition").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ip_config").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference>().items(0, 1),
         rt::optional("root_password").sensitive(),
         rt::computed("root_password_set"),
@@ -1034,6 +1085,39 @@ impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// The values of `activation_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy {
+    /// `ALWAYS`
+    Always,
+    /// `NEVER`
+    Never,
+}
+rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy, ["ALWAYS", "NEVER"]);
+
+/// The values of `data_disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType {
+    /// `PD_HDD`
+    PdHdd,
+    /// `PD_SSD`
+    PdSsd,
+}
+rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType, ["PD_HDD", "PD_SSD"]);
+
+/// The values of `edition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition {
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `ENTERPRISE_PLUS`
+    EnterprisePlus,
+}
+rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition, ["ENTERPRISE", "ENTERPRISE_PLUS"]);
+
 rt::shape!(DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference, DatabaseMigrationServiceConnectionProfileMysqlSsl);
 
 impl<S> DatabaseMigrationServiceConnectionProfileMysqlSsl<S> {
@@ -1060,6 +1144,8 @@ impl<S> DatabaseMigrationServiceConnectionProfileMysqlSsl<S> {
 
     /// The current connection profile state. Possible values: \["SERVER_ONLY", "SERVER_CLIENT", "REQUIRED", "NONE"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceConnectionProfileMysqlSslType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -1070,7 +1156,7 @@ impl DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference {
         rt::optional("ca_certificate").sensitive(),
         rt::optional("client_certificate").sensitive(),
         rt::optional("client_key").sensitive(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileMysqlSslType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Input only.
@@ -1098,6 +1184,21 @@ impl DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceConnectionProfileMysqlSslType {
+    /// `NONE`
+    None,
+    /// `REQUIRED`
+    Required,
+    /// `SERVER_CLIENT`
+    ServerClient,
+    /// `SERVER_ONLY`
+    ServerOnly,
+}
+rt::values!(DatabaseMigrationServiceConnectionProfileMysqlSslType, ["NONE", "REQUIRED", "SERVER_CLIENT", "SERVER_ONLY"]);
+
 rt::shape!(DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference, DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity, R0 = required::hostname, R1 = required::port, R2 = required::username);
 
 impl<R0, R1, R2> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, R1, R2)> {
@@ -1123,11 +1224,15 @@ impl<R0, R1, R2> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnec
 impl<S> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<S> {
     /// Input only. SSH password. Only one of 'password' and 'private_key' can be configured.
     ///
+    /// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// Input only. SSH private key. Only one of 'password' and 'private_key' can be configured.
+    ///
+    /// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
     ///
     /// Optional, sensitive.
     #[track_caller]
@@ -1137,7 +1242,7 @@ impl<S> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<S>
 impl DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("hostname"),
-        rt::optional("password").sensitive(),
+        rt::optional("password").sensitive().rules(&[ rt::Rule::AtMostOne(&["password", "private_key"]), rt::Rule::Needs("", &["password", "private_key"]), ]),
         rt::required("port"),
         rt::optional("private_key").sensitive(),
         rt::required("username"),
@@ -1564,6 +1669,7 @@ pub use self::{
     DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlPrivateConnectivityOutputReference,
     DatabaseMigrationServiceConnectionProfileMysqlSsl as DatabaseMigrationServiceConnectionProfilePostgresqlSsl,
     DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlSslOutputReference,
+    DatabaseMigrationServiceConnectionProfileMysqlSslType as DatabaseMigrationServiceConnectionProfilePostgresqlSslType,
 };
 pub use super::database_migration_service_migration_job::{
     DatabaseMigrationServiceMigrationJobErrorOutputReference as DatabaseMigrationServiceConnectionProfileErrorOutputReference,

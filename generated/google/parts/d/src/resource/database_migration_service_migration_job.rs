@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `database`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/database_migration_service_migration_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/database_migration_service_migration_job)
+#[doc(alias = "google_database_migration_service_migration_job")]
 pub struct DatabaseMigrationServiceMigrationJob(rt::Node);
 rt::root!(DatabaseMigrationServiceMigrationJob, DatabaseMigrationServiceMigrationJobConfig, R0 = required::destination, R1 = required::migration_job_id, R2 = required::source, R3 = required::type_);
 
@@ -33,7 +34,7 @@ impl DatabaseMigrationServiceMigrationJob {
         rt::optional("display_name"),
         rt::optional("dump_flags").list().block::<DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference>().items(0, 1),
         rt::optional("dump_path"),
-        rt::optional("dump_type"),
+        rt::optional("dump_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobDumpType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("effective_labels").map(),
         rt::computed("error").list().object::<DatabaseMigrationServiceMigrationJobErrorOutputReference>(),
         rt::computed("id"),
@@ -46,13 +47,13 @@ impl DatabaseMigrationServiceMigrationJob {
         rt::computed("phase"),
         rt::optional("postgres_homogeneous_config").list().block::<DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("reverse_ssh_connectivity").list().block::<DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference>().items(0, 1),
+        rt::optional("reverse_ssh_connectivity").list().block::<DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "static_ip_connectivity"]), rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "vpc_peering_connectivity"]), ]),
         rt::required("source"),
         rt::computed("state"),
-        rt::optional("static_ip_connectivity").list().block::<DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference>().items(0, 1),
+        rt::optional("static_ip_connectivity").list().block::<DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["static_ip_connectivity", "vpc_peering_connectivity"]), ]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DatabaseMigrationServiceMigrationJobTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobType::VALUES)]),
         rt::optional("vpc_peering_connectivity").list().block::<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference>().items(0, 1),
     ];
 
@@ -224,6 +225,7 @@ impl DatabaseMigrationServiceMigrationJob {
     pub fn vpc_peering_connectivity(&self) -> DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference { rt::get(self, "vpc_peering_connectivity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, R2, R3)> {
     /// The name of the destination connection profile resource in the form of
     /// projects/{project}/locations/{location}/connectionProfiles/{destinationConnectionProfile}.
@@ -246,6 +248,8 @@ impl<R0, R1, R2, R3> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, R2, R3)
     pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "source", value) }
 
     /// The type of the migration job. Possible values: \["ONE_TIME", "CONTINUOUS"\]
+    ///
+    /// Takes a [`DatabaseMigrationServiceMigrationJobType`].
     ///
     /// Required.
     #[track_caller]
@@ -283,6 +287,8 @@ impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
     pub fn dump_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_path", value) }
 
     /// The type of the data dump. Supported for MySQL to CloudSQL for MySQL migrations only. Possible values: \["LOGICAL", "PHYSICAL"\]
+    ///
+    /// Takes a [`DatabaseMigrationServiceMigrationJobDumpType`].
     ///
     /// Optional.
     #[track_caller]
@@ -329,6 +335,8 @@ impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
 
     /// The details of the VPC network that the source database is located in.
     ///
+    /// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn reverse_ssh_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobReverseSshConnectivity>) -> Self { rt::nest(self, "reverse_ssh_connectivity", build) }
@@ -336,6 +344,8 @@ impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
     /// If set to an empty object ('{}'), the source database will allow incoming connections from the public IP of
     /// the destination database. You can retrieve the public IP of the Cloud SQL instance from the Cloud SQL
     /// console or using Cloud SQL APIs.
+    ///
+    /// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
     ///
     /// Optional.
     #[track_caller]
@@ -347,10 +357,34 @@ impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
 
     /// The details of the VPC network that the source database is located in.
     ///
+    /// Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vpc_peering_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivity>) -> Self { rt::nest(self, "vpc_peering_connectivity", build) }
 }
+
+/// The values of `dump_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceMigrationJobDumpType {
+    /// `LOGICAL`
+    Logical,
+    /// `PHYSICAL`
+    Physical,
+}
+rt::values!(DatabaseMigrationServiceMigrationJobDumpType, ["LOGICAL", "PHYSICAL"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceMigrationJobType {
+    /// `CONTINUOUS`
+    Continuous,
+    /// `ONE_TIME`
+    OneTime,
+}
+rt::values!(DatabaseMigrationServiceMigrationJobType, ["CONTINUOUS", "ONE_TIME"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference, DatabaseMigrationServiceMigrationJobDumpFlags);
 
@@ -427,13 +461,17 @@ rt::shape!(DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference,
 impl<S> DatabaseMigrationServiceMigrationJobPerformanceConfig<S> {
     /// Initial dump parallelism level. Possible values: \["MIN", "OPTIMAL", "MAX"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn dump_parallel_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_parallel_level", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dump_parallel_level")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("dump_parallel_level").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Initial dump parallelism level.
     ///
@@ -441,6 +479,19 @@ impl DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference {
     #[inline]
     pub fn dump_parallel_level(&self) -> rt::Token<String> { rt::get(self, "dump_parallel_level") }
 }
+
+/// The values of `dump_parallel_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel {
+    /// `MAX`
+    Max,
+    /// `MIN`
+    Min,
+    /// `OPTIMAL`
+    Optimal,
+}
+rt::values!(DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel, ["MAX", "MIN", "OPTIMAL"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference, DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig, R0 = required::is_native_logical);
 
@@ -650,6 +701,8 @@ impl<S> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig<S> 
     /// The objects selection type of the migration job. When set to 'SPECIFIED_OBJECTS', only the objects listed in 'objectConfigs'
     /// are migrated. When set to 'ALL_OBJECTS', all objects available on the source are migrated. Possible values: \["ALL_OBJECTS", "SPECIFIED_OBJECTS"\]
     ///
+    /// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn objects_selection_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "objects_selection_type", value) }
@@ -658,7 +711,7 @@ impl<S> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig<S> 
 impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("object_configs").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference>(),
-        rt::optional("objects_selection_type"),
+        rt::optional("objects_selection_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The list of objects to migrate.
@@ -673,6 +726,17 @@ impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputR
     #[inline]
     pub fn objects_selection_type(&self) -> rt::Token<String> { rt::get(self, "objects_selection_type") }
 }
+
+/// The values of `objects_selection_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType {
+    /// `ALL_OBJECTS`
+    AllObjects,
+    /// `SPECIFIED_OBJECTS`
+    SpecifiedObjects,
+}
+rt::values!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType, ["ALL_OBJECTS", "SPECIFIED_OBJECTS"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference, DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs);
 
@@ -700,6 +764,8 @@ rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigO
 
 impl<R0> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier<(R0,)> {
     /// The category of the migration job object: 'DATABASE', 'SCHEMA', or 'TABLE'. Possible values: \["DATABASE", "SCHEMA", "TABLE"\]
+    ///
+    /// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType`].
     ///
     /// Required.
     #[track_caller]
@@ -731,7 +797,7 @@ impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectC
         rt::optional("database"),
         rt::optional("schema"),
         rt::optional("table"),
-        rt::required("type"),
+        rt::required("type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType::VALUES), ]),
     ];
 
     /// The database name.
@@ -758,6 +824,19 @@ impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectC
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType {
+    /// `DATABASE`
+    Database,
+    /// `SCHEMA`
+    Schema,
+    /// `TABLE`
+    Table,
+}
+rt::values!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType, ["DATABASE", "SCHEMA", "TABLE"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobIdentityOutputReference, DatabaseMigrationServiceMigrationJobIdentity, R0 = required::migration_job_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `database`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/database_migration_service_private_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/database_migration_service_private_connection)
+#[doc(alias = "google_database_migration_service_private_connection")]
 pub struct DatabaseMigrationServicePrivateConnection(rt::Node);
 rt::root!(DatabaseMigrationServicePrivateConnection, DatabaseMigrationServicePrivateConnectionConfig, R0 = required::location, R1 = required::private_connection_id);
 
@@ -38,7 +39,7 @@ impl DatabaseMigrationServicePrivateConnection {
         rt::computed("name"),
         rt::required("private_connection_id"),
         rt::optional("project"),
-        rt::optional("psc_interface_config").list().block::<DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1),
+        rt::optional("psc_interface_config").list().block::<DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"]), ]),
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference>(),
@@ -143,6 +144,7 @@ impl DatabaseMigrationServicePrivateConnection {
     pub fn vpc_peering_config(&self) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference { rt::get(self, "vpc_peering_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DatabaseMigrationServicePrivateConnectionConfig<(R0, R1)> {
     /// The name of the location this private connection is located in.
     ///
@@ -196,6 +198,8 @@ impl<S> DatabaseMigrationServicePrivateConnectionConfig<S> {
     /// The PSC Interface configuration is used to create PSC Interface between DMS's internal VPC and the
     /// consumer's PSC.
     ///
+    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn psc_interface_config(self, build: impl rt::Build<DatabaseMigrationServicePrivateConnectionPscInterfaceConfig>) -> Self { rt::nest(self, "psc_interface_config", build) }
@@ -206,6 +210,8 @@ impl<S> DatabaseMigrationServicePrivateConnectionConfig<S> {
 
     /// The VPC Peering configuration is used to create VPC peering between databasemigrationservice and the
     /// consumer's VPC.
+    ///
+    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
     ///
     /// Optional.
     #[track_caller]

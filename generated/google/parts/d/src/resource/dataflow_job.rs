@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataflow_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataflow_job)
+#[doc(alias = "google_dataflow_job")]
 pub struct DataflowJob(rt::Node);
 rt::root!(DataflowJob, DataflowJobConfig, R0 = required::name, R1 = required::temp_gcs_location, R2 = required::template_gcs_path);
 
@@ -28,7 +29,7 @@ impl DataflowJob {
         rt::computed("effective_labels").map(),
         rt::optional("enable_streaming_engine"),
         rt::computed("id"),
-        rt::optional("ip_configuration"),
+        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataflowJobIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("job_id"),
         rt::optional("kms_key_name"),
         rt::optional("labels").map(),
@@ -36,7 +37,7 @@ impl DataflowJob {
         rt::optional("max_workers"),
         rt::required("name"),
         rt::optional("network"),
-        rt::optional("on_delete"),
+        rt::optional("on_delete").rules(&[rt::Rule::Values(DataflowJobOnDelete::VALUES)]),
         rt::optional("parameters").map(),
         rt::optional("project"),
         rt::optional("region"),
@@ -224,6 +225,7 @@ impl DataflowJob {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataflowJobConfig<(R0, R1, R2)> {
     /// A unique name for the resource, required by Dataflow.
     ///
@@ -269,6 +271,8 @@ impl<S> DataflowJobConfig<S> {
 
     /// The configuration for VM IPs. Options are "WORKER_IP_PUBLIC" or "WORKER_IP_PRIVATE".
     ///
+    /// Takes a [`DataflowJobIpConfiguration`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_configuration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_configuration", value) }
@@ -309,6 +313,8 @@ impl<S> DataflowJobConfig<S> {
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// One of "drain" or "cancel". Specifies behavior of deletion during terraform destroy.
+    ///
+    /// Takes a [`DataflowJobOnDelete`].
     ///
     /// Optional.
     #[track_caller]
@@ -369,6 +375,28 @@ impl<S> DataflowJobConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `ip_configuration`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataflowJobIpConfiguration {
+    /// `WORKER_IP_PRIVATE`
+    WorkerIpPrivate,
+    /// `WORKER_IP_PUBLIC`
+    WorkerIpPublic,
+}
+rt::values!(DataflowJobIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC"]);
+
+/// The values of `on_delete`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataflowJobOnDelete {
+    /// `cancel`
+    Cancel,
+    /// `drain`
+    Drain,
+}
+rt::values!(DataflowJobOnDelete, ["cancel", "drain"]);
 
 rt::shape!(DataflowJobTimeoutsOutputReference, DataflowJobTimeouts);
 

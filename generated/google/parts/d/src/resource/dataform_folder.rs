@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataform`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataform_folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataform_folder)
+#[doc(alias = "google_dataform_folder")]
 pub struct DataformFolder(rt::Node);
 rt::root!(DataformFolder, DataformFolderConfig, R0 = required::display_name, R1 = required::region);
 
@@ -91,6 +92,7 @@ impl DataformFolder {
     pub fn timeouts(&self) -> DataformFolderTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataformFolderConfig<(R0, R1)> {
     /// Required. The Folder's user-friendly name.
     ///

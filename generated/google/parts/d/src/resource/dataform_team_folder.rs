@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataform`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataform_team_folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataform_team_folder)
+#[doc(alias = "google_dataform_team_folder")]
 pub struct DataformTeamFolder(rt::Node);
 rt::root!(DataformTeamFolder, DataformTeamFolderConfig, R0 = required::display_name, R1 = required::region);
 
@@ -84,6 +85,7 @@ impl DataformTeamFolder {
     pub fn timeouts(&self) -> DataformTeamFolderTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataformTeamFolderConfig<(R0, R1)> {
     /// Required. The TeamFolder's user-friendly name.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_aspect_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_aspect_type)
+#[doc(alias = "google_dataplex_aspect_type")]
 pub struct DataplexAspectType(rt::Node);
 rt::root!(DataplexAspectType, DataplexAspectTypeConfig);
 
@@ -28,7 +29,7 @@ impl DataplexAspectType {
     const TABLE: &[rt::Member] = &[
         rt::optional("aspect_type_id"),
         rt::computed("create_time"),
-        rt::optional("data_classification"),
+        rt::optional("data_classification").rules(&[ rt::Rule::Values(DataplexAspectTypeDataClassification::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::optional("display_name"),
@@ -36,7 +37,7 @@ impl DataplexAspectType {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::optional("location"),
-        rt::optional("metadata_template"),
+        rt::optional("metadata_template").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("name"),
         rt::optional("project"),
         rt::computed("terraform_labels").map(),
@@ -157,6 +158,7 @@ impl DataplexAspectType {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DataplexAspectTypeConfig<S> {
     /// The aspect type id of the aspect type.
     ///
@@ -166,6 +168,8 @@ impl<S> DataplexAspectTypeConfig<S> {
 
     /// Classifies the data stored by the aspect. 'DATA_CLASSIFICATION_UNSPECIFIED' denotes that the aspect contains
     /// only metadata while 'METADATA_AND_DATA' indicates data derived content. \<br>\<br> Possible values: \["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"\]
+    ///
+    /// Takes a [`DataplexAspectTypeDataClassification`].
     ///
     /// Optional.
     #[track_caller]
@@ -210,6 +214,8 @@ impl<S> DataplexAspectTypeConfig<S> {
 
     /// MetadataTemplate of the Aspect.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn metadata_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_template", value) }
@@ -222,6 +228,17 @@ impl<S> DataplexAspectTypeConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DataplexAspectTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `data_classification`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataplexAspectTypeDataClassification {
+    /// `DATA_CLASSIFICATION_UNSPECIFIED`
+    DataClassificationUnspecified,
+    /// `METADATA_AND_DATA`
+    MetadataAndData,
+}
+rt::values!(DataplexAspectTypeDataClassification, ["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"]);
 
 rt::shape!(DataplexAspectTypeIdentityOutputReference, DataplexAspectTypeIdentity);
 

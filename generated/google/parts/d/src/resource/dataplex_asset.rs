@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_asset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_asset)
+#[doc(alias = "google_dataplex_asset")]
 pub struct DataplexAsset(rt::Node);
 rt::root!(DataplexAsset, DataplexAssetConfig, R0 = required::dataplex_zone, R1 = required::discovery_spec, R2 = required::lake, R3 = required::location, R4 = required::name, R5 = required::resource_spec);
 
@@ -183,6 +184,7 @@ impl DataplexAsset {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DataplexAssetConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The zone for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_asset_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_asset_iam_member)
+#[doc(alias = "google_dataplex_asset_iam_member")]
 pub struct DataplexAssetIamMember(rt::Node);
 rt::root!(DataplexAssetIamMember, DataplexAssetIamMemberConfig, R0 = required::asset, R1 = required::dataplex_zone, R2 = required::lake, R3 = required::member, R4 = required::role);
 
@@ -80,6 +81,7 @@ impl DataplexAssetIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataplexAssetIamMemberConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_asset_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_asset_iam_policy)
+#[doc(alias = "google_dataplex_asset_iam_policy")]
 pub struct DataplexAssetIamPolicy(rt::Node);
 rt::root!(DataplexAssetIamPolicy, DataplexAssetIamPolicyConfig, R0 = required::asset, R1 = required::dataplex_zone, R2 = required::lake, R3 = required::policy_data);
 
@@ -70,6 +71,7 @@ impl DataplexAssetIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexAssetIamPolicyConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_datascan)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_datascan)
+#[doc(alias = "google_dataplex_datascan")]
 pub struct DataplexDatascan(rt::Node);
 rt::root!(DataplexDatascan, DataplexDatascanConfig, R0 = required::data, R1 = required::data_scan_id, R2 = required::execution_spec, R3 = required::location);
 
@@ -29,7 +30,7 @@ impl DataplexDatascan {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
         rt::required("data").list().block::<DataplexDatascanDataOutputReference>().items(1, 1),
-        rt::optional("data_discovery_spec").list().block::<DataplexDatascanDataDiscoverySpecOutputReference>().items(0, 1),
+        rt::optional("data_discovery_spec").list().block::<DataplexDatascanDataDiscoverySpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec", ]), rt::Rule::Needs("", &[ "data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec", ]), ]),
         rt::optional("data_documentation_spec").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
         rt::optional("data_profile_spec").list().block::<DataplexDatascanDataProfileSpecOutputReference>().items(0, 1),
         rt::optional("data_quality_spec").list().block::<DataplexDatascanDataQualitySpecOutputReference>().items(0, 1),
@@ -207,6 +208,7 @@ impl DataplexDatascan {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexDatascanConfig<(R0, R1, R2, R3)> {
     /// The data source for DataScan.
     ///
@@ -237,11 +239,15 @@ impl<R0, R1, R2, R3> DataplexDatascanConfig<(R0, R1, R2, R3)> {
 impl<S> DataplexDatascanConfig<S> {
     /// DataDiscoveryScan related setting.
     ///
+    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_discovery_spec(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpec>) -> Self { rt::nest(self, "data_discovery_spec", build) }
 
     /// DataDocumentationScan related setting.
+    ///
+    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -249,11 +255,15 @@ impl<S> DataplexDatascanConfig<S> {
 
     /// DataProfileScan related setting.
     ///
+    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_profile_spec(self, build: impl rt::Build<DataplexDatascanDataProfileSpec>) -> Self { rt::nest(self, "data_profile_spec", build) }
 
     /// DataQualityScan related setting.
+    ///
+    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -310,6 +320,8 @@ rt::shape!(DataplexDatascanDataOutputReference, DataplexDatascanData);
 impl<S> DataplexDatascanData<S> {
     /// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
     ///
+    /// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn entity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entity", value) }
@@ -319,13 +331,18 @@ impl<S> DataplexDatascanData<S> {
     /// DataDiscoveryScan OR BigQuery table of type "TABLE" (/bigquery.googleapis.com/projects/PROJECT_ID/datasets/DATASET_ID/tables/TABLE_ID)
     /// for DataProfileScan/DataQualityScan.
     ///
+    /// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource", value) }
 }
 
 impl DataplexDatascanDataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("entity"), rt::optional("resource")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("entity").rules(&[ rt::Rule::AtMostOne(&["entity", "resource"]), rt::Rule::Needs("", &["entity", "resource"]), ]),
+        rt::optional("resource"),
+    ];
 
     /// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
     ///
@@ -585,17 +602,23 @@ rt::shape!(DataplexDatascanExecutionIdentityOutputReference, DataplexDatascanExe
 impl<S> DataplexDatascanExecutionIdentity<S> {
     /// The Dataplex service agent associated with the user's project.
     ///
+    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dataplex_service_agent(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "dataplex_service_agent", build) }
 
     /// Service account to use to execute a datascan.
     ///
+    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_account(self, build: impl rt::Build<DataplexDatascanExecutionIdentityServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
 
     /// The credential of the calling user. Supports only ONE_TIME trigger type.
+    ///
+    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -604,7 +627,7 @@ impl<S> DataplexDatascanExecutionIdentity<S> {
 
 impl DataplexDatascanExecutionIdentityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dataplex_service_agent").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+        rt::optional("dataplex_service_agent").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dataplex_service_agent", "service_account", "user_credential"]), rt::Rule::Needs("", &["dataplex_service_agent", "service_account", "user_credential"]), ]),
         rt::optional("service_account").list().block::<DataplexDatascanExecutionIdentityServiceAccountOutputReference>().items(0, 1),
         rt::optional("user_credential").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
     ];
@@ -708,6 +731,8 @@ impl<S> DataplexDatascanDataDiscoverySpecBigqueryPublishingConfig<S> {
     /// Determines whether to publish discovered tables as BigLake external tables or non-BigLake external tables.
     /// Possible values: \["TABLE_TYPE_UNSPECIFIED", "EXTERNAL", "BIGLAKE"\]
     ///
+    /// Takes a [`DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn table_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_type", value) }
@@ -718,7 +743,7 @@ impl DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference {
         rt::optional("connection"),
         rt::optional("location"),
         rt::optional("project"),
-        rt::optional("table_type"),
+        rt::optional("table_type").rules(&[ rt::Rule::Values(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The BigQuery connection used to create BigLake tables.
@@ -745,6 +770,19 @@ impl DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference {
     #[inline]
     pub fn table_type(&self) -> rt::Token<String> { rt::get(self, "table_type") }
 }
+
+/// The values of `table_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType {
+    /// `BIGLAKE`
+    Biglake,
+    /// `EXTERNAL`
+    External,
+    /// `TABLE_TYPE_UNSPECIFIED`
+    TableTypeUnspecified,
+}
+rt::values!(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType, ["BIGLAKE", "EXTERNAL", "TABLE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataplexDatascanDataDiscoverySpecStorageConfigOutputReference, DataplexDatascanDataDiscoverySpecStorageConfig);
 
@@ -1168,17 +1206,23 @@ rt::shape!(DataplexDatascanExecutionSpecTriggerOutputReference, DataplexDatascan
 impl<S> DataplexDatascanExecutionSpecTrigger<S> {
     /// The scan runs once via dataScans.run API.
     ///
+    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn on_demand(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "on_demand", build) }
 
     /// The scan runs once upon DataScan creation.
     ///
+    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn one_time(self, build: impl rt::Build<DataplexDatascanExecutionSpecTriggerOneTime>) -> Self { rt::nest(self, "one_time", build) }
 
     /// The scan is scheduled to run periodically.
+    ///
+    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1187,7 +1231,7 @@ impl<S> DataplexDatascanExecutionSpecTrigger<S> {
 
 impl DataplexDatascanExecutionSpecTriggerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("on_demand").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+        rt::optional("on_demand").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["on_demand", "one_time", "schedule"]), rt::Rule::Needs("", &["on_demand", "one_time", "schedule"]), ]),
         rt::optional("one_time").list().block::<DataplexDatascanExecutionSpecTriggerOneTimeOutputReference>().items(0, 1),
         rt::optional("schedule").list().block::<DataplexDatascanExecutionSpecTriggerScheduleOutputReference>().items(0, 1),
     ];
@@ -1556,6 +1600,8 @@ rt::shape!(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputRe
 impl<R0> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<(R0,)> {
     /// column statistics. Possible values: \["STATISTIC_UNDEFINED", "MEAN", "MIN", "MAX"\]
     ///
+    /// Takes a [`DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic`].
+    ///
     /// Required.
     #[track_caller]
     pub fn statistic(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<(rt::Given,)> { rt::set(self, "statistic", value) }
@@ -1595,7 +1641,7 @@ impl DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReferenc
     const TABLE: &[rt::Member] = &[
         rt::optional("max_value"),
         rt::optional("min_value"),
-        rt::required("statistic"),
+        rt::required("statistic").rules(&[ rt::Rule::Values(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic::VALUES), ]),
         rt::optional("strict_max_enabled"),
         rt::optional("strict_min_enabled"),
     ];
@@ -1630,6 +1676,21 @@ impl DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReferenc
     #[inline]
     pub fn strict_min_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_min_enabled") }
 }
+
+/// The values of `statistic`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic {
+    /// `MAX`
+    Max,
+    /// `MEAN`
+    Mean,
+    /// `MIN`
+    Min,
+    /// `STATISTIC_UNDEFINED`
+    StatisticUndefined,
+}
+rt::values!(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic, ["MAX", "MEAN", "MIN", "STATISTIC_UNDEFINED"]);
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference, DataplexDatascanDataQualitySpecRulesTemplateReference, R0 = required::name);
 

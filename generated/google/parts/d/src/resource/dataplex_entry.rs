@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_entry)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_entry)
+#[doc(alias = "google_dataplex_entry")]
 pub struct DataplexEntry(rt::Node);
 rt::root!(DataplexEntry, DataplexEntryConfig, R0 = required::entry_type);
 
@@ -136,6 +137,7 @@ impl DataplexEntry {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataplexEntryConfig<(R0,)> {
     /// The relative resource name of the entry type that was used to create this entry, in the format
     /// projects/{project_number}/locations/{locationId}/entryTypes/{entryTypeId}.
@@ -266,6 +268,8 @@ impl<S> DataplexEntryEntrySource<S> {
 
     /// The time when the resource was created in the source system.
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn create_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_time", value) }
@@ -311,6 +315,8 @@ impl<S> DataplexEntryEntrySource<S> {
     /// EntrySource has updateTime populated, further updates to the EntrySource of the entry must provide
     /// incremental updates to its updateTime.
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn update_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_time", value) }
@@ -319,7 +325,7 @@ impl<S> DataplexEntryEntrySource<S> {
 impl DataplexEntryEntrySourceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("ancestors").list().block::<DataplexEntryEntrySourceAncestorsOutputReference>(),
-        rt::optional("create_time"),
+        rt::optional("create_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::optional("description"),
         rt::optional("display_name"),
         rt::optional("labels").map(),
@@ -327,7 +333,7 @@ impl DataplexEntryEntrySourceOutputReference {
         rt::optional("platform"),
         rt::optional("resource"),
         rt::optional("system"),
-        rt::optional("update_time"),
+        rt::optional("update_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
     ];
 
     /// Optional, repeatable.
@@ -397,6 +403,8 @@ impl<R0> DataplexEntryAspectsAspect<(R0,)> {
     /// The content of the aspect in JSON form, according to its aspect type schema. The maximum size of the field
     /// is 120KB (encoded as UTF-8).
     ///
+    /// Takes JSON.
+    ///
     /// Required.
     #[track_caller]
     pub fn data(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryAspectsAspect<(rt::Given,)> { rt::set(self, "data", value) }
@@ -406,7 +414,7 @@ impl DataplexEntryAspectsAspectOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("aspect_type"),
         rt::computed("create_time"),
-        rt::required("data"),
+        rt::required("data").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("path"),
         rt::computed("update_time"),
     ];

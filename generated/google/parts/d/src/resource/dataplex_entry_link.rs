@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_entry_link)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_entry_link)
+#[doc(alias = "google_dataplex_entry_link")]
 pub struct DataplexEntryLink(rt::Node);
 rt::root!(DataplexEntryLink, DataplexEntryLinkConfig, R0 = required::entry_group_id, R1 = required::entry_link_id, R2 = required::entry_link_type, R3 = required::entry_references, R4 = required::location);
 
@@ -120,6 +121,7 @@ impl DataplexEntryLink {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataplexEntryLinkConfig<(R0, R1, R2, R3, R4)> {
     /// The id of the entry group this entry link is in.
     ///
@@ -208,6 +210,8 @@ impl<S> DataplexEntryLinkEntryReferences<S> {
 
     /// The reference type of the Entry. Possible values: \["SOURCE", "TARGET"\]
     ///
+    /// Takes a [`DataplexEntryLinkEntryReferencesType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -217,7 +221,7 @@ impl DataplexEntryLinkEntryReferencesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("name"),
         rt::optional("path"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(DataplexEntryLinkEntryReferencesType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The relative resource name of the referenced Entry, of the form:
@@ -239,6 +243,17 @@ impl DataplexEntryLinkEntryReferencesOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataplexEntryLinkEntryReferencesType {
+    /// `SOURCE`
+    Source,
+    /// `TARGET`
+    Target,
+}
+rt::values!(DataplexEntryLinkEntryReferencesType, ["SOURCE", "TARGET"]);
 
 rt::shape!(DataplexEntryLinkIdentityOutputReference, DataplexEntryLinkIdentity, R0 = required::entry_group_id, R1 = required::entry_link_id, R2 = required::location);
 

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_entry_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_entry_type)
+#[doc(alias = "google_dataplex_entry_type")]
 pub struct DataplexEntryType(rt::Node);
 rt::root!(DataplexEntryType, DataplexEntryTypeConfig);
 
@@ -163,6 +164,7 @@ impl DataplexEntryType {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DataplexEntryTypeConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"

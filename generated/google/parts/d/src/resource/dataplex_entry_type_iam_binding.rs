@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_entry_type_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_entry_type_iam_binding)
+#[doc(alias = "google_dataplex_entry_type_iam_binding")]
 pub struct DataplexEntryTypeIamBinding(rt::Node);
 rt::root!(DataplexEntryTypeIamBinding, DataplexEntryTypeIamBindingConfig, R0 = required::entry_type_id, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataplexEntryTypeIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexEntryTypeIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_entry_type_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_entry_type_iam_member)
+#[doc(alias = "google_dataplex_entry_type_iam_member")]
 pub struct DataplexEntryTypeIamMember(rt::Node);
 rt::root!(DataplexEntryTypeIamMember, DataplexEntryTypeIamMemberConfig, R0 = required::entry_type_id, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataplexEntryTypeIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexEntryTypeIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

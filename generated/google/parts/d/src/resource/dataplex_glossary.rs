@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_glossary)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_glossary)
+#[doc(alias = "google_dataplex_glossary")]
 pub struct DataplexGlossary(rt::Node);
 rt::root!(DataplexGlossary, DataplexGlossaryConfig, R0 = required::glossary_id, R1 = required::location);
 
@@ -150,6 +151,7 @@ impl DataplexGlossary {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryConfig<(R0, R1)> {
     /// The glossary id for creation.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_glossary_category)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_glossary_category)
+#[doc(alias = "google_dataplex_glossary_category")]
 pub struct DataplexGlossaryCategory(rt::Node);
 rt::root!(DataplexGlossaryCategory, DataplexGlossaryCategoryConfig, R0 = required::location, R1 = required::parent);
 
@@ -150,6 +151,7 @@ impl DataplexGlossaryCategory {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryCategoryConfig<(R0, R1)> {
     /// The location where the glossary category should reside.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_glossary_term)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_glossary_term)
+#[doc(alias = "google_dataplex_glossary_term")]
 pub struct DataplexGlossaryTerm(rt::Node);
 rt::root!(DataplexGlossaryTerm, DataplexGlossaryTermConfig, R0 = required::location, R1 = required::parent);
 
@@ -150,6 +151,7 @@ impl DataplexGlossaryTerm {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryTermConfig<(R0, R1)> {
     /// The location where the glossary term should reside.
     ///

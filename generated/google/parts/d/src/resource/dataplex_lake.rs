@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_lake)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_lake)
+#[doc(alias = "google_dataplex_lake")]
 pub struct DataplexLake(rt::Node);
 rt::root!(DataplexLake, DataplexLakeConfig, R0 = required::location, R1 = required::name);
 
@@ -163,6 +164,7 @@ impl DataplexLake {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexLakeConfig<(R0, R1)> {
     /// The location for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_lake_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_lake_iam_policy)
+#[doc(alias = "google_dataplex_lake_iam_policy")]
 pub struct DataplexLakeIamPolicy(rt::Node);
 rt::root!(DataplexLakeIamPolicy, DataplexLakeIamPolicyConfig, R0 = required::lake, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl DataplexLakeIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexLakeIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

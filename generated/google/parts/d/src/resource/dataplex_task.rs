@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_task)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_task)
+#[doc(alias = "google_dataplex_task")]
 pub struct DataplexTask(rt::Node);
 rt::root!(DataplexTask, DataplexTaskConfig, R0 = required::execution_spec, R1 = required::trigger_spec);
 
@@ -39,7 +40,7 @@ impl DataplexTask {
         rt::optional("lake"),
         rt::optional("location"),
         rt::computed("name"),
-        rt::optional("notebook").list().block::<DataplexTaskNotebookOutputReference>().items(0, 1),
+        rt::optional("notebook").list().block::<DataplexTaskNotebookOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["notebook", "spark"]), rt::Rule::Needs("", &["notebook", "spark"]), ]),
         rt::optional("project"),
         rt::optional("spark").list().block::<DataplexTaskSparkOutputReference>().items(0, 1),
         rt::computed("state"),
@@ -187,6 +188,7 @@ impl DataplexTask {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexTaskConfig<(R0, R1)> {
     /// Configuration for the cluster
     ///
@@ -248,6 +250,8 @@ impl<S> DataplexTaskConfig<S> {
     /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
     /// the state of its memory over time.
     ///
+    /// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn notebook(self, build: impl rt::Build<DataplexTaskNotebook>) -> Self { rt::nest(self, "notebook", build) }
@@ -258,6 +262,8 @@ impl<S> DataplexTaskConfig<S> {
 
     /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
     /// the state of its memory over time.
+    ///
+    /// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -565,6 +571,8 @@ rt::shape!(DataplexTaskTriggerSpecOutputReference, DataplexTaskTriggerSpec, R0 =
 impl<R0> DataplexTaskTriggerSpec<(R0,)> {
     /// Trigger type of the user-specified Task Possible values: \["ON_DEMAND", "RECURRING"\]
     ///
+    /// Takes a [`DataplexTaskTriggerSpecType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskTriggerSpec<(rt::Given,)> { rt::set(self, "type", value) }
@@ -608,7 +616,7 @@ impl DataplexTaskTriggerSpecOutputReference {
         rt::optional("max_retries"),
         rt::optional("schedule"),
         rt::optional("start_time"),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(DataplexTaskTriggerSpecType::VALUES)]),
     ];
 
     /// Prevent the task from executing.
@@ -641,6 +649,17 @@ impl DataplexTaskTriggerSpecOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataplexTaskTriggerSpecType {
+    /// `ON_DEMAND`
+    OnDemand,
+    /// `RECURRING`
+    Recurring,
+}
+rt::values!(DataplexTaskTriggerSpecType, ["ON_DEMAND", "RECURRING"]);
 
 rt::shape!(DataplexTaskExecutionStatusLatestJobOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_task_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_task_iam_binding)
+#[doc(alias = "google_dataplex_task_iam_binding")]
 pub struct DataplexTaskIamBinding(rt::Node);
 rt::root!(DataplexTaskIamBinding, DataplexTaskIamBindingConfig, R0 = required::lake, R1 = required::members, R2 = required::role, R3 = required::task_id);
 
@@ -75,6 +76,7 @@ impl DataplexTaskIamBinding {
     pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexTaskIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_task_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_task_iam_member)
+#[doc(alias = "google_dataplex_task_iam_member")]
 pub struct DataplexTaskIamMember(rt::Node);
 rt::root!(DataplexTaskIamMember, DataplexTaskIamMemberConfig, R0 = required::lake, R1 = required::member, R2 = required::role, R3 = required::task_id);
 
@@ -75,6 +76,7 @@ impl DataplexTaskIamMember {
     pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexTaskIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

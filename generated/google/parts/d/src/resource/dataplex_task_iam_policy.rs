@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_task_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_task_iam_policy)
+#[doc(alias = "google_dataplex_task_iam_policy")]
 pub struct DataplexTaskIamPolicy(rt::Node);
 rt::root!(DataplexTaskIamPolicy, DataplexTaskIamPolicyConfig, R0 = required::lake, R1 = required::policy_data, R2 = required::task_id);
 
@@ -65,6 +66,7 @@ impl DataplexTaskIamPolicy {
     pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexTaskIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

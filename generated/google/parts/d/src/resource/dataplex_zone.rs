@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_zone)
+#[doc(alias = "google_dataplex_zone")]
 pub struct DataplexZone(rt::Node);
 rt::root!(DataplexZone, DataplexZoneConfig, R0 = required::discovery_spec, R1 = required::lake, R2 = required::location, R3 = required::name, R4 = required::resource_spec, R5 = required::type_);
 
@@ -169,6 +170,7 @@ impl DataplexZone {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DataplexZoneConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Required. Specification of the discovery feature applied to data in this zone.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_zone_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_zone_iam_binding)
+#[doc(alias = "google_dataplex_zone_iam_binding")]
 pub struct DataplexZoneIamBinding(rt::Node);
 rt::root!(DataplexZoneIamBinding, DataplexZoneIamBindingConfig, R0 = required::dataplex_zone, R1 = required::lake, R2 = required::members, R3 = required::role);
 
@@ -75,6 +76,7 @@ impl DataplexZoneIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexZoneIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_zone_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_zone_iam_member)
+#[doc(alias = "google_dataplex_zone_iam_member")]
 pub struct DataplexZoneIamMember(rt::Node);
 rt::root!(DataplexZoneIamMember, DataplexZoneIamMemberConfig, R0 = required::dataplex_zone, R1 = required::lake, R2 = required::member, R3 = required::role);
 
@@ -75,6 +76,7 @@ impl DataplexZoneIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexZoneIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataplex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataplex_zone_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataplex_zone_iam_policy)
+#[doc(alias = "google_dataplex_zone_iam_policy")]
 pub struct DataplexZoneIamPolicy(rt::Node);
 rt::root!(DataplexZoneIamPolicy, DataplexZoneIamPolicyConfig, R0 = required::dataplex_zone, R1 = required::lake, R2 = required::policy_data);
 
@@ -65,6 +66,7 @@ impl DataplexZoneIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexZoneIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_autoscaling_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_autoscaling_policy)
+#[doc(alias = "google_dataproc_autoscaling_policy")]
 pub struct DataprocAutoscalingPolicy(rt::Node);
 rt::root!(DataprocAutoscalingPolicy, DataprocAutoscalingPolicyConfig, R0 = required::policy_id);
 
@@ -98,6 +99,7 @@ impl DataprocAutoscalingPolicy {
     pub fn worker_config(&self) -> DataprocAutoscalingPolicyWorkerConfigOutputReference { rt::get(self, "worker_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocAutoscalingPolicyConfig<(R0,)> {
     /// The policy id. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), and hyphens (-).
     /// Cannot begin or end with underscore or hyphen. Must consist of between 3 and 50 characters.
@@ -198,11 +200,15 @@ impl<S> DataprocAutoscalingPolicySecondaryWorkerConfig<S> {
     /// Required for secondary workers if the minimum secondary instances is set. Bounds: \[minInstances, ).
     /// Defaults to 0.
     ///
+    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
 
     /// Minimum number of instances for this group. Bounds: \[0, maxInstances\]. Defaults to 0.
+    ///
+    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -222,6 +228,8 @@ impl<S> DataprocAutoscalingPolicySecondaryWorkerConfig<S> {
     /// group. For example if weight is set only on primary workers, the cluster will use primary workers only and
     /// no secondary workers.
     ///
+    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
@@ -229,7 +237,7 @@ impl<S> DataprocAutoscalingPolicySecondaryWorkerConfig<S> {
 
 impl DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("max_instances"),
+        rt::optional("max_instances").rules(&[rt::Rule::Needs("", &["max_instances", "min_instances", "weight"])]),
         rt::optional("min_instances"),
         rt::optional("weight"),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_autoscaling_policy_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_autoscaling_policy_iam_binding)
+#[doc(alias = "google_dataproc_autoscaling_policy_iam_binding")]
 pub struct DataprocAutoscalingPolicyIamBinding(rt::Node);
 rt::root!(DataprocAutoscalingPolicyIamBinding, DataprocAutoscalingPolicyIamBindingConfig, R0 = required::members, R1 = required::policy_id, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataprocAutoscalingPolicyIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocAutoscalingPolicyIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_autoscaling_policy_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_autoscaling_policy_iam_member)
+#[doc(alias = "google_dataproc_autoscaling_policy_iam_member")]
 pub struct DataprocAutoscalingPolicyIamMember(rt::Node);
 rt::root!(DataprocAutoscalingPolicyIamMember, DataprocAutoscalingPolicyIamMemberConfig, R0 = required::member, R1 = required::policy_id, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataprocAutoscalingPolicyIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocAutoscalingPolicyIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

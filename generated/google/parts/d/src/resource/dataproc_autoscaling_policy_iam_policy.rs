@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_autoscaling_policy_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_autoscaling_policy_iam_policy)
+#[doc(alias = "google_dataproc_autoscaling_policy_iam_policy")]
 pub struct DataprocAutoscalingPolicyIamPolicy(rt::Node);
 rt::root!(DataprocAutoscalingPolicyIamPolicy, DataprocAutoscalingPolicyIamPolicyConfig, R0 = required::policy_data, R1 = required::policy_id);
 
@@ -60,6 +61,7 @@ impl DataprocAutoscalingPolicyIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocAutoscalingPolicyIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

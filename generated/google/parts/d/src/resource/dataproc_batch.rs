@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_batch)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_batch)
+#[doc(alias = "google_dataproc_batch")]
 pub struct DataprocBatch(rt::Node);
 rt::root!(DataprocBatch, DataprocBatchConfig);
 
@@ -38,10 +39,10 @@ impl DataprocBatch {
         rt::computed("name"),
         rt::computed("operation"),
         rt::optional("project"),
-        rt::optional("pyspark_batch").list().block::<DataprocBatchPysparkBatchOutputReference>().items(0, 1),
+        rt::optional("pyspark_batch").list().block::<DataprocBatchPysparkBatchOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch", ]), rt::Rule::Needs("", &[ "pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch", ]), ]),
         rt::optional("runtime_config").list().block::<DataprocBatchRuntimeConfigOutputReference>().items(0, 1),
         rt::computed("runtime_info").list().object::<DataprocBatchRuntimeInfoOutputReference>(),
-        rt::optional("spark_batch").list().block::<DataprocBatchSparkBatchOutputReference>().items(0, 1),
+        rt::optional("spark_batch").list().block::<DataprocBatchSparkBatchOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("main_class", &[ rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"]), ]), ]),
         rt::optional("spark_r_batch").list().block::<DataprocBatchSparkRBatchOutputReference>().items(0, 1),
         rt::optional("spark_sql_batch").list().block::<DataprocBatchSparkSqlBatchOutputReference>().items(0, 1),
         rt::computed("state"),
@@ -204,6 +205,7 @@ impl DataprocBatch {
     pub fn uuid(&self) -> rt::Token<String> { rt::get(self, "uuid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DataprocBatchConfig<S> {
     /// The ID to use for the batch, which will become the final component of the batch's resource name. This value
     /// must be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/.
@@ -249,6 +251,8 @@ impl<S> DataprocBatchConfig<S> {
 
     /// PySpark batch config.
     ///
+    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pyspark_batch(self, build: impl rt::Build<DataprocBatchPysparkBatch>) -> Self { rt::nest(self, "pyspark_batch", build) }
@@ -261,17 +265,23 @@ impl<S> DataprocBatchConfig<S> {
 
     /// Spark batch config.
     ///
+    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn spark_batch(self, build: impl rt::Build<DataprocBatchSparkBatch>) -> Self { rt::nest(self, "spark_batch", build) }
 
     /// SparkR batch config.
     ///
+    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn spark_r_batch(self, build: impl rt::Build<DataprocBatchSparkRBatch>) -> Self { rt::nest(self, "spark_r_batch", build) }
 
     /// Spark SQL batch config.
+    ///
+    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -418,6 +428,8 @@ impl<S> DataprocBatchRuntimeConfig<S> {
     /// Optional. Cohort identifier. Identifies families of the workloads having the same shape, e.g. daily ETL
     /// jobs.
     ///
+    /// Rule: `autotuning_config.scenarios` needs `cohort`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cohort(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cohort", value) }
@@ -444,7 +456,7 @@ impl<S> DataprocBatchRuntimeConfig<S> {
 
 impl DataprocBatchRuntimeConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("autotuning_config").list().block::<DataprocBatchRuntimeConfigAutotuningConfigOutputReference>().items(0, 1),
+        rt::optional("autotuning_config").list().block::<DataprocBatchRuntimeConfigAutotuningConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("autotuning_config.scenarios", &["cohort"])]),
         rt::optional("cohort"),
         rt::optional("container_image"),
         rt::computed("effective_properties").map(),
@@ -803,6 +815,8 @@ impl<S> DataprocBatchEnvironmentConfigExecutionConfig<S> {
 
     /// Network configuration for workload execution.
     ///
+    /// Rule: at most one of `network_uri`, `subnetwork_uri`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_uri", value) }
@@ -824,6 +838,8 @@ impl<S> DataprocBatchEnvironmentConfigExecutionConfig<S> {
     pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
 
     /// Subnetwork configuration for workload execution.
+    ///
+    /// Rule: at most one of `network_uri`, `subnetwork_uri`.
     ///
     /// Optional.
     #[track_caller]
@@ -848,7 +864,7 @@ impl DataprocBatchEnvironmentConfigExecutionConfigOutputReference {
         rt::optional("authentication_config").list().block::<DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference>().items(0, 1),
         rt::optional("kms_key"),
         rt::optional("network_tags").list(),
-        rt::optional("network_uri"),
+        rt::optional("network_uri").rules(&[rt::Rule::AtMostOne(&["network_uri", "subnetwork_uri"])]),
         rt::optional("service_account"),
         rt::optional("staging_bucket"),
         rt::optional("subnetwork_uri"),
@@ -945,13 +961,17 @@ rt::shape!(DataprocBatchRuntimeConfigAutotuningConfigOutputReference, DataprocBa
 impl<S> DataprocBatchRuntimeConfigAutotuningConfig<S> {
     /// Optional. Scenarios for which tunings are applied. Possible values: \["AUTO", "SCALING", "BROADCAST_HASH_JOIN", "MEMORY"\]
     ///
+    /// Takes a [`DataprocBatchRuntimeConfigAutotuningConfigScenarios`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn scenarios(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scenarios", value) }
 }
 
 impl DataprocBatchRuntimeConfigAutotuningConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("scenarios").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("scenarios").list().rules(&[ rt::Rule::Values(DataprocBatchRuntimeConfigAutotuningConfigScenarios::VALUES), ]),
+    ];
 
     /// Optional.
     ///
@@ -959,6 +979,21 @@ impl DataprocBatchRuntimeConfigAutotuningConfigOutputReference {
     #[inline]
     pub fn scenarios(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scenarios") }
 }
+
+/// The values of `scenarios`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocBatchRuntimeConfigAutotuningConfigScenarios {
+    /// `AUTO`
+    Auto,
+    /// `BROADCAST_HASH_JOIN`
+    BroadcastHashJoin,
+    /// `MEMORY`
+    Memory,
+    /// `SCALING`
+    Scaling,
+}
+rt::values!(DataprocBatchRuntimeConfigAutotuningConfigScenarios, ["AUTO", "BROADCAST_HASH_JOIN", "MEMORY", "SCALING"]);
 
 rt::shape!(DataprocBatchRuntimeInfoApproximateUsageOutputReference);
 
@@ -1034,13 +1069,17 @@ rt::shape!(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutp
 impl<S> DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig<S> {
     /// Authentication type for the user workload running in containers. Possible values: \["SERVICE_ACCOUNT", "END_USER_CREDENTIALS"\]
     ///
+    /// Takes a [`DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn user_workload_authentication_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_workload_authentication_type", value) }
 }
 
 impl DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("user_workload_authentication_type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("user_workload_authentication_type").rules(&[ rt::Rule::Values(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Authentication type for the user workload running in containers.
     ///
@@ -1048,6 +1087,17 @@ impl DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputRefe
     #[inline]
     pub fn user_workload_authentication_type(&self) -> rt::Token<String> { rt::get(self, "user_workload_authentication_type") }
 }
+
+/// The values of `user_workload_authentication_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType {
+    /// `END_USER_CREDENTIALS`
+    EndUserCredentials,
+    /// `SERVICE_ACCOUNT`
+    ServiceAccount,
+}
+rt::values!(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType, ["END_USER_CREDENTIALS", "SERVICE_ACCOUNT"]);
 
 rt::shape!(DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference, DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_cluster)
+#[doc(alias = "google_dataproc_cluster")]
 pub struct DataprocCluster(rt::Node);
 rt::root!(DataprocCluster, DataprocClusterConfig, R0 = required::name);
 
@@ -23,18 +24,18 @@ impl rt::Element for DataprocCluster {
 
 impl DataprocCluster {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_config").list().block::<DataprocClusterClusterConfigOutputReference>().items(0, 1),
+        rt::optional("cluster_config").list().block::<DataprocClusterClusterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("gce_cluster_config", &[ rt::Rule::Within("shielded_instance_config", &[ rt::Rule::Within("enable_integrity_monitoring", &[ rt::Rule::Needs("", &[ "enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm", ]), ]), ]), ]), rt::Rule::Within("master_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), rt::Rule::Within("preemptible_worker_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), rt::Rule::Within("worker_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), ]),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
         rt::optional("graceful_decommission_timeout"),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 55), rt::Rule::Length(1, 0), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DataprocClusterTimeoutsOutputReference>(),
-        rt::optional("virtual_cluster_config").list().block::<DataprocClusterVirtualClusterConfigOutputReference>().items(0, 1),
+        rt::optional("virtual_cluster_config").list().block::<DataprocClusterVirtualClusterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("auxiliary_services_config", &[ rt::Rule::Within("spark_history_server_config", &[ rt::Rule::Within("dataproc_cluster", &[rt::Rule::Needs("", &["dataproc_cluster"])]), ]), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -114,8 +115,11 @@ impl DataprocCluster {
     pub fn virtual_cluster_config(&self) -> DataprocClusterVirtualClusterConfigOutputReference { rt::get(self, "virtual_cluster_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocClusterConfig<(R0,)> {
     /// The name of the cluster, unique within the project and zone.
+    ///
+    /// Takes no space or `!.A-Z_`; at most 55 characters.
     ///
     /// Required.
     #[track_caller]
@@ -187,11 +191,15 @@ rt::shape!(DataprocClusterClusterConfigOutputReference, DataprocClusterClusterCo
 impl<S> DataprocClusterClusterConfig<S> {
     /// The autoscaling policy config associated with the cluster.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn autoscaling_config(self, build: impl rt::Build<DataprocClusterClusterConfigAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
 
     /// The node group settings.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -203,11 +211,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// Specifies the tier of the cluster created.
     ///
+    /// Takes a [`DataprocClusterClusterConfigClusterTier`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cluster_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_tier", value) }
 
     /// The type of the cluster.
+    ///
+    /// Takes a [`DataprocClusterClusterConfigClusterType`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -215,11 +227,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// The config for Dataproc metrics.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dataproc_metric_config(self, build: impl rt::Build<DataprocClusterClusterConfigDataprocMetricConfig>) -> Self { rt::nest(self, "dataproc_metric_config", build) }
 
     /// The Customer managed encryption keys settings for the cluster.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -227,11 +243,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// The config settings for port access on the cluster. Structure defined below.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn endpoint_config(self, build: impl rt::Build<DataprocClusterClusterConfigEndpointConfig>) -> Self { rt::nest(self, "endpoint_config", build) }
 
     /// Specifies the engine of the cluster created.
+    ///
+    /// Takes a [`DataprocClusterClusterConfigEngine`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -240,11 +260,15 @@ impl<S> DataprocClusterClusterConfig<S> {
     /// Common config settings for resources of Google Compute Engine cluster instances, applicable to all instances
     /// in the cluster.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gce_cluster_config(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfig>) -> Self { rt::nest(self, "gce_cluster_config", build) }
 
     /// Commands to execute on each node after config is completed. You can specify multiple versions of these.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -256,11 +280,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// The settings for auto stop and deletion cluster schedule.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn lifecycle_config(self, build: impl rt::Build<DataprocClusterClusterConfigLifecycleConfig>) -> Self { rt::nest(self, "lifecycle_config", build) }
 
     /// The Compute Engine config settings for the cluster's master instance.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -268,11 +296,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// Specifies a Metastore configuration.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn metastore_config(self, build: impl rt::Build<DataprocClusterClusterConfigMetastoreConfig>) -> Self { rt::nest(self, "metastore_config", build) }
 
     /// The Google Compute Engine config settings for the additional (aka preemptible) instances in a cluster.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -280,11 +312,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
     /// Security related configuration.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn security_config(self, build: impl rt::Build<DataprocClusterClusterConfigSecurityConfig>) -> Self { rt::nest(self, "security_config", build) }
 
     /// The config settings for software inside the cluster.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -295,6 +331,8 @@ impl<S> DataprocClusterClusterConfig<S> {
     /// you. However, you are not guaranteed an auto generated bucket which is solely dedicated to your cluster; it
     /// may be shared with other clusters in the same region/zone also choosing to use the auto generation option.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
@@ -303,11 +341,15 @@ impl<S> DataprocClusterClusterConfig<S> {
     /// history files. Note: If you don't explicitly specify a temp_bucket then GCP will auto create / assign one
     /// for you.
     ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn temp_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temp_bucket", value) }
 
     /// The Compute Engine config settings for the cluster's worker instances.
+    ///
+    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -316,15 +358,15 @@ impl<S> DataprocClusterClusterConfig<S> {
 
 impl DataprocClusterClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<DataprocClusterClusterConfigAutoscalingConfigOutputReference>().items(0, 1),
+        rt::optional("autoscaling_config").list().block::<DataprocClusterClusterConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "autoscaling_config", "auxiliary_node_groups", "cluster_tier", "cluster_type", "dataproc_metric_config", "encryption_config", "endpoint_config", "engine", "gce_cluster_config", "initialization_action", "lifecycle_config", "master_config", "metastore_config", "preemptible_worker_config", "security_config", "software_config", "staging_bucket", "temp_bucket", "worker_config", ]), ]),
         rt::optional("auxiliary_node_groups").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference>(),
         rt::computed("bucket"),
-        rt::optional("cluster_tier"),
-        rt::optional("cluster_type"),
+        rt::optional("cluster_tier").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterTier::VALUES)]),
+        rt::optional("cluster_type").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterType::VALUES)]),
         rt::optional("dataproc_metric_config").list().block::<DataprocClusterClusterConfigDataprocMetricConfigOutputReference>().items(0, 1),
         rt::optional("encryption_config").list().block::<DataprocClusterClusterConfigEncryptionConfigOutputReference>().items(0, 1),
         rt::optional("endpoint_config").list().block::<DataprocClusterClusterConfigEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("engine"),
+        rt::optional("engine").rules(&[rt::Rule::Values(DataprocClusterClusterConfigEngine::VALUES)]),
         rt::optional("gce_cluster_config").list().block::<DataprocClusterClusterConfigGceClusterConfigOutputReference>().items(0, 1),
         rt::optional("initialization_action").list().block::<DataprocClusterClusterConfigInitializationActionOutputReference>(),
         rt::optional("lifecycle_config").list().block::<DataprocClusterClusterConfigLifecycleConfigOutputReference>().items(0, 1),
@@ -463,16 +505,61 @@ impl DataprocClusterClusterConfigOutputReference {
     pub fn worker_config(&self) -> DataprocClusterClusterConfigWorkerConfigOutputReference { rt::get(self, "worker_config") }
 }
 
+/// The values of `cluster_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigClusterTier {
+    /// `CLUSTER_TIER_PREMIUM`
+    ClusterTierPremium,
+    /// `CLUSTER_TIER_STANDARD`
+    ClusterTierStandard,
+    /// `CLUSTER_TIER_UNSPECIFIED`
+    ClusterTierUnspecified,
+}
+rt::values!(DataprocClusterClusterConfigClusterTier, ["CLUSTER_TIER_PREMIUM", "CLUSTER_TIER_STANDARD", "CLUSTER_TIER_UNSPECIFIED"]);
+
+/// The values of `cluster_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigClusterType {
+    /// `CLUSTER_TYPE_UNSPECIFIED`
+    ClusterTypeUnspecified,
+    /// `SINGLE_NODE`
+    SingleNode,
+    /// `STANDARD`
+    Standard,
+    /// `ZERO_SCALE`
+    ZeroScale,
+}
+rt::values!(DataprocClusterClusterConfigClusterType, ["CLUSTER_TYPE_UNSPECIFIED", "SINGLE_NODE", "STANDARD", "ZERO_SCALE"]);
+
+/// The values of `engine`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigEngine {
+    /// `DEFAULT`
+    Default,
+    /// `ENGINE_UNSPECIFIED`
+    EngineUnspecified,
+    /// `LIGHTNING`
+    Lightning,
+}
+rt::values!(DataprocClusterClusterConfigEngine, ["DEFAULT", "ENGINE_UNSPECIFIED", "LIGHTNING"]);
+
 rt::shape!(DataprocClusterVirtualClusterConfigOutputReference, DataprocClusterVirtualClusterConfig);
 
 impl<S> DataprocClusterVirtualClusterConfig<S> {
     /// Auxiliary services configuration for a Cluster.
+    ///
+    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn auxiliary_services_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig>) -> Self { rt::nest(self, "auxiliary_services_config", build) }
 
     /// The configuration for running the Dataproc cluster on Kubernetes.
+    ///
+    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -483,6 +570,8 @@ impl<S> DataprocClusterVirtualClusterConfig<S> {
     /// for your cluster's staging bucket according to the Compute Engine zone where your cluster is deployed, and
     /// then create and manage this project-level, per-location bucket.
     ///
+    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
@@ -490,7 +579,7 @@ impl<S> DataprocClusterVirtualClusterConfig<S> {
 
 impl DataprocClusterVirtualClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auxiliary_services_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference>().items(0, 1),
+        rt::optional("auxiliary_services_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "auxiliary_services_config", "kubernetes_cluster_config", "staging_bucket", ]), ]),
         rt::optional("kubernetes_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference>().items(0, 1),
         rt::optional("staging_bucket"),
     ];
@@ -659,6 +748,8 @@ rt::shape!(DataprocClusterClusterConfigGceClusterConfigOutputReference, Dataproc
 impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// Confidential Instance Config for clusters using Compute Engine Confidential VMs.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn confidential_instance_config(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
@@ -668,11 +759,15 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// addresses. Note: Private Google Access (also known as privateIpGoogleAccess) must be enabled on the
     /// subnetwork that the cluster will be launched in.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn internal_ip_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip_only", value) }
 
     /// A map of the Compute Engine metadata entries to add to all instances
+    ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -681,17 +776,23 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// The name or self_link of the Google Compute Engine network to the cluster will be part of. Conflicts with
     /// subnetwork. If neither is specified, this defaults to the "default" network.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// Node Group Affinity for sole-tenant clusters.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn node_group_affinity(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity>) -> Self { rt::nest(self, "node_group_affinity", build) }
 
     /// Reservation Affinity for consuming Zonal reservation.
+    ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -700,11 +801,15 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// A map of resource manager tags to add to all instances. Keys must be in the format tagKeys/{tag_key_id} and
     /// values in the format tagValues/{tag_value_id}.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
 
     /// The service account to be used by the Node VMs. If not specified, the "default" service account is used.
+    ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -713,11 +818,15 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// The set of Google API scopes to be made available on all of the node VMs under the service_account
     /// specified. These can be either FQDNs, or scope aliases.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional, computed, unordered.
     #[track_caller]
     pub fn service_account_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_scopes", value) }
 
     /// Shielded Instance Config for clusters using Compute Engine Shielded VMs.
+    ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -726,12 +835,16 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// The name or self_link of the Google Compute Engine subnetwork the cluster will be part of. Conflicts with
     /// network.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
 
     /// The list of instance tags applied to instances in the cluster. Tags are used to identify valid sources or
     /// targets for network firewalls.
+    ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -743,6 +856,8 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
     /// restricts which computing resources are available for use with other configs such as
     /// cluster_config.master_config.machine_type and cluster_config.worker_config.machine_type.
     ///
+    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
@@ -750,10 +865,10 @@ impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
 
 impl DataprocClusterClusterConfigGceClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference>().items(0, 1),
+        rt::optional("confidential_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "confidential_instance_config", "internal_ip_only", "metadata", "network", "node_group_affinity", "reservation_affinity", "resource_manager_tags", "service_account", "service_account_scopes", "shielded_instance_config", "subnetwork", "tags", "zone", ]), ]),
         rt::optional("internal_ip_only"),
         rt::optional("metadata").map(),
-        rt::optional("network"),
+        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "subnetwork"])]),
         rt::optional("node_group_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference>().items(0, 1),
         rt::optional("reservation_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference>().items(0, 1),
         rt::optional("resource_manager_tags").map(),
@@ -889,12 +1004,16 @@ impl<S> DataprocClusterClusterConfigLifecycleConfig<S> {
     /// The time when cluster will be auto-deleted. A timestamp in RFC3339 UTC "Zulu" format, accurate to
     /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
     ///
+    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto_delete_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_delete_time", value) }
 
     /// The time when cluster will be auto-stopped. A timestamp in RFC3339 UTC "Zulu" format, accurate to
     /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+    ///
+    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -903,12 +1022,16 @@ impl<S> DataprocClusterClusterConfigLifecycleConfig<S> {
     /// The duration to keep the cluster alive while idling (no jobs running). After this TTL, the cluster will be
     /// deleted. Valid range: \[300s, 1209600s\].
     ///
+    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn idle_delete_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_delete_ttl", value) }
 
     /// The duration to keep the cluster started while idling (no jobs running). After this TTL, the cluster will be
     /// stopped. Valid range: \[10m, 14d\].
+    ///
+    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -917,7 +1040,7 @@ impl<S> DataprocClusterClusterConfigLifecycleConfig<S> {
 
 impl DataprocClusterClusterConfigLifecycleConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete_time"),
+        rt::optional("auto_delete_time").rules(&[ rt::Rule::Needs("", &[ "auto_delete_time", "auto_stop_time", "idle_delete_ttl", "idle_stop_ttl", ]), ]),
         rt::optional("auto_stop_time"),
         rt::optional("idle_delete_ttl"),
         rt::computed("idle_start_time"),
@@ -961,6 +1084,8 @@ rt::shape!(DataprocClusterClusterConfigMasterConfigOutputReference, DataprocClus
 impl<S> DataprocClusterClusterConfigMasterConfig<S> {
     /// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+    ///
     /// Optional, repeatable, unordered.
     #[track_caller]
     pub fn accelerators(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
@@ -977,6 +1102,8 @@ impl<S> DataprocClusterClusterConfigMasterConfig<S> {
 
     /// The URI for the image to use for this master
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
@@ -988,6 +1115,8 @@ impl<S> DataprocClusterClusterConfigMasterConfig<S> {
     pub fn instance_flexibility_policy(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
 
     /// The name of a Google Compute Engine machine type to create for the master
+    ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1003,6 +1132,8 @@ impl<S> DataprocClusterClusterConfigMasterConfig<S> {
     /// Specifies the number of master nodes to create. If not specified, GCP will default to a predetermined
     /// computed value.
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
@@ -1010,7 +1141,7 @@ impl<S> DataprocClusterClusterConfigMasterConfig<S> {
 
 impl DataprocClusterClusterConfigMasterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>(),
+        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[ rt::Rule::Needs("", &["accelerators", "image_uri", "machine_type", "num_instances"]), ]),
         rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
         rt::optional("image_uri"),
         rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
@@ -1094,6 +1225,8 @@ rt::shape!(DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference, D
 impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfig<S> {
     /// Disk Config
     ///
+    /// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn disk_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
@@ -1106,11 +1239,15 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfig<S> {
 
     /// Specifies the number of preemptible nodes to create. Defaults to 0.
     ///
+    /// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
 
     /// Specifies the preemptibility of the secondary nodes. Defaults to PREEMPTIBLE.
+    ///
+    /// Takes a [`DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility`]. Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1119,11 +1256,11 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfig<S> {
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
+        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["disk_config", "num_instances", "preemptibility"]), ]),
         rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
         rt::computed("instance_names").list(),
         rt::optional("num_instances"),
-        rt::optional("preemptibility"),
+        rt::optional("preemptibility").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility::VALUES), ]),
     ];
 
     /// Disk Config
@@ -1157,16 +1294,35 @@ impl DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference {
     pub fn preemptibility(&self) -> rt::Token<String> { rt::get(self, "preemptibility") }
 }
 
+/// The values of `preemptibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility {
+    /// `NON_PREEMPTIBLE`
+    NonPreemptible,
+    /// `PREEMPTIBILITY_UNSPECIFIED`
+    PreemptibilityUnspecified,
+    /// `PREEMPTIBLE`
+    Preemptible,
+    /// `SPOT`
+    Spot,
+}
+rt::values!(DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility, ["NON_PREEMPTIBLE", "PREEMPTIBILITY_UNSPECIFIED", "PREEMPTIBLE", "SPOT"]);
+
 rt::shape!(DataprocClusterClusterConfigSecurityConfigOutputReference, DataprocClusterClusterConfigSecurityConfig);
 
 impl<S> DataprocClusterClusterConfigSecurityConfig<S> {
     /// Identity related configuration
+    ///
+    /// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn identity_config(self, build: impl rt::Build<DataprocClusterClusterConfigSecurityConfigIdentityConfig>) -> Self { rt::nest(self, "identity_config", build) }
 
     /// Kerberos related configuration
+    ///
+    /// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1175,7 +1331,7 @@ impl<S> DataprocClusterClusterConfigSecurityConfig<S> {
 
 impl DataprocClusterClusterConfigSecurityConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("identity_config").list().block::<DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference>().items(0, 1),
+        rt::optional("identity_config").list().block::<DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["identity_config", "kerberos_config"]), rt::Rule::Needs("", &["identity_config", "kerberos_config"]), ]),
         rt::optional("kerberos_config").list().block::<DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference>().items(0, 1),
     ];
 
@@ -1198,11 +1354,15 @@ impl<S> DataprocClusterClusterConfigSoftwareConfig<S> {
     /// The Cloud Dataproc image version to use for the cluster - this controls the sets of software versions
     /// installed onto the nodes when you create clusters. If not specified, defaults to the latest version.
     ///
+    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn image_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_version", value) }
 
     /// The set of optional components to activate on the cluster.
+    ///
+    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -1211,6 +1371,8 @@ impl<S> DataprocClusterClusterConfigSoftwareConfig<S> {
     /// A list of override and additional properties (key/value pairs) used to modify various aspects of the common
     /// configuration files used when creating a cluster.
     ///
+    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn override_properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "override_properties", value) }
@@ -1218,7 +1380,7 @@ impl<S> DataprocClusterClusterConfigSoftwareConfig<S> {
 
 impl DataprocClusterClusterConfigSoftwareConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("image_version"),
+        rt::optional("image_version").rules(&[ rt::Rule::Needs("", &["image_version", "optional_components", "override_properties"]), ]),
         rt::optional("optional_components").set(),
         rt::optional("override_properties").map(),
         rt::computed("properties").map(),
@@ -1257,6 +1419,8 @@ rt::shape!(DataprocClusterClusterConfigWorkerConfigOutputReference, DataprocClus
 impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
     /// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+    ///
     /// Optional, repeatable, unordered.
     #[track_caller]
     pub fn accelerators(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
@@ -1273,6 +1437,8 @@ impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
 
     /// The URI for the image to use for this master/worker
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
@@ -1284,6 +1450,8 @@ impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
     pub fn instance_flexibility_policy(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
 
     /// The name of a Google Compute Engine machine type to create for the master/worker
+    ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1298,12 +1466,16 @@ impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
 
     /// The minimum number of primary worker instances to create.
     ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn min_num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_num_instances", value) }
 
     /// Specifies the number of worker nodes to create. If not specified, GCP will default to a predetermined
     /// computed value.
+    ///
+    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1312,7 +1484,7 @@ impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
 
 impl DataprocClusterClusterConfigWorkerConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>(),
+        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[ rt::Rule::Needs("", &[ "accelerators", "image_uri", "machine_type", "min_num_instances", "num_instances", ]), ]),
         rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
         rt::optional("image_uri"),
         rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
@@ -1383,11 +1555,15 @@ rt::shape!(DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputRefer
 impl<S> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig<S> {
     /// The Hive Metastore configuration for this workload.
     ///
+    /// Rule: `metastore_config` or `spark_history_server_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn metastore_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig>) -> Self { rt::nest(self, "metastore_config", build) }
 
     /// The Spark History Server configuration for the workload.
+    ///
+    /// Rule: `metastore_config` or `spark_history_server_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1396,7 +1572,7 @@ impl<S> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig<S> {
 
 impl DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("metastore_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference>().items(0, 1),
+        rt::optional("metastore_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["metastore_config", "spark_history_server_config"]), ]),
         rt::optional("spark_history_server_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference>().items(0, 1),
     ];
 
@@ -1434,6 +1610,8 @@ impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<S> {
     /// If it exists, Dataproc verifies that another Dataproc VirtualCluster is not installed into it. If not
     /// specified, the name of the Dataproc Cluster is used.
     ///
+    /// Rule: `kubernetes_namespace` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn kubernetes_namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kubernetes_namespace", value) }
@@ -1442,7 +1620,7 @@ impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<S> {
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("gke_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference>().items(1, 1),
-        rt::optional("kubernetes_namespace"),
+        rt::optional("kubernetes_namespace").rules(&[rt::Rule::Needs("", &["kubernetes_namespace"])]),
         rt::required("kubernetes_software_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference>().items(1, 1),
     ];
 
@@ -1470,6 +1648,8 @@ rt::shape!(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReferen
 impl<R0> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<(R0,)> {
     /// Node group roles.
     ///
+    /// Takes a [`DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles`].
+    ///
     /// Required.
     #[track_caller]
     pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<(rt::Given,)> { rt::set(self, "roles", value) }
@@ -1487,7 +1667,7 @@ impl DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("name"),
         rt::optional("node_group_config").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference>().items(0, 1),
-        rt::required("roles").list(),
+        rt::required("roles").list().rules(&[ rt::Rule::Values(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles::VALUES), ]),
     ];
 
     /// The Node group resource name.
@@ -1509,10 +1689,23 @@ impl DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference {
     pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
 }
 
+/// The values of `roles`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles {
+    /// `DRIVER`
+    Driver,
+    /// `ROLE_UNSPECIFIED`
+    RoleUnspecified,
+}
+rt::values!(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles, ["DRIVER", "ROLE_UNSPECIFIED"]);
+
 rt::shape!(DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference, DataprocClusterClusterConfigDataprocMetricConfigMetrics, R0 = required::metric_source);
 
 impl<R0> DataprocClusterClusterConfigDataprocMetricConfigMetrics<(R0,)> {
     /// A source for the collection of Dataproc OSS metrics (see \[available OSS metrics\] (<https://cloud.google.com//dataproc/docs/guides/monitoring#available_oss_metrics>)).
+    ///
+    /// Takes a [`DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource`].
     ///
     /// Required.
     #[track_caller]
@@ -1531,7 +1724,7 @@ impl<S> DataprocClusterClusterConfigDataprocMetricConfigMetrics<S> {
 impl DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("metric_overrides").set(),
-        rt::required("metric_source"),
+        rt::required("metric_source").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource::VALUES), ]),
     ];
 
     /// Specify one or more \[available OSS metrics\] (<https://cloud.google.com/dataproc/docs/guides/monitoring#available_oss_metrics>)
@@ -1548,10 +1741,31 @@ impl DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference {
     pub fn metric_source(&self) -> rt::Token<String> { rt::get(self, "metric_source") }
 }
 
+/// The values of `metric_source`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource {
+    /// `HDFS`
+    Hdfs,
+    /// `HIVESERVER2`
+    Hiveserver2,
+    /// `MONITORING_AGENT_DEFAULTS`
+    MonitoringAgentDefaults,
+    /// `SPARK`
+    Spark,
+    /// `SPARK_HISTORY_SERVER`
+    SparkHistoryServer,
+    /// `YARN`
+    Yarn,
+}
+rt::values!(DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource, ["HDFS", "HIVESERVER2", "MONITORING_AGENT_DEFAULTS", "SPARK", "SPARK_HISTORY_SERVER", "YARN"]);
+
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference, DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig);
 
 impl<S> DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig<S> {
     /// Defines whether the instance should have confidential compute enabled.
+    ///
+    /// Rule: `enable_confidential_compute` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1559,7 +1773,9 @@ impl<S> DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig<S
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_confidential_compute")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("enable_confidential_compute").rules(&[rt::Rule::Needs("", &["enable_confidential_compute"])]),
+    ];
 
     /// Defines whether the instance should have confidential compute enabled.
     ///
@@ -1593,17 +1809,23 @@ rt::shape!(DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutput
 impl<S> DataprocClusterClusterConfigGceClusterConfigReservationAffinity<S> {
     /// Type of reservation to consume.
     ///
+    /// Takes a [`DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType`]. Rule: `consume_reservation_type` or `key` or `values` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_reservation_type", value) }
 
     /// Corresponds to the label key of reservation resource.
     ///
+    /// Rule: `consume_reservation_type` or `key` or `values` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
 
     /// Corresponds to the label values of reservation resource.
+    ///
+    /// Rule: `consume_reservation_type` or `key` or `values` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -1612,7 +1834,7 @@ impl<S> DataprocClusterClusterConfigGceClusterConfigReservationAffinity<S> {
 
 impl DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type"),
+        rt::optional("consume_reservation_type").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType::VALUES), rt::Rule::Needs("", &["consume_reservation_type", "key", "values"]), ]),
         rt::optional("key"),
         rt::optional("values").set(),
     ];
@@ -1635,6 +1857,19 @@ impl DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputRefere
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `consume_reservation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType {
+    /// `ANY_RESERVATION`
+    AnyReservation,
+    /// `NO_RESERVATION`
+    NoReservation,
+    /// `SPECIFIC_RESERVATION`
+    SpecificReservation,
+}
+rt::values!(DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference, DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig);
 
@@ -1742,6 +1977,8 @@ impl<S> DataprocClusterClusterConfigMasterConfigDiskConfig<S> {
     /// computed value if not set (currently 500GB). Note: If SSDs are not attached, it also contains the HDFS data
     /// blocks and Hadoop working directories.
     ///
+    /// Takes at least 10.
+    ///
     /// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
     #[track_caller]
     pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
@@ -1770,7 +2007,7 @@ impl DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("boot_disk_provisioned_iops"),
         rt::optional("boot_disk_provisioned_throughput"),
-        rt::optional("boot_disk_size_gb"),
+        rt::optional("boot_disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
         rt::optional("boot_disk_type"),
         rt::optional("local_ssd_interface"),
         rt::optional("num_local_ssds"),
@@ -1818,6 +2055,8 @@ rt::shape!(DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutp
 impl<S> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy<S> {
     /// List of instance selection options that the group will use when creating new VMs.
     ///
+    /// Rule: `instance_selection_list` must be set.
+    ///
     /// Optional, repeatable.
     #[track_caller]
     pub fn instance_selection_list(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { rt::nest(self, "instance_selection_list", build) }
@@ -1829,7 +2068,7 @@ impl<S> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy<S> {
 
 impl DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>(),
+        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[rt::Rule::Needs("", &["instance_selection_list"])]),
         rt::computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
     ];
 
@@ -1851,6 +2090,8 @@ rt::shape!(DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilit
 impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicy<S> {
     /// List of instance selection options that the group will use when creating new VMs.
     ///
+    /// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
+    ///
     /// Optional, repeatable.
     #[track_caller]
     pub fn instance_selection_list(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { rt::nest(self, "instance_selection_list", build) }
@@ -1861,6 +2102,8 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPo
 
     /// Defines how Dataproc should create VMs with a mixture of provisioning models.
     ///
+    /// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn provisioning_model_mix(self, build: impl rt::Build<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMix>) -> Self { rt::nest(self, "provisioning_model_mix", build) }
@@ -1868,7 +2111,7 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPo
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>(),
+        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[ rt::Rule::Needs("", &["instance_selection_list", "provisioning_model_mix"]), ]),
         rt::computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
         rt::optional("provisioning_model_mix").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference>().items(0, 1),
     ];
@@ -2131,13 +2374,17 @@ rt::shape!(DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreCo
 impl<S> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig<S> {
     /// The Hive Metastore configuration for this workload.
     ///
+    /// Rule: `dataproc_metastore_service` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dataproc_metastore_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_metastore_service", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dataproc_metastore_service")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("dataproc_metastore_service").rules(&[rt::Rule::Needs("", &["dataproc_metastore_service"])]),
+    ];
 
     /// The Hive Metastore configuration for this workload.
     ///
@@ -2152,6 +2399,8 @@ impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConf
     /// A target GKE cluster to deploy to. It must be in the same project and region as the Dataproc cluster (the
     /// GKE cluster can be zonal or regional). Format: 'projects/{project}/locations/{location}/clusters/{cluster_id}'
     ///
+    /// Rule: `gke_cluster_target` or `node_pool_target` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gke_cluster_target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_cluster_target", value) }
@@ -2159,6 +2408,8 @@ impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConf
     /// GKE node pools where workloads will be scheduled. At least one node pool must be assigned the DEFAULT
     /// GkeNodePoolTarget.Role. If a GkeNodePoolTarget is not specified, Dataproc constructs a DEFAULT
     /// GkeNodePoolTarget.
+    ///
+    /// Rule: `gke_cluster_target` or `node_pool_target` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -2171,7 +2422,7 @@ impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConf
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("gke_cluster_target"),
+        rt::optional("gke_cluster_target").rules(&[rt::Rule::Needs("", &["gke_cluster_target", "node_pool_target"])]),
         rt::optional("node_pool_target").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference>(),
     ];
 
@@ -2374,11 +2625,15 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPo
     /// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum
     /// capacity you need.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional.
     #[track_caller]
     pub fn standard_capacity_base(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "standard_capacity_base", value) }
 
     /// The percentage of target capacity that should use Standard VM. The remaining percentage will use Spot VMs.
+    ///
+    /// Takes 0 to 100.
     ///
     /// Optional.
     #[track_caller]
@@ -2387,8 +2642,8 @@ impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPo
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("standard_capacity_base"),
-        rt::optional("standard_capacity_percent_above_base"),
+        rt::optional("standard_capacity_base").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("standard_capacity_percent_above_base").rules(&[rt::Rule::Range(0.0, 100.0)]),
     ];
 
     /// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_cluster_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_cluster_iam_member)
+#[doc(alias = "google_dataproc_cluster_iam_member")]
 pub struct DataprocClusterIamMember(rt::Node);
 rt::root!(DataprocClusterIamMember, DataprocClusterIamMemberConfig, R0 = required::cluster, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataprocClusterIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocClusterIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_cluster_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_cluster_iam_policy)
+#[doc(alias = "google_dataproc_cluster_iam_policy")]
 pub struct DataprocClusterIamPolicy(rt::Node);
 rt::root!(DataprocClusterIamPolicy, DataprocClusterIamPolicyConfig, R0 = required::cluster, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl DataprocClusterIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocClusterIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_gdc_application_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_gdc_application_environment)
+#[doc(alias = "google_dataproc_gdc_application_environment")]
 pub struct DataprocGdcApplicationEnvironment(rt::Node);
 rt::root!(DataprocGdcApplicationEnvironment, DataprocGdcApplicationEnvironmentConfig, R0 = required::location, R1 = required::serviceinstance);
 
@@ -164,6 +165,7 @@ impl DataprocGdcApplicationEnvironment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocGdcApplicationEnvironmentConfig<(R0, R1)> {
     /// The location of the application environment
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_gdc_service_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_gdc_service_instance)
+#[doc(alias = "google_dataproc_gdc_service_instance")]
 pub struct DataprocGdcServiceInstance(rt::Node);
 rt::root!(DataprocGdcServiceInstance, DataprocGdcServiceInstanceConfig, R0 = required::location, R1 = required::service_instance_id);
 
@@ -207,6 +208,7 @@ impl DataprocGdcServiceInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocGdcServiceInstanceConfig<(R0, R1)> {
     /// Location of the resource.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_gdc_spark_application)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_gdc_spark_application)
+#[doc(alias = "google_dataproc_gdc_spark_application")]
 pub struct DataprocGdcSparkApplication(rt::Node);
 rt::root!(DataprocGdcSparkApplication, DataprocGdcSparkApplicationConfig, R0 = required::location, R1 = required::serviceinstance, R2 = required::spark_application_id);
 
@@ -44,7 +45,7 @@ impl DataprocGdcSparkApplication {
         rt::computed("output_uri"),
         rt::optional("project"),
         rt::optional("properties").map(),
-        rt::optional("pyspark_application_config").list().block::<DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference>().items(0, 1),
+        rt::optional("pyspark_application_config").list().block::<DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config", ]), rt::Rule::Needs("", &[ "pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config", ]), ]),
         rt::computed("reconciling"),
         rt::required("serviceinstance"),
         rt::optional("spark_application_config").list().block::<DataprocGdcSparkApplicationSparkApplicationConfigOutputReference>().items(0, 1),
@@ -259,6 +260,7 @@ impl DataprocGdcSparkApplication {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocGdcSparkApplicationConfig<(R0, R1, R2)> {
     /// The location of the spark application.
     ///
@@ -348,11 +350,15 @@ impl<S> DataprocGdcSparkApplicationConfig<S> {
 
     /// Represents the PySparkApplicationConfig.
     ///
+    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pyspark_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationPysparkApplicationConfig>) -> Self { rt::nest(self, "pyspark_application_config", build) }
 
     /// Represents the SparkApplicationConfig.
+    ///
+    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -360,11 +366,15 @@ impl<S> DataprocGdcSparkApplicationConfig<S> {
 
     /// Represents the SparkRApplicationConfig.
     ///
+    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn spark_r_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationSparkRApplicationConfig>) -> Self { rt::nest(self, "spark_r_application_config", build) }
 
     /// Represents the SparkRApplicationConfig.
+    ///
+    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_job)
+#[doc(alias = "google_dataproc_job")]
 pub struct DataprocJob(rt::Node);
 rt::root!(DataprocJob, DataprocJobConfig, R0 = required::placement);
 
@@ -28,7 +29,7 @@ impl DataprocJob {
         rt::computed("driver_output_resource_uri"),
         rt::computed("effective_labels").map(),
         rt::optional("force_delete"),
-        rt::optional("hadoop_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1),
+        rt::optional("hadoop_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config", ]), rt::Rule::Needs("", &[ "hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config", ]), ]),
         rt::optional("hive_config").list().block::<DataprocJobHiveConfigOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::optional("labels").map(),
@@ -190,6 +191,7 @@ impl DataprocJob {
     pub fn wait_for_completion(&self) -> rt::Token<bool> { rt::get(self, "wait_for_completion") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocJobConfig<(R0,)> {
     /// The config of job placement.
     ///
@@ -218,11 +220,15 @@ impl<S> DataprocJobConfig<S> {
 
     /// The config of Hadoop job
     ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hadoop_config(self, build: impl rt::Build<DataprocJobHadoopConfig>) -> Self { rt::nest(self, "hadoop_config", build) }
 
     /// The config of hive job
+    ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -239,11 +245,15 @@ impl<S> DataprocJobConfig<S> {
 
     /// The config of pag job.
     ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pig_config(self, build: impl rt::Build<DataprocJobPigConfig>) -> Self { rt::nest(self, "pig_config", build) }
 
     /// The config of presto job
+    ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -257,6 +267,8 @@ impl<S> DataprocJobConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// The config of pySpark job.
+    ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -283,11 +295,15 @@ impl<S> DataprocJobConfig<S> {
 
     /// The config of the Spark job.
     ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn spark_config(self, build: impl rt::Build<DataprocJobHadoopConfig>) -> Self { rt::nest(self, "spark_config", build) }
 
     /// The config of SparkSql job
+    ///
+    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -342,11 +358,15 @@ impl<S> DataprocJobHadoopConfig<S> {
     /// The class containing the main method of the driver. Must be in a provided jar or jar that is already on the
     /// classpath. Conflicts with main_jar_file_uri
     ///
+    /// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
 
     /// The HCFS URI of jar file containing the driver jar. Conflicts with main_class
+    ///
+    /// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -368,7 +388,7 @@ impl DataprocJobHadoopConfigOutputReference {
         rt::optional("file_uris").list(),
         rt::optional("jar_file_uris").list(),
         rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("main_class"),
+        rt::optional("main_class").rules(&[ rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"]), ]),
         rt::optional("main_jar_file_uri"),
         rt::optional("properties").map(),
     ];
@@ -449,11 +469,15 @@ impl<S> DataprocJobHiveConfig<S> {
 
     /// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
     ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
 
     /// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
+    ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -471,7 +495,7 @@ impl DataprocJobHiveConfigOutputReference {
         rt::optional("continue_on_failure"),
         rt::optional("jar_file_uris").list(),
         rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
+        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
         rt::optional("query_list").list(),
         rt::optional("script_variables").map(),
     ];
@@ -546,11 +570,15 @@ impl<S> DataprocJobPigConfig<S> {
 
     /// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
     ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
 
     /// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
+    ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -569,7 +597,7 @@ impl DataprocJobPigConfigOutputReference {
         rt::optional("jar_file_uris").list(),
         rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
         rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
+        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
         rt::optional("query_list").list(),
         rt::optional("script_variables").map(),
     ];
@@ -684,11 +712,15 @@ impl<S> DataprocJobPrestoConfig<S> {
 
     /// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
     ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
 
     /// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
+    ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -702,7 +734,7 @@ impl DataprocJobPrestoConfigOutputReference {
         rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
         rt::optional("output_format"),
         rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
+        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
         rt::optional("query_list").list(),
     ];
 
@@ -875,13 +907,17 @@ impl<S> DataprocJobReference<S> {
     /// The job ID, which must be unique within the project. The job ID is generated by the server upon job
     /// submission or provided by the user as a means to perform retries without creating duplicate jobs
     ///
+    /// Takes at most 100 characters; a match of `^[a-zA-Z0-9_-]{1,100}$`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_id", value) }
 }
 
 impl DataprocJobReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("job_id")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("job_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 100), rt::Rule::Length(1, 0), ]),
+    ];
 
     /// The job ID, which must be unique within the project.
     ///
@@ -896,12 +932,16 @@ impl<R0, R1> DataprocJobScheduling<(R0, R1)> {
     /// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
     /// before job is reported failed.
     ///
+    /// Takes at most 10.
+    ///
     /// Required.
     #[track_caller]
     pub fn max_failures_per_hour(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocJobScheduling<(rt::Given, R1)> { rt::set(self, "max_failures_per_hour", value) }
 
     /// Maximum number of times in total a driver may be restarted as a result of driver exiting with non-zero code
     /// before job is reported failed.
+    ///
+    /// Takes at most 240.
     ///
     /// Required.
     #[track_caller]
@@ -910,8 +950,8 @@ impl<R0, R1> DataprocJobScheduling<(R0, R1)> {
 
 impl DataprocJobSchedulingOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("max_failures_per_hour"),
-        rt::required("max_failures_total"),
+        rt::required("max_failures_per_hour").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 10.0)]),
+        rt::required("max_failures_total").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 240.0)]),
     ];
 
     /// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
@@ -953,11 +993,15 @@ impl<S> DataprocJobSparksqlConfig<S> {
 
     /// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
     ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
 
     /// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
+    ///
+    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -975,7 +1019,7 @@ impl DataprocJobSparksqlConfigOutputReference {
         rt::optional("jar_file_uris").list(),
         rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
         rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
+        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
         rt::optional("query_list").list(),
         rt::optional("script_variables").map(),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_job_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_job_iam_policy)
+#[doc(alias = "google_dataproc_job_iam_policy")]
 pub struct DataprocJobIamPolicy(rt::Node);
 rt::root!(DataprocJobIamPolicy, DataprocJobIamPolicyConfig, R0 = required::job_id, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl DataprocJobIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocJobIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

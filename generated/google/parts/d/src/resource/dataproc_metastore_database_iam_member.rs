@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_database_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_database_iam_member)
+#[doc(alias = "google_dataproc_metastore_database_iam_member")]
 pub struct DataprocMetastoreDatabaseIamMember(rt::Node);
 rt::root!(DataprocMetastoreDatabaseIamMember, DataprocMetastoreDatabaseIamMemberConfig, R0 = required::database, R1 = required::member, R2 = required::role, R3 = required::service_id);
 
@@ -75,6 +76,7 @@ impl DataprocMetastoreDatabaseIamMember {
     pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_database_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_database_iam_policy)
+#[doc(alias = "google_dataproc_metastore_database_iam_policy")]
 pub struct DataprocMetastoreDatabaseIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreDatabaseIamPolicy, DataprocMetastoreDatabaseIamPolicyConfig, R0 = required::database, R1 = required::policy_data, R2 = required::service_id);
 
@@ -65,6 +66,7 @@ impl DataprocMetastoreDatabaseIamPolicy {
     pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreDatabaseIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_federation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_federation)
+#[doc(alias = "google_dataproc_metastore_federation")]
 pub struct DataprocMetastoreFederation(rt::Node);
 rt::root!(DataprocMetastoreFederation, DataprocMetastoreFederationConfig, R0 = required::backend_metastores, R1 = required::federation_id, R2 = required::version);
 
@@ -170,6 +171,7 @@ impl DataprocMetastoreFederation {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreFederationConfig<(R0, R1, R2)> {
     /// A map from BackendMetastore rank to BackendMetastores from which the federation service serves metadata at
     /// query time. The map key represents the order in which BackendMetastores should be evaluated to resolve
@@ -255,6 +257,8 @@ rt::shape!(DataprocMetastoreFederationBackendMetastoresOutputReference, Dataproc
 impl<R0, R1, R2> DataprocMetastoreFederationBackendMetastores<(R0, R1, R2)> {
     /// The type of the backend metastore. Possible values: \["METASTORE_TYPE_UNSPECIFIED", "DATAPROC_METASTORE", "BIGQUERY"\]
     ///
+    /// Takes a [`DataprocMetastoreFederationBackendMetastoresMetastoreType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn metastore_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(rt::Given, R1, R2)> { rt::set(self, "metastore_type", value) }
@@ -275,7 +279,7 @@ impl<R0, R1, R2> DataprocMetastoreFederationBackendMetastores<(R0, R1, R2)> {
 
 impl DataprocMetastoreFederationBackendMetastoresOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("metastore_type"),
+        rt::required("metastore_type").rules(&[ rt::Rule::Values(DataprocMetastoreFederationBackendMetastoresMetastoreType::VALUES), ]),
         rt::required("name"),
         rt::required("rank"),
     ];
@@ -296,6 +300,19 @@ impl DataprocMetastoreFederationBackendMetastoresOutputReference {
     #[inline]
     pub fn rank(&self) -> rt::Token<String> { rt::get(self, "rank") }
 }
+
+/// The values of `metastore_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreFederationBackendMetastoresMetastoreType {
+    /// `BIGQUERY`
+    Bigquery,
+    /// `DATAPROC_METASTORE`
+    DataprocMetastore,
+    /// `METASTORE_TYPE_UNSPECIFIED`
+    MetastoreTypeUnspecified,
+}
+rt::values!(DataprocMetastoreFederationBackendMetastoresMetastoreType, ["BIGQUERY", "DATAPROC_METASTORE", "METASTORE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataprocMetastoreFederationIdentityOutputReference, DataprocMetastoreFederationIdentity, R0 = required::federation_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_federation_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_federation_iam_binding)
+#[doc(alias = "google_dataproc_metastore_federation_iam_binding")]
 pub struct DataprocMetastoreFederationIamBinding(rt::Node);
 rt::root!(DataprocMetastoreFederationIamBinding, DataprocMetastoreFederationIamBindingConfig, R0 = required::federation_id, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl DataprocMetastoreFederationIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreFederationIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

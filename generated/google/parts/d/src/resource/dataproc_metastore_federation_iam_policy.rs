@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_federation_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_federation_iam_policy)
+#[doc(alias = "google_dataproc_metastore_federation_iam_policy")]
 pub struct DataprocMetastoreFederationIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreFederationIamPolicy, DataprocMetastoreFederationIamPolicyConfig, R0 = required::federation_id, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl DataprocMetastoreFederationIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocMetastoreFederationIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

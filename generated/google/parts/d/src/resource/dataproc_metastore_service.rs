@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_service)
+#[doc(alias = "google_dataproc_metastore_service")]
 pub struct DataprocMetastoreService(rt::Node);
 rt::root!(DataprocMetastoreService, DataprocMetastoreServiceConfig, R0 = required::service_id);
 
@@ -29,7 +30,7 @@ impl DataprocMetastoreService {
     const TABLE: &[rt::Member] = &[
         rt::computed("artifact_gcs_uri"),
         rt::computed("create_time"),
-        rt::optional("database_type"),
+        rt::optional("database_type").rules(&[ rt::Rule::Values(DataprocMetastoreServiceDatabaseType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
         rt::computed("effective_labels").map(),
@@ -46,8 +47,8 @@ impl DataprocMetastoreService {
         rt::optional("network_config").list().block::<DataprocMetastoreServiceNetworkConfigOutputReference>().items(0, 1),
         rt::optional("port"),
         rt::optional("project"),
-        rt::optional("release_channel"),
-        rt::optional("scaling_config").list().block::<DataprocMetastoreServiceScalingConfigOutputReference>().items(0, 1),
+        rt::optional("release_channel").rules(&[ rt::Rule::Values(DataprocMetastoreServiceReleaseChannel::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("scaling_config").list().block::<DataprocMetastoreServiceScalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["scaling_config", "tier"])]),
         rt::optional("scheduled_backup").list().block::<DataprocMetastoreServiceScheduledBackupOutputReference>().items(0, 1),
         rt::required("service_id"),
         rt::computed("state"),
@@ -55,7 +56,7 @@ impl DataprocMetastoreService {
         rt::optional("tags").map(),
         rt::optional("telemetry_config").list().block::<DataprocMetastoreServiceTelemetryConfigOutputReference>().items(0, 1),
         rt::computed("terraform_labels").map(),
-        rt::optional("tier"),
+        rt::optional("tier").rules(&[ rt::Rule::Values(DataprocMetastoreServiceTier::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<DataprocMetastoreServiceTimeoutsOutputReference>(),
         rt::computed("uid"),
         rt::computed("update_time"),
@@ -254,6 +255,7 @@ impl DataprocMetastoreService {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocMetastoreServiceConfig<(R0,)> {
     /// The ID of the metastore service. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
     /// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
@@ -265,6 +267,8 @@ impl<R0> DataprocMetastoreServiceConfig<(R0,)> {
 
 impl<S> DataprocMetastoreServiceConfig<S> {
     /// The database type that the Metastore service stores its data. Default value: "MYSQL" Possible values: \["MYSQL", "SPANNER"\]
+    ///
+    /// Takes a [`DataprocMetastoreServiceDatabaseType`].
     ///
     /// Optional.
     #[track_caller]
@@ -355,11 +359,15 @@ impl<S> DataprocMetastoreServiceConfig<S> {
     /// The release channel of the service. If unspecified, defaults to 'STABLE'. Default value: "STABLE" Possible
     /// values: \["CANARY", "STABLE"\]
     ///
+    /// Takes a [`DataprocMetastoreServiceReleaseChannel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn release_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_channel", value) }
 
     /// Represents the scaling configuration of a metastore service.
+    ///
+    /// Rule: at most one of `scaling_config`, `tier`.
     ///
     /// Optional.
     #[track_caller]
@@ -388,6 +396,8 @@ impl<S> DataprocMetastoreServiceConfig<S> {
 
     /// The tier of the service. Possible values: \["DEVELOPER", "ENTERPRISE"\]
     ///
+    /// Takes a [`DataprocMetastoreServiceTier`]. Rule: at most one of `scaling_config`, `tier`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
@@ -396,6 +406,39 @@ impl<S> DataprocMetastoreServiceConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DataprocMetastoreServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `database_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceDatabaseType {
+    /// `MYSQL`
+    Mysql,
+    /// `SPANNER`
+    Spanner,
+}
+rt::values!(DataprocMetastoreServiceDatabaseType, ["MYSQL", "SPANNER"]);
+
+/// The values of `release_channel`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceReleaseChannel {
+    /// `CANARY`
+    Canary,
+    /// `STABLE`
+    Stable,
+}
+rt::values!(DataprocMetastoreServiceReleaseChannel, ["CANARY", "STABLE"]);
+
+/// The values of `tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceTier {
+    /// `DEVELOPER`
+    Developer,
+    /// `ENTERPRISE`
+    Enterprise,
+}
+rt::values!(DataprocMetastoreServiceTier, ["DEVELOPER", "ENTERPRISE"]);
 
 rt::shape!(DataprocMetastoreServiceEncryptionConfigOutputReference, DataprocMetastoreServiceEncryptionConfig, R0 = required::kms_key);
 
@@ -453,6 +496,8 @@ impl<S> DataprocMetastoreServiceHiveMetastoreConfig<S> {
     /// The protocol to use for the metastore service endpoint. If unspecified, defaults to 'THRIFT'. Default value: "THRIFT"
     /// Possible values: \["THRIFT", "GRPC"\]
     ///
+    /// Takes a [`DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn endpoint_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_protocol", value) }
@@ -468,7 +513,7 @@ impl DataprocMetastoreServiceHiveMetastoreConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("auxiliary_versions").set().block::<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>(),
         rt::optional("config_overrides").map(),
-        rt::optional("endpoint_protocol"),
+        rt::optional("endpoint_protocol").rules(&[ rt::Rule::Values(DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kerberos_config").list().block::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>().items(0, 1),
         rt::required("version"),
     ];
@@ -505,10 +550,23 @@ impl DataprocMetastoreServiceHiveMetastoreConfigOutputReference {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// The values of `endpoint_protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol {
+    /// `GRPC`
+    Grpc,
+    /// `THRIFT`
+    Thrift,
+}
+rt::values!(DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol, ["GRPC", "THRIFT"]);
+
 rt::shape!(DataprocMetastoreServiceMaintenanceWindowOutputReference, DataprocMetastoreServiceMaintenanceWindow, R0 = required::day_of_week, R1 = required::hour_of_day);
 
 impl<R0, R1> DataprocMetastoreServiceMaintenanceWindow<(R0, R1)> {
     /// The day of week, when the window starts. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+    ///
+    /// Takes a [`DataprocMetastoreServiceMaintenanceWindowDayOfWeek`].
     ///
     /// Required.
     #[track_caller]
@@ -523,7 +581,7 @@ impl<R0, R1> DataprocMetastoreServiceMaintenanceWindow<(R0, R1)> {
 
 impl DataprocMetastoreServiceMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week"),
+        rt::required("day_of_week").rules(&[ rt::Rule::Values(DataprocMetastoreServiceMaintenanceWindowDayOfWeek::VALUES), ]),
         rt::required("hour_of_day"),
     ];
 
@@ -539,6 +597,27 @@ impl DataprocMetastoreServiceMaintenanceWindowOutputReference {
     #[inline]
     pub fn hour_of_day(&self) -> rt::Token<rt::Number> { rt::get(self, "hour_of_day") }
 }
+
+/// The values of `day_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceMaintenanceWindowDayOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(DataprocMetastoreServiceMaintenanceWindowDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(DataprocMetastoreServiceMetadataIntegrationOutputReference, DataprocMetastoreServiceMetadataIntegration, R0 = required::data_catalog_config);
 
@@ -593,17 +672,23 @@ rt::shape!(DataprocMetastoreServiceScalingConfigOutputReference, DataprocMetasto
 impl<S> DataprocMetastoreServiceScalingConfig<S> {
     /// Represents the autoscaling configuration of a metastore service.
     ///
+    /// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn autoscaling_config(self, build: impl rt::Build<DataprocMetastoreServiceScalingConfigAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
 
     /// Metastore instance sizes. Possible values: \["EXTRA_SMALL", "SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE"\]
     ///
+    /// Takes a [`DataprocMetastoreServiceScalingConfigInstanceSize`]. Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_size", value) }
 
     /// Scaling factor, in increments of 0.1 for values less than 1.0, and increments of 1.0 for values greater than 1.0.
+    ///
+    /// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -612,8 +697,8 @@ impl<S> DataprocMetastoreServiceScalingConfig<S> {
 
 impl DataprocMetastoreServiceScalingConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>().items(0, 1),
-        rt::optional("instance_size"),
+        rt::optional("autoscaling_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "instance_size", "scaling_factor"]), rt::Rule::Needs("", &["autoscaling_config", "instance_size", "scaling_factor"]), ]),
+        rt::optional("instance_size").rules(&[ rt::Rule::Values(DataprocMetastoreServiceScalingConfigInstanceSize::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("scaling_factor"),
     ];
 
@@ -635,6 +720,23 @@ impl DataprocMetastoreServiceScalingConfigOutputReference {
     #[inline]
     pub fn scaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "scaling_factor") }
 }
+
+/// The values of `instance_size`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceScalingConfigInstanceSize {
+    /// `EXTRA_LARGE`
+    ExtraLarge,
+    /// `EXTRA_SMALL`
+    ExtraSmall,
+    /// `LARGE`
+    Large,
+    /// `MEDIUM`
+    Medium,
+    /// `SMALL`
+    Small,
+}
+rt::values!(DataprocMetastoreServiceScalingConfigInstanceSize, ["EXTRA_LARGE", "EXTRA_SMALL", "LARGE", "MEDIUM", "SMALL"]);
 
 rt::shape!(DataprocMetastoreServiceScheduledBackupOutputReference, DataprocMetastoreServiceScheduledBackup, R0 = required::backup_location);
 
@@ -709,13 +811,17 @@ rt::shape!(DataprocMetastoreServiceTelemetryConfigOutputReference, DataprocMetas
 impl<S> DataprocMetastoreServiceTelemetryConfig<S> {
     /// The output format of the Dataproc Metastore service's logs. Default value: "JSON" Possible values: \["LEGACY", "JSON"\]
     ///
+    /// Takes a [`DataprocMetastoreServiceTelemetryConfigLogFormat`].
+    ///
     /// Optional. The description is that of `google_dataproc_metastore_service.telemetry_config`.
     #[track_caller]
     pub fn log_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_format", value) }
 }
 
 impl DataprocMetastoreServiceTelemetryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("log_format")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("log_format").rules(&[ rt::Rule::Values(DataprocMetastoreServiceTelemetryConfigLogFormat::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The output format of the Dataproc Metastore service's logs.
     ///
@@ -723,6 +829,17 @@ impl DataprocMetastoreServiceTelemetryConfigOutputReference {
     #[inline]
     pub fn log_format(&self) -> rt::Token<String> { rt::get(self, "log_format") }
 }
+
+/// The values of `log_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocMetastoreServiceTelemetryConfigLogFormat {
+    /// `JSON`
+    Json,
+    /// `LEGACY`
+    Legacy,
+}
+rt::values!(DataprocMetastoreServiceTelemetryConfigLogFormat, ["JSON", "LEGACY"]);
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference, DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions, R0 = required::key, R1 = required::version);
 

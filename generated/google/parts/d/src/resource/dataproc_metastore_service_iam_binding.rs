@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_service_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_service_iam_binding)
+#[doc(alias = "google_dataproc_metastore_service_iam_binding")]
 pub struct DataprocMetastoreServiceIamBinding(rt::Node);
 rt::root!(DataprocMetastoreServiceIamBinding, DataprocMetastoreServiceIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::service_id);
 
@@ -70,6 +71,7 @@ impl DataprocMetastoreServiceIamBinding {
     pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreServiceIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

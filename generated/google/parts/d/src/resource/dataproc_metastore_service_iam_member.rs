@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_service_iam_member)
+#[doc(alias = "google_dataproc_metastore_service_iam_member")]
 pub struct DataprocMetastoreServiceIamMember(rt::Node);
 rt::root!(DataprocMetastoreServiceIamMember, DataprocMetastoreServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service_id);
 
@@ -70,6 +71,7 @@ impl DataprocMetastoreServiceIamMember {
     pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

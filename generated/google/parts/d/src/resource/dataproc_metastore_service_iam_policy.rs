@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_service_iam_policy)
+#[doc(alias = "google_dataproc_metastore_service_iam_policy")]
 pub struct DataprocMetastoreServiceIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreServiceIamPolicy, DataprocMetastoreServiceIamPolicyConfig, R0 = required::policy_data, R1 = required::service_id);
 
@@ -60,6 +61,7 @@ impl DataprocMetastoreServiceIamPolicy {
     pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocMetastoreServiceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

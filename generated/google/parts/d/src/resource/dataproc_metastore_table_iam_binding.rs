@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_table_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_table_iam_binding)
+#[doc(alias = "google_dataproc_metastore_table_iam_binding")]
 pub struct DataprocMetastoreTableIamBinding(rt::Node);
 rt::root!(DataprocMetastoreTableIamBinding, DataprocMetastoreTableIamBindingConfig, R0 = required::database_id, R1 = required::members, R2 = required::role, R3 = required::service_id, R4 = required::table);
 
@@ -80,6 +81,7 @@ impl DataprocMetastoreTableIamBinding {
     pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataprocMetastoreTableIamBindingConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

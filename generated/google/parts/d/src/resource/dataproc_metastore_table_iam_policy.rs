@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_metastore_table_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_metastore_table_iam_policy)
+#[doc(alias = "google_dataproc_metastore_table_iam_policy")]
 pub struct DataprocMetastoreTableIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreTableIamPolicy, DataprocMetastoreTableIamPolicyConfig, R0 = required::database_id, R1 = required::policy_data, R2 = required::service_id, R3 = required::table);
 
@@ -70,6 +71,7 @@ impl DataprocMetastoreTableIamPolicy {
     pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataprocMetastoreTableIamPolicyConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

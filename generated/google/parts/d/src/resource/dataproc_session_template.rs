@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_session_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_session_template)
+#[doc(alias = "google_dataproc_session_template")]
 pub struct DataprocSessionTemplate(rt::Node);
 rt::root!(DataprocSessionTemplate, DataprocSessionTemplateConfig, R0 = required::name);
 
@@ -150,6 +151,7 @@ impl DataprocSessionTemplate {
     pub fn uuid(&self) -> rt::Token<String> { rt::get(self, "uuid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DataprocSessionTemplateConfig<(R0,)> {
     /// The resource name of the session template in the following format:
     /// projects/{project}/locations/{location}/sessionTemplates/{template_id}
@@ -264,13 +266,18 @@ impl<S> DataprocSessionTemplateJupyterSession<S> {
 
     /// Kernel to be used with Jupyter interactive session. Possible values: \["PYTHON", "SCALA"\]
     ///
+    /// Takes a [`DataprocSessionTemplateJupyterSessionKernel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn kernel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kernel", value) }
 }
 
 impl DataprocSessionTemplateJupyterSessionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::optional("kernel")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("display_name"),
+        rt::optional("kernel").rules(&[ rt::Rule::Values(DataprocSessionTemplateJupyterSessionKernel::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Display name, shown in the Jupyter kernelspec card.
     ///
@@ -284,6 +291,17 @@ impl DataprocSessionTemplateJupyterSessionOutputReference {
     #[inline]
     pub fn kernel(&self) -> rt::Token<String> { rt::get(self, "kernel") }
 }
+
+/// The values of `kernel`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataprocSessionTemplateJupyterSessionKernel {
+    /// `PYTHON`
+    Python,
+    /// `SCALA`
+    Scala,
+}
+rt::values!(DataprocSessionTemplateJupyterSessionKernel, ["PYTHON", "SCALA"]);
 
 rt::shape!(DataprocSessionTemplateRuntimeConfigOutputReference, DataprocSessionTemplateRuntimeConfig);
 
@@ -500,6 +518,7 @@ pub use super::dataproc_batch::{
     DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference,
     DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfig,
     DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference,
+    DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType,
     DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig,
     DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dataproc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dataproc_workflow_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dataproc_workflow_template)
+#[doc(alias = "google_dataproc_workflow_template")]
 pub struct DataprocWorkflowTemplate(rt::Node);
 rt::root!(DataprocWorkflowTemplate, DataprocWorkflowTemplateConfig, R0 = required::jobs, R1 = required::location, R2 = required::name, R3 = required::placement);
 
@@ -147,6 +148,7 @@ impl DataprocWorkflowTemplate {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataprocWorkflowTemplateConfig<(R0, R1, R2, R3)> {
     /// Required. The Directed Acyclic Graph of Jobs to submit.
     ///

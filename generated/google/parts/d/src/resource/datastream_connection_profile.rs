@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `datastream`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/datastream_connection_profile)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/datastream_connection_profile)
+#[doc(alias = "google_datastream_connection_profile")]
 pub struct DatastreamConnectionProfile(rt::Node);
 rt::root!(DatastreamConnectionProfile, DatastreamConnectionProfileConfig, R0 = required::connection_profile_id, R1 = required::display_name, R2 = required::location);
 
@@ -27,13 +28,13 @@ impl rt::Identified for DatastreamConnectionProfile {
 
 impl DatastreamConnectionProfile {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_profile").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1),
+        rt::optional("bigquery_profile").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile", ]), rt::Rule::Needs("", &[ "bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile", ]), ]),
         rt::required("connection_profile_id"),
         rt::optional("create_without_validation"),
         rt::optional("deletion_policy"),
         rt::required("display_name"),
         rt::computed("effective_labels").map(),
-        rt::optional("forward_ssh_connectivity").list().block::<DatastreamConnectionProfileForwardSshConnectivityOutputReference>().items(0, 1),
+        rt::optional("forward_ssh_connectivity").list().block::<DatastreamConnectionProfileForwardSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["forward_ssh_connectivity", "private_connectivity"]), ]),
         rt::optional("gcs_profile").list().block::<DatastreamConnectionProfileGcsProfileOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::optional("labels").map(),
@@ -176,6 +177,7 @@ impl DatastreamConnectionProfile {
     pub fn timeouts(&self) -> DatastreamConnectionProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DatastreamConnectionProfileConfig<(R0, R1, R2)> {
     /// The connection profile identifier.
     ///
@@ -199,6 +201,8 @@ impl<R0, R1, R2> DatastreamConnectionProfileConfig<(R0, R1, R2)> {
 impl<S> DatastreamConnectionProfileConfig<S> {
     /// BigQuery warehouse profile.
     ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn bigquery_profile(self, build: impl rt::Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { rt::nest(self, "bigquery_profile", build) }
@@ -221,11 +225,15 @@ impl<S> DatastreamConnectionProfileConfig<S> {
 
     /// Forward SSH tunnel connectivity.
     ///
+    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn forward_ssh_connectivity(self, build: impl rt::Build<DatastreamConnectionProfileForwardSshConnectivity>) -> Self { rt::nest(self, "forward_ssh_connectivity", build) }
 
     /// Cloud Storage bucket profile.
+    ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -242,11 +250,15 @@ impl<S> DatastreamConnectionProfileConfig<S> {
 
     /// Configuration for connecting to a MongoDB database.
     ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mongodb_profile(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfile>) -> Self { rt::nest(self, "mongodb_profile", build) }
 
     /// MySQL database profile.
+    ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -254,17 +266,23 @@ impl<S> DatastreamConnectionProfileConfig<S> {
 
     /// Oracle database profile.
     ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oracle_profile(self, build: impl rt::Build<DatastreamConnectionProfileOracleProfile>) -> Self { rt::nest(self, "oracle_profile", build) }
 
     /// PostgreSQL database profile.
     ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn postgresql_profile(self, build: impl rt::Build<DatastreamConnectionProfilePostgresqlProfile>) -> Self { rt::nest(self, "postgresql_profile", build) }
 
     /// Private connectivity.
+    ///
+    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
     ///
     /// Optional.
     #[track_caller]
@@ -275,6 +293,8 @@ impl<S> DatastreamConnectionProfileConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// SQL Server database profile.
+    ///
+    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -304,6 +324,8 @@ impl<R0, R1> DatastreamConnectionProfileForwardSshConnectivity<(R0, R1)> {
 impl<S> DatastreamConnectionProfileForwardSshConnectivity<S> {
     /// SSH password.
     ///
+    /// Rule: at most one of `password`, `private_key`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
@@ -316,6 +338,8 @@ impl<S> DatastreamConnectionProfileForwardSshConnectivity<S> {
 
     /// SSH private key.
     ///
+    /// Rule: at most one of `password`, `private_key`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
@@ -324,7 +348,7 @@ impl<S> DatastreamConnectionProfileForwardSshConnectivity<S> {
 impl DatastreamConnectionProfileForwardSshConnectivityOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("hostname"),
-        rt::optional("password").sensitive(),
+        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "private_key"])]),
         rt::optional("port"),
         rt::optional("private_key").sensitive(),
         rt::required("username"),
@@ -437,6 +461,8 @@ impl<S> DatastreamConnectionProfileMongodbProfile<S> {
 
     /// Srv connection format. Mutually exclusive with standard_connection_Format.
     ///
+    /// Rule: `srv_connection_format` or `standard_connection_format` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn srv_connection_format(self, build: impl rt::Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { rt::nest(self, "srv_connection_format", build) }
@@ -449,6 +475,8 @@ impl<S> DatastreamConnectionProfileMongodbProfile<S> {
 
     /// Standard connection format. Mutually exclusive with srv_connection_format.
     ///
+    /// Rule: `srv_connection_format` or `standard_connection_format` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn standard_connection_format(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfileStandardConnectionFormat>) -> Self { rt::nest(self, "standard_connection_format", build) }
@@ -460,7 +488,7 @@ impl DatastreamConnectionProfileMongodbProfileOutputReference {
         rt::optional("password").sensitive(),
         rt::optional("replica_set"),
         rt::optional("secret_manager_stored_password"),
-        rt::optional("srv_connection_format").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1),
+        rt::optional("srv_connection_format").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["srv_connection_format", "standard_connection_format"]), ]),
         rt::optional("ssl_config").list().block::<DatastreamConnectionProfileMongodbProfileSslConfigOutputReference>().items(0, 1),
         rt::optional("standard_connection_format").list().block::<DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference>().items(0, 1),
         rt::required("username"),
@@ -970,12 +998,16 @@ impl<S> DatastreamConnectionProfileMongodbProfileSslConfig<S> {
     /// PEM-encoded private key associated with the Client Certificate. If this field is used then the 'client_certificate'
     /// and the 'ca_certificate' fields are mandatory.
     ///
+    /// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
 
     /// A reference to a Secret Manager resource name storing the PEM-encoded private key. Mutually exclusive with
     /// clientKey.
+    ///
+    /// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
     ///
     /// Optional, sensitive.
     #[track_caller]
@@ -988,7 +1020,7 @@ impl DatastreamConnectionProfileMongodbProfileSslConfigOutputReference {
         rt::computed("ca_certificate_set"),
         rt::optional("client_certificate").sensitive(),
         rt::computed("client_certificate_set"),
-        rt::optional("client_key").sensitive(),
+        rt::optional("client_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["client_key", "secret_manager_stored_client_key"]), rt::Rule::Needs("", &["client_key", "secret_manager_stored_client_key"]), ]),
         rt::computed("client_key_set"),
         rt::optional("secret_manager_stored_client_key").sensitive(),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `datastream`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/datastream_private_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/datastream_private_connection)
+#[doc(alias = "google_datastream_private_connection")]
 pub struct DatastreamPrivateConnection(rt::Node);
 rt::root!(DatastreamPrivateConnection, DatastreamPrivateConnectionConfig, R0 = required::display_name, R1 = required::location, R2 = required::private_connection_id);
 
@@ -38,7 +39,7 @@ impl DatastreamPrivateConnection {
         rt::computed("name"),
         rt::required("private_connection_id"),
         rt::optional("project"),
-        rt::optional("psc_interface_config").list().block::<DatastreamPrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1),
+        rt::optional("psc_interface_config").list().block::<DatastreamPrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"]), ]),
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DatastreamPrivateConnectionTimeoutsOutputReference>(),
@@ -142,6 +143,7 @@ impl DatastreamPrivateConnection {
     pub fn vpc_peering_config(&self) -> DatastreamPrivateConnectionVpcPeeringConfigOutputReference { rt::get(self, "vpc_peering_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DatastreamPrivateConnectionConfig<(R0, R1, R2)> {
     /// Display name.
     ///
@@ -191,6 +193,8 @@ impl<S> DatastreamPrivateConnectionConfig<S> {
 
     /// The PSC Interface configuration is used to create PSC Interface between Datastream and the consumer's PSC.
     ///
+    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn psc_interface_config(self, build: impl rt::Build<DatastreamPrivateConnectionPscInterfaceConfig>) -> Self { rt::nest(self, "psc_interface_config", build) }
@@ -200,6 +204,8 @@ impl<S> DatastreamPrivateConnectionConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<DatastreamPrivateConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 
     /// The VPC Peering configuration is used to create VPC peering between Datastream and the consumer's VPC.
+    ///
+    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `datastream`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/datastream_stream)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/datastream_stream)
+#[doc(alias = "google_datastream_stream")]
 pub struct DatastreamStream(rt::Node);
 rt::root!(DatastreamStream, DatastreamStreamConfig, R0 = required::destination_config, R1 = required::display_name, R2 = required::location, R3 = required::source_config, R4 = required::stream_id);
 
@@ -27,7 +28,7 @@ impl rt::Identified for DatastreamStream {
 
 impl DatastreamStream {
     const TABLE: &[rt::Member] = &[
-        rt::optional("backfill_all").list().block::<DatastreamStreamBackfillAllOutputReference>().items(0, 1),
+        rt::optional("backfill_all").list().block::<DatastreamStreamBackfillAllOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["backfill_all", "backfill_none"]), rt::Rule::Needs("", &["backfill_all", "backfill_none"]), ]),
         rt::optional("backfill_none").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
         rt::optional("create_without_validation"),
         rt::optional("customer_managed_encryption_key"),
@@ -169,6 +170,7 @@ impl DatastreamStream {
     pub fn timeouts(&self) -> DatastreamStreamTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DatastreamStreamConfig<(R0, R1, R2, R3, R4)> {
     /// Destination connection profile configuration.
     ///
@@ -204,11 +206,15 @@ impl<R0, R1, R2, R3, R4> DatastreamStreamConfig<(R0, R1, R2, R3, R4)> {
 impl<S> DatastreamStreamConfig<S> {
     /// Backfill strategy to automatically backfill the Stream's objects. Specific objects can be excluded.
     ///
+    /// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn backfill_all(self, build: impl rt::Build<DatastreamStreamBackfillAll>) -> Self { rt::nest(self, "backfill_all", build) }
 
     /// Backfill strategy to disable automatic backfill for the Stream's objects.
+    ///
+    /// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -393,11 +399,15 @@ impl<R0> DatastreamStreamDestinationConfig<(R0,)> {
 impl<S> DatastreamStreamDestinationConfig<S> {
     /// A configuration for how data should be loaded to Google BigQuery.
     ///
+    /// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn bigquery_destination_config(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfig>) -> Self { rt::nest(self, "bigquery_destination_config", build) }
 
     /// A configuration for how data should be loaded to Cloud Storage.
+    ///
+    /// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -406,7 +416,7 @@ impl<S> DatastreamStreamDestinationConfig<S> {
 
 impl DatastreamStreamDestinationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_destination_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference>().items(0, 1),
+        rt::optional("bigquery_destination_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_destination_config", "gcs_destination_config"]), rt::Rule::Needs("", &["bigquery_destination_config", "gcs_destination_config"]), ]),
         rt::required("destination_connection_profile"),
         rt::optional("gcs_destination_config").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference>().items(0, 1),
     ];
@@ -483,11 +493,15 @@ impl<R0> DatastreamStreamSourceConfig<(R0,)> {
 impl<S> DatastreamStreamSourceConfig<S> {
     /// MongoDB source configuration.
     ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mongodb_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfig>) -> Self { rt::nest(self, "mongodb_source_config", build) }
 
     /// MySQL data source configuration.
+    ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -495,11 +509,15 @@ impl<S> DatastreamStreamSourceConfig<S> {
 
     /// MySQL data source configuration.
     ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oracle_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigOracleSourceConfig>) -> Self { rt::nest(self, "oracle_source_config", build) }
 
     /// PostgreSQL data source configuration.
+    ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -507,17 +525,23 @@ impl<S> DatastreamStreamSourceConfig<S> {
 
     /// Salesforce data source configuration.
     ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn salesforce_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigSalesforceSourceConfig>) -> Self { rt::nest(self, "salesforce_source_config", build) }
 
     /// Spanner data source configuration.
     ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn spanner_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfig>) -> Self { rt::nest(self, "spanner_source_config", build) }
 
     /// SQL Server data source configuration.
+    ///
+    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -526,7 +550,7 @@ impl<S> DatastreamStreamSourceConfig<S> {
 
 impl DatastreamStreamSourceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("mongodb_source_config").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigOutputReference>().items(0, 1),
+        rt::optional("mongodb_source_config").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config", ]), rt::Rule::Needs("", &[ "mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config", ]), ]),
         rt::optional("mysql_source_config").list().block::<DatastreamStreamSourceConfigMysqlSourceConfigOutputReference>().items(0, 1),
         rt::optional("oracle_source_config").list().block::<DatastreamStreamSourceConfigOracleSourceConfigOutputReference>().items(0, 1),
         rt::optional("postgresql_source_config").list().block::<DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference>().items(0, 1),
@@ -810,6 +834,8 @@ impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfig<S> {
     /// to a source table will be written to the destination Google BigQuery table, retaining the historical state
     /// of the data.
     ///
+    /// Rule: at most one of `append_only`, `merge`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn append_only(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "append_only", build) }
@@ -833,11 +859,15 @@ impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfig<S> {
     /// is the default write mode. When selected, BigQuery reflects the way the data is stored in the source
     /// database. With Merge mode, no historical record of the change events is kept.
     ///
+    /// Rule: at most one of `append_only`, `merge`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn merge(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "merge", build) }
 
     /// A single target dataset to which all data will be streamed.
+    ///
+    /// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -846,6 +876,8 @@ impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfig<S> {
     /// Destination datasets are created so that hierarchy of the destination data objects matches the source
     /// hierarchy.
     ///
+    /// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_hierarchy_datasets(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets>) -> Self { rt::nest(self, "source_hierarchy_datasets", build) }
@@ -853,11 +885,11 @@ impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfig<S> {
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("append_only").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+        rt::optional("append_only").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["append_only", "merge"])]),
         rt::optional("blmt_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference>().items(0, 1),
         rt::optional("data_freshness"),
         rt::optional("merge").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("single_target_dataset").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference>().items(0, 1),
+        rt::optional("single_target_dataset").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["single_target_dataset", "source_hierarchy_datasets"]), rt::Rule::Needs("", &["single_target_dataset", "source_hierarchy_datasets"]), ]),
         rt::optional("source_hierarchy_datasets").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference>().items(0, 1),
     ];
 
@@ -906,6 +938,8 @@ rt::shape!(DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference,
 impl<S> DatastreamStreamDestinationConfigGcsDestinationConfig<S> {
     /// AVRO file format configuration.
     ///
+    /// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn avro_file_format(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "avro_file_format", build) }
@@ -926,6 +960,8 @@ impl<S> DatastreamStreamDestinationConfigGcsDestinationConfig<S> {
 
     /// JSON file format configuration.
     ///
+    /// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn json_file_format(self, build: impl rt::Build<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat>) -> Self { rt::nest(self, "json_file_format", build) }
@@ -939,7 +975,7 @@ impl<S> DatastreamStreamDestinationConfigGcsDestinationConfig<S> {
 
 impl DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("avro_file_format").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+        rt::optional("avro_file_format").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["avro_file_format", "json_file_format"]), rt::Rule::Needs("", &["avro_file_format", "json_file_format"]), ]),
         rt::optional("file_rotation_interval"),
         rt::optional("file_rotation_mb"),
         rt::optional("json_file_format").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference>().items(0, 1),
@@ -1113,12 +1149,16 @@ impl<S> DatastreamStreamSourceConfigMysqlSourceConfig<S> {
     /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
     /// the system's default value will be used.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
 
     /// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
     /// system's default value will be used.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1131,8 +1171,8 @@ impl DatastreamStreamSourceConfigMysqlSourceConfigOutputReference {
         rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
         rt::optional("gtid").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
         rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
-        rt::optional("max_concurrent_cdc_tasks"),
+        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
     ];
 
     /// CDC reader reads from binary logs replication cdc method.
@@ -1196,12 +1236,16 @@ impl<S> DatastreamStreamSourceConfigOracleSourceConfig<S> {
     /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
     /// the system's default value will be used.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
 
     /// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
     /// system's default value will be used.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1219,8 +1263,8 @@ impl DatastreamStreamSourceConfigOracleSourceConfigOutputReference {
         rt::optional("drop_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
         rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
         rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
-        rt::optional("max_concurrent_cdc_tasks"),
+        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("stream_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
     ];
 
@@ -1294,6 +1338,8 @@ impl<S> DatastreamStreamSourceConfigPostgresqlSourceConfig<S> {
     /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
     /// the system's default value will be used.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
@@ -1303,7 +1349,7 @@ impl DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
         rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
+        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::required("publication"),
         rt::required("replication_slot"),
     ];
@@ -1426,17 +1472,23 @@ impl<S> DatastreamStreamSourceConfigSpannerSourceConfig<S> {
 
     /// Max concurrent backfill tasks.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
 
     /// Max concurrent CDC tasks.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_cdc_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_cdc_tasks", value) }
 
     /// The RPC priority to use for Spanner queries. Possible values: \["LOW", "MEDIUM", "HIGH"\]
+    ///
+    /// Takes a [`DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority`].
     ///
     /// Optional.
     #[track_caller]
@@ -1450,9 +1502,9 @@ impl DatastreamStreamSourceConfigSpannerSourceConfigOutputReference {
         rt::optional("exclude_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
         rt::optional("fgac_role"),
         rt::optional("include_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
-        rt::optional("max_concurrent_cdc_tasks"),
-        rt::optional("spanner_rpc_priority"),
+        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("spanner_rpc_priority").rules(&[ rt::Rule::Values(DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Whether to use DataBoost for backfill queries.
@@ -1504,6 +1556,19 @@ impl DatastreamStreamSourceConfigSpannerSourceConfigOutputReference {
     pub fn spanner_rpc_priority(&self) -> rt::Token<String> { rt::get(self, "spanner_rpc_priority") }
 }
 
+/// The values of `spanner_rpc_priority`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority {
+    /// `HIGH`
+    High,
+    /// `LOW`
+    Low,
+    /// `MEDIUM`
+    Medium,
+}
+rt::values!(DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority, ["HIGH", "LOW", "MEDIUM"]);
+
 rt::shape!(DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference, DatastreamStreamSourceConfigSqlServerSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigSqlServerSourceConfig<S> {
@@ -1527,11 +1592,15 @@ impl<S> DatastreamStreamSourceConfigSqlServerSourceConfig<S> {
 
     /// Max concurrent backfill tasks.
     ///
+    /// Takes at least 0.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
 
     /// Max concurrent CDC tasks.
+    ///
+    /// Takes at least 0.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1549,8 +1618,8 @@ impl DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference {
         rt::optional("change_tables").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
         rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
         rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
-        rt::optional("max_concurrent_cdc_tasks"),
+        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
         rt::optional("transaction_logs").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
     ];
 
@@ -2016,11 +2085,15 @@ rt::shape!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOu
 impl<S> DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat<S> {
     /// Compression of the loaded JSON file. Possible values: \["NO_COMPRESSION", "GZIP"\]
     ///
+    /// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn compression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression", value) }
 
     /// The schema file format along JSON data files. Possible values: \["NO_SCHEMA_FILE", "AVRO_SCHEMA_FILE"\]
+    ///
+    /// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat`].
     ///
     /// Optional.
     #[track_caller]
@@ -2029,8 +2102,8 @@ impl<S> DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat<S> {
 
 impl DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("compression"),
-        rt::optional("schema_file_format"),
+        rt::optional("compression").rules(&[ rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("schema_file_format").rules(&[ rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Compression of the loaded JSON file.
@@ -2045,6 +2118,28 @@ impl DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputRe
     #[inline]
     pub fn schema_file_format(&self) -> rt::Token<String> { rt::get(self, "schema_file_format") }
 }
+
+/// The values of `compression`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression {
+    /// `GZIP`
+    Gzip,
+    /// `NO_COMPRESSION`
+    NoCompression,
+}
+rt::values!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression, ["GZIP", "NO_COMPRESSION"]);
+
+/// The values of `schema_file_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat {
+    /// `AVRO_SCHEMA_FILE`
+    AvroSchemaFile,
+    /// `NO_SCHEMA_FILE`
+    NoSchemaFile,
+}
+rt::values!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat, ["AVRO_SCHEMA_FILE", "NO_SCHEMA_FILE"]);
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering, R0 = required::columns);
 
@@ -2610,13 +2705,17 @@ rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngesti
 impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartition<S> {
     /// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
     ///
+    /// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn partitioning_time_granularity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partitioning_time_granularity", value) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("partitioning_time_granularity")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("partitioning_time_granularity").rules(&[ rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Partition granularity.
     ///
@@ -2624,6 +2723,23 @@ impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTime
     #[inline]
     pub fn partitioning_time_granularity(&self) -> rt::Token<String> { rt::get(self, "partitioning_time_granularity") }
 }
+
+/// The values of `partitioning_time_granularity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity {
+    /// `PARTITIONING_TIME_GRANULARITY_DAY`
+    PartitioningTimeGranularityDay,
+    /// `PARTITIONING_TIME_GRANULARITY_HOUR`
+    PartitioningTimeGranularityHour,
+    /// `PARTITIONING_TIME_GRANULARITY_MONTH`
+    PartitioningTimeGranularityMonth,
+    /// `PARTITIONING_TIME_GRANULARITY_UNSPECIFIED`
+    PartitioningTimeGranularityUnspecified,
+    /// `PARTITIONING_TIME_GRANULARITY_YEAR`
+    PartitioningTimeGranularityYear,
+}
+rt::values!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity, ["PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_YEAR"]);
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition, R0 = required::column, R1 = required::end, R2 = required::interval, R3 = required::start);
 
@@ -2699,6 +2815,8 @@ impl<R0> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitP
 impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition<S> {
     /// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
     ///
+    /// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn partitioning_time_granularity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partitioning_time_granularity", value) }
@@ -2707,7 +2825,7 @@ impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPa
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("column"),
-        rt::optional("partitioning_time_granularity"),
+        rt::optional("partitioning_time_granularity").rules(&[ rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The partitioning column.
@@ -2722,6 +2840,23 @@ impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitParti
     #[inline]
     pub fn partitioning_time_granularity(&self) -> rt::Token<String> { rt::get(self, "partitioning_time_granularity") }
 }
+
+/// The values of `partitioning_time_granularity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity {
+    /// `PARTITIONING_TIME_GRANULARITY_DAY`
+    PartitioningTimeGranularityDay,
+    /// `PARTITIONING_TIME_GRANULARITY_HOUR`
+    PartitioningTimeGranularityHour,
+    /// `PARTITIONING_TIME_GRANULARITY_MONTH`
+    PartitioningTimeGranularityMonth,
+    /// `PARTITIONING_TIME_GRANULARITY_UNSPECIFIED`
+    PartitioningTimeGranularityUnspecified,
+    /// `PARTITIONING_TIME_GRANULARITY_YEAR`
+    PartitioningTimeGranularityYear,
+}
+rt::values!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity, ["PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_YEAR"]);
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier, R0 = required::collection, R1 = required::database);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `deployment`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/deployment_manager_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/deployment_manager_deployment)
+#[doc(alias = "google_deployment_manager_deployment")]
 pub struct DeploymentManagerDeployment(rt::Node);
 rt::root!(DeploymentManagerDeployment, DeploymentManagerDeploymentConfig, R0 = required::name, R1 = required::target);
 
@@ -27,8 +28,8 @@ impl rt::Identified for DeploymentManagerDeployment {
 
 impl DeploymentManagerDeployment {
     const TABLE: &[rt::Member] = &[
-        rt::optional("create_policy"),
-        rt::optional("delete_policy"),
+        rt::optional("create_policy").rules(&[ rt::Rule::Values(DeploymentManagerDeploymentCreatePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("delete_policy").rules(&[ rt::Rule::Values(DeploymentManagerDeploymentDeletePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::computed("deployment_id"),
         rt::optional("description"),
@@ -126,6 +127,7 @@ impl DeploymentManagerDeployment {
     pub fn timeouts(&self) -> DeploymentManagerDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DeploymentManagerDeploymentConfig<(R0, R1)> {
     /// Unique name for the deployment
     ///
@@ -146,6 +148,8 @@ impl<S> DeploymentManagerDeploymentConfig<S> {
     /// updating this field does not actually affect the deployment, just how it is updated. Default value: "CREATE_OR_ACQUIRE"
     /// Possible values: \["ACQUIRE", "CREATE_OR_ACQUIRE"\]
     ///
+    /// Takes a [`DeploymentManagerDeploymentCreatePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn create_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_policy", value) }
@@ -154,6 +158,8 @@ impl<S> DeploymentManagerDeploymentConfig<S> {
     /// If 'DELETE', resource is deleted after removal from Deployment Manager. If 'ABANDON', the resource is only
     /// removed from Deployment Manager and is not actually deleted. Note that updating this field does not actually
     /// change the deployment, just how it is updated. Default value: "DELETE" Possible values: \["ABANDON", "DELETE"\]
+    ///
+    /// Takes a [`DeploymentManagerDeploymentDeletePolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -203,6 +209,28 @@ impl<S> DeploymentManagerDeploymentConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DeploymentManagerDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `create_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeploymentManagerDeploymentCreatePolicy {
+    /// `ACQUIRE`
+    Acquire,
+    /// `CREATE_OR_ACQUIRE`
+    CreateOrAcquire,
+}
+rt::values!(DeploymentManagerDeploymentCreatePolicy, ["ACQUIRE", "CREATE_OR_ACQUIRE"]);
+
+/// The values of `delete_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeploymentManagerDeploymentDeletePolicy {
+    /// `ABANDON`
+    Abandon,
+    /// `DELETE`
+    Delete,
+}
+rt::values!(DeploymentManagerDeploymentDeletePolicy, ["ABANDON", "DELETE"]);
 
 rt::shape!(DeploymentManagerDeploymentLabelsOutputReference, DeploymentManagerDeploymentLabels);
 

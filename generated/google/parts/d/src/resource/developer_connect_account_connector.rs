@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `developer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/developer_connect_account_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/developer_connect_account_connector)
+#[doc(alias = "google_developer_connect_account_connector")]
 pub struct DeveloperConnectAccountConnector(rt::Node);
 rt::root!(DeveloperConnectAccountConnector, DeveloperConnectAccountConnectorConfig, R0 = required::account_connector_id, R1 = required::location);
 
@@ -165,6 +166,7 @@ impl DeveloperConnectAccountConnector {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectAccountConnectorConfig<(R0, R1)> {
     /// The ID to use for the AccountConnector, which will become the final component of the AccountConnector's
     /// resource name. Its format should adhere to <https://google.aip.dev/122#resource-id-segments> Names must be

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `developer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/developer_connect_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/developer_connect_connection)
+#[doc(alias = "google_developer_connect_connection")]
 pub struct DeveloperConnectConnection(rt::Node);
 rt::root!(DeveloperConnectConnection, DeveloperConnectConnectionConfig, R0 = required::connection_id, R1 = required::location);
 
@@ -227,6 +228,7 @@ impl DeveloperConnectConnection {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectConnectionConfig<(R0, R1)> {
     /// Required. Id of the requesting object If auto-generating Id server-side, remove this field and connection_id
     /// from the method_signature of Create RPC

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `developer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/developer_connect_git_repository_link)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/developer_connect_git_repository_link)
+#[doc(alias = "google_developer_connect_git_repository_link")]
 pub struct DeveloperConnectGitRepositoryLink(rt::Node);
 rt::root!(DeveloperConnectGitRepositoryLink, DeveloperConnectGitRepositoryLinkConfig, R0 = required::clone_uri, R1 = required::git_repository_link_id, R2 = required::location, R3 = required::parent_connection);
 
@@ -170,6 +171,7 @@ impl DeveloperConnectGitRepositoryLink {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, R2, R3)> {
     /// Required. Git Clone URI.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `developer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/developer_connect_insights_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/developer_connect_insights_config)
+#[doc(alias = "google_developer_connect_insights_config")]
 pub struct DeveloperConnectInsightsConfig(rt::Node);
 rt::root!(DeveloperConnectInsightsConfig, DeveloperConnectInsightsConfigConfig, R0 = required::insights_config_id, R1 = required::location);
 
@@ -28,7 +29,7 @@ impl rt::Identified for DeveloperConnectInsightsConfig {
 impl DeveloperConnectInsightsConfig {
     const TABLE: &[rt::Member] = &[
         rt::optional("annotations").map(),
-        rt::optional("app_hub_application"),
+        rt::optional("app_hub_application").rules(&[rt::Rule::AtMostOne(&["app_hub_application", "target_projects"])]),
         rt::optional("artifact_configs").list().block::<DeveloperConnectInsightsConfigArtifactConfigsOutputReference>(),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
@@ -183,6 +184,7 @@ impl DeveloperConnectInsightsConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectInsightsConfigConfig<(R0, R1)> {
     /// ID of the requesting InsightsConfig.
     ///
@@ -212,6 +214,8 @@ impl<S> DeveloperConnectInsightsConfigConfig<S> {
 
     /// The name of the App Hub Application. Format:
     /// projects/{project}/locations/{location}/applications/{application}
+    ///
+    /// Rule: at most one of `app_hub_application`, `target_projects`.
     ///
     /// Optional.
     #[track_caller]
@@ -251,6 +255,8 @@ impl<S> DeveloperConnectInsightsConfigConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// The projects to track with the InsightsConfig.
+    ///
+    /// Rule: at most one of `app_hub_application`, `target_projects`.
     ///
     /// Optional.
     #[track_caller]

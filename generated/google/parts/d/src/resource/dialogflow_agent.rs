@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_agent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_agent)
+#[doc(alias = "google_dialogflow_agent")]
 pub struct DialogflowAgent(rt::Node);
 rt::root!(DialogflowAgent, DialogflowAgentConfig, R0 = required::default_language_code, R1 = required::display_name, R2 = required::time_zone);
 
@@ -27,20 +28,20 @@ impl rt::Identified for DialogflowAgent {
 
 impl DialogflowAgent {
     const TABLE: &[rt::Member] = &[
-        rt::optional("api_version"),
+        rt::optional("api_version").rules(&[ rt::Rule::Values(DialogflowAgentApiVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("avatar_uri"),
         rt::computed("avatar_uri_backend"),
         rt::optional("classification_threshold"),
         rt::required("default_language_code"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
         rt::required("display_name"),
         rt::optional("enable_logging"),
         rt::computed("id"),
-        rt::optional("match_mode"),
+        rt::optional("match_mode").rules(&[ rt::Rule::Values(DialogflowAgentMatchMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::optional("supported_language_codes").list(),
-        rt::optional("tier"),
+        rt::optional("tier").rules(&[rt::Rule::Values(DialogflowAgentTier::VALUES), rt::Rule::MayBeEmpty]),
         rt::required("time_zone"),
         rt::optional("timeouts").block::<DialogflowAgentTimeoutsOutputReference>(),
     ];
@@ -150,6 +151,7 @@ impl DialogflowAgent {
     pub fn timeouts(&self) -> DialogflowAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowAgentConfig<(R0, R1, R2)> {
     /// The default language of the agent as a language tag. [See Language
     /// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
@@ -181,6 +183,8 @@ impl<S> DialogflowAgentConfig<S> {
     /// - API_VERSION_V1: Legacy V1 API.
     /// - API_VERSION_V2: V2 API.
     /// - API_VERSION_V2_BETA_1: V2beta1 API. Possible values: \["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"\]
+    ///
+    /// Takes a [`DialogflowAgentApiVersion`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -216,6 +220,8 @@ impl<S> DialogflowAgentConfig<S> {
 
     /// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
     ///
+    /// Takes at most 500 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
@@ -232,6 +238,8 @@ impl<S> DialogflowAgentConfig<S> {
     ///   syntax and composite entities.
     /// - MATCH_MODE_ML_ONLY: Can be used for agents with a large number of examples in intents, especially the ones
     ///   using @sys.any or very large developer entities. Possible values: \["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"\]
+    ///
+    /// Takes a [`DialogflowAgentMatchMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -255,6 +263,8 @@ impl<S> DialogflowAgentConfig<S> {
     ///   this field from the API. Drift is possible between the Terraform state and Dialogflow if the agent tier is
     ///   changed outside of Terraform. Possible values: \["TIER_STANDARD", "TIER_ENTERPRISE", "TIER_ENTERPRISE_PLUS"\]
     ///
+    /// Takes a [`DialogflowAgentTier`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
@@ -263,6 +273,43 @@ impl<S> DialogflowAgentConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DialogflowAgentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `api_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowAgentApiVersion {
+    /// `API_VERSION_V1`
+    ApiVersionV1,
+    /// `API_VERSION_V2`
+    ApiVersionV2,
+    /// `API_VERSION_V2_BETA_1`
+    ApiVersionV2Beta1,
+}
+rt::values!(DialogflowAgentApiVersion, ["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"]);
+
+/// The values of `match_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowAgentMatchMode {
+    /// `MATCH_MODE_HYBRID`
+    MatchModeHybrid,
+    /// `MATCH_MODE_ML_ONLY`
+    MatchModeMlOnly,
+}
+rt::values!(DialogflowAgentMatchMode, ["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"]);
+
+/// The values of `tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowAgentTier {
+    /// `TIER_ENTERPRISE`
+    TierEnterprise,
+    /// `TIER_ENTERPRISE_PLUS`
+    TierEnterprisePlus,
+    /// `TIER_STANDARD`
+    TierStandard,
+}
+rt::values!(DialogflowAgentTier, ["TIER_ENTERPRISE", "TIER_ENTERPRISE_PLUS", "TIER_STANDARD"]);
 
 rt::shape!(DialogflowAgentTimeoutsOutputReference, DialogflowAgentTimeouts);
 

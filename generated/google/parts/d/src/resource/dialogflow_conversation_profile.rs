@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_conversation_profile)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_conversation_profile)
+#[doc(alias = "google_dialogflow_conversation_profile")]
 pub struct DialogflowConversationProfile(rt::Node);
 rt::root!(DialogflowConversationProfile, DialogflowConversationProfileConfig, R0 = required::display_name, R1 = required::location);
 
@@ -162,6 +163,7 @@ impl DialogflowConversationProfile {
     pub fn tts_config(&self) -> DialogflowConversationProfileTtsConfigOutputReference { rt::get(self, "tts_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowConversationProfileConfig<(R0, R1)> {
     /// Required. Human readable name for this profile. Max length 1024 bytes.
     ///
@@ -418,6 +420,8 @@ rt::shape!(DialogflowConversationProfileNewMessageEventNotificationConfigOutputR
 impl<S> DialogflowConversationProfileNewMessageEventNotificationConfig<S> {
     /// Format of the message Possible values: \["MESSAGE_FORMAT_UNSPECIFIED", "PROTO", "JSON"\]
     ///
+    /// Takes a [`DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat`].
+    ///
     /// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
     #[track_caller]
     pub fn message_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_format", value) }
@@ -431,7 +435,7 @@ impl<S> DialogflowConversationProfileNewMessageEventNotificationConfig<S> {
 
 impl DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("message_format"),
+        rt::optional("message_format").rules(&[ rt::Rule::Values(DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("topic"),
     ];
 
@@ -448,10 +452,25 @@ impl DialogflowConversationProfileNewMessageEventNotificationConfigOutputReferen
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// The values of `message_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat {
+    /// `JSON`
+    Json,
+    /// `MESSAGE_FORMAT_UNSPECIFIED`
+    MessageFormatUnspecified,
+    /// `PROTO`
+    Proto,
+}
+rt::values!(DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat, ["JSON", "MESSAGE_FORMAT_UNSPECIFIED", "PROTO"]);
+
 rt::shape!(DialogflowConversationProfileSttConfigOutputReference, DialogflowConversationProfileSttConfig);
 
 impl<S> DialogflowConversationProfileSttConfig<S> {
     /// Audio encoding of the audio content to process. Possible values: \["AUDIO_ENCODING_UNSPECIFIED", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_OGG_OPUS", "AUDIOENCODING_SPEEX_WITH_HEADER_BYTE"\]
+    ///
+    /// Takes a [`DialogflowConversationProfileSttConfigAudioEncoding`].
     ///
     /// Optional.
     #[track_caller]
@@ -484,6 +503,8 @@ impl<S> DialogflowConversationProfileSttConfig<S> {
 
     /// The speech model used in speech to text. Possible values: \["SPEECH_MODEL_VARIANT_UNSPECIFIED", "USE_BEST_AVAILABLE", "USE_STANDARD", "USE_ENHANCED"\]
     ///
+    /// Takes a [`DialogflowConversationProfileSttConfigSpeechModelVariant`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn speech_model_variant(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "speech_model_variant", value) }
@@ -497,12 +518,12 @@ impl<S> DialogflowConversationProfileSttConfig<S> {
 
 impl DialogflowConversationProfileSttConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("audio_encoding"),
+        rt::optional("audio_encoding").rules(&[ rt::Rule::Values(DialogflowConversationProfileSttConfigAudioEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enable_word_info"),
         rt::optional("language_code"),
         rt::optional("model"),
         rt::optional("sample_rate_hertz"),
-        rt::optional("speech_model_variant"),
+        rt::optional("speech_model_variant").rules(&[ rt::Rule::Values(DialogflowConversationProfileSttConfigSpeechModelVariant::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("use_timeout_based_endpointing"),
     ];
 
@@ -549,6 +570,44 @@ impl DialogflowConversationProfileSttConfigOutputReference {
     #[inline]
     pub fn use_timeout_based_endpointing(&self) -> rt::Token<bool> { rt::get(self, "use_timeout_based_endpointing") }
 }
+
+/// The values of `audio_encoding`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowConversationProfileSttConfigAudioEncoding {
+    /// `AUDIOENCODING_SPEEX_WITH_HEADER_BYTE`
+    AudioencodingSpeexWithHeaderByte,
+    /// `AUDIO_ENCODING_AMR`
+    AudioEncodingAmr,
+    /// `AUDIO_ENCODING_AMR_WB`
+    AudioEncodingAmrWb,
+    /// `AUDIO_ENCODING_FLAC`
+    AudioEncodingFlac,
+    /// `AUDIO_ENCODING_LINEAR_16`
+    AudioEncodingLinear16,
+    /// `AUDIO_ENCODING_MULAW`
+    AudioEncodingMulaw,
+    /// `AUDIO_ENCODING_OGG_OPUS`
+    AudioEncodingOggOpus,
+    /// `AUDIO_ENCODING_UNSPECIFIED`
+    AudioEncodingUnspecified,
+}
+rt::values!(DialogflowConversationProfileSttConfigAudioEncoding, ["AUDIOENCODING_SPEEX_WITH_HEADER_BYTE", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_OGG_OPUS", "AUDIO_ENCODING_UNSPECIFIED"]);
+
+/// The values of `speech_model_variant`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowConversationProfileSttConfigSpeechModelVariant {
+    /// `SPEECH_MODEL_VARIANT_UNSPECIFIED`
+    SpeechModelVariantUnspecified,
+    /// `USE_BEST_AVAILABLE`
+    UseBestAvailable,
+    /// `USE_ENHANCED`
+    UseEnhanced,
+    /// `USE_STANDARD`
+    UseStandard,
+}
+rt::values!(DialogflowConversationProfileSttConfigSpeechModelVariant, ["SPEECH_MODEL_VARIANT_UNSPECIFIED", "USE_BEST_AVAILABLE", "USE_ENHANCED", "USE_STANDARD"]);
 
 rt::shape!(DialogflowConversationProfileTtsConfigOutputReference, DialogflowConversationProfileTtsConfig);
 
@@ -849,13 +908,18 @@ impl<S> DialogflowConversationProfileTtsConfigVoice<S> {
 
     /// The preferred gender of the voice. Possible values: \["SSML_VOICE_GENDER_UNSPECIFIED", "SSML_VOICE_GENDER_MALE", "SSML_VOICE_GENDER_FEMALE", "SSML_VOICE_GENDER_NEUTRAL"\]
     ///
+    /// Takes a [`DialogflowConversationProfileTtsConfigVoiceSsmlGender`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn ssml_gender(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssml_gender", value) }
 }
 
 impl DialogflowConversationProfileTtsConfigVoiceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("ssml_gender")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("name"),
+        rt::optional("ssml_gender").rules(&[ rt::Rule::Values(DialogflowConversationProfileTtsConfigVoiceSsmlGender::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The name of the voice.
     ///
@@ -869,6 +933,21 @@ impl DialogflowConversationProfileTtsConfigVoiceOutputReference {
     #[inline]
     pub fn ssml_gender(&self) -> rt::Token<String> { rt::get(self, "ssml_gender") }
 }
+
+/// The values of `ssml_gender`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowConversationProfileTtsConfigVoiceSsmlGender {
+    /// `SSML_VOICE_GENDER_FEMALE`
+    SsmlVoiceGenderFemale,
+    /// `SSML_VOICE_GENDER_MALE`
+    SsmlVoiceGenderMale,
+    /// `SSML_VOICE_GENDER_NEUTRAL`
+    SsmlVoiceGenderNeutral,
+    /// `SSML_VOICE_GENDER_UNSPECIFIED`
+    SsmlVoiceGenderUnspecified,
+}
+rt::values!(DialogflowConversationProfileTtsConfigVoiceSsmlGender, ["SSML_VOICE_GENDER_FEMALE", "SSML_VOICE_GENDER_MALE", "SSML_VOICE_GENDER_NEUTRAL", "SSML_VOICE_GENDER_UNSPECIFIED"]);
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs);
 
@@ -1581,13 +1660,17 @@ impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionC
     /// The selected sections chosen to return when requesting a summary of a conversation If not provided the
     /// default selection will be "{SITUATION, ACTION, RESULT}". Possible values: \["SECTION_TYPE_UNSPECIFIED", "SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES"\]
     ///
+    /// Takes a [`DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn section_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "section_types", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("section_types").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("section_types").list().rules(&[ rt::Rule::Values(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes::VALUES), ]),
+    ];
 
     /// The selected sections chosen to return when requesting a summary of a conversation If not provided the
     /// default selection will be "{SITUATION, ACTION, RESULT}".
@@ -1596,6 +1679,27 @@ impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConf
     #[inline]
     pub fn section_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "section_types") }
 }
+
+/// The values of `section_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes {
+    /// `ACTION`
+    Action,
+    /// `CUSTOMER_SATISFACTION`
+    CustomerSatisfaction,
+    /// `ENTITIES`
+    Entities,
+    /// `REASON_FOR_CANCELLATION`
+    ReasonForCancellation,
+    /// `RESOLUTION`
+    Resolution,
+    /// `SECTION_TYPE_UNSPECIFIED`
+    SectionTypeUnspecified,
+    /// `SITUATION`
+    Situation,
+}
+rt::values!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes, ["ACTION", "CUSTOMER_SATISFACTION", "ENTITIES", "REASON_FOR_CANCELLATION", "RESOLUTION", "SECTION_TYPE_UNSPECIFIED", "SITUATION"]);
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig);
 
@@ -1630,10 +1734,13 @@ pub use super::dialogflow_agent::{
 pub use self::{
     DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNewRecognitionResultNotificationConfig,
     DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNewRecognitionResultNotificationConfigOutputReference,
+    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNewRecognitionResultNotificationConfigMessageFormat,
     DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNotificationConfig,
     DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNotificationConfigOutputReference,
+    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNotificationConfigMessageFormat,
     DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfig,
     DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigOutputReference,
+    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigMessageFormat,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfig,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfigOutputReference,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationProcessConfig,
@@ -1648,6 +1755,7 @@ pub use self::{
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSections,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference,
+    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig,
     DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_agent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_agent)
+#[doc(alias = "google_dialogflow_cx_agent")]
 pub struct DialogflowCxAgent(rt::Node);
 rt::root!(DialogflowCxAgent, DialogflowCxAgentConfig, R0 = required::default_language_code, R1 = required::display_name, R2 = required::location, R3 = required::time_zone);
 
@@ -34,7 +35,7 @@ impl DialogflowCxAgent {
         rt::required("default_language_code"),
         rt::optional("delete_chat_engine_on_destroy"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
         rt::required("display_name"),
         rt::optional("enable_multi_language_training"),
         rt::optional("enable_spell_correction"),
@@ -245,6 +246,7 @@ impl DialogflowCxAgent {
     pub fn timeouts(&self) -> DialogflowCxAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DialogflowCxAgentConfig<(R0, R1, R2, R3)> {
     /// The default language of the agent as a language tag. [See Language
     /// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
@@ -338,6 +340,8 @@ impl<S> DialogflowCxAgentConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
+    ///
+    /// Takes at most 500 characters.
     ///
     /// Optional.
     #[track_caller]
@@ -560,13 +564,17 @@ impl<S> DialogflowCxAgentPersonalizationSettings<S> {
     ///
     /// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct).
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn default_end_user_metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_end_user_metadata", value) }
 }
 
 impl DialogflowCxAgentPersonalizationSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("default_end_user_metadata")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("default_end_user_metadata").rules(&[rt::Rule::Is(rt::Format::Json)]),
+    ];
 
     /// Default end user metadata, used when processing DetectIntent requests.
     ///
@@ -606,13 +614,17 @@ impl<S> DialogflowCxAgentTextToSpeechSettings<S> {
     /// - How speech is synthesized when invoking session APIs. 'Agent.text_to_speech_settings' only applies if 'OutputAudioConfig.synthesize_speech_config'
     ///   is not specified.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn synthesize_speech_configs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "synthesize_speech_configs", value) }
 }
 
 impl DialogflowCxAgentTextToSpeechSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("synthesize_speech_configs")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("synthesize_speech_configs").rules(&[rt::Rule::Is(rt::Format::Json)]),
+    ];
 
     /// Configuration of how speech should be synthesized, mapping from [language](https://cloud.google.com/dialogflow/cx/docs/reference/language)
     /// to [SynthesizeSpeechConfig](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#synthesizespeechconfig).

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_entity_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_entity_type)
+#[doc(alias = "google_dialogflow_cx_entity_type")]
 pub struct DialogflowCxEntityType(rt::Node);
 rt::root!(DialogflowCxEntityType, DialogflowCxEntityTypeConfig, R0 = required::display_name, R1 = required::entities, R2 = required::kind);
 
@@ -27,14 +28,14 @@ impl rt::Identified for DialogflowCxEntityType {
 
 impl DialogflowCxEntityType {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto_expansion_mode"),
+        rt::optional("auto_expansion_mode").rules(&[ rt::Rule::Values(DialogflowCxEntityTypeAutoExpansionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
         rt::optional("enable_fuzzy_extraction"),
         rt::required("entities").list().block::<DialogflowCxEntityTypeEntitiesOutputReference>().items(1, 0),
         rt::optional("excluded_phrases").list().block::<DialogflowCxEntityTypeExcludedPhrasesOutputReference>(),
         rt::computed("id"),
-        rt::required("kind"),
+        rt::required("kind").rules(&[rt::Rule::Values(DialogflowCxEntityTypeKind::VALUES)]),
         rt::optional("language_code"),
         rt::computed("name"),
         rt::optional("parent"),
@@ -130,8 +131,11 @@ impl DialogflowCxEntityType {
     pub fn timeouts(&self) -> DialogflowCxEntityTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowCxEntityTypeConfig<(R0, R1, R2)> {
     /// The human-readable name of the entity type, unique within the agent.
+    ///
+    /// Takes at most 64 characters.
     ///
     /// Required.
     #[track_caller]
@@ -154,6 +158,8 @@ impl<R0, R1, R2> DialogflowCxEntityTypeConfig<(R0, R1, R2)> {
     ///   entity types can contain references to other entity types (with or without aliases).
     /// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
     ///
+    /// Takes a [`DialogflowCxEntityTypeKind`].
+    ///
     /// Required.
     #[track_caller]
     pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxEntityTypeConfig<(R0, R1, rt::Given)> { rt::set(self, "kind", value) }
@@ -165,6 +171,8 @@ impl<S> DialogflowCxEntityTypeConfig<S> {
     /// - AUTO_EXPANSION_MODE_UNSPECIFIED: Auto expansion disabled for the entity.
     /// - AUTO_EXPANSION_MODE_DEFAULT: Allows an agent to recognize values that have not been explicitly listed in the
     ///   entity. Possible values: \["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"\]
+    ///
+    /// Takes a [`DialogflowCxEntityTypeAutoExpansionMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -226,6 +234,30 @@ impl<S> DialogflowCxEntityTypeConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DialogflowCxEntityTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `auto_expansion_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxEntityTypeAutoExpansionMode {
+    /// `AUTO_EXPANSION_MODE_DEFAULT`
+    AutoExpansionModeDefault,
+    /// `AUTO_EXPANSION_MODE_UNSPECIFIED`
+    AutoExpansionModeUnspecified,
+}
+rt::values!(DialogflowCxEntityTypeAutoExpansionMode, ["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"]);
+
+/// The values of `kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxEntityTypeKind {
+    /// `KIND_LIST`
+    KindList,
+    /// `KIND_MAP`
+    KindMap,
+    /// `KIND_REGEXP`
+    KindRegexp,
+}
+rt::values!(DialogflowCxEntityTypeKind, ["KIND_LIST", "KIND_MAP", "KIND_REGEXP"]);
 
 rt::shape!(DialogflowCxEntityTypeEntitiesOutputReference, DialogflowCxEntityTypeEntities);
 

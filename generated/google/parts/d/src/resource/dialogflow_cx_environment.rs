@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_environment)
+#[doc(alias = "google_dialogflow_cx_environment")]
 pub struct DialogflowCxEnvironment(rt::Node);
 rt::root!(DialogflowCxEnvironment, DialogflowCxEnvironmentConfig, R0 = required::display_name, R1 = required::version_configs);
 
@@ -28,8 +29,8 @@ impl rt::Identified for DialogflowCxEnvironment {
 impl DialogflowCxEnvironment {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("parent"),
@@ -94,8 +95,11 @@ impl DialogflowCxEnvironment {
     pub fn version_configs(&self) -> rt::List<DialogflowCxEnvironmentVersionConfigsOutputReference> { rt::get(self, "version_configs") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxEnvironmentConfig<(R0, R1)> {
     /// The human-readable name of the environment (unique in an agent). Limit of 64 characters.
+    ///
+    /// Takes at most 64 characters.
     ///
     /// Required.
     #[track_caller]
@@ -126,6 +130,8 @@ impl<S> DialogflowCxEnvironmentConfig<S> {
 
     /// The human-readable description of the environment. The maximum length is 500 characters. If exceeded, the
     /// request is rejected.
+    ///
+    /// Takes at most 500 characters.
     ///
     /// Optional.
     #[track_caller]

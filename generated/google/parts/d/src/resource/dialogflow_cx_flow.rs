@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_flow)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_flow)
+#[doc(alias = "google_dialogflow_cx_flow")]
 pub struct DialogflowCxFlow(rt::Node);
 rt::root!(DialogflowCxFlow, DialogflowCxFlowConfig, R0 = required::display_name);
 
@@ -29,12 +30,12 @@ impl DialogflowCxFlow {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_settings").list().block::<DialogflowCxFlowAdvancedSettingsOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
         rt::required("display_name"),
         rt::optional("event_handlers").list().block::<DialogflowCxFlowEventHandlersOutputReference>(),
         rt::computed("id"),
         rt::optional("is_default_start_flow"),
-        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsOutputReference>().items(0, 1),
+        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("data_store_connections", &[ rt::Rule::Within("data_store_type", &[ rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty, ]), rt::Rule::Within("document_processing_mode", &[ rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty, ]), ]), ]),
         rt::optional("language_code"),
         rt::computed("name"),
         rt::optional("nlu_settings").list().block::<DialogflowCxFlowNluSettingsOutputReference>().items(0, 1),
@@ -144,6 +145,7 @@ impl DialogflowCxFlow {
     pub fn transition_routes(&self) -> rt::List<DialogflowCxFlowTransitionRoutesOutputReference> { rt::get(self, "transition_routes") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxFlowConfig<(R0,)> {
     /// The human-readable name of the flow.
     ///
@@ -171,6 +173,8 @@ impl<S> DialogflowCxFlowConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the flow. The maximum length is 500 characters. If exceeded, the request is rejected.
+    ///
+    /// Takes at most 500 characters.
     ///
     /// Optional.
     #[track_caller]
@@ -520,6 +524,8 @@ impl<S> DialogflowCxFlowNluSettings<S> {
     /// - MODEL_TRAINING_MODE_MANUAL: User needs to manually trigger NLU model training. Best for large flows whose
     ///   models take long time to train. Possible values: \["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"\]
     ///
+    /// Takes a [`DialogflowCxFlowNluSettingsModelTrainingMode`].
+    ///
     /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
     #[track_caller]
     pub fn model_training_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_training_mode", value) }
@@ -529,6 +535,8 @@ impl<S> DialogflowCxFlowNluSettings<S> {
     /// - MODEL_TYPE_STANDARD: Use standard NLU model.
     /// - MODEL_TYPE_ADVANCED: Use advanced NLU model. Possible values: \["MODEL_TYPE_STANDARD", "MODEL_TYPE_ADVANCED"\]
     ///
+    /// Takes a [`DialogflowCxFlowNluSettingsModelType`].
+    ///
     /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
     #[track_caller]
     pub fn model_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_type", value) }
@@ -537,8 +545,8 @@ impl<S> DialogflowCxFlowNluSettings<S> {
 impl DialogflowCxFlowNluSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("classification_threshold"),
-        rt::optional("model_training_mode"),
-        rt::optional("model_type"),
+        rt::optional("model_training_mode").rules(&[ rt::Rule::Values(DialogflowCxFlowNluSettingsModelTrainingMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("model_type").rules(&[ rt::Rule::Values(DialogflowCxFlowNluSettingsModelType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// To filter out false positive results and still get variety in matched natural language inputs for your
@@ -565,6 +573,28 @@ impl DialogflowCxFlowNluSettingsOutputReference {
     #[inline]
     pub fn model_type(&self) -> rt::Token<String> { rt::get(self, "model_type") }
 }
+
+/// The values of `model_training_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxFlowNluSettingsModelTrainingMode {
+    /// `MODEL_TRAINING_MODE_AUTOMATIC`
+    ModelTrainingModeAutomatic,
+    /// `MODEL_TRAINING_MODE_MANUAL`
+    ModelTrainingModeManual,
+}
+rt::values!(DialogflowCxFlowNluSettingsModelTrainingMode, ["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"]);
+
+/// The values of `model_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxFlowNluSettingsModelType {
+    /// `MODEL_TYPE_ADVANCED`
+    ModelTypeAdvanced,
+    /// `MODEL_TYPE_STANDARD`
+    ModelTypeStandard,
+}
+rt::values!(DialogflowCxFlowNluSettingsModelType, ["MODEL_TYPE_ADVANCED", "MODEL_TYPE_STANDARD"]);
 
 rt::shape!(DialogflowCxFlowTransitionRoutesOutputReference, DialogflowCxFlowTransitionRoutes);
 
@@ -1285,6 +1315,8 @@ impl<S> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages<S> 
     /// Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
     /// or 'knowledgeInfoCard' may be set.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn payload(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "payload", value) }
@@ -1322,7 +1354,7 @@ impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputR
         rt::optional("live_agent_handoff").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
         rt::computed("mixed_audio").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>(),
         rt::optional("output_audio_text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
-        rt::optional("payload"),
+        rt::optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("play_audio").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
         rt::optional("telephony_transfer_call").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
         rt::optional("text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference>().items(0, 1),

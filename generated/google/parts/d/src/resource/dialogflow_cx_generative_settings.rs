@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_generative_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_generative_settings)
+#[doc(alias = "google_dialogflow_cx_generative_settings")]
 pub struct DialogflowCxGenerativeSettings(rt::Node);
 rt::root!(DialogflowCxGenerativeSettings, DialogflowCxGenerativeSettingsConfig, R0 = required::language_code);
 
@@ -90,6 +91,7 @@ impl DialogflowCxGenerativeSettings {
     pub fn timeouts(&self) -> DialogflowCxGenerativeSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxGenerativeSettingsConfig<(R0,)> {
     /// Language for this settings.
     ///

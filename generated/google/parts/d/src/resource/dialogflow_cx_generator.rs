@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_generator)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_generator)
+#[doc(alias = "google_dialogflow_cx_generator")]
 pub struct DialogflowCxGenerator(rt::Node);
 rt::root!(DialogflowCxGenerator, DialogflowCxGeneratorConfig, R0 = required::display_name, R1 = required::prompt_text);
 
@@ -110,6 +111,7 @@ impl DialogflowCxGenerator {
     pub fn timeouts(&self) -> DialogflowCxGeneratorTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxGeneratorConfig<(R0, R1)> {
     /// The human-readable name of the generator, unique within the agent.
     ///

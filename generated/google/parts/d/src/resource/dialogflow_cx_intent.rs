@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_intent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_intent)
+#[doc(alias = "google_dialogflow_cx_intent")]
 pub struct DialogflowCxIntent(rt::Node);
 rt::root!(DialogflowCxIntent, DialogflowCxIntentConfig, R0 = required::display_name);
 
@@ -28,8 +29,8 @@ impl rt::Identified for DialogflowCxIntent {
 impl DialogflowCxIntent {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 140)]),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
         rt::optional("is_default_negative_intent"),
@@ -154,8 +155,11 @@ impl DialogflowCxIntent {
     pub fn training_phrases(&self) -> rt::List<DialogflowCxIntentTrainingPhrasesOutputReference> { rt::get(self, "training_phrases") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxIntentConfig<(R0,)> {
     /// The human-readable name of the intent, unique within the agent.
+    ///
+    /// Takes at most 64 characters.
     ///
     /// Required.
     #[track_caller]
@@ -175,6 +179,8 @@ impl<S> DialogflowCxIntentConfig<S> {
 
     /// Human readable description for better understanding an intent like its scope, content, result etc. Maximum
     /// character limit: 140 characters.
+    ///
+    /// Takes at most 140 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_page)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_page)
+#[doc(alias = "google_dialogflow_cx_page")]
 pub struct DialogflowCxPage(rt::Node);
 rt::root!(DialogflowCxPage, DialogflowCxPageConfig, R0 = required::display_name);
 
@@ -29,12 +30,12 @@ impl DialogflowCxPage {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
         rt::optional("entry_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
         rt::optional("event_handlers").list().block::<DialogflowCxPageEventHandlersOutputReference>(),
         rt::optional("form").list().block::<DialogflowCxPageFormOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxPageKnowledgeConnectorSettingsOutputReference>().items(0, 1),
+        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxPageKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("data_store_connections", &[ rt::Rule::Within("data_store_type", &[ rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty, ]), rt::Rule::Within("document_processing_mode", &[ rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty, ]), ]), ]),
         rt::optional("language_code"),
         rt::computed("name"),
         rt::optional("parent"),
@@ -129,8 +130,11 @@ impl DialogflowCxPage {
     pub fn transition_routes(&self) -> rt::List<DialogflowCxPageTransitionRoutesOutputReference> { rt::get(self, "transition_routes") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxPageConfig<(R0,)> {
     /// The human-readable name of the page, unique within the agent.
+    ///
+    /// Takes at most 64 characters.
     ///
     /// Required.
     #[track_caller]
@@ -477,13 +481,17 @@ impl<S> DialogflowCxPageEntryFulfillmentConditionalCases<S> {
     /// matching condition is selected, all the rest ignored. See [Case](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/Fulfillment#case)
     /// for the schema.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cases(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cases", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cases")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("cases").rules(&[rt::Rule::Is(rt::Format::Json)]),
+    ];
 
     /// A JSON encoded list of cascading if-else conditions.
     ///
@@ -536,6 +544,8 @@ impl<S> DialogflowCxPageEntryFulfillmentMessages<S> {
 
     /// A custom, platform-specific payload.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn payload(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "payload", value) }
@@ -566,7 +576,7 @@ impl DialogflowCxPageEntryFulfillmentMessagesOutputReference {
         rt::optional("conversation_success").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
         rt::optional("live_agent_handoff").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
         rt::optional("output_audio_text").list().block::<DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
-        rt::optional("payload"),
+        rt::optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("play_audio").list().block::<DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
         rt::optional("telephony_transfer_call").list().block::<DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
         rt::optional("text").list().block::<DialogflowCxPageEntryFulfillmentMessagesTextOutputReference>().items(0, 1),
@@ -635,13 +645,18 @@ impl<S> DialogflowCxPageEntryFulfillmentSetParameterActions<S> {
 
     /// The new JSON-encoded value of the parameter. A null value clears the parameter.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("parameter"), rt::optional("value")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("parameter"),
+        rt::optional("value").rules(&[rt::Rule::Is(rt::Format::Json)]),
+    ];
 
     /// Display name of the parameter.
     ///
@@ -667,6 +682,8 @@ impl<S> DialogflowCxPageFormParameters<S> {
     pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxPageAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
 
     /// The default value of an optional parameter. If the parameter is required, the default value will be ignored.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -718,7 +735,7 @@ impl<S> DialogflowCxPageFormParameters<S> {
 impl DialogflowCxPageFormParametersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("default_value"),
+        rt::optional("default_value").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("display_name"),
         rt::optional("entity_type"),
         rt::optional("fill_behavior").list().block::<DialogflowCxPageFormParametersFillBehaviorOutputReference>().items(0, 1),
@@ -781,13 +798,17 @@ rt::shape!(DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputRefe
 impl<S> DialogflowCxPageEntryFulfillmentMessagesConversationSuccess<S> {
     /// Custom metadata. Dialogflow doesn't impose any structure on this.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("metadata")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("metadata").rules(&[rt::Rule::Is(rt::Format::Json)]),
+    ];
 
     /// Custom metadata.
     ///

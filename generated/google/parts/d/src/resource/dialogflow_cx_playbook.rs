@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_playbook)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_playbook)
+#[doc(alias = "google_dialogflow_cx_playbook")]
 pub struct DialogflowCxPlaybook(rt::Node);
 rt::root!(DialogflowCxPlaybook, DialogflowCxPlaybookConfig, R0 = required::display_name, R1 = required::goal);
 
@@ -36,7 +37,7 @@ impl DialogflowCxPlaybook {
         rt::optional("llm_model_settings").list().block::<DialogflowCxPlaybookLlmModelSettingsOutputReference>().items(0, 1),
         rt::computed("name"),
         rt::optional("parent"),
-        rt::optional("playbook_type"),
+        rt::optional("playbook_type").rules(&[ rt::Rule::Values(DialogflowCxPlaybookPlaybookType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("referenced_flows").list(),
         rt::computed("referenced_playbooks").list(),
         rt::optional("referenced_tools").list(),
@@ -151,6 +152,7 @@ impl DialogflowCxPlaybook {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxPlaybookConfig<(R0, R1)> {
     /// The human-readable name of the playbook, unique within an agent.
     ///
@@ -198,6 +200,8 @@ impl<S> DialogflowCxPlaybookConfig<S> {
 
     /// Type of the playbook. Possible values: \["PLAYBOOK_TYPE_UNSPECIFIED", "TASK", "ROUTINE"\]
     ///
+    /// Takes a [`DialogflowCxPlaybookPlaybookType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn playbook_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "playbook_type", value) }
@@ -213,6 +217,19 @@ impl<S> DialogflowCxPlaybookConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DialogflowCxPlaybookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `playbook_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxPlaybookPlaybookType {
+    /// `PLAYBOOK_TYPE_UNSPECIFIED`
+    PlaybookTypeUnspecified,
+    /// `ROUTINE`
+    Routine,
+    /// `TASK`
+    Task,
+}
+rt::values!(DialogflowCxPlaybookPlaybookType, ["PLAYBOOK_TYPE_UNSPECIFIED", "ROUTINE", "TASK"]);
 
 rt::shape!(DialogflowCxPlaybookInstructionOutputReference, DialogflowCxPlaybookInstruction);
 
@@ -293,6 +310,8 @@ impl<S> DialogflowCxPlaybookInstructionSteps<S> {
     ///
     /// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Step](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.playbooks#step).
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn steps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "steps", value) }
@@ -305,7 +324,10 @@ impl<S> DialogflowCxPlaybookInstructionSteps<S> {
 }
 
 impl DialogflowCxPlaybookInstructionStepsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("steps"), rt::optional("text")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("steps").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("text"),
+    ];
 
     /// Sub-processing needed to execute the current step.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_security_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_security_settings)
+#[doc(alias = "google_dialogflow_cx_security_settings")]
 pub struct DialogflowCxSecuritySettings(rt::Node);
 rt::root!(DialogflowCxSecuritySettings, DialogflowCxSecuritySettingsConfig, R0 = required::display_name, R1 = required::location);
 
@@ -37,10 +38,10 @@ impl DialogflowCxSecuritySettings {
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("purge_data_types").list(),
-        rt::optional("redaction_scope"),
-        rt::optional("redaction_strategy"),
-        rt::optional("retention_strategy"),
+        rt::optional("purge_data_types").list().rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsPurgeDataTypes::VALUES)]),
+        rt::optional("redaction_scope").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRedactionScope::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("redaction_strategy").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRedactionStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("retention_strategy").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRetentionStrategy::VALUES), rt::Rule::AtMostOne(&["retention_strategy", "retention_window_days"]), rt::Rule::MayBeEmpty, ]),
         rt::optional("retention_window_days"),
         rt::optional("timeouts").block::<DialogflowCxSecuritySettingsTimeoutsOutputReference>(),
     ];
@@ -141,6 +142,7 @@ impl DialogflowCxSecuritySettings {
     pub fn timeouts(&self) -> DialogflowCxSecuritySettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxSecuritySettingsConfig<(R0, R1)> {
     /// The human-readable name of the security settings, unique within the location.
     ///
@@ -210,6 +212,8 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
 
     /// List of types of data to remove when retention settings triggers purge. Possible values: \["DIALOGFLOW_HISTORY"\]
     ///
+    /// Takes a [`DialogflowCxSecuritySettingsPurgeDataTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn purge_data_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "purge_data_types", value) }
@@ -219,6 +223,8 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
     /// - REDACT_DISK_STORAGE: On data to be written to disk or similar devices that are capable of holding data even
     ///   if power is disconnected. This includes data that are temporarily saved on disk. Possible values: \["REDACT_DISK_STORAGE"\]
     ///
+    /// Takes a [`DialogflowCxSecuritySettingsRedactionScope`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn redaction_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redaction_scope", value) }
@@ -226,6 +232,8 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
     /// Defines how we redact data. If not set, defaults to not redacting.
     ///
     /// - REDACT_WITH_SERVICE: Call redaction service to clean up the data to be persisted. Possible values: \["REDACT_WITH_SERVICE"\]
+    ///
+    /// Takes a [`DialogflowCxSecuritySettingsRedactionStrategy`].
     ///
     /// Optional.
     #[track_caller]
@@ -237,6 +245,8 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
     /// - REMOVE_AFTER_CONVERSATION: Removes data when the conversation ends. If there is no conversation explicitly
     ///   established, a default conversation ends when the corresponding Dialogflow session ends. Possible values: \["REMOVE_AFTER_CONVERSATION"\]
     ///
+    /// Takes a [`DialogflowCxSecuritySettingsRetentionStrategy`]. Rule: at most one of `retention_strategy`, `retention_window_days`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn retention_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_strategy", value) }
@@ -246,6 +256,8 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
     /// than that has no effect. A missing value or setting to 0 also means we use default TTL. Only one of 'retention_window_days'
     /// and 'retention_strategy' may be set.
     ///
+    /// Rule: at most one of `retention_strategy`, `retention_window_days`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn retention_window_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_window_days", value) }
@@ -254,6 +266,42 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DialogflowCxSecuritySettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `purge_data_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxSecuritySettingsPurgeDataTypes {
+    /// `DIALOGFLOW_HISTORY`
+    DialogflowHistory,
+}
+rt::values!(DialogflowCxSecuritySettingsPurgeDataTypes, ["DIALOGFLOW_HISTORY"]);
+
+/// The values of `redaction_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxSecuritySettingsRedactionScope {
+    /// `REDACT_DISK_STORAGE`
+    RedactDiskStorage,
+}
+rt::values!(DialogflowCxSecuritySettingsRedactionScope, ["REDACT_DISK_STORAGE"]);
+
+/// The values of `redaction_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxSecuritySettingsRedactionStrategy {
+    /// `REDACT_WITH_SERVICE`
+    RedactWithService,
+}
+rt::values!(DialogflowCxSecuritySettingsRedactionStrategy, ["REDACT_WITH_SERVICE"]);
+
+/// The values of `retention_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxSecuritySettingsRetentionStrategy {
+    /// `REMOVE_AFTER_CONVERSATION`
+    RemoveAfterConversation,
+}
+rt::values!(DialogflowCxSecuritySettingsRetentionStrategy, ["REMOVE_AFTER_CONVERSATION"]);
 
 rt::shape!(DialogflowCxSecuritySettingsAudioExportSettingsOutputReference, DialogflowCxSecuritySettingsAudioExportSettings);
 
@@ -269,6 +317,8 @@ impl<S> DialogflowCxSecuritySettingsAudioExportSettings<S> {
     /// - MULAW: G.711 mu-law PCM with 8kHz sample rate.
     /// - MP3: MP3 file format.
     /// - OGG: OGG Vorbis. Possible values: \["MULAW", "MP3", "OGG"\]
+    ///
+    /// Takes a [`DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat`].
     ///
     /// Optional.
     #[track_caller]
@@ -292,7 +342,7 @@ impl<S> DialogflowCxSecuritySettingsAudioExportSettings<S> {
 impl DialogflowCxSecuritySettingsAudioExportSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("audio_export_pattern"),
-        rt::optional("audio_format"),
+        rt::optional("audio_format").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("enable_audio_redaction"),
         rt::optional("gcs_bucket"),
     ];
@@ -321,6 +371,19 @@ impl DialogflowCxSecuritySettingsAudioExportSettingsOutputReference {
     #[inline]
     pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
 }
+
+/// The values of `audio_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat {
+    /// `MP3`
+    Mp3,
+    /// `MULAW`
+    Mulaw,
+    /// `OGG`
+    Ogg,
+}
+rt::values!(DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat, ["MP3", "MULAW", "OGG"]);
 
 rt::shape!(DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference, DialogflowCxSecuritySettingsInsightsExportSettings, R0 = required::enable_insights_export);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_test_case)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_test_case)
+#[doc(alias = "google_dialogflow_cx_test_case")]
 pub struct DialogflowCxTestCase(rt::Node);
 rt::root!(DialogflowCxTestCase, DialogflowCxTestCaseConfig, R0 = required::display_name);
 
@@ -29,11 +30,11 @@ impl DialogflowCxTestCase {
     const TABLE: &[rt::Member] = &[
         rt::computed("creation_time"),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 200)]),
         rt::computed("id"),
         rt::computed("last_test_result").list().object::<DialogflowCxTestCaseLastTestResultOutputReference>(),
         rt::computed("name"),
-        rt::optional("notes"),
+        rt::optional("notes").rules(&[rt::Rule::Length(0, 400)]),
         rt::optional("parent"),
         rt::optional("tags").list(),
         rt::optional("test_case_conversation_turns").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference>(),
@@ -115,8 +116,11 @@ impl DialogflowCxTestCase {
     pub fn timeouts(&self) -> DialogflowCxTestCaseTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxTestCaseConfig<(R0,)> {
     /// The human-readable name of the test case, unique within the agent. Limit of 200 characters.
+    ///
+    /// Takes at most 200 characters.
     ///
     /// Required.
     #[track_caller]
@@ -135,6 +139,8 @@ impl<S> DialogflowCxTestCaseConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// Additional freeform notes about the test case. Limit of 400 characters.
+    ///
+    /// Takes at most 400 characters.
     ///
     /// Optional.
     #[track_caller]
@@ -251,6 +257,8 @@ impl<S> DialogflowCxTestCaseTestConfig<S> {
     /// point of the test case. If neither is set, the test case will start with start page on the default start
     /// flow.
     ///
+    /// Rule: at most one of `flow`, `page`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "flow", value) }
@@ -259,6 +267,8 @@ impl<S> DialogflowCxTestCaseTestConfig<S> {
     /// ID>/flows/\<Flow ID>/pages/\<Page ID>. Only one of flow and page should be set to indicate the starting
     /// point of the test case. If neither is set, the test case will start with start page on the default start
     /// flow.
+    ///
+    /// Rule: at most one of `flow`, `page`.
     ///
     /// Optional.
     #[track_caller]
@@ -273,7 +283,7 @@ impl<S> DialogflowCxTestCaseTestConfig<S> {
 
 impl DialogflowCxTestCaseTestConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("flow"),
+        rt::optional("flow").rules(&[rt::Rule::AtMostOne(&["flow", "page"])]),
         rt::optional("page"),
         rt::optional("tracking_parameters").list(),
     ];
@@ -325,6 +335,8 @@ impl<S> DialogflowCxTestCaseTestCaseConversationTurnsUserInput<S> {
 
     /// Parameters that need to be injected into the conversation during intent detection.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn injected_parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "injected_parameters", value) }
@@ -346,7 +358,7 @@ impl<S> DialogflowCxTestCaseTestCaseConversationTurnsUserInput<S> {
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_sentiment_analysis"),
-        rt::optional("injected_parameters"),
+        rt::optional("injected_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("input").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference>().items(0, 1),
         rt::optional("is_webhook_enabled"),
     ];
@@ -388,6 +400,8 @@ impl<S> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput<S> {
 
     /// The session parameters available to the bot at this point.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn session_parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_parameters", value) }
@@ -413,7 +427,7 @@ impl<S> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput<S> {
 impl DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("current_page").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
-        rt::optional("session_parameters"),
+        rt::optional("session_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("text_responses").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>(),
         rt::optional("triggered_intent").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
     ];
@@ -754,13 +768,17 @@ rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutput
 impl<R0> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText<(R0,)> {
     /// The natural language text to be processed. Text length must not exceed 256 characters.
     ///
+    /// Takes at most 256 characters.
+    ///
     /// Required.
     #[track_caller]
     pub fn text(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText<(rt::Given,)> { rt::set(self, "text", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("text")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("text").rules(&[rt::Rule::Length(0, 256)]),
+    ];
 
     /// The natural language text to be processed.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_tool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_tool)
+#[doc(alias = "google_dialogflow_cx_tool")]
 pub struct DialogflowCxTool(rt::Node);
 rt::root!(DialogflowCxTool, DialogflowCxToolConfig, R0 = required::description, R1 = required::display_name);
 
@@ -108,6 +109,7 @@ impl DialogflowCxTool {
     pub fn tool_type(&self) -> rt::Token<String> { rt::get(self, "tool_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxToolConfig<(R0, R1)> {
     /// High level description of the Tool and its usage.
     ///
@@ -211,6 +213,8 @@ impl<S> DialogflowCxToolFunctionSpec<S> {
     /// to describe the input of the function. This input is a JSON object that contains the function's parameters
     /// as properties of the object
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn input_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "input_schema", value) }
@@ -219,6 +223,8 @@ impl<S> DialogflowCxToolFunctionSpec<S> {
     /// to describe the output of the function. This output is a JSON object that contains the function's parameters
     /// as properties of the object
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn output_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_schema", value) }
@@ -226,8 +232,8 @@ impl<S> DialogflowCxToolFunctionSpec<S> {
 
 impl DialogflowCxToolFunctionSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("input_schema"),
-        rt::optional("output_schema"),
+        rt::optional("input_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("output_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
     ];
 
     /// Optional.

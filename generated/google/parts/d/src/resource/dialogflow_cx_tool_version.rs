@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_tool_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_tool_version)
+#[doc(alias = "google_dialogflow_cx_tool_version")]
 pub struct DialogflowCxToolVersion(rt::Node);
 rt::root!(DialogflowCxToolVersion, DialogflowCxToolVersionConfig, R0 = required::display_name, R1 = required::parent, R2 = required::tool);
 
@@ -98,6 +99,7 @@ impl DialogflowCxToolVersion {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowCxToolVersionConfig<(R0, R1, R2)> {
     /// The display name of the tool version.
     ///

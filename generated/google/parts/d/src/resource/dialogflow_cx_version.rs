@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_version)
+#[doc(alias = "google_dialogflow_cx_version")]
 pub struct DialogflowCxVersion(rt::Node);
 rt::root!(DialogflowCxVersion, DialogflowCxVersionConfig, R0 = required::display_name);
 
@@ -29,8 +30,8 @@ impl DialogflowCxVersion {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
+        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::computed("nlu_settings").list().object::<DialogflowCxVersionNluSettingsOutputReference>(),
@@ -106,8 +107,11 @@ impl DialogflowCxVersion {
     pub fn timeouts(&self) -> DialogflowCxVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxVersionConfig<(R0,)> {
     /// The human-readable name of the version. Limit of 64 characters.
+    ///
+    /// Takes at most 64 characters.
     ///
     /// Required.
     #[track_caller]
@@ -126,6 +130,8 @@ impl<S> DialogflowCxVersionConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the version. The maximum length is 500 characters. If exceeded, the request is rejected.
+    ///
+    /// Takes at most 500 characters.
     ///
     /// Optional.
     #[track_caller]

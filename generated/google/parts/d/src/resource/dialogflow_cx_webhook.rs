@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_cx_webhook)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_cx_webhook)
+#[doc(alias = "google_dialogflow_cx_webhook")]
 pub struct DialogflowCxWebhook(rt::Node);
 rt::root!(DialogflowCxWebhook, DialogflowCxWebhookConfig, R0 = required::display_name);
 
@@ -131,6 +132,7 @@ impl DialogflowCxWebhook {
     pub fn timeouts(&self) -> DialogflowCxWebhookTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxWebhookConfig<(R0,)> {
     /// The human-readable name of the webhook, unique within the agent.
     ///
@@ -228,6 +230,8 @@ impl<S> DialogflowCxWebhookGenericWebService<S> {
 
     /// HTTP method for the flexible webhook calls. Standard webhook always uses POST. Possible values: \["POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
     ///
+    /// Takes a [`DialogflowCxWebhookGenericWebServiceHttpMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
@@ -290,11 +294,15 @@ impl<S> DialogflowCxWebhookGenericWebService<S> {
     /// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent). The generated token is
     /// sent in the Authorization header. Possible values: \["NONE", "ID_TOKEN", "ACCESS_TOKEN"\]
     ///
+    /// Takes a [`DialogflowCxWebhookGenericWebServiceServiceAgentAuth`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_agent_auth(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_agent_auth", value) }
 
     /// Type of the webhook. Possible values: \["STANDARD", "FLEXIBLE"\]
+    ///
+    /// Takes a [`DialogflowCxWebhookGenericWebServiceWebhookType`].
     ///
     /// Optional.
     #[track_caller]
@@ -304,7 +312,7 @@ impl<S> DialogflowCxWebhookGenericWebService<S> {
 impl DialogflowCxWebhookGenericWebServiceOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allowed_ca_certs").list(),
-        rt::optional("http_method"),
+        rt::optional("http_method").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceHttpMethod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("oauth_config").list().block::<DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference>().items(0, 1),
         rt::optional("parameter_mapping").map(),
         rt::optional("request_body"),
@@ -312,9 +320,9 @@ impl DialogflowCxWebhookGenericWebServiceOutputReference {
         rt::optional("secret_version_for_username_password"),
         rt::optional("secret_versions_for_request_headers").set().block::<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>(),
         rt::optional("service_account_auth_config").list().block::<DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference>().items(0, 1),
-        rt::optional("service_agent_auth"),
+        rt::optional("service_agent_auth").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceServiceAgentAuth::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("uri"),
-        rt::optional("webhook_type"),
+        rt::optional("webhook_type").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceWebhookType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies a list of allowed custom CA certificates (in DER format) for HTTPS verification.
@@ -393,6 +401,51 @@ impl DialogflowCxWebhookGenericWebServiceOutputReference {
     #[inline]
     pub fn webhook_type(&self) -> rt::Token<String> { rt::get(self, "webhook_type") }
 }
+
+/// The values of `http_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxWebhookGenericWebServiceHttpMethod {
+    /// `DELETE`
+    Delete,
+    /// `GET`
+    Get,
+    /// `HEAD`
+    Head,
+    /// `OPTIONS`
+    Options,
+    /// `PATCH`
+    Patch,
+    /// `POST`
+    Post,
+    /// `PUT`
+    Put,
+}
+rt::values!(DialogflowCxWebhookGenericWebServiceHttpMethod, ["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"]);
+
+/// The values of `service_agent_auth`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxWebhookGenericWebServiceServiceAgentAuth {
+    /// `ACCESS_TOKEN`
+    AccessToken,
+    /// `ID_TOKEN`
+    IdToken,
+    /// `NONE`
+    None,
+}
+rt::values!(DialogflowCxWebhookGenericWebServiceServiceAgentAuth, ["ACCESS_TOKEN", "ID_TOKEN", "NONE"]);
+
+/// The values of `webhook_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowCxWebhookGenericWebServiceWebhookType {
+    /// `FLEXIBLE`
+    Flexible,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(DialogflowCxWebhookGenericWebServiceWebhookType, ["FLEXIBLE", "STANDARD"]);
 
 rt::shape!(DialogflowCxWebhookServiceDirectoryOutputReference, DialogflowCxWebhookServiceDirectory, R0 = required::service);
 
@@ -579,6 +632,9 @@ pub use super::dialogflow_cx_flow::{
 pub use self::{
     DialogflowCxWebhookGenericWebService as DialogflowCxWebhookServiceDirectoryGenericWebService,
     DialogflowCxWebhookGenericWebServiceOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOutputReference,
+    DialogflowCxWebhookGenericWebServiceHttpMethod as DialogflowCxWebhookServiceDirectoryGenericWebServiceHttpMethod,
+    DialogflowCxWebhookGenericWebServiceServiceAgentAuth as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAgentAuth,
+    DialogflowCxWebhookGenericWebServiceWebhookType as DialogflowCxWebhookServiceDirectoryGenericWebServiceWebhookType,
     DialogflowCxWebhookGenericWebServiceOauthConfig as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfig,
     DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfigOutputReference,
     DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders as DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeaders,

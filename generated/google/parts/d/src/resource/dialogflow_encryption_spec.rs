@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_encryption_spec)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_encryption_spec)
+#[doc(alias = "google_dialogflow_encryption_spec")]
 pub struct DialogflowEncryptionSpec(rt::Node);
 rt::root!(DialogflowEncryptionSpec, DialogflowEncryptionSpecConfig, R0 = required::encryption_spec, R1 = required::location);
 
@@ -59,6 +60,7 @@ impl DialogflowEncryptionSpec {
     pub fn timeouts(&self) -> DialogflowEncryptionSpecTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowEncryptionSpecConfig<(R0, R1)> {
     /// A nested object resource.
     ///

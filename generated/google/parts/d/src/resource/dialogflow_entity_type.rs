@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_entity_type)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_entity_type)
+#[doc(alias = "google_dialogflow_entity_type")]
 pub struct DialogflowEntityType(rt::Node);
 rt::root!(DialogflowEntityType, DialogflowEntityTypeConfig, R0 = required::display_name, R1 = required::kind);
 
@@ -32,7 +33,7 @@ impl DialogflowEntityType {
         rt::optional("enable_fuzzy_extraction"),
         rt::optional("entities").list().block::<DialogflowEntityTypeEntitiesOutputReference>(),
         rt::computed("id"),
-        rt::required("kind"),
+        rt::required("kind").rules(&[rt::Rule::Values(DialogflowEntityTypeKind::VALUES)]),
         rt::computed("name"),
         rt::optional("project"),
         rt::optional("timeouts").block::<DialogflowEntityTypeTimeoutsOutputReference>(),
@@ -95,6 +96,7 @@ impl DialogflowEntityType {
     pub fn timeouts(&self) -> DialogflowEntityTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowEntityTypeConfig<(R0, R1)> {
     /// The name of this entity type to be displayed on the console.
     ///
@@ -108,6 +110,8 @@ impl<R0, R1> DialogflowEntityTypeConfig<(R0, R1)> {
     /// - KIND_LIST: List entity types contain a set of entries that do not map to reference values. However, list
     ///   entity types can contain references to other entity types (with or without aliases).
     /// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
+    ///
+    /// Takes a [`DialogflowEntityTypeKind`].
     ///
     /// Required.
     #[track_caller]
@@ -149,6 +153,19 @@ impl<S> DialogflowEntityTypeConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DialogflowEntityTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowEntityTypeKind {
+    /// `KIND_LIST`
+    KindList,
+    /// `KIND_MAP`
+    KindMap,
+    /// `KIND_REGEXP`
+    KindRegexp,
+}
+rt::values!(DialogflowEntityTypeKind, ["KIND_LIST", "KIND_MAP", "KIND_REGEXP"]);
 
 rt::shape!(DialogflowEntityTypeEntitiesOutputReference, DialogflowEntityTypeEntities, R0 = required::synonyms, R1 = required::value);
 

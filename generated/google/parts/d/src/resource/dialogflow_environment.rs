@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_environment)
+#[doc(alias = "google_dialogflow_environment")]
 pub struct DialogflowEnvironment(rt::Node);
 rt::root!(DialogflowEnvironment, DialogflowEnvironmentConfig, R0 = required::environmentid);
 
@@ -108,6 +109,7 @@ impl DialogflowEnvironment {
     pub fn timeouts(&self) -> DialogflowEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowEnvironmentConfig<(R0,)> {
     /// Required.
     #[track_caller]
@@ -245,6 +247,8 @@ impl<S> DialogflowEnvironmentTextToSpeechSettings<S> {
 
     /// Audio encoding of the synthesized audio content. Possible values: \["OUTPUT_AUDIO_ENCODING_UNSPECIFIED", "OUTPUT_AUDIO_ENCODING_LINEAR_16", "OUTPUT_AUDIO_ENCODING_MP3", "OUTPUT_AUDIO_ENCODING_MP3_64_KBPS", "OUTPUT_AUDIO_ENCODING_OGG_OPUS", "OUTPUT_AUDIO_ENCODING_MULAW", "OUTPUT_AUDIO_ENCODING_ALAW"\]
     ///
+    /// Takes a [`DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn output_audio_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_audio_encoding", value) }
@@ -269,7 +273,7 @@ impl<S> DialogflowEnvironmentTextToSpeechSettings<S> {
 impl DialogflowEnvironmentTextToSpeechSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_text_to_speech"),
-        rt::optional("output_audio_encoding"),
+        rt::optional("output_audio_encoding").rules(&[ rt::Rule::Values(DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("sample_rate_hertz"),
         rt::optional("synthesize_speech_configs").set().block::<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference>(),
     ];
@@ -298,6 +302,27 @@ impl DialogflowEnvironmentTextToSpeechSettingsOutputReference {
     #[inline]
     pub fn synthesize_speech_configs(&self) -> rt::List<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference> { rt::get(self, "synthesize_speech_configs") }
 }
+
+/// The values of `output_audio_encoding`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding {
+    /// `OUTPUT_AUDIO_ENCODING_ALAW`
+    OutputAudioEncodingAlaw,
+    /// `OUTPUT_AUDIO_ENCODING_LINEAR_16`
+    OutputAudioEncodingLinear16,
+    /// `OUTPUT_AUDIO_ENCODING_MP3`
+    OutputAudioEncodingMp3,
+    /// `OUTPUT_AUDIO_ENCODING_MP3_64_KBPS`
+    OutputAudioEncodingMp3_64Kbps,
+    /// `OUTPUT_AUDIO_ENCODING_MULAW`
+    OutputAudioEncodingMulaw,
+    /// `OUTPUT_AUDIO_ENCODING_OGG_OPUS`
+    OutputAudioEncodingOggOpus,
+    /// `OUTPUT_AUDIO_ENCODING_UNSPECIFIED`
+    OutputAudioEncodingUnspecified,
+}
+rt::values!(DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding, ["OUTPUT_AUDIO_ENCODING_ALAW", "OUTPUT_AUDIO_ENCODING_LINEAR_16", "OUTPUT_AUDIO_ENCODING_MP3", "OUTPUT_AUDIO_ENCODING_MP3_64_KBPS", "OUTPUT_AUDIO_ENCODING_MULAW", "OUTPUT_AUDIO_ENCODING_OGG_OPUS", "OUTPUT_AUDIO_ENCODING_UNSPECIFIED"]);
 
 rt::shape!(DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference, DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs, R0 = required::language);
 
@@ -437,10 +462,12 @@ pub use super::dialogflow_agent::{
 pub use super::dialogflow_conversation_profile::{
     DialogflowConversationProfileTtsConfigVoice as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoice,
     DialogflowConversationProfileTtsConfigVoiceOutputReference as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference,
+    DialogflowConversationProfileTtsConfigVoiceSsmlGender as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceSsmlGender,
 };
 pub use super::dialogflow_fulfillment::{
     DialogflowFulfillmentFeatures as DialogflowEnvironmentFulfillmentFeatures,
     DialogflowFulfillmentFeaturesOutputReference as DialogflowEnvironmentFulfillmentFeaturesOutputReference,
+    DialogflowFulfillmentFeaturesType as DialogflowEnvironmentFulfillmentFeaturesType,
     DialogflowFulfillmentGenericWebService as DialogflowEnvironmentFulfillmentGenericWebService,
     DialogflowFulfillmentGenericWebServiceOutputReference as DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_fulfillment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_fulfillment)
+#[doc(alias = "google_dialogflow_fulfillment")]
 pub struct DialogflowFulfillment(rt::Node);
 rt::root!(DialogflowFulfillment, DialogflowFulfillmentConfig, R0 = required::display_name);
 
@@ -30,7 +31,7 @@ impl DialogflowFulfillment {
         rt::optional("deletion_policy"),
         rt::required("display_name"),
         rt::optional("enabled"),
-        rt::optional("features").list().block::<DialogflowFulfillmentFeaturesOutputReference>(),
+        rt::optional("features").list().block::<DialogflowFulfillmentFeaturesOutputReference>().rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["SMALLTALK"])])]),
         rt::optional("generic_web_service").list().block::<DialogflowFulfillmentGenericWebServiceOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::computed("name"),
@@ -92,6 +93,7 @@ impl DialogflowFulfillment {
     pub fn timeouts(&self) -> DialogflowFulfillmentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowFulfillmentConfig<(R0,)> {
     /// The human-readable name of the fulfillment, unique within the agent.
     ///
@@ -150,13 +152,17 @@ impl<R0> DialogflowFulfillmentFeatures<(R0,)> {
     ///
     /// - SMALLTALK: Fulfillment is enabled for SmallTalk. Possible values: \["SMALLTALK"\]
     ///
+    /// Takes a [`DialogflowFulfillmentFeaturesType`].
+    ///
     /// Required. The description is that of `google_dialogflow_fulfillment.features`.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowFulfillmentFeatures<(rt::Given,)> { rt::set(self, "type", value) }
 }
 
 impl DialogflowFulfillmentFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("type").rules(&[rt::Rule::Values(DialogflowFulfillmentFeaturesType::VALUES)]),
+    ];
 
     /// The type of the feature that enabled for fulfillment.
     ///
@@ -166,6 +172,17 @@ impl DialogflowFulfillmentFeaturesOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowFulfillmentFeaturesType {
+    /// `SMALLTALK`
+    Smalltalk,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(DialogflowFulfillmentFeaturesType, ["SMALLTALK", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(DialogflowFulfillmentGenericWebServiceOutputReference, DialogflowFulfillmentGenericWebService, R0 = required::uri);
 

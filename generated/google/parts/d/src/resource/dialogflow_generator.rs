@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_generator)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_generator)
+#[doc(alias = "google_dialogflow_generator")]
 pub struct DialogflowGenerator(rt::Node);
 rt::root!(DialogflowGenerator, DialogflowGeneratorConfig, R0 = required::location, R1 = required::summarization_context);
 
@@ -38,7 +39,7 @@ impl DialogflowGenerator {
         rt::optional("published_model"),
         rt::required("summarization_context").list().block::<DialogflowGeneratorSummarizationContextOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<DialogflowGeneratorTimeoutsOutputReference>(),
-        rt::optional("trigger_event"),
+        rt::optional("trigger_event").rules(&[ rt::Rule::Values(DialogflowGeneratorTriggerEvent::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -112,6 +113,7 @@ impl DialogflowGenerator {
     pub fn trigger_event(&self) -> rt::Token<String> { rt::get(self, "trigger_event") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowGeneratorConfig<(R0, R1)> {
     /// desc
     ///
@@ -175,10 +177,27 @@ impl<S> DialogflowGeneratorConfig<S> {
     /// Optional. The trigger event of the generator. It defines when the generator is triggered in a conversation.
     /// Possible values: \["END_OF_UTTERANCE", "MANUAL_CALL", "CUSTOMER_MESSAGE", "AGENT_MESSAGE"\]
     ///
+    /// Takes a [`DialogflowGeneratorTriggerEvent`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn trigger_event(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trigger_event", value) }
 }
+
+/// The values of `trigger_event`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowGeneratorTriggerEvent {
+    /// `AGENT_MESSAGE`
+    AgentMessage,
+    /// `CUSTOMER_MESSAGE`
+    CustomerMessage,
+    /// `END_OF_UTTERANCE`
+    EndOfUtterance,
+    /// `MANUAL_CALL`
+    ManualCall,
+}
+rt::values!(DialogflowGeneratorTriggerEvent, ["AGENT_MESSAGE", "CUSTOMER_MESSAGE", "END_OF_UTTERANCE", "MANUAL_CALL"]);
 
 rt::shape!(DialogflowGeneratorInferenceParameterOutputReference, DialogflowGeneratorInferenceParameter);
 
@@ -404,6 +423,8 @@ impl<S> DialogflowGeneratorSummarizationContextSummarizationSections<S> {
 
     /// Optional. Type of the summarization section. Possible values: \["SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES", "CUSTOMER_DEFINED", "SITUATION_CONCISE", "ACTION_CONCISE"\]
     ///
+    /// Takes a [`DialogflowGeneratorSummarizationContextSummarizationSectionsType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -413,7 +434,7 @@ impl DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference
     const TABLE: &[rt::Member] = &[
         rt::optional("definition"),
         rt::optional("key"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(DialogflowGeneratorSummarizationContextSummarizationSectionsType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -434,6 +455,31 @@ impl DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowGeneratorSummarizationContextSummarizationSectionsType {
+    /// `ACTION`
+    Action,
+    /// `ACTION_CONCISE`
+    ActionConcise,
+    /// `CUSTOMER_DEFINED`
+    CustomerDefined,
+    /// `CUSTOMER_SATISFACTION`
+    CustomerSatisfaction,
+    /// `ENTITIES`
+    Entities,
+    /// `REASON_FOR_CANCELLATION`
+    ReasonForCancellation,
+    /// `RESOLUTION`
+    Resolution,
+    /// `SITUATION`
+    Situation,
+    /// `SITUATION_CONCISE`
+    SituationConcise,
+}
+rt::values!(DialogflowGeneratorSummarizationContextSummarizationSectionsType, ["ACTION", "ACTION_CONCISE", "CUSTOMER_DEFINED", "CUSTOMER_SATISFACTION", "ENTITIES", "REASON_FOR_CANCELLATION", "RESOLUTION", "SITUATION", "SITUATION_CONCISE"]);
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesConversationContext);
 
@@ -526,6 +572,8 @@ impl<S> DialogflowGeneratorSummarizationContextFewShotExamplesConversationContex
 
     /// Optional. Participant role of the message. Possible values: \["HUMAN_AGENT", "AUTOMATED_AGENT", "END_USER"\]
     ///
+    /// Takes a [`DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
@@ -541,7 +589,7 @@ impl DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMe
     const TABLE: &[rt::Member] = &[
         rt::optional("create_time"),
         rt::optional("language_code"),
-        rt::optional("role"),
+        rt::optional("role").rules(&[ rt::Rule::Values(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("text"),
     ];
 
@@ -569,6 +617,19 @@ impl DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMe
     #[inline]
     pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
 }
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole {
+    /// `AUTOMATED_AGENT`
+    AutomatedAgent,
+    /// `END_USER`
+    EndUser,
+    /// `HUMAN_AGENT`
+    HumanAgent,
+}
+rt::values!(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole, ["AUTOMATED_AGENT", "END_USER", "HUMAN_AGENT"]);
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion, R0 = required::summary_sections);
 
@@ -647,4 +708,5 @@ pub use super::dialogflow_cx_agent::{
 pub use self::{
     DialogflowGeneratorSummarizationContextSummarizationSections as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSections,
     DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsOutputReference,
+    DialogflowGeneratorSummarizationContextSummarizationSectionsType as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsType,
 };

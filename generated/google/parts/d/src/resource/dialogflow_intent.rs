@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_intent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_intent)
+#[doc(alias = "google_dialogflow_intent")]
 pub struct DialogflowIntent(rt::Node);
 rt::root!(DialogflowIntent, DialogflowIntentConfig, R0 = required::display_name);
 
@@ -28,7 +29,7 @@ impl rt::Identified for DialogflowIntent {
 impl DialogflowIntent {
     const TABLE: &[rt::Member] = &[
         rt::optional("action"),
-        rt::optional("default_response_platforms").list(),
+        rt::optional("default_response_platforms").list().rules(&[rt::Rule::Values(DialogflowIntentDefaultResponsePlatforms::VALUES)]),
         rt::optional("deletion_policy"),
         rt::required("display_name"),
         rt::optional("events").list(),
@@ -44,7 +45,7 @@ impl DialogflowIntent {
         rt::optional("reset_contexts"),
         rt::computed("root_followup_intent_name"),
         rt::optional("timeouts").block::<DialogflowIntentTimeoutsOutputReference>(),
-        rt::optional("webhook_state"),
+        rt::optional("webhook_state").rules(&[ rt::Rule::Values(DialogflowIntentWebhookState::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -160,6 +161,7 @@ impl DialogflowIntent {
     pub fn webhook_state(&self) -> rt::Token<String> { rt::get(self, "webhook_state") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DialogflowIntentConfig<(R0,)> {
     /// The name of this intent to be displayed on the console.
     ///
@@ -177,6 +179,8 @@ impl<S> DialogflowIntentConfig<S> {
 
     /// The list of platforms for which the first responses will be copied from the messages in PLATFORM_UNSPECIFIED (i.e.
     /// default platform). Possible values: \["FACEBOOK", "SLACK", "TELEGRAM", "KIK", "SKYPE", "LINE", "VIBER", "ACTIONS_ON_GOOGLE", "GOOGLE_HANGOUTS"\]
+    ///
+    /// Takes a [`DialogflowIntentDefaultResponsePlatforms`].
     ///
     /// Optional.
     #[track_caller]
@@ -258,10 +262,48 @@ impl<S> DialogflowIntentConfig<S> {
     /// - WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING: Webhook is enabled in the agent and in the intent. Also, each slot
     ///   filling prompt is forwarded to the webhook. Possible values: \["WEBHOOK_STATE_ENABLED", "WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING"\]
     ///
+    /// Takes a [`DialogflowIntentWebhookState`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn webhook_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook_state", value) }
 }
+
+/// The values of `default_response_platforms`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowIntentDefaultResponsePlatforms {
+    /// `ACTIONS_ON_GOOGLE`
+    ActionsOnGoogle,
+    /// `FACEBOOK`
+    Facebook,
+    /// `GOOGLE_HANGOUTS`
+    GoogleHangouts,
+    /// `KIK`
+    Kik,
+    /// `LINE`
+    Line,
+    /// `SKYPE`
+    Skype,
+    /// `SLACK`
+    Slack,
+    /// `TELEGRAM`
+    Telegram,
+    /// `VIBER`
+    Viber,
+}
+rt::values!(DialogflowIntentDefaultResponsePlatforms, ["ACTIONS_ON_GOOGLE", "FACEBOOK", "GOOGLE_HANGOUTS", "KIK", "LINE", "SKYPE", "SLACK", "TELEGRAM", "VIBER"]);
+
+/// The values of `webhook_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DialogflowIntentWebhookState {
+    /// `WEBHOOK_STATE_ENABLED`
+    WebhookStateEnabled,
+    /// `WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING`
+    WebhookStateEnabledForSlotFilling,
+}
+rt::values!(DialogflowIntentWebhookState, ["WEBHOOK_STATE_ENABLED", "WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING"]);
 
 rt::shape!(DialogflowIntentFollowupIntentInfoOutputReference);
 

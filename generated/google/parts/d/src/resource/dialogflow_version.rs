@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `dialogflow`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dialogflow_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dialogflow_version)
+#[doc(alias = "google_dialogflow_version")]
 pub struct DialogflowVersion(rt::Node);
 rt::root!(DialogflowVersion, DialogflowVersionConfig);
 
@@ -85,6 +86,7 @@ impl DialogflowVersion {
     pub fn version_number(&self) -> rt::Token<rt::Number> { rt::get(self, "version_number") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> DialogflowVersionConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_acl_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_acl_config)
+#[doc(alias = "google_discovery_engine_acl_config")]
 pub struct DiscoveryEngineAclConfig(rt::Node);
 rt::root!(DiscoveryEngineAclConfig, DiscoveryEngineAclConfigConfig, R0 = required::location);
 
@@ -70,6 +71,7 @@ impl DiscoveryEngineAclConfig {
     pub fn timeouts(&self) -> DiscoveryEngineAclConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DiscoveryEngineAclConfigConfig<(R0,)> {
     /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
     ///
@@ -105,6 +107,8 @@ impl<S> DiscoveryEngineAclConfigIdpConfig<S> {
 
     /// Identity provider type. Possible values: \["GSUITE", "THIRD_PARTY"\]
     ///
+    /// Takes a [`DiscoveryEngineAclConfigIdpConfigIdpType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn idp_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idp_type", value) }
@@ -113,7 +117,7 @@ impl<S> DiscoveryEngineAclConfigIdpConfig<S> {
 impl DiscoveryEngineAclConfigIdpConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("external_idp_config").list().block::<DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference>().items(0, 1),
-        rt::optional("idp_type"),
+        rt::optional("idp_type").rules(&[ rt::Rule::Values(DiscoveryEngineAclConfigIdpConfigIdpType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// External third party identity provider config.
@@ -128,6 +132,17 @@ impl DiscoveryEngineAclConfigIdpConfigOutputReference {
     #[inline]
     pub fn idp_type(&self) -> rt::Token<String> { rt::get(self, "idp_type") }
 }
+
+/// The values of `idp_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineAclConfigIdpConfigIdpType {
+    /// `GSUITE`
+    Gsuite,
+    /// `THIRD_PARTY`
+    ThirdParty,
+}
+rt::values!(DiscoveryEngineAclConfigIdpConfigIdpType, ["GSUITE", "THIRD_PARTY"]);
 
 rt::shape!(DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference, DiscoveryEngineAclConfigIdpConfigExternalIdpConfig);
 

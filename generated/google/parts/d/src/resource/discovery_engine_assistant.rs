@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_assistant)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_assistant)
+#[doc(alias = "google_discovery_engine_assistant")]
 pub struct DiscoveryEngineAssistant(rt::Node);
 rt::root!(DiscoveryEngineAssistant, DiscoveryEngineAssistantConfig, R0 = required::assistant_id, R1 = required::collection_id, R2 = required::display_name, R3 = required::engine_id, R4 = required::location);
 
@@ -128,6 +129,7 @@ impl DiscoveryEngineAssistant {
     pub fn web_grounding_type(&self) -> rt::Token<String> { rt::get(self, "web_grounding_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineAssistantConfig<(R0, R1, R2, R3, R4)> {
     /// The unique id of the assistant.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_chat_engine)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_chat_engine)
+#[doc(alias = "google_discovery_engine_chat_engine")]
 pub struct DiscoveryEngineChatEngine(rt::Node);
 rt::root!(DiscoveryEngineChatEngine, DiscoveryEngineChatEngineConfig, R0 = required::chat_engine_config, R1 = required::collection_id, R2 = required::data_store_ids, R3 = required::display_name, R4 = required::engine_id, R5 = required::location);
 
@@ -37,7 +38,7 @@ impl DiscoveryEngineChatEngine {
         rt::required("display_name"),
         rt::required("engine_id"),
         rt::computed("id"),
-        rt::optional("industry_vertical"),
+        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineChatEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
@@ -141,6 +142,7 @@ impl DiscoveryEngineChatEngine {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Configurations for a chat Engine.
     ///
@@ -201,6 +203,8 @@ impl<S> DiscoveryEngineChatEngineConfig<S> {
     /// The industry vertical that the chat engine registers. Vertical on Engine has to match vertical of the
     /// DataStore linked to the engine. Default value: "GENERIC" Possible values: \["GENERIC"\]
     ///
+    /// Takes a [`DiscoveryEngineChatEngineIndustryVertical`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
@@ -214,11 +218,22 @@ impl<S> DiscoveryEngineChatEngineConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineChatEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `industry_vertical`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineChatEngineIndustryVertical {
+    /// `GENERIC`
+    Generic,
+}
+rt::values!(DiscoveryEngineChatEngineIndustryVertical, ["GENERIC"]);
+
 rt::shape!(DiscoveryEngineChatEngineChatEngineConfigOutputReference, DiscoveryEngineChatEngineChatEngineConfig);
 
 impl<S> DiscoveryEngineChatEngineChatEngineConfig<S> {
     /// The configuration to generate the Dialogflow agent that is associated to this Engine. Exactly one of 'agent_creation_config'
     /// or 'dialogflow_agent_to_link' must be set.
+    ///
+    /// Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -236,6 +251,8 @@ impl<S> DiscoveryEngineChatEngineChatEngineConfig<S> {
     /// The resource name of an existing Dialogflow agent to link to this Chat Engine. Format: 'projects/\<Project_ID>/locations/\<Location_ID>/agents/\<Agent_ID>'.
     /// Exactly one of 'agent_creation_config' or 'dialogflow_agent_to_link' must be set.
     ///
+    /// Takes text that starts with `projects/`; at least 19 characters; a match of `^projects\/[a-zA-Z0-9-]+(?:\/locations\/[a-zA-Z0-9-]+)?\/agents\/[a-zA-Z0-9-]+$`. Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dialogflow_agent_to_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dialogflow_agent_to_link", value) }
@@ -243,9 +260,9 @@ impl<S> DiscoveryEngineChatEngineChatEngineConfig<S> {
 
 impl DiscoveryEngineChatEngineChatEngineConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("agent_creation_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference>().items(0, 1),
+        rt::optional("agent_creation_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["agent_creation_config", "dialogflow_agent_to_link"]), rt::Rule::Needs("", &["agent_creation_config", "dialogflow_agent_to_link"]), ]),
         rt::optional("allow_cross_region"),
-        rt::optional("dialogflow_agent_to_link"),
+        rt::optional("dialogflow_agent_to_link").rules(&[ rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,.:;<=>?@[\\]^_`{|}~"), rt::Rule::Length(19, 0), ]),
     ];
 
     /// The configuration to generate the Dialogflow agent that is associated to this Engine.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_cmek_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_cmek_config)
+#[doc(alias = "google_discovery_engine_cmek_config")]
 pub struct DiscoveryEngineCmekConfig(rt::Node);
 rt::root!(DiscoveryEngineCmekConfig, DiscoveryEngineCmekConfigConfig, R0 = required::cmek_config_id, R1 = required::kms_key, R2 = required::location);
 
@@ -134,6 +135,7 @@ impl DiscoveryEngineCmekConfig {
     pub fn timeouts(&self) -> DiscoveryEngineCmekConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineCmekConfigConfig<(R0, R1, R2)> {
     /// The unique id of the cmek config.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_control)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_control)
+#[doc(alias = "google_discovery_engine_control")]
 pub struct DiscoveryEngineControl(rt::Node);
 rt::root!(DiscoveryEngineControl, DiscoveryEngineControlConfig, R0 = required::control_id, R1 = required::display_name, R2 = required::engine_id, R3 = required::location, R4 = required::solution_type);
 
@@ -27,7 +28,7 @@ impl rt::Identified for DiscoveryEngineControl {
 
 impl DiscoveryEngineControl {
     const TABLE: &[rt::Member] = &[
-        rt::optional("boost_action").list().block::<DiscoveryEngineControlBoostActionOutputReference>().items(0, 1),
+        rt::optional("boost_action").list().block::<DiscoveryEngineControlBoostActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action", ]), rt::Rule::Needs("", &[ "boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action", ]), ]),
         rt::optional("collection_id"),
         rt::optional("conditions").list().block::<DiscoveryEngineControlConditionsOutputReference>(),
         rt::required("control_id"),
@@ -41,10 +42,10 @@ impl DiscoveryEngineControl {
         rt::optional("project"),
         rt::optional("promote_action").list().block::<DiscoveryEngineControlPromoteActionOutputReference>().items(0, 1),
         rt::optional("redirect_action").list().block::<DiscoveryEngineControlRedirectActionOutputReference>().items(0, 1),
-        rt::required("solution_type"),
+        rt::required("solution_type").rules(&[rt::Rule::Values(DiscoveryEngineControlSolutionType::VALUES)]),
         rt::optional("synonyms_action").list().block::<DiscoveryEngineControlSynonymsActionOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<DiscoveryEngineControlTimeoutsOutputReference>(),
-        rt::optional("use_cases").list(),
+        rt::optional("use_cases").list().rules(&[rt::Rule::Values(DiscoveryEngineControlUseCases::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -155,6 +156,7 @@ impl DiscoveryEngineControl {
     pub fn use_cases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "use_cases") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineControlConfig<(R0, R1, R2, R3, R4)> {
     /// The unique id of the control.
     ///
@@ -183,6 +185,8 @@ impl<R0, R1, R2, R3, R4> DiscoveryEngineControlConfig<(R0, R1, R2, R3, R4)> {
 
     /// The solution type that the control belongs to. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
     ///
+    /// Takes a [`DiscoveryEngineControlSolutionType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn solution_type(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "solution_type", value) }
@@ -190,6 +194,8 @@ impl<R0, R1, R2, R3, R4> DiscoveryEngineControlConfig<(R0, R1, R2, R3, R4)> {
 
 impl<S> DiscoveryEngineControlConfig<S> {
     /// Changes the returned order of results.
+    ///
+    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -223,6 +229,8 @@ impl<S> DiscoveryEngineControlConfig<S> {
 
     /// Removes entries from returned results.
     ///
+    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter_action(self, build: impl rt::Build<DiscoveryEngineControlFilterAction>) -> Self { rt::nest(self, "filter_action", build) }
@@ -233,17 +241,23 @@ impl<S> DiscoveryEngineControlConfig<S> {
 
     /// Promotes a specified link for a query.
     ///
+    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn promote_action(self, build: impl rt::Build<DiscoveryEngineControlPromoteAction>) -> Self { rt::nest(self, "promote_action", build) }
 
     /// Redirects to a specified URI.
     ///
+    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn redirect_action(self, build: impl rt::Build<DiscoveryEngineControlRedirectAction>) -> Self { rt::nest(self, "redirect_action", build) }
 
     /// Associates queries with each other.
+    ///
+    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -255,10 +269,38 @@ impl<S> DiscoveryEngineControlConfig<S> {
 
     /// The use cases that the control is used for. Possible values: \["SEARCH_USE_CASE_SEARCH", "SEARCH_USE_CASE_BROWSE"\]
     ///
+    /// Takes a [`DiscoveryEngineControlUseCases`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn use_cases(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "use_cases", value) }
 }
+
+/// The values of `solution_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineControlSolutionType {
+    /// `SOLUTION_TYPE_CHAT`
+    SolutionTypeChat,
+    /// `SOLUTION_TYPE_GENERATIVE_CHAT`
+    SolutionTypeGenerativeChat,
+    /// `SOLUTION_TYPE_RECOMMENDATION`
+    SolutionTypeRecommendation,
+    /// `SOLUTION_TYPE_SEARCH`
+    SolutionTypeSearch,
+}
+rt::values!(DiscoveryEngineControlSolutionType, ["SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT", "SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH"]);
+
+/// The values of `use_cases`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineControlUseCases {
+    /// `SEARCH_USE_CASE_BROWSE`
+    SearchUseCaseBrowse,
+    /// `SEARCH_USE_CASE_SEARCH`
+    SearchUseCaseSearch,
+}
+rt::values!(DiscoveryEngineControlUseCases, ["SEARCH_USE_CASE_BROWSE", "SEARCH_USE_CASE_SEARCH"]);
 
 rt::shape!(DiscoveryEngineControlBoostActionOutputReference, DiscoveryEngineControlBoostAction, R0 = required::data_store, R1 = required::filter);
 
@@ -280,11 +322,15 @@ impl<S> DiscoveryEngineControlBoostAction<S> {
     /// The fixed boost value to apply to the search results. Positive values will increase the relevance of the
     /// results, while negative values will decrease the relevance. The value must be between -100 and 100.
     ///
+    /// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fixed_boost(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed_boost", value) }
 
     /// The interpolation boost specification to apply to the search results.
+    ///
+    /// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -295,7 +341,7 @@ impl DiscoveryEngineControlBoostActionOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("data_store"),
         rt::required("filter"),
-        rt::optional("fixed_boost"),
+        rt::optional("fixed_boost").rules(&[ rt::Rule::AtMostOne(&["fixed_boost", "interpolation_boost_spec"]), rt::Rule::Needs("", &["fixed_boost", "interpolation_boost_spec"]), ]),
         rt::optional("interpolation_boost_spec").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference>().items(0, 1),
     ];
 
@@ -528,6 +574,8 @@ rt::shape!(DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReferenc
 impl<S> DiscoveryEngineControlBoostActionInterpolationBoostSpec<S> {
     /// The attribute type to be used to determine the boost amount. Possible values: \["NUMERICAL", "FRESHNESS"\]
     ///
+    /// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn attribute_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_type", value) }
@@ -546,6 +594,8 @@ impl<S> DiscoveryEngineControlBoostActionInterpolationBoostSpec<S> {
 
     /// The interpolation type to be applied to connect the control points. Possible values: \["LINEAR"\]
     ///
+    /// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interpolation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interpolation_type", value) }
@@ -553,10 +603,10 @@ impl<S> DiscoveryEngineControlBoostActionInterpolationBoostSpec<S> {
 
 impl DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_type"),
+        rt::optional("attribute_type").rules(&[ rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("control_point").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference>().items(0, 1),
         rt::optional("field_name"),
-        rt::optional("interpolation_type"),
+        rt::optional("interpolation_type").rules(&[ rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The attribute type to be used to determine the boost amount.
@@ -583,6 +633,26 @@ impl DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference {
     #[inline]
     pub fn interpolation_type(&self) -> rt::Token<String> { rt::get(self, "interpolation_type") }
 }
+
+/// The values of `attribute_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType {
+    /// `FRESHNESS`
+    Freshness,
+    /// `NUMERICAL`
+    Numerical,
+}
+rt::values!(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType, ["FRESHNESS", "NUMERICAL"]);
+
+/// The values of `interpolation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType {
+    /// `LINEAR`
+    Linear,
+}
+rt::values!(DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType, ["LINEAR"]);
 
 rt::shape!(DiscoveryEngineControlConditionsActiveTimeRangeOutputReference, DiscoveryEngineControlConditionsActiveTimeRange);
 

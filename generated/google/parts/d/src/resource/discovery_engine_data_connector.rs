@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_data_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_data_connector)
+#[doc(alias = "google_discovery_engine_data_connector")]
 pub struct DiscoveryEngineDataConnector(rt::Node);
 rt::root!(DiscoveryEngineDataConnector, DiscoveryEngineDataConnectorConfig, R0 = required::collection_display_name, R1 = required::collection_id, R2 = required::data_source, R3 = required::location, R4 = required::refresh_interval);
 
@@ -46,7 +47,7 @@ impl DiscoveryEngineDataConnector {
         rt::computed("id"),
         rt::optional("incremental_refresh_interval"),
         rt::optional("incremental_sync_disabled"),
-        rt::optional("json_params"),
+        rt::optional("json_params").rules(&[ rt::Rule::AtMostOne(&["json_params", "params"]), rt::Rule::Needs("", &["json_params", "params"]), ]),
         rt::optional("kms_key_name"),
         rt::computed("last_sync_time"),
         rt::computed("latest_pause_time"),
@@ -288,6 +289,7 @@ impl DiscoveryEngineDataConnector {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, R3, R4)> {
     /// The display name of the Collection. Should be human readable, used to display collections in the Console
     /// Dashboard. UTF-8 encoded string with limit of 1024 characters.
@@ -455,6 +457,8 @@ impl<S> DiscoveryEngineDataConnectorConfig<S> {
 
     /// Params needed to access the source in the format of json string.
     ///
+    /// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn json_params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_params", value) }
@@ -468,6 +472,8 @@ impl<S> DiscoveryEngineDataConnectorConfig<S> {
     pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
 
     /// Params needed to access the source in the format of String-to-String (Key, Value) pairs.
+    ///
+    /// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -594,6 +600,8 @@ impl<S> DiscoveryEngineDataConnectorDestinationConfigs<S> {
 
     /// Additional parameters for this destination config in structured json format.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "params", value) }
@@ -603,7 +611,7 @@ impl DiscoveryEngineDataConnectorDestinationConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("destinations").list().block::<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference>(),
         rt::optional("key"),
-        rt::optional("params"),
+        rt::optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
     ];
 
     /// The list of destinations for this configuration.
@@ -650,6 +658,8 @@ impl<S> DiscoveryEngineDataConnectorEntities<S> {
 
     /// The parameters for the entity to facilitate data ingestion.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "params", value) }
@@ -660,7 +670,7 @@ impl DiscoveryEngineDataConnectorEntitiesOutputReference {
         rt::computed("data_store"),
         rt::optional("entity_name"),
         rt::optional("key_property_mappings").map(),
-        rt::optional("params"),
+        rt::optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
     ];
 
     /// The full resource name of the associated data store for the source entity. Format: 'projects/\*/locations/\*/collections/\*/dataStores/\*'.

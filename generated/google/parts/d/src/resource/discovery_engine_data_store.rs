@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_data_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_data_store)
+#[doc(alias = "google_discovery_engine_data_store")]
 pub struct DiscoveryEngineDataStore(rt::Node);
 rt::root!(DiscoveryEngineDataStore, DiscoveryEngineDataStoreConfig, R0 = required::data_store_id, R1 = required::display_name, R2 = required::industry_vertical, R3 = required::location);
 
@@ -28,7 +29,7 @@ impl rt::Identified for DiscoveryEngineDataStore {
 impl DiscoveryEngineDataStore {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_site_search_config").list().block::<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>().items(0, 1),
-        rt::optional("content_config"),
+        rt::optional("content_config").rules(&[ rt::Rule::Values(DiscoveryEngineDataStoreContentConfig::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("create_advanced_site_search"),
         rt::computed("create_time"),
         rt::required("data_store_id"),
@@ -37,13 +38,13 @@ impl DiscoveryEngineDataStore {
         rt::required("display_name"),
         rt::optional("document_processing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>().items(0, 1),
         rt::computed("id"),
-        rt::required("industry_vertical"),
+        rt::required("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineDataStoreIndustryVertical::VALUES)]),
         rt::optional("kms_key_name"),
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
         rt::optional("skip_default_schema_creation"),
-        rt::optional("solution_types").list(),
+        rt::optional("solution_types").list().rules(&[rt::Rule::Values(DiscoveryEngineDataStoreSolutionTypes::VALUES)]),
         rt::optional("timeouts").block::<DiscoveryEngineDataStoreTimeoutsOutputReference>(),
     ];
 
@@ -156,6 +157,7 @@ impl DiscoveryEngineDataStore {
     pub fn timeouts(&self) -> DiscoveryEngineDataStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DiscoveryEngineDataStoreConfig<(R0, R1, R2, R3)> {
     /// The unique id of the data store.
     ///
@@ -171,6 +173,8 @@ impl<R0, R1, R2, R3> DiscoveryEngineDataStoreConfig<(R0, R1, R2, R3)> {
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
 
     /// The industry vertical that the data store registers. Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
+    ///
+    /// Takes a [`DiscoveryEngineDataStoreIndustryVertical`].
     ///
     /// Required.
     #[track_caller]
@@ -191,6 +195,8 @@ impl<S> DiscoveryEngineDataStoreConfig<S> {
     pub fn advanced_site_search_config(self, build: impl rt::Build<DiscoveryEngineDataStoreAdvancedSiteSearchConfig>) -> Self { rt::nest(self, "advanced_site_search_config", build) }
 
     /// The content config of the data store. Possible values: \["NO_CONTENT", "CONTENT_REQUIRED", "PUBLIC_WEBSITE"\]
+    ///
+    /// Takes a [`DiscoveryEngineDataStoreContentConfig`].
     ///
     /// Optional.
     #[track_caller]
@@ -243,6 +249,8 @@ impl<S> DiscoveryEngineDataStoreConfig<S> {
 
     /// The solutions that the data store enrolls. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
     ///
+    /// Takes a [`DiscoveryEngineDataStoreSolutionTypes`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn solution_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "solution_types", value) }
@@ -251,6 +259,47 @@ impl<S> DiscoveryEngineDataStoreConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineDataStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `content_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineDataStoreContentConfig {
+    /// `CONTENT_REQUIRED`
+    ContentRequired,
+    /// `NO_CONTENT`
+    NoContent,
+    /// `PUBLIC_WEBSITE`
+    PublicWebsite,
+}
+rt::values!(DiscoveryEngineDataStoreContentConfig, ["CONTENT_REQUIRED", "NO_CONTENT", "PUBLIC_WEBSITE"]);
+
+/// The values of `industry_vertical`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineDataStoreIndustryVertical {
+    /// `GENERIC`
+    Generic,
+    /// `HEALTHCARE_FHIR`
+    HealthcareFhir,
+    /// `MEDIA`
+    Media,
+}
+rt::values!(DiscoveryEngineDataStoreIndustryVertical, ["GENERIC", "HEALTHCARE_FHIR", "MEDIA"]);
+
+/// The values of `solution_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineDataStoreSolutionTypes {
+    /// `SOLUTION_TYPE_CHAT`
+    SolutionTypeChat,
+    /// `SOLUTION_TYPE_GENERATIVE_CHAT`
+    SolutionTypeGenerativeChat,
+    /// `SOLUTION_TYPE_RECOMMENDATION`
+    SolutionTypeRecommendation,
+    /// `SOLUTION_TYPE_SEARCH`
+    SolutionTypeSearch,
+}
+rt::values!(DiscoveryEngineDataStoreSolutionTypes, ["SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT", "SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH"]);
 
 rt::shape!(DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference, DiscoveryEngineDataStoreAdvancedSiteSearchConfig);
 

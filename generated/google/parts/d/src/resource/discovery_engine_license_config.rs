@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_license_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_license_config)
+#[doc(alias = "google_discovery_engine_license_config")]
 pub struct DiscoveryEngineLicenseConfig(rt::Node);
 rt::root!(DiscoveryEngineLicenseConfig, DiscoveryEngineLicenseConfigConfig, R0 = required::license_config_id, R1 = required::license_count, R2 = required::location, R3 = required::start_date, R4 = required::subscription_term, R5 = required::subscription_tier);
 
@@ -37,8 +38,8 @@ impl DiscoveryEngineLicenseConfig {
         rt::computed("name"),
         rt::optional("project"),
         rt::required("start_date").list().block::<DiscoveryEngineLicenseConfigEndDateOutputReference>().items(1, 1),
-        rt::required("subscription_term"),
-        rt::required("subscription_tier"),
+        rt::required("subscription_term").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTerm::VALUES)]),
+        rt::required("subscription_tier").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTier::VALUES)]),
         rt::optional("timeouts").block::<DiscoveryEngineLicenseConfigTimeoutsOutputReference>(),
     ];
 
@@ -119,6 +120,7 @@ impl DiscoveryEngineLicenseConfig {
     pub fn timeouts(&self) -> DiscoveryEngineLicenseConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The unique id of the license config.
     ///
@@ -146,11 +148,15 @@ impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3,
 
     /// Subscription term. Possible values: \["SUBSCRIPTION_TERM_UNSPECIFIED", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_CUSTOM"\]
     ///
+    /// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTerm`].
+    ///
     /// Required.
     #[track_caller]
     pub fn subscription_term(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "subscription_term", value) }
 
     /// Subscription tier information for the license config. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_NOTEBOOK_LM", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO"\]
+    ///
+    /// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTier`].
     ///
     /// Required.
     #[track_caller]
@@ -184,6 +190,54 @@ impl<S> DiscoveryEngineLicenseConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineLicenseConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `subscription_term`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineLicenseConfigSubscriptionTerm {
+    /// `SUBSCRIPTION_TERM_CUSTOM`
+    SubscriptionTermCustom,
+    /// `SUBSCRIPTION_TERM_FOURTEEN_DAYS`
+    SubscriptionTermFourteenDays,
+    /// `SUBSCRIPTION_TERM_ONE_MONTH`
+    SubscriptionTermOneMonth,
+    /// `SUBSCRIPTION_TERM_ONE_YEAR`
+    SubscriptionTermOneYear,
+    /// `SUBSCRIPTION_TERM_THREE_MONTHS`
+    SubscriptionTermThreeMonths,
+    /// `SUBSCRIPTION_TERM_THREE_YEARS`
+    SubscriptionTermThreeYears,
+    /// `SUBSCRIPTION_TERM_UNSPECIFIED`
+    SubscriptionTermUnspecified,
+}
+rt::values!(DiscoveryEngineLicenseConfigSubscriptionTerm, ["SUBSCRIPTION_TERM_CUSTOM", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_UNSPECIFIED"]);
+
+/// The values of `subscription_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineLicenseConfigSubscriptionTier {
+    /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
+    SubscriptionTierAgentspaceBusiness,
+    /// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
+    SubscriptionTierAgentspaceStarter,
+    /// `SUBSCRIPTION_TIER_EDU`
+    SubscriptionTierEdu,
+    /// `SUBSCRIPTION_TIER_EDU_PRO`
+    SubscriptionTierEduPro,
+    /// `SUBSCRIPTION_TIER_ENTERPRISE`
+    SubscriptionTierEnterprise,
+    /// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
+    SubscriptionTierFrontlineWorker,
+    /// `SUBSCRIPTION_TIER_NOTEBOOK_LM`
+    SubscriptionTierNotebookLm,
+    /// `SUBSCRIPTION_TIER_SEARCH`
+    SubscriptionTierSearch,
+    /// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
+    SubscriptionTierSearchAndAssistant,
+    /// `SUBSCRIPTION_TIER_UNSPECIFIED`
+    SubscriptionTierUnspecified,
+}
+rt::values!(DiscoveryEngineLicenseConfigSubscriptionTier, ["SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_NOTEBOOK_LM", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_UNSPECIFIED"]);
 
 rt::shape!(DiscoveryEngineLicenseConfigEndDateOutputReference, DiscoveryEngineLicenseConfigEndDate);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_recommendation_engine)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_recommendation_engine)
+#[doc(alias = "google_discovery_engine_recommendation_engine")]
 pub struct DiscoveryEngineRecommendationEngine(rt::Node);
 rt::root!(DiscoveryEngineRecommendationEngine, DiscoveryEngineRecommendationEngineConfig, R0 = required::data_store_ids, R1 = required::display_name, R2 = required::engine_id, R3 = required::location);
 
@@ -34,7 +35,7 @@ impl DiscoveryEngineRecommendationEngine {
         rt::required("display_name"),
         rt::required("engine_id"),
         rt::computed("id"),
-        rt::optional("industry_vertical"),
+        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineRecommendationEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::optional("media_recommendation_engine_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference>().items(0, 1),
         rt::computed("name"),
@@ -127,6 +128,7 @@ impl DiscoveryEngineRecommendationEngine {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DiscoveryEngineRecommendationEngineConfig<(R0, R1, R2, R3)> {
     /// The data stores associated with this engine. For SOLUTION_TYPE_RECOMMENDATION type of engines, they can only
     /// associate with at most one data store.
@@ -176,6 +178,8 @@ impl<S> DiscoveryEngineRecommendationEngineConfig<S> {
     /// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
     /// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA"\]
     ///
+    /// Takes a [`DiscoveryEngineRecommendationEngineIndustryVertical`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
@@ -195,6 +199,17 @@ impl<S> DiscoveryEngineRecommendationEngineConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `industry_vertical`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineRecommendationEngineIndustryVertical {
+    /// `GENERIC`
+    Generic,
+    /// `MEDIA`
+    Media,
+}
+rt::values!(DiscoveryEngineRecommendationEngineIndustryVertical, ["GENERIC", "MEDIA"]);
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig);
 
@@ -227,6 +242,8 @@ impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig<S> {
     /// control cost. If not specified: the default value for 'CreateEngine' method is 'TRAINING'. The default value
     /// for 'UpdateEngine' method is to keep the state the same as before. Possible values: \["PAUSED", "TRAINING"\]
     ///
+    /// Takes a [`DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn training_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "training_state", value) }
@@ -245,7 +262,7 @@ impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputRef
         rt::optional("engine_features_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference>().items(0, 1),
         rt::optional("optimization_objective"),
         rt::optional("optimization_objective_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference>().items(0, 1),
-        rt::optional("training_state"),
+        rt::optional("training_state").rules(&[ rt::Rule::Values(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("type"),
     ];
 
@@ -279,6 +296,17 @@ impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputRef
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `training_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState {
+    /// `PAUSED`
+    Paused,
+    /// `TRAINING`
+    Training,
+}
+rt::values!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState, ["PAUSED", "TRAINING"]);
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_schema)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_schema)
+#[doc(alias = "google_discovery_engine_schema")]
 pub struct DiscoveryEngineSchema(rt::Node);
 rt::root!(DiscoveryEngineSchema, DiscoveryEngineSchemaConfig, R0 = required::data_store_id, R1 = required::location, R2 = required::schema_id);
 
@@ -30,7 +31,7 @@ impl DiscoveryEngineSchema {
         rt::required("data_store_id"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
-        rt::optional("json_schema"),
+        rt::optional("json_schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Needs("", &["json_schema"])]),
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
@@ -92,6 +93,7 @@ impl DiscoveryEngineSchema {
     pub fn timeouts(&self) -> DiscoveryEngineSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineSchemaConfig<(R0, R1, R2)> {
     /// The unique id of the data store.
     ///
@@ -124,6 +126,8 @@ impl<S> DiscoveryEngineSchemaConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The JSON representation of the schema.
+    ///
+    /// Takes JSON. Rule: `json_schema` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_search_engine)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_search_engine)
+#[doc(alias = "google_discovery_engine_search_engine")]
 pub struct DiscoveryEngineSearchEngine(rt::Node);
 rt::root!(DiscoveryEngineSearchEngine, DiscoveryEngineSearchEngineConfig, R0 = required::collection_id, R1 = required::data_store_ids, R2 = required::display_name, R3 = required::engine_id, R4 = required::location, R5 = required::search_engine_config);
 
@@ -38,7 +39,7 @@ impl DiscoveryEngineSearchEngine {
         rt::required("engine_id"),
         rt::optional("features").map(),
         rt::computed("id"),
-        rt::optional("industry_vertical"),
+        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kms_key_name"),
         rt::optional("knowledge_graph_config").list().block::<DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference>().items(0, 1),
         rt::required("location"),
@@ -169,6 +170,7 @@ impl DiscoveryEngineSearchEngine {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The collection ID.
     ///
@@ -248,6 +250,8 @@ impl<S> DiscoveryEngineSearchEngineConfig<S> {
     /// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
     /// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
     ///
+    /// Takes a [`DiscoveryEngineSearchEngineIndustryVertical`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
@@ -277,6 +281,19 @@ impl<S> DiscoveryEngineSearchEngineConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineSearchEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `industry_vertical`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineSearchEngineIndustryVertical {
+    /// `GENERIC`
+    Generic,
+    /// `HEALTHCARE_FHIR`
+    HealthcareFhir,
+    /// `MEDIA`
+    Media,
+}
+rt::values!(DiscoveryEngineSearchEngineIndustryVertical, ["GENERIC", "HEALTHCARE_FHIR", "MEDIA"]);
 
 rt::shape!(DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference, DiscoveryEngineSearchEngineKnowledgeGraphConfig);
 
@@ -347,11 +364,15 @@ impl<S> DiscoveryEngineSearchEngineSearchEngineConfig<S> {
     /// They cannot be modified after engine creation. If the required subscription tier is search, user with higher
     /// license tier like assist can still access the standalone app associated with this engine. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER"\]
     ///
+    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn required_subscription_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "required_subscription_tier", value) }
 
     /// The add-on that this search engine enables. Possible values: \["SEARCH_ADD_ON_LLM"\]
+    ///
+    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -360,6 +381,8 @@ impl<S> DiscoveryEngineSearchEngineSearchEngineConfig<S> {
     /// The search feature tier of this engine. Defaults to SearchTier.SEARCH_TIER_STANDARD if not specified.
     /// Default value: "SEARCH_TIER_STANDARD" Possible values: \["SEARCH_TIER_STANDARD", "SEARCH_TIER_ENTERPRISE"\]
     ///
+    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchTier`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn search_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "search_tier", value) }
@@ -367,9 +390,9 @@ impl<S> DiscoveryEngineSearchEngineSearchEngineConfig<S> {
 
 impl DiscoveryEngineSearchEngineSearchEngineConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("required_subscription_tier"),
-        rt::optional("search_add_ons").list(),
-        rt::optional("search_tier"),
+        rt::optional("required_subscription_tier").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("search_add_ons").list().rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns::VALUES), ]),
+        rt::optional("search_tier").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchTier::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The required subscription tier of this engine.
@@ -390,6 +413,59 @@ impl DiscoveryEngineSearchEngineSearchEngineConfigOutputReference {
     #[inline]
     pub fn search_tier(&self) -> rt::Token<String> { rt::get(self, "search_tier") }
 }
+
+/// The values of `required_subscription_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier {
+    /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
+    SubscriptionTierAgentspaceBusiness,
+    /// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
+    SubscriptionTierAgentspaceStarter,
+    /// `SUBSCRIPTION_TIER_EDU`
+    SubscriptionTierEdu,
+    /// `SUBSCRIPTION_TIER_EDU_EMERGING`
+    SubscriptionTierEduEmerging,
+    /// `SUBSCRIPTION_TIER_EDU_PRO`
+    SubscriptionTierEduPro,
+    /// `SUBSCRIPTION_TIER_EDU_PRO_EMERGING`
+    SubscriptionTierEduProEmerging,
+    /// `SUBSCRIPTION_TIER_ENTERPRISE`
+    SubscriptionTierEnterprise,
+    /// `SUBSCRIPTION_TIER_ENTERPRISE_EMERGING`
+    SubscriptionTierEnterpriseEmerging,
+    /// `SUBSCRIPTION_TIER_FRONTLINE_STARTER`
+    SubscriptionTierFrontlineStarter,
+    /// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
+    SubscriptionTierFrontlineWorker,
+    /// `SUBSCRIPTION_TIER_SEARCH`
+    SubscriptionTierSearch,
+    /// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
+    SubscriptionTierSearchAndAssistant,
+    /// `SUBSCRIPTION_TIER_UNSPECIFIED`
+    SubscriptionTierUnspecified,
+}
+rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier, ["SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_UNSPECIFIED"]);
+
+/// The values of `search_add_ons`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns {
+    /// `SEARCH_ADD_ON_LLM`
+    SearchAddOnLlm,
+}
+rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns, ["SEARCH_ADD_ON_LLM"]);
+
+/// The values of `search_tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchTier {
+    /// `SEARCH_TIER_ENTERPRISE`
+    SearchTierEnterprise,
+    /// `SEARCH_TIER_STANDARD`
+    SearchTierStandard,
+}
+rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigSearchTier, ["SEARCH_TIER_ENTERPRISE", "SEARCH_TIER_STANDARD"]);
 
 rt::shape!(DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference, DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_serving_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_serving_config)
+#[doc(alias = "google_discovery_engine_serving_config")]
 pub struct DiscoveryEngineServingConfig(rt::Node);
 rt::root!(DiscoveryEngineServingConfig, DiscoveryEngineServingConfigConfig, R0 = required::engine_id, R1 = required::location);
 
@@ -119,6 +120,7 @@ impl DiscoveryEngineServingConfig {
     pub fn timeouts(&self) -> DiscoveryEngineServingConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineServingConfigConfig<(R0, R1)> {
     /// The ID of the engine associated with the serving config.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_sitemap)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_sitemap)
+#[doc(alias = "google_discovery_engine_sitemap")]
 pub struct DiscoveryEngineSitemap(rt::Node);
 rt::root!(DiscoveryEngineSitemap, DiscoveryEngineSitemapConfig, R0 = required::data_store_id, R1 = required::location);
 
@@ -99,6 +100,7 @@ impl DiscoveryEngineSitemap {
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineSitemapConfig<(R0, R1)> {
     /// The unique id of the data store.
     ///

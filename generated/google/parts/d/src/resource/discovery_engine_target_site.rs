@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_target_site)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_target_site)
+#[doc(alias = "google_discovery_engine_target_site")]
 pub struct DiscoveryEngineTargetSite(rt::Node);
 rt::root!(DiscoveryEngineTargetSite, DiscoveryEngineTargetSiteConfig, R0 = required::data_store_id, R1 = required::location, R2 = required::provided_uri_pattern);
 
@@ -42,7 +43,7 @@ impl DiscoveryEngineTargetSite {
         rt::computed("site_verification_info").list().object::<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference>(),
         rt::computed("target_site_id"),
         rt::optional("timeouts").block::<DiscoveryEngineTargetSiteTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(DiscoveryEngineTargetSiteType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("update_time"),
     ];
 
@@ -149,6 +150,7 @@ impl DiscoveryEngineTargetSite {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineTargetSiteConfig<(R0, R1, R2)> {
     /// The unique id of the data store.
     ///
@@ -199,10 +201,23 @@ impl<S> DiscoveryEngineTargetSiteConfig<S> {
 
     /// The possible target site types. Possible values: \["INCLUDE", "EXCLUDE"\]
     ///
+    /// Takes a [`DiscoveryEngineTargetSiteType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineTargetSiteType {
+    /// `EXCLUDE`
+    Exclude,
+    /// `INCLUDE`
+    Include,
+}
+rt::values!(DiscoveryEngineTargetSiteType, ["EXCLUDE", "INCLUDE"]);
 
 rt::shape!(DiscoveryEngineTargetSiteFailureReasonOutputReference);
 

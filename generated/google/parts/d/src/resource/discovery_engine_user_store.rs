@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_user_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_user_store)
+#[doc(alias = "google_discovery_engine_user_store")]
 pub struct DiscoveryEngineUserStore(rt::Node);
 rt::root!(DiscoveryEngineUserStore, DiscoveryEngineUserStoreConfig, R0 = required::location);
 
@@ -91,6 +92,7 @@ impl DiscoveryEngineUserStore {
     pub fn user_store_id(&self) -> rt::Token<String> { rt::get(self, "user_store_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DiscoveryEngineUserStoreConfig<(R0,)> {
     /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `discovery`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/discovery_engine_widget_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/discovery_engine_widget_config)
+#[doc(alias = "google_discovery_engine_widget_config")]
 pub struct DiscoveryEngineWidgetConfig(rt::Node);
 rt::root!(DiscoveryEngineWidgetConfig, DiscoveryEngineWidgetConfigConfig, R0 = required::engine_id, R1 = required::location);
 
@@ -119,6 +120,7 @@ impl DiscoveryEngineWidgetConfig {
     pub fn widget_config_id(&self) -> rt::Token<String> { rt::get(self, "widget_config_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineWidgetConfigConfig<(R0, R1)> {
     /// The engine ID.
     ///
@@ -380,12 +382,16 @@ impl<S> DiscoveryEngineWidgetConfigUiSettings<S> {
 
     /// Describes widget (or web app) interaction type Possible values: \["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"\]
     ///
+    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsInteractionType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interaction_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interaction_type", value) }
 
     /// Controls whether result extract is display and how (snippet or extractive answer). Default to no result if
     /// unspecified. Possible values: \["SNIPPET", "EXTRACTIVE_ANSWER"\]
+    ///
+    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType`].
     ///
     /// Optional.
     #[track_caller]
@@ -405,8 +411,8 @@ impl DiscoveryEngineWidgetConfigUiSettingsOutputReference {
         rt::optional("enable_search_as_you_type"),
         rt::optional("enable_visual_content_summary"),
         rt::optional("generative_answer_config").list().block::<DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference>().items(0, 1),
-        rt::optional("interaction_type"),
-        rt::optional("result_description_type"),
+        rt::optional("interaction_type").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsInteractionType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("result_description_type").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Per data store configuration.
@@ -487,6 +493,30 @@ impl DiscoveryEngineWidgetConfigUiSettingsOutputReference {
     #[inline]
     pub fn result_description_type(&self) -> rt::Token<String> { rt::get(self, "result_description_type") }
 }
+
+/// The values of `interaction_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineWidgetConfigUiSettingsInteractionType {
+    /// `SEARCH_ONLY`
+    SearchOnly,
+    /// `SEARCH_WITH_ANSWER`
+    SearchWithAnswer,
+    /// `SEARCH_WITH_FOLLOW_UPS`
+    SearchWithFollowUps,
+}
+rt::values!(DiscoveryEngineWidgetConfigUiSettingsInteractionType, ["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"]);
+
+/// The values of `result_description_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType {
+    /// `EXTRACTIVE_ANSWER`
+    ExtractiveAnswer,
+    /// `SNIPPET`
+    Snippet,
+}
+rt::values!(DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType, ["EXTRACTIVE_ANSWER", "SNIPPET"]);
 
 rt::shape!(DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference, DiscoveryEngineWidgetConfigHomepageSettingShortcuts);
 
@@ -643,6 +673,8 @@ impl<S> DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfig<S> {
 
     /// Source of image returned in the answer. Possible values: \["ALL_AVAILABLE_SOURCES", "CORPUS_IMAGE_ONLY", "FIGURE_GENERATION_ONLY"\]
     ///
+    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn image_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_source", value) }
@@ -685,7 +717,7 @@ impl DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference 
         rt::optional("ignore_adversarial_query"),
         rt::optional("ignore_low_relevant_content"),
         rt::optional("ignore_non_answer_seeking_query"),
-        rt::optional("image_source"),
+        rt::optional("image_source").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("language_code"),
         rt::optional("max_rephrase_steps"),
         rt::optional("model_prompt_preamble"),
@@ -754,6 +786,19 @@ impl DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference 
     pub fn result_count(&self) -> rt::Token<rt::Number> { rt::get(self, "result_count") }
 }
 
+/// The values of `image_source`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource {
+    /// `ALL_AVAILABLE_SOURCES`
+    AllAvailableSources,
+    /// `CORPUS_IMAGE_ONLY`
+    CorpusImageOnly,
+    /// `FIGURE_GENERATION_ONLY`
+    FigureGenerationOnly,
+}
+rt::values!(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource, ["ALL_AVAILABLE_SOURCES", "CORPUS_IMAGE_ONLY", "FIGURE_GENERATION_ONLY"]);
+
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference, DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField, R0 = required::field);
 
 impl<R0> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField<(R0,)> {
@@ -805,6 +850,8 @@ impl<R0, R1> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComp
 impl<S> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<S> {
     /// Possible values: \["MOBILE", "DESKTOP"\]
     ///
+    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn device_visibility(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "device_visibility", value) }
@@ -818,7 +865,7 @@ impl<S> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponent
 
 impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("device_visibility").list(),
+        rt::optional("device_visibility").list().rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility::VALUES), ]),
         rt::optional("display_template"),
         rt::required("field"),
         rt::required("ui_component"),
@@ -846,6 +893,17 @@ impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMa
     #[inline]
     pub fn ui_component(&self) -> rt::Token<String> { rt::get(self, "ui_component") }
 }
+
+/// The values of `device_visibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility {
+    /// `DESKTOP`
+    Desktop,
+    /// `MOBILE`
+    Mobile,
+}
+rt::values!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility, ["DESKTOP", "MOBILE"]);
 
 rt::shape!(DiscoveryEngineWidgetConfigIdentityOutputReference, DiscoveryEngineWidgetConfigIdentity, R0 = required::engine_id, R1 = required::location);
 

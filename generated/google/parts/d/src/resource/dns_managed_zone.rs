@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_managed_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_managed_zone)
+#[doc(alias = "google_dns_managed_zone")]
 pub struct DnsManagedZone(rt::Node);
 rt::root!(DnsManagedZone, DnsManagedZoneConfig, R0 = required::dns_name, R1 = required::name);
 
@@ -30,7 +31,7 @@ impl DnsManagedZone {
         rt::optional("cloud_logging_config").list().block::<DnsManagedZoneCloudLoggingConfigOutputReference>().items(0, 1),
         rt::computed("creation_time"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(1, 0)]),
         rt::required("dns_name"),
         rt::optional("dnssec_config").list().block::<DnsManagedZoneDnssecConfigOutputReference>().items(0, 1),
         rt::computed("effective_labels").map(),
@@ -46,7 +47,7 @@ impl DnsManagedZone {
         rt::optional("project"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<DnsManagedZoneTimeoutsOutputReference>(),
-        rt::optional("visibility"),
+        rt::optional("visibility").rules(&[ rt::Rule::Values(DnsManagedZoneVisibility::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -170,6 +171,7 @@ impl DnsManagedZone {
     pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DnsManagedZoneConfig<(R0, R1)> {
     /// The DNS name of this managed zone, for instance "example.com.".
     ///
@@ -202,6 +204,8 @@ impl<S> DnsManagedZoneConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// A textual description field. Defaults to 'Managed by Terraform'.
+    ///
+    /// Takes no empty text.
     ///
     /// Optional.
     #[track_caller]
@@ -260,10 +264,23 @@ impl<S> DnsManagedZoneConfig<S> {
     /// The zone's visibility: public zones are exposed to the Internet, while private zones are visible only to
     /// Virtual Private Cloud resources. Default value: "public" Possible values: \["private", "public"\]
     ///
+    /// Takes a [`DnsManagedZoneVisibility`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visibility", value) }
 }
+
+/// The values of `visibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneVisibility {
+    /// `private`
+    Private,
+    /// `public`
+    Public,
+}
+rt::values!(DnsManagedZoneVisibility, ["private", "public"]);
 
 rt::shape!(DnsManagedZoneCloudLoggingConfigOutputReference, DnsManagedZoneCloudLoggingConfig, R0 = required::enable_logging);
 
@@ -292,6 +309,8 @@ impl<S> DnsManagedZoneDnssecConfig<S> {
     /// spec for keySigning or zoneSigning, you must also provide one for the other. default_key_specs can only be
     /// updated when the state is 'off'.
     ///
+    /// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+    ///
     /// Optional, repeatable.
     #[track_caller]
     pub fn default_key_specs(self, build: impl rt::Build<DnsManagedZoneDnssecConfigDefaultKeySpecs>) -> Self { rt::nest(self, "default_key_specs", build) }
@@ -302,6 +321,8 @@ impl<S> DnsManagedZoneDnssecConfig<S> {
 
     /// Identifies what kind of resource this is
     ///
+    /// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
@@ -309,11 +330,15 @@ impl<S> DnsManagedZoneDnssecConfig<S> {
     /// Specifies the mechanism used to provide authenticated denial-of-existence responses. non_existence can only
     /// be updated when the state is 'off'. Possible values: \["nsec", "nsec3"\]
     ///
+    /// Takes a [`DnsManagedZoneDnssecConfigNonExistence`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn non_existence(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "non_existence", value) }
 
     /// Specifies whether DNSSEC is enabled, and what mode it is in Possible values: \["off", "on", "transfer"\]
+    ///
+    /// Takes a [`DnsManagedZoneDnssecConfigState`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -322,10 +347,10 @@ impl<S> DnsManagedZoneDnssecConfig<S> {
 
 impl DnsManagedZoneDnssecConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("default_key_specs").list().block::<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>(),
+        rt::optional("default_key_specs").list().block::<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>().rules(&[ rt::Rule::Needs("", &["default_key_specs", "kind", "non_existence", "state"]), ]),
         rt::optional("kind"),
-        rt::optional("non_existence"),
-        rt::optional("state"),
+        rt::optional("non_existence").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigNonExistence::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("state").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigState::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Specifies parameters that will be used for generating initial DnsKeys for this ManagedZone.
@@ -353,6 +378,30 @@ impl DnsManagedZoneDnssecConfigOutputReference {
     #[inline]
     pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
 }
+
+/// The values of `non_existence`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneDnssecConfigNonExistence {
+    /// `nsec`
+    Nsec,
+    /// `nsec3`
+    Nsec3,
+}
+rt::values!(DnsManagedZoneDnssecConfigNonExistence, ["nsec", "nsec3"]);
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneDnssecConfigState {
+    /// `off`
+    Off,
+    /// `on`
+    On,
+    /// `transfer`
+    Transfer,
+}
+rt::values!(DnsManagedZoneDnssecConfigState, ["off", "on", "transfer"]);
 
 rt::shape!(DnsManagedZoneForwardingConfigOutputReference, DnsManagedZoneForwardingConfig, R0 = required::target_name_servers);
 
@@ -455,6 +504,8 @@ rt::shape!(DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference, DnsManagedZ
 impl<S> DnsManagedZoneDnssecConfigDefaultKeySpecs<S> {
     /// String mnemonic specifying the DNSSEC algorithm of this key Possible values: \["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"\]
     ///
+    /// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "algorithm", value) }
@@ -470,6 +521,8 @@ impl<S> DnsManagedZoneDnssecConfigDefaultKeySpecs<S> {
     /// Zone signing keys do not have the Secure Entry Point flag set and will be used to sign all other types of
     /// resource record sets. Possible values: \["keySigning", "zoneSigning"\]
     ///
+    /// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_type", value) }
@@ -483,9 +536,9 @@ impl<S> DnsManagedZoneDnssecConfigDefaultKeySpecs<S> {
 
 impl DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
+        rt::optional("algorithm").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("key_length"),
-        rt::optional("key_type"),
+        rt::optional("key_type").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kind"),
     ];
 
@@ -514,6 +567,34 @@ impl DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference {
     pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
 }
 
+/// The values of `algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm {
+    /// `ecdsap256sha256`
+    Ecdsap256sha256,
+    /// `ecdsap384sha384`
+    Ecdsap384sha384,
+    /// `rsasha1`
+    Rsasha1,
+    /// `rsasha256`
+    Rsasha256,
+    /// `rsasha512`
+    Rsasha512,
+}
+rt::values!(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm, ["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"]);
+
+/// The values of `key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType {
+    /// `keySigning`
+    KeySigning,
+    /// `zoneSigning`
+    ZoneSigning,
+}
+rt::values!(DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType, ["keySigning", "zoneSigning"]);
+
 rt::shape!(DnsManagedZoneForwardingConfigTargetNameServersOutputReference, DnsManagedZoneForwardingConfigTargetNameServers);
 
 impl<S> DnsManagedZoneForwardingConfigTargetNameServers<S> {
@@ -526,6 +607,8 @@ impl<S> DnsManagedZoneForwardingConfigTargetNameServers<S> {
     /// Forwarding path for this TargetNameServer. If unset or 'default' Cloud DNS will make forwarding decision
     /// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
     /// When set to 'private', Cloud DNS will always send queries through VPC for this target. Possible values: \["default", "private"\]
+    ///
+    /// Takes a [`DnsManagedZoneForwardingConfigTargetNameServersForwardingPath`].
     ///
     /// Optional.
     #[track_caller]
@@ -547,7 +630,7 @@ impl<S> DnsManagedZoneForwardingConfigTargetNameServers<S> {
 impl DnsManagedZoneForwardingConfigTargetNameServersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("domain_name"),
-        rt::optional("forwarding_path"),
+        rt::optional("forwarding_path").rules(&[ rt::Rule::Values(DnsManagedZoneForwardingConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ipv4_address"),
         rt::optional("ipv6_address"),
     ];
@@ -576,6 +659,17 @@ impl DnsManagedZoneForwardingConfigTargetNameServersOutputReference {
     #[inline]
     pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
 }
+
+/// The values of `forwarding_path`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsManagedZoneForwardingConfigTargetNameServersForwardingPath {
+    /// `default`
+    Default,
+    /// `private`
+    Private,
+}
+rt::values!(DnsManagedZoneForwardingConfigTargetNameServersForwardingPath, ["default", "private"]);
 
 // What the getters of repeated blocks and objects return.
 pub type DnsManagedZoneDnssecConfigDefaultKeySpecsList = rt::List<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>;

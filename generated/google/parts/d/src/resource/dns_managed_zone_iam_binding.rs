@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_managed_zone_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_managed_zone_iam_binding)
+#[doc(alias = "google_dns_managed_zone_iam_binding")]
 pub struct DnsManagedZoneIamBinding(rt::Node);
 rt::root!(DnsManagedZoneIamBinding, DnsManagedZoneIamBindingConfig, R0 = required::managed_zone, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl DnsManagedZoneIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsManagedZoneIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

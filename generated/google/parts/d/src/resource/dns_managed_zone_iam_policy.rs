@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_managed_zone_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_managed_zone_iam_policy)
+#[doc(alias = "google_dns_managed_zone_iam_policy")]
 pub struct DnsManagedZoneIamPolicy(rt::Node);
 rt::root!(DnsManagedZoneIamPolicy, DnsManagedZoneIamPolicyConfig, R0 = required::managed_zone, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl DnsManagedZoneIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DnsManagedZoneIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

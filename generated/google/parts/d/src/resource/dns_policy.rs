@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_policy)
+#[doc(alias = "google_dns_policy")]
 pub struct DnsPolicy(rt::Node);
 rt::root!(DnsPolicy, DnsPolicyConfig, R0 = required::name);
 
@@ -106,6 +107,7 @@ impl DnsPolicy {
     pub fn timeouts(&self) -> DnsPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DnsPolicyConfig<(R0,)> {
     /// User assigned name for this policy.
     ///
@@ -301,6 +303,8 @@ impl<S> DnsPolicyAlternativeNameServerConfigTargetNameServers<S> {
     /// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
     /// When set to 'private', Cloud DNS will always send queries through VPC for this target Possible values: \["default", "private"\]
     ///
+    /// Takes a [`DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn forwarding_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "forwarding_path", value) }
@@ -308,7 +312,7 @@ impl<S> DnsPolicyAlternativeNameServerConfigTargetNameServers<S> {
 
 impl DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("forwarding_path"),
+        rt::optional("forwarding_path").rules(&[ rt::Rule::Values(DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("ipv4_address"),
     ];
 
@@ -324,6 +328,17 @@ impl DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference {
     #[inline]
     pub fn ipv4_address(&self) -> rt::Token<String> { rt::get(self, "ipv4_address") }
 }
+
+/// The values of `forwarding_path`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath {
+    /// `default`
+    Default,
+    /// `private`
+    Private,
+}
+rt::values!(DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath, ["default", "private"]);
 
 rt::shape!(DnsPolicyDns64ConfigScopeOutputReference, DnsPolicyDns64ConfigScope);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_record_set)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_record_set)
+#[doc(alias = "google_dns_record_set")]
 pub struct DnsRecordSet(rt::Node);
 rt::root!(DnsRecordSet, DnsRecordSetConfig, R0 = required::managed_zone, R1 = required::name, R2 = required::type_);
 
@@ -26,9 +27,9 @@ impl DnsRecordSet {
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::required("managed_zone"),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("project"),
-        rt::optional("routing_policy").list().block::<DnsRecordSetRoutingPolicyOutputReference>().items(0, 1),
+        rt::optional("routing_policy").list().block::<DnsRecordSetRoutingPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["routing_policy", "rrdatas"]), rt::Rule::Needs("", &["routing_policy", "rrdatas"]), ]),
         rt::optional("rrdatas").list(),
         rt::optional("ttl"),
         rt::required("type"),
@@ -91,6 +92,7 @@ impl DnsRecordSet {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsRecordSetConfig<(R0, R1, R2)> {
     /// The name of the zone in which this record set will reside.
     ///
@@ -99,6 +101,8 @@ impl<R0, R1, R2> DnsRecordSetConfig<(R0, R1, R2)> {
     pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(rt::Given, R1, R2)> { rt::set(self, "managed_zone", value) }
 
     /// The DNS name this record set will apply to.
+    ///
+    /// Takes no empty text.
     ///
     /// Required.
     #[track_caller]
@@ -131,6 +135,8 @@ impl<S> DnsRecordSetConfig<S> {
     /// The configuration for steering traffic based on query. You can specify either Weighted Round Robin(WRR) type
     /// or Geolocation(GEO) type.
     ///
+    /// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn routing_policy(self, build: impl rt::Build<DnsRecordSetRoutingPolicy>) -> Self { rt::nest(self, "routing_policy", build) }
@@ -139,6 +145,8 @@ impl<S> DnsRecordSetConfig<S> {
     /// the string data contains spaces, add surrounding \\" if you don't want your string to get split on spaces.
     /// To specify a single record value longer than 255 characters such as a TXT record for DKIM, add \\"\\" inside
     /// the Terraform configuration string (e.g. "first255characters\\"\\"morecharacters").
+    ///
+    /// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -156,11 +164,15 @@ rt::shape!(DnsRecordSetRoutingPolicyOutputReference, DnsRecordSetRoutingPolicy);
 impl<S> DnsRecordSetRoutingPolicy<S> {
     /// Specifies whether to enable fencing for geo queries.
     ///
+    /// Rule: at most one of `enable_geo_fencing`, `wrr`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_geo_fencing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_geo_fencing", value) }
 
     /// The configuration for Geo location based routing policy.
+    ///
+    /// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -180,11 +192,15 @@ impl<S> DnsRecordSetRoutingPolicy<S> {
     /// global primary targets, but if none of the primary targets are healthy, then we fallback to a regional
     /// failover policy.
     ///
+    /// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn primary_backup(self, build: impl rt::Build<DnsRecordSetRoutingPolicyPrimaryBackup>) -> Self { rt::nest(self, "primary_backup", build) }
 
     /// The configuration for Weighted Round Robin based routing policy.
+    ///
+    /// Rule: at most one of `enable_geo_fencing`, `wrr`. Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -197,8 +213,8 @@ impl<S> DnsRecordSetRoutingPolicy<S> {
 
 impl DnsRecordSetRoutingPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enable_geo_fencing"),
-        rt::optional("geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>(),
+        rt::optional("enable_geo_fencing").rules(&[rt::Rule::AtMostOne(&["enable_geo_fencing", "wrr"])]),
+        rt::optional("geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>().rules(&[ rt::Rule::AtMostOne(&["geo", "primary_backup", "wrr"]), rt::Rule::Needs("", &["geo", "primary_backup", "wrr"]), ]),
         rt::optional("health_check"),
         rt::optional("primary_backup").list().block::<DnsRecordSetRoutingPolicyPrimaryBackupOutputReference>().items(0, 1),
         rt::optional("wrr").list().block::<DnsRecordSetRoutingPolicyWrrOutputReference>(),
@@ -446,6 +462,8 @@ impl<R0, R1, R2, R3, R4> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInterna
 
     /// The configured IP protocol of the load balancer. This value is case-sensitive. Possible values: \["tcp", "udp"\]
     ///
+    /// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol`].
+    ///
     /// Required.
     #[track_caller]
     pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "ip_protocol", value) }
@@ -472,6 +490,8 @@ impl<R0, R1, R2, R3, R4> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInterna
 impl<S> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<S> {
     /// The type of load balancer. This value is case-sensitive. Possible values: \["regionalL4ilb", "regionalL7ilb", "globalL7ilb"\]
     ///
+    /// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancer_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_type", value) }
@@ -486,8 +506,8 @@ impl<S> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<S>
 impl DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("ip_address"),
-        rt::required("ip_protocol"),
-        rt::optional("load_balancer_type"),
+        rt::required("ip_protocol").rules(&[ rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol::VALUES), ]),
+        rt::optional("load_balancer_type").rules(&[ rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType::VALUES), ]),
         rt::required("network_url"),
         rt::required("port"),
         rt::required("project"),
@@ -537,6 +557,30 @@ impl DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutput
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// The values of `ip_protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol {
+    /// `tcp`
+    Tcp,
+    /// `udp`
+    Udp,
+}
+rt::values!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol, ["tcp", "udp"]);
+
+/// The values of `load_balancer_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType {
+    /// `globalL7ilb`
+    GlobalL7ilb,
+    /// `regionalL4ilb`
+    RegionalL4ilb,
+    /// `regionalL7ilb`
+    RegionalL7ilb,
+}
+rt::values!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType, ["globalL7ilb", "regionalL4ilb", "regionalL7ilb"]);
+
 // What the getters of repeated blocks and objects return.
 pub type DnsRecordSetRoutingPolicyGeoList = rt::List<DnsRecordSetRoutingPolicyGeoOutputReference>;
 pub type DnsRecordSetRoutingPolicyWrrList = rt::List<DnsRecordSetRoutingPolicyWrrOutputReference>;
@@ -558,8 +602,14 @@ pub use self::{
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsOutputReference,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancers,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersOutputReference,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersIpProtocol,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersLoadBalancerType,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancers,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersOutputReference,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersIpProtocol,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancers,
     DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersOutputReference,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol,
+    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_response_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_response_policy)
+#[doc(alias = "google_dns_response_policy")]
 pub struct DnsResponsePolicy(rt::Node);
 rt::root!(DnsResponsePolicy, DnsResponsePolicyConfig, R0 = required::response_policy_name);
 
@@ -84,6 +85,7 @@ impl DnsResponsePolicy {
     pub fn timeouts(&self) -> DnsResponsePolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DnsResponsePolicyConfig<(R0,)> {
     /// The user assigned name for this Response Policy, such as 'myresponsepolicy'.
     ///

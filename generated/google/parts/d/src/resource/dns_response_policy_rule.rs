@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `dns`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/dns_response_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/dns_response_policy_rule)
+#[doc(alias = "google_dns_response_policy_rule")]
 pub struct DnsResponsePolicyRule(rt::Node);
 rt::root!(DnsResponsePolicyRule, DnsResponsePolicyRuleConfig, R0 = required::dns_name, R1 = required::response_policy, R2 = required::rule_name);
 
@@ -84,6 +85,7 @@ impl DnsResponsePolicyRule {
     pub fn timeouts(&self) -> DnsResponsePolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsResponsePolicyRuleConfig<(R0, R1, R2)> {
     /// The DNS name (wildcard or exact) to apply this rule to. Must be unique within the Response Policy Rule.
     ///
@@ -169,6 +171,8 @@ impl<R0, R1> DnsResponsePolicyRuleLocalDataLocalDatas<(R0, R1)> {
 
     /// One of valid DNS resource types. Possible values: \["A", "AAAA", "CAA", "CNAME", "DNSKEY", "DS", "HTTPS", "IPSECVPNKEY", "MX", "NAPTR", "NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "SVCB", "TLSA", "TXT"\]
     ///
+    /// Takes a [`DnsResponsePolicyRuleLocalDataLocalDatasType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleLocalDataLocalDatas<(R0, rt::Given)> { rt::set(self, "type", value) }
@@ -193,7 +197,7 @@ impl DnsResponsePolicyRuleLocalDataLocalDatasOutputReference {
         rt::required("name"),
         rt::optional("rrdatas").list(),
         rt::optional("ttl"),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(DnsResponsePolicyRuleLocalDataLocalDatasType::VALUES)]),
     ];
 
     /// For example, www.example.com.
@@ -220,6 +224,51 @@ impl DnsResponsePolicyRuleLocalDataLocalDatasOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DnsResponsePolicyRuleLocalDataLocalDatasType {
+    /// `A`
+    A,
+    /// `AAAA`
+    Aaaa,
+    /// `CAA`
+    Caa,
+    /// `CNAME`
+    Cname,
+    /// `DNSKEY`
+    Dnskey,
+    /// `DS`
+    Ds,
+    /// `HTTPS`
+    Https,
+    /// `IPSECVPNKEY`
+    Ipsecvpnkey,
+    /// `MX`
+    Mx,
+    /// `NAPTR`
+    Naptr,
+    /// `NS`
+    Ns,
+    /// `PTR`
+    Ptr,
+    /// `SOA`
+    Soa,
+    /// `SPF`
+    Spf,
+    /// `SRV`
+    Srv,
+    /// `SSHFP`
+    Sshfp,
+    /// `SVCB`
+    Svcb,
+    /// `TLSA`
+    Tlsa,
+    /// `TXT`
+    Txt,
+}
+rt::values!(DnsResponsePolicyRuleLocalDataLocalDatasType, ["A", "AAAA", "CAA", "CNAME", "DNSKEY", "DS", "HTTPS", "IPSECVPNKEY", "MX", "NAPTR", "NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "SVCB", "TLSA", "TXT"]);
 
 rt::shape!(DnsResponsePolicyRuleIdentityOutputReference, DnsResponsePolicyRuleIdentity, R0 = required::response_policy, R1 = required::rule_name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `document`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/document_ai_processor)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/document_ai_processor)
+#[doc(alias = "google_document_ai_processor")]
 pub struct DocumentAiProcessor(rt::Node);
 rt::root!(DocumentAiProcessor, DocumentAiProcessorConfig, R0 = required::display_name, R1 = required::location, R2 = required::type_);
 
@@ -91,6 +92,7 @@ impl DocumentAiProcessor {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DocumentAiProcessorConfig<(R0, R1, R2)> {
     /// The display name. Must be unique.
     ///

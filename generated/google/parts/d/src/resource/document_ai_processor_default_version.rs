@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `document`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/document_ai_processor_default_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/document_ai_processor_default_version)
+#[doc(alias = "google_document_ai_processor_default_version")]
 pub struct DocumentAiProcessorDefaultVersion(rt::Node);
 rt::root!(DocumentAiProcessorDefaultVersion, DocumentAiProcessorDefaultVersionConfig, R0 = required::processor, R1 = required::version);
 
@@ -58,6 +59,7 @@ impl DocumentAiProcessorDefaultVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> DocumentAiProcessorDefaultVersionConfig<(R0, R1)> {
     /// The processor to set the version on.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `document`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/document_ai_schema)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/document_ai_schema)
+#[doc(alias = "google_document_ai_schema")]
 pub struct DocumentAiSchema(rt::Node);
 rt::root!(DocumentAiSchema, DocumentAiSchemaConfig, R0 = required::location);
 
@@ -113,6 +114,7 @@ impl DocumentAiSchema {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> DocumentAiSchemaConfig<(R0,)> {
     /// The location of the resource.
     ///

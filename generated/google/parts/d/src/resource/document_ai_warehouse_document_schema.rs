@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `document`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/document_ai_warehouse_document_schema)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/document_ai_warehouse_document_schema)
+#[doc(alias = "google_document_ai_warehouse_document_schema")]
 pub struct DocumentAiWarehouseDocumentSchema(rt::Node);
 rt::root!(DocumentAiWarehouseDocumentSchema, DocumentAiWarehouseDocumentSchemaConfig, R0 = required::display_name, R1 = required::location, R2 = required::project_number, R3 = required::property_definitions);
 
@@ -93,6 +94,7 @@ impl DocumentAiWarehouseDocumentSchema {
     pub fn timeouts(&self) -> DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, R3)> {
     /// Name of the schema given by the user.
     ///
@@ -231,6 +233,8 @@ impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitions<S> {
 
     /// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
     ///
+    /// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn retrieval_importance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrieval_importance", value) }
@@ -273,7 +277,7 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference {
         rt::optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
         rt::required("name"),
         rt::optional("property_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("retrieval_importance"),
+        rt::optional("retrieval_importance").rules(&[ rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
         rt::optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
         rt::optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
@@ -381,6 +385,25 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference {
     #[inline]
     pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "timestamp_type_options") }
 }
+
+/// The values of `retrieval_importance`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance {
+    /// `HIGH`
+    High,
+    /// `HIGHER`
+    Higher,
+    /// `HIGHEST`
+    Highest,
+    /// `LOW`
+    Low,
+    /// `LOWEST`
+    Lowest,
+    /// `MEDIUM`
+    Medium,
+}
+rt::values!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance, ["HIGH", "HIGHER", "HIGHEST", "LOW", "LOWEST", "MEDIUM"]);
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions);
 
@@ -565,6 +588,8 @@ impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsP
 
     /// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
     ///
+    /// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn retrieval_importance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrieval_importance", value) }
@@ -606,7 +631,7 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsProp
         rt::optional("is_searchable"),
         rt::optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
         rt::required("name"),
-        rt::optional("retrieval_importance"),
+        rt::optional("retrieval_importance").rules(&[ rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
         rt::optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
         rt::optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
@@ -708,6 +733,25 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsProp
     #[inline]
     pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "timestamp_type_options") }
 }
+
+/// The values of `retrieval_importance`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance {
+    /// `HIGH`
+    High,
+    /// `HIGHER`
+    Higher,
+    /// `HIGHEST`
+    Highest,
+    /// `LOW`
+    Low,
+    /// `LOWEST`
+    Lowest,
+    /// `MEDIUM`
+    Medium,
+}
+rt::values!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance, ["HIGH", "HIGHER", "HIGHEST", "LOW", "LOWEST", "MEDIUM"]);
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaIdentityOutputReference, DocumentAiWarehouseDocumentSchemaIdentity, R0 = required::location, R1 = required::name, R2 = required::project_number);
 

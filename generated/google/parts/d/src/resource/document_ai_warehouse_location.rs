@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `document`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/document_ai_warehouse_location)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/document_ai_warehouse_location)
+#[doc(alias = "google_document_ai_warehouse_location")]
 pub struct DocumentAiWarehouseLocation(rt::Node);
 rt::root!(DocumentAiWarehouseLocation, DocumentAiWarehouseLocationConfig, R0 = required::access_control_mode, R1 = required::database_type, R2 = required::location, R3 = required::project_number);
 
@@ -23,9 +24,9 @@ impl rt::Element for DocumentAiWarehouseLocation {
 
 impl DocumentAiWarehouseLocation {
     const TABLE: &[rt::Member] = &[
-        rt::required("access_control_mode"),
-        rt::required("database_type"),
-        rt::optional("document_creator_default_role"),
+        rt::required("access_control_mode").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationAccessControlMode::VALUES)]),
+        rt::required("database_type").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationDatabaseType::VALUES)]),
+        rt::optional("document_creator_default_role").rules(&[ rt::Rule::Values(DocumentAiWarehouseLocationDocumentCreatorDefaultRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("kms_key"),
         rt::required("location"),
@@ -82,14 +83,19 @@ impl DocumentAiWarehouseLocation {
     pub fn timeouts(&self) -> DocumentAiWarehouseLocationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DocumentAiWarehouseLocationConfig<(R0, R1, R2, R3)> {
     /// The access control mode for accessing the customer data. Possible values: \["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_UNIVERSAL_ACCESS"\]
+    ///
+    /// Takes a [`DocumentAiWarehouseLocationAccessControlMode`].
     ///
     /// Required.
     #[track_caller]
     pub fn access_control_mode(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseLocationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "access_control_mode", value) }
 
     /// The type of database used to store customer data. Possible values: \["DB_INFRA_SPANNER", "DB_CLOUD_SQL_POSTGRES"\]
+    ///
+    /// Takes a [`DocumentAiWarehouseLocationDatabaseType`].
     ///
     /// Required.
     #[track_caller]
@@ -112,6 +118,8 @@ impl<R0, R1, R2, R3> DocumentAiWarehouseLocationConfig<(R0, R1, R2, R3)> {
 impl<S> DocumentAiWarehouseLocationConfig<S> {
     /// The default role for the person who create a document. Possible values: \["DOCUMENT_ADMIN", "DOCUMENT_EDITOR", "DOCUMENT_VIEWER"\]
     ///
+    /// Takes a [`DocumentAiWarehouseLocationDocumentCreatorDefaultRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn document_creator_default_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document_creator_default_role", value) }
@@ -128,6 +136,43 @@ impl<S> DocumentAiWarehouseLocationConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<DocumentAiWarehouseLocationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `access_control_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DocumentAiWarehouseLocationAccessControlMode {
+    /// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID`
+    AclModeDocumentLevelAccessControlByoid,
+    /// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI`
+    AclModeDocumentLevelAccessControlGci,
+    /// `ACL_MODE_UNIVERSAL_ACCESS`
+    AclModeUniversalAccess,
+}
+rt::values!(DocumentAiWarehouseLocationAccessControlMode, ["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_UNIVERSAL_ACCESS"]);
+
+/// The values of `database_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DocumentAiWarehouseLocationDatabaseType {
+    /// `DB_CLOUD_SQL_POSTGRES`
+    DbCloudSqlPostgres,
+    /// `DB_INFRA_SPANNER`
+    DbInfraSpanner,
+}
+rt::values!(DocumentAiWarehouseLocationDatabaseType, ["DB_CLOUD_SQL_POSTGRES", "DB_INFRA_SPANNER"]);
+
+/// The values of `document_creator_default_role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DocumentAiWarehouseLocationDocumentCreatorDefaultRole {
+    /// `DOCUMENT_ADMIN`
+    DocumentAdmin,
+    /// `DOCUMENT_EDITOR`
+    DocumentEditor,
+    /// `DOCUMENT_VIEWER`
+    DocumentViewer,
+}
+rt::values!(DocumentAiWarehouseLocationDocumentCreatorDefaultRole, ["DOCUMENT_ADMIN", "DOCUMENT_EDITOR", "DOCUMENT_VIEWER"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::document_ai_processor::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `endpoints`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/endpoints_service_consumers_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/endpoints_service_consumers_iam_policy)
+#[doc(alias = "google_endpoints_service_consumers_iam_policy")]
 pub struct EndpointsServiceConsumersIamPolicy(rt::Node);
 rt::root!(EndpointsServiceConsumersIamPolicy, EndpointsServiceConsumersIamPolicyConfig, R0 = required::consumer_project, R1 = required::service_name);
 
@@ -55,6 +56,7 @@ impl EndpointsServiceConsumersIamPolicy {
     pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> EndpointsServiceConsumersIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgecontainer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgecontainer_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgecontainer_cluster)
+#[doc(alias = "google_edgecontainer_cluster")]
 pub struct EdgecontainerCluster(rt::Node);
 rt::root!(EdgecontainerCluster, EdgecontainerClusterConfig, R0 = required::authorization, R1 = required::fleet, R2 = required::location, R3 = required::name, R4 = required::networking);
 
@@ -49,7 +50,7 @@ impl EdgecontainerCluster {
         rt::computed("node_version"),
         rt::computed("port"),
         rt::optional("project"),
-        rt::optional("release_channel"),
+        rt::optional("release_channel").rules(&[ rt::Rule::Values(EdgecontainerClusterReleaseChannel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("status"),
         rt::optional("system_addons_config").list().block::<EdgecontainerClusterSystemAddonsConfigOutputReference>().items(0, 1),
         rt::optional("target_version"),
@@ -235,6 +236,7 @@ impl EdgecontainerCluster {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EdgecontainerClusterConfig<(R0, R1, R2, R3, R4)> {
     /// RBAC policy that will be applied and managed by GEC.
     ///
@@ -326,6 +328,8 @@ impl<S> EdgecontainerClusterConfig<S> {
 
     /// The release channel a cluster is subscribed to. Possible values: \["RELEASE_CHANNEL_UNSPECIFIED", "NONE", "REGULAR"\]
     ///
+    /// Takes a [`EdgecontainerClusterReleaseChannel`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn release_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_channel", value) }
@@ -346,6 +350,19 @@ impl<S> EdgecontainerClusterConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<EdgecontainerClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `release_channel`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EdgecontainerClusterReleaseChannel {
+    /// `NONE`
+    None,
+    /// `REGULAR`
+    Regular,
+    /// `RELEASE_CHANNEL_UNSPECIFIED`
+    ReleaseChannelUnspecified,
+}
+rt::values!(EdgecontainerClusterReleaseChannel, ["NONE", "REGULAR", "RELEASE_CHANNEL_UNSPECIFIED"]);
 
 rt::shape!(EdgecontainerClusterAuthorizationOutputReference, EdgecontainerClusterAuthorization, R0 = required::admin_users);
 
@@ -375,11 +392,15 @@ rt::shape!(EdgecontainerClusterControlPlaneOutputReference, EdgecontainerCluster
 impl<S> EdgecontainerClusterControlPlane<S> {
     /// Local control plane configuration.
     ///
+    /// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn local(self, build: impl rt::Build<EdgecontainerClusterControlPlaneLocal>) -> Self { rt::nest(self, "local", build) }
 
     /// Remote control plane configuration.
+    ///
+    /// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -388,7 +409,7 @@ impl<S> EdgecontainerClusterControlPlane<S> {
 
 impl EdgecontainerClusterControlPlaneOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("local").list().block::<EdgecontainerClusterControlPlaneLocalOutputReference>().items(0, 1),
+        rt::optional("local").list().block::<EdgecontainerClusterControlPlaneLocalOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["local", "remote"]), rt::Rule::Needs("", &["local", "remote"]), ]),
         rt::optional("remote").list().block::<EdgecontainerClusterControlPlaneRemoteOutputReference>().items(0, 1),
     ];
 
@@ -766,6 +787,8 @@ impl<S> EdgecontainerClusterControlPlaneLocal<S> {
 
     /// Policy configuration about how user applications are deployed. Possible values: \["SHARED_DEPLOYMENT_POLICY_UNSPECIFIED", "ALLOWED", "DISALLOWED"\]
     ///
+    /// Takes a [`EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn shared_deployment_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_deployment_policy", value) }
@@ -776,7 +799,7 @@ impl EdgecontainerClusterControlPlaneLocalOutputReference {
         rt::optional("machine_filter"),
         rt::optional("node_count"),
         rt::optional("node_location"),
-        rt::optional("shared_deployment_policy"),
+        rt::optional("shared_deployment_policy").rules(&[ rt::Rule::Values(EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Only machines matching this filter will be allowed to host control plane nodes.
@@ -803,6 +826,19 @@ impl EdgecontainerClusterControlPlaneLocalOutputReference {
     #[inline]
     pub fn shared_deployment_policy(&self) -> rt::Token<String> { rt::get(self, "shared_deployment_policy") }
 }
+
+/// The values of `shared_deployment_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy {
+    /// `ALLOWED`
+    Allowed,
+    /// `DISALLOWED`
+    Disallowed,
+    /// `SHARED_DEPLOYMENT_POLICY_UNSPECIFIED`
+    SharedDeploymentPolicyUnspecified,
+}
+rt::values!(EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy, ["ALLOWED", "DISALLOWED", "SHARED_DEPLOYMENT_POLICY_UNSPECIFIED"]);
 
 rt::shape!(EdgecontainerClusterControlPlaneRemoteOutputReference, EdgecontainerClusterControlPlaneRemote);
 

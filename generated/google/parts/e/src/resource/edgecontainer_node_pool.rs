@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgecontainer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgecontainer_node_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgecontainer_node_pool)
+#[doc(alias = "google_edgecontainer_node_pool")]
 pub struct EdgecontainerNodePool(rt::Node);
 rt::root!(EdgecontainerNodePool, EdgecontainerNodePoolConfig, R0 = required::cluster, R1 = required::location, R2 = required::name, R3 = required::node_count, R4 = required::node_location);
 
@@ -155,6 +156,7 @@ impl EdgecontainerNodePool {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EdgecontainerNodePoolConfig<(R0, R1, R2, R3, R4)> {
     /// The name of the target Distributed Cloud Edge Cluster.
     ///

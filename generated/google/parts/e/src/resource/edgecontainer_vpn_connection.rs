@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgecontainer`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgecontainer_vpn_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgecontainer_vpn_connection)
+#[doc(alias = "google_edgecontainer_vpn_connection")]
 pub struct EdgecontainerVpnConnection(rt::Node);
 rt::root!(EdgecontainerVpnConnection, EdgecontainerVpnConnectionConfig, R0 = required::cluster, R1 = required::location, R2 = required::name);
 
@@ -155,6 +156,7 @@ impl EdgecontainerVpnConnection {
     pub fn vpc_project(&self) -> EdgecontainerVpnConnectionVpcProjectOutputReference { rt::get(self, "vpc_project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EdgecontainerVpnConnectionConfig<(R0, R1, R2)> {
     /// The canonical Cluster name to connect to. It is in the form of
     /// projects/{project}/locations/{location}/clusters/{cluster}.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgenetwork`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgenetwork_interconnect_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgenetwork_interconnect_attachment)
+#[doc(alias = "google_edgenetwork_interconnect_attachment")]
 pub struct EdgenetworkInterconnectAttachment(rt::Node);
 rt::root!(EdgenetworkInterconnectAttachment, EdgenetworkInterconnectAttachmentConfig, R0 = required::interconnect, R1 = required::interconnect_attachment_id, R2 = required::location, R3 = required::network, R4 = required::vlan_id, R5 = required::zone);
 
@@ -157,6 +158,7 @@ impl EdgenetworkInterconnectAttachment {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The ID of the underlying interconnect that this attachment's traffic will traverse through.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgenetwork`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgenetwork_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgenetwork_network)
+#[doc(alias = "google_edgenetwork_network")]
 pub struct EdgenetworkNetwork(rt::Node);
 rt::root!(EdgenetworkNetwork, EdgenetworkNetworkConfig, R0 = required::location, R1 = required::network_id, R2 = required::zone);
 
@@ -136,6 +137,7 @@ impl EdgenetworkNetwork {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EdgenetworkNetworkConfig<(R0, R1, R2)> {
     /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `edgenetwork`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/edgenetwork_subnet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/edgenetwork_subnet)
+#[doc(alias = "google_edgenetwork_subnet")]
 pub struct EdgenetworkSubnet(rt::Node);
 rt::root!(EdgenetworkSubnet, EdgenetworkSubnetConfig, R0 = required::location, R1 = required::network, R2 = required::subnet_id, R3 = required::zone);
 
@@ -164,6 +165,7 @@ impl EdgenetworkSubnet {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EdgenetworkSubnetConfig<(R0, R1, R2, R3)> {
     /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
     ///

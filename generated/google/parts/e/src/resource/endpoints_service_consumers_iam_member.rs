@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `endpoints`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/endpoints_service_consumers_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/endpoints_service_consumers_iam_member)
+#[doc(alias = "google_endpoints_service_consumers_iam_member")]
 pub struct EndpointsServiceConsumersIamMember(rt::Node);
 rt::root!(EndpointsServiceConsumersIamMember, EndpointsServiceConsumersIamMemberConfig, R0 = required::consumer_project, R1 = required::member, R2 = required::role, R3 = required::service_name);
 
@@ -65,6 +66,7 @@ impl EndpointsServiceConsumersIamMember {
     pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EndpointsServiceConsumersIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `endpoints`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/endpoints_service_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/endpoints_service_iam_binding)
+#[doc(alias = "google_endpoints_service_iam_binding")]
 pub struct EndpointsServiceIamBinding(rt::Node);
 rt::root!(EndpointsServiceIamBinding, EndpointsServiceIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::service_name);
 
@@ -60,6 +61,7 @@ impl EndpointsServiceIamBinding {
     pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EndpointsServiceIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `endpoints`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/endpoints_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/endpoints_service_iam_member)
+#[doc(alias = "google_endpoints_service_iam_member")]
 pub struct EndpointsServiceIamMember(rt::Node);
 rt::root!(EndpointsServiceIamMember, EndpointsServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service_name);
 
@@ -60,6 +61,7 @@ impl EndpointsServiceIamMember {
     pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EndpointsServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `endpoints`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/endpoints_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/endpoints_service_iam_policy)
+#[doc(alias = "google_endpoints_service_iam_policy")]
 pub struct EndpointsServiceIamPolicy(rt::Node);
 rt::root!(EndpointsServiceIamPolicy, EndpointsServiceIamPolicyConfig, R0 = required::policy_data, R1 = required::service_name);
 
@@ -50,6 +51,7 @@ impl EndpointsServiceIamPolicy {
     pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> EndpointsServiceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

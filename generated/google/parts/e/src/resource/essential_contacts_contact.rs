@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `essential`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/essential_contacts_contact)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/essential_contacts_contact)
+#[doc(alias = "google_essential_contacts_contact")]
 pub struct EssentialContactsContact(rt::Node);
 rt::root!(EssentialContactsContact, EssentialContactsContactConfig, R0 = required::email, R1 = required::language_tag, R2 = required::notification_category_subscriptions, R3 = required::parent);
 
@@ -86,6 +87,7 @@ impl EssentialContactsContact {
     pub fn timeouts(&self) -> EssentialContactsContactTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EssentialContactsContactConfig<(R0, R1, R2, R3)> {
     /// The email address to send notifications to. This does not need to be a Google account.
     ///

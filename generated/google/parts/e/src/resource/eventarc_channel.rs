@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_channel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_channel)
+#[doc(alias = "google_eventarc_channel")]
 pub struct EventarcChannel(rt::Node);
 rt::root!(EventarcChannel, EventarcChannelConfig, R0 = required::location, R1 = required::name);
 
@@ -151,6 +152,7 @@ impl EventarcChannel {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> EventarcChannelConfig<(R0, R1)> {
     /// The location for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_enrollment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_enrollment)
+#[doc(alias = "google_eventarc_enrollment")]
 pub struct EventarcEnrollment(rt::Node);
 rt::root!(EventarcEnrollment, EventarcEnrollmentConfig, R0 = required::cel_match, R1 = required::destination, R2 = required::enrollment_id, R3 = required::location, R4 = required::message_bus);
 
@@ -172,6 +173,7 @@ impl EventarcEnrollment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EventarcEnrollmentConfig<(R0, R1, R2, R3, R4)> {
     /// A CEL expression identifying which messages this enrollment applies to.
     ///

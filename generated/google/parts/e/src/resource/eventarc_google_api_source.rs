@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_google_api_source)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_google_api_source)
+#[doc(alias = "google_eventarc_google_api_source")]
 pub struct EventarcGoogleApiSource(rt::Node);
 rt::root!(EventarcGoogleApiSource, EventarcGoogleApiSourceConfig, R0 = required::destination, R1 = required::google_api_source_id, R2 = required::location);
 
@@ -172,6 +173,7 @@ impl EventarcGoogleApiSource {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EventarcGoogleApiSourceConfig<(R0, R1, R2)> {
     /// Destination is the message bus that the GoogleApiSource is delivering to. It must be point to the full
     /// resource name of a MessageBus. Format: "projects/{PROJECT_ID}/locations/{region}/messagesBuses/{MESSAGE_BUS_ID)
@@ -299,4 +301,5 @@ pub use super::eventarc_channel::{
 pub use super::eventarc_pipeline::{
     EventarcPipelineLoggingConfig as EventarcGoogleApiSourceLoggingConfig,
     EventarcPipelineLoggingConfigOutputReference as EventarcGoogleApiSourceLoggingConfigOutputReference,
+    EventarcPipelineLoggingConfigLogSeverity as EventarcGoogleApiSourceLoggingConfigLogSeverity,
 };

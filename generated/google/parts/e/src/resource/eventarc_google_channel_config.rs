@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_google_channel_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_google_channel_config)
+#[doc(alias = "google_eventarc_google_channel_config")]
 pub struct EventarcGoogleChannelConfig(rt::Node);
 rt::root!(EventarcGoogleChannelConfig, EventarcGoogleChannelConfigConfig, R0 = required::location, R1 = required::name);
 
@@ -77,6 +78,7 @@ impl EventarcGoogleChannelConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> EventarcGoogleChannelConfigConfig<(R0, R1)> {
     /// The location for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_message_bus)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_message_bus)
+#[doc(alias = "google_eventarc_message_bus")]
 pub struct EventarcMessageBus(rt::Node);
 rt::root!(EventarcMessageBus, EventarcMessageBusConfig, R0 = required::location, R1 = required::message_bus_id);
 
@@ -165,6 +166,7 @@ impl EventarcMessageBus {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> EventarcMessageBusConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.
@@ -285,4 +287,5 @@ pub use super::eventarc_channel::{
 pub use super::eventarc_pipeline::{
     EventarcPipelineLoggingConfig as EventarcMessageBusLoggingConfig,
     EventarcPipelineLoggingConfigOutputReference as EventarcMessageBusLoggingConfigOutputReference,
+    EventarcPipelineLoggingConfigLogSeverity as EventarcMessageBusLoggingConfigLogSeverity,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_pipeline)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_pipeline)
+#[doc(alias = "google_eventarc_pipeline")]
 pub struct EventarcPipeline(rt::Node);
 rt::root!(EventarcPipeline, EventarcPipelineConfig, R0 = required::destinations, R1 = required::location, R2 = required::pipeline_id);
 
@@ -196,6 +197,7 @@ impl EventarcPipeline {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EventarcPipelineConfig<(R0, R1, R2)> {
     /// List of destinations to which messages will be forwarded. Currently, exactly one destination is supported
     /// per Pipeline.
@@ -465,13 +467,17 @@ impl<S> EventarcPipelineLoggingConfig<S> {
     /// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry. Logs at severitiy ≥ this
     /// value will be sent, unless it is NONE. Possible values: \["NONE", "DEBUG", "INFO", "NOTICE", "WARNING", "ERROR", "CRITICAL", "ALERT", "EMERGENCY"\]
     ///
+    /// Takes a [`EventarcPipelineLoggingConfigLogSeverity`].
+    ///
     /// Optional, computed. The description is that of `google_eventarc_pipeline.logging_config`.
     #[track_caller]
     pub fn log_severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_severity", value) }
 }
 
 impl EventarcPipelineLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("log_severity")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("log_severity").rules(&[ rt::Rule::Values(EventarcPipelineLoggingConfigLogSeverity::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry.
     ///
@@ -479,6 +485,31 @@ impl EventarcPipelineLoggingConfigOutputReference {
     #[inline]
     pub fn log_severity(&self) -> rt::Token<String> { rt::get(self, "log_severity") }
 }
+
+/// The values of `log_severity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventarcPipelineLoggingConfigLogSeverity {
+    /// `ALERT`
+    Alert,
+    /// `CRITICAL`
+    Critical,
+    /// `DEBUG`
+    Debug,
+    /// `EMERGENCY`
+    Emergency,
+    /// `ERROR`
+    Error,
+    /// `INFO`
+    Info,
+    /// `NONE`
+    None,
+    /// `NOTICE`
+    Notice,
+    /// `WARNING`
+    Warning,
+}
+rt::values!(EventarcPipelineLoggingConfigLogSeverity, ["ALERT", "CRITICAL", "DEBUG", "EMERGENCY", "ERROR", "INFO", "NONE", "NOTICE", "WARNING"]);
 
 rt::shape!(EventarcPipelineMediationsOutputReference, EventarcPipelineMediations);
 

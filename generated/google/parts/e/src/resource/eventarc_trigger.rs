@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `eventarc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/eventarc_trigger)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/eventarc_trigger)
+#[doc(alias = "google_eventarc_trigger")]
 pub struct EventarcTrigger(rt::Node);
 rt::root!(EventarcTrigger, EventarcTriggerConfig, R0 = required::destination, R1 = required::location, R2 = required::matching_criteria, R3 = required::name);
 
@@ -174,6 +175,7 @@ impl EventarcTrigger {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EventarcTriggerConfig<(R0, R1, R2, R3)> {
     /// Required. Destination specifies where the events should be sent to.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `filestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/filestore_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/filestore_instance)
+#[doc(alias = "google_filestore_instance")]
 pub struct FilestoreInstance(rt::Node);
 rt::root!(FilestoreInstance, FilestoreInstanceConfig, R0 = required::name);
 
@@ -218,6 +219,7 @@ impl FilestoreInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FilestoreInstanceConfig<(R0,)> {
     /// The resource name of the instance.
     ///

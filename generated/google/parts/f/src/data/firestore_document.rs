@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/firestore_document)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/firestore_document)
+#[doc(alias = "google_firestore_document")]
 pub struct FirestoreDocument(rt::Node);
 rt::root!(FirestoreDocument, FirestoreDocumentConfig, R0 = required::collection, R1 = required::database, R2 = required::document_id);
 
@@ -108,6 +109,7 @@ impl FirestoreDocument {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirestoreDocumentConfig<(R0, R1, R2)> {
     /// The collection ID, relative to database. For example: chatrooms or chatrooms/my-document/private-messages.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/folder)
+#[doc(alias = "google_folder")]
 pub struct Folder(rt::Node);
 rt::root!(Folder, FolderConfig, R0 = required::folder);
 
@@ -100,6 +101,7 @@ impl Folder {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FolderConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/folder_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/folder_iam_policy)
+#[doc(alias = "google_folder_iam_policy")]
 pub struct FolderIamPolicy(rt::Node);
 rt::root!(FolderIamPolicy, FolderIamPolicyConfig, R0 = required::folder);
 
@@ -50,6 +51,7 @@ impl FolderIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FolderIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

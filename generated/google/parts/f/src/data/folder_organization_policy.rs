@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/folder_organization_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/folder_organization_policy)
+#[doc(alias = "google_folder_organization_policy")]
 pub struct FolderOrganizationPolicy(rt::Node);
 rt::root!(FolderOrganizationPolicy, FolderOrganizationPolicyConfig, R0 = required::constraint, R1 = required::folder);
 
@@ -105,6 +106,7 @@ impl FolderOrganizationPolicy {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FolderOrganizationPolicyConfig<(R0, R1)> {
     /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
     ///

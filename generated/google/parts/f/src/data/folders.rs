@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folders`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/folders)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/folders)
+#[doc(alias = "google_folders")]
 pub struct Folders(rt::Node);
 rt::root!(Folders, FoldersConfig, R0 = required::parent_id);
 
@@ -45,6 +46,7 @@ impl Folders {
     pub fn parent_id(&self) -> rt::Token<String> { rt::get(self, "parent_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FoldersConfig<(R0,)> {
     /// Required.
     #[track_caller]

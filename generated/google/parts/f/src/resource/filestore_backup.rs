@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `filestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/filestore_backup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/filestore_backup)
+#[doc(alias = "google_filestore_backup")]
 pub struct FilestoreBackup(rt::Node);
 rt::root!(FilestoreBackup, FilestoreBackupConfig, R0 = required::location, R1 = required::name, R2 = required::source_file_share, R3 = required::source_instance);
 
@@ -171,6 +172,7 @@ impl FilestoreBackup {
     pub fn timeouts(&self) -> FilestoreBackupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FilestoreBackupConfig<(R0, R1, R2, R3)> {
     /// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `filestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/filestore_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/filestore_instance)
+#[doc(alias = "google_filestore_instance")]
 pub struct FilestoreInstance(rt::Node);
 rt::root!(FilestoreInstance, FilestoreInstanceConfig, R0 = required::file_shares, R1 = required::name, R2 = required::networks, R3 = required::tier);
 
@@ -32,7 +33,7 @@ impl FilestoreInstance {
         rt::optional("deletion_protection_enabled"),
         rt::optional("deletion_protection_reason"),
         rt::optional("description"),
-        rt::optional("desired_replica_state"),
+        rt::optional("desired_replica_state").rules(&[ rt::Rule::Values(FilestoreInstanceDesiredReplicaState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("directory_services").list().block::<FilestoreInstanceDirectoryServicesOutputReference>().items(0, 1),
         rt::computed("effective_labels").map(),
         rt::computed("effective_replication").list().object::<FilestoreInstanceEffectiveReplicationOutputReference>(),
@@ -47,7 +48,7 @@ impl FilestoreInstance {
         rt::required("networks").list().block::<FilestoreInstanceNetworksOutputReference>().items(1, 0),
         rt::optional("performance_config").list().block::<FilestoreInstancePerformanceConfigOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("protocol"),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(FilestoreInstanceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("tags").map(),
         rt::computed("terraform_labels").map(),
         rt::required("tier"),
@@ -213,6 +214,7 @@ impl FilestoreInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FilestoreInstanceConfig<(R0, R1, R2, R3)> {
     /// File system shares on the instance. For this version, only a single file share is supported.
     ///
@@ -276,6 +278,8 @@ impl<S> FilestoreInstanceConfig<S> {
     /// The desired_replica_state field controls the state of a replica. Terraform will attempt to make the actual
     /// state of the replica match the desired state. Default value: "READY" Possible values: \["PAUSED", "READY"\]
     ///
+    /// Takes a [`FilestoreInstanceDesiredReplicaState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn desired_replica_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_replica_state", value) }
@@ -328,6 +332,8 @@ impl<S> FilestoreInstanceConfig<S> {
     /// file sharing protocol. NFSv4.1 can be used with HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE. The default
     /// is NFSv3. Default value: "NFS_V3" Possible values: \["NFS_V3", "NFS_V4_1"\]
     ///
+    /// Takes a [`FilestoreInstanceProtocol`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -353,6 +359,28 @@ impl<S> FilestoreInstanceConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `desired_replica_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceDesiredReplicaState {
+    /// `PAUSED`
+    Paused,
+    /// `READY`
+    Ready,
+}
+rt::values!(FilestoreInstanceDesiredReplicaState, ["PAUSED", "READY"]);
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceProtocol {
+    /// `NFS_V3`
+    NfsV3,
+    /// `NFS_V4_1`
+    NfsV4_1,
+}
+rt::values!(FilestoreInstanceProtocol, ["NFS_V3", "NFS_V4_1"]);
 
 rt::shape!(FilestoreInstanceDirectoryServicesOutputReference, FilestoreInstanceDirectoryServices);
 
@@ -493,6 +521,8 @@ impl<S> FilestoreInstanceInitialReplication<S> {
 
     /// The replication role. Default value: "STANDBY" Possible values: \["ROLE_UNSPECIFIED", "ACTIVE", "STANDBY"\]
     ///
+    /// Takes a [`FilestoreInstanceInitialReplicationRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
@@ -501,7 +531,7 @@ impl<S> FilestoreInstanceInitialReplication<S> {
 impl FilestoreInstanceInitialReplicationOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("replicas").list().block::<FilestoreInstanceInitialReplicationReplicasOutputReference>(),
-        rt::optional("role"),
+        rt::optional("role").rules(&[ rt::Rule::Values(FilestoreInstanceInitialReplicationRole::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The replication role.
@@ -517,10 +547,25 @@ impl FilestoreInstanceInitialReplicationOutputReference {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceInitialReplicationRole {
+    /// `ACTIVE`
+    Active,
+    /// `ROLE_UNSPECIFIED`
+    RoleUnspecified,
+    /// `STANDBY`
+    Standby,
+}
+rt::values!(FilestoreInstanceInitialReplicationRole, ["ACTIVE", "ROLE_UNSPECIFIED", "STANDBY"]);
+
 rt::shape!(FilestoreInstanceNetworksOutputReference, FilestoreInstanceNetworks, R0 = required::modes, R1 = required::network);
 
 impl<R0, R1> FilestoreInstanceNetworks<(R0, R1)> {
     /// IP versions for which the instance has IP addresses assigned. Possible values: \["ADDRESS_MODE_UNSPECIFIED", "MODE_IPV4", "MODE_IPV6"\]
+    ///
+    /// Takes a [`FilestoreInstanceNetworksModes`].
     ///
     /// Required.
     #[track_caller]
@@ -536,6 +581,8 @@ impl<R0, R1> FilestoreInstanceNetworks<(R0, R1)> {
 impl<S> FilestoreInstanceNetworks<S> {
     /// The network connect mode of the Filestore instance. If not provided, the connect mode defaults to
     /// DIRECT_PEERING. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"\]
+    ///
+    /// Takes a [`FilestoreInstanceNetworksConnectMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -556,9 +603,9 @@ impl<S> FilestoreInstanceNetworks<S> {
 
 impl FilestoreInstanceNetworksOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("connect_mode"),
+        rt::optional("connect_mode").rules(&[ rt::Rule::Values(FilestoreInstanceNetworksConnectMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("ip_addresses").list(),
-        rt::required("modes").list(),
+        rt::required("modes").list().rules(&[rt::Rule::Values(FilestoreInstanceNetworksModes::VALUES)]),
         rt::required("network"),
         rt::optional("psc_config").list().block::<FilestoreInstanceNetworksPscConfigOutputReference>().items(0, 1),
         rt::optional("reserved_ip_range"),
@@ -600,6 +647,32 @@ impl FilestoreInstanceNetworksOutputReference {
     #[inline]
     pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
 }
+
+/// The values of `connect_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceNetworksConnectMode {
+    /// `DIRECT_PEERING`
+    DirectPeering,
+    /// `PRIVATE_SERVICE_ACCESS`
+    PrivateServiceAccess,
+    /// `PRIVATE_SERVICE_CONNECT`
+    PrivateServiceConnect,
+}
+rt::values!(FilestoreInstanceNetworksConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"]);
+
+/// The values of `modes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceNetworksModes {
+    /// `ADDRESS_MODE_UNSPECIFIED`
+    AddressModeUnspecified,
+    /// `MODE_IPV4`
+    ModeIpv4,
+    /// `MODE_IPV6`
+    ModeIpv6,
+}
+rt::values!(FilestoreInstanceNetworksModes, ["ADDRESS_MODE_UNSPECIFIED", "MODE_IPV4", "MODE_IPV6"]);
 
 rt::shape!(FilestoreInstancePerformanceConfigOutputReference, FilestoreInstancePerformanceConfig);
 
@@ -743,6 +816,8 @@ impl<S> FilestoreInstanceFileSharesNfsExportOptions<S> {
     /// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
     /// both read and write requests. The default is READ_WRITE. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
     ///
+    /// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsAccessMode`].
+    ///
     /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
     #[track_caller]
     pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
@@ -781,6 +856,8 @@ impl<S> FilestoreInstanceFileSharesNfsExportOptions<S> {
     /// Either NO_ROOT_SQUASH, for allowing root access on the exported directory, or ROOT_SQUASH, for not allowing
     /// root access. The default is NO_ROOT_SQUASH. Default value: "NO_ROOT_SQUASH" Possible values: \["NO_ROOT_SQUASH", "ROOT_SQUASH"\]
     ///
+    /// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsSquashMode`].
+    ///
     /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
     #[track_caller]
     pub fn squash_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "squash_mode", value) }
@@ -788,12 +865,12 @@ impl<S> FilestoreInstanceFileSharesNfsExportOptions<S> {
 
 impl FilestoreInstanceFileSharesNfsExportOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
+        rt::optional("access_mode").rules(&[ rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("anon_gid"),
         rt::optional("anon_uid"),
         rt::optional("ip_ranges").list(),
         rt::optional("network"),
-        rt::optional("squash_mode"),
+        rt::optional("squash_mode").rules(&[ rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsSquashMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
@@ -834,6 +911,28 @@ impl FilestoreInstanceFileSharesNfsExportOptionsOutputReference {
     #[inline]
     pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
 }
+
+/// The values of `access_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceFileSharesNfsExportOptionsAccessMode {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(FilestoreInstanceFileSharesNfsExportOptionsAccessMode, ["READ_ONLY", "READ_WRITE"]);
+
+/// The values of `squash_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FilestoreInstanceFileSharesNfsExportOptionsSquashMode {
+    /// `NO_ROOT_SQUASH`
+    NoRootSquash,
+    /// `ROOT_SQUASH`
+    RootSquash,
+}
+rt::values!(FilestoreInstanceFileSharesNfsExportOptionsSquashMode, ["NO_ROOT_SQUASH", "ROOT_SQUASH"]);
 
 rt::shape!(FilestoreInstanceInitialReplicationReplicasOutputReference, FilestoreInstanceInitialReplicationReplicas, R0 = required::peer_instance);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `filestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/filestore_snapshot)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/filestore_snapshot)
+#[doc(alias = "google_filestore_snapshot")]
 pub struct FilestoreSnapshot(rt::Node);
 rt::root!(FilestoreSnapshot, FilestoreSnapshotConfig, R0 = required::instance, R1 = required::location, R2 = required::name);
 
@@ -127,6 +128,7 @@ impl FilestoreSnapshot {
     pub fn timeouts(&self) -> FilestoreSnapshotTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FilestoreSnapshotConfig<(R0, R1, R2)> {
     /// The resource name of the filestore instance.
     ///

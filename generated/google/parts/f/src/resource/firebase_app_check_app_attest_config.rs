@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_app_attest_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_app_attest_config)
+#[doc(alias = "google_firebase_app_check_app_attest_config")]
 pub struct FirebaseAppCheckAppAttestConfig(rt::Node);
 rt::root!(FirebaseAppCheckAppAttestConfig, FirebaseAppCheckAppAttestConfigConfig, R0 = required::app_id);
 
@@ -71,6 +72,7 @@ impl FirebaseAppCheckAppAttestConfig {
     pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FirebaseAppCheckAppAttestConfigConfig<(R0,)> {
     /// The ID of an [Apple
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id).

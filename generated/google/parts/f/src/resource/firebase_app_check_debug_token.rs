@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_debug_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_debug_token)
+#[doc(alias = "google_firebase_app_check_debug_token")]
 pub struct FirebaseAppCheckDebugToken(rt::Node);
 rt::root!(FirebaseAppCheckDebugToken, FirebaseAppCheckDebugTokenConfig, R0 = required::app_id, R1 = required::display_name, R2 = required::token);
 
@@ -88,6 +89,7 @@ impl FirebaseAppCheckDebugToken {
     pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppCheckDebugTokenConfig<(R0, R1, R2)> {
     /// The ID of a [Web
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id), [Apple

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_device_check_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_device_check_config)
+#[doc(alias = "google_firebase_app_check_device_check_config")]
 pub struct FirebaseAppCheckDeviceCheckConfig(rt::Node);
 rt::root!(FirebaseAppCheckDeviceCheckConfig, FirebaseAppCheckDeviceCheckConfigConfig, R0 = required::app_id, R1 = required::key_id, R2 = required::private_key);
 
@@ -93,6 +94,7 @@ impl FirebaseAppCheckDeviceCheckConfig {
     pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppCheckDeviceCheckConfigConfig<(R0, R1, R2)> {
     /// The ID of an [Apple
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id).

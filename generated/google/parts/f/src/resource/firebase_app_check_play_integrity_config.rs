@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_play_integrity_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_play_integrity_config)
+#[doc(alias = "google_firebase_app_check_play_integrity_config")]
 pub struct FirebaseAppCheckPlayIntegrityConfig(rt::Node);
 rt::root!(FirebaseAppCheckPlayIntegrityConfig, FirebaseAppCheckPlayIntegrityConfigConfig, R0 = required::app_id);
 
@@ -71,6 +72,7 @@ impl FirebaseAppCheckPlayIntegrityConfig {
     pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FirebaseAppCheckPlayIntegrityConfigConfig<(R0,)> {
     /// The ID of an [Android
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id).

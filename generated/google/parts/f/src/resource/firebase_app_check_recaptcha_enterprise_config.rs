@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_recaptcha_enterprise_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_recaptcha_enterprise_config)
+#[doc(alias = "google_firebase_app_check_recaptcha_enterprise_config")]
 pub struct FirebaseAppCheckRecaptchaEnterpriseConfig(rt::Node);
 rt::root!(FirebaseAppCheckRecaptchaEnterpriseConfig, FirebaseAppCheckRecaptchaEnterpriseConfigConfig, R0 = required::app_id, R1 = required::site_key);
 
@@ -80,6 +81,7 @@ impl FirebaseAppCheckRecaptchaEnterpriseConfig {
     pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(R0, R1)> {
     /// The ID of an [Web
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_resource_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_resource_policy)
+#[doc(alias = "google_firebase_app_check_resource_policy")]
 pub struct FirebaseAppCheckResourcePolicy(rt::Node);
 rt::root!(FirebaseAppCheckResourcePolicy, FirebaseAppCheckResourcePolicyConfig, R0 = required::service_id, R1 = required::target_resource);
 
@@ -28,7 +29,7 @@ impl rt::Identified for FirebaseAppCheckResourcePolicy {
 impl FirebaseAppCheckResourcePolicy {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("enforcement_mode"),
+        rt::optional("enforcement_mode").rules(&[ rt::Rule::Values(FirebaseAppCheckResourcePolicyEnforcementMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("etag"),
         rt::computed("id"),
         rt::optional("project"),
@@ -101,6 +102,7 @@ impl FirebaseAppCheckResourcePolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppCheckResourcePolicyConfig<(R0, R1)> {
     /// The identifier of the service to configure a Resource Policy for.
     ///
@@ -161,6 +163,8 @@ impl<S> FirebaseAppCheckResourcePolicyConfig<S> {
     /// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
     /// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
     ///
+    /// Takes a [`FirebaseAppCheckResourcePolicyEnforcementMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_mode", value) }
@@ -173,6 +177,17 @@ impl<S> FirebaseAppCheckResourcePolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckResourcePolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enforcement_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirebaseAppCheckResourcePolicyEnforcementMode {
+    /// `ENFORCED`
+    Enforced,
+    /// `UNENFORCED`
+    Unenforced,
+}
+rt::values!(FirebaseAppCheckResourcePolicyEnforcementMode, ["ENFORCED", "UNENFORCED"]);
 
 rt::shape!(FirebaseAppCheckResourcePolicyIdentityOutputReference, FirebaseAppCheckResourcePolicyIdentity, R0 = required::resource_policy_id, R1 = required::service_id);
 

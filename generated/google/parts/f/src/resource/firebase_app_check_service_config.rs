@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_check_service_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_check_service_config)
+#[doc(alias = "google_firebase_app_check_service_config")]
 pub struct FirebaseAppCheckServiceConfig(rt::Node);
 rt::root!(FirebaseAppCheckServiceConfig, FirebaseAppCheckServiceConfigConfig, R0 = required::service_id);
 
@@ -28,7 +29,7 @@ impl rt::Identified for FirebaseAppCheckServiceConfig {
 impl FirebaseAppCheckServiceConfig {
     const TABLE: &[rt::Member] = &[
         rt::optional("deletion_policy"),
-        rt::optional("enforcement_mode"),
+        rt::optional("enforcement_mode").rules(&[ rt::Rule::Values(FirebaseAppCheckServiceConfigEnforcementMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
@@ -77,6 +78,7 @@ impl FirebaseAppCheckServiceConfig {
     pub fn timeouts(&self) -> FirebaseAppCheckServiceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FirebaseAppCheckServiceConfigConfig<(R0,)> {
     /// The identifier of the service to configure enforcement. Currently, the following service IDs are supported:
     /// firebasestorage.googleapis.com (Cloud Storage for Firebase) firebasedatabase.googleapis.com (Firebase
@@ -126,6 +128,8 @@ impl<S> FirebaseAppCheckServiceConfigConfig<S> {
     /// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
     /// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
     ///
+    /// Takes a [`FirebaseAppCheckServiceConfigEnforcementMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_mode", value) }
@@ -138,6 +142,17 @@ impl<S> FirebaseAppCheckServiceConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckServiceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enforcement_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirebaseAppCheckServiceConfigEnforcementMode {
+    /// `ENFORCED`
+    Enforced,
+    /// `UNENFORCED`
+    Unenforced,
+}
+rt::values!(FirebaseAppCheckServiceConfigEnforcementMode, ["ENFORCED", "UNENFORCED"]);
 
 rt::shape!(FirebaseAppCheckServiceConfigIdentityOutputReference, FirebaseAppCheckServiceConfigIdentity, R0 = required::service_id);
 

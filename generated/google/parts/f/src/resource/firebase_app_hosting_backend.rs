@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_hosting_backend)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_hosting_backend)
+#[doc(alias = "google_firebase_app_hosting_backend")]
 pub struct FirebaseAppHostingBackend(rt::Node);
 rt::root!(FirebaseAppHostingBackend, FirebaseAppHostingBackendConfig, R0 = required::app_id, R1 = required::backend_id, R2 = required::location, R3 = required::service_account, R4 = required::serving_locality);
 
@@ -46,7 +47,7 @@ impl FirebaseAppHostingBackend {
         rt::computed("name"),
         rt::optional("project"),
         rt::required("service_account"),
-        rt::required("serving_locality"),
+        rt::required("serving_locality").rules(&[rt::Rule::Values(FirebaseAppHostingBackendServingLocality::VALUES)]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<FirebaseAppHostingBackendTimeoutsOutputReference>(),
         rt::computed("uid"),
@@ -213,6 +214,7 @@ impl FirebaseAppHostingBackend {
     pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> FirebaseAppHostingBackendConfig<(R0, R1, R2, R3, R4)> {
     /// The [ID of a Web
     /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id)
@@ -244,6 +246,8 @@ impl<R0, R1, R2, R3, R4> FirebaseAppHostingBackendConfig<(R0, R1, R2, R3, R4)> {
     /// Immutable. Specifies how App Hosting will serve the content for this backend. It will either be contained to
     /// a single region (REGIONAL_STRICT) or allowed to use App Hosting's global-replicated serving infrastructure (GLOBAL_ACCESS).
     /// Possible values: \["REGIONAL_STRICT", "GLOBAL_ACCESS"\]
+    ///
+    /// Takes a [`FirebaseAppHostingBackendServingLocality`].
     ///
     /// Required.
     #[track_caller]
@@ -308,6 +312,17 @@ impl<S> FirebaseAppHostingBackendConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingBackendTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `serving_locality`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirebaseAppHostingBackendServingLocality {
+    /// `GLOBAL_ACCESS`
+    GlobalAccess,
+    /// `REGIONAL_STRICT`
+    RegionalStrict,
+}
+rt::values!(FirebaseAppHostingBackendServingLocality, ["GLOBAL_ACCESS", "REGIONAL_STRICT"]);
 
 rt::shape!(FirebaseAppHostingBackendCodebaseOutputReference, FirebaseAppHostingBackendCodebase, R0 = required::repository);
 

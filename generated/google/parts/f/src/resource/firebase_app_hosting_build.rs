@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_hosting_build)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_hosting_build)
+#[doc(alias = "google_firebase_app_hosting_build")]
 pub struct FirebaseAppHostingBuild(rt::Node);
 rt::root!(FirebaseAppHostingBuild, FirebaseAppHostingBuildConfig, R0 = required::backend, R1 = required::build_id, R2 = required::location, R3 = required::source);
 
@@ -212,6 +213,7 @@ impl FirebaseAppHostingBuild {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FirebaseAppHostingBuildConfig<(R0, R1, R2, R3)> {
     /// The ID of the Backend that this Build applies to
     ///
@@ -301,6 +303,8 @@ rt::shape!(FirebaseAppHostingBuildSourceOutputReference, FirebaseAppHostingBuild
 impl<S> FirebaseAppHostingBuildSource<S> {
     /// A codebase source, representing the state of the codebase that the build will be created at.
     ///
+    /// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn codebase(self, build: impl rt::Build<FirebaseAppHostingBuildSourceCodebase>) -> Self { rt::nest(self, "codebase", build) }
@@ -309,6 +313,8 @@ impl<S> FirebaseAppHostingBuildSource<S> {
     /// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
     /// to use as the build source.
     ///
+    /// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn container(self, build: impl rt::Build<FirebaseAppHostingBuildSourceContainer>) -> Self { rt::nest(self, "container", build) }
@@ -316,7 +322,7 @@ impl<S> FirebaseAppHostingBuildSource<S> {
 
 impl FirebaseAppHostingBuildSourceOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("codebase").list().block::<FirebaseAppHostingBuildSourceCodebaseOutputReference>().items(0, 1),
+        rt::optional("codebase").list().block::<FirebaseAppHostingBuildSourceCodebaseOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["codebase", "container"]), rt::Rule::Needs("", &["codebase", "container"]), ]),
         rt::optional("container").list().block::<FirebaseAppHostingBuildSourceContainerOutputReference>().items(0, 1),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_hosting_default_domain)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_hosting_default_domain)
+#[doc(alias = "google_firebase_app_hosting_default_domain")]
 pub struct FirebaseAppHostingDefaultDomain(rt::Node);
 rt::root!(FirebaseAppHostingDefaultDomain, FirebaseAppHostingDefaultDomainConfig, R0 = required::backend, R1 = required::domain_id, R2 = required::location);
 
@@ -113,6 +114,7 @@ impl FirebaseAppHostingDefaultDomain {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppHostingDefaultDomainConfig<(R0, R1, R2)> {
     /// The ID of the Backend that this Domain is associated with
     ///

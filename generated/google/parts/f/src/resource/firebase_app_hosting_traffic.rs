@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_app_hosting_traffic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_app_hosting_traffic)
+#[doc(alias = "google_firebase_app_hosting_traffic")]
 pub struct FirebaseAppHostingTraffic(rt::Node);
 rt::root!(FirebaseAppHostingTraffic, FirebaseAppHostingTrafficConfig, R0 = required::backend, R1 = required::location);
 
@@ -36,7 +37,7 @@ impl FirebaseAppHostingTraffic {
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("rollout_policy").list().block::<FirebaseAppHostingTrafficRolloutPolicyOutputReference>().items(0, 1),
+        rt::optional("rollout_policy").list().block::<FirebaseAppHostingTrafficRolloutPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["rollout_policy", "target"]), rt::Rule::Needs("", &["rollout_policy", "target"]), ]),
         rt::optional("target").list().block::<FirebaseAppHostingTrafficTargetOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<FirebaseAppHostingTrafficTimeoutsOutputReference>(),
         rt::computed("uid"),
@@ -132,6 +133,7 @@ impl FirebaseAppHostingTraffic {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppHostingTrafficConfig<(R0, R1)> {
     /// Id of the backend that this Traffic config applies to
     ///
@@ -153,12 +155,16 @@ impl<S> FirebaseAppHostingTrafficConfig<S> {
 
     /// The policy for how builds and rollouts are triggered and rolled out.
     ///
+    /// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rollout_policy(self, build: impl rt::Build<FirebaseAppHostingTrafficRolloutPolicy>) -> Self { rt::nest(self, "rollout_policy", build) }
 
     /// Set to manually control the desired traffic for the backend. This will cause current to eventually match
     /// this value. The percentages must add up to 100.
+    ///
+    /// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
     ///
     /// Optional.
     #[track_caller]

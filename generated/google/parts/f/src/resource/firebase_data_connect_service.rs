@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_data_connect_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_data_connect_service)
+#[doc(alias = "google_firebase_data_connect_service")]
 pub struct FirebaseDataConnectService(rt::Node);
 rt::root!(FirebaseDataConnectService, FirebaseDataConnectServiceConfig, R0 = required::location, R1 = required::service_id);
 
@@ -161,6 +162,7 @@ impl FirebaseDataConnectService {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseDataConnectServiceConfig<(R0, R1)> {
     /// The region in which the service resides, e.g. "us-central1" or "asia-east1".
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebase`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebase_remote_config_remote_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebase_remote_config_remote_config)
+#[doc(alias = "google_firebase_remote_config_remote_config")]
 pub struct FirebaseRemoteConfigRemoteConfig(rt::Node);
 rt::root!(FirebaseRemoteConfigRemoteConfig, FirebaseRemoteConfigRemoteConfigConfig);
 
@@ -30,7 +31,7 @@ impl FirebaseRemoteConfigRemoteConfig {
         rt::optional("conditions").list().block::<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>(),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>(),
+        rt::optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>().rules(&[ rt::Rule::Within("parameters", &[ rt::Rule::Within("value_type", &[ rt::Rule::Values(&["BOOLEAN", "JSON", "NUMBER", "STRING"]), rt::Rule::MayBeEmpty, ]), ]), ]),
         rt::optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
         rt::optional("project"),
         rt::optional("timeouts").block::<FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference>(),
@@ -87,6 +88,7 @@ impl FirebaseRemoteConfigRemoteConfig {
     pub fn version(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigVersionOutputReference> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> FirebaseRemoteConfigRemoteConfigConfig<S> {
     /// A list of conditions in descending order by priority.
     ///
@@ -161,6 +163,8 @@ impl<S> FirebaseRemoteConfigRemoteConfigConditions<S> {
     /// The color associated with this condition for display purposes in the Firebase Console. Not specifying this
     /// value results in the Console picking an arbitrary color to associate with the condition. Possible values: \["BLUE", "BROWN", "CYAN", "DEEP_ORANGE", "GREEN", "INDIGO", "LIME", "ORANGE", "PINK", "PURPLE", "TEAL"\]
     ///
+    /// Takes a [`FirebaseRemoteConfigRemoteConfigConditionsTagColor`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tag_color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_color", value) }
@@ -170,7 +174,7 @@ impl FirebaseRemoteConfigRemoteConfigConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("expression"),
         rt::required("name"),
-        rt::optional("tag_color"),
+        rt::optional("tag_color").rules(&[ rt::Rule::Values(FirebaseRemoteConfigRemoteConfigConditionsTagColor::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The logic of this condition.
@@ -191,6 +195,35 @@ impl FirebaseRemoteConfigRemoteConfigConditionsOutputReference {
     #[inline]
     pub fn tag_color(&self) -> rt::Token<String> { rt::get(self, "tag_color") }
 }
+
+/// The values of `tag_color`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirebaseRemoteConfigRemoteConfigConditionsTagColor {
+    /// `BLUE`
+    Blue,
+    /// `BROWN`
+    Brown,
+    /// `CYAN`
+    Cyan,
+    /// `DEEP_ORANGE`
+    DeepOrange,
+    /// `GREEN`
+    Green,
+    /// `INDIGO`
+    Indigo,
+    /// `LIME`
+    Lime,
+    /// `ORANGE`
+    Orange,
+    /// `PINK`
+    Pink,
+    /// `PURPLE`
+    Purple,
+    /// `TEAL`
+    Teal,
+}
+rt::values!(FirebaseRemoteConfigRemoteConfigConditionsTagColor, ["BLUE", "BROWN", "CYAN", "DEEP_ORANGE", "GREEN", "INDIGO", "LIME", "ORANGE", "PINK", "PURPLE", "TEAL"]);
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference, FirebaseRemoteConfigRemoteConfigParameterGroups, R0 = required::parameter_group_name);
 
@@ -283,6 +316,8 @@ impl<S> FirebaseRemoteConfigRemoteConfigParameters<S> {
     /// The data type for all values of this parameter in the current version of the template. Default value: "STRING"
     /// Possible values: \["STRING", "BOOLEAN", "NUMBER", "JSON"\]
     ///
+    /// Takes a [`FirebaseRemoteConfigRemoteConfigParametersValueType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
@@ -294,7 +329,7 @@ impl FirebaseRemoteConfigRemoteConfigParametersOutputReference {
         rt::optional("default_value").list().block::<FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference>().items(0, 1),
         rt::optional("description"),
         rt::required("parameter_name"),
-        rt::optional("value_type"),
+        rt::optional("value_type").rules(&[ rt::Rule::ValuesInAnyCase(FirebaseRemoteConfigRemoteConfigParametersValueType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
@@ -326,6 +361,21 @@ impl FirebaseRemoteConfigRemoteConfigParametersOutputReference {
     #[inline]
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
+
+/// The values of `value_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirebaseRemoteConfigRemoteConfigParametersValueType {
+    /// `BOOLEAN`
+    Boolean,
+    /// `JSON`
+    Json,
+    /// `NUMBER`
+    Number,
+    /// `STRING`
+    String,
+}
+rt::values!(FirebaseRemoteConfigRemoteConfigParametersValueType, ["BOOLEAN", "JSON", "NUMBER", "STRING"]);
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigVersionOutputReference);
 
@@ -506,6 +556,7 @@ pub use super::firebase_app_hosting_build::{
 pub use self::{
     FirebaseRemoteConfigRemoteConfigParameters as FirebaseRemoteConfigRemoteConfigParameterGroupsParameters,
     FirebaseRemoteConfigRemoteConfigParametersOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersOutputReference,
+    FirebaseRemoteConfigRemoteConfigParametersValueType as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersValueType,
     FirebaseRemoteConfigRemoteConfigParametersConditionalValues as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValues,
     FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesOutputReference,
     FirebaseRemoteConfigRemoteConfigParametersDefaultValue as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValue,

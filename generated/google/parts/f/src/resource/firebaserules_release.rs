@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebaserules`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebaserules_release)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebaserules_release)
+#[doc(alias = "google_firebaserules_release")]
 pub struct FirebaserulesRelease(rt::Node);
 rt::root!(FirebaserulesRelease, FirebaserulesReleaseConfig, R0 = required::name, R1 = required::ruleset_name);
 
@@ -90,6 +91,7 @@ impl FirebaserulesRelease {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaserulesReleaseConfig<(R0, R1)> {
     /// Format: `projects/{project_id}/releases/{release_id}`\Firestore Rules Releases will **always** have the name 'cloud.firestore'
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firebaserules`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firebaserules_ruleset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firebaserules_ruleset)
+#[doc(alias = "google_firebaserules_ruleset")]
 pub struct FirebaserulesRuleset(rt::Node);
 rt::root!(FirebaserulesRuleset, FirebaserulesRulesetConfig, R0 = required::source);
 
@@ -82,6 +83,7 @@ impl FirebaserulesRuleset {
     pub fn timeouts(&self) -> FirebaserulesRulesetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FirebaserulesRulesetConfig<(R0,)> {
     /// `Source` for the `Ruleset`.
     ///

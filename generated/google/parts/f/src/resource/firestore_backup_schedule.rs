@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_backup_schedule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_backup_schedule)
+#[doc(alias = "google_firestore_backup_schedule")]
 pub struct FirestoreBackupSchedule(rt::Node);
 rt::root!(FirestoreBackupSchedule, FirestoreBackupScheduleConfig, R0 = required::retention);
 
@@ -27,7 +28,7 @@ impl rt::Identified for FirestoreBackupSchedule {
 
 impl FirestoreBackupSchedule {
     const TABLE: &[rt::Member] = &[
-        rt::optional("daily_recurrence").list().block::<FirestoreBackupScheduleDailyRecurrenceOutputReference>().items(0, 1),
+        rt::optional("daily_recurrence").list().block::<FirestoreBackupScheduleDailyRecurrenceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_recurrence", "weekly_recurrence"]), rt::Rule::Needs("", &["daily_recurrence", "weekly_recurrence"]), ]),
         rt::optional("database"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
@@ -92,6 +93,7 @@ impl FirestoreBackupSchedule {
     pub fn weekly_recurrence(&self) -> FirestoreBackupScheduleWeeklyRecurrenceOutputReference { rt::get(self, "weekly_recurrence") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> FirestoreBackupScheduleConfig<(R0,)> {
     /// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
     /// backups for 7 days. A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
@@ -105,6 +107,8 @@ impl<R0> FirestoreBackupScheduleConfig<(R0,)> {
 
 impl<S> FirestoreBackupScheduleConfig<S> {
     /// For a schedule that runs daily.
+    ///
+    /// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -136,6 +140,8 @@ impl<S> FirestoreBackupScheduleConfig<S> {
 
     /// For a schedule that runs weekly on a specific day.
     ///
+    /// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn weekly_recurrence(self, build: impl rt::Build<FirestoreBackupScheduleWeeklyRecurrence>) -> Self { rt::nest(self, "weekly_recurrence", build) }
@@ -152,13 +158,17 @@ rt::shape!(FirestoreBackupScheduleWeeklyRecurrenceOutputReference, FirestoreBack
 impl<S> FirestoreBackupScheduleWeeklyRecurrence<S> {
     /// The day of week to run. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`FirestoreBackupScheduleWeeklyRecurrenceDay`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day", value) }
 }
 
 impl FirestoreBackupScheduleWeeklyRecurrenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("day")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("day").rules(&[ rt::Rule::Values(FirestoreBackupScheduleWeeklyRecurrenceDay::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The day of week to run.
     ///
@@ -166,6 +176,29 @@ impl FirestoreBackupScheduleWeeklyRecurrenceOutputReference {
     #[inline]
     pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
 }
+
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreBackupScheduleWeeklyRecurrenceDay {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(FirestoreBackupScheduleWeeklyRecurrenceDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(FirestoreBackupScheduleIdentityOutputReference, FirestoreBackupScheduleIdentity, R0 = required::name);
 

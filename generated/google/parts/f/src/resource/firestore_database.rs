@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_database)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_database)
+#[doc(alias = "google_firestore_database")]
 pub struct FirestoreDatabase(rt::Node);
 rt::root!(FirestoreDatabase, FirestoreDatabaseConfig, R0 = required::location_id, R1 = required::name, R2 = required::type_);
 
@@ -27,27 +28,27 @@ impl rt::Identified for FirestoreDatabase {
 
 impl FirestoreDatabase {
     const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_integration_mode"),
+        rt::optional("app_engine_integration_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseAppEngineIntegrationMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("cmek_config").list().block::<FirestoreDatabaseCmekConfigOutputReference>().items(0, 1),
-        rt::optional("concurrency_mode"),
+        rt::optional("concurrency_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseConcurrencyMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("create_time"),
-        rt::optional("database_edition"),
-        rt::optional("delete_protection_state"),
+        rt::optional("database_edition").rules(&[ rt::Rule::Values(FirestoreDatabaseDatabaseEdition::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("delete_protection_state").rules(&[ rt::Rule::Values(FirestoreDatabaseDeleteProtectionState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::computed("earliest_version_time"),
         rt::computed("etag"),
-        rt::optional("firestore_data_access_mode"),
+        rt::optional("firestore_data_access_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseFirestoreDataAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("key_prefix"),
         rt::required("location_id"),
-        rt::optional("mongodb_compatible_data_access_mode"),
+        rt::optional("mongodb_compatible_data_access_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseMongodbCompatibleDataAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
-        rt::optional("point_in_time_recovery_enablement"),
+        rt::optional("point_in_time_recovery_enablement").rules(&[ rt::Rule::Values(FirestoreDatabasePointInTimeRecoveryEnablement::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
-        rt::optional("realtime_updates_mode"),
+        rt::optional("realtime_updates_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseRealtimeUpdatesMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("tags").map(),
         rt::optional("timeouts").block::<FirestoreDatabaseTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(FirestoreDatabaseType::VALUES)]),
         rt::computed("uid"),
         rt::computed("update_time"),
         rt::computed("version_retention_period"),
@@ -208,6 +209,7 @@ impl FirestoreDatabase {
     pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirestoreDatabaseConfig<(R0, R1, R2)> {
     /// The location of the database. Available locations are listed at <https://cloud.google.com/firestore/docs/locations>.
     ///
@@ -227,6 +229,8 @@ impl<R0, R1, R2> FirestoreDatabaseConfig<(R0, R1, R2)> {
     /// The type of the database. See <https://cloud.google.com/datastore/docs/firestore-or-datastore> for
     /// information about how to choose. Possible values: \["FIRESTORE_NATIVE", "DATASTORE_MODE"\]
     ///
+    /// Takes a [`FirestoreDatabaseType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
@@ -234,6 +238,8 @@ impl<R0, R1, R2> FirestoreDatabaseConfig<(R0, R1, R2)> {
 
 impl<S> FirestoreDatabaseConfig<S> {
     /// The App Engine integration mode to use for this database. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`FirestoreDatabaseAppEngineIntegrationMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -248,12 +254,16 @@ impl<S> FirestoreDatabaseConfig<S> {
 
     /// The concurrency control mode to use for this database. Possible values: \["OPTIMISTIC", "PESSIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS"\]
     ///
+    /// Takes a [`FirestoreDatabaseConcurrencyMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn concurrency_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "concurrency_mode", value) }
 
     /// The database edition. When set to 'ENTERPRISE', then type must be set to 'FIRESTORE_NATIVE'. Possible
     /// values: \["STANDARD", "ENTERPRISE"\]
+    ///
+    /// Takes a [`FirestoreDatabaseDatabaseEdition`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -263,6 +273,8 @@ impl<S> FirestoreDatabaseConfig<S> {
     /// deleted. The default value is 'DELETE_PROTECTION_STATE_UNSPECIFIED', which is currently equivalent to 'DELETE_PROTECTION_DISABLED'. **Note:**
     /// Additionally, to delete this database using 'terraform destroy', 'deletion_policy' must be set to 'DELETE'.
     /// Possible values: \["DELETE_PROTECTION_STATE_UNSPECIFIED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_DISABLED"\]
+    ///
+    /// Takes a [`FirestoreDatabaseDeleteProtectionState`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -281,12 +293,16 @@ impl<S> FirestoreDatabaseConfig<S> {
     /// The Firestore API data access mode to use for this database. Can only be specified for 'ENTERPRISE' edition
     /// databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
     ///
+    /// Takes a [`FirestoreDatabaseFirestoreDataAccessMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn firestore_data_access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firestore_data_access_mode", value) }
 
     /// The MongoDB compatible API data access mode to use for this database. Can only be specified for 'ENTERPRISE'
     /// edition databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
+    ///
+    /// Takes a [`FirestoreDatabaseMongodbCompatibleDataAccessMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -299,6 +315,8 @@ impl<S> FirestoreDatabaseConfig<S> {
     /// is selected, reads are supported on any version of the data from within the past 1 hour. Default value: "POINT_IN_TIME_RECOVERY_DISABLED"
     /// Possible values: \["POINT_IN_TIME_RECOVERY_ENABLED", "POINT_IN_TIME_RECOVERY_DISABLED"\]
     ///
+    /// Takes a [`FirestoreDatabasePointInTimeRecoveryEnablement`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn point_in_time_recovery_enablement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_in_time_recovery_enablement", value) }
@@ -309,6 +327,8 @@ impl<S> FirestoreDatabaseConfig<S> {
 
     /// The Realtime Updates mode to use for this database. Can only be specified for 'ENTERPRISE' edition
     /// databases. Possible values: \["REALTIME_UPDATES_MODE_ENABLED", "REALTIME_UPDATES_MODE_DISABLED"\]
+    ///
+    /// Takes a [`FirestoreDatabaseRealtimeUpdatesMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -327,6 +347,109 @@ impl<S> FirestoreDatabaseConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<FirestoreDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `app_engine_integration_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseAppEngineIntegrationMode {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(FirestoreDatabaseAppEngineIntegrationMode, ["DISABLED", "ENABLED"]);
+
+/// The values of `concurrency_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseConcurrencyMode {
+    /// `OPTIMISTIC`
+    Optimistic,
+    /// `OPTIMISTIC_WITH_ENTITY_GROUPS`
+    OptimisticWithEntityGroups,
+    /// `PESSIMISTIC`
+    Pessimistic,
+}
+rt::values!(FirestoreDatabaseConcurrencyMode, ["OPTIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS", "PESSIMISTIC"]);
+
+/// The values of `database_edition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseDatabaseEdition {
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(FirestoreDatabaseDatabaseEdition, ["ENTERPRISE", "STANDARD"]);
+
+/// The values of `delete_protection_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseDeleteProtectionState {
+    /// `DELETE_PROTECTION_DISABLED`
+    DeleteProtectionDisabled,
+    /// `DELETE_PROTECTION_ENABLED`
+    DeleteProtectionEnabled,
+    /// `DELETE_PROTECTION_STATE_UNSPECIFIED`
+    DeleteProtectionStateUnspecified,
+}
+rt::values!(FirestoreDatabaseDeleteProtectionState, ["DELETE_PROTECTION_DISABLED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_STATE_UNSPECIFIED"]);
+
+/// The values of `firestore_data_access_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseFirestoreDataAccessMode {
+    /// `DATA_ACCESS_MODE_DISABLED`
+    DataAccessModeDisabled,
+    /// `DATA_ACCESS_MODE_ENABLED`
+    DataAccessModeEnabled,
+}
+rt::values!(FirestoreDatabaseFirestoreDataAccessMode, ["DATA_ACCESS_MODE_DISABLED", "DATA_ACCESS_MODE_ENABLED"]);
+
+/// The values of `mongodb_compatible_data_access_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseMongodbCompatibleDataAccessMode {
+    /// `DATA_ACCESS_MODE_DISABLED`
+    DataAccessModeDisabled,
+    /// `DATA_ACCESS_MODE_ENABLED`
+    DataAccessModeEnabled,
+}
+rt::values!(FirestoreDatabaseMongodbCompatibleDataAccessMode, ["DATA_ACCESS_MODE_DISABLED", "DATA_ACCESS_MODE_ENABLED"]);
+
+/// The values of `point_in_time_recovery_enablement`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabasePointInTimeRecoveryEnablement {
+    /// `POINT_IN_TIME_RECOVERY_DISABLED`
+    PointInTimeRecoveryDisabled,
+    /// `POINT_IN_TIME_RECOVERY_ENABLED`
+    PointInTimeRecoveryEnabled,
+}
+rt::values!(FirestoreDatabasePointInTimeRecoveryEnablement, ["POINT_IN_TIME_RECOVERY_DISABLED", "POINT_IN_TIME_RECOVERY_ENABLED"]);
+
+/// The values of `realtime_updates_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseRealtimeUpdatesMode {
+    /// `REALTIME_UPDATES_MODE_DISABLED`
+    RealtimeUpdatesModeDisabled,
+    /// `REALTIME_UPDATES_MODE_ENABLED`
+    RealtimeUpdatesModeEnabled,
+}
+rt::values!(FirestoreDatabaseRealtimeUpdatesMode, ["REALTIME_UPDATES_MODE_DISABLED", "REALTIME_UPDATES_MODE_ENABLED"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreDatabaseType {
+    /// `DATASTORE_MODE`
+    DatastoreMode,
+    /// `FIRESTORE_NATIVE`
+    FirestoreNative,
+}
+rt::values!(FirestoreDatabaseType, ["DATASTORE_MODE", "FIRESTORE_NATIVE"]);
 
 rt::shape!(FirestoreDatabaseCmekConfigOutputReference, FirestoreDatabaseCmekConfig, R0 = required::kms_key_name);
 

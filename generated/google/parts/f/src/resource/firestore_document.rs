@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_document)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_document)
+#[doc(alias = "google_firestore_document")]
 pub struct FirestoreDocument(rt::Node);
 rt::root!(FirestoreDocument, FirestoreDocumentConfig, R0 = required::collection, R1 = required::document_id, R2 = required::fields);
 
@@ -32,7 +33,7 @@ impl FirestoreDocument {
         rt::optional("database"),
         rt::optional("deletion_policy"),
         rt::required("document_id"),
-        rt::required("fields"),
+        rt::required("fields").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::computed("path"),
@@ -113,6 +114,7 @@ impl FirestoreDocument {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirestoreDocumentConfig<(R0, R1, R2)> {
     /// The collection ID, relative to database. For example: chatrooms or chatrooms/my-document/private-messages.
     ///
@@ -128,6 +130,8 @@ impl<R0, R1, R2> FirestoreDocumentConfig<(R0, R1, R2)> {
 
     /// The document's [fields](https://cloud.google.com/firestore/docs/reference/rest/v1/projects.databases.documents)
     /// formated as a json string.
+    ///
+    /// Takes JSON.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_field)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_field)
+#[doc(alias = "google_firestore_field")]
 pub struct FirestoreField(rt::Node);
 rt::root!(FirestoreField, FirestoreFieldConfig, R0 = required::collection, R1 = required::field);
 
@@ -98,6 +99,7 @@ impl FirestoreField {
     pub fn ttl_config(&self) -> FirestoreFieldTtlConfigOutputReference { rt::get(self, "ttl_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreFieldConfig<(R0, R1)> {
     /// The id of the collection group to configure.
     ///
@@ -234,12 +236,16 @@ impl<S> FirestoreFieldIndexConfigIndexes<S> {
     /// Indicates that this field supports operations on arrayValues. Only one of 'order' and 'arrayConfig' can be
     /// specified. Possible values: \["CONTAINS"\]
     ///
+    /// Takes a [`FirestoreFieldIndexConfigIndexesArrayConfig`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn array_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "array_config", value) }
 
     /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=, !=.
     /// Only one of 'order' and 'arrayConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
+    ///
+    /// Takes a [`FirestoreFieldIndexConfigIndexesOrder`].
     ///
     /// Optional.
     #[track_caller]
@@ -249,6 +255,8 @@ impl<S> FirestoreFieldIndexConfigIndexes<S> {
     /// time. Collection group scope allows queries across all collections with the same id. Default value: "COLLECTION"
     /// Possible values: \["COLLECTION", "COLLECTION_GROUP"\]
     ///
+    /// Takes a [`FirestoreFieldIndexConfigIndexesQueryScope`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn query_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_scope", value) }
@@ -256,9 +264,9 @@ impl<S> FirestoreFieldIndexConfigIndexes<S> {
 
 impl FirestoreFieldIndexConfigIndexesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("array_config"),
-        rt::optional("order"),
-        rt::optional("query_scope"),
+        rt::optional("array_config").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesArrayConfig::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("order").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesOrder::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("query_scope").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesQueryScope::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Indicates that this field supports operations on arrayValues.
@@ -279,6 +287,37 @@ impl FirestoreFieldIndexConfigIndexesOutputReference {
     #[inline]
     pub fn query_scope(&self) -> rt::Token<String> { rt::get(self, "query_scope") }
 }
+
+/// The values of `array_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreFieldIndexConfigIndexesArrayConfig {
+    /// `CONTAINS`
+    Contains,
+}
+rt::values!(FirestoreFieldIndexConfigIndexesArrayConfig, ["CONTAINS"]);
+
+/// The values of `order`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreFieldIndexConfigIndexesOrder {
+    /// `ASCENDING`
+    Ascending,
+    /// `DESCENDING`
+    Descending,
+}
+rt::values!(FirestoreFieldIndexConfigIndexesOrder, ["ASCENDING", "DESCENDING"]);
+
+/// The values of `query_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreFieldIndexConfigIndexesQueryScope {
+    /// `COLLECTION`
+    Collection,
+    /// `COLLECTION_GROUP`
+    CollectionGroup,
+}
+rt::values!(FirestoreFieldIndexConfigIndexesQueryScope, ["COLLECTION", "COLLECTION_GROUP"]);
 
 rt::shape!(FirestoreFieldIdentityOutputReference, FirestoreFieldIdentity, R0 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_index)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_index)
+#[doc(alias = "google_firestore_index")]
 pub struct FirestoreIndex(rt::Node);
 rt::root!(FirestoreIndex, FirestoreIndexConfig, R0 = required::collection, R1 = required::fields);
 
@@ -27,17 +28,17 @@ impl rt::Identified for FirestoreIndex {
 
 impl FirestoreIndex {
     const TABLE: &[rt::Member] = &[
-        rt::optional("api_scope"),
+        rt::optional("api_scope").rules(&[rt::Rule::Values(FirestoreIndexApiScope::VALUES), rt::Rule::MayBeEmpty]),
         rt::required("collection"),
         rt::optional("database"),
         rt::optional("deletion_policy"),
-        rt::optional("density"),
+        rt::optional("density").rules(&[rt::Rule::Values(FirestoreIndexDensity::VALUES), rt::Rule::MayBeEmpty]),
         rt::required("fields").list().block::<FirestoreIndexFieldsOutputReference>().items(1, 0),
         rt::computed("id"),
         rt::optional("multikey"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("query_scope"),
+        rt::optional("query_scope").rules(&[ rt::Rule::Values(FirestoreIndexQueryScope::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("skip_wait"),
         rt::optional("timeouts").block::<FirestoreIndexTimeoutsOutputReference>(),
         rt::optional("unique"),
@@ -126,6 +127,7 @@ impl FirestoreIndex {
     pub fn unique(&self) -> rt::Token<bool> { rt::get(self, "unique") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreIndexConfig<(R0, R1)> {
     /// The collection being indexed.
     ///
@@ -150,6 +152,8 @@ impl<R0, R1> FirestoreIndexConfig<(R0, R1)> {
 impl<S> FirestoreIndexConfig<S> {
     /// The API scope at which a query is run. Default value: "ANY_API" Possible values: \["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"\]
     ///
+    /// Takes a [`FirestoreIndexApiScope`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn api_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_scope", value) }
@@ -172,6 +176,8 @@ impl<S> FirestoreIndexConfig<S> {
 
     /// The density configuration for this index. Possible values: \["SPARSE_ALL", "SPARSE_ANY", "DENSE"\]
     ///
+    /// Takes a [`FirestoreIndexDensity`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn density(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "density", value) }
@@ -191,6 +197,8 @@ impl<S> FirestoreIndexConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// The scope at which a query is run. Default value: "COLLECTION" Possible values: \["COLLECTION", "COLLECTION_GROUP", "COLLECTION_RECURSIVE"\]
+    ///
+    /// Takes a [`FirestoreIndexQueryScope`].
     ///
     /// Optional.
     #[track_caller]
@@ -214,11 +222,52 @@ impl<S> FirestoreIndexConfig<S> {
     pub fn unique(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "unique", value) }
 }
 
+/// The values of `api_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreIndexApiScope {
+    /// `ANY_API`
+    AnyApi,
+    /// `DATASTORE_MODE_API`
+    DatastoreModeApi,
+    /// `MONGODB_COMPATIBLE_API`
+    MongodbCompatibleApi,
+}
+rt::values!(FirestoreIndexApiScope, ["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"]);
+
+/// The values of `density`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreIndexDensity {
+    /// `DENSE`
+    Dense,
+    /// `SPARSE_ALL`
+    SparseAll,
+    /// `SPARSE_ANY`
+    SparseAny,
+}
+rt::values!(FirestoreIndexDensity, ["DENSE", "SPARSE_ALL", "SPARSE_ANY"]);
+
+/// The values of `query_scope`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreIndexQueryScope {
+    /// `COLLECTION`
+    Collection,
+    /// `COLLECTION_GROUP`
+    CollectionGroup,
+    /// `COLLECTION_RECURSIVE`
+    CollectionRecursive,
+}
+rt::values!(FirestoreIndexQueryScope, ["COLLECTION", "COLLECTION_GROUP", "COLLECTION_RECURSIVE"]);
+
 rt::shape!(FirestoreIndexFieldsOutputReference, FirestoreIndexFields);
 
 impl<S> FirestoreIndexFields<S> {
     /// Indicates that this field supports operations on arrayValues. Only one of 'order', 'arrayConfig', 'searchConfig'
     /// and 'vectorConfig' can be specified. Possible values: \["CONTAINS"\]
+    ///
+    /// Takes a [`FirestoreIndexFieldsArrayConfig`].
     ///
     /// Optional.
     #[track_caller]
@@ -232,6 +281,8 @@ impl<S> FirestoreIndexFields<S> {
 
     /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=.
     /// Only one of 'order', 'arrayConfig', 'searchConfig' and 'vectorConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
+    ///
+    /// Takes a [`FirestoreIndexFieldsOrder`].
     ///
     /// Optional.
     #[track_caller]
@@ -254,9 +305,9 @@ impl<S> FirestoreIndexFields<S> {
 
 impl FirestoreIndexFieldsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("array_config"),
+        rt::optional("array_config").rules(&[ rt::Rule::Values(FirestoreIndexFieldsArrayConfig::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("field_path"),
-        rt::optional("order"),
+        rt::optional("order").rules(&[ rt::Rule::Values(FirestoreIndexFieldsOrder::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("search_config").list().block::<FirestoreIndexFieldsSearchConfigOutputReference>().items(0, 1),
         rt::optional("vector_config").list().block::<FirestoreIndexFieldsVectorConfigOutputReference>().items(0, 1),
     ];
@@ -291,6 +342,26 @@ impl FirestoreIndexFieldsOutputReference {
     #[inline]
     pub fn vector_config(&self) -> FirestoreIndexFieldsVectorConfigOutputReference { rt::get(self, "vector_config") }
 }
+
+/// The values of `array_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreIndexFieldsArrayConfig {
+    /// `CONTAINS`
+    Contains,
+}
+rt::values!(FirestoreIndexFieldsArrayConfig, ["CONTAINS"]);
+
+/// The values of `order`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirestoreIndexFieldsOrder {
+    /// `ASCENDING`
+    Ascending,
+    /// `DESCENDING`
+    Descending,
+}
+rt::values!(FirestoreIndexFieldsOrder, ["ASCENDING", "DESCENDING"]);
 
 rt::shape!(FirestoreIndexFieldsSearchConfigOutputReference, FirestoreIndexFieldsSearchConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `firestore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/firestore_user_creds)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/firestore_user_creds)
+#[doc(alias = "google_firestore_user_creds")]
 pub struct FirestoreUserCreds(rt::Node);
 rt::root!(FirestoreUserCreds, FirestoreUserCredsConfig, R0 = required::database, R1 = required::name);
 
@@ -105,6 +106,7 @@ impl FirestoreUserCreds {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreUserCredsConfig<(R0, R1)> {
     /// The Firestore database ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/folder)
+#[doc(alias = "google_folder")]
 pub struct Folder(rt::Node);
 rt::root!(Folder, FolderConfig, R0 = required::display_name, R1 = required::parent);
 
@@ -119,6 +120,7 @@ impl Folder {
     pub fn timeouts(&self) -> FolderTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FolderConfig<(R0, R1)> {
     /// The folder's display name. A folder's display name must be unique amongst its siblings, e.g. no two folders
     /// with the same parent can share the same display name. The display name must start and end with a letter or

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/folder_access_approval_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/folder_access_approval_settings)
+#[doc(alias = "google_folder_access_approval_settings")]
 pub struct FolderAccessApprovalSettings(rt::Node);
 rt::root!(FolderAccessApprovalSettings, FolderAccessApprovalSettingsConfig, R0 = required::enrolled_services, R1 = required::folder_id);
 
@@ -111,6 +112,7 @@ impl FolderAccessApprovalSettings {
     pub fn timeouts(&self) -> FolderAccessApprovalSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FolderAccessApprovalSettingsConfig<(R0, R1)> {
     /// A list of Google Cloud Services for which the given resource has Access Approval enrolled. Access requests
     /// for the resource given by name against any of these services contained here will be required to have
@@ -204,6 +206,8 @@ impl<R0> FolderAccessApprovalSettingsEnrolledServices<(R0,)> {
 impl<S> FolderAccessApprovalSettingsEnrolledServices<S> {
     /// The enrollment level of the service. Default value: "BLOCK_ALL" Possible values: \["BLOCK_ALL"\]
     ///
+    /// Takes a [`FolderAccessApprovalSettingsEnrolledServicesEnrollmentLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enrollment_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enrollment_level", value) }
@@ -212,7 +216,7 @@ impl<S> FolderAccessApprovalSettingsEnrolledServices<S> {
 impl FolderAccessApprovalSettingsEnrolledServicesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("cloud_product"),
-        rt::optional("enrollment_level"),
+        rt::optional("enrollment_level").rules(&[ rt::Rule::Values(FolderAccessApprovalSettingsEnrolledServicesEnrollmentLevel::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The product for which Access Approval will be enrolled.
@@ -227,6 +231,15 @@ impl FolderAccessApprovalSettingsEnrolledServicesOutputReference {
     #[inline]
     pub fn enrollment_level(&self) -> rt::Token<String> { rt::get(self, "enrollment_level") }
 }
+
+/// The values of `enrollment_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FolderAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
+    /// `BLOCK_ALL`
+    BlockAll,
+}
+rt::values!(FolderAccessApprovalSettingsEnrolledServicesEnrollmentLevel, ["BLOCK_ALL"]);
 
 rt::shape!(FolderAccessApprovalSettingsTimeoutsOutputReference, FolderAccessApprovalSettingsTimeouts);
 

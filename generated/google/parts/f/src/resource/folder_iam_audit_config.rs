@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/folder_iam_audit_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/folder_iam_audit_config)
+#[doc(alias = "google_folder_iam_audit_config")]
 pub struct FolderIamAuditConfig(rt::Node);
 rt::root!(FolderIamAuditConfig, FolderIamAuditConfigConfig, R0 = required::audit_log_config, R1 = required::folder, R2 = required::service);
 
@@ -61,6 +62,7 @@ impl FolderIamAuditConfig {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FolderIamAuditConfigConfig<(R0, R1, R2)> {
     /// The configuration for logging of each type of permission. This can be specified multiple times.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `folder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/folder_organization_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/folder_organization_policy)
+#[doc(alias = "google_folder_organization_policy")]
 pub struct FolderOrganizationPolicy(rt::Node);
 rt::root!(FolderOrganizationPolicy, FolderOrganizationPolicyConfig, R0 = required::constraint, R1 = required::folder);
 
@@ -105,6 +106,7 @@ impl FolderOrganizationPolicy {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> FolderOrganizationPolicyConfig<(R0, R1)> {
     /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
     ///
@@ -185,11 +187,15 @@ rt::shape!(FolderOrganizationPolicyListPolicyOutputReference, FolderOrganization
 impl<S> FolderOrganizationPolicyListPolicy<S> {
     /// One or the other must be set.
     ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow(self, build: impl rt::Build<FolderOrganizationPolicyListPolicyAllow>) -> Self { rt::nest(self, "allow", build) }
 
     /// One or the other must be set.
+    ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -212,7 +218,7 @@ impl<S> FolderOrganizationPolicyListPolicy<S> {
 
 impl FolderOrganizationPolicyListPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
+        rt::optional("allow").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"]), ]),
         rt::optional("deny").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
         rt::optional("inherit_from_parent"),
         rt::optional("suggested_value"),
@@ -270,11 +276,15 @@ rt::shape!(FolderOrganizationPolicyListPolicyAllowOutputReference, FolderOrganiz
 impl<S> FolderOrganizationPolicyListPolicyAllow<S> {
     /// The policy allows or denies all values.
     ///
+    /// Rule: `all` or `values` must be set.
+    ///
     /// Optional. The description is that of `google_folder_organization_policy.list_policy.allow`.
     #[track_caller]
     pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
 
     /// The policy can define specific values that are allowed or denied.
+    ///
+    /// Rule: `all` or `values` must be set.
     ///
     /// Optional, unordered. The description is that of `google_folder_organization_policy.list_policy.allow`.
     #[track_caller]
@@ -282,7 +292,10 @@ impl<S> FolderOrganizationPolicyListPolicyAllow<S> {
 }
 
 impl FolderOrganizationPolicyListPolicyAllowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("all"), rt::optional("values").set()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("all").rules(&[rt::Rule::Needs("", &["all", "values"])]),
+        rt::optional("values").set(),
+    ];
 
     /// The policy allows or denies all values.
     ///

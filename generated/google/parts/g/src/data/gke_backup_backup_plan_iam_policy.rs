@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/gke_backup_backup_plan_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/gke_backup_backup_plan_iam_policy)
+#[doc(alias = "google_gke_backup_backup_plan_iam_policy")]
 pub struct GkeBackupBackupPlanIamPolicy(rt::Node);
 rt::root!(GkeBackupBackupPlanIamPolicy, GkeBackupBackupPlanIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl GkeBackupBackupPlanIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GkeBackupBackupPlanIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

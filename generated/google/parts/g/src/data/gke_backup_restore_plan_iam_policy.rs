@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/gke_backup_restore_plan_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/gke_backup_restore_plan_iam_policy)
+#[doc(alias = "google_gke_backup_restore_plan_iam_policy")]
 pub struct GkeBackupRestorePlanIamPolicy(rt::Node);
 rt::root!(GkeBackupRestorePlanIamPolicy, GkeBackupRestorePlanIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl GkeBackupRestorePlanIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GkeBackupRestorePlanIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/gke_hub_feature)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/gke_hub_feature)
+#[doc(alias = "google_gke_hub_feature")]
 pub struct GkeHubFeature(rt::Node);
 rt::root!(GkeHubFeature, GkeHubFeatureConfig, R0 = required::location, R1 = required::name);
 
@@ -140,6 +141,7 @@ impl GkeHubFeature {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubFeatureConfig<(R0, R1)> {
     /// The location for the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/gke_hub_membership)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/gke_hub_membership)
+#[doc(alias = "google_gke_hub_membership")]
 pub struct GkeHubMembership(rt::Node);
 rt::root!(GkeHubMembership, GkeHubMembershipConfig, R0 = required::location, R1 = required::membership_id);
 
@@ -112,6 +113,7 @@ impl GkeHubMembership {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubMembershipConfig<(R0, R1)> {
     /// Location of the membership. The default value is 'global'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_code_repository_index)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_code_repository_index)
+#[doc(alias = "google_gemini_code_repository_index")]
 pub struct GeminiCodeRepositoryIndex(rt::Node);
 rt::root!(GeminiCodeRepositoryIndex, GeminiCodeRepositoryIndexConfig, R0 = required::code_repository_index_id, R1 = required::location);
 
@@ -135,6 +136,7 @@ impl GeminiCodeRepositoryIndex {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiCodeRepositoryIndexConfig<(R0, R1)> {
     /// Required. Id of the Code Repository Index.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_code_tools_setting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_code_tools_setting)
+#[doc(alias = "google_gemini_code_tools_setting")]
 pub struct GeminiCodeToolsSetting(rt::Node);
 rt::root!(GeminiCodeToolsSetting, GeminiCodeToolsSettingConfig, R0 = required::code_tools_setting_id, R1 = required::enabled_tool);
 
@@ -121,6 +122,7 @@ impl GeminiCodeToolsSetting {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiCodeToolsSettingConfig<(R0, R1)> {
     /// Id of the Code Tools Setting.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_data_sharing_with_google_setting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_data_sharing_with_google_setting)
+#[doc(alias = "google_gemini_data_sharing_with_google_setting")]
 pub struct GeminiDataSharingWithGoogleSetting(rt::Node);
 rt::root!(GeminiDataSharingWithGoogleSetting, GeminiDataSharingWithGoogleSettingConfig, R0 = required::data_sharing_with_google_setting_id);
 
@@ -128,6 +129,7 @@ impl GeminiDataSharingWithGoogleSetting {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GeminiDataSharingWithGoogleSettingConfig<(R0,)> {
     /// Id of the Data Sharing With Google Setting.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_data_sharing_with_google_setting_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_data_sharing_with_google_setting_binding)
+#[doc(alias = "google_gemini_data_sharing_with_google_setting_binding")]
 pub struct GeminiDataSharingWithGoogleSettingBinding(rt::Node);
 rt::root!(GeminiDataSharingWithGoogleSettingBinding, GeminiDataSharingWithGoogleSettingBindingConfig, R0 = required::data_sharing_with_google_setting_id, R1 = required::setting_binding_id, R2 = required::target);
 
@@ -135,6 +136,7 @@ impl GeminiDataSharingWithGoogleSettingBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_gemini_gcp_enablement_setting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_gemini_gcp_enablement_setting)
+#[doc(alias = "google_gemini_gemini_gcp_enablement_setting")]
 pub struct GeminiGeminiGcpEnablementSetting(rt::Node);
 rt::root!(GeminiGeminiGcpEnablementSetting, GeminiGeminiGcpEnablementSettingConfig, R0 = required::gemini_gcp_enablement_setting_id, R1 = required::location);
 
@@ -136,6 +137,7 @@ impl GeminiGeminiGcpEnablementSetting {
     pub fn web_grounding_type(&self) -> rt::Token<String> { rt::get(self, "web_grounding_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiGeminiGcpEnablementSettingConfig<(R0, R1)> {
     /// Id of the Gemini Gcp Enablement setting.
     ///

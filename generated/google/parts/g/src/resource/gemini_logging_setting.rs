@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_logging_setting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_logging_setting)
+#[doc(alias = "google_gemini_logging_setting")]
 pub struct GeminiLoggingSetting(rt::Node);
 rt::root!(GeminiLoggingSetting, GeminiLoggingSettingConfig, R0 = required::location, R1 = required::logging_setting_id);
 
@@ -128,6 +129,7 @@ impl GeminiLoggingSetting {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiLoggingSettingConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

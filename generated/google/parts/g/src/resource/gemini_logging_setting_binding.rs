@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_logging_setting_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_logging_setting_binding)
+#[doc(alias = "google_gemini_logging_setting_binding")]
 pub struct GeminiLoggingSettingBinding(rt::Node);
 rt::root!(GeminiLoggingSettingBinding, GeminiLoggingSettingBindingConfig, R0 = required::logging_setting_id, R1 = required::setting_binding_id, R2 = required::target);
 
@@ -35,7 +36,7 @@ impl GeminiLoggingSettingBinding {
         rt::optional("location"),
         rt::required("logging_setting_id"),
         rt::computed("name"),
-        rt::optional("product"),
+        rt::optional("product").rules(&[ rt::Rule::Values(GeminiLoggingSettingBindingProduct::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::required("setting_binding_id"),
         rt::required("target"),
@@ -135,6 +136,7 @@ impl GeminiLoggingSettingBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiLoggingSettingBindingConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.
@@ -185,6 +187,8 @@ impl<S> GeminiLoggingSettingBindingConfig<S> {
 
     /// Product type of the setting binding. Possible values: \["GEMINI_CODE_ASSIST"\]
     ///
+    /// Takes a [`GeminiLoggingSettingBindingProduct`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn product(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "product", value) }
@@ -197,6 +201,15 @@ impl<S> GeminiLoggingSettingBindingConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<GeminiLoggingSettingBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `product`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GeminiLoggingSettingBindingProduct {
+    /// `GEMINI_CODE_ASSIST`
+    GeminiCodeAssist,
+}
+rt::values!(GeminiLoggingSettingBindingProduct, ["GEMINI_CODE_ASSIST"]);
 
 rt::shape!(GeminiLoggingSettingBindingIdentityOutputReference, GeminiLoggingSettingBindingIdentity, R0 = required::logging_setting_id, R1 = required::setting_binding_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_release_channel_setting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_release_channel_setting)
+#[doc(alias = "google_gemini_release_channel_setting")]
 pub struct GeminiReleaseChannelSetting(rt::Node);
 rt::root!(GeminiReleaseChannelSetting, GeminiReleaseChannelSettingConfig, R0 = required::location, R1 = required::release_channel_setting_id);
 
@@ -121,6 +122,7 @@ impl GeminiReleaseChannelSetting {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiReleaseChannelSettingConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_release_channel_setting_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_release_channel_setting_binding)
+#[doc(alias = "google_gemini_release_channel_setting_binding")]
 pub struct GeminiReleaseChannelSettingBinding(rt::Node);
 rt::root!(GeminiReleaseChannelSettingBinding, GeminiReleaseChannelSettingBindingConfig, R0 = required::release_channel_setting_id, R1 = required::setting_binding_id, R2 = required::target);
 
@@ -34,7 +35,7 @@ impl GeminiReleaseChannelSettingBinding {
         rt::optional("labels").map(),
         rt::optional("location"),
         rt::computed("name"),
-        rt::optional("product"),
+        rt::optional("product").rules(&[ rt::Rule::Values(GeminiReleaseChannelSettingBindingProduct::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::required("release_channel_setting_id"),
         rt::required("setting_binding_id"),
@@ -135,6 +136,7 @@ impl GeminiReleaseChannelSettingBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiReleaseChannelSettingBindingConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.
@@ -185,6 +187,8 @@ impl<S> GeminiReleaseChannelSettingBindingConfig<S> {
 
     /// Product type of the setting binding. Possible values: \["GEMINI_CLOUD_ASSIST", "GEMINI_CODE_ASSIST"\]
     ///
+    /// Takes a [`GeminiReleaseChannelSettingBindingProduct`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn product(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "product", value) }
@@ -197,6 +201,17 @@ impl<S> GeminiReleaseChannelSettingBindingConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<GeminiReleaseChannelSettingBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `product`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GeminiReleaseChannelSettingBindingProduct {
+    /// `GEMINI_CLOUD_ASSIST`
+    GeminiCloudAssist,
+    /// `GEMINI_CODE_ASSIST`
+    GeminiCodeAssist,
+}
+rt::values!(GeminiReleaseChannelSettingBindingProduct, ["GEMINI_CLOUD_ASSIST", "GEMINI_CODE_ASSIST"]);
 
 rt::shape!(GeminiReleaseChannelSettingBindingIdentityOutputReference, GeminiReleaseChannelSettingBindingIdentity, R0 = required::release_channel_setting_id, R1 = required::setting_binding_id);
 

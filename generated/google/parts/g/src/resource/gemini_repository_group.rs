@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_repository_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_repository_group)
+#[doc(alias = "google_gemini_repository_group")]
 pub struct GeminiRepositoryGroup(rt::Node);
 rt::root!(GeminiRepositoryGroup, GeminiRepositoryGroupConfig, R0 = required::code_repository_index, R1 = required::location, R2 = required::repositories, R3 = required::repository_group_id);
 
@@ -127,6 +128,7 @@ impl GeminiRepositoryGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupConfig<(R0, R1, R2, R3)> {
     /// Required. Id of the Code Repository Index.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_repository_group_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_repository_group_iam_binding)
+#[doc(alias = "google_gemini_repository_group_iam_binding")]
 pub struct GeminiRepositoryGroupIamBinding(rt::Node);
 rt::root!(GeminiRepositoryGroupIamBinding, GeminiRepositoryGroupIamBindingConfig, R0 = required::code_repository_index, R1 = required::members, R2 = required::repository_group_id, R3 = required::role);
 
@@ -75,6 +76,7 @@ impl GeminiRepositoryGroupIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

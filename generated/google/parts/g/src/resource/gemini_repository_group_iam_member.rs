@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_repository_group_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_repository_group_iam_member)
+#[doc(alias = "google_gemini_repository_group_iam_member")]
 pub struct GeminiRepositoryGroupIamMember(rt::Node);
 rt::root!(GeminiRepositoryGroupIamMember, GeminiRepositoryGroupIamMemberConfig, R0 = required::code_repository_index, R1 = required::member, R2 = required::repository_group_id, R3 = required::role);
 
@@ -75,6 +76,7 @@ impl GeminiRepositoryGroupIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gemini`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gemini_repository_group_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gemini_repository_group_iam_policy)
+#[doc(alias = "google_gemini_repository_group_iam_policy")]
 pub struct GeminiRepositoryGroupIamPolicy(rt::Node);
 rt::root!(GeminiRepositoryGroupIamPolicy, GeminiRepositoryGroupIamPolicyConfig, R0 = required::code_repository_index, R1 = required::policy_data, R2 = required::repository_group_id);
 
@@ -65,6 +66,7 @@ impl GeminiRepositoryGroupIamPolicy {
     pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiRepositoryGroupIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

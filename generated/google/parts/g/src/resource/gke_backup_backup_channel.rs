@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_backup_backup_channel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_backup_backup_channel)
+#[doc(alias = "google_gke_backup_backup_channel")]
 pub struct GkeBackupBackupChannel(rt::Node);
 rt::root!(GkeBackupBackupChannel, GkeBackupBackupChannelConfig, R0 = required::destination_project, R1 = required::location, R2 = required::name);
 
@@ -132,6 +133,7 @@ impl GkeBackupBackupChannel {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupBackupChannelConfig<(R0, R1, R2)> {
     /// The project where Backups are allowed to be stored. The format is 'projects/{project}'. {project} can be
     /// project number or project id.

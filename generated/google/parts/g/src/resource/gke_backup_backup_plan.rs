@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_backup_backup_plan)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_backup_backup_plan)
+#[doc(alias = "google_gke_backup_backup_plan")]
 pub struct GkeBackupBackupPlan(rt::Node);
 rt::root!(GkeBackupBackupPlan, GkeBackupBackupPlanConfig, R0 = required::cluster, R1 = required::location, R2 = required::name);
 
@@ -181,6 +182,7 @@ impl GkeBackupBackupPlan {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupBackupPlanConfig<(R0, R1, R2)> {
     /// The source cluster from which Backups will be created via this BackupPlan.
     ///
@@ -268,6 +270,8 @@ rt::shape!(GkeBackupBackupPlanBackupConfigOutputReference, GkeBackupBackupPlanBa
 impl<S> GkeBackupBackupPlanBackupConfig<S> {
     /// If True, include all namespaced resources.
     ///
+    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn all_namespaces(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_namespaces", value) }
@@ -301,17 +305,23 @@ impl<S> GkeBackupBackupPlanBackupConfig<S> {
 
     /// A list of namespaced Kubernetes Resources.
     ///
+    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn selected_applications(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedApplications>) -> Self { rt::nest(self, "selected_applications", build) }
 
     /// If set, include just the resources in the listed namespace Labels.
     ///
+    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn selected_namespace_labels(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels>) -> Self { rt::nest(self, "selected_namespace_labels", build) }
 
     /// If set, include just the resources in the listed namespaces.
+    ///
+    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -320,7 +330,7 @@ impl<S> GkeBackupBackupPlanBackupConfig<S> {
 
 impl GkeBackupBackupPlanBackupConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("all_namespaces"),
+        rt::optional("all_namespaces").rules(&[ rt::Rule::AtMostOne(&[ "all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces", ]), rt::Rule::Needs("", &[ "all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces", ]), ]),
         rt::optional("encryption_key").list().block::<GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference>().items(0, 1),
         rt::optional("include_secrets"),
         rt::optional("include_volume_data"),
@@ -708,6 +718,8 @@ impl<R0, R1> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(R0, R1)
     /// - days of week includes all seven days of a week: duration \< 24 hours
     /// - all other weekly window: duration \< 168 hours (i.e., 24 \* 7 hours)
     ///
+    /// Takes a duration such as 1h30m.
+    ///
     /// Required.
     #[track_caller]
     pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(rt::Given, R1)> { rt::set(self, "duration", value) }
@@ -746,7 +758,7 @@ impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("daily"),
         rt::optional("days_of_week").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference>().items(0, 1),
-        rt::required("duration"),
+        rt::required("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
         rt::optional("single_occurrence_date").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference>().items(0, 1),
         rt::required("start_time").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference>().items(1, 1),
     ];
@@ -787,13 +799,17 @@ rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekO
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeek<S> {
     /// A list of days of week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("days_of_week").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek::VALUES), ]),
+    ];
 
     /// A list of days of week.
     ///
@@ -801,6 +817,27 @@ impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputR
     #[inline]
     pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
 }
+
+/// The values of `days_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDate);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_backup_restore_channel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_backup_restore_channel)
+#[doc(alias = "google_gke_backup_restore_channel")]
 pub struct GkeBackupRestoreChannel(rt::Node);
 rt::root!(GkeBackupRestoreChannel, GkeBackupRestoreChannelConfig, R0 = required::destination_project, R1 = required::location, R2 = required::name);
 
@@ -132,6 +133,7 @@ impl GkeBackupRestoreChannel {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupRestoreChannelConfig<(R0, R1, R2)> {
     /// The project where Backups will be restored. The format is 'projects/{project}'. {project} can be project
     /// number or project id.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_backup_restore_plan)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_backup_restore_plan)
+#[doc(alias = "google_gke_backup_restore_plan")]
 pub struct GkeBackupRestorePlan(rt::Node);
 rt::root!(GkeBackupRestorePlan, GkeBackupRestorePlanConfig, R0 = required::backup_plan, R1 = required::cluster, R2 = required::location, R3 = required::name, R4 = required::restore_config);
 
@@ -142,6 +143,7 @@ impl GkeBackupRestorePlan {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> GkeBackupRestorePlanConfig<(R0, R1, R2, R3, R4)> {
     /// A reference to the BackupPlan from which Backups may be used as the source for Restores created via this
     /// RestorePlan.
@@ -216,6 +218,8 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// If True, restore all namespaced resources in the Backup. Setting this field to False will result in an
     /// error.
     ///
+    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn all_namespaces(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_namespaces", value) }
@@ -224,6 +228,8 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// in the target cluster. This MUST be set to a value other than 'CLUSTER_RESOURCE_CONFLICT_POLICY_UNSPECIFIED'
     /// if 'clusterResourceRestoreScope' is anyting other than 'noGroupKinds'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#clusterresourceconflictpolicy>
     /// for more information on each policy option. Possible values: \["USE_EXISTING_VERSION", "USE_BACKUP_VERSION"\]
+    ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -238,6 +244,8 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// A list of selected namespaces excluded from restoration. All namespaces except those in this list will be
     /// restored.
     ///
+    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn excluded_namespaces(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigExcludedNamespaces>) -> Self { rt::nest(self, "excluded_namespaces", build) }
@@ -247,11 +255,15 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// if the 'namespacedResourceRestoreScope' is anything other than 'noNamespaces'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#namespacedresourcerestoremode>
     /// for more information on each mode. Possible values: \["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT"\]
     ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn namespaced_resource_restore_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespaced_resource_restore_mode", value) }
 
     /// Do not restore any namespaced resources if set to "True". Specifying this field to "False" is not allowed.
+    ///
+    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -266,12 +278,16 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// A list of selected ProtectedApplications to restore. The listed ProtectedApplications and all the resources
     /// to which they refer will be restored.
     ///
+    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn selected_applications(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigSelectedApplications>) -> Self { rt::nest(self, "selected_applications", build) }
 
     /// A list of selected namespaces to restore from the Backup. The listed Namespaces and all resources contained
     /// in them will be restored.
+    ///
+    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -294,6 +310,8 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
     /// treated as 'NO_VOLUME_DATA_RESTORATION'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
     /// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
     ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn volume_data_restore_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_data_restore_policy", value) }
@@ -312,17 +330,17 @@ impl<S> GkeBackupRestorePlanRestoreConfig<S> {
 
 impl GkeBackupRestorePlanRestoreConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("all_namespaces"),
-        rt::optional("cluster_resource_conflict_policy"),
+        rt::optional("all_namespaces").rules(&[ rt::Rule::AtMostOne(&[ "all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces", ]), rt::Rule::Needs("", &[ "all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces", ]), ]),
+        rt::optional("cluster_resource_conflict_policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("cluster_resource_restore_scope").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference>().items(0, 1),
         rt::optional("excluded_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
-        rt::optional("namespaced_resource_restore_mode"),
+        rt::optional("namespaced_resource_restore_mode").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("no_namespaces"),
         rt::optional("restore_order").list().block::<GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference>().items(0, 1),
         rt::optional("selected_applications").list().block::<GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference>().items(0, 1),
         rt::optional("selected_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
         rt::optional("transformation_rules").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference>(),
-        rt::optional("volume_data_restore_policy"),
+        rt::optional("volume_data_restore_policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("volume_data_restore_policy_bindings").list().block::<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference>(),
     ];
 
@@ -402,10 +420,53 @@ impl GkeBackupRestorePlanRestoreConfigOutputReference {
     pub fn volume_data_restore_policy_bindings(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference> { rt::get(self, "volume_data_restore_policy_bindings") }
 }
 
+/// The values of `cluster_resource_conflict_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy {
+    /// `USE_BACKUP_VERSION`
+    UseBackupVersion,
+    /// `USE_EXISTING_VERSION`
+    UseExistingVersion,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy, ["USE_BACKUP_VERSION", "USE_EXISTING_VERSION"]);
+
+/// The values of `namespaced_resource_restore_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode {
+    /// `DELETE_AND_RESTORE`
+    DeleteAndRestore,
+    /// `FAIL_ON_CONFLICT`
+    FailOnConflict,
+    /// `MERGE_REPLACE_ON_CONFLICT`
+    MergeReplaceOnConflict,
+    /// `MERGE_REPLACE_VOLUME_ON_CONFLICT`
+    MergeReplaceVolumeOnConflict,
+    /// `MERGE_SKIP_ON_CONFLICT`
+    MergeSkipOnConflict,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode, ["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT"]);
+
+/// The values of `volume_data_restore_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy {
+    /// `NO_VOLUME_DATA_RESTORATION`
+    NoVolumeDataRestoration,
+    /// `RESTORE_VOLUME_DATA_FROM_BACKUP`
+    RestoreVolumeDataFromBackup,
+    /// `REUSE_VOLUME_HANDLE_FROM_BACKUP`
+    ReuseVolumeHandleFromBackup,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy, ["NO_VOLUME_DATA_RESTORATION", "RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP"]);
+
 rt::shape!(GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference, GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope);
 
 impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope<S> {
     /// If True, all valid cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
+    ///
+    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -414,6 +475,8 @@ impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope<S> {
     /// A list of cluster-scoped resource group kinds to NOT restore from the backup. If specified, all valid
     /// cluster-scoped resources will be restored except for those specified in the list. Mutually exclusive to any
     /// other field in 'clusterResourceRestoreScope'.
+    ///
+    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -425,12 +488,16 @@ impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope<S> {
 
     /// If True, no cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
     ///
+    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn no_group_kinds(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_group_kinds", value) }
 
     /// A list of cluster-scoped resource group kinds to restore from the backup. If specified, only the selected
     /// resources will be restored. Mutually exclusive to any other field in the 'clusterResourceRestoreScope'.
+    ///
+    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -443,7 +510,7 @@ impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope<S> {
 
 impl GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("all_group_kinds"),
+        rt::optional("all_group_kinds").rules(&[ rt::Rule::AtMostOne(&[ "all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds", ]), rt::Rule::Needs("", &[ "all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds", ]), ]),
         rt::optional("excluded_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
         rt::optional("no_group_kinds"),
         rt::optional("selected_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
@@ -566,11 +633,15 @@ impl<R0, R1> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(R
     /// Specifies the mechanism to be used to restore this volume data. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
     /// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
     ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy`].
+    ///
     /// Required.
     #[track_caller]
     pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(rt::Given, R1)> { rt::set(self, "policy", value) }
 
     /// The volume type, as determined by the PVC's bound PV, to apply the policy to. Possible values: \["GCE_PERSISTENT_DISK"\]
+    ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType`].
     ///
     /// Required.
     #[track_caller]
@@ -578,7 +649,10 @@ impl<R0, R1> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(R
 }
 
 impl GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("policy"), rt::required("volume_type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy::VALUES), ]),
+        rt::required("volume_type").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType::VALUES), ]),
+    ];
 
     /// Specifies the mechanism to be used to restore this volume data.
     ///
@@ -592,6 +666,28 @@ impl GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputRefer
     #[inline]
     pub fn volume_type(&self) -> rt::Token<String> { rt::get(self, "volume_type") }
 }
+
+/// The values of `policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy {
+    /// `NO_VOLUME_DATA_RESTORATION`
+    NoVolumeDataRestoration,
+    /// `RESTORE_VOLUME_DATA_FROM_BACKUP`
+    RestoreVolumeDataFromBackup,
+    /// `REUSE_VOLUME_HANDLE_FROM_BACKUP`
+    ReuseVolumeHandleFromBackup,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy, ["NO_VOLUME_DATA_RESTORATION", "RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP"]);
+
+/// The values of `volume_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType {
+    /// `GCE_PERSISTENT_DISK`
+    GcePersistentDisk,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType, ["GCE_PERSISTENT_DISK"]);
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference, GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds);
 
@@ -669,6 +765,8 @@ rt::shape!(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutpu
 impl<R0> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<(R0,)> {
     /// Specifies the operation to perform. Possible values: \["REMOVE", "MOVE", "COPY", "ADD", "TEST", "REPLACE"\]
     ///
+    /// Takes a [`GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp`].
+    ///
     /// Required.
     #[track_caller]
     pub fn op(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<(rt::Given,)> { rt::set(self, "op", value) }
@@ -699,7 +797,7 @@ impl<S> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<S> {
 impl GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("from_path"),
-        rt::required("op"),
+        rt::required("op").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp::VALUES), ]),
         rt::optional("path"),
         rt::optional("value"),
     ];
@@ -730,6 +828,25 @@ impl GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputRefer
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// The values of `op`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp {
+    /// `ADD`
+    Add,
+    /// `COPY`
+    Copy,
+    /// `MOVE`
+    Move,
+    /// `REMOVE`
+    Remove,
+    /// `REPLACE`
+    Replace,
+    /// `TEST`
+    Test,
+}
+rt::values!(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp, ["ADD", "COPY", "MOVE", "REMOVE", "REPLACE", "TEST"]);
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference, GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilter);
 

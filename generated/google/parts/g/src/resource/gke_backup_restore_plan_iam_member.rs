@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_backup_restore_plan_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_backup_restore_plan_iam_member)
+#[doc(alias = "google_gke_backup_restore_plan_iam_member")]
 pub struct GkeBackupRestorePlanIamMember(rt::Node);
 rt::root!(GkeBackupRestorePlanIamMember, GkeBackupRestorePlanIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl GkeBackupRestorePlanIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupRestorePlanIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_feature)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_feature)
+#[doc(alias = "google_gke_hub_feature")]
 pub struct GkeHubFeature(rt::Node);
 rt::root!(GkeHubFeature, GkeHubFeatureConfig, R0 = required::location);
 
@@ -31,7 +32,7 @@ impl GkeHubFeature {
         rt::computed("delete_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
-        rt::optional("fleet_default_member_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>().items(0, 1),
+        rt::optional("fleet_default_member_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("policycontroller", &[ rt::Rule::Within("policy_controller_hub_config", &[ rt::Rule::Within("monitoring", &[ rt::Rule::Within("backends", &[ rt::Rule::Values(&[ "CLOUD_MONITORING", "MONITORING_BACKEND_UNSPECIFIED", "PROMETHEUS", ]), ]), ]), rt::Rule::Within("policy_content", &[ rt::Rule::Within("template_library", &[ rt::Rule::Within("installation", &[ rt::Rule::Values(&["ALL", "INSTALLATION_UNSPECIFIED", "NOT_INSTALLED"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), ]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("location"),
@@ -141,6 +142,7 @@ impl GkeHubFeature {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GkeHubFeatureConfig<(R0,)> {
     /// The location for the resource
     ///
@@ -357,6 +359,8 @@ impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagement<S> {
     /// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
     /// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades. Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
     ///
+    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn management(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "management", value) }
@@ -371,7 +375,7 @@ impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagement<S> {
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("config_sync").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>().items(0, 1),
-        rt::optional("management"),
+        rt::optional("management").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("version"),
     ];
 
@@ -395,10 +399,25 @@ impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// The values of `management`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement {
+    /// `MANAGEMENT_AUTOMATIC`
+    ManagementAutomatic,
+    /// `MANAGEMENT_MANUAL`
+    ManagementManual,
+    /// `MANAGEMENT_UNSPECIFIED`
+    ManagementUnspecified,
+}
+rt::values!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement, ["MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL", "MANAGEMENT_UNSPECIFIED"]);
+
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference, GkeHubFeatureFleetDefaultMemberConfigMesh, R0 = required::management);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigMesh<(R0,)> {
     /// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
+    ///
+    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigMeshManagement`].
     ///
     /// Required.
     #[track_caller]
@@ -406,7 +425,9 @@ impl<R0> GkeHubFeatureFleetDefaultMemberConfigMesh<(R0,)> {
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("management")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("management").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigMeshManagement::VALUES), ]),
+    ];
 
     /// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
     ///
@@ -414,6 +435,19 @@ impl GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference {
     #[inline]
     pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
 }
+
+/// The values of `management`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFeatureFleetDefaultMemberConfigMeshManagement {
+    /// `MANAGEMENT_AUTOMATIC`
+    ManagementAutomatic,
+    /// `MANAGEMENT_MANUAL`
+    ManagementManual,
+    /// `MANAGEMENT_UNSPECIFIED`
+    ManagementUnspecified,
+}
+rt::values!(GkeHubFeatureFleetDefaultMemberConfigMeshManagement, ["MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL", "MANAGEMENT_UNSPECIFIED"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontroller, R0 = required::policy_controller_hub_config);
 
@@ -715,6 +749,8 @@ rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyController
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<(R0,)> {
     /// Configures the mode of the Policy Controller installation Possible values: \["INSTALL_SPEC_UNSPECIFIED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_DETACHED"\]
     ///
+    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec`].
+    ///
     /// Required.
     #[track_caller]
     pub fn install_spec(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<(rt::Given,)> { rt::set(self, "install_spec", value) }
@@ -790,7 +826,7 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
         rt::optional("constraint_violation_limit"),
         rt::optional("deployment_configs").set().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
         rt::optional("exemptable_namespaces").list(),
-        rt::required("install_spec"),
+        rt::required("install_spec").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec::VALUES), ]),
         rt::optional("log_denies_enabled"),
         rt::optional("monitoring").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>().items(0, 1),
         rt::optional("mutation_enabled"),
@@ -859,6 +895,23 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
     #[inline]
     pub fn referential_rules_enabled(&self) -> rt::Token<bool> { rt::get(self, "referential_rules_enabled") }
 }
+
+/// The values of `install_spec`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec {
+    /// `INSTALL_SPEC_DETACHED`
+    InstallSpecDetached,
+    /// `INSTALL_SPEC_ENABLED`
+    InstallSpecEnabled,
+    /// `INSTALL_SPEC_NOT_INSTALLED`
+    InstallSpecNotInstalled,
+    /// `INSTALL_SPEC_SUSPENDED`
+    InstallSpecSuspended,
+    /// `INSTALL_SPEC_UNSPECIFIED`
+    InstallSpecUnspecified,
+}
+rt::values!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec, ["INSTALL_SPEC_DETACHED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_UNSPECIFIED"]);
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference, GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides, R0 = required::post_conditions, R1 = required::upgrade);
 
@@ -1175,6 +1228,8 @@ impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHub
 
     /// Pod affinity configuration. Possible values: \["AFFINITY_UNSPECIFIED", "NO_AFFINITY", "ANTI_AFFINITY"\]
     ///
+    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn pod_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_affinity", value) }
@@ -1200,7 +1255,7 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
     const TABLE: &[rt::Member] = &[
         rt::required("component"),
         rt::optional("container_resources").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>().items(0, 1),
-        rt::optional("pod_affinity"),
+        rt::optional("pod_affinity").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("pod_toleration").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>(),
         rt::optional("replica_count"),
     ];
@@ -1233,6 +1288,19 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
     #[inline]
     pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
 }
+
+/// The values of `pod_affinity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity {
+    /// `AFFINITY_UNSPECIFIED`
+    AffinityUnspecified,
+    /// `ANTI_AFFINITY`
+    AntiAffinity,
+    /// `NO_AFFINITY`
+    NoAffinity,
+}
+rt::values!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity, ["AFFINITY_UNSPECIFIED", "ANTI_AFFINITY", "NO_AFFINITY"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContent);
 
@@ -1312,13 +1380,17 @@ rt::shape!(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputRe
 impl<S> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig<S> {
     /// Specified if fleet logging feature is enabled. Possible values: \["MODE_UNSPECIFIED", "COPY", "MOVE"\]
     ///
+    /// Takes a [`GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode`].
+    ///
     /// Optional. The description is that of `google_gke_hub_feature.spec.fleetobservability.logging_config.default_config`.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
 }
 
 impl GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("mode").rules(&[ rt::Rule::Values(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Specified if fleet logging feature is enabled.
     ///
@@ -1326,6 +1398,19 @@ impl GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReferenc
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode {
+    /// `COPY`
+    Copy,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+    /// `MOVE`
+    Move,
+}
+rt::values!(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode, ["COPY", "MODE_UNSPECIFIED", "MOVE"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, R0 = required::bundle);
 
@@ -1413,6 +1498,7 @@ pub use self::{
     GkeHubFeatureSpecClusterupgradePostConditionsOutputReference as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference,
     GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfig,
     GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference,
+    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigMode,
 };
 pub use super::gke_hub_feature_membership::{
     GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoring,

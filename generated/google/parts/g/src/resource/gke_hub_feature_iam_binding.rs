@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_feature_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_feature_iam_binding)
+#[doc(alias = "google_gke_hub_feature_iam_binding")]
 pub struct GkeHubFeatureIamBinding(rt::Node);
 rt::root!(GkeHubFeatureIamBinding, GkeHubFeatureIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl GkeHubFeatureIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubFeatureIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_feature_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_feature_iam_member)
+#[doc(alias = "google_gke_hub_feature_iam_member")]
 pub struct GkeHubFeatureIamMember(rt::Node);
 rt::root!(GkeHubFeatureIamMember, GkeHubFeatureIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl GkeHubFeatureIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubFeatureIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

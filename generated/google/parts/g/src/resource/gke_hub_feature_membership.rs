@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_feature_membership)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_feature_membership)
+#[doc(alias = "google_gke_hub_feature_membership")]
 pub struct GkeHubFeatureMembership(rt::Node);
 rt::root!(GkeHubFeatureMembership, GkeHubFeatureMembershipConfig, R0 = required::feature, R1 = required::location, R2 = required::membership);
 
@@ -103,6 +104,7 @@ impl GkeHubFeatureMembership {
     pub fn timeouts(&self) -> GkeHubFeatureMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubFeatureMembershipConfig<(R0, R1, R2)> {
     /// The name of the feature
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_fleet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_fleet)
+#[doc(alias = "google_gke_hub_fleet")]
 pub struct GkeHubFleet(rt::Node);
 rt::root!(GkeHubFleet, GkeHubFleetConfig);
 
@@ -105,6 +106,7 @@ impl GkeHubFleet {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> GkeHubFleetConfig<S> {
     /// The default cluster configurations to apply across the fleet.
     ///
@@ -225,6 +227,8 @@ rt::shape!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReferen
 impl<S> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig<S> {
     /// Mode of operation for binauthz policy evaluation. Possible values: \["DISABLED", "POLICY_BINDINGS"\]
     ///
+    /// Takes a [`GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
@@ -242,7 +246,7 @@ impl<S> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig<S> {
 
 impl GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("evaluation_mode"),
+        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("policy_bindings").list().block::<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference>(),
     ];
 
@@ -259,16 +263,31 @@ impl GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference {
     pub fn policy_bindings(&self) -> rt::List<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference> { rt::get(self, "policy_bindings") }
 }
 
+/// The values of `evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode {
+    /// `DISABLED`
+    Disabled,
+    /// `POLICY_BINDINGS`
+    PolicyBindings,
+}
+rt::values!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode, ["DISABLED", "POLICY_BINDINGS"]);
+
 rt::shape!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference, GkeHubFleetDefaultClusterConfigSecurityPostureConfig);
 
 impl<S> GkeHubFleetDefaultClusterConfigSecurityPostureConfig<S> {
     /// Sets which mode to use for Security Posture features. Possible values: \["DISABLED", "BASIC", "ENTERPRISE"\]
+    ///
+    /// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode`].
     ///
     /// Optional.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
 
     /// Sets which mode to use for vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_BASIC", "VULNERABILITY_ENTERPRISE"\]
+    ///
+    /// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -277,8 +296,8 @@ impl<S> GkeHubFleetDefaultClusterConfigSecurityPostureConfig<S> {
 
 impl GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::optional("vulnerability_mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("vulnerability_mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Sets which mode to use for Security Posture features.
@@ -293,6 +312,32 @@ impl GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference {
     #[inline]
     pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode {
+    /// `BASIC`
+    Basic,
+    /// `DISABLED`
+    Disabled,
+    /// `ENTERPRISE`
+    Enterprise,
+}
+rt::values!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE"]);
+
+/// The values of `vulnerability_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode {
+    /// `VULNERABILITY_BASIC`
+    VulnerabilityBasic,
+    /// `VULNERABILITY_DISABLED`
+    VulnerabilityDisabled,
+    /// `VULNERABILITY_ENTERPRISE`
+    VulnerabilityEnterprise,
+}
+rt::values!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_BASIC", "VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"]);
 
 rt::shape!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference, GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings);
 

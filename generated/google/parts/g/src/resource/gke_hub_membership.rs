@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_membership)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_membership)
+#[doc(alias = "google_gke_hub_membership")]
 pub struct GkeHubMembership(rt::Node);
 rt::root!(GkeHubMembership, GkeHubMembershipConfig, R0 = required::membership_id);
 
@@ -113,6 +114,7 @@ impl GkeHubMembership {
     pub fn timeouts(&self) -> GkeHubMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GkeHubMembershipConfig<(R0,)> {
     /// The client-provided identifier of the membership.
     ///

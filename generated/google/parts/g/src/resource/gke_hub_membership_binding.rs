@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_membership_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_membership_binding)
+#[doc(alias = "google_gke_hub_membership_binding")]
 pub struct GkeHubMembershipBinding(rt::Node);
 rt::root!(GkeHubMembershipBinding, GkeHubMembershipBindingConfig, R0 = required::location, R1 = required::membership_binding_id, R2 = required::membership_id, R3 = required::scope);
 
@@ -148,6 +149,7 @@ impl GkeHubMembershipBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeHubMembershipBindingConfig<(R0, R1, R2, R3)> {
     /// Location of the membership
     ///

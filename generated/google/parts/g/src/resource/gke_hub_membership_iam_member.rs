@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_membership_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_membership_iam_member)
+#[doc(alias = "google_gke_hub_membership_iam_member")]
 pub struct GkeHubMembershipIamMember(rt::Node);
 rt::root!(GkeHubMembershipIamMember, GkeHubMembershipIamMemberConfig, R0 = required::member, R1 = required::membership_id, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl GkeHubMembershipIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubMembershipIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_membership_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_membership_iam_policy)
+#[doc(alias = "google_gke_hub_membership_iam_policy")]
 pub struct GkeHubMembershipIamPolicy(rt::Node);
 rt::root!(GkeHubMembershipIamPolicy, GkeHubMembershipIamPolicyConfig, R0 = required::membership_id, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl GkeHubMembershipIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubMembershipIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_namespace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_namespace)
+#[doc(alias = "google_gke_hub_namespace")]
 pub struct GkeHubNamespace(rt::Node);
 rt::root!(GkeHubNamespace, GkeHubNamespaceConfig, R0 = required::scope, R1 = required::scope_id, R2 = required::scope_namespace_id);
 
@@ -148,6 +149,7 @@ impl GkeHubNamespace {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubNamespaceConfig<(R0, R1, R2)> {
     /// The name of the Scope instance.
     ///

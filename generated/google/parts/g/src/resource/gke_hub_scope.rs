@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_scope)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_scope)
+#[doc(alias = "google_gke_hub_scope")]
 pub struct GkeHubScope(rt::Node);
 rt::root!(GkeHubScope, GkeHubScopeConfig, R0 = required::scope_id);
 
@@ -134,6 +135,7 @@ impl GkeHubScope {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> GkeHubScopeConfig<(R0,)> {
     /// The client-provided identifier of the scope.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_scope_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_scope_iam_binding)
+#[doc(alias = "google_gke_hub_scope_iam_binding")]
 pub struct GkeHubScopeIamBinding(rt::Node);
 rt::root!(GkeHubScopeIamBinding, GkeHubScopeIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::scope_id);
 
@@ -65,6 +66,7 @@ impl GkeHubScopeIamBinding {
     pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubScopeIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_scope_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_scope_iam_member)
+#[doc(alias = "google_gke_hub_scope_iam_member")]
 pub struct GkeHubScopeIamMember(rt::Node);
 rt::root!(GkeHubScopeIamMember, GkeHubScopeIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::scope_id);
 
@@ -65,6 +66,7 @@ impl GkeHubScopeIamMember {
     pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubScopeIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_scope_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_scope_iam_policy)
+#[doc(alias = "google_gke_hub_scope_iam_policy")]
 pub struct GkeHubScopeIamPolicy(rt::Node);
 rt::root!(GkeHubScopeIamPolicy, GkeHubScopeIamPolicyConfig, R0 = required::policy_data, R1 = required::scope_id);
 
@@ -55,6 +56,7 @@ impl GkeHubScopeIamPolicy {
     pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubScopeIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

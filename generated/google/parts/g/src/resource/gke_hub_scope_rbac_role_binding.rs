@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gke`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gke_hub_scope_rbac_role_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gke_hub_scope_rbac_role_binding)
+#[doc(alias = "google_gke_hub_scope_rbac_role_binding")]
 pub struct GkeHubScopeRbacRoleBinding(rt::Node);
 rt::root!(GkeHubScopeRbacRoleBinding, GkeHubScopeRbacRoleBindingConfig, R0 = required::role, R1 = required::scope_id, R2 = required::scope_rbac_role_binding_id);
 
@@ -31,7 +32,7 @@ impl GkeHubScopeRbacRoleBinding {
         rt::computed("delete_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
-        rt::optional("group"),
+        rt::optional("group").rules(&[ rt::Rule::AtMostOne(&["group", "user"]), rt::Rule::Needs("", &["group", "user"]), ]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::computed("name"),
@@ -155,6 +156,7 @@ impl GkeHubScopeRbacRoleBinding {
     pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubScopeRbacRoleBindingConfig<(R0, R1, R2)> {
     /// Role to bind to the principal.
     ///
@@ -189,6 +191,8 @@ impl<S> GkeHubScopeRbacRoleBindingConfig<S> {
     /// Principal that is be authorized in the cluster (at least of one the oneof is required). Updating one will
     /// unset the other automatically. group is the group, as seen by the kubernetes cluster.
     ///
+    /// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group", value) }
@@ -214,6 +218,8 @@ impl<S> GkeHubScopeRbacRoleBindingConfig<S> {
     /// unset the other automatically. user is the name of the user as seen by the kubernetes cluster, example "alice"
     /// or "alice@domain.tld"
     ///
+    /// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
@@ -225,11 +231,15 @@ impl<S> GkeHubScopeRbacRoleBindingRole<S> {
     /// CustomRole is the custom Kubernetes ClusterRole to be used. The custom role format must be allowlisted in
     /// the rbacrolebindingactuation feature and RFC 1123 compliant.
     ///
+    /// Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_role", value) }
 
     /// PredefinedRole is an ENUM representation of the default Kubernetes Roles Possible values: \["UNKNOWN", "ADMIN", "EDIT", "VIEW"\]
+    ///
+    /// Takes a [`GkeHubScopeRbacRoleBindingRolePredefinedRole`]. Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -238,8 +248,8 @@ impl<S> GkeHubScopeRbacRoleBindingRole<S> {
 
 impl GkeHubScopeRbacRoleBindingRoleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("custom_role"),
-        rt::optional("predefined_role"),
+        rt::optional("custom_role").rules(&[ rt::Rule::AtMostOne(&["custom_role", "predefined_role"]), rt::Rule::Needs("", &["custom_role", "predefined_role"]), ]),
+        rt::optional("predefined_role").rules(&[ rt::Rule::Values(GkeHubScopeRbacRoleBindingRolePredefinedRole::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// CustomRole is the custom Kubernetes ClusterRole to be used.
@@ -254,6 +264,21 @@ impl GkeHubScopeRbacRoleBindingRoleOutputReference {
     #[inline]
     pub fn predefined_role(&self) -> rt::Token<String> { rt::get(self, "predefined_role") }
 }
+
+/// The values of `predefined_role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeHubScopeRbacRoleBindingRolePredefinedRole {
+    /// `ADMIN`
+    Admin,
+    /// `EDIT`
+    Edit,
+    /// `UNKNOWN`
+    Unknown,
+    /// `VIEW`
+    View,
+}
+rt::values!(GkeHubScopeRbacRoleBindingRolePredefinedRole, ["ADMIN", "EDIT", "UNKNOWN", "VIEW"]);
 
 rt::shape!(GkeHubScopeRbacRoleBindingIdentityOutputReference, GkeHubScopeRbacRoleBindingIdentity, R0 = required::scope_id, R1 = required::scope_rbac_role_binding_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_bare_metal_admin_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_bare_metal_admin_cluster)
+#[doc(alias = "google_gkeonprem_bare_metal_admin_cluster")]
 pub struct GkeonpremBareMetalAdminCluster(rt::Node);
 rt::root!(GkeonpremBareMetalAdminCluster, GkeonpremBareMetalAdminClusterConfig, R0 = required::location, R1 = required::name);
 
@@ -30,7 +31,7 @@ impl GkeonpremBareMetalAdminCluster {
         rt::optional("annotations").map(),
         rt::optional("bare_metal_version"),
         rt::optional("cluster_operations").list().block::<GkeonpremBareMetalAdminClusterClusterOperationsOutputReference>().items(0, 1),
-        rt::optional("control_plane").list().block::<GkeonpremBareMetalAdminClusterControlPlaneOutputReference>().items(0, 1),
+        rt::optional("control_plane").list().block::<GkeonpremBareMetalAdminClusterControlPlaneOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("control_plane_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
         rt::computed("create_time"),
         rt::computed("delete_time"),
         rt::optional("description"),
@@ -256,6 +257,7 @@ impl GkeonpremBareMetalAdminCluster {
     pub fn validation_check(&self) -> rt::List<GkeonpremBareMetalAdminClusterValidationCheckOutputReference> { rt::get(self, "validation_check") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> GkeonpremBareMetalAdminClusterConfig<(R0, R1)> {
     /// The location of the resource.
     ///
@@ -440,6 +442,8 @@ impl<S> GkeonpremBareMetalAdminClusterNetworkConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: `island_mode_cidr` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn island_mode_cidr(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidr>) -> Self { rt::nest(self, "island_mode_cidr", build) }
@@ -454,7 +458,7 @@ impl<S> GkeonpremBareMetalAdminClusterNetworkConfig<S> {
 impl GkeonpremBareMetalAdminClusterNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_networking"),
-        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1),
+        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
         rt::optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
     ];
 

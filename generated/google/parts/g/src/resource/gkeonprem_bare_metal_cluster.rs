@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_bare_metal_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_bare_metal_cluster)
+#[doc(alias = "google_gkeonprem_bare_metal_cluster")]
 pub struct GkeonpremBareMetalCluster(rt::Node);
 rt::root!(GkeonpremBareMetalCluster, GkeonpremBareMetalClusterConfig, R0 = required::admin_cluster_membership, R1 = required::bare_metal_version, R2 = required::control_plane, R3 = required::load_balancer, R4 = required::location, R5 = required::name, R6 = required::network_config, R7 = required::storage);
 
@@ -32,7 +33,7 @@ impl GkeonpremBareMetalCluster {
         rt::required("bare_metal_version"),
         rt::optional("binary_authorization").list().block::<GkeonpremBareMetalClusterBinaryAuthorizationOutputReference>().items(0, 1),
         rt::optional("cluster_operations").list().block::<GkeonpremBareMetalClusterClusterOperationsOutputReference>().items(0, 1),
-        rt::required("control_plane").list().block::<GkeonpremBareMetalClusterControlPlaneOutputReference>().items(1, 1),
+        rt::required("control_plane").list().block::<GkeonpremBareMetalClusterControlPlaneOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("control_plane_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
         rt::computed("create_time"),
         rt::computed("delete_time"),
         rt::optional("deletion_policy"),
@@ -42,7 +43,7 @@ impl GkeonpremBareMetalCluster {
         rt::computed("etag"),
         rt::computed("fleet").list().object::<GkeonpremBareMetalClusterFleetOutputReference>(),
         rt::computed("id"),
-        rt::required("load_balancer").list().block::<GkeonpremBareMetalClusterLoadBalancerOutputReference>().items(1, 1),
+        rt::required("load_balancer").list().block::<GkeonpremBareMetalClusterLoadBalancerOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("bgp_lb_config", &[ rt::Rule::Within("load_balancer_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), rt::Rule::Within("metal_lb_config", &[ rt::Rule::Within("load_balancer_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), ]),
         rt::computed("local_name"),
         rt::required("location"),
         rt::optional("maintenance_config").list().block::<GkeonpremBareMetalClusterMaintenanceConfigOutputReference>().items(0, 1),
@@ -291,6 +292,7 @@ impl GkeonpremBareMetalCluster {
     pub fn validation_check(&self) -> rt::List<GkeonpremBareMetalClusterValidationCheckOutputReference> { rt::get(self, "validation_check") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
     /// The Admin Cluster this Bare Metal User Cluster belongs to. This is the full resource name of the Admin
     /// Cluster's hub membership.
@@ -441,13 +443,17 @@ rt::shape!(GkeonpremBareMetalClusterBinaryAuthorizationOutputReference, Gkeonpre
 impl<S> GkeonpremBareMetalClusterBinaryAuthorization<S> {
     /// Mode of operation for binauthz policy evaluation. If unspecified, defaults to DISABLED. Possible values: \["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"\]
     ///
+    /// Takes a [`GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
 }
 
 impl GkeonpremBareMetalClusterBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("evaluation_mode")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Mode of operation for binauthz policy evaluation.
     ///
@@ -455,6 +461,17 @@ impl GkeonpremBareMetalClusterBinaryAuthorizationOutputReference {
     #[inline]
     pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
 }
+
+/// The values of `evaluation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode {
+    /// `DISABLED`
+    Disabled,
+    /// `PROJECT_SINGLETON_POLICY_ENFORCE`
+    ProjectSingletonPolicyEnforce,
+}
+rt::values!(GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode, ["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]);
 
 rt::shape!(GkeonpremBareMetalClusterClusterOperationsOutputReference, GkeonpremBareMetalClusterClusterOperations);
 
@@ -538,17 +555,23 @@ impl<R0, R1> GkeonpremBareMetalClusterLoadBalancer<(R0, R1)> {
 impl<S> GkeonpremBareMetalClusterLoadBalancer<S> {
     /// Configuration for BGP typed load balancers.
     ///
+    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn bgp_lb_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfig>) -> Self { rt::nest(self, "bgp_lb_config", build) }
 
     /// A nested object resource.
     ///
+    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
 
     /// A nested object resource.
+    ///
+    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -557,7 +580,7 @@ impl<S> GkeonpremBareMetalClusterLoadBalancer<S> {
 
 impl GkeonpremBareMetalClusterLoadBalancerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bgp_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1),
+        rt::optional("bgp_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bgp_lb_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["bgp_lb_config", "manual_lb_config", "metal_lb_config"]), ]),
         rt::optional("manual_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
         rt::optional("metal_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
         rt::required("port_config").list().block::<GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference>().items(1, 1),
@@ -631,6 +654,8 @@ impl<S> GkeonpremBareMetalClusterNetworkConfig<S> {
 
     /// A nested object resource.
     ///
+    /// Rule: `island_mode_cidr` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn island_mode_cidr(self, build: impl rt::Build<GkeonpremBareMetalClusterNetworkConfigIslandModeCidr>) -> Self { rt::nest(self, "island_mode_cidr", build) }
@@ -651,7 +676,7 @@ impl<S> GkeonpremBareMetalClusterNetworkConfig<S> {
 impl GkeonpremBareMetalClusterNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("advanced_networking"),
-        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1),
+        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
         rt::optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
         rt::optional("sr_iov_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
     ];
@@ -707,6 +732,8 @@ rt::shape!(GkeonpremBareMetalClusterNodeConfigOutputReference, GkeonpremBareMeta
 impl<S> GkeonpremBareMetalClusterNodeConfig<S> {
     /// The available runtimes that can be used to run containers in a Bare Metal User Cluster. Possible values: \["CONTAINER_RUNTIME_UNSPECIFIED", "DOCKER", "CONTAINERD"\]
     ///
+    /// Takes a [`GkeonpremBareMetalClusterNodeConfigContainerRuntime`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn container_runtime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_runtime", value) }
@@ -721,7 +748,7 @@ impl<S> GkeonpremBareMetalClusterNodeConfig<S> {
 
 impl GkeonpremBareMetalClusterNodeConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("container_runtime"),
+        rt::optional("container_runtime").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterNodeConfigContainerRuntime::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("max_pods_per_node"),
     ];
 
@@ -737,6 +764,19 @@ impl GkeonpremBareMetalClusterNodeConfigOutputReference {
     #[inline]
     pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
 }
+
+/// The values of `container_runtime`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeonpremBareMetalClusterNodeConfigContainerRuntime {
+    /// `CONTAINERD`
+    Containerd,
+    /// `CONTAINER_RUNTIME_UNSPECIFIED`
+    ContainerRuntimeUnspecified,
+    /// `DOCKER`
+    Docker,
+}
+rt::values!(GkeonpremBareMetalClusterNodeConfigContainerRuntime, ["CONTAINERD", "CONTAINER_RUNTIME_UNSPECIFIED", "DOCKER"]);
 
 rt::shape!(GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference, GkeonpremBareMetalClusterOsEnvironmentConfig, R0 = required::package_repo_excluded);
 
@@ -857,13 +897,17 @@ rt::shape!(GkeonpremBareMetalClusterUpgradePolicyOutputReference, GkeonpremBareM
 impl<S> GkeonpremBareMetalClusterUpgradePolicy<S> {
     /// Specifies which upgrade policy to use. Possible values: \["SERIAL", "CONCURRENT"\]
     ///
+    /// Takes a [`GkeonpremBareMetalClusterUpgradePolicyPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
 }
 
 impl GkeonpremBareMetalClusterUpgradePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("policy")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("policy").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterUpgradePolicyPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Specifies which upgrade policy to use.
     ///
@@ -871,6 +915,17 @@ impl GkeonpremBareMetalClusterUpgradePolicyOutputReference {
     #[inline]
     pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
 }
+
+/// The values of `policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeonpremBareMetalClusterUpgradePolicyPolicy {
+    /// `CONCURRENT`
+    Concurrent,
+    /// `SERIAL`
+    Serial,
+}
+rt::values!(GkeonpremBareMetalClusterUpgradePolicyPolicy, ["CONCURRENT", "SERIAL"]);
 
 rt::shape!(GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference, GkeonpremBareMetalClusterControlPlaneApiServerArgs, R0 = required::argument, R1 = required::value);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_bare_metal_node_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_bare_metal_node_pool)
+#[doc(alias = "google_gkeonprem_bare_metal_node_pool")]
 pub struct GkeonpremBareMetalNodePool(rt::Node);
 rt::root!(GkeonpremBareMetalNodePool, GkeonpremBareMetalNodePoolConfig, R0 = required::bare_metal_cluster, R1 = required::location, R2 = required::name, R3 = required::node_pool_config);
 
@@ -38,7 +39,7 @@ impl GkeonpremBareMetalNodePool {
         rt::computed("id"),
         rt::required("location"),
         rt::required("name"),
-        rt::required("node_pool_config").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigOutputReference>().items(1, 1),
+        rt::required("node_pool_config").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]),
         rt::optional("project"),
         rt::computed("reconciling"),
         rt::computed("state"),
@@ -164,6 +165,7 @@ impl GkeonpremBareMetalNodePool {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeonpremBareMetalNodePoolConfig<(R0, R1, R2, R3)> {
     /// The cluster this node pool belongs to.
     ///

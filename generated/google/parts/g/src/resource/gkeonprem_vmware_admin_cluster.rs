@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_vmware_admin_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_vmware_admin_cluster)
+#[doc(alias = "google_gkeonprem_vmware_admin_cluster")]
 pub struct GkeonpremVmwareAdminCluster(rt::Node);
 rt::root!(GkeonpremVmwareAdminCluster, GkeonpremVmwareAdminClusterConfig, R0 = required::location, R1 = required::name, R2 = required::network_config);
 
@@ -268,6 +269,7 @@ impl GkeonpremVmwareAdminCluster {
     pub fn vcenter(&self) -> GkeonpremVmwareAdminClusterVcenterOutputReference { rt::get(self, "vcenter") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeonpremVmwareAdminClusterConfig<(R0, R1, R2)> {
     /// The location of the resource.
     ///
@@ -512,17 +514,23 @@ impl<R0> GkeonpremVmwareAdminClusterLoadBalancer<(R0,)> {
 impl<S> GkeonpremVmwareAdminClusterLoadBalancer<S> {
     /// Configuration for F5 Big IP typed load balancers.
     ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn f5_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerF5Config>) -> Self { rt::nest(self, "f5_config", build) }
 
     /// Manually configured load balancers.
     ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
 
     /// Metal LB load balancers.
+    ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -531,7 +539,7 @@ impl<S> GkeonpremVmwareAdminClusterLoadBalancer<S> {
 
 impl GkeonpremVmwareAdminClusterLoadBalancerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("f5_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference>().items(0, 1),
+        rt::optional("f5_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"]), ]),
         rt::optional("manual_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
         rt::optional("metal_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
         rt::required("vip_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
@@ -583,6 +591,8 @@ impl<R0, R1> GkeonpremVmwareAdminClusterNetworkConfig<(R0, R1)> {
 impl<S> GkeonpremVmwareAdminClusterNetworkConfig<S> {
     /// Configuration settings for a DHCP IP configuration.
     ///
+    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dhcp_ip_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { rt::nest(self, "dhcp_ip_config", build) }
@@ -601,6 +611,8 @@ impl<S> GkeonpremVmwareAdminClusterNetworkConfig<S> {
 
     /// Configuration settings for a static IP configuration.
     ///
+    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn static_ip_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfig>) -> Self { rt::nest(self, "static_ip_config", build) }
@@ -614,7 +626,7 @@ impl<S> GkeonpremVmwareAdminClusterNetworkConfig<S> {
 
 impl GkeonpremVmwareAdminClusterNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1),
+        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"]), ]),
         rt::optional("ha_control_plane_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference>().items(0, 1),
         rt::optional("host_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
         rt::required("pod_address_cidr_blocks").list(),

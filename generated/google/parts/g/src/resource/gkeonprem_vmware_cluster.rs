@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_vmware_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_vmware_cluster)
+#[doc(alias = "google_gkeonprem_vmware_cluster")]
 pub struct GkeonpremVmwareCluster(rt::Node);
 rt::root!(GkeonpremVmwareCluster, GkeonpremVmwareClusterConfig, R0 = required::admin_cluster_membership, R1 = required::control_plane_node, R2 = required::location, R3 = required::name, R4 = required::on_prem_version);
 
@@ -54,7 +55,7 @@ impl GkeonpremVmwareCluster {
         rt::required("on_prem_version"),
         rt::optional("project"),
         rt::computed("reconciling"),
-        rt::optional("skip_validations").list(),
+        rt::optional("skip_validations").list().rules(&[rt::Rule::Values(GkeonpremVmwareClusterSkipValidations::VALUES)]),
         rt::computed("state"),
         rt::computed("status").list().object::<GkeonpremVmwareClusterStatusOutputReference>(),
         rt::optional("storage").list().block::<GkeonpremVmwareClusterStorageOutputReference>().items(0, 1),
@@ -305,6 +306,7 @@ impl GkeonpremVmwareCluster {
     pub fn vm_tracking_enabled(&self) -> rt::Token<bool> { rt::get(self, "vm_tracking_enabled") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> GkeonpremVmwareClusterConfig<(R0, R1, R2, R3, R4)> {
     /// The admin cluster this VMware User Cluster belongs to. This is the full resource name of the admin cluster's
     /// hub membership. In the future, references to other resource types might be allowed if admin clusters are
@@ -431,6 +433,8 @@ impl<S> GkeonpremVmwareClusterConfig<S> {
 
     /// A list of validations to skip during preflight checks. Possible values: \["VALIDATION_SKIP_UNSPECIFIED", "ALL", "WORKSTATION", "CONFIG", "DOCKER", "INFRA", "LOAD_BALANCER", "VIPS", "NODE_IPS", "DNS", "TOD", "NET_CONFIG", "STORAGE_DRIVER", "PROXY", "INTERNET", "GCP", "GKEHUB", "RESERVED_IPS", "STACKDRIVER", "NODEPOOL_AUTOSCALING", "OS_IMAGES", "CLUSTER_VERSION", "CLUSTER_HEALTH", "WINDOWS", "HSM_SECRET_ENCRYPTION", "BACKUP_ADMIN", "CONNECTIVITY", "CLUSTER_SECRETS_CONFIG", "CSI_WORKLOAD", "VSPHERE_VERSION", "MIGRATION"\]
     ///
+    /// Takes a [`GkeonpremVmwareClusterSkipValidations`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn skip_validations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "skip_validations", value) }
@@ -463,6 +467,75 @@ impl<S> GkeonpremVmwareClusterConfig<S> {
     #[track_caller]
     pub fn vm_tracking_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "vm_tracking_enabled", value) }
 }
+
+/// The values of `skip_validations`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeonpremVmwareClusterSkipValidations {
+    /// `ALL`
+    All,
+    /// `BACKUP_ADMIN`
+    BackupAdmin,
+    /// `CLUSTER_HEALTH`
+    ClusterHealth,
+    /// `CLUSTER_SECRETS_CONFIG`
+    ClusterSecretsConfig,
+    /// `CLUSTER_VERSION`
+    ClusterVersion,
+    /// `CONFIG`
+    Config,
+    /// `CONNECTIVITY`
+    Connectivity,
+    /// `CSI_WORKLOAD`
+    CsiWorkload,
+    /// `DNS`
+    Dns,
+    /// `DOCKER`
+    Docker,
+    /// `GCP`
+    Gcp,
+    /// `GKEHUB`
+    Gkehub,
+    /// `HSM_SECRET_ENCRYPTION`
+    HsmSecretEncryption,
+    /// `INFRA`
+    Infra,
+    /// `INTERNET`
+    Internet,
+    /// `LOAD_BALANCER`
+    LoadBalancer,
+    /// `MIGRATION`
+    Migration,
+    /// `NET_CONFIG`
+    NetConfig,
+    /// `NODEPOOL_AUTOSCALING`
+    NodepoolAutoscaling,
+    /// `NODE_IPS`
+    NodeIps,
+    /// `OS_IMAGES`
+    OsImages,
+    /// `PROXY`
+    Proxy,
+    /// `RESERVED_IPS`
+    ReservedIps,
+    /// `STACKDRIVER`
+    Stackdriver,
+    /// `STORAGE_DRIVER`
+    StorageDriver,
+    /// `TOD`
+    Tod,
+    /// `VALIDATION_SKIP_UNSPECIFIED`
+    ValidationSkipUnspecified,
+    /// `VIPS`
+    Vips,
+    /// `VSPHERE_VERSION`
+    VsphereVersion,
+    /// `WINDOWS`
+    Windows,
+    /// `WORKSTATION`
+    Workstation,
+}
+rt::values!(GkeonpremVmwareClusterSkipValidations, ["ALL", "BACKUP_ADMIN", "CLUSTER_HEALTH", "CLUSTER_SECRETS_CONFIG", "CLUSTER_VERSION", "CONFIG", "CONNECTIVITY", "CSI_WORKLOAD", "DNS", "DOCKER", "GCP", "GKEHUB", "HSM_SECRET_ENCRYPTION", "INFRA", "INTERNET", "LOAD_BALANCER", "MIGRATION", "NET_CONFIG", "NODEPOOL_AUTOSCALING", "NODE_IPS", "OS_IMAGES", "PROXY", "RESERVED_IPS", "STACKDRIVER", "STORAGE_DRIVER", "TOD", "VALIDATION_SKIP_UNSPECIFIED", "VIPS", "VSPHERE_VERSION", "WINDOWS", "WORKSTATION"]);
 
 rt::shape!(GkeonpremVmwareClusterAntiAffinityGroupsOutputReference, GkeonpremVmwareClusterAntiAffinityGroups, R0 = required::aag_config_disabled);
 
@@ -665,17 +738,23 @@ rt::shape!(GkeonpremVmwareClusterLoadBalancerOutputReference, GkeonpremVmwareClu
 impl<S> GkeonpremVmwareClusterLoadBalancer<S> {
     /// Configuration for F5 Big IP typed load balancers.
     ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn f5_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerF5Config>) -> Self { rt::nest(self, "f5_config", build) }
 
     /// Manually configured load balancers.
     ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
 
     /// Configuration for MetalLB typed load balancers.
+    ///
+    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -690,7 +769,7 @@ impl<S> GkeonpremVmwareClusterLoadBalancer<S> {
 
 impl GkeonpremVmwareClusterLoadBalancerOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("f5_config").list().block::<GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference>().items(0, 1),
+        rt::optional("f5_config").list().block::<GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"]), ]),
         rt::optional("manual_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
         rt::optional("metal_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
         rt::optional("vip_config").list().block::<GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference>().items(0, 1),
@@ -748,6 +827,8 @@ impl<S> GkeonpremVmwareClusterNetworkConfig<S> {
 
     /// Configuration settings for a DHCP IP configuration.
     ///
+    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn dhcp_ip_config(self, build: impl rt::Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { rt::nest(self, "dhcp_ip_config", build) }
@@ -759,6 +840,8 @@ impl<S> GkeonpremVmwareClusterNetworkConfig<S> {
     pub fn host_config(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigHostConfig>) -> Self { rt::nest(self, "host_config", build) }
 
     /// Configuration settings for a static IP configuration.
+    ///
+    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -774,7 +857,7 @@ impl<S> GkeonpremVmwareClusterNetworkConfig<S> {
 impl GkeonpremVmwareClusterNetworkConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("control_plane_v2_config").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference>().items(0, 1),
-        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1),
+        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"]), ]),
         rt::optional("host_config").list().block::<GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
         rt::required("pod_address_cidr_blocks").list(),
         rt::required("service_address_cidr_blocks").list(),

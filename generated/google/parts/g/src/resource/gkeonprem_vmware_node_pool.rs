@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `gkeonprem`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/gkeonprem_vmware_node_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/gkeonprem_vmware_node_pool)
+#[doc(alias = "google_gkeonprem_vmware_node_pool")]
 pub struct GkeonpremVmwareNodePool(rt::Node);
 rt::root!(GkeonpremVmwareNodePool, GkeonpremVmwareNodePoolConfig, R0 = required::config, R1 = required::location, R2 = required::name, R3 = required::vmware_cluster);
 
@@ -178,6 +179,7 @@ impl GkeonpremVmwareNodePool {
     pub fn vmware_cluster(&self) -> rt::Token<String> { rt::get(self, "vmware_cluster") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeonpremVmwareNodePoolConfig<(R0, R1, R2, R3)> {
     /// The node configuration of the node pool.
     ///
@@ -458,6 +460,8 @@ impl<R0, R1> GkeonpremVmwareNodePoolConfigTaints<(R0, R1)> {
 impl<S> GkeonpremVmwareNodePoolConfigTaints<S> {
     /// Available taint effects. Possible values: \["EFFECT_UNSPECIFIED", "NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"\]
     ///
+    /// Takes a [`GkeonpremVmwareNodePoolConfigTaintsEffect`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn effect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effect", value) }
@@ -465,7 +469,7 @@ impl<S> GkeonpremVmwareNodePoolConfigTaints<S> {
 
 impl GkeonpremVmwareNodePoolConfigTaintsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
+        rt::optional("effect").rules(&[ rt::Rule::Values(GkeonpremVmwareNodePoolConfigTaintsEffect::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("key"),
         rt::required("value"),
     ];
@@ -488,6 +492,21 @@ impl GkeonpremVmwareNodePoolConfigTaintsOutputReference {
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// The values of `effect`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GkeonpremVmwareNodePoolConfigTaintsEffect {
+    /// `EFFECT_UNSPECIFIED`
+    EffectUnspecified,
+    /// `NO_EXECUTE`
+    NoExecute,
+    /// `NO_SCHEDULE`
+    NoSchedule,
+    /// `PREFER_NO_SCHEDULE`
+    PreferNoSchedule,
+}
+rt::values!(GkeonpremVmwareNodePoolConfigTaintsEffect, ["EFFECT_UNSPECIFIED", "NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]);
 
 rt::shape!(GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference, GkeonpremVmwareNodePoolConfigVsphereConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/healthcare_consent_store_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/healthcare_consent_store_iam_policy)
+#[doc(alias = "google_healthcare_consent_store_iam_policy")]
 pub struct HealthcareConsentStoreIamPolicy(rt::Node);
 rt::root!(HealthcareConsentStoreIamPolicy, HealthcareConsentStoreIamPolicyConfig, R0 = required::consent_store_id, R1 = required::dataset);
 
@@ -55,6 +56,7 @@ impl HealthcareConsentStoreIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareConsentStoreIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

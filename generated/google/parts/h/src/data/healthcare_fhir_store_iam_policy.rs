@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/healthcare_fhir_store_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/healthcare_fhir_store_iam_policy)
+#[doc(alias = "google_healthcare_fhir_store_iam_policy")]
 pub struct HealthcareFhirStoreIamPolicy(rt::Node);
 rt::root!(HealthcareFhirStoreIamPolicy, HealthcareFhirStoreIamPolicyConfig, R0 = required::fhir_store_id);
 
@@ -50,6 +51,7 @@ impl HealthcareFhirStoreIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> HealthcareFhirStoreIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_consent_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_consent_store)
+#[doc(alias = "google_healthcare_consent_store")]
 pub struct HealthcareConsentStore(rt::Node);
 rt::root!(HealthcareConsentStore, HealthcareConsentStoreConfig, R0 = required::dataset, R1 = required::name);
 
@@ -102,6 +103,7 @@ impl HealthcareConsentStore {
     pub fn timeouts(&self) -> HealthcareConsentStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareConsentStoreConfig<(R0, R1)> {
     /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
     ///

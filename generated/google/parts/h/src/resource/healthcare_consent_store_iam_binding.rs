@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_consent_store_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_consent_store_iam_binding)
+#[doc(alias = "google_healthcare_consent_store_iam_binding")]
 pub struct HealthcareConsentStoreIamBinding(rt::Node);
 rt::root!(HealthcareConsentStoreIamBinding, HealthcareConsentStoreIamBindingConfig, R0 = required::consent_store_id, R1 = required::dataset, R2 = required::members, R3 = required::role);
 
@@ -65,6 +66,7 @@ impl HealthcareConsentStoreIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> HealthcareConsentStoreIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

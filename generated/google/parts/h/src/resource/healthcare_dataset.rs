@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_dataset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_dataset)
+#[doc(alias = "google_healthcare_dataset")]
 pub struct HealthcareDataset(rt::Node);
 rt::root!(HealthcareDataset, HealthcareDatasetConfig, R0 = required::location, R1 = required::name);
 
@@ -91,6 +92,7 @@ impl HealthcareDataset {
     pub fn timeouts(&self) -> HealthcareDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDatasetConfig<(R0, R1)> {
     /// The location for the Dataset.
     ///

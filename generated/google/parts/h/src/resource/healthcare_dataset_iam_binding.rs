@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_dataset_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_dataset_iam_binding)
+#[doc(alias = "google_healthcare_dataset_iam_binding")]
 pub struct HealthcareDatasetIamBinding(rt::Node);
 rt::root!(HealthcareDatasetIamBinding, HealthcareDatasetIamBindingConfig, R0 = required::dataset_id, R1 = required::members, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl HealthcareDatasetIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareDatasetIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

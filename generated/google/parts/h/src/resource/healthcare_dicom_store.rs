@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_dicom_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_dicom_store)
+#[doc(alias = "google_healthcare_dicom_store")]
 pub struct HealthcareDicomStore(rt::Node);
 rt::root!(HealthcareDicomStore, HealthcareDicomStoreConfig, R0 = required::dataset, R1 = required::name);
 
@@ -101,6 +102,7 @@ impl HealthcareDicomStore {
     pub fn timeouts(&self) -> HealthcareDicomStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDicomStoreConfig<(R0, R1)> {
     /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_dicom_store_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_dicom_store_iam_policy)
+#[doc(alias = "google_healthcare_dicom_store_iam_policy")]
 pub struct HealthcareDicomStoreIamPolicy(rt::Node);
 rt::root!(HealthcareDicomStoreIamPolicy, HealthcareDicomStoreIamPolicyConfig, R0 = required::dicom_store_id, R1 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl HealthcareDicomStoreIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDicomStoreIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_fhir_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_fhir_store)
+#[doc(alias = "google_healthcare_fhir_store")]
 pub struct HealthcareFhirStore(rt::Node);
 rt::root!(HealthcareFhirStore, HealthcareFhirStoreConfig, R0 = required::dataset, R1 = required::name, R2 = required::version);
 
@@ -27,7 +28,7 @@ impl rt::Identified for HealthcareFhirStore {
 
 impl HealthcareFhirStore {
     const TABLE: &[rt::Member] = &[
-        rt::optional("complex_data_type_reference_parsing"),
+        rt::optional("complex_data_type_reference_parsing").rules(&[ rt::Rule::Values(HealthcareFhirStoreComplexDataTypeReferenceParsing::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("dataset"),
         rt::optional("default_search_handling_strict"),
         rt::optional("deletion_policy"),
@@ -46,7 +47,7 @@ impl HealthcareFhirStore {
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<HealthcareFhirStoreTimeoutsOutputReference>(),
         rt::optional("validation_config").list().block::<HealthcareFhirStoreValidationConfigOutputReference>().items(0, 1),
-        rt::required("version"),
+        rt::required("version").rules(&[rt::Rule::Values(HealthcareFhirStoreVersion::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -176,6 +177,7 @@ impl HealthcareFhirStore {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareFhirStoreConfig<(R0, R1, R2)> {
     /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
     ///
@@ -193,6 +195,8 @@ impl<R0, R1, R2> HealthcareFhirStoreConfig<(R0, R1, R2)> {
 
     /// The FHIR specification version. Possible values: \["DSTU2", "STU3", "R4"\]
     ///
+    /// Takes a [`HealthcareFhirStoreVersion`].
+    ///
     /// Required.
     #[track_caller]
     pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreConfig<(R0, R1, rt::Given)> { rt::set(self, "version", value) }
@@ -205,6 +209,8 @@ impl<S> HealthcareFhirStoreConfig<S> {
     /// types will not be parsed. New stores will have this value set to ENABLED by default after a notification
     /// period. Warning: turning on this flag causes processing existing resources to fail if they contain
     /// references to non-existent resources. Possible values: \["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"\]
+    ///
+    /// Takes a [`HealthcareFhirStoreComplexDataTypeReferenceParsing`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -341,6 +347,32 @@ impl<S> HealthcareFhirStoreConfig<S> {
     #[track_caller]
     pub fn validation_config(self, build: impl rt::Build<HealthcareFhirStoreValidationConfig>) -> Self { rt::nest(self, "validation_config", build) }
 }
+
+/// The values of `complex_data_type_reference_parsing`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HealthcareFhirStoreComplexDataTypeReferenceParsing {
+    /// `COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED`
+    ComplexDataTypeReferenceParsingUnspecified,
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(HealthcareFhirStoreComplexDataTypeReferenceParsing, ["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"]);
+
+/// The values of `version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HealthcareFhirStoreVersion {
+    /// `DSTU2`
+    Dstu2,
+    /// `R4`
+    R4,
+    /// `STU3`
+    Stu3,
+}
+rt::values!(HealthcareFhirStoreVersion, ["DSTU2", "R4", "STU3"]);
 
 rt::shape!(HealthcareFhirStoreNotificationConfigOutputReference, HealthcareFhirStoreNotificationConfig, R0 = required::pubsub_topic);
 
@@ -639,6 +671,8 @@ impl<S> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig<S> {
     /// - LOSSLESS: A data-driven schema generated from the fields present in the FHIR data being exported, with no
     ///   additional simplification. Default value: "ANALYTICS" Possible values: \["ANALYTICS", "ANALYTICS_V2", "LOSSLESS"\]
     ///
+    /// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn schema_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema_type", value) }
@@ -648,7 +682,7 @@ impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputRefere
     const TABLE: &[rt::Member] = &[
         rt::optional("last_updated_partition_config").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference>().items(0, 1),
         rt::required("recursive_structure_depth"),
-        rt::optional("schema_type"),
+        rt::optional("schema_type").rules(&[ rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The configuration for exported BigQuery tables to be partitioned by FHIR resource's last updated time
@@ -673,10 +707,25 @@ impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputRefere
     pub fn schema_type(&self) -> rt::Token<String> { rt::get(self, "schema_type") }
 }
 
+/// The values of `schema_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType {
+    /// `ANALYTICS`
+    Analytics,
+    /// `ANALYTICS_V2`
+    AnalyticsV2,
+    /// `LOSSLESS`
+    Lossless,
+}
+rt::values!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType, ["ANALYTICS", "ANALYTICS_V2", "LOSSLESS"]);
+
 rt::shape!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference, HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig, R0 = required::type_);
 
 impl<R0> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig<(R0,)> {
     /// Type of partitioning. Possible values: \["PARTITION_TYPE_UNSPECIFIED", "HOUR", "DAY", "MONTH", "YEAR"\]
+    ///
+    /// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType`].
     ///
     /// Required.
     #[track_caller]
@@ -692,7 +741,10 @@ impl<S> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdat
 }
 
 impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("expiration_ms"), rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("expiration_ms"),
+        rt::required("type").rules(&[ rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType::VALUES), ]),
+    ];
 
     /// Number of milliseconds for which to keep the storage for a partition.
     ///
@@ -706,6 +758,23 @@ impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedP
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType {
+    /// `DAY`
+    Day,
+    /// `HOUR`
+    Hour,
+    /// `MONTH`
+    Month,
+    /// `PARTITION_TYPE_UNSPECIFIED`
+    PartitionTypeUnspecified,
+    /// `YEAR`
+    Year,
+}
+rt::values!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType, ["DAY", "HOUR", "MONTH", "PARTITION_TYPE_UNSPECIFIED", "YEAR"]);
 
 // What the getters of repeated blocks and objects return.
 pub type HealthcareFhirStoreNotificationConfigsList = rt::List<HealthcareFhirStoreNotificationConfigsOutputReference>;

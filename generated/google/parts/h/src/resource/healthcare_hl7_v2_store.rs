@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_hl7_v2_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_hl7_v2_store)
+#[doc(alias = "google_healthcare_hl7_v2_store")]
 pub struct HealthcareHl7V2Store(rt::Node);
 rt::root!(HealthcareHl7V2Store, HealthcareHl7V2StoreConfig, R0 = required::dataset, R1 = required::name);
 
@@ -122,6 +123,7 @@ impl HealthcareHl7V2Store {
     pub fn timeouts(&self) -> HealthcareHl7V2StoreTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareHl7V2StoreConfig<(R0, R1)> {
     /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
     ///
@@ -265,11 +267,15 @@ rt::shape!(HealthcareHl7V2StoreParserConfigOutputReference, HealthcareHl7V2Store
 impl<S> HealthcareHl7V2StoreParserConfig<S> {
     /// Determines whether messages with no header are allowed.
     ///
+    /// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow_null_header(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_null_header", value) }
 
     /// JSON encoded string for schemas used to parse messages in this store if schematized parsing is desired.
+    ///
+    /// Takes JSON. Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -279,12 +285,16 @@ impl<S> HealthcareHl7V2StoreParserConfig<S> {
     ///
     /// A base64-encoded string.
     ///
+    /// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn segment_terminator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "segment_terminator", value) }
 
     /// The version of the unschematized parser to be used when a custom 'schema' is not set. Default value: "V1"
     /// Possible values: \["V1", "V2", "V3"\]
+    ///
+    /// Takes a [`HealthcareHl7V2StoreParserConfigVersion`].
     ///
     /// Optional.
     #[track_caller]
@@ -293,10 +303,10 @@ impl<S> HealthcareHl7V2StoreParserConfig<S> {
 
 impl HealthcareHl7V2StoreParserConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow_null_header"),
-        rt::optional("schema"),
+        rt::optional("allow_null_header").rules(&[ rt::Rule::Needs("", &["allow_null_header", "schema", "segment_terminator"]), ]),
+        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("segment_terminator"),
-        rt::optional("version"),
+        rt::optional("version").rules(&[ rt::Rule::Values(HealthcareHl7V2StoreParserConfigVersion::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Determines whether messages with no header are allowed.
@@ -323,6 +333,19 @@ impl HealthcareHl7V2StoreParserConfigOutputReference {
     #[inline]
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
+
+/// The values of `version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HealthcareHl7V2StoreParserConfigVersion {
+    /// `V1`
+    V1,
+    /// `V2`
+    V2,
+    /// `V3`
+    V3,
+}
+rt::values!(HealthcareHl7V2StoreParserConfigVersion, ["V1", "V2", "V3"]);
 
 // What the getters of repeated blocks and objects return.
 pub type HealthcareHl7V2StoreNotificationConfigsList = rt::List<HealthcareHl7V2StoreNotificationConfigsOutputReference>;

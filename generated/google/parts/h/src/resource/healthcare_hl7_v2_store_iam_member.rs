@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_hl7_v2_store_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_hl7_v2_store_iam_member)
+#[doc(alias = "google_healthcare_hl7_v2_store_iam_member")]
 pub struct HealthcareHl7V2StoreIamMember(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamMember, HealthcareHl7V2StoreIamMemberConfig, R0 = required::hl7_v2_store_id, R1 = required::member, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl HealthcareHl7V2StoreIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareHl7V2StoreIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_hl7_v2_store_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_hl7_v2_store_iam_policy)
+#[doc(alias = "google_healthcare_hl7_v2_store_iam_policy")]
 pub struct HealthcareHl7V2StoreIamPolicy(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamPolicy, HealthcareHl7V2StoreIamPolicyConfig, R0 = required::hl7_v2_store_id, R1 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl HealthcareHl7V2StoreIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareHl7V2StoreIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

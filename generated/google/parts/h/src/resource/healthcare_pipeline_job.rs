@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_pipeline_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_pipeline_job)
+#[doc(alias = "google_healthcare_pipeline_job")]
 pub struct HealthcarePipelineJob(rt::Node);
 rt::root!(HealthcarePipelineJob, HealthcarePipelineJobConfig, R0 = required::dataset, R1 = required::location, R2 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for HealthcarePipelineJob {
 
 impl HealthcarePipelineJob {
     const TABLE: &[rt::Member] = &[
-        rt::optional("backfill_pipeline_job").list().block::<HealthcarePipelineJobBackfillPipelineJobOutputReference>().items(0, 1),
+        rt::optional("backfill_pipeline_job").list().block::<HealthcarePipelineJobBackfillPipelineJobOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["backfill_pipeline_job", "mapping_pipeline_job"]), rt::Rule::AtMostOne(&["backfill_pipeline_job", "reconciliation_pipeline_job"]), ]),
         rt::required("dataset"),
         rt::optional("deletion_policy"),
         rt::optional("disable_lineage"),
@@ -35,7 +36,7 @@ impl HealthcarePipelineJob {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("location"),
-        rt::optional("mapping_pipeline_job").list().block::<HealthcarePipelineJobMappingPipelineJobOutputReference>().items(0, 1),
+        rt::optional("mapping_pipeline_job").list().block::<HealthcarePipelineJobMappingPipelineJobOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["mapping_pipeline_job", "reconciliation_pipeline_job"]), ]),
         rt::required("name"),
         rt::optional("reconciliation_pipeline_job").list().block::<HealthcarePipelineJobReconciliationPipelineJobOutputReference>().items(0, 1),
         rt::computed("self_link"),
@@ -129,6 +130,7 @@ impl HealthcarePipelineJob {
     pub fn timeouts(&self) -> HealthcarePipelineJobTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcarePipelineJobConfig<(R0, R1, R2)> {
     /// Healthcare Dataset under which the Pipeline Job is to run
     ///
@@ -151,6 +153,8 @@ impl<R0, R1, R2> HealthcarePipelineJobConfig<(R0, R1, R2)> {
 
 impl<S> HealthcarePipelineJobConfig<S> {
     /// Specifies the backfill configuration.
+    ///
+    /// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`.
     ///
     /// Optional.
     #[track_caller]
@@ -188,11 +192,15 @@ impl<S> HealthcarePipelineJobConfig<S> {
 
     /// Specifies mapping configuration.
     ///
+    /// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mapping_pipeline_job(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJob>) -> Self { rt::nest(self, "mapping_pipeline_job", build) }
 
     /// Specifies reconciliation configuration.
+    ///
+    /// Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
     ///
     /// Optional.
     #[track_caller]

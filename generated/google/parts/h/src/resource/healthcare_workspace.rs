@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `healthcare`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/healthcare_workspace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/healthcare_workspace)
+#[doc(alias = "google_healthcare_workspace")]
 pub struct HealthcareWorkspace(rt::Node);
 rt::root!(HealthcareWorkspace, HealthcareWorkspaceConfig, R0 = required::dataset, R1 = required::name, R2 = required::settings);
 
@@ -94,6 +95,7 @@ impl HealthcareWorkspace {
     pub fn timeouts(&self) -> HealthcareWorkspaceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareWorkspaceConfig<(R0, R1, R2)> {
     /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
     ///

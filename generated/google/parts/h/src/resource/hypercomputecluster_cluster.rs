@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `hypercomputecluster`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/hypercomputecluster_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/hypercomputecluster_cluster)
+#[doc(alias = "google_hypercomputecluster_cluster")]
 pub struct HypercomputeclusterCluster(rt::Node);
 rt::root!(HypercomputeclusterCluster, HypercomputeclusterClusterConfig, R0 = required::cluster_id, R1 = required::location);
 
@@ -157,6 +158,7 @@ impl HypercomputeclusterCluster {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> HypercomputeclusterClusterConfig<(R0, R1)> {
     /// ID of the cluster to create. Must start with a lowercase letter, use only lowercase letters and numbers, and
     /// be at most 10 characters long.
@@ -1442,6 +1444,8 @@ impl<R0, R1, R2> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R
 
     /// Service tier to use for the instance. Possible values: ZONAL REGIONAL Possible values: \["TIER_UNSPECIFIED", "ZONAL", "REGIONAL"\]
     ///
+    /// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier`].
+    ///
     /// Required.
     #[track_caller]
     pub fn tier(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, R1, rt::Given)> { rt::set(self, "tier", value) }
@@ -1457,6 +1461,8 @@ impl<S> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<S> {
     /// Access protocol to use for all file shares in the instance. Defaults to NFS V3 if not set. Possible values:
     /// NFSV3 NFSV41 Possible values: \["PROTOCOL_UNSPECIFIED", "NFSV3", "NFSV41"\]
     ///
+    /// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -1467,8 +1473,8 @@ impl HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference
         rt::optional("description"),
         rt::required("file_shares").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference>().items(1, 0),
         rt::required("filestore"),
-        rt::optional("protocol"),
-        rt::required("tier"),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("tier").rules(&[ rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier::VALUES), ]),
     ];
 
     /// Description of the instance.
@@ -1501,6 +1507,32 @@ impl HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference
     #[inline]
     pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol {
+    /// `NFSV3`
+    Nfsv3,
+    /// `NFSV41`
+    Nfsv41,
+    /// `PROTOCOL_UNSPECIFIED`
+    ProtocolUnspecified,
+}
+rt::values!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol, ["NFSV3", "NFSV41", "PROTOCOL_UNSPECIFIED"]);
+
+/// The values of `tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier {
+    /// `REGIONAL`
+    Regional,
+    /// `TIER_UNSPECIFIED`
+    TierUnspecified,
+    /// `ZONAL`
+    Zonal,
+}
+rt::values!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier, ["REGIONAL", "TIER_UNSPECIFIED", "ZONAL"]);
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewLustre, R0 = required::capacity_gb, R1 = required::filesystem, R2 = required::lustre);
 

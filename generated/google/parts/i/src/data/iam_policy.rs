@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_policy)
+#[doc(alias = "google_iam_policy")]
 pub struct IamPolicy(rt::Node);
 rt::root!(IamPolicy, IamPolicyConfig);
 
@@ -50,6 +51,7 @@ impl IamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> IamPolicyConfig<S> {
     /// Optional, repeatable, unordered.
     #[track_caller]

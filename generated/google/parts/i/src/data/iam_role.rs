@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_role)
+#[doc(alias = "google_iam_role")]
 pub struct IamRole(rt::Node);
 rt::root!(IamRole, IamRoleConfig, R0 = required::name);
 
@@ -55,6 +56,7 @@ impl IamRole {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IamRoleConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_testable_permissions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_testable_permissions)
+#[doc(alias = "google_iam_testable_permissions")]
 pub struct IamTestablePermissions(rt::Node);
 rt::root!(IamTestablePermissions, IamTestablePermissionsConfig, R0 = required::full_resource_name);
 
@@ -23,11 +24,11 @@ impl rt::Element for IamTestablePermissions {
 
 impl IamTestablePermissions {
     const TABLE: &[rt::Member] = &[
-        rt::optional("custom_support_level"),
+        rt::optional("custom_support_level").rules(&[ rt::Rule::ValuesInAnyCase(IamTestablePermissionsCustomSupportLevel::VALUES), ]),
         rt::required("full_resource_name"),
         rt::optional("id"),
         rt::computed("permissions").list().object::<IamTestablePermissionsPermissionsOutputReference>(),
-        rt::optional("stages").list(),
+        rt::optional("stages").list().rules(&[rt::Rule::ValuesInAnyCase(IamTestablePermissionsStages::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -55,6 +56,7 @@ impl IamTestablePermissions {
     pub fn stages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "stages") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IamTestablePermissionsConfig<(R0,)> {
     /// Required.
     #[track_caller]
@@ -62,6 +64,8 @@ impl<R0> IamTestablePermissionsConfig<(R0,)> {
 }
 
 impl<S> IamTestablePermissionsConfig<S> {
+    /// Takes a [`IamTestablePermissionsCustomSupportLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_support_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_support_level", value) }
@@ -70,10 +74,40 @@ impl<S> IamTestablePermissionsConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 
+    /// Takes a [`IamTestablePermissionsStages`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn stages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "stages", value) }
 }
+
+/// The values of `custom_support_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamTestablePermissionsCustomSupportLevel {
+    /// `NOT_SUPPORTED`
+    NotSupported,
+    /// `SUPPORTED`
+    Supported,
+    /// `TESTING`
+    Testing,
+}
+rt::values!(IamTestablePermissionsCustomSupportLevel, ["NOT_SUPPORTED", "SUPPORTED", "TESTING"]);
+
+/// The values of `stages`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamTestablePermissionsStages {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `GA`
+    Ga,
+}
+rt::values!(IamTestablePermissionsStages, ["ALPHA", "BETA", "DEPRECATED", "GA"]);
 
 rt::shape!(IamTestablePermissionsPermissionsOutputReference);
 

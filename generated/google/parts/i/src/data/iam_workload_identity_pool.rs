@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_workload_identity_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_workload_identity_pool)
+#[doc(alias = "google_iam_workload_identity_pool")]
 pub struct IamWorkloadIdentityPool(rt::Node);
 rt::root!(IamWorkloadIdentityPool, IamWorkloadIdentityPoolConfig, R0 = required::workload_identity_pool_id);
 
@@ -155,6 +156,7 @@ impl IamWorkloadIdentityPool {
     pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IamWorkloadIdentityPoolConfig<(R0,)> {
     /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and

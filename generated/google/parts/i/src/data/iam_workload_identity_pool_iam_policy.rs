@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_workload_identity_pool_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_workload_identity_pool_iam_policy)
+#[doc(alias = "google_iam_workload_identity_pool_iam_policy")]
 pub struct IamWorkloadIdentityPoolIamPolicy(rt::Node);
 rt::root!(IamWorkloadIdentityPoolIamPolicy, IamWorkloadIdentityPoolIamPolicyConfig, R0 = required::workload_identity_pool_id);
 
@@ -55,6 +56,7 @@ impl IamWorkloadIdentityPoolIamPolicy {
     pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IamWorkloadIdentityPoolIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iam_workload_identity_pool_provider)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iam_workload_identity_pool_provider)
+#[doc(alias = "google_iam_workload_identity_pool_provider")]
 pub struct IamWorkloadIdentityPoolProvider(rt::Node);
 rt::root!(IamWorkloadIdentityPoolProvider, IamWorkloadIdentityPoolProviderConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_provider_id);
 
@@ -208,6 +209,7 @@ impl IamWorkloadIdentityPoolProvider {
     pub fn x509(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509OutputReference> { rt::get(self, "x509") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolProviderConfig<(R0, R1)> {
     /// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and

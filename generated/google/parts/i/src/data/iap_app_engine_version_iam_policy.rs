@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_app_engine_version_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_app_engine_version_iam_policy)
+#[doc(alias = "google_iap_app_engine_version_iam_policy")]
 pub struct IapAppEngineVersionIamPolicy(rt::Node);
 rt::root!(IapAppEngineVersionIamPolicy, IapAppEngineVersionIamPolicyConfig, R0 = required::app_id, R1 = required::service, R2 = required::version_id);
 
@@ -65,6 +66,7 @@ impl IapAppEngineVersionIamPolicy {
     pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapAppEngineVersionIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

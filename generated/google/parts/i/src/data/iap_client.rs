@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_client)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_client)
+#[doc(alias = "google_iap_client")]
 pub struct IapClient(rt::Node);
 rt::root!(IapClient, IapClientConfig, R0 = required::brand, R1 = required::client_id);
 
@@ -74,6 +75,7 @@ impl IapClient {
     pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapClientConfig<(R0, R1)> {
     /// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
     ///

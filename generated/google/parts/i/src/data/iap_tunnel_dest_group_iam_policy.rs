@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_tunnel_dest_group_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_tunnel_dest_group_iam_policy)
+#[doc(alias = "google_iap_tunnel_dest_group_iam_policy")]
 pub struct IapTunnelDestGroupIamPolicy(rt::Node);
 rt::root!(IapTunnelDestGroupIamPolicy, IapTunnelDestGroupIamPolicyConfig, R0 = required::dest_group);
 
@@ -60,6 +61,7 @@ impl IapTunnelDestGroupIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapTunnelDestGroupIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_tunnel_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_tunnel_instance_iam_policy)
+#[doc(alias = "google_iap_tunnel_instance_iam_policy")]
 pub struct IapTunnelInstanceIamPolicy(rt::Node);
 rt::root!(IapTunnelInstanceIamPolicy, IapTunnelInstanceIamPolicyConfig, R0 = required::instance);
 
@@ -60,6 +61,7 @@ impl IapTunnelInstanceIamPolicy {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapTunnelInstanceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_web_backend_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_web_backend_service_iam_policy)
+#[doc(alias = "google_iap_web_backend_service_iam_policy")]
 pub struct IapWebBackendServiceIamPolicy(rt::Node);
 rt::root!(IapWebBackendServiceIamPolicy, IapWebBackendServiceIamPolicyConfig, R0 = required::web_backend_service);
 
@@ -55,6 +56,7 @@ impl IapWebBackendServiceIamPolicy {
     pub fn web_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_backend_service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapWebBackendServiceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

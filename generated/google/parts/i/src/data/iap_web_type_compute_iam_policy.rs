@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/iap_web_type_compute_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/iap_web_type_compute_iam_policy)
+#[doc(alias = "google_iap_web_type_compute_iam_policy")]
 pub struct IapWebTypeComputeIamPolicy(rt::Node);
 rt::root!(IapWebTypeComputeIamPolicy, IapWebTypeComputeIamPolicyConfig);
 
@@ -49,6 +50,7 @@ impl IapWebTypeComputeIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> IapWebTypeComputeIamPolicyConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_access_boundary_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_access_boundary_policy)
+#[doc(alias = "google_iam_access_boundary_policy")]
 pub struct IamAccessBoundaryPolicy(rt::Node);
 rt::root!(IamAccessBoundaryPolicy, IamAccessBoundaryPolicyConfig, R0 = required::name, R1 = required::parent, R2 = required::rules);
 
@@ -86,6 +87,7 @@ impl IamAccessBoundaryPolicy {
     pub fn timeouts(&self) -> IamAccessBoundaryPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamAccessBoundaryPolicyConfig<(R0, R1, R2)> {
     /// The name of the policy.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_deny_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_deny_policy)
+#[doc(alias = "google_iam_deny_policy")]
 pub struct IamDenyPolicy(rt::Node);
 rt::root!(IamDenyPolicy, IamDenyPolicyConfig, R0 = required::name, R1 = required::parent, R2 = required::rules);
 
@@ -86,6 +87,7 @@ impl IamDenyPolicy {
     pub fn timeouts(&self) -> IamDenyPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamDenyPolicyConfig<(R0, R1, R2)> {
     /// The name of the policy.
     ///

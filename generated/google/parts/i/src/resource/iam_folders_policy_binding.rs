@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_folders_policy_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_folders_policy_binding)
+#[doc(alias = "google_iam_folders_policy_binding")]
 pub struct IamFoldersPolicyBinding(rt::Node);
 rt::root!(IamFoldersPolicyBinding, IamFoldersPolicyBindingConfig, R0 = required::folder, R1 = required::location, R2 = required::policy, R3 = required::policy_binding_id, R4 = required::target);
 
@@ -164,6 +165,7 @@ impl IamFoldersPolicyBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamFoldersPolicyBindingConfig<(R0, R1, R2, R3, R4)> {
     /// The parent folder for the PolicyBinding.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_oauth_client)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_oauth_client)
+#[doc(alias = "google_iam_oauth_client")]
 pub struct IamOauthClient(rt::Node);
 rt::root!(IamOauthClient, IamOauthClientConfig, R0 = required::allowed_grant_types, R1 = required::allowed_redirect_uris, R2 = required::allowed_scopes, R3 = required::location, R4 = required::oauth_client_id);
 
@@ -149,6 +150,7 @@ impl IamOauthClient {
     pub fn timeouts(&self) -> IamOauthClientTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamOauthClientConfig<(R0, R1, R2, R3, R4)> {
     /// Required. The list of OAuth grant types is allowed for the OauthClient.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_oauth_client_credential)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_oauth_client_credential)
+#[doc(alias = "google_iam_oauth_client_credential")]
 pub struct IamOauthClientCredential(rt::Node);
 rt::root!(IamOauthClientCredential, IamOauthClientCredentialConfig, R0 = required::location, R1 = required::oauth_client_credential_id, R2 = required::oauthclient);
 
@@ -111,6 +112,7 @@ impl IamOauthClientCredential {
     pub fn timeouts(&self) -> IamOauthClientCredentialTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamOauthClientCredentialConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

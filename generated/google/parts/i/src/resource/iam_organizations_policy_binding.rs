@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_organizations_policy_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_organizations_policy_binding)
+#[doc(alias = "google_iam_organizations_policy_binding")]
 pub struct IamOrganizationsPolicyBinding(rt::Node);
 rt::root!(IamOrganizationsPolicyBinding, IamOrganizationsPolicyBindingConfig, R0 = required::location, R1 = required::organization, R2 = required::policy, R3 = required::policy_binding_id, R4 = required::target);
 
@@ -164,6 +165,7 @@ impl IamOrganizationsPolicyBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, R3, R4)> {
     /// The location of the Policy Binding
     ///

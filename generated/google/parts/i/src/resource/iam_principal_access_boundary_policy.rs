@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_principal_access_boundary_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_principal_access_boundary_policy)
+#[doc(alias = "google_iam_principal_access_boundary_policy")]
 pub struct IamPrincipalAccessBoundaryPolicy(rt::Node);
 rt::root!(IamPrincipalAccessBoundaryPolicy, IamPrincipalAccessBoundaryPolicyConfig, R0 = required::location, R1 = required::organization, R2 = required::principal_access_boundary_policy_id);
 
@@ -136,6 +137,7 @@ impl IamPrincipalAccessBoundaryPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamPrincipalAccessBoundaryPolicyConfig<(R0, R1, R2)> {
     /// The location the principal access boundary policy is in.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_projects_policy_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_projects_policy_binding)
+#[doc(alias = "google_iam_projects_policy_binding")]
 pub struct IamProjectsPolicyBinding(rt::Node);
 rt::root!(IamProjectsPolicyBinding, IamProjectsPolicyBindingConfig, R0 = required::location, R1 = required::policy, R2 = required::policy_binding_id, R3 = required::target);
 
@@ -162,6 +163,7 @@ impl IamProjectsPolicyBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IamProjectsPolicyBindingConfig<(R0, R1, R2, R3)> {
     /// The location of the Policy Binding
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool)
+#[doc(alias = "google_iam_workforce_pool")]
 pub struct IamWorkforcePool(rt::Node);
 rt::root!(IamWorkforcePool, IamWorkforcePoolConfig, R0 = required::location, R1 = required::parent, R2 = required::workforce_pool_id);
 
@@ -39,7 +40,7 @@ impl IamWorkforcePool {
         rt::optional("session_duration"),
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkforcePoolTimeoutsOutputReference>(),
-        rt::required("workforce_pool_id"),
+        rt::required("workforce_pool_id").rules(&[ rt::Rule::Length(6, 63), rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -130,6 +131,7 @@ impl IamWorkforcePool {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolConfig<(R0, R1, R2)> {
     /// The location for the resource.
     ///
@@ -146,6 +148,8 @@ impl<R0, R1, R2> IamWorkforcePoolConfig<(R0, R1, R2)> {
     /// The name of the pool. The ID must be a globally unique string of 6 to 63 lowercase letters, digits, or
     /// hyphens. It must start with a letter, and cannot have a trailing hyphen. The prefix 'gcp-' is reserved for
     /// use by Google, and may not be specified.
+    ///
+    /// Takes 6 to 63 characters; no space or `!A-Z_`.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool_iam_member)
+#[doc(alias = "google_iam_workforce_pool_iam_member")]
 pub struct IamWorkforcePoolIamMember(rt::Node);
 rt::root!(IamWorkforcePoolIamMember, IamWorkforcePoolIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::workforce_pool_id);
 
@@ -65,6 +66,7 @@ impl IamWorkforcePoolIamMember {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

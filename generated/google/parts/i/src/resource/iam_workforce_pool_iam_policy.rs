@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool_iam_policy)
+#[doc(alias = "google_iam_workforce_pool_iam_policy")]
 pub struct IamWorkforcePoolIamPolicy(rt::Node);
 rt::root!(IamWorkforcePoolIamPolicy, IamWorkforcePoolIamPolicyConfig, R0 = required::policy_data, R1 = required::workforce_pool_id);
 
@@ -55,6 +56,7 @@ impl IamWorkforcePoolIamPolicy {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkforcePoolIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

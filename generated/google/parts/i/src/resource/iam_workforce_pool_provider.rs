@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool_provider)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool_provider)
+#[doc(alias = "google_iam_workforce_pool_provider")]
 pub struct IamWorkforcePoolProvider(rt::Node);
 rt::root!(IamWorkforcePoolProvider, IamWorkforcePoolProviderConfig, R0 = required::location, R1 = required::provider_id, R2 = required::workforce_pool_id);
 
@@ -34,15 +35,15 @@ impl IamWorkforcePoolProvider {
         rt::optional("detailed_audit_logging"),
         rt::optional("disabled"),
         rt::optional("display_name"),
-        rt::optional("extended_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1),
-        rt::optional("extra_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1),
+        rt::optional("extended_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("attributes_type", &[rt::Rule::Values(&["AZURE_AD_GROUPS_ID"])]), ]),
+        rt::optional("extra_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("client_secret", &[rt::Rule::Within("value", &[rt::Rule::Needs("", &["value"])])]), ]),
         rt::computed("id"),
         rt::required("location"),
         rt::computed("name"),
-        rt::optional("oidc").list().block::<IamWorkforcePoolProviderOidcOutputReference>().items(0, 1),
-        rt::required("provider_id"),
+        rt::optional("oidc").list().block::<IamWorkforcePoolProviderOidcOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oidc", "saml"]), rt::Rule::Needs("", &["oidc", "saml"]), ]),
+        rt::required("provider_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
         rt::optional("saml").list().block::<IamWorkforcePoolProviderSamlOutputReference>().items(0, 1),
-        rt::optional("scim_usage"),
+        rt::optional("scim_usage").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderScimUsage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkforcePoolProviderTimeoutsOutputReference>(),
         rt::required("workforce_pool_id"),
@@ -171,6 +172,7 @@ impl IamWorkforcePoolProvider {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolProviderConfig<(R0, R1, R2)> {
     /// The location for the resource.
     ///
@@ -181,6 +183,8 @@ impl<R0, R1, R2> IamWorkforcePoolProviderConfig<(R0, R1, R2)> {
     /// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
     /// may not be specified.
+    ///
+    /// Takes 4 to 32 characters; no space or `!_`.
     ///
     /// Required.
     #[track_caller]
@@ -328,11 +332,15 @@ impl<S> IamWorkforcePoolProviderConfig<S> {
 
     /// Represents an OpenId Connect 1.0 identity provider.
     ///
+    /// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oidc(self, build: impl rt::Build<IamWorkforcePoolProviderOidc>) -> Self { rt::nest(self, "oidc", build) }
 
     /// Represents a SAML identity provider.
+    ///
+    /// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -348,6 +356,8 @@ impl<S> IamWorkforcePoolProviderConfig<S> {
     /// - ENABLED_FOR_GROUPS: Use SCIM-managed groups instead of the 'google.groups' attribute mapping for
     ///   authorization checks Possible values: \["SCIM_USAGE_UNSPECIFIED", "ENABLED_FOR_GROUPS"\]
     ///
+    /// Takes a [`IamWorkforcePoolProviderScimUsage`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn scim_usage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scim_usage", value) }
@@ -356,6 +366,17 @@ impl<S> IamWorkforcePoolProviderConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `scim_usage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderScimUsage {
+    /// `ENABLED_FOR_GROUPS`
+    EnabledForGroups,
+    /// `SCIM_USAGE_UNSPECIFIED`
+    ScimUsageUnspecified,
+}
+rt::values!(IamWorkforcePoolProviderScimUsage, ["ENABLED_FOR_GROUPS", "SCIM_USAGE_UNSPECIFIED"]);
 
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2Client, R0 = required::attributes_type, R1 = required::client_id, R2 = required::client_secret, R3 = required::issuer_uri);
 
@@ -368,6 +389,8 @@ impl<R0, R1, R2, R3> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0,
     ///   for more details on 'microsoft.graph.group' properties. The group IDs obtained from Azure AD are present in 'assertion.groups'
     ///   for OIDC providers and 'assertion.attributes.groups' for SAML providers for attribute mapping. Possible
     ///   values: \["AZURE_AD_GROUPS_ID"\]
+    ///
+    /// Takes a [`IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType`].
     ///
     /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
     #[track_caller]
@@ -405,7 +428,7 @@ impl<S> IamWorkforcePoolProviderExtendedAttributesOauth2Client<S> {
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("attributes_type"),
+        rt::required("attributes_type").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType::VALUES), ]),
         rt::required("client_id"),
         rt::required("client_secret").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference>().items(1, 1),
         rt::required("issuer_uri"),
@@ -446,6 +469,19 @@ impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference {
     #[inline]
     pub fn query_parameters(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference { rt::get(self, "query_parameters") }
 }
+
+/// The values of `attributes_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType {
+    /// `AZURE_AD_GROUPS_DISPLAY_NAME`
+    AzureAdGroupsDisplayName,
+    /// `AZURE_AD_GROUPS_ID`
+    AzureAdGroupsId,
+    /// `AZURE_AD_GROUPS_MAIL`
+    AzureAdGroupsMail,
+}
+rt::values!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType, ["AZURE_AD_GROUPS_DISPLAY_NAME", "AZURE_AD_GROUPS_ID", "AZURE_AD_GROUPS_MAIL"]);
 
 rt::shape!(IamWorkforcePoolProviderOidcOutputReference, IamWorkforcePoolProviderOidc, R0 = required::client_id, R1 = required::issuer_uri);
 
@@ -608,6 +644,8 @@ rt::shape!(IamWorkforcePoolProviderOidcClientSecretOutputReference, IamWorkforce
 impl<S> IamWorkforcePoolProviderOidcClientSecret<S> {
     /// The value of the client secret.
     ///
+    /// Rule: `value` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn value(self, build: impl rt::Build<IamWorkforcePoolProviderOidcClientSecretValue>) -> Self { rt::nest(self, "value", build) }
@@ -615,7 +653,7 @@ impl<S> IamWorkforcePoolProviderOidcClientSecret<S> {
 
 impl IamWorkforcePoolProviderOidcClientSecretOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("value").list().block::<IamWorkforcePoolProviderOidcClientSecretValueOutputReference>().items(0, 1),
+        rt::optional("value").list().block::<IamWorkforcePoolProviderOidcClientSecretValueOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["value"])]),
     ];
 
     /// The value of the client secret.
@@ -636,6 +674,8 @@ impl<R0, R1> IamWorkforcePoolProviderOidcWebSsoConfig<(R0, R1)> {
     ///   Flow.
     /// - ONLY_ID_TOKEN_CLAIMS: Only include ID Token Claims. Possible values: \["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"\]
     ///
+    /// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior`].
+    ///
     /// Required.
     #[track_caller]
     pub fn assertion_claims_behavior(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidcWebSsoConfig<(rt::Given, R1)> { rt::set(self, "assertion_claims_behavior", value) }
@@ -647,6 +687,8 @@ impl<R0, R1> IamWorkforcePoolProviderOidcWebSsoConfig<(R0, R1)> {
     /// - CODE: The 'response_type=code' selection uses the Authorization Code Flow for web sign-in. Requires a
     ///   configured client secret.
     /// - ID_TOKEN: The 'response_type=id_token' selection uses the Implicit Flow for web sign-in. Possible values: \["CODE", "ID_TOKEN"\]
+    ///
+    /// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigResponseType`].
     ///
     /// Required.
     #[track_caller]
@@ -667,8 +709,8 @@ impl<S> IamWorkforcePoolProviderOidcWebSsoConfig<S> {
 impl IamWorkforcePoolProviderOidcWebSsoConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("additional_scopes").list(),
-        rt::required("assertion_claims_behavior"),
-        rt::required("response_type"),
+        rt::required("assertion_claims_behavior").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior::VALUES), ]),
+        rt::required("response_type").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigResponseType::VALUES), ]),
     ];
 
     /// Additional scopes to request for in the OIDC authentication request on top of scopes requested by default.
@@ -694,10 +736,34 @@ impl IamWorkforcePoolProviderOidcWebSsoConfigOutputReference {
     pub fn response_type(&self) -> rt::Token<String> { rt::get(self, "response_type") }
 }
 
+/// The values of `assertion_claims_behavior`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior {
+    /// `MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS`
+    MergeUserInfoOverIdTokenClaims,
+    /// `ONLY_ID_TOKEN_CLAIMS`
+    OnlyIdTokenClaims,
+}
+rt::values!(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior, ["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"]);
+
+/// The values of `response_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderOidcWebSsoConfigResponseType {
+    /// `CODE`
+    Code,
+    /// `ID_TOKEN`
+    IdToken,
+}
+rt::values!(IamWorkforcePoolProviderOidcWebSsoConfigResponseType, ["CODE", "ID_TOKEN"]);
+
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue, R0 = required::plain_text);
 
 impl<R0> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue<(R0,)> {
     /// The plain text of the client secret value.
+    ///
+    /// Takes no empty text.
     ///
     /// Required.
     #[track_caller]
@@ -706,7 +772,7 @@ impl<R0> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("plain_text"),
+        rt::required("plain_text").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("thumbprint"),
     ];
 
@@ -728,6 +794,8 @@ rt::shape!(IamWorkforcePoolProviderOidcClientSecretValueOutputReference, IamWork
 impl<R0> IamWorkforcePoolProviderOidcClientSecretValue<(R0,)> {
     /// The plain text of the client secret value.
     ///
+    /// Takes no empty text.
+    ///
     /// Required, sensitive.
     #[track_caller]
     pub fn plain_text(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidcClientSecretValue<(rt::Given,)> { rt::set(self, "plain_text", value) }
@@ -735,7 +803,7 @@ impl<R0> IamWorkforcePoolProviderOidcClientSecretValue<(R0,)> {
 
 impl IamWorkforcePoolProviderOidcClientSecretValueOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("plain_text").sensitive(),
+        rt::required("plain_text").sensitive().rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("thumbprint"),
     ];
 
@@ -796,6 +864,7 @@ pub use super::iam_deny_policy::{
 pub use self::{
     IamWorkforcePoolProviderExtendedAttributesOauth2Client as IamWorkforcePoolProviderExtraAttributesOauth2Client,
     IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientOutputReference,
+    IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType as IamWorkforcePoolProviderExtraAttributesOauth2ClientAttributesType,
     IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecret,
     IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretOutputReference,
     IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters as IamWorkforcePoolProviderExtraAttributesOauth2ClientQueryParameters,

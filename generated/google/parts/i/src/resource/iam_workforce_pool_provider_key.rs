@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool_provider_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool_provider_key)
+#[doc(alias = "google_iam_workforce_pool_provider_key")]
 pub struct IamWorkforcePoolProviderKey(rt::Node);
 rt::root!(IamWorkforcePoolProviderKey, IamWorkforcePoolProviderKeyConfig, R0 = required::key_data, R1 = required::key_id, R2 = required::location, R3 = required::provider_id, R4 = required::use_, R5 = required::workforce_pool_id);
 
@@ -31,13 +32,13 @@ impl IamWorkforcePoolProviderKey {
         rt::computed("expire_time"),
         rt::computed("id"),
         rt::required("key_data").list().block::<IamWorkforcePoolProviderKeyKeyDataOutputReference>().items(1, 1),
-        rt::required("key_id"),
+        rt::required("key_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
         rt::required("location"),
         rt::computed("name"),
         rt::required("provider_id"),
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkforcePoolProviderKeyTimeoutsOutputReference>(),
-        rt::required("use"),
+        rt::required("use").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyUse::VALUES)]),
         rt::required("workforce_pool_id"),
     ];
 
@@ -115,6 +116,7 @@ impl IamWorkforcePoolProviderKey {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, R4, R5)> {
     /// Immutable. Public half of the asymmetric key.
     ///
@@ -124,6 +126,8 @@ impl<R0, R1, R2, R3, R4, R5> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, 
 
     /// The ID to use for the key, which becomes the final component of the resource name. This value must be 4-32
     /// characters, and may contain the characters \[a-z0-9-\].
+    ///
+    /// Takes 4 to 32 characters; no space or `!_`.
     ///
     /// Required.
     #[track_caller]
@@ -142,6 +146,8 @@ impl<R0, R1, R2, R3, R4, R5> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, 
     pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "provider_id", value) }
 
     /// The purpose of the key. Possible values: \["ENCRYPTION"\]
+    ///
+    /// Takes a [`IamWorkforcePoolProviderKeyUse`].
     ///
     /// Required.
     #[track_caller]
@@ -170,10 +176,21 @@ impl<S> IamWorkforcePoolProviderKeyConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `use`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderKeyUse {
+    /// `ENCRYPTION`
+    Encryption,
+}
+rt::values!(IamWorkforcePoolProviderKeyUse, ["ENCRYPTION"]);
+
 rt::shape!(IamWorkforcePoolProviderKeyKeyDataOutputReference, IamWorkforcePoolProviderKeyKeyData, R0 = required::key_spec);
 
 impl<R0> IamWorkforcePoolProviderKeyKeyData<(R0,)> {
     /// The specifications for the key. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096"\]
+    ///
+    /// Takes a [`IamWorkforcePoolProviderKeyKeyDataKeySpec`].
     ///
     /// Required.
     #[track_caller]
@@ -184,7 +201,7 @@ impl IamWorkforcePoolProviderKeyKeyDataOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("format"),
         rt::computed("key"),
-        rt::required("key_spec"),
+        rt::required("key_spec").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyKeyDataKeySpec::VALUES)]),
         rt::computed("not_after_time"),
         rt::computed("not_before_time"),
     ];
@@ -229,6 +246,19 @@ impl IamWorkforcePoolProviderKeyKeyDataOutputReference {
     #[inline]
     pub fn not_before_time(&self) -> rt::Token<String> { rt::get(self, "not_before_time") }
 }
+
+/// The values of `key_spec`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkforcePoolProviderKeyKeyDataKeySpec {
+    /// `RSA_2048`
+    Rsa2048,
+    /// `RSA_3072`
+    Rsa3072,
+    /// `RSA_4096`
+    Rsa4096,
+}
+rt::values!(IamWorkforcePoolProviderKeyKeyDataKeySpec, ["RSA_2048", "RSA_3072", "RSA_4096"]);
 
 rt::shape!(IamWorkforcePoolProviderKeyTimeoutsOutputReference, IamWorkforcePoolProviderKeyTimeouts);
 

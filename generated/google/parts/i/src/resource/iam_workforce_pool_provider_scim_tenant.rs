@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workforce_pool_provider_scim_tenant)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workforce_pool_provider_scim_tenant)
+#[doc(alias = "google_iam_workforce_pool_provider_scim_tenant")]
 pub struct IamWorkforcePoolProviderScimTenant(rt::Node);
 rt::root!(IamWorkforcePoolProviderScimTenant, IamWorkforcePoolProviderScimTenantConfig, R0 = required::location, R1 = required::provider_id, R2 = required::scim_tenant_id, R3 = required::workforce_pool_id);
 
@@ -148,6 +149,7 @@ impl IamWorkforcePoolProviderScimTenant {
     pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, R2, R3)> {
     /// The location for the resource.
     ///

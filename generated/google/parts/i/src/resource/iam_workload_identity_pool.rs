@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workload_identity_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workload_identity_pool)
+#[doc(alias = "google_iam_workload_identity_pool")]
 pub struct IamWorkloadIdentityPool(rt::Node);
 rt::root!(IamWorkloadIdentityPool, IamWorkloadIdentityPoolConfig, R0 = required::workload_identity_pool_id);
 
@@ -35,12 +36,12 @@ impl IamWorkloadIdentityPool {
         rt::computed("id"),
         rt::optional("inline_certificate_issuance_config").list().block::<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>().items(0, 1),
         rt::optional("inline_trust_config").list().block::<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>().items(0, 1),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(IamWorkloadIdentityPoolMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("name"),
         rt::optional("project"),
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkloadIdentityPoolTimeoutsOutputReference>(),
-        rt::required("workload_identity_pool_id"),
+        rt::required("workload_identity_pool_id").rules(&[ rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -134,10 +135,13 @@ impl IamWorkloadIdentityPool {
     pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IamWorkloadIdentityPoolConfig<(R0,)> {
     /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
     /// may not be specified.
+    ///
+    /// Takes no space or `!A-Z_`; at most 32 characters.
     ///
     /// Required.
     #[track_caller]
@@ -223,6 +227,8 @@ impl<S> IamWorkloadIdentityPoolConfig<S> {
     /// - 'spiffe://\<trust-domain>/ns/\<kubernetes-namespace>/sa/\<kubernetes-service-account>'
     /// - 'spiffe://\<trust-domain>/resources/\<resource-scope>/\<resource-name>' Possible values: \["FEDERATION_ONLY", "TRUST_DOMAIN", "SYSTEM_TRUST_DOMAIN"\]
     ///
+    /// Takes a [`IamWorkloadIdentityPoolMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -235,6 +241,19 @@ impl<S> IamWorkloadIdentityPoolConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<IamWorkloadIdentityPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkloadIdentityPoolMode {
+    /// `FEDERATION_ONLY`
+    FederationOnly,
+    /// `SYSTEM_TRUST_DOMAIN`
+    SystemTrustDomain,
+    /// `TRUST_DOMAIN`
+    TrustDomain,
+}
+rt::values!(IamWorkloadIdentityPoolMode, ["FEDERATION_ONLY", "SYSTEM_TRUST_DOMAIN", "TRUST_DOMAIN"]);
 
 rt::shape!(IamWorkloadIdentityPoolAttestationRulesOutputReference, IamWorkloadIdentityPoolAttestationRules, R0 = required::google_cloud_resource);
 
@@ -268,6 +287,8 @@ impl<S> IamWorkloadIdentityPoolInlineCertificateIssuanceConfig<S> {
     /// - **Region Matching:** Workloads are ONLY issued certificates from CA pools within the same region. Also the
     ///   CA pool region (in value) must match the workload's region (key).
     ///
+    /// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
+    ///
     /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
     #[track_caller]
     pub fn ca_pools(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ca_pools", value) }
@@ -280,6 +301,8 @@ impl<S> IamWorkloadIdentityPoolInlineCertificateIssuanceConfig<S> {
     /// - 'RSA_4096': Specifies RSA with a 4096-bit modulus.
     /// - 'ECDSA_P256': Specifies ECDSA with curve P256.
     /// - 'ECDSA_P384': Specifies ECDSA with curve P384. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096", "ECDSA_P256", "ECDSA_P384"\]
+    ///
+    /// Takes a [`IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm`].
     ///
     /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
     #[track_caller]
@@ -308,6 +331,8 @@ impl<S> IamWorkloadIdentityPoolInlineCertificateIssuanceConfig<S> {
     /// automatically provisioned from the default shared CAs. This flag should not be set if you want to use your
     /// own CA pools to provision the certificates.
     ///
+    /// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
+    ///
     /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
     #[track_caller]
     pub fn use_default_shared_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_default_shared_ca", value) }
@@ -315,8 +340,8 @@ impl<S> IamWorkloadIdentityPoolInlineCertificateIssuanceConfig<S> {
 
 impl IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("ca_pools").map(),
-        rt::optional("key_algorithm"),
+        rt::optional("ca_pools").map().rules(&[ rt::Rule::AtMostOne(&["ca_pools", "use_default_shared_ca"]), rt::Rule::Needs("", &["ca_pools", "use_default_shared_ca"]), ]),
+        rt::optional("key_algorithm").rules(&[ rt::Rule::Values(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("lifetime"),
         rt::optional("rotation_window_percentage"),
         rt::optional("use_default_shared_ca"),
@@ -354,6 +379,23 @@ impl IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference {
     #[inline]
     pub fn use_default_shared_ca(&self) -> rt::Token<bool> { rt::get(self, "use_default_shared_ca") }
 }
+
+/// The values of `key_algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm {
+    /// `ECDSA_P256`
+    EcdsaP256,
+    /// `ECDSA_P384`
+    EcdsaP384,
+    /// `RSA_2048`
+    Rsa2048,
+    /// `RSA_3072`
+    Rsa3072,
+    /// `RSA_4096`
+    Rsa4096,
+}
+rt::values!(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm, ["ECDSA_P256", "ECDSA_P384", "RSA_2048", "RSA_3072", "RSA_4096"]);
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigOutputReference, IamWorkloadIdentityPoolInlineTrustConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workload_identity_pool_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workload_identity_pool_iam_binding)
+#[doc(alias = "google_iam_workload_identity_pool_iam_binding")]
 pub struct IamWorkloadIdentityPoolIamBinding(rt::Node);
 rt::root!(IamWorkloadIdentityPoolIamBinding, IamWorkloadIdentityPoolIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::workload_identity_pool_id);
 
@@ -65,6 +66,7 @@ impl IamWorkloadIdentityPoolIamBinding {
     pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkloadIdentityPoolIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workload_identity_pool_managed_identity)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workload_identity_pool_managed_identity)
+#[doc(alias = "google_iam_workload_identity_pool_managed_identity")]
 pub struct IamWorkloadIdentityPoolManagedIdentity(rt::Node);
 rt::root!(IamWorkloadIdentityPoolManagedIdentity, IamWorkloadIdentityPoolManagedIdentityConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_managed_identity_id, R2 = required::workload_identity_pool_namespace_id);
 
@@ -37,7 +38,7 @@ impl IamWorkloadIdentityPoolManagedIdentity {
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference>(),
         rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_managed_identity_id"),
+        rt::required("workload_identity_pool_managed_identity_id").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 63), rt::Rule::Length(2, 0), ]),
         rt::required("workload_identity_pool_namespace_id"),
     ];
 
@@ -118,6 +119,7 @@ impl IamWorkloadIdentityPoolManagedIdentity {
     pub fn workload_identity_pool_namespace_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_namespace_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, R1, R2)> {
     /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
@@ -135,6 +137,8 @@ impl<R0, R1, R2> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, R1, R2)> {
     /// - end with an alphanumeric character
     ///
     /// The prefix 'gcp-' will be reserved for future uses.
+    ///
+    /// Takes no space or `!.A-Z_`; at most 63 characters; at least 2 characters.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iam`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iam_workload_identity_pool_provider)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iam_workload_identity_pool_provider)
+#[doc(alias = "google_iam_workload_identity_pool_provider")]
 pub struct IamWorkloadIdentityPoolProvider(rt::Node);
 rt::root!(IamWorkloadIdentityPoolProvider, IamWorkloadIdentityPoolProviderConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_provider_id);
 
@@ -29,7 +30,7 @@ impl IamWorkloadIdentityPoolProvider {
     const TABLE: &[rt::Member] = &[
         rt::optional("attribute_condition"),
         rt::optional("attribute_mapping").map(),
-        rt::optional("aws").list().block::<IamWorkloadIdentityPoolProviderAwsOutputReference>().items(0, 1),
+        rt::optional("aws").list().block::<IamWorkloadIdentityPoolProviderAwsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["aws", "oidc", "saml", "x509"]), rt::Rule::Needs("", &["aws", "oidc", "saml", "x509"]), ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::optional("disabled"),
@@ -42,7 +43,7 @@ impl IamWorkloadIdentityPoolProvider {
         rt::computed("state"),
         rt::optional("timeouts").block::<IamWorkloadIdentityPoolProviderTimeoutsOutputReference>(),
         rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_provider_id"),
+        rt::required("workload_identity_pool_provider_id").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0), ]),
         rt::optional("x509").list().block::<IamWorkloadIdentityPoolProviderX509OutputReference>().items(0, 1),
     ];
 
@@ -155,6 +156,7 @@ impl IamWorkloadIdentityPoolProvider {
     pub fn x509(&self) -> IamWorkloadIdentityPoolProviderX509OutputReference { rt::get(self, "x509") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolProviderConfig<(R0, R1)> {
     /// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
@@ -167,6 +169,8 @@ impl<R0, R1> IamWorkloadIdentityPoolProviderConfig<(R0, R1)> {
     /// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
     /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
     /// may not be specified.
+    ///
+    /// Takes no space or `!.A-Z_`; at most 32 characters.
     ///
     /// Required.
     #[track_caller]
@@ -246,6 +250,8 @@ impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
 
     /// An Amazon Web Services identity provider. Not compatible with the property oidc or saml.
     ///
+    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn aws(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderAws>) -> Self { rt::nest(self, "aws", build) }
@@ -281,6 +287,8 @@ impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
 
     /// An OpenId Connect 1.0 identity provider. Not compatible with the property aws or saml.
     ///
+    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oidc(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderOidc>) -> Self { rt::nest(self, "oidc", build) }
@@ -290,6 +298,8 @@ impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// An SAML 2.0 identity provider. Not compatible with the property oidc or aws.
+    ///
+    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -301,6 +311,8 @@ impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
 
     /// An X.509-type identity provider represents a CA. It is trusted to assert a client identity if the client has
     /// a certificate that chains up to this CA.
+    ///
+    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_app_engine_service_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_app_engine_service_iam_binding)
+#[doc(alias = "google_iap_app_engine_service_iam_binding")]
 pub struct IapAppEngineServiceIamBinding(rt::Node);
 rt::root!(IapAppEngineServiceIamBinding, IapAppEngineServiceIamBindingConfig, R0 = required::app_id, R1 = required::members, R2 = required::role, R3 = required::service);
 
@@ -70,6 +71,7 @@ impl IapAppEngineServiceIamBinding {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IapAppEngineServiceIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_app_engine_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_app_engine_service_iam_policy)
+#[doc(alias = "google_iap_app_engine_service_iam_policy")]
 pub struct IapAppEngineServiceIamPolicy(rt::Node);
 rt::root!(IapAppEngineServiceIamPolicy, IapAppEngineServiceIamPolicyConfig, R0 = required::app_id, R1 = required::policy_data, R2 = required::service);
 
@@ -60,6 +61,7 @@ impl IapAppEngineServiceIamPolicy {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapAppEngineServiceIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_app_engine_version_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_app_engine_version_iam_binding)
+#[doc(alias = "google_iap_app_engine_version_iam_binding")]
 pub struct IapAppEngineVersionIamBinding(rt::Node);
 rt::root!(IapAppEngineVersionIamBinding, IapAppEngineVersionIamBindingConfig, R0 = required::app_id, R1 = required::members, R2 = required::role, R3 = required::service, R4 = required::version_id);
 
@@ -75,6 +76,7 @@ impl IapAppEngineVersionIamBinding {
     pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

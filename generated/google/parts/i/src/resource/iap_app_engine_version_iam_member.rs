@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_app_engine_version_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_app_engine_version_iam_member)
+#[doc(alias = "google_iap_app_engine_version_iam_member")]
 pub struct IapAppEngineVersionIamMember(rt::Node);
 rt::root!(IapAppEngineVersionIamMember, IapAppEngineVersionIamMemberConfig, R0 = required::app_id, R1 = required::member, R2 = required::role, R3 = required::service, R4 = required::version_id);
 
@@ -75,6 +76,7 @@ impl IapAppEngineVersionIamMember {
     pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_brand)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_brand)
+#[doc(alias = "google_iap_brand")]
 #[deprecated = "This resource is deprecated on Jan 22, 2025. After Jan 19, 2026 the `google_iap_brand` Terraform resource will no longer function as intended due to the deprecation of the IAP OAuth Admin APIs. New projects will not be able to use these APIs. March 19, 2026 The IAP OAuth Admin APIs will be permanently shut down. Access to this feature will no longer be available."]
 pub struct IapBrand(rt::Node);
 rt::root!(IapBrand, IapBrandConfig, R0 = required::application_title, R1 = required::support_email);
@@ -76,6 +77,7 @@ impl IapBrand {
     pub fn timeouts(&self) -> IapBrandTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapBrandConfig<(R0, R1)> {
     /// Application name displayed on OAuth consent screen.
     ///

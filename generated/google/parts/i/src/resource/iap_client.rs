@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_client)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_client)
+#[doc(alias = "google_iap_client")]
 #[deprecated = "This resource is deprecated on Jan 22, 2025. After Jan 19, 2026 the `google_iap_client` Terraform resource will no longer function as intended due to the deprecation of the IAP OAuth Admin APIs. New projects will not be able to use these APIs. March 19, 2026 The IAP OAuth Admin APIs will be permanently shut down. Access to this feature will no longer be available."]
 pub struct IapClient(rt::Node);
 rt::root!(IapClient, IapClientConfig, R0 = required::brand, R1 = required::display_name);
@@ -80,6 +81,7 @@ impl IapClient {
     pub fn timeouts(&self) -> IapClientTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapClientConfig<(R0, R1)> {
     /// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_settings)
+#[doc(alias = "google_iap_settings")]
 pub struct IapSettings(rt::Node);
 rt::root!(IapSettings, IapSettingsConfig, R0 = required::name);
 
@@ -72,6 +73,7 @@ impl IapSettings {
     pub fn timeouts(&self) -> IapSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapSettingsConfig<(R0,)> {
     /// The resource name of the IAP protected resource. Name can have below resources:
     ///
@@ -150,6 +152,8 @@ impl<S> IapSettingsAccessSettings<S> {
     /// - 'WORKFORCE_IDENTITY_FEDERATION': Use external identities set up on Google Cloud Workforce Identity
     ///   Federation. Possible values: \["WORKFORCE_IDENTITY_FEDERATION"\]
     ///
+    /// Takes a [`IapSettingsAccessSettingsIdentitySources`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn identity_sources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identity_sources", value) }
@@ -178,7 +182,7 @@ impl IapSettingsAccessSettingsOutputReference {
         rt::optional("allowed_domains_settings").list().block::<IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference>().items(0, 1),
         rt::optional("cors_settings").list().block::<IapSettingsAccessSettingsCorsSettingsOutputReference>().items(0, 1),
         rt::optional("gcip_settings").list().block::<IapSettingsAccessSettingsGcipSettingsOutputReference>().items(0, 1),
-        rt::optional("identity_sources").list(),
+        rt::optional("identity_sources").list().rules(&[rt::Rule::Values(IapSettingsAccessSettingsIdentitySources::VALUES)]),
         rt::optional("oauth_settings").list().block::<IapSettingsAccessSettingsOauthSettingsOutputReference>().items(0, 1),
         rt::optional("reauth_settings").list().block::<IapSettingsAccessSettingsReauthSettingsOutputReference>().items(0, 1),
         rt::optional("workforce_identity_settings").list().block::<IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference>().items(0, 1),
@@ -228,6 +232,15 @@ impl IapSettingsAccessSettingsOutputReference {
     #[inline]
     pub fn workforce_identity_settings(&self) -> IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference { rt::get(self, "workforce_identity_settings") }
 }
+
+/// The values of `identity_sources`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IapSettingsAccessSettingsIdentitySources {
+    /// `WORKFORCE_IDENTITY_FEDERATION`
+    WorkforceIdentityFederation,
+}
+rt::values!(IapSettingsAccessSettingsIdentitySources, ["WORKFORCE_IDENTITY_FEDERATION"]);
 
 rt::shape!(IapSettingsApplicationSettingsOutputReference, IapSettingsApplicationSettings);
 
@@ -517,6 +530,8 @@ impl<R0, R1, R2> IapSettingsAccessSettingsReauthSettings<(R0, R1, R2)> {
     /// - 'SECURE_KEY': User must use their secure key 2nd factor device.
     /// - 'ENROLLED_SECOND_FACTORS': User can use any enabled 2nd factor. Possible values: \["LOGIN", "SECURE_KEY", "ENROLLED_SECOND_FACTORS"\]
     ///
+    /// Takes a [`IapSettingsAccessSettingsReauthSettingsMethod`].
+    ///
     /// Required.
     #[track_caller]
     pub fn method(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, rt::Given, R2)> { rt::set(self, "method", value) }
@@ -528,6 +543,8 @@ impl<R0, R1, R2> IapSettingsAccessSettingsReauthSettings<(R0, R1, R2)> {
     ///   only be the same or stricter.
     /// - 'DEFAULT': This policy acts as a default if no other reauth policy is set. Possible values: \["MINIMUM", "DEFAULT"\]
     ///
+    /// Takes a [`IapSettingsAccessSettingsReauthSettingsPolicyType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, R1, rt::Given)> { rt::set(self, "policy_type", value) }
@@ -536,8 +553,8 @@ impl<R0, R1, R2> IapSettingsAccessSettingsReauthSettings<(R0, R1, R2)> {
 impl IapSettingsAccessSettingsReauthSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("max_age"),
-        rt::required("method"),
-        rt::required("policy_type"),
+        rt::required("method").rules(&[ rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsMethod::VALUES), ]),
+        rt::required("policy_type").rules(&[ rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsPolicyType::VALUES), ]),
     ];
 
     /// Reauth session lifetime, how long before a user has to reauthenticate again.
@@ -558,6 +575,30 @@ impl IapSettingsAccessSettingsReauthSettingsOutputReference {
     #[inline]
     pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
 }
+
+/// The values of `method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IapSettingsAccessSettingsReauthSettingsMethod {
+    /// `ENROLLED_SECOND_FACTORS`
+    EnrolledSecondFactors,
+    /// `LOGIN`
+    Login,
+    /// `SECURE_KEY`
+    SecureKey,
+}
+rt::values!(IapSettingsAccessSettingsReauthSettingsMethod, ["ENROLLED_SECOND_FACTORS", "LOGIN", "SECURE_KEY"]);
+
+/// The values of `policy_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IapSettingsAccessSettingsReauthSettingsPolicyType {
+    /// `DEFAULT`
+    Default,
+    /// `MINIMUM`
+    Minimum,
+}
+rt::values!(IapSettingsAccessSettingsReauthSettingsPolicyType, ["DEFAULT", "MINIMUM"]);
 
 rt::shape!(IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference, IapSettingsAccessSettingsWorkforceIdentitySettings);
 
@@ -668,6 +709,8 @@ impl<S> IapSettingsApplicationSettingsAttributePropagationSettings<S> {
     /// - 'RCTOKEN': Propagate attributes in the RCToken of the form: " additional_claims": { "my_attribute": \["value1", "value2"\] }
     ///   Possible values: \["HEADER", "JWT", "RCTOKEN"\]
     ///
+    /// Takes a [`IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn output_credentials(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "output_credentials", value) }
@@ -677,7 +720,7 @@ impl IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable"),
         rt::optional("expression"),
-        rt::optional("output_credentials").list(),
+        rt::optional("output_credentials").list().rules(&[ rt::Rule::Values(IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials::VALUES), ]),
     ];
 
     /// Whether the provided attribute propagation settings should be evaluated on user requests.
@@ -698,6 +741,19 @@ impl IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference {
     #[inline]
     pub fn output_credentials(&self) -> rt::List<rt::Token<String>> { rt::get(self, "output_credentials") }
 }
+
+/// The values of `output_credentials`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials {
+    /// `HEADER`
+    Header,
+    /// `JWT`
+    Jwt,
+    /// `RCTOKEN`
+    Rctoken,
+}
+rt::values!(IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials, ["HEADER", "JWT", "RCTOKEN"]);
 
 rt::shape!(IapSettingsApplicationSettingsCsmSettingsOutputReference, IapSettingsApplicationSettingsCsmSettings);
 

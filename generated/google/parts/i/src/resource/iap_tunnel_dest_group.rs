@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_dest_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_dest_group)
+#[doc(alias = "google_iap_tunnel_dest_group")]
 pub struct IapTunnelDestGroup(rt::Node);
 rt::root!(IapTunnelDestGroup, IapTunnelDestGroupConfig, R0 = required::group_name);
 
@@ -91,6 +92,7 @@ impl IapTunnelDestGroup {
     pub fn timeouts(&self) -> IapTunnelDestGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapTunnelDestGroupConfig<(R0,)> {
     /// Unique tunnel destination group name.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_dest_group_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_dest_group_iam_binding)
+#[doc(alias = "google_iap_tunnel_dest_group_iam_binding")]
 pub struct IapTunnelDestGroupIamBinding(rt::Node);
 rt::root!(IapTunnelDestGroupIamBinding, IapTunnelDestGroupIamBindingConfig, R0 = required::dest_group, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl IapTunnelDestGroupIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapTunnelDestGroupIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_iam_binding)
+#[doc(alias = "google_iap_tunnel_iam_binding")]
 pub struct IapTunnelIamBinding(rt::Node);
 rt::root!(IapTunnelIamBinding, IapTunnelIamBindingConfig, R0 = required::members, R1 = required::role);
 
@@ -60,6 +61,7 @@ impl IapTunnelIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapTunnelIamBindingConfig<(R0, R1)> {
     /// Required, unordered.
     #[track_caller]

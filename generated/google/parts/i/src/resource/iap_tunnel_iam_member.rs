@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_iam_member)
+#[doc(alias = "google_iap_tunnel_iam_member")]
 pub struct IapTunnelIamMember(rt::Node);
 rt::root!(IapTunnelIamMember, IapTunnelIamMemberConfig, R0 = required::member, R1 = required::role);
 
@@ -60,6 +61,7 @@ impl IapTunnelIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapTunnelIamMemberConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_instance_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_instance_iam_binding)
+#[doc(alias = "google_iap_tunnel_instance_iam_binding")]
 pub struct IapTunnelInstanceIamBinding(rt::Node);
 rt::root!(IapTunnelInstanceIamBinding, IapTunnelInstanceIamBindingConfig, R0 = required::instance, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl IapTunnelInstanceIamBinding {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapTunnelInstanceIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

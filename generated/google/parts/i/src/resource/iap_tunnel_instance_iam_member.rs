@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_tunnel_instance_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_tunnel_instance_iam_member)
+#[doc(alias = "google_iap_tunnel_instance_iam_member")]
 pub struct IapTunnelInstanceIamMember(rt::Node);
 rt::root!(IapTunnelInstanceIamMember, IapTunnelInstanceIamMemberConfig, R0 = required::instance, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl IapTunnelInstanceIamMember {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapTunnelInstanceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_backend_service_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_backend_service_iam_binding)
+#[doc(alias = "google_iap_web_backend_service_iam_binding")]
 pub struct IapWebBackendServiceIamBinding(rt::Node);
 rt::root!(IapWebBackendServiceIamBinding, IapWebBackendServiceIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::web_backend_service);
 
@@ -65,6 +66,7 @@ impl IapWebBackendServiceIamBinding {
     pub fn web_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_backend_service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebBackendServiceIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_cloud_run_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_cloud_run_service_iam_member)
+#[doc(alias = "google_iap_web_cloud_run_service_iam_member")]
 pub struct IapWebCloudRunServiceIamMember(rt::Node);
 rt::root!(IapWebCloudRunServiceIamMember, IapWebCloudRunServiceIamMemberConfig, R0 = required::cloud_run_service_name, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl IapWebCloudRunServiceIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebCloudRunServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_forwarding_rule_service_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_forwarding_rule_service_iam_binding)
+#[doc(alias = "google_iap_web_forwarding_rule_service_iam_binding")]
 pub struct IapWebForwardingRuleServiceIamBinding(rt::Node);
 rt::root!(IapWebForwardingRuleServiceIamBinding, IapWebForwardingRuleServiceIamBindingConfig, R0 = required::forwarding_rule_service_name, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl IapWebForwardingRuleServiceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebForwardingRuleServiceIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_forwarding_rule_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_forwarding_rule_service_iam_member)
+#[doc(alias = "google_iap_web_forwarding_rule_service_iam_member")]
 pub struct IapWebForwardingRuleServiceIamMember(rt::Node);
 rt::root!(IapWebForwardingRuleServiceIamMember, IapWebForwardingRuleServiceIamMemberConfig, R0 = required::forwarding_rule_service_name, R1 = required::member, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl IapWebForwardingRuleServiceIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebForwardingRuleServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

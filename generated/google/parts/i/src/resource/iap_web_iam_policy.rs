@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_iam_policy)
+#[doc(alias = "google_iap_web_iam_policy")]
 pub struct IapWebIamPolicy(rt::Node);
 rt::root!(IapWebIamPolicy, IapWebIamPolicyConfig, R0 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl IapWebIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IapWebIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

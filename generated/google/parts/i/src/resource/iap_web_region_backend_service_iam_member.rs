@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_region_backend_service_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_region_backend_service_iam_member)
+#[doc(alias = "google_iap_web_region_backend_service_iam_member")]
 pub struct IapWebRegionBackendServiceIamMember(rt::Node);
 rt::root!(IapWebRegionBackendServiceIamMember, IapWebRegionBackendServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::web_region_backend_service);
 
@@ -70,6 +71,7 @@ impl IapWebRegionBackendServiceIamMember {
     pub fn web_region_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_region_backend_service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebRegionBackendServiceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

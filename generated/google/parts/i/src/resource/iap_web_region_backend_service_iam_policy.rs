@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_region_backend_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_region_backend_service_iam_policy)
+#[doc(alias = "google_iap_web_region_backend_service_iam_policy")]
 pub struct IapWebRegionBackendServiceIamPolicy(rt::Node);
 rt::root!(IapWebRegionBackendServiceIamPolicy, IapWebRegionBackendServiceIamPolicyConfig, R0 = required::policy_data, R1 = required::web_region_backend_service);
 
@@ -60,6 +61,7 @@ impl IapWebRegionBackendServiceIamPolicy {
     pub fn web_region_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_region_backend_service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapWebRegionBackendServiceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_region_forwarding_rule_service_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_region_forwarding_rule_service_iam_policy)
+#[doc(alias = "google_iap_web_region_forwarding_rule_service_iam_policy")]
 pub struct IapWebRegionForwardingRuleServiceIamPolicy(rt::Node);
 rt::root!(IapWebRegionForwardingRuleServiceIamPolicy, IapWebRegionForwardingRuleServiceIamPolicyConfig, R0 = required::forwarding_rule_region_service_name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl IapWebRegionForwardingRuleServiceIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapWebRegionForwardingRuleServiceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

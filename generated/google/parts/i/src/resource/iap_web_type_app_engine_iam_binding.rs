@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_type_app_engine_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_type_app_engine_iam_binding)
+#[doc(alias = "google_iap_web_type_app_engine_iam_binding")]
 pub struct IapWebTypeAppEngineIamBinding(rt::Node);
 rt::root!(IapWebTypeAppEngineIamBinding, IapWebTypeAppEngineIamBindingConfig, R0 = required::app_id, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl IapWebTypeAppEngineIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebTypeAppEngineIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

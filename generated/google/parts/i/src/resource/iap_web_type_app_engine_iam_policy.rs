@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `iap`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/iap_web_type_app_engine_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/iap_web_type_app_engine_iam_policy)
+#[doc(alias = "google_iap_web_type_app_engine_iam_policy")]
 pub struct IapWebTypeAppEngineIamPolicy(rt::Node);
 rt::root!(IapWebTypeAppEngineIamPolicy, IapWebTypeAppEngineIamPolicyConfig, R0 = required::app_id, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl IapWebTypeAppEngineIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IapWebTypeAppEngineIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_config)
+#[doc(alias = "google_identity_platform_config")]
 pub struct IdentityPlatformConfig(rt::Node);
 rt::root!(IdentityPlatformConfig, IdentityPlatformConfigConfig);
 
@@ -126,6 +127,7 @@ impl IdentityPlatformConfig {
     pub fn timeouts(&self) -> IdentityPlatformConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> IdentityPlatformConfigConfig<S> {
     /// List of domains authorized for OAuth redirects.
     ///
@@ -279,6 +281,8 @@ rt::shape!(IdentityPlatformConfigMfaOutputReference, IdentityPlatformConfigMfa);
 impl<S> IdentityPlatformConfigMfa<S> {
     /// A list of usable second factors for this project. Possible values: \["PHONE_SMS"\]
     ///
+    /// Takes a [`IdentityPlatformConfigMfaEnabledProviders`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enabled_providers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enabled_providers", value) }
@@ -296,6 +300,8 @@ impl<S> IdentityPlatformConfigMfa<S> {
 
     /// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
     ///
+    /// Takes a [`IdentityPlatformConfigMfaState`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
@@ -303,9 +309,9 @@ impl<S> IdentityPlatformConfigMfa<S> {
 
 impl IdentityPlatformConfigMfaOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enabled_providers").list(),
+        rt::optional("enabled_providers").list().rules(&[rt::Rule::Values(IdentityPlatformConfigMfaEnabledProviders::VALUES)]),
         rt::optional("provider_configs").list().block::<IdentityPlatformConfigMfaProviderConfigsOutputReference>(),
-        rt::optional("state"),
+        rt::optional("state").rules(&[ rt::Rule::Values(IdentityPlatformConfigMfaState::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// A list of usable second factors for this project.
@@ -326,6 +332,28 @@ impl IdentityPlatformConfigMfaOutputReference {
     #[inline]
     pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
 }
+
+/// The values of `enabled_providers`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdentityPlatformConfigMfaEnabledProviders {
+    /// `PHONE_SMS`
+    PhoneSms,
+}
+rt::values!(IdentityPlatformConfigMfaEnabledProviders, ["PHONE_SMS"]);
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdentityPlatformConfigMfaState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+    /// `MANDATORY`
+    Mandatory,
+}
+rt::values!(IdentityPlatformConfigMfaState, ["DISABLED", "ENABLED", "MANDATORY"]);
 
 rt::shape!(IdentityPlatformConfigMonitoringOutputReference, IdentityPlatformConfigMonitoring);
 
@@ -482,11 +510,15 @@ rt::shape!(IdentityPlatformConfigSmsRegionConfigOutputReference, IdentityPlatfor
 impl<S> IdentityPlatformConfigSmsRegionConfig<S> {
     /// A policy of allowing SMS to every region by default and adding disallowed regions to a disallow list.
     ///
+    /// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow_by_default(self, build: impl rt::Build<IdentityPlatformConfigSmsRegionConfigAllowByDefault>) -> Self { rt::nest(self, "allow_by_default", build) }
 
     /// A policy of only allowing regions by explicitly adding them to an allowlist.
+    ///
+    /// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -495,7 +527,7 @@ impl<S> IdentityPlatformConfigSmsRegionConfig<S> {
 
 impl IdentityPlatformConfigSmsRegionConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow_by_default").list().block::<IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference>().items(0, 1),
+        rt::optional("allow_by_default").list().block::<IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow_by_default", "allowlist_only"]), rt::Rule::Needs("", &["allow_by_default", "allowlist_only"]), ]),
         rt::optional("allowlist_only").list().block::<IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference>().items(0, 1),
     ];
 
@@ -676,6 +708,8 @@ rt::shape!(IdentityPlatformConfigMfaProviderConfigsOutputReference, IdentityPlat
 impl<S> IdentityPlatformConfigMfaProviderConfigs<S> {
     /// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
     ///
+    /// Takes a [`IdentityPlatformConfigMfaProviderConfigsState`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
@@ -689,7 +723,7 @@ impl<S> IdentityPlatformConfigMfaProviderConfigs<S> {
 
 impl IdentityPlatformConfigMfaProviderConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("state"),
+        rt::optional("state").rules(&[ rt::Rule::Values(IdentityPlatformConfigMfaProviderConfigsState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("totp_provider_config").list().block::<IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference>().items(0, 1),
     ];
 
@@ -705,6 +739,19 @@ impl IdentityPlatformConfigMfaProviderConfigsOutputReference {
     #[inline]
     pub fn totp_provider_config(&self) -> IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference { rt::get(self, "totp_provider_config") }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdentityPlatformConfigMfaProviderConfigsState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+    /// `MANDATORY`
+    Mandatory,
+}
+rt::values!(IdentityPlatformConfigMfaProviderConfigsState, ["DISABLED", "ENABLED", "MANDATORY"]);
 
 rt::shape!(IdentityPlatformConfigMonitoringRequestLoggingOutputReference, IdentityPlatformConfigMonitoringRequestLogging);
 
@@ -731,17 +778,23 @@ rt::shape!(IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference, Identity
 impl<S> IdentityPlatformConfigQuotaSignUpQuotaConfig<S> {
     /// A sign up APIs quota that customers can override temporarily. Value can be in between 1 and 1000.
     ///
+    /// Rule: `quota` needs `quota_duration`. Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `quota`. Rule: `start_time` needs `quota`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn quota(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "quota", value) }
 
     /// How long this quota will be active for. It is measurred in seconds, e.g., Example: "9.615s".
     ///
+    /// Rule: `quota` needs `quota_duration`. Rule: `quota_duration` needs `quota`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota_duration`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn quota_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_duration", value) }
 
     /// When this quota will take affect.
+    ///
+    /// Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota`. Rule: `start_time` needs `quota_duration`.
     ///
     /// Optional.
     #[track_caller]
@@ -750,9 +803,9 @@ impl<S> IdentityPlatformConfigQuotaSignUpQuotaConfig<S> {
 
 impl IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("quota"),
-        rt::optional("quota_duration"),
-        rt::optional("start_time"),
+        rt::optional("quota").rules(&[ rt::Rule::Needs("quota", &["quota_duration"]), rt::Rule::Needs("quota", &["start_time"]), ]),
+        rt::optional("quota_duration").rules(&[ rt::Rule::Needs("quota_duration", &["quota"]), rt::Rule::Needs("quota_duration", &["start_time"]), ]),
+        rt::optional("start_time").rules(&[ rt::Rule::Needs("start_time", &["quota"]), rt::Rule::Needs("start_time", &["quota_duration"]), ]),
     ];
 
     /// A sign up APIs quota that customers can override temporarily.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_default_supported_idp_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_default_supported_idp_config)
+#[doc(alias = "google_identity_platform_default_supported_idp_config")]
 pub struct IdentityPlatformDefaultSupportedIdpConfig(rt::Node);
 rt::root!(IdentityPlatformDefaultSupportedIdpConfig, IdentityPlatformDefaultSupportedIdpConfigConfig, R0 = required::client_id, R1 = required::client_secret, R2 = required::idp_id);
 
@@ -91,6 +92,7 @@ impl IdentityPlatformDefaultSupportedIdpConfig {
     pub fn timeouts(&self) -> IdentityPlatformDefaultSupportedIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IdentityPlatformDefaultSupportedIdpConfigConfig<(R0, R1, R2)> {
     /// OAuth client ID
     ///

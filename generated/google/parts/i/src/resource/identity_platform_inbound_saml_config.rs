@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_inbound_saml_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_inbound_saml_config)
+#[doc(alias = "google_identity_platform_inbound_saml_config")]
 pub struct IdentityPlatformInboundSamlConfig(rt::Node);
 rt::root!(IdentityPlatformInboundSamlConfig, IdentityPlatformInboundSamlConfigConfig, R0 = required::display_name, R1 = required::idp_config, R2 = required::name, R3 = required::sp_config);
 
@@ -92,6 +93,7 @@ impl IdentityPlatformInboundSamlConfig {
     pub fn timeouts(&self) -> IdentityPlatformInboundSamlConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IdentityPlatformInboundSamlConfigConfig<(R0, R1, R2, R3)> {
     /// Human friendly display name.
     ///

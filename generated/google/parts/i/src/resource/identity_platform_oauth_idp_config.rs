@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_oauth_idp_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_oauth_idp_config)
+#[doc(alias = "google_identity_platform_oauth_idp_config")]
 pub struct IdentityPlatformOauthIdpConfig(rt::Node);
 rt::root!(IdentityPlatformOauthIdpConfig, IdentityPlatformOauthIdpConfigConfig, R0 = required::client_id, R1 = required::issuer, R2 = required::name);
 
@@ -105,6 +106,7 @@ impl IdentityPlatformOauthIdpConfig {
     pub fn timeouts(&self) -> IdentityPlatformOauthIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IdentityPlatformOauthIdpConfigConfig<(R0, R1, R2)> {
     /// The client id of an OAuth client.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_tenant)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_tenant)
+#[doc(alias = "google_identity_platform_tenant")]
 pub struct IdentityPlatformTenant(rt::Node);
 rt::root!(IdentityPlatformTenant, IdentityPlatformTenantConfig, R0 = required::display_name);
 
@@ -98,6 +99,7 @@ impl IdentityPlatformTenant {
     pub fn timeouts(&self) -> IdentityPlatformTenantTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IdentityPlatformTenantConfig<(R0,)> {
     /// Human friendly display name of the tenant.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_tenant_inbound_saml_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_tenant_inbound_saml_config)
+#[doc(alias = "google_identity_platform_tenant_inbound_saml_config")]
 pub struct IdentityPlatformTenantInboundSamlConfig(rt::Node);
 rt::root!(IdentityPlatformTenantInboundSamlConfig, IdentityPlatformTenantInboundSamlConfigConfig, R0 = required::display_name, R1 = required::idp_config, R2 = required::name, R3 = required::sp_config, R4 = required::tenant);
 
@@ -99,6 +100,7 @@ impl IdentityPlatformTenantInboundSamlConfig {
     pub fn timeouts(&self) -> IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, R3, R4)> {
     /// Human friendly display name.
     ///

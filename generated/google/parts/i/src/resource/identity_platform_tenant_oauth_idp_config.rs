@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `identity`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/identity_platform_tenant_oauth_idp_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/identity_platform_tenant_oauth_idp_config)
+#[doc(alias = "google_identity_platform_tenant_oauth_idp_config")]
 pub struct IdentityPlatformTenantOauthIdpConfig(rt::Node);
 rt::root!(IdentityPlatformTenantOauthIdpConfig, IdentityPlatformTenantOauthIdpConfigConfig, R0 = required::client_id, R1 = required::display_name, R2 = required::issuer, R3 = required::name, R4 = required::tenant);
 
@@ -105,6 +106,7 @@ impl IdentityPlatformTenantOauthIdpConfig {
     pub fn timeouts(&self) -> IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, R3, R4)> {
     /// The client id of an OAuth client.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `integration`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/integration_connectors_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/integration_connectors_connection)
+#[doc(alias = "google_integration_connectors_connection")]
 pub struct IntegrationConnectorsConnection(rt::Node);
 rt::root!(IntegrationConnectorsConnection, IntegrationConnectorsConnectionConfig, R0 = required::connector_version, R1 = required::location, R2 = required::name);
 
@@ -39,7 +40,7 @@ impl IntegrationConnectorsConnection {
         rt::optional("destination_config").list().block::<IntegrationConnectorsConnectionDestinationConfigOutputReference>(),
         rt::computed("effective_labels").map(),
         rt::optional("eventing_config").list().block::<IntegrationConnectorsConnectionEventingConfigOutputReference>().items(0, 1),
-        rt::optional("eventing_enablement_type"),
+        rt::optional("eventing_enablement_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingEnablementType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("eventing_runtime_data").list().object::<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference>(),
         rt::computed("id"),
         rt::optional("labels").map(),
@@ -247,6 +248,7 @@ impl IntegrationConnectorsConnection {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IntegrationConnectorsConnectionConfig<(R0, R1, R2)> {
     /// connectorVersion of the Connector.
     ///
@@ -318,6 +320,8 @@ impl<S> IntegrationConnectorsConnectionConfig<S> {
 
     /// Eventing enablement type. Will be nil if eventing is not enabled. Possible values: \["EVENTING_AND_CONNECTION", "ONLY_EVENTING"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionEventingEnablementType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn eventing_enablement_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "eventing_enablement_type", value) }
@@ -376,10 +380,23 @@ impl<S> IntegrationConnectorsConnectionConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<IntegrationConnectorsConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `eventing_enablement_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionEventingEnablementType {
+    /// `EVENTING_AND_CONNECTION`
+    EventingAndConnection,
+    /// `ONLY_EVENTING`
+    OnlyEventing,
+}
+rt::values!(IntegrationConnectorsConnectionEventingEnablementType, ["EVENTING_AND_CONNECTION", "ONLY_EVENTING"]);
+
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOutputReference, IntegrationConnectorsConnectionAuthConfig, R0 = required::auth_type);
 
 impl<R0> IntegrationConnectorsConnectionAuthConfig<(R0,)> {
     /// authType of the Connection Possible values: \["AUTH_TYPE_UNSPECIFIED", "USER_PASSWORD", "OAUTH2_JWT_BEARER", "OAUTH2_CLIENT_CREDENTIALS", "SSH_PUBLIC_KEY", "OAUTH2_AUTH_CODE_FLOW"\]
+    ///
+    /// Takes a [`IntegrationConnectorsConnectionAuthConfigAuthType`].
     ///
     /// Required.
     #[track_caller]
@@ -438,7 +455,7 @@ impl IntegrationConnectorsConnectionAuthConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionConfigVariableOutputReference>(),
         rt::optional("auth_key"),
-        rt::required("auth_type"),
+        rt::required("auth_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionAuthConfigAuthType::VALUES), ]),
         rt::optional("oauth2_auth_code_flow").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference>().items(0, 1),
         rt::optional("oauth2_client_credentials").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference>().items(0, 1),
         rt::optional("oauth2_jwt_bearer").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference>().items(0, 1),
@@ -494,6 +511,25 @@ impl IntegrationConnectorsConnectionAuthConfigOutputReference {
     #[inline]
     pub fn user_password(&self) -> IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference { rt::get(self, "user_password") }
 }
+
+/// The values of `auth_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionAuthConfigAuthType {
+    /// `AUTH_TYPE_UNSPECIFIED`
+    AuthTypeUnspecified,
+    /// `OAUTH2_AUTH_CODE_FLOW`
+    Oauth2AuthCodeFlow,
+    /// `OAUTH2_CLIENT_CREDENTIALS`
+    Oauth2ClientCredentials,
+    /// `OAUTH2_JWT_BEARER`
+    Oauth2JwtBearer,
+    /// `SSH_PUBLIC_KEY`
+    SshPublicKey,
+    /// `USER_PASSWORD`
+    UserPassword,
+}
+rt::values!(IntegrationConnectorsConnectionAuthConfigAuthType, ["AUTH_TYPE_UNSPECIFIED", "OAUTH2_AUTH_CODE_FLOW", "OAUTH2_CLIENT_CREDENTIALS", "OAUTH2_JWT_BEARER", "SSH_PUBLIC_KEY", "USER_PASSWORD"]);
 
 rt::shape!(IntegrationConnectorsConnectionConfigVariableOutputReference, IntegrationConnectorsConnectionConfigVariable, R0 = required::key);
 
@@ -766,13 +802,18 @@ impl<R0> IntegrationConnectorsConnectionLogConfig<(R0,)> {
 impl<S> IntegrationConnectorsConnectionLogConfig<S> {
     /// Log configuration level. Possible values: \["LOG_LEVEL_UNSPECIFIED", "ERROR", "INFO", "DEBUG"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionLogConfigLevel`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "level", value) }
 }
 
 impl IntegrationConnectorsConnectionLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled"), rt::optional("level")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("enabled"),
+        rt::optional("level").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionLogConfigLevel::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Enabled represents whether logging is enabled or not for a connection.
     ///
@@ -786,6 +827,21 @@ impl IntegrationConnectorsConnectionLogConfigOutputReference {
     #[inline]
     pub fn level(&self) -> rt::Token<String> { rt::get(self, "level") }
 }
+
+/// The values of `level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionLogConfigLevel {
+    /// `DEBUG`
+    Debug,
+    /// `ERROR`
+    Error,
+    /// `INFO`
+    Info,
+    /// `LOG_LEVEL_UNSPECIFIED`
+    LogLevelUnspecified,
+}
+rt::values!(IntegrationConnectorsConnectionLogConfigLevel, ["DEBUG", "ERROR", "INFO", "LOG_LEVEL_UNSPECIFIED"]);
 
 rt::shape!(IntegrationConnectorsConnectionNodeConfigOutputReference, IntegrationConnectorsConnectionNodeConfig);
 
@@ -827,6 +883,8 @@ rt::shape!(IntegrationConnectorsConnectionSslConfigOutputReference, IntegrationC
 impl<R0> IntegrationConnectorsConnectionSslConfig<(R0,)> {
     /// Enum for controlling the SSL Type (TLS/MTLS) Possible values: \["TLS", "MTLS"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionSslConfigType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionSslConfig<(rt::Given,)> { rt::set(self, "type", value) }
@@ -844,6 +902,8 @@ impl<S> IntegrationConnectorsConnectionSslConfig<S> {
     pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { rt::nest_each(self, "additional_variable", items, build) }
 
     /// Type of Client Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
+    ///
+    /// Takes a [`IntegrationConnectorsConnectionSslConfigClientCertType`].
     ///
     /// Optional.
     #[track_caller]
@@ -875,11 +935,15 @@ impl<S> IntegrationConnectorsConnectionSslConfig<S> {
 
     /// Type of Server Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionSslConfigServerCertType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn server_cert_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_cert_type", value) }
 
     /// Enum for Trust Model Possible values: \["PUBLIC", "PRIVATE", "INSECURE"\]
+    ///
+    /// Takes a [`IntegrationConnectorsConnectionSslConfigTrustModel`].
     ///
     /// Optional.
     #[track_caller]
@@ -895,14 +959,14 @@ impl<S> IntegrationConnectorsConnectionSslConfig<S> {
 impl IntegrationConnectorsConnectionSslConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
-        rt::optional("client_cert_type"),
+        rt::optional("client_cert_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigClientCertType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
         rt::optional("client_private_key").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
         rt::optional("client_private_key_pass").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
         rt::optional("private_server_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("server_cert_type"),
-        rt::optional("trust_model"),
-        rt::required("type"),
+        rt::optional("server_cert_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigServerCertType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("trust_model").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigTrustModel::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigType::VALUES)]),
         rt::optional("use_ssl"),
     ];
 
@@ -966,6 +1030,48 @@ impl IntegrationConnectorsConnectionSslConfigOutputReference {
     #[inline]
     pub fn use_ssl(&self) -> rt::Token<bool> { rt::get(self, "use_ssl") }
 }
+
+/// The values of `client_cert_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionSslConfigClientCertType {
+    /// `PEM`
+    Pem,
+}
+rt::values!(IntegrationConnectorsConnectionSslConfigClientCertType, ["PEM"]);
+
+/// The values of `server_cert_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionSslConfigServerCertType {
+    /// `PEM`
+    Pem,
+}
+rt::values!(IntegrationConnectorsConnectionSslConfigServerCertType, ["PEM"]);
+
+/// The values of `trust_model`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionSslConfigTrustModel {
+    /// `INSECURE`
+    Insecure,
+    /// `PRIVATE`
+    Private,
+    /// `PUBLIC`
+    Public,
+}
+rt::values!(IntegrationConnectorsConnectionSslConfigTrustModel, ["INSECURE", "PRIVATE", "PUBLIC"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionSslConfigType {
+    /// `MTLS`
+    Mtls,
+    /// `TLS`
+    Tls,
+}
+rt::values!(IntegrationConnectorsConnectionSslConfigType, ["MTLS", "TLS"]);
 
 rt::shape!(IntegrationConnectorsConnectionStatusOutputReference);
 
@@ -1278,6 +1384,8 @@ rt::shape!(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutput
 impl<R0> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<(R0,)> {
     /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<(rt::Given,)> { rt::set(self, "type", value) }
@@ -1293,7 +1401,10 @@ impl<S> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<S> {
 }
 
 impl IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name"), rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("kms_key_name"),
+        rt::required("type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType::VALUES), ]),
+    ];
 
     /// The \[KMS key name\] with which the content of the Operation is encrypted.
     ///
@@ -1307,6 +1418,17 @@ impl IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputRefere
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType {
+    /// `CUSTOMER_MANAGED`
+    CustomerManaged,
+    /// `GOOGLE_MANAGED`
+    GoogleManaged,
+}
+rt::values!(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType, ["CUSTOMER_MANAGED", "GOOGLE_MANAGED"]);
 
 rt::shape!(IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference, IntegrationConnectorsConnectionConfigVariableSecretValue, R0 = required::secret_version);
 
@@ -1470,6 +1592,8 @@ rt::shape!(IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReferenc
 impl<R0, R1> IntegrationConnectorsConnectionEventingConfigAuthConfig<(R0, R1)> {
     /// authType of the Connection Possible values: \["USER_PASSWORD"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn auth_type(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionEventingConfigAuthConfig<(rt::Given, R1)> { rt::set(self, "auth_type", value) }
@@ -1503,7 +1627,7 @@ impl IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
         rt::optional("auth_key"),
-        rt::required("auth_type"),
+        rt::required("auth_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType::VALUES), ]),
         rt::required("user_password").list().block::<IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference>().items(1, 1),
     ];
 
@@ -1531,6 +1655,15 @@ impl IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference {
     #[inline]
     pub fn user_password(&self) -> IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference { rt::get(self, "user_password") }
 }
+
+/// The values of `auth_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType {
+    /// `USER_PASSWORD`
+    UserPassword,
+}
+rt::values!(IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType, ["USER_PASSWORD"]);
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference, IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfig);
 
@@ -1645,13 +1778,18 @@ impl<S> IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptio
 
     /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
     ///
+    /// Takes a [`IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name"), rt::optional("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("kms_key_name"),
+        rt::optional("type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The \[KMS key name\] with which the content of the Operation is encrypted.
     ///
@@ -1665,6 +1803,17 @@ impl IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKe
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType {
+    /// `CUSTOMER_MANAGED`
+    CustomerManaged,
+    /// `GOOGLE_MANAGED`
+    GoogleManaged,
+}
+rt::values!(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType, ["CUSTOMER_MANAGED", "GOOGLE_MANAGED"]);
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference, IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword);
 
@@ -1769,6 +1918,7 @@ pub use self::{
     IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigPrivateServerCertificateOutputReference,
     IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValue,
     IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
+    IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueType,
     IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValue,
     IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValueOutputReference,
     IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowClientSecret,
@@ -1791,10 +1941,12 @@ pub use self::{
     IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference as IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationOutputReference,
     IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValue,
     IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueOutputReference,
+    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueType,
     IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValue,
     IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValueOutputReference,
     IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValue,
     IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
+    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueType,
     IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValue,
     IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValueOutputReference,
     IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordPassword,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `integration`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/integration_connectors_endpoint_attachment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/integration_connectors_endpoint_attachment)
+#[doc(alias = "google_integration_connectors_endpoint_attachment")]
 pub struct IntegrationConnectorsEndpointAttachment(rt::Node);
 rt::root!(IntegrationConnectorsEndpointAttachment, IntegrationConnectorsEndpointAttachmentConfig, R0 = required::location, R1 = required::name, R2 = required::service_attachment);
 
@@ -134,6 +135,7 @@ impl IntegrationConnectorsEndpointAttachment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IntegrationConnectorsEndpointAttachmentConfig<(R0, R1, R2)> {
     /// Location in which Endpoint Attachment needs to be created.
     ///

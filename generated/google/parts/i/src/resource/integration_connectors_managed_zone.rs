@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `integration`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/integration_connectors_managed_zone)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/integration_connectors_managed_zone)
+#[doc(alias = "google_integration_connectors_managed_zone")]
 pub struct IntegrationConnectorsManagedZone(rt::Node);
 rt::root!(IntegrationConnectorsManagedZone, IntegrationConnectorsManagedZoneConfig, R0 = required::dns, R1 = required::name, R2 = required::target_project, R3 = required::target_vpc);
 
@@ -127,6 +128,7 @@ impl IntegrationConnectorsManagedZone {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IntegrationConnectorsManagedZoneConfig<(R0, R1, R2, R3)> {
     /// DNS Name of the resource.
     ///

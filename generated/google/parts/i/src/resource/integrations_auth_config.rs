@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `integrations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/integrations_auth_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/integrations_auth_config)
+#[doc(alias = "google_integrations_auth_config")]
 pub struct IntegrationsAuthConfig(rt::Node);
 rt::root!(IntegrationsAuthConfig, IntegrationsAuthConfigConfig, R0 = required::display_name, R1 = required::location);
 
@@ -49,7 +50,7 @@ impl IntegrationsAuthConfig {
         rt::optional("timeouts").block::<IntegrationsAuthConfigTimeoutsOutputReference>(),
         rt::computed("update_time"),
         rt::computed("valid_time"),
-        rt::optional("visibility"),
+        rt::optional("visibility").rules(&[ rt::Rule::Values(IntegrationsAuthConfigVisibility::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -202,6 +203,7 @@ impl IntegrationsAuthConfig {
     pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> IntegrationsAuthConfigConfig<(R0, R1)> {
     /// The name of the auth config.
     ///
@@ -274,10 +276,23 @@ impl<S> IntegrationsAuthConfigConfig<S> {
 
     /// The visibility of the auth config. Possible values: \["PRIVATE", "CLIENT_VISIBLE"\]
     ///
+    /// Takes a [`IntegrationsAuthConfigVisibility`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visibility", value) }
 }
+
+/// The values of `visibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationsAuthConfigVisibility {
+    /// `CLIENT_VISIBLE`
+    ClientVisible,
+    /// `PRIVATE`
+    Private,
+}
+rt::values!(IntegrationsAuthConfigVisibility, ["CLIENT_VISIBLE", "PRIVATE"]);
 
 rt::shape!(IntegrationsAuthConfigClientCertificateOutputReference, IntegrationsAuthConfigClientCertificate, R0 = required::encrypted_private_key, R1 = required::ssl_certificate);
 
@@ -343,11 +358,15 @@ impl<R0> IntegrationsAuthConfigDecryptedCredential<(R0,)> {
 impl<S> IntegrationsAuthConfigDecryptedCredential<S> {
     /// Auth token credential.
     ///
+    /// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `auth_token`, `username_and_password`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auth_token(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialAuthToken>) -> Self { rt::nest(self, "auth_token", build) }
 
     /// JWT credential.
+    ///
+    /// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `jwt`, `username_and_password`.
     ///
     /// Optional.
     #[track_caller]
@@ -355,11 +374,15 @@ impl<S> IntegrationsAuthConfigDecryptedCredential<S> {
 
     /// OAuth2 authorization code credential.
     ///
+    /// Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oauth2_authorization_code(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCode>) -> Self { rt::nest(self, "oauth2_authorization_code", build) }
 
     /// OAuth2 client credentials.
+    ///
+    /// Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`.
     ///
     /// Optional.
     #[track_caller]
@@ -367,17 +390,23 @@ impl<S> IntegrationsAuthConfigDecryptedCredential<S> {
 
     /// Google OIDC ID Token.
     ///
+    /// Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `oidc_token`, `username_and_password`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn oidc_token(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOidcToken>) -> Self { rt::nest(self, "oidc_token", build) }
 
     /// Service account credential.
     ///
+    /// Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `service_account_credentials`, `username_and_password`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_account_credentials(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentials>) -> Self { rt::nest(self, "service_account_credentials", build) }
 
     /// Username and password credential.
+    ///
+    /// Rule: at most one of `auth_token`, `username_and_password`. Rule: at most one of `jwt`, `username_and_password`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`. Rule: at most one of `oidc_token`, `username_and_password`. Rule: at most one of `service_account_credentials`, `username_and_password`.
     ///
     /// Optional.
     #[track_caller]
@@ -386,13 +415,13 @@ impl<S> IntegrationsAuthConfigDecryptedCredential<S> {
 
 impl IntegrationsAuthConfigDecryptedCredentialOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auth_token").list().block::<IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference>().items(0, 1),
+        rt::optional("auth_token").list().block::<IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["auth_token", "jwt"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["auth_token", "oidc_token"]), rt::Rule::AtMostOne(&["auth_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["auth_token", "username_and_password"]), ]),
         rt::required("credential_type"),
-        rt::optional("jwt").list().block::<IntegrationsAuthConfigDecryptedCredentialJwtOutputReference>().items(0, 1),
-        rt::optional("oauth2_authorization_code").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference>().items(0, 1),
-        rt::optional("oauth2_client_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference>().items(0, 1),
-        rt::optional("oidc_token").list().block::<IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference>().items(0, 1),
-        rt::optional("service_account_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference>().items(0, 1),
+        rt::optional("jwt").list().block::<IntegrationsAuthConfigDecryptedCredentialJwtOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["jwt", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["jwt", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["jwt", "oidc_token"]), rt::Rule::AtMostOne(&["jwt", "service_account_credentials"]), rt::Rule::AtMostOne(&["jwt", "username_and_password"]), ]),
+        rt::optional("oauth2_authorization_code").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oauth2_authorization_code", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "username_and_password"]), ]),
+        rt::optional("oauth2_client_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oauth2_client_credentials", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "username_and_password"]), ]),
+        rt::optional("oidc_token").list().block::<IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oidc_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["oidc_token", "username_and_password"]), ]),
+        rt::optional("service_account_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["service_account_credentials", "username_and_password"]), ]),
         rt::optional("username_and_password").list().block::<IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference>().items(0, 1),
     ];
 
@@ -661,6 +690,8 @@ impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentials<S> {
 
     /// Represent how to pass parameters to fetch access token Possible values: \["REQUEST_TYPE_UNSPECIFIED", "REQUEST_BODY", "QUERY_PARAMETERS", "ENCODED_HEADER"\]
     ///
+    /// Takes a [`IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn request_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_type", value) }
@@ -689,7 +720,7 @@ impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputRefer
     const TABLE: &[rt::Member] = &[
         rt::optional("client_id"),
         rt::optional("client_secret"),
-        rt::optional("request_type"),
+        rt::optional("request_type").rules(&[ rt::Rule::Values(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("scope"),
         rt::optional("token_endpoint"),
         rt::optional("token_params").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference>().items(0, 1),
@@ -732,6 +763,21 @@ impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputRefer
     #[inline]
     pub fn token_params(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference { rt::get(self, "token_params") }
 }
+
+/// The values of `request_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType {
+    /// `ENCODED_HEADER`
+    EncodedHeader,
+    /// `QUERY_PARAMETERS`
+    QueryParameters,
+    /// `REQUEST_BODY`
+    RequestBody,
+    /// `REQUEST_TYPE_UNSPECIFIED`
+    RequestTypeUnspecified,
+}
+rt::values!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType, ["ENCODED_HEADER", "QUERY_PARAMETERS", "REQUEST_BODY", "REQUEST_TYPE_UNSPECIFIED"]);
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference, IntegrationsAuthConfigDecryptedCredentialOidcToken);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `integrations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/integrations_client)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/integrations_client)
+#[doc(alias = "google_integrations_client")]
 pub struct IntegrationsClient(rt::Node);
 rt::root!(IntegrationsClient, IntegrationsClientConfig, R0 = required::location);
 
@@ -85,6 +86,7 @@ impl IntegrationsClient {
     pub fn timeouts(&self) -> IntegrationsClientTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> IntegrationsClientConfig<(R0,)> {
     /// Location in which client needs to be provisioned.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_autokey_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_autokey_config)
+#[doc(alias = "google_kms_autokey_config")]
 pub struct KmsAutokeyConfig(rt::Node);
 rt::root!(KmsAutokeyConfig, KmsAutokeyConfigConfig, R0 = required::folder);
 
@@ -75,6 +76,7 @@ impl KmsAutokeyConfig {
     pub fn key_project_resolution_mode(&self) -> rt::Token<String> { rt::get(self, "key_project_resolution_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsAutokeyConfigConfig<(R0,)> {
     /// The folder for which to retrieve config.
     ///

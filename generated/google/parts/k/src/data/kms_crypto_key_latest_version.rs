@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_crypto_key_latest_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_crypto_key_latest_version)
+#[doc(alias = "google_kms_crypto_key_latest_version")]
 pub struct KmsCryptoKeyLatestVersion(rt::Node);
 rt::root!(KmsCryptoKeyLatestVersion, KmsCryptoKeyLatestVersionConfig, R0 = required::crypto_key);
 
@@ -78,6 +79,7 @@ impl KmsCryptoKeyLatestVersion {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyLatestVersionConfig<(R0,)> {
     /// Required.
     #[track_caller]

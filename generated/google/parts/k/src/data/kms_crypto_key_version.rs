@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_crypto_key_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_crypto_key_version)
+#[doc(alias = "google_kms_crypto_key_version")]
 pub struct KmsCryptoKeyVersion(rt::Node);
 rt::root!(KmsCryptoKeyVersion, KmsCryptoKeyVersionConfig, R0 = required::crypto_key);
 
@@ -70,6 +71,7 @@ impl KmsCryptoKeyVersion {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionConfig<(R0,)> {
     /// Required.
     #[track_caller]

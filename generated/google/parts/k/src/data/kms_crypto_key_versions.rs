@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_crypto_key_versions)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_crypto_key_versions)
+#[doc(alias = "google_kms_crypto_key_versions")]
 pub struct KmsCryptoKeyVersions(rt::Node);
 rt::root!(KmsCryptoKeyVersions, KmsCryptoKeyVersionsConfig, R0 = required::crypto_key);
 
@@ -60,6 +61,7 @@ impl KmsCryptoKeyVersions {
     pub fn versions(&self) -> rt::List<KmsCryptoKeyVersionsVersionsOutputReference> { rt::get(self, "versions") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionsConfig<(R0,)> {
     /// Required.
     #[track_caller]

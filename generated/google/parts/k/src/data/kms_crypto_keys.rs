@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_crypto_keys)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_crypto_keys)
+#[doc(alias = "google_kms_crypto_keys")]
 pub struct KmsCryptoKeys(rt::Node);
 rt::root!(KmsCryptoKeys, KmsCryptoKeysConfig, R0 = required::key_ring);
 
@@ -57,6 +58,7 @@ impl KmsCryptoKeys {
     pub fn keys(&self) -> rt::List<KmsCryptoKeysKeysOutputReference> { rt::get(self, "keys") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeysConfig<(R0,)> {
     /// The key ring that the keys belongs to. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_key_handle)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_key_handle)
+#[doc(alias = "google_kms_key_handle")]
 pub struct KmsKeyHandle(rt::Node);
 rt::root!(KmsKeyHandle, KmsKeyHandleConfig, R0 = required::location, R1 = required::name);
 
@@ -69,6 +70,7 @@ impl KmsKeyHandle {
     pub fn resource_type_selector(&self) -> rt::Token<String> { rt::get(self, "resource_type_selector") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyHandleConfig<(R0, R1)> {
     /// The location for the KeyHandle. A full list of valid locations can be found by running 'gcloud kms locations
     /// list'.

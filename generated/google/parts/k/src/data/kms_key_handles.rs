@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_key_handles)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_key_handles)
+#[doc(alias = "google_kms_key_handles")]
 pub struct KmsKeyHandles(rt::Node);
 rt::root!(KmsKeyHandles, KmsKeyHandlesConfig, R0 = required::location, R1 = required::resource_type_selector);
 
@@ -64,6 +65,7 @@ impl KmsKeyHandles {
     pub fn resource_type_selector(&self) -> rt::Token<String> { rt::get(self, "resource_type_selector") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyHandlesConfig<(R0, R1)> {
     /// The canonical id for the location. For example: "us-east1".
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_key_ring_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_key_ring_iam_policy)
+#[doc(alias = "google_kms_key_ring_iam_policy")]
 pub struct KmsKeyRingIamPolicy(rt::Node);
 rt::root!(KmsKeyRingIamPolicy, KmsKeyRingIamPolicyConfig, R0 = required::key_ring_id);
 
@@ -50,6 +51,7 @@ impl KmsKeyRingIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsKeyRingIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

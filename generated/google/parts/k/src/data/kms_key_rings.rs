@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_key_rings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_key_rings)
+#[doc(alias = "google_kms_key_rings")]
 pub struct KmsKeyRings(rt::Node);
 rt::root!(KmsKeyRings, KmsKeyRingsConfig, R0 = required::location);
 
@@ -64,6 +65,7 @@ impl KmsKeyRings {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsKeyRingsConfig<(R0,)> {
     /// The canonical id for the location. For example: "us-east1".
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_secret)
+#[doc(alias = "google_kms_secret")]
 pub struct KmsSecret(rt::Node);
 rt::root!(KmsSecret, KmsSecretConfig, R0 = required::ciphertext, R1 = required::crypto_key);
 
@@ -55,6 +56,7 @@ impl KmsSecret {
     pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_secret_asymmetric)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_secret_asymmetric)
+#[doc(alias = "google_kms_secret_asymmetric")]
 pub struct KmsSecretAsymmetric(rt::Node);
 rt::root!(KmsSecretAsymmetric, KmsSecretAsymmetricConfig, R0 = required::ciphertext, R1 = required::crypto_key_version);
 
@@ -25,7 +26,7 @@ impl KmsSecretAsymmetric {
     const TABLE: &[rt::Member] = &[
         rt::required("ciphertext"),
         rt::optional("crc32"),
-        rt::required("crypto_key_version"),
+        rt::required("crypto_key_version").rules(&[rt::Rule::Length(66, 0)]),
         rt::optional("id"),
         rt::computed("plaintext").sensitive(),
     ];
@@ -61,6 +62,7 @@ impl KmsSecretAsymmetric {
     pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretAsymmetricConfig<(R0, R1)> {
     /// The public key encrypted ciphertext in base64 encoding
     ///
@@ -69,6 +71,8 @@ impl<R0, R1> KmsSecretAsymmetricConfig<(R0, R1)> {
     pub fn ciphertext(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretAsymmetricConfig<(rt::Given, R1)> { rt::set(self, "ciphertext", value) }
 
     /// The fully qualified KMS crypto key version name
+    ///
+    /// Takes at least 66 characters; a match of `^(//[^/]*/[^/]*/)?(projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+/cryptoKeyVersions/[^/]+)$`.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/kms_secret_ciphertext)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/kms_secret_ciphertext)
+#[doc(alias = "google_kms_secret_ciphertext")]
 #[deprecated = "Use the google_kms_secret_ciphertext resource instead."]
 pub struct KmsSecretCiphertext(rt::Node);
 rt::root!(KmsSecretCiphertext, KmsSecretCiphertextConfig, R0 = required::crypto_key, R1 = required::plaintext);
@@ -51,6 +52,7 @@ impl KmsSecretCiphertext {
     pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretCiphertextConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_autokey_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_autokey_config)
+#[doc(alias = "google_kms_autokey_config")]
 pub struct KmsAutokeyConfig(rt::Node);
 rt::root!(KmsAutokeyConfig, KmsAutokeyConfigConfig, R0 = required::folder);
 
@@ -32,7 +33,7 @@ impl KmsAutokeyConfig {
         rt::required("folder"),
         rt::computed("id"),
         rt::optional("key_project"),
-        rt::optional("key_project_resolution_mode"),
+        rt::optional("key_project_resolution_mode").rules(&[ rt::Rule::Values(KmsAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<KmsAutokeyConfigTimeoutsOutputReference>(),
     ];
 
@@ -80,6 +81,7 @@ impl KmsAutokeyConfig {
     pub fn timeouts(&self) -> KmsAutokeyConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsAutokeyConfigConfig<(R0,)> {
     /// The folder for which to retrieve config.
     ///
@@ -108,6 +110,8 @@ impl<S> KmsAutokeyConfigConfig<S> {
 
     /// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["DEDICATED_KEY_PROJECT", "RESOURCE_PROJECT", "DISABLED"\]
     ///
+    /// Takes a [`KmsAutokeyConfigKeyProjectResolutionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_project_resolution_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_project_resolution_mode", value) }
@@ -116,6 +120,19 @@ impl<S> KmsAutokeyConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<KmsAutokeyConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `key_project_resolution_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsAutokeyConfigKeyProjectResolutionMode {
+    /// `DEDICATED_KEY_PROJECT`
+    DedicatedKeyProject,
+    /// `DISABLED`
+    Disabled,
+    /// `RESOURCE_PROJECT`
+    ResourceProject,
+}
+rt::values!(KmsAutokeyConfigKeyProjectResolutionMode, ["DEDICATED_KEY_PROJECT", "DISABLED", "RESOURCE_PROJECT"]);
 
 rt::shape!(KmsAutokeyConfigIdentityOutputReference, KmsAutokeyConfigIdentity, R0 = required::folder);
 

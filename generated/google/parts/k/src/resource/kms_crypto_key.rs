@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_crypto_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_crypto_key)
+#[doc(alias = "google_kms_crypto_key")]
 pub struct KmsCryptoKey(rt::Node);
 rt::root!(KmsCryptoKey, KmsCryptoKeyConfig, R0 = required::key_ring, R1 = required::name);
 
@@ -146,6 +147,7 @@ impl KmsCryptoKey {
     pub fn version_template(&self) -> KmsCryptoKeyVersionTemplateOutputReference { rt::get(self, "version_template") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsCryptoKeyConfig<(R0, R1)> {
     /// The KeyRing that this key belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
     ///

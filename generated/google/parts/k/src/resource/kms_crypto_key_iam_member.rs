@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_crypto_key_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_crypto_key_iam_member)
+#[doc(alias = "google_kms_crypto_key_iam_member")]
 pub struct KmsCryptoKeyIamMember(rt::Node);
 rt::root!(KmsCryptoKeyIamMember, KmsCryptoKeyIamMemberConfig, R0 = required::crypto_key_id, R1 = required::member, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl KmsCryptoKeyIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsCryptoKeyIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

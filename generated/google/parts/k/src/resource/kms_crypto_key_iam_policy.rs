@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_crypto_key_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_crypto_key_iam_policy)
+#[doc(alias = "google_kms_crypto_key_iam_policy")]
 pub struct KmsCryptoKeyIamPolicy(rt::Node);
 rt::root!(KmsCryptoKeyIamPolicy, KmsCryptoKeyIamPolicyConfig, R0 = required::crypto_key_id, R1 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl KmsCryptoKeyIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsCryptoKeyIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_crypto_key_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_crypto_key_version)
+#[doc(alias = "google_kms_crypto_key_version")]
 pub struct KmsCryptoKeyVersion(rt::Node);
 rt::root!(KmsCryptoKeyVersion, KmsCryptoKeyVersionConfig, R0 = required::crypto_key);
 
@@ -36,7 +37,7 @@ impl KmsCryptoKeyVersion {
         rt::computed("id"),
         rt::computed("name"),
         rt::computed("protection_level"),
-        rt::optional("state"),
+        rt::optional("state").rules(&[ rt::Rule::Values(KmsCryptoKeyVersionState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<KmsCryptoKeyVersionTimeoutsOutputReference>(),
     ];
 
@@ -110,6 +111,7 @@ impl KmsCryptoKeyVersion {
     pub fn timeouts(&self) -> KmsCryptoKeyVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionConfig<(R0,)> {
     /// The name of the cryptoKey associated with the CryptoKeyVersions. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyring}}/cryptoKeys/{{cryptoKey}}''
     ///
@@ -139,6 +141,8 @@ impl<S> KmsCryptoKeyVersionConfig<S> {
     /// The current state of the CryptoKeyVersion. Note: you can only specify this field to manually 'ENABLE' or 'DISABLE'
     /// the CryptoKeyVersion, otherwise the value of this field is always retrieved automatically. Possible values: \["PENDING_GENERATION", "ENABLED", "DISABLED", "DESTROYED", "DESTROY_SCHEDULED", "PENDING_IMPORT", "IMPORT_FAILED"\]
     ///
+    /// Takes a [`KmsCryptoKeyVersionState`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
@@ -147,6 +151,27 @@ impl<S> KmsCryptoKeyVersionConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<KmsCryptoKeyVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsCryptoKeyVersionState {
+    /// `DESTROYED`
+    Destroyed,
+    /// `DESTROY_SCHEDULED`
+    DestroyScheduled,
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+    /// `IMPORT_FAILED`
+    ImportFailed,
+    /// `PENDING_GENERATION`
+    PendingGeneration,
+    /// `PENDING_IMPORT`
+    PendingImport,
+}
+rt::values!(KmsCryptoKeyVersionState, ["DESTROYED", "DESTROY_SCHEDULED", "DISABLED", "ENABLED", "IMPORT_FAILED", "PENDING_GENERATION", "PENDING_IMPORT"]);
 
 rt::shape!(KmsCryptoKeyVersionAttestationOutputReference);
 

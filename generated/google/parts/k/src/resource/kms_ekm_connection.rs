@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_ekm_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_ekm_connection)
+#[doc(alias = "google_kms_ekm_connection")]
 pub struct KmsEkmConnection(rt::Node);
 rt::root!(KmsEkmConnection, KmsEkmConnectionConfig, R0 = required::location, R1 = required::name, R2 = required::service_resolvers);
 
@@ -31,7 +32,7 @@ impl KmsEkmConnection {
         rt::optional("crypto_space_path"),
         rt::optional("etag"),
         rt::computed("id"),
-        rt::optional("key_management_mode"),
+        rt::optional("key_management_mode").rules(&[ rt::Rule::Values(KmsEkmConnectionKeyManagementMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::required("name"),
         rt::optional("project"),
@@ -99,6 +100,7 @@ impl KmsEkmConnection {
     pub fn timeouts(&self) -> KmsEkmConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsEkmConnectionConfig<(R0, R1, R2)> {
     /// The location for the EkmConnection. A full list of valid locations can be found by running 'gcloud kms
     /// locations list'.
@@ -142,6 +144,8 @@ impl<S> KmsEkmConnectionConfig<S> {
     /// Optional. Describes who can perform control plane operations on the EKM. If unset, this defaults to MANUAL
     /// Default value: "MANUAL" Possible values: \["MANUAL", "CLOUD_KMS"\]
     ///
+    /// Takes a [`KmsEkmConnectionKeyManagementMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_management_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_management_mode", value) }
@@ -154,6 +158,17 @@ impl<S> KmsEkmConnectionConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<KmsEkmConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `key_management_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsEkmConnectionKeyManagementMode {
+    /// `CLOUD_KMS`
+    CloudKms,
+    /// `MANUAL`
+    Manual,
+}
+rt::values!(KmsEkmConnectionKeyManagementMode, ["CLOUD_KMS", "MANUAL"]);
 
 rt::shape!(KmsEkmConnectionServiceResolversOutputReference, KmsEkmConnectionServiceResolvers, R0 = required::hostname, R1 = required::server_certificates, R2 = required::service_directory_service);
 

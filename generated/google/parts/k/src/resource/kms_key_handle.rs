@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_key_handle)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_key_handle)
+#[doc(alias = "google_kms_key_handle")]
 pub struct KmsKeyHandle(rt::Node);
 rt::root!(KmsKeyHandle, KmsKeyHandleConfig, R0 = required::location, R1 = required::name, R2 = required::resource_type_selector);
 
@@ -78,6 +79,7 @@ impl KmsKeyHandle {
     pub fn timeouts(&self) -> KmsKeyHandleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsKeyHandleConfig<(R0, R1, R2)> {
     /// The location for the KeyHandle. A full list of valid locations can be found by running 'gcloud kms locations
     /// list'.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_key_ring)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_key_ring)
+#[doc(alias = "google_kms_key_ring")]
 pub struct KmsKeyRing(rt::Node);
 rt::root!(KmsKeyRing, KmsKeyRingConfig, R0 = required::location, R1 = required::name);
 
@@ -63,6 +64,7 @@ impl KmsKeyRing {
     pub fn timeouts(&self) -> KmsKeyRingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyRingConfig<(R0, R1)> {
     /// The location for the KeyRing. A full list of valid locations can be found by running 'gcloud kms locations
     /// list'.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_key_ring_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_key_ring_iam_binding)
+#[doc(alias = "google_kms_key_ring_iam_binding")]
 pub struct KmsKeyRingIamBinding(rt::Node);
 rt::root!(KmsKeyRingIamBinding, KmsKeyRingIamBindingConfig, R0 = required::key_ring_id, R1 = required::members, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl KmsKeyRingIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsKeyRingIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_key_ring_import_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_key_ring_import_job)
+#[doc(alias = "google_kms_key_ring_import_job")]
 pub struct KmsKeyRingImportJob(rt::Node);
 rt::root!(KmsKeyRingImportJob, KmsKeyRingImportJobConfig, R0 = required::import_job_id, R1 = required::import_method, R2 = required::key_ring, R3 = required::protection_level);
 
@@ -32,10 +33,10 @@ impl KmsKeyRingImportJob {
         rt::computed("expire_time"),
         rt::computed("id"),
         rt::required("import_job_id"),
-        rt::required("import_method"),
+        rt::required("import_method").rules(&[rt::Rule::Values(KmsKeyRingImportJobImportMethod::VALUES)]),
         rt::required("key_ring"),
         rt::computed("name"),
-        rt::required("protection_level"),
+        rt::required("protection_level").rules(&[rt::Rule::Values(KmsKeyRingImportJobProtectionLevel::VALUES)]),
         rt::computed("public_key").list().object::<KmsKeyRingImportJobPublicKeyOutputReference>(),
         rt::computed("state"),
         rt::optional("timeouts").block::<KmsKeyRingImportJobTimeoutsOutputReference>(),
@@ -117,6 +118,7 @@ impl KmsKeyRingImportJob {
     pub fn timeouts(&self) -> KmsKeyRingImportJobTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> KmsKeyRingImportJobConfig<(R0, R1, R2, R3)> {
     /// It must be unique within a KeyRing and match the regular expression \[a-zA-Z0-9\_-\]{1,63}
     ///
@@ -125,6 +127,8 @@ impl<R0, R1, R2, R3> KmsKeyRingImportJobConfig<(R0, R1, R2, R3)> {
     pub fn import_job_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingImportJobConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "import_job_id", value) }
 
     /// The wrapping method to be used for incoming key material. Possible values: \["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA256_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_4096_SHA256"\]
+    ///
+    /// Takes a [`KmsKeyRingImportJobImportMethod`].
     ///
     /// Required.
     #[track_caller]
@@ -138,6 +142,8 @@ impl<R0, R1, R2, R3> KmsKeyRingImportJobConfig<(R0, R1, R2, R3)> {
 
     /// The protection level of the ImportJob. This must match the protectionLevel of the versionTemplate on the
     /// CryptoKey you attempt to import into. Possible values: \["SOFTWARE", "HSM", "EXTERNAL"\]
+    ///
+    /// Takes a [`KmsKeyRingImportJobProtectionLevel`].
     ///
     /// Required.
     #[track_caller]
@@ -159,6 +165,38 @@ impl<S> KmsKeyRingImportJobConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<KmsKeyRingImportJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `import_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsKeyRingImportJobImportMethod {
+    /// `RSA_OAEP_3072_SHA1_AES_256`
+    RsaOaep3072Sha1Aes256,
+    /// `RSA_OAEP_3072_SHA256`
+    RsaOaep3072Sha256,
+    /// `RSA_OAEP_3072_SHA256_AES_256`
+    RsaOaep3072Sha256Aes256,
+    /// `RSA_OAEP_4096_SHA1_AES_256`
+    RsaOaep4096Sha1Aes256,
+    /// `RSA_OAEP_4096_SHA256`
+    RsaOaep4096Sha256,
+    /// `RSA_OAEP_4096_SHA256_AES_256`
+    RsaOaep4096Sha256Aes256,
+}
+rt::values!(KmsKeyRingImportJobImportMethod, ["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_4096_SHA256", "RSA_OAEP_4096_SHA256_AES_256"]);
+
+/// The values of `protection_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsKeyRingImportJobProtectionLevel {
+    /// `EXTERNAL`
+    External,
+    /// `HSM`
+    Hsm,
+    /// `SOFTWARE`
+    Software,
+}
+rt::values!(KmsKeyRingImportJobProtectionLevel, ["EXTERNAL", "HSM", "SOFTWARE"]);
 
 rt::shape!(KmsKeyRingImportJobAttestationOutputReference);
 

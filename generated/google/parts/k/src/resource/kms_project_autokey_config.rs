@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_project_autokey_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_project_autokey_config)
+#[doc(alias = "google_kms_project_autokey_config")]
 pub struct KmsProjectAutokeyConfig(rt::Node);
 rt::root!(KmsProjectAutokeyConfig, KmsProjectAutokeyConfigConfig);
 
@@ -29,7 +30,7 @@ impl KmsProjectAutokeyConfig {
         rt::optional("deletion_policy"),
         rt::computed("etag"),
         rt::computed("id"),
-        rt::optional("key_project_resolution_mode"),
+        rt::optional("key_project_resolution_mode").rules(&[ rt::Rule::Values(KmsProjectAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::optional("timeouts").block::<KmsProjectAutokeyConfigTimeoutsOutputReference>(),
     ];
@@ -69,6 +70,7 @@ impl KmsProjectAutokeyConfig {
     pub fn timeouts(&self) -> KmsProjectAutokeyConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> KmsProjectAutokeyConfigConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
@@ -82,6 +84,8 @@ impl<S> KmsProjectAutokeyConfigConfig<S> {
 
     /// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["RESOURCE_PROJECT", "DISABLED"\]
     ///
+    /// Takes a [`KmsProjectAutokeyConfigKeyProjectResolutionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_project_resolution_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_project_resolution_mode", value) }
@@ -94,6 +98,17 @@ impl<S> KmsProjectAutokeyConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<KmsProjectAutokeyConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `key_project_resolution_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KmsProjectAutokeyConfigKeyProjectResolutionMode {
+    /// `DISABLED`
+    Disabled,
+    /// `RESOURCE_PROJECT`
+    ResourceProject,
+}
+rt::values!(KmsProjectAutokeyConfigKeyProjectResolutionMode, ["DISABLED", "RESOURCE_PROJECT"]);
 
 rt::shape!(KmsProjectAutokeyConfigIdentityOutputReference, KmsProjectAutokeyConfigIdentity);
 

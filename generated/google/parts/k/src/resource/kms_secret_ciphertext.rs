@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `kms`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/kms_secret_ciphertext)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/kms_secret_ciphertext)
+#[doc(alias = "google_kms_secret_ciphertext")]
 pub struct KmsSecretCiphertext(rt::Node);
 rt::root!(KmsSecretCiphertext, KmsSecretCiphertextConfig, R0 = required::crypto_key, R1 = required::plaintext);
 
@@ -72,6 +73,7 @@ impl KmsSecretCiphertext {
     pub fn timeouts(&self) -> KmsSecretCiphertextTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretCiphertextConfig<(R0, R1)> {
     /// The full name of the CryptoKey that will be used to encrypt the provided plaintext. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}''
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_log_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_log_view)
+#[doc(alias = "google_logging_log_view")]
 pub struct LoggingLogView(rt::Node);
 rt::root!(LoggingLogView, LoggingLogViewConfig, R0 = required::bucket, R1 = required::location, R2 = required::name, R3 = required::parent);
 
@@ -105,6 +106,7 @@ impl LoggingLogView {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> LoggingLogViewConfig<(R0, R1, R2, R3)> {
     /// The bucket of the resource
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_log_view_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_log_view_iam_policy)
+#[doc(alias = "google_logging_log_view_iam_policy")]
 pub struct LoggingLogViewIamPolicy(rt::Node);
 rt::root!(LoggingLogViewIamPolicy, LoggingLogViewIamPolicyConfig, R0 = required::bucket, R1 = required::name, R2 = required::parent);
 
@@ -65,6 +66,7 @@ impl LoggingLogViewIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingLogViewIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

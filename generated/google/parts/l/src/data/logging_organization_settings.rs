@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_organization_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_organization_settings)
+#[doc(alias = "google_logging_organization_settings")]
 pub struct LoggingOrganizationSettings(rt::Node);
 rt::root!(LoggingOrganizationSettings, LoggingOrganizationSettingsConfig, R0 = required::organization);
 
@@ -99,6 +100,7 @@ impl LoggingOrganizationSettings {
     pub fn storage_location(&self) -> rt::Token<String> { rt::get(self, "storage_location") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingOrganizationSettingsConfig<(R0,)> {
     /// The organization for which to retrieve settings.
     ///

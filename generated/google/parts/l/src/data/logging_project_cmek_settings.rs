@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_project_cmek_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_project_cmek_settings)
+#[doc(alias = "google_logging_project_cmek_settings")]
 pub struct LoggingProjectCmekSettings(rt::Node);
 rt::root!(LoggingProjectCmekSettings, LoggingProjectCmekSettingsConfig, R0 = required::project);
 
@@ -75,6 +76,7 @@ impl LoggingProjectCmekSettings {
     pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingProjectCmekSettingsConfig<(R0,)> {
     /// Required.
     #[track_caller]

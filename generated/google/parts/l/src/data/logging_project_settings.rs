@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_project_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_project_settings)
+#[doc(alias = "google_logging_project_settings")]
 pub struct LoggingProjectSettings(rt::Node);
 rt::root!(LoggingProjectSettings, LoggingProjectSettingsConfig, R0 = required::project);
 
@@ -99,6 +100,7 @@ impl LoggingProjectSettings {
     pub fn storage_location(&self) -> rt::Token<String> { rt::get(self, "storage_location") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingProjectSettingsConfig<(R0,)> {
     /// The project for which to retrieve settings.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/logging_sink)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/logging_sink)
+#[doc(alias = "google_logging_sink")]
 pub struct LoggingSink(rt::Node);
 rt::root!(LoggingSink, LoggingSinkConfig, R0 = required::id);
 
@@ -108,6 +109,7 @@ impl LoggingSink {
     pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingSinkConfig<(R0,)> {
     /// Required. An identifier for the resource in format: "projects/\[PROJECT_ID\]/sinks/\[SINK_NAME\]", "organizations/\[ORGANIZATION_ID\]/sinks/\[SINK_NAME\]", "billingAccounts/\[BILLING_ACCOUNT_ID\]/sinks/\[SINK_NAME\]", "folders/\[FOLDER_ID\]/sinks/\[SINK_NAME\]"
     ///

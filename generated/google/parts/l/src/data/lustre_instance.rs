@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `lustre`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/lustre_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/lustre_instance)
+#[doc(alias = "google_lustre_instance")]
 pub struct LustreInstance(rt::Node);
 rt::root!(LustreInstance, LustreInstanceConfig, R0 = required::instance_id);
 
@@ -246,6 +247,7 @@ impl LustreInstance {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LustreInstanceConfig<(R0,)> {
     /// The name of the Managed Lustre instance.
     ///

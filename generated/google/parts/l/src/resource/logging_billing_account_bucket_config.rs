@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_billing_account_bucket_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_billing_account_bucket_config)
+#[doc(alias = "google_logging_billing_account_bucket_config")]
 pub struct LoggingBillingAccountBucketConfig(rt::Node);
 rt::root!(LoggingBillingAccountBucketConfig, LoggingBillingAccountBucketConfigConfig, R0 = required::billing_account, R1 = required::bucket_id, R2 = required::location);
 
@@ -105,6 +106,7 @@ impl LoggingBillingAccountBucketConfig {
     pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingBillingAccountBucketConfigConfig<(R0, R1, R2)> {
     /// The parent resource that contains the logging bucket.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_billing_account_exclusion)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_billing_account_exclusion)
+#[doc(alias = "google_logging_billing_account_exclusion")]
 pub struct LoggingBillingAccountExclusion(rt::Node);
 rt::root!(LoggingBillingAccountExclusion, LoggingBillingAccountExclusionConfig, R0 = required::billing_account, R1 = required::filter, R2 = required::name);
 
@@ -68,6 +69,7 @@ impl LoggingBillingAccountExclusion {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingBillingAccountExclusionConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_billing_account_sink)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_billing_account_sink)
+#[doc(alias = "google_logging_billing_account_sink")]
 pub struct LoggingBillingAccountSink(rt::Node);
 rt::root!(LoggingBillingAccountSink, LoggingBillingAccountSinkConfig, R0 = required::billing_account, R1 = required::destination, R2 = required::name);
 
@@ -106,6 +107,7 @@ impl LoggingBillingAccountSink {
     pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingBillingAccountSinkConfig<(R0, R1, R2)> {
     /// The billing account exported to the sink.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_folder_bucket_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_folder_bucket_config)
+#[doc(alias = "google_logging_folder_bucket_config")]
 pub struct LoggingFolderBucketConfig(rt::Node);
 rt::root!(LoggingFolderBucketConfig, LoggingFolderBucketConfigConfig, R0 = required::bucket_id, R1 = required::folder, R2 = required::location);
 
@@ -105,6 +106,7 @@ impl LoggingFolderBucketConfig {
     pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingFolderBucketConfigConfig<(R0, R1, R2)> {
     /// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
     ///

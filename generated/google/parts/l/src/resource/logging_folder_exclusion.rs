@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_folder_exclusion)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_folder_exclusion)
+#[doc(alias = "google_logging_folder_exclusion")]
 pub struct LoggingFolderExclusion(rt::Node);
 rt::root!(LoggingFolderExclusion, LoggingFolderExclusionConfig, R0 = required::filter, R1 = required::folder, R2 = required::name);
 
@@ -68,6 +69,7 @@ impl LoggingFolderExclusion {
     pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingFolderExclusionConfig<(R0, R1, R2)> {
     /// The filter to apply when excluding logs. Only log entries that match the filter are excluded.
     ///

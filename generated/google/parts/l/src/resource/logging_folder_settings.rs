@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_folder_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_folder_settings)
+#[doc(alias = "google_logging_folder_settings")]
 pub struct LoggingFolderSettings(rt::Node);
 rt::root!(LoggingFolderSettings, LoggingFolderSettingsConfig, R0 = required::folder);
 
@@ -95,6 +96,7 @@ impl LoggingFolderSettings {
     pub fn timeouts(&self) -> LoggingFolderSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingFolderSettingsConfig<(R0,)> {
     /// The folder for which to retrieve settings.
     ///

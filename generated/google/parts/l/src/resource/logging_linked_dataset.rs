@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_linked_dataset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_linked_dataset)
+#[doc(alias = "google_logging_linked_dataset")]
 pub struct LoggingLinkedDataset(rt::Node);
 rt::root!(LoggingLinkedDataset, LoggingLinkedDatasetConfig, R0 = required::bucket, R1 = required::link_id);
 
@@ -116,6 +117,7 @@ impl LoggingLinkedDataset {
     pub fn timeouts(&self) -> LoggingLinkedDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLinkedDatasetConfig<(R0, R1)> {
     /// The bucket to which the linked dataset is attached.
     ///

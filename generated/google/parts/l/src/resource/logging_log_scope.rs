@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_log_scope)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_log_scope)
+#[doc(alias = "google_logging_log_scope")]
 pub struct LoggingLogScope(rt::Node);
 rt::root!(LoggingLogScope, LoggingLogScopeConfig, R0 = required::name, R1 = required::resource_names);
 
@@ -102,6 +103,7 @@ impl LoggingLogScope {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLogScopeConfig<(R0, R1)> {
     /// The resource name of the log scope. For example: \\'projects/my-project/locations/global/logScopes/my-log-scope\\'
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_log_view)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_log_view)
+#[doc(alias = "google_logging_log_view")]
 pub struct LoggingLogView(rt::Node);
 rt::root!(LoggingLogView, LoggingLogViewConfig, R0 = required::bucket, R1 = required::name);
 
@@ -107,6 +108,7 @@ impl LoggingLogView {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLogViewConfig<(R0, R1)> {
     /// The bucket of the resource
     ///

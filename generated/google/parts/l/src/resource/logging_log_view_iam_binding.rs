@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_log_view_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_log_view_iam_binding)
+#[doc(alias = "google_logging_log_view_iam_binding")]
 pub struct LoggingLogViewIamBinding(rt::Node);
 rt::root!(LoggingLogViewIamBinding, LoggingLogViewIamBindingConfig, R0 = required::bucket, R1 = required::members, R2 = required::name, R3 = required::parent, R4 = required::role);
 
@@ -75,6 +76,7 @@ impl LoggingLogViewIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LoggingLogViewIamBindingConfig<(R0, R1, R2, R3, R4)> {
     /// Required.
     #[track_caller]

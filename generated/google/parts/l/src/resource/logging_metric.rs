@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_metric)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_metric)
+#[doc(alias = "google_logging_metric")]
 pub struct LoggingMetric(rt::Node);
 rt::root!(LoggingMetric, LoggingMetricConfig, R0 = required::filter, R1 = required::name);
 
@@ -123,6 +124,7 @@ impl LoggingMetric {
     pub fn value_extractor(&self) -> rt::Token<String> { rt::get(self, "value_extractor") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingMetricConfig<(R0, R1)> {
     /// An advanced logs filter (<https://cloud.google.com/logging/docs/view/advanced-filters>) which is used to
     /// match log entries.
@@ -222,12 +224,16 @@ rt::shape!(LoggingMetricBucketOptionsOutputReference, LoggingMetricBucketOptions
 impl<S> LoggingMetricBucketOptions<S> {
     /// Specifies a set of buckets with arbitrary widths.
     ///
+    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn explicit_buckets(self, build: impl rt::Build<LoggingMetricBucketOptionsExplicitBuckets>) -> Self { rt::nest(self, "explicit_buckets", build) }
 
     /// Specifies an exponential sequence of buckets that have a width that is proportional to the value of the
     /// lower bound. Each bucket represents a constant relative uncertainty on a specific value in the bucket.
+    ///
+    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -236,6 +242,8 @@ impl<S> LoggingMetricBucketOptions<S> {
     /// Specifies a linear sequence of buckets that all have the same width (except overflow and underflow). Each
     /// bucket represents a constant absolute uncertainty on the specific value in the bucket.
     ///
+    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn linear_buckets(self, build: impl rt::Build<LoggingMetricBucketOptionsLinearBuckets>) -> Self { rt::nest(self, "linear_buckets", build) }
@@ -243,7 +251,7 @@ impl<S> LoggingMetricBucketOptions<S> {
 
 impl LoggingMetricBucketOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("explicit_buckets").list().block::<LoggingMetricBucketOptionsExplicitBucketsOutputReference>().items(0, 1),
+        rt::optional("explicit_buckets").list().block::<LoggingMetricBucketOptionsExplicitBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["explicit_buckets", "exponential_buckets", "linear_buckets"]), ]),
         rt::optional("exponential_buckets").list().block::<LoggingMetricBucketOptionsExponentialBucketsOutputReference>().items(0, 1),
         rt::optional("linear_buckets").list().block::<LoggingMetricBucketOptionsLinearBucketsOutputReference>().items(0, 1),
     ];
@@ -274,12 +282,16 @@ impl<R0, R1> LoggingMetricMetricDescriptor<(R0, R1)> {
     /// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
     /// and valueType might not be supported. For counter metrics, set this to DELTA. Possible values: \["DELTA", "GAUGE", "CUMULATIVE"\]
     ///
+    /// Takes a [`LoggingMetricMetricDescriptorMetricKind`].
+    ///
     /// Required.
     #[track_caller]
     pub fn metric_kind(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricMetricDescriptor<(rt::Given, R1)> { rt::set(self, "metric_kind", value) }
 
     /// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
     /// valueType might not be supported. For counter metrics, set this to INT64. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION", "MONEY"\]
+    ///
+    /// Takes a [`LoggingMetricMetricDescriptorValueType`].
     ///
     /// Required.
     #[track_caller]
@@ -320,9 +332,9 @@ impl LoggingMetricMetricDescriptorOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("display_name"),
         rt::optional("labels").set().block::<LoggingMetricMetricDescriptorLabelsOutputReference>(),
-        rt::required("metric_kind"),
+        rt::required("metric_kind").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorMetricKind::VALUES)]),
         rt::optional("unit"),
-        rt::required("value_type"),
+        rt::required("value_type").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorValueType::VALUES)]),
     ];
 
     /// A concise name for the metric, which can be displayed in user interfaces.
@@ -355,6 +367,38 @@ impl LoggingMetricMetricDescriptorOutputReference {
     #[inline]
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
+
+/// The values of `metric_kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoggingMetricMetricDescriptorMetricKind {
+    /// `CUMULATIVE`
+    Cumulative,
+    /// `DELTA`
+    Delta,
+    /// `GAUGE`
+    Gauge,
+}
+rt::values!(LoggingMetricMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE"]);
+
+/// The values of `value_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoggingMetricMetricDescriptorValueType {
+    /// `BOOL`
+    Bool,
+    /// `DISTRIBUTION`
+    Distribution,
+    /// `DOUBLE`
+    Double,
+    /// `INT64`
+    Int64,
+    /// `MONEY`
+    Money,
+    /// `STRING`
+    String,
+}
+rt::values!(LoggingMetricMetricDescriptorValueType, ["BOOL", "DISTRIBUTION", "DOUBLE", "INT64", "MONEY", "STRING"]);
 
 rt::shape!(LoggingMetricTimeoutsOutputReference, LoggingMetricTimeouts);
 
@@ -527,6 +571,8 @@ impl<S> LoggingMetricMetricDescriptorLabels<S> {
 
     /// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["BOOL", "INT64", "STRING"\]
     ///
+    /// Takes a [`LoggingMetricMetricDescriptorLabelsValueType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
@@ -536,7 +582,7 @@ impl LoggingMetricMetricDescriptorLabelsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("description"),
         rt::required("key"),
-        rt::optional("value_type"),
+        rt::optional("value_type").rules(&[ rt::Rule::Values(LoggingMetricMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// A human-readable description for the label.
@@ -557,6 +603,19 @@ impl LoggingMetricMetricDescriptorLabelsOutputReference {
     #[inline]
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
+
+/// The values of `value_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoggingMetricMetricDescriptorLabelsValueType {
+    /// `BOOL`
+    Bool,
+    /// `INT64`
+    Int64,
+    /// `STRING`
+    String,
+}
+rt::values!(LoggingMetricMetricDescriptorLabelsValueType, ["BOOL", "INT64", "STRING"]);
 
 rt::shape!(LoggingMetricIdentityOutputReference, LoggingMetricIdentity, R0 = required::name);
 

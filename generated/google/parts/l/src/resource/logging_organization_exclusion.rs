@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_organization_exclusion)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_organization_exclusion)
+#[doc(alias = "google_logging_organization_exclusion")]
 pub struct LoggingOrganizationExclusion(rt::Node);
 rt::root!(LoggingOrganizationExclusion, LoggingOrganizationExclusionConfig, R0 = required::filter, R1 = required::name, R2 = required::org_id);
 
@@ -68,6 +69,7 @@ impl LoggingOrganizationExclusion {
     pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingOrganizationExclusionConfig<(R0, R1, R2)> {
     /// The filter to apply when excluding logs. Only log entries that match the filter are excluded.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_organization_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_organization_settings)
+#[doc(alias = "google_logging_organization_settings")]
 pub struct LoggingOrganizationSettings(rt::Node);
 rt::root!(LoggingOrganizationSettings, LoggingOrganizationSettingsConfig, R0 = required::organization);
 
@@ -95,6 +96,7 @@ impl LoggingOrganizationSettings {
     pub fn timeouts(&self) -> LoggingOrganizationSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> LoggingOrganizationSettingsConfig<(R0,)> {
     /// The organization for which to retrieve or configure settings.
     ///

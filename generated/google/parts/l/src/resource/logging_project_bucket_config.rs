@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_project_bucket_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_project_bucket_config)
+#[doc(alias = "google_logging_project_bucket_config")]
 pub struct LoggingProjectBucketConfig(rt::Node);
 rt::root!(LoggingProjectBucketConfig, LoggingProjectBucketConfigConfig, R0 = required::bucket_id, R1 = required::location, R2 = required::project);
 
@@ -119,6 +120,7 @@ impl LoggingProjectBucketConfig {
     pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingProjectBucketConfigConfig<(R0, R1, R2)> {
     /// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_project_exclusion)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_project_exclusion)
+#[doc(alias = "google_logging_project_exclusion")]
 pub struct LoggingProjectExclusion(rt::Node);
 rt::root!(LoggingProjectExclusion, LoggingProjectExclusionConfig, R0 = required::filter, R1 = required::name);
 
@@ -68,6 +69,7 @@ impl LoggingProjectExclusion {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingProjectExclusionConfig<(R0, R1)> {
     /// The filter to apply when excluding logs. Only log entries that match the filter are excluded.
     ///

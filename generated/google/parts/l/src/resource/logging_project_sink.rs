@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_project_sink)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_project_sink)
+#[doc(alias = "google_logging_project_sink")]
 pub struct LoggingProjectSink(rt::Node);
 rt::root!(LoggingProjectSink, LoggingProjectSinkConfig, R0 = required::destination, R1 = required::name);
 
@@ -120,6 +121,7 @@ impl LoggingProjectSink {
     pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingProjectSinkConfig<(R0, R1)> {
     /// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
     /// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `logging`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/logging_saved_query)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/logging_saved_query)
+#[doc(alias = "google_logging_saved_query")]
 pub struct LoggingSavedQuery(rt::Node);
 rt::root!(LoggingSavedQuery, LoggingSavedQueryConfig, R0 = required::display_name, R1 = required::location, R2 = required::name, R3 = required::parent, R4 = required::visibility);
 
@@ -33,13 +34,13 @@ impl LoggingSavedQuery {
         rt::required("display_name"),
         rt::computed("id"),
         rt::required("location"),
-        rt::optional("logging_query").list().block::<LoggingSavedQueryLoggingQueryOutputReference>().items(0, 1),
+        rt::optional("logging_query").list().block::<LoggingSavedQueryLoggingQueryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["logging_query", "ops_analytics_query"]), rt::Rule::Needs("", &["logging_query", "ops_analytics_query"]), ]),
         rt::required("name"),
         rt::optional("ops_analytics_query").list().block::<LoggingSavedQueryOpsAnalyticsQueryOutputReference>().items(0, 1),
         rt::required("parent"),
         rt::optional("timeouts").block::<LoggingSavedQueryTimeoutsOutputReference>(),
         rt::computed("update_time"),
-        rt::required("visibility"),
+        rt::required("visibility").rules(&[rt::Rule::Values(LoggingSavedQueryVisibility::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -122,6 +123,7 @@ impl LoggingSavedQuery {
     pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LoggingSavedQueryConfig<(R0, R1, R2, R3, R4)> {
     /// The user-visible display name of the saved query.
     ///
@@ -150,6 +152,8 @@ impl<R0, R1, R2, R3, R4> LoggingSavedQueryConfig<(R0, R1, R2, R3, R4)> {
 
     /// The visibility of the saved query. Possible values: \["SHARED", "PRIVATE"\]
     ///
+    /// Takes a [`LoggingSavedQueryVisibility`].
+    ///
     /// Required.
     #[track_caller]
     pub fn visibility(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "visibility", value) }
@@ -174,11 +178,15 @@ impl<S> LoggingSavedQueryConfig<S> {
 
     /// The contents of the saved query.
     ///
+    /// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn logging_query(self, build: impl rt::Build<LoggingSavedQueryLoggingQuery>) -> Self { rt::nest(self, "logging_query", build) }
 
     /// The contents of the saved query.
+    ///
+    /// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -188,6 +196,17 @@ impl<S> LoggingSavedQueryConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<LoggingSavedQueryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `visibility`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoggingSavedQueryVisibility {
+    /// `PRIVATE`
+    Private,
+    /// `SHARED`
+    Shared,
+}
+rt::values!(LoggingSavedQueryVisibility, ["PRIVATE", "SHARED"]);
 
 rt::shape!(LoggingSavedQueryLoggingQueryOutputReference, LoggingSavedQueryLoggingQuery, R0 = required::filter);
 
@@ -203,11 +222,15 @@ impl<R0> LoggingSavedQueryLoggingQuery<(R0,)> {
 impl<S> LoggingSavedQueryLoggingQuery<S> {
     /// Characters will be counted from the end of the string.
     ///
+    /// Rule: at most one of `summary_field_end`, `summary_field_start`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn summary_field_end(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "summary_field_end", value) }
 
     /// Characters will be counted from the start of the string.
+    ///
+    /// Rule: at most one of `summary_field_end`, `summary_field_start`.
     ///
     /// Optional.
     #[track_caller]
@@ -227,7 +250,7 @@ impl<S> LoggingSavedQueryLoggingQuery<S> {
 impl LoggingSavedQueryLoggingQueryOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("filter"),
-        rt::optional("summary_field_end"),
+        rt::optional("summary_field_end").rules(&[rt::Rule::AtMostOne(&["summary_field_end", "summary_field_start"])]),
         rt::optional("summary_field_start"),
         rt::optional("summary_fields").list().block::<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference>(),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `looker`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/looker_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/looker_instance)
+#[doc(alias = "google_looker_instance")]
 pub struct LookerInstance(rt::Node);
 rt::root!(LookerInstance, LookerInstanceConfig, R0 = required::name, R1 = required::oauth_config);
 
@@ -45,10 +46,10 @@ impl LookerInstance {
         rt::computed("looker_uri"),
         rt::computed("looker_version"),
         rt::optional("maintenance_window").list().block::<LookerInstanceMaintenanceWindowOutputReference>().items(0, 1),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::required("oauth_config").list().block::<LookerInstanceOauthConfigOutputReference>().items(1, 1),
         rt::optional("periodic_export_config").list().block::<LookerInstancePeriodicExportConfigOutputReference>().items(0, 1),
-        rt::optional("platform_edition"),
+        rt::optional("platform_edition").rules(&[ rt::Rule::Values(LookerInstancePlatformEdition::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("private_ip_enabled"),
         rt::optional("project"),
         rt::optional("psc_config").list().block::<LookerInstancePscConfigOutputReference>().items(0, 1),
@@ -256,8 +257,11 @@ impl LookerInstance {
     pub fn user_metadata(&self) -> LookerInstanceUserMetadataOutputReference { rt::get(self, "user_metadata") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> LookerInstanceConfig<(R0, R1)> {
     /// The ID of the instance or a fully qualified identifier for the instance.
+    ///
+    /// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
     ///
     /// Required.
     #[track_caller]
@@ -367,6 +371,8 @@ impl<S> LookerInstanceConfig<S> {
     /// - LOOKER_CORE_TRIAL_EMBED: An embed trial edition of Looker (Google Cloud core) product. Default value: "LOOKER_CORE_TRIAL"
     ///   Possible values: \["LOOKER_CORE_TRIAL", "LOOKER_CORE_STANDARD", "LOOKER_CORE_STANDARD_ANNUAL", "LOOKER_CORE_ENTERPRISE_ANNUAL", "LOOKER_CORE_EMBED_ANNUAL", "LOOKER_CORE_NONPROD_STANDARD_ANNUAL", "LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_EMBED_ANNUAL", "LOOKER_CORE_TRIAL_STANDARD", "LOOKER_CORE_TRIAL_ENTERPRISE", "LOOKER_CORE_TRIAL_EMBED"\]
     ///
+    /// Takes a [`LookerInstancePlatformEdition`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn platform_edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "platform_edition", value) }
@@ -431,6 +437,35 @@ impl<S> LookerInstanceConfig<S> {
     #[track_caller]
     pub fn user_metadata(self, build: impl rt::Build<LookerInstanceUserMetadata>) -> Self { rt::nest(self, "user_metadata", build) }
 }
+
+/// The values of `platform_edition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LookerInstancePlatformEdition {
+    /// `LOOKER_CORE_EMBED_ANNUAL`
+    LookerCoreEmbedAnnual,
+    /// `LOOKER_CORE_ENTERPRISE_ANNUAL`
+    LookerCoreEnterpriseAnnual,
+    /// `LOOKER_CORE_NONPROD_EMBED_ANNUAL`
+    LookerCoreNonprodEmbedAnnual,
+    /// `LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL`
+    LookerCoreNonprodEnterpriseAnnual,
+    /// `LOOKER_CORE_NONPROD_STANDARD_ANNUAL`
+    LookerCoreNonprodStandardAnnual,
+    /// `LOOKER_CORE_STANDARD`
+    LookerCoreStandard,
+    /// `LOOKER_CORE_STANDARD_ANNUAL`
+    LookerCoreStandardAnnual,
+    /// `LOOKER_CORE_TRIAL`
+    LookerCoreTrial,
+    /// `LOOKER_CORE_TRIAL_EMBED`
+    LookerCoreTrialEmbed,
+    /// `LOOKER_CORE_TRIAL_ENTERPRISE`
+    LookerCoreTrialEnterprise,
+    /// `LOOKER_CORE_TRIAL_STANDARD`
+    LookerCoreTrialStandard,
+}
+rt::values!(LookerInstancePlatformEdition, ["LOOKER_CORE_EMBED_ANNUAL", "LOOKER_CORE_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_EMBED_ANNUAL", "LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_STANDARD_ANNUAL", "LOOKER_CORE_STANDARD", "LOOKER_CORE_STANDARD_ANNUAL", "LOOKER_CORE_TRIAL", "LOOKER_CORE_TRIAL_EMBED", "LOOKER_CORE_TRIAL_ENTERPRISE", "LOOKER_CORE_TRIAL_STANDARD"]);
 
 rt::shape!(LookerInstanceAdminSettingsOutputReference, LookerInstanceAdminSettings);
 
@@ -614,6 +649,8 @@ impl<R0, R1> LookerInstanceMaintenanceWindow<(R0, R1)> {
     /// - SATURDAY: Saturday
     /// - SUNDAY: Sunday Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`LookerInstanceMaintenanceWindowDayOfWeek`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
@@ -627,7 +664,7 @@ impl<R0, R1> LookerInstanceMaintenanceWindow<(R0, R1)> {
 
 impl LookerInstanceMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week"),
+        rt::required("day_of_week").rules(&[rt::Rule::Values(LookerInstanceMaintenanceWindowDayOfWeek::VALUES)]),
         rt::required("start_time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
     ];
 
@@ -643,6 +680,27 @@ impl LookerInstanceMaintenanceWindowOutputReference {
     #[inline]
     pub fn start_time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { rt::get(self, "start_time") }
 }
+
+/// The values of `day_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LookerInstanceMaintenanceWindowDayOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(LookerInstanceMaintenanceWindowDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(LookerInstanceOauthConfigOutputReference, LookerInstanceOauthConfig, R0 = required::client_id, R1 = required::client_secret);
 
@@ -864,17 +922,23 @@ impl<S> LookerInstanceDenyMaintenancePeriodEndDate<S> {
     /// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
     /// year and month where the day isn't significant.
     ///
+    /// Takes 0 to 32.
+    ///
     /// Optional.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
 
     /// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
     ///
+    /// Takes 0 to 13.
+    ///
     /// Optional.
     #[track_caller]
     pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
 
     /// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
+    ///
+    /// Takes 0 to 10000.
     ///
     /// Optional.
     #[track_caller]
@@ -883,9 +947,9 @@ impl<S> LookerInstanceDenyMaintenancePeriodEndDate<S> {
 
 impl LookerInstanceDenyMaintenancePeriodEndDateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
+        rt::optional("day").rules(&[rt::Rule::Range(0.0, 32.0)]),
+        rt::optional("month").rules(&[rt::Rule::Range(0.0, 13.0)]),
+        rt::optional("year").rules(&[rt::Rule::Range(0.0, 10000.0)]),
     ];
 
     /// Day of a month.
@@ -912,11 +976,15 @@ rt::shape!(LookerInstanceDenyMaintenancePeriodTimeOutputReference, LookerInstanc
 impl<S> LookerInstanceDenyMaintenancePeriodTime<S> {
     /// Hours of day in 24 hour format. Should be from 0 to 23.
     ///
+    /// Takes 0 to 23.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
 
     /// Minutes of hour of day. Must be from 0 to 59.
+    ///
+    /// Takes 0 to 60.
     ///
     /// Optional.
     #[track_caller]
@@ -924,11 +992,15 @@ impl<S> LookerInstanceDenyMaintenancePeriodTime<S> {
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
     ///
+    /// Takes 0 to 999999999.
+    ///
     /// Optional.
     #[track_caller]
     pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
 
     /// Seconds of minutes of the time. Must normally be from 0 to 59.
+    ///
+    /// Takes 0 to 60.
     ///
     /// Optional.
     #[track_caller]
@@ -937,10 +1009,10 @@ impl<S> LookerInstanceDenyMaintenancePeriodTime<S> {
 
 impl LookerInstanceDenyMaintenancePeriodTimeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
+        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 60.0)]),
+        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `lustre`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/lustre_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/lustre_instance)
+#[doc(alias = "google_lustre_instance")]
 pub struct LustreInstance(rt::Node);
 rt::root!(LustreInstance, LustreInstanceConfig, R0 = required::capacity_gib, R1 = required::filesystem, R2 = required::instance_id, R3 = required::location, R4 = required::network);
 
@@ -227,6 +228,7 @@ impl LustreInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LustreInstanceConfig<(R0, R1, R2, R3, R4)> {
     /// The storage capacity of the instance in gibibytes (GiB). Allowed values are from '9000' to '7632000',
     /// depending on the 'perUnitStorageThroughput'. See [Performance tiers and maximum storage

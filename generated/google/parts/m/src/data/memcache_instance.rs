@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `memcache`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/memcache_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/memcache_instance)
+#[doc(alias = "google_memcache_instance")]
 pub struct MemcacheInstance(rt::Node);
 rt::root!(MemcacheInstance, MemcacheInstanceConfig, R0 = required::name);
 
@@ -201,6 +202,7 @@ impl MemcacheInstance {
     pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MemcacheInstanceConfig<(R0,)> {
     /// The resource name of the instance.
     ///

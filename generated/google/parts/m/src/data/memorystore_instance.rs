@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `memorystore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/memorystore_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/memorystore_instance)
+#[doc(alias = "google_memorystore_instance")]
 pub struct MemorystoreInstance(rt::Node);
 rt::root!(MemorystoreInstance, MemorystoreInstanceConfig, R0 = required::instance_id);
 
@@ -367,6 +368,7 @@ impl MemorystoreInstance {
     pub fn zone_distribution_config(&self) -> rt::List<MemorystoreInstanceZoneDistributionConfigOutputReference> { rt::get(self, "zone_distribution_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MemorystoreInstanceConfig<(R0,)> {
     /// Required. The ID to use for the instance, which will become the final component of the instance's resource
     /// name.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_app_engine_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_app_engine_service)
+#[doc(alias = "google_monitoring_app_engine_service")]
 pub struct MonitoringAppEngineService(rt::Node);
 rt::root!(MonitoringAppEngineService, MonitoringAppEngineServiceConfig, R0 = required::module_id);
 
@@ -96,6 +97,7 @@ impl MonitoringAppEngineService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MonitoringAppEngineServiceConfig<(R0,)> {
     /// The ID of the App Engine module underlying this service. Corresponds to the 'moduleId' resource label for a 'gae_app'
     /// monitored resource(see <https://cloud.google.com/monitoring/api/resources#tag_gae_app>)

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_cluster_istio_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_cluster_istio_service)
+#[doc(alias = "google_monitoring_cluster_istio_service")]
 pub struct MonitoringClusterIstioService(rt::Node);
 rt::root!(MonitoringClusterIstioService, MonitoringClusterIstioServiceConfig, R0 = required::cluster_name, R1 = required::location, R2 = required::service_name, R3 = required::service_namespace);
 
@@ -117,6 +118,7 @@ impl MonitoringClusterIstioService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> MonitoringClusterIstioServiceConfig<(R0, R1, R2, R3)> {
     /// The name of the Kubernetes cluster in which this Istio service is defined. Corresponds to the clusterName
     /// resource label in k8s_cluster resources.

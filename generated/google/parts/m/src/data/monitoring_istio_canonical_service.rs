@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_istio_canonical_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_istio_canonical_service)
+#[doc(alias = "google_monitoring_istio_canonical_service")]
 pub struct MonitoringIstioCanonicalService(rt::Node);
 rt::root!(MonitoringIstioCanonicalService, MonitoringIstioCanonicalServiceConfig, R0 = required::canonical_service, R1 = required::canonical_service_namespace, R2 = required::mesh_uid);
 
@@ -110,6 +111,7 @@ impl MonitoringIstioCanonicalService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringIstioCanonicalServiceConfig<(R0, R1, R2)> {
     /// The name of the canonical service underlying this service.. Corresponds to the destination_service_name
     /// metric label in Istio metrics.

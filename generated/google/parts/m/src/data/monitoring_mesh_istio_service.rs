@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_mesh_istio_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_mesh_istio_service)
+#[doc(alias = "google_monitoring_mesh_istio_service")]
 pub struct MonitoringMeshIstioService(rt::Node);
 rt::root!(MonitoringMeshIstioService, MonitoringMeshIstioServiceConfig, R0 = required::mesh_uid, R1 = required::service_name, R2 = required::service_namespace);
 
@@ -110,6 +111,7 @@ impl MonitoringMeshIstioService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringMeshIstioServiceConfig<(R0, R1, R2)> {
     /// Identifier for the mesh in which this Istio service is defined. Corresponds to the meshUid metric label in
     /// Istio metrics.

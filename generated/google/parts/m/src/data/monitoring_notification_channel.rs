@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_notification_channel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_notification_channel)
+#[doc(alias = "google_monitoring_notification_channel")]
 pub struct MonitoringNotificationChannel(rt::Node);
 rt::root!(MonitoringNotificationChannel, MonitoringNotificationChannelConfig);
 
@@ -142,6 +143,7 @@ impl MonitoringNotificationChannel {
     pub fn verification_status(&self) -> rt::Token<String> { rt::get(self, "verification_status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> MonitoringNotificationChannelConfig<S> {
     /// An optional human-readable name for this notification channel. It is recommended that you specify a
     /// non-empty and unique name in order to make it easier to identify the channels in your project, though this

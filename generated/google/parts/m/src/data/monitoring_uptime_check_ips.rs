@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/monitoring_uptime_check_ips)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/monitoring_uptime_check_ips)
+#[doc(alias = "google_monitoring_uptime_check_ips")]
 pub struct MonitoringUptimeCheckIps(rt::Node);
 rt::root!(MonitoringUptimeCheckIps, MonitoringUptimeCheckIpsConfig);
 
@@ -39,6 +40,7 @@ impl MonitoringUptimeCheckIps {
     pub fn uptime_check_ips(&self) -> rt::List<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference> { rt::get(self, "uptime_check_ips") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> MonitoringUptimeCheckIpsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `managed`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/managed_kafka_acl)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/managed_kafka_acl)
+#[doc(alias = "google_managed_kafka_acl")]
 pub struct ManagedKafkaAcl(rt::Node);
 rt::root!(ManagedKafkaAcl, ManagedKafkaAclConfig, R0 = required::acl_entries, R1 = required::acl_id, R2 = required::cluster, R3 = required::location);
 
@@ -126,6 +127,7 @@ impl ManagedKafkaAcl {
     pub fn timeouts(&self) -> ManagedKafkaAclTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaAclConfig<(R0, R1, R2, R3)> {
     /// The acl entries that apply to the resource pattern. The maximum number of allowed entries is 100.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `managed`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/managed_kafka_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/managed_kafka_cluster)
+#[doc(alias = "google_managed_kafka_cluster")]
 pub struct ManagedKafkaCluster(rt::Node);
 rt::root!(ManagedKafkaCluster, ManagedKafkaClusterConfig, R0 = required::capacity_config, R1 = required::cluster_id, R2 = required::gcp_config, R3 = required::location);
 
@@ -155,6 +156,7 @@ impl ManagedKafkaCluster {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaClusterConfig<(R0, R1, R2, R3)> {
     /// A capacity configuration of a Kafka cluster.
     ///

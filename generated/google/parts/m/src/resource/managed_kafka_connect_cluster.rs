@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `managed`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/managed_kafka_connect_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/managed_kafka_connect_cluster)
+#[doc(alias = "google_managed_kafka_connect_cluster")]
 pub struct ManagedKafkaConnectCluster(rt::Node);
 rt::root!(ManagedKafkaConnectCluster, ManagedKafkaConnectClusterConfig, R0 = required::capacity_config, R1 = required::connect_cluster_id, R2 = required::gcp_config, R3 = required::kafka_cluster, R4 = required::location);
 
@@ -141,6 +142,7 @@ impl ManagedKafkaConnectCluster {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ManagedKafkaConnectClusterConfig<(R0, R1, R2, R3, R4)> {
     /// A capacity configuration of a Kafka cluster.
     ///

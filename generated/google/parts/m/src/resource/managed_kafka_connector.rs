@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `managed`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/managed_kafka_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/managed_kafka_connector)
+#[doc(alias = "google_managed_kafka_connector")]
 pub struct ManagedKafkaConnector(rt::Node);
 rt::root!(ManagedKafkaConnector, ManagedKafkaConnectorConfig, R0 = required::connect_cluster, R1 = required::connector_id, R2 = required::location);
 
@@ -107,6 +108,7 @@ impl ManagedKafkaConnector {
     pub fn timeouts(&self) -> ManagedKafkaConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ManagedKafkaConnectorConfig<(R0, R1, R2)> {
     /// The connect cluster name.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `managed`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/managed_kafka_topic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/managed_kafka_topic)
+#[doc(alias = "google_managed_kafka_topic")]
 pub struct ManagedKafkaTopic(rt::Node);
 rt::root!(ManagedKafkaTopic, ManagedKafkaTopicConfig, R0 = required::cluster, R1 = required::location, R2 = required::replication_factor, R3 = required::topic_id);
 
@@ -106,6 +107,7 @@ impl ManagedKafkaTopic {
     pub fn topic_id(&self) -> rt::Token<String> { rt::get(self, "topic_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaTopicConfig<(R0, R1, R2, R3)> {
     /// The cluster name.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `memcache`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/memcache_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/memcache_instance)
+#[doc(alias = "google_memcache_instance")]
 pub struct MemcacheInstance(rt::Node);
 rt::root!(MemcacheInstance, MemcacheInstanceConfig, R0 = required::name, R1 = required::node_config, R2 = required::node_count);
 
@@ -41,7 +42,7 @@ impl MemcacheInstance {
         rt::computed("memcache_full_version"),
         rt::computed("memcache_nodes").list().object::<MemcacheInstanceMemcacheNodesOutputReference>(),
         rt::optional("memcache_parameters").list().block::<MemcacheInstanceMemcacheParametersOutputReference>().items(0, 1),
-        rt::optional("memcache_version"),
+        rt::optional("memcache_version").rules(&[ rt::Rule::Values(MemcacheInstanceMemcacheVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
         rt::required("node_config").list().block::<MemcacheInstanceNodeConfigOutputReference>().items(1, 1),
         rt::required("node_count"),
@@ -198,6 +199,7 @@ impl MemcacheInstance {
     pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MemcacheInstanceConfig<(R0, R1, R2)> {
     /// The resource name of the instance.
     ///
@@ -275,6 +277,8 @@ impl<S> MemcacheInstanceConfig<S> {
     /// the latest supported major version is MEMCACHE_1_5. The minor version will be automatically determined by
     /// our system based on the latest supported minor version. Default value: "MEMCACHE_1_5" Possible values: \["MEMCACHE_1_5", "MEMCACHE_1_6_15"\]
     ///
+    /// Takes a [`MemcacheInstanceMemcacheVersion`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn memcache_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memcache_version", value) }
@@ -307,6 +311,17 @@ impl<S> MemcacheInstanceConfig<S> {
     pub fn zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "zones", value) }
 }
 
+/// The values of `memcache_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemcacheInstanceMemcacheVersion {
+    /// `MEMCACHE_1_5`
+    Memcache1_5,
+    /// `MEMCACHE_1_6_15`
+    Memcache1_6_15,
+}
+rt::values!(MemcacheInstanceMemcacheVersion, ["MEMCACHE_1_5", "MEMCACHE_1_6_15"]);
+
 rt::shape!(MemcacheInstanceMaintenancePolicyOutputReference, MemcacheInstanceMaintenancePolicy, R0 = required::weekly_maintenance_window);
 
 impl<R0> MemcacheInstanceMaintenancePolicy<(R0,)> {
@@ -326,6 +341,8 @@ impl<S> MemcacheInstanceMaintenancePolicy<S> {
     /// Optional. Description of what this policy is for. Create/Update methods return INVALID_ARGUMENT if the
     /// length is greater than 512.
     ///
+    /// Takes at most 512 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
@@ -334,7 +351,7 @@ impl<S> MemcacheInstanceMaintenancePolicy<S> {
 impl MemcacheInstanceMaintenancePolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 512)]),
         rt::computed("update_time"),
         rt::required("weekly_maintenance_window").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>().items(1, 0),
     ];
@@ -531,6 +548,8 @@ impl<R0, R1, R2> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R
     /// - SATURDAY: Saturday
     /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1, R2)> { rt::set(self, "day", value) }
@@ -551,7 +570,7 @@ impl<R0, R1, R2> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R
 
 impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day"),
+        rt::required("day").rules(&[ rt::Rule::Values(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
         rt::required("duration"),
         rt::required("start_time").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
     ];
@@ -575,11 +594,36 @@ impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
     pub fn start_time(&self) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
 }
 
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
 rt::shape!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference, MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime);
 
 impl<S> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
     /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
     /// scenarios like business closing time.
+    ///
+    /// Takes 0 to 23.
     ///
     /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
@@ -587,11 +631,15 @@ impl<S> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
 
     /// Minutes of hour of day. Must be from 0 to 59.
     ///
+    /// Takes 0 to 59.
+    ///
     /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+    ///
+    /// Takes 0 to 999999999.
     ///
     /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
@@ -600,6 +648,8 @@ impl<S> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
     /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
     /// leap-seconds.
     ///
+    /// Takes 0 to 60.
+    ///
     /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
@@ -607,10 +657,10 @@ impl<S> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
 
 impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
+        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.

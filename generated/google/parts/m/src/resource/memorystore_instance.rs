@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `memorystore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/memorystore_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/memorystore_instance)
+#[doc(alias = "google_memorystore_instance")]
 pub struct MemorystoreInstance(rt::Node);
 rt::root!(MemorystoreInstance, MemorystoreInstanceConfig, R0 = required::instance_id, R1 = required::location, R2 = required::shard_count);
 
@@ -43,7 +44,7 @@ impl MemorystoreInstance {
         rt::computed("endpoints").list().object::<MemorystoreInstanceEndpointsOutputReference>(),
         rt::optional("engine_configs").map(),
         rt::optional("engine_version"),
-        rt::optional("gcs_source").list().block::<MemorystoreInstanceGcsSourceOutputReference>().items(0, 1),
+        rt::optional("gcs_source").list().block::<MemorystoreInstanceGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
         rt::computed("id"),
         rt::required("instance_id"),
         rt::optional("kms_key"),
@@ -54,7 +55,7 @@ impl MemorystoreInstance {
         rt::optional("maintenance_version"),
         rt::optional("managed_backup_source").list().block::<MemorystoreInstanceManagedBackupSourceOutputReference>().items(0, 1),
         rt::computed("managed_server_ca").list().object::<MemorystoreInstanceManagedServerCaOutputReference>(),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstanceMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("name"),
         rt::computed("node_config").list().object::<MemorystoreInstanceNodeConfigOutputReference>(),
         rt::optional("node_type"),
@@ -63,7 +64,7 @@ impl MemorystoreInstance {
         rt::computed("psc_attachment_details").list().object::<MemorystoreInstancePscAttachmentDetailsOutputReference>(),
         rt::computed("psc_auto_connections").list().object::<MemorystoreInstancePscAutoConnectionsOutputReference>(),
         rt::optional("replica_count"),
-        rt::optional("server_ca_mode"),
+        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(MemorystoreInstanceServerCaMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("server_ca_pool"),
         rt::required("shard_count"),
         rt::computed("state"),
@@ -365,6 +366,7 @@ impl MemorystoreInstance {
     pub fn zone_distribution_config(&self) -> MemorystoreInstanceZoneDistributionConfigOutputReference { rt::get(self, "zone_distribution_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MemorystoreInstanceConfig<(R0, R1, R2)> {
     /// Required. The ID to use for the instance, which will become the final component of the instance's resource
     /// name.
@@ -467,6 +469,8 @@ impl<S> MemorystoreInstanceConfig<S> {
 
     /// GCS source for the instance.
     ///
+    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_source(self, build: impl rt::Build<MemorystoreInstanceGcsSource>) -> Self { rt::nest(self, "gcs_source", build) }
@@ -502,11 +506,15 @@ impl<S> MemorystoreInstanceConfig<S> {
 
     /// Managed backup source for the instance.
     ///
+    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn managed_backup_source(self, build: impl rt::Build<MemorystoreInstanceManagedBackupSource>) -> Self { rt::nest(self, "managed_backup_source", build) }
 
     /// Optional. cluster or cluster-disabled. Possible values: CLUSTER CLUSTER_DISABLED Possible values: \["CLUSTER", "CLUSTER_DISABLED"\]
+    ///
+    /// Takes a [`MemorystoreInstanceMode`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -539,6 +547,8 @@ impl<S> MemorystoreInstanceConfig<S> {
     /// The serverCaMode for the TLS enabled Memorystore instance. If not provided, GOOGLE_MANAGED_PER_INSTANCE_CA
     /// will be used as default Possible values: \["GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
     ///
+    /// Takes a [`MemorystoreInstanceServerCaMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
@@ -567,6 +577,32 @@ impl<S> MemorystoreInstanceConfig<S> {
     #[track_caller]
     pub fn zone_distribution_config(self, build: impl rt::Build<MemorystoreInstanceZoneDistributionConfig>) -> Self { rt::nest(self, "zone_distribution_config", build) }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstanceMode {
+    /// `CLUSTER`
+    Cluster,
+    /// `CLUSTER_DISABLED`
+    ClusterDisabled,
+}
+rt::values!(MemorystoreInstanceMode, ["CLUSTER", "CLUSTER_DISABLED"]);
+
+/// The values of `server_ca_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstanceServerCaMode {
+    /// `CUSTOMER_MANAGED_CAS_CA`
+    CustomerManagedCasCa,
+    /// `GOOGLE_MANAGED_PER_INSTANCE_CA`
+    GoogleManagedPerInstanceCa,
+    /// `GOOGLE_MANAGED_SHARED_CA`
+    GoogleManagedSharedCa,
+    /// `SERVER_CA_MODE_UNSPECIFIED`
+    ServerCaModeUnspecified,
+}
+rt::values!(MemorystoreInstanceServerCaMode, ["CUSTOMER_MANAGED_CAS_CA", "GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_UNSPECIFIED"]);
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigOutputReference, MemorystoreInstanceAutomatedBackupConfig, R0 = required::fixed_frequency_schedule, R1 = required::retention);
 
@@ -619,6 +655,8 @@ impl<S> MemorystoreInstanceCrossInstanceReplicationConfig<S> {
     ///    writes.
     /// 4. 'SECONDARY': This instance replicates data from the primary instance. It allows only reads. Possible values: \["INSTANCE_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
     ///
+    /// Takes a [`MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_role", value) }
@@ -645,7 +683,7 @@ impl<S> MemorystoreInstanceCrossInstanceReplicationConfig<S> {
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("instance_role"),
+        rt::optional("instance_role").rules(&[ rt::Rule::Values(MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("membership").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>(),
         rt::optional("primary_instance").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>().items(0, 1),
         rt::optional("secondary_instances").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
@@ -686,6 +724,21 @@ impl MemorystoreInstanceCrossInstanceReplicationConfigOutputReference {
     #[inline]
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
+
+/// The values of `instance_role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole {
+    /// `INSTANCE_ROLE_UNSPECIFIED`
+    InstanceRoleUnspecified,
+    /// `NONE`
+    None,
+    /// `PRIMARY`
+    Primary,
+    /// `SECONDARY`
+    Secondary,
+}
+rt::values!(MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole, ["INSTANCE_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"]);
 
 rt::shape!(MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference, MemorystoreInstanceDesiredAutoCreatedEndpoints, R0 = required::network, R1 = required::project_id);
 
@@ -892,6 +945,8 @@ impl<S> MemorystoreInstancePersistenceConfig<S> {
 
     /// Optional. Current persistence mode. Possible values: DISABLED RDB AOF Possible values: \["DISABLED", "RDB", "AOF"\]
     ///
+    /// Takes a [`MemorystoreInstancePersistenceConfigMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -906,7 +961,7 @@ impl<S> MemorystoreInstancePersistenceConfig<S> {
 impl MemorystoreInstancePersistenceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("aof_config").list().block::<MemorystoreInstancePersistenceConfigAofConfigOutputReference>().items(0, 1),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstancePersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rdb_config").list().block::<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>().items(0, 1),
     ];
 
@@ -928,6 +983,19 @@ impl MemorystoreInstancePersistenceConfigOutputReference {
     #[inline]
     pub fn rdb_config(&self) -> MemorystoreInstancePersistenceConfigRdbConfigOutputReference { rt::get(self, "rdb_config") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstancePersistenceConfigMode {
+    /// `AOF`
+    Aof,
+    /// `DISABLED`
+    Disabled,
+    /// `RDB`
+    Rdb,
+}
+rt::values!(MemorystoreInstancePersistenceConfigMode, ["AOF", "DISABLED", "RDB"]);
 
 rt::shape!(MemorystoreInstancePscAttachmentDetailsOutputReference);
 
@@ -1052,6 +1120,8 @@ impl<S> MemorystoreInstanceZoneDistributionConfig<S> {
     /// Optional. Current zone distribution mode. Defaults to MULTI_ZONE. Possible values: MULTI_ZONE SINGLE_ZONE
     /// Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
     ///
+    /// Takes a [`MemorystoreInstanceZoneDistributionConfigMode`].
+    ///
     /// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -1065,7 +1135,10 @@ impl<S> MemorystoreInstanceZoneDistributionConfig<S> {
 }
 
 impl MemorystoreInstanceZoneDistributionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode"), rt::optional("zone")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstanceZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("zone"),
+    ];
 
     /// Optional.
     ///
@@ -1079,6 +1152,17 @@ impl MemorystoreInstanceZoneDistributionConfigOutputReference {
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstanceZoneDistributionConfigMode {
+    /// `MULTI_ZONE`
+    MultiZone,
+    /// `SINGLE_ZONE`
+    SingleZone,
+}
+rt::values!(MemorystoreInstanceZoneDistributionConfigMode, ["MULTI_ZONE", "SINGLE_ZONE"]);
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference, MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule, R0 = required::start_time);
 
@@ -1174,6 +1258,8 @@ impl<R0, R1> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1
     /// - SATURDAY: Saturday
     /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day", value) }
@@ -1187,7 +1273,7 @@ impl<R0, R1> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1
 
 impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day"),
+        rt::required("day").rules(&[ rt::Rule::Values(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
         rt::computed("duration"),
         rt::required("start_time").list().block::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
     ];
@@ -1211,6 +1297,29 @@ impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference 
     #[inline]
     pub fn start_time(&self) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
 }
+
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(MemorystoreInstanceManagedServerCaCaCertsOutputReference);
 
@@ -1379,17 +1488,23 @@ impl<S> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> 
     /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
     /// scenarios like business closing time.
     ///
+    /// Takes 0 to 23.
+    ///
     /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
 
     /// Minutes of hour of day. Must be from 0 to 59.
     ///
+    /// Takes 0 to 59.
+    ///
     /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+    ///
+    /// Takes 0 to 999999999.
     ///
     /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
@@ -1398,6 +1513,8 @@ impl<S> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> 
     /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
     /// leap-seconds.
     ///
+    /// Takes 0 to 60.
+    ///
     /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
@@ -1405,10 +1522,10 @@ impl<S> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> 
 
 impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
+        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.

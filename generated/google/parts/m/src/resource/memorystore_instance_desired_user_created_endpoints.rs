@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `memorystore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/memorystore_instance_desired_user_created_endpoints)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/memorystore_instance_desired_user_created_endpoints)
+#[doc(alias = "google_memorystore_instance_desired_user_created_endpoints")]
 pub struct MemorystoreInstanceDesiredUserCreatedEndpoints(rt::Node);
 rt::root!(MemorystoreInstanceDesiredUserCreatedEndpoints, MemorystoreInstanceDesiredUserCreatedEndpointsConfig, R0 = required::name, R1 = required::region);
 
@@ -77,6 +78,7 @@ impl MemorystoreInstanceDesiredUserCreatedEndpoints {
     pub fn timeouts(&self) -> MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(R0, R1)> {
     /// The name of the Memorystore instance these endpoints should be added to.
     ///

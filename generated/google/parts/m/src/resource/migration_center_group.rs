@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `migration`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/migration_center_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/migration_center_group)
+#[doc(alias = "google_migration_center_group")]
 pub struct MigrationCenterGroup(rt::Node);
 rt::root!(MigrationCenterGroup, MigrationCenterGroupConfig, R0 = required::group_id, R1 = required::location);
 
@@ -127,6 +128,7 @@ impl MigrationCenterGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MigrationCenterGroupConfig<(R0, R1)> {
     /// Required. User specified ID for the group. It will become the last component of the group name. The ID must
     /// be unique within the project, must conform with RFC-1034, is restricted to lower-cased letters, and has a

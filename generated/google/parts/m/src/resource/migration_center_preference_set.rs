@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `migration`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/migration_center_preference_set)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/migration_center_preference_set)
+#[doc(alias = "google_migration_center_preference_set")]
 pub struct MigrationCenterPreferenceSet(rt::Node);
 rt::root!(MigrationCenterPreferenceSet, MigrationCenterPreferenceSetConfig, R0 = required::location, R1 = required::preference_set_id);
 
@@ -113,6 +114,7 @@ impl MigrationCenterPreferenceSet {
     pub fn virtual_machine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference { rt::get(self, "virtual_machine_preferences") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MigrationCenterPreferenceSetConfig<(R0, R1)> {
     /// Part of 'parent'. See documentation of 'projectsId'.
     ///
@@ -295,6 +297,8 @@ impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePrefer
     /// Persistent disk type to use. If unspecified (default), all types are considered, based on available usage
     /// data. Possible values: \["PERSISTENT_DISK_TYPE_STANDARD", "PERSISTENT_DISK_TYPE_BALANCED", "PERSISTENT_DISK_TYPE_SSD"\]
     ///
+    /// Takes a [`MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn persistent_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistent_disk_type", value) }
@@ -304,7 +308,7 @@ impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferenc
     const TABLE: &[rt::Member] = &[
         rt::optional("license_type"),
         rt::optional("machine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference>().items(0, 1),
-        rt::optional("persistent_disk_type"),
+        rt::optional("persistent_disk_type").rules(&[ rt::Rule::Values(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// License type to consider when calculating costs for virtual machine insights and recommendations.
@@ -325,6 +329,19 @@ impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferenc
     #[inline]
     pub fn persistent_disk_type(&self) -> rt::Token<String> { rt::get(self, "persistent_disk_type") }
 }
+
+/// The values of `persistent_disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType {
+    /// `PERSISTENT_DISK_TYPE_BALANCED`
+    PersistentDiskTypeBalanced,
+    /// `PERSISTENT_DISK_TYPE_SSD`
+    PersistentDiskTypeSsd,
+    /// `PERSISTENT_DISK_TYPE_STANDARD`
+    PersistentDiskTypeStandard,
+}
+rt::values!(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType, ["PERSISTENT_DISK_TYPE_BALANCED", "PERSISTENT_DISK_TYPE_SSD", "PERSISTENT_DISK_TYPE_STANDARD"]);
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferences);
 

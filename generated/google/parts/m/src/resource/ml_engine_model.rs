@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `ml`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/ml_engine_model)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/ml_engine_model)
+#[doc(alias = "google_ml_engine_model")]
 #[deprecated = "This resource is deprecated at the API level and will be removed in a future version of Terraform."]
 pub struct MlEngineModel(rt::Node);
 rt::root!(MlEngineModel, MlEngineModelConfig, R0 = required::name);
@@ -121,6 +122,7 @@ impl MlEngineModel {
     pub fn timeouts(&self) -> MlEngineModelTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MlEngineModelConfig<(R0,)> {
     /// The name specified for the model.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `model`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/model_armor_floorsetting)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/model_armor_floorsetting)
+#[doc(alias = "google_model_armor_floorsetting")]
 pub struct ModelArmorFloorsetting(rt::Node);
 rt::root!(ModelArmorFloorsetting, ModelArmorFloorsettingConfig, R0 = required::filter_config, R1 = required::location, R2 = required::parent);
 
@@ -121,6 +122,7 @@ impl ModelArmorFloorsetting {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ModelArmorFloorsettingConfig<(R0, R1, R2)> {
     /// Filters configuration.
     ///
@@ -194,11 +196,15 @@ impl<S> ModelArmorFloorsettingAiPlatformFloorSetting<S> {
     /// If true, Model Armor filters will be run in inspect and block mode. Requests that trip Model Armor filters
     /// will be blocked.
     ///
+    /// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn inspect_and_block(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "inspect_and_block", value) }
 
     /// If true, Model Armor filters will be run in inspect only mode. No action will be taken on the request.
+    ///
+    /// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -208,7 +214,7 @@ impl<S> ModelArmorFloorsettingAiPlatformFloorSetting<S> {
 impl ModelArmorFloorsettingAiPlatformFloorSettingOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable_cloud_logging"),
-        rt::optional("inspect_and_block"),
+        rt::optional("inspect_and_block").rules(&[ rt::Rule::AtMostOne(&["inspect_and_block", "inspect_only"]), rt::Rule::Needs("", &["inspect_and_block", "inspect_only"]), ]),
         rt::optional("inspect_only"),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `model`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/model_armor_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/model_armor_template)
+#[doc(alias = "google_model_armor_template")]
 pub struct ModelArmorTemplate(rt::Node);
 rt::root!(ModelArmorTemplate, ModelArmorTemplateConfig, R0 = required::filter_config, R1 = required::location, R2 = required::template_id);
 
@@ -128,6 +129,7 @@ impl ModelArmorTemplate {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ModelArmorTemplateConfig<(R0, R1, R2)> {
     /// Filters configuration.
     ///
@@ -503,11 +505,15 @@ rt::shape!(ModelArmorTemplateFilterConfigSdpSettingsOutputReference, ModelArmorT
 impl<S> ModelArmorTemplateFilterConfigSdpSettings<S> {
     /// Sensitive Data Protection Advanced configuration.
     ///
+    /// Rule: at most one of `advanced_config`, `basic_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn advanced_config(self, build: impl rt::Build<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig>) -> Self { rt::nest(self, "advanced_config", build) }
 
     /// Sensitive Data Protection basic configuration.
+    ///
+    /// Rule: at most one of `advanced_config`, `basic_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -516,7 +522,7 @@ impl<S> ModelArmorTemplateFilterConfigSdpSettings<S> {
 
 impl ModelArmorTemplateFilterConfigSdpSettingsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_config").list().block::<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference>().items(0, 1),
+        rt::optional("advanced_config").list().block::<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["advanced_config", "basic_config"])]),
         rt::optional("basic_config").list().block::<ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference>().items(0, 1),
     ];
 

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_custom_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_custom_service)
+#[doc(alias = "google_monitoring_custom_service")]
 pub struct MonitoringCustomService(rt::Node);
 rt::root!(MonitoringCustomService, MonitoringCustomServiceConfig);
 
@@ -31,7 +32,7 @@ impl MonitoringCustomService {
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("service_id"),
+        rt::optional("service_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("telemetry").list().block::<MonitoringCustomServiceTelemetryOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<MonitoringCustomServiceTimeoutsOutputReference>(),
         rt::optional("user_labels").map(),
@@ -90,6 +91,7 @@ impl MonitoringCustomService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> MonitoringCustomServiceConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
@@ -112,6 +114,8 @@ impl<S> MonitoringCustomServiceConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// An optional service ID to use. If not given, the server will generate a service ID.
+    ///
+    /// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
     ///
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_dashboard)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_dashboard)
+#[doc(alias = "google_monitoring_dashboard")]
 pub struct MonitoringDashboard(rt::Node);
 rt::root!(MonitoringDashboard, MonitoringDashboardConfig, R0 = required::dashboard_json);
 
@@ -23,7 +24,7 @@ impl rt::Element for MonitoringDashboard {
 
 impl MonitoringDashboard {
     const TABLE: &[rt::Member] = &[
-        rt::required("dashboard_json"),
+        rt::required("dashboard_json").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::optional("project"),
@@ -61,8 +62,11 @@ impl MonitoringDashboard {
     pub fn timeouts(&self) -> MonitoringDashboardTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MonitoringDashboardConfig<(R0,)> {
     /// The JSON representation of a dashboard, following the format at <https://cloud.google.com/monitoring/api/ref_v3/rest/v1/projects.dashboards>.
+    ///
+    /// Takes JSON.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_group)
+#[doc(alias = "google_monitoring_group")]
 pub struct MonitoringGroup(rt::Node);
 rt::root!(MonitoringGroup, MonitoringGroupConfig, R0 = required::display_name, R1 = required::filter);
 
@@ -91,6 +92,7 @@ impl MonitoringGroup {
     pub fn timeouts(&self) -> MonitoringGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringGroupConfig<(R0, R1)> {
     /// A user-assigned name for this group, used only for display purposes.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_metric_descriptor)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_metric_descriptor)
+#[doc(alias = "google_monitoring_metric_descriptor")]
 pub struct MonitoringMetricDescriptor(rt::Node);
 rt::root!(MonitoringMetricDescriptor, MonitoringMetricDescriptorConfig, R0 = required::metric_kind, R1 = required::type_, R2 = required::value_type);
 
@@ -32,16 +33,16 @@ impl MonitoringMetricDescriptor {
         rt::optional("display_name"),
         rt::computed("id"),
         rt::optional("labels").set().block::<MonitoringMetricDescriptorLabelsOutputReference>(),
-        rt::optional("launch_stage"),
+        rt::optional("launch_stage").rules(&[ rt::Rule::Values(MonitoringMetricDescriptorLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("metadata").list().block::<MonitoringMetricDescriptorMetadataOutputReference>().items(0, 1),
-        rt::required("metric_kind"),
+        rt::required("metric_kind").rules(&[rt::Rule::Values(MonitoringMetricDescriptorMetricKind::VALUES)]),
         rt::computed("monitored_resource_types").set(),
         rt::computed("name"),
         rt::optional("project"),
         rt::optional("timeouts").block::<MonitoringMetricDescriptorTimeoutsOutputReference>(),
         rt::required("type"),
         rt::optional("unit"),
-        rt::required("value_type"),
+        rt::required("value_type").rules(&[rt::Rule::Values(MonitoringMetricDescriptorValueType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -136,9 +137,12 @@ impl MonitoringMetricDescriptor {
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringMetricDescriptorConfig<(R0, R1, R2)> {
     /// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
     /// and valueType might not be supported. Possible values: \["METRIC_KIND_UNSPECIFIED", "GAUGE", "DELTA", "CUMULATIVE"\]
+    ///
+    /// Takes a [`MonitoringMetricDescriptorMetricKind`].
     ///
     /// Required.
     #[track_caller]
@@ -157,6 +161,8 @@ impl<R0, R1, R2> MonitoringMetricDescriptorConfig<(R0, R1, R2)> {
 
     /// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
     /// valueType might not be supported. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION"\]
+    ///
+    /// Takes a [`MonitoringMetricDescriptorValueType`].
     ///
     /// Required.
     #[track_caller]
@@ -200,6 +206,8 @@ impl<S> MonitoringMetricDescriptorConfig<S> {
 
     /// The launch stage of the metric definition. Possible values: \["LAUNCH_STAGE_UNSPECIFIED", "UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
     ///
+    /// Takes a [`MonitoringMetricDescriptorLaunchStage`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
@@ -239,6 +247,61 @@ impl<S> MonitoringMetricDescriptorConfig<S> {
     pub fn unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unit", value) }
 }
 
+/// The values of `launch_stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringMetricDescriptorLaunchStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `EARLY_ACCESS`
+    EarlyAccess,
+    /// `GA`
+    Ga,
+    /// `LAUNCH_STAGE_UNSPECIFIED`
+    LaunchStageUnspecified,
+    /// `PRELAUNCH`
+    Prelaunch,
+    /// `UNIMPLEMENTED`
+    Unimplemented,
+}
+rt::values!(MonitoringMetricDescriptorLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "LAUNCH_STAGE_UNSPECIFIED", "PRELAUNCH", "UNIMPLEMENTED"]);
+
+/// The values of `metric_kind`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringMetricDescriptorMetricKind {
+    /// `CUMULATIVE`
+    Cumulative,
+    /// `DELTA`
+    Delta,
+    /// `GAUGE`
+    Gauge,
+    /// `METRIC_KIND_UNSPECIFIED`
+    MetricKindUnspecified,
+}
+rt::values!(MonitoringMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE", "METRIC_KIND_UNSPECIFIED"]);
+
+/// The values of `value_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringMetricDescriptorValueType {
+    /// `BOOL`
+    Bool,
+    /// `DISTRIBUTION`
+    Distribution,
+    /// `DOUBLE`
+    Double,
+    /// `INT64`
+    Int64,
+    /// `STRING`
+    String,
+}
+rt::values!(MonitoringMetricDescriptorValueType, ["BOOL", "DISTRIBUTION", "DOUBLE", "INT64", "STRING"]);
+
 rt::shape!(MonitoringMetricDescriptorLabelsOutputReference, MonitoringMetricDescriptorLabels, R0 = required::key);
 
 impl<R0> MonitoringMetricDescriptorLabels<(R0,)> {
@@ -260,6 +323,8 @@ impl<S> MonitoringMetricDescriptorLabels<S> {
 
     /// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["STRING", "BOOL", "INT64"\]
     ///
+    /// Takes a [`MonitoringMetricDescriptorLabelsValueType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
@@ -269,7 +334,7 @@ impl MonitoringMetricDescriptorLabelsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("description"),
         rt::required("key"),
-        rt::optional("value_type"),
+        rt::optional("value_type").rules(&[ rt::Rule::Values(MonitoringMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// A human-readable description for the label.
@@ -291,12 +356,27 @@ impl MonitoringMetricDescriptorLabelsOutputReference {
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
 
+/// The values of `value_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringMetricDescriptorLabelsValueType {
+    /// `BOOL`
+    Bool,
+    /// `INT64`
+    Int64,
+    /// `STRING`
+    String,
+}
+rt::values!(MonitoringMetricDescriptorLabelsValueType, ["BOOL", "INT64", "STRING"]);
+
 rt::shape!(MonitoringMetricDescriptorMetadataOutputReference, MonitoringMetricDescriptorMetadata);
 
 impl<S> MonitoringMetricDescriptorMetadata<S> {
     /// The delay of data points caused by ingestion. Data points older than this age are guaranteed to be ingested
     /// and available to be read, excluding data loss due to errors. In '[duration
     /// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
+    ///
+    /// Rule: `ingest_delay` or `sample_period` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -307,6 +387,8 @@ impl<S> MonitoringMetricDescriptorMetadata<S> {
     /// granularity have a smaller sampling period. In '[duration
     /// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
     ///
+    /// Rule: `ingest_delay` or `sample_period` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn sample_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_period", value) }
@@ -314,7 +396,7 @@ impl<S> MonitoringMetricDescriptorMetadata<S> {
 
 impl MonitoringMetricDescriptorMetadataOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("ingest_delay"),
+        rt::optional("ingest_delay").rules(&[rt::Rule::Needs("", &["ingest_delay", "sample_period"])]),
         rt::optional("sample_period"),
     ];
 

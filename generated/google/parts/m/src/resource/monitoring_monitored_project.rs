@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_monitored_project)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_monitored_project)
+#[doc(alias = "google_monitoring_monitored_project")]
 pub struct MonitoringMonitoredProject(rt::Node);
 rt::root!(MonitoringMonitoredProject, MonitoringMonitoredProjectConfig, R0 = required::metrics_scope, R1 = required::name);
 
@@ -68,6 +69,7 @@ impl MonitoringMonitoredProject {
     pub fn timeouts(&self) -> MonitoringMonitoredProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringMonitoredProjectConfig<(R0, R1)> {
     /// Required. The resource name of the existing Metrics Scope that will monitor this project. Example:
     /// locations/global/metricsScopes/{SCOPING_PROJECT_ID_OR_NUMBER}

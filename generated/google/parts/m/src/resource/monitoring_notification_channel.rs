@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_notification_channel)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_notification_channel)
+#[doc(alias = "google_monitoring_notification_channel")]
 pub struct MonitoringNotificationChannel(rt::Node);
 rt::root!(MonitoringNotificationChannel, MonitoringNotificationChannelConfig, R0 = required::type_);
 
@@ -138,6 +139,7 @@ impl MonitoringNotificationChannel {
     pub fn verification_status(&self) -> rt::Token<String> { rt::get(self, "verification_status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MonitoringNotificationChannelConfig<(R0,)> {
     /// The type of the notification channel. This field matches the value of the NotificationChannelDescriptor.type
     /// field. See <https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.notificationChannelDescriptors/list>
@@ -238,11 +240,15 @@ rt::shape!(MonitoringNotificationChannelSensitiveLabelsOutputReference, Monitori
 impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
     /// An authorization token for a notification channel. Channel types that support this field include: slack
     ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn auth_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_token", value) }
 
     /// An authorization token for a notification channel. Channel types that support this field include: slack
+    ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -252,17 +258,23 @@ impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
     /// needed. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auth_token_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_token_wo_version", value) }
 
     /// An password for a notification channel. Channel types that support this field include: webhook_basicauth
     ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// An password for a notification channel. Channel types that support this field include: webhook_basicauth
+    ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -272,17 +284,23 @@ impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
     /// For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
 
     /// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
     ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn service_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_key", value) }
 
     /// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
+    ///
+    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]
@@ -292,6 +310,8 @@ impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
     /// needed. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_key_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_key_wo_version", value) }
@@ -299,15 +319,15 @@ impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
 
 impl MonitoringNotificationChannelSensitiveLabelsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auth_token").sensitive(),
-        rt::optional("auth_token_wo"),
-        rt::optional("auth_token_wo_version"),
+        rt::optional("auth_token").sensitive().rules(&[ rt::Rule::AtMostOne(&[ "auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo", ]), rt::Rule::Needs("", &[ "auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo", ]), ]),
+        rt::optional("auth_token_wo").rules(&[rt::Rule::Needs("auth_token_wo", &["auth_token_wo_version"])]),
+        rt::optional("auth_token_wo_version").rules(&[rt::Rule::Needs("auth_token_wo_version", &["auth_token_wo"])]),
         rt::optional("password").sensitive(),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
+        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
         rt::optional("service_key").sensitive(),
-        rt::optional("service_key_wo"),
-        rt::optional("service_key_wo_version"),
+        rt::optional("service_key_wo").rules(&[rt::Rule::Needs("service_key_wo", &["service_key_wo_version"])]),
+        rt::optional("service_key_wo_version").rules(&[rt::Rule::Needs("service_key_wo_version", &["service_key_wo"])]),
     ];
 
     /// An authorization token for a notification channel.

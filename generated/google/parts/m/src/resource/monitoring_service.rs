@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_service)
+#[doc(alias = "google_monitoring_service")]
 pub struct MonitoringService(rt::Node);
 rt::root!(MonitoringService, MonitoringServiceConfig, R0 = required::service_id);
 
@@ -98,6 +99,7 @@ impl MonitoringService {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> MonitoringServiceConfig<(R0,)> {
     /// An optional service ID to use. If not given, the server will generate a service ID.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_slo)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_slo)
+#[doc(alias = "google_monitoring_slo")]
 pub struct MonitoringSlo(rt::Node);
 rt::root!(MonitoringSlo, MonitoringSloConfig, R0 = required::goal, R1 = required::service);
 
@@ -27,21 +28,21 @@ impl rt::Identified for MonitoringSlo {
 
 impl MonitoringSlo {
     const TABLE: &[rt::Member] = &[
-        rt::optional("basic_sli").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1),
-        rt::optional("calendar_period"),
+        rt::optional("basic_sli").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic_sli", "request_based_sli", "windows_based_sli"]), rt::Rule::Needs("", &["basic_sli", "request_based_sli", "windows_based_sli"]), ]),
+        rt::optional("calendar_period").rules(&[ rt::Rule::Values(MonitoringSloCalendarPeriod::VALUES), rt::Rule::AtMostOne(&["calendar_period", "rolling_period_days"]), rt::Rule::Needs("", &["calendar_period", "rolling_period_days"]), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::optional("display_name"),
         rt::required("goal"),
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("request_based_sli").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1),
-        rt::optional("rolling_period_days"),
+        rt::optional("request_based_sli").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("distribution_cut", &[ rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"]), rt::Rule::Needs("", &["distribution_cut", "good_total_ratio"]), rt::Rule::Within("range", &[ rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])]), ]), ]), ]),
+        rt::optional("rolling_period_days").rules(&[rt::Rule::Range(1.0, 30.0)]),
         rt::required("service"),
-        rt::optional("slo_id"),
+        rt::optional("slo_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
         rt::optional("timeouts").block::<MonitoringSloTimeoutsOutputReference>(),
         rt::optional("user_labels").map(),
-        rt::optional("windows_based_sli").list().block::<MonitoringSloWindowsBasedSliOutputReference>().items(0, 1),
+        rt::optional("windows_based_sli").list().block::<MonitoringSloWindowsBasedSliOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("good_total_ratio_threshold", &[ rt::Rule::Within("performance", &[ rt::Rule::Within("distribution_cut", &[ rt::Rule::Within("range", &[ rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])]), ]), ]), ]), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -136,6 +137,7 @@ impl MonitoringSlo {
     pub fn windows_based_sli(&self) -> MonitoringSloWindowsBasedSliOutputReference { rt::get(self, "windows_based_sli") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringSloConfig<(R0, R1)> {
     /// The fraction of service that must be good in order for this objective to be met. 0 \< goal \<= 0.999
     ///
@@ -159,11 +161,15 @@ impl<S> MonitoringSloConfig<S> {
     ///
     /// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
     ///
+    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn basic_sli(self, build: impl rt::Build<MonitoringSloBasicSli>) -> Self { rt::nest(self, "basic_sli", build) }
 
     /// A calendar period, semantically "since the start of the current \<calendarPeriod>". Possible values: \["DAY", "WEEK", "FORTNIGHT", "MONTH"\]
+    ///
+    /// Takes a [`MonitoringSloCalendarPeriod`]. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -194,17 +200,23 @@ impl<S> MonitoringSloConfig<S> {
     /// A SLI describes a good service. It is used to measure and calculate the quality of the Service's performance
     /// with respect to a single aspect of service quality. Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
     ///
+    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn request_based_sli(self, build: impl rt::Build<MonitoringSloRequestBasedSli>) -> Self { rt::nest(self, "request_based_sli", build) }
 
     /// A rolling time period, semantically "in the past X days". Must be between 1 to 30 days, inclusive.
     ///
+    /// Takes 1 to 30. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rolling_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rolling_period_days", value) }
 
     /// The id to use for this ServiceLevelObjective. If omitted, an id will be generated instead.
+    ///
+    /// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -231,21 +243,42 @@ impl<S> MonitoringSloConfig<S> {
     ///
     /// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
     ///
+    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn windows_based_sli(self, build: impl rt::Build<MonitoringSloWindowsBasedSli>) -> Self { rt::nest(self, "windows_based_sli", build) }
 }
+
+/// The values of `calendar_period`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringSloCalendarPeriod {
+    /// `DAY`
+    Day,
+    /// `FORTNIGHT`
+    Fortnight,
+    /// `MONTH`
+    Month,
+    /// `WEEK`
+    Week,
+}
+rt::values!(MonitoringSloCalendarPeriod, ["DAY", "FORTNIGHT", "MONTH", "WEEK"]);
 
 rt::shape!(MonitoringSloBasicSliOutputReference, MonitoringSloBasicSli);
 
 impl<S> MonitoringSloBasicSli<S> {
     /// Availability based SLI, dervied from count of requests made to this service that return successfully.
     ///
+    /// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn availability(self, build: impl rt::Build<MonitoringSloBasicSliAvailability>) -> Self { rt::nest(self, "availability", build) }
 
     /// Parameters for a latency threshold SLI.
+    ///
+    /// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -279,7 +312,7 @@ impl<S> MonitoringSloBasicSli<S> {
 
 impl MonitoringSloBasicSliOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("availability").list().block::<MonitoringSloBasicSliAvailabilityOutputReference>().items(0, 1),
+        rt::optional("availability").list().block::<MonitoringSloBasicSliAvailabilityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["availability", "latency"]), rt::Rule::Needs("", &["availability", "latency"]), ]),
         rt::optional("latency").list().block::<MonitoringSloBasicSliLatencyOutputReference>().items(0, 1),
         rt::optional("location").set(),
         rt::optional("method").set(),
@@ -326,6 +359,8 @@ impl<S> MonitoringSloRequestBasedSli<S> {
     ///
     /// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
     ///
+    /// Rule: at most one of `distribution_cut`, `good_total_ratio`.
+    ///
     /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
     #[track_caller]
     pub fn distribution_cut(self, build: impl rt::Build<MonitoringSloRequestBasedSliDistributionCut>) -> Self { rt::nest(self, "distribution_cut", build) }
@@ -337,6 +372,8 @@ impl<S> MonitoringSloRequestBasedSli<S> {
     ///
     /// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
     ///
+    /// Rule: at most one of `distribution_cut`, `good_total_ratio`.
+    ///
     /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
     #[track_caller]
     pub fn good_total_ratio(self, build: impl rt::Build<MonitoringSloRequestBasedSliGoodTotalRatio>) -> Self { rt::nest(self, "good_total_ratio", build) }
@@ -344,7 +381,7 @@ impl<S> MonitoringSloRequestBasedSli<S> {
 
 impl MonitoringSloRequestBasedSliOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("distribution_cut").list().block::<MonitoringSloRequestBasedSliDistributionCutOutputReference>().items(0, 1),
+        rt::optional("distribution_cut").list().block::<MonitoringSloRequestBasedSliDistributionCutOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"])]),
         rt::optional("good_total_ratio").list().block::<MonitoringSloRequestBasedSliGoodTotalRatioOutputReference>().items(0, 1),
     ];
 
@@ -405,12 +442,16 @@ impl<S> MonitoringSloWindowsBasedSli<S> {
     /// The window is good if any true values appear in the window. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
     /// must be set for 'windows_based_sli'.
     ///
+    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn good_bad_metric_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "good_bad_metric_filter", value) }
 
     /// Criterion that describes a window as good if its performance is high enough. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
     /// must be set for 'windows_based_sli'.
+    ///
+    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -422,6 +463,8 @@ impl<S> MonitoringSloWindowsBasedSli<S> {
     /// 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range' must be set for 'windows_based_sli'.
     /// Average value X of 'time_series' should satisfy 'range.min \<= X \<= range.max' for a good window.
     ///
+    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn metric_mean_in_range(self, build: impl rt::Build<MonitoringSloWindowsBasedSliMetricMeanInRange>) -> Self { rt::nest(self, "metric_mean_in_range", build) }
@@ -432,6 +475,8 @@ impl<S> MonitoringSloWindowsBasedSli<S> {
     ///
     /// One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
     /// must be set for 'windows_based_sli'.
+    ///
+    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -447,7 +492,7 @@ impl<S> MonitoringSloWindowsBasedSli<S> {
 
 impl MonitoringSloWindowsBasedSliOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("good_bad_metric_filter"),
+        rt::optional("good_bad_metric_filter").rules(&[ rt::Rule::AtMostOne(&[ "good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range", ]), rt::Rule::Needs("", &[ "good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range", ]), ]),
         rt::optional("good_total_ratio_threshold").list().block::<MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference>().items(0, 1),
         rt::optional("metric_mean_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
         rt::optional("metric_sum_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
@@ -644,11 +689,15 @@ rt::shape!(MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference, M
 impl<S> MonitoringSloWindowsBasedSliGoodTotalRatioThreshold<S> {
     /// Basic SLI to evaluate to judge window quality.
     ///
+    /// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn basic_sli_performance(self, build: impl rt::Build<MonitoringSloBasicSli>) -> Self { rt::nest(self, "basic_sli_performance", build) }
 
     /// Request-based SLI to evaluate to judge window quality.
+    ///
+    /// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -663,7 +712,7 @@ impl<S> MonitoringSloWindowsBasedSliGoodTotalRatioThreshold<S> {
 
 impl MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("basic_sli_performance").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1),
+        rt::optional("basic_sli_performance").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic_sli_performance", "performance"]), rt::Rule::Needs("", &["basic_sli_performance", "performance"]), ]),
         rt::optional("performance").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1),
         rt::optional("threshold"),
     ];

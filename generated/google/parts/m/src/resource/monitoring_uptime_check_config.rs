@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `monitoring`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/monitoring_uptime_check_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/monitoring_uptime_check_config)
+#[doc(alias = "google_monitoring_uptime_check_config")]
 pub struct MonitoringUptimeCheckConfig(rt::Node);
 rt::root!(MonitoringUptimeCheckConfig, MonitoringUptimeCheckConfigConfig, R0 = required::display_name, R1 = required::timeout);
 
@@ -27,14 +28,14 @@ impl rt::Identified for MonitoringUptimeCheckConfig {
 
 impl MonitoringUptimeCheckConfig {
     const TABLE: &[rt::Member] = &[
-        rt::optional("checker_type"),
+        rt::optional("checker_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigCheckerType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("content_matchers").list().block::<MonitoringUptimeCheckConfigContentMatchersOutputReference>(),
         rt::optional("deletion_policy"),
         rt::required("display_name"),
         rt::optional("http_check").list().block::<MonitoringUptimeCheckConfigHttpCheckOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::optional("log_check_failures"),
-        rt::optional("monitored_resource").list().block::<MonitoringUptimeCheckConfigMonitoredResourceOutputReference>().items(0, 1),
+        rt::optional("monitored_resource").list().block::<MonitoringUptimeCheckConfigMonitoredResourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["monitored_resource", "resource_group", "synthetic_monitor"]), rt::Rule::Needs("", &["monitored_resource", "resource_group", "synthetic_monitor"]), ]),
         rt::computed("name"),
         rt::optional("period"),
         rt::optional("project"),
@@ -163,6 +164,7 @@ impl MonitoringUptimeCheckConfig {
     pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringUptimeCheckConfigConfig<(R0, R1)> {
     /// A human-friendly name for the uptime check configuration. The display name should be unique within a
     /// Stackdriver Workspace in order to make it easier to identify; however, uniqueness is not enforced.
@@ -182,6 +184,8 @@ impl<R0, R1> MonitoringUptimeCheckConfigConfig<(R0, R1)> {
 impl<S> MonitoringUptimeCheckConfigConfig<S> {
     /// The checker type to use for the check. If the monitored resource type is 'servicedirectory_service', 'checker_type'
     /// must be set to 'VPC_CHECKERS'. Possible values: \["STATIC_IP_CHECKERS", "VPC_CHECKERS"\]
+    ///
+    /// Takes a [`MonitoringUptimeCheckConfigCheckerType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -232,6 +236,8 @@ impl<S> MonitoringUptimeCheckConfigConfig<S> {
     /// - 'servicedirectory_service'
     /// - 'uptime_url'
     ///
+    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn monitored_resource(self, build: impl rt::Build<MonitoringUptimeCheckConfigMonitoredResource>) -> Self { rt::nest(self, "monitored_resource", build) }
@@ -249,6 +255,8 @@ impl<S> MonitoringUptimeCheckConfigConfig<S> {
 
     /// The group resource associated with the configuration.
     ///
+    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn resource_group(self, build: impl rt::Build<MonitoringUptimeCheckConfigResourceGroup>) -> Self { rt::nest(self, "resource_group", build) }
@@ -263,6 +271,8 @@ impl<S> MonitoringUptimeCheckConfigConfig<S> {
     pub fn selected_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "selected_regions", value) }
 
     /// A Synthetic Monitor deployed to a Cloud Functions V2 instance.
+    ///
+    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -288,6 +298,17 @@ impl<S> MonitoringUptimeCheckConfigConfig<S> {
     pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
 }
 
+/// The values of `checker_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigCheckerType {
+    /// `STATIC_IP_CHECKERS`
+    StaticIpCheckers,
+    /// `VPC_CHECKERS`
+    VpcCheckers,
+}
+rt::values!(MonitoringUptimeCheckConfigCheckerType, ["STATIC_IP_CHECKERS", "VPC_CHECKERS"]);
+
 rt::shape!(MonitoringUptimeCheckConfigContentMatchersOutputReference, MonitoringUptimeCheckConfigContentMatchers, R0 = required::content);
 
 impl<R0> MonitoringUptimeCheckConfigContentMatchers<(R0,)> {
@@ -309,6 +330,8 @@ impl<S> MonitoringUptimeCheckConfigContentMatchers<S> {
     /// The type of content matcher that will be applied to the server output, compared to the content string when
     /// the check is run. Default value: "CONTAINS_STRING" Possible values: \["CONTAINS_STRING", "NOT_CONTAINS_STRING", "MATCHES_REGEX", "NOT_MATCHES_REGEX", "MATCHES_JSON_PATH", "NOT_MATCHES_JSON_PATH"\]
     ///
+    /// Takes a [`MonitoringUptimeCheckConfigContentMatchersMatcher`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "matcher", value) }
@@ -318,7 +341,7 @@ impl MonitoringUptimeCheckConfigContentMatchersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("content"),
         rt::optional("json_path_matcher").list().block::<MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference>().items(0, 1),
-        rt::optional("matcher"),
+        rt::optional("matcher").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersMatcher::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// String or regex content to match (max 1024 bytes)
@@ -341,6 +364,25 @@ impl MonitoringUptimeCheckConfigContentMatchersOutputReference {
     pub fn matcher(&self) -> rt::Token<String> { rt::get(self, "matcher") }
 }
 
+/// The values of `matcher`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigContentMatchersMatcher {
+    /// `CONTAINS_STRING`
+    ContainsString,
+    /// `MATCHES_JSON_PATH`
+    MatchesJsonPath,
+    /// `MATCHES_REGEX`
+    MatchesRegex,
+    /// `NOT_CONTAINS_STRING`
+    NotContainsString,
+    /// `NOT_MATCHES_JSON_PATH`
+    NotMatchesJsonPath,
+    /// `NOT_MATCHES_REGEX`
+    NotMatchesRegex,
+}
+rt::values!(MonitoringUptimeCheckConfigContentMatchersMatcher, ["CONTAINS_STRING", "MATCHES_JSON_PATH", "MATCHES_REGEX", "NOT_CONTAINS_STRING", "NOT_MATCHES_JSON_PATH", "NOT_MATCHES_REGEX"]);
+
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckOutputReference, MonitoringUptimeCheckConfigHttpCheck);
 
 impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
@@ -358,6 +400,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     /// The authentication information using username and password. Optional when creating an HTTP check; defaults
     /// to empty. Do not use with other authentication fields.
     ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auth_info(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckAuthInfo>) -> Self { rt::nest(self, "auth_info", build) }
@@ -373,6 +417,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     pub fn body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "body", value) }
 
     /// The content type to use for the check. Possible values: \["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"\]
+    ///
+    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckContentType`].
     ///
     /// Optional.
     #[track_caller]
@@ -392,6 +438,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     /// Entering two separate headers with the same key in a Create call will cause the first to be overwritten by
     /// the second. The maximum number of headers allowed is 100.
     ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "headers", value) }
@@ -401,6 +449,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     /// be responsible for encrypting the headers. On Get/List calls, if 'mask_headers' is set to 'true' then the
     /// headers will be obscured with '\*\*\*\*\*\*'.
     ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mask_headers(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mask_headers", value) }
@@ -408,6 +458,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     /// The path to the page to run the check against. Will be combined with the host (specified within the
     /// MonitoredResource) and port to construct the full URL. If the provided path does not begin with '/', a '/'
     /// will be prepended automatically. Optional (defaults to '/').
+    ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -422,12 +474,16 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     /// The port to the page to run the check against. Will be combined with 'host' (specified within the \['monitored_resource'\](#nested_monitored_resource))
     /// and path to construct the full URL. Optional (defaults to 80 without SSL, or 443 with SSL).
     ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
 
     /// The HTTP request method to use for the check. If set to 'METHOD_UNSPECIFIED' then 'request_method' defaults
     /// to 'GET'. Default value: "GET" Possible values: \["METHOD_UNSPECIFIED", "GET", "POST"\]
+    ///
+    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckRequestMethod`].
     ///
     /// Optional.
     #[track_caller]
@@ -441,6 +497,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
     pub fn service_agent_authentication(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication>) -> Self { rt::nest(self, "service_agent_authentication", build) }
 
     /// If true, use HTTPS instead of HTTP to run the check.
+    ///
+    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -458,16 +516,16 @@ impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
 impl MonitoringUptimeCheckConfigHttpCheckOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("accepted_response_status_codes").list().block::<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference>(),
-        rt::optional("auth_info").list().block::<MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference>().items(0, 1),
+        rt::optional("auth_info").list().block::<MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "auth_info", "headers", "mask_headers", "path", "port", "use_ssl", ]), ]),
         rt::optional("body"),
-        rt::optional("content_type"),
+        rt::optional("content_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckContentType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("custom_content_type"),
         rt::optional("headers").map(),
         rt::optional("mask_headers"),
         rt::optional("path"),
         rt::optional("ping_config").list().block::<MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference>().items(0, 1),
         rt::optional("port"),
-        rt::optional("request_method"),
+        rt::optional("request_method").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckRequestMethod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("service_agent_authentication").list().block::<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference>().items(0, 1),
         rt::optional("use_ssl"),
         rt::optional("validate_ssl"),
@@ -558,6 +616,32 @@ impl MonitoringUptimeCheckConfigHttpCheckOutputReference {
     pub fn validate_ssl(&self) -> rt::Token<bool> { rt::get(self, "validate_ssl") }
 }
 
+/// The values of `content_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigHttpCheckContentType {
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+    /// `URL_ENCODED`
+    UrlEncoded,
+    /// `USER_PROVIDED`
+    UserProvided,
+}
+rt::values!(MonitoringUptimeCheckConfigHttpCheckContentType, ["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"]);
+
+/// The values of `request_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigHttpCheckRequestMethod {
+    /// `GET`
+    Get,
+    /// `METHOD_UNSPECIFIED`
+    MethodUnspecified,
+    /// `POST`
+    Post,
+}
+rt::values!(MonitoringUptimeCheckConfigHttpCheckRequestMethod, ["GET", "METHOD_UNSPECIFIED", "POST"]);
+
 rt::shape!(MonitoringUptimeCheckConfigMonitoredResourceOutputReference, MonitoringUptimeCheckConfigMonitoredResource, R0 = required::labels, R1 = required::type_);
 
 impl<R0, R1> MonitoringUptimeCheckConfigMonitoredResource<(R0, R1)> {
@@ -599,11 +683,15 @@ rt::shape!(MonitoringUptimeCheckConfigResourceGroupOutputReference, MonitoringUp
 impl<S> MonitoringUptimeCheckConfigResourceGroup<S> {
     /// The group of resources being monitored. Should be the 'name' of a group
     ///
+    /// Rule: `group_id` or `resource_type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group_id", value) }
 
     /// The resource type of the group members. Possible values: \["RESOURCE_TYPE_UNSPECIFIED", "INSTANCE", "AWS_ELB_LOAD_BALANCER"\]
+    ///
+    /// Takes a [`MonitoringUptimeCheckConfigResourceGroupResourceType`]. Rule: `group_id` or `resource_type` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -612,8 +700,8 @@ impl<S> MonitoringUptimeCheckConfigResourceGroup<S> {
 
 impl MonitoringUptimeCheckConfigResourceGroupOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("group_id"),
-        rt::optional("resource_type"),
+        rt::optional("group_id").rules(&[rt::Rule::Needs("", &["group_id", "resource_type"])]),
+        rt::optional("resource_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigResourceGroupResourceType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The group of resources being monitored.
@@ -628,6 +716,19 @@ impl MonitoringUptimeCheckConfigResourceGroupOutputReference {
     #[inline]
     pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
 }
+
+/// The values of `resource_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigResourceGroupResourceType {
+    /// `AWS_ELB_LOAD_BALANCER`
+    AwsElbLoadBalancer,
+    /// `INSTANCE`
+    Instance,
+    /// `RESOURCE_TYPE_UNSPECIFIED`
+    ResourceTypeUnspecified,
+}
+rt::values!(MonitoringUptimeCheckConfigResourceGroupResourceType, ["AWS_ELB_LOAD_BALANCER", "INSTANCE", "RESOURCE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(MonitoringUptimeCheckConfigSyntheticMonitorOutputReference, MonitoringUptimeCheckConfigSyntheticMonitor, R0 = required::cloud_function_v2);
 
@@ -702,6 +803,8 @@ impl<R0> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<(R0,)> {
 impl<S> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<S> {
     /// Options to perform JSONPath content matching. Default value: "EXACT_MATCH" Possible values: \["EXACT_MATCH", "REGEX_MATCH"\]
     ///
+    /// Takes a [`MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn json_matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_matcher", value) }
@@ -709,7 +812,7 @@ impl<S> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<S> {
 
 impl MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("json_matcher"),
+        rt::optional("json_matcher").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("json_path"),
     ];
 
@@ -726,10 +829,23 @@ impl MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference {
     pub fn json_path(&self) -> rt::Token<String> { rt::get(self, "json_path") }
 }
 
+/// The values of `json_matcher`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher {
+    /// `EXACT_MATCH`
+    ExactMatch,
+    /// `REGEX_MATCH`
+    RegexMatch,
+}
+rt::values!(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher, ["EXACT_MATCH", "REGEX_MATCH"]);
+
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference, MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes);
 
 impl<S> MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes<S> {
     /// A class of status codes to accept. Possible values: \["STATUS_CLASS_1XX", "STATUS_CLASS_2XX", "STATUS_CLASS_3XX", "STATUS_CLASS_4XX", "STATUS_CLASS_5XX", "STATUS_CLASS_ANY"\]
+    ///
+    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass`].
     ///
     /// Optional.
     #[track_caller]
@@ -744,7 +860,7 @@ impl<S> MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes<S> {
 
 impl MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("status_class"),
+        rt::optional("status_class").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("status_value"),
     ];
 
@@ -760,6 +876,25 @@ impl MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputRefere
     #[inline]
     pub fn status_value(&self) -> rt::Token<rt::Number> { rt::get(self, "status_value") }
 }
+
+/// The values of `status_class`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass {
+    /// `STATUS_CLASS_1XX`
+    StatusClass1xx,
+    /// `STATUS_CLASS_2XX`
+    StatusClass2xx,
+    /// `STATUS_CLASS_3XX`
+    StatusClass3xx,
+    /// `STATUS_CLASS_4XX`
+    StatusClass4xx,
+    /// `STATUS_CLASS_5XX`
+    StatusClass5xx,
+    /// `STATUS_CLASS_ANY`
+    StatusClassAny,
+}
+rt::values!(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass, ["STATUS_CLASS_1XX", "STATUS_CLASS_2XX", "STATUS_CLASS_3XX", "STATUS_CLASS_4XX", "STATUS_CLASS_5XX", "STATUS_CLASS_ANY"]);
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference, MonitoringUptimeCheckConfigHttpCheckAuthInfo, R0 = required::username);
 
@@ -780,11 +915,15 @@ impl<S> MonitoringUptimeCheckConfigHttpCheckAuthInfo<S> {
 
     /// The password to authenticate.
     ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+    ///
     /// Optional, write-only.
     #[track_caller]
     pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
 
     /// The password write-only version.
+    ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
     ///
     /// Optional.
     #[track_caller]
@@ -794,8 +933,8 @@ impl<S> MonitoringUptimeCheckConfigHttpCheckAuthInfo<S> {
 impl MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("password").sensitive(),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
+        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
         rt::required("username"),
     ];
 
@@ -843,13 +982,17 @@ rt::shape!(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputR
 impl<S> MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication<S> {
     /// The type of authentication to use. Possible values: \["SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED", "OIDC_TOKEN"\]
     ///
+    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The type of authentication to use.
     ///
@@ -857,6 +1000,17 @@ impl MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReferen
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType {
+    /// `OIDC_TOKEN`
+    OidcToken,
+    /// `SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED`
+    ServiceAgentAuthenticationTypeUnspecified,
+}
+rt::values!(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType, ["OIDC_TOKEN", "SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED"]);
 
 rt::shape!(MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference, MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2, R0 = required::name);
 

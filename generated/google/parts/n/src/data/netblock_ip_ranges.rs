@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `netblock`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/netblock_ip_ranges)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/netblock_ip_ranges)
+#[doc(alias = "google_netblock_ip_ranges")]
 pub struct NetblockIpRanges(rt::Node);
 rt::root!(NetblockIpRanges, NetblockIpRangesConfig);
 
@@ -54,6 +55,7 @@ impl NetblockIpRanges {
     pub fn range_type(&self) -> rt::Token<String> { rt::get(self, "range_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> NetblockIpRangesConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/network_connectivity_hub_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/network_connectivity_hub_iam_policy)
+#[doc(alias = "google_network_connectivity_hub_iam_policy")]
 pub struct NetworkConnectivityHubIamPolicy(rt::Node);
 rt::root!(NetworkConnectivityHubIamPolicy, NetworkConnectivityHubIamPolicyConfig, R0 = required::hub);
 
@@ -55,6 +56,7 @@ impl NetworkConnectivityHubIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkConnectivityHubIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/network_management_connectivity_test_run)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/network_management_connectivity_test_run)
+#[doc(alias = "google_network_management_connectivity_test_run")]
 pub struct NetworkManagementConnectivityTestRun(rt::Node);
 rt::root!(NetworkManagementConnectivityTestRun, NetworkManagementConnectivityTestRunConfig, R0 = required::name);
 
@@ -54,6 +55,7 @@ impl NetworkManagementConnectivityTestRun {
     pub fn reachability_details(&self) -> rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference> { rt::get(self, "reachability_details") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkManagementConnectivityTestRunConfig<(R0,)> {
     /// Unique name for the connectivity test.
     ///

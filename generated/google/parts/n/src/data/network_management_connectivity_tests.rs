@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/network_management_connectivity_tests)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/network_management_connectivity_tests)
+#[doc(alias = "google_network_management_connectivity_tests")]
 pub struct NetworkManagementConnectivityTests(rt::Node);
 rt::root!(NetworkManagementConnectivityTests, NetworkManagementConnectivityTestsConfig);
 
@@ -51,6 +52,7 @@ impl NetworkManagementConnectivityTests {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> NetworkManagementConnectivityTestsConfig<S> {
     /// Lists the ConnectivityTests that match the filter expression. A filter expression filters the resources
     /// listed in the response.

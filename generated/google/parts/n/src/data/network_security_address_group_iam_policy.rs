@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/network_security_address_group_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/network_security_address_group_iam_policy)
+#[doc(alias = "google_network_security_address_group_iam_policy")]
 pub struct NetworkSecurityAddressGroupIamPolicy(rt::Node);
 rt::root!(NetworkSecurityAddressGroupIamPolicy, NetworkSecurityAddressGroupIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl NetworkSecurityAddressGroupIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityAddressGroupIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/network_security_address_groups)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/network_security_address_groups)
+#[doc(alias = "google_network_security_address_groups")]
 pub struct NetworkSecurityAddressGroups(rt::Node);
 rt::root!(NetworkSecurityAddressGroups, NetworkSecurityAddressGroupsConfig, R0 = required::location);
 
@@ -26,7 +27,7 @@ impl NetworkSecurityAddressGroups {
         rt::computed("address_groups").list().object::<NetworkSecurityAddressGroupsAddressGroupsOutputReference>(),
         rt::optional("id"),
         rt::required("location"),
-        rt::optional("parent"),
+        rt::optional("parent").rules(&[rt::Rule::AtMostOne(&["parent", "project"])]),
         rt::optional("project"),
     ];
 
@@ -57,6 +58,7 @@ impl NetworkSecurityAddressGroups {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityAddressGroupsConfig<(R0,)> {
     /// Required.
     #[track_caller]
@@ -71,10 +73,14 @@ impl<S> NetworkSecurityAddressGroupsConfig<S> {
     /// The parent of the Address Group. Use "organizations/{organization_id}" for organization-level address groups
     /// or "projects/{project_id}" for project-level address groups.
     ///
+    /// Rule: at most one of `parent`, `project`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
 
+    /// Rule: at most one of `parent`, `project`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_active_directory)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_active_directory)
+#[doc(alias = "google_netapp_active_directory")]
 pub struct NetappActiveDirectory(rt::Node);
 rt::root!(NetappActiveDirectory, NetappActiveDirectoryConfig, R0 = required::dns, R1 = required::domain, R2 = required::location, R3 = required::name, R4 = required::net_bios_prefix, R5 = required::password, R6 = required::username);
 
@@ -234,6 +235,7 @@ impl NetappActiveDirectory {
     pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, R5, R6)> {
     /// Comma separated list of DNS server IP addresses for the Active Directory domain.
     ///

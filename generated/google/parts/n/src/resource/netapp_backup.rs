@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_backup)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_backup)
+#[doc(alias = "google_netapp_backup")]
 pub struct NetappBackup(rt::Node);
 rt::root!(NetappBackup, NetappBackupConfig, R0 = required::location, R1 = required::name, R2 = required::vault_name);
 
@@ -173,6 +174,7 @@ impl NetappBackup {
     pub fn volume_usage_bytes(&self) -> rt::Token<String> { rt::get(self, "volume_usage_bytes") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappBackupConfig<(R0, R1, R2)> {
     /// Location of the backup.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_backup_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_backup_policy)
+#[doc(alias = "google_netapp_backup_policy")]
 pub struct NetappBackupPolicy(rt::Node);
 rt::root!(NetappBackupPolicy, NetappBackupPolicyConfig, R0 = required::daily_backup_limit, R1 = required::location, R2 = required::monthly_backup_limit, R3 = required::name, R4 = required::weekly_backup_limit);
 
@@ -148,6 +149,7 @@ impl NetappBackupPolicy {
     pub fn weekly_backup_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "weekly_backup_limit") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappBackupPolicyConfig<(R0, R1, R2, R3, R4)> {
     /// Number of daily backups to keep. Note that the minimum daily backup limit is 2.
     ///

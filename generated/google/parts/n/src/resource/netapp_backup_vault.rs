@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_backup_vault)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_backup_vault)
+#[doc(alias = "google_netapp_backup_vault")]
 pub struct NetappBackupVault(rt::Node);
 rt::root!(NetappBackupVault, NetappBackupVaultConfig, R0 = required::location, R1 = required::name);
 
@@ -29,7 +30,7 @@ impl NetappBackupVault {
     const TABLE: &[rt::Member] = &[
         rt::optional("backup_region"),
         rt::optional("backup_retention_policy").list().block::<NetappBackupVaultBackupRetentionPolicyOutputReference>().items(0, 1),
-        rt::optional("backup_vault_type"),
+        rt::optional("backup_vault_type").rules(&[ rt::Rule::Values(NetappBackupVaultBackupVaultType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("backups_crypto_key_version"),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
@@ -176,6 +177,7 @@ impl NetappBackupVault {
     pub fn timeouts(&self) -> NetappBackupVaultTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetappBackupVaultConfig<(R0, R1)> {
     /// Location (region) of the backup vault.
     ///
@@ -204,6 +206,8 @@ impl<S> NetappBackupVaultConfig<S> {
     pub fn backup_retention_policy(self, build: impl rt::Build<NetappBackupVaultBackupRetentionPolicy>) -> Self { rt::nest(self, "backup_retention_policy", build) }
 
     /// Type of the backup vault to be created. Default is IN_REGION. Possible values: \["BACKUP_VAULT_TYPE_UNSPECIFIED", "IN_REGION", "CROSS_REGION"\]
+    ///
+    /// Takes a [`NetappBackupVaultBackupVaultType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -248,6 +252,19 @@ impl<S> NetappBackupVaultConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetappBackupVaultTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `backup_vault_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappBackupVaultBackupVaultType {
+    /// `BACKUP_VAULT_TYPE_UNSPECIFIED`
+    BackupVaultTypeUnspecified,
+    /// `CROSS_REGION`
+    CrossRegion,
+    /// `IN_REGION`
+    InRegion,
+}
+rt::values!(NetappBackupVaultBackupVaultType, ["BACKUP_VAULT_TYPE_UNSPECIFIED", "CROSS_REGION", "IN_REGION"]);
 
 rt::shape!(NetappBackupVaultBackupRetentionPolicyOutputReference, NetappBackupVaultBackupRetentionPolicy, R0 = required::backup_minimum_enforced_retention_days);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_host_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_host_group)
+#[doc(alias = "google_netapp_host_group")]
 pub struct NetappHostGroup(rt::Node);
 rt::root!(NetappHostGroup, NetappHostGroupConfig, R0 = required::hosts, R1 = required::location, R2 = required::name, R3 = required::os_type, R4 = required::type_);
 
@@ -36,12 +37,12 @@ impl NetappHostGroup {
         rt::optional("labels").map(),
         rt::required("location"),
         rt::required("name"),
-        rt::required("os_type"),
+        rt::required("os_type").rules(&[rt::Rule::Values(NetappHostGroupOsType::VALUES)]),
         rt::optional("project"),
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetappHostGroupTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetappHostGroupType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -134,6 +135,7 @@ impl NetappHostGroup {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappHostGroupConfig<(R0, R1, R2, R3, R4)> {
     /// The list of hosts associated with the host group
     ///
@@ -157,11 +159,15 @@ impl<R0, R1, R2, R3, R4> NetappHostGroupConfig<(R0, R1, R2, R3, R4)> {
     /// HostGroup. All hosts in a HostGroup must be of the same OS type. This can be set only when creating a
     /// HostGroup. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
     ///
+    /// Takes a [`NetappHostGroupOsType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetappHostGroupConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "os_type", value) }
 
     /// Type of the host group. Possible values: \["ISCSI_INITIATOR"\]
+    ///
+    /// Takes a [`NetappHostGroupType`].
     ///
     /// Required.
     #[track_caller]
@@ -202,6 +208,28 @@ impl<S> NetappHostGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetappHostGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `os_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappHostGroupOsType {
+    /// `ESXI`
+    Esxi,
+    /// `LINUX`
+    Linux,
+    /// `WINDOWS`
+    Windows,
+}
+rt::values!(NetappHostGroupOsType, ["ESXI", "LINUX", "WINDOWS"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappHostGroupType {
+    /// `ISCSI_INITIATOR`
+    IscsiInitiator,
+}
+rt::values!(NetappHostGroupType, ["ISCSI_INITIATOR"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::netapp_backup::{

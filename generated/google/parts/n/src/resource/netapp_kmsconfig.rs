@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_kmsconfig)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_kmsconfig)
+#[doc(alias = "google_netapp_kmsconfig")]
 pub struct NetappKmsconfig(rt::Node);
 rt::root!(NetappKmsconfig, NetappKmsconfigConfig, R0 = required::crypto_key_name, R1 = required::location, R2 = required::name);
 
@@ -122,6 +123,7 @@ impl NetappKmsconfig {
     pub fn timeouts(&self) -> NetappKmsconfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappKmsconfigConfig<(R0, R1, R2)> {
     /// Resource name of the KMS key to use. Only regional keys are supported. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{key_ring}}/cryptoKeys/{{key}}'.
     ///

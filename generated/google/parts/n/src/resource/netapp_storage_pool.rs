@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_storage_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_storage_pool)
+#[doc(alias = "google_netapp_storage_pool")]
 pub struct NetappStoragePool(rt::Node);
 rt::root!(NetappStoragePool, NetappStoragePoolConfig, R0 = required::capacity_gib, R1 = required::location, R2 = required::name, R3 = required::network, R4 = required::service_level);
 
@@ -45,19 +46,19 @@ impl NetappStoragePool {
         rt::optional("labels").map(),
         rt::optional("ldap_enabled"),
         rt::required("location"),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[rt::Rule::Values(NetappStoragePoolMode::VALUES), rt::Rule::MayBeEmpty]),
         rt::required("name"),
         rt::required("network"),
         rt::optional("project"),
-        rt::optional("qos_type"),
+        rt::optional("qos_type").rules(&[ rt::Rule::Values(NetappStoragePoolQosType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("replica_zone"),
-        rt::optional("scale_type"),
-        rt::required("service_level"),
+        rt::optional("scale_type").rules(&[ rt::Rule::Values(NetappStoragePoolScaleType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("service_level").rules(&[rt::Rule::Values(NetappStoragePoolServiceLevel::VALUES)]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetappStoragePoolTimeoutsOutputReference>(),
         rt::optional("total_iops"),
         rt::optional("total_throughput_mibps"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(NetappStoragePoolType::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("volume_capacity_gib"),
         rt::computed("volume_count"),
         rt::optional("zone"),
@@ -271,6 +272,7 @@ impl NetappStoragePool {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappStoragePoolConfig<(R0, R1, R2, R3, R4)> {
     /// Capacity of the storage pool (in GiB).
     ///
@@ -297,6 +299,8 @@ impl<R0, R1, R2, R3, R4> NetappStoragePoolConfig<(R0, R1, R2, R3, R4)> {
     pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "network", value) }
 
     /// Service level of the storage pool. Possible values: \["PREMIUM", "EXTREME", "STANDARD", "FLEX"\]
+    ///
+    /// Takes a [`NetappStoragePoolServiceLevel`].
     ///
     /// Required.
     #[track_caller]
@@ -384,6 +388,8 @@ impl<S> NetappStoragePoolConfig<S> {
     /// Mode APIs, while DEFAULT mode enables operations via NetApp Volumes APIs. If not specified during creation,
     /// the mode defaults to DEFAULT. Possible values: \["MODE_UNSPECIFIED", "DEFAULT", "ONTAP"\]
     ///
+    /// Takes a [`NetappStoragePoolMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -393,6 +399,8 @@ impl<S> NetappStoragePoolConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// QoS (Quality of Service) type of the storage pool. Possible values are: AUTO, MANUAL. Possible values: \["QOS_TYPE_UNSPECIFIED", "AUTO", "MANUAL"\]
+    ///
+    /// Takes a [`NetappStoragePoolQosType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -407,6 +415,8 @@ impl<S> NetappStoragePoolConfig<S> {
     pub fn replica_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replica_zone", value) }
 
     /// The scale type of the storage pool. Defaults to 'SCALE_TYPE_DEFAULT' if not specified. Possible values: \["SCALE_TYPE_UNSPECIFIED", "SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT"\]
+    ///
+    /// Takes a [`NetappStoragePoolScaleType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -433,6 +443,8 @@ impl<S> NetappStoragePoolConfig<S> {
     /// UNIFIED (both FILE and BLOCK) volumes. If not specified during creation, it defaults to FILE. Possible
     /// values: \["STORAGE_POOL_TYPE_UNSPECIFIED", "FILE", "UNIFIED"\]
     ///
+    /// Takes a [`NetappStoragePoolType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -446,6 +458,73 @@ impl<S> NetappStoragePoolConfig<S> {
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappStoragePoolMode {
+    /// `DEFAULT`
+    Default,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+    /// `ONTAP`
+    Ontap,
+}
+rt::values!(NetappStoragePoolMode, ["DEFAULT", "MODE_UNSPECIFIED", "ONTAP"]);
+
+/// The values of `qos_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappStoragePoolQosType {
+    /// `AUTO`
+    Auto,
+    /// `MANUAL`
+    Manual,
+    /// `QOS_TYPE_UNSPECIFIED`
+    QosTypeUnspecified,
+}
+rt::values!(NetappStoragePoolQosType, ["AUTO", "MANUAL", "QOS_TYPE_UNSPECIFIED"]);
+
+/// The values of `scale_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappStoragePoolScaleType {
+    /// `SCALE_TYPE_DEFAULT`
+    ScaleTypeDefault,
+    /// `SCALE_TYPE_SCALEOUT`
+    ScaleTypeScaleout,
+    /// `SCALE_TYPE_UNSPECIFIED`
+    ScaleTypeUnspecified,
+}
+rt::values!(NetappStoragePoolScaleType, ["SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT", "SCALE_TYPE_UNSPECIFIED"]);
+
+/// The values of `service_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappStoragePoolServiceLevel {
+    /// `EXTREME`
+    Extreme,
+    /// `FLEX`
+    Flex,
+    /// `PREMIUM`
+    Premium,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(NetappStoragePoolServiceLevel, ["EXTREME", "FLEX", "PREMIUM", "STANDARD"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappStoragePoolType {
+    /// `FILE`
+    File,
+    /// `STORAGE_POOL_TYPE_UNSPECIFIED`
+    StoragePoolTypeUnspecified,
+    /// `UNIFIED`
+    Unified,
+}
+rt::values!(NetappStoragePoolType, ["FILE", "STORAGE_POOL_TYPE_UNSPECIFIED", "UNIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::netapp_backup::{

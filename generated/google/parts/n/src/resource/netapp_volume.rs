@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_volume)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_volume)
+#[doc(alias = "google_netapp_volume")]
 pub struct NetappVolume(rt::Node);
 rt::root!(NetappVolume, NetappVolumeConfig, R0 = required::capacity_gib, R1 = required::location, R2 = required::name, R3 = required::protocols, R4 = required::storage_pool);
 
@@ -55,15 +56,15 @@ impl NetappVolume {
         rt::required("name"),
         rt::computed("network"),
         rt::optional("project"),
-        rt::required("protocols").list(),
+        rt::required("protocols").list().rules(&[rt::Rule::Values(NetappVolumeProtocols::VALUES)]),
         rt::computed("psa_range"),
         rt::computed("replica_zone"),
         rt::optional("restore_parameters").list().block::<NetappVolumeRestoreParametersOutputReference>().items(0, 1),
-        rt::optional("restricted_actions").list(),
-        rt::optional("security_style"),
+        rt::optional("restricted_actions").list().rules(&[rt::Rule::Values(NetappVolumeRestrictedActions::VALUES)]),
+        rt::optional("security_style").rules(&[ rt::Rule::Values(NetappVolumeSecurityStyle::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("service_level"),
         rt::optional("share_name"),
-        rt::optional("smb_settings").list(),
+        rt::optional("smb_settings").list().rules(&[rt::Rule::Values(NetappVolumeSmbSettings::VALUES)]),
         rt::optional("snapshot_directory"),
         rt::optional("snapshot_policy").list().block::<NetappVolumeSnapshotPolicyOutputReference>().items(0, 1),
         rt::computed("state"),
@@ -381,6 +382,7 @@ impl NetappVolume {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappVolumeConfig<(R0, R1, R2, R3, R4)> {
     /// Capacity of the volume (in GiB).
     ///
@@ -403,6 +405,8 @@ impl<R0, R1, R2, R3, R4> NetappVolumeConfig<(R0, R1, R2, R3, R4)> {
 
     /// The protocol of the volume. Allowed combinations are '\['NFSV3'\]', '\['NFSV4'\]', '\['SMB'\]', '\['NFSV3', 'NFSV4'\]', '\['SMB', 'NFSV3'\]'
     /// and '\['SMB', 'NFSV4'\]'. Possible values: \["NFSV3", "NFSV4", "SMB", "ISCSI"\]
+    ///
+    /// Takes a [`NetappVolumeProtocols`].
     ///
     /// Required.
     #[track_caller]
@@ -515,6 +519,8 @@ impl<S> NetappVolumeConfig<S> {
 
     /// List of actions that are restricted on this volume. Possible values: \["DELETE"\]
     ///
+    /// Takes a [`NetappVolumeRestrictedActions`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn restricted_actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "restricted_actions", value) }
@@ -522,6 +528,8 @@ impl<S> NetappVolumeConfig<S> {
     /// Security Style of the Volume. Use UNIX to use UNIX or NFSV4 ACLs for file permissions. Use NTFS to use NTFS
     /// ACLs for file permissions. Can only be set for volumes which use SMB together with NFS as protocol. Possible
     /// values: \["NTFS", "UNIX"\]
+    ///
+    /// Takes a [`NetappVolumeSecurityStyle`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -534,6 +542,8 @@ impl<S> NetappVolumeConfig<S> {
     pub fn share_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "share_name", value) }
 
     /// Settings for volumes with SMB access. Possible values: \["ENCRYPT_DATA", "BROWSABLE", "CHANGE_NOTIFY", "NON_BROWSABLE", "OPLOCKS", "SHOW_SNAPSHOT", "SHOW_PREVIOUS_VERSIONS", "ACCESS_BASED_ENUMERATION", "CONTINUOUSLY_AVAILABLE"\]
+    ///
+    /// Takes a [`NetappVolumeSmbSettings`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -576,6 +586,66 @@ impl<S> NetappVolumeConfig<S> {
     #[track_caller]
     pub fn unix_permissions(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unix_permissions", value) }
 }
+
+/// The values of `protocols`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeProtocols {
+    /// `ISCSI`
+    Iscsi,
+    /// `NFSV3`
+    Nfsv3,
+    /// `NFSV4`
+    Nfsv4,
+    /// `SMB`
+    Smb,
+}
+rt::values!(NetappVolumeProtocols, ["ISCSI", "NFSV3", "NFSV4", "SMB"]);
+
+/// The values of `restricted_actions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeRestrictedActions {
+    /// `DELETE`
+    Delete,
+}
+rt::values!(NetappVolumeRestrictedActions, ["DELETE"]);
+
+/// The values of `security_style`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeSecurityStyle {
+    /// `NTFS`
+    Ntfs,
+    /// `UNIX`
+    Unix,
+}
+rt::values!(NetappVolumeSecurityStyle, ["NTFS", "UNIX"]);
+
+/// The values of `smb_settings`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeSmbSettings {
+    /// `ACCESS_BASED_ENUMERATION`
+    AccessBasedEnumeration,
+    /// `BROWSABLE`
+    Browsable,
+    /// `CHANGE_NOTIFY`
+    ChangeNotify,
+    /// `CONTINUOUSLY_AVAILABLE`
+    ContinuouslyAvailable,
+    /// `ENCRYPT_DATA`
+    EncryptData,
+    /// `NON_BROWSABLE`
+    NonBrowsable,
+    /// `OPLOCKS`
+    Oplocks,
+    /// `SHOW_PREVIOUS_VERSIONS`
+    ShowPreviousVersions,
+    /// `SHOW_SNAPSHOT`
+    ShowSnapshot,
+}
+rt::values!(NetappVolumeSmbSettings, ["ACCESS_BASED_ENUMERATION", "BROWSABLE", "CHANGE_NOTIFY", "CONTINUOUSLY_AVAILABLE", "ENCRYPT_DATA", "NON_BROWSABLE", "OPLOCKS", "SHOW_PREVIOUS_VERSIONS", "SHOW_SNAPSHOT"]);
 
 rt::shape!(NetappVolumeBackupConfigOutputReference, NetappVolumeBackupConfig);
 
@@ -630,6 +700,8 @@ rt::shape!(NetappVolumeBlockDevicesOutputReference, NetappVolumeBlockDevices, R0
 impl<R0> NetappVolumeBlockDevices<(R0,)> {
     /// The OS type of the volume. This field can't be changed after the block device is created. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
     ///
+    /// Takes a [`NetappVolumeBlockDevicesOsType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeBlockDevices<(rt::Given,)> { rt::set(self, "os_type", value) }
@@ -660,7 +732,7 @@ impl NetappVolumeBlockDevicesOutputReference {
         rt::optional("host_groups").list(),
         rt::computed("identifier"),
         rt::optional("name"),
-        rt::required("os_type"),
+        rt::required("os_type").rules(&[rt::Rule::Values(NetappVolumeBlockDevicesOsType::VALUES)]),
         rt::computed("size_gib"),
     ];
 
@@ -695,6 +767,19 @@ impl NetappVolumeBlockDevicesOutputReference {
     #[inline]
     pub fn size_gib(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gib") }
 }
+
+/// The values of `os_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeBlockDevicesOsType {
+    /// `ESXI`
+    Esxi,
+    /// `LINUX`
+    Linux,
+    /// `WINDOWS`
+    Windows,
+}
+rt::values!(NetappVolumeBlockDevicesOsType, ["ESXI", "LINUX", "WINDOWS"]);
 
 rt::shape!(NetappVolumeCacheParametersOutputReference, NetappVolumeCacheParameters);
 
@@ -871,6 +956,8 @@ impl<S> NetappVolumeHybridReplicationParameters<S> {
     /// to create an external replication. Other values are read-only. 'REVERSE_ONPREM_REPLICATION' is used to
     /// represent an external replication which got reversed. Default is 'MIGRATION'. Possible values: \["MIGRATION", "CONTINUOUS_REPLICATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"\]
     ///
+    /// Takes a [`NetappVolumeHybridReplicationParametersHybridReplicationType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn hybrid_replication_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hybrid_replication_type", value) }
@@ -921,6 +1008,8 @@ impl<S> NetappVolumeHybridReplicationParameters<S> {
 
     /// Optional. Replication Schedule for the replication created. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
     ///
+    /// Takes a [`NetappVolumeHybridReplicationParametersReplicationSchedule`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn replication_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replication_schedule", value) }
@@ -930,7 +1019,7 @@ impl NetappVolumeHybridReplicationParametersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cluster_location"),
         rt::optional("description"),
-        rt::optional("hybrid_replication_type"),
+        rt::optional("hybrid_replication_type").rules(&[ rt::Rule::Values(NetappVolumeHybridReplicationParametersHybridReplicationType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").map(),
         rt::optional("large_volume_constituent_count"),
         rt::optional("peer_cluster_name"),
@@ -938,7 +1027,7 @@ impl NetappVolumeHybridReplicationParametersOutputReference {
         rt::optional("peer_svm_name"),
         rt::optional("peer_volume_name"),
         rt::optional("replication"),
-        rt::optional("replication_schedule"),
+        rt::optional("replication_schedule").rules(&[ rt::Rule::Values(NetappVolumeHybridReplicationParametersReplicationSchedule::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -1008,6 +1097,34 @@ impl NetappVolumeHybridReplicationParametersOutputReference {
     pub fn replication_schedule(&self) -> rt::Token<String> { rt::get(self, "replication_schedule") }
 }
 
+/// The values of `hybrid_replication_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeHybridReplicationParametersHybridReplicationType {
+    /// `CONTINUOUS_REPLICATION`
+    ContinuousReplication,
+    /// `MIGRATION`
+    Migration,
+    /// `ONPREM_REPLICATION`
+    OnpremReplication,
+    /// `REVERSE_ONPREM_REPLICATION`
+    ReverseOnpremReplication,
+}
+rt::values!(NetappVolumeHybridReplicationParametersHybridReplicationType, ["CONTINUOUS_REPLICATION", "MIGRATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"]);
+
+/// The values of `replication_schedule`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeHybridReplicationParametersReplicationSchedule {
+    /// `DAILY`
+    Daily,
+    /// `EVERY_10_MINUTES`
+    Every10Minutes,
+    /// `HOURLY`
+    Hourly,
+}
+rt::values!(NetappVolumeHybridReplicationParametersReplicationSchedule, ["DAILY", "EVERY_10_MINUTES", "HOURLY"]);
+
 rt::shape!(NetappVolumeLargeCapacityConfigOutputReference, NetappVolumeLargeCapacityConfig);
 
 impl<S> NetappVolumeLargeCapacityConfig<S> {
@@ -1067,12 +1184,16 @@ impl<S> NetappVolumeRestoreParameters<S> {
     /// Full name of the backup to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
     /// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/backupVaults/{{backupVaultId}}/backups/{{backup}}'.
     ///
+    /// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_backup", value) }
 
     /// Full name of the snapshot to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
     /// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/volumes/{{volume}}/snapshots/{{snapshot}}'.
+    ///
+    /// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1081,7 +1202,7 @@ impl<S> NetappVolumeRestoreParameters<S> {
 
 impl NetappVolumeRestoreParametersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("source_backup"),
+        rt::optional("source_backup").rules(&[ rt::Rule::AtMostOne(&["source_backup", "source_snapshot"]), rt::Rule::Needs("", &["source_backup", "source_snapshot"]), ]),
         rt::optional("source_snapshot"),
     ];
 
@@ -1195,6 +1316,8 @@ impl<S> NetappVolumeTieringPolicy<S> {
     /// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
     /// Possible values: \["ENABLED", "PAUSED"\]
     ///
+    /// Takes a [`NetappVolumeTieringPolicyTierAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tier_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier_action", value) }
@@ -1204,7 +1327,7 @@ impl NetappVolumeTieringPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cooling_threshold_days"),
         rt::optional("hot_tier_bypass_mode_enabled"),
-        rt::optional("tier_action"),
+        rt::optional("tier_action").rules(&[ rt::Rule::Values(NetappVolumeTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -1225,6 +1348,17 @@ impl NetappVolumeTieringPolicyOutputReference {
     #[inline]
     pub fn tier_action(&self) -> rt::Token<String> { rt::get(self, "tier_action") }
 }
+
+/// The values of `tier_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeTieringPolicyTierAction {
+    /// `ENABLED`
+    Enabled,
+    /// `PAUSED`
+    Paused,
+}
+rt::values!(NetappVolumeTieringPolicyTierAction, ["ENABLED", "PAUSED"]);
 
 rt::shape!(NetappVolumeCacheParametersCacheConfigOutputReference, NetappVolumeCacheParametersCacheConfig);
 
@@ -1250,6 +1384,8 @@ rt::shape!(NetappVolumeExportPolicyRulesOutputReference, NetappVolumeExportPolic
 
 impl<S> NetappVolumeExportPolicyRules<S> {
     /// Defines the access type for clients matching the 'allowedClients' specification. Possible values: \["READ_ONLY", "READ_WRITE", "READ_NONE"\]
+    ///
+    /// Takes a [`NetappVolumeExportPolicyRulesAccessType`].
     ///
     /// Optional.
     #[track_caller]
@@ -1338,6 +1474,8 @@ impl<S> NetappVolumeExportPolicyRules<S> {
     /// either squash_mode or has_root_access, but never both at the same time. These parameters are mutually
     /// exclusive. Possible values: \["SQUASH_MODE_UNSPECIFIED", "NO_ROOT_SQUASH", "ROOT_SQUASH", "ALL_SQUASH"\]
     ///
+    /// Takes a [`NetappVolumeExportPolicyRulesSquashMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn squash_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "squash_mode", value) }
@@ -1345,7 +1483,7 @@ impl<S> NetappVolumeExportPolicyRules<S> {
 
 impl NetappVolumeExportPolicyRulesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("access_type"),
+        rt::optional("access_type").rules(&[ rt::Rule::Values(NetappVolumeExportPolicyRulesAccessType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("allowed_clients"),
         rt::optional("anon_uid"),
         rt::optional("has_root_access"),
@@ -1357,7 +1495,7 @@ impl NetappVolumeExportPolicyRulesOutputReference {
         rt::optional("kerberos5p_read_write"),
         rt::optional("nfsv3"),
         rt::optional("nfsv4"),
-        rt::optional("squash_mode"),
+        rt::optional("squash_mode").rules(&[ rt::Rule::Values(NetappVolumeExportPolicyRulesSquashMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Defines the access type for clients matching the 'allowedClients' specification.
@@ -1445,6 +1583,34 @@ impl NetappVolumeExportPolicyRulesOutputReference {
     #[inline]
     pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
 }
+
+/// The values of `access_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeExportPolicyRulesAccessType {
+    /// `READ_NONE`
+    ReadNone,
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+}
+rt::values!(NetappVolumeExportPolicyRulesAccessType, ["READ_NONE", "READ_ONLY", "READ_WRITE"]);
+
+/// The values of `squash_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeExportPolicyRulesSquashMode {
+    /// `ALL_SQUASH`
+    AllSquash,
+    /// `NO_ROOT_SQUASH`
+    NoRootSquash,
+    /// `ROOT_SQUASH`
+    RootSquash,
+    /// `SQUASH_MODE_UNSPECIFIED`
+    SquashModeUnspecified,
+}
+rt::values!(NetappVolumeExportPolicyRulesSquashMode, ["ALL_SQUASH", "NO_ROOT_SQUASH", "ROOT_SQUASH", "SQUASH_MODE_UNSPECIFIED"]);
 
 rt::shape!(NetappVolumeSnapshotPolicyDailyScheduleOutputReference, NetappVolumeSnapshotPolicyDailySchedule, R0 = required::snapshots_to_keep);
 

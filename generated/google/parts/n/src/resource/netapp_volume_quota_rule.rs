@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_volume_quota_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_volume_quota_rule)
+#[doc(alias = "google_netapp_volume_quota_rule")]
 pub struct NetappVolumeQuotaRule(rt::Node);
 rt::root!(NetappVolumeQuotaRule, NetappVolumeQuotaRuleConfig, R0 = required::disk_limit_mib, R1 = required::name, R2 = required::type_, R3 = required::volume_name);
 
@@ -42,7 +43,7 @@ impl NetappVolumeQuotaRule {
         rt::optional("target"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetappVolumeQuotaRuleTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetappVolumeQuotaRuleType::VALUES)]),
         rt::required("volume_name"),
     ];
 
@@ -149,6 +150,7 @@ impl NetappVolumeQuotaRule {
     pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetappVolumeQuotaRuleConfig<(R0, R1, R2, R3)> {
     /// The maximum allowed capacity in MiB.
     ///
@@ -163,6 +165,8 @@ impl<R0, R1, R2, R3> NetappVolumeQuotaRuleConfig<(R0, R1, R2, R3)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
 
     /// Types of Quota Rule. Possible values: \["INDIVIDUAL_USER_QUOTA", "INDIVIDUAL_GROUP_QUOTA", "DEFAULT_USER_QUOTA", "DEFAULT_GROUP_QUOTA"\]
+    ///
+    /// Takes a [`NetappVolumeQuotaRuleType`].
     ///
     /// Required.
     #[track_caller]
@@ -225,6 +229,21 @@ impl<S> NetappVolumeQuotaRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetappVolumeQuotaRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeQuotaRuleType {
+    /// `DEFAULT_GROUP_QUOTA`
+    DefaultGroupQuota,
+    /// `DEFAULT_USER_QUOTA`
+    DefaultUserQuota,
+    /// `INDIVIDUAL_GROUP_QUOTA`
+    IndividualGroupQuota,
+    /// `INDIVIDUAL_USER_QUOTA`
+    IndividualUserQuota,
+}
+rt::values!(NetappVolumeQuotaRuleType, ["DEFAULT_GROUP_QUOTA", "DEFAULT_USER_QUOTA", "INDIVIDUAL_GROUP_QUOTA", "INDIVIDUAL_USER_QUOTA"]);
 
 rt::shape!(NetappVolumeQuotaRuleIdentityOutputReference, NetappVolumeQuotaRuleIdentity, R0 = required::name, R1 = required::volume_name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_volume_replication)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_volume_replication)
+#[doc(alias = "google_netapp_volume_replication")]
 pub struct NetappVolumeReplication(rt::Node);
 rt::root!(NetappVolumeReplication, NetappVolumeReplicationConfig, R0 = required::location, R1 = required::name, R2 = required::replication_schedule, R3 = required::volume_name);
 
@@ -46,7 +47,7 @@ impl NetappVolumeReplication {
         rt::required("name"),
         rt::optional("project"),
         rt::optional("replication_enabled"),
-        rt::required("replication_schedule"),
+        rt::required("replication_schedule").rules(&[rt::Rule::Values(NetappVolumeReplicationReplicationSchedule::VALUES)]),
         rt::computed("role"),
         rt::computed("source_volume"),
         rt::computed("state"),
@@ -241,6 +242,7 @@ impl NetappVolumeReplication {
     pub fn wait_for_mirror(&self) -> rt::Token<bool> { rt::get(self, "wait_for_mirror") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetappVolumeReplicationConfig<(R0, R1, R2, R3)> {
     /// Name of region for this resource. The resource needs to be created in the region of the destination volume.
     ///
@@ -255,6 +257,8 @@ impl<R0, R1, R2, R3> NetappVolumeReplicationConfig<(R0, R1, R2, R3)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
 
     /// Specifies the replication interval. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
+    ///
+    /// Takes a [`NetappVolumeReplicationReplicationSchedule`].
     ///
     /// Required.
     #[track_caller]
@@ -343,6 +347,19 @@ impl<S> NetappVolumeReplicationConfig<S> {
     #[track_caller]
     pub fn wait_for_mirror(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_mirror", value) }
 }
+
+/// The values of `replication_schedule`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeReplicationReplicationSchedule {
+    /// `DAILY`
+    Daily,
+    /// `EVERY_10_MINUTES`
+    Every10Minutes,
+    /// `HOURLY`
+    Hourly,
+}
+rt::values!(NetappVolumeReplicationReplicationSchedule, ["DAILY", "EVERY_10_MINUTES", "HOURLY"]);
 
 rt::shape!(NetappVolumeReplicationDestinationVolumeParametersOutputReference, NetappVolumeReplicationDestinationVolumeParameters, R0 = required::storage_pool);
 
@@ -532,6 +549,8 @@ impl<S> NetappVolumeReplicationDestinationVolumeParametersTieringPolicy<S> {
     /// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
     /// Possible values: \["ENABLED", "PAUSED"\]
     ///
+    /// Takes a [`NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tier_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier_action", value) }
@@ -540,7 +559,7 @@ impl<S> NetappVolumeReplicationDestinationVolumeParametersTieringPolicy<S> {
 impl NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cooling_threshold_days"),
-        rt::optional("tier_action"),
+        rt::optional("tier_action").rules(&[ rt::Rule::Values(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Optional.
@@ -555,6 +574,17 @@ impl NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputRefere
     #[inline]
     pub fn tier_action(&self) -> rt::Token<String> { rt::get(self, "tier_action") }
 }
+
+/// The values of `tier_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction {
+    /// `ENABLED`
+    Enabled,
+    /// `PAUSED`
+    Paused,
+}
+rt::values!(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction, ["ENABLED", "PAUSED"]);
 
 // What the getters of repeated blocks and objects return.
 pub type NetappVolumeReplicationHybridPeeringDetailsList = rt::List<NetappVolumeReplicationHybridPeeringDetailsOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `netapp`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/netapp_volume_snapshot)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/netapp_volume_snapshot)
+#[doc(alias = "google_netapp_volume_snapshot")]
 pub struct NetappVolumeSnapshot(rt::Node);
 rt::root!(NetappVolumeSnapshot, NetappVolumeSnapshotConfig, R0 = required::location, R1 = required::name, R2 = required::volume_name);
 
@@ -113,6 +114,7 @@ impl NetappVolumeSnapshot {
     pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappVolumeSnapshotConfig<(R0, R1, R2)> {
     /// Name of the snapshot location. Snapshots are child resources of volumes and live in the same location.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_destination)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_destination)
+#[doc(alias = "google_network_connectivity_destination")]
 pub struct NetworkConnectivityDestination(rt::Node);
 rt::root!(NetworkConnectivityDestination, NetworkConnectivityDestinationConfig, R0 = required::endpoints, R1 = required::ip_prefix, R2 = required::location, R3 = required::multicloud_data_transfer_config, R4 = required::name);
 
@@ -159,6 +160,7 @@ impl NetworkConnectivityDestination {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkConnectivityDestinationConfig<(R0, R1, R2, R3, R4)> {
     /// The list of DestinationEndpoint resources configured for the IP prefix.
     ///

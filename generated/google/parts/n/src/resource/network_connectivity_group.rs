@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_group)
+#[doc(alias = "google_network_connectivity_group")]
 pub struct NetworkConnectivityGroup(rt::Node);
 rt::root!(NetworkConnectivityGroup, NetworkConnectivityGroupConfig, R0 = required::hub, R1 = required::name);
 
@@ -35,7 +36,7 @@ impl NetworkConnectivityGroup {
         rt::required("hub"),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Values(NetworkConnectivityGroupName::VALUES)]),
         rt::optional("project"),
         rt::computed("route_table"),
         rt::computed("state"),
@@ -143,6 +144,7 @@ impl NetworkConnectivityGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConnectivityGroupConfig<(R0, R1)> {
     /// The name of the hub. Hub names must be unique. They use the following form:
     /// projects/{projectNumber}/locations/global/hubs/{hubId}
@@ -152,6 +154,8 @@ impl<R0, R1> NetworkConnectivityGroupConfig<(R0, R1)> {
     pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityGroupConfig<(rt::Given, R1)> { rt::set(self, "hub", value) }
 
     /// The name of the group. Group names must be unique. Possible values: \["default", "center", "edge"\]
+    ///
+    /// Takes a [`NetworkConnectivityGroupName`].
     ///
     /// Required.
     #[track_caller]
@@ -199,6 +203,19 @@ impl<S> NetworkConnectivityGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `name`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityGroupName {
+    /// `center`
+    Center,
+    /// `default`
+    Default,
+    /// `edge`
+    Edge,
+}
+rt::values!(NetworkConnectivityGroupName, ["center", "default", "edge"]);
 
 rt::shape!(NetworkConnectivityGroupAutoAcceptOutputReference, NetworkConnectivityGroupAutoAccept, R0 = required::auto_accept_projects);
 

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_hub)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_hub)
+#[doc(alias = "google_network_connectivity_hub")]
 pub struct NetworkConnectivityHub(rt::Node);
 rt::root!(NetworkConnectivityHub, NetworkConnectivityHubConfig);
 
@@ -30,8 +31,8 @@ impl NetworkConnectivityHub {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::optional("name"),
-        rt::optional("policy_mode"),
-        rt::optional("preset_topology"),
+        rt::optional("policy_mode").rules(&[ rt::Rule::Values(NetworkConnectivityHubPolicyMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("preset_topology").rules(&[ rt::Rule::Values(NetworkConnectivityHubPresetTopology::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::computed("routing_vpcs").list().object::<NetworkConnectivityHubRoutingVpcsOutputReference>(),
         rt::computed("state"),
@@ -147,6 +148,7 @@ impl NetworkConnectivityHub {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> NetworkConnectivityHubConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
@@ -191,6 +193,8 @@ impl<S> NetworkConnectivityHubConfig<S> {
     /// Optional. The policy mode of this hub. This field can be either PRESET or CUSTOM. If unspecified, the
     /// policyMode defaults to PRESET. Possible values: \["CUSTOM", "PRESET"\]
     ///
+    /// Takes a [`NetworkConnectivityHubPolicyMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_mode", value) }
@@ -199,6 +203,8 @@ impl<S> NetworkConnectivityHubConfig<S> {
     /// The available preset topologies are MESH and STAR. If presetTopology is unspecified and policyMode = PRESET,
     /// the presetTopology defaults to MESH. When policyMode = CUSTOM, the presetTopology is set to
     /// PRESET_TOPOLOGY_UNSPECIFIED. Possible values: \["MESH", "STAR", "HYBRID_INSPECTION"\]
+    ///
+    /// Takes a [`NetworkConnectivityHubPresetTopology`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -212,6 +218,30 @@ impl<S> NetworkConnectivityHubConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityHubTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `policy_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityHubPolicyMode {
+    /// `CUSTOM`
+    Custom,
+    /// `PRESET`
+    Preset,
+}
+rt::values!(NetworkConnectivityHubPolicyMode, ["CUSTOM", "PRESET"]);
+
+/// The values of `preset_topology`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityHubPresetTopology {
+    /// `HYBRID_INSPECTION`
+    HybridInspection,
+    /// `MESH`
+    Mesh,
+    /// `STAR`
+    Star,
+}
+rt::values!(NetworkConnectivityHubPresetTopology, ["HYBRID_INSPECTION", "MESH", "STAR"]);
 
 // What the getters of repeated blocks and objects return.
 pub type NetworkConnectivityHubRoutingVpcsList = rt::List<NetworkConnectivityHubRoutingVpcsOutputReference>;

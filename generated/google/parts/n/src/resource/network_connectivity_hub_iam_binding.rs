@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_hub_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_hub_iam_binding)
+#[doc(alias = "google_network_connectivity_hub_iam_binding")]
 pub struct NetworkConnectivityHubIamBinding(rt::Node);
 rt::root!(NetworkConnectivityHubIamBinding, NetworkConnectivityHubIamBindingConfig, R0 = required::hub, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl NetworkConnectivityHubIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivityHubIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_hub_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_hub_iam_member)
+#[doc(alias = "google_network_connectivity_hub_iam_member")]
 pub struct NetworkConnectivityHubIamMember(rt::Node);
 rt::root!(NetworkConnectivityHubIamMember, NetworkConnectivityHubIamMemberConfig, R0 = required::hub, R1 = required::member, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl NetworkConnectivityHubIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivityHubIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_internal_range)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_internal_range)
+#[doc(alias = "google_network_connectivity_internal_range")]
 pub struct NetworkConnectivityInternalRange(rt::Node);
 rt::root!(NetworkConnectivityInternalRange, NetworkConnectivityInternalRangeConfig, R0 = required::name, R1 = required::network, R2 = required::peering, R3 = required::usage);
 
@@ -39,14 +40,14 @@ impl NetworkConnectivityInternalRange {
         rt::optional("migration").list().block::<NetworkConnectivityInternalRangeMigrationOutputReference>().items(0, 1),
         rt::required("name"),
         rt::required("network"),
-        rt::optional("overlaps").list(),
-        rt::required("peering"),
+        rt::optional("overlaps").list().rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeOverlaps::VALUES)]),
+        rt::required("peering").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangePeering::VALUES)]),
         rt::optional("prefix_length"),
         rt::optional("project"),
         rt::optional("target_cidr_range").list(),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetworkConnectivityInternalRangeTimeoutsOutputReference>(),
-        rt::required("usage"),
+        rt::required("usage").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeUsage::VALUES)]),
         rt::computed("users").list(),
     ];
 
@@ -180,6 +181,7 @@ impl NetworkConnectivityInternalRange {
     pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityInternalRangeConfig<(R0, R1, R2, R3)> {
     /// The name of the policy based route.
     ///
@@ -196,11 +198,15 @@ impl<R0, R1, R2, R3> NetworkConnectivityInternalRangeConfig<(R0, R1, R2, R3)> {
 
     /// The type of peering set for this internal range. Possible values: \["FOR_SELF", "FOR_PEER", "NOT_SHARED"\]
     ///
+    /// Takes a [`NetworkConnectivityInternalRangePeering`].
+    ///
     /// Required.
     #[track_caller]
     pub fn peering(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "peering", value) }
 
     /// The type of usage set for this InternalRange. Possible values: \["FOR_VPC", "EXTERNAL_TO_VPC", "FOR_MIGRATION"\]
+    ///
+    /// Takes a [`NetworkConnectivityInternalRangeUsage`].
     ///
     /// Required.
     #[track_caller]
@@ -268,6 +274,8 @@ impl<S> NetworkConnectivityInternalRangeConfig<S> {
 
     /// Optional. Types of resources that are allowed to overlap with the current internal range. Possible values: \["OVERLAP_ROUTE_RANGE", "OVERLAP_EXISTING_SUBNET_RANGE"\]
     ///
+    /// Takes a [`NetworkConnectivityInternalRangeOverlaps`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn overlaps(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "overlaps", value) }
@@ -299,12 +307,51 @@ impl<S> NetworkConnectivityInternalRangeConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityInternalRangeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `overlaps`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityInternalRangeOverlaps {
+    /// `OVERLAP_EXISTING_SUBNET_RANGE`
+    OverlapExistingSubnetRange,
+    /// `OVERLAP_ROUTE_RANGE`
+    OverlapRouteRange,
+}
+rt::values!(NetworkConnectivityInternalRangeOverlaps, ["OVERLAP_EXISTING_SUBNET_RANGE", "OVERLAP_ROUTE_RANGE"]);
+
+/// The values of `peering`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityInternalRangePeering {
+    /// `FOR_PEER`
+    ForPeer,
+    /// `FOR_SELF`
+    ForSelf,
+    /// `NOT_SHARED`
+    NotShared,
+}
+rt::values!(NetworkConnectivityInternalRangePeering, ["FOR_PEER", "FOR_SELF", "NOT_SHARED"]);
+
+/// The values of `usage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityInternalRangeUsage {
+    /// `EXTERNAL_TO_VPC`
+    ExternalToVpc,
+    /// `FOR_MIGRATION`
+    ForMigration,
+    /// `FOR_VPC`
+    ForVpc,
+}
+rt::values!(NetworkConnectivityInternalRangeUsage, ["EXTERNAL_TO_VPC", "FOR_MIGRATION", "FOR_VPC"]);
+
 rt::shape!(NetworkConnectivityInternalRangeAllocationOptionsOutputReference, NetworkConnectivityInternalRangeAllocationOptions);
 
 impl<S> NetworkConnectivityInternalRangeAllocationOptions<S> {
     /// Optional. Sets the strategy used to automatically find a free range of a size given by prefixLength. Can be
     /// set only when trying to create a reservation that automatically finds the free range to reserve. Possible
     /// values: \["RANDOM", "FIRST_AVAILABLE", "RANDOM_FIRST_N_AVAILABLE", "FIRST_SMALLEST_FITTING"\]
+    ///
+    /// Takes a [`NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy`].
     ///
     /// Optional.
     #[track_caller]
@@ -314,6 +361,8 @@ impl<S> NetworkConnectivityInternalRangeAllocationOptions<S> {
     /// size of the set of free ranges from which RANDOM_FIRST_N_AVAILABLE strategy randomy selects one, in other
     /// words it sets the N in the RANDOM_FIRST_N_AVAILABLE.
     ///
+    /// Takes at least 1.
+    ///
     /// Optional.
     #[track_caller]
     pub fn first_available_ranges_lookup_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "first_available_ranges_lookup_size", value) }
@@ -321,8 +370,8 @@ impl<S> NetworkConnectivityInternalRangeAllocationOptions<S> {
 
 impl NetworkConnectivityInternalRangeAllocationOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allocation_strategy"),
-        rt::optional("first_available_ranges_lookup_size"),
+        rt::optional("allocation_strategy").rules(&[ rt::Rule::Values(NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("first_available_ranges_lookup_size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
     ];
 
     /// Optional.
@@ -337,6 +386,21 @@ impl NetworkConnectivityInternalRangeAllocationOptionsOutputReference {
     #[inline]
     pub fn first_available_ranges_lookup_size(&self) -> rt::Token<rt::Number> { rt::get(self, "first_available_ranges_lookup_size") }
 }
+
+/// The values of `allocation_strategy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy {
+    /// `FIRST_AVAILABLE`
+    FirstAvailable,
+    /// `FIRST_SMALLEST_FITTING`
+    FirstSmallestFitting,
+    /// `RANDOM`
+    Random,
+    /// `RANDOM_FIRST_N_AVAILABLE`
+    RandomFirstNAvailable,
+}
+rt::values!(NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy, ["FIRST_AVAILABLE", "FIRST_SMALLEST_FITTING", "RANDOM", "RANDOM_FIRST_N_AVAILABLE"]);
 
 rt::shape!(NetworkConnectivityInternalRangeMigrationOutputReference, NetworkConnectivityInternalRangeMigration, R0 = required::source, R1 = required::target);
 

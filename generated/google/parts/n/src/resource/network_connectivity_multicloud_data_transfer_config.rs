@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_multicloud_data_transfer_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_multicloud_data_transfer_config)
+#[doc(alias = "google_network_connectivity_multicloud_data_transfer_config")]
 pub struct NetworkConnectivityMulticloudDataTransferConfig(rt::Node);
 rt::root!(NetworkConnectivityMulticloudDataTransferConfig, NetworkConnectivityMulticloudDataTransferConfigConfig, R0 = required::location, R1 = required::name);
 
@@ -151,6 +152,7 @@ impl NetworkConnectivityMulticloudDataTransferConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConnectivityMulticloudDataTransferConfigConfig<(R0, R1)> {
     /// The location of the multicloud data transfer config.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_policy_based_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_policy_based_route)
+#[doc(alias = "google_network_connectivity_policy_based_route")]
 pub struct NetworkConnectivityPolicyBasedRoute(rt::Node);
 rt::root!(NetworkConnectivityPolicyBasedRoute, NetworkConnectivityPolicyBasedRouteConfig, R0 = required::filter, R1 = required::name, R2 = required::network);
 
@@ -33,13 +34,13 @@ impl NetworkConnectivityPolicyBasedRoute {
         rt::computed("effective_labels").map(),
         rt::required("filter").list().block::<NetworkConnectivityPolicyBasedRouteFilterOutputReference>().items(1, 1),
         rt::computed("id"),
-        rt::optional("interconnect_attachment").list().block::<NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference>().items(0, 1),
+        rt::optional("interconnect_attachment").list().block::<NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["interconnect_attachment", "virtual_machine"])]),
         rt::computed("kind"),
         rt::optional("labels").map(),
         rt::required("name"),
         rt::required("network"),
-        rt::optional("next_hop_ilb_ip"),
-        rt::optional("next_hop_other_routes"),
+        rt::optional("next_hop_ilb_ip").rules(&[ rt::Rule::AtMostOne(&["next_hop_ilb_ip", "next_hop_other_routes"]), rt::Rule::Needs("", &["next_hop_ilb_ip", "next_hop_other_routes"]), ]),
+        rt::optional("next_hop_other_routes").rules(&[ rt::Rule::Values(NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("priority"),
         rt::optional("project"),
         rt::computed("terraform_labels").map(),
@@ -171,6 +172,7 @@ impl NetworkConnectivityPolicyBasedRoute {
     pub fn warnings(&self) -> rt::List<NetworkConnectivityPolicyBasedRouteWarningsOutputReference> { rt::get(self, "warnings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivityPolicyBasedRouteConfig<(R0, R1, R2)> {
     /// The filter to match L4 traffic.
     ///
@@ -211,6 +213,8 @@ impl<S> NetworkConnectivityPolicyBasedRouteConfig<S> {
 
     /// The interconnect attachments that this policy-based route applies to.
     ///
+    /// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn interconnect_attachment(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteInterconnectAttachment>) -> Self { rt::nest(self, "interconnect_attachment", build) }
@@ -226,11 +230,15 @@ impl<S> NetworkConnectivityPolicyBasedRouteConfig<S> {
 
     /// The IP address of a global-access-enabled L4 ILB that is the next hop for matching packets.
     ///
+    /// Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn next_hop_ilb_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ilb_ip", value) }
 
     /// Other routes that will be referenced to determine the next hop of the packet. Possible values: \["DEFAULT_ROUTING"\]
+    ///
+    /// Takes a [`NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes`]. Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -255,15 +263,28 @@ impl<S> NetworkConnectivityPolicyBasedRouteConfig<S> {
 
     /// VM instances to which this policy-based route applies to.
     ///
+    /// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn virtual_machine(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteVirtualMachine>) -> Self { rt::nest(self, "virtual_machine", build) }
 }
 
+/// The values of `next_hop_other_routes`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes {
+    /// `DEFAULT_ROUTING`
+    DefaultRouting,
+}
+rt::values!(NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes, ["DEFAULT_ROUTING"]);
+
 rt::shape!(NetworkConnectivityPolicyBasedRouteFilterOutputReference, NetworkConnectivityPolicyBasedRouteFilter, R0 = required::protocol_version);
 
 impl<R0> NetworkConnectivityPolicyBasedRouteFilter<(R0,)> {
     /// Internet protocol versions this policy-based route applies to. Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`NetworkConnectivityPolicyBasedRouteFilterProtocolVersion`].
     ///
     /// Required.
     #[track_caller]
@@ -295,7 +316,7 @@ impl NetworkConnectivityPolicyBasedRouteFilterOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("dest_range"),
         rt::optional("ip_protocol"),
-        rt::required("protocol_version"),
+        rt::required("protocol_version").rules(&[ rt::Rule::Values(NetworkConnectivityPolicyBasedRouteFilterProtocolVersion::VALUES), ]),
         rt::optional("src_range"),
     ];
 
@@ -323,6 +344,17 @@ impl NetworkConnectivityPolicyBasedRouteFilterOutputReference {
     #[inline]
     pub fn src_range(&self) -> rt::Token<String> { rt::get(self, "src_range") }
 }
+
+/// The values of `protocol_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityPolicyBasedRouteFilterProtocolVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(NetworkConnectivityPolicyBasedRouteFilterProtocolVersion, ["IPV4", "IPV6"]);
 
 rt::shape!(NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference, NetworkConnectivityPolicyBasedRouteInterconnectAttachment, R0 = required::region);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_regional_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_regional_endpoint)
+#[doc(alias = "google_network_connectivity_regional_endpoint")]
 pub struct NetworkConnectivityRegionalEndpoint(rt::Node);
 rt::root!(NetworkConnectivityRegionalEndpoint, NetworkConnectivityRegionalEndpointConfig, R0 = required::access_type, R1 = required::location, R2 = required::name, R3 = required::target_google_api);
 
@@ -27,7 +28,7 @@ impl rt::Identified for NetworkConnectivityRegionalEndpoint {
 
 impl NetworkConnectivityRegionalEndpoint {
     const TABLE: &[rt::Member] = &[
-        rt::required("access_type"),
+        rt::required("access_type").rules(&[ rt::Rule::Values(NetworkConnectivityRegionalEndpointAccessType::VALUES), ]),
         rt::optional("address"),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
@@ -155,9 +156,12 @@ impl NetworkConnectivityRegionalEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityRegionalEndpointConfig<(R0, R1, R2, R3)> {
     /// The access type of this regional endpoint. This field is reflected in the PSC Forwarding Rule configuration
     /// to enable global access. Possible values: \["GLOBAL", "REGIONAL"\]
+    ///
+    /// Takes a [`NetworkConnectivityRegionalEndpointAccessType`].
     ///
     /// Required.
     #[track_caller]
@@ -242,6 +246,17 @@ impl<S> NetworkConnectivityRegionalEndpointConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityRegionalEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `access_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityRegionalEndpointAccessType {
+    /// `GLOBAL`
+    Global,
+    /// `REGIONAL`
+    Regional,
+}
+rt::values!(NetworkConnectivityRegionalEndpointAccessType, ["GLOBAL", "REGIONAL"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::network_connectivity_spoke::{

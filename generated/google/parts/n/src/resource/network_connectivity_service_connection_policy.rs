@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_service_connection_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_service_connection_policy)
+#[doc(alias = "google_network_connectivity_service_connection_policy")]
 pub struct NetworkConnectivityServiceConnectionPolicy(rt::Node);
 rt::root!(NetworkConnectivityServiceConnectionPolicy, NetworkConnectivityServiceConnectionPolicyConfig, R0 = required::location, R1 = required::name, R2 = required::network, R3 = required::service_class);
 
@@ -156,6 +157,7 @@ impl NetworkConnectivityServiceConnectionPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, R2, R3)> {
     /// The location of the ServiceConnectionPolicy.
     ///
@@ -265,6 +267,8 @@ impl<S> NetworkConnectivityServiceConnectionPolicyPscConfig<S> {
     /// ProducerInstanceLocation is used to specify which authorization mechanism to use to determine which projects
     /// the Producer instance can be within. Possible values: \["PRODUCER_INSTANCE_LOCATION_UNSPECIFIED", "CUSTOM_RESOURCE_HIERARCHY_LEVELS"\]
     ///
+    /// Takes a [`NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn producer_instance_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "producer_instance_location", value) }
@@ -274,7 +278,7 @@ impl NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allowed_google_producers_resource_hierarchy_level").list(),
         rt::optional("limit"),
-        rt::optional("producer_instance_location"),
+        rt::optional("producer_instance_location").rules(&[ rt::Rule::Values(NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("subnetworks").list(),
     ];
 
@@ -303,6 +307,17 @@ impl NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference {
     #[inline]
     pub fn subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks") }
 }
+
+/// The values of `producer_instance_location`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation {
+    /// `CUSTOM_RESOURCE_HIERARCHY_LEVELS`
+    CustomResourceHierarchyLevels,
+    /// `PRODUCER_INSTANCE_LOCATION_UNSPECIFIED`
+    ProducerInstanceLocationUnspecified,
+}
+rt::values!(NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation, ["CUSTOM_RESOURCE_HIERARCHY_LEVELS", "PRODUCER_INSTANCE_LOCATION_UNSPECIFIED"]);
 
 rt::shape!(NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_connectivity_spoke)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_connectivity_spoke)
+#[doc(alias = "google_network_connectivity_spoke")]
 pub struct NetworkConnectivitySpoke(rt::Node);
 rt::root!(NetworkConnectivitySpoke, NetworkConnectivitySpokeConfig, R0 = required::hub, R1 = required::location, R2 = required::name);
 
@@ -35,10 +36,10 @@ impl NetworkConnectivitySpoke {
         rt::required("hub"),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::optional("linked_interconnect_attachments").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1),
-        rt::optional("linked_producer_vpc_network").list().block::<NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference>().items(0, 1),
-        rt::optional("linked_router_appliance_instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference>().items(0, 1),
-        rt::optional("linked_vpc_network").list().block::<NetworkConnectivitySpokeLinkedVpcNetworkOutputReference>().items(0, 1),
+        rt::optional("linked_interconnect_attachments").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "linked_interconnect_attachments", "linked_producer_vpc_network", ]), rt::Rule::AtMostOne(&[ "linked_interconnect_attachments", "linked_router_appliance_instances", ]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpn_tunnels"]), ]),
+        rt::optional("linked_producer_vpc_network").list().block::<NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "linked_producer_vpc_network", "linked_router_appliance_instances", ]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpn_tunnels"]), ]),
+        rt::optional("linked_router_appliance_instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpn_tunnels"]), ]),
+        rt::optional("linked_vpc_network").list().block::<NetworkConnectivitySpokeLinkedVpcNetworkOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_vpc_network", "linked_vpn_tunnels"])]),
         rt::optional("linked_vpn_tunnels").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1),
         rt::required("location"),
         rt::required("name"),
@@ -184,6 +185,7 @@ impl NetworkConnectivitySpoke {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivitySpokeConfig<(R0, R1, R2)> {
     /// Immutable. The URI of the hub that this spoke is attached to.
     ///
@@ -241,11 +243,15 @@ impl<S> NetworkConnectivitySpokeConfig<S> {
     /// advertise the same prefixes to Google Cloud. Alternatively, in active/passive configurations, all
     /// attachments should be capable of advertising the same prefixes.
     ///
+    /// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn linked_interconnect_attachments(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedInterconnectAttachments>) -> Self { rt::nest(self, "linked_interconnect_attachments", build) }
 
     /// Producer VPC network that is associated with the spoke.
+    ///
+    /// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`.
     ///
     /// Optional.
     #[track_caller]
@@ -253,17 +259,23 @@ impl<S> NetworkConnectivitySpokeConfig<S> {
 
     /// The URIs of linked Router appliance resources
     ///
+    /// Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn linked_router_appliance_instances(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedRouterApplianceInstances>) -> Self { rt::nest(self, "linked_router_appliance_instances", build) }
 
     /// VPC network that is associated with the spoke.
     ///
+    /// Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn linked_vpc_network(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedVpcNetwork>) -> Self { rt::nest(self, "linked_vpc_network", build) }
 
     /// The URIs of linked VPN tunnel resources
+    ///
+    /// Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
     ///
     /// Optional.
     #[track_caller]

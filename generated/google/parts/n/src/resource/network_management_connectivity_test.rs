@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_management_connectivity_test)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_management_connectivity_test)
+#[doc(alias = "google_network_management_connectivity_test")]
 pub struct NetworkManagementConnectivityTest(rt::Node);
 rt::root!(NetworkManagementConnectivityTest, NetworkManagementConnectivityTestConfig, R0 = required::destination, R1 = required::name, R2 = required::source);
 
@@ -134,6 +135,7 @@ impl NetworkManagementConnectivityTest {
     pub fn timeouts(&self) -> NetworkManagementConnectivityTestTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkManagementConnectivityTestConfig<(R0, R1, R2)> {
     /// Required. Destination specification of the Connectivity Test.
     ///
@@ -438,6 +440,8 @@ impl<S> NetworkManagementConnectivityTestSource<S> {
 
     /// Type of the network where the endpoint is located. Possible values: \["GCP_NETWORK", "NON_GCP_NETWORK"\]
     ///
+    /// Takes a [`NetworkManagementConnectivityTestSourceNetworkType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn network_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_type", value) }
@@ -470,7 +474,7 @@ impl NetworkManagementConnectivityTestSourceOutputReference {
         rt::optional("instance"),
         rt::optional("ip_address"),
         rt::optional("network"),
-        rt::optional("network_type"),
+        rt::optional("network_type").rules(&[ rt::Rule::Values(NetworkManagementConnectivityTestSourceNetworkType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("port"),
         rt::optional("project_id"),
     ];
@@ -541,6 +545,17 @@ impl NetworkManagementConnectivityTestSourceOutputReference {
     #[inline]
     pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
 }
+
+/// The values of `network_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkManagementConnectivityTestSourceNetworkType {
+    /// `GCP_NETWORK`
+    GcpNetwork,
+    /// `NON_GCP_NETWORK`
+    NonGcpNetwork,
+}
+rt::values!(NetworkManagementConnectivityTestSourceNetworkType, ["GCP_NETWORK", "NON_GCP_NETWORK"]);
 
 rt::shape!(NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference, NetworkManagementConnectivityTestSourceAppEngineVersion);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_management_organization_vpc_flow_logs_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_management_organization_vpc_flow_logs_config)
+#[doc(alias = "google_network_management_organization_vpc_flow_logs_config")]
 pub struct NetworkManagementOrganizationVpcFlowLogsConfig(rt::Node);
 rt::root!(NetworkManagementOrganizationVpcFlowLogsConfig, NetworkManagementOrganizationVpcFlowLogsConfigConfig, R0 = required::location, R1 = required::organization, R2 = required::vpc_flow_logs_config_id);
 
@@ -29,7 +30,7 @@ impl NetworkManagementOrganizationVpcFlowLogsConfig {
     const TABLE: &[rt::Member] = &[
         rt::optional("aggregation_interval"),
         rt::computed("create_time"),
-        rt::optional("cross_project_metadata"),
+        rt::optional("cross_project_metadata").rules(&[ rt::Rule::Values(NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
@@ -171,6 +172,7 @@ impl NetworkManagementOrganizationVpcFlowLogsConfig {
     pub fn vpc_flow_logs_config_id(&self) -> rt::Token<String> { rt::get(self, "vpc_flow_logs_config_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>. See documentation for resource type 'networkmanagement.googleapis.com/VpcFlowLogsConfig'.
@@ -204,6 +206,8 @@ impl<S> NetworkManagementOrganizationVpcFlowLogsConfigConfig<S> {
     /// Determines whether to include cross project annotations in the logs. This field is available only for
     /// organization configurations. If not specified in org configs will be set to CROSS_PROJECT_METADATA_ENABLED.
     /// Possible values: CROSS_PROJECT_METADATA_ENABLED CROSS_PROJECT_METADATA_DISABLED Possible values: \["CROSS_PROJECT_METADATA_ENABLED", "CROSS_PROJECT_METADATA_DISABLED"\]
+    ///
+    /// Takes a [`NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -274,6 +278,17 @@ impl<S> NetworkManagementOrganizationVpcFlowLogsConfigConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkManagementOrganizationVpcFlowLogsConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `cross_project_metadata`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata {
+    /// `CROSS_PROJECT_METADATA_DISABLED`
+    CrossProjectMetadataDisabled,
+    /// `CROSS_PROJECT_METADATA_ENABLED`
+    CrossProjectMetadataEnabled,
+}
+rt::values!(NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata, ["CROSS_PROJECT_METADATA_DISABLED", "CROSS_PROJECT_METADATA_ENABLED"]);
 
 rt::shape!(NetworkManagementOrganizationVpcFlowLogsConfigIdentityOutputReference, NetworkManagementOrganizationVpcFlowLogsConfigIdentity, R0 = required::location, R1 = required::organization, R2 = required::vpc_flow_logs_config_id);
 

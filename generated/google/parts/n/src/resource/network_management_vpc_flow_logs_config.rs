@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_management_vpc_flow_logs_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_management_vpc_flow_logs_config)
+#[doc(alias = "google_network_management_vpc_flow_logs_config")]
 pub struct NetworkManagementVpcFlowLogsConfig(rt::Node);
 rt::root!(NetworkManagementVpcFlowLogsConfig, NetworkManagementVpcFlowLogsConfigConfig, R0 = required::location, R1 = required::vpc_flow_logs_config_id);
 
@@ -198,6 +199,7 @@ impl NetworkManagementVpcFlowLogsConfig {
     pub fn vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "vpn_tunnel") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkManagementVpcFlowLogsConfigConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>. See documentation for resource type 'networkmanagement.googleapis.com/VpcFlowLogsConfig'.

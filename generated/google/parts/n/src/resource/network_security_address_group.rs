@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_address_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_address_group)
+#[doc(alias = "google_network_security_address_group")]
 pub struct NetworkSecurityAddressGroup(rt::Node);
 rt::root!(NetworkSecurityAddressGroup, NetworkSecurityAddressGroupConfig, R0 = required::capacity, R1 = required::location, R2 = required::name, R3 = required::type_);
 
@@ -40,7 +41,7 @@ impl NetworkSecurityAddressGroup {
         rt::optional("parent"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetworkSecurityAddressGroupTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetworkSecurityAddressGroupType::VALUES)]),
         rt::computed("update_time"),
     ];
 
@@ -138,6 +139,7 @@ impl NetworkSecurityAddressGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityAddressGroupConfig<(R0, R1, R2, R3)> {
     /// Capacity of the Address Group.
     ///
@@ -158,6 +160,8 @@ impl<R0, R1, R2, R3> NetworkSecurityAddressGroupConfig<(R0, R1, R2, R3)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
 
     /// The type of the Address Group. Possible values are "IPV4" or "IPV6". Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`NetworkSecurityAddressGroupType`].
     ///
     /// Required.
     #[track_caller]
@@ -208,6 +212,17 @@ impl<S> NetworkSecurityAddressGroupConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkSecurityAddressGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAddressGroupType {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(NetworkSecurityAddressGroupType, ["IPV4", "IPV6"]);
 
 rt::shape!(NetworkSecurityAddressGroupIdentityOutputReference, NetworkSecurityAddressGroupIdentity, R0 = required::location, R1 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_address_group_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_address_group_iam_member)
+#[doc(alias = "google_network_security_address_group_iam_member")]
 pub struct NetworkSecurityAddressGroupIamMember(rt::Node);
 rt::root!(NetworkSecurityAddressGroupIamMember, NetworkSecurityAddressGroupIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl NetworkSecurityAddressGroupIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityAddressGroupIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_authz_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_authz_policy)
+#[doc(alias = "google_network_security_authz_policy")]
 pub struct NetworkSecurityAuthzPolicy(rt::Node);
 rt::root!(NetworkSecurityAuthzPolicy, NetworkSecurityAuthzPolicyConfig, R0 = required::action, R1 = required::location, R2 = required::name, R3 = required::target);
 
@@ -27,7 +28,7 @@ impl rt::Identified for NetworkSecurityAuthzPolicy {
 
 impl NetworkSecurityAuthzPolicy {
     const TABLE: &[rt::Member] = &[
-        rt::required("action"),
+        rt::required("action").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyAction::VALUES)]),
         rt::computed("create_time"),
         rt::optional("custom_provider").list().block::<NetworkSecurityAuthzPolicyCustomProviderOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
@@ -38,7 +39,7 @@ impl NetworkSecurityAuthzPolicy {
         rt::optional("labels").map(),
         rt::required("location"),
         rt::required("name"),
-        rt::optional("policy_profile"),
+        rt::optional("policy_profile").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyPolicyProfile::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("project"),
         rt::required("target").list().block::<NetworkSecurityAuthzPolicyTargetOutputReference>().items(1, 1),
         rt::computed("terraform_labels").map(),
@@ -149,6 +150,7 @@ impl NetworkSecurityAuthzPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityAuthzPolicyConfig<(R0, R1, R2, R3)> {
     /// When the action is CUSTOM, customProvider must be specified. When the action is ALLOW, only requests
     /// matching the policy will be allowed. When the action is DENY, only requests matching the policy will be
@@ -163,6 +165,8 @@ impl<R0, R1, R2, R3> NetworkSecurityAuthzPolicyConfig<(R0, R1, R2, R3)> {
     ///    request is allowed.
     /// 4. Else the request is denied by default if none of the configured AuthzPolicies with ALLOW action match the
     ///    request. Possible values: \["ALLOW", "DENY", "CUSTOM"\]
+    ///
+    /// Takes a [`NetworkSecurityAuthzPolicyAction`].
     ///
     /// Required.
     #[track_caller]
@@ -240,6 +244,8 @@ impl<S> NetworkSecurityAuthzPolicyConfig<S> {
     /// REQUEST_BODY, REQUEST_TRAILERS, RESPONSE_HEADERS, RESPONSE_BODY, RESPONSE_TRAILERS) with
     /// FULL_DUPLEX_STREAMED body send mode. Possible values: \["REQUEST_AUTHZ", "CONTENT_AUTHZ"\]
     ///
+    /// Takes a [`NetworkSecurityAuthzPolicyPolicyProfile`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn policy_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_profile", value) }
@@ -252,6 +258,30 @@ impl<S> NetworkSecurityAuthzPolicyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkSecurityAuthzPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAuthzPolicyAction {
+    /// `ALLOW`
+    Allow,
+    /// `CUSTOM`
+    Custom,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecurityAuthzPolicyAction, ["ALLOW", "CUSTOM", "DENY"]);
+
+/// The values of `policy_profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAuthzPolicyPolicyProfile {
+    /// `CONTENT_AUTHZ`
+    ContentAuthz,
+    /// `REQUEST_AUTHZ`
+    RequestAuthz,
+}
+rt::values!(NetworkSecurityAuthzPolicyPolicyProfile, ["CONTENT_AUTHZ", "REQUEST_AUTHZ"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyCustomProviderOutputReference, NetworkSecurityAuthzPolicyCustomProvider);
 
@@ -350,6 +380,8 @@ impl<S> NetworkSecurityAuthzPolicyTarget<S> {
     /// For more information, refer to [Backend services
     /// overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
     ///
+    /// Takes a [`NetworkSecurityAuthzPolicyTargetLoadBalancingScheme`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
@@ -364,7 +396,7 @@ impl<S> NetworkSecurityAuthzPolicyTarget<S> {
 
 impl NetworkSecurityAuthzPolicyTargetOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("load_balancing_scheme"),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyTargetLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("resources").list(),
     ];
 
@@ -381,6 +413,19 @@ impl NetworkSecurityAuthzPolicyTargetOutputReference {
     #[inline]
     pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
 }
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAuthzPolicyTargetLoadBalancingScheme {
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+    /// `INTERNAL_SELF_MANAGED`
+    InternalSelfManaged,
+}
+rt::values!(NetworkSecurityAuthzPolicyTargetLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference, NetworkSecurityAuthzPolicyCustomProviderAuthzExtension, R0 = required::resources);
 
@@ -829,6 +874,8 @@ impl<S> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals<S> {
     /// An enum to decide what principal value the principal rule will match against. If not specified, the
     /// PrincipalSelector is CLIENT_CERT_URI_SAN. Default value: "CLIENT_CERT_URI_SAN" Possible values: \["PRINCIPAL_SELECTOR_UNSPECIFIED", "CLIENT_CERT_URI_SAN", "CLIENT_CERT_DNS_NAME_SAN", "CLIENT_CERT_COMMON_NAME"\]
     ///
+    /// Takes a [`NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn principal_selector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "principal_selector", value) }
@@ -851,7 +898,7 @@ impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference 
         rt::optional("ignore_case"),
         rt::optional("prefix"),
         rt::optional("principal").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
-        rt::optional("principal_selector"),
+        rt::optional("principal_selector").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("suffix"),
     ];
 
@@ -902,6 +949,21 @@ impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference 
     #[inline]
     pub fn suffix(&self) -> rt::Token<String> { rt::get(self, "suffix") }
 }
+
+/// The values of `principal_selector`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector {
+    /// `CLIENT_CERT_COMMON_NAME`
+    ClientCertCommonName,
+    /// `CLIENT_CERT_DNS_NAME_SAN`
+    ClientCertDnsNameSan,
+    /// `CLIENT_CERT_URI_SAN`
+    ClientCertUriSan,
+    /// `PRINCIPAL_SELECTOR_UNSPECIFIED`
+    PrincipalSelectorUnspecified,
+}
+rt::values!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector, ["CLIENT_CERT_COMMON_NAME", "CLIENT_CERT_DNS_NAME_SAN", "CLIENT_CERT_URI_SAN", "PRINCIPAL_SELECTOR_UNSPECIFIED"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources);
 
@@ -1061,6 +1123,8 @@ impl<S> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp<S> {
     /// completion/ \* logging/ \* notifications/ \* ping Default value: "SKIP_BASE_PROTOCOL_METHODS" Possible
     /// values: \["SKIP_BASE_PROTOCOL_METHODS", "MATCH_BASE_PROTOCOL_METHODS"\]
     ///
+    /// Takes a [`NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn base_protocol_methods_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_protocol_methods_option", value) }
@@ -1080,7 +1144,7 @@ impl<S> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp<S> {
 
 impl NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("base_protocol_methods_option"),
+        rt::optional("base_protocol_methods_option").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("methods").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference>(),
     ];
 
@@ -1098,6 +1162,17 @@ impl NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference {
     #[inline]
     pub fn methods(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference> { rt::get(self, "methods") }
 }
+
+/// The values of `base_protocol_methods_option`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption {
+    /// `MATCH_BASE_PROTOCOL_METHODS`
+    MatchBaseProtocolMethods,
+    /// `SKIP_BASE_PROTOCOL_METHODS`
+    SkipBaseProtocolMethods,
+}
+rt::values!(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption, ["MATCH_BASE_PROTOCOL_METHODS", "SKIP_BASE_PROTOCOL_METHODS"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet);
 
@@ -1233,6 +1308,7 @@ pub use self::{
     NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksOutputReference,
     NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipals,
     NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsOutputReference,
+    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipalSelector,
     NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResources,
     NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesOutputReference,
     NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPaths,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_backend_authentication_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_backend_authentication_config)
+#[doc(alias = "google_network_security_backend_authentication_config")]
 pub struct NetworkSecurityBackendAuthenticationConfig(rt::Node);
 rt::root!(NetworkSecurityBackendAuthenticationConfig, NetworkSecurityBackendAuthenticationConfigConfig, R0 = required::name);
 
@@ -41,7 +42,7 @@ impl NetworkSecurityBackendAuthenticationConfig {
         rt::optional("timeouts").block::<NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference>(),
         rt::optional("trust_config"),
         rt::computed("update_time"),
-        rt::optional("well_known_roots"),
+        rt::optional("well_known_roots").rules(&[ rt::Rule::Values(NetworkSecurityBackendAuthenticationConfigWellKnownRoots::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -134,6 +135,7 @@ impl NetworkSecurityBackendAuthenticationConfig {
     pub fn well_known_roots(&self) -> rt::Token<String> { rt::get(self, "well_known_roots") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityBackendAuthenticationConfigConfig<(R0,)> {
     /// Name of the BackendAuthenticationConfig resource.
     ///
@@ -205,10 +207,23 @@ impl<S> NetworkSecurityBackendAuthenticationConfigConfig<S> {
     /// considered when the TlsSettings.sni field in the BackendService is set. The well-known roots are a set of
     /// root CAs managed by Google. CAs in this set can be added or removed without notice. Possible values: \["NONE", "PUBLIC_ROOTS"\]
     ///
+    /// Takes a [`NetworkSecurityBackendAuthenticationConfigWellKnownRoots`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn well_known_roots(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "well_known_roots", value) }
 }
+
+/// The values of `well_known_roots`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityBackendAuthenticationConfigWellKnownRoots {
+    /// `NONE`
+    None,
+    /// `PUBLIC_ROOTS`
+    PublicRoots,
+}
+rt::values!(NetworkSecurityBackendAuthenticationConfigWellKnownRoots, ["NONE", "PUBLIC_ROOTS"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::network_services_mesh::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_client_tls_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_client_tls_policy)
+#[doc(alias = "google_network_security_client_tls_policy")]
 pub struct NetworkSecurityClientTlsPolicy(rt::Node);
 rt::root!(NetworkSecurityClientTlsPolicy, NetworkSecurityClientTlsPolicyConfig, R0 = required::name);
 
@@ -134,6 +135,7 @@ impl NetworkSecurityClientTlsPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityClientTlsPolicyConfig<(R0,)> {
     /// Name of the ClientTlsPolicy resource.
     ///

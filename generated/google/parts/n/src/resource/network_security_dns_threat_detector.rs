@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_dns_threat_detector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_dns_threat_detector)
+#[doc(alias = "google_network_security_dns_threat_detector")]
 pub struct NetworkSecurityDnsThreatDetector(rt::Node);
 rt::root!(NetworkSecurityDnsThreatDetector, NetworkSecurityDnsThreatDetectorConfig, R0 = required::name);
 
@@ -122,6 +123,7 @@ impl NetworkSecurityDnsThreatDetector {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityDnsThreatDetectorConfig<(R0,)> {
     /// Name of the DnsThreatDetector resource.
     ///

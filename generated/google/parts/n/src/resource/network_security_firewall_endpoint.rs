@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_firewall_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_firewall_endpoint)
+#[doc(alias = "google_network_security_firewall_endpoint")]
 pub struct NetworkSecurityFirewallEndpoint(rt::Node);
 rt::root!(NetworkSecurityFirewallEndpoint, NetworkSecurityFirewallEndpointConfig, R0 = required::location, R1 = required::name, R2 = required::parent);
 
@@ -152,6 +153,7 @@ impl NetworkSecurityFirewallEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityFirewallEndpointConfig<(R0, R1, R2)> {
     /// The location (zone) of the firewall endpoint.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_firewall_endpoint_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_firewall_endpoint_association)
+#[doc(alias = "google_network_security_firewall_endpoint_association")]
 pub struct NetworkSecurityFirewallEndpointAssociation(rt::Node);
 rt::root!(NetworkSecurityFirewallEndpointAssociation, NetworkSecurityFirewallEndpointAssociationConfig, R0 = required::firewall_endpoint, R1 = required::location, R2 = required::name, R3 = required::network);
 
@@ -157,6 +158,7 @@ impl NetworkSecurityFirewallEndpointAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, R2, R3)> {
     /// The URL of the firewall endpoint that is being associated.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_gateway_security_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_gateway_security_policy)
+#[doc(alias = "google_network_security_gateway_security_policy")]
 pub struct NetworkSecurityGatewaySecurityPolicy(rt::Node);
 rt::root!(NetworkSecurityGatewaySecurityPolicy, NetworkSecurityGatewaySecurityPolicyConfig, R0 = required::name);
 
@@ -108,6 +109,7 @@ impl NetworkSecurityGatewaySecurityPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityGatewaySecurityPolicyConfig<(R0,)> {
     /// Name of the resource. Name is of the form
     /// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gatewaySecurityPolicy}

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_gateway_security_policy_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_gateway_security_policy_rule)
+#[doc(alias = "google_network_security_gateway_security_policy_rule")]
 pub struct NetworkSecurityGatewaySecurityPolicyRule(rt::Node);
 rt::root!(NetworkSecurityGatewaySecurityPolicyRule, NetworkSecurityGatewaySecurityPolicyRuleConfig, R0 = required::basic_profile, R1 = required::enabled, R2 = required::gateway_security_policy, R3 = required::location, R4 = required::name, R5 = required::priority, R6 = required::session_matcher);
 
@@ -28,7 +29,7 @@ impl rt::Identified for NetworkSecurityGatewaySecurityPolicyRule {
 impl NetworkSecurityGatewaySecurityPolicyRule {
     const TABLE: &[rt::Member] = &[
         rt::optional("application_matcher"),
-        rt::required("basic_profile"),
+        rt::required("basic_profile").rules(&[ rt::Rule::Values(NetworkSecurityGatewaySecurityPolicyRuleBasicProfile::VALUES), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -151,9 +152,12 @@ impl NetworkSecurityGatewaySecurityPolicyRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, R5, R6)> {
     /// Profile which tells what the primitive action should be. Possible values are: \* ALLOW \* DENY. Possible
     /// values: \["BASIC_PROFILE_UNSPECIFIED", "ALLOW", "DENY"\]
+    ///
+    /// Takes a [`NetworkSecurityGatewaySecurityPolicyRuleBasicProfile`].
     ///
     /// Required.
     #[track_caller]
@@ -236,6 +240,19 @@ impl<S> NetworkSecurityGatewaySecurityPolicyRuleConfig<S> {
     #[track_caller]
     pub fn tls_inspection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspection_enabled", value) }
 }
+
+/// The values of `basic_profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityGatewaySecurityPolicyRuleBasicProfile {
+    /// `ALLOW`
+    Allow,
+    /// `BASIC_PROFILE_UNSPECIFIED`
+    BasicProfileUnspecified,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecurityGatewaySecurityPolicyRuleBasicProfile, ["ALLOW", "BASIC_PROFILE_UNSPECIFIED", "DENY"]);
 
 rt::shape!(NetworkSecurityGatewaySecurityPolicyRuleIdentityOutputReference, NetworkSecurityGatewaySecurityPolicyRuleIdentity, R0 = required::gateway_security_policy, R1 = required::location, R2 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_intercept_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_intercept_deployment)
+#[doc(alias = "google_network_security_intercept_deployment")]
 pub struct NetworkSecurityInterceptDeployment(rt::Node);
 rt::root!(NetworkSecurityInterceptDeployment, NetworkSecurityInterceptDeploymentConfig, R0 = required::forwarding_rule, R1 = required::intercept_deployment_group, R2 = required::intercept_deployment_id, R3 = required::location);
 
@@ -152,6 +153,7 @@ impl NetworkSecurityInterceptDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityInterceptDeploymentConfig<(R0, R1, R2, R3)> {
     /// The regional forwarding rule that fronts the interceptors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
     /// See <https://google.aip.dev/124>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_intercept_deployment_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_intercept_deployment_group)
+#[doc(alias = "google_network_security_intercept_deployment_group")]
 pub struct NetworkSecurityInterceptDeploymentGroup(rt::Node);
 rt::root!(NetworkSecurityInterceptDeploymentGroup, NetworkSecurityInterceptDeploymentGroupConfig, R0 = required::intercept_deployment_group_id, R1 = required::location, R2 = required::network);
 
@@ -159,6 +160,7 @@ impl NetworkSecurityInterceptDeploymentGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptDeploymentGroupConfig<(R0, R1, R2)> {
     /// The ID to use for the new deployment group, which will become the final component of the deployment group's
     /// resource name.

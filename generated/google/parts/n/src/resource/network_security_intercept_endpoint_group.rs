@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_intercept_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_intercept_endpoint_group)
+#[doc(alias = "google_network_security_intercept_endpoint_group")]
 pub struct NetworkSecurityInterceptEndpointGroup(rt::Node);
 rt::root!(NetworkSecurityInterceptEndpointGroup, NetworkSecurityInterceptEndpointGroupConfig, R0 = required::intercept_deployment_group, R1 = required::intercept_endpoint_group_id, R2 = required::location);
 
@@ -159,6 +160,7 @@ impl NetworkSecurityInterceptEndpointGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptEndpointGroupConfig<(R0, R1, R2)> {
     /// The deployment group that this endpoint group is connected to, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
     /// See <https://google.aip.dev/124>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_intercept_endpoint_group_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_intercept_endpoint_group_association)
+#[doc(alias = "google_network_security_intercept_endpoint_group_association")]
 pub struct NetworkSecurityInterceptEndpointGroupAssociation(rt::Node);
 rt::root!(NetworkSecurityInterceptEndpointGroupAssociation, NetworkSecurityInterceptEndpointGroupAssociationConfig, R0 = required::intercept_endpoint_group, R1 = required::location, R2 = required::network);
 
@@ -163,6 +164,7 @@ impl NetworkSecurityInterceptEndpointGroupAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, R1, R2)> {
     /// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
     /// See <https://google.aip.dev/124>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_mirroring_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_mirroring_deployment)
+#[doc(alias = "google_network_security_mirroring_deployment")]
 pub struct NetworkSecurityMirroringDeployment(rt::Node);
 rt::root!(NetworkSecurityMirroringDeployment, NetworkSecurityMirroringDeploymentConfig, R0 = required::forwarding_rule, R1 = required::location, R2 = required::mirroring_deployment_group, R3 = required::mirroring_deployment_id);
 
@@ -152,6 +153,7 @@ impl NetworkSecurityMirroringDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityMirroringDeploymentConfig<(R0, R1, R2, R3)> {
     /// The regional forwarding rule that fronts the mirroring collectors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
     /// See <https://google.aip.dev/124>.

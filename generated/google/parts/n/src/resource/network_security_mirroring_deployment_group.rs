@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_mirroring_deployment_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_mirroring_deployment_group)
+#[doc(alias = "google_network_security_mirroring_deployment_group")]
 pub struct NetworkSecurityMirroringDeploymentGroup(rt::Node);
 rt::root!(NetworkSecurityMirroringDeploymentGroup, NetworkSecurityMirroringDeploymentGroupConfig, R0 = required::location, R1 = required::mirroring_deployment_group_id, R2 = required::network);
 
@@ -159,6 +160,7 @@ impl NetworkSecurityMirroringDeploymentGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringDeploymentGroupConfig<(R0, R1, R2)> {
     /// The cloud location of the deployment group, currently restricted to 'global'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_mirroring_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_mirroring_endpoint)
+#[doc(alias = "google_network_security_mirroring_endpoint")]
 pub struct NetworkSecurityMirroringEndpoint(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpoint, NetworkSecurityMirroringEndpointConfig, R0 = required::location, R1 = required::mirroring_endpoint_group, R2 = required::mirroring_endpoint_id);
 
@@ -144,6 +145,7 @@ impl NetworkSecurityMirroringEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringEndpointConfig<(R0, R1, R2)> {
     /// The cloud location of the endpoint, e.g. 'us-central1-a' or 'asia-south1-b'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_mirroring_endpoint_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_mirroring_endpoint_group)
+#[doc(alias = "google_network_security_mirroring_endpoint_group")]
 pub struct NetworkSecurityMirroringEndpointGroup(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpointGroup, NetworkSecurityMirroringEndpointGroupConfig, R0 = required::location, R1 = required::mirroring_endpoint_group_id);
 
@@ -36,7 +37,7 @@ impl NetworkSecurityMirroringEndpointGroup {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::required("location"),
-        rt::optional("mirroring_deployment_group"),
+        rt::optional("mirroring_deployment_group").rules(&[ rt::Rule::AtMostOne(&["mirroring_deployment_group", "mirroring_deployment_groups"]), rt::Rule::Needs("", &["mirroring_deployment_group", "mirroring_deployment_groups"]), ]),
         rt::optional("mirroring_deployment_groups").list(),
         rt::required("mirroring_endpoint_group_id"),
         rt::computed("name"),
@@ -173,6 +174,7 @@ impl NetworkSecurityMirroringEndpointGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecurityMirroringEndpointGroupConfig<(R0, R1)> {
     /// The cloud location of the endpoint group, currently restricted to 'global'.
     ///
@@ -217,12 +219,16 @@ impl<S> NetworkSecurityMirroringEndpointGroupConfig<S> {
     /// The deployment group that this DIRECT endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
     /// See <https://google.aip.dev/124>.
     ///
+    /// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn mirroring_deployment_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mirroring_deployment_group", value) }
 
     /// A list of the deployment groups that this BROKER endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
     /// See <https://google.aip.dev/124>.
+    ///
+    /// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
     ///
     /// Optional.
     #[track_caller]

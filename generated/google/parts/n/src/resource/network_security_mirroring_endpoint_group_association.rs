@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_mirroring_endpoint_group_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_mirroring_endpoint_group_association)
+#[doc(alias = "google_network_security_mirroring_endpoint_group_association")]
 pub struct NetworkSecurityMirroringEndpointGroupAssociation(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpointGroupAssociation, NetworkSecurityMirroringEndpointGroupAssociationConfig, R0 = required::location, R1 = required::mirroring_endpoint_group, R2 = required::network);
 
@@ -163,6 +164,7 @@ impl NetworkSecurityMirroringEndpointGroupAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, R1, R2)> {
     /// The cloud location of the association, currently restricted to 'global'.
     ///

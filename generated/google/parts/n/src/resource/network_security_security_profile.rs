@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_security_profile)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_security_profile)
+#[doc(alias = "google_network_security_security_profile")]
 pub struct NetworkSecuritySecurityProfile(rt::Node);
 rt::root!(NetworkSecuritySecurityProfile, NetworkSecuritySecurityProfileConfig, R0 = required::name, R1 = required::type_);
 
@@ -28,8 +29,8 @@ impl rt::Identified for NetworkSecuritySecurityProfile {
 impl NetworkSecuritySecurityProfile {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
-        rt::optional("custom_intercept_profile").list().block::<NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference>().items(0, 1),
-        rt::optional("custom_mirroring_profile").list().block::<NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference>().items(0, 1),
+        rt::optional("custom_intercept_profile").list().block::<NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_intercept_profile", "custom_mirroring_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "url_filtering_profile"]), ]),
+        rt::optional("custom_mirroring_profile").list().block::<NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_mirroring_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_mirroring_profile", "url_filtering_profile"]), ]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
@@ -41,9 +42,9 @@ impl NetworkSecuritySecurityProfile {
         rt::optional("parent"),
         rt::computed("self_link"),
         rt::computed("terraform_labels").map(),
-        rt::optional("threat_prevention_profile").list().block::<NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference>().items(0, 1),
+        rt::optional("threat_prevention_profile").list().block::<NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["threat_prevention_profile", "url_filtering_profile"]), ]),
         rt::optional("timeouts").block::<NetworkSecuritySecurityProfileTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileType::VALUES)]),
         rt::computed("update_time"),
         rt::optional("url_filtering_profile").list().block::<NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference>().items(0, 1),
     ];
@@ -167,6 +168,7 @@ impl NetworkSecuritySecurityProfile {
     pub fn url_filtering_profile(&self) -> NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference { rt::get(self, "url_filtering_profile") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecuritySecurityProfileConfig<(R0, R1)> {
     /// The name of the security profile resource.
     ///
@@ -175,6 +177,8 @@ impl<R0, R1> NetworkSecuritySecurityProfileConfig<(R0, R1)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
 
     /// The type of security profile. Possible values: \["THREAT_PREVENTION", "URL_FILTERING", "CUSTOM_MIRRORING", "CUSTOM_INTERCEPT"\]
+    ///
+    /// Takes a [`NetworkSecuritySecurityProfileType`].
     ///
     /// Required.
     #[track_caller]
@@ -185,12 +189,16 @@ impl<S> NetworkSecuritySecurityProfileConfig<S> {
     /// The configuration for defining the Intercept Endpoint Group used to intercept traffic to third-party
     /// firewall appliances.
     ///
+    /// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_intercept_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileCustomInterceptProfile>) -> Self { rt::nest(self, "custom_intercept_profile", build) }
 
     /// The configuration for defining the Mirroring Endpoint Group used to mirror traffic to third-party
     /// collectors.
+    ///
+    /// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`.
     ///
     /// Optional.
     #[track_caller]
@@ -235,6 +243,8 @@ impl<S> NetworkSecuritySecurityProfileConfig<S> {
 
     /// The threat prevention configuration for the security profile.
     ///
+    /// Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn threat_prevention_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileThreatPreventionProfile>) -> Self { rt::nest(self, "threat_prevention_profile", build) }
@@ -245,10 +255,27 @@ impl<S> NetworkSecuritySecurityProfileConfig<S> {
 
     /// The url filtering configuration for the security profile.
     ///
+    /// Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn url_filtering_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileUrlFilteringProfile>) -> Self { rt::nest(self, "url_filtering_profile", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileType {
+    /// `CUSTOM_INTERCEPT`
+    CustomIntercept,
+    /// `CUSTOM_MIRRORING`
+    CustomMirroring,
+    /// `THREAT_PREVENTION`
+    ThreatPrevention,
+    /// `URL_FILTERING`
+    UrlFiltering,
+}
+rt::values!(NetworkSecuritySecurityProfileType, ["CUSTOM_INTERCEPT", "CUSTOM_MIRRORING", "THREAT_PREVENTION", "URL_FILTERING"]);
 
 rt::shape!(NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference, NetworkSecuritySecurityProfileCustomInterceptProfile, R0 = required::intercept_endpoint_group);
 
@@ -413,11 +440,15 @@ rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrid
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(R0, R1)> {
     /// Threat action override. For some threat types, only a subset of actions applies. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
     ///
+    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction`].
+    ///
     /// Required.
     #[track_caller]
     pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(rt::Given, R1)> { rt::set(self, "action", value) }
 
     /// Required protocol to match. Possible values: \["SMTP", "SMB", "POP3", "IMAP", "HTTP2", "HTTP", "FTP"\]
+    ///
+    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol`].
     ///
     /// Required.
     #[track_caller]
@@ -425,7 +456,10 @@ impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverr
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("action"), rt::required("protocol")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction::VALUES), ]),
+        rt::required("protocol").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol::VALUES), ]),
+    ];
 
     /// Threat action override.
     ///
@@ -440,10 +474,48 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutp
     pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
 }
 
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction {
+    /// `ALERT`
+    Alert,
+    /// `ALLOW`
+    Allow,
+    /// `DEFAULT_ACTION`
+    DefaultAction,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol {
+    /// `FTP`
+    Ftp,
+    /// `HTTP`
+    Http,
+    /// `HTTP2`
+    Http2,
+    /// `IMAP`
+    Imap,
+    /// `POP3`
+    Pop3,
+    /// `SMB`
+    Smb,
+    /// `SMTP`
+    Smtp,
+}
+rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol, ["FTP", "HTTP", "HTTP2", "IMAP", "POP3", "SMB", "SMTP"]);
+
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides, R0 = required::action, R1 = required::severity);
 
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(R0, R1)> {
     /// Threat action override. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
+    ///
+    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction`].
     ///
     /// Required.
     #[track_caller]
@@ -451,13 +523,18 @@ impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverri
 
     /// Severity level to match. Possible values: \["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"\]
     ///
+    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity`].
+    ///
     /// Required.
     #[track_caller]
     pub fn severity(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(R0, rt::Given)> { rt::set(self, "severity", value) }
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("action"), rt::required("severity")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction::VALUES), ]),
+        rt::required("severity").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity::VALUES), ]),
+    ];
 
     /// Threat action override.
     ///
@@ -472,10 +549,44 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutpu
     pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
 }
 
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction {
+    /// `ALERT`
+    Alert,
+    /// `ALLOW`
+    Allow,
+    /// `DEFAULT_ACTION`
+    DefaultAction,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
+
+/// The values of `severity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity {
+    /// `CRITICAL`
+    Critical,
+    /// `HIGH`
+    High,
+    /// `INFORMATIONAL`
+    Informational,
+    /// `LOW`
+    Low,
+    /// `MEDIUM`
+    Medium,
+}
+rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity, ["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"]);
+
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides, R0 = required::action, R1 = required::threat_id);
 
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(R0, R1)> {
     /// Threat action. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
+    ///
+    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction`].
     ///
     /// Required.
     #[track_caller]
@@ -490,7 +601,7 @@ impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverride
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("action"),
+        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction::VALUES), ]),
         rt::required("threat_id"),
         rt::computed("type"),
     ];
@@ -514,10 +625,27 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputR
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction {
+    /// `ALERT`
+    Alert,
+    /// `ALLOW`
+    Allow,
+    /// `DEFAULT_ACTION`
+    DefaultAction,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
+
 rt::shape!(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference, NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters, R0 = required::filtering_action, R1 = required::priority);
 
 impl<R0, R1> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(R0, R1)> {
     /// The action to take when the filter is applied. Possible values: \["ALLOW", "DENY"\]
+    ///
+    /// Takes a [`NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction`].
     ///
     /// Required.
     #[track_caller]
@@ -544,7 +672,7 @@ impl<S> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<S> {
 
 impl NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("filtering_action"),
+        rt::required("filtering_action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction::VALUES), ]),
         rt::required("priority"),
         rt::optional("urls").list(),
     ];
@@ -568,6 +696,17 @@ impl NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference 
     #[inline]
     pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
 }
+
+/// The values of `filtering_action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction {
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+}
+rt::values!(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction, ["ALLOW", "DENY"]);
 
 rt::shape!(NetworkSecuritySecurityProfileIdentityOutputReference, NetworkSecuritySecurityProfileIdentity, R0 = required::name);
 

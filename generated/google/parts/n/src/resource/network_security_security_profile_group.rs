@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_security_profile_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_security_profile_group)
+#[doc(alias = "google_network_security_security_profile_group")]
 pub struct NetworkSecuritySecurityProfileGroup(rt::Node);
 rt::root!(NetworkSecuritySecurityProfileGroup, NetworkSecuritySecurityProfileGroupConfig, R0 = required::name);
 
@@ -151,6 +152,7 @@ impl NetworkSecuritySecurityProfileGroup {
     pub fn url_filtering_profile(&self) -> rt::Token<String> { rt::get(self, "url_filtering_profile") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecuritySecurityProfileGroupConfig<(R0,)> {
     /// The name of the security profile group resource.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_server_tls_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_server_tls_policy)
+#[doc(alias = "google_network_security_server_tls_policy")]
 pub struct NetworkSecurityServerTlsPolicy(rt::Node);
 rt::root!(NetworkSecurityServerTlsPolicy, NetworkSecurityServerTlsPolicyConfig, R0 = required::name);
 
@@ -134,6 +135,7 @@ impl NetworkSecurityServerTlsPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityServerTlsPolicyConfig<(R0,)> {
     /// Name of the ServerTlsPolicy resource.
     ///
@@ -230,6 +232,8 @@ impl<S> NetworkSecurityServerTlsPolicyMtlsPolicy<S> {
     /// clientValidationMode specifies how the client connection is handled. Required if the policy is to be used
     /// with the external HTTPS load balancing. For Traffic Director it must be empty. Possible values: \["CLIENT_VALIDATION_MODE_UNSPECIFIED", "ALLOW_INVALID_OR_MISSING_CLIENT_CERT", "REJECT_INVALID"\]
     ///
+    /// Takes a [`NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn client_validation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_validation_mode", value) }
@@ -246,7 +250,7 @@ impl<S> NetworkSecurityServerTlsPolicyMtlsPolicy<S> {
 impl NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("client_validation_ca").list().block::<NetworkSecurityServerTlsPolicyServerCertificateOutputReference>(),
-        rt::optional("client_validation_mode"),
+        rt::optional("client_validation_mode").rules(&[ rt::Rule::Values(NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_validation_trust_config"),
     ];
 
@@ -269,6 +273,19 @@ impl NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference {
     #[inline]
     pub fn client_validation_trust_config(&self) -> rt::Token<String> { rt::get(self, "client_validation_trust_config") }
 }
+
+/// The values of `client_validation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode {
+    /// `ALLOW_INVALID_OR_MISSING_CLIENT_CERT`
+    AllowInvalidOrMissingClientCert,
+    /// `CLIENT_VALIDATION_MODE_UNSPECIFIED`
+    ClientValidationModeUnspecified,
+    /// `REJECT_INVALID`
+    RejectInvalid,
+}
+rt::values!(NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode, ["ALLOW_INVALID_OR_MISSING_CLIENT_CERT", "CLIENT_VALIDATION_MODE_UNSPECIFIED", "REJECT_INVALID"]);
 
 // What the getters of repeated blocks and objects return.
 pub type NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaList = rt::List<NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_tls_inspection_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_tls_inspection_policy)
+#[doc(alias = "google_network_security_tls_inspection_policy")]
 pub struct NetworkSecurityTlsInspectionPolicy(rt::Node);
 rt::root!(NetworkSecurityTlsInspectionPolicy, NetworkSecurityTlsInspectionPolicyConfig, R0 = required::ca_pool, R1 = required::name);
 
@@ -35,11 +36,11 @@ impl NetworkSecurityTlsInspectionPolicy {
         rt::optional("exclude_public_ca_set"),
         rt::computed("id"),
         rt::optional("location"),
-        rt::optional("min_tls_version"),
+        rt::optional("min_tls_version").rules(&[ rt::Rule::Values(NetworkSecurityTlsInspectionPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("name"),
         rt::optional("project"),
         rt::optional("timeouts").block::<NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference>(),
-        rt::optional("tls_feature_profile"),
+        rt::optional("tls_feature_profile").rules(&[ rt::Rule::Values(NetworkSecurityTlsInspectionPolicyTlsFeatureProfile::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("trust_config"),
         rt::computed("update_time"),
     ];
@@ -133,6 +134,7 @@ impl NetworkSecurityTlsInspectionPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecurityTlsInspectionPolicyConfig<(R0, R1)> {
     /// A CA pool resource used to issue interception certificates.
     ///
@@ -192,6 +194,8 @@ impl<S> NetworkSecurityTlsInspectionPolicyConfig<S> {
     /// from connecting to some clients or servers. Note that Secure Web Proxy does not yet honor this field.
     /// Default value: "TLS_VERSION_UNSPECIFIED" Possible values: \["TLS_VERSION_UNSPECIFIED", "TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
     ///
+    /// Takes a [`NetworkSecurityTlsInspectionPolicyMinTlsVersion`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_tls_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_tls_version", value) }
@@ -209,6 +213,8 @@ impl<S> NetworkSecurityTlsInspectionPolicyConfig<S> {
     /// also prevent the TLS inspection proxy from connecting to some clients or servers. Note that Secure Web Proxy
     /// does not yet honor this field. Default value: "PROFILE_UNSPECIFIED" Possible values: \["PROFILE_UNSPECIFIED", "PROFILE_COMPATIBLE", "PROFILE_MODERN", "PROFILE_RESTRICTED", "PROFILE_CUSTOM"\]
     ///
+    /// Takes a [`NetworkSecurityTlsInspectionPolicyTlsFeatureProfile`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tls_feature_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_feature_profile", value) }
@@ -223,6 +229,40 @@ impl<S> NetworkSecurityTlsInspectionPolicyConfig<S> {
     #[track_caller]
     pub fn trust_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trust_config", value) }
 }
+
+/// The values of `min_tls_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityTlsInspectionPolicyMinTlsVersion {
+    /// `TLS_1_0`
+    Tls1_0,
+    /// `TLS_1_1`
+    Tls1_1,
+    /// `TLS_1_2`
+    Tls1_2,
+    /// `TLS_1_3`
+    Tls1_3,
+    /// `TLS_VERSION_UNSPECIFIED`
+    TlsVersionUnspecified,
+}
+rt::values!(NetworkSecurityTlsInspectionPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3", "TLS_VERSION_UNSPECIFIED"]);
+
+/// The values of `tls_feature_profile`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkSecurityTlsInspectionPolicyTlsFeatureProfile {
+    /// `PROFILE_COMPATIBLE`
+    ProfileCompatible,
+    /// `PROFILE_CUSTOM`
+    ProfileCustom,
+    /// `PROFILE_MODERN`
+    ProfileModern,
+    /// `PROFILE_RESTRICTED`
+    ProfileRestricted,
+    /// `PROFILE_UNSPECIFIED`
+    ProfileUnspecified,
+}
+rt::values!(NetworkSecurityTlsInspectionPolicyTlsFeatureProfile, ["PROFILE_COMPATIBLE", "PROFILE_CUSTOM", "PROFILE_MODERN", "PROFILE_RESTRICTED", "PROFILE_UNSPECIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::network_services_mesh::{

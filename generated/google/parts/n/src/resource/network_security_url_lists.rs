@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_security_url_lists)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_security_url_lists)
+#[doc(alias = "google_network_security_url_lists")]
 pub struct NetworkSecurityUrlLists(rt::Node);
 rt::root!(NetworkSecurityUrlLists, NetworkSecurityUrlListsConfig, R0 = required::location, R1 = required::name, R2 = required::values);
 
@@ -100,6 +101,7 @@ impl NetworkSecurityUrlLists {
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityUrlListsConfig<(R0, R1, R2)> {
     /// The location of the url lists.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_authz_extension)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_authz_extension)
+#[doc(alias = "google_network_services_authz_extension")]
 pub struct NetworkServicesAuthzExtension(rt::Node);
 rt::root!(NetworkServicesAuthzExtension, NetworkServicesAuthzExtensionConfig, R0 = required::location, R1 = required::name, R2 = required::service, R3 = required::timeout);
 
@@ -36,7 +37,7 @@ impl NetworkServicesAuthzExtension {
         rt::optional("forward_headers").list(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme"),
+        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesAuthzExtensionLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("location"),
         rt::optional("metadata").map(),
         rt::required("name"),
@@ -46,7 +47,7 @@ impl NetworkServicesAuthzExtension {
         rt::required("timeout"),
         rt::optional("timeouts").block::<NetworkServicesAuthzExtensionTimeoutsOutputReference>(),
         rt::computed("update_time"),
-        rt::optional("wire_format"),
+        rt::optional("wire_format").rules(&[ rt::Rule::Values(NetworkServicesAuthzExtensionWireFormat::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -170,6 +171,7 @@ impl NetworkServicesAuthzExtension {
     pub fn wire_format(&self) -> rt::Token<String> { rt::get(self, "wire_format") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesAuthzExtensionConfig<(R0, R1, R2, R3)> {
     /// The location of the resource.
     ///
@@ -258,6 +260,8 @@ impl<S> NetworkServicesAuthzExtensionConfig<S> {
     /// by this extension must share the same load balancing scheme. For more information, refer to [Backend
     /// services overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
     ///
+    /// Takes a [`NetworkServicesAuthzExtensionLoadBalancingScheme`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
@@ -294,10 +298,36 @@ impl<S> NetworkServicesAuthzExtensionConfig<S> {
     /// - EXT_AUTHZ_GRPC: Uses Envoy's external authorization (ext_authz) gRPC API. The backend service must support
     ///   HTTP/2 or H2C. This option is only supported for regional AuthzExtension resources. Possible values: \["WIRE_FORMAT_UNSPECIFIED", "EXT_PROC_GRPC", "EXT_AUTHZ_GRPC"\]
     ///
+    /// Takes a [`NetworkServicesAuthzExtensionWireFormat`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn wire_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wire_format", value) }
 }
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesAuthzExtensionLoadBalancingScheme {
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+}
+rt::values!(NetworkServicesAuthzExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
+
+/// The values of `wire_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesAuthzExtensionWireFormat {
+    /// `EXT_AUTHZ_GRPC`
+    ExtAuthzGrpc,
+    /// `EXT_PROC_GRPC`
+    ExtProcGrpc,
+    /// `WIRE_FORMAT_UNSPECIFIED`
+    WireFormatUnspecified,
+}
+rt::values!(NetworkServicesAuthzExtensionWireFormat, ["EXT_AUTHZ_GRPC", "EXT_PROC_GRPC", "WIRE_FORMAT_UNSPECIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::network_connectivity_spoke::{

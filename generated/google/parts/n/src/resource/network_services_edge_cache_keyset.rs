@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_edge_cache_keyset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_edge_cache_keyset)
+#[doc(alias = "google_network_services_edge_cache_keyset")]
 pub struct NetworkServicesEdgeCacheKeyset(rt::Node);
 rt::root!(NetworkServicesEdgeCacheKeyset, NetworkServicesEdgeCacheKeysetConfig, R0 = required::name);
 
@@ -34,7 +35,7 @@ impl NetworkServicesEdgeCacheKeyset {
         rt::optional("labels").map(),
         rt::required("name"),
         rt::optional("project"),
-        rt::optional("public_key").list().block::<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>().items(0, 3),
+        rt::optional("public_key").list().block::<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>().items(0, 3).rules(&[rt::Rule::Needs("", &["public_key", "validation_shared_keys"])]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetworkServicesEdgeCacheKeysetTimeoutsOutputReference>(),
         rt::optional("validation_shared_keys").list().block::<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference>().items(0, 3),
@@ -106,6 +107,7 @@ impl NetworkServicesEdgeCacheKeyset {
     pub fn validation_shared_keys(&self) -> rt::List<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference> { rt::get(self, "validation_shared_keys") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkServicesEdgeCacheKeysetConfig<(R0,)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
     /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
@@ -155,6 +157,8 @@ impl<S> NetworkServicesEdgeCacheKeysetConfig<S> {
     /// corresponding private key. Ensure that the private key is kept secret, and that only authorized users can
     /// add public keys to a keyset.
     ///
+    /// Rule: `public_key` or `validation_shared_keys` must be set.
+    ///
     /// Optional, repeatable, at most 3.
     #[track_caller]
     pub fn public_key(self, build: impl rt::Build<NetworkServicesEdgeCacheKeysetPublicKey>) -> Self { rt::nest(self, "public_key", build) }
@@ -171,6 +175,8 @@ impl<S> NetworkServicesEdgeCacheKeysetConfig<S> {
     /// only authorized users can add 'validation_shared_keys' to a keyset. You can rotate keys by appending (pushing)
     /// a new key to the list of 'validation_shared_keys' and removing any superseded keys. You must specify 'public_keys'
     /// or 'validation_shared_keys' (or both). The keys in 'public_keys' are checked first.
+    ///
+    /// Rule: `public_key` or `validation_shared_keys` must be set.
     ///
     /// Optional, repeatable, at most 3.
     #[track_caller]

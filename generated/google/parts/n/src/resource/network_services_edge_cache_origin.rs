@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_edge_cache_origin)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_edge_cache_origin)
+#[doc(alias = "google_network_services_edge_cache_origin")]
 pub struct NetworkServicesEdgeCacheOrigin(rt::Node);
 rt::root!(NetworkServicesEdgeCacheOrigin, NetworkServicesEdgeCacheOriginConfig, R0 = required::name, R1 = required::origin_address);
 
@@ -35,15 +36,15 @@ impl NetworkServicesEdgeCacheOrigin {
         rt::optional("flex_shielding").list().block::<NetworkServicesEdgeCacheOriginFlexShieldingOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::optional("max_attempts"),
+        rt::optional("max_attempts").rules(&[rt::Rule::Range(0.0, 4.0)]),
         rt::required("name"),
         rt::required("origin_address"),
         rt::optional("origin_override_action").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference>().items(0, 1),
         rt::optional("origin_redirect").list().block::<NetworkServicesEdgeCacheOriginOriginRedirectOutputReference>().items(0, 1),
         rt::optional("port"),
         rt::optional("project"),
-        rt::optional("protocol"),
-        rt::optional("retry_conditions").list(),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("retry_conditions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginRetryConditions::VALUES), ]),
         rt::computed("terraform_labels").map(),
         rt::optional("timeout").list().block::<NetworkServicesEdgeCacheOriginTimeoutOutputReference>().items(0, 1),
         rt::optional("timeouts").block::<NetworkServicesEdgeCacheOriginTimeoutsOutputReference>(),
@@ -170,6 +171,7 @@ impl NetworkServicesEdgeCacheOrigin {
     pub fn timeouts(&self) -> NetworkServicesEdgeCacheOriginTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesEdgeCacheOriginConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
     /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
@@ -261,6 +263,8 @@ impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
     ///
     /// Defaults to 1. Must be a value greater than 0 and less than 4.
     ///
+    /// Takes 0 to 4.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_attempts", value) }
@@ -294,6 +298,8 @@ impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
     /// When using HTTP2 or HTTPS as the protocol, a valid, publicly-signed, unexpired TLS (SSL) certificate must be
     /// presented by the origin server. Possible values: \["HTTP2", "HTTPS", "HTTP"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheOriginProtocol`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
@@ -321,6 +327,8 @@ impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
     ///   content, and the segment is not available yet.
     /// - FORBIDDEN: Retry if the origin returns a HTTP 403 (Forbidden). Possible values: \["CONNECT_FAILURE", "HTTP_5XX", "GATEWAY_ERROR", "RETRIABLE_4XX", "NOT_FOUND", "FORBIDDEN"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheOriginRetryConditions`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
@@ -335,6 +343,38 @@ impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheOriginProtocol {
+    /// `HTTP`
+    Http,
+    /// `HTTP2`
+    Http2,
+    /// `HTTPS`
+    Https,
+}
+rt::values!(NetworkServicesEdgeCacheOriginProtocol, ["HTTP", "HTTP2", "HTTPS"]);
+
+/// The values of `retry_conditions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheOriginRetryConditions {
+    /// `CONNECT_FAILURE`
+    ConnectFailure,
+    /// `FORBIDDEN`
+    Forbidden,
+    /// `GATEWAY_ERROR`
+    GatewayError,
+    /// `HTTP_5XX`
+    Http5xx,
+    /// `NOT_FOUND`
+    NotFound,
+    /// `RETRIABLE_4XX`
+    Retriable4xx,
+}
+rt::values!(NetworkServicesEdgeCacheOriginRetryConditions, ["CONNECT_FAILURE", "FORBIDDEN", "GATEWAY_ERROR", "HTTP_5XX", "NOT_FOUND", "RETRIABLE_4XX"]);
 
 rt::shape!(NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference, NetworkServicesEdgeCacheOriginAwsV4Authentication, R0 = required::access_key_id, R1 = required::origin_region, R2 = required::secret_access_key_version);
 
@@ -395,13 +435,17 @@ impl<S> NetworkServicesEdgeCacheOriginFlexShielding<S> {
     ///
     /// You must specify exactly one FlexShieldingRegion. Possible values: \["AFRICA_SOUTH1", "ME_CENTRAL1"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn flex_shielding_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "flex_shielding_regions", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginFlexShieldingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("flex_shielding_regions").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("flex_shielding_regions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions::VALUES), ]),
+    ];
 
     /// Whenever possible, content will be fetched from origin and cached in or near the specified origin.
     ///
@@ -409,6 +453,17 @@ impl NetworkServicesEdgeCacheOriginFlexShieldingOutputReference {
     #[inline]
     pub fn flex_shielding_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "flex_shielding_regions") }
 }
+
+/// The values of `flex_shielding_regions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions {
+    /// `AFRICA_SOUTH1`
+    AfricaSouth1,
+    /// `ME_CENTRAL1`
+    MeCentral1,
+}
+rt::values!(NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions, ["AFRICA_SOUTH1", "ME_CENTRAL1"]);
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference, NetworkServicesEdgeCacheOriginOriginOverrideAction);
 
@@ -477,6 +532,8 @@ impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
     /// The connectTimeout capped by the deadline set by the request's maxAttemptsTimeout. The last connection
     /// attempt may have a smaller connectTimeout in order to adhere to the overall maxAttemptsTimeout.
     ///
+    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn connect_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connect_timeout", value) }
@@ -488,6 +545,8 @@ impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
     ///
     /// If a failoverOrigin is specified, the maxAttemptsTimeout of the first configured origin sets the deadline
     /// for all connection attempts across all failoverOrigins.
+    ///
+    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -502,6 +561,8 @@ impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
     ///
     /// If the response headers have already been written to the connection, the response will be truncated and
     /// logged.
+    ///
+    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -521,6 +582,8 @@ impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
     /// If the response headers have already been written to the connection, the response will be truncated and
     /// logged.
     ///
+    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn response_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response_timeout", value) }
@@ -528,7 +591,7 @@ impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
 
 impl NetworkServicesEdgeCacheOriginTimeoutOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("connect_timeout"),
+        rt::optional("connect_timeout").rules(&[ rt::Rule::Needs("", &[ "connect_timeout", "max_attempts_timeout", "read_timeout", "response_timeout", ]), ]),
         rt::optional("max_attempts_timeout"),
         rt::optional("read_timeout"),
         rt::optional("response_timeout"),

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_edge_cache_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_edge_cache_service)
+#[doc(alias = "google_network_services_edge_cache_service")]
 pub struct NetworkServicesEdgeCacheService(rt::Node);
 rt::root!(NetworkServicesEdgeCacheService, NetworkServicesEdgeCacheServiceConfig, R0 = required::name, R1 = required::routing);
 
@@ -164,6 +165,7 @@ impl NetworkServicesEdgeCacheService {
     pub fn timeouts(&self) -> NetworkServicesEdgeCacheServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesEdgeCacheServiceConfig<(R0, R1)> {
     /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
     /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
@@ -820,6 +822,8 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction<S>
     /// When dynamic compression is enabled, it is recommended to also set a cache policy to maximize efficiency.
     /// Possible values: \["DISABLED", "AUTOMATIC"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn compression_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression_mode", value) }
@@ -841,7 +845,7 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction<S>
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("cdn_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("compression_mode"),
+        rt::optional("compression_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("cors_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
         rt::optional("url_rewrite").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference>().items(0, 1),
     ];
@@ -872,6 +876,17 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutput
     pub fn url_rewrite(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
 }
 
+/// The values of `compression_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `DISABLED`
+    Disabled,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode, ["AUTOMATIC", "DISABLED"]);
+
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods<S> {
@@ -879,13 +894,17 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods<S
     ///
     /// Any combination of "GET", "HEAD", "OPTIONS", "PUT", "POST", "DELETE", and "PATCH".
     ///
+    /// Takes 3 to 7 characters; a match of `^(?:GET|HEAD|OPTIONS|PUT|POST|DELETE|PATCH)$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allowed_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_methods", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_methods").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("allowed_methods").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@BFJKMQRVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(3, 7), ]),
+    ];
 
     /// The non-empty set of HTTP methods that are allowed for this route.
     ///
@@ -944,6 +963,8 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirect<S>
     /// - 'PERMANENT_REDIRECT', which corresponds to 308. in this case, the request method will be retained. Possible
     ///   values: \["MOVED_PERMANENTLY_DEFAULT", "FOUND", "SEE_OTHER", "TEMPORARY_REDIRECT", "PERMANENT_REDIRECT"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
@@ -962,7 +983,7 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutput
         rt::optional("https_redirect"),
         rt::optional("path_redirect"),
         rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code"),
+        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("strip_query"),
     ];
 
@@ -1004,6 +1025,23 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutput
     #[inline]
     pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
 }
+
+/// The values of `redirect_response_code`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode {
+    /// `FOUND`
+    Found,
+    /// `MOVED_PERMANENTLY_DEFAULT`
+    MovedPermanentlyDefault,
+    /// `PERMANENT_REDIRECT`
+    PermanentRedirect,
+    /// `SEE_OTHER`
+    SeeOther,
+    /// `TEMPORARY_REDIRECT`
+    TemporaryRedirect,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, R0 = required::header_name);
 
@@ -1192,6 +1230,8 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdn
     /// For all cache modes, Cache-Control headers will be passed to the client. Use clientTtl to override what is
     /// sent to the client. Possible values: \["CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "BYPASS_CACHE"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
@@ -1318,6 +1358,8 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdn
     /// were not signed with the corresponding private key, or that are otherwise invalid (expired, do not match the
     /// signature, IP address, or header) will be rejected with a HTTP 403 and (if enabled) logged. Possible values: \["DISABLED", "REQUIRE_SIGNATURES", "REQUIRE_TOKENS"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn signed_request_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signed_request_mode", value) }
@@ -1335,7 +1377,7 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
     const TABLE: &[rt::Member] = &[
         rt::optional("add_signatures").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference>().items(0, 1),
         rt::optional("cache_key_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode"),
+        rt::optional("cache_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("client_ttl"),
         rt::optional("default_ttl"),
         rt::optional("max_ttl"),
@@ -1343,7 +1385,7 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
         rt::optional("negative_caching_policy").map(),
         rt::optional("signed_request_keyset"),
         rt::optional("signed_request_maximum_expiration_ttl"),
-        rt::optional("signed_request_mode"),
+        rt::optional("signed_request_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("signed_token_options").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference>().items(0, 1),
     ];
 
@@ -1423,6 +1465,34 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
     #[inline]
     pub fn signed_token_options(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference { rt::get(self, "signed_token_options") }
 }
+
+/// The values of `cache_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode {
+    /// `BYPASS_CACHE`
+    BypassCache,
+    /// `CACHE_ALL_STATIC`
+    CacheAllStatic,
+    /// `FORCE_CACHE_ALL`
+    ForceCacheAll,
+    /// `USE_ORIGIN_HEADERS`
+    UseOriginHeaders,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode, ["BYPASS_CACHE", "CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+
+/// The values of `signed_request_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode {
+    /// `DISABLED`
+    Disabled,
+    /// `REQUIRE_SIGNATURES`
+    RequireSignatures,
+    /// `REQUIRE_TOKENS`
+    RequireTokens,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode, ["DISABLED", "REQUIRE_SIGNATURES", "REQUIRE_TOKENS"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy, R0 = required::max_age);
 
@@ -1609,6 +1679,8 @@ rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<(R0,)> {
     /// The actions to take to add signatures to responses. Possible values: \["GENERATE_COOKIE", "GENERATE_TOKEN_HLS_COOKIELESS", "PROPAGATE_TOKEN_HLS_COOKIELESS"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions`].
+    ///
     /// Required.
     #[track_caller]
     pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<(rt::Given,)> { rt::set(self, "actions", value) }
@@ -1689,7 +1761,7 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdn
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("actions").list(),
+        rt::required("actions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions::VALUES), ]),
         rt::optional("copied_parameters").list(),
         rt::optional("keyset"),
         rt::optional("token_query_parameter"),
@@ -1726,6 +1798,19 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
     #[inline]
     pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
 }
+
+/// The values of `actions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions {
+    /// `GENERATE_COOKIE`
+    GenerateCookie,
+    /// `GENERATE_TOKEN_HLS_COOKIELESS`
+    GenerateTokenHlsCookieless,
+    /// `PROPAGATE_TOKEN_HLS_COOKIELESS`
+    PropagateTokenHlsCookieless,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions, ["GENERATE_COOKIE", "GENERATE_TOKEN_HLS_COOKIELESS", "PROPAGATE_TOKEN_HLS_COOKIELESS"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicy);
 
@@ -1870,6 +1955,8 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdn
     ///
     /// You may specify up to 3 signature algorithms to use. Possible values: \["ED25519", "HMAC_SHA_256", "HMAC_SHA1"\]
     ///
+    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn allowed_signature_algorithms(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_signature_algorithms", value) }
@@ -1889,7 +1976,7 @@ impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdn
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_signature_algorithms").list(),
+        rt::optional("allowed_signature_algorithms").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms::VALUES), ]),
         rt::optional("token_query_parameter"),
     ];
 
@@ -1905,6 +1992,19 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
     #[inline]
     pub fn token_query_parameter(&self) -> rt::Token<String> { rt::get(self, "token_query_parameter") }
 }
+
+/// The values of `allowed_signature_algorithms`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms {
+    /// `ED25519`
+    Ed25519,
+    /// `HMAC_SHA1`
+    HmacSha1,
+    /// `HMAC_SHA_256`
+    HmacSha256,
+}
+rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms, ["ED25519", "HMAC_SHA1", "HMAC_SHA_256"]);
 
 // What the getters of repeated blocks and objects return.
 pub type NetworkServicesEdgeCacheServiceRoutingHostRuleList = rt::List<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference>;

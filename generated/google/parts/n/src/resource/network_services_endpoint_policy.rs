@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_endpoint_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_endpoint_policy)
+#[doc(alias = "google_network_services_endpoint_policy")]
 pub struct NetworkServicesEndpointPolicy(rt::Node);
 rt::root!(NetworkServicesEndpointPolicy, NetworkServicesEndpointPolicyConfig, R0 = required::endpoint_matcher, R1 = required::name, R2 = required::type_);
 
@@ -42,7 +43,7 @@ impl NetworkServicesEndpointPolicy {
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetworkServicesEndpointPolicyTimeoutsOutputReference>(),
         rt::optional("traffic_port_selector").list().block::<NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference>().items(0, 1),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetworkServicesEndpointPolicyType::VALUES)]),
         rt::computed("update_time"),
     ];
 
@@ -149,6 +150,7 @@ impl NetworkServicesEndpointPolicy {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesEndpointPolicyConfig<(R0, R1, R2)> {
     /// Required. A matcher that selects endpoints to which the policies should be applied.
     ///
@@ -163,6 +165,8 @@ impl<R0, R1, R2> NetworkServicesEndpointPolicyConfig<(R0, R1, R2)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
 
     /// The type of endpoint policy. This is primarily used to validate the configuration. Possible values: \["SIDECAR_PROXY", "GRPC_SERVER"\]
+    ///
+    /// Takes a [`NetworkServicesEndpointPolicyType`].
     ///
     /// Required.
     #[track_caller]
@@ -232,6 +236,17 @@ impl<S> NetworkServicesEndpointPolicyConfig<S> {
     pub fn traffic_port_selector(self, build: impl rt::Build<NetworkServicesEndpointPolicyTrafficPortSelector>) -> Self { rt::nest(self, "traffic_port_selector", build) }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEndpointPolicyType {
+    /// `GRPC_SERVER`
+    GrpcServer,
+    /// `SIDECAR_PROXY`
+    SidecarProxy,
+}
+rt::values!(NetworkServicesEndpointPolicyType, ["GRPC_SERVER", "SIDECAR_PROXY"]);
+
 rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherOutputReference, NetworkServicesEndpointPolicyEndpointMatcher, R0 = required::metadata_label_matcher);
 
 impl<R0> NetworkServicesEndpointPolicyEndpointMatcher<(R0,)> {
@@ -281,6 +296,8 @@ rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutpu
 impl<R0> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<(R0,)> {
     /// Specifies how matching should be done. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
     ///
+    /// Takes a [`NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria`].
+    ///
     /// Required.
     #[track_caller]
     pub fn metadata_label_match_criteria(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<(rt::Given,)> { rt::set(self, "metadata_label_match_criteria", value) }
@@ -300,7 +317,7 @@ impl<S> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<S> {
 
 impl NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("metadata_label_match_criteria"),
+        rt::required("metadata_label_match_criteria").rules(&[ rt::Rule::Values(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria::VALUES), ]),
         rt::optional("metadata_labels").list().block::<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference>(),
     ];
 
@@ -316,6 +333,17 @@ impl NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputRefer
     #[inline]
     pub fn metadata_labels(&self) -> rt::List<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference> { rt::get(self, "metadata_labels") }
 }
+
+/// The values of `metadata_label_match_criteria`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria {
+    /// `MATCH_ALL`
+    MatchAll,
+    /// `MATCH_ANY`
+    MatchAny,
+}
+rt::values!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria, ["MATCH_ALL", "MATCH_ANY"]);
 
 rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference, NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels, R0 = required::label_name, R1 = required::label_value);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_gateway)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_gateway)
+#[doc(alias = "google_network_services_gateway")]
 pub struct NetworkServicesGateway(rt::Node);
 rt::root!(NetworkServicesGateway, NetworkServicesGatewayConfig, R0 = required::name, R1 = required::type_);
 
@@ -28,31 +29,31 @@ impl rt::Identified for NetworkServicesGateway {
 impl NetworkServicesGateway {
     const TABLE: &[rt::Member] = &[
         rt::optional("addresses").list(),
-        rt::optional("all_ports"),
+        rt::optional("all_ports").rules(&[rt::Rule::AtMostOne(&["all_ports", "ports"])]),
         rt::optional("certificate_urls").list(),
         rt::computed("create_time"),
         rt::optional("delete_swg_autogen_router_on_destroy"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
-        rt::optional("envoy_headers"),
+        rt::optional("envoy_headers").rules(&[ rt::Rule::Values(NetworkServicesGatewayEnvoyHeaders::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("gateway_security_policy"),
         rt::computed("id"),
-        rt::optional("ip_version"),
+        rt::optional("ip_version").rules(&[ rt::Rule::Values(NetworkServicesGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").map(),
         rt::optional("location"),
         rt::required("name"),
         rt::optional("network"),
         rt::optional("ports").list(),
         rt::optional("project"),
-        rt::optional("routing_mode"),
+        rt::optional("routing_mode").rules(&[ rt::Rule::Values(NetworkServicesGatewayRoutingMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("scope"),
         rt::computed("self_link"),
         rt::optional("server_tls_policy"),
         rt::optional("subnetwork"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NetworkServicesGatewayTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(NetworkServicesGatewayType::VALUES)]),
         rt::computed("update_time"),
     ];
 
@@ -219,6 +220,7 @@ impl NetworkServicesGateway {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesGatewayConfig<(R0, R1)> {
     /// Name of the Gateway resource.
     ///
@@ -227,6 +229,8 @@ impl<R0, R1> NetworkServicesGatewayConfig<(R0, R1)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGatewayConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
 
     /// Immutable. The type of the customer managed gateway. Possible values: \["OPEN_MESH", "SECURE_WEB_GATEWAY"\]
+    ///
+    /// Takes a [`NetworkServicesGatewayType`].
     ///
     /// Required.
     #[track_caller]
@@ -247,6 +251,8 @@ impl<S> NetworkServicesGatewayConfig<S> {
     /// Configures this gateway to listen on all ports. By enabling the wildcard ports feature on your Secure Web
     /// Proxy Gateway, it will accept traffic destined for any port (1-65535) on its assigned IP address. This field
     /// is configurable only for gateways of type SECURE_WEB_GATEWAY.
+    ///
+    /// Rule: at most one of `all_ports`, `ports`.
     ///
     /// Optional.
     #[track_caller]
@@ -286,6 +292,8 @@ impl<S> NetworkServicesGatewayConfig<S> {
     /// Determines if envoy will insert internal debug headers into upstream requests. Other Envoy headers may still
     /// be injected. By default, envoy will not insert any debug headers. Possible values: \["NONE", "DEBUG_HEADERS"\]
     ///
+    /// Takes a [`NetworkServicesGatewayEnvoyHeaders`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn envoy_headers(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "envoy_headers", value) }
@@ -299,6 +307,8 @@ impl<S> NetworkServicesGatewayConfig<S> {
     pub fn gateway_security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway_security_policy", value) }
 
     /// The IP Version that will be used by this gateway. Possible values: \["IPV4", "IPV6"\]
+    ///
+    /// Takes a [`NetworkServicesGatewayIpVersion`].
     ///
     /// Optional.
     #[track_caller]
@@ -331,6 +341,8 @@ impl<S> NetworkServicesGatewayConfig<S> {
     /// specified ports. Gateways of type 'OPEN_MESH' listen on 0.0.0.0 for IPv4 and :: for IPv6 and support
     /// multiple ports.
     ///
+    /// Rule: at most one of `all_ports`, `ports`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
@@ -341,6 +353,8 @@ impl<S> NetworkServicesGatewayConfig<S> {
 
     /// The routing mode of the Gateway. This field is configurable only for gateways of type SECURE_WEB_GATEWAY.
     /// This field is required for gateways of type SECURE_WEB_GATEWAY. Possible values: \["NEXT_HOP_ROUTING_MODE", "EXPLICIT_ROUTING_MODE"\]
+    ///
+    /// Takes a [`NetworkServicesGatewayRoutingMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -376,6 +390,50 @@ impl<S> NetworkServicesGatewayConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkServicesGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `envoy_headers`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGatewayEnvoyHeaders {
+    /// `DEBUG_HEADERS`
+    DebugHeaders,
+    /// `NONE`
+    None,
+}
+rt::values!(NetworkServicesGatewayEnvoyHeaders, ["DEBUG_HEADERS", "NONE"]);
+
+/// The values of `ip_version`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGatewayIpVersion {
+    /// `IPV4`
+    Ipv4,
+    /// `IPV6`
+    Ipv6,
+}
+rt::values!(NetworkServicesGatewayIpVersion, ["IPV4", "IPV6"]);
+
+/// The values of `routing_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGatewayRoutingMode {
+    /// `EXPLICIT_ROUTING_MODE`
+    ExplicitRoutingMode,
+    /// `NEXT_HOP_ROUTING_MODE`
+    NextHopRoutingMode,
+}
+rt::values!(NetworkServicesGatewayRoutingMode, ["EXPLICIT_ROUTING_MODE", "NEXT_HOP_ROUTING_MODE"]);
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGatewayType {
+    /// `OPEN_MESH`
+    OpenMesh,
+    /// `SECURE_WEB_GATEWAY`
+    SecureWebGateway,
+}
+rt::values!(NetworkServicesGatewayType, ["OPEN_MESH", "SECURE_WEB_GATEWAY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::network_services_mesh::{

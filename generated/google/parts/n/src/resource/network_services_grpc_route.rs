@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_grpc_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_grpc_route)
+#[doc(alias = "google_network_services_grpc_route")]
 pub struct NetworkServicesGrpcRoute(rt::Node);
 rt::root!(NetworkServicesGrpcRoute, NetworkServicesGrpcRouteConfig, R0 = required::hostnames, R1 = required::name, R2 = required::rules);
 
@@ -35,7 +36,7 @@ impl NetworkServicesGrpcRoute {
         rt::required("hostnames").list(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::optional("location"),
+        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
         rt::optional("meshes").list(),
         rt::required("name"),
         rt::optional("project"),
@@ -150,6 +151,7 @@ impl NetworkServicesGrpcRoute {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesGrpcRouteConfig<(R0, R1, R2)> {
     /// Required. Service hostnames with an optional port for which this route describes traffic.
     ///
@@ -209,6 +211,8 @@ impl<S> NetworkServicesGrpcRouteConfig<S> {
 
     /// Location (region) of the GRPCRoute resource to be created. Only the value 'global' is currently allowed;
     /// defaults to 'global' if omitted.
+    ///
+    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
     ///
     /// Optional.
     #[track_caller]
@@ -425,6 +429,8 @@ impl<S> NetworkServicesGrpcRouteRulesActionRetryPolicy<S> {
 
     /// Specifies one or more conditions when this retry policy applies. Possible values: \["connect-failure", "refused-stream", "cancelled", "deadline-exceeded", "resource-exhausted", "unavailable"\]
     ///
+    /// Takes a [`NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
@@ -433,7 +439,7 @@ impl<S> NetworkServicesGrpcRouteRulesActionRetryPolicy<S> {
 impl NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("num_retries"),
-        rt::optional("retry_conditions").list(),
+        rt::optional("retry_conditions").list().rules(&[ rt::Rule::Values(NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions::VALUES), ]),
     ];
 
     /// Specifies the allowed number of retries.
@@ -448,6 +454,25 @@ impl NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference {
     #[inline]
     pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
 }
+
+/// The values of `retry_conditions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions {
+    /// `cancelled`
+    Cancelled,
+    /// `connect-failure`
+    ConnectFailure,
+    /// `deadline-exceeded`
+    DeadlineExceeded,
+    /// `refused-stream`
+    RefusedStream,
+    /// `resource-exhausted`
+    ResourceExhausted,
+    /// `unavailable`
+    Unavailable,
+}
+rt::values!(NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions, ["cancelled", "connect-failure", "deadline-exceeded", "refused-stream", "resource-exhausted", "unavailable"]);
 
 rt::shape!(NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference, NetworkServicesGrpcRouteRulesMatchesHeaders, R0 = required::key, R1 = required::value);
 
@@ -468,6 +493,8 @@ impl<R0, R1> NetworkServicesGrpcRouteRulesMatchesHeaders<(R0, R1)> {
 impl<S> NetworkServicesGrpcRouteRulesMatchesHeaders<S> {
     /// The type of match. Default value: "EXACT" Possible values: \["TYPE_UNSPECIFIED", "EXACT", "REGULAR_EXPRESSION"\]
     ///
+    /// Takes a [`NetworkServicesGrpcRouteRulesMatchesHeadersType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -476,7 +503,7 @@ impl<S> NetworkServicesGrpcRouteRulesMatchesHeaders<S> {
 impl NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("key"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(NetworkServicesGrpcRouteRulesMatchesHeadersType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("value"),
     ];
 
@@ -498,6 +525,19 @@ impl NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference {
     #[inline]
     pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesGrpcRouteRulesMatchesHeadersType {
+    /// `EXACT`
+    Exact,
+    /// `REGULAR_EXPRESSION`
+    RegularExpression,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(NetworkServicesGrpcRouteRulesMatchesHeadersType, ["EXACT", "REGULAR_EXPRESSION", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(NetworkServicesGrpcRouteRulesMatchesMethodOutputReference, NetworkServicesGrpcRouteRulesMatchesMethod, R0 = required::grpc_method, R1 = required::grpc_service);
 

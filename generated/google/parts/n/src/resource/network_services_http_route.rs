@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_http_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_http_route)
+#[doc(alias = "google_network_services_http_route")]
 pub struct NetworkServicesHttpRoute(rt::Node);
 rt::root!(NetworkServicesHttpRoute, NetworkServicesHttpRouteConfig, R0 = required::hostnames, R1 = required::name, R2 = required::rules);
 
@@ -143,6 +144,7 @@ impl NetworkServicesHttpRoute {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesHttpRouteConfig<(R0, R1, R2)> {
     /// Set of hosts that should match against the HTTP host header to select a HttpRoute to process the request.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_lb_edge_extension)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_lb_edge_extension)
+#[doc(alias = "google_network_services_lb_edge_extension")]
 pub struct NetworkServicesLbEdgeExtension(rt::Node);
 rt::root!(NetworkServicesLbEdgeExtension, NetworkServicesLbEdgeExtensionConfig, R0 = required::extension_chains, R1 = required::forwarding_rules, R2 = required::load_balancing_scheme, R3 = required::location, R4 = required::name);
 
@@ -34,7 +35,7 @@ impl NetworkServicesLbEdgeExtension {
         rt::required("forwarding_rules").list(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("load_balancing_scheme"),
+        rt::required("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesLbEdgeExtensionLoadBalancingScheme::VALUES), ]),
         rt::required("location"),
         rt::required("name"),
         rt::optional("project"),
@@ -121,6 +122,7 @@ impl NetworkServicesLbEdgeExtension {
     pub fn timeouts(&self) -> NetworkServicesLbEdgeExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, R3, R4)> {
     /// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
     /// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
@@ -144,6 +146,8 @@ impl<R0, R1, R2, R3, R4> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, R3, R
 
     /// All forwarding rules referenced by this extension must share the same load balancing scheme. Possible
     /// values: \["EXTERNAL_MANAGED"\]
+    ///
+    /// Takes a [`NetworkServicesLbEdgeExtensionLoadBalancingScheme`].
     ///
     /// Required.
     #[track_caller]
@@ -197,6 +201,15 @@ impl<S> NetworkServicesLbEdgeExtensionConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkServicesLbEdgeExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesLbEdgeExtensionLoadBalancingScheme {
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+}
+rt::values!(NetworkServicesLbEdgeExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED"]);
 
 rt::shape!(NetworkServicesLbEdgeExtensionExtensionChainsOutputReference, NetworkServicesLbEdgeExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 

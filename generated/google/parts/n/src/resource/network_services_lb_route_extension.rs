@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_lb_route_extension)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_lb_route_extension)
+#[doc(alias = "google_network_services_lb_route_extension")]
 pub struct NetworkServicesLbRouteExtension(rt::Node);
 rt::root!(NetworkServicesLbRouteExtension, NetworkServicesLbRouteExtensionConfig, R0 = required::extension_chains, R1 = required::forwarding_rules, R2 = required::load_balancing_scheme, R3 = required::location, R4 = required::name);
 
@@ -34,7 +35,7 @@ impl NetworkServicesLbRouteExtension {
         rt::required("forwarding_rules").list(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("load_balancing_scheme"),
+        rt::required("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesLbRouteExtensionLoadBalancingScheme::VALUES), ]),
         rt::required("location"),
         rt::required("name"),
         rt::optional("project"),
@@ -122,6 +123,7 @@ impl NetworkServicesLbRouteExtension {
     pub fn timeouts(&self) -> NetworkServicesLbRouteExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, R3, R4)> {
     /// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
     /// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
@@ -148,6 +150,8 @@ impl<R0, R1, R2, R3, R4> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, R3, 
     /// balancer](https://cloud.google.com/load-balancing/docs/backend-service) and [Supported application load
     /// balancers](https://cloud.google.com/service-extensions/docs/callouts-overview#supported-lbs). Possible
     /// values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+    ///
+    /// Takes a [`NetworkServicesLbRouteExtensionLoadBalancingScheme`].
     ///
     /// Required.
     #[track_caller]
@@ -201,6 +205,17 @@ impl<S> NetworkServicesLbRouteExtensionConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkServicesLbRouteExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesLbRouteExtensionLoadBalancingScheme {
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+}
+rt::values!(NetworkServicesLbRouteExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
 
 rt::shape!(NetworkServicesLbRouteExtensionExtensionChainsOutputReference, NetworkServicesLbRouteExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 
@@ -332,6 +347,8 @@ impl<S> NetworkServicesLbRouteExtensionExtensionChainsExtensions<S> {
     /// of the extension points to a 'BackendService'. Only 'FULL_DUPLEX_STREAMED' mode is supported for 'LbRouteExtension'
     /// resources. Possible values: \["BODY_SEND_MODE_UNSPECIFIED", "BODY_SEND_MODE_STREAMED", "BODY_SEND_MODE_FULL_DUPLEX_STREAMED"\]
     ///
+    /// Takes a [`NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn request_body_send_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_body_send_mode", value) }
@@ -360,7 +377,7 @@ impl NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference {
         rt::optional("metadata").map(),
         rt::required("name"),
         rt::optional("observability_mode"),
-        rt::optional("request_body_send_mode"),
+        rt::optional("request_body_send_mode").rules(&[ rt::Rule::Values(NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("service"),
         rt::optional("supported_events").set(),
         rt::optional("timeout"),
@@ -427,6 +444,19 @@ impl NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference {
     #[inline]
     pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
 }
+
+/// The values of `request_body_send_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode {
+    /// `BODY_SEND_MODE_FULL_DUPLEX_STREAMED`
+    BodySendModeFullDuplexStreamed,
+    /// `BODY_SEND_MODE_STREAMED`
+    BodySendModeStreamed,
+    /// `BODY_SEND_MODE_UNSPECIFIED`
+    BodySendModeUnspecified,
+}
+rt::values!(NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode, ["BODY_SEND_MODE_FULL_DUPLEX_STREAMED", "BODY_SEND_MODE_STREAMED", "BODY_SEND_MODE_UNSPECIFIED"]);
 
 // What the getters of repeated blocks and objects return.
 pub type NetworkServicesLbRouteExtensionExtensionChainsList = rt::List<NetworkServicesLbRouteExtensionExtensionChainsOutputReference>;

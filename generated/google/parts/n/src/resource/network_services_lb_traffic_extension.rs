@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_lb_traffic_extension)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_lb_traffic_extension)
+#[doc(alias = "google_network_services_lb_traffic_extension")]
 pub struct NetworkServicesLbTrafficExtension(rt::Node);
 rt::root!(NetworkServicesLbTrafficExtension, NetworkServicesLbTrafficExtensionConfig, R0 = required::extension_chains, R1 = required::forwarding_rules, R2 = required::load_balancing_scheme, R3 = required::location, R4 = required::name);
 
@@ -34,7 +35,7 @@ impl NetworkServicesLbTrafficExtension {
         rt::required("forwarding_rules").list(),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("load_balancing_scheme"),
+        rt::required("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesLbTrafficExtensionLoadBalancingScheme::VALUES), ]),
         rt::required("location"),
         rt::required("name"),
         rt::optional("project"),
@@ -122,6 +123,7 @@ impl NetworkServicesLbTrafficExtension {
     pub fn timeouts(&self) -> NetworkServicesLbTrafficExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkServicesLbTrafficExtensionConfig<(R0, R1, R2, R3, R4)> {
     /// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
     /// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
@@ -148,6 +150,8 @@ impl<R0, R1, R2, R3, R4> NetworkServicesLbTrafficExtensionConfig<(R0, R1, R2, R3
     /// balancer](https://cloud.google.com/load-balancing/docs/backend-service) and [Supported application load
     /// balancers](https://cloud.google.com/service-extensions/docs/callouts-overview#supported-lbs). Possible
     /// values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+    ///
+    /// Takes a [`NetworkServicesLbTrafficExtensionLoadBalancingScheme`].
     ///
     /// Required.
     #[track_caller]
@@ -201,6 +205,17 @@ impl<S> NetworkServicesLbTrafficExtensionConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<NetworkServicesLbTrafficExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `load_balancing_scheme`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesLbTrafficExtensionLoadBalancingScheme {
+    /// `EXTERNAL_MANAGED`
+    ExternalManaged,
+    /// `INTERNAL_MANAGED`
+    InternalManaged,
+}
+rt::values!(NetworkServicesLbTrafficExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
 
 rt::shape!(NetworkServicesLbTrafficExtensionExtensionChainsOutputReference, NetworkServicesLbTrafficExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_mesh)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_mesh)
+#[doc(alias = "google_network_services_mesh")]
 pub struct NetworkServicesMesh(rt::Node);
 rt::root!(NetworkServicesMesh, NetworkServicesMeshConfig, R0 = required::name);
 
@@ -34,7 +35,7 @@ impl NetworkServicesMesh {
         rt::computed("id"),
         rt::optional("interception_port"),
         rt::optional("labels").map(),
-        rt::optional("location"),
+        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
         rt::required("name"),
         rt::optional("project"),
         rt::computed("self_link"),
@@ -127,6 +128,7 @@ impl NetworkServicesMesh {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> NetworkServicesMeshConfig<(R0,)> {
     /// Short name of the Mesh resource to be created.
     ///
@@ -172,6 +174,8 @@ impl<S> NetworkServicesMeshConfig<S> {
 
     /// Location (region) of the Mesh resource to be created. Only the value 'global' is currently allowed; defaults
     /// to 'global' if omitted.
+    ///
+    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_consumer_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_consumer_association)
+#[doc(alias = "google_network_services_multicast_consumer_association")]
 pub struct NetworkServicesMulticastConsumerAssociation(rt::Node);
 rt::root!(NetworkServicesMulticastConsumerAssociation, NetworkServicesMulticastConsumerAssociationConfig, R0 = required::location, R1 = required::multicast_consumer_association_id, R2 = required::multicast_domain_activation, R3 = required::network);
 
@@ -161,6 +162,7 @@ impl NetworkServicesMulticastConsumerAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastConsumerAssociationConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_domain)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_domain)
+#[doc(alias = "google_network_services_multicast_domain")]
 pub struct NetworkServicesMulticastDomain(rt::Node);
 rt::root!(NetworkServicesMulticastDomain, NetworkServicesMulticastDomainConfig, R0 = required::admin_network, R1 = required::connection_config, R2 = required::location, R3 = required::multicast_domain_id);
 
@@ -164,6 +165,7 @@ impl NetworkServicesMulticastDomain {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastDomainConfig<(R0, R1, R2, R3)> {
     /// The resource name of the multicast admin VPC network. Use the following format: 'projects/{project}/locations/global/networks/{network}'.
     ///

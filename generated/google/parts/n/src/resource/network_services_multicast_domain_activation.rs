@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_domain_activation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_domain_activation)
+#[doc(alias = "google_network_services_multicast_domain_activation")]
 pub struct NetworkServicesMulticastDomainActivation(rt::Node);
 rt::root!(NetworkServicesMulticastDomainActivation, NetworkServicesMulticastDomainActivationConfig, R0 = required::location, R1 = required::multicast_domain, R2 = required::multicast_domain_activation_id);
 
@@ -165,6 +166,7 @@ impl NetworkServicesMulticastDomainActivation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesMulticastDomainActivationConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_domain_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_domain_group)
+#[doc(alias = "google_network_services_multicast_domain_group")]
 pub struct NetworkServicesMulticastDomainGroup(rt::Node);
 rt::root!(NetworkServicesMulticastDomainGroup, NetworkServicesMulticastDomainGroupConfig, R0 = required::location, R1 = required::multicast_domain_group_id);
 
@@ -143,6 +144,7 @@ impl NetworkServicesMulticastDomainGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesMulticastDomainGroupConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_group_range)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_group_range)
+#[doc(alias = "google_network_services_multicast_group_range")]
 pub struct NetworkServicesMulticastGroupRange(rt::Node);
 rt::root!(NetworkServicesMulticastGroupRange, NetworkServicesMulticastGroupRangeConfig, R0 = required::location, R1 = required::multicast_domain, R2 = required::multicast_group_range_id, R3 = required::reserved_internal_range);
 
@@ -186,6 +187,7 @@ impl NetworkServicesMulticastGroupRange {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastGroupRangeConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

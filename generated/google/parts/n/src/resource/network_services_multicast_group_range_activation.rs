@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_group_range_activation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_group_range_activation)
+#[doc(alias = "google_network_services_multicast_group_range_activation")]
 pub struct NetworkServicesMulticastGroupRangeActivation(rt::Node);
 rt::root!(NetworkServicesMulticastGroupRangeActivation, NetworkServicesMulticastGroupRangeActivationConfig, R0 = required::location, R1 = required::multicast_domain_activation, R2 = required::multicast_group_range, R3 = required::multicast_group_range_activation_id);
 
@@ -171,6 +172,7 @@ impl NetworkServicesMulticastGroupRangeActivation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastGroupRangeActivationConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

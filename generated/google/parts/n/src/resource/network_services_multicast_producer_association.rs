@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_multicast_producer_association)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_multicast_producer_association)
+#[doc(alias = "google_network_services_multicast_producer_association")]
 pub struct NetworkServicesMulticastProducerAssociation(rt::Node);
 rt::root!(NetworkServicesMulticastProducerAssociation, NetworkServicesMulticastProducerAssociationConfig, R0 = required::location, R1 = required::multicast_domain_activation, R2 = required::multicast_producer_association_id, R3 = required::network);
 
@@ -151,6 +152,7 @@ impl NetworkServicesMulticastProducerAssociation {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastProducerAssociationConfig<(R0, R1, R2, R3)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_service_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_service_binding)
+#[doc(alias = "google_network_services_service_binding")]
 #[deprecated = "Cloud Service Mesh's integration with Service Directory is going to be deprecated. [Learn more](https://docs.cloud.google.com/service-mesh/docs/service-routing/service-directory-integration-setup). Creating new service binding resources will be disabled."]
 pub struct NetworkServicesServiceBinding(rt::Node);
 rt::root!(NetworkServicesServiceBinding, NetworkServicesServiceBindingConfig, R0 = required::name, R1 = required::service);
@@ -114,6 +115,7 @@ impl NetworkServicesServiceBinding {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesServiceBindingConfig<(R0, R1)> {
     /// Name of the ServiceBinding resource.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_tcp_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_tcp_route)
+#[doc(alias = "google_network_services_tcp_route")]
 pub struct NetworkServicesTcpRoute(rt::Node);
 rt::root!(NetworkServicesTcpRoute, NetworkServicesTcpRouteConfig, R0 = required::name, R1 = required::rules);
 
@@ -136,6 +137,7 @@ impl NetworkServicesTcpRoute {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesTcpRouteConfig<(R0, R1)> {
     /// Name of the TcpRoute resource.
     ///
@@ -267,6 +269,8 @@ impl<S> NetworkServicesTcpRouteRulesAction<S> {
     ///
     /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
     ///
+    /// Takes at least 2 characters; a match of `^(0|[1-9][0-9]*)(\.[0-9]{1,9})?s$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn idle_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_timeout", value) }
@@ -282,7 +286,7 @@ impl<S> NetworkServicesTcpRouteRulesAction<S> {
 impl NetworkServicesTcpRouteRulesActionOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("destinations").list().block::<NetworkServicesTcpRouteRulesActionDestinationsOutputReference>(),
-        rt::optional("idle_timeout"),
+        rt::optional("idle_timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
         rt::optional("original_destination"),
     ];
 

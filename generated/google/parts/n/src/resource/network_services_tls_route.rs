@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_tls_route)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_tls_route)
+#[doc(alias = "google_network_services_tls_route")]
 pub struct NetworkServicesTlsRoute(rt::Node);
 rt::root!(NetworkServicesTlsRoute, NetworkServicesTlsRouteConfig, R0 = required::name, R1 = required::rules);
 
@@ -129,6 +130,7 @@ impl NetworkServicesTlsRoute {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesTlsRouteConfig<(R0, R1)> {
     /// Name of the TlsRoute resource.
     ///

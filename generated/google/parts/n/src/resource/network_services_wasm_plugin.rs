@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `network`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/network_services_wasm_plugin)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/network_services_wasm_plugin)
+#[doc(alias = "google_network_services_wasm_plugin")]
 pub struct NetworkServicesWasmPlugin(rt::Node);
 rt::root!(NetworkServicesWasmPlugin, NetworkServicesWasmPluginConfig, R0 = required::main_version_id, R1 = required::name, R2 = required::versions);
 
@@ -141,6 +142,7 @@ impl NetworkServicesWasmPlugin {
     pub fn versions(&self) -> rt::List<NetworkServicesWasmPluginVersionsOutputReference> { rt::get(self, "versions") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesWasmPluginConfig<(R0, R1, R2)> {
     /// The ID of the WasmPluginVersion resource that is the currently serving one. The version referred to must be
     /// a child of this WasmPlugin resource and should be listed in the "versions" field.
@@ -230,6 +232,8 @@ impl<S> NetworkServicesWasmPluginLogConfig<S> {
     /// set only if logging is enabled for the plugin. If the field is not provided when logging is enabled, it is
     /// set to INFO by default. Possible values: \["LOG_LEVEL_UNSPECIFIED", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "CRITICAL"\]
     ///
+    /// Takes a [`NetworkServicesWasmPluginLogConfigMinLogLevel`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn min_log_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_log_level", value) }
@@ -240,6 +244,8 @@ impl<S> NetworkServicesWasmPluginLogConfig<S> {
     /// field must be between 0 and 1 (inclusive). This field can be specified only if logging is enabled for this
     /// plugin.
     ///
+    /// Takes 0 to 1.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn sample_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate", value) }
@@ -248,8 +254,8 @@ impl<S> NetworkServicesWasmPluginLogConfig<S> {
 impl NetworkServicesWasmPluginLogConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enable"),
-        rt::optional("min_log_level"),
-        rt::optional("sample_rate"),
+        rt::optional("min_log_level").rules(&[ rt::Rule::Values(NetworkServicesWasmPluginLogConfigMinLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("sample_rate").rules(&[rt::Rule::Range(0.0, 1.0)]),
     ];
 
     /// Optional.
@@ -270,6 +276,27 @@ impl NetworkServicesWasmPluginLogConfigOutputReference {
     #[inline]
     pub fn sample_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate") }
 }
+
+/// The values of `min_log_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkServicesWasmPluginLogConfigMinLogLevel {
+    /// `CRITICAL`
+    Critical,
+    /// `DEBUG`
+    Debug,
+    /// `ERROR`
+    Error,
+    /// `INFO`
+    Info,
+    /// `LOG_LEVEL_UNSPECIFIED`
+    LogLevelUnspecified,
+    /// `TRACE`
+    Trace,
+    /// `WARN`
+    Warn,
+}
+rt::values!(NetworkServicesWasmPluginLogConfigMinLogLevel, ["CRITICAL", "DEBUG", "ERROR", "INFO", "LOG_LEVEL_UNSPECIFIED", "TRACE", "WARN"]);
 
 rt::shape!(NetworkServicesWasmPluginUsedByOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_environment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_environment)
+#[doc(alias = "google_notebooks_environment")]
 #[deprecated = "`google_notebooks_environment` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksEnvironment(rt::Node);
 rt::root!(NotebooksEnvironment, NotebooksEnvironmentConfig, R0 = required::location, R1 = required::name);
@@ -28,7 +29,7 @@ impl rt::Identified for NotebooksEnvironment {
 
 impl NotebooksEnvironment {
     const TABLE: &[rt::Member] = &[
-        rt::optional("container_image").list().block::<NotebooksEnvironmentContainerImageOutputReference>().items(0, 1),
+        rt::optional("container_image").list().block::<NotebooksEnvironmentContainerImageOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -113,6 +114,7 @@ impl NotebooksEnvironment {
     pub fn vm_image(&self) -> NotebooksEnvironmentVmImageOutputReference { rt::get(self, "vm_image") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksEnvironmentConfig<(R0, R1)> {
     /// A reference to the zone where the machine resides.
     ///
@@ -130,6 +132,8 @@ impl<R0, R1> NotebooksEnvironmentConfig<(R0, R1)> {
 
 impl<S> NotebooksEnvironmentConfig<S> {
     /// Use a container image to start the notebook instance.
+    ///
+    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -173,6 +177,8 @@ impl<S> NotebooksEnvironmentConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<NotebooksEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 
     /// Use a Compute Engine VM image to start the notebook instance.
+    ///
+    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_instance)
+#[doc(alias = "google_notebooks_instance")]
 #[deprecated = "`google_notebooks_instance` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksInstance(rt::Node);
 rt::root!(NotebooksInstance, NotebooksInstanceConfig, R0 = required::location, R1 = required::machine_type, R2 = required::name);
@@ -30,15 +31,15 @@ impl NotebooksInstance {
     const TABLE: &[rt::Member] = &[
         rt::optional("accelerator_config").list().block::<NotebooksInstanceAcceleratorConfigOutputReference>().items(0, 1),
         rt::optional("boot_disk_size_gb"),
-        rt::optional("boot_disk_type"),
-        rt::optional("container_image").list().block::<NotebooksInstanceContainerImageOutputReference>().items(0, 1),
+        rt::optional("boot_disk_type").rules(&[ rt::Rule::Values(NotebooksInstanceBootDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("container_image").list().block::<NotebooksInstanceContainerImageOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"]), ]),
         rt::optional("create_time"),
         rt::optional("custom_gpu_driver_path"),
         rt::optional("data_disk_size_gb"),
-        rt::optional("data_disk_type"),
+        rt::optional("data_disk_type").rules(&[ rt::Rule::Values(NotebooksInstanceDataDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::optional("desired_state"),
-        rt::optional("disk_encryption"),
+        rt::optional("disk_encryption").rules(&[ rt::Rule::Values(NotebooksInstanceDiskEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
         rt::optional("install_gpu_driver"),
@@ -50,7 +51,7 @@ impl NotebooksInstance {
         rt::optional("metadata").map(),
         rt::required("name"),
         rt::optional("network"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[ rt::Rule::Values(NotebooksInstanceNicType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("no_proxy_access"),
         rt::optional("no_public_ip"),
         rt::optional("no_remove_data_disk"),
@@ -311,6 +312,7 @@ impl NotebooksInstance {
     pub fn vm_image(&self) -> NotebooksInstanceVmImageOutputReference { rt::get(self, "vm_image") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksInstanceConfig<(R0, R1, R2)> {
     /// A reference to the zone where the machine resides.
     ///
@@ -348,11 +350,15 @@ impl<S> NotebooksInstanceConfig<S> {
 
     /// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
     ///
+    /// Takes a [`NotebooksInstanceBootDiskType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn boot_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_type", value) }
 
     /// Use a container image to start the notebook instance.
+    ///
+    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -381,6 +387,8 @@ impl<S> NotebooksInstanceConfig<S> {
 
     /// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
     ///
+    /// Takes a [`NotebooksInstanceDataDiskType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn data_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk_type", value) }
@@ -403,6 +411,8 @@ impl<S> NotebooksInstanceConfig<S> {
     pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
 
     /// Disk encryption method used on the boot and data disks, defaults to GMEK. Possible values: \["DISK_ENCRYPTION_UNSPECIFIED", "GMEK", "CMEK"\]
+    ///
+    /// Takes a [`NotebooksInstanceDiskEncryption`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -453,6 +463,8 @@ impl<S> NotebooksInstanceConfig<S> {
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// The type of vNIC driver. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
+    ///
+    /// Takes a [`NotebooksInstanceNicType`].
     ///
     /// Optional.
     #[track_caller]
@@ -543,10 +555,72 @@ impl<S> NotebooksInstanceConfig<S> {
 
     /// Use a Compute Engine VM image to start the notebook instance.
     ///
+    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vm_image(self, build: impl rt::Build<NotebooksInstanceVmImage>) -> Self { rt::nest(self, "vm_image", build) }
 }
+
+/// The values of `boot_disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceBootDiskType {
+    /// `DISK_TYPE_UNSPECIFIED`
+    DiskTypeUnspecified,
+    /// `PD_BALANCED`
+    PdBalanced,
+    /// `PD_EXTREME`
+    PdExtreme,
+    /// `PD_SSD`
+    PdSsd,
+    /// `PD_STANDARD`
+    PdStandard,
+}
+rt::values!(NotebooksInstanceBootDiskType, ["DISK_TYPE_UNSPECIFIED", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
+
+/// The values of `data_disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceDataDiskType {
+    /// `DISK_TYPE_UNSPECIFIED`
+    DiskTypeUnspecified,
+    /// `PD_BALANCED`
+    PdBalanced,
+    /// `PD_EXTREME`
+    PdExtreme,
+    /// `PD_SSD`
+    PdSsd,
+    /// `PD_STANDARD`
+    PdStandard,
+}
+rt::values!(NotebooksInstanceDataDiskType, ["DISK_TYPE_UNSPECIFIED", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
+
+/// The values of `disk_encryption`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceDiskEncryption {
+    /// `CMEK`
+    Cmek,
+    /// `DISK_ENCRYPTION_UNSPECIFIED`
+    DiskEncryptionUnspecified,
+    /// `GMEK`
+    Gmek,
+}
+rt::values!(NotebooksInstanceDiskEncryption, ["CMEK", "DISK_ENCRYPTION_UNSPECIFIED", "GMEK"]);
+
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `UNSPECIFIED_NIC_TYPE`
+    UnspecifiedNicType,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(NotebooksInstanceNicType, ["GVNIC", "UNSPECIFIED_NIC_TYPE", "VIRTIO_NET"]);
 
 rt::shape!(NotebooksInstanceAcceleratorConfigOutputReference, NotebooksInstanceAcceleratorConfig, R0 = required::core_count, R1 = required::type_);
 
@@ -559,13 +633,18 @@ impl<R0, R1> NotebooksInstanceAcceleratorConfig<(R0, R1)> {
 
     /// Type of this accelerator. Possible values: \["ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_A100", "TPU_V2", "TPU_V3"\]
     ///
+    /// Takes a [`NotebooksInstanceAcceleratorConfigType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceAcceleratorConfig<(R0, rt::Given)> { rt::set(self, "type", value) }
 }
 
 impl NotebooksInstanceAcceleratorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("core_count"), rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("core_count"),
+        rt::required("type").rules(&[rt::Rule::Values(NotebooksInstanceAcceleratorConfigType::VALUES)]),
+    ];
 
     /// Count of cores of this accelerator.
     ///
@@ -579,6 +658,37 @@ impl NotebooksInstanceAcceleratorConfigOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceAcceleratorConfigType {
+    /// `ACCELERATOR_TYPE_UNSPECIFIED`
+    AcceleratorTypeUnspecified,
+    /// `NVIDIA_TESLA_A100`
+    NvidiaTeslaA100,
+    /// `NVIDIA_TESLA_K80`
+    NvidiaTeslaK80,
+    /// `NVIDIA_TESLA_P100`
+    NvidiaTeslaP100,
+    /// `NVIDIA_TESLA_P100_VWS`
+    NvidiaTeslaP100Vws,
+    /// `NVIDIA_TESLA_P4`
+    NvidiaTeslaP4,
+    /// `NVIDIA_TESLA_P4_VWS`
+    NvidiaTeslaP4Vws,
+    /// `NVIDIA_TESLA_T4`
+    NvidiaTeslaT4,
+    /// `NVIDIA_TESLA_T4_VWS`
+    NvidiaTeslaT4Vws,
+    /// `NVIDIA_TESLA_V100`
+    NvidiaTeslaV100,
+    /// `TPU_V2`
+    TpuV2,
+    /// `TPU_V3`
+    TpuV3,
+}
+rt::values!(NotebooksInstanceAcceleratorConfigType, ["ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_A100", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_V100", "TPU_V2", "TPU_V3"]);
 
 rt::shape!(NotebooksInstanceContainerImageOutputReference, NotebooksInstanceContainerImage, R0 = required::repository);
 
@@ -619,6 +729,8 @@ rt::shape!(NotebooksInstanceReservationAffinityOutputReference, NotebooksInstanc
 impl<R0> NotebooksInstanceReservationAffinity<(R0,)> {
     /// The type of Compute Reservation. Possible values: \["NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
     ///
+    /// Takes a [`NotebooksInstanceReservationAffinityConsumeReservationType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceReservationAffinity<(rt::Given,)> { rt::set(self, "consume_reservation_type", value) }
@@ -640,7 +752,7 @@ impl<S> NotebooksInstanceReservationAffinity<S> {
 
 impl NotebooksInstanceReservationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("consume_reservation_type"),
+        rt::required("consume_reservation_type").rules(&[ rt::Rule::Values(NotebooksInstanceReservationAffinityConsumeReservationType::VALUES), ]),
         rt::optional("key"),
         rt::optional("values").list(),
     ];
@@ -663,6 +775,19 @@ impl NotebooksInstanceReservationAffinityOutputReference {
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `consume_reservation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksInstanceReservationAffinityConsumeReservationType {
+    /// `ANY_RESERVATION`
+    AnyReservation,
+    /// `NO_RESERVATION`
+    NoReservation,
+    /// `SPECIFIC_RESERVATION`
+    SpecificReservation,
+}
+rt::values!(NotebooksInstanceReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
 
 rt::shape!(NotebooksInstanceShieldedInstanceConfigOutputReference, NotebooksInstanceShieldedInstanceConfig);
 

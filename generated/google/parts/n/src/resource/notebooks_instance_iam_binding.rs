@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_instance_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_instance_iam_binding)
+#[doc(alias = "google_notebooks_instance_iam_binding")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_instance` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksInstanceIamBinding(rt::Node);
 rt::root!(NotebooksInstanceIamBinding, NotebooksInstanceIamBindingConfig, R0 = required::instance_name, R1 = required::members, R2 = required::role);
@@ -71,6 +72,7 @@ impl NotebooksInstanceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksInstanceIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

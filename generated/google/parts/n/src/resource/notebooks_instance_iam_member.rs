@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_instance_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_instance_iam_member)
+#[doc(alias = "google_notebooks_instance_iam_member")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_instance` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksInstanceIamMember(rt::Node);
 rt::root!(NotebooksInstanceIamMember, NotebooksInstanceIamMemberConfig, R0 = required::instance_name, R1 = required::member, R2 = required::role);
@@ -71,6 +72,7 @@ impl NotebooksInstanceIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksInstanceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_instance_iam_policy)
+#[doc(alias = "google_notebooks_instance_iam_policy")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_instance` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksInstanceIamPolicy(rt::Node);
 rt::root!(NotebooksInstanceIamPolicy, NotebooksInstanceIamPolicyConfig, R0 = required::instance_name, R1 = required::policy_data);
@@ -61,6 +62,7 @@ impl NotebooksInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksInstanceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_runtime)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_runtime)
+#[doc(alias = "google_notebooks_runtime")]
 #[deprecated = "`google_notebooks_runtime` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksRuntime(rt::Node);
 rt::root!(NotebooksRuntime, NotebooksRuntimeConfig, R0 = required::location, R1 = required::name);
@@ -42,7 +43,7 @@ impl NotebooksRuntime {
         rt::computed("state"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<NotebooksRuntimeTimeoutsOutputReference>(),
-        rt::optional("virtual_machine").list().block::<NotebooksRuntimeVirtualMachineOutputReference>().items(0, 1),
+        rt::optional("virtual_machine").list().block::<NotebooksRuntimeVirtualMachineOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["virtual_machine"])]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -136,6 +137,7 @@ impl NotebooksRuntime {
     pub fn virtual_machine(&self) -> NotebooksRuntimeVirtualMachineOutputReference { rt::get(self, "virtual_machine") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksRuntimeConfig<(R0, R1)> {
     /// A reference to the zone where the machine resides.
     ///
@@ -194,6 +196,8 @@ impl<S> NotebooksRuntimeConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<NotebooksRuntimeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 
     /// Use a Compute Engine VM image to start the managed notebook instance.
+    ///
+    /// Rule: `virtual_machine` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -313,6 +317,8 @@ impl<S> NotebooksRuntimeSoftwareConfig<S> {
 
     /// Behavior for the post startup script. Possible values: \["POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
     ///
+    /// Takes a [`NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn post_startup_script_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script_behavior", value) }
@@ -328,7 +334,7 @@ impl NotebooksRuntimeSoftwareConfigOutputReference {
         rt::optional("kernels").list().block::<NotebooksRuntimeSoftwareConfigKernelsOutputReference>(),
         rt::optional("notebook_upgrade_schedule"),
         rt::optional("post_startup_script"),
-        rt::optional("post_startup_script_behavior"),
+        rt::optional("post_startup_script_behavior").rules(&[ rt::Rule::Values(NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("upgradeable"),
     ];
 
@@ -392,6 +398,19 @@ impl NotebooksRuntimeSoftwareConfigOutputReference {
     #[inline]
     pub fn upgradeable(&self) -> rt::Token<bool> { rt::get(self, "upgradeable") }
 }
+
+/// The values of `post_startup_script_behavior`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior {
+    /// `DOWNLOAD_AND_RUN_EVERY_START`
+    DownloadAndRunEveryStart,
+    /// `POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED`
+    PostStartupScriptBehaviorUnspecified,
+    /// `RUN_EVERY_START`
+    RunEveryStart,
+}
+rt::values!(NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior, ["DOWNLOAD_AND_RUN_EVERY_START", "POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED", "RUN_EVERY_START"]);
 
 rt::shape!(NotebooksRuntimeTimeoutsOutputReference, NotebooksRuntimeTimeouts);
 
@@ -546,6 +565,8 @@ impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfig<S> {
 
     /// The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
     ///
+    /// Takes a [`NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
@@ -593,7 +614,7 @@ impl NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference {
         rt::required("machine_type"),
         rt::optional("metadata").map(),
         rt::optional("network"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[ rt::Rule::Values(NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("reserved_ip_range"),
         rt::optional("shielded_instance_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference>().items(0, 1),
         rt::optional("subnet"),
@@ -700,6 +721,19 @@ impl NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference {
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `UNSPECIFIED_NIC_TYPE`
+    UnspecifiedNicType,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType, ["GVNIC", "UNSPECIFIED_NIC_TYPE", "VIRTIO_NET"]);
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_runtime_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_runtime_iam_binding)
+#[doc(alias = "google_notebooks_runtime_iam_binding")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_runtime` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksRuntimeIamBinding(rt::Node);
 rt::root!(NotebooksRuntimeIamBinding, NotebooksRuntimeIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::runtime_name);
@@ -71,6 +72,7 @@ impl NotebooksRuntimeIamBinding {
     pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksRuntimeIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

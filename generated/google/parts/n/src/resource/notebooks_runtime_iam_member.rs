@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_runtime_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_runtime_iam_member)
+#[doc(alias = "google_notebooks_runtime_iam_member")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_runtime` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksRuntimeIamMember(rt::Node);
 rt::root!(NotebooksRuntimeIamMember, NotebooksRuntimeIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::runtime_name);
@@ -71,6 +72,7 @@ impl NotebooksRuntimeIamMember {
     pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksRuntimeIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

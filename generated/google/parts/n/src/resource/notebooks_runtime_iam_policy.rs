@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `notebooks`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/notebooks_runtime_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/notebooks_runtime_iam_policy)
+#[doc(alias = "google_notebooks_runtime_iam_policy")]
 #[deprecated = "The parent resource has been deprecated: `google_notebooks_runtime` is deprecated and will be removed in a future major release. Use `google_workbench_instance` instead."]
 pub struct NotebooksRuntimeIamPolicy(rt::Node);
 rt::root!(NotebooksRuntimeIamPolicy, NotebooksRuntimeIamPolicyConfig, R0 = required::policy_data, R1 = required::runtime_name);
@@ -61,6 +62,7 @@ impl NotebooksRuntimeIamPolicy {
     pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksRuntimeIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

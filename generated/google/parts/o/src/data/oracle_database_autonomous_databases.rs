@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_autonomous_databases)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_autonomous_databases)
+#[doc(alias = "google_oracle_database_autonomous_databases")]
 pub struct OracleDatabaseAutonomousDatabases(rt::Node);
 rt::root!(OracleDatabaseAutonomousDatabases, OracleDatabaseAutonomousDatabasesConfig, R0 = required::location);
 
@@ -54,6 +55,7 @@ impl OracleDatabaseAutonomousDatabases {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseAutonomousDatabasesConfig<(R0,)> {
     /// location
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_cloud_exadata_infrastructure)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_cloud_exadata_infrastructure)
+#[doc(alias = "google_oracle_database_cloud_exadata_infrastructure")]
 pub struct OracleDatabaseCloudExadataInfrastructure(rt::Node);
 rt::root!(OracleDatabaseCloudExadataInfrastructure, OracleDatabaseCloudExadataInfrastructureConfig, R0 = required::cloud_exadata_infrastructure_id, R1 = required::location);
 
@@ -141,6 +142,7 @@ impl OracleDatabaseCloudExadataInfrastructure {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseCloudExadataInfrastructureConfig<(R0, R1)> {
     /// The ID of the Exadata Infrastructure to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
     /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter

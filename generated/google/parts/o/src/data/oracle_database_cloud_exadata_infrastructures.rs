@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_cloud_exadata_infrastructures)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_cloud_exadata_infrastructures)
+#[doc(alias = "google_oracle_database_cloud_exadata_infrastructures")]
 pub struct OracleDatabaseCloudExadataInfrastructures(rt::Node);
 rt::root!(OracleDatabaseCloudExadataInfrastructures, OracleDatabaseCloudExadataInfrastructuresConfig, R0 = required::location);
 
@@ -54,6 +55,7 @@ impl OracleDatabaseCloudExadataInfrastructures {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseCloudExadataInfrastructuresConfig<(R0,)> {
     /// location
     ///

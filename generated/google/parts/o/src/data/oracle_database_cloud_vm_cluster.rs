@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_cloud_vm_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_cloud_vm_cluster)
+#[doc(alias = "google_oracle_database_cloud_vm_cluster")]
 pub struct OracleDatabaseCloudVmCluster(rt::Node);
 rt::root!(OracleDatabaseCloudVmCluster, OracleDatabaseCloudVmClusterConfig, R0 = required::cloud_vm_cluster_id, R1 = required::location);
 
@@ -188,6 +189,7 @@ impl OracleDatabaseCloudVmCluster {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseCloudVmClusterConfig<(R0, R1)> {
     /// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
     /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter

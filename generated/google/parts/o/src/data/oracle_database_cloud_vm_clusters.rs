@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_cloud_vm_clusters)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_cloud_vm_clusters)
+#[doc(alias = "google_oracle_database_cloud_vm_clusters")]
 pub struct OracleDatabaseCloudVmClusters(rt::Node);
 rt::root!(OracleDatabaseCloudVmClusters, OracleDatabaseCloudVmClustersConfig, R0 = required::location);
 
@@ -54,6 +55,7 @@ impl OracleDatabaseCloudVmClusters {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseCloudVmClustersConfig<(R0,)> {
     /// location
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_db_servers)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_db_servers)
+#[doc(alias = "google_oracle_database_db_servers")]
 pub struct OracleDatabaseDbServers(rt::Node);
 rt::root!(OracleDatabaseDbServers, OracleDatabaseDbServersConfig, R0 = required::cloud_exadata_infrastructure, R1 = required::location);
 
@@ -61,6 +62,7 @@ impl OracleDatabaseDbServers {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseDbServersConfig<(R0, R1)> {
     /// exadata
     ///

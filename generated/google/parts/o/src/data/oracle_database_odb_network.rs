@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_odb_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_odb_network)
+#[doc(alias = "google_oracle_database_odb_network")]
 pub struct OracleDatabaseOdbNetwork(rt::Node);
 rt::root!(OracleDatabaseOdbNetwork, OracleDatabaseOdbNetworkConfig, R0 = required::location, R1 = required::odb_network_id);
 
@@ -142,6 +143,7 @@ impl OracleDatabaseOdbNetwork {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseOdbNetworkConfig<(R0, R1)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

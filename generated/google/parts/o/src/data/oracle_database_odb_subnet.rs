@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/oracle_database_odb_subnet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/oracle_database_odb_subnet)
+#[doc(alias = "google_oracle_database_odb_subnet")]
 pub struct OracleDatabaseOdbSubnet(rt::Node);
 rt::root!(OracleDatabaseOdbSubnet, OracleDatabaseOdbSubnetConfig, R0 = required::location, R1 = required::odb_subnet_id, R2 = required::odbnetwork);
 
@@ -141,6 +142,7 @@ impl OracleDatabaseOdbSubnet {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseOdbSubnetConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

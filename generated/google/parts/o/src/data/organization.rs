@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/organization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/organization)
+#[doc(alias = "google_organization")]
 pub struct Organization(rt::Node);
 rt::root!(Organization, OrganizationConfig);
 
@@ -24,7 +25,7 @@ impl Organization {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
         rt::computed("directory_customer_id"),
-        rt::optional("domain"),
+        rt::optional("domain").rules(&[rt::Rule::AtMostOne(&["domain", "organization"])]),
         rt::optional("id"),
         rt::computed("lifecycle_state"),
         rt::computed("name"),
@@ -69,7 +70,10 @@ impl Organization {
     pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> OrganizationConfig<S> {
+    /// Rule: at most one of `domain`, `organization`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
@@ -78,6 +82,8 @@ impl<S> OrganizationConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 
+    /// Rule: at most one of `domain`, `organization`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn organization(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization", value) }

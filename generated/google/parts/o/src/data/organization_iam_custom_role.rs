@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/organization_iam_custom_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/organization_iam_custom_role)
+#[doc(alias = "google_organization_iam_custom_role")]
 pub struct OrganizationIamCustomRole(rt::Node);
 rt::root!(OrganizationIamCustomRole, OrganizationIamCustomRoleConfig, R0 = required::org_id, R1 = required::role_id);
 
@@ -104,6 +105,7 @@ impl OrganizationIamCustomRole {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationIamCustomRoleConfig<(R0, R1)> {
     /// The numeric ID of the organization in which you want to create a custom role.
     ///

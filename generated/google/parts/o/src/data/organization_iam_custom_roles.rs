@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/organization_iam_custom_roles)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/organization_iam_custom_roles)
+#[doc(alias = "google_organization_iam_custom_roles")]
 pub struct OrganizationIamCustomRoles(rt::Node);
 rt::root!(OrganizationIamCustomRoles, OrganizationIamCustomRolesConfig);
 
@@ -54,6 +55,7 @@ impl OrganizationIamCustomRoles {
     pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> OrganizationIamCustomRolesConfig<S> {
     /// Optional, computed.
     #[track_caller]

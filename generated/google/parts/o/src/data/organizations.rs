@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `organizations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/organizations)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/organizations)
+#[doc(alias = "google_organizations")]
 pub struct Organizations(rt::Node);
 rt::root!(Organizations, OrganizationsConfig);
 
@@ -44,6 +45,7 @@ impl Organizations {
     pub fn organizations(&self) -> rt::List<OrganizationsOrganizationsOutputReference> { rt::get(self, "organizations") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> OrganizationsConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `observability`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/observability_trace_scope)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/observability_trace_scope)
+#[doc(alias = "google_observability_trace_scope")]
 pub struct ObservabilityTraceScope(rt::Node);
 rt::root!(ObservabilityTraceScope, ObservabilityTraceScopeConfig, R0 = required::location, R1 = required::resource_names, R2 = required::trace_scope_id);
 
@@ -109,6 +110,7 @@ impl ObservabilityTraceScope {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ObservabilityTraceScopeConfig<(R0, R1, R2)> {
     /// GCP region the TraceScope is stored in. Only 'global' is supported.
     ///

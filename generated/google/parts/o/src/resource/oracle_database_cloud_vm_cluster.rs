@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_cloud_vm_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_cloud_vm_cluster)
+#[doc(alias = "google_oracle_database_cloud_vm_cluster")]
 pub struct OracleDatabaseCloudVmCluster(rt::Node);
 rt::root!(OracleDatabaseCloudVmCluster, OracleDatabaseCloudVmClusterConfig, R0 = required::cloud_vm_cluster_id, R1 = required::exadata_infrastructure, R2 = required::location);
 
@@ -185,6 +186,7 @@ impl OracleDatabaseCloudVmCluster {
     pub fn timeouts(&self) -> OracleDatabaseCloudVmClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseCloudVmClusterConfig<(R0, R1, R2)> {
     /// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
     /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter

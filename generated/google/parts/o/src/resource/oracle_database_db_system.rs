@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_db_system)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_db_system)
+#[doc(alias = "google_oracle_database_db_system")]
 pub struct OracleDatabaseDbSystem(rt::Node);
 rt::root!(OracleDatabaseDbSystem, OracleDatabaseDbSystemConfig, R0 = required::db_system_id, R1 = required::display_name, R2 = required::location, R3 = required::odb_subnet);
 
@@ -163,6 +164,7 @@ impl OracleDatabaseDbSystem {
     pub fn timeouts(&self) -> OracleDatabaseDbSystemTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OracleDatabaseDbSystemConfig<(R0, R1, R2, R3)> {
     /// The ID of the DbSystem to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$) and
     /// must be a maximum of 63 characters in length. The value must start with a letter and end with a letter or a

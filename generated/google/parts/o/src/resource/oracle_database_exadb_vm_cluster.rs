@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_exadb_vm_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_exadb_vm_cluster)
+#[doc(alias = "google_oracle_database_exadb_vm_cluster")]
 pub struct OracleDatabaseExadbVmCluster(rt::Node);
 rt::root!(OracleDatabaseExadbVmCluster, OracleDatabaseExadbVmClusterConfig, R0 = required::backup_odb_subnet, R1 = required::display_name, R2 = required::exadb_vm_cluster_id, R3 = required::location, R4 = required::odb_subnet, R5 = required::properties);
 
@@ -164,6 +165,7 @@ impl OracleDatabaseExadbVmCluster {
     pub fn timeouts(&self) -> OracleDatabaseExadbVmClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The name of the backup OdbSubnet associated with the ExadbVmCluster. Format:
     /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}

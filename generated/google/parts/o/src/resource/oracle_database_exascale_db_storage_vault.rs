@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_exascale_db_storage_vault)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_exascale_db_storage_vault)
+#[doc(alias = "google_oracle_database_exascale_db_storage_vault")]
 pub struct OracleDatabaseExascaleDbStorageVault(rt::Node);
 rt::root!(OracleDatabaseExascaleDbStorageVault, OracleDatabaseExascaleDbStorageVaultConfig, R0 = required::display_name, R1 = required::exascale_db_storage_vault_id, R2 = required::location, R3 = required::properties);
 
@@ -142,6 +143,7 @@ impl OracleDatabaseExascaleDbStorageVault {
     pub fn timeouts(&self) -> OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, R2, R3)> {
     /// The display name for the ExascaleDbStorageVault. The name does not have to be unique within your project.
     /// The name must be 1-255 characters long and can only contain alphanumeric characters.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_odb_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_odb_network)
+#[doc(alias = "google_oracle_database_odb_network")]
 pub struct OracleDatabaseOdbNetwork(rt::Node);
 rt::root!(OracleDatabaseOdbNetwork, OracleDatabaseOdbNetworkConfig, R0 = required::location, R1 = required::network, R2 = required::odb_network_id);
 
@@ -142,6 +143,7 @@ impl OracleDatabaseOdbNetwork {
     pub fn timeouts(&self) -> OracleDatabaseOdbNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseOdbNetworkConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

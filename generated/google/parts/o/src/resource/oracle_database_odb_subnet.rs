@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `oracle`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/oracle_database_odb_subnet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/oracle_database_odb_subnet)
+#[doc(alias = "google_oracle_database_odb_subnet")]
 pub struct OracleDatabaseOdbSubnet(rt::Node);
 rt::root!(OracleDatabaseOdbSubnet, OracleDatabaseOdbSubnetConfig, R0 = required::cidr_range, R1 = required::location, R2 = required::odb_subnet_id, R3 = required::odbnetwork, R4 = required::purpose);
 
@@ -142,6 +143,7 @@ impl OracleDatabaseOdbSubnet {
     pub fn timeouts(&self) -> OracleDatabaseOdbSubnetTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> OracleDatabaseOdbSubnetConfig<(R0, R1, R2, R3, R4)> {
     /// The CIDR range of the subnet.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `org`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/org_policy_custom_constraint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/org_policy_custom_constraint)
+#[doc(alias = "google_org_policy_custom_constraint")]
 pub struct OrgPolicyCustomConstraint(rt::Node);
 rt::root!(OrgPolicyCustomConstraint, OrgPolicyCustomConstraintConfig, R0 = required::action_type, R1 = required::condition, R2 = required::method_types, R3 = required::name, R4 = required::parent, R5 = required::resource_types);
 
@@ -27,7 +28,7 @@ impl rt::Identified for OrgPolicyCustomConstraint {
 
 impl OrgPolicyCustomConstraint {
     const TABLE: &[rt::Member] = &[
-        rt::required("action_type"),
+        rt::required("action_type").rules(&[rt::Rule::Values(OrgPolicyCustomConstraintActionType::VALUES)]),
         rt::required("condition"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -115,8 +116,11 @@ impl OrgPolicyCustomConstraint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
+    ///
+    /// Takes a [`OrgPolicyCustomConstraintActionType`].
     ///
     /// Required.
     #[track_caller]
@@ -185,6 +189,17 @@ impl<S> OrgPolicyCustomConstraintConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<OrgPolicyCustomConstraintTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OrgPolicyCustomConstraintActionType {
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+}
+rt::values!(OrgPolicyCustomConstraintActionType, ["ALLOW", "DENY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::org_policy_policy::{

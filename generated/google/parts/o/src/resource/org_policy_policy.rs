@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `org`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/org_policy_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/org_policy_policy)
+#[doc(alias = "google_org_policy_policy")]
 pub struct OrgPolicyPolicy(rt::Node);
 rt::root!(OrgPolicyPolicy, OrgPolicyPolicyConfig, R0 = required::name, R1 = required::parent);
 
@@ -88,6 +89,7 @@ impl OrgPolicyPolicy {
     pub fn timeouts(&self) -> OrgPolicyPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrgPolicyPolicyConfig<(R0, R1)> {
     /// Immutable. The resource name of the Policy. Must be one of the following forms, where constraint_name is the
     /// name of the constraint which this Policy configures: \* 'projects/{project_number}/policies/{constraint_name}' \* 'folders/{folder_id}/policies/{constraint_name}' \* 'organizations/{organization_id}/policies/{constraint_name}'
@@ -293,6 +295,8 @@ impl<S> OrgPolicyPolicyDryRunSpecRules<S> {
     /// definition. For example: { \\"allowedLocations\\" : \[\\"us-east1\\", \\"us-west1\\"\], \\"allowAll\\" :
     /// true }
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
@@ -310,7 +314,7 @@ impl OrgPolicyPolicyDryRunSpecRulesOutputReference {
         rt::optional("condition").list().block::<OrgPolicyPolicyDryRunSpecRulesConditionOutputReference>().items(0, 1),
         rt::optional("deny_all"),
         rt::optional("enforce"),
-        rt::optional("parameters"),
+        rt::optional("parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("values").list().block::<OrgPolicyPolicyDryRunSpecRulesValuesOutputReference>().items(0, 1),
     ];
 

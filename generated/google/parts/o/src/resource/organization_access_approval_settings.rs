@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_access_approval_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_access_approval_settings)
+#[doc(alias = "google_organization_access_approval_settings")]
 pub struct OrganizationAccessApprovalSettings(rt::Node);
 rt::root!(OrganizationAccessApprovalSettings, OrganizationAccessApprovalSettingsConfig, R0 = required::enrolled_services, R1 = required::organization_id);
 
@@ -109,6 +110,7 @@ impl OrganizationAccessApprovalSettings {
     pub fn timeouts(&self) -> OrganizationAccessApprovalSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationAccessApprovalSettingsConfig<(R0, R1)> {
     /// A list of Google Cloud Services for which the given resource has Access Approval enrolled. Access requests
     /// for the resource given by name against any of these services contained here will be required to have
@@ -179,6 +181,8 @@ impl<R0> OrganizationAccessApprovalSettingsEnrolledServices<(R0,)> {
 impl<S> OrganizationAccessApprovalSettingsEnrolledServices<S> {
     /// The enrollment level of the service. Default value: "BLOCK_ALL" Possible values: \["BLOCK_ALL"\]
     ///
+    /// Takes a [`OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enrollment_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enrollment_level", value) }
@@ -187,7 +191,7 @@ impl<S> OrganizationAccessApprovalSettingsEnrolledServices<S> {
 impl OrganizationAccessApprovalSettingsEnrolledServicesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("cloud_product"),
-        rt::optional("enrollment_level"),
+        rt::optional("enrollment_level").rules(&[ rt::Rule::Values(OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The product for which Access Approval will be enrolled.
@@ -202,6 +206,15 @@ impl OrganizationAccessApprovalSettingsEnrolledServicesOutputReference {
     #[inline]
     pub fn enrollment_level(&self) -> rt::Token<String> { rt::get(self, "enrollment_level") }
 }
+
+/// The values of `enrollment_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
+    /// `BLOCK_ALL`
+    BlockAll,
+}
+rt::values!(OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel, ["BLOCK_ALL"]);
 
 rt::shape!(OrganizationAccessApprovalSettingsTimeoutsOutputReference, OrganizationAccessApprovalSettingsTimeouts);
 

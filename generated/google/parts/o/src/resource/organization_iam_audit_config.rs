@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_iam_audit_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_iam_audit_config)
+#[doc(alias = "google_organization_iam_audit_config")]
 pub struct OrganizationIamAuditConfig(rt::Node);
 rt::root!(OrganizationIamAuditConfig, OrganizationIamAuditConfigConfig, R0 = required::audit_log_config, R1 = required::org_id, R2 = required::service);
 
@@ -63,6 +64,7 @@ impl OrganizationIamAuditConfig {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OrganizationIamAuditConfigConfig<(R0, R1, R2)> {
     /// The configuration for logging of each type of permission. This can be specified multiple times.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_iam_binding)
+#[doc(alias = "google_organization_iam_binding")]
 pub struct OrganizationIamBinding(rt::Node);
 rt::root!(OrganizationIamBinding, OrganizationIamBindingConfig, R0 = required::members, R1 = required::org_id, R2 = required::role);
 
@@ -62,6 +63,7 @@ impl OrganizationIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OrganizationIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

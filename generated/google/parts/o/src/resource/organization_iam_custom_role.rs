@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_iam_custom_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_iam_custom_role)
+#[doc(alias = "google_organization_iam_custom_role")]
 pub struct OrganizationIamCustomRole(rt::Node);
 rt::root!(OrganizationIamCustomRole, OrganizationIamCustomRoleConfig, R0 = required::org_id, R1 = required::permissions, R2 = required::role_id, R3 = required::title);
 
@@ -30,8 +31,8 @@ impl OrganizationIamCustomRole {
         rt::computed("name"),
         rt::required("org_id"),
         rt::required("permissions").set(),
-        rt::required("role_id"),
-        rt::optional("stage"),
+        rt::required("role_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(3, 64), ]),
+        rt::optional("stage").rules(&[rt::Rule::Values(OrganizationIamCustomRoleStage::VALUES)]),
         rt::required("title"),
     ];
 
@@ -99,6 +100,7 @@ impl OrganizationIamCustomRole {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OrganizationIamCustomRoleConfig<(R0, R1, R2, R3)> {
     /// The numeric ID of the organization in which you want to create a custom role.
     ///
@@ -114,6 +116,8 @@ impl<R0, R1, R2, R3> OrganizationIamCustomRoleConfig<(R0, R1, R2, R3)> {
     pub fn permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OrganizationIamCustomRoleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "permissions", value) }
 
     /// The role id to use for this role.
+    ///
+    /// Takes 3 to 64 characters; a match of `^[a-zA-Z0-9_\.]{3,64}$`.
     ///
     /// Required.
     #[track_caller]
@@ -145,7 +149,28 @@ impl<S> OrganizationIamCustomRoleConfig<S> {
 
     /// The current launch stage of the role. Defaults to GA.
     ///
+    /// Takes a [`OrganizationIamCustomRoleStage`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stage", value) }
 }
+
+/// The values of `stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OrganizationIamCustomRoleStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `DISABLED`
+    Disabled,
+    /// `EAP`
+    Eap,
+    /// `GA`
+    Ga,
+}
+rt::values!(OrganizationIamCustomRoleStage, ["ALPHA", "BETA", "DEPRECATED", "DISABLED", "EAP", "GA"]);

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_iam_member)
+#[doc(alias = "google_organization_iam_member")]
 pub struct OrganizationIamMember(rt::Node);
 rt::root!(OrganizationIamMember, OrganizationIamMemberConfig, R0 = required::member, R1 = required::org_id, R2 = required::role);
 
@@ -62,6 +63,7 @@ impl OrganizationIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OrganizationIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

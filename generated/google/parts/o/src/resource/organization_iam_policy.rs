@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_iam_policy)
+#[doc(alias = "google_organization_iam_policy")]
 pub struct OrganizationIamPolicy(rt::Node);
 rt::root!(OrganizationIamPolicy, OrganizationIamPolicyConfig, R0 = required::org_id, R1 = required::policy_data);
 
@@ -52,6 +53,7 @@ impl OrganizationIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationIamPolicyConfig<(R0, R1)> {
     /// The numeric ID of the organization in which you want to manage the audit logging config.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `organization`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/organization_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/organization_policy)
+#[doc(alias = "google_organization_policy")]
 pub struct OrganizationPolicy(rt::Node);
 rt::root!(OrganizationPolicy, OrganizationPolicyConfig, R0 = required::constraint, R1 = required::org_id);
 
@@ -103,6 +104,7 @@ impl OrganizationPolicy {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationPolicyConfig<(R0, R1)> {
     /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
     ///
@@ -181,11 +183,15 @@ rt::shape!(OrganizationPolicyListPolicyOutputReference, OrganizationPolicyListPo
 impl<S> OrganizationPolicyListPolicy<S> {
     /// One or the other must be set.
     ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow(self, build: impl rt::Build<OrganizationPolicyListPolicyAllow>) -> Self { rt::nest(self, "allow", build) }
 
     /// One or the other must be set.
+    ///
+    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -208,7 +214,7 @@ impl<S> OrganizationPolicyListPolicy<S> {
 
 impl OrganizationPolicyListPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().block::<OrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
+        rt::optional("allow").list().block::<OrganizationPolicyListPolicyAllowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"]), ]),
         rt::optional("deny").list().block::<OrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
         rt::optional("inherit_from_parent"),
         rt::optional("suggested_value"),
@@ -311,11 +317,15 @@ rt::shape!(OrganizationPolicyListPolicyAllowOutputReference, OrganizationPolicyL
 impl<S> OrganizationPolicyListPolicyAllow<S> {
     /// The policy allows or denies all values.
     ///
+    /// Rule: `all` or `values` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
 
     /// The policy can define specific values that are allowed or denied.
+    ///
+    /// Rule: `all` or `values` must be set.
     ///
     /// Optional, unordered.
     #[track_caller]
@@ -323,7 +333,10 @@ impl<S> OrganizationPolicyListPolicyAllow<S> {
 }
 
 impl OrganizationPolicyListPolicyAllowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("all"), rt::optional("values").set()];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("all").rules(&[rt::Rule::Needs("", &["all", "values"])]),
+        rt::optional("values").set(),
+    ];
 
     /// The policy allows or denies all values.
     ///

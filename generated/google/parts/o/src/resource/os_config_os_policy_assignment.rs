@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `os`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/os_config_os_policy_assignment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/os_config_os_policy_assignment)
+#[doc(alias = "google_os_config_os_policy_assignment")]
 pub struct OsConfigOsPolicyAssignment(rt::Node);
 rt::root!(OsConfigOsPolicyAssignment, OsConfigOsPolicyAssignmentConfig, R0 = required::instance_filter, R1 = required::location, R2 = required::name, R3 = required::os_policies, R4 = required::rollout);
 
@@ -32,7 +33,7 @@ impl OsConfigOsPolicyAssignment {
         rt::required("instance_filter").list().block::<OsConfigOsPolicyAssignmentInstanceFilterOutputReference>().items(1, 1),
         rt::required("location"),
         rt::required("name"),
-        rt::required("os_policies").list().block::<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>().items(1, 0),
+        rt::required("os_policies").list().block::<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("resource_groups", &[ rt::Rule::Within("resources", &[ rt::Rule::Within("repository", &[ rt::Rule::Within("apt", &[ rt::Rule::Within("archive_type", &[ rt::Rule::Values(&["ARCHIVE_TYPE_UNSPECIFIED", "DEB", "DEB_SRC"]), ]), ]), ]), ]), ]), ]),
         rt::optional("project"),
         rt::computed("reconciling"),
         rt::computed("revision_create_time"),
@@ -166,6 +167,7 @@ impl OsConfigOsPolicyAssignment {
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, R3, R4)> {
     /// Filter to select VMs.
     ///
@@ -331,6 +333,8 @@ impl<R0, R1, R2> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, R2)> {
 
     /// Policy mode Possible values: \["MODE_UNSPECIFIED", "VALIDATION", "ENFORCEMENT"\]
     ///
+    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, rt::Given, R2)> { rt::set(self, "mode", value) }
@@ -370,7 +374,7 @@ impl OsConfigOsPolicyAssignmentOsPoliciesOutputReference {
         rt::optional("allow_no_resource_group_match"),
         rt::optional("description"),
         rt::required("id"),
-        rt::required("mode"),
+        rt::required("mode").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesMode::VALUES)]),
         rt::required("resource_groups").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference>().items(1, 0),
     ];
 
@@ -411,6 +415,19 @@ impl OsConfigOsPolicyAssignmentOsPoliciesOutputReference {
     #[inline]
     pub fn resource_groups(&self) -> rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference> { rt::get(self, "resource_groups") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigOsPolicyAssignmentOsPoliciesMode {
+    /// `ENFORCEMENT`
+    Enforcement,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+    /// `VALIDATION`
+    Validation,
+}
+rt::values!(OsConfigOsPolicyAssignmentOsPoliciesMode, ["ENFORCEMENT", "MODE_UNSPECIFIED", "VALIDATION"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentRolloutOutputReference, OsConfigOsPolicyAssignmentRollout, R0 = required::disruption_budget, R1 = required::min_wait_duration);
 
@@ -732,6 +749,8 @@ impl<R0, R1> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(R0
 
     /// Desired state of the file. Possible values: \["DESIRED_STATE_UNSPECIFIED", "PRESENT", "ABSENT", "CONTENTS_MATCH"\]
     ///
+    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState`].
+    ///
     /// Required.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(R0, rt::Given)> { rt::set(self, "state", value) }
@@ -757,7 +776,7 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputRefere
         rt::optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
         rt::required("path"),
         rt::computed("permissions"),
-        rt::required("state"),
+        rt::required("state").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState::VALUES), ]),
     ];
 
     /// A a file with this content.
@@ -796,10 +815,27 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputRefere
     pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
 }
 
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState {
+    /// `ABSENT`
+    Absent,
+    /// `CONTENTS_MATCH`
+    ContentsMatch,
+    /// `DESIRED_STATE_UNSPECIFIED`
+    DesiredStateUnspecified,
+    /// `PRESENT`
+    Present,
+}
+rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState, ["ABSENT", "CONTENTS_MATCH", "DESIRED_STATE_UNSPECIFIED", "PRESENT"]);
+
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg, R0 = required::desired_state);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg<(R0,)> {
     /// The desired state the agent should maintain for this package. Possible values: \["DESIRED_STATE_UNSPECIFIED", "INSTALLED", "REMOVED"\]
+    ///
+    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState`].
     ///
     /// Required.
     #[track_caller]
@@ -854,7 +890,7 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReferen
     const TABLE: &[rt::Member] = &[
         rt::optional("apt").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
         rt::optional("deb").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
-        rt::required("desired_state"),
+        rt::required("desired_state").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState::VALUES), ]),
         rt::optional("googet").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
         rt::optional("msi").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference>().items(0, 1),
         rt::optional("rpm").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
@@ -910,6 +946,19 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReferen
     #[inline]
     pub fn zypper(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "zypper") }
 }
+
+/// The values of `desired_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState {
+    /// `DESIRED_STATE_UNSPECIFIED`
+    DesiredStateUnspecified,
+    /// `INSTALLED`
+    Installed,
+    /// `REMOVED`
+    Removed,
+}
+rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState, ["DESIRED_STATE_UNSPECIFIED", "INSTALLED", "REMOVED"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository);
 
@@ -977,6 +1026,8 @@ rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforc
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<(R0,)> {
     /// The script interpreter to use. Possible values: \["INTERPRETER_UNSPECIFIED", "NONE", "SHELL", "POWERSHELL"\]
     ///
+    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter`].
+    ///
     /// Required.
     #[track_caller]
     pub fn interpreter(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<(rt::Given,)> { rt::set(self, "interpreter", value) }
@@ -1014,7 +1065,7 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutpu
     const TABLE: &[rt::Member] = &[
         rt::optional("args").list(),
         rt::optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
-        rt::required("interpreter"),
+        rt::required("interpreter").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter::VALUES), ]),
         rt::optional("output_file_path"),
         rt::optional("script"),
     ];
@@ -1049,6 +1100,21 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutpu
     #[inline]
     pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
 }
+
+/// The values of `interpreter`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter {
+    /// `INTERPRETER_UNSPECIFIED`
+    InterpreterUnspecified,
+    /// `NONE`
+    None,
+    /// `POWERSHELL`
+    Powershell,
+    /// `SHELL`
+    Shell,
+}
+rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter, ["INTERPRETER_UNSPECIFIED", "NONE", "POWERSHELL", "SHELL"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile);
 
@@ -1483,6 +1549,7 @@ pub use self::{
     OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersOutputReference,
     OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidate,
     OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
+    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateInterpreter,
     OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGooget,
     OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
     OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpm,

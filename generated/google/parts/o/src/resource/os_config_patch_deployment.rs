@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `os`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/os_config_patch_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/os_config_patch_deployment)
+#[doc(alias = "google_os_config_patch_deployment")]
 pub struct OsConfigPatchDeployment(rt::Node);
 rt::root!(OsConfigPatchDeployment, OsConfigPatchDeploymentConfig, R0 = required::instance_filter, R1 = required::patch_deployment_id);
 
@@ -35,9 +36,9 @@ impl OsConfigPatchDeployment {
         rt::required("instance_filter").list().block::<OsConfigPatchDeploymentInstanceFilterOutputReference>().items(1, 1),
         rt::computed("last_execute_time"),
         rt::computed("name"),
-        rt::optional("one_time_schedule").list().block::<OsConfigPatchDeploymentOneTimeScheduleOutputReference>().items(0, 1),
+        rt::optional("one_time_schedule").list().block::<OsConfigPatchDeploymentOneTimeScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["one_time_schedule", "recurring_schedule"]), rt::Rule::Needs("", &["one_time_schedule", "recurring_schedule"]), ]),
         rt::optional("patch_config").list().block::<OsConfigPatchDeploymentPatchConfigOutputReference>().items(0, 1),
-        rt::required("patch_deployment_id"),
+        rt::required("patch_deployment_id").rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("project"),
         rt::optional("recurring_schedule").list().block::<OsConfigPatchDeploymentRecurringScheduleOutputReference>().items(0, 1),
         rt::optional("rollout").list().block::<OsConfigPatchDeploymentRolloutOutputReference>().items(0, 1),
@@ -144,6 +145,7 @@ impl OsConfigPatchDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OsConfigPatchDeploymentConfig<(R0, R1)> {
     /// VM instances to patch.
     ///
@@ -158,6 +160,8 @@ impl<R0, R1> OsConfigPatchDeploymentConfig<(R0, R1)> {
     /// - Must be between 1-63 characters.
     /// - Must end with a number or a letter.
     /// - Must be unique within the project.
+    ///
+    /// Takes a match of `(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))`.
     ///
     /// Required.
     #[track_caller]
@@ -190,6 +194,8 @@ impl<S> OsConfigPatchDeploymentConfig<S> {
 
     /// Schedule a one-time execution.
     ///
+    /// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn one_time_schedule(self, build: impl rt::Build<OsConfigPatchDeploymentOneTimeSchedule>) -> Self { rt::nest(self, "one_time_schedule", build) }
@@ -205,6 +211,8 @@ impl<S> OsConfigPatchDeploymentConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// Schedule recurring executions.
+    ///
+    /// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -226,12 +234,16 @@ rt::shape!(OsConfigPatchDeploymentInstanceFilterOutputReference, OsConfigPatchDe
 impl<S> OsConfigPatchDeploymentInstanceFilter<S> {
     /// Target all VM instances in the project. If true, no other criteria is permitted.
     ///
+    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
 
     /// Targets VM instances matching ANY of these GroupLabels. This allows targeting of disparate groups of VM
     /// instances.
+    ///
+    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -244,6 +256,8 @@ impl<S> OsConfigPatchDeploymentInstanceFilter<S> {
     /// Targets VMs whose name starts with one of these prefixes. Similar to labels, this is another way to group
     /// VMs when targeting configs, for example prefix="prod-".
     ///
+    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn instance_name_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instance_name_prefixes", value) }
@@ -252,11 +266,15 @@ impl<S> OsConfigPatchDeploymentInstanceFilter<S> {
     /// zones/{{zone}}/instances/{{instance_name}}', 'projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}',
     /// or '<https://www.googleapis.com/compute/v1/projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}>'
     ///
+    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
 
     /// Targets VM instances in ANY of these zones. Leave empty to target VM instances in any zone.
+    ///
+    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -265,7 +283,7 @@ impl<S> OsConfigPatchDeploymentInstanceFilter<S> {
 
 impl OsConfigPatchDeploymentInstanceFilterOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("all"),
+        rt::optional("all").rules(&[ rt::Rule::Needs("", &[ "all", "group_labels", "instance_name_prefixes", "instances", "zones", ]), ]),
         rt::optional("group_labels").list().block::<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference>(),
         rt::optional("instance_name_prefixes").list(),
         rt::optional("instances").list(),
@@ -329,11 +347,15 @@ rt::shape!(OsConfigPatchDeploymentPatchConfigOutputReference, OsConfigPatchDeplo
 impl<S> OsConfigPatchDeploymentPatchConfig<S> {
     /// Apt update settings. Use this setting to override the default apt patch rules.
     ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn apt(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigApt>) -> Self { rt::nest(self, "apt", build) }
 
     /// goo update settings. Use this setting to override the default goo patch rules.
+    ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -347,17 +369,23 @@ impl<S> OsConfigPatchDeploymentPatchConfig<S> {
 
     /// The ExecStep to run after the patch update.
     ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn post_step(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { rt::nest(self, "post_step", build) }
 
     /// The ExecStep to run before the patch update.
     ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pre_step(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { rt::nest(self, "pre_step", build) }
 
     /// Post-patch reboot settings. Possible values: \["DEFAULT", "ALWAYS", "NEVER"\]
+    ///
+    /// Takes a [`OsConfigPatchDeploymentPatchConfigRebootConfig`]. Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -374,11 +402,15 @@ impl<S> OsConfigPatchDeploymentPatchConfig<S> {
     /// 3. The patch job is reported as 'COMPLETED_WITH_INACTIVE_VMS' if it completes without errors, but does not
     ///    patch instances that are 'INACTIVE'.
     ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn skip_unpatchable_vms(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_unpatchable_vms", value) }
 
     /// Windows update settings. Use this setting to override the default Windows patch rules.
+    ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -386,11 +418,15 @@ impl<S> OsConfigPatchDeploymentPatchConfig<S> {
 
     /// Yum update settings. Use this setting to override the default yum patch rules.
     ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn yum(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigYum>) -> Self { rt::nest(self, "yum", build) }
 
     /// zypper update settings. Use this setting to override the default zypper patch rules.
+    ///
+    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -399,12 +435,12 @@ impl<S> OsConfigPatchDeploymentPatchConfig<S> {
 
 impl OsConfigPatchDeploymentPatchConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("apt").list().block::<OsConfigPatchDeploymentPatchConfigAptOutputReference>().items(0, 1),
+        rt::optional("apt").list().block::<OsConfigPatchDeploymentPatchConfigAptOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "apt", "goo", "post_step", "pre_step", "reboot_config", "skip_unpatchable_vms", "windows_update", "yum", "zypper", ]), ]),
         rt::optional("goo").list().block::<OsConfigPatchDeploymentPatchConfigGooOutputReference>().items(0, 1),
         rt::optional("mig_instances_allowed"),
         rt::optional("post_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
         rt::optional("pre_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
-        rt::optional("reboot_config"),
+        rt::optional("reboot_config").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigRebootConfig::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("skip_unpatchable_vms"),
         rt::optional("windows_update").list().block::<OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference>().items(0, 1),
         rt::optional("yum").list().block::<OsConfigPatchDeploymentPatchConfigYumOutputReference>().items(0, 1),
@@ -471,6 +507,19 @@ impl OsConfigPatchDeploymentPatchConfigOutputReference {
     #[inline]
     pub fn zypper(&self) -> OsConfigPatchDeploymentPatchConfigZypperOutputReference { rt::get(self, "zypper") }
 }
+
+/// The values of `reboot_config`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentPatchConfigRebootConfig {
+    /// `ALWAYS`
+    Always,
+    /// `DEFAULT`
+    Default,
+    /// `NEVER`
+    Never,
+}
+rt::values!(OsConfigPatchDeploymentPatchConfigRebootConfig, ["ALWAYS", "DEFAULT", "NEVER"]);
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleOutputReference, OsConfigPatchDeploymentRecurringSchedule, R0 = required::time_of_day, R1 = required::time_zone);
 
@@ -603,6 +652,8 @@ impl<R0, R1> OsConfigPatchDeploymentRollout<(R0, R1)> {
 
     /// Mode of the patch rollout. Possible values: \["ZONE_BY_ZONE", "CONCURRENT_ZONES"\]
     ///
+    /// Takes a [`OsConfigPatchDeploymentRolloutMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRollout<(R0, rt::Given)> { rt::set(self, "mode", value) }
@@ -611,7 +662,7 @@ impl<R0, R1> OsConfigPatchDeploymentRollout<(R0, R1)> {
 impl OsConfigPatchDeploymentRolloutOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("disruption_budget").list().block::<OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference>().items(1, 1),
-        rt::required("mode"),
+        rt::required("mode").rules(&[rt::Rule::Values(OsConfigPatchDeploymentRolloutMode::VALUES)]),
     ];
 
     /// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
@@ -626,6 +677,17 @@ impl OsConfigPatchDeploymentRolloutOutputReference {
     #[inline]
     pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentRolloutMode {
+    /// `CONCURRENT_ZONES`
+    ConcurrentZones,
+    /// `ZONE_BY_ZONE`
+    ZoneByZone,
+}
+rt::values!(OsConfigPatchDeploymentRolloutMode, ["CONCURRENT_ZONES", "ZONE_BY_ZONE"]);
 
 rt::shape!(OsConfigPatchDeploymentTimeoutsOutputReference, OsConfigPatchDeploymentTimeouts);
 
@@ -676,6 +738,8 @@ rt::shape!(OsConfigPatchDeploymentPatchConfigAptOutputReference, OsConfigPatchDe
 impl<S> OsConfigPatchDeploymentPatchConfigApt<S> {
     /// List of packages to exclude from update. These packages will be excluded.
     ///
+    /// Rule: `excludes` or `exclusive_packages` or `type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn excludes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excludes", value) }
@@ -684,11 +748,15 @@ impl<S> OsConfigPatchDeploymentPatchConfigApt<S> {
     /// packages are not installed, they will be ignored. This field cannot be specified with any other patch
     /// configuration fields.
     ///
+    /// Rule: `excludes` or `exclusive_packages` or `type` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusive_packages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_packages", value) }
 
     /// By changing the type to DIST, the patching is performed using apt-get dist-upgrade instead. Possible values: \["DIST", "UPGRADE"\]
+    ///
+    /// Takes a [`OsConfigPatchDeploymentPatchConfigAptType`]. Rule: `excludes` or `exclusive_packages` or `type` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -697,9 +765,9 @@ impl<S> OsConfigPatchDeploymentPatchConfigApt<S> {
 
 impl OsConfigPatchDeploymentPatchConfigAptOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("excludes").list(),
+        rt::optional("excludes").list().rules(&[rt::Rule::Needs("", &["excludes", "exclusive_packages", "type"])]),
         rt::optional("exclusive_packages").list(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigAptType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// List of packages to exclude from update.
@@ -720,6 +788,17 @@ impl OsConfigPatchDeploymentPatchConfigAptOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentPatchConfigAptType {
+    /// `DIST`
+    Dist,
+    /// `UPGRADE`
+    Upgrade,
+}
+rt::values!(OsConfigPatchDeploymentPatchConfigAptType, ["DIST", "UPGRADE"]);
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigGooOutputReference, OsConfigPatchDeploymentPatchConfigGoo, R0 = required::enabled);
 
@@ -746,11 +825,15 @@ rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepOutputReference, OsConfigPa
 impl<S> OsConfigPatchDeploymentPatchConfigPostStep<S> {
     /// The ExecStepConfig for all Linux VMs targeted by the PatchJob.
     ///
+    /// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn linux_exec_step_config(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig>) -> Self { rt::nest(self, "linux_exec_step_config", build) }
 
     /// The ExecStepConfig for all Windows VMs targeted by the PatchJob.
+    ///
+    /// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -759,7 +842,7 @@ impl<S> OsConfigPatchDeploymentPatchConfigPostStep<S> {
 
 impl OsConfigPatchDeploymentPatchConfigPostStepOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("linux_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1),
+        rt::optional("linux_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["linux_exec_step_config", "windows_exec_step_config"]), ]),
         rt::optional("windows_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1),
     ];
 
@@ -782,11 +865,15 @@ impl<S> OsConfigPatchDeploymentPatchConfigWindowsUpdate<S> {
     /// Only apply updates of these windows update classifications. If empty, all updates are applied. Possible
     /// values: \["CRITICAL", "SECURITY", "DEFINITION", "DRIVER", "FEATURE_PACK", "SERVICE_PACK", "TOOL", "UPDATE_ROLLUP", "UPDATE"\]
     ///
+    /// Takes a [`OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications`]. Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn classifications(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "classifications", value) }
 
     /// List of KBs to exclude from update.
+    ///
+    /// Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
     ///
     /// Optional.
     #[track_caller]
@@ -795,6 +882,8 @@ impl<S> OsConfigPatchDeploymentPatchConfigWindowsUpdate<S> {
     /// An exclusive list of kbs to be updated. These are the only patches that will be updated. This field must not
     /// be used with other patch configurations.
     ///
+    /// Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusive_patches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_patches", value) }
@@ -802,8 +891,8 @@ impl<S> OsConfigPatchDeploymentPatchConfigWindowsUpdate<S> {
 
 impl OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("classifications").list(),
-        rt::optional("excludes").list(),
+        rt::optional("classifications").list().rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications::VALUES), rt::Rule::AtMostOne(&["classifications", "exclusive_patches"]), rt::Rule::Needs("", &["classifications", "excludes", "exclusive_patches"]), ]),
+        rt::optional("excludes").list().rules(&[rt::Rule::AtMostOne(&["excludes", "exclusive_patches"])]),
         rt::optional("exclusive_patches").list(),
     ];
 
@@ -826,10 +915,37 @@ impl OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference {
     pub fn exclusive_patches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclusive_patches") }
 }
 
+/// The values of `classifications`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications {
+    /// `CRITICAL`
+    Critical,
+    /// `DEFINITION`
+    Definition,
+    /// `DRIVER`
+    Driver,
+    /// `FEATURE_PACK`
+    FeaturePack,
+    /// `SECURITY`
+    Security,
+    /// `SERVICE_PACK`
+    ServicePack,
+    /// `TOOL`
+    Tool,
+    /// `UPDATE`
+    Update,
+    /// `UPDATE_ROLLUP`
+    UpdateRollup,
+}
+rt::values!(OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications, ["CRITICAL", "DEFINITION", "DRIVER", "FEATURE_PACK", "SECURITY", "SERVICE_PACK", "TOOL", "UPDATE", "UPDATE_ROLLUP"]);
+
 rt::shape!(OsConfigPatchDeploymentPatchConfigYumOutputReference, OsConfigPatchDeploymentPatchConfigYum);
 
 impl<S> OsConfigPatchDeploymentPatchConfigYum<S> {
     /// List of packages to exclude from update. These packages will be excluded.
+    ///
+    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -839,17 +955,23 @@ impl<S> OsConfigPatchDeploymentPatchConfigYum<S> {
     /// packages are not installed, they will be ignored. This field cannot be specified with any other patch
     /// configuration fields.
     ///
+    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusive_packages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_packages", value) }
 
     /// Will cause patch to run yum update-minimal instead.
     ///
+    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn minimal(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "minimal", value) }
 
     /// Adds the --security flag to yum update. Not supported on all platforms.
+    ///
+    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -858,7 +980,7 @@ impl<S> OsConfigPatchDeploymentPatchConfigYum<S> {
 
 impl OsConfigPatchDeploymentPatchConfigYumOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("excludes").list(),
+        rt::optional("excludes").list().rules(&[ rt::Rule::Needs("", &["excludes", "exclusive_packages", "minimal", "security"]), ]),
         rt::optional("exclusive_packages").list(),
         rt::optional("minimal"),
         rt::optional("security"),
@@ -894,11 +1016,15 @@ rt::shape!(OsConfigPatchDeploymentPatchConfigZypperOutputReference, OsConfigPatc
 impl<S> OsConfigPatchDeploymentPatchConfigZypper<S> {
     /// Install only patches with these categories. Common categories include security, recommended, and feature.
     ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn categories(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "categories", value) }
 
     /// List of packages to exclude from update.
+    ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -907,6 +1033,8 @@ impl<S> OsConfigPatchDeploymentPatchConfigZypper<S> {
     /// An exclusive list of patches to be updated. These are the only patches that will be installed using 'zypper
     /// patch patch:' command. This field must not be used with any other patch configuration fields.
     ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclusive_patches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_patches", value) }
@@ -914,17 +1042,23 @@ impl<S> OsConfigPatchDeploymentPatchConfigZypper<S> {
     /// Install only patches with these severities. Common severities include critical, important, moderate, and
     /// low.
     ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn severities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "severities", value) }
 
     /// Adds the --with-optional flag to zypper patch.
     ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn with_optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "with_optional", value) }
 
     /// Adds the --with-update flag, to zypper patch.
+    ///
+    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -933,7 +1067,7 @@ impl<S> OsConfigPatchDeploymentPatchConfigZypper<S> {
 
 impl OsConfigPatchDeploymentPatchConfigZypperOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("categories").list(),
+        rt::optional("categories").list().rules(&[ rt::Rule::Needs("", &[ "categories", "excludes", "exclusive_patches", "severities", "with_optional", "with_update", ]), ]),
         rt::optional("excludes").list(),
         rt::optional("exclusive_patches").list(),
         rt::optional("severities").list(),
@@ -985,11 +1119,15 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleMonthly<S> {
     /// without the target day will be skipped. For example, a schedule to run "every month on the 31st" will not
     /// run in February, April, June, etc.
     ///
+    /// Takes -1 to 31. Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn month_day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month_day", value) }
 
     /// Week day in a month.
+    ///
+    /// Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -998,7 +1136,7 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleMonthly<S> {
 
 impl OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("month_day"),
+        rt::optional("month_day").rules(&[ rt::Rule::Range(-1.0, 31.0), rt::Rule::AtMostOne(&["month_day", "week_day_of_month"]), rt::Rule::Needs("", &["month_day", "week_day_of_month"]), ]),
         rt::optional("week_day_of_month").list().block::<OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference>().items(0, 1),
     ];
 
@@ -1021,17 +1159,23 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleTimeOfDay<S> {
     /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
     /// scenarios like business closing time.
     ///
+    /// Takes 0 to 23. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
 
     /// Minutes of hour of day. Must be from 0 to 59.
     ///
+    /// Takes 0 to 59. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+    ///
+    /// Takes 0 to 999999999. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1040,6 +1184,8 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleTimeOfDay<S> {
     /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
     /// leap-seconds.
     ///
+    /// Takes 0 to 60. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
@@ -1047,10 +1193,10 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleTimeOfDay<S> {
 
 impl OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
+        rt::optional("hours").rules(&[ rt::Rule::Range(0.0, 23.0), rt::Rule::Needs("", &["hours", "minutes", "nanos", "seconds"]), ]),
+        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.
@@ -1117,13 +1263,17 @@ rt::shape!(OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference, OsConf
 impl<R0> OsConfigPatchDeploymentRecurringScheduleWeekly<(R0,)> {
     /// IANA Time Zone Database time zone, e.g. "America/New_York". Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleWeekly<(rt::Given,)> { rt::set(self, "day_of_week", value) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("day_of_week")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("day_of_week").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek::VALUES), ]),
+    ];
 
     /// IANA Time Zone Database time zone, e.g. "America/New_York".
     ///
@@ -1132,10 +1282,33 @@ impl OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference {
     pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
 }
 
+/// The values of `day_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
 rt::shape!(OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference, OsConfigPatchDeploymentRolloutDisruptionBudget);
 
 impl<S> OsConfigPatchDeploymentRolloutDisruptionBudget<S> {
     /// Specifies a fixed value.
+    ///
+    /// Takes at least 1. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1143,13 +1316,18 @@ impl<S> OsConfigPatchDeploymentRolloutDisruptionBudget<S> {
 
     /// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
     ///
+    /// Takes 0 to 100. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
 }
 
 impl OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fixed"), rt::optional("percentage")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("fixed").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["fixed", "percentage"]), rt::Rule::Needs("", &["fixed", "percentage"]), ]),
+        rt::optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
+    ];
 
     /// Specifies a fixed value.
     ///
@@ -1175,6 +1353,8 @@ impl<S> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig<S> {
 
     /// A Cloud Storage object containing the executable.
     ///
+    /// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_object(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject>) -> Self { rt::nest(self, "gcs_object", build) }
@@ -1182,11 +1362,15 @@ impl<S> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig<S> {
     /// The script interpreter to use to run the script. If no interpreter is specified the script will be executed
     /// directly, which will likely only succeed for scripts with shebang lines. Possible values: \["SHELL", "POWERSHELL"\]
     ///
+    /// Takes a [`OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn interpreter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interpreter", value) }
 
     /// An absolute path to the executable on the VM.
+    ///
+    /// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1196,8 +1380,8 @@ impl<S> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig<S> {
 impl OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allowed_success_codes").list(),
-        rt::optional("gcs_object").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference>().items(0, 1),
-        rt::optional("interpreter"),
+        rt::optional("gcs_object").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gcs_object", "local_path"]), rt::Rule::Needs("", &["gcs_object", "local_path"]), ]),
+        rt::optional("interpreter").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("local_path"),
     ];
 
@@ -1226,10 +1410,23 @@ impl OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReferenc
     pub fn local_path(&self) -> rt::Token<String> { rt::get(self, "local_path") }
 }
 
+/// The values of `interpreter`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter {
+    /// `POWERSHELL`
+    Powershell,
+    /// `SHELL`
+    Shell,
+}
+rt::values!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter, ["POWERSHELL", "SHELL"]);
+
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference, OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth, R0 = required::day_of_week, R1 = required::week_ordinal);
 
 impl<R0, R1> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(R0, R1)> {
     /// A day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+    ///
+    /// Takes a [`OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek`].
     ///
     /// Required.
     #[track_caller]
@@ -1237,6 +1434,8 @@ impl<R0, R1> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(R0, 
 
     /// Week number in a month. 1-4 indicates the 1st to 4th week of the month. -1 indicates the last week of the
     /// month.
+    ///
+    /// Takes -1 to 4.
     ///
     /// Required.
     #[track_caller]
@@ -1247,6 +1446,8 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<S> {
     /// Represents the number of days before or after the given week day of month that the patch deployment is
     /// scheduled for.
     ///
+    /// Takes -30 to 30.
+    ///
     /// Optional.
     #[track_caller]
     pub fn day_offset(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day_offset", value) }
@@ -1254,9 +1455,9 @@ impl<S> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<S> {
 
 impl OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week"),
-        rt::optional("day_offset"),
-        rt::required("week_ordinal"),
+        rt::required("day_of_week").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek::VALUES), ]),
+        rt::optional("day_offset").rules(&[rt::Rule::Range(-30.0, 30.0)]),
+        rt::required("week_ordinal").rules(&[rt::Rule::Range(-1.0, 4.0)]),
     ];
 
     /// A day of the week.
@@ -1279,6 +1480,27 @@ impl OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReferenc
     #[inline]
     pub fn week_ordinal(&self) -> rt::Token<rt::Number> { rt::get(self, "week_ordinal") }
 }
+
+/// The values of `day_of_week`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek {
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference, OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject, R0 = required::bucket, R1 = required::generation_number, R2 = required::object);
 
@@ -1364,10 +1586,13 @@ pub use self::{
     OsConfigPatchDeploymentPatchConfigPostStepOutputReference as OsConfigPatchDeploymentPatchConfigPreStepOutputReference,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfig,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigOutputReference,
+    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigInterpreter,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfig,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigOutputReference,
+    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigInterpreter,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfig,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigOutputReference,
+    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigInterpreter,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObject,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObjectOutputReference,
     OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigGcsObject,

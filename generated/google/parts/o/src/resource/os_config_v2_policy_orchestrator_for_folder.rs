@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `os`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/os_config_v2_policy_orchestrator_for_folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/os_config_v2_policy_orchestrator_for_folder)
+#[doc(alias = "google_os_config_v2_policy_orchestrator_for_folder")]
 pub struct OsConfigV2PolicyOrchestratorForFolder(rt::Node);
 rt::root!(OsConfigV2PolicyOrchestratorForFolder, OsConfigV2PolicyOrchestratorForFolderConfig, R0 = required::action, R1 = required::folder_id, R2 = required::orchestrated_resource, R3 = required::policy_orchestrator_id);
 
@@ -37,7 +38,7 @@ impl OsConfigV2PolicyOrchestratorForFolder {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::computed("name"),
-        rt::required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference>().items(1, 1),
+        rt::required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("os_policy_assignment_v1_payload", &[ rt::Rule::Within("os_policies", &[ rt::Rule::Within("mode", &[rt::Rule::Values(&["ENFORCEMENT", "VALIDATION"])]), rt::Rule::Within("resource_groups", &[ rt::Rule::Within("resources", &[ rt::Rule::Within("exec", &[ rt::Rule::Within("enforce", &[ rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])]), ]), rt::Rule::Within("validate", &[ rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])]), ]), ]), rt::Rule::Within("file", &[ rt::Rule::Within("state", &[ rt::Rule::Values(&["ABSENT", "CONTENTS_MATCH", "PRESENT"]), ]), ]), rt::Rule::Within("pkg", &[ rt::Rule::Within("desired_state", &[rt::Rule::Values(&["INSTALLED", "REMOVED"])]), ]), rt::Rule::Within("repository", &[ rt::Rule::Within("apt", &[ rt::Rule::Within("archive_type", &[rt::Rule::Values(&["DEB", "DEB_SRC"])]), ]), ]), ]), ]), ]), ]), ]),
         rt::optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference>().items(0, 1),
         rt::computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference>(),
         rt::required("policy_orchestrator_id"),
@@ -169,6 +170,7 @@ impl OsConfigV2PolicyOrchestratorForFolder {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, R2, R3)> {
     /// Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined by the 'orchestration_scope'.
     /// Allowed values:

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `os`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/os_config_v2_policy_orchestrator_for_organization)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/os_config_v2_policy_orchestrator_for_organization)
+#[doc(alias = "google_os_config_v2_policy_orchestrator_for_organization")]
 pub struct OsConfigV2PolicyOrchestratorForOrganization(rt::Node);
 rt::root!(OsConfigV2PolicyOrchestratorForOrganization, OsConfigV2PolicyOrchestratorForOrganizationConfig, R0 = required::action, R1 = required::orchestrated_resource, R2 = required::organization_id, R3 = required::policy_orchestrator_id);
 
@@ -169,6 +170,7 @@ impl OsConfigV2PolicyOrchestratorForOrganization {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, R2, R3)> {
     /// Required. Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined
     /// by the 'orchestration_scope'. Allowed values:

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `os`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/os_login_ssh_public_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/os_login_ssh_public_key)
+#[doc(alias = "google_os_login_ssh_public_key")]
 pub struct OsLoginSshPublicKey(rt::Node);
 rt::root!(OsLoginSshPublicKey, OsLoginSshPublicKeyConfig, R0 = required::key, R1 = required::user);
 
@@ -86,6 +87,7 @@ impl OsLoginSshPublicKey {
     pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> OsLoginSshPublicKeyConfig<(R0, R1)> {
     /// Public key text in SSH format, defined by RFC4253 section 6.6.
     ///

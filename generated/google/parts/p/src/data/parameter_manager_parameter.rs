@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_parameter)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_parameter)
+#[doc(alias = "google_parameter_manager_parameter")]
 pub struct ParameterManagerParameter(rt::Node);
 rt::root!(ParameterManagerParameter, ParameterManagerParameterConfig, R0 = required::parameter_id);
 
@@ -135,6 +136,7 @@ impl ParameterManagerParameter {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerParameterConfig<(R0,)> {
     /// This must be unique within the project.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_parameter_version_render)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_parameter_version_render)
+#[doc(alias = "google_parameter_manager_parameter_version_render")]
 pub struct ParameterManagerParameterVersionRender(rt::Node);
 rt::root!(ParameterManagerParameterVersionRender, ParameterManagerParameterVersionRenderConfig, R0 = required::parameter, R1 = required::parameter_version_id);
 
@@ -70,6 +71,7 @@ impl ParameterManagerParameterVersionRender {
     pub fn rendered_parameter_data(&self) -> rt::Token<String> { rt::get(self, "rendered_parameter_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerParameterVersionRenderConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_parameters)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_parameters)
+#[doc(alias = "google_parameter_manager_parameters")]
 pub struct ParameterManagerParameters(rt::Node);
 rt::root!(ParameterManagerParameters, ParameterManagerParametersConfig);
 
@@ -51,6 +52,7 @@ impl ParameterManagerParameters {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ParameterManagerParametersConfig<S> {
     /// Filter string, adhering to the rules in List-operation filtering. List only parameters matching the filter.
     /// If filter is empty, all parameters are listed.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_regional_parameter)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_regional_parameter)
+#[doc(alias = "google_parameter_manager_regional_parameter")]
 pub struct ParameterManagerRegionalParameter(rt::Node);
 rt::root!(ParameterManagerRegionalParameter, ParameterManagerRegionalParameterConfig, R0 = required::location, R1 = required::parameter_id);
 
@@ -142,6 +143,7 @@ impl ParameterManagerRegionalParameter {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerRegionalParameterConfig<(R0, R1)> {
     /// The location of the regional parameter. eg us-central1
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_regional_parameter_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_regional_parameter_version)
+#[doc(alias = "google_parameter_manager_regional_parameter_version")]
 pub struct ParameterManagerRegionalParameterVersion(rt::Node);
 rt::root!(ParameterManagerRegionalParameterVersion, ParameterManagerRegionalParameterVersionConfig, R0 = required::parameter, R1 = required::parameter_version_id);
 
@@ -85,6 +86,7 @@ impl ParameterManagerRegionalParameterVersion {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerRegionalParameterVersionConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_regional_parameter_version_render)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_regional_parameter_version_render)
+#[doc(alias = "google_parameter_manager_regional_parameter_version_render")]
 pub struct ParameterManagerRegionalParameterVersionRender(rt::Node);
 rt::root!(ParameterManagerRegionalParameterVersionRender, ParameterManagerRegionalParameterVersionRenderConfig, R0 = required::parameter, R1 = required::parameter_version_id);
 
@@ -75,6 +76,7 @@ impl ParameterManagerRegionalParameterVersionRender {
     pub fn rendered_parameter_data(&self) -> rt::Token<String> { rt::get(self, "rendered_parameter_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerRegionalParameterVersionRenderConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/parameter_manager_regional_parameters)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/parameter_manager_regional_parameters)
+#[doc(alias = "google_parameter_manager_regional_parameters")]
 pub struct ParameterManagerRegionalParameters(rt::Node);
 rt::root!(ParameterManagerRegionalParameters, ParameterManagerRegionalParametersConfig, R0 = required::location);
 
@@ -57,6 +58,7 @@ impl ParameterManagerRegionalParameters {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerRegionalParametersConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/privateca_ca_pool_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/privateca_ca_pool_iam_policy)
+#[doc(alias = "google_privateca_ca_pool_iam_policy")]
 pub struct PrivatecaCaPoolIamPolicy(rt::Node);
 rt::root!(PrivatecaCaPoolIamPolicy, PrivatecaCaPoolIamPolicyConfig, R0 = required::ca_pool);
 
@@ -60,6 +61,7 @@ impl PrivatecaCaPoolIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PrivatecaCaPoolIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/privateca_certificate_authority)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/privateca_certificate_authority)
+#[doc(alias = "google_privateca_certificate_authority")]
 pub struct PrivatecaCertificateAuthority(rt::Node);
 rt::root!(PrivatecaCertificateAuthority, PrivatecaCertificateAuthorityConfig);
 
@@ -258,6 +259,7 @@ impl PrivatecaCertificateAuthority {
     pub fn user_defined_access_urls(&self) -> rt::List<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference> { rt::get(self, "user_defined_access_urls") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> PrivatecaCertificateAuthorityConfig<S> {
     /// The user provided Resource ID for this Certificate Authority.
     ///

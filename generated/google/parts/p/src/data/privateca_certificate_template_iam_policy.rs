@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/privateca_certificate_template_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/privateca_certificate_template_iam_policy)
+#[doc(alias = "google_privateca_certificate_template_iam_policy")]
 pub struct PrivatecaCertificateTemplateIamPolicy(rt::Node);
 rt::root!(PrivatecaCertificateTemplateIamPolicy, PrivatecaCertificateTemplateIamPolicyConfig, R0 = required::certificate_template);
 
@@ -60,6 +61,7 @@ impl PrivatecaCertificateTemplateIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PrivatecaCertificateTemplateIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `privileged`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/privileged_access_manager_entitlement)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/privileged_access_manager_entitlement)
+#[doc(alias = "google_privileged_access_manager_entitlement")]
 pub struct PrivilegedAccessManagerEntitlement(rt::Node);
 rt::root!(PrivilegedAccessManagerEntitlement, PrivilegedAccessManagerEntitlementConfig);
 
@@ -153,6 +154,7 @@ impl PrivilegedAccessManagerEntitlement {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> PrivilegedAccessManagerEntitlementConfig<S> {
     /// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
     /// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/project)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/project)
+#[doc(alias = "google_project")]
 pub struct Project(rt::Node);
 rt::root!(Project, ProjectConfig);
 
@@ -139,6 +140,7 @@ impl Project {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ProjectConfig<S> {
     /// Optional, computed.
     #[track_caller]

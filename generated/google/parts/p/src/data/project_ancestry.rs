@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/project_ancestry)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/project_ancestry)
+#[doc(alias = "google_project_ancestry")]
 pub struct ProjectAncestry(rt::Node);
 rt::root!(ProjectAncestry, ProjectAncestryConfig);
 
@@ -59,6 +60,7 @@ impl ProjectAncestry {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ProjectAncestryConfig<S> {
     /// Optional, computed.
     #[track_caller]

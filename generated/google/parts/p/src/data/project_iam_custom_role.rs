@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/project_iam_custom_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/project_iam_custom_role)
+#[doc(alias = "google_project_iam_custom_role")]
 pub struct ProjectIamCustomRole(rt::Node);
 rt::root!(ProjectIamCustomRole, ProjectIamCustomRoleConfig, R0 = required::role_id);
 
@@ -104,6 +105,7 @@ impl ProjectIamCustomRole {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ProjectIamCustomRoleConfig<(R0,)> {
     /// The camel case role id to use for this role. Cannot contain - characters.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/project_organization_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/project_organization_policy)
+#[doc(alias = "google_project_organization_policy")]
 pub struct ProjectOrganizationPolicy(rt::Node);
 rt::root!(ProjectOrganizationPolicy, ProjectOrganizationPolicyConfig, R0 = required::constraint, R1 = required::project);
 
@@ -105,6 +106,7 @@ impl ProjectOrganizationPolicy {
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectOrganizationPolicyConfig<(R0, R1)> {
     /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/project_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/project_service)
+#[doc(alias = "google_project_service")]
 pub struct ProjectService(rt::Node);
 rt::root!(ProjectService, ProjectServiceConfig, R0 = required::service);
 
@@ -66,6 +67,7 @@ impl ProjectService {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ProjectServiceConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `projects`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/projects)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/projects)
+#[doc(alias = "google_projects")]
 pub struct Projects(rt::Node);
 rt::root!(Projects, ProjectsConfig, R0 = required::filter);
 
@@ -45,6 +46,7 @@ impl Projects {
     pub fn projects(&self) -> rt::List<ProjectsProjectsOutputReference> { rt::get(self, "projects") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ProjectsConfig<(R0,)> {
     /// Required.
     #[track_caller]

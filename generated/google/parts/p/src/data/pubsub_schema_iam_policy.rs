@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/pubsub_schema_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/pubsub_schema_iam_policy)
+#[doc(alias = "google_pubsub_schema_iam_policy")]
 pub struct PubsubSchemaIamPolicy(rt::Node);
 rt::root!(PubsubSchemaIamPolicy, PubsubSchemaIamPolicyConfig, R0 = required::schema);
 
@@ -55,6 +56,7 @@ impl PubsubSchemaIamPolicy {
     pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubSchemaIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/pubsub_subscription)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/pubsub_subscription)
+#[doc(alias = "google_pubsub_subscription")]
 pub struct PubsubSubscription(rt::Node);
 rt::root!(PubsubSubscription, PubsubSubscriptionConfig, R0 = required::name);
 
@@ -243,6 +244,7 @@ impl PubsubSubscription {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubSubscriptionConfig<(R0,)> {
     /// Name of the subscription.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/pubsub_subscription_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/pubsub_subscription_iam_policy)
+#[doc(alias = "google_pubsub_subscription_iam_policy")]
 pub struct PubsubSubscriptionIamPolicy(rt::Node);
 rt::root!(PubsubSubscriptionIamPolicy, PubsubSubscriptionIamPolicyConfig, R0 = required::subscription);
 
@@ -55,6 +56,7 @@ impl PubsubSubscriptionIamPolicy {
     pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubSubscriptionIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

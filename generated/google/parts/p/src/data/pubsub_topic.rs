@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/pubsub_topic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/pubsub_topic)
+#[doc(alias = "google_pubsub_topic")]
 pub struct PubsubTopic(rt::Node);
 rt::root!(PubsubTopic, PubsubTopicConfig, R0 = required::name);
 
@@ -144,6 +145,7 @@ impl PubsubTopic {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubTopicConfig<(R0,)> {
     /// Name of the topic.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/pubsub_topic_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/pubsub_topic_iam_policy)
+#[doc(alias = "google_pubsub_topic_iam_policy")]
 pub struct PubsubTopicIamPolicy(rt::Node);
 rt::root!(PubsubTopicIamPolicy, PubsubTopicIamPolicyConfig, R0 = required::topic);
 
@@ -55,6 +56,7 @@ impl PubsubTopicIamPolicy {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubTopicIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parallelstore`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/parallelstore_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/parallelstore_instance)
+#[doc(alias = "google_parallelstore_instance")]
 pub struct ParallelstoreInstance(rt::Node);
 rt::root!(ParallelstoreInstance, ParallelstoreInstanceConfig, R0 = required::capacity_gib, R1 = required::instance_id, R2 = required::location);
 
@@ -199,6 +200,7 @@ impl ParallelstoreInstance {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ParallelstoreInstanceConfig<(R0, R1, R2)> {
     /// Required. Immutable. Storage capacity of Parallelstore instance in Gibibytes (GiB).
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/parameter_manager_parameter)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/parameter_manager_parameter)
+#[doc(alias = "google_parameter_manager_parameter")]
 pub struct ParameterManagerParameter(rt::Node);
 rt::root!(ParameterManagerParameter, ParameterManagerParameterConfig, R0 = required::parameter_id);
 
@@ -30,7 +31,7 @@ impl ParameterManagerParameter {
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
-        rt::optional("format"),
+        rt::optional("format").rules(&[ rt::Rule::Values(ParameterManagerParameterFormat::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("kms_key"),
         rt::optional("labels").map(),
@@ -127,6 +128,7 @@ impl ParameterManagerParameter {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerParameterConfig<(R0,)> {
     /// This must be unique within the project.
     ///
@@ -147,6 +149,8 @@ impl<S> ParameterManagerParameterConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The format type of the parameter resource. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
+    ///
+    /// Takes a [`ParameterManagerParameterFormat`].
     ///
     /// Optional.
     #[track_caller]
@@ -185,6 +189,19 @@ impl<S> ParameterManagerParameterConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ParameterManagerParameterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterManagerParameterFormat {
+    /// `JSON`
+    Json,
+    /// `UNFORMATTED`
+    Unformatted,
+    /// `YAML`
+    Yaml,
+}
+rt::values!(ParameterManagerParameterFormat, ["JSON", "UNFORMATTED", "YAML"]);
 
 rt::shape!(ParameterManagerParameterPolicyMemberOutputReference);
 

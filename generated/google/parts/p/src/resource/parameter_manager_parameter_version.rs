@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/parameter_manager_parameter_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/parameter_manager_parameter_version)
+#[doc(alias = "google_parameter_manager_parameter_version")]
 pub struct ParameterManagerParameterVersion(rt::Node);
 rt::root!(ParameterManagerParameterVersion, ParameterManagerParameterVersionConfig, R0 = required::parameter, R1 = required::parameter_data, R2 = required::parameter_version_id);
 
@@ -103,6 +104,7 @@ impl ParameterManagerParameterVersion {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ParameterManagerParameterVersionConfig<(R0, R1, R2)> {
     /// Parameter Manager Parameter resource.
     ///

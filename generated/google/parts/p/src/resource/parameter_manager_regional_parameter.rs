@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `parameter`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/parameter_manager_regional_parameter)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/parameter_manager_regional_parameter)
+#[doc(alias = "google_parameter_manager_regional_parameter")]
 pub struct ParameterManagerRegionalParameter(rt::Node);
 rt::root!(ParameterManagerRegionalParameter, ParameterManagerRegionalParameterConfig, R0 = required::location, R1 = required::parameter_id);
 
@@ -30,7 +31,7 @@ impl ParameterManagerRegionalParameter {
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
-        rt::optional("format"),
+        rt::optional("format").rules(&[ rt::Rule::Values(ParameterManagerRegionalParameterFormat::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("kms_key"),
         rt::optional("labels").map(),
@@ -134,6 +135,7 @@ impl ParameterManagerRegionalParameter {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerRegionalParameterConfig<(R0, R1)> {
     /// The location of the regional parameter. eg us-central1
     ///
@@ -160,6 +162,8 @@ impl<S> ParameterManagerRegionalParameterConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The format type of the regional parameter. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
+    ///
+    /// Takes a [`ParameterManagerRegionalParameterFormat`].
     ///
     /// Optional.
     #[track_caller]
@@ -198,6 +202,19 @@ impl<S> ParameterManagerRegionalParameterConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ParameterManagerRegionalParameterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterManagerRegionalParameterFormat {
+    /// `JSON`
+    Json,
+    /// `UNFORMATTED`
+    Unformatted,
+    /// `YAML`
+    Yaml,
+}
+rt::values!(ParameterManagerRegionalParameterFormat, ["JSON", "UNFORMATTED", "YAML"]);
 
 rt::shape!(ParameterManagerRegionalParameterIdentityOutputReference, ParameterManagerRegionalParameterIdentity, R0 = required::location, R1 = required::parameter_id);
 

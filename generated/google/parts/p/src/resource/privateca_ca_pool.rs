@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_ca_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_ca_pool)
+#[doc(alias = "google_privateca_ca_pool")]
 pub struct PrivatecaCaPool(rt::Node);
 rt::root!(PrivatecaCaPool, PrivatecaCaPoolConfig, R0 = required::location, R1 = required::name, R2 = required::tier);
 
@@ -38,7 +39,7 @@ impl PrivatecaCaPool {
         rt::optional("project"),
         rt::optional("publishing_options").list().block::<PrivatecaCaPoolPublishingOptionsOutputReference>().items(0, 1),
         rt::computed("terraform_labels").map(),
-        rt::required("tier"),
+        rt::required("tier").rules(&[rt::Rule::Values(PrivatecaCaPoolTier::VALUES)]),
         rt::optional("timeouts").block::<PrivatecaCaPoolTimeoutsOutputReference>(),
     ];
 
@@ -120,6 +121,7 @@ impl PrivatecaCaPool {
     pub fn timeouts(&self) -> PrivatecaCaPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCaPoolConfig<(R0, R1, R2)> {
     /// Location of the CaPool. A full list of valid locations can be found by running 'gcloud privateca locations
     /// list'.
@@ -135,6 +137,8 @@ impl<R0, R1, R2> PrivatecaCaPoolConfig<(R0, R1, R2)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
 
     /// The Tier of this CaPool. Possible values: \["ENTERPRISE", "DEVOPS"\]
+    ///
+    /// Takes a [`PrivatecaCaPoolTier`].
     ///
     /// Required.
     #[track_caller]
@@ -191,6 +195,17 @@ impl<S> PrivatecaCaPoolConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<PrivatecaCaPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCaPoolTier {
+    /// `DEVOPS`
+    Devops,
+    /// `ENTERPRISE`
+    Enterprise,
+}
+rt::values!(PrivatecaCaPoolTier, ["DEVOPS", "ENTERPRISE"]);
 
 rt::shape!(PrivatecaCaPoolEncryptionSpecOutputReference, PrivatecaCaPoolEncryptionSpec);
 
@@ -339,6 +354,8 @@ impl<S> PrivatecaCaPoolPublishingOptions<S> {
     /// Specifies the encoding format of each CertificateAuthority's CA certificate and CRLs. If this is omitted, CA
     /// certificates and CRLs will be published in PEM. Possible values: \["PEM", "DER"\]
     ///
+    /// Takes a [`PrivatecaCaPoolPublishingOptionsEncodingFormat`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn encoding_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding_format", value) }
@@ -346,7 +363,7 @@ impl<S> PrivatecaCaPoolPublishingOptions<S> {
 
 impl PrivatecaCaPoolPublishingOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("encoding_format"),
+        rt::optional("encoding_format").rules(&[ rt::Rule::Values(PrivatecaCaPoolPublishingOptionsEncodingFormat::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("publish_ca_cert"),
         rt::required("publish_crl"),
     ];
@@ -371,6 +388,17 @@ impl PrivatecaCaPoolPublishingOptionsOutputReference {
     #[inline]
     pub fn publish_crl(&self) -> rt::Token<bool> { rt::get(self, "publish_crl") }
 }
+
+/// The values of `encoding_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCaPoolPublishingOptionsEncodingFormat {
+    /// `DER`
+    Der,
+    /// `PEM`
+    Pem,
+}
+rt::values!(PrivatecaCaPoolPublishingOptionsEncodingFormat, ["DER", "PEM"]);
 
 rt::shape!(PrivatecaCaPoolTimeoutsOutputReference, PrivatecaCaPoolTimeouts);
 
@@ -639,13 +667,17 @@ rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputRefere
 impl<R0> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve<(R0,)> {
     /// The algorithm used. Possible values: \["ECDSA_P256", "ECDSA_P384", "EDDSA_25519"\]
     ///
+    /// Takes a [`PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm`].
+    ///
     /// Required.
     #[track_caller]
     pub fn signature_algorithm(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve<(rt::Given,)> { rt::set(self, "signature_algorithm", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("signature_algorithm")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("signature_algorithm").rules(&[ rt::Rule::Values(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm::VALUES), ]),
+    ];
 
     /// The algorithm used.
     ///
@@ -653,6 +685,19 @@ impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference {
     #[inline]
     pub fn signature_algorithm(&self) -> rt::Token<String> { rt::get(self, "signature_algorithm") }
 }
+
+/// The values of `signature_algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm {
+    /// `ECDSA_P256`
+    EcdsaP256,
+    /// `ECDSA_P384`
+    EcdsaP384,
+    /// `EDDSA_25519`
+    Eddsa25519,
+}
+rt::values!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm, ["ECDSA_P256", "ECDSA_P384", "EDDSA_25519"]);
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference, PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsa);
 

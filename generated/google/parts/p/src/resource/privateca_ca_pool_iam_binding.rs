@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_ca_pool_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_ca_pool_iam_binding)
+#[doc(alias = "google_privateca_ca_pool_iam_binding")]
 pub struct PrivatecaCaPoolIamBinding(rt::Node);
 rt::root!(PrivatecaCaPoolIamBinding, PrivatecaCaPoolIamBindingConfig, R0 = required::ca_pool, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl PrivatecaCaPoolIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCaPoolIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_ca_pool_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_ca_pool_iam_member)
+#[doc(alias = "google_privateca_ca_pool_iam_member")]
 pub struct PrivatecaCaPoolIamMember(rt::Node);
 rt::root!(PrivatecaCaPoolIamMember, PrivatecaCaPoolIamMemberConfig, R0 = required::ca_pool, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl PrivatecaCaPoolIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCaPoolIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

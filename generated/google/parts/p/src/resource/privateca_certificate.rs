@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_certificate)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_certificate)
+#[doc(alias = "google_privateca_certificate")]
 pub struct PrivatecaCertificate(rt::Node);
 rt::root!(PrivatecaCertificate, PrivatecaCertificateConfig, R0 = required::location, R1 = required::name, R2 = required::pool);
 
@@ -30,7 +31,7 @@ impl PrivatecaCertificate {
         rt::optional("certificate_authority"),
         rt::computed("certificate_description").list().object::<PrivatecaCertificateCertificateDescriptionOutputReference>(),
         rt::optional("certificate_template"),
-        rt::optional("config").list().block::<PrivatecaCertificateConfigOutputReference>().items(0, 1),
+        rt::optional("config").list().block::<PrivatecaCertificateConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["config", "pem_csr"]), rt::Rule::Needs("", &["config", "pem_csr"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
@@ -186,6 +187,7 @@ impl PrivatecaCertificate {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCertificateConfig<(R0, R1, R2)> {
     /// Location of the Certificate. A full list of valid locations can be found by running 'gcloud privateca
     /// locations list'.
@@ -227,6 +229,8 @@ impl<S> PrivatecaCertificateConfig<S> {
 
     /// The config used to create a self-signed X.509 certificate or CSR.
     ///
+    /// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn config(self, build: impl rt::Build<PrivatecaCertificateConfig2>) -> Self { rt::nest(self, "config", build) }
@@ -259,6 +263,8 @@ impl<S> PrivatecaCertificateConfig<S> {
     pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
 
     /// Immutable. A pem-encoded X.509 certificate signing request (CSR).
+    ///
+    /// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -505,6 +511,8 @@ rt::shape!(PrivatecaCertificateConfigPublicKeyOutputReference, PrivatecaCertific
 impl<R0> PrivatecaCertificateConfigPublicKey<(R0,)> {
     /// The format of the public key. Currently, only PEM format is supported. Possible values: \["KEY_TYPE_UNSPECIFIED", "PEM"\]
     ///
+    /// Takes a [`PrivatecaCertificateConfigPublicKeyFormat`].
+    ///
     /// Required.
     #[track_caller]
     pub fn format(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfigPublicKey<(rt::Given,)> { rt::set(self, "format", value) }
@@ -522,7 +530,10 @@ impl<S> PrivatecaCertificateConfigPublicKey<S> {
 }
 
 impl PrivatecaCertificateConfigPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("format"), rt::optional("key")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("format").rules(&[rt::Rule::Values(PrivatecaCertificateConfigPublicKeyFormat::VALUES)]),
+        rt::optional("key"),
+    ];
 
     /// The format of the public key.
     ///
@@ -536,6 +547,17 @@ impl PrivatecaCertificateConfigPublicKeyOutputReference {
     #[inline]
     pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
 }
+
+/// The values of `format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCertificateConfigPublicKeyFormat {
+    /// `KEY_TYPE_UNSPECIFIED`
+    KeyTypeUnspecified,
+    /// `PEM`
+    Pem,
+}
+rt::values!(PrivatecaCertificateConfigPublicKeyFormat, ["KEY_TYPE_UNSPECIFIED", "PEM"]);
 
 rt::shape!(PrivatecaCertificateConfigSubjectConfigOutputReference, PrivatecaCertificateConfigSubjectConfig, R0 = required::subject);
 
@@ -1017,11 +1039,15 @@ rt::shape!(PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference,
 impl<S> PrivatecaCertificateConfigSubjectConfigSubjectAltName<S> {
     /// Contains only valid, fully-qualified host names.
     ///
+    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+    ///
     /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
     #[track_caller]
     pub fn dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_names", value) }
 
     /// Contains only valid RFC 2822 E-mail addresses.
+    ///
+    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
     ///
     /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
     #[track_caller]
@@ -1029,11 +1055,15 @@ impl<S> PrivatecaCertificateConfigSubjectConfigSubjectAltName<S> {
 
     /// Contains only valid 32-bit IPv4 addresses or RFC 4291 IPv6 addresses.
     ///
+    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+    ///
     /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
     #[track_caller]
     pub fn ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_addresses", value) }
 
     /// Contains only valid RFC 3986 URIs.
+    ///
+    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
     ///
     /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
     #[track_caller]
@@ -1042,7 +1072,7 @@ impl<S> PrivatecaCertificateConfigSubjectConfigSubjectAltName<S> {
 
 impl PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("dns_names").list(),
+        rt::optional("dns_names").list().rules(&[ rt::Rule::Needs("", &["dns_names", "email_addresses", "ip_addresses", "uris"]), ]),
         rt::optional("email_addresses").list(),
         rt::optional("ip_addresses").list(),
         rt::optional("uris").list(),

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_certificate_authority)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_certificate_authority)
+#[doc(alias = "google_privateca_certificate_authority")]
 pub struct PrivatecaCertificateAuthority(rt::Node);
 rt::root!(PrivatecaCertificateAuthority, PrivatecaCertificateAuthorityConfig, R0 = required::certificate_authority_id, R1 = required::config, R2 = required::key_spec, R3 = required::location, R4 = required::pool);
 
@@ -52,7 +53,7 @@ impl PrivatecaCertificateAuthority {
         rt::optional("subordinate_config").list().block::<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>().items(0, 1),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<PrivatecaCertificateAuthorityTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(PrivatecaCertificateAuthorityType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("update_time"),
         rt::optional("user_defined_access_urls").list().block::<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>().items(0, 1),
     ];
@@ -238,6 +239,7 @@ impl PrivatecaCertificateAuthority {
     pub fn user_defined_access_urls(&self) -> PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference { rt::get(self, "user_defined_access_urls") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, R3, R4)> {
     /// The user provided Resource ID for this Certificate Authority.
     ///
@@ -370,6 +372,8 @@ impl<S> PrivatecaCertificateAuthorityConfig<S> {
     /// \~> **Note:** For 'SUBORDINATE' Certificate Authorities, they need to be activated before they can issue
     /// certificates. Default value: "SELF_SIGNED" Possible values: \["SELF_SIGNED", "SUBORDINATE"\]
     ///
+    /// Takes a [`PrivatecaCertificateAuthorityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -381,6 +385,17 @@ impl<S> PrivatecaCertificateAuthorityConfig<S> {
     #[track_caller]
     pub fn user_defined_access_urls(self, build: impl rt::Build<PrivatecaCertificateAuthorityUserDefinedAccessUrls>) -> Self { rt::nest(self, "user_defined_access_urls", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCertificateAuthorityType {
+    /// `SELF_SIGNED`
+    SelfSigned,
+    /// `SUBORDINATE`
+    Subordinate,
+}
+rt::values!(PrivatecaCertificateAuthorityType, ["SELF_SIGNED", "SUBORDINATE"]);
 
 rt::shape!(PrivatecaCertificateAuthorityAccessUrlsOutputReference);
 
@@ -457,11 +472,15 @@ impl<S> PrivatecaCertificateAuthorityKeySpec<S> {
     /// The algorithm to use for creating a managed Cloud KMS key for a for a simplified experience. All managed
     /// keys will be have their ProtectionLevel as HSM. Possible values: \["SIGN_HASH_ALGORITHM_UNSPECIFIED", "RSA_PSS_2048_SHA256", "RSA_PSS_3072_SHA256", "RSA_PSS_4096_SHA256", "RSA_PKCS1_2048_SHA256", "RSA_PKCS1_3072_SHA256", "RSA_PKCS1_4096_SHA256", "EC_P256_SHA256", "EC_P384_SHA384"\]
     ///
+    /// Takes a [`PrivatecaCertificateAuthorityKeySpecAlgorithm`]. Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
+    ///
     /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
     #[track_caller]
     pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "algorithm", value) }
 
     /// The resource name for an existing Cloud KMS CryptoKeyVersion in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*/cryptoKeyVersions/\*'.
+    ///
+    /// Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
     ///
     /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
     #[track_caller]
@@ -470,7 +489,7 @@ impl<S> PrivatecaCertificateAuthorityKeySpec<S> {
 
 impl PrivatecaCertificateAuthorityKeySpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
+        rt::optional("algorithm").rules(&[ rt::Rule::Values(PrivatecaCertificateAuthorityKeySpecAlgorithm::VALUES), rt::Rule::AtMostOne(&["algorithm", "cloud_kms_key_version"]), rt::Rule::Needs("", &["algorithm", "cloud_kms_key_version"]), rt::Rule::MayBeEmpty, ]),
         rt::optional("cloud_kms_key_version"),
     ];
 
@@ -487,11 +506,38 @@ impl PrivatecaCertificateAuthorityKeySpecOutputReference {
     pub fn cloud_kms_key_version(&self) -> rt::Token<String> { rt::get(self, "cloud_kms_key_version") }
 }
 
+/// The values of `algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrivatecaCertificateAuthorityKeySpecAlgorithm {
+    /// `EC_P256_SHA256`
+    EcP256Sha256,
+    /// `EC_P384_SHA384`
+    EcP384Sha384,
+    /// `RSA_PKCS1_2048_SHA256`
+    RsaPkcs1_2048Sha256,
+    /// `RSA_PKCS1_3072_SHA256`
+    RsaPkcs1_3072Sha256,
+    /// `RSA_PKCS1_4096_SHA256`
+    RsaPkcs1_4096Sha256,
+    /// `RSA_PSS_2048_SHA256`
+    RsaPss2048Sha256,
+    /// `RSA_PSS_3072_SHA256`
+    RsaPss3072Sha256,
+    /// `RSA_PSS_4096_SHA256`
+    RsaPss4096Sha256,
+    /// `SIGN_HASH_ALGORITHM_UNSPECIFIED`
+    SignHashAlgorithmUnspecified,
+}
+rt::values!(PrivatecaCertificateAuthorityKeySpecAlgorithm, ["EC_P256_SHA256", "EC_P384_SHA384", "RSA_PKCS1_2048_SHA256", "RSA_PKCS1_3072_SHA256", "RSA_PKCS1_4096_SHA256", "RSA_PSS_2048_SHA256", "RSA_PSS_3072_SHA256", "RSA_PSS_4096_SHA256", "SIGN_HASH_ALGORITHM_UNSPECIFIED"]);
+
 rt::shape!(PrivatecaCertificateAuthoritySubordinateConfigOutputReference, PrivatecaCertificateAuthoritySubordinateConfig);
 
 impl<S> PrivatecaCertificateAuthoritySubordinateConfig<S> {
     /// This can refer to a CertificateAuthority that was used to create a subordinate CertificateAuthority. This
     /// field is used for information and usability purposes only. The resource name is in the format 'projects/\*/locations/\*/caPools/\*/certificateAuthorities/\*'.
+    ///
+    /// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -500,6 +546,8 @@ impl<S> PrivatecaCertificateAuthoritySubordinateConfig<S> {
     /// Contains the PEM certificate chain for the issuers of this CertificateAuthority, but not pem certificate for
     /// this CA itself.
     ///
+    /// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn pem_issuer_chain(self, build: impl rt::Build<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChain>) -> Self { rt::nest(self, "pem_issuer_chain", build) }
@@ -507,7 +555,7 @@ impl<S> PrivatecaCertificateAuthoritySubordinateConfig<S> {
 
 impl PrivatecaCertificateAuthoritySubordinateConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority"),
+        rt::optional("certificate_authority").rules(&[ rt::Rule::AtMostOne(&["certificate_authority", "pem_issuer_chain"]), rt::Rule::Needs("", &["certificate_authority", "pem_issuer_chain"]), ]),
         rt::optional("pem_issuer_chain").list().block::<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>().items(0, 1),
     ];
 

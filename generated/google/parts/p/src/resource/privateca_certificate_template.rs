@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_certificate_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_certificate_template)
+#[doc(alias = "google_privateca_certificate_template")]
 pub struct PrivatecaCertificateTemplate(rt::Node);
 rt::root!(PrivatecaCertificateTemplate, PrivatecaCertificateTemplateConfig, R0 = required::location, R1 = required::name);
 
@@ -141,6 +142,7 @@ impl PrivatecaCertificateTemplate {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PrivatecaCertificateTemplateConfig<(R0, R1)> {
     /// The location for the resource
     ///

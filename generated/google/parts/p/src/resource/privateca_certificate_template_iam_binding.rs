@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privateca`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privateca_certificate_template_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privateca_certificate_template_iam_binding)
+#[doc(alias = "google_privateca_certificate_template_iam_binding")]
 pub struct PrivatecaCertificateTemplateIamBinding(rt::Node);
 rt::root!(PrivatecaCertificateTemplateIamBinding, PrivatecaCertificateTemplateIamBindingConfig, R0 = required::certificate_template, R1 = required::members, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl PrivatecaCertificateTemplateIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCertificateTemplateIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `privileged`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/privileged_access_manager_entitlement)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/privileged_access_manager_entitlement)
+#[doc(alias = "google_privileged_access_manager_entitlement")]
 pub struct PrivilegedAccessManagerEntitlement(rt::Node);
 rt::root!(PrivilegedAccessManagerEntitlement, PrivilegedAccessManagerEntitlementConfig, R0 = required::eligible_users, R1 = required::entitlement_id, R2 = required::location, R3 = required::max_request_duration, R4 = required::parent, R5 = required::privileged_access, R6 = required::requester_justification_config);
 
@@ -32,7 +33,7 @@ impl PrivilegedAccessManagerEntitlement {
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::required("eligible_users").list().block::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>().items(1, 0),
-        rt::required("entitlement_id"),
+        rt::required("entitlement_id").rules(&[rt::Rule::Length(4, 63), rt::Rule::Without(" !")]),
         rt::computed("etag"),
         rt::computed("id"),
         rt::required("location"),
@@ -156,6 +157,7 @@ impl PrivilegedAccessManagerEntitlement {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, R5, R6)> {
     /// Who can create Grants using Entitlement. This list should contain at most one entry
     ///
@@ -170,6 +172,8 @@ impl<R0, R1, R2, R3, R4, R5, R6> PrivilegedAccessManagerEntitlementConfig<(R0, R
     /// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
     /// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be
     /// from \[a-z\]. This value should be unique among all other Entitlements under the specified 'parent'.
+    ///
+    /// Takes 4 to 63 characters; no space or `!`.
     ///
     /// Required.
     #[track_caller]

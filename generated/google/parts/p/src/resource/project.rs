@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project)
+#[doc(alias = "google_project")]
 pub struct Project(rt::Node);
 rt::root!(Project, ProjectConfig, R0 = required::name, R1 = required::project_id);
 
@@ -25,12 +26,12 @@ impl Project {
     const TABLE: &[rt::Member] = &[
         rt::optional("auto_create_network"),
         rt::optional("billing_account"),
-        rt::optional("deletion_policy"),
+        rt::optional("deletion_policy").rules(&[rt::Rule::Values(ProjectDeletionPolicy::VALUES)]),
         rt::computed("effective_labels").map(),
-        rt::optional("folder_id"),
+        rt::optional("folder_id").rules(&[rt::Rule::AtMostOne(&["folder_id", "org_id"])]),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Length(4, 30)]),
         rt::computed("number"),
         rt::optional("org_id"),
         rt::required("project_id"),
@@ -128,8 +129,11 @@ impl Project {
     pub fn timeouts(&self) -> ProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectConfig<(R0, R1)> {
     /// The display name of the project.
+    ///
+    /// Takes 4 to 30 characters.
     ///
     /// Required.
     #[track_caller]
@@ -164,6 +168,8 @@ impl<S> ProjectConfig<S> {
     /// caused by a terraform apply or terraform destroy. Setting ABANDON allows the resource to be abandoned rather
     /// than deleted. Possible values are: "PREVENT", "ABANDON", "DELETE"
     ///
+    /// Takes a [`ProjectDeletionPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
@@ -171,6 +177,8 @@ impl<S> ProjectConfig<S> {
     /// The numeric ID of the folder this project should be created under. Only one of org_id or folder_id may be
     /// specified. If the folder_id is specified, then the project is created under the specified folder. Changing
     /// this forces the project to be migrated to the newly specified folder.
+    ///
+    /// Rule: at most one of `folder_id`, `org_id`.
     ///
     /// Optional.
     #[track_caller]
@@ -190,6 +198,8 @@ impl<S> ProjectConfig<S> {
     /// created at the top level. Changing this forces the project to be migrated to the newly specified
     /// organization.
     ///
+    /// Rule: at most one of `folder_id`, `org_id`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn org_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "org_id", value) }
@@ -208,6 +218,19 @@ impl<S> ProjectConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `deletion_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectDeletionPolicy {
+    /// `ABANDON`
+    Abandon,
+    /// `DELETE`
+    Delete,
+    /// `PREVENT`
+    Prevent,
+}
+rt::values!(ProjectDeletionPolicy, ["ABANDON", "DELETE", "PREVENT"]);
 
 rt::shape!(ProjectTimeoutsOutputReference, ProjectTimeouts);
 

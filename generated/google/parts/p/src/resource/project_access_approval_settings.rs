@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_access_approval_settings)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_access_approval_settings)
+#[doc(alias = "google_project_access_approval_settings")]
 pub struct ProjectAccessApprovalSettings(rt::Node);
 rt::root!(ProjectAccessApprovalSettings, ProjectAccessApprovalSettingsConfig, R0 = required::enrolled_services, R1 = required::project_id);
 
@@ -119,6 +120,7 @@ impl ProjectAccessApprovalSettings {
     pub fn timeouts(&self) -> ProjectAccessApprovalSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectAccessApprovalSettingsConfig<(R0, R1)> {
     /// A list of Google Cloud Services for which the given resource has Access Approval enrolled. Access requests
     /// for the resource given by name against any of these services contained here will be required to have
@@ -197,6 +199,8 @@ impl<R0> ProjectAccessApprovalSettingsEnrolledServices<(R0,)> {
 impl<S> ProjectAccessApprovalSettingsEnrolledServices<S> {
     /// The enrollment level of the service. Default value: "BLOCK_ALL" Possible values: \["BLOCK_ALL"\]
     ///
+    /// Takes a [`ProjectAccessApprovalSettingsEnrolledServicesEnrollmentLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enrollment_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enrollment_level", value) }
@@ -205,7 +209,7 @@ impl<S> ProjectAccessApprovalSettingsEnrolledServices<S> {
 impl ProjectAccessApprovalSettingsEnrolledServicesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("cloud_product"),
-        rt::optional("enrollment_level"),
+        rt::optional("enrollment_level").rules(&[ rt::Rule::Values(ProjectAccessApprovalSettingsEnrolledServicesEnrollmentLevel::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// The product for which Access Approval will be enrolled.
@@ -220,6 +224,15 @@ impl ProjectAccessApprovalSettingsEnrolledServicesOutputReference {
     #[inline]
     pub fn enrollment_level(&self) -> rt::Token<String> { rt::get(self, "enrollment_level") }
 }
+
+/// The values of `enrollment_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
+    /// `BLOCK_ALL`
+    BlockAll,
+}
+rt::values!(ProjectAccessApprovalSettingsEnrolledServicesEnrollmentLevel, ["BLOCK_ALL"]);
 
 rt::shape!(ProjectAccessApprovalSettingsTimeoutsOutputReference, ProjectAccessApprovalSettingsTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_default_service_accounts)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_default_service_accounts)
+#[doc(alias = "google_project_default_service_accounts")]
 pub struct ProjectDefaultServiceAccounts(rt::Node);
 rt::root!(ProjectDefaultServiceAccounts, ProjectDefaultServiceAccountsConfig, R0 = required::action, R1 = required::project);
 
@@ -23,10 +24,10 @@ impl rt::Element for ProjectDefaultServiceAccounts {
 
 impl ProjectDefaultServiceAccounts {
     const TABLE: &[rt::Member] = &[
-        rt::required("action"),
+        rt::required("action").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsAction::VALUES)]),
         rt::computed("id"),
         rt::required("project"),
-        rt::optional("restore_policy"),
+        rt::optional("restore_policy").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsRestorePolicy::VALUES)]),
         rt::computed("service_accounts").map(),
         rt::optional("timeouts").block::<ProjectDefaultServiceAccountsTimeoutsOutputReference>(),
     ];
@@ -68,9 +69,12 @@ impl ProjectDefaultServiceAccounts {
     pub fn timeouts(&self) -> ProjectDefaultServiceAccountsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectDefaultServiceAccountsConfig<(R0, R1)> {
     /// The action to be performed in the default service accounts. Valid values are: DEPRIVILEGE, DELETE, DISABLE.
     /// Note that DEPRIVILEGE action will ignore the REVERT configuration in the restore_policy.
+    ///
+    /// Takes a [`ProjectDefaultServiceAccountsAction`].
     ///
     /// Required.
     #[track_caller]
@@ -87,6 +91,8 @@ impl<S> ProjectDefaultServiceAccountsConfig<S> {
     /// The action to be performed in the default service accounts on the resource destroy. Valid values are NONE,
     /// REVERT and REVERT_AND_IGNORE_FAILURE. It is applied for any action but in the DEPRIVILEGE.
     ///
+    /// Takes a [`ProjectDefaultServiceAccountsRestorePolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn restore_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restore_policy", value) }
@@ -95,6 +101,32 @@ impl<S> ProjectDefaultServiceAccountsConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<ProjectDefaultServiceAccountsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectDefaultServiceAccountsAction {
+    /// `DELETE`
+    Delete,
+    /// `DEPRIVILEGE`
+    Deprivilege,
+    /// `DISABLE`
+    Disable,
+}
+rt::values!(ProjectDefaultServiceAccountsAction, ["DELETE", "DEPRIVILEGE", "DISABLE"]);
+
+/// The values of `restore_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectDefaultServiceAccountsRestorePolicy {
+    /// `NONE`
+    None,
+    /// `REVERT`
+    Revert,
+    /// `REVERT_AND_IGNORE_FAILURE`
+    RevertAndIgnoreFailure,
+}
+rt::values!(ProjectDefaultServiceAccountsRestorePolicy, ["NONE", "REVERT", "REVERT_AND_IGNORE_FAILURE"]);
 
 rt::shape!(ProjectDefaultServiceAccountsTimeoutsOutputReference, ProjectDefaultServiceAccountsTimeouts);
 

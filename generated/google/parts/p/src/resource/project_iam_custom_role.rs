@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_iam_custom_role)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_iam_custom_role)
+#[doc(alias = "google_project_iam_custom_role")]
 pub struct ProjectIamCustomRole(rt::Node);
 rt::root!(ProjectIamCustomRole, ProjectIamCustomRoleConfig, R0 = required::permissions, R1 = required::role_id, R2 = required::title);
 
@@ -30,8 +31,8 @@ impl ProjectIamCustomRole {
         rt::computed("name"),
         rt::required("permissions").set(),
         rt::optional("project"),
-        rt::required("role_id"),
-        rt::optional("stage"),
+        rt::required("role_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(3, 64), ]),
+        rt::optional("stage").rules(&[rt::Rule::Values(ProjectIamCustomRoleStage::VALUES)]),
         rt::required("title"),
     ];
 
@@ -99,6 +100,7 @@ impl ProjectIamCustomRole {
     pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ProjectIamCustomRoleConfig<(R0, R1, R2)> {
     /// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
     /// specified.
@@ -108,6 +110,8 @@ impl<R0, R1, R2> ProjectIamCustomRoleConfig<(R0, R1, R2)> {
     pub fn permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ProjectIamCustomRoleConfig<(rt::Given, R1, R2)> { rt::set(self, "permissions", value) }
 
     /// The camel case role id to use for this role. Cannot contain - characters.
+    ///
+    /// Takes 3 to 64 characters; a match of `^[a-zA-Z0-9_\.]{3,64}$`.
     ///
     /// Required.
     #[track_caller]
@@ -145,7 +149,28 @@ impl<S> ProjectIamCustomRoleConfig<S> {
 
     /// The current launch stage of the role. Defaults to GA.
     ///
+    /// Takes a [`ProjectIamCustomRoleStage`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stage", value) }
 }
+
+/// The values of `stage`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectIamCustomRoleStage {
+    /// `ALPHA`
+    Alpha,
+    /// `BETA`
+    Beta,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `DISABLED`
+    Disabled,
+    /// `EAP`
+    Eap,
+    /// `GA`
+    Ga,
+}
+rt::values!(ProjectIamCustomRoleStage, ["ALPHA", "BETA", "DEPRECATED", "DISABLED", "EAP", "GA"]);

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_iam_member)
+#[doc(alias = "google_project_iam_member")]
 pub struct ProjectIamMember(rt::Node);
 rt::root!(ProjectIamMember, ProjectIamMemberConfig, R0 = required::member, R1 = required::project, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl ProjectIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ProjectIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_iam_member_remove)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_iam_member_remove)
+#[doc(alias = "google_project_iam_member_remove")]
 pub struct ProjectIamMemberRemove(rt::Node);
 rt::root!(ProjectIamMemberRemove, ProjectIamMemberRemoveConfig, R0 = required::member, R1 = required::project, R2 = required::role);
 
@@ -56,6 +57,7 @@ impl ProjectIamMemberRemove {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ProjectIamMemberRemoveConfig<(R0, R1, R2)> {
     /// The IAM principal that should not have the target role.
     ///

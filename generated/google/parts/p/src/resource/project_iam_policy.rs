@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_iam_policy)
+#[doc(alias = "google_project_iam_policy")]
 pub struct ProjectIamPolicy(rt::Node);
 rt::root!(ProjectIamPolicy, ProjectIamPolicyConfig, R0 = required::policy_data, R1 = required::project);
 
@@ -50,6 +51,7 @@ impl ProjectIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_service)
+#[doc(alias = "google_project_service")]
 pub struct ProjectService(rt::Node);
 rt::root!(ProjectService, ProjectServiceConfig, R0 = required::service);
 
@@ -67,6 +68,7 @@ impl ProjectService {
     pub fn timeouts(&self) -> ProjectServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ProjectServiceConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `project`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/project_usage_export_bucket)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/project_usage_export_bucket)
+#[doc(alias = "google_project_usage_export_bucket")]
 pub struct ProjectUsageExportBucket(rt::Node);
 rt::root!(ProjectUsageExportBucket, ProjectUsageExportBucketConfig, R0 = required::bucket_name);
 
@@ -68,6 +69,7 @@ impl ProjectUsageExportBucket {
     pub fn timeouts(&self) -> ProjectUsageExportBucketTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ProjectUsageExportBucketConfig<(R0,)> {
     /// The bucket to store reports in.
     ///

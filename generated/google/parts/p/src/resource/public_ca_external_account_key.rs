@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `public`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/public_ca_external_account_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/public_ca_external_account_key)
+#[doc(alias = "google_public_ca_external_account_key")]
 pub struct PublicCaExternalAccountKey(rt::Node);
 rt::root!(PublicCaExternalAccountKey, PublicCaExternalAccountKeyConfig);
 
@@ -91,6 +92,7 @@ impl PublicCaExternalAccountKey {
     pub fn timeouts(&self) -> PublicCaExternalAccountKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> PublicCaExternalAccountKeyConfig<S> {
     /// Location for the externalAccountKey. Currently only 'global' is supported.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_lite_reservation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_lite_reservation)
+#[doc(alias = "google_pubsub_lite_reservation")]
 #[deprecated = "[Pubsub Lite is deprecated and will be turned down effective March 18, 2026](https://cloud.google.com/pubsub/lite/docs/release-notes#June_17_2024). The resource will be removed in a future major release, please use `google_pubsub_reservation` instead."]
 pub struct PubsubLiteReservation(rt::Node);
 rt::root!(PubsubLiteReservation, PubsubLiteReservationConfig, R0 = required::name, R1 = required::throughput_capacity);
@@ -78,6 +79,7 @@ impl PubsubLiteReservation {
     pub fn timeouts(&self) -> PubsubLiteReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubLiteReservationConfig<(R0, R1)> {
     /// Name of the reservation.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_lite_subscription)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_lite_subscription)
+#[doc(alias = "google_pubsub_lite_subscription")]
 #[deprecated = "[Pubsub Lite is deprecated and will be turned down effective March 18, 2026](https://cloud.google.com/pubsub/lite/docs/release-notes#June_17_2024). The resource will be removed in a future major release, please use `google_pubsub_subscription` instead."]
 pub struct PubsubLiteSubscription(rt::Node);
 rt::root!(PubsubLiteSubscription, PubsubLiteSubscriptionConfig, R0 = required::name, R1 = required::topic);
@@ -92,6 +93,7 @@ impl PubsubLiteSubscription {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubLiteSubscriptionConfig<(R0, R1)> {
     /// Name of the subscription.
     ///
@@ -150,13 +152,17 @@ impl<R0> PubsubLiteSubscriptionDeliveryConfig<(R0,)> {
     /// When this subscription should send messages to subscribers relative to messages persistence in storage.
     /// Possible values: \["DELIVER_IMMEDIATELY", "DELIVER_AFTER_STORED", "DELIVERY_REQUIREMENT_UNSPECIFIED"\]
     ///
+    /// Takes a [`PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement`].
+    ///
     /// Required.
     #[track_caller]
     pub fn delivery_requirement(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteSubscriptionDeliveryConfig<(rt::Given,)> { rt::set(self, "delivery_requirement", value) }
 }
 
 impl PubsubLiteSubscriptionDeliveryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("delivery_requirement")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("delivery_requirement").rules(&[ rt::Rule::Values(PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement::VALUES), ]),
+    ];
 
     /// When this subscription should send messages to subscribers relative to messages persistence in storage.
     ///
@@ -164,6 +170,19 @@ impl PubsubLiteSubscriptionDeliveryConfigOutputReference {
     #[inline]
     pub fn delivery_requirement(&self) -> rt::Token<String> { rt::get(self, "delivery_requirement") }
 }
+
+/// The values of `delivery_requirement`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement {
+    /// `DELIVERY_REQUIREMENT_UNSPECIFIED`
+    DeliveryRequirementUnspecified,
+    /// `DELIVER_AFTER_STORED`
+    DeliverAfterStored,
+    /// `DELIVER_IMMEDIATELY`
+    DeliverImmediately,
+}
+rt::values!(PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement, ["DELIVERY_REQUIREMENT_UNSPECIFIED", "DELIVER_AFTER_STORED", "DELIVER_IMMEDIATELY"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::pubsub_lite_topic::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_lite_topic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_lite_topic)
+#[doc(alias = "google_pubsub_lite_topic")]
 #[deprecated = "[Pubsub Lite is deprecated and will be turned down effective March 18, 2026](https://cloud.google.com/pubsub/lite/docs/release-notes#June_17_2024). The resource will be removed in a future major release, please use `google_pubsub_topic` instead."]
 pub struct PubsubLiteTopic(rt::Node);
 rt::root!(PubsubLiteTopic, PubsubLiteTopicConfig, R0 = required::name);
@@ -99,6 +100,7 @@ impl PubsubLiteTopic {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubLiteTopicConfig<(R0,)> {
     /// Name of the topic.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_schema)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_schema)
+#[doc(alias = "google_pubsub_schema")]
 pub struct PubsubSchema(rt::Node);
 rt::root!(PubsubSchema, PubsubSchemaConfig, R0 = required::name);
 
@@ -33,7 +34,7 @@ impl PubsubSchema {
         rt::required("name"),
         rt::optional("project"),
         rt::optional("timeouts").block::<PubsubSchemaTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(PubsubSchemaType::VALUES), rt::Rule::MayBeEmpty]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -77,6 +78,7 @@ impl PubsubSchema {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubSchemaConfig<(R0,)> {
     /// The ID to use for the schema, which will become the final component of the schema's resource name.
     ///
@@ -116,10 +118,25 @@ impl<S> PubsubSchemaConfig<S> {
 
     /// The type of the schema definition Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "PROTOCOL_BUFFER", "AVRO"\]
     ///
+    /// Takes a [`PubsubSchemaType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PubsubSchemaType {
+    /// `AVRO`
+    Avro,
+    /// `PROTOCOL_BUFFER`
+    ProtocolBuffer,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(PubsubSchemaType, ["AVRO", "PROTOCOL_BUFFER", "TYPE_UNSPECIFIED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::pubsub_topic::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_subscription)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_subscription)
+#[doc(alias = "google_pubsub_subscription")]
 pub struct PubsubSubscription(rt::Node);
 rt::root!(PubsubSubscription, PubsubSubscriptionConfig, R0 = required::name, R1 = required::topic);
 
@@ -28,15 +29,15 @@ impl rt::Identified for PubsubSubscription {
 impl PubsubSubscription {
     const TABLE: &[rt::Member] = &[
         rt::optional("ack_deadline_seconds"),
-        rt::optional("bigquery_config").list().block::<PubsubSubscriptionBigqueryConfigOutputReference>().items(0, 1),
-        rt::optional("cloud_storage_config").list().block::<PubsubSubscriptionCloudStorageConfigOutputReference>().items(0, 1),
+        rt::optional("bigquery_config").list().block::<PubsubSubscriptionBigqueryConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_config", "cloud_storage_config"]), rt::Rule::AtMostOne(&["bigquery_config", "push_config"]), ]),
+        rt::optional("cloud_storage_config").list().block::<PubsubSubscriptionCloudStorageConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_storage_config", "push_config"])]),
         rt::optional("dead_letter_policy").list().block::<PubsubSubscriptionDeadLetterPolicyOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
         rt::optional("enable_exactly_once_delivery"),
         rt::optional("enable_message_ordering"),
         rt::optional("expiration_policy").list().block::<PubsubSubscriptionExpirationPolicyOutputReference>().items(0, 1),
-        rt::optional("filter"),
+        rt::optional("filter").rules(&[rt::Rule::Length(0, 256)]),
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::optional("message_retention_duration"),
@@ -195,6 +196,7 @@ impl PubsubSubscription {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubSubscriptionConfig<(R0, R1)> {
     /// Name of the subscription.
     ///
@@ -233,6 +235,8 @@ impl<S> PubsubSubscriptionConfig<S> {
     /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
     /// the subscriber will pull and ack messages using API methods.
     ///
+    /// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `bigquery_config`, `push_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn bigquery_config(self, build: impl rt::Build<PubsubSubscriptionBigqueryConfig>) -> Self { rt::nest(self, "bigquery_config", build) }
@@ -240,6 +244,8 @@ impl<S> PubsubSubscriptionConfig<S> {
     /// If delivery to Cloud Storage is used with this subscription, this field is used to configure it. Either
     /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
     /// the subscriber will pull and ack messages using API methods.
+    ///
+    /// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -303,6 +309,8 @@ impl<S> PubsubSubscriptionConfig<S> {
     /// messages that don't match the filter. You can filter messages by their attributes. The maximum length of a
     /// filter is 256 bytes. After creating the subscription, you can't modify the filter.
     ///
+    /// Takes at most 256 characters; a match of `^[\s\S]{0,256}$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
@@ -343,6 +351,8 @@ impl<S> PubsubSubscriptionConfig<S> {
 
     /// If push delivery is used with this subscription, this field is used to configure it. An empty pushConfig
     /// signifies that the subscriber will pull and ack messages using API methods.
+    ///
+    /// Rule: at most one of `bigquery_config`, `push_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
     ///
     /// Optional.
     #[track_caller]

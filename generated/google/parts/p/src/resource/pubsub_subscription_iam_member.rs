@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_subscription_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_subscription_iam_member)
+#[doc(alias = "google_pubsub_subscription_iam_member")]
 pub struct PubsubSubscriptionIamMember(rt::Node);
 rt::root!(PubsubSubscriptionIamMember, PubsubSubscriptionIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::subscription);
 
@@ -65,6 +66,7 @@ impl PubsubSubscriptionIamMember {
     pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PubsubSubscriptionIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_topic)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_topic)
+#[doc(alias = "google_pubsub_topic")]
 pub struct PubsubTopic(rt::Node);
 rt::root!(PubsubTopic, PubsubTopicConfig, R0 = required::name);
 
@@ -136,6 +137,7 @@ impl PubsubTopic {
     pub fn timeouts(&self) -> PubsubTopicTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> PubsubTopicConfig<(R0,)> {
     /// Name of the topic.
     ///
@@ -426,13 +428,18 @@ impl<R0> PubsubTopicSchemaSettings<(R0,)> {
 impl<S> PubsubTopicSchemaSettings<S> {
     /// The encoding of messages validated against schema. Default value: "ENCODING_UNSPECIFIED" Possible values: \["ENCODING_UNSPECIFIED", "JSON", "BINARY"\]
     ///
+    /// Takes a [`PubsubTopicSchemaSettingsEncoding`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
 }
 
 impl PubsubTopicSchemaSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("encoding"), rt::required("schema")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("encoding").rules(&[ rt::Rule::Values(PubsubTopicSchemaSettingsEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::required("schema"),
+    ];
 
     /// The encoding of messages validated against schema.
     ///
@@ -446,6 +453,19 @@ impl PubsubTopicSchemaSettingsOutputReference {
     #[inline]
     pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
 }
+
+/// The values of `encoding`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PubsubTopicSchemaSettingsEncoding {
+    /// `BINARY`
+    Binary,
+    /// `ENCODING_UNSPECIFIED`
+    EncodingUnspecified,
+    /// `JSON`
+    Json,
+}
+rt::values!(PubsubTopicSchemaSettingsEncoding, ["BINARY", "ENCODING_UNSPECIFIED", "JSON"]);
 
 rt::shape!(PubsubTopicTimeoutsOutputReference, PubsubTopicTimeouts);
 
@@ -893,13 +913,17 @@ impl<S> PubsubTopicIngestionDataSourceSettingsPlatformLogsSettings<S> {
     /// The minimum severity level of Platform Logs that will be written. If unspecified, no Platform Logs will be
     /// written. Default value: "SEVERITY_UNSPECIFIED" Possible values: \["SEVERITY_UNSPECIFIED", "DISABLED", "DEBUG", "INFO", "WARNING", "ERROR"\]
     ///
+    /// Takes a [`PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity`].
+    ///
     /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.platform_logs_settings`.
     #[track_caller]
     pub fn severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "severity", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("severity")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("severity").rules(&[ rt::Rule::Values(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// The minimum severity level of Platform Logs that will be written.
     ///
@@ -907,6 +931,25 @@ impl PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference {
     #[inline]
     pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
 }
+
+/// The values of `severity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity {
+    /// `DEBUG`
+    Debug,
+    /// `DISABLED`
+    Disabled,
+    /// `ERROR`
+    Error,
+    /// `INFO`
+    Info,
+    /// `SEVERITY_UNSPECIFIED`
+    SeverityUnspecified,
+    /// `WARNING`
+    Warning,
+}
+rt::values!(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity, ["DEBUG", "DISABLED", "ERROR", "INFO", "SEVERITY_UNSPECIFIED", "WARNING"]);
 
 rt::shape!(PubsubTopicMessageTransformsAiInferenceOutputReference, PubsubTopicMessageTransformsAiInference, R0 = required::endpoint);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_topic_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_topic_iam_binding)
+#[doc(alias = "google_pubsub_topic_iam_binding")]
 pub struct PubsubTopicIamBinding(rt::Node);
 rt::root!(PubsubTopicIamBinding, PubsubTopicIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::topic);
 
@@ -65,6 +66,7 @@ impl PubsubTopicIamBinding {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PubsubTopicIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

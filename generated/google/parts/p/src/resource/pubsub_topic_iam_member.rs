@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `pubsub`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/pubsub_topic_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/pubsub_topic_iam_member)
+#[doc(alias = "google_pubsub_topic_iam_member")]
 pub struct PubsubTopicIamMember(rt::Node);
 rt::root!(PubsubTopicIamMember, PubsubTopicIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::topic);
 
@@ -65,6 +66,7 @@ impl PubsubTopicIamMember {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PubsubTopicIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

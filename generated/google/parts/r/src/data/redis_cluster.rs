@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `redis`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/redis_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/redis_cluster)
+#[doc(alias = "google_redis_cluster")]
 pub struct RedisCluster(rt::Node);
 rt::root!(RedisCluster, RedisClusterConfig, R0 = required::name);
 
@@ -337,6 +338,7 @@ impl RedisCluster {
     pub fn zone_distribution_config(&self) -> rt::List<RedisClusterZoneDistributionConfigOutputReference> { rt::get(self, "zone_distribution_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> RedisClusterConfig<(R0,)> {
     /// Unique name of the resource in this scope including project and location using the form:
     /// projects/{projectId}/locations/{locationId}/clusters/{clusterId}

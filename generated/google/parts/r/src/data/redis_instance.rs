@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `redis`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/redis_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/redis_instance)
+#[doc(alias = "google_redis_instance")]
 pub struct RedisInstance(rt::Node);
 rt::root!(RedisInstance, RedisInstanceConfig, R0 = required::name);
 
@@ -353,6 +354,7 @@ impl RedisInstance {
     pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> RedisInstanceConfig<(R0,)> {
     /// The ID of the instance or a fully qualified identifier for the instance.
     ///

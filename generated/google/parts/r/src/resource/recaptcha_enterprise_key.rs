@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `recaptcha`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/recaptcha_enterprise_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/recaptcha_enterprise_key)
+#[doc(alias = "google_recaptcha_enterprise_key")]
 pub struct RecaptchaEnterpriseKey(rt::Node);
 rt::root!(RecaptchaEnterpriseKey, RecaptchaEnterpriseKeyConfig, R0 = required::display_name);
 
@@ -23,13 +24,13 @@ impl rt::Element for RecaptchaEnterpriseKey {
 
 impl RecaptchaEnterpriseKey {
     const TABLE: &[rt::Member] = &[
-        rt::optional("android_settings").list().block::<RecaptchaEnterpriseKeyAndroidSettingsOutputReference>().items(0, 1),
+        rt::optional("android_settings").list().block::<RecaptchaEnterpriseKeyAndroidSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["android_settings", "ios_settings"]), rt::Rule::AtMostOne(&["android_settings", "web_settings"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::required("display_name"),
         rt::computed("effective_labels").map(),
         rt::computed("id"),
-        rt::optional("ios_settings").list().block::<RecaptchaEnterpriseKeyIosSettingsOutputReference>().items(0, 1),
+        rt::optional("ios_settings").list().block::<RecaptchaEnterpriseKeyIosSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["ios_settings", "web_settings"])]),
         rt::optional("labels").map(),
         rt::computed("name"),
         rt::optional("project"),
@@ -132,6 +133,7 @@ impl RecaptchaEnterpriseKey {
     pub fn web_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsOutputReference { rt::get(self, "web_settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> RecaptchaEnterpriseKeyConfig<(R0,)> {
     /// Human-readable display name of this key. Modifiable by user.
     ///
@@ -142,6 +144,8 @@ impl<R0> RecaptchaEnterpriseKeyConfig<(R0,)> {
 
 impl<S> RecaptchaEnterpriseKeyConfig<S> {
     /// Settings for keys that can be used by Android apps.
+    ///
+    /// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `android_settings`, `web_settings`.
     ///
     /// Optional.
     #[track_caller]
@@ -158,6 +162,8 @@ impl<S> RecaptchaEnterpriseKeyConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// Settings for keys that can be used by iOS apps.
+    ///
+    /// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `ios_settings`, `web_settings`.
     ///
     /// Optional.
     #[track_caller]
@@ -195,6 +201,8 @@ impl<S> RecaptchaEnterpriseKeyConfig<S> {
     pub fn waf_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWafSettings>) -> Self { rt::nest(self, "waf_settings", build) }
 
     /// Settings for keys that can be used by websites.
+    ///
+    /// Rule: at most one of `android_settings`, `web_settings`. Rule: at most one of `ios_settings`, `web_settings`.
     ///
     /// Optional.
     #[track_caller]

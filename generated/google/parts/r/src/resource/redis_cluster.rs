@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `redis`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/redis_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/redis_cluster)
+#[doc(alias = "google_redis_cluster")]
 pub struct RedisCluster(rt::Node);
 rt::root!(RedisCluster, RedisClusterConfig, R0 = required::shard_count);
 
@@ -27,7 +28,7 @@ impl rt::Identified for RedisCluster {
 
 impl RedisCluster {
     const TABLE: &[rt::Member] = &[
-        rt::optional("authorization_mode"),
+        rt::optional("authorization_mode").rules(&[ rt::Rule::Values(RedisClusterAuthorizationMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("automated_backup_config").list().block::<RedisClusterAutomatedBackupConfigOutputReference>().items(0, 1),
         rt::computed("available_maintenance_versions").list(),
         rt::computed("backup_collection"),
@@ -38,7 +39,7 @@ impl RedisCluster {
         rt::computed("discovery_endpoints").list().object::<RedisClusterDiscoveryEndpointsOutputReference>(),
         rt::computed("effective_labels").map(),
         rt::computed("effective_maintenance_version"),
-        rt::optional("gcs_source").list().block::<RedisClusterGcsSourceOutputReference>().items(0, 1),
+        rt::optional("gcs_source").list().block::<RedisClusterGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
         rt::computed("id"),
         rt::optional("kms_key"),
         rt::optional("labels").map(),
@@ -48,7 +49,7 @@ impl RedisCluster {
         rt::optional("managed_backup_source").list().block::<RedisClusterManagedBackupSourceOutputReference>().items(0, 1),
         rt::computed("managed_server_ca").list().object::<RedisClusterManagedServerCaOutputReference>(),
         rt::optional("name"),
-        rt::optional("node_type"),
+        rt::optional("node_type").rules(&[rt::Rule::Values(RedisClusterNodeType::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("persistence_config").list().block::<RedisClusterPersistenceConfigOutputReference>().items(0, 1),
         rt::computed("precise_size_gb"),
         rt::optional("project"),
@@ -58,7 +59,7 @@ impl RedisCluster {
         rt::optional("redis_configs").map(),
         rt::optional("region"),
         rt::optional("replica_count"),
-        rt::optional("server_ca_mode"),
+        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(RedisClusterServerCaMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("server_ca_pool"),
         rt::required("shard_count"),
         rt::computed("size_gb"),
@@ -66,7 +67,7 @@ impl RedisCluster {
         rt::computed("state_info").list().object::<RedisClusterStateInfoOutputReference>(),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<RedisClusterTimeoutsOutputReference>(),
-        rt::optional("transit_encryption_mode"),
+        rt::optional("transit_encryption_mode").rules(&[ rt::Rule::Values(RedisClusterTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("uid"),
         rt::optional("zone_distribution_config").list().block::<RedisClusterZoneDistributionConfigOutputReference>().items(0, 1),
     ];
@@ -329,6 +330,7 @@ impl RedisCluster {
     pub fn zone_distribution_config(&self) -> RedisClusterZoneDistributionConfigOutputReference { rt::get(self, "zone_distribution_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> RedisClusterConfig<(R0,)> {
     /// Required. Number of shards for the Redis cluster.
     ///
@@ -340,6 +342,8 @@ impl<R0> RedisClusterConfig<(R0,)> {
 impl<S> RedisClusterConfig<S> {
     /// Optional. The authorization mode of the Redis cluster. If not provided, auth feature is disabled for the
     /// cluster. Default value: "AUTH_MODE_DISABLED" Possible values: \["AUTH_MODE_UNSPECIFIED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_DISABLED"\]
+    ///
+    /// Takes a [`RedisClusterAuthorizationMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -377,6 +381,8 @@ impl<S> RedisClusterConfig<S> {
     /// Backups stored in Cloud Storage buckets. The Cloud Storage buckets need to be the same region as the
     /// clusters.
     ///
+    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_source(self, build: impl rt::Build<RedisClusterGcsSource>) -> Self { rt::nest(self, "gcs_source", build) }
@@ -412,6 +418,8 @@ impl<S> RedisClusterConfig<S> {
 
     /// Backups that generated and managed by memorystore.
     ///
+    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn managed_backup_source(self, build: impl rt::Build<RedisClusterManagedBackupSource>) -> Self { rt::nest(self, "managed_backup_source", build) }
@@ -425,6 +433,8 @@ impl<S> RedisClusterConfig<S> {
 
     /// The nodeType for the Redis cluster. If not provided, REDIS_HIGHMEM_MEDIUM will be used as default Possible
     /// values: \["REDIS_SHARED_CORE_NANO", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHCPU_MEDIUM", "REDIS_STANDARD_LARGE", "REDIS_HIGHMEM_XLARGE", "REDIS_HIGHMEM_2XLARGE", "REDIS_STANDARD_SMALL"\]
+    ///
+    /// Takes a [`RedisClusterNodeType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -473,6 +483,8 @@ impl<S> RedisClusterConfig<S> {
     /// The serverCaMode for the TLS enabled Redis cluster. If not provided,
     /// SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA will be used as default Possible values: \["SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
     ///
+    /// Takes a [`RedisClusterServerCaMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
@@ -491,6 +503,8 @@ impl<S> RedisClusterConfig<S> {
     /// Optional. The in-transit encryption for the Redis cluster. If not provided, encryption is disabled for the
     /// cluster. Default value: "TRANSIT_ENCRYPTION_MODE_DISABLED" Possible values: \["TRANSIT_ENCRYPTION_MODE_UNSPECIFIED", "TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION"\]
     ///
+    /// Takes a [`RedisClusterTransitEncryptionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn transit_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transit_encryption_mode", value) }
@@ -501,6 +515,68 @@ impl<S> RedisClusterConfig<S> {
     #[track_caller]
     pub fn zone_distribution_config(self, build: impl rt::Build<RedisClusterZoneDistributionConfig>) -> Self { rt::nest(self, "zone_distribution_config", build) }
 }
+
+/// The values of `authorization_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterAuthorizationMode {
+    /// `AUTH_MODE_DISABLED`
+    AuthModeDisabled,
+    /// `AUTH_MODE_IAM_AUTH`
+    AuthModeIamAuth,
+    /// `AUTH_MODE_UNSPECIFIED`
+    AuthModeUnspecified,
+}
+rt::values!(RedisClusterAuthorizationMode, ["AUTH_MODE_DISABLED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_UNSPECIFIED"]);
+
+/// The values of `node_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterNodeType {
+    /// `REDIS_HIGHCPU_MEDIUM`
+    RedisHighcpuMedium,
+    /// `REDIS_HIGHMEM_2XLARGE`
+    RedisHighmem2xlarge,
+    /// `REDIS_HIGHMEM_MEDIUM`
+    RedisHighmemMedium,
+    /// `REDIS_HIGHMEM_XLARGE`
+    RedisHighmemXlarge,
+    /// `REDIS_SHARED_CORE_NANO`
+    RedisSharedCoreNano,
+    /// `REDIS_STANDARD_LARGE`
+    RedisStandardLarge,
+    /// `REDIS_STANDARD_SMALL`
+    RedisStandardSmall,
+}
+rt::values!(RedisClusterNodeType, ["REDIS_HIGHCPU_MEDIUM", "REDIS_HIGHMEM_2XLARGE", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHMEM_XLARGE", "REDIS_SHARED_CORE_NANO", "REDIS_STANDARD_LARGE", "REDIS_STANDARD_SMALL"]);
+
+/// The values of `server_ca_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterServerCaMode {
+    /// `SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA`
+    ServerCaModeCustomerManagedCasCa,
+    /// `SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA`
+    ServerCaModeGoogleManagedPerInstanceCa,
+    /// `SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA`
+    ServerCaModeGoogleManagedSharedCa,
+    /// `SERVER_CA_MODE_UNSPECIFIED`
+    ServerCaModeUnspecified,
+}
+rt::values!(RedisClusterServerCaMode, ["SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_UNSPECIFIED"]);
+
+/// The values of `transit_encryption_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterTransitEncryptionMode {
+    /// `TRANSIT_ENCRYPTION_MODE_DISABLED`
+    TransitEncryptionModeDisabled,
+    /// `TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION`
+    TransitEncryptionModeServerAuthentication,
+    /// `TRANSIT_ENCRYPTION_MODE_UNSPECIFIED`
+    TransitEncryptionModeUnspecified,
+}
+rt::values!(RedisClusterTransitEncryptionMode, ["TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION", "TRANSIT_ENCRYPTION_MODE_UNSPECIFIED"]);
 
 rt::shape!(RedisClusterAutomatedBackupConfigOutputReference, RedisClusterAutomatedBackupConfig, R0 = required::fixed_frequency_schedule, R1 = required::retention);
 
@@ -553,6 +629,8 @@ impl<S> RedisClusterCrossClusterReplicationConfig<S> {
     ///    writes.
     /// 1. 'SECONDARY': This cluster replicates data from the primary cluster. It allows only reads. Possible values: \["CLUSTER_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
     ///
+    /// Takes a [`RedisClusterCrossClusterReplicationConfigClusterRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn cluster_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_role", value) }
@@ -578,7 +656,7 @@ impl<S> RedisClusterCrossClusterReplicationConfig<S> {
 
 impl RedisClusterCrossClusterReplicationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_role"),
+        rt::optional("cluster_role").rules(&[ rt::Rule::Values(RedisClusterCrossClusterReplicationConfigClusterRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("membership").list().object::<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>(),
         rt::optional("primary_cluster").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>().items(0, 1),
         rt::optional("secondary_clusters").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
@@ -616,6 +694,21 @@ impl RedisClusterCrossClusterReplicationConfigOutputReference {
     #[inline]
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
+
+/// The values of `cluster_role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterCrossClusterReplicationConfigClusterRole {
+    /// `CLUSTER_ROLE_UNSPECIFIED`
+    ClusterRoleUnspecified,
+    /// `NONE`
+    None,
+    /// `PRIMARY`
+    Primary,
+    /// `SECONDARY`
+    Secondary,
+}
+rt::values!(RedisClusterCrossClusterReplicationConfigClusterRole, ["CLUSTER_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"]);
 
 rt::shape!(RedisClusterDiscoveryEndpointsOutputReference);
 
@@ -772,6 +865,8 @@ impl<S> RedisClusterPersistenceConfig<S> {
     /// - RDB: RDB based Persistence is enabled.
     /// - AOF: AOF based Persistence is enabled. Possible values: \["PERSISTENCE_MODE_UNSPECIFIED", "DISABLED", "RDB", "AOF"\]
     ///
+    /// Takes a [`RedisClusterPersistenceConfigMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -786,7 +881,7 @@ impl<S> RedisClusterPersistenceConfig<S> {
 impl RedisClusterPersistenceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("aof_config").list().block::<RedisClusterPersistenceConfigAofConfigOutputReference>().items(0, 1),
-        rt::optional("mode"),
+        rt::optional("mode").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rdb_config").list().block::<RedisClusterPersistenceConfigRdbConfigOutputReference>().items(0, 1),
     ];
 
@@ -808,6 +903,21 @@ impl RedisClusterPersistenceConfigOutputReference {
     #[inline]
     pub fn rdb_config(&self) -> RedisClusterPersistenceConfigRdbConfigOutputReference { rt::get(self, "rdb_config") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterPersistenceConfigMode {
+    /// `AOF`
+    Aof,
+    /// `DISABLED`
+    Disabled,
+    /// `PERSISTENCE_MODE_UNSPECIFIED`
+    PersistenceModeUnspecified,
+    /// `RDB`
+    Rdb,
+}
+rt::values!(RedisClusterPersistenceConfigMode, ["AOF", "DISABLED", "PERSISTENCE_MODE_UNSPECIFIED", "RDB"]);
 
 rt::shape!(RedisClusterPscConfigsOutputReference, RedisClusterPscConfigs, R0 = required::network);
 
@@ -933,6 +1043,8 @@ impl<S> RedisClusterZoneDistributionConfig<S> {
     /// Immutable. The mode for zone distribution for Memorystore Redis cluster. If not provided, MULTI_ZONE will be
     /// used as default Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
     ///
+    /// Takes a [`RedisClusterZoneDistributionConfigMode`].
+    ///
     /// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
@@ -945,7 +1057,10 @@ impl<S> RedisClusterZoneDistributionConfig<S> {
 }
 
 impl RedisClusterZoneDistributionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode"), rt::optional("zone")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("mode").rules(&[ rt::Rule::Values(RedisClusterZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("zone"),
+    ];
 
     /// Immutable.
     ///
@@ -959,6 +1074,17 @@ impl RedisClusterZoneDistributionConfigOutputReference {
     #[inline]
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterZoneDistributionConfigMode {
+    /// `MULTI_ZONE`
+    MultiZone,
+    /// `SINGLE_ZONE`
+    SingleZone,
+}
+rt::values!(RedisClusterZoneDistributionConfigMode, ["MULTI_ZONE", "SINGLE_ZONE"]);
 
 rt::shape!(RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference, RedisClusterAutomatedBackupConfigFixedFrequencySchedule, R0 = required::start_time);
 
@@ -1042,6 +1168,8 @@ impl<R0, R1> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1)> {
     /// - SATURDAY: Saturday
     /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
     ///
+    /// Takes a [`RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay`].
+    ///
     /// Required.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day", value) }
@@ -1055,7 +1183,7 @@ impl<R0, R1> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1)> {
 
 impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("day"),
+        rt::required("day").rules(&[ rt::Rule::Values(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
         rt::computed("duration"),
         rt::required("start_time").list().block::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
     ];
@@ -1080,6 +1208,29 @@ impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
     pub fn start_time(&self) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
 }
 
+/// The values of `day`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay {
+    /// `DAY_OF_WEEK_UNSPECIFIED`
+    DayOfWeekUnspecified,
+    /// `FRIDAY`
+    Friday,
+    /// `MONDAY`
+    Monday,
+    /// `SATURDAY`
+    Saturday,
+    /// `SUNDAY`
+    Sunday,
+    /// `THURSDAY`
+    Thursday,
+    /// `TUESDAY`
+    Tuesday,
+    /// `WEDNESDAY`
+    Wednesday,
+}
+rt::values!(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+
 rt::shape!(RedisClusterManagedServerCaCaCertsOutputReference);
 
 impl RedisClusterManagedServerCaCaCertsOutputReference {
@@ -1100,13 +1251,17 @@ impl<S> RedisClusterPersistenceConfigAofConfig<S> {
     ///   durability.
     /// - ALWAYS - Call fsync() for earch write command. Possible values: \["APPEND_FSYNC_UNSPECIFIED", "NO", "EVERYSEC", "ALWAYS"\]
     ///
+    /// Takes a [`RedisClusterPersistenceConfigAofConfigAppendFsync`].
+    ///
     /// Optional. The description is that of `google_redis_cluster.persistence_config.aof_config`.
     #[track_caller]
     pub fn append_fsync(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "append_fsync", value) }
 }
 
 impl RedisClusterPersistenceConfigAofConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("append_fsync")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("append_fsync").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigAofConfigAppendFsync::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Optional.
     ///
@@ -1114,6 +1269,21 @@ impl RedisClusterPersistenceConfigAofConfigOutputReference {
     #[inline]
     pub fn append_fsync(&self) -> rt::Token<String> { rt::get(self, "append_fsync") }
 }
+
+/// The values of `append_fsync`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterPersistenceConfigAofConfigAppendFsync {
+    /// `ALWAYS`
+    Always,
+    /// `APPEND_FSYNC_UNSPECIFIED`
+    AppendFsyncUnspecified,
+    /// `EVERYSEC`
+    Everysec,
+    /// `NO`
+    No,
+}
+rt::values!(RedisClusterPersistenceConfigAofConfigAppendFsync, ["ALWAYS", "APPEND_FSYNC_UNSPECIFIED", "EVERYSEC", "NO"]);
 
 rt::shape!(RedisClusterPersistenceConfigRdbConfigOutputReference, RedisClusterPersistenceConfigRdbConfig);
 
@@ -1124,6 +1294,8 @@ impl<S> RedisClusterPersistenceConfigRdbConfig<S> {
     /// - SIX_HOURS: Snapshot every 6 hours.
     /// - TWELVE_HOURS: Snapshot every 12 hours.
     /// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["SNAPSHOT_PERIOD_UNSPECIFIED", "ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
+    ///
+    /// Takes a [`RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod`].
     ///
     /// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
     #[track_caller]
@@ -1139,7 +1311,7 @@ impl<S> RedisClusterPersistenceConfigRdbConfig<S> {
 
 impl RedisClusterPersistenceConfigRdbConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("rdb_snapshot_period"),
+        rt::optional("rdb_snapshot_period").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rdb_snapshot_start_time"),
     ];
 
@@ -1155,6 +1327,23 @@ impl RedisClusterPersistenceConfigRdbConfigOutputReference {
     #[inline]
     pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
 }
+
+/// The values of `rdb_snapshot_period`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod {
+    /// `ONE_HOUR`
+    OneHour,
+    /// `SIX_HOURS`
+    SixHours,
+    /// `SNAPSHOT_PERIOD_UNSPECIFIED`
+    SnapshotPeriodUnspecified,
+    /// `TWELVE_HOURS`
+    TwelveHours,
+    /// `TWENTY_FOUR_HOURS`
+    TwentyFourHours,
+}
+rt::values!(RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod, ["ONE_HOUR", "SIX_HOURS", "SNAPSHOT_PERIOD_UNSPECIFIED", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"]);
 
 rt::shape!(RedisClusterStateInfoUpdateInfoOutputReference);
 
@@ -1200,17 +1389,23 @@ impl<S> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
     /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
     /// scenarios like business closing time.
     ///
+    /// Takes 0 to 23.
+    ///
     /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
 
     /// Minutes of hour of day. Must be from 0 to 59.
     ///
+    /// Takes 0 to 59.
+    ///
     /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+    ///
+    /// Takes 0 to 999999999.
     ///
     /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
@@ -1219,6 +1414,8 @@ impl<S> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
     /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
     /// leap-seconds.
     ///
+    /// Takes 0 to 60.
+    ///
     /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
     #[track_caller]
     pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
@@ -1226,10 +1423,10 @@ impl<S> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
 
 impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
+        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.

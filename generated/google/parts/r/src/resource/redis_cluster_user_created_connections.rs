@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `redis`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/redis_cluster_user_created_connections)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/redis_cluster_user_created_connections)
+#[doc(alias = "google_redis_cluster_user_created_connections")]
 pub struct RedisClusterUserCreatedConnections(rt::Node);
 rt::root!(RedisClusterUserCreatedConnections, RedisClusterUserCreatedConnectionsConfig, R0 = required::name, R1 = required::region);
 
@@ -77,6 +78,7 @@ impl RedisClusterUserCreatedConnections {
     pub fn timeouts(&self) -> RedisClusterUserCreatedConnectionsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> RedisClusterUserCreatedConnectionsConfig<(R0, R1)> {
     /// The name of the Redis cluster these endpoints should be added to.
     ///

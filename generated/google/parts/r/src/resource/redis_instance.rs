@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `redis`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/redis_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/redis_instance)
+#[doc(alias = "google_redis_instance")]
 pub struct RedisInstance(rt::Node);
 rt::root!(RedisInstance, RedisInstanceConfig, R0 = required::memory_size_gb, R1 = required::name);
 
@@ -31,7 +32,7 @@ impl RedisInstance {
         rt::optional("auth_enabled"),
         rt::computed("auth_string").sensitive(),
         rt::optional("authorized_network"),
-        rt::optional("connect_mode"),
+        rt::optional("connect_mode").rules(&[ rt::Rule::Values(RedisInstanceConnectMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("create_time"),
         rt::computed("current_location_id"),
         rt::optional("customer_managed_key"),
@@ -48,7 +49,7 @@ impl RedisInstance {
         rt::computed("maintenance_schedule").list().object::<RedisInstanceMaintenanceScheduleOutputReference>(),
         rt::optional("maintenance_version"),
         rt::required("memory_size_gb"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 41), ]),
         rt::computed("nodes").list().object::<RedisInstanceNodesOutputReference>(),
         rt::optional("persistence_config").list().block::<RedisInstancePersistenceConfigOutputReference>().items(0, 1),
         rt::computed("persistence_iam_identity"),
@@ -56,7 +57,7 @@ impl RedisInstance {
         rt::optional("project"),
         rt::computed("read_endpoint"),
         rt::computed("read_endpoint_port"),
-        rt::optional("read_replicas_mode"),
+        rt::optional("read_replicas_mode").rules(&[ rt::Rule::Values(RedisInstanceReadReplicasMode::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("redis_configs").map(),
         rt::optional("redis_version"),
         rt::optional("region"),
@@ -65,9 +66,9 @@ impl RedisInstance {
         rt::optional("secondary_ip_range"),
         rt::computed("server_ca_certs").list().object::<RedisInstanceServerCaCertsOutputReference>(),
         rt::computed("terraform_labels").map(),
-        rt::optional("tier"),
+        rt::optional("tier").rules(&[rt::Rule::Values(RedisInstanceTier::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("timeouts").block::<RedisInstanceTimeoutsOutputReference>(),
-        rt::optional("transit_encryption_mode"),
+        rt::optional("transit_encryption_mode").rules(&[ rt::Rule::Values(RedisInstanceTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -326,6 +327,7 @@ impl RedisInstance {
     pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> RedisInstanceConfig<(R0, R1)> {
     /// Redis memory size in GiB.
     ///
@@ -334,6 +336,8 @@ impl<R0, R1> RedisInstanceConfig<(R0, R1)> {
     pub fn memory_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RedisInstanceConfig<(rt::Given, R1)> { rt::set(self, "memory_size_gb", value) }
 
     /// The ID of the instance or a fully qualified identifier for the instance.
+    ///
+    /// Takes 2 to 41 characters; a match of `^[a-z][a-z0-9-]{0,39}[a-z0-9]$`.
     ///
     /// Required.
     #[track_caller]
@@ -363,6 +367,8 @@ impl<S> RedisInstanceConfig<S> {
     pub fn authorized_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorized_network", value) }
 
     /// The connection mode of the Redis instance. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"\]
+    ///
+    /// Takes a [`RedisInstanceConnectMode`].
     ///
     /// Optional.
     #[track_caller]
@@ -447,6 +453,8 @@ impl<S> RedisInstanceConfig<S> {
     /// - READ_REPLICAS_ENABLED: If enabled, read endpoint will be provided and the instance can scale up and down the
     ///   number of replicas. Possible values: \["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"\]
     ///
+    /// Takes a [`RedisInstanceReadReplicasMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn read_replicas_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read_replicas_mode", value) }
@@ -501,6 +509,8 @@ impl<S> RedisInstanceConfig<S> {
     /// - BASIC: standalone instance
     /// - STANDARD_HA: highly available primary/replica instances Default value: "BASIC" Possible values: \["BASIC", "STANDARD_HA"\]
     ///
+    /// Takes a [`RedisInstanceTier`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
@@ -514,10 +524,56 @@ impl<S> RedisInstanceConfig<S> {
     /// - SERVER_AUTHENTICATION: Client to Server traffic encryption enabled with server authentication Default value: "DISABLED"
     ///   Possible values: \["SERVER_AUTHENTICATION", "DISABLED"\]
     ///
+    /// Takes a [`RedisInstanceTransitEncryptionMode`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn transit_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transit_encryption_mode", value) }
 }
+
+/// The values of `connect_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstanceConnectMode {
+    /// `DIRECT_PEERING`
+    DirectPeering,
+    /// `PRIVATE_SERVICE_ACCESS`
+    PrivateServiceAccess,
+}
+rt::values!(RedisInstanceConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"]);
+
+/// The values of `read_replicas_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstanceReadReplicasMode {
+    /// `READ_REPLICAS_DISABLED`
+    ReadReplicasDisabled,
+    /// `READ_REPLICAS_ENABLED`
+    ReadReplicasEnabled,
+}
+rt::values!(RedisInstanceReadReplicasMode, ["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"]);
+
+/// The values of `tier`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstanceTier {
+    /// `BASIC`
+    Basic,
+    /// `STANDARD_HA`
+    StandardHa,
+}
+rt::values!(RedisInstanceTier, ["BASIC", "STANDARD_HA"]);
+
+/// The values of `transit_encryption_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstanceTransitEncryptionMode {
+    /// `DISABLED`
+    Disabled,
+    /// `SERVER_AUTHENTICATION`
+    ServerAuthentication,
+}
+rt::values!(RedisInstanceTransitEncryptionMode, ["DISABLED", "SERVER_AUTHENTICATION"]);
 
 rt::shape!(RedisInstanceMaintenancePolicyOutputReference, RedisInstanceMaintenancePolicy);
 
@@ -599,6 +655,8 @@ impl<S> RedisInstancePersistenceConfig<S> {
     /// - DISABLED: Persistence is disabled for the instance, and any existing snapshots are deleted.
     /// - RDB: RDB based Persistence is enabled. Possible values: \["DISABLED", "RDB"\]
     ///
+    /// Takes a [`RedisInstancePersistenceConfigPersistenceMode`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn persistence_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistence_mode", value) }
@@ -609,6 +667,8 @@ impl<S> RedisInstancePersistenceConfig<S> {
     /// - SIX_HOURS: Snapshot every 6 hours.
     /// - TWELVE_HOURS: Snapshot every 12 hours.
     /// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
+    ///
+    /// Takes a [`RedisInstancePersistenceConfigRdbSnapshotPeriod`].
     ///
     /// Optional.
     #[track_caller]
@@ -625,9 +685,9 @@ impl<S> RedisInstancePersistenceConfig<S> {
 
 impl RedisInstancePersistenceConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("persistence_mode"),
+        rt::optional("persistence_mode").rules(&[ rt::Rule::Values(RedisInstancePersistenceConfigPersistenceMode::VALUES), ]),
         rt::computed("rdb_next_snapshot_time"),
-        rt::optional("rdb_snapshot_period"),
+        rt::optional("rdb_snapshot_period").rules(&[ rt::Rule::Values(RedisInstancePersistenceConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("rdb_snapshot_start_time"),
     ];
 
@@ -656,6 +716,32 @@ impl RedisInstancePersistenceConfigOutputReference {
     #[inline]
     pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
 }
+
+/// The values of `persistence_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstancePersistenceConfigPersistenceMode {
+    /// `DISABLED`
+    Disabled,
+    /// `RDB`
+    Rdb,
+}
+rt::values!(RedisInstancePersistenceConfigPersistenceMode, ["DISABLED", "RDB"]);
+
+/// The values of `rdb_snapshot_period`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RedisInstancePersistenceConfigRdbSnapshotPeriod {
+    /// `ONE_HOUR`
+    OneHour,
+    /// `SIX_HOURS`
+    SixHours,
+    /// `TWELVE_HOURS`
+    TwelveHours,
+    /// `TWENTY_FOUR_HOURS`
+    TwentyFourHours,
+}
+rt::values!(RedisInstancePersistenceConfigRdbSnapshotPeriod, ["ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"]);
 
 rt::shape!(RedisInstanceServerCaCertsOutputReference);
 
@@ -702,6 +788,7 @@ pub use super::redis_cluster::{
     RedisClusterTimeoutsOutputReference as RedisInstanceTimeoutsOutputReference,
     RedisClusterMaintenancePolicyWeeklyMaintenanceWindow as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow,
     RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference,
+    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowDay,
     RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime,
     RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
     RedisClusterIdentity as RedisInstanceIdentity,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `resource`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/resource_manager_capability)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/resource_manager_capability)
+#[doc(alias = "google_resource_manager_capability")]
 pub struct ResourceManagerCapability(rt::Node);
 rt::root!(ResourceManagerCapability, ResourceManagerCapabilityConfig, R0 = required::capability_name, R1 = required::parent, R2 = required::value);
 
@@ -65,6 +66,7 @@ impl ResourceManagerCapability {
     pub fn value(&self) -> rt::Token<bool> { rt::get(self, "value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ResourceManagerCapabilityConfig<(R0, R1, R2)> {
     /// Capability name that should be updated on the folder.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `resource`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/resource_manager_lien)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/resource_manager_lien)
+#[doc(alias = "google_resource_manager_lien")]
 pub struct ResourceManagerLien(rt::Node);
 rt::root!(ResourceManagerLien, ResourceManagerLienConfig, R0 = required::origin, R1 = required::parent, R2 = required::reason, R3 = required::restrictions);
 
@@ -94,6 +95,7 @@ impl ResourceManagerLien {
     pub fn timeouts(&self) -> ResourceManagerLienTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ResourceManagerLienConfig<(R0, R1, R2, R3)> {
     /// A stable, user-visible/meaningful string identifying the origin of the Lien, intended to be inspected
     /// programmatically. Maximum length of 200 characters.

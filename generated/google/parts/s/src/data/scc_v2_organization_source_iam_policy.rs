@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/scc_v2_organization_source_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/scc_v2_organization_source_iam_policy)
+#[doc(alias = "google_scc_v2_organization_source_iam_policy")]
 pub struct SccV2OrganizationSourceIamPolicy(rt::Node);
 rt::root!(SccV2OrganizationSourceIamPolicy, SccV2OrganizationSourceIamPolicyConfig, R0 = required::organization, R1 = required::source);
 
@@ -55,6 +56,7 @@ impl SccV2OrganizationSourceIamPolicy {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2OrganizationSourceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

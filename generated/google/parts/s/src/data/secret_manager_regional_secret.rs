@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_regional_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_regional_secret)
+#[doc(alias = "google_secret_manager_regional_secret")]
 pub struct SecretManagerRegionalSecret(rt::Node);
 rt::root!(SecretManagerRegionalSecret, SecretManagerRegionalSecretConfig, R0 = required::location, R1 = required::secret_id);
 
@@ -227,6 +228,7 @@ impl SecretManagerRegionalSecret {
     pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretConfig<(R0, R1)> {
     /// The location of the regional secret. eg us-central1
     ///

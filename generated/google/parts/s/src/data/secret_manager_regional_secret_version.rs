@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_regional_secret_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_regional_secret_version)
+#[doc(alias = "google_secret_manager_regional_secret_version")]
 pub struct SecretManagerRegionalSecretVersion(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersion, SecretManagerRegionalSecretVersionConfig, R0 = required::secret);
 
@@ -90,6 +91,7 @@ impl SecretManagerRegionalSecretVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretVersionConfig<(R0,)> {
     /// Required.
     #[track_caller]

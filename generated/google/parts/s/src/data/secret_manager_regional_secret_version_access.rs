@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_regional_secret_version_access)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_regional_secret_version_access)
+#[doc(alias = "google_secret_manager_regional_secret_version_access")]
 pub struct SecretManagerRegionalSecretVersionAccess(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersionAccess, SecretManagerRegionalSecretVersionAccessConfig, R0 = required::secret);
 
@@ -70,6 +71,7 @@ impl SecretManagerRegionalSecretVersionAccess {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretVersionAccessConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_regional_secrets)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_regional_secrets)
+#[doc(alias = "google_secret_manager_regional_secrets")]
 pub struct SecretManagerRegionalSecrets(rt::Node);
 rt::root!(SecretManagerRegionalSecrets, SecretManagerRegionalSecretsConfig, R0 = required::location);
 
@@ -57,6 +58,7 @@ impl SecretManagerRegionalSecrets {
     pub fn secrets(&self) -> rt::List<SecretManagerRegionalSecretsSecretsOutputReference> { rt::get(self, "secrets") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretsConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_secret)
+#[doc(alias = "google_secret_manager_secret")]
 pub struct SecretManagerSecret(rt::Node);
 rt::root!(SecretManagerSecret, SecretManagerSecretConfig, R0 = required::secret_id);
 
@@ -220,6 +221,7 @@ impl SecretManagerSecret {
     pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretConfig<(R0,)> {
     /// This must be unique within the project.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_secret_version_access)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_secret_version_access)
+#[doc(alias = "google_secret_manager_secret_version_access")]
 pub struct SecretManagerSecretVersionAccess(rt::Node);
 rt::root!(SecretManagerSecretVersionAccess, SecretManagerSecretVersionAccessConfig, R0 = required::secret);
 
@@ -65,6 +66,7 @@ impl SecretManagerSecretVersionAccess {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionAccessConfig<(R0,)> {
     /// Required.
     #[track_caller]

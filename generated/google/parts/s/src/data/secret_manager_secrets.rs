@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/secret_manager_secrets)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/secret_manager_secrets)
+#[doc(alias = "google_secret_manager_secrets")]
 pub struct SecretManagerSecrets(rt::Node);
 rt::root!(SecretManagerSecrets, SecretManagerSecretsConfig);
 
@@ -51,6 +52,7 @@ impl SecretManagerSecrets {
     pub fn secrets(&self) -> rt::List<SecretManagerSecretsSecretsOutputReference> { rt::get(self, "secrets") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> SecretManagerSecretsConfig<S> {
     /// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
     /// List only secrets matching the filter. If filter is empty, all secrets are listed.

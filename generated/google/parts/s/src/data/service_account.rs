@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_account)
+#[doc(alias = "google_service_account")]
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::account_id);
 
@@ -75,6 +76,7 @@ impl ServiceAccount {
     pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
     /// Required.
     #[track_caller]

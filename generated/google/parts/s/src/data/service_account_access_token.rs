@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_account_access_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_account_access_token)
+#[doc(alias = "google_service_account_access_token")]
 pub struct ServiceAccountAccessToken(rt::Node);
 rt::root!(ServiceAccountAccessToken, ServiceAccountAccessTokenConfig, R0 = required::scopes, R1 = required::target_service_account);
 
@@ -24,11 +25,11 @@ impl rt::Element for ServiceAccountAccessToken {
 impl ServiceAccountAccessToken {
     const TABLE: &[rt::Member] = &[
         rt::computed("access_token").sensitive(),
-        rt::optional("delegates").set(),
+        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("id"),
-        rt::optional("lifetime"),
+        rt::optional("lifetime").rules(&[rt::Rule::Is(rt::Format::Duration)]),
         rt::required("scopes").set(),
-        rt::required("target_service_account"),
+        rt::required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -60,17 +61,22 @@ impl ServiceAccountAccessToken {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountAccessTokenConfig<(R0, R1)> {
     /// Required, unordered.
     #[track_caller]
     pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ServiceAccountAccessTokenConfig<(rt::Given, R1)> { rt::set(self, "scopes", value) }
 
+    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Required.
     #[track_caller]
     pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountAccessTokenConfig<(R0, rt::Given)> { rt::set(self, "target_service_account", value) }
 }
 
 impl<S> ServiceAccountAccessTokenConfig<S> {
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
@@ -79,6 +85,8 @@ impl<S> ServiceAccountAccessTokenConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 
+    /// Takes a duration such as 1h30m.
+    ///
     /// Optional.
     #[track_caller]
     pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_account_id_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_account_id_token)
+#[doc(alias = "google_service_account_id_token")]
 pub struct ServiceAccountIdToken(rt::Node);
 rt::root!(ServiceAccountIdToken, ServiceAccountIdTokenConfig, R0 = required::target_audience);
 
@@ -23,12 +24,12 @@ impl rt::Element for ServiceAccountIdToken {
 
 impl ServiceAccountIdToken {
     const TABLE: &[rt::Member] = &[
-        rt::optional("delegates").set(),
+        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("id"),
         rt::computed("id_token").sensitive(),
         rt::optional("include_email"),
         rt::required("target_audience"),
-        rt::optional("target_service_account"),
+        rt::optional("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -60,6 +61,7 @@ impl ServiceAccountIdToken {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountIdTokenConfig<(R0,)> {
     /// Required.
     #[track_caller]
@@ -67,6 +69,8 @@ impl<R0> ServiceAccountIdTokenConfig<(R0,)> {
 }
 
 impl<S> ServiceAccountIdTokenConfig<S> {
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
@@ -79,6 +83,8 @@ impl<S> ServiceAccountIdTokenConfig<S> {
     #[track_caller]
     pub fn include_email(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_email", value) }
 
+    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_service_account", value) }

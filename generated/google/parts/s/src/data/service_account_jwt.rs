@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_account_jwt)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_account_jwt)
+#[doc(alias = "google_service_account_jwt")]
 pub struct ServiceAccountJwt(rt::Node);
 rt::root!(ServiceAccountJwt, ServiceAccountJwtConfig, R0 = required::payload, R1 = required::target_service_account);
 
@@ -23,12 +24,12 @@ impl rt::Element for ServiceAccountJwt {
 
 impl ServiceAccountJwt {
     const TABLE: &[rt::Member] = &[
-        rt::optional("delegates").set(),
+        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
         rt::optional("expires_in"),
         rt::optional("id"),
         rt::computed("jwt").sensitive(),
         rt::required("payload"),
-        rt::required("target_service_account"),
+        rt::required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -64,6 +65,7 @@ impl ServiceAccountJwt {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountJwtConfig<(R0, R1)> {
     /// A JSON-encoded JWT claims set that will be included in the signed JWT.
     ///
@@ -71,12 +73,16 @@ impl<R0, R1> ServiceAccountJwtConfig<(R0, R1)> {
     #[track_caller]
     pub fn payload(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountJwtConfig<(rt::Given, R1)> { rt::set(self, "payload", value) }
 
+    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Required.
     #[track_caller]
     pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountJwtConfig<(R0, rt::Given)> { rt::set(self, "target_service_account", value) }
 }
 
 impl<S> ServiceAccountJwtConfig<S> {
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }

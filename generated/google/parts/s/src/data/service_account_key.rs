@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_account_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_account_key)
+#[doc(alias = "google_service_account_key")]
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig, R0 = required::name);
 
@@ -25,9 +26,9 @@ impl ServiceAccountKey {
     const TABLE: &[rt::Member] = &[
         rt::optional("id"),
         rt::computed("key_algorithm"),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("public_key"),
-        rt::optional("public_key_type"),
+        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -55,7 +56,10 @@ impl ServiceAccountKey {
     pub fn public_key_type(&self) -> rt::Token<String> { rt::get(self, "public_key_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountKeyConfig<(R0,)> {
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/(.+)/keys/(.+)`.
+    ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountKeyConfig<(rt::Given,)> { rt::set(self, "name", value) }
@@ -66,7 +70,22 @@ impl<S> ServiceAccountKeyConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 
+    /// Takes a [`ServiceAccountKeyPublicKeyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn public_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_type", value) }
 }
+
+/// The values of `public_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceAccountKeyPublicKeyType {
+    /// `TYPE_NONE`
+    TypeNone,
+    /// `TYPE_RAW_PUBLIC_KEY`
+    TypeRawPublicKey,
+    /// `TYPE_X509_PEM_FILE`
+    TypeX509PemFile,
+}
+rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_NONE", "TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);

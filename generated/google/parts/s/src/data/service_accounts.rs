@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_accounts)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_accounts)
+#[doc(alias = "google_service_accounts")]
 pub struct ServiceAccounts(rt::Node);
 rt::root!(ServiceAccounts, ServiceAccountsConfig);
 
@@ -54,6 +55,7 @@ impl ServiceAccounts {
     pub fn regex(&self) -> rt::Token<String> { rt::get(self, "regex") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ServiceAccountsConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/service_networking_peered_dns_domain)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/service_networking_peered_dns_domain)
+#[doc(alias = "google_service_networking_peered_dns_domain")]
 pub struct ServiceNetworkingPeeredDnsDomain(rt::Node);
 rt::root!(ServiceNetworkingPeeredDnsDomain, ServiceNetworkingPeeredDnsDomainConfig, R0 = required::name, R1 = required::network, R2 = required::project, R3 = required::service);
 
@@ -72,6 +73,7 @@ impl ServiceNetworkingPeeredDnsDomain {
     pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `site`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/site_verification_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/site_verification_token)
+#[doc(alias = "google_site_verification_token")]
 pub struct SiteVerificationToken(rt::Node);
 rt::root!(SiteVerificationToken, SiteVerificationTokenConfig, R0 = required::identifier, R1 = required::type_, R2 = required::verification_method);
 
@@ -27,8 +28,8 @@ impl SiteVerificationToken {
         rt::required("identifier"),
         rt::optional("timeouts").block::<SiteVerificationTokenTimeoutsOutputReference>(),
         rt::computed("token"),
-        rt::required("type"),
-        rt::required("verification_method"),
+        rt::required("type").rules(&[rt::Rule::Values(SiteVerificationTokenType::VALUES)]),
+        rt::required("verification_method").rules(&[rt::Rule::Values(SiteVerificationTokenVerificationMethod::VALUES)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -68,6 +69,7 @@ impl SiteVerificationToken {
     pub fn verification_method(&self) -> rt::Token<String> { rt::get(self, "verification_method") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SiteVerificationTokenConfig<(R0, R1, R2)> {
     /// The site identifier. If the type is set to SITE, the identifier is a URL. If the type is set to INET_DOMAIN,
     /// the identifier is a domain name.
@@ -78,12 +80,16 @@ impl<R0, R1, R2> SiteVerificationTokenConfig<(R0, R1, R2)> {
 
     /// The type of resource to be verified, either a domain or a web site. Possible values: \["INET_DOMAIN", "SITE"\]
     ///
+    /// Takes a [`SiteVerificationTokenType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationTokenConfig<(R0, rt::Given, R2)> { rt::set(self, "type", value) }
 
     /// The verification method for the Site Verification system to use to verify this site or domain. Possible
     /// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
+    ///
+    /// Takes a [`SiteVerificationTokenVerificationMethod`].
     ///
     /// Required.
     #[track_caller]
@@ -99,6 +105,36 @@ impl<S> SiteVerificationTokenConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SiteVerificationTokenTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SiteVerificationTokenType {
+    /// `INET_DOMAIN`
+    InetDomain,
+    /// `SITE`
+    Site,
+}
+rt::values!(SiteVerificationTokenType, ["INET_DOMAIN", "SITE"]);
+
+/// The values of `verification_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SiteVerificationTokenVerificationMethod {
+    /// `ANALYTICS`
+    Analytics,
+    /// `DNS_CNAME`
+    DnsCname,
+    /// `DNS_TXT`
+    DnsTxt,
+    /// `FILE`
+    File,
+    /// `META`
+    Meta,
+    /// `TAG_MANAGER`
+    TagManager,
+}
+rt::values!(SiteVerificationTokenVerificationMethod, ["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"]);
 
 rt::shape!(SiteVerificationTokenTimeoutsOutputReference, SiteVerificationTokenTimeouts);
 

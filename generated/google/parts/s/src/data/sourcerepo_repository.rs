@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sourcerepo`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sourcerepo_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sourcerepo_repository)
+#[doc(alias = "google_sourcerepo_repository")]
 pub struct SourcerepoRepository(rt::Node);
 rt::root!(SourcerepoRepository, SourcerepoRepositoryConfig, R0 = required::name);
 
@@ -86,6 +87,7 @@ impl SourcerepoRepository {
     pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryConfig<(R0,)> {
     /// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
     ///

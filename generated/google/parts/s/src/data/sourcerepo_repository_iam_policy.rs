@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sourcerepo`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sourcerepo_repository_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sourcerepo_repository_iam_policy)
+#[doc(alias = "google_sourcerepo_repository_iam_policy")]
 pub struct SourcerepoRepositoryIamPolicy(rt::Node);
 rt::root!(SourcerepoRepositoryIamPolicy, SourcerepoRepositoryIamPolicyConfig, R0 = required::repository);
 
@@ -55,6 +56,7 @@ impl SourcerepoRepositoryIamPolicy {
     pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/spanner_database)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/spanner_database)
+#[doc(alias = "google_spanner_database")]
 pub struct SpannerDatabase(rt::Node);
 rt::root!(SpannerDatabase, SpannerDatabaseConfig, R0 = required::instance, R1 = required::name);
 
@@ -143,6 +144,7 @@ impl SpannerDatabase {
     pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
     /// The instance to create the database on.
     ///

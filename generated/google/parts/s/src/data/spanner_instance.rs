@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/spanner_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/spanner_instance)
+#[doc(alias = "google_spanner_instance")]
 pub struct SpannerInstance(rt::Node);
 rt::root!(SpannerInstance, SpannerInstanceConfig, R0 = required::name);
 
@@ -166,6 +167,7 @@ impl SpannerInstance {
     pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SpannerInstanceConfig<(R0,)> {
     /// A unique identifier for the instance, which cannot be changed after the instance is created. The name must
     /// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_backup_run)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_backup_run)
+#[doc(alias = "google_sql_backup_run")]
 pub struct SqlBackupRun(rt::Node);
 rt::root!(SqlBackupRun, SqlBackupRunConfig, R0 = required::instance);
 
@@ -84,6 +85,7 @@ impl SqlBackupRun {
     pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlBackupRunConfig<(R0,)> {
     /// Name of the database instance.
     ///

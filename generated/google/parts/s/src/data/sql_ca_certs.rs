@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_ca_certs)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_ca_certs)
+#[doc(alias = "google_sql_ca_certs")]
 pub struct SqlCaCerts(rt::Node);
 rt::root!(SqlCaCerts, SqlCaCertsConfig, R0 = required::instance);
 
@@ -55,6 +56,7 @@ impl SqlCaCerts {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlCaCertsConfig<(R0,)> {
     /// Required.
     #[track_caller]

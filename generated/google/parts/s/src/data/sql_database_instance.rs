@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_database_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_database_instance)
+#[doc(alias = "google_sql_database_instance")]
 pub struct SqlDatabaseInstance(rt::Node);
 rt::root!(SqlDatabaseInstance, SqlDatabaseInstanceConfig, R0 = required::name);
 
@@ -297,6 +298,7 @@ impl SqlDatabaseInstance {
     pub fn settings(&self) -> rt::List<SqlDatabaseInstanceSettingsOutputReference> { rt::get(self, "settings") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceConfig<(R0,)> {
     /// The name of the instance. If the name is left blank, Terraform will randomly generate one when the instance
     /// is first created. This is done because after a name is used, it cannot be reused for up to one week.

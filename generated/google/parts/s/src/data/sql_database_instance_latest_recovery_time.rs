@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_database_instance_latest_recovery_time)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_database_instance_latest_recovery_time)
+#[doc(alias = "google_sql_database_instance_latest_recovery_time")]
 pub struct SqlDatabaseInstanceLatestRecoveryTime(rt::Node);
 rt::root!(SqlDatabaseInstanceLatestRecoveryTime, SqlDatabaseInstanceLatestRecoveryTimeConfig, R0 = required::instance);
 
@@ -59,6 +60,7 @@ impl SqlDatabaseInstanceLatestRecoveryTime {
     pub fn source_instance_deletion_time(&self) -> rt::Token<String> { rt::get(self, "source_instance_deletion_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceLatestRecoveryTimeConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_database_instances)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_database_instances)
+#[doc(alias = "google_sql_database_instances")]
 pub struct SqlDatabaseInstances(rt::Node);
 rt::root!(SqlDatabaseInstances, SqlDatabaseInstancesConfig);
 
@@ -83,6 +84,7 @@ impl SqlDatabaseInstances {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> SqlDatabaseInstancesConfig<S> {
     /// To filter out the database instances which are of the specified database version.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_databases)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_databases)
+#[doc(alias = "google_sql_databases")]
 pub struct SqlDatabases(rt::Node);
 rt::root!(SqlDatabases, SqlDatabasesConfig, R0 = required::instance);
 
@@ -54,6 +55,7 @@ impl SqlDatabases {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlDatabasesConfig<(R0,)> {
     /// The name of the Cloud SQL database instance in which the database belongs.
     ///

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/sql_tiers)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/sql_tiers)
+#[doc(alias = "google_sql_tiers")]
 pub struct SqlTiers(rt::Node);
 rt::root!(SqlTiers, SqlTiersConfig);
 
@@ -46,6 +47,7 @@ impl SqlTiers {
     pub fn tiers(&self) -> rt::List<SqlTiersTiersOutputReference> { rt::get(self, "tiers") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> SqlTiersConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_bucket)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_bucket)
+#[doc(alias = "google_storage_bucket")]
 pub struct StorageBucket(rt::Node);
 rt::root!(StorageBucket, StorageBucketConfig, R0 = required::name);
 
@@ -276,6 +277,7 @@ impl StorageBucket {
     pub fn website(&self) -> rt::List<StorageBucketWebsiteOutputReference> { rt::get(self, "website") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageBucketConfig<(R0,)> {
     /// The name of the bucket.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_bucket_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_bucket_iam_policy)
+#[doc(alias = "google_storage_bucket_iam_policy")]
 pub struct StorageBucketIamPolicy(rt::Node);
 rt::root!(StorageBucketIamPolicy, StorageBucketIamPolicyConfig, R0 = required::bucket);
 
@@ -50,6 +51,7 @@ impl StorageBucketIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageBucketIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

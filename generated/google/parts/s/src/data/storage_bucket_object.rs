@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_bucket_object)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_bucket_object)
+#[doc(alias = "google_storage_bucket_object")]
 pub struct StorageBucketObject(rt::Node);
 rt::root!(StorageBucketObject, StorageBucketObjectConfig);
 
@@ -241,6 +242,7 @@ impl StorageBucketObject {
     pub fn temporary_hold(&self) -> rt::Token<bool> { rt::get(self, "temporary_hold") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StorageBucketObjectConfig<S> {
     /// The name of the containing bucket.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_bucket_object_content)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_bucket_object_content)
+#[doc(alias = "google_storage_bucket_object_content")]
 pub struct StorageBucketObjectContent(rt::Node);
 rt::root!(StorageBucketObjectContent, StorageBucketObjectContentConfig, R0 = required::bucket, R1 = required::name);
 
@@ -262,6 +263,7 @@ impl StorageBucketObjectContent {
     pub fn temporary_hold(&self) -> rt::Token<bool> { rt::get(self, "temporary_hold") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketObjectContentConfig<(R0, R1)> {
     /// The name of the containing bucket.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_bucket_object_contents)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_bucket_object_contents)
+#[doc(alias = "google_storage_bucket_object_contents")]
 pub struct StorageBucketObjectContents(rt::Node);
 rt::root!(StorageBucketObjectContents, StorageBucketObjectContentsConfig, R0 = required::bucket);
 
@@ -55,6 +56,7 @@ impl StorageBucketObjectContents {
     pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageBucketObjectContentsConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_buckets)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_buckets)
+#[doc(alias = "google_storage_buckets")]
 pub struct StorageBuckets(rt::Node);
 rt::root!(StorageBuckets, StorageBucketsConfig);
 
@@ -49,6 +50,7 @@ impl StorageBuckets {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StorageBucketsConfig<S> {
     /// Optional, computed.
     #[track_caller]

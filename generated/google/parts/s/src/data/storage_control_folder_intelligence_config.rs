@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_control_folder_intelligence_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_control_folder_intelligence_config)
+#[doc(alias = "google_storage_control_folder_intelligence_config")]
 pub struct StorageControlFolderIntelligenceConfig(rt::Node);
 rt::root!(StorageControlFolderIntelligenceConfig, StorageControlFolderIntelligenceConfigConfig, R0 = required::name);
 
@@ -79,6 +80,7 @@ impl StorageControlFolderIntelligenceConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageControlFolderIntelligenceConfigConfig<(R0,)> {
     /// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_control_project_intelligence_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_control_project_intelligence_config)
+#[doc(alias = "google_storage_control_project_intelligence_config")]
 pub struct StorageControlProjectIntelligenceConfig(rt::Node);
 rt::root!(StorageControlProjectIntelligenceConfig, StorageControlProjectIntelligenceConfigConfig, R0 = required::name);
 
@@ -79,6 +80,7 @@ impl StorageControlProjectIntelligenceConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageControlProjectIntelligenceConfigConfig<(R0,)> {
     /// Identifier of the GCP project. For GCP project, this field can be project name or project number.
     ///

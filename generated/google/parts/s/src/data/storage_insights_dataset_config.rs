@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_insights_dataset_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_insights_dataset_config)
+#[doc(alias = "google_storage_insights_dataset_config")]
 pub struct StorageInsightsDatasetConfig(rt::Node);
 rt::root!(StorageInsightsDatasetConfig, StorageInsightsDatasetConfigConfig, R0 = required::dataset_config_id, R1 = required::location);
 
@@ -212,6 +213,7 @@ impl StorageInsightsDatasetConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageInsightsDatasetConfigConfig<(R0, R1)> {
     /// The user-defined ID of the DatasetConfig
     ///

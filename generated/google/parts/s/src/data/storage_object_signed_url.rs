@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_object_signed_url)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_object_signed_url)
+#[doc(alias = "google_storage_object_signed_url")]
 pub struct StorageObjectSignedUrl(rt::Node);
 rt::root!(StorageObjectSignedUrl, StorageObjectSignedUrlConfig, R0 = required::bucket, R1 = required::path);
 
@@ -29,7 +30,7 @@ impl StorageObjectSignedUrl {
         rt::optional("credentials").sensitive(),
         rt::optional("duration"),
         rt::optional("extension_headers").map(),
-        rt::optional("http_method"),
+        rt::optional("http_method").rules(&[rt::Rule::ValuesInAnyCase(StorageObjectSignedUrlHttpMethod::VALUES)]),
         rt::optional("id"),
         rt::required("path"),
         rt::computed("signed_url"),
@@ -80,6 +81,7 @@ impl StorageObjectSignedUrl {
     pub fn signed_url(&self) -> rt::Token<String> { rt::get(self, "signed_url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageObjectSignedUrlConfig<(R0, R1)> {
     /// Required.
     #[track_caller]
@@ -111,6 +113,8 @@ impl<S> StorageObjectSignedUrlConfig<S> {
     #[track_caller]
     pub fn extension_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "extension_headers", value) }
 
+    /// Takes a [`StorageObjectSignedUrlHttpMethod`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
@@ -119,3 +123,18 @@ impl<S> StorageObjectSignedUrlConfig<S> {
     #[track_caller]
     pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
 }
+
+/// The values of `http_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageObjectSignedUrlHttpMethod {
+    /// `DELETE`
+    Delete,
+    /// `GET`
+    Get,
+    /// `HEAD`
+    Head,
+    /// `PUT`
+    Put,
+}
+rt::values!(StorageObjectSignedUrlHttpMethod, ["DELETE", "GET", "HEAD", "PUT"]);

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_project_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_project_service_account)
+#[doc(alias = "google_storage_project_service_account")]
 pub struct StorageProjectServiceAccount(rt::Node);
 rt::root!(StorageProjectServiceAccount, StorageProjectServiceAccountConfig);
 
@@ -54,6 +55,7 @@ impl StorageProjectServiceAccount {
     pub fn user_project(&self) -> rt::Token<String> { rt::get(self, "user_project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StorageProjectServiceAccountConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/storage_transfer_project_service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/storage_transfer_project_service_account)
+#[doc(alias = "google_storage_transfer_project_service_account")]
 pub struct StorageTransferProjectServiceAccount(rt::Node);
 rt::root!(StorageTransferProjectServiceAccount, StorageTransferProjectServiceAccountConfig);
 
@@ -54,6 +55,7 @@ impl StorageTransferProjectServiceAccount {
     pub fn subject_id(&self) -> rt::Token<String> { rt::get(self, "subject_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StorageTransferProjectServiceAccountConfig<S> {
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/secret_manager_secret_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/secret_manager_secret_version)
+#[doc(alias = "google_secret_manager_secret_version")]
 pub struct SecretManagerSecretVersion(rt::Node);
 rt::root!(SecretManagerSecretVersion, SecretManagerSecretVersionConfig, R0 = required::secret);
 
@@ -93,6 +94,7 @@ impl SecretManagerSecretVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionConfig<(R0,)> {
     /// The secret to get the secret version for.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/service_account_access_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/service_account_access_token)
+#[doc(alias = "google_service_account_access_token")]
 pub struct ServiceAccountAccessToken(rt::Node);
 rt::root!(ServiceAccountAccessToken, ServiceAccountAccessTokenConfig, R0 = required::scopes, R1 = required::target_service_account);
 
@@ -65,6 +66,7 @@ impl ServiceAccountAccessToken {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountAccessTokenConfig<(R0, R1)> {
     /// The scopes the new credential should have (e.g. `['cloud-platform']`)
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/service_account_id_token)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/service_account_id_token)
+#[doc(alias = "google_service_account_id_token")]
 pub struct ServiceAccountIdToken(rt::Node);
 rt::root!(ServiceAccountIdToken, ServiceAccountIdTokenConfig, R0 = required::target_audience);
 
@@ -65,6 +66,7 @@ impl ServiceAccountIdToken {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountIdTokenConfig<(R0,)> {
     /// The audience claim for the `id_token`.
     ///

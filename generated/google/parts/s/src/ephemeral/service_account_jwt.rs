@@ -13,7 +13,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/service_account_jwt)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/service_account_jwt)
+#[doc(alias = "google_service_account_jwt")]
 pub struct ServiceAccountJwt(rt::Node);
 rt::root!(ServiceAccountJwt, ServiceAccountJwtConfig, R0 = required::payload, R1 = required::target_service_account);
 
@@ -26,7 +27,7 @@ impl rt::Element for ServiceAccountJwt {
 impl ServiceAccountJwt {
     const TABLE: &[rt::Member] = &[
         rt::optional("delegates").set(),
-        rt::optional("expires_in"),
+        rt::optional("expires_in").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
         rt::computed("jwt").sensitive(),
         rt::required("payload"),
         rt::required("target_service_account"),
@@ -67,6 +68,7 @@ impl ServiceAccountJwt {
     pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountJwtConfig<(R0, R1)> {
     /// A JSON-encoded JWT claims set that will be included in the signed JWT.
     ///
@@ -91,6 +93,8 @@ impl<S> ServiceAccountJwtConfig<S> {
 
     /// Number of seconds until the JWT expires. If set and non-zero an `exp` claim will be added to the payload
     /// derived from the current timestamp plus expires_in seconds.
+    ///
+    /// Takes at least 1.
     ///
     /// Optional.
     #[track_caller]

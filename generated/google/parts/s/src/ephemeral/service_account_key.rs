@@ -12,7 +12,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/ephemeral-resources/service_account_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/ephemeral-resources/service_account_key)
+#[doc(alias = "google_service_account_key")]
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig);
 
@@ -25,12 +26,12 @@ impl rt::Element for ServiceAccountKey {
 impl ServiceAccountKey {
     const TABLE: &[rt::Member] = &[
         rt::optional("fetch_key"),
-        rt::optional("key_algorithm"),
-        rt::optional("name"),
+        rt::optional("key_algorithm").rules(&[rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"])]),
+        rt::optional("name").rules(&[rt::Rule::Needs("", &["name", "service_account_id"])]),
         rt::optional("private_key"),
-        rt::optional("private_key_type"),
+        rt::optional("private_key_type").rules(&[rt::Rule::AtMostOne(&["private_key_type", "public_key_data"])]),
         rt::optional("public_key_data"),
-        rt::optional("public_key_type"),
+        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
         rt::optional("service_account_id"),
     ];
 
@@ -87,6 +88,7 @@ impl ServiceAccountKey {
     pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> ServiceAccountKeyConfig<S> {
     /// Whether to fetch the public key.
     ///
@@ -96,12 +98,16 @@ impl<S> ServiceAccountKeyConfig<S> {
 
     /// The algorithm used to generate the key.
     ///
+    /// Rule: at most one of `key_algorithm`, `public_key_data`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_algorithm", value) }
 
     /// The name of the service account key. This must have format `projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}/keys/{KEYID}`,
     /// where `{ACCOUNT}` is the email address or unique id of the service account.
+    ///
+    /// Rule: `name` or `service_account_id` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -115,17 +121,23 @@ impl<S> ServiceAccountKeyConfig<S> {
 
     /// The type of the private key.
     ///
+    /// Rule: at most one of `private_key_type`, `public_key_data`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn private_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_type", value) }
 
     /// The public key, base64 encoded.
     ///
+    /// Rule: at most one of `key_algorithm`, `public_key_data`. Rule: at most one of `private_key_type`, `public_key_data`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn public_key_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_data", value) }
 
     /// The output format of the public key requested. TYPE_X509_PEM_FILE is the default output format.
+    ///
+    /// Takes a [`ServiceAccountKeyPublicKeyType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -136,7 +148,20 @@ impl<S> ServiceAccountKeyConfig<S> {
     /// service account. If the {ACCOUNT} syntax is used, the project will be inferred from the provider's
     /// configuration.
     ///
+    /// Rule: `name` or `service_account_id` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_id", value) }
 }
+
+/// The values of `public_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceAccountKeyPublicKeyType {
+    /// `TYPE_RAW_PUBLIC_KEY`
+    TypeRawPublicKey,
+    /// `TYPE_X509_PEM_FILE`
+    TypeX509PemFile,
+}
+rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);

@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/list-resources/service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/list-resources/service_account)
+#[doc(alias = "google_service_account")]
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig);
 
@@ -28,6 +29,7 @@ impl ServiceAccount {
     pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
 }
 
+/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
 impl<S> ServiceAccountConfig<S> {
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_event_threat_detection_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_event_threat_detection_custom_module)
+#[doc(alias = "google_scc_event_threat_detection_custom_module")]
 pub struct SccEventThreatDetectionCustomModule(rt::Node);
 rt::root!(SccEventThreatDetectionCustomModule, SccEventThreatDetectionCustomModuleConfig, R0 = required::config, R1 = required::enablement_state, R2 = required::organization, R3 = required::type_);
 
@@ -27,10 +28,10 @@ impl rt::Identified for SccEventThreatDetectionCustomModule {
 
 impl SccEventThreatDetectionCustomModule {
     const TABLE: &[rt::Member] = &[
-        rt::required("config"),
+        rt::required("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("deletion_policy"),
         rt::optional("display_name"),
-        rt::required("enablement_state"),
+        rt::required("enablement_state").rules(&[ rt::Rule::Values(SccEventThreatDetectionCustomModuleEnablementState::VALUES), ]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::computed("name"),
@@ -110,15 +111,20 @@ impl SccEventThreatDetectionCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccEventThreatDetectionCustomModuleConfig<(R0, R1, R2, R3)> {
     /// Config for the module. For the resident module, its config value is defined at this level. For the inherited
     /// module, its config value is inherited from the ancestor module.
+    ///
+    /// Takes JSON.
     ///
     /// Required.
     #[track_caller]
     pub fn config(self, value: impl rt::Arg<rt::Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config", value) }
 
     /// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`SccEventThreatDetectionCustomModuleEnablementState`].
     ///
     /// Required.
     #[track_caller]
@@ -158,6 +164,17 @@ impl<S> SccEventThreatDetectionCustomModuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SccEventThreatDetectionCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccEventThreatDetectionCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccEventThreatDetectionCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::scc_source::{

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_folder_notification_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_folder_notification_config)
+#[doc(alias = "google_scc_folder_notification_config")]
 pub struct SccFolderNotificationConfig(rt::Node);
 rt::root!(SccFolderNotificationConfig, SccFolderNotificationConfigConfig, R0 = required::config_id, R1 = required::folder, R2 = required::pubsub_topic, R3 = required::streaming_config);
 
@@ -29,7 +30,7 @@ impl SccFolderNotificationConfig {
     const TABLE: &[rt::Member] = &[
         rt::required("config_id"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::required("folder"),
         rt::computed("id"),
         rt::computed("name"),
@@ -100,6 +101,7 @@ impl SccFolderNotificationConfig {
     pub fn timeouts(&self) -> SccFolderNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccFolderNotificationConfigConfig<(R0, R1, R2, R3)> {
     /// This must be unique within the organization.
     ///
@@ -138,6 +140,8 @@ impl<S> SccFolderNotificationConfigConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the notification config (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_folder_scc_big_query_export)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_folder_scc_big_query_export)
+#[doc(alias = "google_scc_folder_scc_big_query_export")]
 pub struct SccFolderSccBigQueryExport(rt::Node);
 rt::root!(SccFolderSccBigQueryExport, SccFolderSccBigQueryExportConfig, R0 = required::big_query_export_id, R1 = required::dataset, R2 = required::description, R3 = required::filter, R4 = required::folder);
 
@@ -31,7 +32,7 @@ impl SccFolderSccBigQueryExport {
         rt::computed("create_time"),
         rt::required("dataset"),
         rt::optional("deletion_policy"),
-        rt::required("description"),
+        rt::required("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::required("filter"),
         rt::required("folder"),
         rt::computed("id"),
@@ -124,6 +125,7 @@ impl SccFolderSccBigQueryExport {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> SccFolderSccBigQueryExportConfig<(R0, R1, R2, R3, R4)> {
     /// This must be unique within the organization.
     ///
@@ -139,6 +141,8 @@ impl<R0, R1, R2, R3, R4> SccFolderSccBigQueryExportConfig<(R0, R1, R2, R3, R4)> 
     pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderSccBigQueryExportConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "dataset", value) }
 
     /// The description of the export (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_management_organization_event_threat_detection_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_management_organization_event_threat_detection_custom_module)
+#[doc(alias = "google_scc_management_organization_event_threat_detection_custom_module")]
 pub struct SccManagementOrganizationEventThreatDetectionCustomModule(rt::Node);
 rt::root!(SccManagementOrganizationEventThreatDetectionCustomModule, SccManagementOrganizationEventThreatDetectionCustomModuleConfig, R0 = required::organization);
 
@@ -27,10 +28,10 @@ impl rt::Identified for SccManagementOrganizationEventThreatDetectionCustomModul
 
 impl SccManagementOrganizationEventThreatDetectionCustomModule {
     const TABLE: &[rt::Member] = &[
-        rt::optional("config"),
+        rt::optional("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("deletion_policy"),
         rt::optional("display_name"),
-        rt::optional("enablement_state"),
+        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::optional("location"),
@@ -117,6 +118,7 @@ impl SccManagementOrganizationEventThreatDetectionCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<(R0,)> {
     /// Numerical ID of the parent organization.
     ///
@@ -128,6 +130,8 @@ impl<R0> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<(R0,)> 
 impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<S> {
     /// Config for the module. For the resident module, its config value is defined at this level. For the inherited
     /// module, its config value is inherited from the ancestor module.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]
@@ -151,6 +155,8 @@ impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<S> {
 
     /// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
     ///
+    /// Takes a [`SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_state", value) }
@@ -171,6 +177,17 @@ impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<S> {
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(SccManagementOrganizationEventThreatDetectionCustomModuleIdentityOutputReference, SccManagementOrganizationEventThreatDetectionCustomModuleIdentity, R0 = required::name, R1 = required::organization);
 

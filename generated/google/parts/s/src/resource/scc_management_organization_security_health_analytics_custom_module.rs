@@ -11,7 +11,10 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_management_organization_security_health_analytics_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_management_organization_security_health_analytics_custom_module)
+#[doc(
+    alias = "google_scc_management_organization_security_health_analytics_custom_module"
+)]
 pub struct SccManagementOrganizationSecurityHealthAnalyticsCustomModule(rt::Node);
 rt::root!(SccManagementOrganizationSecurityHealthAnalyticsCustomModule, SccManagementOrganizationSecurityHealthAnalyticsCustomModuleConfig, R0 = required::organization);
 
@@ -30,8 +33,8 @@ impl SccManagementOrganizationSecurityHealthAnalyticsCustomModule {
         rt::computed("ancestor_module"),
         rt::optional("custom_config").list().block::<SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("enablement_state"),
+        rt::optional("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
+        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::optional("location"),
@@ -121,6 +124,7 @@ impl SccManagementOrganizationSecurityHealthAnalyticsCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SccManagementOrganizationSecurityHealthAnalyticsCustomModuleConfig<(R0,)> {
     /// Numerical ID of the parent organization.
     ///
@@ -150,11 +154,15 @@ impl<S> SccManagementOrganizationSecurityHealthAnalyticsCustomModuleConfig<S> {
     /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
     /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
     ///
+    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
 
     /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState`].
     ///
     /// Optional.
     #[track_caller]
@@ -171,6 +179,17 @@ impl<S> SccManagementOrganizationSecurityHealthAnalyticsCustomModuleConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<SccManagementOrganizationSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+
 // What the getters of repeated blocks and objects return.
 pub type SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
@@ -178,6 +197,7 @@ pub type SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfi
 pub use super::scc_folder_custom_module::{
     SccFolderCustomModuleCustomConfig as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfig,
     SccFolderCustomModuleCustomConfigOutputReference as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference,
+    SccFolderCustomModuleCustomConfigSeverity as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigSeverity,
     SccFolderCustomModuleCustomConfigCustomOutput as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
     SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
     SccFolderCustomModuleCustomConfigPredicate as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,

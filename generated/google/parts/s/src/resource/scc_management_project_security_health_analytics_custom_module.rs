@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_management_project_security_health_analytics_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_management_project_security_health_analytics_custom_module)
+#[doc(alias = "google_scc_management_project_security_health_analytics_custom_module")]
 pub struct SccManagementProjectSecurityHealthAnalyticsCustomModule(rt::Node);
 rt::root!(SccManagementProjectSecurityHealthAnalyticsCustomModule, SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig);
 
@@ -30,8 +31,8 @@ impl SccManagementProjectSecurityHealthAnalyticsCustomModule {
         rt::computed("ancestor_module"),
         rt::optional("custom_config").list().block::<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("enablement_state"),
+        rt::optional("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
+        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::optional("location"),
@@ -119,6 +120,7 @@ impl SccManagementProjectSecurityHealthAnalyticsCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig<S> {
     /// The user specified custom configuration for the module.
     ///
@@ -140,11 +142,15 @@ impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig<S> {
     /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
     /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
     ///
+    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
 
     /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState`].
     ///
     /// Optional.
     #[track_caller]
@@ -164,6 +170,17 @@ impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentityOutputReference, SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity, R0 = required::name);
 
@@ -210,6 +227,7 @@ pub type SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCust
 pub use super::scc_folder_custom_module::{
     SccFolderCustomModuleCustomConfig as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfig,
     SccFolderCustomModuleCustomConfigOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference,
+    SccFolderCustomModuleCustomConfigSeverity as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigSeverity,
     SccFolderCustomModuleCustomConfigCustomOutput as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
     SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
     SccFolderCustomModuleCustomConfigPredicate as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,

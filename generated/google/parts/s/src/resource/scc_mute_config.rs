@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_mute_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_mute_config)
+#[doc(alias = "google_scc_mute_config")]
 pub struct SccMuteConfig(rt::Node);
 rt::root!(SccMuteConfig, SccMuteConfigConfig, R0 = required::filter, R1 = required::mute_config_id, R2 = required::parent);
 
@@ -38,7 +39,7 @@ impl SccMuteConfig {
         rt::computed("name"),
         rt::required("parent"),
         rt::optional("timeouts").block::<SccMuteConfigTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(SccMuteConfigType::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("update_time"),
     ];
 
@@ -125,6 +126,7 @@ impl SccMuteConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccMuteConfigConfig<(R0, R1, R2)> {
     /// An expression that defines the filter to apply across create/update events of findings. While creating a
     /// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
@@ -182,10 +184,25 @@ impl<S> SccMuteConfigConfig<S> {
     /// The type of the mute config, which determines what type of mute state the config affects. Default value: "DYNAMIC"
     /// Possible values: \["MUTE_CONFIG_TYPE_UNSPECIFIED", "STATIC", "DYNAMIC"\]
     ///
+    /// Takes a [`SccMuteConfigType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccMuteConfigType {
+    /// `DYNAMIC`
+    Dynamic,
+    /// `MUTE_CONFIG_TYPE_UNSPECIFIED`
+    MuteConfigTypeUnspecified,
+    /// `STATIC`
+    Static,
+}
+rt::values!(SccMuteConfigType, ["DYNAMIC", "MUTE_CONFIG_TYPE_UNSPECIFIED", "STATIC"]);
 
 rt::shape!(SccMuteConfigIdentityOutputReference, SccMuteConfigIdentity, R0 = required::name);
 

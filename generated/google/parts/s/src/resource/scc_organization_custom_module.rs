@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_organization_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_organization_custom_module)
+#[doc(alias = "google_scc_organization_custom_module")]
 pub struct SccOrganizationCustomModule(rt::Node);
 rt::root!(SccOrganizationCustomModule, SccOrganizationCustomModuleConfig, R0 = required::custom_config, R1 = required::display_name, R2 = required::enablement_state, R3 = required::organization);
 
@@ -30,8 +31,8 @@ impl SccOrganizationCustomModule {
         rt::computed("ancestor_module"),
         rt::required("custom_config").list().block::<SccOrganizationCustomModuleCustomConfigOutputReference>().items(1, 1),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("enablement_state"),
+        rt::required("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
+        rt::required("enablement_state").rules(&[rt::Rule::Values(SccOrganizationCustomModuleEnablementState::VALUES)]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::computed("name"),
@@ -114,6 +115,7 @@ impl SccOrganizationCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccOrganizationCustomModuleConfig<(R0, R1, R2, R3)> {
     /// The user specified custom configuration for the module.
     ///
@@ -125,11 +127,15 @@ impl<R0, R1, R2, R3> SccOrganizationCustomModuleConfig<(R0, R1, R2, R3)> {
     /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
     /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
     ///
+    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
 
     /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`SccOrganizationCustomModuleEnablementState`].
     ///
     /// Required.
     #[track_caller]
@@ -158,6 +164,17 @@ impl<S> SccOrganizationCustomModuleConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<SccOrganizationCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccOrganizationCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccOrganizationCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+
 // What the getters of repeated blocks and objects return.
 pub type SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
@@ -165,6 +182,7 @@ pub type SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesList = rt:
 pub use super::scc_folder_custom_module::{
     SccFolderCustomModuleCustomConfig as SccOrganizationCustomModuleCustomConfig,
     SccFolderCustomModuleCustomConfigOutputReference as SccOrganizationCustomModuleCustomConfigOutputReference,
+    SccFolderCustomModuleCustomConfigSeverity as SccOrganizationCustomModuleCustomConfigSeverity,
     SccFolderCustomModuleCustomConfigCustomOutput as SccOrganizationCustomModuleCustomConfigCustomOutput,
     SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputOutputReference,
     SccFolderCustomModuleCustomConfigPredicate as SccOrganizationCustomModuleCustomConfigPredicate,

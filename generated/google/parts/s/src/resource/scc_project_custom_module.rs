@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_project_custom_module)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_project_custom_module)
+#[doc(alias = "google_scc_project_custom_module")]
 pub struct SccProjectCustomModule(rt::Node);
 rt::root!(SccProjectCustomModule, SccProjectCustomModuleConfig, R0 = required::custom_config, R1 = required::display_name, R2 = required::enablement_state);
 
@@ -30,8 +31,8 @@ impl SccProjectCustomModule {
         rt::computed("ancestor_module"),
         rt::required("custom_config").list().block::<SccProjectCustomModuleCustomConfigOutputReference>().items(1, 1),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("enablement_state"),
+        rt::required("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
+        rt::required("enablement_state").rules(&[rt::Rule::Values(SccProjectCustomModuleEnablementState::VALUES)]),
         rt::computed("id"),
         rt::computed("last_editor"),
         rt::computed("name"),
@@ -112,6 +113,7 @@ impl SccProjectCustomModule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccProjectCustomModuleConfig<(R0, R1, R2)> {
     /// The user specified custom configuration for the module.
     ///
@@ -123,11 +125,15 @@ impl<R0, R1, R2> SccProjectCustomModuleConfig<(R0, R1, R2)> {
     /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
     /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
     ///
+    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccProjectCustomModuleConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
 
     /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+    ///
+    /// Takes a [`SccProjectCustomModuleEnablementState`].
     ///
     /// Required.
     #[track_caller]
@@ -153,6 +159,17 @@ impl<S> SccProjectCustomModuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SccProjectCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccProjectCustomModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(SccProjectCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(SccProjectCustomModuleIdentityOutputReference, SccProjectCustomModuleIdentity, R0 = required::name);
 
@@ -187,6 +204,7 @@ pub type SccProjectCustomModuleCustomConfigCustomOutputPropertiesList = rt::List
 pub use super::scc_folder_custom_module::{
     SccFolderCustomModuleCustomConfig as SccProjectCustomModuleCustomConfig,
     SccFolderCustomModuleCustomConfigOutputReference as SccProjectCustomModuleCustomConfigOutputReference,
+    SccFolderCustomModuleCustomConfigSeverity as SccProjectCustomModuleCustomConfigSeverity,
     SccFolderCustomModuleCustomConfigCustomOutput as SccProjectCustomModuleCustomConfigCustomOutput,
     SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccProjectCustomModuleCustomConfigCustomOutputOutputReference,
     SccFolderCustomModuleCustomConfigPredicate as SccProjectCustomModuleCustomConfigPredicate,

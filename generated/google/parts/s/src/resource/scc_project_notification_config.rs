@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_project_notification_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_project_notification_config)
+#[doc(alias = "google_scc_project_notification_config")]
 pub struct SccProjectNotificationConfig(rt::Node);
 rt::root!(SccProjectNotificationConfig, SccProjectNotificationConfigConfig, R0 = required::config_id, R1 = required::pubsub_topic, R2 = required::streaming_config);
 
@@ -25,7 +26,7 @@ impl SccProjectNotificationConfig {
     const TABLE: &[rt::Member] = &[
         rt::required("config_id"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::optional("project"),
@@ -94,6 +95,7 @@ impl SccProjectNotificationConfig {
     pub fn timeouts(&self) -> SccProjectNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccProjectNotificationConfigConfig<(R0, R1, R2)> {
     /// This must be unique within the organization.
     ///
@@ -126,6 +128,8 @@ impl<S> SccProjectNotificationConfigConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the notification config (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_project_scc_big_query_export)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_project_scc_big_query_export)
+#[doc(alias = "google_scc_project_scc_big_query_export")]
 pub struct SccProjectSccBigQueryExport(rt::Node);
 rt::root!(SccProjectSccBigQueryExport, SccProjectSccBigQueryExportConfig, R0 = required::big_query_export_id);
 
@@ -31,7 +32,7 @@ impl SccProjectSccBigQueryExport {
         rt::computed("create_time"),
         rt::optional("dataset"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::optional("filter"),
         rt::computed("id"),
         rt::computed("most_recent_editor"),
@@ -125,6 +126,7 @@ impl SccProjectSccBigQueryExport {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SccProjectSccBigQueryExportConfig<(R0,)> {
     /// This must be unique within the organization.
     ///
@@ -152,6 +154,8 @@ impl<S> SccProjectSccBigQueryExportConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the notification config (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_source_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_source_iam_member)
+#[doc(alias = "google_scc_source_iam_member")]
 pub struct SccSourceIamMember(rt::Node);
 rt::root!(SccSourceIamMember, SccSourceIamMemberConfig, R0 = required::member, R1 = required::organization, R2 = required::role, R3 = required::source);
 
@@ -65,6 +66,7 @@ impl SccSourceIamMember {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccSourceIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

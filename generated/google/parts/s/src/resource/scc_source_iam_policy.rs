@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_source_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_source_iam_policy)
+#[doc(alias = "google_scc_source_iam_policy")]
 pub struct SccSourceIamPolicy(rt::Node);
 rt::root!(SccSourceIamPolicy, SccSourceIamPolicyConfig, R0 = required::organization, R1 = required::policy_data, R2 = required::source);
 
@@ -55,6 +56,7 @@ impl SccSourceIamPolicy {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccSourceIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_v2_folder_mute_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_v2_folder_mute_config)
+#[doc(alias = "google_scc_v2_folder_mute_config")]
 pub struct SccV2FolderMuteConfig(rt::Node);
 rt::root!(SccV2FolderMuteConfig, SccV2FolderMuteConfigConfig, R0 = required::filter, R1 = required::folder, R2 = required::mute_config_id, R3 = required::type_);
 
@@ -126,6 +127,7 @@ impl SccV2FolderMuteConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccV2FolderMuteConfigConfig<(R0, R1, R2, R3)> {
     /// An expression that defines the filter to apply across create/update events of findings. While creating a
     /// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_v2_folder_scc_big_query_export)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_v2_folder_scc_big_query_export)
+#[doc(alias = "google_scc_v2_folder_scc_big_query_export")]
 pub struct SccV2FolderSccBigQueryExport(rt::Node);
 rt::root!(SccV2FolderSccBigQueryExport, SccV2FolderSccBigQueryExportConfig, R0 = required::big_query_export_id, R1 = required::folder);
 
@@ -31,7 +32,7 @@ impl SccV2FolderSccBigQueryExport {
         rt::computed("create_time"),
         rt::optional("dataset"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::optional("filter"),
         rt::required("folder"),
         rt::computed("id"),
@@ -134,6 +135,7 @@ impl SccV2FolderSccBigQueryExport {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2FolderSccBigQueryExportConfig<(R0, R1)> {
     /// This must be unique within the organization. It must consist of only lowercase letters, numbers, and
     /// hyphens, must start with a letter, must end with either a letter or a number, and must be 63 characters or
@@ -169,6 +171,8 @@ impl<S> SccV2FolderSccBigQueryExportConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the notification config (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_v2_organization_source)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_v2_organization_source)
+#[doc(alias = "google_scc_v2_organization_source")]
 pub struct SccV2OrganizationSource(rt::Node);
 rt::root!(SccV2OrganizationSource, SccV2OrganizationSourceConfig, R0 = required::display_name, R1 = required::organization);
 
@@ -27,8 +28,8 @@ impl rt::Identified for SccV2OrganizationSource {
 
 impl SccV2OrganizationSource {
     const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("display_name"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+        rt::required("display_name").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::required("organization"),
@@ -72,11 +73,14 @@ impl SccV2OrganizationSource {
     pub fn timeouts(&self) -> SccV2OrganizationSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2OrganizationSourceConfig<(R0, R1)> {
     /// The source’s display name. A source’s display name must be unique amongst its siblings, for example, two
     /// sources with the same parent can't share the same display name. The display name must start and end with a
     /// letter or digit, may contain letters, digits, spaces, hyphens, and underscores, and can be no longer than 32
     /// characters.
+    ///
+    /// Takes no empty text.
     ///
     /// Required.
     #[track_caller]
@@ -91,6 +95,8 @@ impl<R0, R1> SccV2OrganizationSourceConfig<(R0, R1)> {
 
 impl<S> SccV2OrganizationSourceConfig<S> {
     /// The description of the source (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_v2_organization_source_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_v2_organization_source_iam_binding)
+#[doc(alias = "google_scc_v2_organization_source_iam_binding")]
 pub struct SccV2OrganizationSourceIamBinding(rt::Node);
 rt::root!(SccV2OrganizationSourceIamBinding, SccV2OrganizationSourceIamBindingConfig, R0 = required::members, R1 = required::organization, R2 = required::role, R3 = required::source);
 
@@ -65,6 +66,7 @@ impl SccV2OrganizationSourceIamBinding {
     pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccV2OrganizationSourceIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required, unordered.
     #[track_caller]

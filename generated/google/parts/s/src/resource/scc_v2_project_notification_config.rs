@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `scc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/scc_v2_project_notification_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/scc_v2_project_notification_config)
+#[doc(alias = "google_scc_v2_project_notification_config")]
 pub struct SccV2ProjectNotificationConfig(rt::Node);
 rt::root!(SccV2ProjectNotificationConfig, SccV2ProjectNotificationConfigConfig, R0 = required::config_id, R1 = required::streaming_config);
 
@@ -25,7 +26,7 @@ impl SccV2ProjectNotificationConfig {
     const TABLE: &[rt::Member] = &[
         rt::required("config_id"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
         rt::computed("id"),
         rt::optional("location"),
         rt::computed("name"),
@@ -101,6 +102,7 @@ impl SccV2ProjectNotificationConfig {
     pub fn timeouts(&self) -> SccV2ProjectNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2ProjectNotificationConfigConfig<(R0, R1)> {
     /// This must be unique within the project.
     ///
@@ -127,6 +129,8 @@ impl<S> SccV2ProjectNotificationConfigConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// The description of the notification config (max of 1024 characters).
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Optional.
     #[track_caller]

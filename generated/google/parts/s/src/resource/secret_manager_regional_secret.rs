@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_regional_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_regional_secret)
+#[doc(alias = "google_secret_manager_regional_secret")]
 pub struct SecretManagerRegionalSecret(rt::Node);
 rt::root!(SecretManagerRegionalSecret, SecretManagerRegionalSecretConfig, R0 = required::location, R1 = required::secret_id);
 
@@ -40,7 +41,7 @@ impl SecretManagerRegionalSecret {
         rt::required("location"),
         rt::computed("name"),
         rt::optional("project"),
-        rt::optional("rotation").list().block::<SecretManagerRegionalSecretRotationOutputReference>().items(0, 1),
+        rt::optional("rotation").list().block::<SecretManagerRegionalSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
         rt::required("secret_id"),
         rt::optional("tags").map(),
         rt::computed("terraform_labels").map(),
@@ -185,6 +186,7 @@ impl SecretManagerRegionalSecret {
     pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretConfig<(R0, R1)> {
     /// The location of the regional secret. eg us-central1
     ///
@@ -280,6 +282,8 @@ impl<S> SecretManagerRegionalSecretConfig<S> {
     /// The rotation time and period for a regional secret. At 'next_rotation_time', Secret Manager will send a
     /// Pub/Sub notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
     ///
+    /// Rule: `rotation` needs `topics`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rotation(self, build: impl rt::Build<SecretManagerRegionalSecretRotation>) -> Self { rt::nest(self, "rotation", build) }
@@ -298,6 +302,8 @@ impl<S> SecretManagerRegionalSecretConfig<S> {
 
     /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
     /// on the regional secret or its versions.
+    ///
+    /// Rule: `rotation` needs `topics`.
     ///
     /// Optional, repeatable.
     #[track_caller]

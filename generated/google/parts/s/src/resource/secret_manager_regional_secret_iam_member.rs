@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_regional_secret_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_regional_secret_iam_member)
+#[doc(alias = "google_secret_manager_regional_secret_iam_member")]
 pub struct SecretManagerRegionalSecretIamMember(rt::Node);
 rt::root!(SecretManagerRegionalSecretIamMember, SecretManagerRegionalSecretIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::secret_id);
 
@@ -70,6 +71,7 @@ impl SecretManagerRegionalSecretIamMember {
     pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecretManagerRegionalSecretIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_regional_secret_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_regional_secret_iam_policy)
+#[doc(alias = "google_secret_manager_regional_secret_iam_policy")]
 pub struct SecretManagerRegionalSecretIamPolicy(rt::Node);
 rt::root!(SecretManagerRegionalSecretIamPolicy, SecretManagerRegionalSecretIamPolicyConfig, R0 = required::policy_data, R1 = required::secret_id);
 
@@ -60,6 +61,7 @@ impl SecretManagerRegionalSecretIamPolicy {
     pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_regional_secret_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_regional_secret_version)
+#[doc(alias = "google_secret_manager_regional_secret_version")]
 pub struct SecretManagerRegionalSecretVersion(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersion, SecretManagerRegionalSecretVersionConfig, R0 = required::secret, R1 = required::secret_data);
 
@@ -118,6 +119,7 @@ impl SecretManagerRegionalSecretVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretVersionConfig<(R0, R1)> {
     /// Secret Manager regional secret resource.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_secret)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_secret)
+#[doc(alias = "google_secret_manager_secret")]
 pub struct SecretManagerSecret(rt::Node);
 rt::root!(SecretManagerSecret, SecretManagerSecretConfig, R0 = required::replication, R1 = required::secret_id);
 
@@ -39,7 +40,7 @@ impl SecretManagerSecret {
         rt::computed("name"),
         rt::optional("project"),
         rt::required("replication").list().block::<SecretManagerSecretReplicationOutputReference>().items(1, 1),
-        rt::optional("rotation").list().block::<SecretManagerSecretRotationOutputReference>().items(0, 1),
+        rt::optional("rotation").list().block::<SecretManagerSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
         rt::required("secret_id"),
         rt::optional("tags").map(),
         rt::computed("terraform_labels").map(),
@@ -178,6 +179,7 @@ impl SecretManagerSecret {
     pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerSecretConfig<(R0, R1)> {
     /// The replication policy of the secret data attached to the Secret. It cannot be changed after the Secret has
     /// been created.
@@ -267,6 +269,8 @@ impl<S> SecretManagerSecretConfig<S> {
     /// The rotation time and period for a Secret. At 'next_rotation_time', Secret Manager will send a Pub/Sub
     /// notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
     ///
+    /// Rule: `rotation` needs `topics`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn rotation(self, build: impl rt::Build<SecretManagerSecretRotation>) -> Self { rt::nest(self, "rotation", build) }
@@ -285,6 +289,8 @@ impl<S> SecretManagerSecretConfig<S> {
 
     /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
     /// on the secret or its versions.
+    ///
+    /// Rule: `rotation` needs `topics`.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -329,11 +335,15 @@ rt::shape!(SecretManagerSecretReplicationOutputReference, SecretManagerSecretRep
 impl<S> SecretManagerSecretReplication<S> {
     /// The Secret will automatically be replicated without any restrictions.
     ///
+    /// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn auto(self, build: impl rt::Build<SecretManagerSecretReplicationAuto>) -> Self { rt::nest(self, "auto", build) }
 
     /// The Secret will be replicated to the regions specified by the user.
+    ///
+    /// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -342,7 +352,7 @@ impl<S> SecretManagerSecretReplication<S> {
 
 impl SecretManagerSecretReplicationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("auto").list().block::<SecretManagerSecretReplicationAutoOutputReference>().items(0, 1),
+        rt::optional("auto").list().block::<SecretManagerSecretReplicationAutoOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["auto", "user_managed"]), rt::Rule::Needs("", &["auto", "user_managed"]), ]),
         rt::optional("user_managed").list().block::<SecretManagerSecretReplicationUserManagedOutputReference>().items(0, 1),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_secret_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_secret_iam_binding)
+#[doc(alias = "google_secret_manager_secret_iam_binding")]
 pub struct SecretManagerSecretIamBinding(rt::Node);
 rt::root!(SecretManagerSecretIamBinding, SecretManagerSecretIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::secret_id);
 
@@ -65,6 +66,7 @@ impl SecretManagerSecretIamBinding {
     pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecretManagerSecretIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

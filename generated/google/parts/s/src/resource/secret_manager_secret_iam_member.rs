@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_secret_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_secret_iam_member)
+#[doc(alias = "google_secret_manager_secret_iam_member")]
 pub struct SecretManagerSecretIamMember(rt::Node);
 rt::root!(SecretManagerSecretIamMember, SecretManagerSecretIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::secret_id);
 
@@ -65,6 +66,7 @@ impl SecretManagerSecretIamMember {
     pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecretManagerSecretIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secret`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secret_manager_secret_version)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secret_manager_secret_version)
+#[doc(alias = "google_secret_manager_secret_version")]
 pub struct SecretManagerSecretVersion(rt::Node);
 rt::root!(SecretManagerSecretVersion, SecretManagerSecretVersionConfig, R0 = required::secret);
 
@@ -32,7 +33,7 @@ impl SecretManagerSecretVersion {
         rt::computed("name"),
         rt::optional("project"),
         rt::required("secret"),
-        rt::optional("secret_data").sensitive(),
+        rt::optional("secret_data").sensitive().rules(&[rt::Rule::AtMostOne(&["secret_data", "secret_data_wo"])]),
         rt::optional("secret_data_wo"),
         rt::optional("secret_data_wo_version"),
         rt::optional("timeouts").block::<SecretManagerSecretVersionTimeoutsOutputReference>(),
@@ -119,6 +120,7 @@ impl SecretManagerSecretVersion {
     pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionConfig<(R0,)> {
     /// Secret Manager secret resource
     ///
@@ -155,12 +157,16 @@ impl<S> SecretManagerSecretVersionConfig<S> {
 
     /// The secret data. Must be no larger than 64KiB.
     ///
+    /// Rule: at most one of `secret_data`, `secret_data_wo`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn secret_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_data", value) }
 
     /// The secret data. Must be no larger than 64KiB. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+    ///
+    /// Rule: at most one of `secret_data`, `secret_data_wo`.
     ///
     /// Optional, write-only.
     #[track_caller]

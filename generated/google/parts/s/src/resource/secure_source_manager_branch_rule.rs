@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_branch_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_branch_rule)
+#[doc(alias = "google_secure_source_manager_branch_rule")]
 pub struct SecureSourceManagerBranchRule(rt::Node);
 rt::root!(SecureSourceManagerBranchRule, SecureSourceManagerBranchRuleConfig, R0 = required::branch_rule_id, R1 = required::include_pattern, R2 = required::location, R3 = required::repository_id);
 
@@ -161,6 +162,7 @@ impl SecureSourceManagerBranchRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SecureSourceManagerBranchRuleConfig<(R0, R1, R2, R3)> {
     /// The ID for the BranchRule.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_hook)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_hook)
+#[doc(alias = "google_secure_source_manager_hook")]
 pub struct SecureSourceManagerHook(rt::Node);
 rt::root!(SecureSourceManagerHook, SecureSourceManagerHookConfig, R0 = required::hook_id, R1 = required::location, R2 = required::repository_id, R3 = required::target_uri);
 
@@ -30,7 +31,7 @@ impl SecureSourceManagerHook {
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("disabled"),
-        rt::optional("events").list(),
+        rt::optional("events").list().rules(&[rt::Rule::Values(SecureSourceManagerHookEvents::VALUES)]),
         rt::required("hook_id"),
         rt::computed("id"),
         rt::required("location"),
@@ -140,6 +141,7 @@ impl SecureSourceManagerHook {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SecureSourceManagerHookConfig<(R0, R1, R2, R3)> {
     /// The ID for the Hook.
     ///
@@ -185,6 +187,8 @@ impl<S> SecureSourceManagerHookConfig<S> {
 
     /// The events that trigger hook on. Possible values: \["PUSH", "PULL_REQUEST"\]
     ///
+    /// Takes a [`SecureSourceManagerHookEvents`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn events(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "events", value) }
@@ -209,6 +213,17 @@ impl<S> SecureSourceManagerHookConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SecureSourceManagerHookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `events`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecureSourceManagerHookEvents {
+    /// `PULL_REQUEST`
+    PullRequest,
+    /// `PUSH`
+    Push,
+}
+rt::values!(SecureSourceManagerHookEvents, ["PULL_REQUEST", "PUSH"]);
 
 rt::shape!(SecureSourceManagerHookPushOptionOutputReference, SecureSourceManagerHookPushOption);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_instance)
+#[doc(alias = "google_secure_source_manager_instance")]
 pub struct SecureSourceManagerInstance(rt::Node);
 rt::root!(SecureSourceManagerInstance, SecureSourceManagerInstanceConfig, R0 = required::instance_id, R1 = required::location);
 
@@ -155,6 +156,7 @@ impl SecureSourceManagerInstance {
     pub fn workforce_identity_federation_config(&self) -> SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference { rt::get(self, "workforce_identity_federation_config") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecureSourceManagerInstanceConfig<(R0, R1)> {
     /// The name for the Instance.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_instance_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_instance_iam_member)
+#[doc(alias = "google_secure_source_manager_instance_iam_member")]
 pub struct SecureSourceManagerInstanceIamMember(rt::Node);
 rt::root!(SecureSourceManagerInstanceIamMember, SecureSourceManagerInstanceIamMemberConfig, R0 = required::instance_id, R1 = required::member, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl SecureSourceManagerInstanceIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecureSourceManagerInstanceIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_instance_iam_policy)
+#[doc(alias = "google_secure_source_manager_instance_iam_policy")]
 pub struct SecureSourceManagerInstanceIamPolicy(rt::Node);
 rt::root!(SecureSourceManagerInstanceIamPolicy, SecureSourceManagerInstanceIamPolicyConfig, R0 = required::instance_id, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl SecureSourceManagerInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecureSourceManagerInstanceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_repository)
+#[doc(alias = "google_secure_source_manager_repository")]
 pub struct SecureSourceManagerRepository(rt::Node);
 rt::root!(SecureSourceManagerRepository, SecureSourceManagerRepositoryConfig, R0 = required::instance, R1 = required::location, R2 = required::repository_id);
 
@@ -126,6 +127,7 @@ impl SecureSourceManagerRepository {
     pub fn uris(&self) -> rt::List<SecureSourceManagerRepositoryUrisOutputReference> { rt::get(self, "uris") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecureSourceManagerRepositoryConfig<(R0, R1, R2)> {
     /// The name of the instance in which the repository is hosted.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_repository_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_repository_iam_member)
+#[doc(alias = "google_secure_source_manager_repository_iam_member")]
 pub struct SecureSourceManagerRepositoryIamMember(rt::Node);
 rt::root!(SecureSourceManagerRepositoryIamMember, SecureSourceManagerRepositoryIamMemberConfig, R0 = required::member, R1 = required::repository_id, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl SecureSourceManagerRepositoryIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecureSourceManagerRepositoryIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `secure`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/secure_source_manager_repository_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/secure_source_manager_repository_iam_policy)
+#[doc(alias = "google_secure_source_manager_repository_iam_policy")]
 pub struct SecureSourceManagerRepositoryIamPolicy(rt::Node);
 rt::root!(SecureSourceManagerRepositoryIamPolicy, SecureSourceManagerRepositoryIamPolicyConfig, R0 = required::policy_data, R1 = required::repository_id);
 
@@ -60,6 +61,7 @@ impl SecureSourceManagerRepositoryIamPolicy {
     pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SecureSourceManagerRepositoryIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

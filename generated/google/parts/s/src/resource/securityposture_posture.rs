@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `securityposture`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/securityposture_posture)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/securityposture_posture)
+#[doc(alias = "google_securityposture_posture")]
 pub struct SecurityposturePosture(rt::Node);
 rt::root!(SecurityposturePosture, SecurityposturePostureConfig, R0 = required::location, R1 = required::parent, R2 = required::policy_sets, R3 = required::posture_id, R4 = required::state);
 
@@ -39,7 +40,7 @@ impl SecurityposturePosture {
         rt::required("posture_id"),
         rt::computed("reconciling"),
         rt::computed("revision_id"),
-        rt::required("state"),
+        rt::required("state").rules(&[rt::Rule::Values(SecurityposturePostureState::VALUES)]),
         rt::optional("timeouts").block::<SecurityposturePostureTimeoutsOutputReference>(),
         rt::computed("update_time"),
     ];
@@ -135,6 +136,7 @@ impl SecurityposturePosture {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> SecurityposturePostureConfig<(R0, R1, R2, R3, R4)> {
     /// Location of the resource, eg: global.
     ///
@@ -167,6 +169,8 @@ impl<R0, R1, R2, R3, R4> SecurityposturePostureConfig<(R0, R1, R2, R3, R4)> {
     /// State of the posture. Update to state field should not be triggered along with with other field updates.
     /// Possible values: \["DEPRECATED", "DRAFT", "ACTIVE"\]
     ///
+    /// Takes a [`SecurityposturePostureState`].
+    ///
     /// Required.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "state", value) }
@@ -193,6 +197,19 @@ impl<S> SecurityposturePostureConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SecurityposturePostureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecurityposturePostureState {
+    /// `ACTIVE`
+    Active,
+    /// `DEPRECATED`
+    Deprecated,
+    /// `DRAFT`
+    Draft,
+}
+rt::values!(SecurityposturePostureState, ["ACTIVE", "DEPRECATED", "DRAFT"]);
 
 rt::shape!(SecurityposturePosturePolicySetsOutputReference, SecurityposturePosturePolicySets, R0 = required::policies, R1 = required::policy_set_id);
 
@@ -546,6 +563,8 @@ impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalytic
 
     /// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
     ///
+    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn module_enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "module_enablement_state", value) }
@@ -556,7 +575,7 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
         rt::required("config").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference>().items(1, 1),
         rt::optional("display_name"),
         rt::computed("id"),
-        rt::optional("module_enablement_state"),
+        rt::optional("module_enablement_state").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Custom module details.
@@ -584,6 +603,19 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
     pub fn module_enablement_state(&self) -> rt::Token<String> { rt::get(self, "module_enablement_state") }
 }
 
+/// The values of `module_enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+    /// `ENABLEMENT_STATE_UNSPECIFIED`
+    EnablementStateUnspecified,
+}
+rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState, ["DISABLED", "ENABLED", "ENABLEMENT_STATE_UNSPECIFIED"]);
+
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule, R0 = required::module_name);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<(R0,)> {
@@ -597,6 +629,8 @@ impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyti
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<S> {
     /// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
     ///
+    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn module_enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "module_enablement_state", value) }
@@ -604,7 +638,7 @@ impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalytic
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("module_enablement_state"),
+        rt::optional("module_enablement_state").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::required("module_name"),
     ];
 
@@ -620,6 +654,19 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsMo
     #[inline]
     pub fn module_name(&self) -> rt::Token<String> { rt::get(self, "module_name") }
 }
+
+/// The values of `module_enablement_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState {
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+    /// `ENABLEMENT_STATE_UNSPECIFIED`
+    EnablementStateUnspecified,
+}
+rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState, ["DISABLED", "ENABLED", "ENABLEMENT_STATE_UNSPECIFIED"]);
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules);
 
@@ -705,6 +752,8 @@ rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint
 impl<R0, R1, R2, R3, R4> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, R3, R4)> {
     /// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
     ///
+    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn action_type(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action_type", value) }
@@ -755,7 +804,7 @@ impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCus
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("action_type"),
+        rt::required("action_type").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType::VALUES), ]),
         rt::required("condition"),
         rt::optional("description"),
         rt::optional("display_name"),
@@ -808,6 +857,17 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom
     pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
 }
 
+/// The values of `action_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType {
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+}
+rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType, ["ALLOW", "DENY"]);
+
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig, R0 = required::predicate, R1 = required::resource_selector, R2 = required::severity);
 
 impl<R0, R1, R2> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, R1, R2)> {
@@ -826,6 +886,8 @@ impl<R0, R1, R2> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealt
     pub fn resource_selector(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, rt::Given, R2)> { rt::nest(self, "resource_selector", build) }
 
     /// The severity to assign to findings generated by the module. Possible values: \["SEVERITY_UNSPECIFIED", "CRITICAL", "HIGH", "MEDIUM", "LOW"\]
+    ///
+    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity`].
     ///
     /// Required.
     #[track_caller]
@@ -861,7 +923,7 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
         rt::required("predicate").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(1, 1),
         rt::optional("recommendation"),
         rt::required("resource_selector").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference>().items(1, 1),
-        rt::required("severity"),
+        rt::required("severity").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity::VALUES), ]),
     ];
 
     /// Custom output properties.
@@ -901,6 +963,23 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
     #[inline]
     pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
 }
+
+/// The values of `severity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity {
+    /// `CRITICAL`
+    Critical,
+    /// `HIGH`
+    High,
+    /// `LOW`
+    Low,
+    /// `MEDIUM`
+    Medium,
+    /// `SEVERITY_UNSPECIFIED`
+    SeverityUnspecified,
+}
+rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity, ["CRITICAL", "HIGH", "LOW", "MEDIUM", "SEVERITY_UNSPECIFIED"]);
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition, R0 = required::expression);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `securityposture`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/securityposture_posture_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/securityposture_posture_deployment)
+#[doc(alias = "google_securityposture_posture_deployment")]
 pub struct SecurityposturePostureDeployment(rt::Node);
 rt::root!(SecurityposturePostureDeployment, SecurityposturePostureDeploymentConfig, R0 = required::location, R1 = required::parent, R2 = required::posture_deployment_id, R3 = required::posture_id, R4 = required::posture_revision_id, R5 = required::target_resource);
 
@@ -168,6 +169,7 @@ impl SecurityposturePostureDeployment {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, R4, R5)> {
     /// The location of the resource, eg. global'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_account)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_account)
+#[doc(alias = "google_service_account")]
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::account_id);
 
@@ -27,10 +28,10 @@ impl rt::Identified for ServiceAccount {
 
 impl ServiceAccount {
     const TABLE: &[rt::Member] = &[
-        rt::required("account_id"),
+        rt::required("account_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(6, 30), ]),
         rt::optional("create_ignore_already_exists"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
         rt::optional("disabled"),
         rt::optional("display_name"),
         rt::computed("email"),
@@ -123,10 +124,13 @@ impl ServiceAccount {
     pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
     /// The account id that is used to generate the service account email address and a stable unique id. It is
     /// unique within a project, must be 6-30 characters long, and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])
     /// to comply with RFC1035. Changing this forces a new service account to be created.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 6 to 30 characters.
     ///
     /// Required.
     #[track_caller]
@@ -151,6 +155,8 @@ impl<S> ServiceAccountConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// A text description of the service account. Must be less than or equal to 256 UTF-8 bytes.
+    ///
+    /// Takes at most 256 characters.
     ///
     /// Optional.
     #[track_caller]

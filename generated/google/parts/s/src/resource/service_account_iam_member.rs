@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_account_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_account_iam_member)
+#[doc(alias = "google_service_account_iam_member")]
 pub struct ServiceAccountIamMember(rt::Node);
 rt::root!(ServiceAccountIamMember, ServiceAccountIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service_account_id);
 
@@ -28,7 +29,7 @@ impl ServiceAccountIamMember {
         rt::computed("id"),
         rt::required("member"),
         rt::required("role"),
-        rt::required("service_account_id"),
+        rt::required("service_account_id").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -60,6 +61,7 @@ impl ServiceAccountIamMember {
     pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceAccountIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]
@@ -69,6 +71,8 @@ impl<R0, R1, R2> ServiceAccountIamMemberConfig<(R0, R1, R2)> {
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
 
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Required.
     #[track_caller]
     pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "service_account_id", value) }

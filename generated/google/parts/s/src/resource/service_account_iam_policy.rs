@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_account_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_account_iam_policy)
+#[doc(alias = "google_service_account_iam_policy")]
 pub struct ServiceAccountIamPolicy(rt::Node);
 rt::root!(ServiceAccountIamPolicy, ServiceAccountIamPolicyConfig, R0 = required::policy_data, R1 = required::service_account_id);
 
@@ -26,7 +27,7 @@ impl ServiceAccountIamPolicy {
         rt::computed("etag"),
         rt::computed("id"),
         rt::required("policy_data"),
-        rt::required("service_account_id"),
+        rt::required("service_account_id").rules(&[rt::Rule::Length(1, 0)]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -50,11 +51,14 @@ impl ServiceAccountIamPolicy {
     pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]
     pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
 
+    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+    ///
     /// Required.
     #[track_caller]
     pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "service_account_id", value) }

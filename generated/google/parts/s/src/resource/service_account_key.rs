@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_account_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_account_key)
+#[doc(alias = "google_service_account_key")]
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig, R0 = required::service_account_id);
 
@@ -26,13 +27,13 @@ impl ServiceAccountKey {
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::optional("keepers").map(),
-        rt::optional("key_algorithm"),
+        rt::optional("key_algorithm").rules(&[ rt::Rule::Values(ServiceAccountKeyKeyAlgorithm::VALUES), rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"]), ]),
         rt::computed("name"),
         rt::computed("private_key").sensitive(),
-        rt::optional("private_key_type"),
+        rt::optional("private_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPrivateKeyType::VALUES)]),
         rt::computed("public_key"),
         rt::optional("public_key_data"),
-        rt::optional("public_key_type"),
+        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
         rt::required("service_account_id"),
         rt::computed("valid_after"),
         rt::computed("valid_before"),
@@ -118,6 +119,7 @@ impl ServiceAccountKey {
     pub fn valid_before(&self) -> rt::Token<String> { rt::get(self, "valid_before") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountKeyConfig<(R0,)> {
     /// The ID of the parent service account of the key. This can be a string in the format {ACCOUNT} or
     /// projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}, where {ACCOUNT} is the email address or unique id of the
@@ -149,10 +151,14 @@ impl<S> ServiceAccountKeyConfig<S> {
     /// The algorithm used to generate the key, used only on create. KEY_ALG_RSA_2048 is the default algorithm.
     /// Valid values are: "KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048".
     ///
+    /// Takes a [`ServiceAccountKeyKeyAlgorithm`]. Rule: at most one of `key_algorithm`, `public_key_data`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_algorithm", value) }
 
+    /// Takes a [`ServiceAccountKeyPrivateKeyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn private_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_type", value) }
@@ -161,11 +167,54 @@ impl<S> ServiceAccountKeyConfig<S> {
     /// service account key for given service account. Please note, the expected format for this field is a base64
     /// encoded X509_PEM.
     ///
+    /// Rule: at most one of `key_algorithm`, `public_key_data`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn public_key_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_data", value) }
 
+    /// Takes a [`ServiceAccountKeyPublicKeyType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn public_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_type", value) }
 }
+
+/// The values of `key_algorithm`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceAccountKeyKeyAlgorithm {
+    /// `KEY_ALG_RSA_1024`
+    KeyAlgRsa1024,
+    /// `KEY_ALG_RSA_2048`
+    KeyAlgRsa2048,
+    /// `KEY_ALG_UNSPECIFIED`
+    KeyAlgUnspecified,
+}
+rt::values!(ServiceAccountKeyKeyAlgorithm, ["KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048", "KEY_ALG_UNSPECIFIED"]);
+
+/// The values of `private_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceAccountKeyPrivateKeyType {
+    /// `TYPE_GOOGLE_CREDENTIALS_FILE`
+    TypeGoogleCredentialsFile,
+    /// `TYPE_PKCS12_FILE`
+    TypePkcs12File,
+    /// `TYPE_UNSPECIFIED`
+    TypeUnspecified,
+}
+rt::values!(ServiceAccountKeyPrivateKeyType, ["TYPE_GOOGLE_CREDENTIALS_FILE", "TYPE_PKCS12_FILE", "TYPE_UNSPECIFIED"]);
+
+/// The values of `public_key_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceAccountKeyPublicKeyType {
+    /// `TYPE_NONE`
+    TypeNone,
+    /// `TYPE_RAW_PUBLIC_KEY`
+    TypeRawPublicKey,
+    /// `TYPE_X509_PEM_FILE`
+    TypeX509PemFile,
+}
+rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_NONE", "TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);

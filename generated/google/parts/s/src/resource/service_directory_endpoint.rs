@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_directory_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_directory_endpoint)
+#[doc(alias = "google_service_directory_endpoint")]
 pub struct ServiceDirectoryEndpoint(rt::Node);
 rt::root!(ServiceDirectoryEndpoint, ServiceDirectoryEndpointConfig, R0 = required::endpoint_id, R1 = required::service);
 
@@ -25,12 +26,12 @@ impl ServiceDirectoryEndpoint {
     const TABLE: &[rt::Member] = &[
         rt::optional("address"),
         rt::optional("deletion_policy"),
-        rt::required("endpoint_id"),
+        rt::required("endpoint_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::computed("id"),
         rt::optional("metadata").map(),
         rt::computed("name"),
         rt::optional("network"),
-        rt::optional("port"),
+        rt::optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
         rt::required("service"),
         rt::optional("timeouts").block::<ServiceDirectoryEndpointTimeoutsOutputReference>(),
     ];
@@ -96,8 +97,11 @@ impl ServiceDirectoryEndpoint {
     pub fn timeouts(&self) -> ServiceDirectoryEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryEndpointConfig<(R0, R1)> {
     /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
     ///
     /// Required.
     #[track_caller]
@@ -142,6 +146,8 @@ impl<S> ServiceDirectoryEndpointConfig<S> {
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// Port that the endpoint is running on, must be in the range of \[0, 65535\]. If unspecified, the default is 0.
+    ///
+    /// Takes 0 to 65535.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_directory_namespace)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_directory_namespace)
+#[doc(alias = "google_service_directory_namespace")]
 pub struct ServiceDirectoryNamespace(rt::Node);
 rt::root!(ServiceDirectoryNamespace, ServiceDirectoryNamespaceConfig, R0 = required::location, R1 = required::namespace_id);
 
@@ -29,7 +30,7 @@ impl ServiceDirectoryNamespace {
         rt::optional("labels").map(),
         rt::required("location"),
         rt::computed("name"),
-        rt::required("namespace_id"),
+        rt::required("namespace_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::optional("project"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<ServiceDirectoryNamespaceTimeoutsOutputReference>(),
@@ -95,6 +96,7 @@ impl ServiceDirectoryNamespace {
     pub fn timeouts(&self) -> ServiceDirectoryNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryNamespaceConfig<(R0, R1)> {
     /// The location for the Namespace.
     ///
@@ -103,6 +105,8 @@ impl<R0, R1> ServiceDirectoryNamespaceConfig<(R0, R1)> {
     pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryNamespaceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
 
     /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
     ///
     /// Required.
     #[track_caller]

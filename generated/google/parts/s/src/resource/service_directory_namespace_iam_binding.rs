@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_directory_namespace_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_directory_namespace_iam_binding)
+#[doc(alias = "google_service_directory_namespace_iam_binding")]
 pub struct ServiceDirectoryNamespaceIamBinding(rt::Node);
 rt::root!(ServiceDirectoryNamespaceIamBinding, ServiceDirectoryNamespaceIamBindingConfig, R0 = required::members, R1 = required::name, R2 = required::role);
 
@@ -60,6 +61,7 @@ impl ServiceDirectoryNamespaceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceDirectoryNamespaceIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_directory_namespace_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_directory_namespace_iam_policy)
+#[doc(alias = "google_service_directory_namespace_iam_policy")]
 pub struct ServiceDirectoryNamespaceIamPolicy(rt::Node);
 rt::root!(ServiceDirectoryNamespaceIamPolicy, ServiceDirectoryNamespaceIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -50,6 +51,7 @@ impl ServiceDirectoryNamespaceIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryNamespaceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

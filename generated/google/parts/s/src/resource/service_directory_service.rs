@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_directory_service)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_directory_service)
+#[doc(alias = "google_service_directory_service")]
 pub struct ServiceDirectoryService(rt::Node);
 rt::root!(ServiceDirectoryService, ServiceDirectoryServiceConfig, R0 = required::namespace, R1 = required::service_id);
 
@@ -28,7 +29,7 @@ impl ServiceDirectoryService {
         rt::optional("metadata").map(),
         rt::computed("name"),
         rt::required("namespace"),
-        rt::required("service_id"),
+        rt::required("service_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
         rt::optional("timeouts").block::<ServiceDirectoryServiceTimeoutsOutputReference>(),
     ];
 
@@ -75,6 +76,7 @@ impl ServiceDirectoryService {
     pub fn timeouts(&self) -> ServiceDirectoryServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryServiceConfig<(R0, R1)> {
     /// The resource name of the namespace this service will belong to.
     ///
@@ -83,6 +85,8 @@ impl<R0, R1> ServiceDirectoryServiceConfig<(R0, R1)> {
     pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryServiceConfig<(rt::Given, R1)> { rt::set(self, "namespace", value) }
 
     /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+    ///
+    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
     ///
     /// Required.
     #[track_caller]

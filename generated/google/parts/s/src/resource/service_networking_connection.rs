@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_networking_connection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_networking_connection)
+#[doc(alias = "google_service_networking_connection")]
 pub struct ServiceNetworkingConnection(rt::Node);
 rt::root!(ServiceNetworkingConnection, ServiceNetworkingConnectionConfig, R0 = required::network, R1 = required::reserved_peering_ranges, R2 = required::service);
 
@@ -81,6 +82,7 @@ impl ServiceNetworkingConnection {
     pub fn update_on_creation_fail(&self) -> rt::Token<bool> { rt::get(self, "update_on_creation_fail") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingConnectionConfig<(R0, R1, R2)> {
     /// Name of VPC network connected with service producers using VPC peering.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_networking_peered_dns_domain)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_networking_peered_dns_domain)
+#[doc(alias = "google_service_networking_peered_dns_domain")]
 pub struct ServiceNetworkingPeeredDnsDomain(rt::Node);
 rt::root!(ServiceNetworkingPeeredDnsDomain, ServiceNetworkingPeeredDnsDomainConfig, R0 = required::dns_suffix, R1 = required::name, R2 = required::network);
 
@@ -87,6 +88,7 @@ impl ServiceNetworkingPeeredDnsDomain {
     pub fn timeouts(&self) -> ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2)> {
     /// The DNS domain name suffix of the peered DNS domain.
     ///

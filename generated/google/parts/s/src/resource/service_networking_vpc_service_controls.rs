@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `service`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/service_networking_vpc_service_controls)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/service_networking_vpc_service_controls)
+#[doc(alias = "google_service_networking_vpc_service_controls")]
 pub struct ServiceNetworkingVpcServiceControls(rt::Node);
 rt::root!(ServiceNetworkingVpcServiceControls, ServiceNetworkingVpcServiceControlsConfig, R0 = required::enabled, R1 = required::network, R2 = required::service);
 
@@ -72,6 +73,7 @@ impl ServiceNetworkingVpcServiceControls {
     pub fn timeouts(&self) -> ServiceNetworkingVpcServiceControlsTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingVpcServiceControlsConfig<(R0, R1, R2)> {
     /// Desired VPC Service Controls state service producer VPC network, as described at the top of this page.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `site`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/site_verification_owner)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/site_verification_owner)
+#[doc(alias = "google_site_verification_owner")]
 pub struct SiteVerificationOwner(rt::Node);
 rt::root!(SiteVerificationOwner, SiteVerificationOwnerConfig, R0 = required::email, R1 = required::web_resource_id);
 
@@ -61,6 +62,7 @@ impl SiteVerificationOwner {
     pub fn web_resource_id(&self) -> rt::Token<String> { rt::get(self, "web_resource_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SiteVerificationOwnerConfig<(R0, R1)> {
     /// The email address of the owner.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `site`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/site_verification_web_resource)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/site_verification_web_resource)
+#[doc(alias = "google_site_verification_web_resource")]
 pub struct SiteVerificationWebResource(rt::Node);
 rt::root!(SiteVerificationWebResource, SiteVerificationWebResourceConfig, R0 = required::site, R1 = required::verification_method);
 
@@ -32,7 +33,7 @@ impl SiteVerificationWebResource {
         rt::computed("owners").list(),
         rt::required("site").list().block::<SiteVerificationWebResourceSiteOutputReference>().items(1, 1),
         rt::optional("timeouts").block::<SiteVerificationWebResourceTimeoutsOutputReference>(),
-        rt::required("verification_method"),
+        rt::required("verification_method").rules(&[ rt::Rule::Values(SiteVerificationWebResourceVerificationMethod::VALUES), ]),
         rt::computed("web_resource_id"),
     ];
 
@@ -80,6 +81,7 @@ impl SiteVerificationWebResource {
     pub fn web_resource_id(&self) -> rt::Token<String> { rt::get(self, "web_resource_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SiteVerificationWebResourceConfig<(R0, R1)> {
     /// Container for the address and type of a site for which a verification token will be verified.
     ///
@@ -89,6 +91,8 @@ impl<R0, R1> SiteVerificationWebResourceConfig<(R0, R1)> {
 
     /// The verification method for the Site Verification system to use to verify this site or domain. Possible
     /// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
+    ///
+    /// Takes a [`SiteVerificationWebResourceVerificationMethod`].
     ///
     /// Required.
     #[track_caller]
@@ -111,6 +115,25 @@ impl<S> SiteVerificationWebResourceConfig<S> {
     pub fn timeouts(self, build: impl rt::Build<SiteVerificationWebResourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
 
+/// The values of `verification_method`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SiteVerificationWebResourceVerificationMethod {
+    /// `ANALYTICS`
+    Analytics,
+    /// `DNS_CNAME`
+    DnsCname,
+    /// `DNS_TXT`
+    DnsTxt,
+    /// `FILE`
+    File,
+    /// `META`
+    Meta,
+    /// `TAG_MANAGER`
+    TagManager,
+}
+rt::values!(SiteVerificationWebResourceVerificationMethod, ["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"]);
+
 rt::shape!(SiteVerificationWebResourceSiteOutputReference, SiteVerificationWebResourceSite, R0 = required::identifier, R1 = required::type_);
 
 impl<R0, R1> SiteVerificationWebResourceSite<(R0, R1)> {
@@ -123,13 +146,18 @@ impl<R0, R1> SiteVerificationWebResourceSite<(R0, R1)> {
 
     /// The type of resource to be verified. Possible values: \["INET_DOMAIN", "SITE"\]
     ///
+    /// Takes a [`SiteVerificationWebResourceSiteType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationWebResourceSite<(R0, rt::Given)> { rt::set(self, "type", value) }
 }
 
 impl SiteVerificationWebResourceSiteOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("identifier"), rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::required("identifier"),
+        rt::required("type").rules(&[rt::Rule::Values(SiteVerificationWebResourceSiteType::VALUES)]),
+    ];
 
     /// The site identifier.
     ///
@@ -143,6 +171,17 @@ impl SiteVerificationWebResourceSiteOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SiteVerificationWebResourceSiteType {
+    /// `INET_DOMAIN`
+    InetDomain,
+    /// `SITE`
+    Site,
+}
+rt::values!(SiteVerificationWebResourceSiteType, ["INET_DOMAIN", "SITE"]);
 
 rt::shape!(SiteVerificationWebResourceIdentityOutputReference, SiteVerificationWebResourceIdentity, R0 = required::web_resource_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sourcerepo`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sourcerepo_repository)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sourcerepo_repository)
+#[doc(alias = "google_sourcerepo_repository")]
 pub struct SourcerepoRepository(rt::Node);
 rt::root!(SourcerepoRepository, SourcerepoRepositoryConfig, R0 = required::name);
 
@@ -91,6 +92,7 @@ impl SourcerepoRepository {
     pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryConfig<(R0,)> {
     /// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
     ///
@@ -143,6 +145,8 @@ impl<R0, R1> SourcerepoRepositoryPubsubConfigs<(R0, R1)> {
     /// - PROTOBUF: The message payload is a serialized protocol buffer of SourceRepoEvent.
     /// - JSON: The message payload is a JSON string of SourceRepoEvent. Possible values: \["PROTOBUF", "JSON"\]
     ///
+    /// Takes a [`SourcerepoRepositoryPubsubConfigsMessageFormat`].
+    ///
     /// Required.
     #[track_caller]
     pub fn message_format(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryPubsubConfigs<(rt::Given, R1)> { rt::set(self, "message_format", value) }
@@ -165,7 +169,7 @@ impl<S> SourcerepoRepositoryPubsubConfigs<S> {
 
 impl SourcerepoRepositoryPubsubConfigsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("message_format"),
+        rt::required("message_format").rules(&[ rt::Rule::Values(SourcerepoRepositoryPubsubConfigsMessageFormat::VALUES), ]),
         rt::optional("service_account_email"),
         rt::required("topic"),
     ];
@@ -189,6 +193,17 @@ impl SourcerepoRepositoryPubsubConfigsOutputReference {
     #[inline]
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
+
+/// The values of `message_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SourcerepoRepositoryPubsubConfigsMessageFormat {
+    /// `JSON`
+    Json,
+    /// `PROTOBUF`
+    Protobuf,
+}
+rt::values!(SourcerepoRepositoryPubsubConfigsMessageFormat, ["JSON", "PROTOBUF"]);
 
 rt::shape!(SourcerepoRepositoryTimeoutsOutputReference, SourcerepoRepositoryTimeouts);
 

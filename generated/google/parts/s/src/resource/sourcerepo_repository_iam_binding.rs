@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sourcerepo`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sourcerepo_repository_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sourcerepo_repository_iam_binding)
+#[doc(alias = "google_sourcerepo_repository_iam_binding")]
 pub struct SourcerepoRepositoryIamBinding(rt::Node);
 rt::root!(SourcerepoRepositoryIamBinding, SourcerepoRepositoryIamBindingConfig, R0 = required::members, R1 = required::repository, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl SourcerepoRepositoryIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SourcerepoRepositoryIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

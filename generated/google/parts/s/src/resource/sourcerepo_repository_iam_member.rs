@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sourcerepo`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sourcerepo_repository_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sourcerepo_repository_iam_member)
+#[doc(alias = "google_sourcerepo_repository_iam_member")]
 pub struct SourcerepoRepositoryIamMember(rt::Node);
 rt::root!(SourcerepoRepositoryIamMember, SourcerepoRepositoryIamMemberConfig, R0 = required::member, R1 = required::repository, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl SourcerepoRepositoryIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SourcerepoRepositoryIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_backup_schedule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_backup_schedule)
+#[doc(alias = "google_spanner_backup_schedule")]
 pub struct SpannerBackupSchedule(rt::Node);
 rt::root!(SpannerBackupSchedule, SpannerBackupScheduleConfig, R0 = required::database, R1 = required::instance, R2 = required::retention_duration);
 
@@ -30,11 +31,11 @@ impl SpannerBackupSchedule {
         rt::required("database"),
         rt::optional("deletion_policy"),
         rt::optional("encryption_config").list().block::<SpannerBackupScheduleEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("full_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1),
+        rt::optional("full_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["full_backup_spec", "incremental_backup_spec"]), rt::Rule::Needs("", &["full_backup_spec", "incremental_backup_spec"]), ]),
         rt::computed("id"),
         rt::optional("incremental_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1),
         rt::required("instance"),
-        rt::optional("name"),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0), ]),
         rt::optional("project"),
         rt::required("retention_duration"),
         rt::optional("spec").list().block::<SpannerBackupScheduleSpecOutputReference>().items(0, 1),
@@ -113,6 +114,7 @@ impl SpannerBackupSchedule {
     pub fn timeouts(&self) -> SpannerBackupScheduleTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SpannerBackupScheduleConfig<(R0, R1, R2)> {
     /// The database to create the backup schedule on.
     ///
@@ -154,11 +156,15 @@ impl<S> SpannerBackupScheduleConfig<S> {
 
     /// The schedule creates only full backups..
     ///
+    /// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn full_backup_spec(self, build: impl rt::Build<SpannerBackupScheduleFullBackupSpec>) -> Self { rt::nest(self, "full_backup_spec", build) }
 
     /// The schedule creates incremental backup chains.
+    ///
+    /// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -166,6 +172,8 @@ impl<S> SpannerBackupScheduleConfig<S> {
 
     /// A unique identifier for the backup schedule, which cannot be changed after the backup schedule is created.
     /// Values are of the form \[a-z\]\[-a-z0-9\]\*\[a-z0-9\].
+    ///
+    /// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
     ///
     /// Optional.
     #[track_caller]
@@ -193,6 +201,8 @@ impl<R0> SpannerBackupScheduleEncryptionConfig<(R0,)> {
     /// GOOGLE_DEFAULT_ENCRYPTION, or CUSTOMER_MANAGED_ENCRYPTION. If you use CUSTOMER_MANAGED_ENCRYPTION, you must
     /// specify a kmsKeyName or kmsKeyNames. Possible values: \["USE_DATABASE_ENCRYPTION", "GOOGLE_DEFAULT_ENCRYPTION", "CUSTOMER_MANAGED_ENCRYPTION"\]
     ///
+    /// Takes a [`SpannerBackupScheduleEncryptionConfigEncryptionType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn encryption_type(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleEncryptionConfig<(rt::Given,)> { rt::set(self, "encryption_type", value) }
@@ -201,12 +211,16 @@ impl<R0> SpannerBackupScheduleEncryptionConfig<(R0,)> {
 impl<S> SpannerBackupScheduleEncryptionConfig<S> {
     /// The resource name of the Cloud KMS key to use for encryption. Format: 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey}'
     ///
+    /// Rule: at most one of `kms_key_name`, `kms_key_names`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
 
     /// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
     /// locations as the Spanner Database.
+    ///
+    /// Rule: at most one of `kms_key_name`, `kms_key_names`.
     ///
     /// Optional.
     #[track_caller]
@@ -215,8 +229,8 @@ impl<S> SpannerBackupScheduleEncryptionConfig<S> {
 
 impl SpannerBackupScheduleEncryptionConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("encryption_type"),
-        rt::optional("kms_key_name"),
+        rt::required("encryption_type").rules(&[ rt::Rule::Values(SpannerBackupScheduleEncryptionConfigEncryptionType::VALUES), ]),
+        rt::optional("kms_key_name").rules(&[rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"])]),
         rt::optional("kms_key_names").list(),
     ];
 
@@ -238,6 +252,19 @@ impl SpannerBackupScheduleEncryptionConfigOutputReference {
     #[inline]
     pub fn kms_key_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "kms_key_names") }
 }
+
+/// The values of `encryption_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerBackupScheduleEncryptionConfigEncryptionType {
+    /// `CUSTOMER_MANAGED_ENCRYPTION`
+    CustomerManagedEncryption,
+    /// `GOOGLE_DEFAULT_ENCRYPTION`
+    GoogleDefaultEncryption,
+    /// `USE_DATABASE_ENCRYPTION`
+    UseDatabaseEncryption,
+}
+rt::values!(SpannerBackupScheduleEncryptionConfigEncryptionType, ["CUSTOMER_MANAGED_ENCRYPTION", "GOOGLE_DEFAULT_ENCRYPTION", "USE_DATABASE_ENCRYPTION"]);
 
 rt::shape!(SpannerBackupScheduleFullBackupSpecOutputReference, SpannerBackupScheduleFullBackupSpec);
 

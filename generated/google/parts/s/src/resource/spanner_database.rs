@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_database)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_database)
+#[doc(alias = "google_spanner_database")]
 pub struct SpannerDatabase(rt::Node);
 rt::root!(SpannerDatabase, SpannerDatabaseConfig, R0 = required::instance, R1 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for SpannerDatabase {
 
 impl SpannerDatabase {
     const TABLE: &[rt::Member] = &[
-        rt::optional("database_dialect"),
+        rt::optional("database_dialect").rules(&[ rt::Rule::Values(SpannerDatabaseDatabaseDialect::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("ddl").list(),
         rt::optional("default_time_zone"),
         rt::optional("deletion_policy"),
@@ -36,7 +37,7 @@ impl SpannerDatabase {
         rt::optional("encryption_config").list().block::<SpannerDatabaseEncryptionConfigOutputReference>().items(0, 1),
         rt::computed("id"),
         rt::required("instance"),
-        rt::required("name"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0), ]),
         rt::optional("project"),
         rt::computed("state"),
         rt::optional("timeouts").block::<SpannerDatabaseTimeoutsOutputReference>(),
@@ -126,6 +127,7 @@ impl SpannerDatabase {
     pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
     /// The instance to create the database on.
     ///
@@ -136,6 +138,8 @@ impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
     /// A unique identifier for the database, which cannot be changed after the instance is created. Values are of
     /// the form '\[a-z\]\[-\_a-z0-9\]\*\[a-z0-9\]'.
     ///
+    /// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
@@ -144,6 +148,8 @@ impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
 impl<S> SpannerDatabaseConfig<S> {
     /// The dialect of the Cloud Spanner Database. If it is not provided, "GOOGLE_STANDARD_SQL" will be used.
     /// Possible values: \["GOOGLE_STANDARD_SQL", "POSTGRESQL"\]
+    ///
+    /// Takes a [`SpannerDatabaseDatabaseDialect`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -225,11 +231,24 @@ impl<S> SpannerDatabaseConfig<S> {
     pub fn version_retention_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_retention_period", value) }
 }
 
+/// The values of `database_dialect`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerDatabaseDatabaseDialect {
+    /// `GOOGLE_STANDARD_SQL`
+    GoogleStandardSql,
+    /// `POSTGRESQL`
+    Postgresql,
+}
+rt::values!(SpannerDatabaseDatabaseDialect, ["GOOGLE_STANDARD_SQL", "POSTGRESQL"]);
+
 rt::shape!(SpannerDatabaseEncryptionConfigOutputReference, SpannerDatabaseEncryptionConfig);
 
 impl<S> SpannerDatabaseEncryptionConfig<S> {
     /// Fully qualified name of the KMS key to use to encrypt this database. This key must exist in the same
     /// location as the Spanner Database.
+    ///
+    /// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
     ///
     /// Optional. The description is that of `google_spanner_database.encryption_config`.
     #[track_caller]
@@ -238,6 +257,8 @@ impl<S> SpannerDatabaseEncryptionConfig<S> {
     /// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
     /// locations as the Spanner Database.
     ///
+    /// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
+    ///
     /// Optional. The description is that of `google_spanner_database.encryption_config`.
     #[track_caller]
     pub fn kms_key_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "kms_key_names", value) }
@@ -245,7 +266,7 @@ impl<S> SpannerDatabaseEncryptionConfig<S> {
 
 impl SpannerDatabaseEncryptionConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
+        rt::optional("kms_key_name").rules(&[ rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"]), rt::Rule::Needs("", &["kms_key_name", "kms_key_names"]), ]),
         rt::optional("kms_key_names").list(),
     ];
 

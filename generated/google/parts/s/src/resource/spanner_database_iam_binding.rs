@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_database_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_database_iam_binding)
+#[doc(alias = "google_spanner_database_iam_binding")]
 pub struct SpannerDatabaseIamBinding(rt::Node);
 rt::root!(SpannerDatabaseIamBinding, SpannerDatabaseIamBindingConfig, R0 = required::database, R1 = required::instance, R2 = required::members, R3 = required::role);
 
@@ -70,6 +71,7 @@ impl SpannerDatabaseIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SpannerDatabaseIamBindingConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

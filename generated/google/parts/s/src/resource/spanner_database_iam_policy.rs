@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_database_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_database_iam_policy)
+#[doc(alias = "google_spanner_database_iam_policy")]
 pub struct SpannerDatabaseIamPolicy(rt::Node);
 rt::root!(SpannerDatabaseIamPolicy, SpannerDatabaseIamPolicyConfig, R0 = required::database, R1 = required::instance, R2 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl SpannerDatabaseIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SpannerDatabaseIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_instance)
+#[doc(alias = "google_spanner_instance")]
 pub struct SpannerInstance(rt::Node);
 rt::root!(SpannerInstance, SpannerInstanceConfig, R0 = required::config, R1 = required::display_name);
 
@@ -27,19 +28,19 @@ impl rt::Identified for SpannerInstance {
 
 impl SpannerInstance {
     const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<SpannerInstanceAutoscalingConfigOutputReference>().items(0, 1),
+        rt::optional("autoscaling_config").list().block::<SpannerInstanceAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "num_nodes"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &[ "autoscaling_config", "instance_type", "num_nodes", "processing_units", ]), ]),
         rt::required("config"),
-        rt::optional("default_backup_schedule_type"),
+        rt::optional("default_backup_schedule_type").rules(&[ rt::Rule::Values(SpannerInstanceDefaultBackupScheduleType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("deletion_policy"),
         rt::required("display_name"),
-        rt::optional("edition"),
+        rt::optional("edition").rules(&[rt::Rule::Values(SpannerInstanceEdition::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("effective_labels").map(),
         rt::optional("force_destroy"),
         rt::computed("id"),
-        rt::optional("instance_type"),
+        rt::optional("instance_type").rules(&[ rt::Rule::Values(SpannerInstanceInstanceType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("num_nodes"),
+        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 0), ]),
+        rt::optional("num_nodes").rules(&[rt::Rule::AtMostOne(&["num_nodes", "processing_units"])]),
         rt::optional("processing_units"),
         rt::optional("project"),
         rt::computed("state"),
@@ -156,6 +157,7 @@ impl SpannerInstance {
     pub fn timeouts(&self) -> SpannerInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerInstanceConfig<(R0, R1)> {
     /// The name of the instance's configuration (similar but not quite the same as a region) which defines the
     /// geographic placement and replication of your databases in this instance. It determines where your data is
@@ -181,6 +183,8 @@ impl<S> SpannerInstanceConfig<S> {
     /// FREE_INSTANCE. When autoscaling is enabled, num_nodes and processing_units are treated as, OUTPUT_ONLY
     /// fields and reflect the current compute capacity allocated to the instance.
     ///
+    /// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn autoscaling_config(self, build: impl rt::Build<SpannerInstanceAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
@@ -188,6 +192,8 @@ impl<S> SpannerInstanceConfig<S> {
     /// Controls the default backup behavior for new databases within the instance. Note that 'AUTOMATIC' is not
     /// permitted for free instances, as backups and backup schedules are not allowed for free instances. if unset
     /// or NONE, no default backup schedule will be created for new databases within the instance. Possible values: \["NONE", "AUTOMATIC"\]
+    ///
+    /// Takes a [`SpannerInstanceDefaultBackupScheduleType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -206,6 +212,8 @@ impl<S> SpannerInstanceConfig<S> {
     /// The edition selected for this instance. Different editions provide different capabilities at different price
     /// points. Possible values: \["EDITION_UNSPECIFIED", "STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"\]
     ///
+    /// Takes a [`SpannerInstanceEdition`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
@@ -221,6 +229,8 @@ impl<S> SpannerInstanceConfig<S> {
     /// like: usage restrictions, quotas and billing. Currently this is used to distinguish FREE_INSTANCE vs
     /// PROVISIONED instances. When configured as FREE_INSTANCE, the field 'edition' should not be configured.
     /// Possible values: \["PROVISIONED", "FREE_INSTANCE"\]
+    ///
+    /// Takes a [`SpannerInstanceInstanceType`]. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -239,6 +249,8 @@ impl<S> SpannerInstanceConfig<S> {
     /// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be
     /// selected.
     ///
+    /// Takes at least 2 characters; a match of `^[a-z][-a-z0-9]*[a-z0-9]$`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
@@ -246,12 +258,16 @@ impl<S> SpannerInstanceConfig<S> {
     /// The number of nodes allocated to this instance. Exactly one of either num_nodes, processing_units or
     /// autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
     ///
+    /// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn num_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_nodes", value) }
 
     /// The number of processing units allocated to this instance. Exactly one of either num_nodes, processing_units
     /// or autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
+    ///
+    /// Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -265,6 +281,43 @@ impl<S> SpannerInstanceConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<SpannerInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `default_backup_schedule_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerInstanceDefaultBackupScheduleType {
+    /// `AUTOMATIC`
+    Automatic,
+    /// `NONE`
+    None,
+}
+rt::values!(SpannerInstanceDefaultBackupScheduleType, ["AUTOMATIC", "NONE"]);
+
+/// The values of `edition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerInstanceEdition {
+    /// `EDITION_UNSPECIFIED`
+    EditionUnspecified,
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `ENTERPRISE_PLUS`
+    EnterprisePlus,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(SpannerInstanceEdition, ["EDITION_UNSPECIFIED", "ENTERPRISE", "ENTERPRISE_PLUS", "STANDARD"]);
+
+/// The values of `instance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerInstanceInstanceType {
+    /// `FREE_INSTANCE`
+    FreeInstance,
+    /// `PROVISIONED`
+    Provisioned,
+}
+rt::values!(SpannerInstanceInstanceType, ["FREE_INSTANCE", "PROVISIONED"]);
 
 rt::shape!(SpannerInstanceAutoscalingConfigOutputReference, SpannerInstanceAutoscalingConfig);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_instance_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_instance_config)
+#[doc(alias = "google_spanner_instance_config")]
 pub struct SpannerInstanceConfig(rt::Node);
 rt::root!(SpannerInstanceConfig, SpannerInstanceConfigConfig, R0 = required::display_name, R1 = required::replicas);
 
@@ -113,6 +114,7 @@ impl SpannerInstanceConfig {
     pub fn timeouts(&self) -> SpannerInstanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerInstanceConfigConfig<(R0, R1)> {
     /// The name of this instance configuration as it appears in UIs.
     ///
@@ -194,6 +196,8 @@ impl<S> SpannerInstanceConfigReplicas<S> {
     /// documentation](https://cloud.google.com/spanner/docs/replication#replica_types) for more details. Possible
     /// values: \["READ_WRITE", "READ_ONLY", "WITNESS"\]
     ///
+    /// Takes a [`SpannerInstanceConfigReplicasType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -203,7 +207,7 @@ impl SpannerInstanceConfigReplicasOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("default_leader_location"),
         rt::optional("location"),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(SpannerInstanceConfigReplicasType::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// If true, this location is designated as the default leader location where leader replicas are placed.
@@ -224,6 +228,19 @@ impl SpannerInstanceConfigReplicasOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpannerInstanceConfigReplicasType {
+    /// `READ_ONLY`
+    ReadOnly,
+    /// `READ_WRITE`
+    ReadWrite,
+    /// `WITNESS`
+    Witness,
+}
+rt::values!(SpannerInstanceConfigReplicasType, ["READ_ONLY", "READ_WRITE", "WITNESS"]);
 
 // What the getters of repeated blocks and objects return.
 pub type SpannerInstanceConfigReplicasList = rt::List<SpannerInstanceConfigReplicasOutputReference>;

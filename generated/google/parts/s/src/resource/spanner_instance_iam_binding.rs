@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_instance_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_instance_iam_binding)
+#[doc(alias = "google_spanner_instance_iam_binding")]
 pub struct SpannerInstanceIamBinding(rt::Node);
 rt::root!(SpannerInstanceIamBinding, SpannerInstanceIamBindingConfig, R0 = required::instance, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl SpannerInstanceIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SpannerInstanceIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_instance_iam_policy)
+#[doc(alias = "google_spanner_instance_iam_policy")]
 pub struct SpannerInstanceIamPolicy(rt::Node);
 rt::root!(SpannerInstanceIamPolicy, SpannerInstanceIamPolicyConfig, R0 = required::instance, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl SpannerInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerInstanceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `spanner`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/spanner_instance_partition)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/spanner_instance_partition)
+#[doc(alias = "google_spanner_instance_partition")]
 pub struct SpannerInstancePartition(rt::Node);
 rt::root!(SpannerInstancePartition, SpannerInstancePartitionConfig, R0 = required::config, R1 = required::display_name, R2 = required::instance, R3 = required::name);
 
@@ -27,15 +28,15 @@ impl rt::Identified for SpannerInstancePartition {
 
 impl SpannerInstancePartition {
     const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<SpannerInstancePartitionAutoscalingConfigOutputReference>().items(0, 1),
+        rt::optional("autoscaling_config").list().block::<SpannerInstancePartitionAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "node_count"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &["autoscaling_config", "node_count", "processing_units"]), ]),
         rt::required("config"),
         rt::optional("deletion_policy"),
-        rt::required("display_name"),
+        rt::required("display_name").rules(&[rt::Rule::Length(4, 30)]),
         rt::computed("id"),
         rt::required("instance"),
-        rt::required("name"),
-        rt::optional("node_count"),
-        rt::optional("processing_units"),
+        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
+        rt::optional("node_count").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["node_count", "processing_units"]), ]),
+        rt::optional("processing_units").rules(&[rt::Rule::Range(1000.0, f64::INFINITY)]),
         rt::optional("project"),
         rt::computed("state"),
         rt::optional("timeouts").block::<SpannerInstancePartitionTimeoutsOutputReference>(),
@@ -116,6 +117,7 @@ impl SpannerInstancePartition {
     pub fn timeouts(&self) -> SpannerInstancePartitionTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SpannerInstancePartitionConfig<(R0, R1, R2, R3)> {
     /// The name of the instance partition's configuration (similar to a region) which defines the geographic
     /// placement and replication of data in this instance partition.
@@ -126,6 +128,8 @@ impl<R0, R1, R2, R3> SpannerInstancePartitionConfig<(R0, R1, R2, R3)> {
 
     /// The descriptive name for this instance partition as it appears in UIs. Must be unique per project and
     /// between 4 and 30 characters in length.
+    ///
+    /// Takes 4 to 30 characters.
     ///
     /// Required.
     #[track_caller]
@@ -140,6 +144,8 @@ impl<R0, R1, R2, R3> SpannerInstancePartitionConfig<(R0, R1, R2, R3)> {
     /// A unique identifier for the instance partition, which cannot be changed after the instance partition is
     /// created. The name must be between 2 and 64 characters and match the regular expression \[a-z\]\[a-z0-9\\\\-\]{0,61}\[a-z0-9\].
     ///
+    /// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstancePartitionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "name", value) }
@@ -150,6 +156,8 @@ impl<S> SpannerInstancePartitionConfig<S> {
     /// node_count, processing_units, or autoscaling_config must be present. When autoscaling is enabled, node_count
     /// and processing_units are treated as OUTPUT_ONLY fields and reflect the current compute capacity allocated to
     /// the instance partition.
+    ///
+    /// Rule: at most one of `autoscaling_config`, `node_count`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -168,12 +176,16 @@ impl<S> SpannerInstancePartitionConfig<S> {
     /// The number of nodes allocated to this instance partition. One node equals 1000 processing units. Exactly one
     /// of either node_count, processing_units, or autoscaling_config must be present.
     ///
+    /// Takes at least 1. Rule: at most one of `autoscaling_config`, `node_count`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
 
     /// The number of processing units allocated to this instance partition. Exactly one of either node_count,
     /// processing_units, or autoscaling_config must be present.
+    ///
+    /// Takes at least 1000. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
     ///
     /// Optional, computed.
     #[track_caller]

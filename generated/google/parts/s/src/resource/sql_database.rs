@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_database)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_database)
+#[doc(alias = "google_sql_database")]
 pub struct SqlDatabase(rt::Node);
 rt::root!(SqlDatabase, SqlDatabaseConfig, R0 = required::instance, R1 = required::name);
 
@@ -89,6 +90,7 @@ impl SqlDatabase {
     pub fn timeouts(&self) -> SqlDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SqlDatabaseConfig<(R0, R1)> {
     /// The name of the Cloud SQL instance. This does not include the project ID.
     ///

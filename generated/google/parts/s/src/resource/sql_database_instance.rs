@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_database_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_database_instance)
+#[doc(alias = "google_sql_database_instance")]
 pub struct SqlDatabaseInstance(rt::Node);
 rt::root!(SqlDatabaseInstance, SqlDatabaseInstanceConfig, R0 = required::database_version);
 
@@ -25,7 +26,7 @@ impl SqlDatabaseInstance {
     const TABLE: &[rt::Member] = &[
         rt::computed("available_maintenance_versions").list(),
         rt::optional("backupdr_backup"),
-        rt::optional("clone").list().block::<SqlDatabaseInstanceCloneOutputReference>().items(0, 1),
+        rt::optional("clone").list().block::<SqlDatabaseInstanceCloneOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["clone", "point_in_time_restore_context", "settings"]), ]),
         rt::computed("connection_name"),
         rt::required("database_version"),
         rt::optional("deletion_policy"),
@@ -52,9 +53,9 @@ impl SqlDatabaseInstance {
         rt::optional("replica_names").list(),
         rt::optional("replication_cluster").list().block::<SqlDatabaseInstanceReplicationClusterOutputReference>().items(0, 1),
         rt::optional("restore_backup_context").list().block::<SqlDatabaseInstanceRestoreBackupContextOutputReference>().items(0, 1),
-        rt::optional("root_password").sensitive(),
-        rt::optional("root_password_wo"),
-        rt::optional("root_password_wo_version"),
+        rt::optional("root_password").sensitive().rules(&[rt::Rule::AtMostOne(&["root_password", "root_password_wo"])]),
+        rt::optional("root_password_wo").rules(&[rt::Rule::Needs("root_password_wo", &["root_password_wo_version"])]),
+        rt::optional("root_password_wo_version").rules(&[rt::Rule::Needs("root_password_wo_version", &["root_password_wo"])]),
         rt::computed("self_link"),
         rt::computed("server_ca_cert").list().object::<SqlDatabaseInstanceServerCaCertOutputReference>().sensitive(),
         rt::computed("service_account_email_address"),
@@ -276,6 +277,7 @@ impl SqlDatabaseInstance {
     pub fn timeouts(&self) -> SqlDatabaseInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceConfig<(R0,)> {
     /// The MySQL, PostgreSQL or SQL Server version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
     /// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
@@ -297,6 +299,8 @@ impl<S> SqlDatabaseInstanceConfig<S> {
     pub fn backupdr_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backupdr_backup", value) }
 
     /// Configuration for creating a new instance as a clone of another instance.
+    ///
+    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -364,6 +368,8 @@ impl<S> SqlDatabaseInstanceConfig<S> {
 
     /// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
     ///
+    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn point_in_time_restore_context(self, build: impl rt::Build<SqlDatabaseInstancePointInTimeRestoreContext>) -> Self { rt::nest(self, "point_in_time_restore_context", build) }
@@ -409,6 +415,8 @@ impl<S> SqlDatabaseInstanceConfig<S> {
 
     /// Initial root password. Required for MS SQL Server.
     ///
+    /// Rule: at most one of `root_password`, `root_password_wo`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn root_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password", value) }
@@ -417,6 +425,8 @@ impl<S> SqlDatabaseInstanceConfig<S> {
     /// from the API. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: at most one of `root_password`, `root_password_wo`. Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
+    ///
     /// Optional, write-only.
     #[track_caller]
     pub fn root_password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password_wo", value) }
@@ -424,11 +434,15 @@ impl<S> SqlDatabaseInstanceConfig<S> {
     /// Triggers update of root_password_wo write-only. For more info see \[updating write-only
     /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
     ///
+    /// Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn root_password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password_wo_version", value) }
 
     /// The settings to use for the database. The configuration is detailed below.
+    ///
+    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -687,6 +701,8 @@ rt::shape!(SqlDatabaseInstanceReplicaConfigurationOutputReference, SqlDatabaseIn
 impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
     /// PEM representation of the trusted CA's x509 certificate.
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
@@ -694,11 +710,15 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
     /// Specifies if a SQL Server replica is a cascadable replica. A cascadable replica is a SQL Server cross region
     /// replica that supports replica(s) under it.
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cascadable_replica(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cascadable_replica", value) }
 
     /// PEM representation of the replica's x509 certificate.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -707,11 +727,15 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
     /// PEM representation of the replica's private key. The corresponding public key in encoded in the
     /// client_certificate.
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
 
     /// The number of seconds between connect retries. MySQL's default is 60 seconds.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -719,6 +743,8 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
 
     /// Path to a SQL file in Google Cloud Storage from which replica instances are created. Format is
     /// gs://bucket/filename.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -728,11 +754,15 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
     /// as a failover replica. If the master instance fails, the replica instance will be promoted as the new master
     /// instance. Not supported for Postgres
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn failover_target(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "failover_target", value) }
 
     /// Time in ms between replication heartbeats.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -740,11 +770,15 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
 
     /// Password for the replication connection.
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// Permissible ciphers for use in SSL encryption.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -752,11 +786,15 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
 
     /// Username for replication connection.
     ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
 
     /// True if the master's common name value is checked during the SSL handshake.
+    ///
+    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -765,7 +803,7 @@ impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
 
 impl SqlDatabaseInstanceReplicaConfigurationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate"),
+        rt::optional("ca_certificate").rules(&[ rt::Rule::Needs("", &[ "ca_certificate", "cascadable_replica", "client_certificate", "client_key", "connect_retry_interval", "dump_file_path", "failover_target", "master_heartbeat_period", "password", "ssl_cipher", "username", "verify_server_certificate", ]), ]),
         rt::optional("cascadable_replica"),
         rt::optional("client_certificate"),
         rt::optional("client_key"),
@@ -1022,6 +1060,8 @@ impl<S> SqlDatabaseInstanceSettings<S> {
     /// settings.backup_configuration.point_in_time_recovery_enabled is set to true. Defaults to ZONAL. For read
     /// pool instances, this field is read-only. The availability type is changed by specifying the number of nodes (node_count).
     ///
+    /// Takes a [`SqlDatabaseInstanceSettingsAvailabilityType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn availability_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "availability_type", value) }
@@ -1049,11 +1089,15 @@ impl<S> SqlDatabaseInstanceSettings<S> {
     /// Enables the enforcement of Cloud SQL Auth Proxy or Cloud SQL connectors for all the connections. If enabled,
     /// all the direct connections are rejected.
     ///
+    /// Takes a [`SqlDatabaseInstanceSettingsConnectorEnforcement`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn connector_enforcement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connector_enforcement", value) }
 
     /// Allows using ExecuteSql API to connect to the instance. Disallowed when unspecified.
+    ///
+    /// Takes a [`SqlDatabaseInstanceSettingsDataApiAccess`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1110,6 +1154,8 @@ impl<S> SqlDatabaseInstanceSettings<S> {
     pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
 
     /// The edition of the instance, can be ENTERPRISE or ENTERPRISE_PLUS.
+    ///
+    /// Takes a [`SqlDatabaseInstanceSettingsEdition`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1208,12 +1254,12 @@ impl SqlDatabaseInstanceSettingsOutputReference {
         rt::optional("active_directory_config").list().block::<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>().items(0, 1),
         rt::optional("advanced_machine_features").list().block::<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>().items(0, 1),
         rt::optional("auto_upgrade_enabled"),
-        rt::optional("availability_type"),
+        rt::optional("availability_type").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsAvailabilityType::VALUES)]),
         rt::optional("backup_configuration").list().block::<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>().items(0, 1),
         rt::optional("collation"),
         rt::optional("connection_pool_config").set().block::<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>(),
-        rt::optional("connector_enforcement"),
-        rt::optional("data_api_access"),
+        rt::optional("connector_enforcement").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsConnectorEnforcement::VALUES), ]),
+        rt::optional("data_api_access").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsDataApiAccess::VALUES)]),
         rt::optional("data_cache_config").list().block::<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>().items(0, 1),
         rt::optional("database_flags").set().block::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
         rt::optional("deletion_protection_enabled"),
@@ -1222,7 +1268,7 @@ impl SqlDatabaseInstanceSettingsOutputReference {
         rt::optional("disk_autoresize_limit"),
         rt::optional("disk_size"),
         rt::optional("disk_type"),
-        rt::optional("edition"),
+        rt::optional("edition").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsEdition::VALUES)]),
         rt::computed("effective_availability_type"),
         rt::optional("enable_dataplex_integration"),
         rt::optional("enable_google_ml_integration"),
@@ -1451,6 +1497,50 @@ impl SqlDatabaseInstanceSettingsOutputReference {
     #[inline]
     pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
 }
+
+/// The values of `availability_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsAvailabilityType {
+    /// `REGIONAL`
+    Regional,
+    /// `ZONAL`
+    Zonal,
+}
+rt::values!(SqlDatabaseInstanceSettingsAvailabilityType, ["REGIONAL", "ZONAL"]);
+
+/// The values of `connector_enforcement`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsConnectorEnforcement {
+    /// `NOT_REQUIRED`
+    NotRequired,
+    /// `REQUIRED`
+    Required,
+}
+rt::values!(SqlDatabaseInstanceSettingsConnectorEnforcement, ["NOT_REQUIRED", "REQUIRED"]);
+
+/// The values of `data_api_access`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsDataApiAccess {
+    /// `ALLOW_DATA_API`
+    AllowDataApi,
+    /// `DISALLOW_DATA_API`
+    DisallowDataApi,
+}
+rt::values!(SqlDatabaseInstanceSettingsDataApiAccess, ["ALLOW_DATA_API", "DISALLOW_DATA_API"]);
+
+/// The values of `edition`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsEdition {
+    /// `ENTERPRISE`
+    Enterprise,
+    /// `ENTERPRISE_PLUS`
+    EnterprisePlus,
+}
+rt::values!(SqlDatabaseInstanceSettingsEdition, ["ENTERPRISE", "ENTERPRISE_PLUS"]);
 
 rt::shape!(SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference, SqlDatabaseInstanceSettingsActiveDirectoryConfig, R0 = required::domain);
 
@@ -1788,6 +1878,8 @@ impl<S> SqlDatabaseInstanceSettingsFinalBackupConfig<S> {
     /// For instances managed by BackupDR, the valid range is between 1 day and 99 years. The final backup will be
     /// purged at (time_of_instance_deletion + retention_days).
     ///
+    /// Takes 1 to 36135.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
     #[track_caller]
     pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
@@ -1796,7 +1888,7 @@ impl<S> SqlDatabaseInstanceSettingsFinalBackupConfig<S> {
 impl SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("enabled"),
-        rt::optional("retention_days"),
+        rt::optional("retention_days").rules(&[rt::Rule::Range(1.0, 36135.0)]),
     ];
 
     /// When this parameter is set to true, the final backup is enabled for the instance
@@ -1817,11 +1909,15 @@ rt::shape!(SqlDatabaseInstanceSettingsInsightsConfigOutputReference, SqlDatabase
 impl<S> SqlDatabaseInstanceSettingsInsightsConfig<S> {
     /// True if Enhanced Query Insights feature is enabled.
     ///
+    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
     pub fn enhanced_query_insights_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enhanced_query_insights_enabled", value) }
 
     /// True if Query Insights feature is enabled.
+    ///
+    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
     ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
@@ -1830,6 +1926,8 @@ impl<S> SqlDatabaseInstanceSettingsInsightsConfig<S> {
     /// Number of query execution plans captured by Insights per minute for all queries combined. Between 0 and 20.
     /// Default to 5. For Enterprise Plus instances, from 0 to 200.
     ///
+    /// Takes 0 to 200. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
     pub fn query_plans_per_minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_plans_per_minute", value) }
@@ -1837,17 +1935,23 @@ impl<S> SqlDatabaseInstanceSettingsInsightsConfig<S> {
     /// Maximum query length stored in bytes. Between 256 and 4500. Default to 1024. For Enterprise Plus instances,
     /// from 1024 to 100000.
     ///
+    /// Takes 1 to 1048576. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
     pub fn query_string_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_string_length", value) }
 
     /// True if Query Insights will record application tags from query when enabled.
     ///
+    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
     pub fn record_application_tags(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "record_application_tags", value) }
 
     /// True if Query Insights will record client address when enabled.
+    ///
+    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
     ///
     /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
     #[track_caller]
@@ -1856,10 +1960,10 @@ impl<S> SqlDatabaseInstanceSettingsInsightsConfig<S> {
 
 impl SqlDatabaseInstanceSettingsInsightsConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enhanced_query_insights_enabled"),
+        rt::optional("enhanced_query_insights_enabled").rules(&[ rt::Rule::Needs("", &[ "enhanced_query_insights_enabled", "query_insights_enabled", "query_plans_per_minute", "query_string_length", "record_application_tags", "record_client_address", ]), ]),
         rt::optional("query_insights_enabled"),
-        rt::optional("query_plans_per_minute"),
-        rt::optional("query_string_length"),
+        rt::optional("query_plans_per_minute").rules(&[rt::Rule::Range(0.0, 200.0)]),
+        rt::optional("query_string_length").rules(&[rt::Rule::Range(1.0, 1048576.0)]),
         rt::optional("record_application_tags"),
         rt::optional("record_client_address"),
     ];
@@ -1908,10 +2012,14 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
     /// If set, the instance ip will be created in the allocated range. The range name must comply with RFC 1035.
     /// Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
     ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allocated_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range", value) }
 
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional, repeatable, unordered.
     #[track_caller]
     pub fn authorized_networks(self, build: impl rt::Build<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks>) -> Self { rt::nest(self, "authorized_networks", build) }
@@ -1922,6 +2030,8 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
 
     /// The custom subject alternative names for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
     ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn custom_subject_alternative_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_subject_alternative_names", value) }
@@ -1929,12 +2039,16 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
     /// Whether Google Cloud services such as BigQuery are allowed to access data in this Cloud SQL instance over a
     /// private IP connection. SQLSERVER database type is not supported.
     ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_private_path_for_google_cloud_services(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_path_for_google_cloud_services", value) }
 
     /// Whether this Cloud SQL instance should be assigned a public IPV4 address. At least ipv4_enabled must be
     /// enabled or a private_network must be configured.
+    ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1945,11 +2059,15 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
     /// must be enabled or a private_network must be configured. This setting can be updated, but it cannot be
     /// removed after it is set.
     ///
+    /// Takes at least 28 characters; a match of `^(?:http(?:s)?://.+/)?projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn private_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_network", value) }
 
     /// PSC settings for a Cloud SQL instance.
+    ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -1961,11 +2079,15 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
 
     /// Specify how the server certificate's Certificate Authority is hosted.
     ///
+    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCaMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
 
     /// The resource name of the server CA pool for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
+    ///
+    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1973,11 +2095,15 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
 
     /// Settings for how the server certificate gets rotated.
     ///
+    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn server_certificate_rotation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_certificate_rotation_mode", value) }
 
     /// Specify how SSL connection should be enforced in DB connections.
+    ///
+    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationSslMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1986,17 +2112,17 @@ impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
 
 impl SqlDatabaseInstanceSettingsIpConfigurationOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
+        rt::optional("allocated_ip_range").rules(&[ rt::Rule::Needs("", &[ "allocated_ip_range", "authorized_networks", "custom_subject_alternative_names", "enable_private_path_for_google_cloud_services", "ipv4_enabled", "private_network", "psc_config", "server_ca_mode", "server_ca_pool", "server_certificate_rotation_mode", "ssl_mode", ]), ]),
         rt::optional("authorized_networks").set().block::<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>(),
         rt::optional("custom_subject_alternative_names").set(),
         rt::optional("enable_private_path_for_google_cloud_services"),
         rt::optional("ipv4_enabled"),
-        rt::optional("private_network"),
+        rt::optional("private_network").rules(&[rt::Rule::Length(28, 0), rt::Rule::MayBeEmpty]),
         rt::optional("psc_config").set().block::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>(),
-        rt::optional("server_ca_mode"),
+        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode::VALUES), ]),
         rt::optional("server_ca_pool"),
-        rt::optional("server_certificate_rotation_mode"),
-        rt::optional("ssl_mode"),
+        rt::optional("server_certificate_rotation_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode::VALUES), ]),
+        rt::optional("ssl_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationSslMode::VALUES), ]),
     ];
 
     /// The name of the allocated ip range for the private ip CloudSQL instance.
@@ -2065,10 +2191,51 @@ impl SqlDatabaseInstanceSettingsIpConfigurationOutputReference {
     pub fn ssl_mode(&self) -> rt::Token<String> { rt::get(self, "ssl_mode") }
 }
 
+/// The values of `server_ca_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCaMode {
+    /// `CA_MODE_UNSPECIFIED`
+    CaModeUnspecified,
+    /// `CUSTOMER_MANAGED_CAS_CA`
+    CustomerManagedCasCa,
+    /// `GOOGLE_MANAGED_CAS_CA`
+    GoogleManagedCasCa,
+    /// `GOOGLE_MANAGED_INTERNAL_CA`
+    GoogleManagedInternalCa,
+}
+rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode, ["CA_MODE_UNSPECIFIED", "CUSTOMER_MANAGED_CAS_CA", "GOOGLE_MANAGED_CAS_CA", "GOOGLE_MANAGED_INTERNAL_CA"]);
+
+/// The values of `server_certificate_rotation_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode {
+    /// `AUTOMATIC_ROTATION_DURING_MAINTENANCE`
+    AutomaticRotationDuringMaintenance,
+    /// `NO_AUTOMATIC_ROTATION`
+    NoAutomaticRotation,
+}
+rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode, ["AUTOMATIC_ROTATION_DURING_MAINTENANCE", "NO_AUTOMATIC_ROTATION"]);
+
+/// The values of `ssl_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsIpConfigurationSslMode {
+    /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
+    AllowUnencryptedAndEncrypted,
+    /// `ENCRYPTED_ONLY`
+    EncryptedOnly,
+    /// `TRUSTED_CLIENT_CERTIFICATE_REQUIRED`
+    TrustedClientCertificateRequired,
+}
+rt::values!(SqlDatabaseInstanceSettingsIpConfigurationSslMode, ["ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY", "TRUSTED_CLIENT_CERTIFICATE_REQUIRED"]);
+
 rt::shape!(SqlDatabaseInstanceSettingsLocationPreferenceOutputReference, SqlDatabaseInstanceSettingsLocationPreference);
 
 impl<S> SqlDatabaseInstanceSettingsLocationPreference<S> {
     /// A Google App Engine application whose zone to remain in. Must be in the same region as this instance.
+    ///
+    /// Rule: `follow_gae_application` or `zone` must be set.
     ///
     /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
     #[track_caller]
@@ -2082,6 +2249,8 @@ impl<S> SqlDatabaseInstanceSettingsLocationPreference<S> {
 
     /// The preferred compute engine zone.
     ///
+    /// Rule: `follow_gae_application` or `zone` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
     #[track_caller]
     pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
@@ -2089,7 +2258,7 @@ impl<S> SqlDatabaseInstanceSettingsLocationPreference<S> {
 
 impl SqlDatabaseInstanceSettingsLocationPreferenceOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("follow_gae_application"),
+        rt::optional("follow_gae_application").rules(&[rt::Rule::Needs("", &["follow_gae_application", "zone"])]),
         rt::optional("secondary_zone"),
         rt::optional("zone"),
     ];
@@ -2118,11 +2287,15 @@ rt::shape!(SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference, SqlDatab
 impl<S> SqlDatabaseInstanceSettingsMaintenanceWindow<S> {
     /// Day of week (1-7), starting on Monday
     ///
+    /// Takes 1 to 7. Rule: `day` or `hour` or `update_track` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
     #[track_caller]
     pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
 
     /// Hour of day (0-23), ignored if day not set
+    ///
+    /// Takes 0 to 23. Rule: `day` or `hour` or `update_track` must be set.
     ///
     /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
     #[track_caller]
@@ -2131,6 +2304,8 @@ impl<S> SqlDatabaseInstanceSettingsMaintenanceWindow<S> {
     /// Receive updates after one week (canary) or after two weeks (stable) or after five weeks (week5) of
     /// notification.
     ///
+    /// Rule: `day` or `hour` or `update_track` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
     #[track_caller]
     pub fn update_track(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_track", value) }
@@ -2138,8 +2313,8 @@ impl<S> SqlDatabaseInstanceSettingsMaintenanceWindow<S> {
 
 impl SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("hour"),
+        rt::optional("day").rules(&[ rt::Rule::Range(1.0, 7.0), rt::Rule::Needs("", &["day", "hour", "update_track"]), ]),
+        rt::optional("hour").rules(&[rt::Rule::Range(0.0, 23.0)]),
         rt::optional("update_track"),
     ];
 
@@ -2176,6 +2351,8 @@ impl<R0> SqlDatabaseInstanceSettingsPasswordValidationPolicy<(R0,)> {
 impl<S> SqlDatabaseInstanceSettingsPasswordValidationPolicy<S> {
     /// Password complexity.
     ///
+    /// Takes a [`SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn complexity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "complexity", value) }
@@ -2187,6 +2364,8 @@ impl<S> SqlDatabaseInstanceSettingsPasswordValidationPolicy<S> {
     pub fn disallow_username_substring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disallow_username_substring", value) }
 
     /// Minimum number of characters allowed.
+    ///
+    /// Takes 0 to 2147483647.
     ///
     /// Optional.
     #[track_caller]
@@ -2200,6 +2379,8 @@ impl<S> SqlDatabaseInstanceSettingsPasswordValidationPolicy<S> {
 
     /// Number of previous passwords that cannot be reused.
     ///
+    /// Takes 0 to 2147483647.
+    ///
     /// Optional.
     #[track_caller]
     pub fn reuse_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "reuse_interval", value) }
@@ -2207,12 +2388,12 @@ impl<S> SqlDatabaseInstanceSettingsPasswordValidationPolicy<S> {
 
 impl SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("complexity"),
+        rt::optional("complexity").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity::VALUES), ]),
         rt::optional("disallow_username_substring"),
         rt::required("enable_password_policy"),
-        rt::optional("min_length"),
+        rt::optional("min_length").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
         rt::optional("password_change_interval"),
-        rt::optional("reuse_interval"),
+        rt::optional("reuse_interval").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
     ];
 
     /// Password complexity.
@@ -2252,16 +2433,31 @@ impl SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference {
     pub fn reuse_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "reuse_interval") }
 }
 
+/// The values of `complexity`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity {
+    /// `COMPLEXITY_DEFAULT`
+    ComplexityDefault,
+    /// `COMPLEXITY_UNSPECIFIED`
+    ComplexityUnspecified,
+}
+rt::values!(SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity, ["COMPLEXITY_DEFAULT", "COMPLEXITY_UNSPECIFIED"]);
+
 rt::shape!(SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference, SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig);
 
 impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
     /// True if auto scale in is disabled.
+    ///
+    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn disable_scale_in(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_scale_in", value) }
 
     /// True if Read Pool Auto Scale is enabled.
+    ///
+    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -2270,6 +2466,8 @@ impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
     /// Maximum number of nodes in the read pool. If set to lower than current node count, node count will be
     /// updated.
     ///
+    /// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
@@ -2277,11 +2475,15 @@ impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
     /// Minimum number of nodes in the read pool. If set to higher than current node count, node count will be
     /// updated.
     ///
+    /// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
 
     /// The cooldown period for scale in operations.
+    ///
+    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -2289,11 +2491,15 @@ impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
 
     /// The cooldown period for scale out operations.
     ///
+    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn scale_out_cooldown_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scale_out_cooldown_seconds", value) }
 
     /// Target metrics for Read Pool Auto Scale.
+    ///
+    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
     ///
     /// Optional, repeatable, unordered.
     #[track_caller]
@@ -2306,10 +2512,10 @@ impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
 
 impl SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("disable_scale_in"),
+        rt::optional("disable_scale_in").rules(&[ rt::Rule::Needs("", &[ "disable_scale_in", "enabled", "max_node_count", "min_node_count", "scale_in_cooldown_seconds", "scale_out_cooldown_seconds", "target_metrics", ]), ]),
         rt::optional("enabled"),
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
+        rt::optional("max_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
+        rt::optional("min_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
         rt::optional("scale_in_cooldown_seconds"),
         rt::optional("scale_out_cooldown_seconds"),
         rt::optional("target_metrics").set().block::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>(),
@@ -2363,12 +2569,16 @@ rt::shape!(SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference, SqlDa
 impl<S> SqlDatabaseInstanceSettingsSqlServerAuditConfig<S> {
     /// The name of the destination bucket (e.g., gs://mybucket).
     ///
+    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
     #[track_caller]
     pub fn bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket", value) }
 
     /// How long to keep generated audit files. A duration in seconds with up to nine fractional digits, terminated
     /// by 's'. Example: "3.5s"..
+    ///
+    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
     ///
     /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
     #[track_caller]
@@ -2377,6 +2587,8 @@ impl<S> SqlDatabaseInstanceSettingsSqlServerAuditConfig<S> {
     /// How often to upload generated audit files. A duration in seconds with up to nine fractional digits,
     /// terminated by 's'. Example: "3.5s".
     ///
+    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
+    ///
     /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
     #[track_caller]
     pub fn upload_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "upload_interval", value) }
@@ -2384,7 +2596,7 @@ impl<S> SqlDatabaseInstanceSettingsSqlServerAuditConfig<S> {
 
 impl SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bucket"),
+        rt::optional("bucket").rules(&[ rt::Rule::Needs("", &["bucket", "retention_interval", "upload_interval"]), ]),
         rt::optional("retention_interval"),
         rt::optional("upload_interval"),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_provision_script)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_provision_script)
+#[doc(alias = "google_sql_provision_script")]
 pub struct SqlProvisionScript(rt::Node);
 rt::root!(SqlProvisionScript, SqlProvisionScriptConfig, R0 = required::instance, R1 = required::script);
 
@@ -24,7 +25,7 @@ impl rt::Element for SqlProvisionScript {
 impl SqlProvisionScript {
     const TABLE: &[rt::Member] = &[
         rt::optional("database"),
-        rt::optional("deletion_policy"),
+        rt::optional("deletion_policy").rules(&[rt::Rule::Values(SqlProvisionScriptDeletionPolicy::VALUES)]),
         rt::optional("description"),
         rt::computed("id"),
         rt::required("instance"),
@@ -77,6 +78,7 @@ impl SqlProvisionScript {
     pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SqlProvisionScriptConfig<(R0, R1)> {
     /// The name of the Cloud SQL instance. Changing this forces the script to be run on the new instance.
     ///
@@ -108,6 +110,8 @@ impl<S> SqlProvisionScriptConfig<S> {
     /// to allow Terraform to abandon the resources. If you want to delete resources, add statements in the script
     /// such as "drop … if exists".
     ///
+    /// Takes a [`SqlProvisionScriptDeletionPolicy`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
@@ -124,3 +128,12 @@ impl<S> SqlProvisionScriptConfig<S> {
     #[track_caller]
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 }
+
+/// The values of `deletion_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SqlProvisionScriptDeletionPolicy {
+    /// `ABANDON`
+    Abandon,
+}
+rt::values!(SqlProvisionScriptDeletionPolicy, ["ABANDON"]);

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_source_representation_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_source_representation_instance)
+#[doc(alias = "google_sql_source_representation_instance")]
 pub struct SqlSourceRepresentationInstance(rt::Node);
 rt::root!(SqlSourceRepresentationInstance, SqlSourceRepresentationInstanceConfig, R0 = required::database_version, R1 = required::host, R2 = required::name);
 
@@ -37,7 +38,7 @@ impl SqlSourceRepresentationInstance {
         rt::computed("id"),
         rt::required("name"),
         rt::optional("password").sensitive(),
-        rt::optional("port"),
+        rt::optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
         rt::optional("project"),
         rt::optional("region"),
         rt::optional("timeouts").block::<SqlSourceRepresentationInstanceTimeoutsOutputReference>(),
@@ -133,6 +134,7 @@ impl SqlSourceRepresentationInstance {
     pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SqlSourceRepresentationInstanceConfig<(R0, R1, R2)> {
     /// The MySQL, PostgreSQL or SQL Server (beta) version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
     /// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
@@ -203,6 +205,8 @@ impl<S> SqlSourceRepresentationInstanceConfig<S> {
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
 
     /// The externally accessible port for the source database server. Defaults to 3306.
+    ///
+    /// Takes 0 to 65535.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_ssl_cert)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_ssl_cert)
+#[doc(alias = "google_sql_ssl_cert")]
 pub struct SqlSslCert(rt::Node);
 rt::root!(SqlSslCert, SqlSslCertConfig, R0 = required::common_name, R1 = required::instance);
 
@@ -117,6 +118,7 @@ impl SqlSslCert {
     pub fn timeouts(&self) -> SqlSslCertTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SqlSslCertConfig<(R0, R1)> {
     /// The common name to be used in the certificate to identify the client. Constrained to \[a-zA-Z.-\_ \]+.
     /// Changing this forces a new resource to be created.

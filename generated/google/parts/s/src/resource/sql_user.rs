@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `sql`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/sql_user)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/sql_user)
+#[doc(alias = "google_sql_user")]
 pub struct SqlUser(rt::Node);
 rt::root!(SqlUser, SqlUserConfig, R0 = required::instance, R1 = required::name);
 
@@ -30,10 +31,10 @@ impl SqlUser {
         rt::computed("id"),
         rt::required("instance"),
         rt::required("name"),
-        rt::optional("password").sensitive(),
+        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
         rt::optional("password_policy").list().block::<SqlUserPasswordPolicyOutputReference>().items(0, 1),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
+        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
         rt::optional("project"),
         rt::computed("sql_server_user_details").list().object::<SqlUserSqlServerUserDetailsOutputReference>(),
         rt::optional("timeouts").block::<SqlUserTimeoutsOutputReference>(),
@@ -121,6 +122,7 @@ impl SqlUser {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> SqlUserConfig<(R0, R1)> {
     /// The name of the Cloud SQL instance. Changing this forces a new resource to be created.
     ///
@@ -163,6 +165,8 @@ impl<S> SqlUserConfig<S> {
     /// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
     /// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
     ///
+    /// Rule: at most one of `password`, `password_wo`.
+    ///
     /// Optional, sensitive.
     #[track_caller]
     pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
@@ -174,11 +178,15 @@ impl<S> SqlUserConfig<S> {
     /// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
     /// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
     ///
+    /// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+    ///
     /// Optional, write-only.
     #[track_caller]
     pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
 
     /// The version of the password_wo.
+    ///
+    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
     ///
     /// Optional.
     #[track_caller]

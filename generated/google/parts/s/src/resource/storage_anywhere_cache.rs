@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_anywhere_cache)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_anywhere_cache)
+#[doc(alias = "google_storage_anywhere_cache")]
 pub struct StorageAnywhereCache(rt::Node);
 rt::root!(StorageAnywhereCache, StorageAnywhereCacheConfig, R0 = required::bucket, R1 = required::zone);
 
@@ -27,7 +28,7 @@ impl rt::Identified for StorageAnywhereCache {
 
 impl StorageAnywhereCache {
     const TABLE: &[rt::Member] = &[
-        rt::optional("admission_policy"),
+        rt::optional("admission_policy").rules(&[ rt::Rule::Values(StorageAnywhereCacheAdmissionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("anywhere_cache_id"),
         rt::required("bucket"),
         rt::computed("create_time"),
@@ -121,6 +122,7 @@ impl StorageAnywhereCache {
     pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageAnywhereCacheConfig<(R0, R1)> {
     /// A reference to Bucket resource
     ///
@@ -138,6 +140,8 @@ impl<R0, R1> StorageAnywhereCacheConfig<(R0, R1)> {
 impl<S> StorageAnywhereCacheConfig<S> {
     /// The cache admission policy dictates whether a block should be inserted upon a cache miss. Default value: "admit-on-first-miss"
     /// Possible values: \["admit-on-first-miss", "admit-on-second-miss"\]
+    ///
+    /// Takes a [`StorageAnywhereCacheAdmissionPolicy`].
     ///
     /// Optional.
     #[track_caller]
@@ -169,6 +173,17 @@ impl<S> StorageAnywhereCacheConfig<S> {
     #[track_caller]
     pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
 }
+
+/// The values of `admission_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageAnywhereCacheAdmissionPolicy {
+    /// `admit-on-first-miss`
+    AdmitOnFirstMiss,
+    /// `admit-on-second-miss`
+    AdmitOnSecondMiss,
+}
+rt::values!(StorageAnywhereCacheAdmissionPolicy, ["admit-on-first-miss", "admit-on-second-miss"]);
 
 rt::shape!(StorageAnywhereCacheIdentityOutputReference, StorageAnywhereCacheIdentity, R0 = required::anywhere_cache_id, R1 = required::bucket);
 

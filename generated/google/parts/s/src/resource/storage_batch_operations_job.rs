@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_batch_operations_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_batch_operations_job)
+#[doc(alias = "google_storage_batch_operations_job")]
 pub struct StorageBatchOperationsJob(rt::Node);
 rt::root!(StorageBatchOperationsJob, StorageBatchOperationsJobConfig);
 
@@ -30,12 +31,12 @@ impl StorageBatchOperationsJob {
         rt::optional("bucket_list").list().block::<StorageBatchOperationsJobBucketListOutputReference>().items(0, 1),
         rt::computed("complete_time"),
         rt::computed("create_time"),
-        rt::optional("delete_object").list().block::<StorageBatchOperationsJobDeleteObjectOutputReference>().items(0, 1),
+        rt::optional("delete_object").list().block::<StorageBatchOperationsJobDeleteObjectOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "delete_object", "put_metadata", "put_object_hold", "rewrite_object", ]), rt::Rule::Needs("", &[ "delete_object", "put_metadata", "put_object_hold", "rewrite_object", ]), ]),
         rt::optional("delete_protection"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::computed("id"),
-        rt::optional("job_id"),
+        rt::optional("job_id").rules(&[rt::Rule::Length(2, 0)]),
         rt::optional("project"),
         rt::optional("put_metadata").list().block::<StorageBatchOperationsJobPutMetadataOutputReference>().items(0, 1),
         rt::optional("put_object_hold").list().block::<StorageBatchOperationsJobPutObjectHoldOutputReference>().items(0, 1),
@@ -147,6 +148,7 @@ impl StorageBatchOperationsJob {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> StorageBatchOperationsJobConfig<S> {
     /// List of buckets and their objects to be transformed. Currently, only one bucket configuration is supported.
     /// If multiple buckets are specified, an error will be returned
@@ -156,6 +158,8 @@ impl<S> StorageBatchOperationsJobConfig<S> {
     pub fn bucket_list(self, build: impl rt::Build<StorageBatchOperationsJobBucketList>) -> Self { rt::nest(self, "bucket_list", build) }
 
     /// allows batch operations to delete objects in bucket
+    ///
+    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -185,6 +189,8 @@ impl<S> StorageBatchOperationsJobConfig<S> {
 
     /// The ID of the job.
     ///
+    /// Takes at least 2 characters; a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?.$`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_id", value) }
@@ -195,17 +201,23 @@ impl<S> StorageBatchOperationsJobConfig<S> {
 
     /// allows batch operations to update metadata for objects in bucket
     ///
+    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn put_metadata(self, build: impl rt::Build<StorageBatchOperationsJobPutMetadata>) -> Self { rt::nest(self, "put_metadata", build) }
 
     /// allows to update temporary hold or eventBased hold for objects in bucket.
     ///
+    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn put_object_hold(self, build: impl rt::Build<StorageBatchOperationsJobPutObjectHold>) -> Self { rt::nest(self, "put_object_hold", build) }
 
     /// allows to update encryption key for objects in bucket.
+    ///
+    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -264,11 +276,15 @@ impl<S> StorageBatchOperationsJobPutMetadata<S> {
     /// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
     /// all anonymous users, the default will be public, max-age=3600
     ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn cache_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_control", value) }
 
     /// Content-Disposition of the object data.
+    ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -276,11 +292,15 @@ impl<S> StorageBatchOperationsJobPutMetadata<S> {
 
     /// Content Encoding of the object data.
     ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn content_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_encoding", value) }
 
     /// Content-Language of the object data.
+    ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -288,17 +308,23 @@ impl<S> StorageBatchOperationsJobPutMetadata<S> {
 
     /// Content-Type of the object data.
     ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
 
     /// User-provided metadata, in key/value pairs.
     ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn custom_metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_metadata", value) }
 
     /// Updates the objects fixed custom time metadata.
+    ///
+    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -307,7 +333,7 @@ impl<S> StorageBatchOperationsJobPutMetadata<S> {
 
 impl StorageBatchOperationsJobPutMetadataOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("cache_control"),
+        rt::optional("cache_control").rules(&[ rt::Rule::Needs("", &[ "cache_control", "content_disposition", "content_encoding", "content_language", "content_type", "custom_metadata", "custom_time", ]), ]),
         rt::optional("content_disposition"),
         rt::optional("content_encoding"),
         rt::optional("content_language"),
@@ -364,11 +390,15 @@ rt::shape!(StorageBatchOperationsJobPutObjectHoldOutputReference, StorageBatchOp
 impl<S> StorageBatchOperationsJobPutObjectHold<S> {
     /// set/unset to update event based hold for objects.
     ///
+    /// Takes a [`StorageBatchOperationsJobPutObjectHoldEventBasedHold`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_based_hold(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_based_hold", value) }
 
     /// set/unset to update temporary based hold for objects.
+    ///
+    /// Takes a [`StorageBatchOperationsJobPutObjectHoldTemporaryHold`].
     ///
     /// Optional.
     #[track_caller]
@@ -377,8 +407,8 @@ impl<S> StorageBatchOperationsJobPutObjectHold<S> {
 
 impl StorageBatchOperationsJobPutObjectHoldOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("event_based_hold"),
-        rt::optional("temporary_hold"),
+        rt::optional("event_based_hold").rules(&[ rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldEventBasedHold::VALUES), ]),
+        rt::optional("temporary_hold").rules(&[ rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldTemporaryHold::VALUES), ]),
     ];
 
     /// set/unset to update event based hold for objects.
@@ -393,6 +423,28 @@ impl StorageBatchOperationsJobPutObjectHoldOutputReference {
     #[inline]
     pub fn temporary_hold(&self) -> rt::Token<String> { rt::get(self, "temporary_hold") }
 }
+
+/// The values of `event_based_hold`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBatchOperationsJobPutObjectHoldEventBasedHold {
+    /// `SET`
+    Set,
+    /// `UNSET`
+    Unset,
+}
+rt::values!(StorageBatchOperationsJobPutObjectHoldEventBasedHold, ["SET", "UNSET"]);
+
+/// The values of `temporary_hold`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBatchOperationsJobPutObjectHoldTemporaryHold {
+    /// `SET`
+    Set,
+    /// `UNSET`
+    Unset,
+}
+rt::values!(StorageBatchOperationsJobPutObjectHoldTemporaryHold, ["SET", "UNSET"]);
 
 rt::shape!(StorageBatchOperationsJobRewriteObjectOutputReference, StorageBatchOperationsJobRewriteObject, R0 = required::kms_key);
 
@@ -427,11 +479,15 @@ impl<R0> StorageBatchOperationsJobBucketListBuckets<(R0,)> {
 impl<S> StorageBatchOperationsJobBucketListBuckets<S> {
     /// contain the manifest source file that is a CSV file in a Google Cloud Storage bucket.
     ///
+    /// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn manifest(self, build: impl rt::Build<StorageBatchOperationsJobBucketListBucketsManifest>) -> Self { rt::nest(self, "manifest", build) }
 
     /// Specifies objects matching a prefix set.
+    ///
+    /// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -441,7 +497,7 @@ impl<S> StorageBatchOperationsJobBucketListBuckets<S> {
 impl StorageBatchOperationsJobBucketListBucketsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("bucket"),
-        rt::optional("manifest").list().block::<StorageBatchOperationsJobBucketListBucketsManifestOutputReference>().items(0, 1),
+        rt::optional("manifest").list().block::<StorageBatchOperationsJobBucketListBucketsManifestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["manifest", "prefix_list"]), rt::Rule::Needs("", &["manifest", "prefix_list"]), ]),
         rt::optional("prefix_list").list().block::<StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference>().items(0, 1),
     ];
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket)
+#[doc(alias = "google_storage_bucket")]
 pub struct StorageBucket(rt::Node);
 rt::root!(StorageBucket, StorageBucketConfig, R0 = required::location, R1 = required::name);
 
@@ -269,6 +270,7 @@ impl StorageBucket {
     pub fn website(&self) -> StorageBucketWebsiteOutputReference { rt::get(self, "website") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketConfig<(R0, R1)> {
     /// The Google Cloud Storage location or region.
     ///
@@ -674,6 +676,8 @@ rt::shape!(StorageBucketIpFilterOutputReference, StorageBucketIpFilter, R0 = req
 impl<R0> StorageBucketIpFilter<(R0,)> {
     /// The mode of the IP filter. Valid values are 'Enabled' and 'Disabled'.
     ///
+    /// Takes a [`StorageBucketIpFilterMode`].
+    ///
     /// Required.
     #[track_caller]
     pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketIpFilter<(rt::Given,)> { rt::set(self, "mode", value) }
@@ -688,6 +692,8 @@ impl<S> StorageBucketIpFilter<S> {
 
     /// Whether to allow cross-org VPCs in the bucket's IP filter configuration.
     ///
+    /// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn allow_cross_org_vpcs(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_cross_org_vpcs", value) }
@@ -699,6 +705,8 @@ impl<S> StorageBucketIpFilter<S> {
     pub fn public_network_source(self, build: impl rt::Build<StorageBucketIpFilterPublicNetworkSource>) -> Self { rt::nest(self, "public_network_source", build) }
 
     /// The list of VPC networks that can access the bucket.
+    ///
+    /// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
     ///
     /// Optional, repeatable.
     #[track_caller]
@@ -712,8 +720,8 @@ impl<S> StorageBucketIpFilter<S> {
 impl StorageBucketIpFilterOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("allow_all_service_agent_access"),
-        rt::optional("allow_cross_org_vpcs"),
-        rt::required("mode"),
+        rt::optional("allow_cross_org_vpcs").rules(&[rt::Rule::Needs("allow_cross_org_vpcs", &["vpc_network_sources"])]),
+        rt::required("mode").rules(&[rt::Rule::Values(StorageBucketIpFilterMode::VALUES)]),
         rt::optional("public_network_source").list().block::<StorageBucketIpFilterPublicNetworkSourceOutputReference>().items(0, 1),
         rt::optional("vpc_network_sources").list().block::<StorageBucketIpFilterVpcNetworkSourcesOutputReference>(),
     ];
@@ -748,6 +756,17 @@ impl StorageBucketIpFilterOutputReference {
     #[inline]
     pub fn vpc_network_sources(&self) -> rt::List<StorageBucketIpFilterVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
 }
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBucketIpFilterMode {
+    /// `Disabled`
+    Disabled,
+    /// `Enabled`
+    Enabled,
+}
+rt::values!(StorageBucketIpFilterMode, ["Disabled", "Enabled"]);
 
 rt::shape!(StorageBucketLifecycleRuleOutputReference, StorageBucketLifecycleRule, R0 = required::action, R1 = required::condition);
 
@@ -935,11 +954,15 @@ rt::shape!(StorageBucketWebsiteOutputReference, StorageBucketWebsite);
 impl<S> StorageBucketWebsite<S> {
     /// Behaves as the bucket's directory index where missing objects are treated as potential directories.
     ///
+    /// Rule: `main_page_suffix` or `not_found_page` must be set.
+    ///
     /// Optional. The description is that of `google_storage_bucket.website`.
     #[track_caller]
     pub fn main_page_suffix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_page_suffix", value) }
 
     /// The custom object to return when a requested resource is not found.
+    ///
+    /// Rule: `main_page_suffix` or `not_found_page` must be set.
     ///
     /// Optional. The description is that of `google_storage_bucket.website`.
     #[track_caller]
@@ -948,7 +971,7 @@ impl<S> StorageBucketWebsite<S> {
 
 impl StorageBucketWebsiteOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("main_page_suffix"),
+        rt::optional("main_page_suffix").rules(&[rt::Rule::Needs("", &["main_page_suffix", "not_found_page"])]),
         rt::optional("not_found_page"),
     ];
 
@@ -972,6 +995,8 @@ impl<R0> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(R0,)
     /// created using CMEK encryption. If NotRestricted or unset, creation of new objects with CMEK encryption is
     /// allowed.
     ///
+    /// Takes a [`StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode`].
+    ///
     /// Required. The description is that of `google_storage_bucket.encryption.customer_managed_encryption_enforcement_config`.
     #[track_caller]
     pub fn restriction_mode(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(rt::Given,)> { rt::set(self, "restriction_mode", value) }
@@ -980,7 +1005,7 @@ impl<R0> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(R0,)
 impl StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::computed("effective_time"),
-        rt::required("restriction_mode"),
+        rt::required("restriction_mode").rules(&[ rt::Rule::Values(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode::VALUES), ]),
     ];
 
     /// Time from which the config was effective. This is service-provided.
@@ -996,10 +1021,23 @@ impl StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputRefe
     pub fn restriction_mode(&self) -> rt::Token<String> { rt::get(self, "restriction_mode") }
 }
 
+/// The values of `restriction_mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode {
+    /// `FullyRestricted`
+    FullyRestricted,
+    /// `NotRestricted`
+    NotRestricted,
+}
+rt::values!(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode, ["FullyRestricted", "NotRestricted"]);
+
 rt::shape!(StorageBucketIpFilterPublicNetworkSourceOutputReference, StorageBucketIpFilterPublicNetworkSource, R0 = required::allowed_ip_cidr_ranges);
 
 impl<R0> StorageBucketIpFilterPublicNetworkSource<(R0,)> {
     /// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
+    ///
+    /// Takes a CIDR block.
     ///
     /// Required.
     #[track_caller]
@@ -1007,7 +1045,9 @@ impl<R0> StorageBucketIpFilterPublicNetworkSource<(R0,)> {
 }
 
 impl StorageBucketIpFilterPublicNetworkSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("allowed_ip_cidr_ranges").list()];
+    const TABLE: &[rt::Member] = &[
+        rt::required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+    ];
 
     /// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
     ///
@@ -1020,6 +1060,8 @@ rt::shape!(StorageBucketIpFilterVpcNetworkSourcesOutputReference, StorageBucketI
 
 impl<R0, R1> StorageBucketIpFilterVpcNetworkSources<(R0, R1)> {
     /// The list of public or private IPv4 and IPv6 CIDR ranges that can access the bucket.
+    ///
+    /// Takes a CIDR block.
     ///
     /// Required.
     #[track_caller]
@@ -1034,7 +1076,7 @@ impl<R0, R1> StorageBucketIpFilterVpcNetworkSources<(R0, R1)> {
 
 impl StorageBucketIpFilterVpcNetworkSourcesOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("allowed_ip_cidr_ranges").list(),
+        rt::required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
         rt::required("network"),
     ];
 
@@ -1185,6 +1227,8 @@ impl<S> StorageBucketLifecycleRuleCondition<S> {
 
     /// Match to live and/or archived objects. Unversioned buckets have only live objects. Supported values include: "LIVE", "ARCHIVED", "ANY".
     ///
+    /// Takes a [`StorageBucketLifecycleRuleConditionWithState`].
+    ///
     /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
     #[track_caller]
     pub fn with_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "with_state", value) }
@@ -1206,7 +1250,7 @@ impl StorageBucketLifecycleRuleConditionOutputReference {
         rt::optional("send_days_since_custom_time_if_zero"),
         rt::optional("send_days_since_noncurrent_time_if_zero"),
         rt::optional("send_num_newer_versions_if_zero"),
-        rt::optional("with_state"),
+        rt::optional("with_state").rules(&[ rt::Rule::Values(StorageBucketLifecycleRuleConditionWithState::VALUES), rt::Rule::MayBeEmpty, ]),
     ];
 
     /// Minimum age of an object in days to satisfy this condition.
@@ -1301,6 +1345,19 @@ impl StorageBucketLifecycleRuleConditionOutputReference {
     pub fn with_state(&self) -> rt::Token<String> { rt::get(self, "with_state") }
 }
 
+/// The values of `with_state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBucketLifecycleRuleConditionWithState {
+    /// `ANY`
+    Any,
+    /// `ARCHIVED`
+    Archived,
+    /// `LIVE`
+    Live,
+}
+rt::values!(StorageBucketLifecycleRuleConditionWithState, ["ANY", "ARCHIVED", "LIVE"]);
+
 // What the getters of repeated blocks and objects return.
 pub type StorageBucketCorsList = rt::List<StorageBucketCorsOutputReference>;
 pub type StorageBucketLifecycleRuleList = rt::List<StorageBucketLifecycleRuleOutputReference>;
@@ -1312,6 +1369,8 @@ pub use self::{
     StorageBucketHierarchicalNamespaceOutputReference as StorageBucketVersioningOutputReference,
     StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfig,
     StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference,
+    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigRestrictionMode,
     StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfig,
     StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference,
+    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigRestrictionMode,
 };

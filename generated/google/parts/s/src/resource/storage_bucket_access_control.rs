@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket_access_control)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket_access_control)
+#[doc(alias = "google_storage_bucket_access_control")]
 pub struct StorageBucketAccessControl(rt::Node);
 rt::root!(StorageBucketAccessControl, StorageBucketAccessControlConfig, R0 = required::bucket, R1 = required::entity);
 
@@ -33,7 +34,7 @@ impl StorageBucketAccessControl {
         rt::computed("email"),
         rt::required("entity"),
         rt::computed("id"),
-        rt::optional("role"),
+        rt::optional("role").rules(&[ rt::Rule::Values(StorageBucketAccessControlRole::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("timeouts").block::<StorageBucketAccessControlTimeoutsOutputReference>(),
     ];
 
@@ -88,6 +89,7 @@ impl StorageBucketAccessControl {
     pub fn timeouts(&self) -> StorageBucketAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketAccessControlConfig<(R0, R1)> {
     /// The name of the bucket.
     ///
@@ -119,6 +121,8 @@ impl<S> StorageBucketAccessControlConfig<S> {
 
     /// The access permission for the entity. Possible values: \["OWNER", "READER", "WRITER"\]
     ///
+    /// Takes a [`StorageBucketAccessControlRole`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
@@ -127,6 +131,19 @@ impl<S> StorageBucketAccessControlConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<StorageBucketAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageBucketAccessControlRole {
+    /// `OWNER`
+    Owner,
+    /// `READER`
+    Reader,
+    /// `WRITER`
+    Writer,
+}
+rt::values!(StorageBucketAccessControlRole, ["OWNER", "READER", "WRITER"]);
 
 rt::shape!(StorageBucketAccessControlIdentityOutputReference, StorageBucketAccessControlIdentity, R0 = required::bucket, R1 = required::entity);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket_acl)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket_acl)
+#[doc(alias = "google_storage_bucket_acl")]
 pub struct StorageBucketAcl(rt::Node);
 rt::root!(StorageBucketAcl, StorageBucketAclConfig, R0 = required::bucket);
 
@@ -27,7 +28,7 @@ impl StorageBucketAcl {
         rt::optional("default_acl"),
         rt::optional("deletion_policy"),
         rt::computed("id"),
-        rt::optional("predefined_acl"),
+        rt::optional("predefined_acl").rules(&[rt::Rule::AtMostOne(&["predefined_acl", "role_entity"])]),
         rt::optional("role_entity").list(),
     ];
 
@@ -70,6 +71,7 @@ impl StorageBucketAcl {
     pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageBucketAclConfig<(R0,)> {
     /// The name of the bucket it applies to.
     ///
@@ -97,12 +99,16 @@ impl<S> StorageBucketAclConfig<S> {
 
     /// The canned GCS ACL to apply. Must be set if role_entity is not.
     ///
+    /// Rule: at most one of `predefined_acl`, `role_entity`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn predefined_acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_acl", value) }
 
     /// List of role/entity pairs in the form ROLE:entity. See GCS Bucket ACL documentation for more details. Must
     /// be set if predefined_acl is not.
+    ///
+    /// Rule: at most one of `predefined_acl`, `role_entity`.
     ///
     /// Optional, computed.
     #[track_caller]

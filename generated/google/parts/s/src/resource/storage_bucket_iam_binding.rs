@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket_iam_binding)
+#[doc(alias = "google_storage_bucket_iam_binding")]
 pub struct StorageBucketIamBinding(rt::Node);
 rt::root!(StorageBucketIamBinding, StorageBucketIamBindingConfig, R0 = required::bucket, R1 = required::members, R2 = required::role);
 
@@ -65,6 +66,7 @@ impl StorageBucketIamBinding {
     pub fn timeouts(&self) -> StorageBucketIamBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageBucketIamBindingConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

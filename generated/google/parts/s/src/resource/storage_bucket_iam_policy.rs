@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket_iam_policy)
+#[doc(alias = "google_storage_bucket_iam_policy")]
 pub struct StorageBucketIamPolicy(rt::Node);
 rt::root!(StorageBucketIamPolicy, StorageBucketIamPolicyConfig, R0 = required::bucket, R1 = required::policy_data);
 
@@ -55,6 +56,7 @@ impl StorageBucketIamPolicy {
     pub fn timeouts(&self) -> StorageBucketIamPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

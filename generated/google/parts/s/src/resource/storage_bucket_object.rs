@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_bucket_object)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_bucket_object)
+#[doc(alias = "google_storage_bucket_object")]
 pub struct StorageBucketObject(rt::Node);
 rt::root!(StorageBucketObject, StorageBucketObjectConfig, R0 = required::bucket, R1 = required::name);
 
@@ -25,17 +26,17 @@ impl StorageBucketObject {
     const TABLE: &[rt::Member] = &[
         rt::required("bucket"),
         rt::optional("cache_control"),
-        rt::optional("content").sensitive(),
+        rt::optional("content").sensitive().rules(&[ rt::Rule::AtMostOne(&["content", "source"]), rt::Rule::Needs("", &["content", "source"]), ]),
         rt::optional("content_disposition"),
         rt::optional("content_encoding"),
         rt::optional("content_language"),
-        rt::optional("content_type"),
+        rt::optional("content_type").rules(&[rt::Rule::AtMostOne(&["content_type", "force_empty_content_type"])]),
         rt::optional("contexts").list().block::<StorageBucketObjectContextsOutputReference>().items(0, 1),
         rt::computed("crc32c"),
-        rt::optional("customer_encryption").list().block::<StorageBucketObjectCustomerEncryptionOutputReference>().items(0, 1),
+        rt::optional("customer_encryption").list().block::<StorageBucketObjectCustomerEncryptionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["customer_encryption", "kms_key_name"])]),
         rt::optional("deletion_policy"),
         rt::optional("detect_md5hash"),
-        rt::optional("event_based_hold"),
+        rt::optional("event_based_hold").rules(&[rt::Rule::AtMostOne(&["event_based_hold", "retention"])]),
         rt::optional("force_empty_content_type"),
         rt::computed("generation"),
         rt::computed("id"),
@@ -235,6 +236,7 @@ impl StorageBucketObject {
     pub fn timeouts(&self) -> StorageBucketObjectTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketObjectConfig<(R0, R1)> {
     /// The name of the containing bucket.
     ///
@@ -260,6 +262,8 @@ impl<S> StorageBucketObjectConfig<S> {
     /// Data as string to be uploaded. Must be defined if source is not. Note: The content field is marked as
     /// sensitive. To view the raw contents of the object, please define an output.
     ///
+    /// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
+    ///
     /// Optional, computed, sensitive.
     #[track_caller]
     pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
@@ -284,6 +288,8 @@ impl<S> StorageBucketObjectConfig<S> {
 
     /// Content-Type of the object data. Defaults to "application/octet-stream" or "text/plain; charset=utf-8".
     ///
+    /// Rule: at most one of `content_type`, `force_empty_content_type`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
@@ -295,6 +301,8 @@ impl<S> StorageBucketObjectConfig<S> {
     pub fn contexts(self, build: impl rt::Build<StorageBucketObjectContexts>) -> Self { rt::nest(self, "contexts", build) }
 
     /// Encryption key; encoded using base64.
+    ///
+    /// Rule: at most one of `customer_encryption`, `kms_key_name`.
     ///
     /// Optional.
     #[track_caller]
@@ -318,11 +326,15 @@ impl<S> StorageBucketObjectConfig<S> {
     /// occurs, which is signified by the hold's release (i.e. this value is set to false). After being released (set
     /// to false), such objects will be subject to bucket-level retention (if any).
     ///
+    /// Rule: at most one of `event_based_hold`, `retention`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_based_hold(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "event_based_hold", value) }
 
     /// Flag to set empty Content-Type.
+    ///
+    /// Rule: at most one of `content_type`, `force_empty_content_type`.
     ///
     /// Optional.
     #[track_caller]
@@ -330,6 +342,8 @@ impl<S> StorageBucketObjectConfig<S> {
 
     /// Resource name of the Cloud KMS key that will be used to encrypt the object. Overrides the object metadata's
     /// kmsKeyName value, if any.
+    ///
+    /// Rule: at most one of `customer_encryption`, `kms_key_name`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -343,11 +357,15 @@ impl<S> StorageBucketObjectConfig<S> {
 
     /// Object level retention configuration.
     ///
+    /// Rule: at most one of `event_based_hold`, `retention`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn retention(self, build: impl rt::Build<StorageBucketObjectRetention>) -> Self { rt::nest(self, "retention", build) }
 
     /// A path to the data you want to upload. Must be defined if content is not.
+    ///
+    /// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
     ///
     /// Optional.
     #[track_caller]

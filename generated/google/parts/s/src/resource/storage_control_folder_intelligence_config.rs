@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_control_folder_intelligence_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_control_folder_intelligence_config)
+#[doc(alias = "google_storage_control_folder_intelligence_config")]
 pub struct StorageControlFolderIntelligenceConfig(rt::Node);
 rt::root!(StorageControlFolderIntelligenceConfig, StorageControlFolderIntelligenceConfigConfig, R0 = required::name);
 
@@ -86,6 +87,7 @@ impl StorageControlFolderIntelligenceConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageControlFolderIntelligenceConfigConfig<(R0,)> {
     /// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
     ///
@@ -136,11 +138,15 @@ rt::shape!(StorageControlFolderIntelligenceConfigFilterOutputReference, StorageC
 impl<S> StorageControlFolderIntelligenceConfigFilter<S> {
     /// Buckets to exclude from the Storage Intelligence plan.
     ///
+    /// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn excluded_cloud_storage_buckets(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { rt::nest(self, "excluded_cloud_storage_buckets", build) }
 
     /// Locations to exclude from the Storage Intelligence plan.
+    ///
+    /// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
     ///
     /// Optional.
     #[track_caller]
@@ -148,11 +154,15 @@ impl<S> StorageControlFolderIntelligenceConfigFilter<S> {
 
     /// Buckets to include in the Storage Intelligence plan.
     ///
+    /// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn included_cloud_storage_buckets(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { rt::nest(self, "included_cloud_storage_buckets", build) }
 
     /// Locations to include in the Storage Intelligence plan.
+    ///
+    /// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
     ///
     /// Optional.
     #[track_caller]
@@ -161,8 +171,8 @@ impl<S> StorageControlFolderIntelligenceConfigFilter<S> {
 
 impl StorageControlFolderIntelligenceConfigFilterOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("excluded_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1),
-        rt::optional("excluded_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1),
+        rt::optional("excluded_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "excluded_cloud_storage_buckets", "included_cloud_storage_buckets", ]), rt::Rule::Needs("", &[ "excluded_cloud_storage_buckets", "excluded_cloud_storage_locations", "included_cloud_storage_buckets", "included_cloud_storage_locations", ]), ]),
+        rt::optional("excluded_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "excluded_cloud_storage_locations", "included_cloud_storage_locations", ]), ]),
         rt::optional("included_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1),
         rt::optional("included_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_control_organization_intelligence_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_control_organization_intelligence_config)
+#[doc(alias = "google_storage_control_organization_intelligence_config")]
 pub struct StorageControlOrganizationIntelligenceConfig(rt::Node);
 rt::root!(StorageControlOrganizationIntelligenceConfig, StorageControlOrganizationIntelligenceConfigConfig, R0 = required::name);
 
@@ -86,6 +87,7 @@ impl StorageControlOrganizationIntelligenceConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageControlOrganizationIntelligenceConfigConfig<(R0,)> {
     /// Identifier of the GCP Organization. For GCP org, this field should be organization number.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_default_object_access_control)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_default_object_access_control)
+#[doc(alias = "google_storage_default_object_access_control")]
 pub struct StorageDefaultObjectAccessControl(rt::Node);
 rt::root!(StorageDefaultObjectAccessControl, StorageDefaultObjectAccessControlConfig, R0 = required::bucket, R1 = required::entity, R2 = required::role);
 
@@ -37,7 +38,7 @@ impl StorageDefaultObjectAccessControl {
         rt::computed("id"),
         rt::optional("object"),
         rt::computed("project_team").list().object::<StorageDefaultObjectAccessControlProjectTeamOutputReference>(),
-        rt::required("role"),
+        rt::required("role").rules(&[rt::Rule::Values(StorageDefaultObjectAccessControlRole::VALUES)]),
         rt::optional("timeouts").block::<StorageDefaultObjectAccessControlTimeoutsOutputReference>(),
     ];
 
@@ -123,6 +124,7 @@ impl StorageDefaultObjectAccessControl {
     pub fn timeouts(&self) -> StorageDefaultObjectAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageDefaultObjectAccessControlConfig<(R0, R1, R2)> {
     /// The name of the bucket.
     ///
@@ -146,6 +148,8 @@ impl<R0, R1, R2> StorageDefaultObjectAccessControlConfig<(R0, R1, R2)> {
     pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageDefaultObjectAccessControlConfig<(R0, rt::Given, R2)> { rt::set(self, "entity", value) }
 
     /// The access permission for the entity. Possible values: \["OWNER", "READER"\]
+    ///
+    /// Takes a [`StorageDefaultObjectAccessControlRole`].
     ///
     /// Required.
     #[track_caller]
@@ -173,6 +177,17 @@ impl<S> StorageDefaultObjectAccessControlConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<StorageDefaultObjectAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageDefaultObjectAccessControlRole {
+    /// `OWNER`
+    Owner,
+    /// `READER`
+    Reader,
+}
+rt::values!(StorageDefaultObjectAccessControlRole, ["OWNER", "READER"]);
 
 // What the getters of repeated blocks and objects return.
 pub type StorageDefaultObjectAccessControlProjectTeamList = rt::List<StorageDefaultObjectAccessControlProjectTeamOutputReference>;

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_default_object_acl)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_default_object_acl)
+#[doc(alias = "google_storage_default_object_acl")]
 pub struct StorageDefaultObjectAcl(rt::Node);
 rt::root!(StorageDefaultObjectAcl, StorageDefaultObjectAclConfig, R0 = required::bucket);
 
@@ -52,6 +53,7 @@ impl StorageDefaultObjectAcl {
     pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageDefaultObjectAclConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_hmac_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_hmac_key)
+#[doc(alias = "google_storage_hmac_key")]
 pub struct StorageHmacKey(rt::Node);
 rt::root!(StorageHmacKey, StorageHmacKeyConfig, R0 = required::service_account_email);
 
@@ -33,7 +34,7 @@ impl StorageHmacKey {
         rt::optional("project"),
         rt::computed("secret").sensitive(),
         rt::required("service_account_email"),
-        rt::optional("state"),
+        rt::optional("state").rules(&[rt::Rule::Values(StorageHmacKeyState::VALUES), rt::Rule::MayBeEmpty]),
         rt::computed("time_created"),
         rt::optional("timeouts").block::<StorageHmacKeyTimeoutsOutputReference>(),
         rt::computed("updated"),
@@ -98,6 +99,7 @@ impl StorageHmacKey {
     pub fn updated(&self) -> rt::Token<String> { rt::get(self, "updated") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageHmacKeyConfig<(R0,)> {
     /// The email address of the key's associated service account.
     ///
@@ -123,6 +125,8 @@ impl<S> StorageHmacKeyConfig<S> {
 
     /// The state of the key. Can be set to one of ACTIVE, INACTIVE. Default value: "ACTIVE" Possible values: \["ACTIVE", "INACTIVE"\]
     ///
+    /// Takes a [`StorageHmacKeyState`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
@@ -131,6 +135,17 @@ impl<S> StorageHmacKeyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<StorageHmacKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `state`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageHmacKeyState {
+    /// `ACTIVE`
+    Active,
+    /// `INACTIVE`
+    Inactive,
+}
+rt::values!(StorageHmacKeyState, ["ACTIVE", "INACTIVE"]);
 
 rt::shape!(StorageHmacKeyIdentityOutputReference, StorageHmacKeyIdentity, R0 = required::access_id);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_insights_dataset_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_insights_dataset_config)
+#[doc(alias = "google_storage_insights_dataset_config")]
 pub struct StorageInsightsDatasetConfig(rt::Node);
 rt::root!(StorageInsightsDatasetConfig, StorageInsightsDatasetConfigConfig, R0 = required::dataset_config_id, R1 = required::identity, R2 = required::location, R3 = required::retention_period_days);
 
@@ -33,8 +34,8 @@ impl StorageInsightsDatasetConfig {
         rt::computed("dataset_config_state"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
-        rt::optional("exclude_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1),
-        rt::optional("exclude_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1),
+        rt::optional("exclude_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "exclude_cloud_storage_buckets", "include_cloud_storage_buckets", ]), ]),
+        rt::optional("exclude_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "exclude_cloud_storage_locations", "include_cloud_storage_locations", ]), ]),
         rt::computed("id"),
         rt::required("identity").list().block::<StorageInsightsDatasetConfigIdentityOutputReference>().items(1, 1),
         rt::optional("include_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1),
@@ -45,7 +46,7 @@ impl StorageInsightsDatasetConfig {
         rt::required("location"),
         rt::computed("name"),
         rt::optional("organization_number"),
-        rt::optional("organization_scope"),
+        rt::optional("organization_scope").rules(&[ rt::Rule::AtMostOne(&["organization_scope", "source_folders", "source_projects"]), rt::Rule::Needs("", &["organization_scope", "source_folders", "source_projects"]), ]),
         rt::optional("project"),
         rt::required("retention_period_days"),
         rt::optional("source_folders").list().block::<StorageInsightsDatasetConfigSourceFoldersOutputReference>().items(0, 1),
@@ -211,6 +212,7 @@ impl StorageInsightsDatasetConfig {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageInsightsDatasetConfigConfig<(R0, R1, R2, R3)> {
     /// The user-defined ID of the DatasetConfig
     ///
@@ -263,11 +265,15 @@ impl<S> StorageInsightsDatasetConfigConfig<S> {
 
     /// Defined the options for excluding cloud storage buckets for the DatasetConfig.
     ///
+    /// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn exclude_cloud_storage_buckets(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { rt::nest(self, "exclude_cloud_storage_buckets", build) }
 
     /// Defines the options for excluding cloud storage locations for the DatasetConfig.
+    ///
+    /// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
     ///
     /// Optional.
     #[track_caller]
@@ -275,11 +281,15 @@ impl<S> StorageInsightsDatasetConfigConfig<S> {
 
     /// Defines the options for including cloud storage buckets for the DatasetConfig.
     ///
+    /// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn include_cloud_storage_buckets(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { rt::nest(self, "include_cloud_storage_buckets", build) }
 
     /// Defines the options for including cloud storage locations for the DatasetConfig.
+    ///
+    /// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
     ///
     /// Optional.
     #[track_caller]
@@ -311,6 +321,8 @@ impl<S> StorageInsightsDatasetConfigConfig<S> {
 
     /// Defines the options for providing a source organization for the DatasetConfig.
     ///
+    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn organization_scope(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "organization_scope", value) }
@@ -321,11 +333,15 @@ impl<S> StorageInsightsDatasetConfigConfig<S> {
 
     /// Defines the options for providing source folders for the DatasetConfig.
     ///
+    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_folders(self, build: impl rt::Build<StorageInsightsDatasetConfigSourceFolders>) -> Self { rt::nest(self, "source_folders", build) }
 
     /// Defines the options for providing source projects for the DatasetConfig.
+    ///
+    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -387,13 +403,18 @@ rt::shape!(StorageInsightsDatasetConfigIdentityOutputReference, StorageInsightsD
 impl<R0> StorageInsightsDatasetConfigIdentity<(R0,)> {
     /// Type of identity to use for the DatasetConfig. Possible values: \["IDENTITY_TYPE_PER_CONFIG", "IDENTITY_TYPE_PER_PROJECT"\]
     ///
+    /// Takes a [`StorageInsightsDatasetConfigIdentityType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigIdentity<(rt::Given,)> { rt::set(self, "type", value) }
 }
 
 impl StorageInsightsDatasetConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("name"), rt::required("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::computed("name"),
+        rt::required("type").rules(&[rt::Rule::Values(StorageInsightsDatasetConfigIdentityType::VALUES)]),
+    ];
 
     /// Name of the identity.
     ///
@@ -407,6 +428,17 @@ impl StorageInsightsDatasetConfigIdentityOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageInsightsDatasetConfigIdentityType {
+    /// `IDENTITY_TYPE_PER_CONFIG`
+    IdentityTypePerConfig,
+    /// `IDENTITY_TYPE_PER_PROJECT`
+    IdentityTypePerProject,
+}
+rt::values!(StorageInsightsDatasetConfigIdentityType, ["IDENTITY_TYPE_PER_CONFIG", "IDENTITY_TYPE_PER_PROJECT"]);
 
 rt::shape!(StorageInsightsDatasetConfigLinkOutputReference);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_insights_report_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_insights_report_config)
+#[doc(alias = "google_storage_insights_report_config")]
 pub struct StorageInsightsReportConfig(rt::Node);
 rt::root!(StorageInsightsReportConfig, StorageInsightsReportConfigConfig, R0 = required::location);
 
@@ -27,7 +28,7 @@ impl rt::Identified for StorageInsightsReportConfig {
 
 impl StorageInsightsReportConfig {
     const TABLE: &[rt::Member] = &[
-        rt::optional("csv_options").list().block::<StorageInsightsReportConfigCsvOptionsOutputReference>().items(0, 1),
+        rt::optional("csv_options").list().block::<StorageInsightsReportConfigCsvOptionsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["csv_options", "parquet_options"]), rt::Rule::Needs("", &["csv_options", "parquet_options"]), ]),
         rt::optional("deletion_policy"),
         rt::optional("display_name"),
         rt::optional("force_destroy"),
@@ -112,6 +113,7 @@ impl StorageInsightsReportConfig {
     pub fn timeouts(&self) -> StorageInsightsReportConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageInsightsReportConfigConfig<(R0,)> {
     /// The location of the ReportConfig. The source and destination buckets specified in the ReportConfig must be
     /// in the same location.
@@ -123,6 +125,8 @@ impl<R0> StorageInsightsReportConfigConfig<(R0,)> {
 
 impl<S> StorageInsightsReportConfigConfig<S> {
     /// Options for configuring the format of the inventory report CSV file.
+    ///
+    /// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -164,6 +168,8 @@ impl<S> StorageInsightsReportConfigConfig<S> {
     pub fn object_metadata_report_options(self, build: impl rt::Build<StorageInsightsReportConfigObjectMetadataReportOptions>) -> Self { rt::nest(self, "object_metadata_report_options", build) }
 
     /// An option for outputting inventory reports as parquet files.
+    ///
+    /// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -237,6 +243,8 @@ impl<R0, R1, R2> StorageInsightsReportConfigFrequencyOptions<(R0, R1, R2)> {
 
     /// The frequency in which inventory reports are generated. Values are DAILY or WEEKLY. Possible values: \["DAILY", "WEEKLY"\]
     ///
+    /// Takes a [`StorageInsightsReportConfigFrequencyOptionsFrequency`].
+    ///
     /// Required.
     #[track_caller]
     pub fn frequency(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigFrequencyOptions<(R0, rt::Given, R2)> { rt::set(self, "frequency", value) }
@@ -251,7 +259,7 @@ impl<R0, R1, R2> StorageInsightsReportConfigFrequencyOptions<(R0, R1, R2)> {
 impl StorageInsightsReportConfigFrequencyOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::required("end_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
-        rt::required("frequency"),
+        rt::required("frequency").rules(&[ rt::Rule::Values(StorageInsightsReportConfigFrequencyOptionsFrequency::VALUES), ]),
         rt::required("start_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
     ];
 
@@ -273,6 +281,17 @@ impl StorageInsightsReportConfigFrequencyOptionsOutputReference {
     #[inline]
     pub fn start_date(&self) -> StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference { rt::get(self, "start_date") }
 }
+
+/// The values of `frequency`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageInsightsReportConfigFrequencyOptionsFrequency {
+    /// `DAILY`
+    Daily,
+    /// `WEEKLY`
+    Weekly,
+}
+rt::values!(StorageInsightsReportConfigFrequencyOptionsFrequency, ["DAILY", "WEEKLY"]);
 
 rt::shape!(StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference, StorageInsightsReportConfigObjectMetadataReportOptions, R0 = required::metadata_fields, R1 = required::storage_destination_options);
 

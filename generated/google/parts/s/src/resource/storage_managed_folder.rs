@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_managed_folder)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_managed_folder)
+#[doc(alias = "google_storage_managed_folder")]
 pub struct StorageManagedFolder(rt::Node);
 rt::root!(StorageManagedFolder, StorageManagedFolderConfig, R0 = required::bucket, R1 = required::name);
 
@@ -33,7 +34,7 @@ impl StorageManagedFolder {
         rt::optional("force_destroy"),
         rt::computed("id"),
         rt::computed("metageneration"),
-        rt::required("name"),
+        rt::required("name").rules(&[rt::Rule::Length(1, 0)]),
         rt::computed("self_link"),
         rt::optional("timeouts").block::<StorageManagedFolderTimeoutsOutputReference>(),
         rt::computed("update_time"),
@@ -98,6 +99,7 @@ impl StorageManagedFolder {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageManagedFolderConfig<(R0, R1)> {
     /// The name of the bucket that contains the managed folder.
     ///
@@ -106,6 +108,8 @@ impl<R0, R1> StorageManagedFolderConfig<(R0, R1)> {
     pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
 
     /// The name of the managed folder expressed as a path. Must include trailing '/'. For example, 'example_dir/example_dir2/'.
+    ///
+    /// Takes a match of `/$`.
     ///
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_managed_folder_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_managed_folder_iam_member)
+#[doc(alias = "google_storage_managed_folder_iam_member")]
 pub struct StorageManagedFolderIamMember(rt::Node);
 rt::root!(StorageManagedFolderIamMember, StorageManagedFolderIamMemberConfig, R0 = required::bucket, R1 = required::managed_folder, R2 = required::member, R3 = required::role);
 
@@ -27,7 +28,7 @@ impl StorageManagedFolderIamMember {
         rt::optional("condition").list().block::<StorageManagedFolderIamMemberConditionOutputReference>().items(0, 1),
         rt::computed("etag"),
         rt::computed("id"),
-        rt::required("managed_folder"),
+        rt::required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
         rt::required("member"),
         rt::required("role"),
     ];
@@ -65,11 +66,14 @@ impl StorageManagedFolderIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageManagedFolderIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]
     pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bucket", value) }
 
+    /// Takes a match of `/$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn managed_folder(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "managed_folder", value) }

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_managed_folder_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_managed_folder_iam_policy)
+#[doc(alias = "google_storage_managed_folder_iam_policy")]
 pub struct StorageManagedFolderIamPolicy(rt::Node);
 rt::root!(StorageManagedFolderIamPolicy, StorageManagedFolderIamPolicyConfig, R0 = required::bucket, R1 = required::managed_folder, R2 = required::policy_data);
 
@@ -26,7 +27,7 @@ impl StorageManagedFolderIamPolicy {
         rt::required("bucket"),
         rt::computed("etag"),
         rt::computed("id"),
-        rt::required("managed_folder"),
+        rt::required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
         rt::required("policy_data"),
     ];
 
@@ -55,11 +56,14 @@ impl StorageManagedFolderIamPolicy {
     pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageManagedFolderIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]
     pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
 
+    /// Takes a match of `/$`.
+    ///
     /// Required.
     #[track_caller]
     pub fn managed_folder(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "managed_folder", value) }

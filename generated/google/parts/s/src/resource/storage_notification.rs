@@ -14,7 +14,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_notification)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_notification)
+#[doc(alias = "google_storage_notification")]
 pub struct StorageNotification(rt::Node);
 rt::root!(StorageNotification, StorageNotificationConfig, R0 = required::bucket, R1 = required::payload_format, R2 = required::topic);
 
@@ -28,11 +29,11 @@ impl StorageNotification {
     const TABLE: &[rt::Member] = &[
         rt::required("bucket"),
         rt::optional("custom_attributes").map(),
-        rt::optional("event_types").set(),
+        rt::optional("event_types").set().rules(&[rt::Rule::Values(StorageNotificationEventTypes::VALUES)]),
         rt::computed("id"),
         rt::computed("notification_id"),
         rt::optional("object_name_prefix"),
-        rt::required("payload_format"),
+        rt::required("payload_format").rules(&[rt::Rule::Values(StorageNotificationPayloadFormat::VALUES)]),
         rt::computed("self_link"),
         rt::required("topic"),
     ];
@@ -95,6 +96,7 @@ impl StorageNotification {
     pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageNotificationConfig<(R0, R1, R2)> {
     /// The name of the bucket.
     ///
@@ -103,6 +105,8 @@ impl<R0, R1, R2> StorageNotificationConfig<(R0, R1, R2)> {
     pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageNotificationConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
 
     /// The desired content of the Payload. One of "JSON_API_V1" or "NONE".
+    ///
+    /// Takes a [`StorageNotificationPayloadFormat`].
     ///
     /// Required.
     #[track_caller]
@@ -126,6 +130,8 @@ impl<S> StorageNotificationConfig<S> {
     /// List of event type filters for this notification config. If not specified, Cloud Storage will send
     /// notifications for all event types. The valid types are: "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE", "OBJECT_DELETE", "OBJECT_ARCHIVE"
     ///
+    /// Takes a [`StorageNotificationEventTypes`].
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn event_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "event_types", value) }
@@ -137,3 +143,29 @@ impl<S> StorageNotificationConfig<S> {
     #[track_caller]
     pub fn object_name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object_name_prefix", value) }
 }
+
+/// The values of `event_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageNotificationEventTypes {
+    /// `OBJECT_ARCHIVE`
+    ObjectArchive,
+    /// `OBJECT_DELETE`
+    ObjectDelete,
+    /// `OBJECT_FINALIZE`
+    ObjectFinalize,
+    /// `OBJECT_METADATA_UPDATE`
+    ObjectMetadataUpdate,
+}
+rt::values!(StorageNotificationEventTypes, ["OBJECT_ARCHIVE", "OBJECT_DELETE", "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE"]);
+
+/// The values of `payload_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageNotificationPayloadFormat {
+    /// `JSON_API_V1`
+    JsonApiV1,
+    /// `NONE`
+    None,
+}
+rt::values!(StorageNotificationPayloadFormat, ["JSON_API_V1", "NONE"]);

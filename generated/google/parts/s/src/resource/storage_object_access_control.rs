@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_object_access_control)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_object_access_control)
+#[doc(alias = "google_storage_object_access_control")]
 pub struct StorageObjectAccessControl(rt::Node);
 rt::root!(StorageObjectAccessControl, StorageObjectAccessControlConfig, R0 = required::bucket, R1 = required::entity, R2 = required::object, R3 = required::role);
 
@@ -37,7 +38,7 @@ impl StorageObjectAccessControl {
         rt::computed("id"),
         rt::required("object"),
         rt::computed("project_team").list().object::<StorageObjectAccessControlProjectTeamOutputReference>(),
-        rt::required("role"),
+        rt::required("role").rules(&[rt::Rule::Values(StorageObjectAccessControlRole::VALUES)]),
         rt::optional("timeouts").block::<StorageObjectAccessControlTimeoutsOutputReference>(),
     ];
 
@@ -123,6 +124,7 @@ impl StorageObjectAccessControl {
     pub fn timeouts(&self) -> StorageObjectAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageObjectAccessControlConfig<(R0, R1, R2, R3)> {
     /// The name of the bucket.
     ///
@@ -153,6 +155,8 @@ impl<R0, R1, R2, R3> StorageObjectAccessControlConfig<(R0, R1, R2, R3)> {
 
     /// The access permission for the entity. Possible values: \["OWNER", "READER"\]
     ///
+    /// Takes a [`StorageObjectAccessControlRole`].
+    ///
     /// Required.
     #[track_caller]
     pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
@@ -173,6 +177,17 @@ impl<S> StorageObjectAccessControlConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<StorageObjectAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `role`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageObjectAccessControlRole {
+    /// `OWNER`
+    Owner,
+    /// `READER`
+    Reader,
+}
+rt::values!(StorageObjectAccessControlRole, ["OWNER", "READER"]);
 
 rt::shape!(StorageObjectAccessControlProjectTeamOutputReference);
 

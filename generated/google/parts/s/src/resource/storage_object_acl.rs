@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_object_acl)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_object_acl)
+#[doc(alias = "google_storage_object_acl")]
 pub struct StorageObjectAcl(rt::Node);
 rt::root!(StorageObjectAcl, StorageObjectAclConfig, R0 = required::bucket, R1 = required::object);
 
@@ -27,7 +28,7 @@ impl StorageObjectAcl {
         rt::optional("deletion_policy"),
         rt::computed("id"),
         rt::required("object"),
-        rt::optional("predefined_acl"),
+        rt::optional("predefined_acl").rules(&[ rt::Rule::Values(StorageObjectAclPredefinedAcl::VALUES), rt::Rule::AtMostOne(&["predefined_acl", "role_entity"]), rt::Rule::MayBeEmpty, ]),
         rt::optional("role_entity").set(),
     ];
 
@@ -62,6 +63,7 @@ impl StorageObjectAcl {
     pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> StorageObjectAclConfig<(R0, R1)> {
     /// Required.
     #[track_caller]
@@ -83,11 +85,34 @@ impl<S> StorageObjectAclConfig<S> {
     #[track_caller]
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
+    /// Takes a [`StorageObjectAclPredefinedAcl`]. Rule: at most one of `predefined_acl`, `role_entity`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn predefined_acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_acl", value) }
 
+    /// Rule: at most one of `predefined_acl`, `role_entity`.
+    ///
     /// Optional, computed, unordered.
     #[track_caller]
     pub fn role_entity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "role_entity", value) }
 }
+
+/// The values of `predefined_acl`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageObjectAclPredefinedAcl {
+    /// `authenticatedRead`
+    AuthenticatedRead,
+    /// `bucketOwnerFullControl`
+    BucketOwnerFullControl,
+    /// `bucketOwnerRead`
+    BucketOwnerRead,
+    /// `private`
+    Private,
+    /// `projectPrivate`
+    ProjectPrivate,
+    /// `publicRead`
+    PublicRead,
+}
+rt::values!(StorageObjectAclPredefinedAcl, ["authenticatedRead", "bucketOwnerFullControl", "bucketOwnerRead", "private", "projectPrivate", "publicRead"]);

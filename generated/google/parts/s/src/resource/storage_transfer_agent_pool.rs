@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_transfer_agent_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_transfer_agent_pool)
+#[doc(alias = "google_storage_transfer_agent_pool")]
 pub struct StorageTransferAgentPool(rt::Node);
 rt::root!(StorageTransferAgentPool, StorageTransferAgentPoolConfig, R0 = required::name);
 
@@ -84,6 +85,7 @@ impl StorageTransferAgentPool {
     pub fn timeouts(&self) -> StorageTransferAgentPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageTransferAgentPoolConfig<(R0,)> {
     /// The ID of the agent pool to create.
     ///

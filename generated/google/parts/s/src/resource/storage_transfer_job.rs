@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `storage`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/storage_transfer_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/storage_transfer_job)
+#[doc(alias = "google_storage_transfer_job")]
 pub struct StorageTransferJob(rt::Node);
 rt::root!(StorageTransferJob, StorageTransferJobConfig, R0 = required::description);
 
@@ -26,19 +27,19 @@ impl StorageTransferJob {
         rt::computed("creation_time"),
         rt::optional("deletion_policy"),
         rt::computed("deletion_time"),
-        rt::required("description"),
-        rt::optional("event_stream").list().block::<StorageTransferJobEventStreamOutputReference>().items(0, 1),
+        rt::required("description").rules(&[rt::Rule::Length(0, 1024)]),
+        rt::optional("event_stream").list().block::<StorageTransferJobEventStreamOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_stream", "schedule"])]),
         rt::computed("id"),
         rt::computed("last_modification_time"),
         rt::optional("logging_config").list().block::<StorageTransferJobLoggingConfigOutputReference>().items(0, 1),
         rt::optional("name"),
         rt::optional("notification_config").list().block::<StorageTransferJobNotificationConfigOutputReference>().items(0, 1),
         rt::optional("project"),
-        rt::optional("replication_spec").list().block::<StorageTransferJobReplicationSpecOutputReference>().items(0, 1),
-        rt::optional("schedule").list().block::<StorageTransferJobScheduleOutputReference>().items(0, 1),
+        rt::optional("replication_spec").list().block::<StorageTransferJobReplicationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["replication_spec", "schedule"]), rt::Rule::AtMostOne(&["replication_spec", "transfer_spec"]), rt::Rule::Needs("", &["replication_spec", "transfer_spec"]), ]),
+        rt::optional("schedule").list().block::<StorageTransferJobScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("schedule_end_date", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)]), ]), rt::Rule::Within("schedule_start_date", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)]), ]), ]),
         rt::optional("service_account"),
-        rt::optional("status"),
-        rt::optional("transfer_spec").list().block::<StorageTransferJobTransferSpecOutputReference>().items(0, 1),
+        rt::optional("status").rules(&[rt::Rule::Values(StorageTransferJobStatus::VALUES)]),
+        rt::optional("transfer_spec").list().block::<StorageTransferJobTransferSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("object_conditions", &[ rt::Rule::Within("exclude_prefixes", &[ rt::Rule::Needs("", &[ "exclude_prefixes", "include_prefixes", "last_modified_before", "last_modified_since", "max_time_elapsed_since_last_modification", "min_time_elapsed_since_last_modification", ]), ]), ]), rt::Rule::Within("transfer_options", &[ rt::Rule::Within("delete_objects_from_source_after_transfer", &[ rt::Rule::Needs("", &[ "delete_objects_from_source_after_transfer", "delete_objects_unique_in_sink", "metadata_options", "overwrite_objects_already_existing_in_sink", "overwrite_when", ]), ]), ]), ]),
     ];
 
     /// Adds one to `stack`, under the name `id`.
@@ -139,8 +140,11 @@ impl StorageTransferJob {
     pub fn transfer_spec(&self) -> StorageTransferJobTransferSpecOutputReference { rt::get(self, "transfer_spec") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> StorageTransferJobConfig<(R0,)> {
     /// Unique description to identify the Transfer Job.
+    ///
+    /// Takes at most 1024 characters.
     ///
     /// Required.
     #[track_caller]
@@ -158,6 +162,8 @@ impl<S> StorageTransferJobConfig<S> {
     #[track_caller]
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
+    /// Rule: at most one of `event_stream`, `schedule`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_stream(self, build: impl rt::Build<StorageTransferJobEventStream>) -> Self { rt::nest(self, "event_stream", build) }
@@ -188,12 +194,16 @@ impl<S> StorageTransferJobConfig<S> {
 
     /// Replication specification.
     ///
+    /// Rule: at most one of `replication_spec`, `schedule`. Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn replication_spec(self, build: impl rt::Build<StorageTransferJobReplicationSpec>) -> Self { rt::nest(self, "replication_spec", build) }
 
     /// Schedule specification defining when the Transfer Job should be scheduled to start, end and what time to
     /// run.
+    ///
+    /// Rule: at most one of `event_stream`, `schedule`. Rule: at most one of `replication_spec`, `schedule`.
     ///
     /// Optional.
     #[track_caller]
@@ -210,16 +220,33 @@ impl<S> StorageTransferJobConfig<S> {
     /// job run. For example, if you change the job status from ENABLED to DISABLED, and an operation spawned by the
     /// transfer is running, the status change would not affect the current operation.
     ///
+    /// Takes a [`StorageTransferJobStatus`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
 
     /// Transfer specification.
     ///
+    /// Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn transfer_spec(self, build: impl rt::Build<StorageTransferJobTransferSpec>) -> Self { rt::nest(self, "transfer_spec", build) }
 }
+
+/// The values of `status`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobStatus {
+    /// `DELETED`
+    Deleted,
+    /// `DISABLED`
+    Disabled,
+    /// `ENABLED`
+    Enabled,
+}
+rt::values!(StorageTransferJobStatus, ["DELETED", "DISABLED", "ENABLED"]);
 
 rt::shape!(StorageTransferJobEventStreamOutputReference, StorageTransferJobEventStream, R0 = required::name);
 
@@ -236,6 +263,8 @@ impl<S> StorageTransferJobEventStream<S> {
     /// Specifies the data and time at which Storage Transfer Service stops listening for events from this stream.
     /// After this time, any transfers in progress will complete, but no new transfers are initiated
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_stream_expiration_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_stream_expiration_time", value) }
@@ -244,6 +273,8 @@ impl<S> StorageTransferJobEventStream<S> {
     /// no start time is specified or start time is in the past, Storage Transfer Service starts listening
     /// immediately
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn event_stream_start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_stream_start_time", value) }
@@ -251,8 +282,8 @@ impl<S> StorageTransferJobEventStream<S> {
 
 impl StorageTransferJobEventStreamOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("event_stream_expiration_time"),
-        rt::optional("event_stream_start_time"),
+        rt::optional("event_stream_expiration_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("event_stream_start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
         rt::required("name"),
     ];
 
@@ -282,12 +313,16 @@ impl<S> StorageTransferJobLoggingConfig<S> {
     /// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
     /// transfer.
     ///
+    /// Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn enable_on_prem_gcs_transfer_logs(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_on_prem_gcs_transfer_logs", value) }
 
     /// States in which logActions are logged. Not supported for transfers with PosifxFilesystem data sources; use
     /// enable_on_prem_gcs_transfer_logs instead.
+    ///
+    /// Takes a [`StorageTransferJobLoggingConfigLogActionStates`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -296,6 +331,8 @@ impl<S> StorageTransferJobLoggingConfig<S> {
     /// Specifies the actions to be logged. Not supported for transfers with PosifxFilesystem data sources; use
     /// enable_on_prem_gcs_transfer_logs instead.
     ///
+    /// Takes a [`StorageTransferJobLoggingConfigLogActions`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn log_actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "log_actions", value) }
@@ -303,9 +340,9 @@ impl<S> StorageTransferJobLoggingConfig<S> {
 
 impl StorageTransferJobLoggingConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("enable_on_prem_gcs_transfer_logs"),
-        rt::optional("log_action_states").list(),
-        rt::optional("log_actions").list(),
+        rt::optional("enable_on_prem_gcs_transfer_logs").rules(&[ rt::Rule::Needs("", &[ "enable_on_prem_gcs_transfer_logs", "log_action_states", "log_actions", ]), ]),
+        rt::optional("log_action_states").list().rules(&[ rt::Rule::Values(StorageTransferJobLoggingConfigLogActionStates::VALUES), ]),
+        rt::optional("log_actions").list().rules(&[rt::Rule::Values(StorageTransferJobLoggingConfigLogActions::VALUES)]),
     ];
 
     /// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
@@ -328,10 +365,36 @@ impl StorageTransferJobLoggingConfigOutputReference {
     pub fn log_actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "log_actions") }
 }
 
+/// The values of `log_action_states`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobLoggingConfigLogActionStates {
+    /// `FAILED`
+    Failed,
+    /// `SUCCEEDED`
+    Succeeded,
+}
+rt::values!(StorageTransferJobLoggingConfigLogActionStates, ["FAILED", "SUCCEEDED"]);
+
+/// The values of `log_actions`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobLoggingConfigLogActions {
+    /// `COPY`
+    Copy,
+    /// `DELETE`
+    Delete,
+    /// `FIND`
+    Find,
+}
+rt::values!(StorageTransferJobLoggingConfigLogActions, ["COPY", "DELETE", "FIND"]);
+
 rt::shape!(StorageTransferJobNotificationConfigOutputReference, StorageTransferJobNotificationConfig, R0 = required::payload_format, R1 = required::pubsub_topic);
 
 impl<R0, R1> StorageTransferJobNotificationConfig<(R0, R1)> {
     /// The desired format of the notification message payloads. One of "NONE" or "JSON".
+    ///
+    /// Takes a [`StorageTransferJobNotificationConfigPayloadFormat`].
     ///
     /// Required.
     #[track_caller]
@@ -348,6 +411,8 @@ impl<S> StorageTransferJobNotificationConfig<S> {
     /// Event types for which a notification is desired. If empty, send notifications for all event types. The valid
     /// types are "TRANSFER_OPERATION_SUCCESS", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_ABORTED".
     ///
+    /// Takes a [`StorageTransferJobNotificationConfigEventTypes`].
+    ///
     /// Optional, unordered.
     #[track_caller]
     pub fn event_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "event_types", value) }
@@ -355,8 +420,8 @@ impl<S> StorageTransferJobNotificationConfig<S> {
 
 impl StorageTransferJobNotificationConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("event_types").set(),
-        rt::required("payload_format"),
+        rt::optional("event_types").set().rules(&[ rt::Rule::Values(StorageTransferJobNotificationConfigEventTypes::VALUES), ]),
+        rt::required("payload_format").rules(&[ rt::Rule::Values(StorageTransferJobNotificationConfigPayloadFormat::VALUES), ]),
         rt::required("pubsub_topic"),
     ];
 
@@ -379,16 +444,44 @@ impl StorageTransferJobNotificationConfigOutputReference {
     pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
 }
 
+/// The values of `event_types`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobNotificationConfigEventTypes {
+    /// `TRANSFER_OPERATION_ABORTED`
+    TransferOperationAborted,
+    /// `TRANSFER_OPERATION_FAILED`
+    TransferOperationFailed,
+    /// `TRANSFER_OPERATION_SUCCESS`
+    TransferOperationSuccess,
+}
+rt::values!(StorageTransferJobNotificationConfigEventTypes, ["TRANSFER_OPERATION_ABORTED", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_SUCCESS"]);
+
+/// The values of `payload_format`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobNotificationConfigPayloadFormat {
+    /// `JSON`
+    Json,
+    /// `NONE`
+    None,
+}
+rt::values!(StorageTransferJobNotificationConfigPayloadFormat, ["JSON", "NONE"]);
+
 rt::shape!(StorageTransferJobReplicationSpecOutputReference, StorageTransferJobReplicationSpec);
 
 impl<S> StorageTransferJobReplicationSpec<S> {
     /// A Google Cloud Storage data sink.
+    ///
+    /// Rule: `gcs_data_sink` must be set.
     ///
     /// Optional.
     #[track_caller]
     pub fn gcs_data_sink(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_sink", build) }
 
     /// A Google Cloud Storage data source.
+    ///
+    /// Rule: `gcs_data_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -412,8 +505,8 @@ impl<S> StorageTransferJobReplicationSpec<S> {
 
 impl StorageTransferJobReplicationSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
-        rt::optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
+        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_sink"])]),
+        rt::optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_source"])]),
         rt::optional("object_conditions").list().block::<StorageTransferJobReplicationSpecObjectConditionsOutputReference>().items(0, 1),
         rt::optional("transfer_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsOutputReference>().items(0, 1),
     ];
@@ -460,6 +553,8 @@ impl<S> StorageTransferJobSchedule<S> {
     /// value may not be less than 1 hour. A duration in seconds with up to nine fractional digits, terminated by 's'.
     /// Example: "3.5s".
     ///
+    /// Takes a duration such as 1h30m.
+    ///
     /// Optional.
     #[track_caller]
     pub fn repeat_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repeat_interval", value) }
@@ -484,7 +579,7 @@ impl<S> StorageTransferJobSchedule<S> {
 
 impl StorageTransferJobScheduleOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("repeat_interval"),
+        rt::optional("repeat_interval").rules(&[rt::Rule::Is(rt::Format::Duration)]),
         rt::optional("schedule_end_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(0, 1),
         rt::required("schedule_start_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(1, 1),
         rt::optional("start_time_of_day").list().block::<StorageTransferJobScheduleStartTimeOfDayOutputReference>().items(0, 1),
@@ -520,11 +615,15 @@ rt::shape!(StorageTransferJobTransferSpecOutputReference, StorageTransferJobTran
 impl<S> StorageTransferJobTransferSpec<S> {
     /// An AWS S3 Compatible data source.
     ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn aws_s3_compatible_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecAwsS3CompatibleDataSource>) -> Self { rt::nest(self, "aws_s3_compatible_data_source", build) }
 
     /// An AWS S3 data source.
+    ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -532,11 +631,15 @@ impl<S> StorageTransferJobTransferSpec<S> {
 
     /// An Azure Blob Storage data source.
     ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn azure_blob_storage_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecAzureBlobStorageDataSource>) -> Self { rt::nest(self, "azure_blob_storage_data_source", build) }
 
     /// A Google Cloud Storage data sink.
+    ///
+    /// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -544,17 +647,23 @@ impl<S> StorageTransferJobTransferSpec<S> {
 
     /// A Google Cloud Storage data source.
     ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn gcs_data_source(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_source", build) }
 
     /// An HDFS Storage data source.
     ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hdfs_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecHdfsDataSource>) -> Self { rt::nest(self, "hdfs_data_source", build) }
 
     /// A HTTP URL data source.
+    ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -569,11 +678,15 @@ impl<S> StorageTransferJobTransferSpec<S> {
 
     /// A POSIX filesystem data sink.
     ///
+    /// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn posix_data_sink(self, build: impl rt::Build<StorageTransferJobTransferSpecPosixDataSink>) -> Self { rt::nest(self, "posix_data_sink", build) }
 
     /// A POSIX filesystem data source.
+    ///
+    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -610,10 +723,10 @@ impl<S> StorageTransferJobTransferSpec<S> {
 
 impl StorageTransferJobTransferSpecOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("aws_s3_compatible_data_source").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference>().items(0, 1),
+        rt::optional("aws_s3_compatible_data_source").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source", ]), rt::Rule::Needs("", &[ "aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source", ]), ]),
         rt::optional("aws_s3_data_source").list().block::<StorageTransferJobTransferSpecAwsS3DataSourceOutputReference>().items(0, 1),
         rt::optional("azure_blob_storage_data_source").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference>().items(0, 1),
-        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
+        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gcs_data_sink", "posix_data_sink"]), rt::Rule::Needs("", &["gcs_data_sink", "posix_data_sink"]), ]),
         rt::optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
         rt::optional("hdfs_data_source").list().block::<StorageTransferJobTransferSpecHdfsDataSourceOutputReference>().items(0, 1),
         rt::optional("http_data_source").list().block::<StorageTransferJobTransferSpecHttpDataSourceOutputReference>().items(0, 1),
@@ -769,6 +882,8 @@ impl<S> StorageTransferJobReplicationSpecObjectConditions<S> {
     /// a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
     /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn last_modified_before(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "last_modified_before", value) }
@@ -777,17 +892,23 @@ impl<S> StorageTransferJobReplicationSpecObjectConditions<S> {
     /// have a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
     /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
     ///
+    /// Takes a time as in RFC 3339.
+    ///
     /// Optional.
     #[track_caller]
     pub fn last_modified_since(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "last_modified_since", value) }
 
     /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
     ///
+    /// Takes a duration such as 1h30m.
+    ///
     /// Optional.
     #[track_caller]
     pub fn max_time_elapsed_since_last_modification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_time_elapsed_since_last_modification", value) }
 
     /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+    ///
+    /// Takes a duration such as 1h30m.
     ///
     /// Optional.
     #[track_caller]
@@ -798,10 +919,10 @@ impl StorageTransferJobReplicationSpecObjectConditionsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("exclude_prefixes").list(),
         rt::optional("include_prefixes").list(),
-        rt::optional("last_modified_before"),
-        rt::optional("last_modified_since"),
-        rt::optional("max_time_elapsed_since_last_modification"),
-        rt::optional("min_time_elapsed_since_last_modification"),
+        rt::optional("last_modified_before").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("last_modified_since").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("max_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+        rt::optional("min_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
     ];
 
     /// exclude_prefixes must follow the requirements described for include_prefixes.
@@ -876,6 +997,8 @@ impl<S> StorageTransferJobReplicationSpecTransferOptions<S> {
     /// When to overwrite objects that already exist in the sink. If not set, overwrite behavior is determined by
     /// overwriteObjectsAlreadyExistingInSink.
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn overwrite_when(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "overwrite_when", value) }
@@ -887,7 +1010,7 @@ impl StorageTransferJobReplicationSpecTransferOptionsOutputReference {
         rt::optional("delete_objects_unique_in_sink"),
         rt::optional("metadata_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference>().items(0, 1),
         rt::optional("overwrite_objects_already_existing_in_sink"),
-        rt::optional("overwrite_when"),
+        rt::optional("overwrite_when").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen::VALUES), ]),
     ];
 
     /// Whether objects should be deleted from the source after they are transferred to the sink.
@@ -920,6 +1043,19 @@ impl StorageTransferJobReplicationSpecTransferOptionsOutputReference {
     #[inline]
     pub fn overwrite_when(&self) -> rt::Token<String> { rt::get(self, "overwrite_when") }
 }
+
+/// The values of `overwrite_when`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen {
+    /// `ALWAYS`
+    Always,
+    /// `DIFFERENT`
+    Different,
+    /// `NEVER`
+    Never,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen, ["ALWAYS", "DIFFERENT", "NEVER"]);
 
 rt::shape!(StorageTransferJobScheduleScheduleEndDateOutputReference, StorageTransferJobScheduleScheduleEndDate, R0 = required::day, R1 = required::month, R2 = required::year);
 
@@ -974,11 +1110,15 @@ rt::shape!(StorageTransferJobScheduleStartTimeOfDayOutputReference, StorageTrans
 impl<R0, R1, R2, R3> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, R3)> {
     /// Hours of day in 24 hour format. Should be from 0 to 23.
     ///
+    /// Takes 0 to 24.
+    ///
     /// Required.
     #[track_caller]
     pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(rt::Given, R1, R2, R3)> { rt::set(self, "hours", value) }
 
     /// Minutes of hour of day. Must be from 0 to 59.
+    ///
+    /// Takes 0 to 59.
     ///
     /// Required.
     #[track_caller]
@@ -986,11 +1126,15 @@ impl<R0, R1, R2, R3> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, R3)> 
 
     /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
     ///
+    /// Takes 0 to 999999999.
+    ///
     /// Required.
     #[track_caller]
     pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, rt::Given, R3)> { rt::set(self, "nanos", value) }
 
     /// Seconds of minutes of the time. Must normally be from 0 to 59.
+    ///
+    /// Takes 0 to 60.
     ///
     /// Required.
     #[track_caller]
@@ -999,10 +1143,10 @@ impl<R0, R1, R2, R3> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, R3)> 
 
 impl StorageTransferJobScheduleStartTimeOfDayOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::required("hours"),
-        rt::required("minutes"),
-        rt::required("nanos"),
-        rt::required("seconds"),
+        rt::required("hours").rules(&[rt::Rule::Range(0.0, 24.0)]),
+        rt::required("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+        rt::required("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+        rt::required("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
     ];
 
     /// Hours of day in 24 hour format.
@@ -1237,6 +1381,8 @@ impl<R0, R1> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(R0, R1)> 
 impl<S> StorageTransferJobTransferSpecAzureBlobStorageDataSource<S> {
     /// Credentials used to authenticate API requests to Azure.
     ///
+    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn azure_credentials(self, build: impl rt::Build<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials>) -> Self { rt::nest(self, "azure_credentials", build) }
@@ -1244,11 +1390,15 @@ impl<S> StorageTransferJobTransferSpecAzureBlobStorageDataSource<S> {
     /// The Resource name of a secret in Secret Manager containing SAS Credentials in JSON form. Service Agent must
     /// have permissions to access secret. If credentials_secret is specified, do not specify azure_credentials.
     ///
+    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn credentials_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credentials_secret", value) }
 
     /// Workload Identity Details used to authenticate API requests to Azure.
+    ///
+    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -1264,7 +1414,7 @@ impl<S> StorageTransferJobTransferSpecAzureBlobStorageDataSource<S> {
 
 impl StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("azure_credentials").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference>().items(0, 1),
+        rt::optional("azure_credentials").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "azure_credentials", "credentials_secret", "federated_identity_config", ]), ]),
         rt::required("container"),
         rt::optional("credentials_secret"),
         rt::optional("federated_identity_config").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference>().items(0, 1),
@@ -1395,11 +1545,15 @@ rt::shape!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutput
 impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
     /// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "acl", value) }
 
     /// Specifies how each file's POSIX group ID (GID) attribute should be handled by the transfer.
+    ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1408,11 +1562,15 @@ impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
     /// Specifies how each object's Cloud KMS customer-managed encryption key (CMEK) is preserved for transfers
     /// between Google Cloud Storage buckets
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
 
     /// Specifies how each file's mode attribute should be handled by the transfer.
+    ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1420,11 +1578,15 @@ impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
 
     /// Specifies the storage class to set on objects being transferred to Google Cloud Storage buckets
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
 
     /// Specifies how symlinks should be handled by the transfer.
+    ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1433,17 +1595,23 @@ impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
     /// SSpecifies how each object's temporary hold status should be preserved for transfers between Google Cloud
     /// Storage buckets
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn temporary_hold(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temporary_hold", value) }
 
     /// Specifies how each object's timeCreated metadata is preserved for transfers.
     ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn time_created(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_created", value) }
 
     /// Specifies how each file's POSIX user ID (UID) attribute should be handled by the transfer.
+    ///
+    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -1452,15 +1620,15 @@ impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
 
 impl StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("acl"),
-        rt::optional("gid"),
-        rt::optional("kms_key"),
-        rt::optional("mode"),
-        rt::optional("storage_class"),
-        rt::optional("symlink"),
-        rt::optional("temporary_hold"),
-        rt::optional("time_created"),
-        rt::optional("uid"),
+        rt::optional("acl").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl::VALUES), rt::Rule::Needs("", &[ "acl", "gid", "kms_key", "mode", "storage_class", "symlink", "temporary_hold", "time_created", "uid", ]), ]),
+        rt::optional("gid").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid::VALUES), ]),
+        rt::optional("kms_key").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey::VALUES), ]),
+        rt::optional("mode").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode::VALUES), ]),
+        rt::optional("storage_class").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass::VALUES), ]),
+        rt::optional("symlink").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink::VALUES), ]),
+        rt::optional("temporary_hold").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold::VALUES), ]),
+        rt::optional("time_created").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated::VALUES), ]),
+        rt::optional("uid").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid::VALUES), ]),
     ];
 
     /// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
@@ -1520,6 +1688,131 @@ impl StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputRefere
     pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
 }
 
+/// The values of `acl`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl {
+    /// `ACL_DESTINATION_BUCKET_DEFAULT`
+    AclDestinationBucketDefault,
+    /// `ACL_PRESERVE`
+    AclPreserve,
+    /// `ACL_UNSPECIFIED`
+    AclUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl, ["ACL_DESTINATION_BUCKET_DEFAULT", "ACL_PRESERVE", "ACL_UNSPECIFIED"]);
+
+/// The values of `gid`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid {
+    /// `GID_NUMBER`
+    GidNumber,
+    /// `GID_SKIP`
+    GidSkip,
+    /// `GID_UNSPECIFIED`
+    GidUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid, ["GID_NUMBER", "GID_SKIP", "GID_UNSPECIFIED"]);
+
+/// The values of `kms_key`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey {
+    /// `KMS_KEY_DESTINATION_BUCKET_DEFAULT`
+    KmsKeyDestinationBucketDefault,
+    /// `KMS_KEY_PRESERVE`
+    KmsKeyPreserve,
+    /// `KMS_KEY_UNSPECIFIED`
+    KmsKeyUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey, ["KMS_KEY_DESTINATION_BUCKET_DEFAULT", "KMS_KEY_PRESERVE", "KMS_KEY_UNSPECIFIED"]);
+
+/// The values of `mode`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode {
+    /// `MODE_PRESERVE`
+    ModePreserve,
+    /// `MODE_SKIP`
+    ModeSkip,
+    /// `MODE_UNSPECIFIED`
+    ModeUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode, ["MODE_PRESERVE", "MODE_SKIP", "MODE_UNSPECIFIED"]);
+
+/// The values of `storage_class`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass {
+    /// `STORAGE_CLASS_ARCHIVE`
+    StorageClassArchive,
+    /// `STORAGE_CLASS_COLDLINE`
+    StorageClassColdline,
+    /// `STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT`
+    StorageClassDestinationBucketDefault,
+    /// `STORAGE_CLASS_NEARLINE`
+    StorageClassNearline,
+    /// `STORAGE_CLASS_PRESERVE`
+    StorageClassPreserve,
+    /// `STORAGE_CLASS_STANDARD`
+    StorageClassStandard,
+    /// `STORAGE_CLASS_UNSPECIFIED`
+    StorageClassUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass, ["STORAGE_CLASS_ARCHIVE", "STORAGE_CLASS_COLDLINE", "STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT", "STORAGE_CLASS_NEARLINE", "STORAGE_CLASS_PRESERVE", "STORAGE_CLASS_STANDARD", "STORAGE_CLASS_UNSPECIFIED"]);
+
+/// The values of `symlink`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink {
+    /// `SYMLINK_PRESERVE`
+    SymlinkPreserve,
+    /// `SYMLINK_SKIP`
+    SymlinkSkip,
+    /// `SYMLINK_UNSPECIFIED`
+    SymlinkUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink, ["SYMLINK_PRESERVE", "SYMLINK_SKIP", "SYMLINK_UNSPECIFIED"]);
+
+/// The values of `temporary_hold`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold {
+    /// `TEMPORARY_HOLD_PRESERVE`
+    TemporaryHoldPreserve,
+    /// `TEMPORARY_HOLD_SKIP`
+    TemporaryHoldSkip,
+    /// `TEMPORARY_HOLD_UNSPECIFIED`
+    TemporaryHoldUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold, ["TEMPORARY_HOLD_PRESERVE", "TEMPORARY_HOLD_SKIP", "TEMPORARY_HOLD_UNSPECIFIED"]);
+
+/// The values of `time_created`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated {
+    /// `TIME_CREATED_PRESERVE_AS_CUSTOM_TIME`
+    TimeCreatedPreserveAsCustomTime,
+    /// `TIME_CREATED_SKIP`
+    TimeCreatedSkip,
+    /// `TIME_CREATED_UNSPECIFIED`
+    TimeCreatedUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated, ["TIME_CREATED_PRESERVE_AS_CUSTOM_TIME", "TIME_CREATED_SKIP", "TIME_CREATED_UNSPECIFIED"]);
+
+/// The values of `uid`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid {
+    /// `UID_NUMBER`
+    UidNumber,
+    /// `UID_SKIP`
+    UidSkip,
+    /// `UID_UNSPECIFIED`
+    UidUnspecified,
+}
+rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid, ["UID_NUMBER", "UID_SKIP", "UID_UNSPECIFIED"]);
+
 rt::shape!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference, StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata);
 
 impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata<S> {
@@ -1533,6 +1826,8 @@ impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata<S> {
     /// The Listing API to use for discovering objects. When not specified, Transfer Service will attempt to
     /// determine the right API to use.
     ///
+    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn list_api(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "list_api", value) }
@@ -1540,12 +1835,16 @@ impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata<S> {
     /// The network protocol of the agent. When not specified, the default value of NetworkProtocol
     /// NETWORK_PROTOCOL_HTTPS is used.
     ///
+    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
 
     /// API request model used to call the storage service. When not specified, the default value of RequestModel
     /// REQUEST_MODEL_VIRTUAL_HOSTED_STYLE is used.
+    ///
+    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel`].
     ///
     /// Optional.
     #[track_caller]
@@ -1555,9 +1854,9 @@ impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata<S> {
 impl StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("auth_method"),
-        rt::optional("list_api"),
-        rt::optional("protocol"),
-        rt::optional("request_model"),
+        rt::optional("list_api").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi::VALUES), ]),
+        rt::optional("protocol").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol::VALUES), ]),
+        rt::optional("request_model").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel::VALUES), ]),
     ];
 
     /// Authentication and authorization method used by the storage service.
@@ -1584,6 +1883,45 @@ impl StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputRefe
     #[inline]
     pub fn request_model(&self) -> rt::Token<String> { rt::get(self, "request_model") }
 }
+
+/// The values of `list_api`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi {
+    /// `LIST_API_UNSPECIFIED`
+    ListApiUnspecified,
+    /// `LIST_OBJECTS`
+    ListObjects,
+    /// `LIST_OBJECTS_V2`
+    ListObjectsV2,
+}
+rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi, ["LIST_API_UNSPECIFIED", "LIST_OBJECTS", "LIST_OBJECTS_V2"]);
+
+/// The values of `protocol`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol {
+    /// `NETWORK_PROTOCOL_HTTP`
+    NetworkProtocolHttp,
+    /// `NETWORK_PROTOCOL_HTTPS`
+    NetworkProtocolHttps,
+    /// `NETWORK_PROTOCOL_UNSPECIFIED`
+    NetworkProtocolUnspecified,
+}
+rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol, ["NETWORK_PROTOCOL_HTTP", "NETWORK_PROTOCOL_HTTPS", "NETWORK_PROTOCOL_UNSPECIFIED"]);
+
+/// The values of `request_model`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel {
+    /// `REQUEST_MODEL_PATH_STYLE`
+    RequestModelPathStyle,
+    /// `REQUEST_MODEL_UNSPECIFIED`
+    RequestModelUnspecified,
+    /// `REQUEST_MODEL_VIRTUAL_HOSTED_STYLE`
+    RequestModelVirtualHostedStyle,
+}
+rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel, ["REQUEST_MODEL_PATH_STYLE", "REQUEST_MODEL_UNSPECIFIED", "REQUEST_MODEL_VIRTUAL_HOSTED_STYLE"]);
 
 rt::shape!(StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference, StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey, R0 = required::access_key_id, R1 = required::secret_access_key);
 
@@ -1691,6 +2029,16 @@ pub use self::{
     StorageTransferJobTransferSpecPosixDataSinkOutputReference as StorageTransferJobTransferSpecPosixDataSourceOutputReference,
     StorageTransferJobReplicationSpecTransferOptions as StorageTransferJobTransferSpecTransferOptions,
     StorageTransferJobReplicationSpecTransferOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsOutputReference,
+    StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen as StorageTransferJobTransferSpecTransferOptionsOverwriteWhen,
     StorageTransferJobReplicationSpecTransferOptionsMetadataOptions as StorageTransferJobTransferSpecTransferOptionsMetadataOptions,
     StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsOutputReference,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsAcl,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsGid,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsKmsKey,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsMode,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsStorageClass,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsSymlink,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTemporaryHold,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTimeCreated,
+    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsUid,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_key)
+#[doc(alias = "google_tags_tag_key")]
 pub struct TagsTagKey(rt::Node);
 rt::root!(TagsTagKey, TagsTagKeyConfig, R0 = required::parent, R1 = required::short_name);
 
@@ -75,6 +76,7 @@ impl TagsTagKey {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagKeyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

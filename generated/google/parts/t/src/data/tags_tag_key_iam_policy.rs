@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_key_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_key_iam_policy)
+#[doc(alias = "google_tags_tag_key_iam_policy")]
 pub struct TagsTagKeyIamPolicy(rt::Node);
 rt::root!(TagsTagKeyIamPolicy, TagsTagKeyIamPolicyConfig, R0 = required::tag_key);
 
@@ -50,6 +51,7 @@ impl TagsTagKeyIamPolicy {
     pub fn tag_key(&self) -> rt::Token<String> { rt::get(self, "tag_key") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TagsTagKeyIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

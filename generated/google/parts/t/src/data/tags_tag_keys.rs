@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_keys)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_keys)
+#[doc(alias = "google_tags_tag_keys")]
 pub struct TagsTagKeys(rt::Node);
 rt::root!(TagsTagKeys, TagsTagKeysConfig, R0 = required::parent);
 
@@ -45,6 +46,7 @@ impl TagsTagKeys {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TagsTagKeysConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_value)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_value)
+#[doc(alias = "google_tags_tag_value")]
 pub struct TagsTagValue(rt::Node);
 rt::root!(TagsTagValue, TagsTagValueConfig, R0 = required::parent, R1 = required::short_name);
 
@@ -70,6 +71,7 @@ impl TagsTagValue {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagValueConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

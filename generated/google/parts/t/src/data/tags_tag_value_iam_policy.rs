@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_value_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_value_iam_policy)
+#[doc(alias = "google_tags_tag_value_iam_policy")]
 pub struct TagsTagValueIamPolicy(rt::Node);
 rt::root!(TagsTagValueIamPolicy, TagsTagValueIamPolicyConfig, R0 = required::tag_value);
 
@@ -50,6 +51,7 @@ impl TagsTagValueIamPolicy {
     pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TagsTagValueIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/tags_tag_values)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/tags_tag_values)
+#[doc(alias = "google_tags_tag_values")]
 pub struct TagsTagValues(rt::Node);
 rt::root!(TagsTagValues, TagsTagValuesConfig, R0 = required::parent);
 
@@ -45,6 +46,7 @@ impl TagsTagValues {
     pub fn values(&self) -> rt::List<TagsTagValuesValuesOutputReference> { rt::get(self, "values") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TagsTagValuesConfig<(R0,)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/tags_location_tag_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/tags_location_tag_binding)
+#[doc(alias = "google_tags_location_tag_binding")]
 pub struct TagsLocationTagBinding(rt::Node);
 rt::root!(TagsLocationTagBinding, TagsLocationTagBindingConfig, R0 = required::parent, R1 = required::tag_value);
 
@@ -76,6 +77,7 @@ impl TagsLocationTagBinding {
     pub fn timeouts(&self) -> TagsLocationTagBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsLocationTagBindingConfig<(R0, R1)> {
     /// The full resource name of the resource the TagValue is bound to. E.g. //cloudresourcemanager.googleapis.com/projects/123
     ///

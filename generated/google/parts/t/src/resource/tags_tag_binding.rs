@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/tags_tag_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/tags_tag_binding)
+#[doc(alias = "google_tags_tag_binding")]
 pub struct TagsTagBinding(rt::Node);
 rt::root!(TagsTagBinding, TagsTagBindingConfig, R0 = required::parent, R1 = required::tag_value);
 
@@ -73,6 +74,7 @@ impl TagsTagBinding {
     pub fn timeouts(&self) -> TagsTagBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagBindingConfig<(R0, R1)> {
     /// The full resource name of the resource the TagValue is bound to. E.g. //cloudresourcemanager.googleapis.com/projects/123
     ///

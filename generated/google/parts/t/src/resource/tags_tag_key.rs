@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/tags_tag_key)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/tags_tag_key)
+#[doc(alias = "google_tags_tag_key")]
 pub struct TagsTagKey(rt::Node);
 rt::root!(TagsTagKey, TagsTagKeyConfig, R0 = required::parent, R1 = required::short_name);
 
@@ -30,14 +31,14 @@ impl TagsTagKey {
         rt::optional("allowed_values_regex"),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::computed("namespaced_name"),
         rt::required("parent"),
-        rt::optional("purpose"),
+        rt::optional("purpose").rules(&[rt::Rule::Values(TagsTagKeyPurpose::VALUES), rt::Rule::MayBeEmpty]),
         rt::optional("purpose_data").map(),
-        rt::required("short_name"),
+        rt::required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
         rt::optional("timeouts").block::<TagsTagKeyTimeoutsOutputReference>(),
         rt::computed("update_time"),
     ];
@@ -127,6 +128,7 @@ impl TagsTagKey {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagKeyConfig<(R0, R1)> {
     /// Input only. The resource name of the new TagKey's parent. Must be of the form organizations/{org_id} or
     /// projects/{project_id_or_number}.
@@ -141,6 +143,8 @@ impl<R0, R1> TagsTagKeyConfig<(R0, R1)> {
     /// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
     /// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
     /// and forward slashes (/).
+    ///
+    /// Takes at most 256 characters.
     ///
     /// Required.
     #[track_caller]
@@ -167,6 +171,8 @@ impl<S> TagsTagKeyConfig<S> {
 
     /// User-assigned description of the TagKey. Must not exceed 256 characters.
     ///
+    /// Takes at most 256 characters.
+    ///
     /// Optional.
     #[track_caller]
     pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
@@ -175,6 +181,8 @@ impl<S> TagsTagKeyConfig<S> {
     ///
     /// A purpose denotes that this Tag is intended for use in policies of a specific policy engine, and will
     /// involve that policy engine in management operations involving this Tag. Possible values: \["GCE_FIREWALL", "DATA_GOVERNANCE"\]
+    ///
+    /// Takes a [`TagsTagKeyPurpose`].
     ///
     /// Optional.
     #[track_caller]
@@ -193,6 +201,17 @@ impl<S> TagsTagKeyConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<TagsTagKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `purpose`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TagsTagKeyPurpose {
+    /// `DATA_GOVERNANCE`
+    DataGovernance,
+    /// `GCE_FIREWALL`
+    GceFirewall,
+}
+rt::values!(TagsTagKeyPurpose, ["DATA_GOVERNANCE", "GCE_FIREWALL"]);
 
 rt::shape!(TagsTagKeyTimeoutsOutputReference, TagsTagKeyTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/tags_tag_key_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/tags_tag_key_iam_binding)
+#[doc(alias = "google_tags_tag_key_iam_binding")]
 pub struct TagsTagKeyIamBinding(rt::Node);
 rt::root!(TagsTagKeyIamBinding, TagsTagKeyIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::tag_key);
 
@@ -60,6 +61,7 @@ impl TagsTagKeyIamBinding {
     pub fn tag_key(&self) -> rt::Token<String> { rt::get(self, "tag_key") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> TagsTagKeyIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `tags`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/tags_tag_value)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/tags_tag_value)
+#[doc(alias = "google_tags_tag_value")]
 pub struct TagsTagValue(rt::Node);
 rt::root!(TagsTagValue, TagsTagValueConfig, R0 = required::parent, R1 = required::short_name);
 
@@ -29,12 +30,12 @@ impl TagsTagValue {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
-        rt::optional("description"),
+        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
         rt::computed("id"),
         rt::computed("name"),
         rt::computed("namespaced_name"),
         rt::required("parent"),
-        rt::required("short_name"),
+        rt::required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
         rt::optional("timeouts").block::<TagsTagValueTimeoutsOutputReference>(),
         rt::computed("update_time"),
     ];
@@ -104,6 +105,7 @@ impl TagsTagValue {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagValueConfig<(R0, R1)> {
     /// Input only. The resource name of the new TagValue's parent. Must be of the form tagKeys/{tag_key_id}.
     ///
@@ -117,6 +119,8 @@ impl<R0, R1> TagsTagValueConfig<(R0, R1)> {
     /// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
     /// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
     /// and forward slashes (/).
+    ///
+    /// Takes at most 256 characters.
     ///
     /// Required.
     #[track_caller]
@@ -135,6 +139,8 @@ impl<S> TagsTagValueConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// User-assigned description of the TagValue. Must not exceed 256 characters.
+    ///
+    /// Takes at most 256 characters.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `transcoder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/transcoder_job)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/transcoder_job)
+#[doc(alias = "google_transcoder_job")]
 pub struct TranscoderJob(rt::Node);
 rt::root!(TranscoderJob, TranscoderJobConfig, R0 = required::location);
 
@@ -134,6 +135,7 @@ impl TranscoderJob {
     pub fn timeouts(&self) -> TranscoderJobTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> TranscoderJobConfig<(R0,)> {
     /// The location of the transcoding job resource.
     ///
@@ -646,6 +648,8 @@ impl<S> TranscoderJobConfigManifests<S> {
 
     /// Type of the manifest. Possible values: \["MANIFEST_TYPE_UNSPECIFIED", "HLS", "DASH"\]
     ///
+    /// Takes a [`TranscoderJobConfigManifestsType`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
@@ -655,7 +659,7 @@ impl TranscoderJobConfigManifestsOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("file_name"),
         rt::optional("mux_streams").list(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[rt::Rule::Values(TranscoderJobConfigManifestsType::VALUES)]),
     ];
 
     /// The name of the generated file.
@@ -676,6 +680,19 @@ impl TranscoderJobConfigManifestsOutputReference {
     #[inline]
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TranscoderJobConfigManifestsType {
+    /// `DASH`
+    Dash,
+    /// `HLS`
+    Hls,
+    /// `MANIFEST_TYPE_UNSPECIFIED`
+    ManifestTypeUnspecified,
+}
+rt::values!(TranscoderJobConfigManifestsType, ["DASH", "HLS", "MANIFEST_TYPE_UNSPECIFIED"]);
 
 rt::shape!(TranscoderJobConfigMuxStreamsOutputReference, TranscoderJobConfigMuxStreams);
 
@@ -1328,6 +1345,8 @@ impl<R0> TranscoderJobConfigOverlaysAnimationsAnimationFade<(R0,)> {
     /// - 'FADE_IN': Fade the overlay object into view.
     /// - 'FADE_OUT': Fade the overlay object out of view. Possible values: \["FADE_TYPE_UNSPECIFIED", "FADE_IN", "FADE_OUT"\]
     ///
+    /// Takes a [`TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType`].
+    ///
     /// Required.
     #[track_caller]
     pub fn fade_type(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigOverlaysAnimationsAnimationFade<(rt::Given,)> { rt::set(self, "fade_type", value) }
@@ -1356,7 +1375,7 @@ impl<S> TranscoderJobConfigOverlaysAnimationsAnimationFade<S> {
 impl TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("end_time_offset"),
-        rt::required("fade_type"),
+        rt::required("fade_type").rules(&[ rt::Rule::Values(TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType::VALUES), ]),
         rt::optional("start_time_offset"),
         rt::optional("xy").list().block::<TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference>().items(0, 1),
     ];
@@ -1385,6 +1404,19 @@ impl TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference {
     #[inline]
     pub fn xy(&self) -> TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference { rt::get(self, "xy") }
 }
+
+/// The values of `fade_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType {
+    /// `FADE_IN`
+    FadeIn,
+    /// `FADE_OUT`
+    FadeOut,
+    /// `FADE_TYPE_UNSPECIFIED`
+    FadeTypeUnspecified,
+}
+rt::values!(TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType, ["FADE_IN", "FADE_OUT", "FADE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference, TranscoderJobConfigOverlaysAnimationsAnimationFadeXy);
 

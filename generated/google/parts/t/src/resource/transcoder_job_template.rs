@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `transcoder`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/transcoder_job_template)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/transcoder_job_template)
+#[doc(alias = "google_transcoder_job_template")]
 pub struct TranscoderJobTemplate(rt::Node);
 rt::root!(TranscoderJobTemplate, TranscoderJobTemplateConfig, R0 = required::job_template_id, R1 = required::location);
 
@@ -106,6 +107,7 @@ impl TranscoderJobTemplate {
     pub fn timeouts(&self) -> TranscoderJobTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> TranscoderJobTemplateConfig<(R0, R1)> {
     /// ID to use for the Transcoding job template.
     ///
@@ -222,6 +224,7 @@ pub use super::transcoder_job::{
     TranscoderJobConfigInputsOutputReference as TranscoderJobTemplateConfigInputsOutputReference,
     TranscoderJobConfigManifests as TranscoderJobTemplateConfigManifests,
     TranscoderJobConfigManifestsOutputReference as TranscoderJobTemplateConfigManifestsOutputReference,
+    TranscoderJobConfigManifestsType as TranscoderJobTemplateConfigManifestsType,
     TranscoderJobConfigMuxStreams as TranscoderJobTemplateConfigMuxStreams,
     TranscoderJobConfigMuxStreamsOutputReference as TranscoderJobTemplateConfigMuxStreamsOutputReference,
     TranscoderJobConfigOutput as TranscoderJobTemplateConfigOutput,
@@ -262,6 +265,7 @@ pub use super::transcoder_job::{
     TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsWidevineOutputReference,
     TranscoderJobConfigOverlaysAnimationsAnimationFade as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFade,
     TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeOutputReference,
+    TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeFadeType,
     TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Hlg,
     TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264HlgOutputReference,
     TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Sdr,

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vertex_ai_index)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vertex_ai_index)
+#[doc(alias = "google_vertex_ai_index")]
 pub struct VertexAiIndex(rt::Node);
 rt::root!(VertexAiIndex, VertexAiIndexConfig, R0 = required::name, R1 = required::region);
 
@@ -180,6 +181,7 @@ impl VertexAiIndex {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiIndexConfig<(R0, R1)> {
     /// The resource name of the Index.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vertex_ai_reasoning_engine_query)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vertex_ai_reasoning_engine_query)
+#[doc(alias = "google_vertex_ai_reasoning_engine_query")]
 pub struct VertexAiReasoningEngineQuery(rt::Node);
 rt::root!(VertexAiReasoningEngineQuery, VertexAiReasoningEngineQueryConfig, R0 = required::reasoning_engine_id, R1 = required::region);
 
@@ -25,7 +26,7 @@ impl VertexAiReasoningEngineQuery {
     const TABLE: &[rt::Member] = &[
         rt::optional("class_method"),
         rt::optional("id"),
-        rt::optional("input"),
+        rt::optional("input").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("output"),
         rt::optional("project"),
         rt::required("reasoning_engine_id"),
@@ -77,6 +78,7 @@ impl VertexAiReasoningEngineQuery {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiReasoningEngineQueryConfig<(R0, R1)> {
     /// The id of the Vertex Agent Engine to query.
     ///
@@ -104,6 +106,8 @@ impl<S> VertexAiReasoningEngineQueryConfig<S> {
 
     /// Input content provided by users in JSON object format. Examples include text query, function calling
     /// parameters, media bytes, etc..
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]

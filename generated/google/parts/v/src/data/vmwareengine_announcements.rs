@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_announcements)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_announcements)
+#[doc(alias = "google_vmwareengine_announcements")]
 pub struct VmwareengineAnnouncements(rt::Node);
 rt::root!(VmwareengineAnnouncements, VmwareengineAnnouncementsConfig, R0 = required::parent);
 
@@ -56,6 +57,7 @@ impl VmwareengineAnnouncements {
     pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VmwareengineAnnouncementsConfig<(R0,)> {
     /// Required. The resource name of the location to be queried for announcements. Resource names are schemeless
     /// URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_cluster)
+#[doc(alias = "google_vmwareengine_cluster")]
 pub struct VmwareengineCluster(rt::Node);
 rt::root!(VmwareengineCluster, VmwareengineClusterConfig, R0 = required::name, R1 = required::parent);
 
@@ -123,6 +124,7 @@ impl VmwareengineCluster {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineClusterConfig<(R0, R1)> {
     /// The ID of the Cluster.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_external_access_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_external_access_rule)
+#[doc(alias = "google_vmwareengine_external_access_rule")]
 pub struct VmwareengineExternalAccessRule(rt::Node);
 rt::root!(VmwareengineExternalAccessRule, VmwareengineExternalAccessRuleConfig, R0 = required::name, R1 = required::parent);
 
@@ -148,6 +149,7 @@ impl VmwareengineExternalAccessRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineExternalAccessRuleConfig<(R0, R1)> {
     /// The ID of the external access rule.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_network)
+#[doc(alias = "google_vmwareengine_network")]
 pub struct VmwareengineNetwork(rt::Node);
 rt::root!(VmwareengineNetwork, VmwareengineNetworkConfig, R0 = required::location, R1 = required::name);
 
@@ -125,6 +126,7 @@ impl VmwareengineNetwork {
     pub fn vpc_networks(&self) -> rt::List<VmwareengineNetworkVpcNetworksOutputReference> { rt::get(self, "vpc_networks") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineNetworkConfig<(R0, R1)> {
     /// The location where the VMwareEngineNetwork should reside.
     ///

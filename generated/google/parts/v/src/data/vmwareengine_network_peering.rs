@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_network_peering)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_network_peering)
+#[doc(alias = "google_vmwareengine_network_peering")]
 pub struct VmwareengineNetworkPeering(rt::Node);
 rt::root!(VmwareengineNetworkPeering, VmwareengineNetworkPeeringConfig, R0 = required::name);
 
@@ -163,6 +164,7 @@ impl VmwareengineNetworkPeering {
     pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VmwareengineNetworkPeeringConfig<(R0,)> {
     /// The ID of the Network Peering.
     ///

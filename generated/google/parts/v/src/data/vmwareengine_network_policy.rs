@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_network_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_network_policy)
+#[doc(alias = "google_vmwareengine_network_policy")]
 pub struct VmwareengineNetworkPolicy(rt::Node);
 rt::root!(VmwareengineNetworkPolicy, VmwareengineNetworkPolicyConfig, R0 = required::location, R1 = required::name);
 
@@ -136,6 +137,7 @@ impl VmwareengineNetworkPolicy {
     pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineNetworkPolicyConfig<(R0, R1)> {
     /// The resource name of the location (region) to create the new network policy in. Resource names are
     /// schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For

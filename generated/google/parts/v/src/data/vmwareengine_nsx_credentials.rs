@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_nsx_credentials)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_nsx_credentials)
+#[doc(alias = "google_vmwareengine_nsx_credentials")]
 pub struct VmwareengineNsxCredentials(rt::Node);
 rt::root!(VmwareengineNsxCredentials, VmwareengineNsxCredentialsConfig, R0 = required::parent);
 
@@ -56,6 +57,7 @@ impl VmwareengineNsxCredentials {
     pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VmwareengineNsxCredentialsConfig<(R0,)> {
     /// The resource name of the private cloud which contains NSX. Resource names are schemeless URIs that follow
     /// the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:

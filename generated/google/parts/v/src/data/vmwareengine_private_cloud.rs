@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_private_cloud)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_private_cloud)
+#[doc(alias = "google_vmwareengine_private_cloud")]
 pub struct VmwareenginePrivateCloud(rt::Node);
 rt::root!(VmwareenginePrivateCloud, VmwareenginePrivateCloudConfig, R0 = required::location, R1 = required::name);
 
@@ -178,6 +179,7 @@ impl VmwareenginePrivateCloud {
     pub fn vcenter(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "vcenter") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareenginePrivateCloudConfig<(R0, R1)> {
     /// The location where the PrivateCloud should reside.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_subnet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_subnet)
+#[doc(alias = "google_vmwareengine_subnet")]
 pub struct VmwareengineSubnet(rt::Node);
 rt::root!(VmwareengineSubnet, VmwareengineSubnetConfig, R0 = required::name, R1 = required::parent);
 
@@ -129,6 +130,7 @@ impl VmwareengineSubnet {
     pub fn vlan_id(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineSubnetConfig<(R0, R1)> {
     /// The ID of the subnet. For userDefined subnets, this name should be in the format of "service-n", where n
     /// ranges from 1 to 5.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_upgrades)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_upgrades)
+#[doc(alias = "google_vmwareengine_upgrades")]
 pub struct VmwareengineUpgrades(rt::Node);
 rt::root!(VmwareengineUpgrades, VmwareengineUpgradesConfig, R0 = required::parent);
 
@@ -57,6 +58,7 @@ impl VmwareengineUpgrades {
     pub fn upgrades(&self) -> rt::List<VmwareengineUpgradesUpgradesOutputReference> { rt::get(self, "upgrades") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VmwareengineUpgradesConfig<(R0,)> {
     /// The resource name of the private cloud for which upgrades will be listed. Resource names are schemeless URIs
     /// that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vmwareengine_vcenter_credentials)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vmwareengine_vcenter_credentials)
+#[doc(alias = "google_vmwareengine_vcenter_credentials")]
 pub struct VmwareengineVcenterCredentials(rt::Node);
 rt::root!(VmwareengineVcenterCredentials, VmwareengineVcenterCredentialsConfig, R0 = required::parent);
 
@@ -56,6 +57,7 @@ impl VmwareengineVcenterCredentials {
     pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VmwareengineVcenterCredentialsConfig<(R0,)> {
     /// The resource name of the private cloud which contains vcenter. Resource names are schemeless URIs that
     /// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:

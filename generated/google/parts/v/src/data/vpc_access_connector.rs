@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vpc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/vpc_access_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/vpc_access_connector)
+#[doc(alias = "google_vpc_access_connector")]
 pub struct VpcAccessConnector(rt::Node);
 rt::root!(VpcAccessConnector, VpcAccessConnectorConfig, R0 = required::name);
 
@@ -152,6 +153,7 @@ impl VpcAccessConnector {
     pub fn subnet(&self) -> rt::List<VpcAccessConnectorSubnetOutputReference> { rt::get(self, "subnet") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VpcAccessConnectorConfig<(R0,)> {
     /// The name of the resource (Max 25 characters).
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vector`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vector_search_collection)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vector_search_collection)
+#[doc(alias = "google_vector_search_collection")]
 pub struct VectorSearchCollection(rt::Node);
 rt::root!(VectorSearchCollection, VectorSearchCollectionConfig, R0 = required::collection_id, R1 = required::location);
 
@@ -29,7 +30,7 @@ impl VectorSearchCollection {
     const TABLE: &[rt::Member] = &[
         rt::required("collection_id"),
         rt::computed("create_time"),
-        rt::optional("data_schema"),
+        rt::optional("data_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::optional("deletion_policy"),
         rt::optional("description"),
         rt::optional("display_name"),
@@ -149,6 +150,7 @@ impl VectorSearchCollection {
     pub fn vector_schema(&self) -> rt::List<VectorSearchCollectionVectorSchemaOutputReference> { rt::get(self, "vector_schema") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VectorSearchCollectionConfig<(R0, R1)> {
     /// ID of the Collection to create. The id must be 1-63 characters long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
     /// Specifically, it must be 1-63 characters long and match the regular expression '\[a-z\](?:\[-a-z0-9\]{0,61}\[a-z0-9\])?'.
@@ -167,6 +169,8 @@ impl<R0, R1> VectorSearchCollectionConfig<(R0, R1)> {
 
 impl<S> VectorSearchCollectionConfig<S> {
     /// JSON Schema for data. Field names must contain only alphanumeric characters, underscores, and hyphens.
+    ///
+    /// Takes JSON.
     ///
     /// Optional.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_cache_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_cache_config)
+#[doc(alias = "google_vertex_ai_cache_config")]
 pub struct VertexAiCacheConfig(rt::Node);
 rt::root!(VertexAiCacheConfig, VertexAiCacheConfigConfig, R0 = required::disable_cache);
 
@@ -63,6 +64,7 @@ impl VertexAiCacheConfig {
     pub fn timeouts(&self) -> VertexAiCacheConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiCacheConfigConfig<(R0,)> {
     /// If set to true, disables GenAI caching. Otherwise caching is enabled.
     ///

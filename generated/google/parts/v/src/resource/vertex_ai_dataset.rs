@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_dataset)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_dataset)
+#[doc(alias = "google_vertex_ai_dataset")]
 pub struct VertexAiDataset(rt::Node);
 rt::root!(VertexAiDataset, VertexAiDatasetConfig, R0 = required::display_name, R1 = required::metadata_schema_uri);
 
@@ -129,6 +130,7 @@ impl VertexAiDataset {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiDatasetConfig<(R0, R1)> {
     /// The user-defined name of the Dataset. The name can be up to 128 characters long and can be consist of any
     /// UTF-8 characters.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_deployment_resource_pool)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_deployment_resource_pool)
+#[doc(alias = "google_vertex_ai_deployment_resource_pool")]
 pub struct VertexAiDeploymentResourcePool(rt::Node);
 rt::root!(VertexAiDeploymentResourcePool, VertexAiDeploymentResourcePoolConfig, R0 = required::name);
 
@@ -84,6 +85,7 @@ impl VertexAiDeploymentResourcePool {
     pub fn timeouts(&self) -> VertexAiDeploymentResourcePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiDeploymentResourcePoolConfig<(R0,)> {
     /// The resource name of deployment resource pool. The maximum length is 63 characters, and valid characters are '/^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$/'.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_endpoint)
+#[doc(alias = "google_vertex_ai_endpoint")]
 pub struct VertexAiEndpoint(rt::Node);
 rt::root!(VertexAiEndpoint, VertexAiEndpointConfig, R0 = required::display_name, R1 = required::location, R2 = required::name);
 
@@ -29,7 +30,7 @@ impl VertexAiEndpoint {
     const TABLE: &[rt::Member] = &[
         rt::computed("create_time"),
         rt::computed("dedicated_endpoint_dns"),
-        rt::optional("dedicated_endpoint_enabled"),
+        rt::optional("dedicated_endpoint_enabled").rules(&[ rt::Rule::AtMostOne(&["dedicated_endpoint_enabled", "private_service_connect_config"]), ]),
         rt::optional("deletion_policy"),
         rt::computed("deployed_models").list().object::<VertexAiEndpointDeployedModelsOutputReference>(),
         rt::optional("description"),
@@ -42,14 +43,14 @@ impl VertexAiEndpoint {
         rt::required("location"),
         rt::computed("model_deployment_monitoring_job"),
         rt::required("name"),
-        rt::optional("network"),
+        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
         rt::optional("predict_request_response_logging_config").list().block::<VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference>().items(0, 1),
         rt::optional("private_service_connect_config").list().block::<VertexAiEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("terraform_labels").map(),
         rt::optional("timeouts").block::<VertexAiEndpointTimeoutsOutputReference>(),
-        rt::optional("traffic_split"),
+        rt::optional("traffic_split").rules(&[rt::Rule::Is(rt::Format::Json)]),
         rt::computed("update_time"),
     ];
 
@@ -204,6 +205,7 @@ impl VertexAiEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiEndpointConfig<(R0, R1, R2)> {
     /// Required. The display name of the Endpoint. The name can be up to 128 characters long and can consist of any
     /// UTF-8 characters.
@@ -231,6 +233,8 @@ impl<S> VertexAiEndpointConfig<S> {
     /// request to the dedicated DNS will be isolated from other users' traffic and will have better performance and
     /// reliability. Note: Once you enabled dedicated endpoint, you won't be able to send request to the shared DNS {region}-aiplatform.googleapis.com.
     /// The limitation will be removed soon.
+    ///
+    /// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -278,6 +282,8 @@ impl<S> VertexAiEndpointConfig<S> {
     /// Where '{project}' is a project number, as in '12345', and '{network}' is network name. Only one of the
     /// fields, 'network' or 'privateServiceConnectConfig', can be set.
     ///
+    /// Rule: at most one of `network`, `private_service_connect_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
@@ -290,6 +296,8 @@ impl<S> VertexAiEndpointConfig<S> {
 
     /// Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are mutually
     /// exclusive.
+    ///
+    /// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`. Rule: at most one of `network`, `private_service_connect_config`.
     ///
     /// Optional.
     #[track_caller]
@@ -317,6 +325,8 @@ impl<S> VertexAiEndpointConfig<S> {
     /// for more information.
     ///
     /// \~> **Note:** To set the map to empty, set '"{}"', apply, and then remove the field from your config.
+    ///
+    /// Takes JSON.
     ///
     /// Optional, computed.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_endpoint_with_model_garden_deployment)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_endpoint_with_model_garden_deployment)
+#[doc(alias = "google_vertex_ai_endpoint_with_model_garden_deployment")]
 pub struct VertexAiEndpointWithModelGardenDeployment(rt::Node);
 rt::root!(VertexAiEndpointWithModelGardenDeployment, VertexAiEndpointWithModelGardenDeploymentConfig, R0 = required::location);
 
@@ -29,7 +30,7 @@ impl VertexAiEndpointWithModelGardenDeployment {
         rt::computed("deployed_model_id"),
         rt::computed("endpoint"),
         rt::optional("endpoint_config").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("hugging_face_model_id"),
+        rt::optional("hugging_face_model_id").rules(&[ rt::Rule::AtMostOne(&["hugging_face_model_id", "publisher_model_name"]), rt::Rule::Needs("", &["hugging_face_model_id", "publisher_model_name"]), ]),
         rt::computed("id"),
         rt::required("location"),
         rt::optional("model_config").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference>().items(0, 1),
@@ -118,6 +119,7 @@ impl VertexAiEndpointWithModelGardenDeployment {
     pub fn timeouts(&self) -> VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiEndpointWithModelGardenDeploymentConfig<(R0,)> {
     /// Resource ID segment making up resource 'location'. It identifies the resource within its parent collection
     /// as described in <https://google.aip.dev/122>.
@@ -152,6 +154,8 @@ impl<S> VertexAiEndpointWithModelGardenDeploymentConfig<S> {
 
     /// The Hugging Face model to deploy. Format: Hugging Face model ID like 'google/gemma-2-2b-it'.
     ///
+    /// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn hugging_face_model_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hugging_face_model_id", value) }
@@ -167,6 +171,8 @@ impl<S> VertexAiEndpointWithModelGardenDeploymentConfig<S> {
     pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
 
     /// The Model Garden model to deploy. Format: 'publishers/{publisher}/models/{publisher_model}@{version_id}', or 'publishers/hf-{hugging-face-author}/models/{hugging-face-model-name}@001'.
+    ///
+    /// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
     ///
     /// Optional.
     #[track_caller]

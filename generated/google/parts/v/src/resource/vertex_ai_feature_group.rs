@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_feature_group)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_feature_group)
+#[doc(alias = "google_vertex_ai_feature_group")]
 pub struct VertexAiFeatureGroup(rt::Node);
 rt::root!(VertexAiFeatureGroup, VertexAiFeatureGroupConfig);
 
@@ -129,6 +130,7 @@ impl VertexAiFeatureGroup {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> VertexAiFeatureGroupConfig<S> {
     /// Indicates that features for this group come from BigQuery Table/View. By default treats the source as a
     /// sparse time series source, which is required to have an entityId and a feature_timestamp column in the

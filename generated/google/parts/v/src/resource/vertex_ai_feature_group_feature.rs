@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_feature_group_feature)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_feature_group_feature)
+#[doc(alias = "google_vertex_ai_feature_group_feature")]
 pub struct VertexAiFeatureGroupFeature(rt::Node);
 rt::root!(VertexAiFeatureGroupFeature, VertexAiFeatureGroupFeatureConfig, R0 = required::feature_group, R1 = required::name, R2 = required::region);
 
@@ -129,6 +130,7 @@ impl VertexAiFeatureGroupFeature {
     pub fn version_column_name(&self) -> rt::Token<String> { rt::get(self, "version_column_name") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiFeatureGroupFeatureConfig<(R0, R1, R2)> {
     /// The name of the Feature Group.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_feature_online_store)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_feature_online_store)
+#[doc(alias = "google_vertex_ai_feature_online_store")]
 pub struct VertexAiFeatureOnlineStore(rt::Node);
 rt::root!(VertexAiFeatureOnlineStore, VertexAiFeatureOnlineStoreConfig, R0 = required::name);
 
@@ -27,7 +28,7 @@ impl rt::Identified for VertexAiFeatureOnlineStore {
 
 impl VertexAiFeatureOnlineStore {
     const TABLE: &[rt::Member] = &[
-        rt::optional("bigtable").list().block::<VertexAiFeatureOnlineStoreBigtableOutputReference>().items(0, 1),
+        rt::optional("bigtable").list().block::<VertexAiFeatureOnlineStoreBigtableOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigtable", "optimized"]), rt::Rule::Needs("", &["bigtable", "optimized"]), ]),
         rt::computed("create_time"),
         rt::optional("dedicated_serving_endpoint").list().block::<VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference>().items(0, 1),
         rt::optional("deletion_policy"),
@@ -161,6 +162,7 @@ impl VertexAiFeatureOnlineStore {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeatureOnlineStoreConfig<(R0,)> {
     /// The resource name of the Feature Online Store. This value may be up to 60 characters, and valid characters
     /// are \[a-z0-9\_\]. The first character cannot be a number.
@@ -173,6 +175,8 @@ impl<R0> VertexAiFeatureOnlineStoreConfig<(R0,)> {
 impl<S> VertexAiFeatureOnlineStoreConfig<S> {
     /// Settings for Cloud Bigtable instance that will be created to serve featureValues for all FeatureViews under
     /// this FeatureOnlineStore.
+    ///
+    /// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -219,6 +223,8 @@ impl<S> VertexAiFeatureOnlineStoreConfig<S> {
 
     /// Settings for the Optimized store that will be created to serve featureValues for all FeatureViews under this
     /// FeatureOnlineStore
+    ///
+    /// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
     ///
     /// Optional.
     #[track_caller]

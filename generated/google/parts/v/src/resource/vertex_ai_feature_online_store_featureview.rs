@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_feature_online_store_featureview)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_feature_online_store_featureview)
+#[doc(alias = "google_vertex_ai_feature_online_store_featureview")]
 pub struct VertexAiFeatureOnlineStoreFeatureview(rt::Node);
 rt::root!(VertexAiFeatureOnlineStoreFeatureview, VertexAiFeatureOnlineStoreFeatureviewConfig, R0 = required::feature_online_store);
 
@@ -27,7 +28,7 @@ impl rt::Identified for VertexAiFeatureOnlineStoreFeatureview {
 
 impl VertexAiFeatureOnlineStoreFeatureview {
     const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference>().items(0, 1),
+        rt::optional("big_query_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["big_query_source", "feature_registry_source"]), rt::Rule::Needs("", &["big_query_source", "feature_registry_source"]), ]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::computed("effective_labels").map(),
@@ -137,6 +138,7 @@ impl VertexAiFeatureOnlineStoreFeatureview {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeatureOnlineStoreFeatureviewConfig<(R0,)> {
     /// The name of the FeatureOnlineStore to use for the featureview.
     ///
@@ -148,6 +150,8 @@ impl<R0> VertexAiFeatureOnlineStoreFeatureviewConfig<(R0,)> {
 impl<S> VertexAiFeatureOnlineStoreFeatureviewConfig<S> {
     /// Configures how data is supposed to be extracted from a BigQuery source to be loaded onto the
     /// FeatureOnlineStore.
+    ///
+    /// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -164,6 +168,8 @@ impl<S> VertexAiFeatureOnlineStoreFeatureviewConfig<S> {
     pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
 
     /// Configures the features from a Feature Registry source that need to be loaded onto the FeatureOnlineStore.
+    ///
+    /// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -288,6 +294,8 @@ rt::shape!(VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference, Verte
 impl<S> VertexAiFeatureOnlineStoreFeatureviewSyncConfig<S> {
     /// If true, syncs the FeatureView in a continuous manner to Online Store.
     ///
+    /// Rule: at most one of `continuous`, `cron`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn continuous(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continuous", value) }
@@ -295,13 +303,18 @@ impl<S> VertexAiFeatureOnlineStoreFeatureviewSyncConfig<S> {
     /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs. To explicitly set a timezone
     /// to the cron tab, apply a prefix in the cron tab: "CRON_TZ=${IANA_TIME_ZONE}" or "TZ=${IANA_TIME_ZONE}".
     ///
+    /// Rule: at most one of `continuous`, `cron`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn cron(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cron", value) }
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("continuous"), rt::optional("cron")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("continuous").rules(&[rt::Rule::AtMostOne(&["continuous", "cron"])]),
+        rt::optional("cron"),
+    ];
 
     /// If true, syncs the FeatureView in a continuous manner to Online Store.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_featurestore)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_featurestore)
+#[doc(alias = "google_vertex_ai_featurestore")]
 pub struct VertexAiFeaturestore(rt::Node);
 rt::root!(VertexAiFeaturestore, VertexAiFeaturestoreConfig);
 
@@ -136,6 +137,7 @@ impl VertexAiFeaturestore {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> VertexAiFeaturestoreConfig<S> {
     /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
     /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
@@ -202,12 +204,16 @@ impl<S> VertexAiFeaturestoreOnlineServingConfig<S> {
     /// The number of nodes for each cluster. The number of nodes will not scale automatically but can be scaled
     /// manually by providing different values when updating.
     ///
+    /// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn fixed_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed_node_count", value) }
 
     /// Online serving scaling configuration. Only one of fixedNodeCount and scaling can be set. Setting one will
     /// reset the other.
+    ///
+    /// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -216,7 +222,7 @@ impl<S> VertexAiFeaturestoreOnlineServingConfig<S> {
 
 impl VertexAiFeaturestoreOnlineServingConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_node_count"),
+        rt::optional("fixed_node_count").rules(&[ rt::Rule::AtMostOne(&["fixed_node_count", "scaling"]), rt::Rule::Needs("", &["fixed_node_count", "scaling"]), ]),
         rt::optional("scaling").list().block::<VertexAiFeaturestoreOnlineServingConfigScalingOutputReference>().items(0, 1),
     ];
 

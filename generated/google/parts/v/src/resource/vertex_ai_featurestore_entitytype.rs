@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_featurestore_entitytype)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_featurestore_entitytype)
+#[doc(alias = "google_vertex_ai_featurestore_entitytype")]
 pub struct VertexAiFeaturestoreEntitytype(rt::Node);
 rt::root!(VertexAiFeaturestoreEntitytype, VertexAiFeaturestoreEntitytypeConfig, R0 = required::featurestore);
 
@@ -132,6 +133,7 @@ impl VertexAiFeaturestoreEntitytype {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeaturestoreEntitytypeConfig<(R0,)> {
     /// The name of the Featurestore to use, in the format
     /// projects/{project}/locations/{location}/featurestores/{featurestore}.

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_featurestore_entitytype_feature)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_featurestore_entitytype_feature)
+#[doc(alias = "google_vertex_ai_featurestore_entitytype_feature")]
 pub struct VertexAiFeaturestoreEntitytypeFeature(rt::Node);
 rt::root!(VertexAiFeaturestoreEntitytypeFeature, VertexAiFeaturestoreEntitytypeFeatureConfig, R0 = required::entitytype, R1 = required::value_type);
 
@@ -132,6 +133,7 @@ impl VertexAiFeaturestoreEntitytypeFeature {
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiFeaturestoreEntitytypeFeatureConfig<(R0, R1)> {
     /// The name of the Featurestore to use, in the format
     /// projects/{project}/locations/{location}/featurestores/{featurestore}/entityTypes/{entitytype}.

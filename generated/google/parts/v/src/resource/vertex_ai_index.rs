@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_index)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_index)
+#[doc(alias = "google_vertex_ai_index")]
 pub struct VertexAiIndex(rt::Node);
 rt::root!(VertexAiIndex, VertexAiIndexConfig, R0 = required::display_name, R1 = required::metadata);
 
@@ -173,6 +174,7 @@ impl VertexAiIndex {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiIndexConfig<(R0, R1)> {
     /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
     /// characters.

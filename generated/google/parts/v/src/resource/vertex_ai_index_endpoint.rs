@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_index_endpoint)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_index_endpoint)
+#[doc(alias = "google_vertex_ai_index_endpoint")]
 pub struct VertexAiIndexEndpoint(rt::Node);
 rt::root!(VertexAiIndexEndpoint, VertexAiIndexEndpointConfig, R0 = required::display_name);
 
@@ -37,7 +38,7 @@ impl VertexAiIndexEndpoint {
         rt::computed("id"),
         rt::optional("labels").map(),
         rt::computed("name"),
-        rt::optional("network"),
+        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
         rt::optional("private_service_connect_config").list().block::<VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
         rt::optional("project"),
         rt::computed("public_endpoint_domain_name"),
@@ -166,6 +167,7 @@ impl VertexAiIndexEndpoint {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiIndexEndpointConfig<(R0,)> {
     /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
     /// characters.
@@ -213,12 +215,16 @@ impl<S> VertexAiIndexEndpointConfig<S> {
     /// network. If left unspecified, the index endpoint is not peered with any network. [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/insert): 'projects/{project}/global/networks/{network}'.
     /// Where '{project}' is a project number, as in '12345', and '{network}' is network name.
     ///
+    /// Rule: at most one of `network`, `private_service_connect_config`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
 
     /// Optional. Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are
     /// mutually exclusive.
+    ///
+    /// Rule: at most one of `network`, `private_service_connect_config`.
     ///
     /// Optional.
     #[track_caller]

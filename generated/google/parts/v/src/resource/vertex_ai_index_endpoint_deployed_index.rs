@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_index_endpoint_deployed_index)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_index_endpoint_deployed_index)
+#[doc(alias = "google_vertex_ai_index_endpoint_deployed_index")]
 pub struct VertexAiIndexEndpointDeployedIndex(rt::Node);
 rt::root!(VertexAiIndexEndpointDeployedIndex, VertexAiIndexEndpointDeployedIndexConfig, R0 = required::deployed_index_id, R1 = required::index, R2 = required::index_endpoint);
 
@@ -167,6 +168,7 @@ impl VertexAiIndexEndpointDeployedIndex {
     pub fn timeouts(&self) -> VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiIndexEndpointDeployedIndexConfig<(R0, R1, R2)> {
     /// The user specified ID of the DeployedIndex. The ID can be up to 128 characters long and must start with a
     /// letter and only contain letters, numbers, and underscores. The ID must be unique within the project it is

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_rag_engine_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_rag_engine_config)
+#[doc(alias = "google_vertex_ai_rag_engine_config")]
 pub struct VertexAiRagEngineConfig(rt::Node);
 rt::root!(VertexAiRagEngineConfig, VertexAiRagEngineConfigConfig, R0 = required::rag_managed_db_config);
 
@@ -77,6 +78,7 @@ impl VertexAiRagEngineConfig {
     pub fn timeouts(&self) -> VertexAiRagEngineConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiRagEngineConfigConfig<(R0,)> {
     /// Required. The config of the RagManagedDb used by RagEngine.
     ///
@@ -118,12 +120,16 @@ impl<S> VertexAiRagEngineConfigRagManagedDbConfig<S> {
     /// RagManagedDb, Small data size, Latency insensitive workload, Only using RAG Engine with external vector DBs.
     /// NOTE: This is the default tier if not explicitly chosen.
     ///
+    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn basic(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { rt::nest(self, "basic", build) }
 
     /// Scaled tier offers production grade performance along with autoscaling functionality. It is suitable for
     /// customers with large amounts of data or performance sensitive workloads.
+    ///
+    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
     ///
     /// Optional.
     #[track_caller]
@@ -133,6 +139,8 @@ impl<S> VertexAiRagEngineConfigRagManagedDbConfig<S> {
     /// billing of the service. NOTE: Once deleted the data cannot be recovered. To start using RAG Engine again,
     /// you will need to update the tier by calling the UpdateRagEngineConfig API.
     ///
+    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
+    ///
     /// Optional.
     #[track_caller]
     pub fn unprovisioned(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { rt::nest(self, "unprovisioned", build) }
@@ -140,7 +148,7 @@ impl<S> VertexAiRagEngineConfigRagManagedDbConfig<S> {
 
 impl VertexAiRagEngineConfigRagManagedDbConfigOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("basic").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
+        rt::optional("basic").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic", "scaled", "unprovisioned"]), rt::Rule::Needs("", &["basic", "scaled", "unprovisioned"]), ]),
         rt::optional("scaled").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
         rt::optional("unprovisioned").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
     ];

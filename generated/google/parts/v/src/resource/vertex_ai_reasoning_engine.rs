@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_reasoning_engine)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_reasoning_engine)
+#[doc(alias = "google_vertex_ai_reasoning_engine")]
 pub struct VertexAiReasoningEngine(rt::Node);
 rt::root!(VertexAiReasoningEngine, VertexAiReasoningEngineConfig, R0 = required::display_name);
 
@@ -138,6 +139,7 @@ impl VertexAiReasoningEngine {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiReasoningEngineConfig<(R0,)> {
     /// The display name of the ReasoningEngine.
     ///
@@ -209,11 +211,15 @@ impl<S> VertexAiReasoningEngineSpec<S> {
 
     /// Optional. Declarations for object class methods in OpenAPI specification format.
     ///
+    /// Takes JSON.
+    ///
     /// Optional.
     #[track_caller]
     pub fn class_methods(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "class_methods", value) }
 
     /// Deploy from a container image with a defined entrypoint and commands.
+    ///
+    /// Rule: at most one of `container_spec`, `source_code_spec`.
     ///
     /// Optional.
     #[track_caller]
@@ -232,6 +238,8 @@ impl<S> VertexAiReasoningEngineSpec<S> {
     /// - 'SERVICE_ACCOUNT': Use a custom service account if the 'service_account' field is set, otherwise use the
     ///   default Vertex AI Reasoning Engine Service Agent in the project.
     /// - 'AGENT_IDENTITY': Use Agent Identity. The 'service_account' field must not be set. Possible values: \["SERVICE_ACCOUNT", "AGENT_IDENTITY"\]
+    ///
+    /// Takes a [`VertexAiReasoningEngineSpecIdentityType`].
     ///
     /// Optional.
     #[track_caller]
@@ -255,6 +263,8 @@ impl<S> VertexAiReasoningEngineSpec<S> {
 
     /// Specification for deploying from source code.
     ///
+    /// Rule: at most one of `container_spec`, `source_code_spec`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn source_code_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpec>) -> Self { rt::nest(self, "source_code_spec", build) }
@@ -263,11 +273,11 @@ impl<S> VertexAiReasoningEngineSpec<S> {
 impl VertexAiReasoningEngineSpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("agent_framework"),
-        rt::optional("class_methods"),
-        rt::optional("container_spec").list().block::<VertexAiReasoningEngineSpecContainerSpecOutputReference>().items(0, 1),
+        rt::optional("class_methods").rules(&[rt::Rule::Is(rt::Format::Json)]),
+        rt::optional("container_spec").list().block::<VertexAiReasoningEngineSpecContainerSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_spec", "source_code_spec"])]),
         rt::optional("deployment_spec").list().block::<VertexAiReasoningEngineSpecDeploymentSpecOutputReference>().items(0, 1),
         rt::computed("effective_identity"),
-        rt::optional("identity_type"),
+        rt::optional("identity_type").rules(&[ rt::Rule::Values(VertexAiReasoningEngineSpecIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("package_spec").list().block::<VertexAiReasoningEngineSpecPackageSpecOutputReference>().items(0, 1),
         rt::optional("service_account"),
         rt::optional("source_code_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecOutputReference>().items(0, 1),
@@ -327,6 +337,17 @@ impl VertexAiReasoningEngineSpecOutputReference {
     #[inline]
     pub fn source_code_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecOutputReference { rt::get(self, "source_code_spec") }
 }
+
+/// The values of `identity_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VertexAiReasoningEngineSpecIdentityType {
+    /// `AGENT_IDENTITY`
+    AgentIdentity,
+    /// `SERVICE_ACCOUNT`
+    ServiceAccount,
+}
+rt::values!(VertexAiReasoningEngineSpecIdentityType, ["AGENT_IDENTITY", "SERVICE_ACCOUNT"]);
 
 rt::shape!(VertexAiReasoningEngineSpecContainerSpecOutputReference, VertexAiReasoningEngineSpecContainerSpec, R0 = required::image_uri);
 
@@ -542,6 +563,8 @@ impl<S> VertexAiReasoningEngineSpecSourceCodeSpec<S> {
 
     /// Configuration for building an image with custom config file.
     ///
+    /// Rule: at most one of `image_spec`, `python_spec`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn image_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecImageSpec>) -> Self { rt::nest(self, "image_spec", build) }
@@ -554,6 +577,8 @@ impl<S> VertexAiReasoningEngineSpecSourceCodeSpec<S> {
 
     /// Specification for running a Python application from source.
     ///
+    /// Rule: at most one of `image_spec`, `python_spec`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn python_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpec>) -> Self { rt::nest(self, "python_spec", build) }
@@ -562,7 +587,7 @@ impl<S> VertexAiReasoningEngineSpecSourceCodeSpec<S> {
 impl VertexAiReasoningEngineSpecSourceCodeSpecOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("developer_connect_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference>().items(0, 1),
-        rt::optional("image_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference>().items(0, 1),
+        rt::optional("image_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["image_spec", "python_spec"])]),
         rt::optional("inline_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference>().items(0, 1),
         rt::optional("python_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference>().items(0, 1),
     ];

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_reasoning_engine_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_reasoning_engine_iam_binding)
+#[doc(alias = "google_vertex_ai_reasoning_engine_iam_binding")]
 pub struct VertexAiReasoningEngineIamBinding(rt::Node);
 rt::root!(VertexAiReasoningEngineIamBinding, VertexAiReasoningEngineIamBindingConfig, R0 = required::members, R1 = required::reasoning_engine, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl VertexAiReasoningEngineIamBinding {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiReasoningEngineIamBindingConfig<(R0, R1, R2)> {
     /// Required, unordered.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_reasoning_engine_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_reasoning_engine_iam_member)
+#[doc(alias = "google_vertex_ai_reasoning_engine_iam_member")]
 pub struct VertexAiReasoningEngineIamMember(rt::Node);
 rt::root!(VertexAiReasoningEngineIamMember, VertexAiReasoningEngineIamMemberConfig, R0 = required::member, R1 = required::reasoning_engine, R2 = required::role);
 
@@ -70,6 +71,7 @@ impl VertexAiReasoningEngineIamMember {
     pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiReasoningEngineIamMemberConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_reasoning_engine_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_reasoning_engine_iam_policy)
+#[doc(alias = "google_vertex_ai_reasoning_engine_iam_policy")]
 pub struct VertexAiReasoningEngineIamPolicy(rt::Node);
 rt::root!(VertexAiReasoningEngineIamPolicy, VertexAiReasoningEngineIamPolicyConfig, R0 = required::policy_data, R1 = required::reasoning_engine);
 
@@ -60,6 +61,7 @@ impl VertexAiReasoningEngineIamPolicy {
     pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiReasoningEngineIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vertex`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vertex_ai_tensorboard)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vertex_ai_tensorboard)
+#[doc(alias = "google_vertex_ai_tensorboard")]
 pub struct VertexAiTensorboard(rt::Node);
 rt::root!(VertexAiTensorboard, VertexAiTensorboardConfig, R0 = required::display_name);
 
@@ -144,6 +145,7 @@ impl VertexAiTensorboard {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VertexAiTensorboardConfig<(R0,)> {
     /// User provided name of this Tensorboard.
     ///

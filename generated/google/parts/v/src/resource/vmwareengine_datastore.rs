@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_datastore)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_datastore)
+#[doc(alias = "google_vmwareengine_datastore")]
 pub struct VmwareengineDatastore(rt::Node);
 rt::root!(VmwareengineDatastore, VmwareengineDatastoreConfig, R0 = required::location, R1 = required::name, R2 = required::nfs_datastore);
 
@@ -119,6 +120,7 @@ impl VmwareengineDatastore {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineDatastoreConfig<(R0, R1, R2)> {
     /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
     /// described in <https://google.aip.dev/122>.

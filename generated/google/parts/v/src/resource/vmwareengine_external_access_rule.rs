@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_external_access_rule)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_external_access_rule)
+#[doc(alias = "google_vmwareengine_external_access_rule")]
 pub struct VmwareengineExternalAccessRule(rt::Node);
 rt::root!(VmwareengineExternalAccessRule, VmwareengineExternalAccessRuleConfig, R0 = required::action, R1 = required::destination_ip_ranges, R2 = required::destination_ports, R3 = required::ip_protocol, R4 = required::name, R5 = required::parent, R6 = required::priority, R7 = required::source_ip_ranges, R8 = required::source_ports);
 
@@ -27,7 +28,7 @@ impl rt::Identified for VmwareengineExternalAccessRule {
 
 impl VmwareengineExternalAccessRule {
     const TABLE: &[rt::Member] = &[
-        rt::required("action"),
+        rt::required("action").rules(&[rt::Rule::Values(VmwareengineExternalAccessRuleAction::VALUES)]),
         rt::computed("create_time"),
         rt::optional("deletion_policy"),
         rt::optional("description"),
@@ -153,8 +154,11 @@ impl VmwareengineExternalAccessRule {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7, R8> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, R7, R8)> {
     /// The action that the external access rule performs. Possible values: \["ALLOW", "DENY"\]
+    ///
+    /// Takes a [`VmwareengineExternalAccessRuleAction`].
     ///
     /// Required.
     #[track_caller]
@@ -241,6 +245,17 @@ impl<S> VmwareengineExternalAccessRuleConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<VmwareengineExternalAccessRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `action`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VmwareengineExternalAccessRuleAction {
+    /// `ALLOW`
+    Allow,
+    /// `DENY`
+    Deny,
+}
+rt::values!(VmwareengineExternalAccessRuleAction, ["ALLOW", "DENY"]);
 
 rt::shape!(VmwareengineExternalAccessRuleDestinationIpRangesOutputReference, VmwareengineExternalAccessRuleDestinationIpRanges);
 

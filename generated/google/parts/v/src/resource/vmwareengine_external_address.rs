@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_external_address)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_external_address)
+#[doc(alias = "google_vmwareengine_external_address")]
 pub struct VmwareengineExternalAddress(rt::Node);
 rt::root!(VmwareengineExternalAddress, VmwareengineExternalAddressConfig, R0 = required::internal_ip, R1 = required::name, R2 = required::parent);
 
@@ -116,6 +117,7 @@ impl VmwareengineExternalAddress {
     pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineExternalAddressConfig<(R0, R1, R2)> {
     /// The internal IP address of a workload VM.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_network)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_network)
+#[doc(alias = "google_vmwareengine_network")]
 pub struct VmwareengineNetwork(rt::Node);
 rt::root!(VmwareengineNetwork, VmwareengineNetworkConfig, R0 = required::location, R1 = required::name, R2 = required::type_);
 
@@ -37,7 +38,7 @@ impl VmwareengineNetwork {
         rt::optional("project"),
         rt::computed("state"),
         rt::optional("timeouts").block::<VmwareengineNetworkTimeoutsOutputReference>(),
-        rt::required("type"),
+        rt::required("type").rules(&[rt::Rule::Values(VmwareengineNetworkType::VALUES)]),
         rt::computed("uid"),
         rt::computed("update_time"),
         rt::computed("vpc_networks").list().object::<VmwareengineNetworkVpcNetworksOutputReference>(),
@@ -130,6 +131,7 @@ impl VmwareengineNetwork {
     pub fn vpc_networks(&self) -> rt::List<VmwareengineNetworkVpcNetworksOutputReference> { rt::get(self, "vpc_networks") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineNetworkConfig<(R0, R1, R2)> {
     /// The location where the VMwareEngineNetwork should reside.
     ///
@@ -144,6 +146,8 @@ impl<R0, R1, R2> VmwareengineNetworkConfig<(R0, R1, R2)> {
     pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
 
     /// VMware Engine network type. Possible values: \["LEGACY", "STANDARD"\]
+    ///
+    /// Takes a [`VmwareengineNetworkType`].
     ///
     /// Required.
     #[track_caller]
@@ -175,6 +179,17 @@ impl<S> VmwareengineNetworkConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<VmwareengineNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VmwareengineNetworkType {
+    /// `LEGACY`
+    Legacy,
+    /// `STANDARD`
+    Standard,
+}
+rt::values!(VmwareengineNetworkType, ["LEGACY", "STANDARD"]);
 
 rt::shape!(VmwareengineNetworkVpcNetworksOutputReference);
 

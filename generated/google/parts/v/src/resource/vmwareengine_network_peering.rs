@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_network_peering)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_network_peering)
+#[doc(alias = "google_vmwareengine_network_peering")]
 pub struct VmwareengineNetworkPeering(rt::Node);
 rt::root!(VmwareengineNetworkPeering, VmwareengineNetworkPeeringConfig, R0 = required::name, R1 = required::peer_network, R2 = required::peer_network_type, R3 = required::vmware_engine_network);
 
@@ -37,7 +38,7 @@ impl VmwareengineNetworkPeering {
         rt::optional("import_custom_routes_with_public_ip"),
         rt::required("name"),
         rt::required("peer_network"),
-        rt::required("peer_network_type"),
+        rt::required("peer_network_type").rules(&[rt::Rule::Values(VmwareengineNetworkPeeringPeerNetworkType::VALUES)]),
         rt::optional("project"),
         rt::computed("state"),
         rt::computed("state_details"),
@@ -165,6 +166,7 @@ impl VmwareengineNetworkPeering {
     pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareengineNetworkPeeringConfig<(R0, R1, R2, R3)> {
     /// The ID of the Network Peering.
     ///
@@ -180,6 +182,8 @@ impl<R0, R1, R2, R3> VmwareengineNetworkPeeringConfig<(R0, R1, R2, R3)> {
     pub fn peer_network(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "peer_network", value) }
 
     /// The type of the network to peer with the VMware Engine network. Possible values: \["STANDARD", "VMWARE_ENGINE_NETWORK", "PRIVATE_SERVICES_ACCESS", "NETAPP_CLOUD_VOLUMES", "THIRD_PARTY_SERVICE", "DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES"\]
+    ///
+    /// Takes a [`VmwareengineNetworkPeeringPeerNetworkType`].
     ///
     /// Required.
     #[track_caller]
@@ -243,6 +247,27 @@ impl<S> VmwareengineNetworkPeeringConfig<S> {
     #[track_caller]
     pub fn timeouts(self, build: impl rt::Build<VmwareengineNetworkPeeringTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
 }
+
+/// The values of `peer_network_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VmwareengineNetworkPeeringPeerNetworkType {
+    /// `DELL_POWERSCALE`
+    DellPowerscale,
+    /// `GOOGLE_CLOUD_NETAPP_VOLUMES`
+    GoogleCloudNetappVolumes,
+    /// `NETAPP_CLOUD_VOLUMES`
+    NetappCloudVolumes,
+    /// `PRIVATE_SERVICES_ACCESS`
+    PrivateServicesAccess,
+    /// `STANDARD`
+    Standard,
+    /// `THIRD_PARTY_SERVICE`
+    ThirdPartyService,
+    /// `VMWARE_ENGINE_NETWORK`
+    VmwareEngineNetwork,
+}
+rt::values!(VmwareengineNetworkPeeringPeerNetworkType, ["DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES", "NETAPP_CLOUD_VOLUMES", "PRIVATE_SERVICES_ACCESS", "STANDARD", "THIRD_PARTY_SERVICE", "VMWARE_ENGINE_NETWORK"]);
 
 rt::shape!(VmwareengineNetworkPeeringIdentityOutputReference, VmwareengineNetworkPeeringIdentity, R0 = required::name);
 

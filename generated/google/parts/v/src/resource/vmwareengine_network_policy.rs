@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_network_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_network_policy)
+#[doc(alias = "google_vmwareengine_network_policy")]
 pub struct VmwareengineNetworkPolicy(rt::Node);
 rt::root!(VmwareengineNetworkPolicy, VmwareengineNetworkPolicyConfig, R0 = required::edge_services_cidr, R1 = required::location, R2 = required::name, R3 = required::vmware_engine_network);
 
@@ -136,6 +137,7 @@ impl VmwareengineNetworkPolicy {
     pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareengineNetworkPolicyConfig<(R0, R1, R2, R3)> {
     /// IP address range in CIDR notation used to create internet access and external IP access. An RFC 1918 CIDR
     /// block, with a "/26" prefix, is required. The range cannot overlap with any prefixes either in the consumer

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_private_cloud)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_private_cloud)
+#[doc(alias = "google_vmwareengine_private_cloud")]
 pub struct VmwareenginePrivateCloud(rt::Node);
 rt::root!(VmwareenginePrivateCloud, VmwareenginePrivateCloudConfig, R0 = required::location, R1 = required::management_cluster, R2 = required::name, R3 = required::network_config);
 
@@ -44,7 +45,7 @@ impl VmwareenginePrivateCloud {
         rt::optional("send_deletion_delay_hours_if_zero"),
         rt::computed("state"),
         rt::optional("timeouts").block::<VmwareenginePrivateCloudTimeoutsOutputReference>(),
-        rt::optional("type"),
+        rt::optional("type").rules(&[ rt::Rule::Values(VmwareenginePrivateCloudType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("uid"),
         rt::computed("update_time"),
         rt::computed("vcenter").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
@@ -179,6 +180,7 @@ impl VmwareenginePrivateCloud {
     pub fn vcenter(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "vcenter") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareenginePrivateCloudConfig<(R0, R1, R2, R3)> {
     /// The location where the PrivateCloud should reside.
     ///
@@ -248,10 +250,25 @@ impl<S> VmwareenginePrivateCloudConfig<S> {
 
     /// Initial type of the private cloud. Possible values: \["STANDARD", "TIME_LIMITED", "STRETCHED"\]
     ///
+    /// Takes a [`VmwareenginePrivateCloudType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
+
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VmwareenginePrivateCloudType {
+    /// `STANDARD`
+    Standard,
+    /// `STRETCHED`
+    Stretched,
+    /// `TIME_LIMITED`
+    TimeLimited,
+}
+rt::values!(VmwareenginePrivateCloudType, ["STANDARD", "STRETCHED", "TIME_LIMITED"]);
 
 rt::shape!(VmwareenginePrivateCloudHcxOutputReference);
 

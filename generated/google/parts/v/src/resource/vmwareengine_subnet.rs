@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vmwareengine`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vmwareengine_subnet)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vmwareengine_subnet)
+#[doc(alias = "google_vmwareengine_subnet")]
 pub struct VmwareengineSubnet(rt::Node);
 rt::root!(VmwareengineSubnet, VmwareengineSubnetConfig, R0 = required::ip_cidr_range, R1 = required::name, R2 = required::parent);
 
@@ -138,6 +139,7 @@ impl VmwareengineSubnet {
     pub fn vlan_id(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineSubnetConfig<(R0, R1, R2)> {
     /// The IP address range of the subnet in CIDR format.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `vpc`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/vpc_access_connector)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/vpc_access_connector)
+#[doc(alias = "google_vpc_access_connector")]
 pub struct VpcAccessConnector(rt::Node);
 rt::root!(VpcAccessConnector, VpcAccessConnectorConfig, R0 = required::name);
 
@@ -30,19 +31,19 @@ impl VpcAccessConnector {
         rt::computed("connected_projects").list(),
         rt::optional("deletion_policy"),
         rt::computed("id"),
-        rt::optional("ip_cidr_range"),
+        rt::optional("ip_cidr_range").rules(&[rt::Rule::Needs("ip_cidr_range", &["network"])]),
         rt::optional("machine_type"),
-        rt::optional("max_instances"),
-        rt::optional("max_throughput"),
-        rt::optional("min_instances"),
-        rt::optional("min_throughput"),
+        rt::optional("max_instances").rules(&[rt::Rule::AtMostOne(&["max_instances", "max_throughput"])]),
+        rt::optional("max_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
+        rt::optional("min_instances").rules(&[rt::Rule::AtMostOne(&["min_instances", "min_throughput"])]),
+        rt::optional("min_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
         rt::required("name"),
-        rt::optional("network"),
+        rt::optional("network").rules(&[ rt::Rule::AtMostOne(&["network", "subnet.name"]), rt::Rule::Needs("", &["network", "subnet.name"]), ]),
         rt::optional("project"),
         rt::optional("region"),
         rt::computed("self_link"),
         rt::computed("state"),
-        rt::optional("subnet").list().block::<VpcAccessConnectorSubnetOutputReference>().items(0, 1),
+        rt::optional("subnet").list().block::<VpcAccessConnectorSubnetOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("subnet", &["network", "subnet.name"])]),
         rt::optional("timeouts").block::<VpcAccessConnectorTimeoutsOutputReference>(),
     ];
 
@@ -147,6 +148,7 @@ impl VpcAccessConnector {
     pub fn timeouts(&self) -> VpcAccessConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> VpcAccessConnectorConfig<(R0,)> {
     /// The name of the resource (Max 25 characters).
     ///
@@ -168,6 +170,8 @@ impl<S> VpcAccessConnectorConfig<S> {
 
     /// The range of internal addresses that follows RFC 4632 notation. Example: '10.132.0.0/28'.
     ///
+    /// Rule: `ip_cidr_range` needs `network`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
@@ -182,6 +186,8 @@ impl<S> VpcAccessConnectorConfig<S> {
     /// inclusive. Must be higher than the value specified by min_instances. Required alongside 'min_instances' if
     /// not using 'min_throughput'/'max_throughput'.
     ///
+    /// Rule: at most one of `max_instances`, `max_throughput`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
@@ -191,6 +197,8 @@ impl<S> VpcAccessConnectorConfig<S> {
     /// through 1000. Must be higher than the value specified by min_throughput. Only one of 'max_throughput' and 'max_instances'
     /// can be specified. The use of max_throughput is discouraged in favor of max_instances.
     ///
+    /// Takes 200 to 1000. Rule: at most one of `max_instances`, `max_throughput`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn max_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_throughput", value) }
@@ -198,6 +206,8 @@ impl<S> VpcAccessConnectorConfig<S> {
     /// Minimum value of instances in autoscaling group underlying the connector. Value must be between 2 and 9,
     /// inclusive. Must be lower than the value specified by max_instances. Required alongside 'max_instances' if
     /// not using 'min_throughput'/'max_throughput'.
+    ///
+    /// Rule: at most one of `min_instances`, `min_throughput`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -208,11 +218,15 @@ impl<S> VpcAccessConnectorConfig<S> {
     /// value specified by max_throughput. Only one of 'min_throughput' and 'min_instances' can be specified. The
     /// use of min_throughput is discouraged in favor of min_instances.
     ///
+    /// Takes 200 to 1000. Rule: at most one of `min_instances`, `min_throughput`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn min_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_throughput", value) }
 
     /// Name or self_link of the VPC network. Required if 'ip_cidr_range' is set.
+    ///
+    /// Rule: `ip_cidr_range` needs `network`. Rule: at most one of `network`, `subnet.name`. Rule: `network` or `subnet.name` must be set. Rule: `subnet` needs `network` or `subnet.name`.
     ///
     /// Optional, computed.
     #[track_caller]
@@ -229,6 +243,8 @@ impl<S> VpcAccessConnectorConfig<S> {
     pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
 
     /// The subnet in which to house the connector
+    ///
+    /// Rule: `subnet` needs `network` or `subnet.name`.
     ///
     /// Optional.
     #[track_caller]

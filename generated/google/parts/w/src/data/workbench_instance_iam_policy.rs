@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workbench`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/workbench_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/workbench_instance_iam_policy)
+#[doc(alias = "google_workbench_instance_iam_policy")]
 pub struct WorkbenchInstanceIamPolicy(rt::Node);
 rt::root!(WorkbenchInstanceIamPolicy, WorkbenchInstanceIamPolicyConfig, R0 = required::name);
 
@@ -60,6 +61,7 @@ impl WorkbenchInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> WorkbenchInstanceIamPolicyConfig<(R0,)> {
     /// Required.
     #[track_caller]

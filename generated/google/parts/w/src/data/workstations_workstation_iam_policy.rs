@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/workstations_workstation_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/data-sources/workstations_workstation_iam_policy)
+#[doc(alias = "google_workstations_workstation_iam_policy")]
 pub struct WorkstationsWorkstationIamPolicy(rt::Node);
 rt::root!(WorkstationsWorkstationIamPolicy, WorkstationsWorkstationIamPolicyConfig, R0 = required::workstation_cluster_id, R1 = required::workstation_config_id, R2 = required::workstation_id);
 
@@ -70,6 +71,7 @@ impl WorkstationsWorkstationIamPolicy {
     pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationIamPolicyConfig<(R0, R1, R2)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workbench`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workbench_instance)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workbench_instance)
+#[doc(alias = "google_workbench_instance")]
 pub struct WorkbenchInstance(rt::Node);
 rt::root!(WorkbenchInstance, WorkbenchInstanceConfig, R0 = required::location, R1 = required::name);
 
@@ -35,7 +36,7 @@ impl WorkbenchInstance {
         rt::computed("effective_labels").map(),
         rt::optional("enable_managed_euc"),
         rt::optional("enable_third_party_identity"),
-        rt::optional("gce_setup").list().block::<WorkbenchInstanceGceSetupOutputReference>().items(0, 1),
+        rt::optional("gce_setup").list().block::<WorkbenchInstanceGceSetupOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("boot_disk", &[ rt::Rule::Within("disk_type", &[ rt::Rule::Values(&[ "HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD", ]), rt::Rule::MayBeEmpty, ]), ]), ]),
         rt::computed("health_info").list().object::<WorkbenchInstanceHealthInfoOutputReference>(),
         rt::computed("health_state"),
         rt::computed("id"),
@@ -199,6 +200,7 @@ impl WorkbenchInstance {
     pub fn upgrade_history(&self) -> rt::List<WorkbenchInstanceUpgradeHistoryOutputReference> { rt::get(self, "upgrade_history") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> WorkbenchInstanceConfig<(R0, R1)> {
     /// Part of 'parent'. See documentation of 'projectsId'.
     ///
@@ -317,6 +319,8 @@ impl<S> WorkbenchInstanceGceSetup<S> {
 
     /// Use a container image to start the workbench instance.
     ///
+    /// Rule: at most one of `container_image`, `vm_image`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn container_image(self, build: impl rt::Build<WorkbenchInstanceGceSetupContainerImage>) -> Self { rt::nest(self, "container_image", build) }
@@ -396,6 +400,8 @@ impl<S> WorkbenchInstanceGceSetup<S> {
     /// Definition of a custom Compute Engine virtual machine image for starting a workbench instance with the
     /// environment installed directly on the VM.
     ///
+    /// Rule: at most one of `container_image`, `vm_image`.
+    ///
     /// Optional.
     #[track_caller]
     pub fn vm_image(self, build: impl rt::Build<WorkbenchInstanceGceSetupVmImage>) -> Self { rt::nest(self, "vm_image", build) }
@@ -406,7 +412,7 @@ impl WorkbenchInstanceGceSetupOutputReference {
         rt::optional("accelerator_configs").list().block::<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference>(),
         rt::optional("boot_disk").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
         rt::optional("confidential_instance_config").list().block::<WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("container_image").list().block::<WorkbenchInstanceGceSetupContainerImageOutputReference>().items(0, 1),
+        rt::optional("container_image").list().block::<WorkbenchInstanceGceSetupContainerImageOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_image", "vm_image"])]),
         rt::optional("data_disks").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
         rt::optional("disable_public_ip"),
         rt::optional("enable_ip_forwarding"),
@@ -617,13 +623,18 @@ impl<S> WorkbenchInstanceGceSetupAcceleratorConfigs<S> {
 
     /// Optional. Type of this accelerator. Possible values: \["NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_A100", "NVIDIA_A100_80GB", "NVIDIA_L4", "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_B200", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS"\]
     ///
+    /// Takes a [`WorkbenchInstanceGceSetupAcceleratorConfigsType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
 }
 
 impl WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("core_count"), rt::optional("type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("core_count"),
+        rt::optional("type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupAcceleratorConfigsType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Optional.
     ///
@@ -638,11 +649,48 @@ impl WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference {
     pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
 }
 
+/// The values of `type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupAcceleratorConfigsType {
+    /// `NVIDIA_A100_80GB`
+    NvidiaA100_80gb,
+    /// `NVIDIA_B200`
+    NvidiaB200,
+    /// `NVIDIA_H100_80GB`
+    NvidiaH100_80gb,
+    /// `NVIDIA_H100_MEGA_80GB`
+    NvidiaH100Mega80gb,
+    /// `NVIDIA_H200_141GB`
+    NvidiaH200_141gb,
+    /// `NVIDIA_L4`
+    NvidiaL4,
+    /// `NVIDIA_TESLA_A100`
+    NvidiaTeslaA100,
+    /// `NVIDIA_TESLA_P100`
+    NvidiaTeslaP100,
+    /// `NVIDIA_TESLA_P100_VWS`
+    NvidiaTeslaP100Vws,
+    /// `NVIDIA_TESLA_P4`
+    NvidiaTeslaP4,
+    /// `NVIDIA_TESLA_P4_VWS`
+    NvidiaTeslaP4Vws,
+    /// `NVIDIA_TESLA_T4`
+    NvidiaTeslaT4,
+    /// `NVIDIA_TESLA_T4_VWS`
+    NvidiaTeslaT4Vws,
+    /// `NVIDIA_TESLA_V100`
+    NvidiaTeslaV100,
+}
+rt::values!(WorkbenchInstanceGceSetupAcceleratorConfigsType, ["NVIDIA_A100_80GB", "NVIDIA_B200", "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_L4", "NVIDIA_TESLA_A100", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_V100"]);
+
 rt::shape!(WorkbenchInstanceGceSetupBootDiskOutputReference, WorkbenchInstanceGceSetupBootDisk);
 
 impl<S> WorkbenchInstanceGceSetupBootDisk<S> {
     /// Optional. Input only. Disk encryption method used on the boot and data disks, defaults to GMEK. Possible
     /// values: \["GMEK", "CMEK"\]
+    ///
+    /// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskEncryption`].
     ///
     /// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
     #[track_caller]
@@ -656,6 +704,8 @@ impl<S> WorkbenchInstanceGceSetupBootDisk<S> {
     pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
 
     /// Optional. Indicates the type of the disk. Possible values: \["PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME", "HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML"\]
+    ///
+    /// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskType`].
     ///
     /// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
     #[track_caller]
@@ -671,9 +721,9 @@ impl<S> WorkbenchInstanceGceSetupBootDisk<S> {
 
 impl WorkbenchInstanceGceSetupBootDiskOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("disk_encryption"),
+        rt::optional("disk_encryption").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
+        rt::optional("disk_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("kms_key"),
     ];
 
@@ -702,10 +752,48 @@ impl WorkbenchInstanceGceSetupBootDiskOutputReference {
     pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
 }
 
+/// The values of `disk_encryption`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupBootDiskDiskEncryption {
+    /// `CMEK`
+    Cmek,
+    /// `GMEK`
+    Gmek,
+}
+rt::values!(WorkbenchInstanceGceSetupBootDiskDiskEncryption, ["CMEK", "GMEK"]);
+
+/// The values of `disk_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupBootDiskDiskType {
+    /// `HYPERDISK_BALANCED`
+    HyperdiskBalanced,
+    /// `HYPERDISK_BALANCED_HIGH_AVAILABILITY`
+    HyperdiskBalancedHighAvailability,
+    /// `HYPERDISK_EXTREME`
+    HyperdiskExtreme,
+    /// `HYPERDISK_ML`
+    HyperdiskMl,
+    /// `HYPERDISK_THROUGHPUT`
+    HyperdiskThroughput,
+    /// `PD_BALANCED`
+    PdBalanced,
+    /// `PD_EXTREME`
+    PdExtreme,
+    /// `PD_SSD`
+    PdSsd,
+    /// `PD_STANDARD`
+    PdStandard,
+}
+rt::values!(WorkbenchInstanceGceSetupBootDiskDiskType, ["HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_EXTREME", "HYPERDISK_ML", "HYPERDISK_THROUGHPUT", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
+
 rt::shape!(WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference, WorkbenchInstanceGceSetupConfidentialInstanceConfig);
 
 impl<S> WorkbenchInstanceGceSetupConfidentialInstanceConfig<S> {
     /// Defines the type of technology used by the confidential instance. Possible values: \["SEV"\]
+    ///
+    /// Takes a [`WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType`].
     ///
     /// Optional.
     #[track_caller]
@@ -713,7 +801,9 @@ impl<S> WorkbenchInstanceGceSetupConfidentialInstanceConfig<S> {
 }
 
 impl WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("confidential_instance_type")];
+    const TABLE: &[rt::Member] = &[
+        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType::VALUES), rt::Rule::MayBeEmpty, ]),
+    ];
 
     /// Defines the type of technology used by the confidential instance.
     ///
@@ -721,6 +811,15 @@ impl WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference {
     #[inline]
     pub fn confidential_instance_type(&self) -> rt::Token<String> { rt::get(self, "confidential_instance_type") }
 }
+
+/// The values of `confidential_instance_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType {
+    /// `SEV`
+    Sev,
+}
+rt::values!(WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType, ["SEV"]);
 
 rt::shape!(WorkbenchInstanceGceSetupContainerImageOutputReference, WorkbenchInstanceGceSetupContainerImage, R0 = required::repository);
 
@@ -779,6 +878,8 @@ impl<S> WorkbenchInstanceGceSetupNetworkInterfaces<S> {
 
     /// Optional. The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["VIRTIO_NET", "GVNIC"\]
     ///
+    /// Takes a [`WorkbenchInstanceGceSetupNetworkInterfacesNicType`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
@@ -794,7 +895,7 @@ impl WorkbenchInstanceGceSetupNetworkInterfacesOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("access_configs").list().block::<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference>(),
         rt::optional("network"),
-        rt::optional("nic_type"),
+        rt::optional("nic_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("subnet"),
     ];
 
@@ -823,11 +924,24 @@ impl WorkbenchInstanceGceSetupNetworkInterfacesOutputReference {
     pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
 }
 
+/// The values of `nic_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupNetworkInterfacesNicType {
+    /// `GVNIC`
+    Gvnic,
+    /// `VIRTIO_NET`
+    VirtioNet,
+}
+rt::values!(WorkbenchInstanceGceSetupNetworkInterfacesNicType, ["GVNIC", "VIRTIO_NET"]);
+
 rt::shape!(WorkbenchInstanceGceSetupReservationAffinityOutputReference, WorkbenchInstanceGceSetupReservationAffinity);
 
 impl<S> WorkbenchInstanceGceSetupReservationAffinity<S> {
     /// Specifies the type of reservation from which this instance can consume resources: RESERVATION_ANY (default),
     /// RESERVATION_SPECIFIC, or RESERVATION_NONE. Possible values: \["RESERVATION_NONE", "RESERVATION_ANY", "RESERVATION_SPECIFIC"\]
+    ///
+    /// Takes a [`WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -851,7 +965,7 @@ impl<S> WorkbenchInstanceGceSetupReservationAffinity<S> {
 
 impl WorkbenchInstanceGceSetupReservationAffinityOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type"),
+        rt::optional("consume_reservation_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("key"),
         rt::optional("values").list(),
     ];
@@ -875,6 +989,19 @@ impl WorkbenchInstanceGceSetupReservationAffinityOutputReference {
     #[inline]
     pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
 }
+
+/// The values of `consume_reservation_type`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType {
+    /// `RESERVATION_ANY`
+    ReservationAny,
+    /// `RESERVATION_NONE`
+    ReservationNone,
+    /// `RESERVATION_SPECIFIC`
+    ReservationSpecific,
+}
+rt::values!(WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType, ["RESERVATION_ANY", "RESERVATION_NONE", "RESERVATION_SPECIFIC"]);
 
 rt::shape!(WorkbenchInstanceGceSetupServiceAccountsOutputReference, WorkbenchInstanceGceSetupServiceAccounts);
 
@@ -1075,4 +1202,6 @@ pub type WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsList = rt::List<
 pub use self::{
     WorkbenchInstanceGceSetupBootDisk as WorkbenchInstanceGceSetupDataDisks,
     WorkbenchInstanceGceSetupBootDiskOutputReference as WorkbenchInstanceGceSetupDataDisksOutputReference,
+    WorkbenchInstanceGceSetupBootDiskDiskEncryption as WorkbenchInstanceGceSetupDataDisksDiskEncryption,
+    WorkbenchInstanceGceSetupBootDiskDiskType as WorkbenchInstanceGceSetupDataDisksDiskType,
 };

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workbench`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workbench_instance_iam_policy)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workbench_instance_iam_policy)
+#[doc(alias = "google_workbench_instance_iam_policy")]
 pub struct WorkbenchInstanceIamPolicy(rt::Node);
 rt::root!(WorkbenchInstanceIamPolicy, WorkbenchInstanceIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
@@ -60,6 +61,7 @@ impl WorkbenchInstanceIamPolicy {
     pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1> WorkbenchInstanceIamPolicyConfig<(R0, R1)> {
     /// Required.
     #[track_caller]

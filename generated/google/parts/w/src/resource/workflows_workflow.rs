@@ -10,7 +10,8 @@ use ::terrabind::__v1 as rt;
 ///
 /// Needs the cargo feature `workflows`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workflows_workflow)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workflows_workflow)
+#[doc(alias = "google_workflows_workflow")]
 pub struct WorkflowsWorkflow(rt::Node);
 rt::root!(WorkflowsWorkflow, WorkflowsWorkflowConfig);
 
@@ -26,17 +27,17 @@ impl rt::Identified for WorkflowsWorkflow {
 
 impl WorkflowsWorkflow {
     const TABLE: &[rt::Member] = &[
-        rt::optional("call_log_level"),
+        rt::optional("call_log_level").rules(&[ rt::Rule::Values(WorkflowsWorkflowCallLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("create_time"),
         rt::optional("crypto_key_name"),
         rt::optional("deletion_policy"),
         rt::optional("deletion_protection"),
         rt::optional("description"),
         rt::computed("effective_labels").map(),
-        rt::optional("execution_history_level"),
+        rt::optional("execution_history_level").rules(&[ rt::Rule::Values(WorkflowsWorkflowExecutionHistoryLevel::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::computed("id"),
         rt::optional("labels").map(),
-        rt::optional("name"),
+        rt::optional("name").rules(&[rt::Rule::AtMostOne(&["name", "name_prefix"])]),
         rt::optional("name_prefix"),
         rt::optional("project"),
         rt::optional("region"),
@@ -190,10 +191,13 @@ impl WorkflowsWorkflow {
     pub fn user_env_vars(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_env_vars") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<S> WorkflowsWorkflowConfig<S> {
     /// Describes the level of platform logging to apply to calls and call responses during executions of this
     /// workflow. If both the workflow and the execution specify a logging level, the execution level takes
     /// precedence. Possible values: \["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"\]
+    ///
+    /// Takes a [`WorkflowsWorkflowCallLogLevel`].
     ///
     /// Optional.
     #[track_caller]
@@ -237,6 +241,8 @@ impl<S> WorkflowsWorkflowConfig<S> {
     /// much information about workflow executions is preserved. If not specified, defaults to
     /// EXECUTION_HISTORY_LEVEL_UNSPECIFIED. Possible values: \["EXECUTION_HISTORY_LEVEL_UNSPECIFIED", "EXECUTION_HISTORY_BASIC", "EXECUTION_HISTORY_DETAILED"\]
     ///
+    /// Takes a [`WorkflowsWorkflowExecutionHistoryLevel`].
+    ///
     /// Optional.
     #[track_caller]
     pub fn execution_history_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_history_level", value) }
@@ -252,10 +258,14 @@ impl<S> WorkflowsWorkflowConfig<S> {
 
     /// Name of the Workflow.
     ///
+    /// Rule: at most one of `name`, `name_prefix`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
 
+    /// Rule: at most one of `name`, `name_prefix`.
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
@@ -306,6 +316,34 @@ impl<S> WorkflowsWorkflowConfig<S> {
     #[track_caller]
     pub fn user_env_vars(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_env_vars", value) }
 }
+
+/// The values of `call_log_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkflowsWorkflowCallLogLevel {
+    /// `CALL_LOG_LEVEL_UNSPECIFIED`
+    CallLogLevelUnspecified,
+    /// `LOG_ALL_CALLS`
+    LogAllCalls,
+    /// `LOG_ERRORS_ONLY`
+    LogErrorsOnly,
+    /// `LOG_NONE`
+    LogNone,
+}
+rt::values!(WorkflowsWorkflowCallLogLevel, ["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"]);
+
+/// The values of `execution_history_level`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkflowsWorkflowExecutionHistoryLevel {
+    /// `EXECUTION_HISTORY_BASIC`
+    ExecutionHistoryBasic,
+    /// `EXECUTION_HISTORY_DETAILED`
+    ExecutionHistoryDetailed,
+    /// `EXECUTION_HISTORY_LEVEL_UNSPECIFIED`
+    ExecutionHistoryLevelUnspecified,
+}
+rt::values!(WorkflowsWorkflowExecutionHistoryLevel, ["EXECUTION_HISTORY_BASIC", "EXECUTION_HISTORY_DETAILED", "EXECUTION_HISTORY_LEVEL_UNSPECIFIED"]);
 
 rt::shape!(WorkflowsWorkflowTimeoutsOutputReference, WorkflowsWorkflowTimeouts);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workload`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workload_identity_service_agent)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workload_identity_service_agent)
+#[doc(alias = "google_workload_identity_service_agent")]
 pub struct WorkloadIdentityServiceAgent(rt::Node);
 rt::root!(WorkloadIdentityServiceAgent, WorkloadIdentityServiceAgentConfig, R0 = required::parent);
 
@@ -54,6 +55,7 @@ impl WorkloadIdentityServiceAgent {
     pub fn timeouts(&self) -> WorkloadIdentityServiceAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0> WorkloadIdentityServiceAgentConfig<(R0,)> {
     /// The parent resource path.
     ///

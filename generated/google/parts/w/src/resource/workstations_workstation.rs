@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workstations_workstation)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workstations_workstation)
+#[doc(alias = "google_workstations_workstation")]
 pub struct WorkstationsWorkstation(rt::Node);
 rt::root!(WorkstationsWorkstation, WorkstationsWorkstationConfig, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id, R3 = required::workstation_id);
 
@@ -181,6 +182,7 @@ impl WorkstationsWorkstation {
     pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> WorkstationsWorkstationConfig<(R0, R1, R2, R3)> {
     /// The location where the workstation parent resources reside.
     ///

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workstations_workstation_cluster)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workstations_workstation_cluster)
+#[doc(alias = "google_workstations_workstation_cluster")]
 pub struct WorkstationsWorkstationCluster(rt::Node);
 rt::root!(WorkstationsWorkstationCluster, WorkstationsWorkstationClusterConfig, R0 = required::network, R1 = required::subnetwork, R2 = required::workstation_cluster_id);
 
@@ -217,6 +218,7 @@ impl WorkstationsWorkstationCluster {
     pub fn workstation_launch_url(&self) -> rt::Token<String> { rt::get(self, "workstation_launch_url") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationClusterConfig<(R0, R1, R2)> {
     /// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
     /// following form: "projects/{projectNumber}/global/networks/{network_id}".

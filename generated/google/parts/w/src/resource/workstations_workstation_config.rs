@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workstations_workstation_config)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workstations_workstation_config)
+#[doc(alias = "google_workstations_workstation_config")]
 pub struct WorkstationsWorkstationConfig(rt::Node);
 rt::root!(WorkstationsWorkstationConfig, WorkstationsWorkstationConfigConfig, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id);
 
@@ -259,6 +260,7 @@ impl WorkstationsWorkstationConfig {
     pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationConfigConfig<(R0, R1, R2)> {
     /// The location where the workstation cluster config should reside.
     ///
@@ -1048,6 +1050,8 @@ impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGceHd<S> {
 
     /// Whether the persistent disk should be deleted when the workstation is deleted. Possible values: \["DELETE", "RETAIN"\]
     ///
+    /// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy`].
+    ///
     /// Optional, computed.
     #[track_caller]
     pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
@@ -1068,7 +1072,7 @@ impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGceHd<S> {
 impl WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("archive_timeout"),
-        rt::optional("reclaim_policy"),
+        rt::optional("reclaim_policy").rules(&[ rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("size_gb"),
         rt::optional("source_snapshot"),
     ];
@@ -1098,6 +1102,17 @@ impl WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference {
     pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
 }
 
+/// The values of `reclaim_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy {
+    /// `DELETE`
+    Delete,
+    /// `RETAIN`
+    Retain,
+}
+rt::values!(WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy, ["DELETE", "RETAIN"]);
+
 rt::shape!(WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference, WorkstationsWorkstationConfigPersistentDirectoriesGcePd);
 
 impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGcePd<S> {
@@ -1116,6 +1131,8 @@ impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGcePd<S> {
 
     /// Whether the persistent disk should be deleted when the workstation is deleted. Valid values are 'DELETE' and 'RETAIN'.
     /// Defaults to 'DELETE'. Possible values: \["DELETE", "RETAIN"\]
+    ///
+    /// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy`].
     ///
     /// Optional, computed.
     #[track_caller]
@@ -1142,7 +1159,7 @@ impl WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference {
     const TABLE: &[rt::Member] = &[
         rt::optional("disk_type"),
         rt::optional("fs_type"),
-        rt::optional("reclaim_policy"),
+        rt::optional("reclaim_policy").rules(&[ rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
         rt::optional("size_gb"),
         rt::optional("source_snapshot"),
     ];
@@ -1177,6 +1194,17 @@ impl WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference {
     #[inline]
     pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
 }
+
+/// The values of `reclaim_policy`. Text and tokens fit there too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy {
+    /// `DELETE`
+    Delete,
+    /// `RETAIN`
+    Retain,
+}
+rt::values!(WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy, ["DELETE", "RETAIN"]);
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference, WorkstationsWorkstationConfigHostGceInstanceAccelerators, R0 = required::count, R1 = required::type_);
 

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workstations_workstation_config_iam_member)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workstations_workstation_config_iam_member)
+#[doc(alias = "google_workstations_workstation_config_iam_member")]
 pub struct WorkstationsWorkstationConfigIamMember(rt::Node);
 rt::root!(WorkstationsWorkstationConfigIamMember, WorkstationsWorkstationConfigIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::workstation_cluster_id, R3 = required::workstation_config_id);
 
@@ -75,6 +76,7 @@ impl WorkstationsWorkstationConfigIamMember {
     pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> WorkstationsWorkstationConfigIamMemberConfig<(R0, R1, R2, R3)> {
     /// Required.
     #[track_caller]

@@ -11,7 +11,8 @@ use super::super::required;
 ///
 /// Needs the cargo feature `workstations`.
 ///
-/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/workstations_workstation_iam_binding)
+/// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/resources/workstations_workstation_iam_binding)
+#[doc(alias = "google_workstations_workstation_iam_binding")]
 pub struct WorkstationsWorkstationIamBinding(rt::Node);
 rt::root!(WorkstationsWorkstationIamBinding, WorkstationsWorkstationIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::workstation_cluster_id, R3 = required::workstation_config_id, R4 = required::workstation_id);
 
@@ -80,6 +81,7 @@ impl WorkstationsWorkstationIamBinding {
     pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
 }
 
+/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, R3, R4)> {
     /// Required, unordered.
     #[track_caller]

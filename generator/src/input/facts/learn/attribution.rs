@@ -112,15 +112,15 @@ fn subject(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) 
             r#"(?:^expected (?:length of |value of )?|^|[Aa]ttribute |Path: |invalid value for |allowed in |character of )"?([\w\[\].-]+)|([\w\[\]]+\.[\w\[\].]+)"#,
         )
     });
-    if at.is_some_and(|at| outline.slots[at].scalar().is_some()) {
-        return at;
-    }
     let is_candidate = |slot: &SlotId| outline.slots[*slot].scalar().is_some() && outline.is_within(*slot, at);
     let by_value = JUNK.captures(message).and_then(|found| {
         let number = |index| found.get(index)?.as_str().parse::<SlotId>().ok();
         let slot = number(1).or_else(|| number(2)?.checked_sub(987_000))?;
         (probe.get(&slot)? == &junk(slot, outline.slots[slot].scalar()?)).then_some(slot)
     });
+    if at.is_some_and(|at| outline.slots[at].scalar().is_some()) {
+        return at.filter(|at| by_value.is_none_or(|slot| slot == *at));
+    }
     by_value.filter(is_candidate).or_else(|| {
         KEY.captures_iter(message).find_map(|found| {
             let path = dotted(found.get(1).or(found.get(2))?.as_str());
@@ -172,4 +172,36 @@ fn complaint(outline: &Outline, slot: SlotId, value: &Value, mut message: String
         _ => Some(claim).filter(|claim| !matches!(claim.rule, crate::model::rule::Rule::Range(..))),
     });
     Complaint { claims: claims.collect(), message }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::input::provider::lower::lower;
+    use crate::input::provider::parse::{choose, parse};
+
+    #[test]
+    fn in_a_deep_block_the_message_decides_and_not_the_line() {
+        let text = || json!({ "type": "string", "optional": true });
+        let nest = |name: &str, block| json!({ name: { "nesting_mode": "list", "block": block } });
+        let days = nest("days", json!({ "attributes": { "days": text() } }));
+        let window = json!({ "attributes": { "duration": text(), "zone": text() }, "block_types": days });
+        let block = ["c", "b", "a"].iter().fold(window, |block, name| json!({ "block_types": nest(name, block) }));
+        let schemas = json!({ "acme/p": { "resource_schemas": { "p_plan": { "block": block } } } });
+        let schema = json!({ "format_version": "1.0", "provider_schemas": schemas }).to_string();
+        let (address, json) = choose(parse(schema.as_bytes()).unwrap(), None).unwrap();
+        let provider = lower(address, json).unwrap();
+        let outline = Outline::of(provider.roots.last().unwrap(), &provider.shapes);
+        let [duration, zone, days] =
+            ["duration", "zone", "days.days"].map(|it| outline.find(&format!("a.b.c.{it}")).unwrap());
+        let probe = Probe::from([duration, zone, days].map(|slot| (slot, Value::text("1d"))));
+
+        for at in [duration, zone, days] {
+            let summary = "expected a.0.b.0.c.0.duration to be a duration".to_owned();
+            let verdict = verdict(&outline, &probe, &[Refusal { at: Some(at), summary, detail: String::new() }]);
+            assert_eq!(Vec::from_iter(verdict.complaints.into_keys()), [duration]);
+        }
+    }
 }

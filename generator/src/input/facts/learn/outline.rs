@@ -98,8 +98,11 @@ impl<'a> Outline<'a> {
     }
 
     /// What the engine's line can tell of a complaint about `slot`. It cannot point into a set. And the older library
-    /// shares a path's memory among siblings at some depths, so there a complaint lands on any of them.
+    /// shares a path's memory among siblings at some depths, so there a complaint lands on any of them. One about a
+    /// block lands on the block's member of the same name, if there is one.
     pub fn landmark(&self, slot: SlotId) -> SlotId {
+        let name = |own: SlotId| &self.slots[own].member.wire_name;
+        let slot = self.slots[slot].parent.filter(|block| name(*block) == name(slot)).unwrap_or(slot);
         let is_set = |own: &SlotId| self.slots[*own].member.ty.layers.contains(&Layer::Set);
         let reported = self.lineage(slot).filter(is_set).last().unwrap_or(slot);
         self.lineage(reported).find(|own| matches!(self.slots[*own].depth, 0..=2 | 4)).unwrap_or(reported)

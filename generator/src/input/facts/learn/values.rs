@@ -185,8 +185,19 @@ impl<'a> Reasoning<'a> {
     fn refused_characters(&mut self, characters: &str, rule: &Rule) -> Option<Rule> {
         let plain = self.breaks(&Value::text(PLAIN.concat()), rule);
         let answers = Vec::from_iter(characters.chars().map(|it| self.breaks(&with_character(it), rule)));
-        let refused =
-            characters.chars().zip(answers).filter(|(_, breaks)| plain == Some(false) && *breaks == Some(true));
+        // A pattern may take nearly anything as a name's first or last character, or a capital only there.
+        let mut is_refused_at_ends = |character: char| {
+            let ends = [format!("{character}{}", PLAIN.concat()), format!("{}{character}", PLAIN.concat())];
+            ends.map(|text| self.ask(&Value::Text(text)).is_some_and(|complaints| !complaints.is_empty())) == [true; 2]
+        };
+        let symbol = characters.chars().filter(|it| *it != 'A').min_by_key(|it| *it == ' ');
+        let symbols_hold = symbol.is_some_and(&mut is_refused_at_ends);
+        let capitals_hold = characters.contains('A') && is_refused_at_ends('A');
+        let refused = characters.chars().zip(answers).filter(|(character, breaks)| {
+            plain == Some(false)
+                && *breaks == Some(true)
+                && if *character == 'A' { capitals_hold } else { symbols_hold }
+        });
         let mut refused = Vec::from_iter(refused.flat_map(|(it, _)| it..=if it == 'A' { 'Z' } else { it }));
         refused.sort_unstable();
         (!refused.is_empty()).then(|| Rule::Without(refused.into_iter().collect()))
@@ -250,5 +261,31 @@ fn implies(strong: &Rule, weak: &Rule) -> bool {
         (Rule::Is(Format::Network), Rule::Is(Format::Cidr)) => true,
         (Rule::Without(all), Rule::Without(some)) => some.chars().all(|it| all.contains(it)),
         _ => strong.alternatives().iter().all(|rule| weak.alternatives().contains(rule)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is learnt of a validator that takes the matches of `pattern`, and says `message` of all else.
+    fn learnt(pattern: &str, message: &str) -> Vec<Rule> {
+        let (mut answers, pattern) = (Answers::new(0, Scalar::String), wording::regex(pattern));
+        while let Some(value @ Value::Text(text)) = &answers.conclude().open.pop() {
+            let complaint = Complaint { message: message.to_owned(), claims: wording::claims(message) };
+            answers.record(value, Vec::from_iter((!pattern.is_match(text)).then_some(complaint)));
+        }
+        answers.conclude().rules
+    }
+
+    #[test]
+    fn a_sentence_is_believed_only_as_far_as_the_probes_bear_it_out() {
+        let characters = "must contain only alphanumeric characters, underscores, hyphens, and dots";
+        assert_eq!(learnt(r"^[\w.-]+$", characters), [Rule::Without(" !".to_owned()), Rule::NotEmpty]);
+        assert_eq!(learnt(r"^[\w.-]+[^_.-]$", characters), [Rule::NotEmpty]);
+
+        let length = "must be no more than 63 characters";
+        assert_eq!(learnt("^.{0,63}$", length), [Rule::Length(0, Some(63))]);
+        assert_eq!(learnt("^.{0,63}-?$", length), []);
     }
 }

@@ -124,9 +124,11 @@ impl Bench<'_> {
             Row::PlanStacksParallel => self.beside_the_loop("A second plan of 20 stacks, two at a time", 2),
             Row::LearnAws => self.alone("Add all of aws, and learn its rules", LearnAws),
             Row::RulesBuild => self.surcharge("Debug build of all aws with its rules", BuildAwsWithRules, WHOLE_AWS),
-            Row::RulesSynth => {
-                self.surcharge("Synthesize 100,000 ingresses", Synthesize(100_000), SynthesizeWithoutRules(100_000))
-            }
+            Row::RulesSynth => self.surcharge(
+                "Synthesize 100,000 ingresses with their rules",
+                Synthesize(100_000),
+                SynthesizeWithoutRules(100_000),
+            ),
         }
     }
 

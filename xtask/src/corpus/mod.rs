@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn a_schema_that_is_there_twice_is_checked_once() {
         let folder = tempfile::TempDir::with_prefix("[schemas]").unwrap();
-        for (name, text) in [("a.json", "1"), ("b.json", "1"), ("c.json", "2"), ("d.txt", "3")] {
+        for (name, text) in [("a.json", "1"), ("b.json", "1"), ("c.json", "2"), ("c.facts.json", "4"), ("d.txt", "3")] {
             fs::write(folder.path().join(name), text).unwrap();
         }
         let files = selection(&[folder.path().to_str().unwrap()]).gather(folder.path()).unwrap();

@@ -42,7 +42,8 @@ impl Selection {
         }
         let mut files = Vec::new();
         for path in paths {
-            let found = if path.is_dir() { workspace::files(&path, "*.json")? } else { vec![path.clone()] };
+            let mut found = if path.is_dir() { workspace::files(&path, "*.json")? } else { vec![path.clone()] };
+            found.retain(|file| !file.to_string_lossy().ends_with(".facts.json"));
             ensure!(!found.is_empty(), "{} holds no .json file", path.display());
             files.extend(found);
         }

@@ -1,5 +1,6 @@
 //! Has the engine download a provider or module, in a scratch folder that goes with the result.
 
+use std::path::Path;
 use std::{env, fs};
 
 use serde_json::json;
@@ -7,7 +8,7 @@ use tempfile::TempDir;
 use terrabind_engine::Engine;
 
 use super::source::Source;
-use crate::input::facts::learn::PROVIDER;
+use crate::input::facts::learn::{LOCK, PROVIDER};
 use crate::input::module::Interface;
 use crate::support::error::Error;
 
@@ -40,6 +41,7 @@ pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<
             let file = scratch.path().join("main.tf.json");
             fs::write(&file, format!("{configuration:#}")).map_err(Error::io("write", &file))?;
             folder.init(&[])?;
+            drop_hashes(&scratch.path().join(LOCK))?;
             let (schema, versions) = (folder.providers_schema()?, folder.version()?);
             let version = versions.providers.into_values().next();
             Ok(Fetched { schema, version, folder: scratch, engine, engine_version: versions.engine })
@@ -50,4 +52,11 @@ pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<
             Ok(Fetched { schema, version: module.version, folder: scratch, engine, engine_version: String::new() })
         }
     }
+}
+
+/// `init` has just checked the provider, and with its hashes each later run would read all of it again.
+fn drop_hashes(lock_file: &Path) -> Result<(), Error> {
+    let lock = fs::read_to_string(lock_file).unwrap_or_default();
+    let Some((start, _)) = lock.split_once("hashes = [") else { return Ok(()) };
+    fs::write(lock_file, format!("{start}}}\n")).map_err(Error::io("write", lock_file))
 }

@@ -23,7 +23,8 @@ pub struct Inquiry<'a> {
     confirmed: BTreeSet<Combination>,
     /// For each message that named no member, those that had a complaint whenever it came. It may be theirs too.
     suspects: BTreeMap<String, BTreeSet<SlotId>>,
-    rounds: usize,
+    /// How often it was asked for questions.
+    pub rounds: usize,
 }
 
 /// A probe, and the combination that it breaks on purpose.

@@ -12,6 +12,8 @@ mod validator;
 mod values;
 mod wording;
 
+use std::cmp::Reverse;
+use std::mem::take;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -22,13 +24,13 @@ use self::inquiry::{Inquiry, Question};
 use self::outline::Outline;
 pub use self::probe::PROVIDER;
 use self::validator::Outcome;
-pub use self::validator::Validator;
+pub use self::validator::{LOCK, Validator};
 use super::Facts;
 use crate::model::{Provider, Root};
 use crate::support::error::Error;
 
 /// Goes up when the same provider would give other facts, so that a cache of earlier ones is not used.
-pub const METHOD: u32 = 1;
+pub const METHOD: u32 = 2;
 
 /// What is not confirmed by then is dropped.
 const MAX_ROUNDS: usize = 4;
@@ -36,8 +38,8 @@ const MAX_ROUNDS: usize = 4;
 /// An engine that holds a large provider's schema takes a gigabyte.
 const MAX_ENGINES: usize = 4;
 
-/// Starting the engine costs as much as some thousand probes, and in a long run each costs more.
-const PROBES_IN_A_RUN: std::ops::Range<usize> = 1500..6000;
+/// Starting the engine costs as much as a thousand probes, and a longer run takes too much memory.
+const PROBES_IN_A_RUN: std::ops::Range<usize> = 1500..8500;
 
 /// How far learning has come.
 #[derive(Clone, Copy, Debug)]
@@ -64,32 +66,34 @@ pub fn can_learn(root: &Root) -> bool {
 }
 
 /// Adds `roots` to `facts`, each with its rules or as unanswered. Returns whether some were given up for taking too long.
-pub fn learn(
+pub fn learn<'a>(
     validator: &Validator,
-    provider: &Provider,
-    roots: &[&Root],
+    provider: &'a Provider,
+    roots: &[&'a Root],
     facts: &mut Facts,
     progress: &dyn Fn(Learning),
 ) -> Result<bool, Failure> {
-    let mut open = Vec::from_par_iter(roots.par_iter().map(|root| Inquiry::new(Outline::of(root, &provider.shapes))));
+    let start = |root: &&'a Root| Turn::next(Inquiry::new(Outline::of(root, &provider.shapes)));
+    let mut turns = Vec::from_par_iter(roots.par_iter().map(start));
     let examiner = Examiner { validator, overhead: Mutex::new(None), timeouts: AtomicUsize::new(0) };
-    let mut finished = Vec::new();
-    for round in 1..=MAX_ROUNDS {
-        progress(Learning { round, rounds: MAX_ROUNDS, done: roots.len() - open.len(), total: roots.len() });
-        let turns = open.into_par_iter().map(|mut inquiry| Turn {
-            questions: inquiry.questions(),
-            inquiry,
-            is_answered: false,
-        });
-        let (done, mut turns): (Vec<_>, Vec<_>) = turns.partition(|turn| turn.questions.is_empty());
-        finished.extend(done.into_iter().map(|turn| turn.inquiry));
-        examiner.round(&mut turns)?;
-        let (answered, lost): (Vec<_>, Vec<_>) = turns.into_iter().partition(|turn| turn.is_answered);
-        facts.unanswered.extend(lost.iter().map(|turn| turn.inquiry.outline.root.head.path()));
-        open = answered.into_iter().map(|turn| turn.inquiry).collect();
+    let mut shown = 0;
+    loop {
+        let (ended, mut open): (Vec<_>, Vec<_>) =
+            turns.into_iter().partition(|turn| turn.questions.is_empty() || turn.state == State::GivenUp);
+        for Turn { inquiry, state, .. } in ended {
+            match state {
+                State::GivenUp => facts.unanswered.push(inquiry.outline.root.head.path()),
+                _ => drop(facts.types.insert(inquiry.outline.root.head.path(), inquiry.rules())),
+            }
+        }
+        let Some(round) = open.iter().map(|turn| turn.inquiry.rounds).min() else { break };
+        if std::mem::replace(&mut shown, round) < round {
+            progress(Learning { round, rounds: MAX_ROUNDS, done: roots.len() - open.len(), total: roots.len() });
+        }
+        examiner.round(&mut open)?;
+        let advance = |turn: Turn<'a>| if turn.state == State::Answered { Turn::next(turn.inquiry) } else { turn };
+        turns = open.into_par_iter().map(advance).collect();
     }
-    finished.extend(open);
-    facts.types.par_extend(finished.par_iter().map(|inquiry| (inquiry.outline.root.head.path(), inquiry.rules())));
     facts.unanswered.sort();
     Ok(examiner.timeouts.into_inner() > 0)
 }
@@ -98,7 +102,27 @@ pub fn learn(
 struct Turn<'a> {
     inquiry: Inquiry<'a>,
     questions: Vec<Question>,
-    is_answered: bool,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Open,
+    Answered,
+    /// The provider crashes or hangs on this type alone.
+    GivenUp,
+}
+
+impl<'a> Turn<'a> {
+    fn next(mut inquiry: Inquiry<'a>) -> Self {
+        let questions = if inquiry.rounds < MAX_ROUNDS { inquiry.questions() } else { Vec::new() };
+        Self { inquiry, questions, state: State::Open }
+    }
+
+    /// Roughly what its probes cost.
+    fn weight(&self) -> usize {
+        self.questions.iter().map(|question| 10 + question.probe.len()).sum()
+    }
 }
 
 struct Examiner<'a> {
@@ -112,57 +136,65 @@ impl Examiner<'_> {
     fn round(&self, turns: &mut [Turn]) -> Result<(), Failure> {
         let probes: usize = turns.iter().map(|turn| turn.questions.len()).sum();
         let engines = rayon::current_num_threads().min(MAX_ENGINES).min(probes.div_ceil(PROBES_IN_A_RUN.start)).max(1);
-        let runs = probes.div_ceil(PROBES_IN_A_RUN.end * engines);
-        let mut lanes = Vec::from_iter((0..engines).map(|_| Vec::new()));
-        turns.iter_mut().enumerate().for_each(|(index, turn)| lanes[index % engines].push(turn));
-        lanes.into_par_iter().filter(|lane| !lane.is_empty()).try_for_each(|mut lane| {
-            let size = lane.len().div_ceil(runs);
-            let threads = rayon::current_num_threads() / engines;
-            let mut batches = lane.chunks_mut(size).map(|batch| batch.iter_mut().map(|turn| &mut **turn).collect());
-            batches.try_for_each(|batch| self.examine(batch, threads))
-        })
+        let runs = engines * probes.div_ceil(PROBES_IN_A_RUN.end * engines);
+        let mut batches = Vec::from_iter((0..runs).map(|_| (0, Vec::new())));
+        turns.sort_by_cached_key(|turn| Reverse(turn.weight()));
+        for turn in turns {
+            let Some((weight, lightest)) = batches.iter_mut().min_by_key(|(weight, _)| *weight) else { break };
+            *weight += turn.weight();
+            lightest.push(turn);
+        }
+        let threads = rayon::current_num_threads() / engines;
+        let lanes = batches.par_chunks_mut(runs / engines);
+        lanes.try_for_each(|lane| lane.iter_mut().try_for_each(|(_, batch)| self.examine(take(batch), threads)))
     }
 
-    /// Gets the answers, in ever smaller batches while the provider crashes or hangs.
+    /// Gets the answers, in ever smaller batches while the provider crashes or hangs. Once a crash is traced to its type,
+    /// the others wait for the next round, which saves starting an engine for them.
     fn examine(&self, mut batch: Vec<&mut Turn>, threads: usize) -> Result<(), Failure> {
+        let size = batch.len();
+        let trace = if size == 0 { String::new() } else { self.ask(&mut batch, threads)? };
+        batch.retain(|turn| turn.state == State::Open);
+        if size == 1 || batch.is_empty() {
+            batch.into_iter().for_each(|turn| turn.state = State::GivenUp);
+            return Ok(());
+        }
+        if let Some(at) = suspect(&batch, &trace) {
+            let suspect = batch.swap_remove(at);
+            self.examine(vec![&mut *suspect], threads)?;
+            if suspect.state == State::GivenUp {
+                return Ok(());
+            }
+        }
+        let rest = batch.split_off(batch.len() / 2);
+        [batch, rest].into_par_iter().try_for_each(|part| self.examine(part, threads))
+    }
+
+    /// Runs the engine once. Returns what it printed of a crash.
+    fn ask(&self, batch: &mut [&mut Turn], threads: usize) -> Result<String, Failure> {
         let questions =
             batch.iter().flat_map(|turn| turn.questions.iter().map(|it| (&turn.inquiry.outline, &it.probe)));
         let probes = Vec::from_iter(
             questions.enumerate().map(|(index, (outline, it))| probe::print(outline, it, &format!("p{index}"))),
         );
-        let size = batch.len();
-        let trace = match self.validator.run(&probes, threads, self.patience(probes.len())).map_err(Failure::Other)? {
+        match self.validator.run(&probes, threads, self.patience(probes.len())).map_err(Failure::Other)? {
             Outcome::Report(answers, trace) => {
                 let mut answers = answers.into_iter();
-                for turn in &mut batch {
+                for turn in batch {
                     let own = Vec::from_iter(answers.by_ref().take(turn.questions.len()));
                     let Some(own) = own.into_iter().collect::<Option<Vec<_>>>() else { continue };
-                    turn.questions
-                        .iter()
-                        .zip(own)
-                        .for_each(|(question, refusals)| turn.inquiry.record(question, &refusals));
-                    turn.is_answered = true;
+                    let answered = turn.questions.iter().zip(own);
+                    answered.for_each(|(question, refusals)| turn.inquiry.record(question, &refusals));
+                    turn.state = State::Answered;
                 }
-                trace
+                Ok(trace)
             }
-            Outcome::Silence(_) => self.check_engine().map(|()| String::new())?,
+            Outcome::Silence(_) => self.check_engine().map(|()| String::new()),
             Outcome::Timeout => {
                 self.timeouts.fetch_add(1, Ordering::Relaxed);
-                self.check_engine().map(|()| String::new())?
+                self.check_engine().map(|()| String::new())
             }
-        };
-        batch.retain(|turn| !turn.is_answered);
-        if size == 1 || batch.is_empty() {
-            return Ok(());
         }
-        let rest = match suspect(&batch, &trace) {
-            Some(at) => {
-                batch.swap(0, at);
-                batch.split_off(1)
-            }
-            None => batch.split_off(batch.len() / 2),
-        };
-        [batch, rest].into_par_iter().filter(|part| !part.is_empty()).try_for_each(|part| self.examine(part, threads))
     }
 
     fn patience(&self, probes: usize) -> Duration {

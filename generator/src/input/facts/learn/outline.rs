@@ -6,10 +6,9 @@ use crate::model::{Kind, Layer, Leaf, Member, Notation, Root, Scalar, Shapes};
 
 /// A type with more members is an unrolled recursion, and only its top is probed.
 const MAX_SLOTS: usize = 1500;
-const SLOTS_OF_A_RECURSION: usize = 200;
 
-/// A provider may walk a type's whole schema for each probe, which takes seconds with so many members.
-const VAST: usize = 30_000;
+/// Below so many members, so many are probed. The engine and the provider walk a type's whole schema for each probe.
+const TOPS_OF_A_RECURSION: [(usize, usize); 2] = [(5_000, 200), (30_000, 60)];
 
 /// The engine takes these for its own at the top of a block.
 const META_ARGUMENTS: [&str; 8] =
@@ -43,11 +42,11 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(root: &'a Root, shapes: &'a Shapes<Vec<Member>>) -> Self {
         let whole = Self::up_to(root, shapes, MAX_SLOTS);
-        match whole.slots.len() {
-            ..MAX_SLOTS => whole,
-            _ if count(&root.members, shapes, VAST) < VAST => Self::up_to(root, shapes, SLOTS_OF_A_RECURSION),
-            _ => Self::up_to(root, shapes, 0),
+        if whole.slots.len() < MAX_SLOTS {
+            return whole;
         }
+        let top = TOPS_OF_A_RECURSION.iter().find(|(size, _)| count(&root.members, shapes, *size) < *size);
+        Self::up_to(root, shapes, top.map_or(0, |(_, probed)| *probed))
     }
 
     /// Past `limit`, only what is required is added.

@@ -13,7 +13,7 @@ use super::probe::Printed;
 use crate::support::error::Error;
 
 const CONFIGURATION: &str = "main.tf.json";
-const LOCK: &str = ".terraform.lock.hcl";
+pub const LOCK: &str = ".terraform.lock.hcl";
 
 /// It fails only once the engine has got as far as the provider, so a report without it says nothing of the probes.
 const WITNESS: (&str, &str) = ("witness.tf", "locals {\n  witness = tonumber(\"witness\")\n}\n");
@@ -51,10 +51,7 @@ impl Validator<'_> {
         let folder = scratch.path();
         let write = || {
             fs::copy(self.folder.join(CONFIGURATION), folder.join(CONFIGURATION))?;
-            // `init` has just checked the provider, and with its hashes each run would read it all again.
-            let lock = fs::read_to_string(self.folder.join(LOCK)).unwrap_or_default();
-            let unhashed = lock.split_once("hashes = [").map(|(start, _)| format!("{start}}}\n"));
-            fs::write(folder.join(LOCK), unhashed.unwrap_or(lock))?;
+            fs::write(folder.join(LOCK), fs::read(self.folder.join(LOCK)).unwrap_or_default())?;
             fs::write(folder.join(WITNESS.0), WITNESS.1)?;
             probes
                 .iter()

@@ -32,7 +32,13 @@ impl Claim {
     }
 
     fn in_prose(self) -> Self {
-        Self { is_exact: false, ..self }
+        let bounds = match self.rule {
+            Rule::Range(least, most) => Vec::from_iter(least.into_iter().chain(most).map(Value::Number)),
+            Rule::Length(least, most) => (least > 0).then_some(least).into_iter().chain(most).map(Value::of_length).collect(),
+            _ => Vec::new(),
+        };
+        // A sentence may round, or count from elsewhere, where a validator's own data does not.
+        Self { is_exact: false, passes: [self.passes, bounds].concat(), ..self }
     }
 }
 
@@ -70,7 +76,8 @@ const PHRASES: &[(&str, Reader)] = &[
         Some(claims)
     }),
     (r"is an invalid ARN: arn: invalid prefix|cannot be parsed as an ARN|value must be a valid ARN$", |_| {
-        format(Format::Arn, "arn:aws:iam::123456789012:role/a", &["123456789012", "default"])
+        // The words come from a parser of ARNs, so none needs to be tried.
+        Some(vec![Claim { fails: ["123456789012", "default"].map(Value::text).into(), ..Claim::exact(Rule::Is(Format::Arn)) }])
     }),
     (r"valid (?:IPv4 )?CIDR block; did you mean|to contain a valid network Value, expected", |_| {
         format(Format::Network, "10.0.0.0/16", &[])
@@ -166,15 +173,18 @@ fn unquoted_values(list: &str) -> Option<Vec<Claim>> {
     let is_clear = values.len() <= MAX_UNQUOTED_VALUES && sorted(values.clone()).len() == values.len();
     // Codes of one length are no halves, nor is a word that is joined in another way.
     let are_codes = values.len() > 20 && values.iter().all(|value| value.len() == values[0].len());
-    let doubtful = values.iter().filter(|value| !are_codes && !value.contains(['.', '_', '-'])).cloned().collect();
+    let may_be_half = |value: &String| !are_codes && !value.contains(['.', '_', '-']);
+    // Of any two halves that stand side by side, one is at an odd place in its run.
+    let runs = values.split(|value| !may_be_half(value));
+    let doubtful = runs.flat_map(|run| run.iter().skip(1).step_by(2)).cloned().collect();
     is_clear.then(|| listed(values, doubtful))?
 }
 
-/// The first and the last value are probed too.
+/// The first value is probed too, which shows that the list is this member's.
 fn listed(mut values: Vec<String>, mut tried: Vec<String>) -> Option<Vec<Claim>> {
     values.retain(|value| !value.is_empty());
     let values = sorted(values);
-    tried.extend([values.first()?.clone(), values.last()?.clone()]);
+    tried.push(values.first()?.clone());
     let passes = sorted(tried).into_iter().map(Value::Text).collect();
     let is_plain = values.iter().all(|value| value.is_ascii());
     is_plain.then(|| vec![Claim { passes, ..Claim::exact(Rule::Values(values)) }])
@@ -186,7 +196,7 @@ pub fn for_number(claim: Claim) -> Option<Claim> {
         Rule::Values(values) => {
             let parse = |value: &String| value.parse().ok().filter(|number: &f64| number.is_finite());
             let numbers = sorted(values.iter().map(parse).collect::<Option<Vec<f64>>>()?);
-            let passes = [numbers.first()?, numbers.last()?].map(|number| Value::Number(*number)).into();
+            let passes = vec![Value::Number(*numbers.first()?)];
             Some(Claim { passes, ..Claim::exact(Rule::Numbers(numbers)) })
         }
         Rule::Range(..) => Some(claim),
@@ -201,18 +211,16 @@ fn range(least: Option<regex::Match>, most: Option<regex::Match>) -> Option<Vec<
 }
 
 fn bounded(least: Option<f64>, most: Option<f64>) -> Option<Vec<Claim>> {
-    let passes = Vec::from_iter(least.into_iter().chain(most).map(Value::Number));
     let fails = least.map(|it| it - 1.0).into_iter().chain(most.map(|it| it + 1.0)).map(Value::Number).collect();
-    (!passes.is_empty()).then(|| vec![Claim { passes, fails, ..Claim::exact(Rule::Range(least, most)) }])
+    least.or(most).map(|_| vec![Claim { fails, ..Claim::exact(Rule::Range(least, most)) }])
 }
 
 fn length(least: Option<regex::Match>, most: Option<regex::Match>) -> Option<Vec<Claim>> {
     let bound = |found: Option<regex::Match>| found?.as_str().parse().ok().filter(|length| *length <= MAX_LENGTH);
     // The empty text has a probe of its own.
     let (least, most) = (bound(least).filter(|least| *least > 1), bound(most).filter(|most| *most > 0));
-    let passes = Vec::from_iter(least.into_iter().chain(most).map(Value::of_length));
     let fails = least.map(|it| it - 1).into_iter().chain(most.map(|it| it + 1)).map(Value::of_length).collect();
-    (!passes.is_empty()).then(|| vec![Claim { passes, fails, ..Claim::exact(Rule::Length(least.unwrap_or(0), most)) }])
+    least.or(most).map(|_| vec![Claim { fails, ..Claim::exact(Rule::Length(least.unwrap_or(0), most)) }])
 }
 
 /// `others` are texts that a validator with the same words might take as well.

@@ -113,6 +113,8 @@ pub struct Field {
 pub struct Choice {
     pub name: String,
     pub variants: Vec<Variant>,
+    /// The module and the name of an enum with the same values, of which this is then only an alias.
+    pub same_as: Option<(usize, String)>,
 }
 
 pub struct Variant {

@@ -38,7 +38,7 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
     let declaration = builder::declaration(scope, &config, &module.fields);
     let table = reference::table(scope, &module.fields, &module.head.stricter);
     let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
-    let (outputs, enums) = (reference::outputs(scope), rules::enums(&module.fields));
+    let (outputs, enums) = (reference::outputs(scope), rules::enums(scope, &module.fields));
     let setters = docs::with_meta_arguments(module.head.kind, &config, builder::impls(scope, &config, &module.fields));
     quote! {
         #docs
@@ -125,7 +125,7 @@ fn shape(scope: Scope, place: &Place) -> TokenStream {
     let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
     let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
     let (table, getters) = (reference::table(scope, fields, &Default::default()), reference::getters(scope, fields));
-    let enums = rules::enums(fields);
+    let enums = rules::enums(scope, fields);
     quote! {
         rt::shape!(#name #(, #declaration)*);
         #setters
@@ -155,21 +155,16 @@ fn collections(module: &Module) -> Option<TokenStream> {
 fn aliases(scope: Scope, places: &[&Place]) -> Option<TokenStream> {
     let mut by_home = BTreeMap::<_, Vec<_>>::new();
     for place in places {
-        let (home, real) = scope.bindings.home(place.shape);
+        let (_, real) = scope.bindings.home(place.shape);
         let pairs = real.builder.iter().zip(&place.builder).chain([(&real.reference, &place.reference)]);
         let pairs = pairs.chain(real.enums.iter().zip(&place.enums));
-        by_home.entry((home.head.kind, &home.name)).or_default().extend(pairs.map(|(real, alias)| {
+        by_home.entry(scope.bindings.shapes[place.shape].home).or_default().extend(pairs.map(|(real, alias)| {
             let (real, alias) = (ident(real), ident(alias));
             if real == alias { quote!(#real) } else { quote!(#real as #alias) }
         }));
     }
-    let imports = by_home.into_iter().map(|((kind, module), names)| {
-        let (folder, file) = (ident(kind.keyword()), ident(module));
-        let path = match (kind == scope.module.head.kind, *module == scope.module.name) {
-            (true, true) => quote!(self),
-            (true, false) => quote!(super::#file),
-            (false, _) => quote!(super::super::#folder::#file),
-        };
+    let imports = by_home.into_iter().map(|(home, names)| {
+        let path = scope.path_to(&scope.bindings.modules[home]);
         quote!(pub use #path::{#(#names),*};)
     });
     let comment = comment("Equal shapes are one type, which is defined under its shortest path.");

@@ -8,6 +8,7 @@ use quote::quote;
 use super::docs;
 use super::markdown::code;
 use super::print::ident;
+use super::scope::Scope;
 use crate::model::bindings::{Choice, Field};
 use crate::model::rule::{Format, Rule};
 
@@ -122,19 +123,22 @@ pub fn sentences(field: &Field, fields: &[Field]) -> String {
     Vec::from_iter(sentences.chain(combinations.map(|rule| format!("Rule: {}.", rule.describe(&code))))).join(" ")
 }
 
-pub fn enums(fields: &[Field]) -> TokenStream {
+pub fn enums(scope: Scope, fields: &[Field]) -> TokenStream {
     let definition = |field: &Field| {
-        let Choice { name, variants } = field.choice.as_ref()?;
+        let Choice { name, variants, same_as } = field.choice.as_ref()?;
         let (name, values) = (ident(name), variants.iter().map(|variant| &variant.value));
         let docs =
             docs::lines(&format!("The values of {}. Text and tokens fit there too.", code(&field.member.wire_name)));
+        if let Some((home, real)) = same_as {
+            let (path, real) = (scope.path_to(&scope.bindings.modules[*home]), ident(real));
+            return Some(if real == name { quote!(#docs pub use #path::#real;) } else { quote!(#docs pub use #path::#real as #name;) });
+        }
         let variants = variants.iter().map(|variant| {
             let (docs, name) = (docs::lines(&code(&variant.value)), ident(&variant.name));
             quote!(#docs #name)
         });
         Some(quote! {
             #docs
-            #[derive(Clone, Copy, PartialEq, Eq)]
             #[non_exhaustive]
             pub enum #name { #(#variants),* }
             rt::values!(#name, [#(#values),*]);

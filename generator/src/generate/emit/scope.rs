@@ -19,6 +19,16 @@ impl Scope<'_> {
         if self.module.head.kind.is_top() { quote!(super) } else { quote!(super::super) }
     }
 
+    /// The path of another module, or of this one.
+    pub fn path_to(self, other: &Module) -> TokenStream {
+        let (folder, file) = (ident(other.head.kind.keyword()), ident(&other.name));
+        match (other.head.kind == self.module.head.kind, other.name == self.module.name) {
+            (true, true) => quote!(self),
+            (true, false) => quote!(super::#file),
+            (false, _) => quote!(super::super::#folder::#file),
+        }
+    }
+
     pub fn provider(self) -> TokenStream {
         let (top, handle) = (self.top(), ident(&self.bindings.provider().handle));
         quote!(#top::#handle)

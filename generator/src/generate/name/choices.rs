@@ -1,11 +1,12 @@
 //! The enums of allowed values. They are named last, so that they lose every clash.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use super::reserved;
-use crate::model::Member;
-use crate::model::bindings::Variant;
+use crate::model::bindings::{Field, Variant};
 use crate::model::ident::{MAX_WISH, Namespace, pascal_case, suffixed};
+use crate::model::{Head, Member};
 
 const SYMBOLS: [(char, &str); 6] =
     [('*', " Any "), ('<', " Less "), ('>', " Greater "), ('=', " Equal "), ('!', " Not "), ('+', " Plus ")];
@@ -15,6 +16,23 @@ pub fn wish(stem: &str, member: &Member, namespace: &Namespace, handles: &HashSe
     let name = suffixed(&[stem, &pascal_case(&member.wire_name)].concat(), "");
     let is_taken = reserved::is_type(&name) || namespace.has(&name) || handles.contains(&name);
     if is_taken { suffixed(&name, "Value") } else { name }
+}
+
+/// For each feature and list of values, the module and the name of the one enum that is defined.
+#[derive(Default)]
+pub struct Shared(HashMap<(Option<String>, Vec<String>), (usize, String)>);
+
+impl Shared {
+    /// Makes aliases of those enums of `fields` whose values an earlier one has. An enum costs as much to build as ten methods.
+    pub fn join(&mut self, module: usize, head: &Head, fields: &mut [Field]) {
+        for choice in fields.iter_mut().filter_map(|field| field.choice.as_mut()) {
+            let values = choice.variants.iter().map(|variant| variant.value.clone()).collect();
+            match self.0.entry((head.feature.clone(), values)) {
+                Entry::Occupied(first) => choice.same_as = Some(first.get().clone()),
+                Entry::Vacant(free) => drop(free.insert((module, choice.name.clone()))),
+            }
+        }
+    }
 }
 
 pub fn variants(values: &[String]) -> Vec<Variant> {

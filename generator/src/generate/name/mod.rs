@@ -18,15 +18,18 @@ use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 pub fn name(origin: Origin, merged: Merged, handles: &HashSet<String>) -> Bindings {
     let methods = merged.methods();
     let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
-    let modules: Vec<_> = (merged.roots.into_iter().zip(names))
+    let mut modules: Vec<_> = (merged.roots.into_iter().zip(names))
         .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes, handles))
         .collect();
     let mut shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
-    for (index, module) in modules.iter().enumerate() {
-        for &id in module.first_places.keys() {
-            let shape = shapes.get_mut(id);
-            if shape.home == index {
-                add_choices(&mut shape.fields, &module.first_place(id).enums);
+    let mut enums = choices::Shared::default();
+    for (index, module) in modules.iter_mut().enumerate() {
+        enums.join(index, &module.head, &mut module.fields);
+        for (at, place) in module.places.iter().enumerate() {
+            let shape = shapes.get_mut(place.shape);
+            if shape.home == index && module.first_places[&place.shape] == at {
+                add_choices(&mut shape.fields, &place.enums);
+                enums.join(index, &module.head, &mut shape.fields);
             }
         }
     }
@@ -101,8 +104,8 @@ fn fields(members: Vec<Member>, root: Option<Kind>) -> Vec<Field> {
 
 fn add_choices(fields: &mut [Field], names: &[String]) {
     for (field, name) in fields.iter_mut().filter(|field| field.member.allowed_values().is_some()).zip(names) {
-        field.choice =
-            field.member.allowed_values().map(|it| Choice { name: name.clone(), variants: choices::variants(it) });
+        let choice = |values| Choice { name: name.clone(), variants: choices::variants(values), same_as: None };
+        field.choice = field.member.allowed_values().map(choice);
     }
 }
 

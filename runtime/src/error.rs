@@ -21,6 +21,8 @@ pub struct Problem {
     message: String,
     site: Site,
     declared: Site,
+    /// The calls that led to where the element was declared.
+    pub(crate) callers: Vec<String>,
 }
 
 impl Error {
@@ -42,11 +44,15 @@ impl Error {
 
 impl Problem {
     pub(crate) fn new(address: impl fmt::Display, message: impl fmt::Display, site: Site) -> Self {
-        Self { address: address.to_string(), message: message.to_string(), site, declared: site }
+        Self { address: address.to_string(), message: message.to_string(), site, declared: site, callers: Vec::new() }
     }
 
     pub(crate) fn declared_at(self, declared: Site) -> Self {
         Self { declared, ..self }
+    }
+
+    pub(crate) fn called_from(self, callers: Vec<String>) -> Self {
+        Self { callers, ..self }
     }
 
     /// What it is about: an element's address and the path within it, or a file.
@@ -67,12 +73,12 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { address, message, site, declared } = self;
+        let Self { address, message, site, declared, callers } = self;
         write!(formatter, "{address}: {message}\n    at {site}")?;
         if (site.file(), site.line()) != (declared.file(), declared.line()) {
             write!(formatter, ", in the element declared at {declared}")?;
         }
-        Ok(())
+        callers.iter().try_for_each(|caller| write!(formatter, "\n    called from {caller}"))
     }
 }
 

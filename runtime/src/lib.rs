@@ -22,6 +22,7 @@ mod opaque;
 
 mod app;
 mod builder;
+mod callers;
 mod engine;
 mod error;
 mod expr;
@@ -92,6 +93,7 @@ pub mod __macros {
 
     pub use crate::Null;
     pub use crate::expr::macros::{array, collector, entry, item, key, leaf, object};
+    pub use crate::builder::object::{Has, set_attribute};
     pub use crate::expr::object::{Field, default_of};
     pub use crate::expr::template::{Argument, join, text};
 

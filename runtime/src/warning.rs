@@ -63,6 +63,10 @@ impl Warning {
         Self { stops: self.stops || is_certain, ..self }
     }
 
+    pub(crate) fn called_from(self, callers: Vec<String>) -> Self {
+        Self { problem: self.problem.called_from(callers), ..self }
+    }
+
     /// What sort of mistake it may be.
     pub fn kind(&self) -> WarningKind {
         self.kind
@@ -102,13 +106,16 @@ impl Warning {
     pub(crate) fn to_problem(&self) -> Problem {
         let message = format!("{}\n    {}", self.message(), self.way_out());
         Problem::new(format_args!("stack {:?}: {}", self.stack, self.address()), message, self.location())
+            .called_from(self.problem.callers.clone())
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (site, stack, address, message) = (self.location(), self.stack(), self.address(), self.message());
-        write!(formatter, "{site}: stack {stack:?}: {address}: {message}\n    {}", self.way_out())
+        write!(formatter, "{site}: stack {stack:?}: {address}: {message}")?;
+        self.problem.callers.iter().try_for_each(|caller| write!(formatter, "\n    called from {caller}"))?;
+        write!(formatter, "\n    {}", self.way_out())
     }
 }
 

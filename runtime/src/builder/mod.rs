@@ -2,6 +2,7 @@
 
 pub mod adding;
 pub mod items;
+pub mod object;
 pub mod setters;
 
 use std::marker::PhantomData;

@@ -19,6 +19,7 @@ pub struct Body {
     entries: Vec<Entry>,
     depth: usize,
     size: u64,
+    pub(super) calls_provider: bool,
 }
 
 #[derive(Clone)]
@@ -80,7 +81,7 @@ impl From<&'static Member> for Key {
 
 impl Body {
     pub fn new(members: Members, site: Site) -> Self {
-        Self { members, site, entries: Vec::new(), depth: 1, size: 0 }
+        Self { members, site, entries: Vec::new(), depth: 1, size: 0, calls_provider: false }
     }
 
     /// Takes a whole value apart into the given members.
@@ -189,6 +190,7 @@ impl Body {
     pub fn push(&mut self, key: Key, value: Node, site: Site) {
         self.depth = self.depth.max(value.depth() + 1);
         self.size += value.size();
+        self.calls_provider |= value.calls_provider();
         self.entries.push(Entry::new(key, value, site));
     }
 
@@ -197,7 +199,8 @@ impl Body {
         let changed = self.entries.iter().map(|entry| Entry { value: change(entry), ..entry.clone() });
         let entries: Vec<_> = changed.filter(|entry| entry.value.is_set()).collect();
         let depth = 1 + entries.iter().map(|entry| entry.value.depth()).max().unwrap_or(0);
-        Self { size: entries.iter().map(|entry| entry.value.size()).sum(), entries, depth, ..*self }
+        let calls_provider = entries.iter().any(|entry| entry.value.calls_provider());
+        Self { size: entries.iter().map(|entry| entry.value.size()).sum(), entries, depth, calls_provider, ..*self }
     }
 
     pub fn into_node(mut self) -> Node {
@@ -216,6 +219,7 @@ impl Body {
         entry.take(assignment);
         self.size += entry.value.size();
         entry.site = site;
+        self.calls_provider |= entry.value.calls_provider();
         self.depth = self.depth.max(entry.value.depth() + 1);
     }
 }

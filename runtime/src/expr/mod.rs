@@ -8,6 +8,7 @@ mod convert;
 pub mod deep;
 pub mod entries;
 pub mod evaluate;
+mod from;
 pub mod language;
 pub mod layers;
 pub mod list;

@@ -32,6 +32,7 @@ pub struct Tree {
     layers: Layers,
     depth: usize,
     size: u64,
+    calls_provider: bool,
 }
 
 #[derive(Clone)]
@@ -115,7 +116,9 @@ impl Node {
     pub(crate) fn tree(form: Form, parts: Vec<Node>, layers: Layers) -> Self {
         let depth = 1 + parts.iter().map(Node::depth).max().unwrap_or(0);
         let size = parts.iter().map(Node::size).sum();
-        Self::Tree(Arc::new(Tree { form, parts, class: None, layers, depth, size }))
+        let calls_provider =
+            matches!(form, Form::Call(Function { provider: Some(_), .. })) || parts.iter().any(Node::calls_provider);
+        Self::Tree(Arc::new(Tree { form, parts, class: None, layers, depth, size, calls_provider }))
     }
 
     pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {
@@ -223,6 +226,15 @@ impl Node {
         1 + below.min(u32::MAX.into())
     }
 
+    /// Whether it may hold a call of a provider's function. Knowing that saves a walk over the whole stack.
+    pub(crate) fn calls_provider(&self) -> bool {
+        match self {
+            Self::Tree(tree) => tree.calls_provider,
+            Self::Body(body) => body.calls_provider,
+            _ => false,
+        }
+    }
+
     /// These nodes and all below them, without recursion.
     pub(crate) fn descendants<'a>(roots: impl IntoIterator<Item = &'a Node>) -> impl Iterator<Item = &'a Node> {
         let (mut roots, mut pending) = (roots.into_iter(), Vec::new());
@@ -241,6 +253,7 @@ impl Tree {
     pub fn push(&mut self, part: Node) {
         self.depth = self.depth.max(part.depth() + 1);
         self.size += part.size();
+        self.calls_provider |= part.calls_provider();
         self.parts.push(part);
     }
 

@@ -28,7 +28,7 @@ impl Field {
     }
 }
 
-fn unraw(name: &str) -> &str {
+pub fn unraw(name: &str) -> &str {
     name.trim_start_matches("r#")
 }
 
@@ -57,11 +57,28 @@ fn unraw(name: &str) -> &str {
 /// assert!(stack.to_hcl()?.contains("= optional(number, 80)"));
 /// # terrabind::Result::Ok(())
 /// ```
+///
+/// `with` names a builder to declare too. The compiler checks its required attributes, and it starts with the defaults.
+///
+/// ```
+/// use terrabind::prelude::*;
+///
+/// object! {
+///     struct Listener with ListenerBuilder {
+///         name: String,
+///         port: Number = 80,
+///     }
+/// }
+///
+/// let web: Listener = ListenerBuilder::new().name("web").into_value();
+/// assert_eq!(Stack::new("example").render(web.port())?, "80");
+/// # terrabind::Result::Ok(())
+/// ```
 #[macro_export]
 macro_rules! object {
     ($(
         $(#[$meta:meta])*
-        $visibility:vis struct $name:ident {
+        $visibility:vis struct $name:ident $(with $builder:ident)? {
             $($(#[$field_meta:meta])* $field:ident $(as $wire_name:literal)?: $type:ty $(= $default:expr)?),* $(,)?
         }
     )*) => {$(
@@ -94,6 +111,10 @@ macro_rules! object {
                 $crate::__macros::Field::get::<$type>(&self.0, [$($wire_name,)? ::core::stringify!($field)][0])
             }
         )*}
+
+        $crate::__object_builder!([$($builder)?] $visibility, $name, $({
+            $field [$($wire_name,)? ::core::stringify!($field)][0], $type, [$($default)?]
+        })*);
     )*};
 }
 

@@ -42,7 +42,7 @@ impl Format {
         }
     }
 
-    fn print(self, comment: Option<&str>, mut tops: Vec<Top<'_>>, lower: impl FnMut(Top<'_>) -> Block) -> Printed {
+    fn print<'a>(self, comment: Option<&str>, mut tops: Vec<&'a Top<'a>>, lower: impl FnMut(&'a Top<'a>) -> Block) -> Printed {
         if self == Self::Hcl {
             return print::hcl::document(comment, tops.into_iter().map(lower));
         }
@@ -131,10 +131,11 @@ impl Stack {
     #[track_caller]
     fn synthesized(&self, format: Format, folder: Option<&Path>) -> Result<Synthesized> {
         synth::run(self, &Node::Unset, |tops, lowering| {
-            let review = Review::of(self, &tops, folder);
-            let (queries, main): (Vec<_>, _) = tops.into_iter().partition(|top| top.keyword == Kind::Query.keyword());
+            let mut review = Review::of(self, &tops, folder);
+            let (queries, main): (Vec<_>, _) = tops.iter().partition(|top| top.keyword == Kind::Query.keyword());
             let mut guarded = HashSet::new();
-            let mut lower = |top: Top<'_>| {
+            let mut lower = |top| {
+                review.look_at(top);
                 let block = lowering.top(top);
                 guarded.extend(block.element.filter(|_| block.prevents_destroy()));
                 block
@@ -157,7 +158,7 @@ impl Stack {
             let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
             let chosen = all.filter_map(|top| top.element.map(|(index, _)| (index, top)).filter(|it| wanted(it.0)));
             chosen
-                .map(|(index, top)| (index, format.print(None, vec![top.clone()], |top| lowering.top(top)).text))
+                .map(|(index, top)| (index, format.print(None, vec![top], |top| lowering.top(top)).text))
                 .collect()
         })
     }

@@ -10,29 +10,17 @@ use crate::expr::layers::Collection;
 use crate::expr::member::Nesting;
 use crate::expr::node::{Form, Node};
 use crate::stack::declaration::{Declaration, Repetition};
-use crate::synth::outline::Top;
 use crate::{Kind, Stack, Warning, WarningKind};
-
-pub fn warnings<'a>(stack: &'a Stack, tops: &'a [Top<'_>]) -> Vec<Warning> {
-    let mut walk = Walk::new(stack, std::slice::from_ref(stack));
-    for top in tops.iter().flat_map(|top| top.inner.iter().chain([top])) {
-        top.element.into_iter().for_each(|(_, element)| walk.element(element, &top.body));
-    }
-    // Their block is one for all.
-    let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
-    locals.for_each(|local| walk.element(local, &local.body));
-    walk.warnings
-}
 
 /// The wrong references from `stack` into the others. Once they are linked, those are only outputs of a state.
 pub fn between(stack: &Stack, all: &[Stack]) -> Vec<Warning> {
-    let mut walk = Walk { is_between_stacks: true, ..Walk::new(stack, all) };
+    let mut walk = Arguments { is_between_stacks: true, ..Arguments::new(stack, all) };
     let is_plain = |it: &&Declaration| it.overrides.is_empty() && it.body.values().all(|it| it.check_limits().is_ok());
     stack.declarations.iter().filter(is_plain).for_each(|element| walk.element(element, &element.body));
     walk.warnings
 }
 
-struct Walk<'a> {
+pub struct Arguments<'a> {
     stack: &'a Stack,
     is_between_stacks: bool,
     sources: Sources<'a>,
@@ -41,7 +29,23 @@ struct Walk<'a> {
     warnings: Vec<Warning>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Arguments<'a> {
+    pub fn of(stack: &'a Stack) -> Self {
+        Self::new(stack, std::slice::from_ref(stack))
+    }
+
+    pub fn warnings(&mut self, element: &'a Declaration, body: &'a Body) -> Vec<Warning> {
+        self.element(element, body);
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Their block is one for all, and belongs to no element.
+    pub fn in_locals(mut self) -> Vec<Warning> {
+        let locals = self.stack.declarations.iter().filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
+        locals.for_each(|local| self.element(local, &local.body));
+        self.warnings
+    }
+
     fn new(stack: &'a Stack, all: &'a [Stack]) -> Self {
         let (sources, kinds) = (Sources::new(all), Kinds::new(all));
         Self { stack, is_between_stacks: false, sources, kinds, path: Vec::new(), warnings: Vec::new() }

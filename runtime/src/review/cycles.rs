@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::Review;
+use super::Place;
 use crate::expr::body::{Key, Site};
 use crate::stack::declaration::{Declaration, Placement};
 use crate::stack::grammar;
@@ -38,8 +38,8 @@ struct Edge<'a> {
     mention: Option<&'a Mention>,
 }
 
-pub fn warnings<'a>(review: &Review<'_>, mentions: impl Iterator<Item = &'a Mention>) -> Vec<Warning> {
-    let (stack, elements) = (review.stack, &review.stack.declarations);
+pub fn warnings<'a>(place: Place<'_>, mentions: impl Iterator<Item = &'a Mention>) -> Vec<Warning> {
+    let (stack, elements) = (place.stack, &place.stack.declarations);
     let locals = elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Local);
     let locals: HashMap<_, _> = locals.map(|(at, it)| (&**it.renamed.as_ref().unwrap_or(&it.own_name), at)).collect();
     let mut edges = vec![Vec::new(); 2 * elements.len()];
@@ -71,7 +71,7 @@ pub fn warnings<'a>(review: &Review<'_>, mentions: impl Iterator<Item = &'a Ment
     }
     each_cycle(&edges, |cycle| found.push(cycle));
 
-    let is_final = !found.is_empty() && !review.has_override_file();
+    let is_final = !found.is_empty() && !place.has_override_file();
     found.iter().filter_map(|cycle| warning(stack, cycle, is_final)).collect()
 }
 

@@ -11,38 +11,57 @@ mod sources;
 
 use std::path::Path;
 
+use self::arguments::Arguments;
 pub use self::arguments::between;
+use self::rules::Rules;
 use crate::synth::Mention;
 use crate::synth::outline::Top;
 use crate::{Stack, Warning};
 
 pub struct Review<'a> {
-    stack: &'a Stack,
-    /// The folder that the stack is written to, if that is known.
-    folder: Option<&'a Path>,
+    place: Place<'a>,
     /// The references that no expression shows.
     implied: Vec<Mention>,
-    warnings: Vec<Warning>,
+    rules: Rules<'a>,
+    arguments: Arguments<'a>,
+    /// Each with the index of its element.
+    warnings: Vec<(usize, Warning)>,
+}
+
+/// A stack, and the folder that it is written to, if that is known.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    stack: &'a Stack,
+    folder: Option<&'a Path>,
 }
 
 impl<'a> Review<'a> {
-    /// Looks at the blocks before they are lowered. They have their overrides, and are within the limits.
-    pub fn of(stack: &'a Stack, tops: &[Top<'_>], folder: Option<&'a Path>) -> Self {
-        let mut review = Self { stack, folder, implied: cycles::default_providers(tops), warnings: Vec::new() };
-        review.warnings.extend(rules::warnings(&review, tops));
-        review.warnings.extend(arguments::warnings(stack, tops));
-        review
+    /// `tops` have their overrides, and are within the limits.
+    pub fn of(stack: &'a Stack, tops: &'a [Top<'a>], folder: Option<&'a Path>) -> Self {
+        let (place, implied) = (Place { stack, folder }, cycles::default_providers(tops));
+        Self { place, implied, rules: Rules::new(place, tops), arguments: Arguments::of(stack), warnings: Vec::new() }
+    }
+
+    /// Call it just before `top` is lowered: most of a walk's time goes to fetching a block from memory.
+    pub fn look_at(&mut self, top: &'a Top<'a>) {
+        for top in top.inner.iter().chain([top]) {
+            let Some((index, element)) = top.element else { continue };
+            let found = self.rules.warnings(element, top).into_iter().chain(self.arguments.warnings(element, &top.body));
+            self.warnings.extend(found.map(|warning| (index, warning.called_from(element.callers()))));
+        }
     }
 
     /// All findings, given the references that were written.
     pub fn finish(mut self, mentions: &[Mention]) -> Vec<Warning> {
-        let cycles = cycles::warnings(&self, self.implied.iter().chain(mentions));
-        self.warnings.extend(cycles);
-        self.warnings
+        self.warnings.sort_by_key(|(index, _)| *index);
+        let cycles = cycles::warnings(self.place, self.implied.iter().chain(mentions));
+        self.warnings.into_iter().map(|(_, warning)| warning).chain(self.arguments.in_locals()).chain(cycles).collect()
     }
+}
 
+impl Place<'_> {
     /// Whether the engine will find an override file beside the configuration. It may replace any argument.
-    fn has_override_file(&self) -> bool {
+    fn has_override_file(self) -> bool {
         let folders = self.stack.copied_folders.iter().map(AsRef::as_ref).chain(self.folder);
         folders.flat_map(std::fs::read_dir).flatten().flatten().any(|file| {
             let name = file.file_name().to_string_lossy().into_owned();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::grammar;
 use super::rewrite::Override;
 use crate::Engine;
+use crate::callers::Callers;
 use crate::expr::body::{Body, Site};
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::Members;
@@ -119,6 +120,7 @@ pub struct Declaration {
     pub body: Arc<Body>,
     pub overrides: Vec<Override>,
     pub site: Site,
+    pub trace: Callers,
 }
 
 impl Declaration {
@@ -136,7 +138,13 @@ impl Declaration {
             body: Arc::new(body),
             overrides: Vec::new(),
             site,
+            trace: Callers::default(),
         }
+    }
+
+    /// The calls that led to the function that declared it.
+    pub fn callers(&self) -> Vec<String> {
+        self.trace.above(self.site)
     }
 
     pub fn body_mut(&mut self) -> &mut Body {

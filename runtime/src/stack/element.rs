@@ -225,9 +225,10 @@ fn register<Handle: Reference + 'static>(
     stack: &mut Stack,
     (kind, type_name, provider): (Kind, Option<&'static str>, Option<&'static ProviderInfo>),
     id: &str,
-    body: Body,
+    mut body: Body,
     repetition: Repetition,
 ) -> Handle {
+    stack.pass_down(kind, provider, &mut body);
     let (node, declaration) = stack.declare(kind, id, body, repetition.layers());
     declaration.type_name = type_name;
     declaration.provider = provider;

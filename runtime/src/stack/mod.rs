@@ -16,6 +16,7 @@ pub mod edit;
 pub mod element;
 pub mod encryption;
 pub mod grammar;
+mod inherited;
 pub mod kinds;
 pub mod meta;
 pub mod module;
@@ -34,11 +35,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::declaration::{Declaration, Kind};
+use self::inherited::Inherited;
 use self::moved_scope::MovedScope;
 use self::refactor::Statement;
 use self::rewrite::Override;
 use self::view::ElementView;
 use self::warnings::Policy;
+use crate::callers::Callers;
 use crate::expr::body::Body;
 use crate::expr::layers::Layers;
 use crate::expr::node::{ElementId, Form, Node, StackId};
@@ -98,6 +101,8 @@ pub struct Stack {
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Vec<PathBuf>,
     scopes: Vec<Arc<str>>,
+    /// What the elements that are being declared get from the calls around them, outermost first.
+    inherited: Vec<Inherited>,
     /// Makes an element's name from its ids.
     naming: fn(&[Arc<str>]) -> String,
 }
@@ -122,6 +127,7 @@ impl Stack {
             assets: Vec::new(),
             copied_folders: Vec::new(),
             scopes: Vec::new(),
+            inherited: Vec::new(),
             naming: |ids| ids.join("_"),
         }
     }
@@ -169,6 +175,7 @@ impl Stack {
             assets: self.assets.clone(),
             copied_folders: self.copied_folders.clone(),
             scopes: self.scopes.clone(),
+            inherited: Vec::new(),
             ..*self
         }
     }
@@ -195,7 +202,8 @@ impl Stack {
         let index = self.declarations.len();
         let ids: Vec<_> = self.scopes.iter().cloned().chain([id.into()]).collect();
         let name = (self.naming)(&ids).into();
-        self.declarations.push(Declaration::new(kind, ids, name, body, Location::caller()));
+        let declaration = Declaration::new(kind, ids, name, body, Location::caller());
+        self.declarations.push(Declaration { trace: Callers::record(index), ..declaration });
         (self.reference(index, layers), &mut self.declarations[index])
     }
 

@@ -1,12 +1,13 @@
 //! The checks that look at whole elements.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 
 use super::outline::Top;
 use super::providers::Providers;
 use crate::expr::body;
 use crate::expr::path::is_identifier;
+use crate::expr::provider::ProviderInfo;
 use crate::stack::declaration::Declaration;
 use crate::{Engine, Kind, Problem, Stack};
 
@@ -14,10 +15,10 @@ use crate::{Engine, Kind, Problem, Stack};
 const RESERVED_VARIABLES: [&str; 10] =
     ["source", "version", "providers", "provider", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
 
-/// Names that the engine refuses, and addresses that are taken twice.
+/// Names that the engine refuses, addresses that are taken twice, and a provider in two versions.
 pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
     let mut first_with = HashMap::<_, &Declaration>::new();
-    let mut problems = Vec::new();
+    let mut problems = mixed_versions(stack);
     for declaration in &stack.declarations {
         let provider = declaration.provider.filter(|_| declaration.kind == Kind::Provider);
         let taken = match first_with.entry((declaration.address(), provider.map(|info| providers.local_name(info)))) {
@@ -29,7 +30,9 @@ pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
         };
         let messages = invalid(declaration, stack.engine).into_iter().chain(taken);
         problems.extend(reserved_inputs(declaration));
-        problems.extend(messages.map(|message| Problem::new(declaration.address(), message, declaration.site)));
+        problems.extend(messages.map(|message| {
+            Problem::new(declaration.address(), message, declaration.site).called_from(declaration.callers())
+        }));
     }
     problems
 }
@@ -44,8 +47,16 @@ fn reserved_inputs(module: &Declaration) -> impl Iterator<Item = Problem> {
 }
 
 fn taken(declaration: &Declaration, first: &Declaration) -> String {
-    let remedy = if declaration.kind == Kind::Provider { "another `alias`" } else { "another id" };
-    format!("duplicate of the element declared at {}; give one of them {remedy}", first.site)
+    let callers = first.callers();
+    let remedy = match declaration.kind {
+        Kind::Provider => "give one of them another `alias`",
+        _ if first.site == declaration.site => {
+            "give one of them another id, or put each call of the helper into a `stack.scope` of its own"
+        }
+        _ => "give one of them another id",
+    };
+    let called = if callers.is_empty() { String::new() } else { format!(" (called from {})", callers.join(", ")) };
+    format!("duplicate of the element declared at {}{called}; {remedy}", first.site)
 }
 
 fn invalid(declaration: &Declaration, engine: Option<Engine>) -> Option<String> {
@@ -72,4 +83,26 @@ pub fn limits(tops: &[Top]) -> Vec<Problem> {
         top.body.entries().iter().filter_map(excess).chain(limits(&top.inner)).collect::<Vec<_>>()
     };
     tops.iter().flat_map(excesses).collect()
+}
+
+/// One problem for each provider whose elements come from bindings of two versions, unless the stack says which to take.
+fn mixed_versions(stack: &Stack) -> Vec<Problem> {
+    let mut first_pinned = BTreeMap::new();
+    let mut problems = BTreeMap::new();
+    for element in &stack.declarations {
+        let Some(ProviderInfo { source, version: Some(version) }) = element.provider else { continue };
+        let (earlier, first) = *first_pinned.entry(source).or_insert((version, element));
+        if earlier != version && !stack.constraints.iter().any(|(chosen, _)| chosen.source == *source) {
+            problems.entry(source).or_insert_with(|| {
+                let message = format!(
+                    "its bindings are for {source} {version}, but those of {} at {} are for {earlier}, and a stack has \
+                     one version. Run `terrabind sync`, or choose with `provider_version`",
+                    first.address(),
+                    first.site
+                );
+                Problem::new(element.address(), message, element.site).called_from(element.callers())
+            });
+        }
+    }
+    problems.into_values().collect()
 }

@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
         self.expression(value, None)
     }
 
-    pub fn top(&mut self, top: Top<'_>) -> Block {
+    pub fn top(&mut self, top: &Top<'_>) -> Block {
         (self.address, self.declared) = (top.address(), top.element.map_or(top.body.site, |(_, element)| element.site));
         (self.position.site, self.element) = (self.declared, top.element.map(|(index, _)| index));
         self.require(top.kind().and_then(Kind::engine), format_args!("`{}` blocks", top.keyword));
@@ -103,8 +103,8 @@ impl<'a> Lowering<'a> {
             self.attribute_locals(&mut items);
         }
         let (repeats, element) = (top.repeats(), self.element);
-        items.splice(..0, top.inner.into_iter().map(|source| Item::Block(self.top(source))));
-        Block { name: top.keyword, labels: top.labels, repeats, items, element }
+        items.splice(..0, top.inner.iter().map(|source| Item::Block(self.top(source))));
+        Block { name: top.keyword.clone(), labels: top.labels.clone(), repeats, items, element }
     }
 
     /// Tells each attribute of the `locals` block which element it is.
@@ -262,6 +262,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn report(&mut self, message: impl Display) {
         let address = self.path.iter().fold(self.address.clone(), |address, key| address + "." + key.name());
         let problem = Problem::new(address, message, self.position.site).declared_at(self.declared);
+        let callers = self.element.map(|index| self.stack.declarations[index].callers());
+        let problem = problem.called_from(callers.unwrap_or_default());
         if self.problems.last() != Some(&problem) {
             self.problems.push(problem);
         }

@@ -1,6 +1,7 @@
 //! The runtime as a user's program sees it. What needs an engine is tested in `e2e/`.
 
 mod collections;
+mod components;
 mod conditions;
 mod cycles;
 mod edits;

@@ -4,7 +4,7 @@ mod combination;
 mod format;
 mod value;
 
-use super::{Review, secrets};
+use super::{Place, secrets};
 use crate::expr::body::{Body, Site};
 use crate::expr::call::Function;
 use crate::expr::layers::Layers;
@@ -13,32 +13,45 @@ use crate::expr::node::{Form, Node};
 use crate::expr::rule::Rule;
 use crate::stack::declaration::{Declaration, Placement, Repetition};
 use crate::synth::outline::Top;
-use crate::{Kind, Warning, WarningKind};
+use crate::{Kind, Stack, Warning, WarningKind};
 
 /// How many locals a value is followed through.
 const MAX_LOCALS: u8 = 4;
 
-pub fn warnings(review: &Review, tops: &[Top]) -> Vec<Warning> {
-    let follows_locals = !review.stack.overrides.iter().any(|one| one.path.starts_with("locals"));
-    let mut walk = Walk { review, follows_locals, path: Vec::new(), found: Vec::new() };
-    let (mut warnings, mut has_override_file) = (Vec::<Warning>::new(), None);
-    for top in tops.iter().flat_map(|top| top.inner.iter().chain([top])) {
-        let Some((_, element)) = top.element.filter(|(_, element)| element.provider.is_some()) else { continue };
-        walk.body(&top.body, top.body.members, Context::default());
-        for Finding { path, message, site, doubt } in walk.found.drain(..) {
-            let doubt = doubt.or_else(|| doubt_of_element(element, top, tops, &path)).or_else(|| {
-                let is_overridden = *has_override_file.get_or_insert_with(|| review.has_override_file());
+pub struct Rules<'a> {
+    place: Place<'a>,
+    tops: &'a [Top<'a>],
+    has_override_file: Option<bool>,
+    walk: Walk<'a>,
+}
+
+impl<'a> Rules<'a> {
+    pub(super) fn new(place: Place<'a>, tops: &'a [Top<'a>]) -> Self {
+        let follows_locals = !place.stack.overrides.iter().any(|one| one.path.starts_with("locals"));
+        let walk = Walk { stack: place.stack, follows_locals, path: Vec::new(), found: Vec::new() };
+        Self { place, tops, has_override_file: None, walk }
+    }
+
+    pub fn warnings(&mut self, element: &Declaration, top: &Top) -> Vec<Warning> {
+        if element.provider.is_some() {
+            self.walk.body(&top.body, top.body.members, Context::default());
+        }
+        let mut warnings = Vec::new();
+        for Finding { path, message, site, doubt } in self.walk.found.drain(..) {
+            let doubt = doubt.or_else(|| doubt_of_element(element, top, self.tops, &path)).or_else(|| {
+                let is_overridden = *self.has_override_file.get_or_insert_with(|| self.place.has_override_file());
                 is_overridden.then_some("unless an override file replaces it")
             });
             let address = path.iter().fold(element.address(), |address, name| address + "." + name);
             let message =
                 doubt.map(|doubt| format!("{message}\n    the engine will refuse this {doubt}")).unwrap_or(message);
-            let warning = review.stack.warning(WarningKind::BrokenRule, &address, message, site);
-            // A setter in a loop makes the same mistake in each block.
-            warnings.extend(warning.map(|it| it.stopping(doubt.is_none())).filter(|it| warnings.last() != Some(it)));
+            let warning = self.place.stack.warning(WarningKind::BrokenRule, &address, message, site);
+            warnings.extend(warning.map(|it| it.stopping(doubt.is_none())));
         }
+        // A setter in a loop makes the same mistake in each block.
+        warnings.dedup();
+        warnings
     }
-    warnings
 }
 
 /// Why the engine may take an element that breaks a rule at `path`.
@@ -82,7 +95,7 @@ struct Context {
 }
 
 struct Walk<'a> {
-    review: &'a Review<'a>,
+    stack: &'a Stack,
     follows_locals: bool,
     path: Vec<&'static str>,
     found: Vec<Finding>,
@@ -167,7 +180,7 @@ impl Walk<'_> {
             }
             (_, Some(Form::Element(id)), _) if self.follows_locals && context.locals < MAX_LOCALS => {
                 let local =
-                    self.review.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
+                    self.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
                 let value = local.and_then(|local| local.body.get("value")).filter(|it| it.check_limits().is_ok());
                 let context = Context { locals: context.locals + 1, ..context };
                 value.into_iter().for_each(|value| self.value(member, layers, value, site, context));

@@ -1,0 +1,105 @@
+//! The builders of `object!` types.
+
+use std::panic::Location;
+
+use super::setters::edit;
+use super::{Builder, Given};
+use crate::expr::body::{Key, UNKNOWN_ATTRIBUTE};
+use crate::expr::object::unraw;
+use crate::{Arg, Optional, Type};
+
+/// The state of the attribute that `Name` is named after.
+#[diagnostic::on_unimplemented(message = "missing required attribute `{Name}`")]
+pub trait Has<Name> {}
+
+impl<Name> Has<Name> for Given {}
+
+/// The body of a setter.
+#[track_caller]
+pub fn set_attribute<T: Type, From: Builder, To: Builder>(
+    builder: From,
+    name: &str,
+    value: impl Arg<T::Reference, Optional>,
+) -> To {
+    let (value, site) = (crate::IntoValue::node(&value.to_token()), Location::caller());
+    edit(builder, |body| body.set(Key::named(unraw(name), UNKNOWN_ATTRIBUTE), value, site))
+}
+
+/// The state has a slot for each attribute, which is `Given` from the start if that has a default.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __object_builder {
+    ([] $($rest:tt)*) => {};
+    ([$builder:ident] $visibility:vis, $name:ident, $({ $field:ident $wire_name:expr, $type:ty, [$($default:expr)?] })*) => {
+        #[doc = ::core::concat!("Builds a [`", ::core::stringify!($name), "`]. `S` tracks the required attributes.")]
+        $visibility struct $builder<S = ($($crate::__object_builder!(@slot $field),)*)>($crate::__v1::Draft<S>);
+
+        #[allow(dead_code, non_camel_case_types, private_bounds, clippy::type_complexity)]
+        const _: () = {
+            type __Blank = $builder<($($crate::__object_builder!(@blank $($default)?),)*)>;
+
+            mod __attribute {
+                $(pub enum $field {})*
+            }
+
+            impl<S> $crate::Builder for $builder<S> {
+                type Blank = __Blank;
+                type Complete = $builder;
+                type Reference = $name;
+                type State = S;
+
+                fn from_draft(draft: $crate::__v1::Draft<S>) -> Self {
+                    Self(draft)
+                }
+
+                fn into_draft(builder: Self) -> $crate::__v1::Draft<S> {
+                    builder.0
+                }
+            }
+
+            impl<S> ::core::clone::Clone for $builder<S> {
+                fn clone(&self) -> Self {
+                    Self(self.0.clone())
+                }
+            }
+
+            impl<$($field: $crate::__macros::Has<__attribute::$field>),*> $crate::Finished for $builder<($($field,)*)> {}
+
+            impl $builder {
+                /// A builder that has only the defaults.
+                #[allow(clippy::new_without_default, clippy::new_ret_no_self)]
+                #[track_caller]
+                $visibility fn new() -> __Blank {
+                    let builder: __Blank = $crate::__v1::empty();
+                    $($(let builder: __Blank = $crate::__macros::set_attribute::<$type, _, _>(builder, $wire_name, $default);)?)*
+                    builder
+                }
+            }
+
+            $crate::__object_builder!(@setters $visibility, $builder [] $({ $field $wire_name, $type, [$($default)?] })*);
+        };
+    };
+    (@slot $field:ident) => { $crate::Given };
+    (@blank) => { $crate::Missing };
+    (@blank $default:expr) => { $crate::Given };
+    (@presence) => { $crate::Required };
+    (@presence $default:expr) => { $crate::Optional };
+    (@setters $visibility:vis, $builder:ident [$($before:ident)*]) => {};
+    (@setters $visibility:vis, $builder:ident [$($before:ident)*]
+        { $field:ident $wire_name:expr, $type:ty, [$($default:expr)?] } $({ $after:ident $($rest:tt)* })*
+    ) => {
+        impl<$($before,)* $field, $($after),*> $builder<($($before,)* $field, $($after,)*)> {
+            #[doc = ::core::concat!("Sets the attribute `", ::core::stringify!($field), "`.")]
+            #[allow(clippy::wrong_self_convention, clippy::should_implement_trait)]
+            #[track_caller]
+            $visibility fn $field(
+                self,
+                value: impl $crate::Arg<<$type as $crate::Type>::Reference, $crate::__object_builder!(@presence $($default)?)>,
+            ) -> $builder<($($before,)* $crate::Given, $($after,)*)> {
+                $crate::__macros::set_attribute::<$type, _, _>(self, $wire_name, value)
+            }
+        }
+
+        $crate::__object_builder!(@setters $visibility, $builder [$($before)* $field] $({ $after $($rest)* })*);
+    };
+}

@@ -46,5 +46,7 @@ pub use model::module_source::ModuleSource;
 pub use project::settings::lock_project;
 pub use project::settings::{CONFIG_FILE, generate_all, read_config};
 pub use project::{Added, Addition, Docs, Project};
+#[doc(hidden)]
+pub use project::{Setup, Synced, Syncing};
 pub use support::error::Error;
 pub use support::note::Note;

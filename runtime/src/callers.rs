@@ -24,12 +24,14 @@ impl Callers {
     pub fn above(&self, site: Site) -> Vec<String> {
         // A backtrace shows its frames only as text: a line with the function, and then one with its place.
         let text = self.0.as_ref().map(ToString::to_string).unwrap_or_default();
+        let here = std::env::current_dir().unwrap_or_default();
         let frames = text.lines().zip(text.lines().skip(1)).filter_map(|(function, place)| {
             let function = function.split_once(": ")?.1.split("::{").next()?;
-            Some((function, place.trim_start().strip_prefix("at ")?.trim_start_matches("./")))
+            Some((function, here.join(place.trim_start().strip_prefix("at ")?.trim_start_matches("./"))))
         });
+        let frames = frames.map(|(function, place)| (function, place.display().to_string()));
         let own = format!("{}:{}:", site.file(), site.line());
-        let is_users = |(function, place): &(&str, &str)| {
+        let is_users = |(function, place): &(&str, String)| {
             !place.starts_with("/rustc/")
                 && !["std::", "core::", "alloc::", "test::", "terrabind::"]
                     .iter()
@@ -38,6 +40,13 @@ impl Callers {
         let mut frames = Vec::from_iter(frames.skip_while(|(_, place)| !place.contains(&own)).filter(is_users));
         // A closure and the function around it are one place to the reader.
         frames.dedup_by_key(|(function, _)| *function);
-        frames.iter().skip(1).take(SHOWN).map(|(_, place)| (*place).to_owned()).collect()
+        // The compiler names files from the workspace's root, and so do these.
+        let root = frames.first().and_then(|(_, place)| Some(place.split_once(&own)?.0)).unwrap_or_default();
+        frames
+            .iter()
+            .skip(1)
+            .take(SHOWN)
+            .map(|(_, place)| place.strip_prefix(root).unwrap_or(place).to_owned())
+            .collect()
     }
 }

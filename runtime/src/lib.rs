@@ -92,8 +92,8 @@ pub mod __macros {
     pub use terrabind_macros::{template, value};
 
     pub use crate::Null;
-    pub use crate::expr::macros::{array, collector, entry, item, key, leaf, object};
     pub use crate::builder::object::{Has, set_attribute};
+    pub use crate::expr::macros::{array, collector, entry, item, key, leaf, object};
     pub use crate::expr::object::{Field, default_of};
     pub use crate::expr::template::{Argument, join, text};
 

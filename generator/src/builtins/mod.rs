@@ -26,5 +26,8 @@ pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> 
         ("runtime/src/functions", emit::functions(&signatures)),
         ("generator/src/builtins/table", emit::table(&signatures)),
     ];
-    outputs.into_iter().map(|(out, file)| write(&root.join(out), Layout::Module, &[file], mode)).collect()
+    outputs
+        .into_iter()
+        .map(|(out, file)| write(&root.join(out), Layout::Module, &[file], mode, &mut |_| Ok(())))
+        .collect()
 }

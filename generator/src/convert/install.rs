@@ -8,12 +8,16 @@ use terrabind_engine::Engine;
 use super::crates::{Crate, Crates, ModuleCall};
 use super::files::Files;
 use crate::generate::crate_name;
+use crate::generate::features::FULL;
+use crate::generate::job::{Job, Layout};
 use crate::generate::pipeline::bind_embedded;
 use crate::hcl::Span;
 use crate::hcl::tree::Expr;
 use crate::hcl::{Configuration, Role};
 use crate::model::address::Address;
 use crate::model::module_source::ModuleSource;
+use crate::project::entries::find;
+use crate::project::settings::read_config;
 use crate::project::{Addition, Edits, Project};
 use crate::support::error::{Error, SchemaError};
 use crate::support::note::Note;
@@ -32,6 +36,10 @@ struct Need {
 
 pub struct Installer<'a> {
     pub project: &'a Project,
+    /// The folder of the new package.
+    pub package: &'a Path,
+    /// The entries that other members of the workspace have made.
+    pub shared: Vec<Job>,
     pub edits: &'a mut Edits,
     pub engine: Option<Engine>,
     pub facts: bool,
@@ -68,6 +76,13 @@ impl Installer<'_> {
             return Ok(Crate { path: "terrabind::builtin".to_owned(), bindings: bind_embedded(BUILT_IN_SCHEMA) });
         }
         let version = files.lock_file.version(&address).or(need.version.as_deref());
+        let is_same = |job: &&Job| {
+            job.layout == Layout::Crate
+                && job.provider.as_deref().and_then(Address::parse).is_some_and(|it| it.answers_to(source))
+        };
+        if let Some(job) = self.shared.iter().find(is_same).cloned() {
+            return self.share(&job, need, version);
+        }
         let mut addition = Addition::new(version.map_or(source.to_owned(), |version| format!("{source}@{version}")));
         addition.facts = (!self.facts).then_some(false);
         addition.include = need.types.keys().map(|name| glob::Pattern::escape(name)).collect();
@@ -81,6 +96,34 @@ impl Installer<'_> {
             }
             error => error,
         })
+    }
+
+    /// Other programs use the entry, so its version stays and it loses no type.
+    fn share(&mut self, job: &Job, need: &Need, wanted: Option<&str>) -> Result<Crate, Error> {
+        let (name, pin) = (job.name.clone().unwrap_or_default(), job.provider_version.as_deref());
+        self.project.widen(job, need.types.keys().map(String::as_str), self.edits)?;
+        let constraint = Vec::from_iter(wanted.into_iter().chain(pin)).join(", ");
+        let mut addition = Addition::new([&*name, &constraint].join("@").trim_end_matches('@'));
+        (addition.engine, addition.package) = (self.engine.clone(), Some(self.package.to_owned()));
+        let (_, bindings) = self.project.add_within(&addition, self.edits).map_err(|error| match (error, wanted, pin) {
+            (Error::Engine(error), Some(wanted), Some(pin)) if wanted != pin => {
+                let problem = format!(
+                    "it pins {name} at {pin}, and the configuration asks for {wanted}. Move one of them, or convert into a \
+                     folder outside the workspace.\n{error}"
+                );
+                Error::in_file(&self.project.config_path(), problem)
+            }
+            (error, ..) => error,
+        })?;
+        let used =
+            bindings.modules.iter().map(|module| &module.head).filter(|head| need.types.contains_key(&head.wire_name));
+        self.project.depend(
+            self.package,
+            job,
+            &used.filter_map(|head| head.feature.as_deref()).collect(),
+            self.edits,
+        )?;
+        Ok(Crate { path: crate_name::rust_path(&name), bindings })
     }
 
     /// The index of the module's crate, unless the module cannot be fetched.
@@ -117,14 +160,17 @@ impl Installer<'_> {
 
     fn add(&mut self, mut addition: Addition, wish: &str, crates: &Crates) -> Result<Crate, Error> {
         let is_free = |name: &str| {
-            !crate_name::is_reserved(name) && crates.all.iter().all(|other| other.path != crate_name::rust_path(name))
+            let shared = self.shared.iter().filter_map(|job| job.name.as_deref()).map(crate_name::rust_path);
+            let mut taken = crates.all.iter().map(|other| other.path.clone()).chain(shared);
+            !crate_name::is_reserved(name) && taken.all(|other| other != crate_name::rust_path(name))
         };
         let mut names = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{wish}-{number}")));
         let name = names.find(|name| is_free(name)).unwrap_or_default();
         (addition.name, addition.engine) = (Some(name.clone()), self.engine.clone());
+        addition.package = Some(self.package.to_owned());
         let (added, bindings) = self.project.add_within(&addition, self.edits)?;
-        if added.has_features {
-            self.project.enable_all_features(&added.package, self.edits)?;
+        if let Some(job) = find(&read_config(&self.project.config_path())?, &name).filter(|_| added.has_features) {
+            self.project.depend(self.package, job, &BTreeSet::from([FULL]), self.edits)?;
         }
         Ok(Crate { path: crate_name::rust_path(&name), bindings })
     }

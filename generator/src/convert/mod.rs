@@ -25,7 +25,8 @@ use self::files::Files;
 use self::install::Installer;
 pub use self::outcome::Converted;
 use crate::generate::runtime::Runtime;
-use crate::project::{Edits, Project, skeleton};
+use crate::project::settings::read_config;
+use crate::project::{Edits, Setup, skeleton};
 use crate::support::error::Error;
 use crate::support::note::{Location, Note};
 use crate::support::paths::{list, normalize};
@@ -45,12 +46,26 @@ pub struct Conversion {
     pub engine: Option<Engine>,
     /// Whether to learn the providers' rules, as by default.
     pub facts: bool,
+    /// Whether to join the cargo workspace around `out`, even if its `members` do not match.
+    #[doc(hidden)]
+    pub joins_workspace: bool,
+    /// Whether git is to hold the schemas compressed, and no generated crate.
+    #[doc(hidden)]
+    pub ignores_generated: bool,
 }
 
 impl Conversion {
     /// A conversion with the default runtime and engine.
     pub fn new(input: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), out: out.into(), runtime: Runtime::default(), engine: None, facts: true }
+        Self {
+            input: input.into(),
+            out: out.into(),
+            runtime: Runtime::default(),
+            engine: None,
+            facts: true,
+            joins_workspace: false,
+            ignores_generated: false,
+        }
     }
 
     /// Writes the project. After an error nothing is left of it.
@@ -67,10 +82,17 @@ impl Conversion {
         let mut outcome = Converted { expressions, raw: Vec::new(), notes };
 
         let mut edits = Edits::default();
-        let project = Project::create(&self.out, &self.runtime, "", &mut edits)?;
+        let setup = Setup {
+            joins_workspace: self.joins_workspace,
+            ignores_generated: self.ignores_generated,
+            ..Setup::new(&self.out, &self.runtime)
+        };
+        let project = setup.create("", &mut edits)?;
         let files = Files::carry(&self.input, &self.out, &config, &mut edits, &mut outcome.notes)?;
         let installer = Installer {
             project: &project,
+            package: &self.out,
+            shared: read_config(&project.config_path())?,
             edits: &mut edits,
             engine: self.engine.clone(),
             facts: self.facts,

@@ -38,7 +38,7 @@ impl Filter {
         roots.retain(|root| !root.head.kind.is_typed() || self.keeps(&root.head.wire_name));
     }
 
-    fn keeps(&self, name: &str) -> bool {
+    pub fn keeps(&self, name: &str) -> bool {
         let matches = |globs: &[Pattern]| globs.iter().any(|glob| glob.matches(name));
         (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
     }

@@ -46,6 +46,10 @@ pub struct Job {
     pub(crate) empty_features: Vec<String>,
     /// Where a local module's source starts, if not in the folder that the program runs in.
     pub(crate) module_base: Option<PathBuf>,
+    /// The other versions that a library's users may have, as cargo writes a requirement.
+    pub(crate) compatible: Option<semver::VersionReq>,
+    /// Whether the output keeps itself out of git.
+    pub(crate) is_ignored: bool,
 }
 
 /// Where a schema is read from.
@@ -101,7 +105,18 @@ impl Job {
             runtime: Runtime::default(),
             empty_features: Vec::new(),
             module_base: None,
+            compatible: None,
+            is_ignored: false,
         }
+    }
+
+    /// The schema, the facts and the documentation.
+    pub(crate) fn stored_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let schema = match &self.schema {
+            SchemaSource::File(path) => Some(path),
+            SchemaSource::Stdin => None,
+        };
+        schema.into_iter().chain(&self.facts).chain(&self.docs)
     }
 }
 

@@ -6,11 +6,12 @@ pub mod features;
 pub mod filter;
 pub mod job;
 mod merge;
-mod name;
+pub mod name;
 mod parts;
 pub mod pipeline;
 mod quote;
 #[cfg(test)]
 mod reachability;
 pub mod runtime;
+pub mod stamp;
 pub mod write;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::generate::emit::{Package, emit};
+use crate::generate::emit::{GeneratedFile, Package, emit};
 use crate::generate::filter::Filter;
 use crate::generate::job::{Job, Layout, Progress, SchemaSource};
 use crate::generate::merge::merge;
@@ -29,11 +29,17 @@ impl Job {
     /// Like [`run`](Self::run), and calls `progress` from the threads that do the work.
     #[doc(hidden)]
     pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+        write(&self.out, self.layout, &self.files(progress)?, mode, &mut |_| Ok(()))
+    }
+
+    pub(crate) fn files(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Vec<GeneratedFile>, Error> {
         let package = Package::new(self)?;
         let mut bindings = self.bindings()?;
         on_workers(|| self.quote_docs(&mut bindings))?;
-        let files = on_workers(|| Ok(emit(&bindings, &package, progress)))?;
-        write(&self.out, self.layout, &files, mode)
+        let mut files = on_workers(|| Ok(emit(&bindings, &package, progress)))?;
+        // Last, so that it is there only when all others are.
+        files.extend(self.is_ignored.then(|| self.stamp(&package)).transpose()?);
+        Ok(files)
     }
 
     /// The named model of the provider or module.
@@ -90,7 +96,7 @@ impl Job {
         Ok(bind(model, if can_have_features { self.features } else { Some(false) }, &handles))
     }
 
-    fn filter(&self) -> Result<Filter, Error> {
+    pub(crate) fn filter(&self) -> Result<Filter, Error> {
         Filter::new(&self.include, &self.exclude)
     }
 }

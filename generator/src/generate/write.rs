@@ -10,6 +10,7 @@ use terrabind_engine::FolderLock;
 use crate::generate::emit::{GeneratedFile, MARKER, generated_folders};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
+use crate::generate::stamp;
 use crate::support::error::Error;
 
 /// New files wait here until all are complete. The next run clears what an interrupted one left.
@@ -73,11 +74,20 @@ impl fmt::Display for Drift {
     }
 }
 
-pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: Mode) -> Result<Report, Error> {
+/// Calls `before_change` with each file that is about to be written or removed.
+pub(crate) fn write(
+    out: &Path,
+    layout: Layout,
+    files: &[GeneratedFile],
+    mode: Mode,
+    before_change: &mut dyn FnMut(&Path) -> Result<(), Error>,
+) -> Result<Report, Error> {
     let _lock = (mode == Mode::Write).then(|| lock(out)).transpose()?;
     let folders: Vec<_> = generated_folders(layout).iter().map(|folder| out.join(folder)).collect();
     let mut unexpected = rust_files(&folders)?;
     unexpected.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
+    let stamp = out.join(stamp::FILE);
+    unexpected.extend(is_generated(&stamp).then_some(stamp));
     let mut drift = Vec::new();
     let mut outdated = Vec::new();
     for file in files {
@@ -100,6 +110,7 @@ pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: M
     drift.sort_by(|a, b| a.path.cmp(&b.path));
 
     if mode == Mode::Write {
+        drift.iter().filter(|it| it.kind != DriftKind::Foreign).try_for_each(|it| before_change(&it.path))?;
         replace(out, &outdated)?;
         for leftover in drift.iter().filter(|drift| drift.kind == DriftKind::Leftover) {
             fs::remove_file(&leftover.path).map_err(Error::io("remove", &leftover.path))?;
@@ -115,6 +126,10 @@ pub(crate) fn write(out: &Path, layout: Layout, files: &[GeneratedFile], mode: M
 /// Two writers would clear each other's staging folder, and mix their files.
 fn lock(out: &Path) -> Result<FolderLock, Error> {
     fs::create_dir_all(out).and_then(|()| FolderLock::take(out)).map_err(Error::io("create", out))
+}
+
+pub(crate) fn is_generated(path: &Path) -> bool {
+    read(path).is_ok_and(|text| text.is_some_and(|text| is_ours(&text)))
 }
 
 fn is_ours(text: &str) -> bool {

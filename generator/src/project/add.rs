@@ -1,12 +1,14 @@
 //! `terrabind add`: fetch, record, generate, depend.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use terrabind_engine::Engine;
-use toml_edit::{Array, InlineTable};
+use toml_edit::Array;
 
 use super::Project;
 use super::addition::{Added, Addition};
+use super::cargo::package::Package;
 use super::docs::{self, Outcome};
 use super::edits::Edits;
 use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
@@ -14,15 +16,17 @@ use super::facts::Learnt;
 use super::fetch::{Fetched, fetch};
 use super::manifest::Manifest;
 use super::source::Source;
+use super::sync::types::widen;
+use super::wiring::Wiring;
 use crate::diff::Diff;
 use crate::generate::crate_name;
-use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
-use crate::generate::write::Mode;
 use crate::model::bindings::Bindings;
 use crate::project::settings::{CONFIG_FILE, read_config, read_runtime};
 use crate::support::error::Error;
 use crate::support::paths::{relative, with_slashes};
+use crate::support::stored;
+use crate::support::workers::on_workers;
 
 /// What an addition needs from outside the project, and the project's jobs once it is locked.
 struct Gathered {
@@ -39,8 +43,10 @@ impl Project {
     /// Once it has fetched what it needs, it waits for any other thread or command that is writing the project.
     pub fn add(&self, addition: &Addition) -> Result<Added, Error> {
         let mut edits = Edits::default();
-        let (added, _) = self.add_within(addition, &mut edits)?;
+        let (mut added, _) = self.add_within(addition, &mut edits)?;
         edits.keep();
+        // No error, since the project and a library may have to move one after the other.
+        added.notes.extend(self.check_pins().err().map(|error| format!("warning: {error}")));
         Ok(added)
     }
 
@@ -48,7 +54,7 @@ impl Project {
     pub(crate) fn add_within(&self, addition: &Addition, edits: &mut Edits) -> Result<(Added, Bindings), Error> {
         let config_path = self.root.join(CONFIG_FILE);
         let Gathered { jobs, source, fetched, pages, learnt } = self.fetch_and_lock(addition, edits)?;
-        let (mut config, mut cargo) = (Manifest::read(&config_path)?, Manifest::read(&self.root.join("Cargo.toml"))?);
+        let mut config = Manifest::read(&config_path)?;
 
         let version = fetched.as_ref().and_then(|fetched| fetched.version.clone());
         let name = choose_name(addition, &source, &jobs)?;
@@ -86,14 +92,8 @@ impl Project {
             config.save(edits)?;
         }
         let package = crate_name::package(&name);
-        if job.layout == Layout::Crate {
-            let dependency = InlineTable::from_iter([("path", self.spell(&job.out)?)]);
-            cargo.set_if_absent(&["dependencies"], &package, dependency)?;
-            cargo.save(edits)?;
-        }
-        // Last, because it replaces its files all at once but cannot be undone.
-        edits.create_folder(&job.out)?;
-        job.run(Mode::Write)?;
+        self.depend(addition.package.as_ref().unwrap_or(&self.root), job, &BTreeSet::new(), edits)?;
+        edits.generate(job)?;
 
         notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
         let added = Added {
@@ -108,10 +108,31 @@ impl Project {
         Ok((added, bindings))
     }
 
-    pub(crate) fn enable_all_features(&self, package: &str, edits: &mut Edits) -> Result<(), Error> {
-        let mut cargo = Manifest::read(&self.root.join("Cargo.toml"))?;
-        cargo.set(&["dependencies", package], "features", Some(Array::from_iter([FULL])))?;
-        cargo.save(edits)
+    /// Has the package in `folder`, if there is one, depend on the crate of `job` with these `features`.
+    pub(crate) fn depend(
+        &self,
+        folder: &Path,
+        job: &Job,
+        features: &BTreeSet<&str>,
+        edits: &mut Edits,
+    ) -> Result<(), Error> {
+        let mut wiring = Wiring::new(self, self.workspace()?)?;
+        if let Some(package) = Package::read(folder)?.filter(|_| job.layout == Layout::Crate) {
+            wiring.depend(&package, job, features)?;
+        }
+        wiring.save(job.is_ignored, edits)
+    }
+
+    /// Has the entry of `job` keep these types too, from the next `add` on.
+    pub(crate) fn widen<'a>(
+        &self,
+        job: &Job,
+        types: impl Iterator<Item = &'a str>,
+        edits: &mut Edits,
+    ) -> Result<(), Error> {
+        let mut config = Manifest::read(&self.config_path())?;
+        widen(&mut job.clone(), &on_workers(|| job.model())?.roots, types, &mut config)?;
+        config.save(edits)
     }
 
     /// Fetching is slow, so it comes before the lock.
@@ -159,8 +180,8 @@ impl Project {
     fn save_schema(&self, fetched: &Fetched, name: &str, jobs: &[Job], edits: &mut Edits) -> Result<String, Error> {
         let is_shared = |path: &PathBuf| jobs.iter().filter(|job| schema_path(job) == Some(path)).count() > 1;
         let own = find(jobs, name).and_then(schema_path).filter(|path| !path.is_dir() && !is_shared(path));
-        let path = own.cloned().unwrap_or_else(|| self.root.join(format!("schemas/{name}.json")));
-        if own.is_none() && std::fs::read(&path).is_ok_and(|saved| saved != fetched.schema.as_bytes()) {
+        let path = own.cloned().unwrap_or(self.stored_path(name, "schema", self.switches()?.ignore_generated));
+        if own.is_none() && stored::read(&path).is_ok_and(|saved| saved != fetched.schema.as_bytes()) {
             return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away, or give --name."));
         }
         edits.store(&path, &fetched.schema)?;

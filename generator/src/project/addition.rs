@@ -1,5 +1,7 @@
 //! What `terrabind add` is asked, and what it answers.
 
+use std::path::PathBuf;
+
 use terrabind_engine::Engine;
 
 use super::docs::Docs;
@@ -27,6 +29,9 @@ pub struct Addition {
     pub docs: Docs,
     /// What downloads it; by default [`Engine::find`]. A local module needs none.
     pub engine: Option<Engine>,
+    /// The folder of the package that is to depend on the crate; by default the one beside `terrabind.toml`.
+    #[doc(hidden)]
+    pub package: Option<PathBuf>,
 }
 
 impl Addition {
@@ -41,6 +46,7 @@ impl Addition {
             progress: None,
             docs: Docs::AsRecorded,
             engine: None,
+            package: None,
         }
     }
 }

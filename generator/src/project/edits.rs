@@ -1,11 +1,15 @@
 //! Changes to several files that succeed or fail together.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use terrabind_engine::FolderLock;
 
+use crate::generate::emit::GeneratedFile;
+use crate::generate::job::{Job, Layout};
+use crate::generate::write::{Mode, Report, write};
 use crate::support::error::Error;
 use crate::support::stored;
 
@@ -13,6 +17,7 @@ use crate::support::stored;
 #[derive(Default)]
 pub struct Edits {
     undo: Vec<Undo>,
+    emptied: BTreeSet<PathBuf>,
     /// Released last, after any undoing.
     locks: Vec<FolderLock>,
 }
@@ -31,16 +36,11 @@ impl Edits {
     }
 
     pub fn write(&mut self, path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
-        path.parent().map_or(Ok(()), |folder| self.create_folder(folder))?;
-        let undo = match fs::read(path) {
-            Ok(old) if old == content.as_ref() => return Ok(()),
-            Ok(old) => Undo::Restore(path.to_owned(), old),
-            Err(error) if error.kind() == ErrorKind::NotFound => Undo::RemoveFile(path.to_owned()),
-            Err(error) => return Err(Error::io("read", path)(error)),
-        };
-        replace(path, content.as_ref()).map_err(Error::io("write", path))?;
-        self.undo.push(undo);
-        Ok(())
+        if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+            return Ok(());
+        }
+        self.remember(path)?;
+        replace(path, content.as_ref()).map_err(Error::io("write", path))
     }
 
     /// Like [`write`](Self::write), and compressed if the file's name says so.
@@ -50,6 +50,34 @@ impl Edits {
             return Ok(());
         }
         self.write(path, stored::encode(path, content.as_ref()))
+    }
+
+    /// Removes a file, and on [`keep`](Self::keep) the folders that this empties.
+    pub fn remove(&mut self, path: &Path) -> Result<(), Error> {
+        self.remember(path)?;
+        self.emptied.extend(path.parent().map(Path::to_owned));
+        fs::remove_file(path).map_err(Error::io("remove", path))
+    }
+
+    /// Like [`Job::run`].
+    pub fn generate(&mut self, job: &Job) -> Result<Report, Error> {
+        self.write_generated(&job.out, job.layout, &job.files(&|_| {})?)
+    }
+
+    pub fn write_generated(&mut self, out: &Path, layout: Layout, files: &[GeneratedFile]) -> Result<Report, Error> {
+        self.create_folder(out)?;
+        write(out, layout, files, Mode::Write, &mut |path| self.remember(path))
+    }
+
+    /// Undoing will bring back what is at `path` now, whoever changes it.
+    pub fn remember(&mut self, path: &Path) -> Result<(), Error> {
+        path.parent().map_or(Ok(()), |folder| self.create_folder(folder))?;
+        self.undo.push(match fs::read(path) {
+            Ok(old) => Undo::Restore(path.to_owned(), old),
+            Err(error) if error.kind() == ErrorKind::NotFound => Undo::RemoveFile(path.to_owned()),
+            Err(error) => return Err(Error::io("read", path)(error)),
+        });
+        Ok(())
     }
 
     /// If the folder is new, undoing removes it with all that was put there since.
@@ -68,6 +96,10 @@ impl Edits {
 
     pub fn keep(mut self) {
         self.undo.clear();
+        for folder in self.emptied.iter().rev() {
+            // Ends, as it should, at the first folder that still holds something.
+            _ = folder.ancestors().try_for_each(fs::remove_dir);
+        }
     }
 }
 
@@ -78,7 +110,9 @@ impl Drop for Edits {
             _ = match undo {
                 Undo::RemoveFolder(path) => fs::remove_dir_all(path),
                 Undo::RemoveFile(path) => fs::remove_file(path),
-                Undo::Restore(path, content) => replace(&path, &content),
+                Undo::Restore(path, content) => {
+                    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| replace(&path, &content))
+                }
             };
         }
     }

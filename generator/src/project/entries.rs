@@ -60,3 +60,8 @@ pub fn schema_path(job: &Job) -> Option<&PathBuf> {
         SchemaSource::Stdin => None,
     }
 }
+
+/// The table of `terrabind.toml` that holds the job's entry.
+pub fn table_of(job: &Job) -> &'static str {
+    if job.module.is_some() { "modules" } else { "providers" }
+}

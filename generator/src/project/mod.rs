@@ -2,25 +2,37 @@
 
 mod add;
 mod addition;
+mod cargo;
 mod docs;
 mod edits;
-mod entries;
+pub(crate) mod entries;
 mod facts;
 mod fetch;
+mod graph;
+mod init;
 mod manifest;
+mod marker;
+mod packages;
+mod remove;
 pub(crate) mod settings;
 pub(crate) mod skeleton;
 mod source;
+mod sync;
+mod usage;
+mod wiring;
 
 use std::path::{Path, PathBuf};
 
 pub use self::addition::{Added, Addition};
 pub use self::docs::Docs;
 pub(crate) use self::edits::Edits;
+pub use self::init::Setup;
+use self::settings::CONFIG_FILE;
+pub use self::sync::{Synced, Syncing};
 use crate::generate::runtime::Runtime;
 use crate::support::error::Error;
 
-/// A cargo package with a `terrabind.toml` beside its `Cargo.toml`.
+/// A `terrabind.toml`, and the cargo package beside it or the members of a workspace that share it.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
@@ -29,16 +41,7 @@ pub struct Project {
 impl Project {
     /// Makes a project that runs at once, as `terrabind init` does. No file that exists is replaced.
     pub fn init(folder: &Path, runtime: &Runtime) -> Result<Self, Error> {
-        let mut edits = Edits::default();
-        let project = Self::create(folder, runtime, &skeleton::first_program(folder)?, &mut edits)?;
-        edits.keep();
-        Ok(project)
-    }
-
-    /// Makes a project whose `src/main.rs` is `main`. It vanishes again unless the caller keeps the `edits`.
-    pub(crate) fn create(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) -> Result<Self, Error> {
-        skeleton::write(folder, runtime, main, edits)?;
-        Ok(Self::open(folder))
+        Setup::new(folder, runtime).run()
     }
 
     /// The project whose `terrabind.toml` is in `folder`.
@@ -49,5 +52,15 @@ impl Project {
     /// The folder that holds `terrabind.toml`.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub(crate) fn config_path(&self) -> PathBuf {
+        self.root.join(CONFIG_FILE)
+    }
+
+    /// Where a new file goes that the entry `name` has under `key`: `schema`, `facts` or `docs`.
+    fn stored_path(&self, name: &str, key: &str, is_compressed: bool) -> PathBuf {
+        let kind = if key == "schema" { String::new() } else { format!(".{key}") };
+        self.root.join(format!("schemas/{name}{kind}.json{}", if is_compressed { ".gz" } else { "" }))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use semver::VersionReq;
 use serde::Deserialize;
 use terrabind_engine::FolderLock;
 
@@ -17,15 +18,14 @@ use crate::support::text::read_text;
 /// The name under which the command line looks for a project's settings.
 pub const CONFIG_FILE: &str = "terrabind.toml";
 
-/// A key that no job needs is only checked here.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Config {
     runtime: Option<String>,
     #[serde(default)]
     workspace: bool,
-    #[serde(default, rename = "ignore_generated")]
-    _ignore_generated: bool,
+    #[serde(default)]
+    ignore_generated: bool,
     #[serde(default)]
     providers: BTreeMap<String, ProviderEntry>,
     #[serde(default)]
@@ -37,8 +37,7 @@ struct Config {
 struct ModuleEntry {
     source: String,
     version: Option<String>,
-    #[serde(rename = "compatible")]
-    _compatible: Option<String>,
+    compatible: Option<VersionReq>,
     /// A local module needs none, since its own files are at hand.
     schema: Option<PathBuf>,
     out: PathBuf,
@@ -53,8 +52,7 @@ struct ProviderEntry {
     out: PathBuf,
     source: Option<String>,
     version: Option<String>,
-    #[serde(rename = "compatible")]
-    _compatible: Option<String>,
+    compatible: Option<VersionReq>,
     facts: Option<PathBuf>,
     docs: Option<PathBuf>,
     docs_from: Option<String>,
@@ -92,6 +90,21 @@ pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
 /// The runtime that the `terrabind.toml` at `path` names.
 pub fn read_runtime(path: &Path) -> Result<Runtime, Error> {
     Ok(parse(&read_text(path)?, path)?.1)
+}
+
+/// The switches at the top of a `terrabind.toml`. Reading them asks nothing of its other keys.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Switches {
+    /// The packages of a cargo workspace share the file, and each program runs in its own folder.
+    pub workspace: bool,
+    pub ignore_generated: bool,
+}
+
+impl Switches {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        toml::from_str(&read_text(path)?).map_err(|error| Error::in_file(path, error.to_string().trim_end()))
+    }
 }
 
 fn parse(text: &str, path: &Path) -> Result<(Config, Runtime), Error> {
@@ -134,6 +147,8 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             runtime: runtime.clone(),
             empty_features: entry.empty_features,
             module_base: None,
+            compatible: entry.compatible,
+            is_ignored: config.ignore_generated,
         });
     }
     for (name, entry) in config.modules {
@@ -151,6 +166,8 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             name: Some(name),
             layout: entry.layout,
             runtime: runtime.clone(),
+            compatible: entry.compatible,
+            is_ignored: config.ignore_generated,
             ..job
         });
     }

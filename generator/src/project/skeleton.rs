@@ -5,16 +5,17 @@ use std::path::Path;
 
 use toml_edit::{InlineTable, Value};
 
+use super::cargo::MANIFEST;
 use super::edits::Edits;
+use super::init::Setup;
+use super::marker;
 use crate::generate::runtime::Runtime;
 use crate::model::ident::snake_case;
 use crate::project::settings::CONFIG_FILE;
 use crate::support::error::Error;
 use crate::support::paths::{dotted, normalize};
 
-const IGNORED: &str = "\
-/target/
-
+const STATE_AND_OUTPUT: &str = "\
 # What the program synthesizes, except for the engine's lock files.
 /terraform.out/**
 !/terraform.out/**/
@@ -24,7 +25,9 @@ const IGNORED: &str = "\
 # State holds secrets in clear text.
 *.tfstate
 *.tfstate.*
+";
 
+const PARTS: &str = "\
 # The code of a large provider, under a name that other ignore lists have.
 !/generated/*/parts/
 ";
@@ -38,15 +41,46 @@ use_small_heuristics = \"Max\"
 /// Cargo has folders of these names beside the programs that it builds.
 const CARGO_FOLDERS: [&str; 4] = ["build", "deps", "examples", "incremental"];
 
-pub fn write(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) -> Result<(), Error> {
-    let files = [
-        ("Cargo.toml", manifest(folder, runtime)?),
-        (CONFIG_FILE, config(folder, runtime)?),
-        ("src/main.rs", main.to_owned()),
-    ];
+pub const FIRST_LIBRARY: &str = r#"//! Components, for any program to put into its stacks.
+
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+
+/// A component is a function. Its scope keeps its names apart from those of other calls.
+pub fn greeting(stack: &mut Stack, id: &str, name: impl Arg<Token<String>>) -> TerraformData {
+    stack.scope(id, |stack| TerraformData::new(stack, "greeting", |d| d.input(template!("Hello, {name}!"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_greets() -> terrabind::Result<()> {
+        let mut stack = Stack::new("test");
+        greeting(&mut stack, "first", "world");
+        assert!(stack.to_hcl()?.contains("Hello, world!"));
+        Ok(())
+    }
+}
+"#;
+
+/// All but `terrabind.toml`. With a `workspace`, the package is a member of the one in that folder.
+pub fn write(
+    setup: &Setup,
+    runtime: &Runtime,
+    workspace: Option<&Path>,
+    source: &str,
+    edits: &mut Edits,
+) -> Result<(), Error> {
+    let folder = &setup.folder;
+    let first_file = if setup.is_library { "src/lib.rs" } else { "src/main.rs" };
+    let files = [(MANIFEST, manifest(setup, runtime, workspace.is_some())?), (first_file, source.to_owned())];
     edits.create_folder(folder)?;
     edits.lock(folder)?;
-    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.exists()) {
+    if let Some(path) =
+        [MANIFEST, CONFIG_FILE, first_file].iter().map(|name| folder.join(name)).find(|path| path.exists())
+    {
         // Even if the folder was made just now, another command has filled it.
         std::mem::take(edits).keep();
         return Err(Error::in_file(&path, "it exists, so nothing was changed. Make the project in another folder."));
@@ -54,16 +88,30 @@ pub fn write(folder: &Path, runtime: &Runtime, main: &str, edits: &mut Edits) ->
     for (name, text) in files {
         edits.write(&folder.join(name), text)?;
     }
-    if !["rustfmt.toml", ".rustfmt.toml"].iter().any(|name| folder.join(name).exists()) {
+    let has_formatting =
+        |folder: &Path| ["rustfmt.toml", ".rustfmt.toml"].iter().any(|name| folder.join(name).exists());
+    if !has_formatting(folder) && !workspace.is_some_and(has_formatting) {
         edits.write(&folder.join("rustfmt.toml"), FORMATTING)?;
     }
-    let ignore_file = folder.join(".gitignore");
-    let mut ignored = Vec::new();
-    if ignore_file.exists() {
-        ignored = fs::read(&ignore_file).map_err(Error::io("read", &ignore_file))?;
-        ignored.push(b'\n');
+    match workspace {
+        None => ignore(folder, &["/target/\n", STATE_AND_OUTPUT, PARTS], edits),
+        Some(root) => {
+            let own = if root.join(".gitignore").exists() { &[PARTS][..] } else { &["/target/\n", PARTS] };
+            ignore(root, own, edits).and_then(|()| ignore(folder, &[STATE_AND_OUTPUT], edits))
+        }
     }
-    edits.write(&ignore_file, [&ignored, IGNORED.as_bytes()].concat())
+}
+
+/// Appends those `paragraphs` to the folder's `.gitignore` that it lacks.
+fn ignore(folder: &Path, paragraphs: &[&str], edits: &mut Edits) -> Result<(), Error> {
+    let file = folder.join(".gitignore");
+    let mut text = if file.exists() { fs::read(&file).map_err(Error::io("read", &file))? } else { Vec::new() };
+    for paragraph in paragraphs {
+        if !String::from_utf8_lossy(&text).replace("\r\n", "\n").contains(paragraph) {
+            text.extend((!text.is_empty()).then_some(b'\n').into_iter().chain(paragraph.bytes()));
+        }
+    }
+    edits.write(&file, text)
 }
 
 pub fn first_program(folder: &Path) -> Result<String, Error> {
@@ -94,22 +142,26 @@ pub fn package_name(folder: &Path) -> Result<String, Error> {
     Ok(if is_usable { name } else { format!("infra-{name}").trim_end_matches('-').to_owned() })
 }
 
-fn manifest(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
-    let dependency = |source: &Runtime| source.dependency(folder).map(InlineTable::from_iter);
-    let mut text = format!(
-        "[package]\nname = \"{}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n\n\
-         [workspace]\n\n[dependencies]\nterrabind = {}\n",
-        package_name(folder)?,
-        dependency(runtime)?
-    );
-    if let Some(macros) = runtime.unpacked_macros() {
-        text += &format!("\n[patch.crates-io]\nterrabind-macros = {}\n", dependency(&macros)?);
-    }
-    Ok(text)
+fn manifest(setup: &Setup, runtime: &Runtime, is_member: bool) -> Result<String, Error> {
+    let (name, workspace) = (package_name(&setup.folder)?, if is_member { "" } else { "[workspace]\n\n" });
+    let own = InlineTable::from_iter(runtime.dependency(&setup.folder)?);
+    let dependencies = match setup.is_library {
+        true => format!(
+            "# Whoever builds the library says where these are. `terrabind sync` writes that into their [patch].\n\
+             {} = {{ version = \"0.1\", features = [] }}\nterrabind = \"{}\"\n",
+            marker::NAME,
+            marker::ANY_VERSION
+        ),
+        false => format!("terrabind = {own}\n"),
+    };
+    Ok(format!(
+        "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n\n\
+         {workspace}[dependencies]\n{dependencies}"
+    ))
 }
 
 /// The runtime is spelled out, so that every machine generates the same crates.
-fn config(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
+pub fn config(folder: &Path, runtime: &Runtime) -> Result<String, Error> {
     let runtime = match runtime {
         Runtime::Git(text) | Runtime::Version(text) => text.clone(),
         Runtime::RelativePath(path) => dotted(path, folder)?,

@@ -30,6 +30,11 @@ pub fn dotted(path: &Path, base: &Path) -> Result<String, Error> {
     Ok(if text.ends_with("..") { text + "/" } else { text })
 }
 
+/// As a message names it: from the working folder.
+pub fn shown(path: &Path) -> String {
+    with_slashes(&relative(path, Path::new("")).unwrap_or_else(|_| path.to_owned()))
+}
+
 /// As it is written in a file that other systems read too.
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")

@@ -42,7 +42,12 @@ impl Format {
         }
     }
 
-    fn print<'a>(self, comment: Option<&str>, mut tops: Vec<&'a Top<'a>>, lower: impl FnMut(&'a Top<'a>) -> Block) -> Printed {
+    fn print<'a>(
+        self,
+        comment: Option<&str>,
+        mut tops: Vec<&'a Top<'a>>,
+        lower: impl FnMut(&'a Top<'a>) -> Block,
+    ) -> Printed {
         if self == Self::Hcl {
             return print::hcl::document(comment, tops.into_iter().map(lower));
         }
@@ -157,9 +162,7 @@ impl Stack {
         synth::run(self, &Node::Unset, |tops, lowering| {
             let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
             let chosen = all.filter_map(|top| top.element.map(|(index, _)| (index, top)).filter(|it| wanted(it.0)));
-            chosen
-                .map(|(index, top)| (index, format.print(None, vec![top], |top| lowering.top(top)).text))
-                .collect()
+            chosen.map(|(index, top)| (index, format.print(None, vec![top], |top| lowering.top(top)).text)).collect()
         })
     }
 

@@ -46,7 +46,8 @@ impl<'a> Review<'a> {
     pub fn look_at(&mut self, top: &'a Top<'a>) {
         for top in top.inner.iter().chain([top]) {
             let Some((index, element)) = top.element else { continue };
-            let found = self.rules.warnings(element, top).into_iter().chain(self.arguments.warnings(element, &top.body));
+            let found =
+                self.rules.warnings(element, top).into_iter().chain(self.arguments.warnings(element, &top.body));
             self.warnings.extend(found.map(|warning| (index, warning.called_from(element.callers()))));
         }
     }

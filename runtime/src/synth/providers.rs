@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::Stack;
 use crate::expr::body::{Body, Key};
 use crate::expr::call::Function;
 use crate::expr::node::{Form, Node};
 use crate::expr::provider::ProviderInfo;
 use crate::stack::grammar;
-use crate::Stack;
 
 const BUILT_IN: &str = "terraform.io/builtin/";
 
@@ -30,7 +30,9 @@ impl Providers {
         };
         stack.declarations.iter().filter_map(|declaration| declaration.provider).for_each(|info| add(info, false));
         stack.constraints.iter().for_each(|(info, _)| add(info, false));
-        for node in Node::descendants(stack.values().filter(|value| value.calls_provider() && value.check_limits().is_ok())) {
+        for node in
+            Node::descendants(stack.values().filter(|value| value.calls_provider() && value.check_limits().is_ok()))
+        {
             if let Some(Form::Call(Function { provider: Some(info), .. })) = node.form() {
                 add(info, true);
             }

@@ -99,7 +99,8 @@ fn an_objects_builder_has_the_defaults_and_writes_wire_names() {
 
     let disk = DiskBuilder::new().size(10).r#type(None::<&str>).into_value();
     let server = ServerBuilder::new().disk(disk).name(7).zone("a").into_value();
-    let expected = serde_json::json!({ "name": "7", "disk": { "size": 10, "type": "ssd" }, "zone-name": "a", "ports": [80] });
+    let expected =
+        serde_json::json!({ "name": "7", "disk": { "size": 10, "type": "ssd" }, "zone-name": "a", "ports": [80] });
     assert_eq!(server.literal().unwrap(), expected);
     stack.variable::<Server>("server", |v| v.default(&server));
     assert!(stack.to_json().unwrap().contains(r#""zone-name": "a""#));
@@ -119,7 +120,7 @@ fn plain_values_convert_into_tokens() {
         stack.render(value!([zones, port, is_public, ports])).unwrap(),
         r#"[[var.zone, "$${a}"], 80, true, ["80", "443"]]"#
     );
-    assert_eq!(stack.render(value!([tags, sizes])).unwrap().replace(['\n', ' '], ""), r#"[{team="shop"},{a=1},]"#);
+    assert_eq!(stack.render(value!([tags, sizes])).unwrap().replace(['\n', ' '], ""), r#"[{team="shop"},{a=1}]"#);
 }
 
 #[test]

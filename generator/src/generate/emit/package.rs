@@ -9,6 +9,7 @@ use crate::support::error::Error;
 use crate::support::paths::dotted;
 
 /// The settings of a job that end up in its output, checked so that none can break it.
+#[derive(Debug)]
 pub struct Package {
     pub layout: Layout,
     pub provider_version: Option<String>,

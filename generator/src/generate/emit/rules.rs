@@ -131,7 +131,11 @@ pub fn enums(scope: Scope, fields: &[Field]) -> TokenStream {
             docs::lines(&format!("The values of {}. Text and tokens fit there too.", code(&field.member.wire_name)));
         if let Some((home, real)) = same_as {
             let (path, real) = (scope.path_to(&scope.bindings.modules[*home]), ident(real));
-            return Some(if real == name { quote!(#docs pub use #path::#real;) } else { quote!(#docs pub use #path::#real as #name;) });
+            return Some(if real == name {
+                quote!(#docs pub use #path::#real;)
+            } else {
+                quote!(#docs pub use #path::#real as #name;)
+            });
         }
         let variants = variants.iter().map(|variant| {
             let (docs, name) = (docs::lines(&code(&variant.value)), ident(&variant.name));

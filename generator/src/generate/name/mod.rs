@@ -39,7 +39,7 @@ pub fn name(origin: Origin, merged: Merged, handles: &HashSet<String>) -> Bindin
 }
 
 /// The module and the handle of each of `roots`, which are of one kind.
-fn root_names(roots: &[Root]) -> Vec<(String, String)> {
+pub fn root_names(roots: &[Root]) -> Vec<(String, String)> {
     let stems: Vec<_> = roots.iter().map(|root| root.head.stem.as_str()).collect();
     let modules = Namespace::default().grant_values(&stems, reserved::is_device);
     let mut handles: Vec<_> = roots.iter().map(|root| handle(&root.head)).collect();

@@ -157,8 +157,8 @@ impl Project {
                 Ok(unused.map(|path| format!("The entry no longer uses {path}.")))
             }
             Outcome::Save { json, from, note } => {
-                let ending = if schema.is_some_and(|path| stored::is_compressed(path.as_ref())) { ".gz" } else { "" };
-                let path = own.cloned().unwrap_or_else(|| self.root.join(format!("schemas/{name}.docs.json{ending}")));
+                let is_compressed = schema.is_some_and(|path| stored::is_compressed(path.as_ref()));
+                let path = own.cloned().unwrap_or_else(|| self.stored_path(name, "docs", is_compressed));
                 if own.is_none() && stored::read(&path).is_ok_and(|saved| saved != json.as_bytes()) {
                     return Err(Error::in_file(
                         &path,

@@ -115,8 +115,8 @@ impl Project {
                 Ok(unused.map(|path| format!("The entry no longer uses {path}.")))
             }
             Learnt::Save { json, note } => {
-                let ending = if schema.is_some_and(|path| stored::is_compressed(path.as_ref())) { ".gz" } else { "" };
-                let path = own.cloned().unwrap_or_else(|| self.root.join(format!("schemas/{name}.facts.json{ending}")));
+                let is_compressed = schema.is_some_and(|path| stored::is_compressed(path.as_ref()));
+                let path = own.cloned().unwrap_or_else(|| self.stored_path(name, "facts", is_compressed));
                 if own.is_none() && is_foreign(&path, jobs) {
                     return Err(Error::in_file(
                         &path,

@@ -179,8 +179,7 @@ impl Walk<'_> {
                 parts.iter().for_each(|part| self.value(member, layers, part, site, context));
             }
             (_, Some(Form::Element(id)), _) if self.follows_locals && context.locals < MAX_LOCALS => {
-                let local =
-                    self.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
+                let local = self.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
                 let value = local.and_then(|local| local.body.get("value")).filter(|it| it.check_limits().is_ok());
                 let context = Context { locals: context.locals + 1, ..context };
                 value.into_iter().for_each(|value| self.value(member, layers, value, site, context));

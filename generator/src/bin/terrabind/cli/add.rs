@@ -55,6 +55,10 @@ pub struct Add {
     #[arg(long, conflicts_with = "docs")]
     no_docs: bool,
 
+    /// In a workspace, the package that is to depend on the crate [default: the one around this folder]
+    #[arg(long, short, value_name = "NAME")]
+    package: Option<String>,
+
     #[command(flatten)]
     engine: EngineChoice,
 }
@@ -73,14 +77,19 @@ impl Add {
         };
         addition.facts = (self.facts || self.no_facts).then_some(self.facts);
         addition.progress = Some(show_learning);
-        let added = current_project().add(&addition)?;
+        let project = current_project();
+        addition.package = project.package(self.package.as_deref())?;
+        let added = project.add(&addition)?;
         describe(&added);
+        if addition.package.is_none() && added.diff.is_none() {
+            eprintln!("`terrabind sync` has each package depend on it whose sources name it.");
+        }
         added.notes.iter().for_each(|note| eprintln!("{note}"));
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn show_learning(Learning { round, rounds, done, total, .. }: Learning) {
+pub fn show_learning(Learning { round, rounds, done, total, .. }: Learning) {
     if round == 1 {
         eprintln!("Learning the rules of {total} types from the provider's validation. --no-facts skips this.");
     } else if total > FEW_TYPES && done < total {
@@ -94,10 +103,7 @@ fn describe(added: &Added) {
     let Some(diff) = &added.diff else {
         eprintln!("Added {package}{version}. Start with:\n  use {};", added.handle);
         if added.has_features {
-            eprintln!(
-                "A type needs a cargo feature of {package}: the first word of its name after the provider's prefix."
-            );
-            eprintln!("Turn on those that you use in Cargo.toml.");
+            eprintln!("Its types are behind cargo features. `terrabind sync` turns on those that your code names.");
         }
         return;
     };

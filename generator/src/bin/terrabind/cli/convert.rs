@@ -7,7 +7,7 @@ use clap::Args;
 use terrabind_generator::Conversion;
 
 use super::Result;
-use super::options::{EngineChoice, RuntimeChoice};
+use super::options::{EngineChoice, Placing, RuntimeChoice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +31,9 @@ pub struct Convert {
     no_facts: bool,
 
     #[command(flatten)]
+    placing: Placing,
+
+    #[command(flatten)]
     runtime: RuntimeChoice,
 
     #[command(flatten)]
@@ -43,6 +46,8 @@ impl Convert {
         conversion.runtime = self.runtime.resolve();
         conversion.engine = self.engine.named()?;
         conversion.facts = !self.no_facts;
+        conversion.joins_workspace = self.placing.workspace;
+        conversion.ignores_generated = self.placing.ignore_generated;
         let converted = conversion.run()?;
         converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));
         converted.notes.iter().for_each(|note| eprintln!("note: {note}"));

@@ -4,17 +4,19 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::Project;
+use terrabind_generator::{CONFIG_FILE, Setup};
 
 use super::Result;
-use super::options::RuntimeChoice;
+use super::options::{Placing, RuntimeChoice};
 
 const EXAMPLES: &str = "\
 Examples:
   terrabind init shop
+  terrabind init components --lib
+  terrabind init infra/shop --workspace --ignore-generated
   terrabind init . --runtime ../terrabind/runtime";
 
-/// Make a cargo project that synthesizes a stack
+/// Make a cargo project that synthesizes a stack, or a library of components
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {
@@ -22,15 +24,35 @@ pub struct Init {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
+    /// Make a library of components
+    #[arg(long)]
+    lib: bool,
+
+    #[command(flatten)]
+    placing: Placing,
+
     #[command(flatten)]
     runtime: RuntimeChoice,
 }
 
 impl Init {
     pub fn run(self) -> Result {
-        let project = Project::init(&self.folder, &self.runtime.resolve())?;
-        eprintln!("Made a project in {}. There, try:", project.root().display());
-        eprintln!("  terrabind add hashicorp/random\n  terrabind apply");
+        let setup = Setup {
+            is_library: self.lib,
+            joins_workspace: self.placing.workspace,
+            ignores_generated: self.placing.ignore_generated,
+            ..Setup::new(&self.folder, &self.runtime.resolve())
+        };
+        let project = setup.run()?;
+        if project.root() != self.folder {
+            let config = project.root().join(CONFIG_FILE);
+            eprintln!("The package joins the workspace, and has the runtime and bindings of {}.", config.display());
+        }
+        let (made, next) = if self.lib { ("library", "cargo test") } else { ("project", "terrabind apply") };
+        eprintln!(
+            "Made a {made} in {}. There, try:\n  terrabind add hashicorp/random\n  {next}",
+            self.folder.display()
+        );
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,11 +5,10 @@ use std::path::Path;
 use terrabind_engine::{Ledger, MANIFEST};
 
 use super::Result;
-use super::locate::program_folder;
 
 /// The ledger, for a program that may be about to run.
-pub fn begin(output_folder: &Path, is_about_to_run: bool) -> Ledger {
-    let ledger = Ledger::in_project(program_folder(), output_folder);
+pub fn begin(program_folder: &Path, output_folder: &Path, is_about_to_run: bool) -> Ledger {
+    let ledger = Ledger::in_project(program_folder, output_folder);
     // In a project that has none yet, the output that is about to be replaced tells what the program had.
     if !ledger.path().exists() && ledger.update().is_ok_and(|has_changed| has_changed) {
         eprintln!("note: {} is new; commit it", ledger.path().display());

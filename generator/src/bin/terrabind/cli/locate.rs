@@ -11,7 +11,7 @@ pub fn current_project() -> Project {
 }
 
 /// Any cargo package will do, also one whose bindings come from elsewhere.
-pub fn program_folder() -> PathBuf {
+pub fn cargo_folder() -> PathBuf {
     let folder = folder_with(CONFIG_FILE).filter(|folder| folder.join("Cargo.toml").is_file());
     folder.or_else(|| folder_with("Cargo.toml")).unwrap_or_else(|| no_project("Cargo.toml"))
 }

@@ -12,6 +12,8 @@ mod ledger;
 mod locate;
 mod options;
 mod program;
+pub mod remove;
+pub mod sync;
 pub mod synth;
 mod terminal;
 

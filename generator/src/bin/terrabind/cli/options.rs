@@ -32,6 +32,17 @@ impl EngineChoice {
 }
 
 #[derive(Args)]
+pub struct Placing {
+    /// Join the cargo workspace around the folder [default: if its `members` match]
+    #[arg(long)]
+    pub workspace: bool,
+
+    /// Keep the generated crates out of git, and the schemas compressed
+    #[arg(long)]
+    pub ignore_generated: bool,
+}
+
+#[derive(Args)]
 pub struct RuntimeChoice {
     /// Where cargo finds the `terrabind` crate [default: the one built with this program]
     #[arg(long, value_name = "PATH|GIT-URL|VERSION")]

@@ -2,39 +2,107 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 
+use clap::Args;
 use terrabind_engine::{Engine, MANIFEST};
+use terrabind_generator::{CONFIG_FILE, Project};
 
 use super::Result;
+use super::locate::{cargo_folder, folder_with};
 
-/// Whether it succeeded. It neither takes the answers that are meant for the engine, nor prints among the engine's output.
-pub fn run(root: &Path, engine: Option<&Engine>) -> Result<bool> {
-    let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let mut command = Command::new(&cargo);
-    command.arg("run").current_dir(Path::new(".").join(root)).stdin(Stdio::null()).stdout(io::stderr());
-    // Some of synthesis's warnings depend on the engine.
-    command.envs(engine.map(|engine| ("TERRABIND_ENGINE", engine.program())));
-    Ok(command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()))?.success())
+/// Cargo's status after an error of its own or of the compiler, and a program's after a panic.
+const BUILD_FAILED: i32 = 101;
+
+#[derive(Args)]
+pub struct ProgramChoice {
+    /// In a workspace, the package to run [default: the one around this folder, or the only program]
+    #[arg(long, short, value_name = "NAME")]
+    package: Option<String>,
+
+    /// The binary to run, if the package has several
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
+
+    /// Build with this profile of cargo's
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+
+    /// Build with the profile `release`
+    #[arg(long, conflicts_with = "profile")]
+    release: bool,
 }
 
-/// Like [`run`], but an error if `folder` still holds what an earlier program wrote.
-pub fn synthesize_into(root: &Path, folder: &Path, engine: Option<&Engine>) -> Result<bool> {
-    // Synthesis leaves an unchanged file alone, so the manifest gets blank space for it to take away. That spells this
-    // process's id, since commands for other stacks may run at the same time.
-    let manifest = folder.join(MANIFEST);
-    let mark = format!("\r{:b}\n", process::id()).replace('0', " ").replace('1', "\t");
-    _ = OpenOptions::new().append(true).open(&manifest).and_then(|mut file| file.write_all(mark.as_bytes()));
-    let succeeded = run(root, engine);
+pub struct Program {
+    /// Where it runs.
+    pub folder: PathBuf,
+    project: Option<Project>,
+    cargo_options: Vec<String>,
+}
 
-    let Some(marked) = fs::read_to_string(&manifest).ok().filter(|text| text.contains(&mark)) else { return succeeded };
-    // The marks are at the end, and another command may be reading what is before them.
-    let length = marked.find(&mark).unwrap_or(marked.len()) as u64;
-    OpenOptions::new().write(true).open(&manifest)?.set_len(length)?;
-    if succeeded? {
-        let remedy = "have it call `synth` with that folder, or name the one that it uses with --synth-dir";
-        return Err(format!("the program wrote nothing into {}; {remedy}", folder.display()).into());
+impl ProgramChoice {
+    pub fn locate(self) -> Result<Program> {
+        let project = folder_with(CONFIG_FILE).map(Project::open);
+        let chosen =
+            project.clone().unwrap_or_else(|| Project::open(cargo_folder())).program(self.package.as_deref())?;
+        let (folder, package) = chosen.map_or_else(|| (cargo_folder(), None), |(folder, name)| (folder, Some(name)));
+        let profile = self.profile.or(self.release.then(|| "release".to_owned()));
+        let options = [("package", package), ("bin", self.bin), ("profile", profile)];
+        let cargo_options =
+            options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))).collect();
+        Ok(Program { folder, project, cargo_options })
     }
-    Ok(false)
+}
+
+impl Program {
+    /// Whether it succeeded. It neither takes the answers that are meant for the engine, nor prints among the engine's output.
+    pub fn run(&self, engine: Option<&Engine>) -> Result<bool> {
+        for folder in self.project.as_ref().map(Project::restore).transpose()?.unwrap_or_default() {
+            eprintln!("Generated {folder}.");
+        }
+        let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+        let mut command = Command::new(&cargo);
+        command.arg("run").args(&self.cargo_options).current_dir(Path::new(".").join(&self.folder));
+        command.stdin(Stdio::null()).stdout(io::stderr());
+        // Some of synthesis's warnings depend on the engine.
+        command.envs(engine.map(|engine| ("TERRABIND_ENGINE", engine.program())));
+        let status = command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()))?;
+        match &self.project {
+            Some(project) if status.success() => project.check_pins()?,
+            Some(project) if status.code() == Some(BUILD_FAILED) => suggest_sync(project),
+            _ => {}
+        }
+        Ok(status.success())
+    }
+
+    /// Like [`run`](Self::run), but an error if `folder` still holds what an earlier program wrote.
+    pub fn synthesize_into(&self, folder: &Path, engine: Option<&Engine>) -> Result<bool> {
+        // Synthesis leaves an unchanged file alone, so the manifest gets blank space for it to take away. That spells this
+        // process's id, since commands for other stacks may run at the same time.
+        let manifest = folder.join(MANIFEST);
+        let mark = format!("\r{:b}\n", process::id()).replace('0', " ").replace('1', "\t");
+        _ = OpenOptions::new().append(true).open(&manifest).and_then(|mut file| file.write_all(mark.as_bytes()));
+        let succeeded = self.run(engine);
+
+        let Some(marked) = fs::read_to_string(&manifest).ok().filter(|text| text.contains(&mark)) else {
+            return succeeded;
+        };
+        // The marks are at the end, and another command may be reading what is before them.
+        let length = marked.find(&mark).unwrap_or(marked.len()) as u64;
+        OpenOptions::new().write(true).open(&manifest)?.set_len(length)?;
+        if succeeded? {
+            let remedy = "have it call `synth` with that folder, or name the one that it uses with --synth-dir";
+            return Err(format!("the program wrote nothing into {}; {remedy}", folder.display()).into());
+        }
+        Ok(false)
+    }
+}
+
+fn suggest_sync(project: &Project) {
+    match project.lacks() {
+        Ok(changes) if changes.is_empty() => {}
+        Ok(changes) => eprintln!("help: run `terrabind sync`, which will:\n  {}", changes.join("\n  ")),
+        Err(error) => eprintln!("help: `terrabind sync` would fail too: {error}"),
+    }
 }

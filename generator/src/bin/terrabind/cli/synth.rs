@@ -7,9 +7,9 @@ use clap::Args;
 use serde_json::json;
 use terrabind_engine::{Engine, Ledger, ListedStack, MANIFEST, Manifest, lock_synthesis};
 
-use super::locate::program_folder;
+use super::program::ProgramChoice;
 use super::terminal::print;
-use super::{Result, ledger, program};
+use super::{Result, ledger};
 
 const SYNTH_EXAMPLES: &str = "\
 Examples:
@@ -25,13 +25,16 @@ Examples:
 #[derive(Args)]
 #[command(after_help = SYNTH_EXAMPLES)]
 pub struct Synth {
-    /// The folder that the program synthesizes into, relative to the project
+    /// The folder that the program synthesizes into, relative to its package
     #[arg(long, value_name = "DIR", default_value = "terraform.out")]
     synth_dir: PathBuf,
 
     /// Fail if synthesis gives a warning
     #[arg(long)]
     deny_warnings: bool,
+
+    #[command(flatten)]
+    program: ProgramChoice,
 }
 
 #[derive(Args)]
@@ -62,9 +65,10 @@ impl Synth {
         let succeeded = match self.deny_warnings {
             true => Synthesis { synth: self, no_synth: false }.then(None, |_, _| Ok(()))?.is_some(),
             false => {
-                let folder = program_folder().join(self.synth_dir);
-                let ledger = ledger::begin(&folder, true);
-                program::run(&program_folder(), None)? && ledger::review(&ledger, &folder, false).map(|()| true)?
+                let program = self.program.locate()?;
+                let folder = program.folder.join(self.synth_dir);
+                let ledger = ledger::begin(&program.folder, &folder, true);
+                program.run(None)? && ledger::review(&ledger, &folder, false).map(|()| true)?
             }
         };
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -78,11 +82,11 @@ impl Synthesis {
         engine: Option<&Engine>,
         read: impl FnOnce(&Path, &Ledger) -> terrabind_engine::Result<T>,
     ) -> Result<Option<T>> {
-        let root = program_folder();
-        let folder = root.join(self.synth.synth_dir);
+        let program = self.synth.program.locate()?;
+        let folder = program.folder.join(self.synth.synth_dir);
         let _lock = (!self.no_synth && folder.join(MANIFEST).exists()).then(|| lock_synthesis(&folder)).transpose()?;
-        let ledger = ledger::begin(&folder, !self.no_synth);
-        if !self.no_synth && !program::synthesize_into(&root, &folder, engine)? {
+        let ledger = ledger::begin(&program.folder, &folder, !self.no_synth);
+        if !self.no_synth && !program.synthesize_into(&folder, engine)? {
             return Ok(None);
         }
         if self.synth.deny_warnings {

@@ -34,7 +34,9 @@ impl Claim {
     fn in_prose(self) -> Self {
         let bounds = match self.rule {
             Rule::Range(least, most) => Vec::from_iter(least.into_iter().chain(most).map(Value::Number)),
-            Rule::Length(least, most) => (least > 0).then_some(least).into_iter().chain(most).map(Value::of_length).collect(),
+            Rule::Length(least, most) => {
+                (least > 0).then_some(least).into_iter().chain(most).map(Value::of_length).collect()
+            }
             _ => Vec::new(),
         };
         // A sentence may round, or count from elsewhere, where a validator's own data does not.

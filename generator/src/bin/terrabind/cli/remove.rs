@@ -1,0 +1,29 @@
+//! `terrabind remove`.
+
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::Result;
+use super::locate::current_project;
+
+const EXAMPLES: &str = "\
+Examples:
+  terrabind remove random";
+
+/// Take a provider or module out of the project, with its files and its crate
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Remove {
+    /// An entry of terrabind.toml
+    name: String,
+}
+
+impl Remove {
+    pub fn run(self) -> Result {
+        let notes = current_project().remove(&self.name)?;
+        eprintln!("Removed {}.", self.name);
+        notes.iter().for_each(|note| eprintln!("{note}"));
+        Ok(ExitCode::SUCCESS)
+    }
+}

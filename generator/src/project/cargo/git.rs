@@ -1,0 +1,83 @@
+//! The files of a git dependency. Cargo fetches them, with the user's credentials.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use toml_edit::{InlineTable, Key};
+use walkdir::WalkDir;
+
+use super::MANIFEST;
+use super::lock::Lock;
+use super::package::Package;
+
+/// Cargo names a checkout by at least so many digits of its commit.
+const SHORT: usize = 7;
+
+#[derive(Clone)]
+pub struct Checkout {
+    pub url: String,
+    pub commit: String,
+    pub root: PathBuf,
+}
+
+/// Whether cargo takes the two for one source.
+pub fn is_same_repository(a: &str, b: &str) -> bool {
+    let canonical = |url: &str| {
+        let url = percent_decode_str(url).decode_utf8_lossy();
+        let url = if url.contains("github.com/") { url.to_lowercase() } else { url.into_owned() };
+        url.trim_end_matches('/').trim_end_matches(".git").to_owned()
+    };
+    canonical(a) == canonical(b)
+}
+
+impl Checkout {
+    /// The one that `lock` names, or else the newest. Cargo runs in `folder`, and only if it has not fetched that yet.
+    pub fn find(
+        folder: &Path,
+        package: &str,
+        url: &str,
+        reference: Option<&(&str, String)>,
+        lock: &Lock,
+    ) -> Result<Self, String> {
+        let commit = match lock.commit(package, url, reference) {
+            Some(commit) if cached(commit).is_some() => commit.to_owned(),
+            Some(commit) => fetch(folder, package, url, Some(&("rev", commit.to_owned())))?,
+            None => fetch(folder, package, url, reference)?,
+        };
+        let root =
+            cached(&commit).ok_or("cargo keeps no checkout of it, as when it is vendored. Depend on it by path.")?;
+        Ok(Self { url: url.to_owned(), commit, root })
+    }
+
+    pub fn package(&self, name: &str) -> Option<Package> {
+        let entries = WalkDir::new(&self.root).sort_by_file_name().into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
+        let manifests = entries.filter(|entry| entry.file_name() == MANIFEST);
+        manifests.filter_map(|it| Package::read(it.path().parent()?).ok()?).find(|package| package.name == name)
+    }
+}
+
+fn cached(commit: &str) -> Option<PathBuf> {
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    let checkouts = WalkDir::new(home?.join("git/checkouts")).min_depth(2).max_depth(2).into_iter().flatten();
+    let is_named = |name: &str| name.len() >= SHORT && commit.starts_with(name);
+    let named = checkouts.filter(|entry| entry.file_name().to_str().is_some_and(is_named));
+    named.map(walkdir::DirEntry::into_path).find(|root| root.join(".cargo-ok").exists())
+}
+
+/// Returns the commit. As a patch that nothing uses, the package is fetched without what it depends on.
+fn fetch(folder: &Path, package: &str, url: &str, reference: Option<&(&str, String)>) -> Result<String, String> {
+    let scratch = tempfile::tempdir().map_err(|cause| cause.to_string())?;
+    let keys = [("git", url)].into_iter().chain(reference.map(|(key, value)| (*key, value.as_str())));
+    let manifest = format!(
+        "[workspace]\n[package]\nname = \"probe\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n\
+         [patch.\"file:///unused\"]\n{} = {}\n",
+        Key::new(package),
+        InlineTable::from_iter(keys)
+    );
+    let path = scratch.path().join(MANIFEST);
+    fs::write(&path, manifest).map_err(|cause| cause.to_string())?;
+    super::run(folder, &["generate-lockfile", "--manifest-path", &path.to_string_lossy()])?;
+    Lock::read(scratch.path()).commit(package, url, reference).map(str::to_owned).ok_or("cargo named no commit".into())
+}

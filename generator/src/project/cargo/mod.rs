@@ -1,0 +1,36 @@
+//! What cargo knows of a project. Its manifests are read here, since cargo refuses them until they are in sync.
+
+pub mod git;
+pub mod lock;
+pub mod package;
+pub mod workspace;
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::error::Error;
+use crate::support::text::read_text;
+
+pub const MANIFEST: &str = "Cargo.toml";
+
+/// The key of `[patch]` for the public registry.
+pub const REGISTRY: &str = "crates-io";
+
+fn read_table(path: &Path) -> Result<toml::Table, Error> {
+    toml::from_str(&read_text(path)?).map_err(|error| Error::in_file(path, error.to_string().trim_end()))
+}
+
+fn texts(list: Option<&toml::Value>) -> impl Iterator<Item = &str> {
+    list.and_then(toml::Value::as_array).into_iter().flatten().filter_map(toml::Value::as_str)
+}
+
+/// Runs cargo in `folder`, whose settings then apply; without the network if that fails. The error is what cargo said.
+fn run(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+    let attempt = |options: &[&str]| {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        let output = cargo.args(arguments).arg("--quiet").args(options).current_dir(folder).output();
+        let output = output.map_err(|cause| format!("cannot run cargo: {cause}"))?;
+        if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()) }
+    };
+    attempt(&[]).or_else(|message| attempt(&["--offline"]).map_err(|_| message))
+}

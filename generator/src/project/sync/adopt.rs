@@ -1,0 +1,127 @@
+//! Entries for the bindings that a project's libraries need.
+
+use std::path::PathBuf;
+
+use toml_edit::Array;
+
+use super::Plan;
+use super::pins::{self, Wish, is_local, is_same_entry, is_same_subject};
+use crate::generate::job::{Job, SchemaSource};
+use crate::input::module::Interface;
+use crate::model::module_source::ModuleSource;
+use crate::project::entries::{find, recorded_source, recorded_version, schema_path, table_of};
+use crate::project::graph::package_of;
+use crate::project::source::Source;
+use crate::support::error::Error;
+use crate::support::paths::{dotted, normalize, relative, with_slashes};
+use crate::support::stored;
+
+impl Plan<'_> {
+    pub(super) fn adopt(&mut self, wishes: &[Wish]) -> Result<(), Error> {
+        // Whoever has a module's folder knows best where it is.
+        let (folders, others): (Vec<Wish>, Vec<Wish>) = wishes.iter().partition(|wish| is_local(wish.job));
+        let own = self.jobs.clone();
+        folders.iter().try_for_each(|wish| self.adopt_folder(wish))?;
+        for wish in &others {
+            let name = wish.job.name.as_deref().unwrap_or_default();
+            if find(&self.jobs, name).is_some_and(|job| !is_same_entry(wish.job, job)) {
+                return Err(self.clash(wish));
+            }
+            if folders.iter().any(|folder| folder.job.name == wish.job.name) {
+                continue;
+            }
+            let holder = pins::settle(wish.job, &own, &others, &self.project.config_path())?;
+            if find(&self.jobs, name).is_none() {
+                self.copy_entry(wish, holder)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an entry under the name of `wish`, with the version and the files of `holder`.
+    fn copy_entry(&mut self, wish: &Wish, holder: &Job) -> Result<(), Error> {
+        let (name, library) = (wish.job.name.as_deref().unwrap_or_default(), &wish.library.package.name);
+        if let Some(twin) = self.jobs.iter().find(|job| is_same_subject(job, wish.job)) {
+            let (own, other) = (package_of(twin), package_of(wish.job));
+            self.notes.push(format!(
+                "warning: {own} and {other}, which {library} uses, are two crates for one provider. Tokens pass between \
+                 them, but handles do not. Give their entries one name."
+            ));
+        }
+        let entry = [table_of(holder), name];
+        let source = holder.module.as_ref().map(|module| &module.source).or(holder.provider.as_ref());
+        self.config.set(&entry, "source", source)?;
+        self.config.set(&entry, "version", recorded_version(holder))?;
+        self.config.set(&entry, "compatible", holder.compatible.as_ref().map(ToString::to_string))?;
+        if let Some(schema) = schema_path(holder) {
+            self.store_new(&entry, "schema", stored::read(schema)?)?;
+        }
+        if let Some(docs) = &holder.docs {
+            self.store_new(&entry, "docs", stored::read(docs)?)?;
+            self.config.set(&entry, "docs_from", holder.docs_from.as_ref().filter(|from| from.contains("://")))?;
+        }
+        self.config.set(&entry, "out", Some(format!("generated/{name}")))?;
+        self.config.set(&entry, "license", holder.license.as_ref())?;
+        for (key, globs) in [("include", &holder.include), ("exclude", &holder.exclude)] {
+            self.config.set(&entry, key, (!globs.is_empty()).then(|| Array::from_iter(globs)))?;
+        }
+        self.config.set(&entry, "features", holder.features)?;
+        self.say(format!("add {name} at {}, for {library}", pins::pin(holder)));
+        // Until the plan is carried out, the files are read where they are.
+        self.jobs.push(Job { name: wish.job.name.clone(), out: self.out(name), facts: None, ..holder.clone() });
+        Ok(())
+    }
+
+    /// The module of a library by path stays in its folder. That of a library in git is called at the same commit.
+    fn adopt_folder(&mut self, wish: &Wish) -> Result<(), Error> {
+        let name = wish.job.name.as_deref().unwrap_or_default();
+        let folder = schema_path(wish.job).map(|folder| normalize(folder)).transpose()?.unwrap_or_default();
+        let source = match &wish.library.checkout {
+            None => dotted(&folder, self.project.root())?,
+            Some(git) => {
+                format!("git::{}//{}?ref={}", git.url, with_slashes(&relative(&folder, &git.root)?), git.commit)
+            }
+        };
+        let previous = find(&self.jobs, name).map(recorded_source);
+        match &previous {
+            Some(Some(Source::Module(recorded))) if *recorded == source => return Ok(()),
+            Some(recorded) if !recorded.as_ref().is_some_and(|it| it.is_same_as(&Source::Module(source.clone()))) => {
+                return Err(self.clash(wish));
+            }
+            _ => {}
+        }
+        let entry = ["modules", name];
+        self.config.set(&entry, "source", Some(&source))?;
+        if wish.library.checkout.is_some() {
+            let interface = Interface::read(&folder)?.to_json().into_bytes();
+            match find(&self.jobs, name).and_then(schema_path) {
+                Some(saved) => drop(self.files.insert(saved.clone(), Some(interface))),
+                None => self.store_new(&entry, "schema", interface)?,
+            }
+        }
+        self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
+        self.say(format!("take the module {name} from {source}, for {}", wish.library.package.name));
+        let out = find(&self.jobs, name).map_or_else(|| self.out(name), |job| job.out.clone());
+        let job = Job::new(SchemaSource::File(folder), out);
+        self.jobs.retain(|job| job.name != wish.job.name);
+        self.jobs.push(Job { name: wish.job.name.clone(), module: Some(ModuleSource::new(source, None)), ..job });
+        Ok(())
+    }
+
+    fn out(&self, name: &str) -> PathBuf {
+        self.project.root().join("generated").join(name)
+    }
+
+    fn clash(&self, Wish { library, job }: &Wish) -> Error {
+        let source = job.module.as_ref().map(|module| &module.source).or(job.provider.as_ref());
+        let (name, source) =
+            (job.name.as_deref().unwrap_or_default(), source.map_or("its own bindings", String::as_str));
+        let problem = format!(
+            "{} needs {} to be a crate for {source}, but the project or another library has something else under that \
+             name. If nothing needs that any longer, run `terrabind remove {name}`. Else add one of them anew with --name.",
+            library.package.name,
+            package_of(job)
+        );
+        Error::in_file(&self.project.config_path(), problem)
+    }
+}

@@ -1,0 +1,118 @@
+//! Points each library at the project's runtime and crates.
+
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use toml_edit::Item;
+
+use super::Plan;
+use crate::generate::runtime::Runtime;
+use crate::project::cargo::git::is_same_repository;
+use crate::project::cargo::package::{Dependency, Origin};
+use crate::project::cargo::{MANIFEST, REGISTRY};
+use crate::project::graph::{Crate, Graph, provides};
+use crate::project::marker;
+use crate::project::packages::RUNTIME;
+use crate::support::error::Error;
+use crate::support::paths::{normalize, shown, with_slashes};
+
+const NOT_IN_A_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
+
+impl Plan<'_> {
+    pub(super) fn patch(&mut self, graph: &Graph) -> Result<(), Error> {
+        let mut needed = Vec::new();
+        for krate in graph.crates.iter().filter(|it| it.is_own || it.is_library()) {
+            if krate.checkout.is_none() {
+                self.wiring.exclude_foreign(&krate.package.folder)?;
+            }
+            for dependency in krate.dependencies() {
+                let job = self.jobs.iter().find(|job| provides(job, &dependency.package)).cloned();
+                let own = match &job {
+                    Some(job) => Origin::Path(normalize(&job.out)?),
+                    None if dependency.package == RUNTIME => origin(&self.runtime)?,
+                    None if dependency.package == marker::NAME => {
+                        Origin::Path(normalize(&self.project.root().join(marker::FOLDER))?)
+                    }
+                    None => continue,
+                };
+                let Some(source) = self.source_to_patch(krate, dependency, &own)? else { continue };
+                match &job {
+                    Some(job) => self.wiring.patch_bindings(&source, job)?,
+                    None if dependency.package == RUNTIME => self.wiring.patch_runtime(&source, &self.runtime)?,
+                    None => self.wiring.patch_marker()?,
+                }
+                needed.push((source, dependency.package.clone()));
+            }
+        }
+        for (source, package) in self.wiring.patches()? {
+            let is_needed = needed.iter().any(|(other, name)| *name == package && is_same_repository(other, &source));
+            if !is_needed && self.is_own_patch(&source, &package)? {
+                self.wiring.unpatch(&source, &package)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The key in `[patch]` that redirects `dependency`, unless it leads to `own` already.
+    fn source_to_patch(
+        &mut self,
+        user: &Crate,
+        dependency: &Dependency,
+        own: &Origin,
+    ) -> Result<Option<String>, Error> {
+        Ok(match (&dependency.origin, &user.checkout) {
+            (Origin::Path(_), Some(checkout)) => Some(checkout.url.clone()),
+            (origin, _) if origin == own => None,
+            (Origin::Registry, _) => Some(REGISTRY.to_owned()),
+            _ if user.is_own => None,
+            (Origin::Git(url, _), _) => Some(url.clone()),
+            (Origin::Path(folder), None) if !folder.join(MANIFEST).is_file() => {
+                let problem = format!("{} is missing. Run `terrabind sync` in the library first.", shown(folder));
+                return Err(Error::in_file(&user.package.folder.join(MANIFEST), problem));
+            }
+            (Origin::Path(folder), None) => {
+                let note = format!(
+                    "warning: {} names its bindings by path, and cargo can redirect those only by an absolute one. Each \
+                     checkout needs its own `terrabind sync`, unless the library is written as `terrabind init --lib` does.",
+                    user.package.name
+                );
+                self.notes.extend((!self.notes.contains(&note)).then_some(note));
+                Some(file_url(folder))
+            }
+        })
+    }
+
+    /// Whether an earlier `sync` wrote it. The user may have patches of their own, such as for a fork of the runtime.
+    fn is_own_patch(&mut self, source: &str, package: &str) -> Result<bool, Error> {
+        let (root, runtime) =
+            (self.wiring.workspace.root.clone(), self.runtime.dependency(&self.wiring.workspace.root)?);
+        let manifest = self.wiring.root()?;
+        let text = |key| manifest.get(&["patch", source, package, key]).and_then(Item::as_str);
+        Ok(match self.jobs.iter().find(|job| provides(job, package)) {
+            Some(job) => {
+                text("path").map(|path| normalize(&root.join(path))).transpose()? == Some(normalize(&job.out)?)
+            }
+            None if package == RUNTIME => {
+                // The patch of the runtime's own URL has a slash more.
+                let plain = |text: &str| text.replace('/', "");
+                runtime.iter().all(|(key, value)| text(key).is_some_and(|own| plain(own) == plain(value)))
+            }
+            None => package == marker::NAME,
+        })
+    }
+}
+
+fn origin(runtime: &Runtime) -> Result<Origin, Error> {
+    Ok(match runtime {
+        Runtime::Version(_) => Origin::Registry,
+        Runtime::RelativePath(path) | Runtime::AbsolutePath(path) => Origin::Path(normalize(path)?),
+        Runtime::Git(text) => match text.split_once('#') {
+            Some((url, revision)) => Origin::Git(url.to_owned(), Some(("rev", revision.to_owned()))),
+            None => Origin::Git(text.clone(), None),
+        },
+    })
+}
+
+fn file_url(folder: &Path) -> String {
+    format!("file:///{}", utf8_percent_encode(with_slashes(folder).trim_start_matches('/'), NOT_IN_A_URL))
+}

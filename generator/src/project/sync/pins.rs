@@ -1,0 +1,98 @@
+//! The one version of each provider and module that a project and its libraries can all have.
+
+use std::path::Path;
+
+use semver::Version;
+
+use crate::generate::job::{Job, Layout};
+use crate::project::entries::{recorded_source, recorded_version, schema_path};
+use crate::project::graph::{Crate, Graph};
+use crate::project::source::Source;
+use crate::support::error::Error;
+use crate::support::paths::normalize;
+
+/// An entry of a library.
+#[derive(Clone, Copy)]
+pub struct Wish<'a> {
+    pub library: &'a Crate,
+    pub job: &'a Job,
+}
+
+pub fn wishes(graph: &Graph) -> Vec<Wish<'_>> {
+    graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Wish { library, job })).collect()
+}
+
+/// A provider is the same under any name. Two names for one module are two modules.
+pub fn is_same_subject(a: &Job, b: &Job) -> bool {
+    match (recorded_source(a), recorded_source(b)) {
+        (Some(a @ Source::Provider(_)), Some(b)) => a.is_same_as(&b) || b.is_same_as(&a),
+        _ => a.name == b.name && a.module.is_some() == b.module.is_some(),
+    }
+}
+
+/// Whether the project's entry `own` is what the library's entry `wish` asks for, in whatever version.
+pub fn is_same_entry(wish: &Job, own: &Job) -> bool {
+    let is_same = match (recorded_source(wish), recorded_source(own)) {
+        _ if is_local(wish) && is_local(own) => {
+            let [a, b] = [wish, own].map(|job| normalize(schema_path(job)?).ok());
+            a == b
+        }
+        (Some(a @ Source::Module(_)), Some(b)) if !is_local(wish) => a.is_same_as(&b),
+        _ => !is_local(own),
+    };
+    is_same && is_same_subject(wish, own) && own.layout == Layout::Crate
+}
+
+/// The entry whose version holds for `subject`: the project's own, or else the newest that every library can have.
+pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &Path) -> Result<&'a Job, Error> {
+    let wishes = Vec::from_iter(wishes.iter().filter(|wish| is_same_subject(wish.job, subject)));
+    let own = own.iter().filter(|job| is_same_subject(job, subject)).max_by_key(|job| job.name == subject.name);
+    let candidates = own.map_or_else(|| wishes.iter().map(|wish| wish.job).collect(), |own| vec![own]);
+    let possible = candidates.into_iter().filter(|candidate| wishes.iter().all(|wish| accepts(wish.job, candidate)));
+    possible.max_by_key(|job| (version(job), job.name == subject.name)).ok_or_else(|| {
+        let name = subject.name.as_deref().unwrap_or_default();
+        let mut lines = Vec::from_iter(own.map(|job| format!("this project pins {}", pin(job))));
+        lines.extend(wishes.iter().map(|Wish { library, job }| {
+            let others = job.compatible.as_ref().map(|others| format!(", and is compatible with {others}"));
+            format!("{} pins {}{}", library.package.name, pin(job), others.unwrap_or_default())
+        }));
+        let title = subject.provider.as_deref().unwrap_or(name);
+        Error::in_file(
+            config,
+            format!(
+                "one build has one version of {title}, but:\n  {}\nMove them to one version with `terrabind add \
+                 {name}@VERSION` in each. Or have a library say which other versions it works with, as in \
+                 `compatible = \">=1.2, <3\"` in its entry.",
+                lines.join("\n  ")
+            ),
+        )
+    })
+}
+
+/// Fails if the project has a version that one of its libraries cannot have.
+pub fn check(own: &[Job], graph: &Graph, config: &Path) -> Result<(), Error> {
+    let wishes = wishes(graph);
+    let is_folder = |job: &Job| wishes.iter().any(|wish| wish.job.name == job.name && is_local(wish.job));
+    let mut pinned = wishes.iter().filter(|wish| own.iter().any(|job| job.name == wish.job.name && !is_folder(job)));
+    pinned.try_for_each(|wish| settle(wish.job, own, &wishes, config).map(drop))
+}
+
+pub fn is_local(job: &Job) -> bool {
+    job.module.as_ref().is_some_and(|module| module.is_local())
+}
+
+fn accepts(wish: &Job, candidate: &Job) -> bool {
+    let is_compatible = wish.compatible.as_ref().zip(version(candidate)).is_some_and(|(range, it)| range.matches(&it));
+    let is_unpinned = wish.module.is_none() && wish.provider_version.is_none();
+    is_unpinned || is_compatible || pin(wish) == pin(candidate)
+}
+
+/// A module from a repository has its pin in its source.
+pub fn pin(job: &Job) -> String {
+    let source = job.module.as_ref().map(|module| module.source.clone());
+    recorded_version(job).or(source).unwrap_or_else(|| "no version".to_owned())
+}
+
+fn version(job: &Job) -> Option<Version> {
+    Version::parse(&recorded_version(job)?).ok()
+}

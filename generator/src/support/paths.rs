@@ -8,7 +8,7 @@ use crate::support::error::Error;
 /// Absolute and without `..`, resolved by text alone as cargo does it.
 pub fn normalize(path: &Path) -> Result<PathBuf, Error> {
     let mut normal = PathBuf::new();
-    for component in std::path::absolute(path).map_err(Error::io("resolve", path))?.components() {
+    for component in std::path::absolute(Path::new(".").join(path)).map_err(Error::io("resolve", path))?.components() {
         match component {
             Component::ParentDir => _ = normal.pop(),
             component => normal.push(component),
@@ -20,7 +20,7 @@ pub fn normalize(path: &Path) -> Result<PathBuf, Error> {
 /// The way from the folder `base` to `path`.
 pub fn relative(path: &Path, base: &Path) -> Result<PathBuf, Error> {
     let path = normalize(path)?;
-    Ok(pathdiff::diff_paths(&path, normalize(&base.join("."))?).unwrap_or(path))
+    Ok(pathdiff::diff_paths(&path, normalize(base)?).unwrap_or(path))
 }
 
 /// Like [`relative`], but starting with `./` or `../` as the source of a local module must.

@@ -18,4 +18,5 @@ mod parts;
 mod rules;
 mod snapshots;
 mod support;
+mod team;
 mod writing;

@@ -50,6 +50,15 @@ impl Sandbox {
         fs::write(self.path(path), contents).unwrap();
     }
 
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
+    /// Runs the command in `folder`.
+    pub fn at(&self, folder: &str, arguments: &str) -> Outcome {
+        self.run_in(folder, arguments, Stdio::null())
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }
@@ -74,7 +83,7 @@ impl Sandbox {
     pub fn run_in(&self, folder: &str, arguments: &str, stdin: Stdio) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
         command.current_dir(self.path(folder)).args(arguments.split_whitespace()).stdin(stdin);
-        command.env("TERRABIND_CACHE", self.path("cache"));
+        command.env("TERRABIND_CACHE", self.path("cache")).env("CARGO_NET_OFFLINE", "true");
         let output = command.output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
         let printed = String::from_utf8(output.stdout).unwrap();

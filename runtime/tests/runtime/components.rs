@@ -152,3 +152,36 @@ fn a_broken_rule_in_a_component_leads_to_its_caller() {
     assert!(text.contains(&format!("components.rs:{line}:")) && text.matches("called from").count() == 1, "{text}");
     assert!(!direct.to_string().contains("called from"), "{direct}");
 }
+
+/// What the generator writes for an earlier version of the provider.
+mod earlier {
+    use terrabind::__v1 as rt;
+
+    pub struct KubernetesProvider(rt::Node);
+    rt::root!(KubernetesProvider, KubernetesProviderConfig);
+
+    impl rt::Provider for KubernetesProvider {
+        const SOURCE: &str = <super::KubernetesProvider as rt::Provider>::SOURCE;
+        const VERSION: Option<&str> = Some("2.0.0");
+    }
+
+    impl KubernetesProvider {
+        const TABLE: &[rt::Member] = &[];
+
+        pub fn new(stack: &mut rt::Stack) -> Self {
+            rt::configure(stack, |p: KubernetesProviderConfig| p)
+        }
+    }
+}
+
+#[test]
+fn two_pins_of_one_provider_are_a_problem_until_one_is_chosen() {
+    let mut stack = Stack::new("s");
+    earlier::KubernetesProvider::new(&mut stack);
+    namespace(&mut stack, "shop");
+    let message = stack.to_json().unwrap_err().to_string();
+    assert!(message.contains("kubernetes 3.1.0") && message.contains("are for 2.0.0"), "{message}");
+
+    stack.provider_version::<KubernetesProvider>("3.1.0");
+    assert!(stack.to_json().unwrap().contains("\"3.1.0\""));
+}

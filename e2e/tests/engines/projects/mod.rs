@@ -1,9 +1,11 @@
 //! Whole projects, from `terrabind init` to `terrabind destroy`.
 
 pub mod installed;
+mod libraries;
 mod pull_request;
 mod released;
 mod sources;
+mod tutorial;
 
 use std::fs;
 
@@ -150,21 +152,40 @@ fn a_fetched_module_is_upgraded_and_checked_without_its_source() {
     }
 }
 
+/// In one project and one configuration, since each start of this provider takes seconds.
 #[test]
-fn the_aws_example_gets_its_bindings_as_it_says_and_is_valid() {
+fn the_aws_examples_get_their_bindings_and_are_valid() {
     let (installed, project) = (Installed::from_git(), Project::on(Engine::Terraform));
+    let run = |arguments: &str| installed.run(&project, "uploads", arguments, "").succeeds();
     let source = fs::read_to_string(repository("examples/aws_function.rs")).unwrap();
     let (_, documented) = source.split_once("//! terrabind add ").unwrap();
     let arguments = documented.split_once("```").unwrap().0.replace("//!", "").replace(['\\', '\''], "");
 
     installed.init(&project, "uploads");
-    installed.run(&project, "uploads", &format!("add {arguments}"), "").succeeds();
-    installed.run(project.write("uploads/src/main.rs", source), "uploads", "synth", "").succeeds();
+    run(&format!("add {arguments}"));
+    project.write("uploads/src/main.rs", source);
+    run("synth --deny-warnings");
+    let function = project.read("uploads/terraform.out/main.tf.json");
+    let resources = |text: &str| serde_json::from_str::<Value>(text).unwrap()["resource"].take();
+    assert_eq!(resources(&function)["aws_subnet"]["network_private"]["tags"]["Project"], "uploads");
 
-    let synthesized = project.read("uploads/terraform.out/main.tf.json");
-    let resources = serde_json::from_str::<Value>(&synthesized).unwrap()["resource"].take();
-    assert_eq!(resources["aws_subnet"]["network_private"]["tags"]["Project"], "uploads");
+    installed.shell(&project, "cd uploads; rm -r terraform.out terrabind-ledger.jsonl src/*").succeeds();
+    for file in fs::read_dir(repository("examples/aws_service")).unwrap().map(Result::unwrap) {
+        project.write(&format!("uploads/src/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+    }
+    project.write(
+        "uploads/terrabind.toml",
+        project.read("uploads/terrabind.toml").replace("features = false", "features = true"),
+    );
+    run("sync --ignore-generated").says("aws_nat_gateway").says("turn on acm,");
+    run("synth --deny-warnings");
+    let service = project.read("uploads/terraform.out/main.tf.json");
+    let count: usize = resources(&service).as_object().unwrap().values().map(|it| it.as_object().unwrap().len()).sum();
+    assert!(count >= 40, "{count}");
+
+    let both = r#"{ "module": { "function": { "source": "./function" }, "service": { "source": "./service" } } }"#;
     for project in Project::on_each_engine() {
-        project.write("main.tf.json", &synthesized).validate();
+        project.write("function/main.tf.json", &function).write("service/main.tf.json", &service);
+        project.write("main.tf.json", both).validate();
     }
 }

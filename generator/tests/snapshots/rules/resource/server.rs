@@ -213,7 +213,6 @@ impl<S> ServerConfig<S> {
 }
 
 /// The values of `marks`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServerMarks {
     /// `"*/ ${a}\`
@@ -226,7 +225,6 @@ pub enum ServerMarks {
 rt::values!(ServerMarks, ["\"*/ ${a}\\", "<b>[x]`", "a\nb"]);
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServerTierValue {
     /// `Basic`
@@ -239,7 +237,6 @@ pub enum ServerTierValue {
 rt::values!(ServerTierValue, ["Basic", "Premium", "Standard"]);
 
 /// The values of `zones`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServerZones {
     /// `east`
@@ -310,7 +307,6 @@ impl ServerPortOutputReference {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServerPortProtocol {
     /// `SCTP`

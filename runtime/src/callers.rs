@@ -10,6 +10,8 @@ const RECORDED_ELEMENTS: usize = 1000;
 
 const SHOWN: usize = 4;
 
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
 /// Empty in a release build, which has no lines to show.
 #[derive(Clone, Default)]
 pub struct Callers(Option<Arc<Backtrace>>);
@@ -25,28 +27,19 @@ impl Callers {
         // A backtrace shows its frames only as text: a line with the function, and then one with its place.
         let text = self.0.as_ref().map(ToString::to_string).unwrap_or_default();
         let here = std::env::current_dir().unwrap_or_default();
-        let frames = text.lines().zip(text.lines().skip(1)).filter_map(|(function, place)| {
-            let function = function.split_once(": ")?.1.split("::{").next()?;
-            Some((function, here.join(place.trim_start().strip_prefix("at ")?.trim_start_matches("./"))))
+        let lines = text.lines().take_while(|line| !line.contains("__rust_begin_short_backtrace"));
+        let frames = lines.zip(text.lines().skip(1)).filter_map(|(function, place)| {
+            let place = here.join(place.trim_start().strip_prefix("at ")?.trim_start_matches("./"));
+            let is_users =
+                !place.starts_with("/rustc") && !place.starts_with(SOURCES) && !function.contains(": core::");
+            is_users.then(|| (function.contains("{closure"), place.display().to_string()))
         });
-        let frames = frames.map(|(function, place)| (function, place.display().to_string()));
         let own = format!("{}:{}:", site.file(), site.line());
-        let is_users = |(function, place): &(&str, String)| {
-            !place.starts_with("/rustc/")
-                && !["std::", "core::", "alloc::", "test::", "terrabind::"]
-                    .iter()
-                    .any(|library| function.trim_start_matches('<').starts_with(library))
-        };
-        let mut frames = Vec::from_iter(frames.skip_while(|(_, place)| !place.contains(&own)).filter(is_users));
-        // A closure and the function around it are one place to the reader.
-        frames.dedup_by_key(|(function, _)| *function);
+        let frames = Vec::from_iter(frames.skip_while(|(_, place)| !place.contains(&own)));
         // The compiler names files from the workspace's root, and so do these.
         let root = frames.first().and_then(|(_, place)| Some(place.split_once(&own)?.0)).unwrap_or_default();
-        frames
-            .iter()
-            .skip(1)
-            .take(SHOWN)
-            .map(|(_, place)| place.strip_prefix(root).unwrap_or(place).to_owned())
-            .collect()
+        // Closures and the function around them are one place to the reader. Those around all are a test's or a thread's.
+        let calls = frames.split_inclusive(|(is_closure, _)| !is_closure).filter(|call| call.iter().any(|it| !it.0));
+        calls.skip(1).take(SHOWN).map(|call| call[0].1.strip_prefix(root).unwrap_or(&call[0].1).to_owned()).collect()
     }
 }

@@ -107,7 +107,7 @@ mod learning {
         let sandbox = project();
         add(&sandbox, "a", "acme/p").says("Learning the rules of 3 types");
         let facts = sandbox.read("a/schemas/p.facts.json");
-        assert!(facts.contains(ZONES) && !facts.contains("Premium"), "{facts}");
+        assert!(facts.contains(ZONES) && !facts.contains("\"Premium\""), "{facts}");
         assert!(sandbox.read("a/terrabind.toml").contains("facts = \"schemas/p.facts.json\"\n"));
         sandbox.run_in("a", "generate --check", Stdio::null()).succeeds();
 

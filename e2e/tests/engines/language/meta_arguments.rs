@@ -170,14 +170,14 @@ fn remote_provisioners_and_every_connection_setting_are_valid() {
 
 #[test]
 fn a_module_that_is_given_one_provider_still_inherits_the_others() {
-    let mut stack = Stack::new("test");
-    let other = NullProvider::new(&mut stack, |p| p.alias("other"));
-    terrabind_random::RandomProvider::new(&mut stack, |p| p);
-    let first = NullResource::new(&mut stack, "first", |n| n);
-    stack.with_provider(&other, |stack| {
-        stack.with_dependency(&first, |stack| terrabind::Module::new(stack, "both", |m| m.source("./both")))
-    });
     for project in Project::on_each_engine() {
+        let (mut stack, source) = (Stack::new("test"), project.path().join("both").display().to_string());
+        let other = NullProvider::new(&mut stack, |p| p.alias("other"));
+        terrabind_random::RandomProvider::new(&mut stack, |p| p);
+        let first = NullResource::new(&mut stack, "first", |n| n);
+        stack.with_provider(&other, |stack| {
+            stack.with_dependency(&first, |stack| terrabind::Module::new(stack, "both", |m| m.source(source)))
+        });
         project.write("both/main.tf", "resource \"null_resource\" \"a\" {}\nresource \"random_pet\" \"a\" {}\n");
         project.synth(&stack).apply();
         let state: serde_json::Value = serde_json::from_str(&project.read("terraform.tfstate")).unwrap();

@@ -74,7 +74,7 @@ fn handles_pass_between_a_program_and_libraries_in_git() {
     fs::copy(repository("Cargo.lock"), project.path().join("with-libraries/Cargo.lock")).unwrap();
     depend("with-libraries", format!("bundle = {{ path = \"../bundle\" }}\n{}", in_git("tags")));
     project.write("with-libraries/src/main.rs", PROGRAM);
-    shell(&format!("cd with-libraries; terrabind sync; {COMMIT}")).succeeds().says("generate random_integer");
+    shell(&format!("cd with-libraries; terrabind sync; {COMMIT}")).succeeds().says("random_integer in random");
 
     shell("git clone -q with-libraries clone; cd clone; terrabind sync --check; terrabind apply -- -auto-approve")
         .succeeds();

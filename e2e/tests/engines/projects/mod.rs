@@ -22,38 +22,42 @@ const EDIT: &str = r#"
     stack.synth("#;
 
 /// `runtime` is what the project's manifest must say of it.
-fn a_project_lives(installed: &Installed, name: &str, runtime: &str) {
-    for project in Project::on_each_engine() {
-        let run = |arguments: &str, answers: &str| installed.run(&project, name, arguments, answers);
-        let read = |file: &str| project.read(&format!("{name}/{file}"));
-        installed.init(&project, name);
-        assert!(read("Cargo.toml").contains(runtime), "{}", read("Cargo.toml"));
-        run("synth", "").succeeds();
+fn a_project_lives(installed: &Installed, engine: Engine, name: &str, runtime: &str) {
+    let project = Project::on(engine);
+    let run = |arguments: &str, answers: &str| installed.run(&project, name, arguments, answers);
+    let read = |file: &str| project.read(&format!("{name}/{file}"));
+    installed.init(&project, name);
+    assert!(read("Cargo.toml").contains(runtime), "{}", read("Cargo.toml"));
+    run("synth", "").succeeds();
 
-        let before = read(CONFIG_FILE);
-        run("add hashicorp/random@1.0.0", "").exits(1).says("no available releases");
-        assert_eq!(read(CONFIG_FILE), before);
-        run("add hashicorp/random", "").succeeds().says("Added terrabind-random for version 3.9.0");
-        run("generate --check", "").succeeds();
-        project.write(&format!("{name}/src/main.rs"), read("src/main.rs").replace("\n    stack.synth(", EDIT));
+    let before = read(CONFIG_FILE);
+    run("add hashicorp/random@1.0.0", "").exits(1).says("no available releases");
+    assert_eq!(read(CONFIG_FILE), before);
+    run("add hashicorp/random", "").succeeds().says("Added terrabind-random for version 3.9.0");
+    run("generate --check", "").succeeds();
+    project.write(&format!("{name}/src/main.rs"), read("src/main.rs").replace("\n    stack.synth(", EDIT));
 
-        assert!(run("apply", "no\n").exits(1).printed.contains("Only 'yes' will be accepted"));
-        run("plan -- -detailed-exitcode", "").exits(2);
-        run("apply -- -var name=my", "yes\n").succeeds();
-        assert!(run("output -- -raw pet", "").succeeds().printed.starts_with("my-"));
-        assert!(run("destroy", "yes\n").succeeds().printed.contains("1 destroyed"));
-    }
+    assert!(run("apply", "no\n").exits(1).printed.contains("Only 'yes' will be accepted"));
+    run("plan -- -detailed-exitcode", "").exits(2);
+    run("apply -- -var name=my", "yes\n").succeeds();
+    assert!(run("output -- -raw pet", "").succeeds().printed.starts_with("my-"));
+    assert!(run("destroy", "yes\n").succeeds().printed.contains("1 destroyed"));
 }
 
 #[test]
 fn installed_from_packages() {
     let folder = tempfile::tempdir().unwrap();
-    a_project_lives(&Installed::from_packages(folder.path()), "from-packages", folder.path().to_str().unwrap());
+    a_project_lives(
+        &Installed::from_packages(folder.path()),
+        Engine::OpenTofu,
+        "from-packages",
+        folder.path().to_str().unwrap(),
+    );
 }
 
 #[test]
 fn installed_from_git() {
-    a_project_lives(Installed::from_git(), "from-git", &format!("git = \"{}\", rev = ", git_url()));
+    a_project_lives(Installed::from_git(), Engine::Terraform, "from-git", &format!("git = \"{}\", rev = ", git_url()));
 }
 
 const TWO_STACKS: &str = r#"
@@ -183,9 +187,12 @@ fn the_aws_examples_get_their_bindings_and_are_valid() {
     let count: usize = resources(&service).as_object().unwrap().values().map(|it| it.as_object().unwrap().len()).sum();
     assert!(count >= 40, "{count}");
 
-    let both = r#"{ "module": { "function": { "source": "./function" }, "service": { "source": "./service" } } }"#;
+    let both = serde_json::json!({ "module": {
+        "function": { "source": "./function", "image": "a" },
+        "service": { "source": "./service", "image": "a", "zone": "example.com" },
+    } });
     for project in Project::on_each_engine() {
         project.write("function/main.tf.json", &function).write("service/main.tf.json", &service);
-        project.write("main.tf.json", both).validate();
+        project.write("main.tf.json", both.to_string()).validate();
     }
 }

@@ -1,9 +1,10 @@
 //! All that generated code may name. It only ever grows: a change that cannot be made compatibly gets a `__v2`.
 
-pub use crate::builder::setters::{nest, nest_each, nest_each_keyed, nest_keyed, set};
+pub use crate::builder::setters::{nest, nest_each, nest_each_keyed, nest_keyed, set, set_extra, set_text};
 pub use crate::builder::{Draft, empty};
 pub use crate::expr::arg::Keyed;
 pub use crate::expr::call::Call;
+pub use crate::expr::document::document;
 pub use crate::expr::member::{Member, computed, optional, required};
 pub use crate::expr::node::Node;
 pub use crate::expr::reference::{Object, ReadOnly, get};

@@ -51,9 +51,10 @@ fn paired<'a, T, K: Ord>(old: &'a [T], new: &'a [T], key: impl Fn(&'a T) -> K) -
 
 fn rust_path(root: &Module) -> String {
     match root.head.kind {
+        Kind::Value => format!("`{}`", root.builder),
         kind if kind.is_top() => format!("`{}`", root.handle),
         Kind::Function => format!("`function::{}`", root.name),
-        kind => format!("`{}::{}`", kind.keyword(), root.handle),
+        _ => format!("`{}::{}`", root.folder.join("::"), root.handle),
     }
 }
 

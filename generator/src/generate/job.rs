@@ -28,6 +28,8 @@ pub struct Job {
     pub(crate) docs_from: Option<String>,
     /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
     pub module: Option<ModuleSource>,
+    /// Makes the bindings those of custom resources or of a JSON Schema.
+    pub(crate) documents: Option<DocumentSettings>,
     /// The crate is `terrabind-NAME`. By default that is the provider's name.
     pub name: Option<String>,
     /// The provider's licence as an SPDX expression. It covers the descriptions that the crate quotes.
@@ -50,6 +52,15 @@ pub struct Job {
     pub(crate) compatible: Option<semver::VersionReq>,
     /// Whether the output keeps itself out of git.
     pub(crate) is_ignored: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DocumentSettings {
+    /// As `terrabind.toml` spells it, and where that is. The job's schema is a saved copy.
+    pub source: Option<(String, PathBuf)>,
+    pub is_all_optional: bool,
+    /// The name and the output folder of the kubernetes provider's entry.
+    pub provider: Option<(String, PathBuf)>,
 }
 
 /// Where a schema is read from.
@@ -96,6 +107,7 @@ impl Job {
             docs: None,
             docs_from: None,
             module: None,
+            documents: None,
             name: None,
             license: None,
             include: Vec::new(),
@@ -108,6 +120,10 @@ impl Job {
             compatible: None,
             is_ignored: false,
         }
+    }
+
+    pub(crate) fn is_provider(&self) -> bool {
+        self.module.is_none() && self.documents.is_none()
     }
 
     /// The schema, the facts and the documentation.

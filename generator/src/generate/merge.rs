@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::generate::features::{self, MAX_METHODS_WITHOUT_FEATURES};
 use crate::model::rule::{self, Rule};
-use crate::model::{Kind, Leaf, Member, Presence, Provider, Root, ShapeId, Shapes, Type};
+use crate::model::{Kind, Leaf, Member, Presence, Provider, Role, Root, ShapeId, Shapes, Type};
 
 pub struct Merged {
     pub roots: Vec<Root>,
@@ -66,7 +66,9 @@ fn find_stricter(
     (merged, merged_shapes): (&[Member], &Shapes<MergedShape>),
     found: &mut BTreeMap<String, Vec<Rule>>,
 ) {
-    for (own, shared) in members.iter().zip(merged).filter(|(own, _)| own.is_settable()) {
+    // A key with a dot has no path of its own, and is held only to what all its places demand.
+    for (own, shared) in members.iter().zip(merged).filter(|(own, _)| own.is_settable() && !own.wire_name.contains('.'))
+    {
         if !own.rules.iter().all(|rule| shared.rules.contains(rule)) {
             found.insert(format!("{block}{}", own.wire_name), own.rules.clone());
         }
@@ -99,6 +101,7 @@ struct MemberKey<'a> {
     wire_name: &'a str,
     ty: Type,
     flags: [bool; 5],
+    role: &'a Role,
 }
 
 impl<'a> MemberKey<'a> {
@@ -106,7 +109,7 @@ impl<'a> MemberKey<'a> {
         let is_deprecated = member.about.deprecation.is_some();
         let flags =
             [member.is_required(), member.is_settable(), member.is_sensitive, member.is_write_only, is_deprecated];
-        Self { wire_name: &member.wire_name, ty, flags }
+        Self { wire_name: &member.wire_name, ty, flags, role: &member.role }
     }
 }
 

@@ -1,6 +1,7 @@
 //! One input to one crate. `pipeline.rs` runs the stages of a job in order.
 
 pub mod crate_name;
+mod documents;
 pub mod emit;
 pub mod features;
 pub mod filter;

@@ -9,7 +9,8 @@ use crate::generate::filter::Filter;
 use crate::generate::job::{Job, Layout, Progress, SchemaSource};
 use crate::generate::merge::merge;
 use crate::generate::name::{handle, name};
-use crate::generate::write::{Mode, Report, write};
+use crate::generate::write::{Drift, DriftKind, Mode, Report, write};
+use crate::input::documents::Documents;
 use crate::input::facts::Facts;
 use crate::input::module;
 use crate::input::provider::lower::lower;
@@ -29,7 +30,14 @@ impl Job {
     /// Like [`run`](Self::run), and calls `progress` from the threads that do the work.
     #[doc(hidden)]
     pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
-        write(&self.out, self.layout, &self.files(progress)?, mode, &mut |_| Ok(()))
+        let outdated = self.outdated_copy()?;
+        if let Some((path, text)) = outdated.as_ref().filter(|_| mode == Mode::Write) {
+            stored::replace(path, &stored::encode(path, text.as_bytes())).map_err(Error::io("write", path))?;
+        }
+        let mut report = write(&self.out, self.layout, &self.files(progress)?, mode, &mut |_| Ok(()))?;
+        report.drift.extend(outdated.map(|(path, _)| Drift { path, kind: DriftKind::Changed }));
+        report.drift.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(report)
     }
 
     pub(crate) fn files(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Vec<GeneratedFile>, Error> {
@@ -54,6 +62,9 @@ impl Job {
     /// All of the provider or module, whatever the globs say.
     pub(crate) fn model(&self) -> Result<Provider, Error> {
         match (&self.module, &self.schema) {
+            (_, SchemaSource::File(path)) if self.documents.is_some() => {
+                Ok(self.lower_documents(&Documents::read(path)?, path)?.model)
+            }
             (Some(module), SchemaSource::File(path)) => module::read(module, self.name.as_deref(), path),
             (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
             (None, schema) => self
@@ -92,7 +103,7 @@ impl Job {
     pub(crate) fn bind(&self, mut model: Provider) -> Result<Bindings, Error> {
         let handles = model.roots.iter().map(|root| handle(&root.head)).collect();
         self.filter()?.apply(&mut model.roots);
-        let can_have_features = self.layout == Layout::Crate && self.module.is_none();
+        let can_have_features = self.layout == Layout::Crate && self.is_provider();
         Ok(bind(model, if can_have_features { self.features } else { Some(false) }, &handles))
     }
 

@@ -21,7 +21,9 @@ impl Job {
     }
 
     pub(super) fn stamp(&self, package: &Package) -> Result<GeneratedFile, Error> {
-        let settings = (package, &self.provider, &self.module, &self.include, &self.exclude, self.features);
+        let is_all_optional = self.documents.as_ref().map(|documents| documents.is_all_optional);
+        let settings =
+            (package, &self.provider, &self.module, &self.include, &self.exclude, self.features, is_all_optional);
         let mut digest = Sha256::new().chain_update(format!("{} {settings:?}", env!("CARGO_PKG_VERSION")));
         for path in self.stored_files().filter(|path| !path.is_dir()) {
             digest.update(fs::read(path).map_err(Error::io("read", path))?);

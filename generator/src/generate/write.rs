@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use terrabind_engine::FolderLock;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::generate::emit::{GeneratedFile, MARKER, generated_folders};
 use crate::generate::job::Layout;
@@ -83,7 +84,11 @@ pub(crate) fn write(
     before_change: &mut dyn FnMut(&Path) -> Result<(), Error>,
 ) -> Result<Report, Error> {
     let _lock = (mode == Mode::Write).then(|| lock(out)).transpose()?;
-    let folders: Vec<_> = generated_folders(layout).iter().map(|folder| out.join(folder)).collect();
+    // Custom resources have a folder for each group and version.
+    let found = WalkDir::new(out.join("src")).contents_first(true).into_iter().flatten().map(DirEntry::into_path);
+    let found =
+        found.filter(|folder| layout == Layout::Crate && folder.is_dir() && is_generated(&folder.join("mod.rs")));
+    let folders: Vec<_> = found.chain(generated_folders(layout).iter().map(|folder| out.join(folder))).collect();
     let mut unexpected = rust_files(&folders)?;
     unexpected.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
     let stamp = out.join(stamp::FILE);

@@ -1,5 +1,6 @@
 //! Each kind of source, lowered to the model.
 
+pub mod documents;
 pub mod facts;
 pub mod module;
 pub mod pages;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::model::{Head, Layer, Member, Origin, ShapeId, Shapes, Signature};
+use crate::model::{Head, Kind, Layer, Member, Origin, ShapeId, Shapes, Signature};
 
 /// Each required member adds a slot to the builder's state, which each required setter spells out in full.
 /// Members past this many are therefore left to the check at synthesis.
@@ -22,6 +22,13 @@ pub struct Bindings {
 impl Bindings {
     pub fn provider(&self) -> &Module {
         &self.modules[0]
+    }
+
+    /// How a program names the first handle or builder, from the crate's top.
+    pub fn entrance(&self) -> String {
+        let first = &self.modules[0];
+        let name = if first.head.kind == Kind::Value { &first.builder } else { &first.handle };
+        Vec::from_iter(first.folder.iter().chain([name]).map(String::as_str)).join("::")
     }
 
     pub fn features(&self) -> BTreeSet<&str> {
@@ -56,6 +63,8 @@ impl Bindings {
 /// A root, and the names of everything below it.
 pub struct Module {
     pub head: Head,
+    /// The modules that hold its file, outermost first.
+    pub folder: Vec<String>,
     /// Also the name of the function, if the root is one.
     pub name: String,
     pub handle: String,

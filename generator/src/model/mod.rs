@@ -25,6 +25,8 @@ pub const MAX_LAYERS: usize = 32;
 pub enum Origin {
     Provider(Address),
     Module(ModuleSource),
+    /// CustomResourceDefinitions, or a JSON Schema.
+    Documents,
 }
 
 /// A module passes for a provider with a single root.
@@ -62,6 +64,8 @@ pub struct Head {
     /// The wire name without the provider's prefix.
     pub stem: String,
     pub about: About,
+    /// Of a custom resource.
+    pub group_version: Option<(String, String)>,
     /// The cargo feature that enables the root.
     pub feature: Option<String>,
     /// Whether its rules were learnt, even if it has none.
@@ -71,6 +75,11 @@ pub struct Head {
 }
 
 impl Head {
+    pub fn new(kind: Kind, wire_name: String, stem: String, about: About) -> Self {
+        let (group_version, feature, has_facts, stricter) = Default::default();
+        Self { kind, wire_name, stem, about, group_version, feature, has_facts, stricter }
+    }
+
     /// How Terraform's language starts a path in this root: `p_thing`, `data.p_thing`.
     pub fn path(&self) -> String {
         match self.kind {
@@ -90,6 +99,8 @@ pub enum Kind {
     List,
     Function,
     Module,
+    /// What a JSON Schema describes.
+    Value,
 }
 
 impl Kind {
@@ -108,22 +119,23 @@ impl Kind {
             Self::List => "list",
             Self::Function => "function",
             Self::Module => "module",
+            Self::Value => "value",
         }
     }
 
     /// Whether this is the one root whose file lies at the top of the output.
     pub fn is_top(self) -> bool {
-        matches!(self, Self::Provider | Self::Module)
+        matches!(self, Self::Provider | Self::Module | Self::Value)
     }
 
     /// Whether roots of this kind are named by a prefixed type, which globs and features go by.
     pub fn is_typed(self) -> bool {
-        !matches!(self, Self::Provider | Self::Function | Self::Module)
+        !matches!(self, Self::Provider | Self::Function | Self::Module | Self::Value)
     }
 
     /// Whether expressions can refer to the members of such a root.
     pub fn is_readable(self) -> bool {
-        matches!(self, Self::Resource | Self::Data | Self::Ephemeral)
+        matches!(self, Self::Resource | Self::Data | Self::Ephemeral | Self::Value)
     }
 }
 
@@ -144,12 +156,26 @@ pub struct Member {
     pub is_write_only: bool,
     pub about: About,
     pub rules: Vec<Rule>,
+    pub role: Role,
+    /// Whether an element has it in its document, and not as an argument of its own.
+    pub is_in_document: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// Synthesis writes this text.
+    Constant(String),
+    /// Stands for the keys that a document's schema does not name, and can be set if it allows them. Each object of a
+    /// document has one.
+    OtherKeys,
 }
 
 impl Member {
     pub fn new(wire_name: String, ty: Type, presence: Presence) -> Self {
-        let (about, rules) = Default::default();
-        Self { wire_name, ty, presence, is_sensitive: false, is_write_only: false, about, rules }
+        let (about, rules, role, [is_sensitive, is_write_only, is_in_document]) = Default::default();
+        Self { wire_name, ty, presence, is_sensitive, is_write_only, about, rules, role, is_in_document }
     }
 
     /// The values that get an enum. A lone `*` beside a form is only a wildcard.

@@ -43,7 +43,10 @@ impl Project {
     /// Once it has fetched what it needs, it waits for any other thread or command that is writing the project.
     pub fn add(&self, addition: &Addition) -> Result<Added, Error> {
         let mut edits = Edits::default();
-        let (mut added, _) = self.add_within(addition, &mut edits)?;
+        let mut added = match self.documents_named_by(addition)? {
+            Some(source) => self.add_documents(addition, &source, &mut edits)?,
+            None => self.add_within(addition, &mut edits)?.0,
+        };
         edits.keep();
         // No error, since the project and a library may have to move one after the other.
         added.notes.extend(self.check_pins().err().map(|error| format!("warning: {error}")));
@@ -87,7 +90,7 @@ impl Project {
         let job = find(&jobs, &name).expect("the entry was just written");
         let bindings = job.bindings()?;
         let has_features = !bindings.features().is_empty();
-        if job.module.is_none() {
+        if job.is_provider() {
             config.set_if_absent(&entry, "features", has_features)?;
             config.save(edits)?;
         }
@@ -97,7 +100,7 @@ impl Project {
 
         notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
         let added = Added {
-            handle: format!("{}::{}", crate_name::rust_path(&name), bindings.provider().handle),
+            handle: format!("{}::{}", crate_name::rust_path(&name), bindings.entrance()),
             package,
             version,
             previous_version: previous.and_then(recorded_version),

@@ -27,6 +27,9 @@ pub struct Addition {
     pub progress: Option<fn(Learning)>,
     /// Where to read the provider's documentation.
     pub docs: Docs,
+    /// Of documents: whether to require no member. By default an existing entry keeps its choice.
+    #[doc(hidden)]
+    pub all_optional: Option<bool>,
     /// What downloads it; by default [`Engine::find`]. A local module needs none.
     pub engine: Option<Engine>,
     /// The folder of the package that is to depend on the crate; by default the one beside `terrabind.toml`.
@@ -45,6 +48,7 @@ impl Addition {
             facts: None,
             progress: None,
             docs: Docs::AsRecorded,
+            all_optional: None,
             engine: None,
             package: None,
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use terrabind_engine::FolderLock;
@@ -11,7 +11,7 @@ use crate::generate::emit::GeneratedFile;
 use crate::generate::job::{Job, Layout};
 use crate::generate::write::{Mode, Report, write};
 use crate::support::error::Error;
-use crate::support::stored;
+use crate::support::stored::{self, replace};
 
 /// Writes files at once, and undoes that when it is dropped without [`keep`](Self::keep).
 #[derive(Default)]
@@ -116,18 +116,4 @@ impl Drop for Edits {
             };
         }
     }
-}
-
-/// Never leaves half a file, and follows a link instead of replacing it.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let staged = path.with_extension(format!("{}.tmp", std::process::id()));
-    let stage_and_rename = || {
-        fs::write(&staged, content)?;
-        if let Ok(old) = path.metadata() {
-            fs::set_permissions(&staged, old.permissions())?;
-        }
-        fs::rename(&staged, &path)
-    };
-    stage_and_rename().inspect_err(|_| _ = fs::remove_file(&staged))
 }

@@ -21,6 +21,7 @@ pub fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result
     });
     let may_replace = |job: &Job| {
         job.name.as_ref() == Some(&name)
+            && job.documents.is_none()
             && job.module.is_some() == matches!(source, Source::Module(_))
             && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
     };
@@ -63,5 +64,9 @@ pub fn schema_path(job: &Job) -> Option<&PathBuf> {
 
 /// The table of `terrabind.toml` that holds the job's entry.
 pub fn table_of(job: &Job) -> &'static str {
-    if job.module.is_some() { "modules" } else { "providers" }
+    match job {
+        Job { module: Some(_), .. } => "modules",
+        Job { documents: Some(_), .. } => "documents",
+        _ => "providers",
+    }
 }

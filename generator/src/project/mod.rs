@@ -4,6 +4,7 @@ mod add;
 mod addition;
 mod cargo;
 mod docs;
+mod documents;
 mod edits;
 pub(crate) mod entries;
 mod facts;

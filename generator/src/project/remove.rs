@@ -33,6 +33,11 @@ impl Project {
             return Err(Error::setting("entry of terrabind.toml", name, remedy));
         };
         let (name, package) = (job.name.as_deref().unwrap_or_default(), package_of(job));
+        let is_applied =
+            |other: &&Job| other.documents.clone().and_then(|it| it.provider).is_some_and(|(it, _)| it == name);
+        if let Some(other) = jobs.iter().find(is_applied).and_then(|other| other.name.as_ref()) {
+            return Err(Error::in_file(&path, format!("{other} needs {name}. Run `terrabind remove {other}` first.")));
+        }
         let mut wiring = Wiring::new(self, self.workspace()?)?;
         let graph = Graph::read(self, &wiring.workspace, &jobs, &Lock::read(&wiring.workspace.root))?;
         let needs = |wish: &Job| provides(wish, &package) && super::sync::is_same_entry(wish, job);

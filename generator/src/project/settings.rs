@@ -7,7 +7,7 @@ use semver::VersionReq;
 use serde::Deserialize;
 use terrabind_engine::FolderLock;
 
-use crate::generate::job::{Job, Layout, SchemaSource};
+use crate::generate::job::{DocumentSettings, Job, Layout, SchemaSource};
 use crate::generate::runtime::Runtime;
 use crate::generate::write::{Mode, Report};
 use crate::model::module_source::ModuleSource;
@@ -30,6 +30,20 @@ struct Config {
     providers: BTreeMap<String, ProviderEntry>,
     #[serde(default)]
     modules: BTreeMap<String, ModuleEntry>,
+    #[serde(default)]
+    documents: BTreeMap<String, DocumentsEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DocumentsEntry {
+    source: Option<String>,
+    schema: PathBuf,
+    out: PathBuf,
+    #[serde(default)]
+    all_optional: bool,
+    /// The entry of the kubernetes provider.
+    provider: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -82,7 +96,7 @@ pub fn lock_project(path: &Path, mode: Mode) -> Result<Option<FolderLock>, Error
     folder.map(FolderLock::take).transpose().map_err(Error::io("read", path))
 }
 
-/// The jobs of the `terrabind.toml` at `path`: the providers by name, and then the modules.
+/// The jobs of the `terrabind.toml` at `path`: the providers by name, then the modules, and then the documents.
 pub fn read_config(path: &Path) -> Result<Vec<Job>, Error> {
     jobs_of(&read_text(path)?, path)
 }
@@ -138,6 +152,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             docs: entry.docs.map(|path| base.join(path)),
             docs_from: entry.docs_from,
             module: None,
+            documents: None,
             name: Some(name),
             license: entry.license,
             include: entry.include,
@@ -167,6 +182,26 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             layout: entry.layout,
             runtime: runtime.clone(),
             compatible: entry.compatible,
+            is_ignored: config.ignore_generated,
+            ..job
+        });
+    }
+    for (name, entry) in config.documents {
+        let provider = entry.provider.map(|provider| {
+            let is_it =
+                |job: &&Job| job.is_provider() && job.layout == Layout::Crate && job.name.as_ref() == Some(&provider);
+            let unknown =
+                || invalid(format!("documents.{name} needs the crate of providers.{provider}, which is not there"));
+            jobs.iter().find(is_it).map(|job| (provider.clone(), job.out.clone())).ok_or_else(unknown)
+        });
+        let source = entry.source.map(|source| (source.clone(), base.join(source)));
+        let documents =
+            Some(DocumentSettings { source, is_all_optional: entry.all_optional, provider: provider.transpose()? });
+        let job = Job::new(SchemaSource::File(base.join(entry.schema)), claim(entry.out, format!("documents.{name}"))?);
+        jobs.push(Job {
+            documents,
+            name: Some(name),
+            runtime: runtime.clone(),
             is_ignored: config.ignore_generated,
             ..job
         });

@@ -1,7 +1,7 @@
 //! The files that a project stores, which are compressed if their name ends in `.gz`.
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -38,4 +38,18 @@ pub fn encode<'a>(path: &Path, content: &'a [u8]) -> Cow<'a, [u8]> {
     }
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(content).and_then(|()| encoder.finish()).expect("a vector takes any bytes").into()
+}
+
+/// Never leaves half a file, and follows a link instead of replacing it.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let staged = path.with_extension(format!("{}.tmp", std::process::id()));
+    let stage_and_rename = || {
+        fs::write(&staged, content)?;
+        if let Ok(old) = path.metadata() {
+            fs::set_permissions(&staged, old.permissions())?;
+        }
+        fs::rename(&staged, &path)
+    };
+    stage_and_rename().inspect_err(|_| _ = fs::remove_file(&staged))
 }

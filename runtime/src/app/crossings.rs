@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::expr::body::{Body, Entry, Key, Site, UNKNOWN_BLOCK};
+use crate::expr::document::is_document;
 use crate::expr::member::Syntax;
 use crate::expr::node::Node;
 use crate::stack::declaration::Declaration;
@@ -62,6 +63,8 @@ pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn Replace) ->
 pub enum Use {
     Value,
     Order,
+    /// In the `depends_on` of a custom resource, which cannot even be planned before its definition exists.
+    Existence,
 }
 
 struct Walk<'a> {
@@ -77,7 +80,8 @@ impl Walk<'_> {
             _ if entry.value.check_limits().is_err() => entry.value.clone(),
             Syntax::Expression => self.node(&entry.value, entry, Use::Value),
             Syntax::Address if entry.key.name() == "depends_on" => {
-                let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry, Use::Order)));
+                let used_for = if is_document(body.members) { Use::Existence } else { Use::Order };
+                let kept = Node::list(entry.value.parts().iter().map(|it| self.node(it, entry, used_for)));
                 if kept.parts().is_empty() { Node::Unset } else { kept }
             }
             _ => entry.value.clone(),
@@ -85,7 +89,7 @@ impl Walk<'_> {
     }
 
     fn node(&mut self, node: &Node, entry: &Entry, used_for: Use) -> Node {
-        let element = if used_for == Use::Order { node.origin() } else { node.place().map(|(id, _)| id) };
+        let element = if used_for == Use::Value { node.place().map(|(id, _)| id) } else { node.origin() };
         let found = element.and_then(|id| {
             self.stacks.iter().enumerate().find_map(|(index, stack)| Some((index, stack.declaration(id)?.kind)))
         });

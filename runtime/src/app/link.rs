@@ -148,7 +148,11 @@ impl Reader<'_, '_> {
 
 impl Replace for Reader<'_, '_> {
     fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node {
-        if used_for == Use::Order {
+        if used_for == Use::Existence {
+            // A value that gives nothing away, and that the stack waits for as for any other.
+            self.crossing(Crossing { path: &Node::call("can", [crossing.path.clone()]), ..crossing }, Use::Value);
+        }
+        if used_for != Use::Value {
             return Node::Unset;
         }
         let key = (crossing.producer, self.app.stacks[crossing.producer].path_text(crossing.path));

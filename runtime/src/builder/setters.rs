@@ -5,9 +5,12 @@ use std::panic::Location;
 use super::items::{BuildEach, Items, KeyedItems, Repeated};
 use super::{Build, Builder, empty, run};
 use crate::expr::body::{Body, Key};
+use crate::expr::document::EXTRA;
 use crate::expr::layers::Layers;
+use crate::expr::member;
 use crate::expr::node::{Form, Node};
 use crate::expr::value::{self, IntoValue};
+use crate::{Arg, Reference};
 
 /// Changes a builder's body, and with it perhaps its state.
 pub(crate) fn edit<From: Builder, To: Builder>(builder: From, change: impl FnOnce(&mut Body)) -> To {
@@ -25,6 +28,21 @@ pub fn set<From: Builder, To: Builder>(builder: From, name: &str, value: impl In
             body.append(key, more.clone(), site)
         }
         (key, ..) => body.set(key, value, site),
+    })
+}
+
+/// Sets a document's text, or a collection of texts. Nothing later would make text of a number.
+#[track_caller]
+pub fn set_text<From: Builder, To: Builder, T: Reference, P>(builder: From, name: &str, value: impl Arg<T, P>) -> To {
+    set(builder, name, value.to_token())
+}
+
+/// Sets a key that a document's schema allows but does not name.
+#[track_caller]
+pub fn set_extra<B: Builder>(builder: B, name: impl AsRef<str>, value: impl IntoValue) -> B {
+    let (name, value, site) = (name.as_ref(), value.node(), Location::caller());
+    edit(builder, |body| {
+        body.set(member::find(body.members, name).map_or_else(|| Key::named(name, EXTRA), Key::from), value, site)
     })
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::panic::Location;
 use std::sync::Arc;
 
+use super::document;
 use super::layers::Layers;
 use super::member::{self, Member, Members, Presence};
 use super::merge::{Assignment, Effect};
@@ -94,12 +95,22 @@ impl Body {
             Some(entries) => {
                 for [name, value] in entries {
                     let key = Key::of(members, name.as_text().unwrap_or_default());
-                    let is_unknown = !key.is_known() && !members.is_empty();
+                    let is_unknown = !key.is_known() && !members.is_empty() && !document::is_open(members);
+                    let key = if key.is_known() || !document::is_document(members) {
+                        key
+                    } else {
+                        Key::named(key.name(), document::EXTRA)
+                    };
                     let value = if is_unknown { Node::invalid("there is no such argument") } else { value.clone() };
                     body.set(key, value, site);
                 }
             }
             None if value.is_absent() => {}
+            // Reading it by name would lose the keys that the schema lacks, and write null for those that are absent.
+            None if document::is_document(members) => {
+                let problem = "only the engine knows this document, so no setter or edit can change it; use `merge`";
+                body.set(Key::named("whole", document::EXTRA), Node::invalid(problem), site);
+            }
             None => {
                 for member in members.iter().filter(|member| member.presence != Presence::Computed) {
                     let part = value.clone().attribute(member.name, Layers::NONE);

@@ -18,6 +18,11 @@ pub fn choice(member: &Member, condition: Node, then: Node, otherwise: Node) -> 
     if member.nesting != Nesting::Plain || !is_open || !converts(member.layers, vec![&then, &otherwise]) {
         return Node::conditional(condition, then, otherwise);
     }
+    either(condition, then, otherwise)
+}
+
+/// Like a conditional that converts nothing.
+pub fn either(condition: Node, then: Node, otherwise: Node) -> Node {
     // Each stays behind the condition, which may guard it. Null has a type in common with anything.
     let guarded =
         [(then, Node::Null), (Node::Null, otherwise)].map(|(a, b)| Node::conditional(condition.clone(), a, b));

@@ -77,6 +77,8 @@ pub struct Member {
     pub(crate) engine: Option<Engine>,
     /// Whether `self` may be read inside it.
     pub(crate) binds_self: bool,
+    /// Whether an element has it in its document, and not as an argument of its own.
+    pub(crate) is_in_document: bool,
 }
 
 /// A member that must be set.
@@ -115,6 +117,7 @@ impl Member {
             section: Section::Arguments,
             engine: None,
             binds_self: false,
+            is_in_document: false,
         }
     }
 
@@ -156,6 +159,10 @@ impl Member {
 
     pub const fn rules(self, rules: &'static [Rule]) -> Self {
         Self { rules, ..self }
+    }
+
+    pub const fn in_document(self) -> Self {
+        Self { is_in_document: true, ..self }
     }
 
     /// The form that the provider demands of every value, if it is known.

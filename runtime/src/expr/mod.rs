@@ -3,9 +3,10 @@
 pub mod arg;
 pub mod body;
 pub mod call;
-mod choice;
+pub mod choice;
 mod convert;
 pub mod deep;
+pub mod document;
 pub mod entries;
 pub mod evaluate;
 mod from;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::document;
 use super::layers::{Collection, Layers};
 use super::member::Member;
 use super::node::{ElementId, Form, Node};
@@ -26,8 +27,10 @@ impl fmt::Display for Step {
 
 impl Node {
     pub(crate) fn member(self, member: &'static Member) -> Node {
-        self.part_named(member.name)
-            .unwrap_or_else(|| Node::tree(Form::Member(member), vec![self], member.value_layers()))
+        self.part_named(member.name).unwrap_or_else(|| {
+            let owner = if member.is_in_document { Node::of(Form::Member(&document::OBJECT), [self]) } else { self };
+            Node::tree(Form::Member(member), vec![owner], member.value_layers())
+        })
     }
 
     pub(crate) fn attribute(self, name: &str, layers: Layers) -> Node {
@@ -110,6 +113,7 @@ impl Node {
         loop {
             match (node.form()?, node.parts()) {
                 (Form::Element(id), _) => return Some((id, steps.into_iter().rev().collect())),
+                (Form::Member(member), _) if std::ptr::eq(*member, &document::OBJECT) => {}
                 (Form::Member(member), _) => steps.push(Step::Name(member.name.into())),
                 (Form::Attribute(name), _) => steps.push(Step::Name(name.clone())),
                 (Form::Position | Form::Key, [_, Node::Number(index)]) => steps.push(Step::Index(index.parse().ok()?)),

@@ -32,6 +32,8 @@ pub enum Rule {
     Needs(&'static str, &'static [&'static str]),
     /// Further rules for a member of this block, which do not hold in all places that share the block's table.
     Within(&'static str, &'static [Rule]),
+    /// Synthesis writes this text, such as a document's `kind`.
+    Always(&'static str),
 }
 
 /// A form of text.

@@ -147,7 +147,7 @@ impl Stack {
             };
             let main = format.print(Some(HEADER), main, &mut lower);
             let query = (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lower));
-            let warnings = [std::mem::take(&mut lowering.warnings), review.finish(&lowering.mentions)].concat();
+            let warnings = [std::mem::take(&mut lowering.warnings), review.finish(lowering)].concat();
             Synthesized { main, query, guarded, warnings }
         })
     }

@@ -14,8 +14,8 @@ use std::path::Path;
 use self::arguments::Arguments;
 pub use self::arguments::between;
 use self::rules::Rules;
-use crate::synth::Mention;
 use crate::synth::outline::Top;
+use crate::synth::{Lowering, Mention};
 use crate::{Stack, Warning};
 
 pub struct Review<'a> {
@@ -52,11 +52,13 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// All findings, given the references that were written.
-    pub fn finish(mut self, mentions: &[Mention]) -> Vec<Warning> {
+    /// All findings, given the references and the documents that were written.
+    pub fn finish(mut self, Lowering { mentions, documents, .. }: &Lowering) -> Vec<Warning> {
         self.warnings.sort_by_key(|(index, _)| *index);
         let cycles = cycles::warnings(self.place, self.implied.iter().chain(mentions));
-        self.warnings.into_iter().map(|(_, warning)| warning).chain(self.arguments.in_locals()).chain(cycles).collect()
+        let documents = documents.iter().flat_map(|(address, body)| self.rules.of_document(address, body));
+        let in_elements = self.warnings.into_iter().map(|(_, warning)| warning).chain(documents);
+        in_elements.chain(self.arguments.in_locals()).chain(cycles).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::panic::Location;
 use crate::IntoValue;
 use crate::expr::body::{Body, Key, Site, UNKNOWN_ATTRIBUTE, UNKNOWN_BLOCK};
 use crate::expr::call::Function;
+use crate::expr::document::{self, MANIFEST};
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::{self, Member, Members, Nesting, Presence};
 use crate::expr::node::{Form, Node};
@@ -64,6 +65,15 @@ impl Rewrite {
             ([Step::Name(name) | Step::Key(name), rest @ ..], _) => (name, rest),
             _ => return Err("the path must name a member".into()),
         };
+        // A path may name the argument that the document is written to. What follows is in the document for certain.
+        let is_whole =
+            |name: &str| member::find(body.members, name).is_some_and(|it| !it.is_in_document && name == MANIFEST);
+        let (name, rest, is_in_document) = match rest {
+            _ if !document::is_manifest(body.members) => (name, rest, document::is_document(body.members)),
+            [Step::Name(inner) | Step::Key(inner), rest @ ..] if is_whole(name) => (inner, rest, true),
+            _ if is_whole(name) => return Err("the document is edited by its members".into()),
+            _ => (name, rest, false),
+        };
         let earlier = body.find(name);
         let known = member::find(body.members, name).or_else(|| member::find(meta, name));
         let key = match (earlier, known) {
@@ -71,6 +81,7 @@ impl Rewrite {
             (None, Some(member)) if self.is_override || member.presence != Presence::Computed => member.into(),
             (None, Some(_)) => return Err(format!("`{name}` is computed, and cannot be set")),
             (None, None) if !self.is_override => return Err(format!("there is no argument `{name}`")),
+            (None, None) if is_in_document => Key::named(name, document::EXTRA),
             (None, None) if matches!(rest, [Step::Name(_), ..]) => Key::named(name, UNKNOWN_BLOCK),
             (None, None) => Key::named(name, UNKNOWN_ATTRIBUTE),
         };

@@ -5,12 +5,14 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::document::{Block, Item, Reading};
+use super::manifest;
 use super::mention::Mention;
 use super::outline::Top;
 use super::providers::Providers;
 use super::resolve::Expected;
 use super::sensitivity::Sensitivity;
 use crate::expr::body::{Body, Entry, Key, Site};
+use crate::expr::document::is_document;
 use crate::expr::member::{Nesting, Presence, Section, Syntax};
 use crate::expr::node::{Form, Node};
 use crate::expr::path::is_identifier;
@@ -37,6 +39,8 @@ pub struct Lowering<'a> {
     pub(super) problems: Vec<Problem>,
     pub warnings: Vec<Warning>,
     pub mentions: Vec<Mention>,
+    /// The documents that stand where any value may, each with the address of its argument.
+    pub documents: Vec<(String, Arc<Body>)>,
     pub(super) position: Position,
     /// What each variable in scope is printed as, by its identity.
     pub(super) variables: HashMap<usize, Node>,
@@ -63,6 +67,7 @@ impl<'a> Lowering<'a> {
             problems: Vec::new(),
             warnings: Vec::new(),
             mentions: Vec::new(),
+            documents: Vec::new(),
             position: Position { site, syntax: Syntax::Expression, has_self: false },
             variables: HashMap::new(),
             taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
@@ -93,7 +98,8 @@ impl<'a> Lowering<'a> {
             }
         };
 
-        let mut items = self.items(&top.body, top.kind());
+        let enclosed = is_document(top.body.members).then(|| manifest::enclosed(&top.body));
+        let mut items = self.items(enclosed.as_ref().unwrap_or(&top.body), top.kind());
         let value = top.body.get("value").filter(|_| top.keyword == "output" && top.body.get("sensitive").is_none());
         if value.is_some_and(|value| self.sensitivity.of(value)) {
             let attributes = items.iter().take_while(|item| matches!(item, Item::Attribute(_))).count();
@@ -259,9 +265,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    pub(super) fn place(&self) -> String {
+        self.path.iter().fold(self.address.clone(), |address, key| address + "." + key.name())
+    }
+
     pub(super) fn report(&mut self, message: impl Display) {
-        let address = self.path.iter().fold(self.address.clone(), |address, key| address + "." + key.name());
-        let problem = Problem::new(address, message, self.position.site).declared_at(self.declared);
+        let problem = Problem::new(self.place(), message, self.position.site).declared_at(self.declared);
         let callers = self.element.map(|index| self.stack.declarations[index].callers());
         let problem = problem.called_from(callers.unwrap_or_default());
         if self.problems.last() != Some(&problem) {

@@ -5,6 +5,7 @@ mod check;
 pub mod document;
 mod loops;
 mod lower;
+mod manifest;
 mod mention;
 pub mod outline;
 mod overrides;

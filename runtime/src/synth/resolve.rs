@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use super::lower::Lowering;
 use crate::expr::body::Body;
 use crate::expr::call::Function;
+use crate::expr::choice::either;
+use crate::expr::document::{MANIFEST, OBJECT, is_document};
 use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::{Member, Nesting, Presence, Syntax};
 use crate::expr::node::{ElementId, Form, Node};
@@ -34,7 +36,12 @@ impl Lowering<'_> {
     pub(super) fn expression(&mut self, node: &Node, expected: Option<Expected>) -> Node {
         let tree = match node {
             Node::Tree(tree) => tree,
-            Node::Body(body) => return self.object(body, expected),
+            Node::Body(body) => {
+                if is_document(body.members) && expected.is_none_or(|it| it.member.nesting == Nesting::Plain) {
+                    self.documents.push((self.place(), body.clone()));
+                }
+                return self.object(body, expected);
+            }
             literal => return literal.clone().or_null(),
         };
         let inner = expected.and_then(Expected::inner);
@@ -63,7 +70,9 @@ impl Lowering<'_> {
             (Form::This, _) => self.refused("the stand-in for the element itself is used outside its closure"),
             (Form::Cast | Form::Unchecked, [value]) => self.expression(value, expected),
             (Form::Member(member), [object]) => {
-                let value = self.step(object, member.name);
+                // What is to be ignored is named as it is configured.
+                let is_configured = self.position.syntax == Syntax::OwnPath && std::ptr::eq(*member, &OBJECT);
+                let value = self.step(object, if is_configured { MANIFEST } else { member.name });
                 match member.layers.outer().filter(|_| member.is_wrapped()) {
                     Some(Collection::Set) => Node::call("one", [value]),
                     Some(_) => Node::of(Form::Key, [value, Node::integer(0)]),
@@ -225,6 +234,9 @@ impl Lowering<'_> {
 
     fn object(&mut self, body: &Body, expected: Option<Expected>) -> Node {
         self.check_members(body);
+        if is_document(body.members) {
+            return self.document(body);
+        }
         let entries = body.entries().iter().filter(|entry| !entry.key.member.is_meta());
         let mut lower = |entry| self.within(entry, |this| this.attribute_value(entry));
         let nesting = expected.map_or(Nesting::Object, |expected| expected.member.nesting);
@@ -245,8 +257,20 @@ impl Lowering<'_> {
     fn conditional(&mut self, condition: &Node, then: &Node, otherwise: &Node, expected: Option<Expected>) -> Node {
         let is_object = matches!(then, Node::Body(_)) && !otherwise.is_absent();
         let is_tuple = expected.is_some_and(|expected| expected.member.nesting == Nesting::Tuple);
+        // The engine would give objects with different keys one type, by making text of their numbers.
+        let has_documents = |branch: &Node| {
+            Node::descendants([branch]).any(|it| matches!(it, Node::Body(body) if is_document(body.members)))
+        };
+        let is_collection =
+            |branch: &Node| branch.layers().outer().is_some() || branch.items().is_some() || branch.entries().is_some();
+        let would_convert = !then.is_absent()
+            && !otherwise.is_absent()
+            && [then, otherwise].into_iter().any(|it| is_collection(it) && has_documents(it));
         let condition = self.expression(condition, None);
         let (then, otherwise) = (self.expression(then, expected), self.expression(otherwise, expected));
+        if would_convert {
+            return either(condition, then, otherwise);
+        }
         if !is_object || is_tuple {
             return Node::conditional(condition, then, otherwise);
         }

@@ -6,8 +6,8 @@ use quote::{format_ident, quote};
 use super::print::ident;
 use super::scope::Scope;
 use super::{docs, rules};
-use crate::model::Setting;
 use crate::model::bindings::{Field, tracked};
+use crate::model::{Leaf, Origin, Role, Scalar, Setting};
 
 /// How the runtime's macros are told of a builder: `Service, R0 = required::name`.
 pub fn declaration(scope: Scope, name: &Ident, fields: &[Field]) -> TokenStream {
@@ -42,7 +42,7 @@ fn slots(fields: &[Field]) -> Vec<Ident> {
 }
 
 fn setters(scope: Scope, field: &Field, siblings: &[Field], returned: &TokenStream) -> TokenStream {
-    let docs = || docs::setter(field, rules::sentences(field, siblings));
+    let docs = || docs::setter(scope, field, rules::sentences(field, siblings));
     let wire_name = &field.member.wire_name;
     let method = |docs: TokenStream, name: &str, signature: TokenStream, body: TokenStream| {
         let name = ident(name);
@@ -56,7 +56,10 @@ fn setters(scope: Scope, field: &Field, siblings: &[Field], returned: &TokenStre
     };
     let by_value = |docs, name| {
         let value = scope.argument_type(&field.member);
-        method(docs, name, quote!((self, value: #value)), quote!(rt::set(self, #wire_name, value)))
+        let is_text =
+            field.member.ty.leaf == Leaf::Scalar(Scalar::String) && matches!(scope.bindings.origin, Origin::Documents);
+        let set = if is_text { quote!(set_text) } else { quote!(set) };
+        method(docs, name, quote!((self, value: #value)), quote!(rt::#set(self, #wire_name, value)))
     };
     let by_each = |shape, items: TokenStream, nest: TokenStream| {
         let (builder, name) = (scope.builder(shape), field.each_method.as_ref()?);
@@ -68,6 +71,11 @@ fn setters(scope: Scope, field: &Field, siblings: &[Field], returned: &TokenStre
         method(docs(), &field.method, quote!((self, #key build: impl rt::Build<#builder>)), body)
     };
 
+    if field.member.role == Role::OtherKeys {
+        let signature = quote!((self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>));
+        let docs = docs::lines("Sets a key that the schema allows but does not name.");
+        return method(docs, &field.method, signature, quote!(rt::set_extra(self, key, value)));
+    }
     let nest = || quote!(rt::nest(self, #wire_name, build));
     let (main, each) = match field.member.ty.setting() {
         Setting::Value => return by_value(docs(), &field.method),

@@ -30,6 +30,7 @@ fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
 
 pub fn package(bindings: &Bindings, package: &Package) -> TokenStream {
     let (subject, version) = match &bindings.origin {
+        Origin::Documents => return documents(bindings),
         Origin::Provider(address) => (format!("provider `{address}`"), package.provider_version.clone()),
         Origin::Module(module) => (format!("module {}", code(&module.source)), module.version.as_deref().map(code)),
     };
@@ -50,6 +51,27 @@ pub fn package(bindings: &Bindings, package: &Package) -> TokenStream {
     inner_lines(&paragraphs(parts))
 }
 
+fn documents(bindings: &Bindings) -> TokenStream {
+    let (first, entrance) = (&bindings.modules[0].head, bindings.entrance());
+    inner_lines(&match first.kind {
+        Kind::Value => paragraphs([
+            format!("Typed bindings for a JSON Schema. Start with [`{entrance}::new`], and end with `into_value`."),
+            markdown::safe(&first.about.description),
+        ]),
+        _ => format!("Typed bindings for Kubernetes custom resources, by group and version, such as [`{entrance}`]."),
+    })
+}
+
+/// Of the module at the first `depth` names of the folder that holds `head`.
+pub fn group(head: &Head, depth: usize) -> TokenStream {
+    let (group, version) = head.group_version.clone().unwrap_or_default();
+    inner_lines(&match depth {
+        1 => format!("The API group {}.", code(&group)),
+        2 => format!("The kinds of {}.", code(&format!("{group}/{version}"))),
+        _ => "Handles that read an object from the cluster, with its status.".to_owned(),
+    })
+}
+
 fn noun(kind: Kind) -> &'static str {
     match kind {
         Kind::Provider => "provider",
@@ -60,6 +82,7 @@ fn noun(kind: Kind) -> &'static str {
         Kind::List => "list resource",
         Kind::Function => "function",
         Kind::Module => "module",
+        Kind::Value => "value",
     }
 }
 
@@ -91,7 +114,8 @@ pub fn root(scope: Scope, package: &Package) -> TokenStream {
         parts.extend(registry_page(address, package, head).map(|url| format!("[Provider documentation]({url})")));
     }
     let (docs, deprecated) = (lines(&paragraphs(parts)), deprecated(&head.about));
-    let alias = alias(&head.wire_name, if signature.is_some() { name } else { handle }).filter(|_| !head.kind.is_top());
+    let searched = if head.group_version.is_some() { &head.stem } else { &head.wire_name };
+    let alias = alias(searched, if signature.is_some() { name } else { handle }).filter(|_| !head.kind.is_top());
     quote!(#docs #alias #deprecated)
 }
 
@@ -137,7 +161,7 @@ fn registry_page(address: &Address, package: &Package, head: &Head) -> Option<St
     let (site, tag, section) = match (address.host.as_deref(), head.kind) {
         (None | Some("registry.terraform.io"), kind) => {
             let section = match kind {
-                Kind::Provider | Kind::Module => None,
+                Kind::Provider | Kind::Module | Kind::Value => None,
                 Kind::Resource => Some("resources"),
                 Kind::Data => Some("data-sources"),
                 Kind::Ephemeral => Some("ephemeral-resources"),
@@ -163,25 +187,31 @@ fn registry_page(address: &Address, package: &Package, head: &Head) -> Option<St
 }
 
 /// `rules` is safe Markdown.
-pub fn setter(field: &Field, rules: String) -> TokenStream {
-    described(field, |description| description, rules)
+pub fn setter(scope: Scope, field: &Field, rules: String) -> TokenStream {
+    described(scope, field, |description| description, rules)
 }
 
 /// The setter, if there is one, has the whole description. Saying it twice would swell the crate.
-pub fn getter(field: &Field) -> TokenStream {
+pub fn getter(scope: Scope, field: &Field) -> TokenStream {
     let has_setter = match field.member.about.prose.as_deref() {
         Some(Prose::Member(quotes)) => quotes.has_setter,
         _ => field.member.is_settable(),
     };
-    described(field, if has_setter { markdown::first_sentence } else { |description| description }, String::new())
+    described(
+        scope,
+        field,
+        if has_setter { markdown::first_sentence } else { |description| description },
+        String::new(),
+    )
 }
 
-fn described(field: &Field, excerpt: fn(&str) -> &str, rules: String) -> TokenStream {
-    let member = &field.member;
+fn described(scope: Scope, field: &Field, excerpt: fn(&str) -> &str, rules: String) -> TokenStream {
+    let (member, is_document) = (&field.member, matches!(scope.bindings.origin, Origin::Documents));
     let mut facts = facts(member);
     let is_renamed = field.method.trim_end_matches('_') != member.wire_name;
     if is_renamed {
-        facts += &format!(" Terraform calls it {}.", code(&member.wire_name));
+        facts +=
+            &format!(" {} calls it {}.", if is_document { "The schema" } else { "Terraform" }, code(&member.wire_name));
     }
     let description = if let Some(Prose::Member(quotes)) = member.about.prose.as_deref() {
         quotes::markdown(quotes, excerpt)
@@ -192,7 +222,9 @@ fn described(field: &Field, excerpt: fn(&str) -> &str, rules: String) -> TokenSt
         markdown::safe(excerpt(&member.about.description))
     };
     let mut docs = method(&paragraphs([description, rules, facts]), member);
-    docs.extend(is_renamed.then(|| alias(&member.wire_name, &field.method)).flatten());
+    // Nearly every key of a document is renamed, and rustdoc's search finds it without its underscores.
+    let is_alike = is_document && field.method.replace('_', "") == member.wire_name.to_lowercase();
+    docs.extend((is_renamed && !is_alike).then(|| alias(&member.wire_name, &field.method)).flatten());
     docs
 }
 

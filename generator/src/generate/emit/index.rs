@@ -9,6 +9,7 @@ use super::print::{comment, ident, skip_rustfmt};
 use super::{Package, docs};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
+use crate::model::Kind;
 use crate::model::bindings::{Bindings, Module};
 
 /// `lib.rs` or the top `mod.rs`, of output that has no parts.
@@ -86,7 +87,29 @@ fn library(
 
 fn provider(bindings: &Bindings) -> TokenStream {
     let (top, handle) = (ident(&bindings.provider().name), ident(&bindings.provider().handle));
-    quote!(pub use self::#top::#handle;)
+    match bindings.provider().head.kind {
+        Kind::Value => quote!(pub use self::#top::*;),
+        kind if kind.is_top() => quote!(pub use self::#top::#handle;),
+        _ => quote!(),
+    }
+}
+
+/// Each folder of custom resources, with its `mod.rs`.
+pub fn groups<'a>(modules: &[&'a Module]) -> impl Iterator<Item = (&'a [String], TokenStream)> {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    for &module in modules {
+        (1..=module.folder.len()).for_each(|depth| folders.entry(&module.folder[..depth]).or_default().push(module));
+    }
+    folders.into_iter().map(|(folder, below)| {
+        let inner = BTreeSet::from_iter(below.iter().filter_map(|module| module.folder.get(folder.len())));
+        let (inner, own) = (inner.into_iter().map(|name| ident(name)), below.iter().filter(|it| it.folder == folder));
+        let (names, handles): (Vec<_>, Vec<_>) = own.map(|module| (ident(&module.name), ident(&module.handle))).unzip();
+        let (docs, skip_rustfmt) = (docs::group(&below[0].head, folder.len()), skip_rustfmt());
+        (
+            folder,
+            quote!(#docs #skip_rustfmt #(pub mod #inner;)* #(pub mod #names;)* #(pub use self::#names::#handles;)*),
+        )
+    })
 }
 
 /// The runs of `modules` that share a folder.
@@ -95,7 +118,13 @@ pub fn kinds<'a>(modules: &'a [&'a Module]) -> impl Iterator<Item = &'a [&'a Mod
 }
 
 fn kind_names(modules: &[&Module]) -> Vec<Ident> {
-    kinds(modules).map(|run| ident(run[0].head.kind.keyword())).collect()
+    let mut seen = BTreeSet::new();
+    modules
+        .iter()
+        .filter_map(|module| module.folder.first())
+        .filter(|name| seen.insert(*name))
+        .map(|it| ident(it))
+        .collect()
 }
 
 /// The `mod.rs` of `modules`, which are all of one kind.

@@ -17,11 +17,15 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub fn top(bindings: &Bindings, package: &Package, parts: &[Part]) -> GeneratedFile {
     let name = top_name(bindings, package);
     let subject = match &bindings.origin {
-        Origin::Provider(address) => format!("provider {address}"),
-        Origin::Module(module) => format!("module {}", module.source),
+        Origin::Provider(address) => format!("the Terraform provider {address}"),
+        Origin::Module(module) => format!("the Terraform module {}", module.source),
+        Origin::Documents => "documents".to_owned(),
     };
-    let mut lines = opening(package, &name, &format!("Typed bindings for the Terraform {subject}"));
+    let mut lines = opening(package, &name, &format!("Typed bindings for {subject}"));
     lines.push(dependencies(&package.runtime));
+    lines.extend(package.kubernetes.iter().map(|(name, path)| {
+        format!("terrabind-kubernetes = {{ {}, {} }}", entry("package", name), entry("path", path))
+    }));
     lines.extend(parts.iter().map(|&part| part_dependency(&name, part, &part.folder())));
 
     let features = bindings.features();

@@ -9,13 +9,15 @@ use super::print::{comment, ident, skip_rustfmt};
 use super::scope::{Scope, wrapped};
 use super::{Package, builder, docs, function, reference, rules};
 use crate::model::address::Address;
-use crate::model::bindings::{Module, Place};
+use crate::model::bindings::{Field, Module, Place};
+use crate::model::rule::Rule;
 use crate::model::{Kind, Origin};
 
 pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
     let (docs, skip_rustfmt) = (docs::module(&scope.module.head), skip_rustfmt());
     let root = match &scope.module.signature {
         Some(signature) => function::function(scope, signature, package),
+        None if scope.module.head.kind == Kind::Value => value(scope),
         None => root(scope, package),
     };
     let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(|place| scope.bindings.is_real(place));
@@ -58,6 +60,12 @@ fn root(scope: Scope, package: &Package) -> TokenStream {
     }
 }
 
+/// The root of a JSON Schema is a shape like those within it.
+fn value(scope: Scope) -> TokenStream {
+    let module = scope.module;
+    object(scope, &module.handle, Some(&module.builder), &module.fields, &module.head.stricter)
+}
+
 /// The trait that makes `handle` a provider, and its constructor.
 fn provider(address: &Address, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
     let source = address.to_string();
@@ -91,8 +99,12 @@ fn element(scope: Scope, package: &Package, handle: &Ident, config: &Ident) -> (
         _ => quote!(rt::Resource),
     };
     let (provider, wire_name, version) = match &scope.bindings.origin {
-        Origin::Provider(_) => (scope.provider(), &head.wire_name, None),
-        Origin::Module(module) => (quote!(()), &module.source, module.version.as_ref()),
+        Origin::Provider(_) => (scope.provider(), &*head.wire_name, None),
+        Origin::Module(module) => (quote!(()), &*module.source, module.version.as_ref()),
+        Origin::Documents => {
+            let wire_name = if head.kind == Kind::Data { "kubernetes_resource" } else { "kubernetes_manifest" };
+            (quote!(::terrabind_kubernetes::KubernetesProvider), wire_name, None)
+        }
     };
     let version = version.map(|version| quote!(const MODULE_VERSION: Option<&str> = Some(#version);));
     let base = package.module_base.iter().map(|base| format!("/{base}"));
@@ -121,10 +133,20 @@ fn element(scope: Scope, package: &Package, handle: &Ident, config: &Ident) -> (
 
 fn shape(scope: Scope, place: &Place) -> TokenStream {
     let fields = &scope.bindings.shapes[place.shape].fields;
-    let (name, builder) = (ident(&place.reference), place.builder.as_deref().map(ident));
+    object(scope, &place.reference, place.builder.as_deref(), fields, &BTreeMap::new())
+}
+
+fn object(
+    scope: Scope,
+    reference: &str,
+    builder: Option<&str>,
+    fields: &[Field],
+    stricter: &BTreeMap<String, Vec<Rule>>,
+) -> TokenStream {
+    let (name, builder) = (ident(reference), builder.map(ident));
     let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
     let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
-    let (table, getters) = (reference::table(scope, fields, &Default::default()), reference::getters(scope, fields));
+    let (table, getters) = (reference::table(scope, fields, stricter), reference::getters(scope, fields));
     let enums = rules::enums(scope, fields);
     quote! {
         rt::shape!(#name #(, #declaration)*);

@@ -21,6 +21,8 @@ pub struct Package {
     pub empty_features: BTreeSet<String>,
     /// The way from the crate's folder to where a local module's source starts.
     pub module_base: Option<String>,
+    /// The package and the folder of the provider's crate, which custom resources need.
+    pub kubernetes: Option<(String, String)>,
 }
 
 impl Package {
@@ -39,7 +41,11 @@ impl Package {
             Layout::Module => Default::default(),
         };
         let module_base = job.module_base.as_ref().filter(|_| job.layout == Layout::Crate);
+        let kubernetes = job.documents.as_ref().and_then(|documents| documents.provider.as_ref());
+        let kubernetes =
+            kubernetes.map(|(name, out)| Ok::<_, Error>((crate_name::package(name), dotted(out, &job.out)?)));
         Ok(Self {
+            kubernetes: kubernetes.transpose()?,
             layout: job.layout,
             provider_version: job.provider_version.clone(),
             license: job.license.clone(),

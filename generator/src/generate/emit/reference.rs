@@ -10,20 +10,22 @@ use super::scope::Scope;
 use super::{docs, rules};
 use crate::model::bindings::Field;
 use crate::model::rule::Rule;
-use crate::model::{Layer, Leaf, Member, Notation, Presence};
+use crate::model::{Layer, Leaf, Member, Notation, Presence, Role};
 
 /// The constant from which the runtime's macros take the type's members.
 pub fn table(scope: Scope, fields: &[Field], stricter: &BTreeMap<String, Vec<Rule>>) -> TokenStream {
-    let rows = fields.iter().map(|field| {
+    let (marker, fields): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.member.role == Role::OtherKeys);
+    let is_open = marker.iter().map(|field| field.member.is_settable());
+    let rows = fields.into_iter().map(|field| {
         let (row, rules) = (table_row(scope, &field.member), rules::row(field, stricter));
         quote!(#row #rules)
     });
-    quote!(const TABLE: &[rt::Member] = &[#(#rows),*];)
+    quote!(const TABLE: &[rt::Member] = &[#(rt::document(#is_open),)* #(#rows),*];)
 }
 
 pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
     let getter = |field: &Field| {
-        let (docs, method, wire_name) = (docs::getter(field), ident(&field.method), &field.member.wire_name);
+        let (docs, method, wire_name) = (docs::getter(scope, field), ident(&field.method), &field.member.wire_name);
         let value = scope.value_type(&field.member.ty);
         quote! {
             #docs
@@ -39,7 +41,7 @@ pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
 /// The getters of a module. Its table lists the variables, so each output brings its own row.
 pub fn outputs(scope: Scope) -> TokenStream {
     let getter = |field: &Field| {
-        let (docs, method, row) = (docs::getter(field), ident(&field.method), table_row(scope, &field.member));
+        let (docs, method, row) = (docs::getter(scope, field), ident(&field.method), table_row(scope, &field.member));
         quote! {
             #docs
             #[inline]
@@ -79,6 +81,12 @@ fn table_row(scope: Scope, member: &Member) -> TokenStream {
     }
     if member.is_sensitive {
         row.extend(quote!(.sensitive()));
+    }
+    if member.is_in_document {
+        row.extend(quote!(.in_document()));
+    }
+    if let Role::Constant(text) = &member.role {
+        row.extend(quote!(.rules(&[rt::Rule::Always(#text)])));
     }
     row
 }

@@ -16,16 +16,17 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// The path of the output's top module. It is never `crate`, since the output may be mounted anywhere.
     pub fn top(self) -> TokenStream {
-        if self.module.head.kind.is_top() { quote!(super) } else { quote!(super::super) }
+        let further = self.module.folder.iter().map(|_| quote!(::super));
+        quote!(super #(#further)*)
     }
 
     /// The path of another module, or of this one.
     pub fn path_to(self, other: &Module) -> TokenStream {
-        let (folder, file) = (ident(other.head.kind.keyword()), ident(&other.name));
-        match (other.head.kind == self.module.head.kind, other.name == self.module.name) {
+        let (top, folder, file) = (self.top(), other.folder.iter().map(|name| ident(name)), ident(&other.name));
+        match (other.folder == self.module.folder, other.name == self.module.name) {
             (true, true) => quote!(self),
             (true, false) => quote!(super::#file),
-            (false, _) => quote!(super::super::#folder::#file),
+            (false, _) => quote!(#top::#(#folder::)*#file),
         }
     }
 

@@ -48,6 +48,9 @@ pub fn variants(values: &[String]) -> Vec<Variant> {
 }
 
 fn variant(value: &str) -> String {
+    if value.is_empty() {
+        return "Empty".to_owned();
+    }
     let sign = if value.starts_with('-') { "Minus " } else { "" };
     let spelt = SYMBOLS.iter().fold(format!("{sign}{value}"), |text, (symbol, word)| text.replace(*symbol, word));
     let mut name = String::new();

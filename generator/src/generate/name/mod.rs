@@ -1,6 +1,7 @@
 //! Every Rust name is decided here. A clash renames, and never drops.
 
 mod choices;
+mod folders;
 mod places;
 mod reserved;
 #[cfg(test)]
@@ -17,9 +18,14 @@ use crate::model::{Head, Kind, Member, Origin, Root, Setting, Shapes};
 /// `handles` are those of all the provider's types, so that no name depends on which are generated.
 pub fn name(origin: Origin, merged: Merged, handles: &HashSet<String>) -> Bindings {
     let methods = merged.methods();
-    let names: Vec<_> = merged.roots.chunk_by(|a, b| a.head.kind == b.head.kind).flat_map(root_names).collect();
-    let mut modules: Vec<_> = (merged.roots.into_iter().zip(names))
-        .map(|(root, (name, handle))| module(root, name, handle, &merged.shapes, handles))
+    let is_beside = |a: &Root, b: &Root| a.head.kind == b.head.kind && a.head.group_version == b.head.group_version;
+    let names: Vec<_> = merged.roots.chunk_by(is_beside).flat_map(root_names).collect();
+    let folders = folders::of(&merged.roots);
+    let mut modules: Vec<_> = (merged.roots.into_iter().zip(names).zip(folders))
+        .map(|((root, (name, handle)), folder)| Module {
+            folder,
+            ..module(root, name, handle, &merged.shapes, handles)
+        })
         .collect();
     let mut shapes = merged.shapes.map(|shape| Shape { fields: fields(shape.members, None), home: shape.home });
     let mut enums = choices::Shared::default();
@@ -41,7 +47,9 @@ pub fn name(origin: Origin, merged: Merged, handles: &HashSet<String>) -> Bindin
 /// The module and the handle of each of `roots`, which are of one kind.
 pub fn root_names(roots: &[Root]) -> Vec<(String, String)> {
     let stems: Vec<_> = roots.iter().map(|root| root.head.stem.as_str()).collect();
-    let modules = Namespace::default().grant_values(&stems, reserved::is_device);
+    let is_grouped = roots.iter().any(|root| root.head.group_version.is_some());
+    let is_reserved = |name: &str| reserved::is_device(name) || is_grouped && name == Kind::Data.keyword();
+    let modules = Namespace::default().grant_values(&stems, is_reserved);
     let mut handles: Vec<_> = roots.iter().map(|root| handle(&root.head)).collect();
     // In the order of the modules, so that the type whose module kept its name keeps its handle too.
     let mut wishes: Vec<_> = modules.iter().zip(&mut handles).collect();
@@ -54,7 +62,13 @@ pub fn root_names(roots: &[Root]) -> Vec<(String, String)> {
 pub fn handle(head: &Head) -> String {
     let suffix = if head.kind == Kind::Provider { "Provider" } else { "" };
     let starts_well = |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic());
-    let [short, long] = [&head.stem, &head.wire_name].map(|name| suffixed(&pascal_case(name), suffix));
+    // The wire name of a document says no more than its stem.
+    let whole = match head.kind {
+        Kind::Value => &format!("{} Values", head.stem),
+        _ if head.group_version.is_some() => &format!("{} Kind", head.stem),
+        _ => &head.wire_name,
+    };
+    let [short, long] = [&head.stem, whole].map(|name| suffixed(&pascal_case(name), suffix));
     let last_resort = suffixed(&format!("Tf{long}"), "");
     [short, long].into_iter().find(|name| starts_well(name) && !reserved::is_type(name)).unwrap_or(last_resort)
 }
@@ -69,10 +83,14 @@ fn module(
     let named = name_places(&root, &handle, shapes, handles);
     let mut own = fields(root.members, Some(root.head.kind));
     add_choices(&mut own, &named.enums);
+    // People name a value's builder, and an element's handle.
+    let (handle, builder) =
+        if root.head.kind == Kind::Value { (named.builder, handle) } else { (handle, named.builder) };
     Module {
+        folder: Vec::new(),
         name: if root.head.kind.is_top() { root.head.kind.keyword().to_owned() } else { name },
         handle,
-        builder: named.builder,
+        builder,
         fields: own,
         outputs: fields(root.outputs, Some(root.head.kind)),
         head: root.head,

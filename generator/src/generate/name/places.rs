@@ -6,7 +6,7 @@ use super::{choices, reserved};
 use crate::generate::merge::MergedShape;
 use crate::model::bindings::Place;
 use crate::model::ident::{Namespace, is_index, pascal_case, suffixed};
-use crate::model::{Layer, Member, Root, ShapeId, Shapes};
+use crate::model::{Kind, Layer, Member, Root, ShapeId, Shapes};
 
 /// A root with more nested paths than this is an unrolled recursion, whose every path nobody wants a name for.
 const MAX_ALIASED_PATHS: usize = 500;
@@ -32,7 +32,7 @@ pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>, hand
     walk.descend(&top, root.identity.iter());
 
     let mut places = walk.places;
-    let mut builder = suffixed(handle, "Config");
+    let mut builder = suffixed(handle, if root.head.kind == Kind::Value { "OutputReference" } else { "Config" });
     let mut namespace = Namespace::default();
     namespace.grant([&mut handle.to_owned(), &mut builder]);
     namespace.grant(places.iter_mut().filter_map(|place| place.builder.as_mut()));

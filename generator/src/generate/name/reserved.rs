@@ -28,7 +28,7 @@ const PRELUDE_TYPES: &[&str] = &[
 /// `root` is the kind of the root that has the method, or `None` for a nested shape.
 pub fn is_method(name: &str, root: Option<Kind>) -> bool {
     let meta_arguments = match root {
-        None => &[],
+        None | Some(Kind::Value) => &[],
         Some(Kind::Function) => return false,
         Some(Kind::Provider) => PROVIDER_META_ARGUMENTS,
         Some(Kind::Module) if MODULE_METHODS.contains(&name) => return true,

@@ -25,15 +25,7 @@ pub fn lower(module: &ModuleSource, name: String, interface: Interface) -> Resul
     let outputs = interface.outputs.into_iter().map(output).collect();
     let duties = interface.provider_aliases.iter().map(|alias| format!("Needs `.pass_provider_as({alias:?}, ..)`."));
     let about = About { description: Vec::from_iter(duties).join("\n\n"), ..About::default() };
-    let head = Head {
-        kind: Kind::Module,
-        wire_name: name.clone(),
-        stem: name,
-        about,
-        feature: None,
-        has_facts: false,
-        stricter: Default::default(),
-    };
+    let head = Head::new(Kind::Module, name.clone(), name, about);
     let root = Root { head, members, identity: None, signature: None, outputs };
     Ok(Provider { origin: Origin::Module(module.clone()), roots: vec![root], shapes })
 }

@@ -91,7 +91,7 @@ impl Lowering {
         let stripped =
             self.prefix.as_ref().filter(|_| kind.is_typed()).and_then(|prefix| wire_name.strip_prefix(prefix));
         let stem = stripped.filter(|stem| !stem.is_empty()).unwrap_or(&wire_name).to_owned();
-        let head = Head { kind, wire_name, stem, about, feature: None, has_facts: false, stricter: Default::default() };
+        let head = Head::new(kind, wire_name, stem, about);
         self.path = vec![head.path()];
         head
     }

@@ -6,7 +6,7 @@ use toml_edit::Array;
 
 use super::Plan;
 use super::pins::{self, Wish, is_local, is_same_entry, is_same_subject};
-use crate::generate::job::{Job, SchemaSource};
+use crate::generate::job::{DocumentSettings, Job, SchemaSource};
 use crate::input::module::Interface;
 use crate::model::module_source::ModuleSource;
 use crate::project::entries::{find, recorded_source, recorded_version, schema_path, table_of};
@@ -20,7 +20,9 @@ impl Plan<'_> {
     pub(super) fn adopt(&mut self, wishes: &[Wish]) -> Result<(), Error> {
         // Whoever has a module's folder knows best where it is.
         let (folders, others): (Vec<Wish>, Vec<Wish>) = wishes.iter().partition(|wish| is_local(wish.job));
-        let own = self.jobs.clone();
+        // Documents without a source came from a library, and move with it.
+        let follows = |job: &Job| job.documents.as_ref().is_some_and(|settings| settings.source.is_none());
+        let own = Vec::from_iter(self.jobs.iter().filter(|job| !follows(job)).cloned());
         folders.iter().try_for_each(|wish| self.adopt_folder(wish))?;
         for wish in &others {
             let name = wish.job.name.as_deref().unwrap_or_default();
@@ -31,8 +33,14 @@ impl Plan<'_> {
                 continue;
             }
             let holder = pins::settle(wish.job, &own, &others, &self.project.config_path())?;
-            if find(&self.jobs, name).is_none() {
-                self.copy_entry(wish, holder)?;
+            match self.jobs.iter().position(|job| job.name == wish.job.name) {
+                None => self.copy_entry(wish, holder)?,
+                Some(index) if follows(&self.jobs[index]) && pins::pin(&self.jobs[index]) != pins::pin(holder) => {
+                    let outdated = self.jobs.remove(index);
+                    self.files.extend(schema_path(&outdated).map(|path| (path.clone(), None)));
+                    self.copy_entry(wish, holder)?;
+                }
+                Some(_) => {}
             }
         }
         Ok(())
@@ -60,15 +68,26 @@ impl Plan<'_> {
             self.store_new(&entry, "docs", stored::read(docs)?)?;
             self.config.set(&entry, "docs_from", holder.docs_from.as_ref().filter(|from| from.contains("://")))?;
         }
-        self.config.set(&entry, "out", Some(format!("generated/{name}")))?;
+        self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
         self.config.set(&entry, "license", holder.license.as_ref())?;
         for (key, globs) in [("include", &holder.include), ("exclude", &holder.exclude)] {
             self.config.set(&entry, key, (!globs.is_empty()).then(|| Array::from_iter(globs)))?;
         }
         self.config.set(&entry, "features", holder.features)?;
+        let documents = holder.documents.clone().map(|settings| DocumentSettings { source: None, ..settings });
+        if let Some(settings) = &documents {
+            self.config.set(&entry, "provider", settings.provider.as_ref().map(|(name, _)| name))?;
+            self.config.set(&entry, "all_optional", settings.is_all_optional.then_some(true))?;
+        }
         self.say(format!("add {name} at {}, for {library}", pins::pin(holder)));
         // Until the plan is carried out, the files are read where they are.
-        self.jobs.push(Job { name: wish.job.name.clone(), out: self.out(name), facts: None, ..holder.clone() });
+        self.jobs.push(Job {
+            name: wish.job.name.clone(),
+            out: self.out(name),
+            facts: None,
+            documents,
+            ..holder.clone()
+        });
         Ok(())
     }
 

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use crate::support::stored;
 use semver::Version;
+use sha2::{Digest, Sha256};
 
 use crate::generate::job::{Job, Layout};
-use crate::project::entries::{recorded_source, recorded_version, schema_path};
+use crate::project::entries::{recorded_source, recorded_version, schema_path, table_of};
 use crate::project::graph::{Crate, Graph};
 use crate::project::source::Source;
 use crate::support::error::Error;
@@ -26,7 +28,7 @@ pub fn wishes(graph: &Graph) -> Vec<Wish<'_>> {
 pub fn is_same_subject(a: &Job, b: &Job) -> bool {
     match (recorded_source(a), recorded_source(b)) {
         (Some(a @ Source::Provider(_)), Some(b)) => a.is_same_as(&b) || b.is_same_as(&a),
-        _ => a.name == b.name && a.module.is_some() == b.module.is_some(),
+        _ => a.name == b.name && table_of(a) == table_of(b),
     }
 }
 
@@ -57,15 +59,14 @@ pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &P
             format!("{} pins {}{}", library.package.name, pin(job), others.unwrap_or_default())
         }));
         let title = subject.provider.as_deref().unwrap_or(name);
-        Error::in_file(
-            config,
-            format!(
-                "one build has one version of {title}, but:\n  {}\nMove them to one version with `terrabind add \
-                 {name}@VERSION` in each. Or have a library say which other versions it works with, as in \
-                 `compatible = \">=1.2, <3\"` in its entry.",
-                lines.join("\n  ")
+        let remedy = match subject.documents {
+            Some(_) => format!("Add the same files in each, with `terrabind add PATH --name {name}`."),
+            None => format!(
+                "Move them to one version with `terrabind add {name}@VERSION` in each. Or have a library say which other \
+                 versions it works with, as in `compatible = \">=1.2, <3\"` in its entry."
             ),
-        )
+        };
+        Error::in_file(config, format!("one build has one version of {title}, but:\n  {}\n{remedy}", lines.join("\n  ")))
     })
 }
 
@@ -83,12 +84,17 @@ pub fn is_local(job: &Job) -> bool {
 
 fn accepts(wish: &Job, candidate: &Job) -> bool {
     let is_compatible = wish.compatible.as_ref().zip(version(candidate)).is_some_and(|(range, it)| range.matches(&it));
-    let is_unpinned = wish.module.is_none() && wish.provider_version.is_none();
+    let is_unpinned = wish.is_provider() && wish.provider_version.is_none();
     is_unpinned || is_compatible || pin(wish) == pin(candidate)
 }
 
-/// A module from a repository has its pin in its source.
+/// A module from a repository has its pin in its source, and documents are their own.
 pub fn pin(job: &Job) -> String {
+    if let Some(settings) = &job.documents {
+        let digest = Sha256::digest(schema_path(job).and_then(|path| stored::read(path).ok()).unwrap_or_default());
+        let digest = String::from_iter(digest[..6].iter().map(|byte| format!("{byte:02x}")));
+        return format!("the documents {digest}{}", if settings.is_all_optional { ", all optional" } else { "" });
+    }
     let source = job.module.as_ref().map(|module| module.source.clone());
     recorded_version(job).or(source).unwrap_or_else(|| "no version".to_owned())
 }

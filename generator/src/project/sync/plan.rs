@@ -53,6 +53,12 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn follow(&mut self, graph: &Graph) -> Result<(), Error> {
+        for job in &self.jobs {
+            if let Some((copy, text)) = job.outdated_copy()? {
+                self.changes.push(format!("{}: read its source again", shown(&copy)));
+                self.files.insert(copy, Some(text.into()));
+            }
+        }
         let wishes = pins::wishes(graph);
         self.adopt(&wishes)?;
         self.patch(graph)?;
@@ -73,8 +79,8 @@ impl<'a> Plan<'a> {
             usages.iter().filter_map(|usage| usage.get(&index)).flat_map(|used| &used.names).cloned(),
         );
         let is_wished = wishes.iter().any(|wish| provides(wish.job, &package));
-        let features = match self.jobs[index].module {
-            None if is_wished || !names.is_empty() => self.cover(index, &names, wishes)?,
+        let features = match self.jobs[index].is_provider() {
+            true if is_wished || !names.is_empty() => self.cover(index, &names, wishes)?,
             _ => Features::default(),
         };
         for (at, krate) in graph.crates.iter().enumerate().filter(|(_, krate)| krate.is_own) {
@@ -100,7 +106,7 @@ impl<'a> Plan<'a> {
         let asked = dependencies.flat_map(|dependency| dependency.features.iter().chain(&dependency.forwarded));
         let exists = |name: &String| features.all.contains(name) || name == FULL && !features.all.is_empty();
         let empty = BTreeSet::from_iter(asked.filter(|name| !exists(name)));
-        if job.module.is_none() && empty != BTreeSet::from_iter(&job.empty_features) {
+        if job.is_provider() && empty != BTreeSet::from_iter(&job.empty_features) {
             let name = job.name.as_deref().unwrap_or_default();
             let list = (!empty.is_empty()).then(|| toml_edit::Array::from_iter(empty));
             self.config.set(&[table_of(&job), name], "empty_features", list)?;
@@ -143,7 +149,7 @@ impl<'a> Plan<'a> {
     /// Saves `content` where `add` would, and has `key` of the `entry` name it.
     pub(super) fn store_new(&mut self, entry: &[&str; 2], key: &str, content: Vec<u8>) -> Result<(), Error> {
         let path = self.project.stored_path(entry[1], key, self.is_ignored);
-        if path.exists() && stored::read(&path)? != content {
+        if path.exists() && !self.files.contains_key(&path) && stored::read(&path)? != content {
             return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away."));
         }
         self.config.set(entry, key, Some(self.project.spell(&path)?))?;

@@ -7,6 +7,7 @@ mod value;
 use super::{Place, secrets};
 use crate::expr::body::{Body, Site};
 use crate::expr::call::Function;
+use crate::expr::document::is_document;
 use crate::expr::layers::Layers;
 use crate::expr::member::{self, Member, Members, Nesting};
 use crate::expr::node::{Form, Node};
@@ -52,6 +53,16 @@ impl<'a> Rules<'a> {
         warnings.dedup();
         warnings
     }
+
+    /// Of a document that is a value. What its schema refuses is a mistake in any branch.
+    pub fn of_document(&mut self, address: &str, body: &Body) -> Vec<Warning> {
+        self.walk.body(body, body.members, Context { is_bare: true, ..Context::default() });
+        let warning = |Finding { path, message, site, .. }| {
+            let address = path.iter().fold(address.to_owned(), |address, name| address + "." + name);
+            Some(self.place.stack.warning(WarningKind::BrokenRule, &address, message, site)?.stopping(true))
+        };
+        self.walk.found.drain(..).filter_map(warning).collect()
+    }
 }
 
 /// Why the engine may take an element that breaks a rule at `path`.
@@ -89,6 +100,9 @@ struct Finding {
 struct Context {
     doubt: Option<&'static str>,
     is_secret: bool,
+    is_in_document: bool,
+    /// In a document that no resource applies, and that so needs no namespace.
+    is_bare: bool,
     locals: u8,
     /// What the member demands in this place, besides the rules in its table.
     stricter: &'static [Rule],
@@ -104,13 +118,14 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// A cast may have brought `body` from another table than `members`, whose rules count here.
     fn body(&mut self, body: &Body, members: Members, context: Context) {
+        let context = Context { is_in_document: is_document(members), ..context };
         let within = context.stricter.iter().filter_map(|rule| match *rule {
             Rule::Within(name, rules) => Some((name, rules)),
             _ => None,
         });
         let rules = members.iter().flat_map(|member| member.rules).chain(within.clone().flat_map(|(_, rules)| rules));
         let start = self.found.len();
-        for breach in rules.filter_map(|rule| combination::breach(rule, body)) {
+        for breach in rules.filter(|_| !context.is_bare).filter_map(|rule| combination::breach(rule, body)) {
             let path = Vec::from_iter(self.path.iter().copied().chain(breach.path.split_terminator('.')));
             let doubt = context.doubt.or((!breach.is_certain).then_some("if the token gives a value"));
             if !self.found[start..].iter().any(|earlier| earlier.path == path && earlier.message == breach.message) {
@@ -191,7 +206,8 @@ impl Walk<'_> {
     fn literal(&mut self, member: &Member, text: &str, site: Site, context: Context) {
         let finding = |message| Finding { path: self.path.clone(), message, site, doubt: context.doubt };
         let is_secret = context.is_secret || secrets::is_private_key(text);
-        let refusal = [context.stricter, member.rules].iter().find_map(|rules| value::refusal(rules, text, is_secret));
+        let judge = if context.is_in_document { "schema" } else { "provider" };
+        let refusal = [context.stricter, member.rules].iter().find_map(|it| value::refusal(it, judge, text, is_secret));
         self.found.extend(refusal.map(finding));
     }
 }

@@ -8,7 +8,7 @@ const SHOWN_CHARACTERS: usize = 120;
 const SHOWN_VALUES: usize = 40;
 
 /// Why the provider refuses `text`, if it does.
-pub fn refusal(rules: &[Rule], text: &str, is_secret: bool) -> Option<String> {
+pub fn refusal(rules: &[Rule], judge: &str, text: &str, is_secret: bool) -> Option<String> {
     if text.is_empty() && rules.iter().any(|rule| matches!(rule, Rule::MayBeEmpty)) {
         return None;
     }
@@ -24,7 +24,7 @@ pub fn refusal(rules: &[Rule], text: &str, is_secret: bool) -> Option<String> {
         },
     };
     let advice = rule.advice(text).filter(|_| !is_secret).map(|advice| format!("; {advice}")).unwrap_or_default();
-    Some(format!("{shown} is not allowed: the provider takes {}{advice}", rule.description()))
+    Some(format!("{shown} is not allowed: the {judge} takes {}{advice}", rule.description()))
 }
 
 impl Rule {
@@ -43,7 +43,7 @@ impl Rule {
             Self::Without(characters) => !text.is_ascii() || !text.contains(|c| characters.contains(c)),
             Self::Is(format) => format.admits(text),
             Self::AnyOf(rules) => rules.iter().any(|rule| rule.admits(text)),
-            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) => true,
+            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) | Self::Always(_) => true,
         }
     }
 
@@ -62,7 +62,9 @@ impl Rule {
             Self::Without(_) => "only some characters".to_owned(),
             Self::Is(format) => format.description(),
             Self::AnyOf(rules) => Vec::from_iter(rules.iter().map(Self::description)).join(", or "),
-            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) => String::new(),
+            Self::MayBeEmpty | Self::AtMostOne(_) | Self::Needs(..) | Self::Within(..) | Self::Always(_) => {
+                String::new()
+            }
         }
     }
 

@@ -15,6 +15,8 @@ Examples:
   terrabind add 'hashicorp/aws@~> 6.0' --include 'aws_s3_*'
   terrabind add hashicorp/azurerm --docs
   terrabind add ./modules/network
+  terrabind add ./crds.yaml --name certs
+  terrabind add ./values.schema.json --name chart --all-optional
   terrabind add terraform-aws-modules/vpc/aws@5.1.0
   terrabind add 'git::https://example.com/network.git?ref=v2'";
 
@@ -24,11 +26,11 @@ const FEW_TYPES: usize = 20;
 /// How many breaking changes an upgrade lists.
 const LISTED: usize = 20;
 
-/// Add a provider or module to the project, or upgrade it
+/// Add a provider, a module, custom resources or a JSON Schema to the project, or upgrade it
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Add {
-    /// A provider, a module or an entry of terrabind.toml; without a version, the newest
+    /// A provider, a module, a file or folder of documents, or an entry of terrabind.toml; without a version, the newest
     #[arg(value_name = "SOURCE[@VERSION]")]
     source: String,
 
@@ -55,6 +57,10 @@ pub struct Add {
     #[arg(long, conflicts_with = "docs")]
     no_docs: bool,
 
+    /// Require no member of a document, as when Helm merges it into a chart's own values
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    all_optional: Option<bool>,
+
     /// In a workspace, the package that is to depend on the crate [default: the one around this folder]
     #[arg(long, short, value_name = "NAME")]
     package: Option<String>,
@@ -76,6 +82,7 @@ impl Add {
             None => Docs::AsRecorded,
         };
         addition.facts = (self.facts || self.no_facts).then_some(self.facts);
+        addition.all_optional = self.all_optional;
         addition.progress = Some(show_learning);
         let project = current_project();
         addition.package = project.package(self.package.as_deref())?;

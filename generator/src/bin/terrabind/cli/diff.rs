@@ -14,13 +14,14 @@ const EXAMPLES: &str = "\
 Examples:
   git show HEAD:schemas/aws.json > old.json && terrabind diff old.json schemas/aws.json
   terrabind diff old.json new.json --include 'aws_s3_*' --json
-  terrabind diff network-v1/ network-v2/";
+  terrabind diff network-v1/ network-v2/
+  terrabind diff old-crds.yaml new-crds.yaml";
 
-/// Show what a new version of a provider or module does to Rust code
+/// Show what a new version of a provider, a module or documents does to Rust code
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Compare {
-    /// The schema of the version in use, or a module's folder
+    /// The schema of the version in use, a module's folder, or documents
     old: PathBuf,
 
     /// The same for the version to move to
@@ -66,6 +67,9 @@ impl Compare {
     }
 
     fn job(&self, schema: &Path) -> Job {
+        if let Some(job) = Job::of_documents(schema).filter(|_| !self.module) {
+            return job;
+        }
         let mut job = Job::new(SchemaSource::File(schema.to_owned()), "");
         if self.module || self.old.is_dir() || self.new.is_dir() {
             // The source only gives the module its name, which must be the same in both versions.

@@ -1,0 +1,35 @@
+//! The modules that hold each root's file: its kind, or a custom resource's group and version.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::reserved;
+use crate::model::ident::Namespace;
+use crate::model::{Kind, Root};
+
+/// What a crate has at its top besides the groups.
+const BESIDE_GROUPS: [&str; 3] = ["lib", "required", "terrabind"];
+
+pub fn of(roots: &[Root]) -> Vec<Vec<String>> {
+    let mut versions = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for (group, version) in roots.iter().filter_map(|root| root.head.group_version.as_ref()) {
+        versions.entry(group).or_default().insert(version);
+    }
+    let groups = names(versions.keys().copied());
+    let versions = BTreeMap::from_iter(versions.into_iter().map(|(group, versions)| (group, names(versions))));
+    let folder = |Root { head, .. }: &Root| match &head.group_version {
+        Some((group, version)) => {
+            let data = (head.kind == Kind::Data).then(|| head.kind.keyword().to_owned());
+            [groups[&**group].clone(), versions[&**group][&**version].clone()].into_iter().chain(data).collect()
+        }
+        None if head.kind.is_top() => Vec::new(),
+        None => vec![head.kind.keyword().to_owned()],
+    };
+    roots.iter().map(folder).collect()
+}
+
+fn names<'a>(wire_names: impl IntoIterator<Item = &'a str>) -> BTreeMap<&'a str, String> {
+    let wire_names = Vec::from_iter(wire_names);
+    let names = Namespace::default()
+        .grant_values(&wire_names, |name| reserved::is_device(name) || BESIDE_GROUPS.contains(&name));
+    wire_names.into_iter().zip(names).collect()
+}

@@ -1,0 +1,95 @@
+//! The served versions of CustomResourceDefinitions.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::support::error::Error;
+
+/// One version of one kind.
+#[derive(Serialize, Deserialize, PartialEq)]
+pub struct Definition {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub is_namespaced: bool,
+    /// Present on what is deprecated, though perhaps empty.
+    pub deprecation: Option<String>,
+    /// Null if it has none.
+    pub schema: Value,
+}
+
+/// By group, version and kind, with the file that each is from.
+pub type Found = BTreeMap<[String; 3], (Definition, PathBuf)>;
+
+impl Definition {
+    /// As `kubectl` takes it.
+    pub fn name(&self) -> String {
+        format!("{}.{}.{}", self.kind, self.version, self.group)
+    }
+}
+
+/// Passes over any other object, and looks into lists.
+pub fn collect(mut objects: Vec<Value>, file: &Path, found: &mut Found) -> Result<(), Error> {
+    while let Some(mut object) = objects.pop() {
+        let kind = object["kind"].as_str().unwrap_or_default().to_owned();
+        if let Some(Value::Array(items)) = object.get_mut("items").filter(|_| kind.ends_with("List")) {
+            // The API server leaves the kind out of the items of a typed list.
+            for item in items.iter_mut().filter_map(Value::as_object_mut) {
+                item.entry("kind").or_insert_with(|| kind.trim_end_matches("List").into());
+            }
+            objects.append(items);
+        } else if let Value::Array(items) = &mut object {
+            objects.append(items);
+        } else if kind == "CustomResourceDefinition" {
+            for definition in versions(&object).map_err(|problem| Error::in_file(file, problem))? {
+                add(definition, file, found)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add(definition: Definition, file: &Path, found: &mut Found) -> Result<(), Error> {
+    match found.entry([&definition.group, &definition.version, &definition.kind].map(Clone::clone)) {
+        Entry::Vacant(free) => drop(free.insert((definition, file.to_owned()))),
+        Entry::Occupied(known) if known.get().0 == definition => {}
+        Entry::Occupied(known) => {
+            let (name, other) = (definition.name(), known.get().1.display());
+            return Err(Error::in_file(
+                file,
+                format!("it defines {name} otherwise than {other} does. Keep one of them."),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Also of the first API, `v1beta1`, where versions could share one schema.
+fn versions(object: &Value) -> Result<Vec<Definition>, String> {
+    let (spec, name) = (&object["spec"], object["metadata"]["name"].as_str().unwrap_or_default());
+    let text = |value: &Value, path: &str| {
+        let is_plain =
+            |text: &&str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let problem = || format!("the definition {name:?} needs `spec.{path}`, of letters, digits, `-` and `.`");
+        value.as_str().filter(is_plain).map(str::to_owned).ok_or_else(problem)
+    };
+    let only = [serde_json::json!({ "name": spec["version"] })];
+    let served = spec["versions"].as_array().map_or(&only[..], Vec::as_slice).iter().filter(|it| it["served"] != false);
+    let definition = |version: &Value| {
+        let schema = [&version["schema"], &spec["validation"]].into_iter().find_map(|it| it.get("openAPIV3Schema"));
+        let warning = version["deprecationWarning"].as_str().unwrap_or_default();
+        Ok(Definition {
+            group: text(&spec["group"], "group")?,
+            version: text(&version["name"], "versions[].name")?,
+            kind: text(&spec["names"]["kind"], "names.kind")?,
+            is_namespaced: spec["scope"] != "Cluster",
+            deprecation: (version["deprecated"] == true).then(|| warning.to_owned()),
+            schema: schema.cloned().unwrap_or_default(),
+        })
+    };
+    served.map(definition).collect()
+}

@@ -14,6 +14,7 @@ pages! {
     command_line "docs/command-line.md"
     deploying "docs/deploying.md"
     development "docs/development.md"
+    documents "docs/documents.md"
     expressions "docs/expressions.md"
     glossary "docs/glossary.md"
     guide "docs/guide.md"

@@ -5,6 +5,7 @@ mod cdktf;
 mod completeness;
 mod convert;
 mod deployments;
+mod documents;
 mod driver;
 mod examples;
 mod hosted;

@@ -148,17 +148,25 @@ impl Reader<'_, '_> {
 
 impl Replace for Reader<'_, '_> {
     fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node {
-        if used_for == Use::Existence {
-            // A value that gives nothing away, and that the stack waits for as for any other.
-            self.crossing(Crossing { path: &Node::call("can", [crossing.path.clone()]), ..crossing }, Use::Value);
+        let path = self.app.stacks[crossing.producer].path_text(crossing.path);
+        let mut holder = |path: String, crossing: Crossing| {
+            let key = (crossing.producer, path);
+            let holder = self.values.get(&key).cloned().unwrap_or_else(|| self.read(&key, crossing));
+            self.values.insert(key, holder.clone());
+            holder
+        };
+        match used_for {
+            Use::Value => holder(path, crossing).attribute("value", Layers::NONE).with_layers(crossing.path.layers()),
+            Use::Existence => {
+                // A value that gives nothing away, and that the stack waits for as for any other.
+                holder(
+                    format!("can({path})"),
+                    Crossing { path: &Node::call("can", [crossing.path.clone()]), ..crossing },
+                );
+                Node::Unset
+            }
+            Use::Order => Node::Unset,
         }
-        if used_for != Use::Value {
-            return Node::Unset;
-        }
-        let key = (crossing.producer, self.app.stacks[crossing.producer].path_text(crossing.path));
-        let holder = self.values.get(&key).cloned().unwrap_or_else(|| self.read(&key, crossing));
-        self.values.insert(key, holder.clone());
-        holder.attribute("value", Layers::NONE).with_layers(crossing.path.layers())
     }
 
     fn enter(&mut self, original: &Node) {

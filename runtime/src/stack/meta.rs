@@ -147,8 +147,7 @@ pub trait MetaArguments: Builder<Reference: Element> {
         set(self, grammar::RESOURCE_META, "connection", build(this()).0.into_node())
     }
 
-    /// Gives a module this configuration as its default one of that provider. A module that is passed any provider
-    /// inherits no other.
+    /// Gives a module this configuration as its default one of that provider. It still inherits the other default ones.
     #[track_caller]
     fn pass_provider<P: Provider>(self, provider: &P) -> Self
     where

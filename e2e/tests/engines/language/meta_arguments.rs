@@ -178,6 +178,11 @@ fn a_module_that_is_given_one_provider_still_inherits_the_others() {
         stack.with_provider(&other, |stack| {
             stack.with_dependency(&first, |stack| terrabind::Module::new(stack, "both", |m| m.source(source)))
         });
+        let sources = json!({
+            "null": { "source": <NullProvider as terrabind::Provider>::SOURCE },
+            "random": { "source": <terrabind_random::RandomProvider as terrabind::Provider>::SOURCE },
+        });
+        project.write("both/sources.tf.json", json!({ "terraform": { "required_providers": sources } }).to_string());
         project.write("both/main.tf", "resource \"null_resource\" \"a\" {}\nresource \"random_pet\" \"a\" {}\n");
         project.synth(&stack).apply();
         let state: serde_json::Value = serde_json::from_str(&project.read("terraform.tfstate")).unwrap();

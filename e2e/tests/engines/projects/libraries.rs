@@ -93,10 +93,10 @@ fn handles_pass_between_a_program_and_libraries_in_git() {
     project.write("clone/terrabind.toml", config);
     shell("cd clone; terrabind plan").exits(1).says("this project pins 3.2.0").says("names pins 3.3.0");
 
-    // Cargo only resolves this, since it would build the runtime anew.
+    // Another revision of the runtime at the same URL. Cargo only resolves this, since it would build the runtime anew.
     let manifest = project.read("tags/Cargo.toml");
     let (before, rest) = manifest.split_once("rev = \"").unwrap();
-    project.write("tags/Cargo.toml", format!("{before}rev = \"0123abc{}", &rest[rest.find('"').unwrap()..]));
+    project.write("tags/Cargo.toml", format!("{before}rev = \"HEAD{}", &rest[rest.find('"').unwrap()..]));
     shell(&format!("cd tags; {COMMIT}; cd ../with-libraries; terrabind sync --update; terrabind sync --check"))
         .succeeds();
     assert_eq!(project.read("with-libraries/Cargo.lock").matches("name = \"terrabind\"").count(), 1);

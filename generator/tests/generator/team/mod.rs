@@ -1,5 +1,6 @@
-//! Workspaces, libraries, `sync` and `remove`. Cargo resolves these projects, and the tests under `e2e/` build others.
+//! Workspaces, libraries, documents, `sync` and `remove`. Cargo resolves these projects, and the tests under `e2e/` build others.
 
+mod documents;
 mod libraries;
 mod storage;
 mod types;

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: limits, namespace: default }
+data: { orders: "100" }

@@ -1,0 +1,169 @@
+//! `terrabind add` for CustomResourceDefinitions and JSON Schemas. `e2e/` has programs on their crates.
+
+use serde_json::{Value, json};
+
+use super::{depend, metadata, sandbox};
+use crate::support::Sandbox;
+
+const KUBERNETES: &str = r#"{"format_version": "1.0", "provider_schemas": {"hashicorp/kubernetes": {}}}"#;
+
+fn project(name: &str, options: &str, sandbox: &Sandbox) {
+    sandbox.run(&format!("init {name} --runtime runtime {options}")).succeeds();
+    sandbox.write(&format!("{name}/k8s.json"), KUBERNETES);
+    let entry = "\n[providers.k8s]\nsource = 'hashicorp/kubernetes'\nschema = 'k8s.json'\nout = 'generated/k8s'\n";
+    sandbox.append(&format!("{name}/terrabind.toml"), entry);
+    sandbox.at(name, "sync").succeeds();
+}
+
+fn app() -> Sandbox {
+    let sandbox = sandbox();
+    project("app", "", &sandbox);
+    sandbox
+}
+
+fn definition(group: &str, spec: Value) -> Value {
+    let schema = json!({ "openAPIV3Schema": { "properties": { "spec": spec } } });
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "spec": { "group": group, "names": { "kind": "App" }, "versions": [{ "name": "v1", "served": true, "schema": schema }] },
+    })
+}
+
+fn modes(values: &[&str]) -> Value {
+    json!({ "properties": { "mode": { "enum": values } } })
+}
+
+#[test]
+fn every_form_of_the_same_definitions_gives_the_same_crate() {
+    let sandbox = app();
+    let [a, b] = ["a.io", "b.io"].map(|group| definition(group, modes(&["x"])));
+    let stream = format!("---\n# none\n---\nkind: ConfigMap\n---\n{b}\n---\n{a}\n");
+    let utf16 =
+        Vec::from_iter(format!("\u{feff}{}", stream.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes));
+    sandbox.write("app/stream.yaml", &stream);
+    sandbox.write("app/utf16.yml", utf16);
+    sandbox.write(
+        "app/list.json",
+        format!("\u{feff}{:#}", json!({ "apiVersion": "v1", "kind": "List", "items": [a, b] })),
+    );
+    for (file, definition) in [("a.json", &a), ("inner/b.yaml", &b), ("again.yaml", &a)] {
+        sandbox.write(&format!("app/folder/{file}"), definition.to_string());
+    }
+    sandbox.at("app", "add ./stream.yaml --name apps").succeeds().says("use terrabind_apps::a_io::v1::AppKind;");
+    let first = sandbox.tree("app/generated/apps");
+    for source in ["utf16.yml", "./list.json", "./folder", "apps"] {
+        sandbox.at("app", &format!("add {source} --name apps")).succeeds().says("Nothing changes");
+        assert!(sandbox.tree("app/generated/apps") == first, "{source}");
+    }
+    assert!(metadata(&sandbox, "app").to_string().contains("terrabind-k8s"));
+    sandbox.at("app", "remove k8s").exits(1).says("apps needs k8s");
+    sandbox.at("app", "remove apps").succeeds();
+    assert!(!sandbox.path("app/generated/apps").exists() && !sandbox.path("app/schemas").exists());
+}
+
+#[test]
+fn a_changed_source_is_drift_and_an_upgrade_says_what_breaks() {
+    let sandbox = app();
+    let old = format!("{}\n---\n{}", definition("a.io", modes(&["x", "y"])), definition("b.io", Value::Null));
+    sandbox.write("app/old.yaml", &old);
+    sandbox.write("app/apps.yaml", &old);
+    sandbox.at("app", "add ./apps.yaml").succeeds();
+    sandbox.at("app", "generate --check").succeeds();
+
+    sandbox.write("app/apps.yaml", definition("a.io", modes(&["x"])).to_string());
+    sandbox.at("app", "generate --check").exits(1).says("changed: schemas/apps.json");
+    sandbox.at("app", "sync --check").exits(1).says("read its source again");
+    for compared in ["old.yaml", "schemas/apps.json"] {
+        let printed = sandbox.at("app", &format!("diff {compared} apps.yaml")).succeeds().printed;
+        assert!(printed.contains("`b_io::v1::AppKind`") && printed.contains("App.v1.a.io.spec.mode"), "{printed}");
+    }
+    sandbox.at("app", "add apps").succeeds().says("removed types 2");
+    assert!(!sandbox.path("app/generated/apps/src/b_io").exists());
+
+    for command in ["generate", "sync"] {
+        sandbox.write("app/apps.yaml", definition("a.io", modes(&[command])).to_string());
+        sandbox.at("app", command).succeeds();
+        assert!(sandbox.read("app/generated/apps/src/a_io/v1/app.rs").contains(&format!("[\"{command}\"]")));
+    }
+    std::fs::remove_file(sandbox.path("app/apps.yaml")).unwrap();
+    sandbox.at("app", "generate --check").succeeds();
+}
+
+#[test]
+fn the_documents_of_a_library_come_along_and_move_with_it() {
+    let sandbox = sandbox();
+    project("parts", "--lib", &sandbox);
+    sandbox.run("init app --runtime runtime").succeeds();
+    depend(&sandbox, "app", "parts");
+    for mode in ["first", "second"] {
+        sandbox.write("parts/apps.yaml", definition("a.io", modes(&[mode])).to_string());
+        sandbox.at("parts", "add ./apps.yaml").succeeds();
+        sandbox.at("app", "sync").succeeds().says("add apps at the documents");
+        assert!(sandbox.read("app/generated/apps/src/a_io/v1/app.rs").contains(mode));
+        sandbox.at("app", "sync --check").succeeds();
+    }
+    sandbox.write("app/apps.yaml", definition("a.io", modes(&["own"])).to_string());
+    sandbox.at("app", "add ./apps.yaml --name apps").succeeds().says("parts pins the documents");
+    sandbox.at("app", "sync").exits(1).says("Add the same files in each");
+}
+
+#[test]
+fn a_url_is_named_and_an_option_makes_all_optional() {
+    let sandbox = app();
+    let schema = json!({ "required": ["a"], "properties": { "a": { "$ref": "http://127.0.0.1:1/a.json#/b" } } });
+    sandbox.write("app/values.schema.json", schema.to_string());
+    let added = sandbox.at("app", "add values.schema.json").succeeds().says("use terrabind_values::Values;");
+    added.says("\"http://127.0.0.1:1/a.json\" is not fetched").says("1 of its 1 members");
+    sandbox.at("app", "add values --all-optional").succeeds().says("Nothing breaks");
+    sandbox.at("app", "add values").succeeds().says("Nothing changes");
+    sandbox.at("app", "add values --all-optional=false").succeeds().says("newly required");
+}
+
+#[test]
+fn a_definition_of_a_megabyte_and_one_of_the_first_api_without_a_schema_are_read() {
+    let sandbox = app();
+    let member = |index| (format!("m{index}"), json!({ "type": "string", "description": "word ".repeat(200) }));
+    let large = definition("a.io", json!({ "properties": serde_json::Map::from_iter((0..1000).map(member)) }));
+    let first = "kind: CustomResourceDefinition\nspec: { group: b.io, version: v1beta1, names: { kind: Data } }";
+    sandbox.write("app/all.yaml", format!("{large}\n---\n{first}"));
+    sandbox.at("app", "add ./all.yaml").succeeds().says("2 of its 1003 members");
+    assert!(sandbox.read("app/generated/all/src/b_io/v1beta1/data_.rs").contains("pub fn spec(self, value"));
+}
+
+#[test]
+fn bad_input_is_refused_with_its_place_and_changes_nothing() {
+    let sandbox = app();
+    let laughs = (1..30).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}, *a{0}]\n", at - 1));
+    let doubling = |at: usize| {
+        let next = json!({ "$ref": format!("#/$defs/d{}", at + 1) });
+        (format!("d{at}"), json!({ "properties": { "a": next, "b": next } }))
+    };
+    let doubling = json!({ "$ref": "#/$defs/d0", "$defs": serde_json::Map::from_iter((0..40).map(doubling)) });
+    let twice = format!("{}\n---\n{}", definition("a.io", modes(&["x"])), definition("a.io", modes(&["y"])));
+    let cases = [
+        ("bomb.yaml", format!("a0: &a0 [x]\n{}", String::from_iter(laughs)), "its aliases expand to more than"),
+        ("deep.yaml", "[".repeat(100_000), "line 1: "),
+        ("deep.json", "[".repeat(100_000), "recursion limit"),
+        ("doubling.json", doubling.to_string(), "more than 500000 parts"),
+        ("template.yaml", "a: 1\nb: [\nc: {{".to_owned(), "invalid YAML"),
+        ("keys.yaml", "type: object\ntype: array".to_owned(), "line 2: the key \"type\" is given twice"),
+        ("twice.yaml", twice, "defines App.v1.a.io otherwise"),
+        ("path.yaml", definition("../a", Value::Null).to_string(), "needs `spec.group`"),
+        ("plain.yaml", "apiVersion: v1\nkind: Secret\ntype: Opaque".to_owned(), "no CustomResourceDefinition"),
+        (
+            "lost.json",
+            json!({ "properties": { "a": { "$ref": "b.json" } } }).to_string(),
+            "\"b.json\", which is not beside it",
+        ),
+        ("text.json", json!({ "$schema": "", "type": "string" }).to_string(), "describes no object"),
+        ("later.json", json!({ "documents_format": 2 }).to_string(), "Upgrade terrabind"),
+    ];
+    cases.iter().for_each(|(file, text, _)| sandbox.write(&format!("app/{file}"), text));
+    let before = sandbox.tree("");
+    for (file, _, message) in cases {
+        sandbox.at("app", &format!("add ./{file}")).exits(1).says(&format!("{file}: ")).says(message);
+        assert!(sandbox.tree("") == before, "{file}");
+    }
+    sandbox.at("app", "add ./absent.yaml").exits(1).says("cannot read ./absent.yaml");
+}

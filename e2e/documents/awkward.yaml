@@ -31,8 +31,9 @@ spec:
                 template:
                   type: object
                   x-kubernetes-embedded-resource: true
-                  x-kubernetes-preserve-unknown-fields: true
                   properties:
+                    apiVersion: *text
+                    kind: *text
                     data: { type: object, additionalProperties: *text }
     - name: v0
       served: false

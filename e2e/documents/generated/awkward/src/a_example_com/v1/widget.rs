@@ -607,10 +607,6 @@ impl<S> WidgetSpecTemplate<S> {
     #[track_caller]
     pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "data", value) }
 
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
-
     /// Optional.
     #[track_caller]
     pub fn metadata(self, build: impl rt::Build<WidgetSpecTemplateMetadata>) -> Self { rt::nest(self, "metadata", build) }
@@ -618,7 +614,7 @@ impl<S> WidgetSpecTemplate<S> {
 
 impl WidgetSpecTemplateOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::document(true),
+        rt::document(false),
         rt::required("apiVersion"),
         rt::optional("data").map(),
         rt::required("kind"),

@@ -184,7 +184,6 @@ impl CronJobSpecOutputReference {
 }
 
 /// The values of `concurrency_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CronJobSpecConcurrencyPolicy {
     /// `Allow`

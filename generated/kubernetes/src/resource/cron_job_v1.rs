@@ -207,17 +207,7 @@ impl CronJobV1SpecOutputReference {
 }
 
 /// The values of `concurrency_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CronJobV1SpecConcurrencyPolicy {
-    /// `Allow`
-    Allow,
-    /// `Forbid`
-    Forbid,
-    /// `Replace`
-    Replace,
-}
-rt::values!(CronJobV1SpecConcurrencyPolicy, ["Allow", "Forbid", "Replace"]);
+pub use super::cron_job::CronJobSpecConcurrencyPolicy as CronJobV1SpecConcurrencyPolicy;
 
 rt::shape!(CronJobV1TimeoutsOutputReference, CronJobV1Timeouts);
 

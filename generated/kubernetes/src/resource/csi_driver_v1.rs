@@ -124,7 +124,6 @@ impl CsiDriverV1SpecOutputReference {
 }
 
 /// The values of `volume_lifecycle_modes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CsiDriverV1SpecVolumeLifecycleModes {
     /// `Ephemeral`

@@ -215,7 +215,6 @@ impl DaemonSetV1SpecStrategyOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DaemonSetV1SpecStrategyType {
     /// `OnDelete`

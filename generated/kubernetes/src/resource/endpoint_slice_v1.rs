@@ -104,7 +104,6 @@ impl<R0, R1, R2, R3> EndpointSliceV1Config<(R0, R1, R2, R3)> {
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EndpointSliceV1AddressType {
     /// `FQDN`
@@ -279,7 +278,6 @@ impl EndpointSliceV1PortOutputReference {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EndpointSliceV1PortProtocol {
     /// `SCTP`

@@ -153,7 +153,6 @@ impl<S> EnvConfig<S> {
 }
 
 /// The values of `kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EnvKind {
     /// `CronJob`

@@ -288,7 +288,6 @@ impl HorizontalPodAutoscalerV2SpecMetricOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HorizontalPodAutoscalerV2SpecMetricType {
     /// `ContainerResource`

@@ -181,7 +181,6 @@ impl IngressClassV1SpecParametersOutputReference {
 }
 
 /// The values of `scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IngressClassV1SpecParametersScope {
     /// `Cluster`

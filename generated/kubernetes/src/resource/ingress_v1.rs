@@ -491,7 +491,6 @@ impl IngressV1SpecRuleHttpPathOutputReference {
 }
 
 /// The values of `path_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IngressV1SpecRuleHttpPathPathType {
     /// `Exact`

@@ -401,7 +401,6 @@ impl JobV1SpecOutputReference {
 }
 
 /// The values of `completion_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum JobV1SpecCompletionMode {
     /// `Indexed`

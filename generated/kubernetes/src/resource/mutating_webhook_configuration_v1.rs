@@ -307,7 +307,6 @@ impl MutatingWebhookConfigurationV1WebhookOutputReference {
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookFailurePolicy {
     /// `Fail`
@@ -318,7 +317,6 @@ pub enum MutatingWebhookConfigurationV1WebhookFailurePolicy {
 rt::values!(MutatingWebhookConfigurationV1WebhookFailurePolicy, ["Fail", "Ignore"]);
 
 /// The values of `match_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookMatchPolicy {
     /// `Equivalent`
@@ -329,7 +327,6 @@ pub enum MutatingWebhookConfigurationV1WebhookMatchPolicy {
 rt::values!(MutatingWebhookConfigurationV1WebhookMatchPolicy, ["Equivalent", "Exact"]);
 
 /// The values of `reinvocation_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookReinvocationPolicy {
     /// `IfNeeded`
@@ -340,7 +337,6 @@ pub enum MutatingWebhookConfigurationV1WebhookReinvocationPolicy {
 rt::values!(MutatingWebhookConfigurationV1WebhookReinvocationPolicy, ["IfNeeded", "Never"]);
 
 /// The values of `side_effects`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookSideEffects {
     /// `None`
@@ -488,7 +484,6 @@ impl MutatingWebhookConfigurationV1WebhookRuleOutputReference {
 }
 
 /// The values of `operations`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookRuleOperations {
     /// `*`

@@ -183,7 +183,6 @@ impl PersistentVolumeClaimV1SpecOutputReference {
 }
 
 /// The values of `access_modes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PersistentVolumeClaimV1SpecAccessModes {
     /// `ReadOnlyMany`
@@ -198,7 +197,6 @@ pub enum PersistentVolumeClaimV1SpecAccessModes {
 rt::values!(PersistentVolumeClaimV1SpecAccessModes, ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"]);
 
 /// The values of `volume_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PersistentVolumeClaimV1SpecVolumeMode {
     /// `Block`

@@ -298,22 +298,9 @@ impl PersistentVolumeV1SpecOutputReference {
 }
 
 /// The values of `access_modes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PersistentVolumeV1SpecAccessModes {
-    /// `ReadOnlyMany`
-    ReadOnlyMany,
-    /// `ReadWriteMany`
-    ReadWriteMany,
-    /// `ReadWriteOnce`
-    ReadWriteOnce,
-    /// `ReadWriteOncePod`
-    ReadWriteOncePod,
-}
-rt::values!(PersistentVolumeV1SpecAccessModes, ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"]);
+pub use super::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecAccessModes as PersistentVolumeV1SpecAccessModes;
 
 /// The values of `persistent_volume_reclaim_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PersistentVolumeV1SpecPersistentVolumeReclaimPolicy {
     /// `Delete`
@@ -326,15 +313,7 @@ pub enum PersistentVolumeV1SpecPersistentVolumeReclaimPolicy {
 rt::values!(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy, ["Delete", "Recycle", "Retain"]);
 
 /// The values of `volume_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PersistentVolumeV1SpecVolumeMode {
-    /// `Block`
-    Block,
-    /// `Filesystem`
-    Filesystem,
-}
-rt::values!(PersistentVolumeV1SpecVolumeMode, ["Block", "Filesystem"]);
+pub use super::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecVolumeMode as PersistentVolumeV1SpecVolumeMode;
 
 rt::shape!(PersistentVolumeV1SpecNodeAffinityOutputReference, PersistentVolumeV1SpecNodeAffinity);
 

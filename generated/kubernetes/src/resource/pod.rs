@@ -99,7 +99,6 @@ impl<S> PodConfig<S> {
 }
 
 /// The values of `target_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodTargetState {
     /// `Failed`

@@ -98,21 +98,7 @@ impl<S> PodV1Config<S> {
 }
 
 /// The values of `target_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PodV1TargetState {
-    /// `Failed`
-    Failed,
-    /// `Pending`
-    Pending,
-    /// `Running`
-    Running,
-    /// `Succeeded`
-    Succeeded,
-    /// `Unknown`
-    Unknown,
-}
-rt::values!(PodV1TargetState, ["Failed", "Pending", "Running", "Succeeded", "Unknown"]);
+pub use super::pod::PodTargetState as PodV1TargetState;
 
 rt::shape!(PodV1SpecOutputReference, PodV1Spec);
 
@@ -590,7 +576,6 @@ impl PodV1SpecOutputReference {
 }
 
 /// The values of `dns_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecDnsPolicy {
     /// `ClusterFirst`
@@ -605,7 +590,6 @@ pub enum PodV1SpecDnsPolicy {
 rt::values!(PodV1SpecDnsPolicy, ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
 
 /// The values of `restart_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecRestartPolicy {
     /// `Always`
@@ -1064,7 +1048,6 @@ impl PodV1SpecContainerOutputReference {
 }
 
 /// The values of `restart_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecContainerRestartPolicy {
     /// `Always`
@@ -1073,7 +1056,6 @@ pub enum PodV1SpecContainerRestartPolicy {
 rt::values!(PodV1SpecContainerRestartPolicy, ["Always"]);
 
 /// The values of `termination_message_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecContainerTerminationMessagePolicy {
     /// `FallbackToLogsOnError`
@@ -1373,7 +1355,6 @@ impl PodV1SpecSecurityContextOutputReference {
 }
 
 /// The values of `fs_group_change_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecSecurityContextFsGroupChangePolicy {
     /// `Always`
@@ -1472,7 +1453,6 @@ impl PodV1SpecTolerationOutputReference {
 }
 
 /// The values of `effect`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecTolerationEffect {
     /// `NoExecute`
@@ -1485,7 +1465,6 @@ pub enum PodV1SpecTolerationEffect {
 rt::values!(PodV1SpecTolerationEffect, ["NoExecute", "NoSchedule", "PreferNoSchedule"]);
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecTolerationOperator {
     /// `Equal`
@@ -1624,7 +1603,6 @@ impl PodV1SpecTopologySpreadConstraintOutputReference {
 }
 
 /// The values of `node_affinity_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecTopologySpreadConstraintNodeAffinityPolicy {
     /// `Honor`
@@ -1635,18 +1613,9 @@ pub enum PodV1SpecTopologySpreadConstraintNodeAffinityPolicy {
 rt::values!(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy, ["Honor", "Ignore"]);
 
 /// The values of `node_taints_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PodV1SpecTopologySpreadConstraintNodeTaintsPolicy {
-    /// `Honor`
-    Honor,
-    /// `Ignore`
-    Ignore,
-}
-rt::values!(PodV1SpecTopologySpreadConstraintNodeTaintsPolicy, ["Honor", "Ignore"]);
+pub use self::PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as PodV1SpecTopologySpreadConstraintNodeTaintsPolicy;
 
 /// The values of `when_unsatisfiable`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecTopologySpreadConstraintWhenUnsatisfiable {
     /// `DoNotSchedule`
@@ -2473,7 +2442,6 @@ impl PodV1SpecContainerPortOutputReference {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecContainerPortProtocol {
     /// `TCP`
@@ -2754,7 +2722,6 @@ impl PodV1SpecContainerVolumeMountOutputReference {
 }
 
 /// The values of `mount_propagation`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecContainerVolumeMountMountPropagation {
     /// `Bidirectional`
@@ -2901,7 +2868,6 @@ impl PodV1SpecSecurityContextSeccompProfileOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecSecurityContextSeccompProfileType {
     /// `Localhost`
@@ -3611,7 +3577,6 @@ impl PodV1SpecVolumeEmptyDirOutputReference {
 }
 
 /// The values of `medium`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecVolumeEmptyDirMedium {
     /// `HugePages`
@@ -4033,7 +3998,6 @@ impl PodV1SpecVolumeHostPathOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecVolumeHostPathType {
     /// `BlockDevice`
@@ -5033,7 +4997,6 @@ impl PodV1SpecContainerLivenessProbeHttpGetOutputReference {
 }
 
 /// The values of `scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PodV1SpecContainerLivenessProbeHttpGetScheme {
     /// `HTTP`

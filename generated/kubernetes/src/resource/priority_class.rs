@@ -117,7 +117,6 @@ impl<S> PriorityClassConfig<S> {
 }
 
 /// The values of `preemption_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PriorityClassPreemptionPolicy {
     /// `Never`

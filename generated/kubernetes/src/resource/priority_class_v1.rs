@@ -116,15 +116,7 @@ impl<S> PriorityClassV1Config<S> {
 }
 
 /// The values of `preemption_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PriorityClassV1PreemptionPolicy {
-    /// `Never`
-    Never,
-    /// `PreemptLowerPriority`
-    PreemptLowerPriority,
-}
-rt::values!(PriorityClassV1PreemptionPolicy, ["Never", "PreemptLowerPriority"]);
+pub use super::priority_class::PriorityClassPreemptionPolicy as PriorityClassV1PreemptionPolicy;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::namespace_v1::{

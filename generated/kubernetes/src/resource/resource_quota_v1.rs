@@ -135,7 +135,6 @@ impl ResourceQuotaV1SpecOutputReference {
 }
 
 /// The values of `scopes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ResourceQuotaV1SpecScopes {
     /// `BestEffort`
@@ -256,7 +255,6 @@ impl ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference {
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator {
     /// `DoesNotExist`
@@ -271,21 +269,7 @@ pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator {
 rt::values!(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator, ["DoesNotExist", "Exists", "In", "NotIn"]);
 
 /// The values of `scope_name`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName {
-    /// `BestEffort`
-    BestEffort,
-    /// `NotBestEffort`
-    NotBestEffort,
-    /// `NotTerminating`
-    NotTerminating,
-    /// `PriorityClass`
-    PriorityClass,
-    /// `Terminating`
-    Terminating,
-}
-rt::values!(ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName, ["BestEffort", "NotBestEffort", "NotTerminating", "PriorityClass", "Terminating"]);
+pub use self::ResourceQuotaV1SpecScopes as ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName;
 
 // What the getters of repeated blocks and objects return.
 pub type ResourceQuotaV1SpecScopeSelectorMatchExpressionList = rt::List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>;

@@ -432,7 +432,6 @@ impl ServiceV1SpecOutputReference {
 }
 
 /// The values of `cluster_ip`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecClusterIp {
     /// `None`
@@ -441,16 +440,9 @@ pub enum ServiceV1SpecClusterIp {
 rt::values!(ServiceV1SpecClusterIp, ["None"]);
 
 /// The values of `cluster_ips`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ServiceV1SpecClusterIps {
-    /// `None`
-    None,
-}
-rt::values!(ServiceV1SpecClusterIps, ["None"]);
+pub use self::ServiceV1SpecClusterIp as ServiceV1SpecClusterIps;
 
 /// The values of `external_traffic_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecExternalTrafficPolicy {
     /// `Cluster`
@@ -461,18 +453,9 @@ pub enum ServiceV1SpecExternalTrafficPolicy {
 rt::values!(ServiceV1SpecExternalTrafficPolicy, ["Cluster", "Local"]);
 
 /// The values of `internal_traffic_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ServiceV1SpecInternalTrafficPolicy {
-    /// `Cluster`
-    Cluster,
-    /// `Local`
-    Local,
-}
-rt::values!(ServiceV1SpecInternalTrafficPolicy, ["Cluster", "Local"]);
+pub use self::ServiceV1SpecExternalTrafficPolicy as ServiceV1SpecInternalTrafficPolicy;
 
 /// The values of `ip_families`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecIpFamilies {
     /// `IPv4`
@@ -483,7 +466,6 @@ pub enum ServiceV1SpecIpFamilies {
 rt::values!(ServiceV1SpecIpFamilies, ["IPv4", "IPv6"]);
 
 /// The values of `ip_family_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecIpFamilyPolicy {
     /// `PreferDualStack`
@@ -496,7 +478,6 @@ pub enum ServiceV1SpecIpFamilyPolicy {
 rt::values!(ServiceV1SpecIpFamilyPolicy, ["PreferDualStack", "RequireDualStack", "SingleStack"]);
 
 /// The values of `session_affinity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecSessionAffinity {
     /// `ClientIP`
@@ -507,7 +488,6 @@ pub enum ServiceV1SpecSessionAffinity {
 rt::values!(ServiceV1SpecSessionAffinity, ["ClientIP", "None"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceV1SpecType {
     /// `ClusterIP`
@@ -635,17 +615,7 @@ impl ServiceV1SpecPortOutputReference {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ServiceV1SpecPortProtocol {
-    /// `SCTP`
-    Sctp,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
-}
-rt::values!(ServiceV1SpecPortProtocol, ["SCTP", "TCP", "UDP"]);
+pub use super::endpoint_slice_v1::EndpointSliceV1PortProtocol as ServiceV1SpecPortProtocol;
 
 rt::shape!(ServiceV1SpecSessionAffinityConfigOutputReference, ServiceV1SpecSessionAffinityConfig);
 

@@ -270,7 +270,6 @@ impl StatefulSetV1SpecOutputReference {
 }
 
 /// The values of `pod_management_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StatefulSetV1SpecPodManagementPolicy {
     /// `OrderedReady`
@@ -365,7 +364,6 @@ impl StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference {
 }
 
 /// The values of `when_deleted`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted {
     /// `Delete`
@@ -376,15 +374,7 @@ pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted {
 rt::values!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted, ["Delete", "Retain"]);
 
 /// The values of `when_scaled`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled {
-    /// `Delete`
-    Delete,
-    /// `Retain`
-    Retain,
-}
-rt::values!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled, ["Delete", "Retain"]);
+pub use self::StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted as StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled;
 
 rt::shape!(StatefulSetV1SpecUpdateStrategyOutputReference, StatefulSetV1SpecUpdateStrategy);
 
@@ -428,7 +418,6 @@ impl StatefulSetV1SpecUpdateStrategyOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StatefulSetV1SpecUpdateStrategyType {
     /// `OnDelete`

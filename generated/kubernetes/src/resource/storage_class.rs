@@ -152,20 +152,9 @@ impl<S> StorageClassConfig<S> {
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StorageClassReclaimPolicy {
-    /// `Delete`
-    Delete,
-    /// `Recycle`
-    Recycle,
-    /// `Retain`
-    Retain,
-}
-rt::values!(StorageClassReclaimPolicy, ["Delete", "Recycle", "Retain"]);
+pub use super::persistent_volume_v1::PersistentVolumeV1SpecPersistentVolumeReclaimPolicy as StorageClassReclaimPolicy;
 
 /// The values of `volume_binding_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageClassVolumeBindingMode {
     /// `Immediate`

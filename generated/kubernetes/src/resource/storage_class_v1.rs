@@ -151,28 +151,10 @@ impl<S> StorageClassV1Config<S> {
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StorageClassV1ReclaimPolicy {
-    /// `Delete`
-    Delete,
-    /// `Recycle`
-    Recycle,
-    /// `Retain`
-    Retain,
-}
-rt::values!(StorageClassV1ReclaimPolicy, ["Delete", "Recycle", "Retain"]);
+pub use super::persistent_volume_v1::PersistentVolumeV1SpecPersistentVolumeReclaimPolicy as StorageClassV1ReclaimPolicy;
 
 /// The values of `volume_binding_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StorageClassV1VolumeBindingMode {
-    /// `Immediate`
-    Immediate,
-    /// `WaitForFirstConsumer`
-    WaitForFirstConsumer,
-}
-rt::values!(StorageClassV1VolumeBindingMode, ["Immediate", "WaitForFirstConsumer"]);
+pub use super::storage_class::StorageClassVolumeBindingMode as StorageClassV1VolumeBindingMode;
 
 rt::shape!(StorageClassV1AllowedTopologiesOutputReference, StorageClassV1AllowedTopologies);
 

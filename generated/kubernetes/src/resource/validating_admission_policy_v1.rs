@@ -363,15 +363,7 @@ impl ValidatingAdmissionPolicyV1SpecOutputReference {
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ValidatingAdmissionPolicyV1SpecFailurePolicy {
-    /// `Fail`
-    Fail,
-    /// `Ignore`
-    Ignore,
-}
-rt::values!(ValidatingAdmissionPolicyV1SpecFailurePolicy, ["Fail", "Ignore"]);
+pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookFailurePolicy as ValidatingAdmissionPolicyV1SpecFailurePolicy;
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference, ValidatingAdmissionPolicyV1SpecAuditAnnotations, R0 = required::key, R1 = required::value_expression);
 
@@ -542,15 +534,7 @@ impl ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference {
 }
 
 /// The values of `match_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy {
-    /// `Equivalent`
-    Equivalent,
-    /// `Exact`
-    Exact,
-}
-rt::values!(ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy, ["Equivalent", "Exact"]);
+pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookMatchPolicy as ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy;
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecParamKindOutputReference, ValidatingAdmissionPolicyV1SpecParamKind, R0 = required::api_version, R1 = required::kind);
 

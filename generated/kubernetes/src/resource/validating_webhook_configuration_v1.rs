@@ -278,41 +278,13 @@ impl ValidatingWebhookConfigurationV1WebhookOutputReference {
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ValidatingWebhookConfigurationV1WebhookFailurePolicy {
-    /// `Fail`
-    Fail,
-    /// `Ignore`
-    Ignore,
-}
-rt::values!(ValidatingWebhookConfigurationV1WebhookFailurePolicy, ["Fail", "Ignore"]);
+pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookFailurePolicy as ValidatingWebhookConfigurationV1WebhookFailurePolicy;
 
 /// The values of `match_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ValidatingWebhookConfigurationV1WebhookMatchPolicy {
-    /// `Equivalent`
-    Equivalent,
-    /// `Exact`
-    Exact,
-}
-rt::values!(ValidatingWebhookConfigurationV1WebhookMatchPolicy, ["Equivalent", "Exact"]);
+pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookMatchPolicy as ValidatingWebhookConfigurationV1WebhookMatchPolicy;
 
 /// The values of `side_effects`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ValidatingWebhookConfigurationV1WebhookSideEffects {
-    /// `None`
-    None,
-    /// `NoneOnDryRun`
-    NoneOnDryRun,
-    /// `Some`
-    Some,
-    /// `Unknown`
-    Unknown,
-}
-rt::values!(ValidatingWebhookConfigurationV1WebhookSideEffects, ["None", "NoneOnDryRun", "Some", "Unknown"]);
+pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookSideEffects as ValidatingWebhookConfigurationV1WebhookSideEffects;
 
 // What the getters of repeated blocks and objects return.
 pub type ValidatingWebhookConfigurationV1WebhookList = rt::List<ValidatingWebhookConfigurationV1WebhookOutputReference>;

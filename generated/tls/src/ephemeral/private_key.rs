@@ -150,29 +150,7 @@ impl<S> PrivateKeyConfig<S> {
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PrivateKeyAlgorithm {
-    /// `ECDSA`
-    Ecdsa,
-    /// `ED25519`
-    Ed25519,
-    /// `RSA`
-    Rsa,
-}
-rt::values!(PrivateKeyAlgorithm, ["ECDSA", "ED25519", "RSA"]);
+pub use super::super::resource::private_key::PrivateKeyAlgorithm;
 
 /// The values of `ecdsa_curve`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PrivateKeyEcdsaCurve {
-    /// `P224`
-    P224,
-    /// `P256`
-    P256,
-    /// `P384`
-    P384,
-    /// `P521`
-    P521,
-}
-rt::values!(PrivateKeyEcdsaCurve, ["P224", "P256", "P384", "P521"]);
+pub use super::super::resource::private_key::PrivateKeyEcdsaCurve;

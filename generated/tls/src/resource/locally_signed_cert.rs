@@ -225,7 +225,6 @@ impl<S> LocallySignedCertConfig<S> {
 }
 
 /// The values of `allowed_uses`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LocallySignedCertAllowedUses {
     /// `any_extended`

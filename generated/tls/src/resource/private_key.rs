@@ -155,7 +155,6 @@ impl<S> PrivateKeyConfig<S> {
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivateKeyAlgorithm {
     /// `ECDSA`
@@ -168,7 +167,6 @@ pub enum PrivateKeyAlgorithm {
 rt::values!(PrivateKeyAlgorithm, ["ECDSA", "ED25519", "RSA"]);
 
 /// The values of `ecdsa_curve`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivateKeyEcdsaCurve {
     /// `P224`

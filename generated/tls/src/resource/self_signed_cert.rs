@@ -279,57 +279,7 @@ impl<S> SelfSignedCertConfig<S> {
 }
 
 /// The values of `allowed_uses`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SelfSignedCertAllowedUses {
-    /// `any_extended`
-    AnyExtended,
-    /// `cert_signing`
-    CertSigning,
-    /// `client_auth`
-    ClientAuth,
-    /// `code_signing`
-    CodeSigning,
-    /// `content_commitment`
-    ContentCommitment,
-    /// `crl_signing`
-    CrlSigning,
-    /// `data_encipherment`
-    DataEncipherment,
-    /// `decipher_only`
-    DecipherOnly,
-    /// `digital_signature`
-    DigitalSignature,
-    /// `email_protection`
-    EmailProtection,
-    /// `encipher_only`
-    EncipherOnly,
-    /// `ipsec_end_system`
-    IpsecEndSystem,
-    /// `ipsec_tunnel`
-    IpsecTunnel,
-    /// `ipsec_user`
-    IpsecUser,
-    /// `key_agreement`
-    KeyAgreement,
-    /// `key_encipherment`
-    KeyEncipherment,
-    /// `microsoft_commercial_code_signing`
-    MicrosoftCommercialCodeSigning,
-    /// `microsoft_kernel_code_signing`
-    MicrosoftKernelCodeSigning,
-    /// `microsoft_server_gated_crypto`
-    MicrosoftServerGatedCrypto,
-    /// `netscape_server_gated_crypto`
-    NetscapeServerGatedCrypto,
-    /// `ocsp_signing`
-    OcspSigning,
-    /// `server_auth`
-    ServerAuth,
-    /// `timestamping`
-    Timestamping,
-}
-rt::values!(SelfSignedCertAllowedUses, ["any_extended", "cert_signing", "client_auth", "code_signing", "content_commitment", "crl_signing", "data_encipherment", "decipher_only", "digital_signature", "email_protection", "encipher_only", "ipsec_end_system", "ipsec_tunnel", "ipsec_user", "key_agreement", "key_encipherment", "microsoft_commercial_code_signing", "microsoft_kernel_code_signing", "microsoft_server_gated_crypto", "netscape_server_gated_crypto", "ocsp_signing", "server_auth", "timestamping"]);
+pub use super::locally_signed_cert::LocallySignedCertAllowedUses as SelfSignedCertAllowedUses;
 
 // What the getters of repeated blocks and objects return.
 pub type SelfSignedCertSubjectList = rt::List<SelfSignedCertSubjectOutputReference>;

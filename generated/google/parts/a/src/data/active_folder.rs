@@ -84,7 +84,6 @@ impl<S> ActiveFolderConfig<S> {
 }
 
 /// The values of `api_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ActiveFolderApiMethod {
     /// `LIST`

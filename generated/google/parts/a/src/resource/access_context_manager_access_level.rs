@@ -203,7 +203,6 @@ impl AccessContextManagerAccessLevelBasicOutputReference {
 }
 
 /// The values of `combining_function`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicCombiningFunction {
     /// `AND`
@@ -552,7 +551,6 @@ impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference {
 }
 
 /// The values of `allowed_device_management_levels`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels {
     /// `BASIC`
@@ -567,7 +565,6 @@ pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDevice
 rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels, ["BASIC", "COMPLETE", "MANAGEMENT_UNSPECIFIED", "NONE"]);
 
 /// The values of `allowed_encryption_statuses`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses {
     /// `ENCRYPTED`
@@ -637,7 +634,6 @@ impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutp
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType {
     /// `ANDROID`

@@ -296,34 +296,10 @@ impl AccessContextManagerAccessLevelConditionDevicePolicyOutputReference {
 }
 
 /// The values of `allowed_device_management_levels`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels {
-    /// `BASIC`
-    Basic,
-    /// `COMPLETE`
-    Complete,
-    /// `MANAGEMENT_UNSPECIFIED`
-    ManagementUnspecified,
-    /// `NONE`
-    None,
-}
-rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels, ["BASIC", "COMPLETE", "MANAGEMENT_UNSPECIFIED", "NONE"]);
+pub use super::access_context_manager_access_level::AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels as AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels;
 
 /// The values of `allowed_encryption_statuses`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses {
-    /// `ENCRYPTED`
-    Encrypted,
-    /// `ENCRYPTION_UNSPECIFIED`
-    EncryptionUnspecified,
-    /// `ENCRYPTION_UNSUPPORTED`
-    EncryptionUnsupported,
-    /// `UNENCRYPTED`
-    Unencrypted,
-}
-rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses, ["ENCRYPTED", "ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED"]);
+pub use super::access_context_manager_access_level::AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses as AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses;
 
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSources);
 
@@ -388,25 +364,7 @@ impl AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputRefe
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType {
-    /// `ANDROID`
-    Android,
-    /// `DESKTOP_CHROME_OS`
-    DesktopChromeOs,
-    /// `DESKTOP_LINUX`
-    DesktopLinux,
-    /// `DESKTOP_MAC`
-    DesktopMac,
-    /// `DESKTOP_WINDOWS`
-    DesktopWindows,
-    /// `IOS`
-    Ios,
-    /// `OS_UNSPECIFIED`
-    OsUnspecified,
-}
-rt::values!(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType, ["ANDROID", "DESKTOP_CHROME_OS", "DESKTOP_LINUX", "DESKTOP_MAC", "DESKTOP_WINDOWS", "IOS", "OS_UNSPECIFIED"]);
+pub use super::access_context_manager_access_level::AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType as AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType;
 
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork, R0 = required::network);
 

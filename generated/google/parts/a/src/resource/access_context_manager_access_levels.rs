@@ -227,15 +227,7 @@ impl AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference {
 }
 
 /// The values of `combining_function`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction {
-    /// `AND`
-    And,
-    /// `OR`
-    Or,
-}
-rt::values!(AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction, ["AND", "OR"]);
+pub use super::access_context_manager_access_level::AccessContextManagerAccessLevelBasicCombiningFunction as AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction;
 
 rt::shape!(AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference, AccessContextManagerAccessLevelsAccessLevelsBasicConditions);
 

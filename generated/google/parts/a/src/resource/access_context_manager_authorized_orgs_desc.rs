@@ -188,7 +188,6 @@ impl<S> AccessContextManagerAuthorizedOrgsDescConfig<S> {
 }
 
 /// The values of `asset_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAssetType {
     /// `ASSET_TYPE_CREDENTIAL_STRENGTH`
@@ -199,7 +198,6 @@ pub enum AccessContextManagerAuthorizedOrgsDescAssetType {
 rt::values!(AccessContextManagerAuthorizedOrgsDescAssetType, ["ASSET_TYPE_CREDENTIAL_STRENGTH", "ASSET_TYPE_DEVICE"]);
 
 /// The values of `authorization_direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationDirection {
     /// `AUTHORIZATION_DIRECTION_FROM`
@@ -210,7 +208,6 @@ pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationDirection {
 rt::values!(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection, ["AUTHORIZATION_DIRECTION_FROM", "AUTHORIZATION_DIRECTION_TO"]);
 
 /// The values of `authorization_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationType {
     /// `AUTHORIZATION_TYPE_TRUST`

@@ -287,7 +287,6 @@ impl AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference {
 }
 
 /// The values of `session_reauth_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod {
     /// `LOGIN`

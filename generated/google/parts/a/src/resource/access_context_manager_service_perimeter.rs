@@ -213,7 +213,6 @@ impl<S> AccessContextManagerServicePerimeterConfig<S> {
 }
 
 /// The values of `perimeter_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterPerimeterType {
     /// `PERIMETER_TYPE_BRIDGE`
@@ -546,7 +545,6 @@ impl AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputRefer
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType {
     /// `ANY_IDENTITY`
@@ -561,7 +559,6 @@ pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentit
 rt::values!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT", "IDENTITY_TYPE_UNSPECIFIED"]);
 
 /// The values of `source_restriction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction {
     /// `SOURCE_RESTRICTION_DISABLED`
@@ -702,19 +699,7 @@ impl AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputRef
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType {
-    /// `ANY_IDENTITY`
-    AnyIdentity,
-    /// `ANY_SERVICE_ACCOUNT`
-    AnyServiceAccount,
-    /// `ANY_USER_ACCOUNT`
-    AnyUserAccount,
-    /// `IDENTITY_TYPE_UNSPECIFIED`
-    IdentityTypeUnspecified,
-}
-rt::values!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT", "IDENTITY_TYPE_UNSPECIFIED"]);
+pub use self::AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType;
 
 rt::shape!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference, AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo);
 

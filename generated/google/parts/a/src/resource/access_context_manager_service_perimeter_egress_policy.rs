@@ -217,7 +217,6 @@ impl AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference {
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType {
     /// `ANY_IDENTITY`
@@ -230,17 +229,7 @@ pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType 
 rt::values!(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT"]);
 
 /// The values of `source_restriction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction {
-    /// `SOURCE_RESTRICTION_DISABLED`
-    SourceRestrictionDisabled,
-    /// `SOURCE_RESTRICTION_ENABLED`
-    SourceRestrictionEnabled,
-    /// `SOURCE_RESTRICTION_UNSPECIFIED`
-    SourceRestrictionUnspecified,
-}
-rt::values!(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction, ["SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_UNSPECIFIED"]);
+pub use super::access_context_manager_service_perimeter::AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction;
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressTo);
 

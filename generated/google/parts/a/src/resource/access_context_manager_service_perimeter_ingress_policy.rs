@@ -201,17 +201,7 @@ impl AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType {
-    /// `ANY_IDENTITY`
-    AnyIdentity,
-    /// `ANY_SERVICE_ACCOUNT`
-    AnyServiceAccount,
-    /// `ANY_USER_ACCOUNT`
-    AnyUserAccount,
-}
-rt::values!(AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT"]);
+pub use super::access_context_manager_service_perimeter_egress_policy::AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType as AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType;
 
 rt::shape!(AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference, AccessContextManagerServicePerimeterIngressPolicyIngressTo);
 

@@ -241,15 +241,7 @@ impl AccessContextManagerServicePerimetersServicePerimetersOutputReference {
 }
 
 /// The values of `perimeter_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AccessContextManagerServicePerimetersServicePerimetersPerimeterType {
-    /// `PERIMETER_TYPE_BRIDGE`
-    PerimeterTypeBridge,
-    /// `PERIMETER_TYPE_REGULAR`
-    PerimeterTypeRegular,
-}
-rt::values!(AccessContextManagerServicePerimetersServicePerimetersPerimeterType, ["PERIMETER_TYPE_BRIDGE", "PERIMETER_TYPE_REGULAR"]);
+pub use super::access_context_manager_service_perimeter::AccessContextManagerServicePerimeterPerimeterType as AccessContextManagerServicePerimetersServicePerimetersPerimeterType;
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpec);
 

@@ -176,7 +176,6 @@ impl<S> ActiveDirectoryDomainTrustConfig<S> {
 }
 
 /// The values of `trust_direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ActiveDirectoryDomainTrustTrustDirection {
     /// `BIDIRECTIONAL`
@@ -189,7 +188,6 @@ pub enum ActiveDirectoryDomainTrustTrustDirection {
 rt::values!(ActiveDirectoryDomainTrustTrustDirection, ["BIDIRECTIONAL", "INBOUND", "OUTBOUND"]);
 
 /// The values of `trust_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ActiveDirectoryDomainTrustTrustType {
     /// `EXTERNAL`

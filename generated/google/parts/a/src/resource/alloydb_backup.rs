@@ -335,7 +335,6 @@ impl<S> AlloydbBackupConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbBackupType {
     /// `AUTOMATED`

@@ -526,7 +526,6 @@ impl<S> AlloydbClusterConfig<S> {
 }
 
 /// The values of `cluster_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbClusterClusterType {
     /// `PRIMARY`
@@ -537,7 +536,6 @@ pub enum AlloydbClusterClusterType {
 rt::values!(AlloydbClusterClusterType, ["PRIMARY", "SECONDARY"]);
 
 /// The values of `subscription_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbClusterSubscriptionType {
     /// `STANDARD`
@@ -1219,7 +1217,6 @@ impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference {
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek {
     /// `FRIDAY`
@@ -1278,25 +1275,7 @@ impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference {
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
-}
-rt::values!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+pub use self::AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek as AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay;
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference, AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes);
 

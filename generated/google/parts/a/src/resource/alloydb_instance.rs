@@ -414,7 +414,6 @@ impl<S> AlloydbInstanceConfig<S> {
 }
 
 /// The values of `activation_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbInstanceActivationPolicy {
     /// `ACTIVATION_POLICY_UNSPECIFIED`
@@ -427,7 +426,6 @@ pub enum AlloydbInstanceActivationPolicy {
 rt::values!(AlloydbInstanceActivationPolicy, ["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"]);
 
 /// The values of `availability_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbInstanceAvailabilityType {
     /// `AVAILABILITY_TYPE_UNSPECIFIED`
@@ -440,7 +438,6 @@ pub enum AlloydbInstanceAvailabilityType {
 rt::values!(AlloydbInstanceAvailabilityType, ["AVAILABILITY_TYPE_UNSPECIFIED", "REGIONAL", "ZONAL"]);
 
 /// The values of `instance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbInstanceInstanceType {
     /// `PRIMARY`
@@ -829,7 +826,6 @@ impl AlloydbInstanceClientConnectionConfigSslConfigOutputReference {
 }
 
 /// The values of `ssl_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbInstanceClientConnectionConfigSslConfigSslMode {
     /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`

@@ -170,7 +170,6 @@ impl<S> AlloydbUserConfig<S> {
 }
 
 /// The values of `user_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AlloydbUserUserType {
     /// `ALLOYDB_BUILT_IN`

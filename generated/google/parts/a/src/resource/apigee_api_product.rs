@@ -364,7 +364,6 @@ impl<S> ApigeeApiProductConfig<S> {
 }
 
 /// The values of `approval_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeApiProductApprovalType {
     /// `auto`
@@ -375,7 +374,6 @@ pub enum ApigeeApiProductApprovalType {
 rt::values!(ApigeeApiProductApprovalType, ["auto", "manual"]);
 
 /// The values of `quota_counter_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeApiProductQuotaCounterScope {
     /// `OPERATION`
@@ -433,7 +431,6 @@ impl ApigeeApiProductGraphqlOperationGroupOutputReference {
 }
 
 /// The values of `operation_config_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeApiProductGraphqlOperationGroupOperationConfigType {
     /// `proxy`
@@ -516,15 +513,7 @@ impl ApigeeApiProductOperationGroupOutputReference {
 }
 
 /// The values of `operation_config_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ApigeeApiProductOperationGroupOperationConfigType {
-    /// `proxy`
-    Proxy,
-    /// `remoteservice`
-    Remoteservice,
-}
-rt::values!(ApigeeApiProductOperationGroupOperationConfigType, ["proxy", "remoteservice"]);
+pub use self::ApigeeApiProductGraphqlOperationGroupOperationConfigType as ApigeeApiProductOperationGroupOperationConfigType;
 
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference, ApigeeApiProductGraphqlOperationGroupOperationConfigs);
 

@@ -198,7 +198,6 @@ impl<S> ApigeeAppGroupConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeAppGroupStatus {
     /// `active`

@@ -149,7 +149,6 @@ impl<S> ApigeeDataCollectorConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeDataCollectorType {
     /// `BOOLEAN`

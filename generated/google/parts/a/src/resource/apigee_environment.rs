@@ -232,7 +232,6 @@ impl<S> ApigeeEnvironmentConfig<S> {
 }
 
 /// The values of `api_proxy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeEnvironmentApiProxyType {
     /// `API_PROXY_TYPE_UNSPECIFIED`
@@ -245,7 +244,6 @@ pub enum ApigeeEnvironmentApiProxyType {
 rt::values!(ApigeeEnvironmentApiProxyType, ["API_PROXY_TYPE_UNSPECIFIED", "CONFIGURABLE", "PROGRAMMABLE"]);
 
 /// The values of `deployment_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeEnvironmentDeploymentType {
     /// `ARCHIVE`
@@ -258,7 +256,6 @@ pub enum ApigeeEnvironmentDeploymentType {
 rt::values!(ApigeeEnvironmentDeploymentType, ["ARCHIVE", "DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeEnvironmentType {
     /// `BASE`

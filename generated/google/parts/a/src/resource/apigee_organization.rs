@@ -307,7 +307,6 @@ impl<S> ApigeeOrganizationConfig<S> {
 }
 
 /// The values of `retention`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeOrganizationRetention {
     /// `DELETION_RETENTION_UNSPECIFIED`
@@ -318,7 +317,6 @@ pub enum ApigeeOrganizationRetention {
 rt::values!(ApigeeOrganizationRetention, ["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"]);
 
 /// The values of `runtime_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeOrganizationRuntimeType {
     /// `CLOUD`

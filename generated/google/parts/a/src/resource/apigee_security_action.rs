@@ -266,7 +266,6 @@ impl<S> ApigeeSecurityActionConfig<S> {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeSecurityActionState {
     /// `DISABLED`

@@ -188,7 +188,6 @@ impl<S> ApigeeSecurityFeedbackConfig<S> {
 }
 
 /// The values of `feedback_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackFeedbackType {
     /// `EXCLUDED_DETECTION`
@@ -197,7 +196,6 @@ pub enum ApigeeSecurityFeedbackFeedbackType {
 rt::values!(ApigeeSecurityFeedbackFeedbackType, ["EXCLUDED_DETECTION"]);
 
 /// The values of `reason`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackReason {
     /// `INTERNAL_SYSTEM`
@@ -251,7 +249,6 @@ impl ApigeeSecurityFeedbackFeedbackContextsOutputReference {
 }
 
 /// The values of `attribute`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackFeedbackContextsAttribute {
     /// `ATTRIBUTE_ENVIRONMENTS`

@@ -178,7 +178,6 @@ impl ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference {
 }
 
 /// The values of `weight`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight {
     /// `MAJOR`

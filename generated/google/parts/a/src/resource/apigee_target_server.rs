@@ -181,7 +181,6 @@ impl<S> ApigeeTargetServerConfig<S> {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApigeeTargetServerProtocol {
     /// `EXTERNAL_CALLOUT`

@@ -207,7 +207,6 @@ impl<S> AppEngineApplicationConfig<S> {
 }
 
 /// The values of `database_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineApplicationDatabaseType {
     /// `CLOUD_DATASTORE`
@@ -220,7 +219,6 @@ pub enum AppEngineApplicationDatabaseType {
 rt::values!(AppEngineApplicationDatabaseType, ["CLOUD_DATASTORE", "CLOUD_DATASTORE_COMPATIBILITY", "CLOUD_FIRESTORE"]);
 
 /// The values of `serving_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineApplicationServingStatus {
     /// `SERVING`
@@ -235,7 +233,6 @@ pub enum AppEngineApplicationServingStatus {
 rt::values!(AppEngineApplicationServingStatus, ["SERVING", "SYSTEM_DISABLED", "UNSPECIFIED", "USER_DISABLED"]);
 
 /// The values of `ssl_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineApplicationSslPolicy {
     /// `DEFAULT`

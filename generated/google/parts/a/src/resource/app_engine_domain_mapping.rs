@@ -138,7 +138,6 @@ impl<S> AppEngineDomainMappingConfig<S> {
 }
 
 /// The values of `override_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineDomainMappingOverrideStrategy {
     /// `OVERRIDE`
@@ -226,7 +225,6 @@ impl AppEngineDomainMappingSslSettingsOutputReference {
 }
 
 /// The values of `ssl_management_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineDomainMappingSslSettingsSslManagementType {
     /// `AUTOMATIC`

@@ -139,7 +139,6 @@ impl<S> AppEngineFirewallRuleConfig<S> {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFirewallRuleAction {
     /// `ALLOW`

@@ -490,7 +490,6 @@ impl<S> AppEngineFlexibleAppVersionConfig<S> {
 }
 
 /// The values of `inbound_services`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionInboundServices {
     /// `INBOUND_SERVICE_CHANNEL_PRESENCE`
@@ -513,7 +512,6 @@ pub enum AppEngineFlexibleAppVersionInboundServices {
 rt::values!(AppEngineFlexibleAppVersionInboundServices, ["INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_WARMUP", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_XMPP_SUBSCRIBE"]);
 
 /// The values of `serving_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionServingStatus {
     /// `SERVING`
@@ -607,7 +605,6 @@ impl AppEngineFlexibleAppVersionApiConfigOutputReference {
 }
 
 /// The values of `auth_fail_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigAuthFailAction {
     /// `AUTH_FAIL_ACTION_REDIRECT`
@@ -618,7 +615,6 @@ pub enum AppEngineFlexibleAppVersionApiConfigAuthFailAction {
 rt::values!(AppEngineFlexibleAppVersionApiConfigAuthFailAction, ["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"]);
 
 /// The values of `login`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigLogin {
     /// `LOGIN_ADMIN`
@@ -631,7 +627,6 @@ pub enum AppEngineFlexibleAppVersionApiConfigLogin {
 rt::values!(AppEngineFlexibleAppVersionApiConfigLogin, ["LOGIN_ADMIN", "LOGIN_OPTIONAL", "LOGIN_REQUIRED"]);
 
 /// The values of `security_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigSecurityLevel {
     /// `SECURE_ALWAYS`
@@ -971,7 +966,6 @@ impl AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference {
 }
 
 /// The values of `rollout_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy {
     /// `FIXED`
@@ -1151,31 +1145,12 @@ impl AppEngineFlexibleAppVersionHandlersOutputReference {
 }
 
 /// The values of `auth_fail_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AppEngineFlexibleAppVersionHandlersAuthFailAction {
-    /// `AUTH_FAIL_ACTION_REDIRECT`
-    AuthFailActionRedirect,
-    /// `AUTH_FAIL_ACTION_UNAUTHORIZED`
-    AuthFailActionUnauthorized,
-}
-rt::values!(AppEngineFlexibleAppVersionHandlersAuthFailAction, ["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"]);
+pub use self::AppEngineFlexibleAppVersionApiConfigAuthFailAction as AppEngineFlexibleAppVersionHandlersAuthFailAction;
 
 /// The values of `login`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AppEngineFlexibleAppVersionHandlersLogin {
-    /// `LOGIN_ADMIN`
-    LoginAdmin,
-    /// `LOGIN_OPTIONAL`
-    LoginOptional,
-    /// `LOGIN_REQUIRED`
-    LoginRequired,
-}
-rt::values!(AppEngineFlexibleAppVersionHandlersLogin, ["LOGIN_ADMIN", "LOGIN_OPTIONAL", "LOGIN_REQUIRED"]);
+pub use self::AppEngineFlexibleAppVersionApiConfigLogin as AppEngineFlexibleAppVersionHandlersLogin;
 
 /// The values of `redirect_http_response_code`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode {
     /// `REDIRECT_HTTP_RESPONSE_CODE_301`
@@ -1190,19 +1165,7 @@ pub enum AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode {
 rt::values!(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode, ["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"]);
 
 /// The values of `security_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AppEngineFlexibleAppVersionHandlersSecurityLevel {
-    /// `SECURE_ALWAYS`
-    SecureAlways,
-    /// `SECURE_DEFAULT`
-    SecureDefault,
-    /// `SECURE_NEVER`
-    SecureNever,
-    /// `SECURE_OPTIONAL`
-    SecureOptional,
-}
-rt::values!(AppEngineFlexibleAppVersionHandlersSecurityLevel, ["SECURE_ALWAYS", "SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL"]);
+pub use self::AppEngineFlexibleAppVersionApiConfigSecurityLevel as AppEngineFlexibleAppVersionHandlersSecurityLevel;
 
 rt::shape!(AppEngineFlexibleAppVersionLivenessCheckOutputReference, AppEngineFlexibleAppVersionLivenessCheck, R0 = required::path);
 

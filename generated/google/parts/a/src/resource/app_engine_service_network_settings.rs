@@ -115,7 +115,6 @@ impl AppEngineServiceNetworkSettingsNetworkSettingsOutputReference {
 }
 
 /// The values of `ingress_traffic_allowed`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed {
     /// `INGRESS_TRAFFIC_ALLOWED_ALL`

@@ -148,7 +148,6 @@ impl AppEngineServiceSplitTrafficSplitOutputReference {
 }
 
 /// The values of `shard_by`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AppEngineServiceSplitTrafficSplitShardBy {
     /// `COOKIE`

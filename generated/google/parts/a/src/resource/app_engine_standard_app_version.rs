@@ -375,27 +375,7 @@ impl<S> AppEngineStandardAppVersionConfig<S> {
 }
 
 /// The values of `inbound_services`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AppEngineStandardAppVersionInboundServices {
-    /// `INBOUND_SERVICE_CHANNEL_PRESENCE`
-    InboundServiceChannelPresence,
-    /// `INBOUND_SERVICE_MAIL`
-    InboundServiceMail,
-    /// `INBOUND_SERVICE_MAIL_BOUNCE`
-    InboundServiceMailBounce,
-    /// `INBOUND_SERVICE_WARMUP`
-    InboundServiceWarmup,
-    /// `INBOUND_SERVICE_XMPP_ERROR`
-    InboundServiceXmppError,
-    /// `INBOUND_SERVICE_XMPP_MESSAGE`
-    InboundServiceXmppMessage,
-    /// `INBOUND_SERVICE_XMPP_PRESENCE`
-    InboundServiceXmppPresence,
-    /// `INBOUND_SERVICE_XMPP_SUBSCRIBE`
-    InboundServiceXmppSubscribe,
-}
-rt::values!(AppEngineStandardAppVersionInboundServices, ["INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_WARMUP", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_XMPP_SUBSCRIBE"]);
+pub use super::app_engine_flexible_app_version::AppEngineFlexibleAppVersionInboundServices as AppEngineStandardAppVersionInboundServices;
 
 rt::shape!(AppEngineStandardAppVersionAutomaticScalingOutputReference, AppEngineStandardAppVersionAutomaticScaling);
 

@@ -218,7 +218,6 @@ impl ApphubApplicationScopeOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApphubApplicationScopeType {
     /// `DEVELOPMENT`

@@ -333,7 +333,6 @@ impl<S> ArtifactRegistryRepositoryConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryMode {
     /// `REMOTE_REPOSITORY`
@@ -407,7 +406,6 @@ impl ArtifactRegistryRepositoryCleanupPoliciesOutputReference {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryCleanupPoliciesAction {
     /// `DELETE`
@@ -477,7 +475,6 @@ impl ArtifactRegistryRepositoryMavenConfigOutputReference {
 }
 
 /// The values of `version_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryMavenConfigVersionPolicy {
     /// `RELEASE`
@@ -710,7 +707,6 @@ impl ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference {
 }
 
 /// The values of `enablement_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig {
     /// `DISABLED`
@@ -810,7 +806,6 @@ impl ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference {
 }
 
 /// The values of `tag_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryCleanupPoliciesConditionTagState {
     /// `ANY`
@@ -1047,7 +1042,6 @@ impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicReposito
 }
 
 /// The values of `repository_base`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase {
     /// `CENTOS`

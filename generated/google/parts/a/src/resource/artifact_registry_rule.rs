@@ -187,7 +187,6 @@ impl<S> ArtifactRegistryRuleConfig<S> {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRuleAction {
     /// `ACTION_UNSPECIFIED`
@@ -200,7 +199,6 @@ pub enum ArtifactRegistryRuleAction {
 rt::values!(ArtifactRegistryRuleAction, ["ACTION_UNSPECIFIED", "ALLOW", "DENY"]);
 
 /// The values of `operation`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ArtifactRegistryRuleOperation {
     /// `DOWNLOAD`

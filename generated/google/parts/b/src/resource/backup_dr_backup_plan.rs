@@ -483,7 +483,6 @@ impl BackupDrBackupPlanBackupRulesStandardScheduleOutputReference {
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek {
     /// `DAY_OF_WEEK_UNSPECIFIED`
@@ -506,7 +505,6 @@ pub enum BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek {
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 /// The values of `months`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleMonths {
     /// `APRIL`
@@ -539,7 +537,6 @@ pub enum BackupDrBackupPlanBackupRulesStandardScheduleMonths {
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleMonths, ["APRIL", "AUGUST", "DECEMBER", "FEBRUARY", "JANUARY", "JULY", "JUNE", "MARCH", "MAY", "MONTH_UNSPECIFIED", "NOVEMBER", "OCTOBER", "SEPTEMBER"]);
 
 /// The values of `recurrence_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType {
     /// `DAILY`
@@ -637,30 +634,9 @@ impl BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference 
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
-}
-rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+pub use self::BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek as BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek;
 
 /// The values of `week_of_month`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth {
     /// `FIRST`

@@ -406,7 +406,6 @@ impl<S> BackupDrBackupVaultConfig<S> {
 }
 
 /// The values of `access_restriction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupVaultAccessRestriction {
     /// `ACCESS_RESTRICTION_UNSPECIFIED`
@@ -423,7 +422,6 @@ pub enum BackupDrBackupVaultAccessRestriction {
 rt::values!(BackupDrBackupVaultAccessRestriction, ["ACCESS_RESTRICTION_UNSPECIFIED", "UNRESTRICTED", "WITHIN_ORGANIZATION", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA", "WITHIN_PROJECT"]);
 
 /// The values of `backup_retention_inheritance`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrBackupVaultBackupRetentionInheritance {
     /// `BACKUP_RETENTION_INHERITANCE_UNSPECIFIED`

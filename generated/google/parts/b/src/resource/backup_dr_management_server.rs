@@ -153,7 +153,6 @@ impl<S> BackupDrManagementServerConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrManagementServerType {
     /// `BACKUP_RESTORE`
@@ -215,7 +214,6 @@ impl BackupDrManagementServerNetworksOutputReference {
 }
 
 /// The values of `peering_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrManagementServerNetworksPeeringMode {
     /// `PRIVATE_SERVICE_ACCESS`

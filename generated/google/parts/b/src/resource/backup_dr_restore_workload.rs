@@ -621,7 +621,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference {
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType {
     /// `KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED`
@@ -634,7 +633,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationAct
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType, ["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"]);
 
 /// The values of `private_ipv6_google_access`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess {
     /// `ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE`
@@ -929,7 +927,6 @@ impl BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference {
 }
 
 /// The values of `access_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode {
     /// `READ_ONLY_MANY`
@@ -942,7 +939,6 @@ pub enum BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode {
 rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode, ["READ_ONLY_MANY", "READ_WRITE_MANY", "READ_WRITE_SINGLE"]);
 
 /// The values of `architecture`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture {
     /// `ARCHITECTURE_UNSPECIFIED`
@@ -1118,7 +1114,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOu
 }
 
 /// The values of `consume_allocation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType {
     /// `ANY_RESERVATION`
@@ -1382,7 +1377,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference
 }
 
 /// The values of `disk_interface`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface {
     /// `DISK_INTERFACE_UNSPECIFIED`
@@ -1399,7 +1393,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterfa
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface, ["DISK_INTERFACE_UNSPECIFIED", "ISCSI", "NVDIMM", "NVME", "SCSI"]);
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode {
     /// `DISK_MODE_UNSPECIFIED`
@@ -1414,7 +1407,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode {
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode, ["DISK_MODE_UNSPECIFIED", "LOCKED", "READ_ONLY", "READ_WRITE"]);
 
 /// The values of `saved_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState {
     /// `DISK_SAVED_STATE_UNSPECIFIED`
@@ -1425,7 +1417,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState 
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState, ["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType {
     /// `DISK_TYPE_UNSPECIFIED`
@@ -1762,7 +1753,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOut
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType {
     /// `EXTERNAL`
@@ -1775,7 +1765,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterface
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType, ["EXTERNAL", "INTERNAL", "UNSPECIFIED_IPV6_ACCESS_TYPE"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType {
     /// `GVNIC`
@@ -1788,7 +1777,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterface
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType, ["GVNIC", "NIC_TYPE_UNSPECIFIED", "VIRTIO_NET"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType {
     /// `IPV4_IPV6`
@@ -1825,7 +1813,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceCo
 }
 
 /// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier {
     /// `DEFAULT`
@@ -1989,7 +1976,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputRefe
 }
 
 /// The values of `instance_termination_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction {
     /// `DELETE`
@@ -2002,7 +1988,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstan
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction, ["DELETE", "INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "STOP"]);
 
 /// The values of `on_host_maintenance`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance {
     /// `MIGRATE`
@@ -2015,7 +2000,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHost
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance, ["MIGRATE", "ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE"]);
 
 /// The values of `provisioning_model`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel {
     /// `PROVISIONING_MODEL_UNSPECIFIED`
@@ -2128,7 +2112,6 @@ impl BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType {
     /// `BARE_METAL_LINUX_COMPATIBLE`
@@ -2343,7 +2326,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAcc
 }
 
 /// The values of `network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier {
     /// `NETWORK_TIER_UNSPECIFIED`
@@ -2356,7 +2338,6 @@ pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterface
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier, ["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType {
     /// `ACCESS_TYPE_UNSPECIFIED`
@@ -2462,7 +2443,6 @@ impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffini
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator {
     /// `IN`

@@ -202,7 +202,6 @@ impl<S> BeyondcorpAppGatewayConfig<S> {
 }
 
 /// The values of `host_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BeyondcorpAppGatewayHostType {
     /// `GCP_REGIONAL_MIG`
@@ -213,7 +212,6 @@ pub enum BeyondcorpAppGatewayHostType {
 rt::values!(BeyondcorpAppGatewayHostType, ["GCP_REGIONAL_MIG", "HOST_TYPE_UNSPECIFIED"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BeyondcorpAppGatewayType {
     /// `TCP_PROXY`

@@ -345,7 +345,6 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference {
 }
 
 /// The values of `gateway_identity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity {
     /// `RESOURCE_NAME`
@@ -451,7 +450,6 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReferenc
 }
 
 /// The values of `output_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType {
     /// `JSON`
@@ -510,17 +508,7 @@ impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutp
 }
 
 /// The values of `output_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType {
-    /// `JSON`
-    Json,
-    /// `NONE`
-    None,
-    /// `PROTOBUF`
-    Protobuf,
-}
-rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType, ["JSON", "NONE", "PROTOBUF"]);
+pub use self::BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType;
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference, BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride);
 

@@ -204,7 +204,6 @@ impl<S> BeyondcorpSecurityGatewayApplicationConfig<S> {
 }
 
 /// The values of `schema`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayApplicationSchema {
     /// `API_GATEWAY`

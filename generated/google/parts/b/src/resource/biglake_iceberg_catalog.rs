@@ -192,7 +192,6 @@ impl<S> BiglakeIcebergCatalogConfig<S> {
 }
 
 /// The values of `catalog_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BiglakeIcebergCatalogCatalogType {
     /// `CATALOG_TYPE_GCS_BUCKET`
@@ -201,7 +200,6 @@ pub enum BiglakeIcebergCatalogCatalogType {
 rt::values!(BiglakeIcebergCatalogCatalogType, ["CATALOG_TYPE_GCS_BUCKET"]);
 
 /// The values of `credential_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BiglakeIcebergCatalogCredentialMode {
     /// `CREDENTIAL_MODE_END_USER`

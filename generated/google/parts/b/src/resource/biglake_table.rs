@@ -169,7 +169,6 @@ impl<S> BiglakeTableConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BiglakeTableType {
     /// `HIVE`

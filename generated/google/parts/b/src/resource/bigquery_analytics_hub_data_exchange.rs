@@ -234,7 +234,6 @@ impl<S> BigqueryAnalyticsHubDataExchangeConfig<S> {
 }
 
 /// The values of `discovery_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryAnalyticsHubDataExchangeDiscoveryType {
     /// `DISCOVERY_TYPE_PRIVATE`

@@ -364,15 +364,7 @@ impl<S> BigqueryAnalyticsHubListingConfig<S> {
 }
 
 /// The values of `discovery_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigqueryAnalyticsHubListingDiscoveryType {
-    /// `DISCOVERY_TYPE_PRIVATE`
-    DiscoveryTypePrivate,
-    /// `DISCOVERY_TYPE_PUBLIC`
-    DiscoveryTypePublic,
-}
-rt::values!(BigqueryAnalyticsHubListingDiscoveryType, ["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"]);
+pub use super::bigquery_analytics_hub_data_exchange::BigqueryAnalyticsHubDataExchangeDiscoveryType as BigqueryAnalyticsHubListingDiscoveryType;
 
 rt::shape!(BigqueryAnalyticsHubListingBigqueryDatasetOutputReference, BigqueryAnalyticsHubListingBigqueryDataset, R0 = required::dataset);
 

@@ -556,7 +556,6 @@ impl BigqueryConnectionCloudSqlOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryConnectionCloudSqlType {
     /// `DATABASE_TYPE_UNSPECIFIED`

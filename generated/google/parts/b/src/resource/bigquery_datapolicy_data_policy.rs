@@ -159,7 +159,6 @@ impl<S> BigqueryDatapolicyDataPolicyConfig<S> {
 }
 
 /// The values of `data_policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryDatapolicyDataPolicyDataPolicyType {
     /// `COLUMN_LEVEL_SECURITY_POLICY`

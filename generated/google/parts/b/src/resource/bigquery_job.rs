@@ -306,7 +306,6 @@ impl BigqueryJobCopyOutputReference {
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryJobCopyCreateDisposition {
     /// `CREATE_IF_NEEDED`
@@ -317,7 +316,6 @@ pub enum BigqueryJobCopyCreateDisposition {
 rt::values!(BigqueryJobCopyCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
 
 /// The values of `write_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryJobCopyWriteDisposition {
     /// `WRITE_APPEND`
@@ -804,28 +802,10 @@ impl BigqueryJobLoadOutputReference {
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigqueryJobLoadCreateDisposition {
-    /// `CREATE_IF_NEEDED`
-    CreateIfNeeded,
-    /// `CREATE_NEVER`
-    CreateNever,
-}
-rt::values!(BigqueryJobLoadCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
+pub use self::BigqueryJobCopyCreateDisposition as BigqueryJobLoadCreateDisposition;
 
 /// The values of `write_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigqueryJobLoadWriteDisposition {
-    /// `WRITE_APPEND`
-    WriteAppend,
-    /// `WRITE_EMPTY`
-    WriteEmpty,
-    /// `WRITE_TRUNCATE`
-    WriteTruncate,
-}
-rt::values!(BigqueryJobLoadWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
+pub use self::BigqueryJobCopyWriteDisposition as BigqueryJobLoadWriteDisposition;
 
 rt::shape!(BigqueryJobQueryOutputReference, BigqueryJobQuery, R0 = required::query);
 
@@ -1122,18 +1102,9 @@ impl BigqueryJobQueryOutputReference {
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigqueryJobQueryCreateDisposition {
-    /// `CREATE_IF_NEEDED`
-    CreateIfNeeded,
-    /// `CREATE_NEVER`
-    CreateNever,
-}
-rt::values!(BigqueryJobQueryCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
+pub use self::BigqueryJobCopyCreateDisposition as BigqueryJobQueryCreateDisposition;
 
 /// The values of `priority`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryJobQueryPriority {
     /// `BATCH`
@@ -1144,17 +1115,7 @@ pub enum BigqueryJobQueryPriority {
 rt::values!(BigqueryJobQueryPriority, ["BATCH", "INTERACTIVE"]);
 
 /// The values of `write_disposition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigqueryJobQueryWriteDisposition {
-    /// `WRITE_APPEND`
-    WriteAppend,
-    /// `WRITE_EMPTY`
-    WriteEmpty,
-    /// `WRITE_TRUNCATE`
-    WriteTruncate,
-}
-rt::values!(BigqueryJobQueryWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
+pub use self::BigqueryJobCopyWriteDisposition as BigqueryJobQueryWriteDisposition;
 
 rt::shape!(BigqueryJobStatusOutputReference);
 
@@ -1540,7 +1501,6 @@ impl BigqueryJobQueryScriptOptionsOutputReference {
 }
 
 /// The values of `key_result_statement`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryJobQueryScriptOptionsKeyResultStatement {
     /// `FIRST_SELECT`

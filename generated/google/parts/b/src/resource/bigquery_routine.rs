@@ -320,7 +320,6 @@ impl<S> BigqueryRoutineConfig<S> {
 }
 
 /// The values of `data_governance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineDataGovernanceType {
     /// `DATA_MASKING`
@@ -329,7 +328,6 @@ pub enum BigqueryRoutineDataGovernanceType {
 rt::values!(BigqueryRoutineDataGovernanceType, ["DATA_MASKING"]);
 
 /// The values of `determinism_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineDeterminismLevel {
     /// `DETERMINISM_LEVEL_UNSPECIFIED`
@@ -342,7 +340,6 @@ pub enum BigqueryRoutineDeterminismLevel {
 rt::values!(BigqueryRoutineDeterminismLevel, ["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"]);
 
 /// The values of `language`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineLanguage {
     /// `JAVA`
@@ -359,7 +356,6 @@ pub enum BigqueryRoutineLanguage {
 rt::values!(BigqueryRoutineLanguage, ["JAVA", "JAVASCRIPT", "PYTHON", "SCALA", "SQL"]);
 
 /// The values of `routine_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineRoutineType {
     /// `PROCEDURE`
@@ -372,7 +368,6 @@ pub enum BigqueryRoutineRoutineType {
 rt::values!(BigqueryRoutineRoutineType, ["PROCEDURE", "SCALAR_FUNCTION", "TABLE_VALUED_FUNCTION"]);
 
 /// The values of `security_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineSecurityMode {
     /// `DEFINER`
@@ -454,7 +449,6 @@ impl BigqueryRoutineArgumentsOutputReference {
 }
 
 /// The values of `argument_kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineArgumentsArgumentKind {
     /// `ANY_TYPE`
@@ -465,7 +459,6 @@ pub enum BigqueryRoutineArgumentsArgumentKind {
 rt::values!(BigqueryRoutineArgumentsArgumentKind, ["ANY_TYPE", "FIXED_TYPE"]);
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryRoutineArgumentsMode {
     /// `IN`

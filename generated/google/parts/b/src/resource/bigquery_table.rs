@@ -980,7 +980,6 @@ impl BigqueryTableExternalDataConfigurationOutputReference {
 }
 
 /// The values of `compression`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCompression {
     /// `GZIP`
@@ -991,7 +990,6 @@ pub enum BigqueryTableExternalDataConfigurationCompression {
 rt::values!(BigqueryTableExternalDataConfigurationCompression, ["GZIP", "NONE"]);
 
 /// The values of `json_extension`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationJsonExtension {
     /// `GEOJSON`
@@ -1000,7 +998,6 @@ pub enum BigqueryTableExternalDataConfigurationJsonExtension {
 rt::values!(BigqueryTableExternalDataConfigurationJsonExtension, ["GEOJSON"]);
 
 /// The values of `metadata_cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationMetadataCacheMode {
     /// `AUTOMATIC`
@@ -1011,7 +1008,6 @@ pub enum BigqueryTableExternalDataConfigurationMetadataCacheMode {
 rt::values!(BigqueryTableExternalDataConfigurationMetadataCacheMode, ["AUTOMATIC", "MANUAL"]);
 
 /// The values of `source_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationSourceFormat {
     /// `AVRO`
@@ -1332,7 +1328,6 @@ impl BigqueryTableTimePartitioningOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableTimePartitioningType {
     /// `DAY`
@@ -1657,7 +1652,6 @@ impl BigqueryTableExternalDataConfigurationCsvOptionsOutputReference {
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCsvOptionsEncoding {
     /// `ISO-8859-1`
@@ -1668,7 +1662,6 @@ pub enum BigqueryTableExternalDataConfigurationCsvOptionsEncoding {
 rt::values!(BigqueryTableExternalDataConfigurationCsvOptionsEncoding, ["ISO-8859-1", "UTF-8"]);
 
 /// The values of `source_column_match`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch {
     /// `NAME`
@@ -1796,7 +1789,6 @@ impl BigqueryTableExternalDataConfigurationJsonOptionsOutputReference {
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationJsonOptionsEncoding {
     /// `UTF-16BE`

@@ -264,7 +264,6 @@ impl BigtableAppProfileDataBoostIsolationReadOnlyOutputReference {
 }
 
 /// The values of `compute_billing_owner`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner {
     /// `HOST_PAYS`
@@ -335,7 +334,6 @@ impl BigtableAppProfileStandardIsolationOutputReference {
 }
 
 /// The values of `priority`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableAppProfileStandardIsolationPriority {
     /// `PRIORITY_HIGH`

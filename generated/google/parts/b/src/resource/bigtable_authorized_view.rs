@@ -155,7 +155,6 @@ impl<S> BigtableAuthorizedViewConfig<S> {
 }
 
 /// The values of `deletion_protection`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableAuthorizedViewDeletionProtection {
     /// `PROTECTED`

@@ -202,7 +202,6 @@ impl<S> BigtableGcPolicyConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableGcPolicyMode {
     /// `INTERSECTION`

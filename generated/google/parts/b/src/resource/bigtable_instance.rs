@@ -218,7 +218,6 @@ impl<S> BigtableInstanceConfig<S> {
 }
 
 /// The values of `instance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableInstanceInstanceType {
     /// `DEVELOPMENT`
@@ -352,7 +351,6 @@ impl BigtableInstanceClusterOutputReference {
 }
 
 /// The values of `node_scaling_factor`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableInstanceClusterNodeScalingFactor {
     /// `NodeScalingFactor1X`
@@ -363,7 +361,6 @@ pub enum BigtableInstanceClusterNodeScalingFactor {
 rt::values!(BigtableInstanceClusterNodeScalingFactor, ["NodeScalingFactor1X", "NodeScalingFactor2X"]);
 
 /// The values of `storage_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BigtableInstanceClusterStorageType {
     /// `HDD`

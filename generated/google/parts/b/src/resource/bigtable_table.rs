@@ -213,15 +213,7 @@ impl<S> BigtableTableConfig<S> {
 }
 
 /// The values of `deletion_protection`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BigtableTableDeletionProtection {
-    /// `PROTECTED`
-    Protected,
-    /// `UNPROTECTED`
-    Unprotected,
-}
-rt::values!(BigtableTableDeletionProtection, ["PROTECTED", "UNPROTECTED"]);
+pub use super::bigtable_authorized_view::BigtableAuthorizedViewDeletionProtection as BigtableTableDeletionProtection;
 
 rt::shape!(BigtableTableAutomatedBackupPolicyOutputReference, BigtableTableAutomatedBackupPolicy);
 

@@ -182,7 +182,6 @@ impl<S> BillingBudgetConfig<S> {
 }
 
 /// The values of `ownership_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BillingBudgetOwnershipScope {
     /// `ALL_USERS`
@@ -494,7 +493,6 @@ impl BillingBudgetBudgetFilterOutputReference {
 }
 
 /// The values of `calendar_period`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BillingBudgetBudgetFilterCalendarPeriod {
     /// `CALENDAR_PERIOD_UNSPECIFIED`
@@ -509,7 +507,6 @@ pub enum BillingBudgetBudgetFilterCalendarPeriod {
 rt::values!(BillingBudgetBudgetFilterCalendarPeriod, ["CALENDAR_PERIOD_UNSPECIFIED", "MONTH", "QUARTER", "YEAR"]);
 
 /// The values of `credit_types_treatment`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BillingBudgetBudgetFilterCreditTypesTreatment {
     /// `EXCLUDE_ALL_CREDITS`
@@ -562,7 +559,6 @@ impl BillingBudgetThresholdRulesOutputReference {
 }
 
 /// The values of `spend_basis`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BillingBudgetThresholdRulesSpendBasis {
     /// `CURRENT_SPEND`

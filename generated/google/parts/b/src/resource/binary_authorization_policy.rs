@@ -163,7 +163,6 @@ impl<S> BinaryAuthorizationPolicyConfig<S> {
 }
 
 /// The values of `global_policy_evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyGlobalPolicyEvaluationMode {
     /// `DISABLE`
@@ -264,7 +263,6 @@ impl BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference {
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode {
     /// `DRYRUN_AUDIT_LOG_ONLY`
@@ -275,7 +273,6 @@ pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode {
 rt::values!(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode, ["DRYRUN_AUDIT_LOG_ONLY", "ENFORCED_BLOCK_AND_AUDIT_LOG"]);
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode {
     /// `ALWAYS_ALLOW`
@@ -348,28 +345,10 @@ impl BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference {
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode {
-    /// `DRYRUN_AUDIT_LOG_ONLY`
-    DryrunAuditLogOnly,
-    /// `ENFORCED_BLOCK_AND_AUDIT_LOG`
-    EnforcedBlockAndAuditLog,
-}
-rt::values!(BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode, ["DRYRUN_AUDIT_LOG_ONLY", "ENFORCED_BLOCK_AND_AUDIT_LOG"]);
+pub use self::BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode as BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode;
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode {
-    /// `ALWAYS_ALLOW`
-    AlwaysAllow,
-    /// `ALWAYS_DENY`
-    AlwaysDeny,
-    /// `REQUIRE_ATTESTATION`
-    RequireAttestation,
-}
-rt::values!(BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode, ["ALWAYS_ALLOW", "ALWAYS_DENY", "REQUIRE_ATTESTATION"]);
+pub use self::BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode as BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode;
 
 rt::shape!(BinaryAuthorizationPolicyTimeoutsOutputReference, BinaryAuthorizationPolicyTimeouts);
 

@@ -195,7 +195,6 @@ impl<S> BlockchainNodeEngineBlockchainNodesConfig<S> {
 }
 
 /// The values of `blockchain_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesBlockchainType {
     /// `ETHEREUM`
@@ -349,7 +348,6 @@ impl BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference {
 }
 
 /// The values of `consensus_client`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient {
     /// `CONSENSUS_CLIENT_UNSPECIFIED`
@@ -360,7 +358,6 @@ pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient {
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient, ["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"]);
 
 /// The values of `execution_client`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient {
     /// `ERIGON`
@@ -373,7 +370,6 @@ pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient {
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient, ["ERIGON", "EXECUTION_CLIENT_UNSPECIFIED", "GETH"]);
 
 /// The values of `network`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork {
     /// `MAINNET`
@@ -386,7 +382,6 @@ pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork {
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork, ["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"]);
 
 /// The values of `node_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType {
     /// `ARCHIVE`
@@ -498,7 +493,6 @@ impl BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReferenc
 }
 
 /// The values of `garbage_collection_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode {
     /// `ARCHIVE`

@@ -68,7 +68,6 @@ impl<S> ComputeRegionsConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionsStatus {
     /// `DOWN`

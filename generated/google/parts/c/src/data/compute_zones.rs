@@ -77,12 +77,4 @@ impl<S> ComputeZonesConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeZonesStatus {
-    /// `DOWN`
-    Down,
-    /// `UP`
-    Up,
-}
-rt::values!(ComputeZonesStatus, ["DOWN", "UP"]);
+pub use super::compute_regions::ComputeRegionsStatus as ComputeZonesStatus;

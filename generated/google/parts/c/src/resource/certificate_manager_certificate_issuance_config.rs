@@ -229,7 +229,6 @@ impl<S> CertificateManagerCertificateIssuanceConfigConfig<S> {
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CertificateManagerCertificateIssuanceConfigKeyAlgorithm {
     /// `ECDSA_P256`

@@ -196,7 +196,6 @@ impl<S> CertificateManagerDnsAuthorizationConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CertificateManagerDnsAuthorizationType {
     /// `FIXED_RECORD`

@@ -736,7 +736,6 @@ impl CesGuardrailModelSafetySafetySettingsOutputReference {
 }
 
 /// The values of `category`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CesGuardrailModelSafetySafetySettingsCategory {
     /// `HARM_CATEGORY_DANGEROUS_CONTENT`
@@ -751,7 +750,6 @@ pub enum CesGuardrailModelSafetySafetySettingsCategory {
 rt::values!(CesGuardrailModelSafetySafetySettingsCategory, ["HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_SEXUALLY_EXPLICIT"]);
 
 /// The values of `threshold`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CesGuardrailModelSafetySafetySettingsThreshold {
     /// `BLOCK_LOW_AND_ABOVE`

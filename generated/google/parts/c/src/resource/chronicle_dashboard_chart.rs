@@ -328,7 +328,6 @@ impl ChronicleDashboardChartDashboardChartOutputReference {
 }
 
 /// The values of `tile_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartTileType {
     /// `TILE_TYPE_BUTTON`
@@ -929,7 +928,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputRef
 }
 
 /// The values of `plot_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode {
     /// `PLOT_MODE_BOTH`
@@ -1064,7 +1062,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference {
 }
 
 /// The values of `legend_align`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign {
     /// `AUTO`
@@ -1077,7 +1074,6 @@ pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign {
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign, ["AUTO", "LEFT", "RIGHT"]);
 
 /// The values of `legend_orient`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient {
     /// `HORIZONTAL`
@@ -1327,7 +1323,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference {
 }
 
 /// The values of `series_stack_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy {
     /// `ALL`
@@ -1342,7 +1337,6 @@ pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStra
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy, ["ALL", "NEGATIVE", "POSITIVE", "SAMESIGN"]);
 
 /// The values of `series_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType {
     /// `BAR`
@@ -1440,7 +1434,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference {
 }
 
 /// The values of `tooltip_trigger`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger {
     /// `TOOLTIP_TRIGGER_AXIS`
@@ -1492,7 +1485,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference
 }
 
 /// The values of `visual_map_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType {
     /// `CONTINUOUS`
@@ -1556,7 +1548,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference {
 }
 
 /// The values of `axis_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType {
     /// `CATEGORY`
@@ -1604,7 +1595,6 @@ impl ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference {
 }
 
 /// The values of `time_unit`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit {
     /// `DAY`
@@ -1825,7 +1815,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputRef
 }
 
 /// The values of `button_style`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle {
     /// `BUTTON_STYLE_FILLED`
@@ -1954,7 +1943,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSett
 }
 
 /// The values of `point_size_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType {
     /// `POINT_SIZE_TYPE_FIXED`
@@ -2289,7 +2277,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOu
 }
 
 /// The values of `metric_display_trend`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend {
     /// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE`
@@ -2304,7 +2291,6 @@ pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConf
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend, ["METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_UNSPECIFIED"]);
 
 /// The values of `metric_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat {
     /// `METRIC_FORMAT_NUMBER`
@@ -2317,7 +2303,6 @@ pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConf
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat, ["METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT", "METRIC_FORMAT_UNSPECIFIED"]);
 
 /// The values of `metric_trend_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType {
     /// `METRIC_TREND_TYPE_INVERSE`
@@ -2363,7 +2348,6 @@ impl ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTy
 }
 
 /// The values of `column_render_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType {
     /// `RENDER_TYPE_ICON`

@@ -353,7 +353,6 @@ impl ChronicleDataTableColumnInfoOutputReference {
 }
 
 /// The values of `column_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleDataTableColumnInfoColumnType {
     /// `CIDR`

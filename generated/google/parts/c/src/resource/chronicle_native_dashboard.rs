@@ -486,7 +486,6 @@ impl ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference 
 }
 
 /// The values of `filter_operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator {
     /// `BETWEEN`

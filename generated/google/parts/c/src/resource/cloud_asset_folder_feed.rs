@@ -204,7 +204,6 @@ impl<S> CloudAssetFolderFeedConfig<S> {
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudAssetFolderFeedContentType {
     /// `ACCESS_POLICY`

@@ -196,23 +196,7 @@ impl<S> CloudAssetOrganizationFeedConfig<S> {
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudAssetOrganizationFeedContentType {
-    /// `ACCESS_POLICY`
-    AccessPolicy,
-    /// `CONTENT_TYPE_UNSPECIFIED`
-    ContentTypeUnspecified,
-    /// `IAM_POLICY`
-    IamPolicy,
-    /// `ORG_POLICY`
-    OrgPolicy,
-    /// `OS_INVENTORY`
-    OsInventory,
-    /// `RESOURCE`
-    Resource,
-}
-rt::values!(CloudAssetOrganizationFeedContentType, ["ACCESS_POLICY", "CONTENT_TYPE_UNSPECIFIED", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "RESOURCE"]);
+pub use super::cloud_asset_folder_feed::CloudAssetFolderFeedContentType as CloudAssetOrganizationFeedContentType;
 
 rt::shape!(CloudAssetOrganizationFeedIdentityOutputReference, CloudAssetOrganizationFeedIdentity, R0 = required::name, R1 = required::org_id);
 

@@ -193,23 +193,7 @@ impl<S> CloudAssetProjectFeedConfig<S> {
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudAssetProjectFeedContentType {
-    /// `ACCESS_POLICY`
-    AccessPolicy,
-    /// `CONTENT_TYPE_UNSPECIFIED`
-    ContentTypeUnspecified,
-    /// `IAM_POLICY`
-    IamPolicy,
-    /// `ORG_POLICY`
-    OrgPolicy,
-    /// `OS_INVENTORY`
-    OsInventory,
-    /// `RESOURCE`
-    Resource,
-}
-rt::values!(CloudAssetProjectFeedContentType, ["ACCESS_POLICY", "CONTENT_TYPE_UNSPECIFIED", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "RESOURCE"]);
+pub use super::cloud_asset_folder_feed::CloudAssetFolderFeedContentType as CloudAssetProjectFeedContentType;
 
 rt::shape!(CloudAssetProjectFeedIdentityOutputReference, CloudAssetProjectFeedIdentity, R0 = required::name);
 

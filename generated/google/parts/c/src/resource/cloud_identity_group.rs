@@ -202,7 +202,6 @@ impl<S> CloudIdentityGroupConfig<S> {
 }
 
 /// The values of `initial_group_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudIdentityGroupInitialGroupConfig {
     /// `EMPTY`

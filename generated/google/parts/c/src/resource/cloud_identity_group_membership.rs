@@ -200,7 +200,6 @@ impl CloudIdentityGroupMembershipRolesOutputReference {
 }
 
 /// The values of `name`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudIdentityGroupMembershipRolesName {
     /// `MANAGER`

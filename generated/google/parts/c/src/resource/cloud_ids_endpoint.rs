@@ -190,7 +190,6 @@ impl<S> CloudIdsEndpointConfig<S> {
 }
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudIdsEndpointSeverity {
     /// `CRITICAL`

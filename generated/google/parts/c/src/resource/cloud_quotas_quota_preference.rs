@@ -223,7 +223,6 @@ impl<S> CloudQuotasQuotaPreferenceConfig<S> {
 }
 
 /// The values of `ignore_safety_checks`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudQuotasQuotaPreferenceIgnoreSafetyChecks {
     /// `QUOTA_DECREASE_BELOW_USAGE`

@@ -316,7 +316,6 @@ impl CloudRunDomainMappingSpecOutputReference {
 }
 
 /// The values of `certificate_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunDomainMappingSpecCertificateMode {
     /// `AUTOMATIC`

@@ -392,7 +392,6 @@ impl<S> CloudRunV2JobConfig<S> {
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2JobLaunchStage {
     /// `ALPHA`
@@ -821,7 +820,6 @@ impl CloudRunV2JobTemplateTemplateOutputReference {
 }
 
 /// The values of `execution_environment`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2JobTemplateTemplateExecutionEnvironment {
     /// `EXECUTION_ENVIRONMENT_GEN1`

@@ -562,7 +562,6 @@ impl<S> CloudRunV2ServiceConfig<S> {
 }
 
 /// The values of `ingress`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2ServiceIngress {
     /// `INGRESS_TRAFFIC_ALL`
@@ -575,25 +574,7 @@ pub enum CloudRunV2ServiceIngress {
 rt::values!(CloudRunV2ServiceIngress, ["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER", "INGRESS_TRAFFIC_INTERNAL_ONLY"]);
 
 /// The values of `launch_stage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudRunV2ServiceLaunchStage {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `EARLY_ACCESS`
-    EarlyAccess,
-    /// `GA`
-    Ga,
-    /// `PRELAUNCH`
-    Prelaunch,
-    /// `UNIMPLEMENTED`
-    Unimplemented,
-}
-rt::values!(CloudRunV2ServiceLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
+pub use super::cloud_run_v2_job::CloudRunV2JobLaunchStage as CloudRunV2ServiceLaunchStage;
 
 rt::shape!(CloudRunV2ServiceBuildConfigOutputReference, CloudRunV2ServiceBuildConfig);
 
@@ -818,7 +799,6 @@ impl CloudRunV2ServiceScalingOutputReference {
 }
 
 /// The values of `scaling_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2ServiceScalingScalingMode {
     /// `AUTOMATIC`
@@ -1079,15 +1059,7 @@ impl CloudRunV2ServiceTemplateOutputReference {
 }
 
 /// The values of `execution_environment`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudRunV2ServiceTemplateExecutionEnvironment {
-    /// `EXECUTION_ENVIRONMENT_GEN1`
-    ExecutionEnvironmentGen1,
-    /// `EXECUTION_ENVIRONMENT_GEN2`
-    ExecutionEnvironmentGen2,
-}
-rt::values!(CloudRunV2ServiceTemplateExecutionEnvironment, ["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"]);
+pub use super::cloud_run_v2_job::CloudRunV2JobTemplateTemplateExecutionEnvironment as CloudRunV2ServiceTemplateExecutionEnvironment;
 
 rt::shape!(CloudRunV2ServiceTrafficOutputReference, CloudRunV2ServiceTraffic);
 
@@ -1153,7 +1125,6 @@ impl CloudRunV2ServiceTrafficOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2ServiceTrafficType {
     /// `TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST`
@@ -1622,7 +1593,6 @@ impl CloudRunV2ServiceTemplateVpcAccessOutputReference {
 }
 
 /// The values of `egress`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2ServiceTemplateVpcAccessEgress {
     /// `ALL_TRAFFIC`

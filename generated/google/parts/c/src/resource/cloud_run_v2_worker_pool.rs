@@ -470,25 +470,7 @@ impl<S> CloudRunV2WorkerPoolConfig<S> {
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudRunV2WorkerPoolLaunchStage {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `EARLY_ACCESS`
-    EarlyAccess,
-    /// `GA`
-    Ga,
-    /// `PRELAUNCH`
-    Prelaunch,
-    /// `UNIMPLEMENTED`
-    Unimplemented,
-}
-rt::values!(CloudRunV2WorkerPoolLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
+pub use super::cloud_run_v2_job::CloudRunV2JobLaunchStage as CloudRunV2WorkerPoolLaunchStage;
 
 rt::shape!(CloudRunV2WorkerPoolInstanceSplitsOutputReference, CloudRunV2WorkerPoolInstanceSplits);
 
@@ -541,7 +523,6 @@ impl CloudRunV2WorkerPoolInstanceSplitsOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2WorkerPoolInstanceSplitsType {
     /// `INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST`
@@ -748,7 +729,6 @@ impl CloudRunV2WorkerPoolTemplateOutputReference {
 }
 
 /// The values of `encryption_key_revocation_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction {
     /// `PREVENT_NEW`

@@ -205,7 +205,6 @@ impl<S> CloudTasksQueueConfig<S> {
 }
 
 /// The values of `desired_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudTasksQueueDesiredState {
     /// `PAUSED`
@@ -381,7 +380,6 @@ impl CloudTasksQueueHttpTargetOutputReference {
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetHttpMethod {
     /// `DELETE`
@@ -777,7 +775,6 @@ impl CloudTasksQueueHttpTargetUriOverrideOutputReference {
 }
 
 /// The values of `scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetUriOverrideScheme {
     /// `HTTP`
@@ -788,7 +785,6 @@ pub enum CloudTasksQueueHttpTargetUriOverrideScheme {
 rt::values!(CloudTasksQueueHttpTargetUriOverrideScheme, ["HTTP", "HTTPS"]);
 
 /// The values of `uri_override_enforce_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode {
     /// `ALWAYS`

@@ -441,7 +441,6 @@ impl<S> CloudbuildTriggerConfig<S> {
 }
 
 /// The values of `include_build_logs`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerIncludeBuildLogs {
     /// `INCLUDE_BUILD_LOGS_UNSPECIFIED`
@@ -911,7 +910,6 @@ impl CloudbuildTriggerGitFileSourceOutputReference {
 }
 
 /// The values of `repo_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerGitFileSourceRepoType {
     /// `BITBUCKET_SERVER`
@@ -1200,19 +1198,7 @@ impl CloudbuildTriggerSourceToBuildOutputReference {
 }
 
 /// The values of `repo_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudbuildTriggerSourceToBuildRepoType {
-    /// `BITBUCKET_SERVER`
-    BitbucketServer,
-    /// `CLOUD_SOURCE_REPOSITORIES`
-    CloudSourceRepositories,
-    /// `GITHUB`
-    Github,
-    /// `UNKNOWN`
-    Unknown,
-}
-rt::values!(CloudbuildTriggerSourceToBuildRepoType, ["BITBUCKET_SERVER", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "UNKNOWN"]);
+pub use self::CloudbuildTriggerGitFileSourceRepoType as CloudbuildTriggerSourceToBuildRepoType;
 
 rt::shape!(CloudbuildTriggerTimeoutsOutputReference, CloudbuildTriggerTimeouts);
 
@@ -1442,7 +1428,6 @@ impl CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference {
 }
 
 /// The values of `comment_control`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl {
     /// `COMMENTS_DISABLED`
@@ -1842,7 +1827,6 @@ impl CloudbuildTriggerBuildOptionsOutputReference {
 }
 
 /// The values of `log_streaming_option`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsLogStreamingOption {
     /// `STREAM_DEFAULT`
@@ -1855,7 +1839,6 @@ pub enum CloudbuildTriggerBuildOptionsLogStreamingOption {
 rt::values!(CloudbuildTriggerBuildOptionsLogStreamingOption, ["STREAM_DEFAULT", "STREAM_OFF", "STREAM_ON"]);
 
 /// The values of `logging`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsLogging {
     /// `CLOUD_LOGGING_ONLY`
@@ -1874,7 +1857,6 @@ pub enum CloudbuildTriggerBuildOptionsLogging {
 rt::values!(CloudbuildTriggerBuildOptionsLogging, ["CLOUD_LOGGING_ONLY", "GCS_ONLY", "LEGACY", "LOGGING_UNSPECIFIED", "NONE", "STACKDRIVER_ONLY"]);
 
 /// The values of `requested_verify_option`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsRequestedVerifyOption {
     /// `NOT_VERIFIED`
@@ -1885,7 +1867,6 @@ pub enum CloudbuildTriggerBuildOptionsRequestedVerifyOption {
 rt::values!(CloudbuildTriggerBuildOptionsRequestedVerifyOption, ["NOT_VERIFIED", "VERIFIED"]);
 
 /// The values of `source_provenance_hash`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsSourceProvenanceHash {
     /// `MD5`
@@ -1898,7 +1879,6 @@ pub enum CloudbuildTriggerBuildOptionsSourceProvenanceHash {
 rt::values!(CloudbuildTriggerBuildOptionsSourceProvenanceHash, ["MD5", "NONE", "SHA256"]);
 
 /// The values of `substitution_option`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsSubstitutionOption {
     /// `ALLOW_LOOSE`
@@ -2277,17 +2257,7 @@ impl CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference {
 }
 
 /// The values of `comment_control`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl {
-    /// `COMMENTS_DISABLED`
-    CommentsDisabled,
-    /// `COMMENTS_ENABLED`
-    CommentsEnabled,
-    /// `COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY`
-    CommentsEnabledForExternalContributorsOnly,
-}
-rt::values!(CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl, ["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"]);
+pub use self::CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl as CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl;
 
 rt::shape!(CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference, CloudbuildTriggerBuildArtifactsMavenArtifacts);
 

@@ -780,7 +780,6 @@ impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference
 }
 
 /// The values of `backoff_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode {
     /// `BACKOFF_MODE_EXPONENTIAL`

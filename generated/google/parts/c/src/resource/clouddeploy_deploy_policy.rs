@@ -392,7 +392,6 @@ impl ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference {
 }
 
 /// The values of `actions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionActions {
     /// `ADVANCE`
@@ -415,7 +414,6 @@ pub enum ClouddeployDeployPolicyRulesRolloutRestrictionActions {
 rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionActions, ["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"]);
 
 /// The values of `invokers`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionInvokers {
     /// `DEPLOY_AUTOMATION`
@@ -597,7 +595,6 @@ impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutpu
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek {
     /// `FRIDAY`

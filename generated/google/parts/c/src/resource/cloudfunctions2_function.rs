@@ -479,7 +479,6 @@ impl Cloudfunctions2FunctionEventTriggerOutputReference {
 }
 
 /// The values of `retry_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionEventTriggerRetryPolicy {
     /// `RETRY_POLICY_DO_NOT_RETRY`
@@ -773,7 +772,6 @@ impl Cloudfunctions2FunctionServiceConfigOutputReference {
 }
 
 /// The values of `direct_vpc_egress`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigDirectVpcEgress {
     /// `VPC_EGRESS_ALL_TRAFFIC`
@@ -784,7 +782,6 @@ pub enum Cloudfunctions2FunctionServiceConfigDirectVpcEgress {
 rt::values!(Cloudfunctions2FunctionServiceConfigDirectVpcEgress, ["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"]);
 
 /// The values of `ingress_settings`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigIngressSettings {
     /// `ALLOW_ALL`
@@ -797,7 +794,6 @@ pub enum Cloudfunctions2FunctionServiceConfigIngressSettings {
 rt::values!(Cloudfunctions2FunctionServiceConfigIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
 
 /// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings {
     /// `ALL_TRAFFIC`

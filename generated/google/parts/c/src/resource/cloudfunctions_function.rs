@@ -573,7 +573,6 @@ impl<S> CloudfunctionsFunctionConfig<S> {
 }
 
 /// The values of `ingress_settings`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudfunctionsFunctionIngressSettings {
     /// `ALLOW_ALL`
@@ -586,7 +585,6 @@ pub enum CloudfunctionsFunctionIngressSettings {
 rt::values!(CloudfunctionsFunctionIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
 
 /// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudfunctionsFunctionVpcConnectorEgressSettings {
     /// `ALL_TRAFFIC`

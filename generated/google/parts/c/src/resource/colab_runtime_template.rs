@@ -653,7 +653,6 @@ impl ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference {
 }
 
 /// The values of `post_startup_script_behavior`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior {
     /// `DOWNLOAD_AND_RUN_EVERY_START`

@@ -468,7 +468,6 @@ impl ComposerEnvironmentConfigOutputReference {
 }
 
 /// The values of `environment_size`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfig2EnvironmentSize {
     /// `ENVIRONMENT_SIZE_EXTRA_LARGE`
@@ -483,7 +482,6 @@ pub enum ComposerEnvironmentConfig2EnvironmentSize {
 rt::values!(ComposerEnvironmentConfig2EnvironmentSize, ["ENVIRONMENT_SIZE_EXTRA_LARGE", "ENVIRONMENT_SIZE_LARGE", "ENVIRONMENT_SIZE_MEDIUM", "ENVIRONMENT_SIZE_SMALL"]);
 
 /// The values of `resilience_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfig2ResilienceMode {
     /// `HIGH_RESILIENCE`
@@ -1084,7 +1082,6 @@ impl ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference {
 }
 
 /// The values of `connection_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType {
     /// `PRIVATE_SERVICE_CONNECT`
@@ -1273,7 +1270,6 @@ impl ComposerEnvironmentConfigSoftwareConfigOutputReference {
 }
 
 /// The values of `web_server_plugins_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode {
     /// `DISABLED`
@@ -1458,7 +1454,6 @@ impl ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigO
 }
 
 /// The values of `retention_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode {
     /// `RETENTION_MODE_DISABLED`
@@ -1494,7 +1489,6 @@ impl ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputRe
 }
 
 /// The values of `storage_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode {
     /// `CLOUD_LOGGING_AND_CLOUD_STORAGE`

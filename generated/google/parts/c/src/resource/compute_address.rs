@@ -354,7 +354,6 @@ impl<S> ComputeAddressConfig<S> {
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAddressAddressType {
     /// `EXTERNAL`
@@ -365,7 +364,6 @@ pub enum ComputeAddressAddressType {
 rt::values!(ComputeAddressAddressType, ["EXTERNAL", "INTERNAL"]);
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAddressIpVersion {
     /// `IPV4`
@@ -376,7 +374,6 @@ pub enum ComputeAddressIpVersion {
 rt::values!(ComputeAddressIpVersion, ["IPV4", "IPV6"]);
 
 /// The values of `ipv6_endpoint_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAddressIpv6EndpointType {
     /// `NETLB`
@@ -387,7 +384,6 @@ pub enum ComputeAddressIpv6EndpointType {
 rt::values!(ComputeAddressIpv6EndpointType, ["NETLB", "VM"]);
 
 /// The values of `network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAddressNetworkTier {
     /// `PREMIUM`

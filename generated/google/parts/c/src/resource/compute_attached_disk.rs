@@ -174,7 +174,6 @@ impl<S> ComputeAttachedDiskConfig<S> {
 }
 
 /// The values of `interface`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAttachedDiskInterface {
     /// `NVME`
@@ -185,7 +184,6 @@ pub enum ComputeAttachedDiskInterface {
 rt::values!(ComputeAttachedDiskInterface, ["NVME", "SCSI"]);
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAttachedDiskMode {
     /// `READ_ONLY`

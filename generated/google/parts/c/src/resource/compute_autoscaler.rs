@@ -516,7 +516,6 @@ impl ComputeAutoscalerAutoscalingPolicyMetricOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeAutoscalerAutoscalingPolicyMetricType {
     /// `DELTA_PER_MINUTE`

@@ -238,7 +238,6 @@ impl<S> ComputeBackendBucketConfig<S> {
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendBucketCompressionMode {
     /// `AUTOMATIC`
@@ -249,7 +248,6 @@ pub enum ComputeBackendBucketCompressionMode {
 rt::values!(ComputeBackendBucketCompressionMode, ["AUTOMATIC", "DISABLED"]);
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendBucketLoadBalancingScheme {
     /// `INTERNAL_MANAGED`
@@ -440,7 +438,6 @@ impl ComputeBackendBucketCdnPolicyOutputReference {
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendBucketCdnPolicyCacheMode {
     /// `CACHE_ALL_STATIC`

@@ -697,18 +697,9 @@ impl<S> ComputeBackendServiceConfig<S> {
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeBackendServiceCompressionMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `DISABLED`
-    Disabled,
-}
-rt::values!(ComputeBackendServiceCompressionMode, ["AUTOMATIC", "DISABLED"]);
+pub use super::compute_backend_bucket::ComputeBackendBucketCompressionMode as ComputeBackendServiceCompressionMode;
 
 /// The values of `external_managed_migration_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceExternalManagedMigrationState {
     /// `PREPARE`
@@ -721,7 +712,6 @@ pub enum ComputeBackendServiceExternalManagedMigrationState {
 rt::values!(ComputeBackendServiceExternalManagedMigrationState, ["PREPARE", "TEST_ALL_TRAFFIC", "TEST_BY_PERCENTAGE"]);
 
 /// The values of `ip_address_selection_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceIpAddressSelectionPolicy {
     /// `IPV4_ONLY`
@@ -734,7 +724,6 @@ pub enum ComputeBackendServiceIpAddressSelectionPolicy {
 rt::values!(ComputeBackendServiceIpAddressSelectionPolicy, ["IPV4_ONLY", "IPV6_ONLY", "PREFER_IPV6"]);
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceLoadBalancingScheme {
     /// `EXTERNAL`
@@ -749,7 +738,6 @@ pub enum ComputeBackendServiceLoadBalancingScheme {
 rt::values!(ComputeBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
 /// The values of `locality_lb_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceLocalityLbPolicy {
     /// `LEAST_REQUEST`
@@ -772,7 +760,6 @@ pub enum ComputeBackendServiceLocalityLbPolicy {
 rt::values!(ComputeBackendServiceLocalityLbPolicy, ["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceProtocol {
     /// `GRPC`
@@ -797,7 +784,6 @@ pub enum ComputeBackendServiceProtocol {
 rt::values!(ComputeBackendServiceProtocol, ["GRPC", "H2C", "HTTP", "HTTP2", "HTTPS", "SSL", "TCP", "UDP", "UNSPECIFIED"]);
 
 /// The values of `session_affinity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceSessionAffinity {
     /// `CLIENT_IP`
@@ -1057,7 +1043,6 @@ impl ComputeBackendServiceBackendOutputReference {
 }
 
 /// The values of `balancing_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceBackendBalancingMode {
     /// `CONNECTION`
@@ -1074,7 +1059,6 @@ pub enum ComputeBackendServiceBackendBalancingMode {
 rt::values!(ComputeBackendServiceBackendBalancingMode, ["CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT", "RATE", "UTILIZATION"]);
 
 /// The values of `preference`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceBackendPreference {
     /// `DEFAULT`
@@ -1269,17 +1253,7 @@ impl ComputeBackendServiceCdnPolicyOutputReference {
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeBackendServiceCdnPolicyCacheMode {
-    /// `CACHE_ALL_STATIC`
-    CacheAllStatic,
-    /// `FORCE_CACHE_ALL`
-    ForceCacheAll,
-    /// `USE_ORIGIN_HEADERS`
-    UseOriginHeaders,
-}
-rt::values!(ComputeBackendServiceCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as ComputeBackendServiceCdnPolicyCacheMode;
 
 rt::shape!(ComputeBackendServiceCircuitBreakersOutputReference, ComputeBackendServiceCircuitBreakers);
 
@@ -1625,7 +1599,6 @@ impl ComputeBackendServiceLogConfigOutputReference {
 }
 
 /// The values of `optional_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeBackendServiceLogConfigOptionalMode {
     /// `CUSTOM`

@@ -199,7 +199,6 @@ impl<S> ComputeExternalVpnGatewayConfig<S> {
 }
 
 /// The values of `redundancy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeExternalVpnGatewayRedundancyType {
     /// `FOUR_IPS_REDUNDANCY`

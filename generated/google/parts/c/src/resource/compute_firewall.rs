@@ -388,7 +388,6 @@ impl<S> ComputeFirewallConfig<S> {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeFirewallDirection {
     /// `EGRESS`
@@ -466,7 +465,6 @@ impl ComputeFirewallLogConfigOutputReference {
 }
 
 /// The values of `metadata`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeFirewallLogConfigMetadata {
     /// `EXCLUDE_ALL_METADATA`

@@ -284,15 +284,7 @@ impl<S> ComputeFirewallPolicyRuleConfig<S> {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeFirewallPolicyRuleDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
-}
-rt::values!(ComputeFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+pub use super::compute_firewall::ComputeFirewallDirection as ComputeFirewallPolicyRuleDirection;
 
 rt::shape!(ComputeFirewallPolicyRuleMatchOutputReference, ComputeFirewallPolicyRuleMatch, R0 = required::layer4_configs);
 
@@ -524,7 +516,6 @@ impl ComputeFirewallPolicyRuleMatchOutputReference {
 }
 
 /// The values of `dest_network_context`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeFirewallPolicyRuleMatchDestNetworkContext {
     /// `INTERNET`
@@ -541,21 +532,7 @@ pub enum ComputeFirewallPolicyRuleMatchDestNetworkContext {
 rt::values!(ComputeFirewallPolicyRuleMatchDestNetworkContext, ["INTERNET", "INTRA_VPC", "NON_INTERNET", "UNSPECIFIED", "VPC_NETWORKS"]);
 
 /// The values of `src_network_context`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeFirewallPolicyRuleMatchSrcNetworkContext {
-    /// `INTERNET`
-    Internet,
-    /// `INTRA_VPC`
-    IntraVpc,
-    /// `NON_INTERNET`
-    NonInternet,
-    /// `UNSPECIFIED`
-    Unspecified,
-    /// `VPC_NETWORKS`
-    VpcNetworks,
-}
-rt::values!(ComputeFirewallPolicyRuleMatchSrcNetworkContext, ["INTERNET", "INTRA_VPC", "NON_INTERNET", "UNSPECIFIED", "VPC_NETWORKS"]);
+pub use self::ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeFirewallPolicyRuleMatchSrcNetworkContext;
 
 rt::shape!(ComputeFirewallPolicyRuleTargetSecureTagsOutputReference, ComputeFirewallPolicyRuleTargetSecureTags);
 

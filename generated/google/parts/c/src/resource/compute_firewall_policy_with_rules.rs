@@ -452,15 +452,7 @@ impl ComputeFirewallPolicyWithRulesRuleOutputReference {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeFirewallPolicyWithRulesRuleDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
-}
-rt::values!(ComputeFirewallPolicyWithRulesRuleDirection, ["EGRESS", "INGRESS"]);
+pub use super::compute_firewall::ComputeFirewallDirection as ComputeFirewallPolicyWithRulesRuleDirection;
 
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference);
 

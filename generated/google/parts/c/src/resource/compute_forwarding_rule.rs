@@ -664,7 +664,6 @@ impl<S> ComputeForwardingRuleConfig<S> {
 }
 
 /// The values of `ip_protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeForwardingRuleIpProtocol {
     /// `AH`
@@ -685,18 +684,9 @@ pub enum ComputeForwardingRuleIpProtocol {
 rt::values!(ComputeForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "L3_DEFAULT", "SCTP", "TCP", "UDP"]);
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeForwardingRuleIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(ComputeForwardingRuleIpVersion, ["IPV4", "IPV6"]);
+pub use super::compute_address::ComputeAddressIpVersion as ComputeForwardingRuleIpVersion;
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeForwardingRuleLoadBalancingScheme {
     /// `EXTERNAL`
@@ -711,15 +701,7 @@ pub enum ComputeForwardingRuleLoadBalancingScheme {
 rt::values!(ComputeForwardingRuleLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"]);
 
 /// The values of `network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeForwardingRuleNetworkTier {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeForwardingRuleNetworkTier, ["PREMIUM", "STANDARD"]);
+pub use super::compute_address::ComputeAddressNetworkTier as ComputeForwardingRuleNetworkTier;
 
 rt::shape!(ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference, ComputeForwardingRuleServiceDirectoryRegistrations);
 

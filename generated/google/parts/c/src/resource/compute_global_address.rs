@@ -256,26 +256,10 @@ impl<S> ComputeGlobalAddressConfig<S> {
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalAddressAddressType {
-    /// `EXTERNAL`
-    External,
-    /// `INTERNAL`
-    Internal,
-}
-rt::values!(ComputeGlobalAddressAddressType, ["EXTERNAL", "INTERNAL"]);
+pub use super::compute_address::ComputeAddressAddressType as ComputeGlobalAddressAddressType;
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalAddressIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(ComputeGlobalAddressIpVersion, ["IPV4", "IPV6"]);
+pub use super::compute_address::ComputeAddressIpVersion as ComputeGlobalAddressIpVersion;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

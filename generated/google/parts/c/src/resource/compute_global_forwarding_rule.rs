@@ -532,20 +532,9 @@ impl<S> ComputeGlobalForwardingRuleConfig<S> {
 }
 
 /// The values of `external_managed_backend_bucket_migration_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState {
-    /// `PREPARE`
-    Prepare,
-    /// `TEST_ALL_TRAFFIC`
-    TestAllTraffic,
-    /// `TEST_BY_PERCENTAGE`
-    TestByPercentage,
-}
-rt::values!(ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState, ["PREPARE", "TEST_ALL_TRAFFIC", "TEST_BY_PERCENTAGE"]);
+pub use super::compute_backend_service::ComputeBackendServiceExternalManagedMigrationState as ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState;
 
 /// The values of `ip_protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeGlobalForwardingRuleIpProtocol {
     /// `AH`
@@ -564,41 +553,13 @@ pub enum ComputeGlobalForwardingRuleIpProtocol {
 rt::values!(ComputeGlobalForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "SCTP", "TCP", "UDP"]);
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalForwardingRuleIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(ComputeGlobalForwardingRuleIpVersion, ["IPV4", "IPV6"]);
+pub use super::compute_address::ComputeAddressIpVersion as ComputeGlobalForwardingRuleIpVersion;
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalForwardingRuleLoadBalancingScheme {
-    /// `EXTERNAL`
-    External,
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-    /// `INTERNAL_SELF_MANAGED`
-    InternalSelfManaged,
-}
-rt::values!(ComputeGlobalForwardingRuleLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
+pub use super::compute_backend_service::ComputeBackendServiceLoadBalancingScheme as ComputeGlobalForwardingRuleLoadBalancingScheme;
 
 /// The values of `network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeGlobalForwardingRuleNetworkTier {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeGlobalForwardingRuleNetworkTier, ["PREMIUM", "STANDARD"]);
+pub use super::compute_address::ComputeAddressNetworkTier as ComputeGlobalForwardingRuleNetworkTier;
 
 rt::shape!(ComputeGlobalForwardingRuleMetadataFiltersOutputReference, ComputeGlobalForwardingRuleMetadataFilters, R0 = required::filter_labels, R1 = required::filter_match_criteria);
 
@@ -649,7 +610,6 @@ impl ComputeGlobalForwardingRuleMetadataFiltersOutputReference {
 }
 
 /// The values of `filter_match_criteria`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria {
     /// `MATCH_ALL`

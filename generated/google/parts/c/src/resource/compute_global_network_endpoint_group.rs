@@ -146,7 +146,6 @@ impl<S> ComputeGlobalNetworkEndpointGroupConfig<S> {
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeGlobalNetworkEndpointGroupNetworkEndpointType {
     /// `INTERNET_FQDN_PORT`

@@ -248,18 +248,9 @@ impl<S> ComputeHaVpnGatewayConfig<S> {
 }
 
 /// The values of `gateway_ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeHaVpnGatewayGatewayIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(ComputeHaVpnGatewayGatewayIpVersion, ["IPV4", "IPV6"]);
+pub use super::compute_address::ComputeAddressIpVersion as ComputeHaVpnGatewayGatewayIpVersion;
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeHaVpnGatewayStackType {
     /// `IPV4_IPV6`

@@ -410,7 +410,6 @@ impl ComputeHealthCheckGrpcHealthCheckOutputReference {
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeHealthCheckGrpcHealthCheckPortSpecification {
     /// `USE_FIXED_PORT`
@@ -492,17 +491,7 @@ impl ComputeHealthCheckGrpcTlsHealthCheckOutputReference {
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeHealthCheckGrpcTlsHealthCheckPortSpecification {
-    /// `USE_FIXED_PORT`
-    UseFixedPort,
-    /// `USE_NAMED_PORT`
-    UseNamedPort,
-    /// `USE_SERVING_PORT`
-    UseServingPort,
-}
-rt::values!(ComputeHealthCheckGrpcTlsHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealthCheckGrpcTlsHealthCheckPortSpecification;
 
 rt::shape!(ComputeHealthCheckHttp2HealthCheckOutputReference, ComputeHealthCheckHttp2HealthCheck);
 
@@ -632,20 +621,9 @@ impl ComputeHealthCheckHttp2HealthCheckOutputReference {
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeHealthCheckHttp2HealthCheckPortSpecification {
-    /// `USE_FIXED_PORT`
-    UseFixedPort,
-    /// `USE_NAMED_PORT`
-    UseNamedPort,
-    /// `USE_SERVING_PORT`
-    UseServingPort,
-}
-rt::values!(ComputeHealthCheckHttp2HealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealthCheckHttp2HealthCheckPortSpecification;
 
 /// The values of `proxy_header`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeHealthCheckHttp2HealthCheckProxyHeader {
     /// `NONE`
@@ -790,28 +768,10 @@ impl ComputeHealthCheckSslHealthCheckOutputReference {
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeHealthCheckSslHealthCheckPortSpecification {
-    /// `USE_FIXED_PORT`
-    UseFixedPort,
-    /// `USE_NAMED_PORT`
-    UseNamedPort,
-    /// `USE_SERVING_PORT`
-    UseServingPort,
-}
-rt::values!(ComputeHealthCheckSslHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
+pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealthCheckSslHealthCheckPortSpecification;
 
 /// The values of `proxy_header`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeHealthCheckSslHealthCheckProxyHeader {
-    /// `NONE`
-    None,
-    /// `PROXY_V1`
-    ProxyV1,
-}
-rt::values!(ComputeHealthCheckSslHealthCheckProxyHeader, ["NONE", "PROXY_V1"]);
+pub use self::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckSslHealthCheckProxyHeader;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

@@ -513,7 +513,6 @@ impl ComputeImageRawDiskOutputReference {
 }
 
 /// The values of `container_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeImageRawDiskContainerType {
     /// `TAR`

@@ -593,7 +593,6 @@ impl<S> ComputeInstanceConfig<S> {
 }
 
 /// The values of `desired_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceDesiredStatus {
     /// `RUNNING`
@@ -606,7 +605,6 @@ pub enum ComputeInstanceDesiredStatus {
 rt::values!(ComputeInstanceDesiredStatus, ["RUNNING", "SUSPENDED", "TERMINATED"]);
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceKeyRevocationActionType {
     /// `NONE`
@@ -712,7 +710,6 @@ impl ComputeInstanceAdvancedMachineFeaturesOutputReference {
 }
 
 /// The values of `performance_monitoring_unit`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit {
     /// `ARCHITECTURAL`
@@ -725,7 +722,6 @@ pub enum ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit {
 rt::values!(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit, ["ARCHITECTURAL", "ENHANCED", "STANDARD"]);
 
 /// The values of `turbo_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceAdvancedMachineFeaturesTurboMode {
     /// `ALL_CORE_MAX`
@@ -867,15 +863,7 @@ impl ComputeInstanceAttachedDiskOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceAttachedDiskMode {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
-}
-rt::values!(ComputeInstanceAttachedDiskMode, ["READ_ONLY", "READ_WRITE"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputeInstanceAttachedDiskMode;
 
 rt::shape!(ComputeInstanceBootDiskOutputReference, ComputeInstanceBootDisk);
 
@@ -1084,26 +1072,10 @@ impl ComputeInstanceBootDiskOutputReference {
 }
 
 /// The values of `interface`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceBootDiskInterface {
-    /// `NVME`
-    Nvme,
-    /// `SCSI`
-    Scsi,
-}
-rt::values!(ComputeInstanceBootDiskInterface, ["NVME", "SCSI"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskInterface as ComputeInstanceBootDiskInterface;
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceBootDiskMode {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
-}
-rt::values!(ComputeInstanceBootDiskMode, ["READ_ONLY", "READ_WRITE"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputeInstanceBootDiskMode;
 
 rt::shape!(ComputeInstanceConfidentialInstanceConfigOutputReference, ComputeInstanceConfidentialInstanceConfig);
 
@@ -1478,7 +1450,6 @@ impl ComputeInstanceNetworkInterfaceOutputReference {
 }
 
 /// The values of `igmp_query`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkInterfaceIgmpQuery {
     /// `IGMP_QUERY_DISABLED`
@@ -1489,7 +1460,6 @@ pub enum ComputeInstanceNetworkInterfaceIgmpQuery {
 rt::values!(ComputeInstanceNetworkInterfaceIgmpQuery, ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkInterfaceNicType {
     /// `GVNIC`
@@ -1506,17 +1476,7 @@ pub enum ComputeInstanceNetworkInterfaceNicType {
 rt::values!(ComputeInstanceNetworkInterfaceNicType, ["GVNIC", "IDPF", "IRDMA", "MRDMA", "VIRTIO_NET"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceNetworkInterfaceStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
-}
-rt::values!(ComputeInstanceNetworkInterfaceStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeInstanceNetworkInterfaceStackType;
 
 rt::shape!(ComputeInstanceNetworkPerformanceConfigOutputReference, ComputeInstanceNetworkPerformanceConfig, R0 = required::total_egress_bandwidth_tier);
 
@@ -1543,7 +1503,6 @@ impl ComputeInstanceNetworkPerformanceConfigOutputReference {
 }
 
 /// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier {
     /// `DEFAULT`
@@ -1593,7 +1552,6 @@ impl ComputeInstanceReservationAffinityOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceReservationAffinityType {
     /// `ANY_RESERVATION`
@@ -1855,15 +1813,7 @@ impl ComputeInstanceScratchDiskOutputReference {
 }
 
 /// The values of `interface`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceScratchDiskInterface {
-    /// `NVME`
-    Nvme,
-    /// `SCSI`
-    Scsi,
-}
-rt::values!(ComputeInstanceScratchDiskInterface, ["NVME", "SCSI"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskInterface as ComputeInstanceScratchDiskInterface;
 
 rt::shape!(ComputeInstanceServiceAccountOutputReference, ComputeInstanceServiceAccount, R0 = required::scopes);
 
@@ -2193,7 +2143,6 @@ impl ComputeInstanceBootDiskInitializeParamsOutputReference {
 }
 
 /// The values of `architecture`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceBootDiskInitializeParamsArchitecture {
     /// `ARM64`
@@ -2479,7 +2428,6 @@ impl ComputeInstanceSchedulingNodeAffinitiesOutputReference {
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceSchedulingNodeAffinitiesOperator {
     /// `IN`

@@ -606,28 +606,10 @@ impl<S> ComputeInstanceFromTemplateConfig<S> {
 }
 
 /// The values of `desired_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceFromTemplateDesiredStatus {
-    /// `RUNNING`
-    Running,
-    /// `SUSPENDED`
-    Suspended,
-    /// `TERMINATED`
-    Terminated,
-}
-rt::values!(ComputeInstanceFromTemplateDesiredStatus, ["RUNNING", "SUSPENDED", "TERMINATED"]);
+pub use super::compute_instance::ComputeInstanceDesiredStatus as ComputeInstanceFromTemplateDesiredStatus;
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceFromTemplateKeyRevocationActionType {
-    /// `NONE`
-    None,
-    /// `STOP`
-    Stop,
-}
-rt::values!(ComputeInstanceFromTemplateKeyRevocationActionType, ["NONE", "STOP"]);
+pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as ComputeInstanceFromTemplateKeyRevocationActionType;
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeInstanceFromTemplateAttachedDiskList = rt::List<ComputeInstanceFromTemplateAttachedDiskOutputReference>;

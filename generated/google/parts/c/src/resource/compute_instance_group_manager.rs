@@ -470,7 +470,6 @@ impl<S> ComputeInstanceGroupManagerConfig<S> {
 }
 
 /// The values of `list_managed_instances_results`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerListManagedInstancesResults {
     /// `PAGELESS`
@@ -481,7 +480,6 @@ pub enum ComputeInstanceGroupManagerListManagedInstancesResults {
 rt::values!(ComputeInstanceGroupManagerListManagedInstancesResults, ["PAGELESS", "PAGINATED"]);
 
 /// The values of `wait_for_instances_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerWaitForInstancesStatus {
     /// `STABLE`
@@ -609,7 +607,6 @@ impl ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference {
 }
 
 /// The values of `default_action_on_failure`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure {
     /// `DO_NOTHING`
@@ -620,7 +617,6 @@ pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailur
 rt::values!(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure, ["DO_NOTHING", "REPAIR"]);
 
 /// The values of `force_update_on_repair`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair {
     /// `NO`
@@ -693,7 +689,6 @@ impl ComputeInstanceGroupManagerStandbyPolicyOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerStandbyPolicyMode {
     /// `MANUAL`
@@ -746,7 +741,6 @@ impl ComputeInstanceGroupManagerStatefulDiskOutputReference {
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerStatefulDiskDeleteRule {
     /// `NEVER`
@@ -799,15 +793,7 @@ impl ComputeInstanceGroupManagerStatefulExternalIpOutputReference {
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceGroupManagerStatefulExternalIpDeleteRule {
-    /// `NEVER`
-    Never,
-    /// `ON_PERMANENT_INSTANCE_DELETION`
-    OnPermanentInstanceDeletion,
-}
-rt::values!(ComputeInstanceGroupManagerStatefulExternalIpDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
+pub use self::ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputeInstanceGroupManagerStatefulExternalIpDeleteRule;
 
 rt::shape!(ComputeInstanceGroupManagerStatusOutputReference);
 
@@ -861,7 +847,6 @@ impl ComputeInstanceGroupManagerTargetSizePolicyOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerTargetSizePolicyMode {
     /// `BULK`
@@ -1019,7 +1004,6 @@ impl ComputeInstanceGroupManagerUpdatePolicyOutputReference {
 }
 
 /// The values of `minimal_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyMinimalAction {
     /// `NONE`
@@ -1034,22 +1018,9 @@ pub enum ComputeInstanceGroupManagerUpdatePolicyMinimalAction {
 rt::values!(ComputeInstanceGroupManagerUpdatePolicyMinimalAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
 
 /// The values of `most_disruptive_allowed_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction {
-    /// `NONE`
-    None,
-    /// `REFRESH`
-    Refresh,
-    /// `REPLACE`
-    Replace,
-    /// `RESTART`
-    Restart,
-}
-rt::values!(ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+pub use self::ComputeInstanceGroupManagerUpdatePolicyMinimalAction as ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction;
 
 /// The values of `replacement_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyReplacementMethod {
     /// `RECREATE`
@@ -1060,7 +1031,6 @@ pub enum ComputeInstanceGroupManagerUpdatePolicyReplacementMethod {
 rt::values!(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod, ["RECREATE", "SUBSTITUTE"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyType {
     /// `OPPORTUNISTIC`

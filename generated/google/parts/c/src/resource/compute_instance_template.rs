@@ -488,15 +488,7 @@ impl<S> ComputeInstanceTemplateConfig<S> {
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceTemplateKeyRevocationActionType {
-    /// `NONE`
-    None,
-    /// `STOP`
-    Stop,
-}
-rt::values!(ComputeInstanceTemplateKeyRevocationActionType, ["NONE", "STOP"]);
+pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as ComputeInstanceTemplateKeyRevocationActionType;
 
 rt::shape!(ComputeInstanceTemplateDiskOutputReference, ComputeInstanceTemplateDisk);
 
@@ -1091,45 +1083,13 @@ impl ComputeInstanceTemplateNetworkInterfaceOutputReference {
 }
 
 /// The values of `igmp_query`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceTemplateNetworkInterfaceIgmpQuery {
-    /// `IGMP_QUERY_DISABLED`
-    IgmpQueryDisabled,
-    /// `IGMP_QUERY_V2`
-    IgmpQueryV2,
-}
-rt::values!(ComputeInstanceTemplateNetworkInterfaceIgmpQuery, ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"]);
+pub use super::compute_instance::ComputeInstanceNetworkInterfaceIgmpQuery as ComputeInstanceTemplateNetworkInterfaceIgmpQuery;
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceTemplateNetworkInterfaceNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `IDPF`
-    Idpf,
-    /// `IRDMA`
-    Irdma,
-    /// `MRDMA`
-    Mrdma,
-    /// `VIRTIO_NET`
-    VirtioNet,
-}
-rt::values!(ComputeInstanceTemplateNetworkInterfaceNicType, ["GVNIC", "IDPF", "IRDMA", "MRDMA", "VIRTIO_NET"]);
+pub use super::compute_instance::ComputeInstanceNetworkInterfaceNicType as ComputeInstanceTemplateNetworkInterfaceNicType;
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInstanceTemplateNetworkInterfaceStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
-}
-rt::values!(ComputeInstanceTemplateNetworkInterfaceStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeInstanceTemplateNetworkInterfaceStackType;
 
 rt::shape!(ComputeInstanceTemplateSchedulingOutputReference, ComputeInstanceTemplateScheduling);
 

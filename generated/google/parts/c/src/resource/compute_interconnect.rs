@@ -471,7 +471,6 @@ impl<S> ComputeInterconnectConfig<S> {
 }
 
 /// The values of `interconnect_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectInterconnectType {
     /// `DEDICATED`
@@ -484,7 +483,6 @@ pub enum ComputeInterconnectInterconnectType {
 rt::values!(ComputeInterconnectInterconnectType, ["DEDICATED", "IT_PRIVATE", "PARTNER"]);
 
 /// The values of `link_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectLinkType {
     /// `LINK_TYPE_ETHERNET_100G_LR`
@@ -497,7 +495,6 @@ pub enum ComputeInterconnectLinkType {
 rt::values!(ComputeInterconnectLinkType, ["LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_400G_LR4"]);
 
 /// The values of `requested_features`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectRequestedFeatures {
     /// `CROSS_SITE_NETWORK`

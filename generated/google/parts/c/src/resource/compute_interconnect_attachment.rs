@@ -561,7 +561,6 @@ impl<S> ComputeInterconnectAttachmentConfig<S> {
 }
 
 /// The values of `bandwidth`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentBandwidth {
     /// `BPS_100G`
@@ -596,7 +595,6 @@ pub enum ComputeInterconnectAttachmentBandwidth {
 rt::values!(ComputeInterconnectAttachmentBandwidth, ["BPS_100G", "BPS_100M", "BPS_10G", "BPS_1G", "BPS_200M", "BPS_20G", "BPS_2G", "BPS_300M", "BPS_400G", "BPS_400M", "BPS_500M", "BPS_50G", "BPS_50M", "BPS_5G"]);
 
 /// The values of `encryption`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentEncryption {
     /// `IPSEC`
@@ -607,7 +605,6 @@ pub enum ComputeInterconnectAttachmentEncryption {
 rt::values!(ComputeInterconnectAttachmentEncryption, ["IPSEC", "NONE"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentStackType {
     /// `IPV4_IPV6`
@@ -618,7 +615,6 @@ pub enum ComputeInterconnectAttachmentStackType {
 rt::values!(ComputeInterconnectAttachmentStackType, ["IPV4_IPV6", "IPV4_ONLY"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentType {
     /// `DEDICATED`

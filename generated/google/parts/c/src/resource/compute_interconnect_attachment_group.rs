@@ -245,7 +245,6 @@ impl ComputeInterconnectAttachmentGroupIntentOutputReference {
 }
 
 /// The values of `availability_sla`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentGroupIntentAvailabilitySla {
     /// `AVAILABILITY_SLA_UNSPECIFIED`

@@ -206,19 +206,7 @@ impl ComputeInterconnectGroupIntentOutputReference {
 }
 
 /// The values of `topology_capability`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeInterconnectGroupIntentTopologyCapability {
-    /// `AVAILABILITY_SLA_UNSPECIFIED`
-    AvailabilitySlaUnspecified,
-    /// `NO_SLA`
-    NoSla,
-    /// `PRODUCTION_CRITICAL`
-    ProductionCritical,
-    /// `PRODUCTION_NON_CRITICAL`
-    ProductionNonCritical,
-}
-rt::values!(ComputeInterconnectGroupIntentTopologyCapability, ["AVAILABILITY_SLA_UNSPECIFIED", "NO_SLA", "PRODUCTION_CRITICAL", "PRODUCTION_NON_CRITICAL"]);
+pub use super::compute_interconnect_attachment_group::ComputeInterconnectAttachmentGroupIntentAvailabilitySla as ComputeInterconnectGroupIntentTopologyCapability;
 
 rt::shape!(ComputeInterconnectGroupInterconnectsOutputReference, ComputeInterconnectGroupInterconnects, R0 = required::name);
 

@@ -174,7 +174,6 @@ impl<S> ComputeManagedSslCertificateConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeManagedSslCertificateType {
     /// `MANAGED`

@@ -340,7 +340,6 @@ impl<S> ComputeNetworkConfig<S> {
 }
 
 /// The values of `bgp_best_path_selection_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkBgpBestPathSelectionMode {
     /// `LEGACY`
@@ -351,7 +350,6 @@ pub enum ComputeNetworkBgpBestPathSelectionMode {
 rt::values!(ComputeNetworkBgpBestPathSelectionMode, ["LEGACY", "STANDARD"]);
 
 /// The values of `bgp_inter_region_cost`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkBgpInterRegionCost {
     /// `ADD_COST_TO_MED`
@@ -362,7 +360,6 @@ pub enum ComputeNetworkBgpInterRegionCost {
 rt::values!(ComputeNetworkBgpInterRegionCost, ["ADD_COST_TO_MED", "DEFAULT"]);
 
 /// The values of `network_firewall_policy_enforcement_order`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkNetworkFirewallPolicyEnforcementOrder {
     /// `AFTER_CLASSIC_FIREWALL`
@@ -373,7 +370,6 @@ pub enum ComputeNetworkNetworkFirewallPolicyEnforcementOrder {
 rt::values!(ComputeNetworkNetworkFirewallPolicyEnforcementOrder, ["AFTER_CLASSIC_FIREWALL", "BEFORE_CLASSIC_FIREWALL"]);
 
 /// The values of `routing_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkRoutingMode {
     /// `GLOBAL`

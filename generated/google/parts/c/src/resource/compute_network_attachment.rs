@@ -235,7 +235,6 @@ impl<S> ComputeNetworkAttachmentConfig<S> {
 }
 
 /// The values of `connection_preference`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkAttachmentConnectionPreference {
     /// `ACCEPT_AUTOMATIC`

@@ -207,7 +207,6 @@ impl<S> ComputeNetworkEndpointGroupConfig<S> {
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkEndpointGroupNetworkEndpointType {
     /// `GCE_VM_IP`

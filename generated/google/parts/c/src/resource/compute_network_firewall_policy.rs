@@ -170,7 +170,6 @@ impl<S> ComputeNetworkFirewallPolicyConfig<S> {
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkFirewallPolicyPolicyType {
     /// `VPC_POLICY`

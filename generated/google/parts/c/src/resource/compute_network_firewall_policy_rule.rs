@@ -292,15 +292,7 @@ impl<S> ComputeNetworkFirewallPolicyRuleConfig<S> {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeNetworkFirewallPolicyRuleDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
-}
-rt::values!(ComputeNetworkFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+pub use super::compute_firewall::ComputeFirewallDirection as ComputeNetworkFirewallPolicyRuleDirection;
 
 rt::shape!(ComputeNetworkFirewallPolicyRuleIdentityOutputReference, ComputeNetworkFirewallPolicyRuleIdentity, R0 = required::firewall_policy, R1 = required::priority);
 

@@ -194,13 +194,7 @@ impl<S> ComputeNetworkFirewallPolicyWithRulesConfig<S> {
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeNetworkFirewallPolicyWithRulesPolicyType {
-    /// `VPC_POLICY`
-    VpcPolicy,
-}
-rt::values!(ComputeNetworkFirewallPolicyWithRulesPolicyType, ["VPC_POLICY"]);
+pub use super::compute_network_firewall_policy::ComputeNetworkFirewallPolicyPolicyType as ComputeNetworkFirewallPolicyWithRulesPolicyType;
 
 rt::shape!(ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference);
 
@@ -458,15 +452,7 @@ impl ComputeNetworkFirewallPolicyWithRulesRuleOutputReference {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeNetworkFirewallPolicyWithRulesRuleDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
-}
-rt::values!(ComputeNetworkFirewallPolicyWithRulesRuleDirection, ["EGRESS", "INGRESS"]);
+pub use super::compute_firewall::ComputeFirewallDirection as ComputeNetworkFirewallPolicyWithRulesRuleDirection;
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;

@@ -205,18 +205,9 @@ impl<S> ComputeNetworkPeeringConfig<S> {
 }
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeNetworkPeeringStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-}
-rt::values!(ComputeNetworkPeeringStackType, ["IPV4_IPV6", "IPV4_ONLY"]);
+pub use super::compute_interconnect_attachment::ComputeInterconnectAttachmentStackType as ComputeNetworkPeeringStackType;
 
 /// The values of `update_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNetworkPeeringUpdateStrategy {
     /// `CONSENSUS`

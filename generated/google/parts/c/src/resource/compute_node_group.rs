@@ -279,7 +279,6 @@ impl ComputeNodeGroupAutoscalingPolicyOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNodeGroupAutoscalingPolicyMode {
     /// `OFF`
@@ -356,7 +355,6 @@ impl ComputeNodeGroupShareSettingsOutputReference {
 }
 
 /// The values of `share_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNodeGroupShareSettingsShareType {
     /// `LOCAL`

@@ -241,7 +241,6 @@ impl<S> ComputeNodeTemplateConfig<S> {
 }
 
 /// The values of `cpu_overcommit_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeNodeTemplateCpuOvercommitType {
     /// `ENABLED`

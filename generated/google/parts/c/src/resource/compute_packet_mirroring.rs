@@ -208,7 +208,6 @@ impl<S> ComputePacketMirroringConfig<S> {
 }
 
 /// The values of `enable`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputePacketMirroringEnable {
     /// `FALSE`
@@ -290,7 +289,6 @@ impl ComputePacketMirroringFilterOutputReference {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputePacketMirroringFilterDirection {
     /// `BOTH`

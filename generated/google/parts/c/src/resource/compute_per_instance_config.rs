@@ -344,26 +344,10 @@ impl ComputePerInstanceConfigPreservedStateDiskOutputReference {
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputePerInstanceConfigPreservedStateDiskDeleteRule {
-    /// `NEVER`
-    Never,
-    /// `ON_PERMANENT_INSTANCE_DELETION`
-    OnPermanentInstanceDeletion,
-}
-rt::values!(ComputePerInstanceConfigPreservedStateDiskDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputePerInstanceConfigPreservedStateDiskDeleteRule;
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputePerInstanceConfigPreservedStateDiskMode {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
-}
-rt::values!(ComputePerInstanceConfigPreservedStateDiskMode, ["READ_ONLY", "READ_WRITE"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputePerInstanceConfigPreservedStateDiskMode;
 
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpOutputReference, ComputePerInstanceConfigPreservedStateExternalIp, R0 = required::interface_name);
 
@@ -416,15 +400,7 @@ impl ComputePerInstanceConfigPreservedStateExternalIpOutputReference {
 }
 
 /// The values of `auto_delete`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputePerInstanceConfigPreservedStateExternalIpAutoDelete {
-    /// `NEVER`
-    Never,
-    /// `ON_PERMANENT_INSTANCE_DELETION`
-    OnPermanentInstanceDeletion,
-}
-rt::values!(ComputePerInstanceConfigPreservedStateExternalIpAutoDelete, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputePerInstanceConfigPreservedStateExternalIpAutoDelete;
 
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference, ComputePerInstanceConfigPreservedStateExternalIpIpAddress);
 

@@ -105,7 +105,6 @@ impl<S> ComputePreviewFeatureConfig<S> {
 }
 
 /// The values of `activation_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputePreviewFeatureActivationStatus {
     /// `ACTIVATION_STATE_UNSPECIFIED`
@@ -162,7 +161,6 @@ impl ComputePreviewFeatureRolloutOperationRolloutInputOutputReference {
 }
 
 /// The values of `predefined_rollout_plan`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan {
     /// `ROLLOUT_PLAN_FAST_ROLLOUT`

@@ -96,7 +96,6 @@ impl<S> ComputeProjectCloudArmorTierConfig<S> {
 }
 
 /// The values of `cloud_armor_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeProjectCloudArmorTierCloudArmorTier {
     /// `CA_ENTERPRISE_ANNUAL`

@@ -80,15 +80,7 @@ impl<S> ComputeProjectDefaultNetworkTierConfig<S> {
 }
 
 /// The values of `network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeProjectDefaultNetworkTierNetworkTier {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeProjectDefaultNetworkTierNetworkTier, ["PREMIUM", "STANDARD"]);
+pub use super::compute_address::ComputeAddressNetworkTier as ComputeProjectDefaultNetworkTierNetworkTier;
 
 rt::shape!(ComputeProjectDefaultNetworkTierTimeoutsOutputReference, ComputeProjectDefaultNetworkTierTimeouts);
 

@@ -188,26 +188,10 @@ impl<S> ComputePublicAdvertisedPrefixConfig<S> {
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputePublicAdvertisedPrefixIpv6AccessType {
-    /// `EXTERNAL`
-    External,
-    /// `INTERNAL`
-    Internal,
-}
-rt::values!(ComputePublicAdvertisedPrefixIpv6AccessType, ["EXTERNAL", "INTERNAL"]);
+pub use super::compute_address::ComputeAddressAddressType as ComputePublicAdvertisedPrefixIpv6AccessType;
 
 /// The values of `pdp_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputePublicAdvertisedPrefixPdpScope {
-    /// `GLOBAL`
-    Global,
-    /// `REGIONAL`
-    Regional,
-}
-rt::values!(ComputePublicAdvertisedPrefixPdpScope, ["GLOBAL", "REGIONAL"]);
+pub use super::compute_network::ComputeNetworkRoutingMode as ComputePublicAdvertisedPrefixPdpScope;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_image::{

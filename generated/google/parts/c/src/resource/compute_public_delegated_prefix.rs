@@ -228,7 +228,6 @@ impl<S> ComputePublicDelegatedPrefixConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputePublicDelegatedPrefixMode {
     /// `DELEGATION`

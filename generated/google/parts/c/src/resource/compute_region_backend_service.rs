@@ -624,20 +624,9 @@ impl<S> ComputeRegionBackendServiceConfig<S> {
 }
 
 /// The values of `ip_address_selection_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionBackendServiceIpAddressSelectionPolicy {
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
-    /// `PREFER_IPV6`
-    PreferIpv6,
-}
-rt::values!(ComputeRegionBackendServiceIpAddressSelectionPolicy, ["IPV4_ONLY", "IPV6_ONLY", "PREFER_IPV6"]);
+pub use super::compute_backend_service::ComputeBackendServiceIpAddressSelectionPolicy as ComputeRegionBackendServiceIpAddressSelectionPolicy;
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceLoadBalancingScheme {
     /// `EXTERNAL`
@@ -654,55 +643,12 @@ pub enum ComputeRegionBackendServiceLoadBalancingScheme {
 rt::values!(ComputeRegionBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
 /// The values of `locality_lb_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionBackendServiceLocalityLbPolicy {
-    /// `LEAST_REQUEST`
-    LeastRequest,
-    /// `MAGLEV`
-    Maglev,
-    /// `ORIGINAL_DESTINATION`
-    OriginalDestination,
-    /// `RANDOM`
-    Random,
-    /// `RING_HASH`
-    RingHash,
-    /// `ROUND_ROBIN`
-    RoundRobin,
-    /// `WEIGHTED_MAGLEV`
-    WeightedMaglev,
-    /// `WEIGHTED_ROUND_ROBIN`
-    WeightedRoundRobin,
-}
-rt::values!(ComputeRegionBackendServiceLocalityLbPolicy, ["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"]);
+pub use super::compute_backend_service::ComputeBackendServiceLocalityLbPolicy as ComputeRegionBackendServiceLocalityLbPolicy;
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionBackendServiceProtocol {
-    /// `GRPC`
-    Grpc,
-    /// `H2C`
-    H2c,
-    /// `HTTP`
-    Http,
-    /// `HTTP2`
-    Http2,
-    /// `HTTPS`
-    Https,
-    /// `SSL`
-    Ssl,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
-    /// `UNSPECIFIED`
-    Unspecified,
-}
-rt::values!(ComputeRegionBackendServiceProtocol, ["GRPC", "H2C", "HTTP", "HTTP2", "HTTPS", "SSL", "TCP", "UDP", "UNSPECIFIED"]);
+pub use super::compute_backend_service::ComputeBackendServiceProtocol as ComputeRegionBackendServiceProtocol;
 
 /// The values of `session_affinity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceSessionAffinity {
     /// `CLIENT_IP`
@@ -957,7 +903,6 @@ impl ComputeRegionBackendServiceBackendOutputReference {
 }
 
 /// The values of `balancing_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceBackendBalancingMode {
     /// `CONNECTION`
@@ -1123,17 +1068,7 @@ impl ComputeRegionBackendServiceCdnPolicyOutputReference {
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionBackendServiceCdnPolicyCacheMode {
-    /// `CACHE_ALL_STATIC`
-    CacheAllStatic,
-    /// `FORCE_CACHE_ALL`
-    ForceCacheAll,
-    /// `USE_ORIGIN_HEADERS`
-    UseOriginHeaders,
-}
-rt::values!(ComputeRegionBackendServiceCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as ComputeRegionBackendServiceCdnPolicyCacheMode;
 
 rt::shape!(ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference, ComputeRegionBackendServiceConnectionTrackingPolicy);
 
@@ -1221,7 +1156,6 @@ impl ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference {
 }
 
 /// The values of `connection_persistence_on_unhealthy_backends`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends {
     /// `ALWAYS_PERSIST`
@@ -1234,7 +1168,6 @@ pub enum ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenc
 rt::values!(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends, ["ALWAYS_PERSIST", "DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST"]);
 
 /// The values of `tracking_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode {
     /// `PER_CONNECTION`
@@ -1356,7 +1289,6 @@ impl ComputeRegionBackendServiceHaPolicyOutputReference {
 }
 
 /// The values of `fast_ip_move`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceHaPolicyFastIpMove {
     /// `DISABLED`
@@ -1596,7 +1528,6 @@ impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOu
 }
 
 /// The values of `spillover`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover {
     /// `ZONAL_AFFINITY_DISABLED`

@@ -275,7 +275,6 @@ impl<S> ComputeRegionCommitmentConfig<S> {
 }
 
 /// The values of `category`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionCommitmentCategory {
     /// `LICENSE`
@@ -286,7 +285,6 @@ pub enum ComputeRegionCommitmentCategory {
 rt::values!(ComputeRegionCommitmentCategory, ["LICENSE", "MACHINE"]);
 
 /// The values of `plan`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionCommitmentPlan {
     /// `THIRTY_SIX_MONTH`

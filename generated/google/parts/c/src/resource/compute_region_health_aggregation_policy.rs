@@ -205,7 +205,6 @@ impl<S> ComputeRegionHealthAggregationPolicyConfig<S> {
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionHealthAggregationPolicyPolicyType {
     /// `BACKEND_SERVICE_POLICY`

@@ -195,7 +195,6 @@ impl<S> ComputeRegionHealthSourceConfig<S> {
 }
 
 /// The values of `source_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionHealthSourceSourceType {
     /// `BACKEND_SERVICE`

@@ -511,26 +511,10 @@ impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
 }
 
 /// The values of `list_managed_instances_results`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerListManagedInstancesResults {
-    /// `PAGELESS`
-    Pageless,
-    /// `PAGINATED`
-    Paginated,
-}
-rt::values!(ComputeRegionInstanceGroupManagerListManagedInstancesResults, ["PAGELESS", "PAGINATED"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerListManagedInstancesResults as ComputeRegionInstanceGroupManagerListManagedInstancesResults;
 
 /// The values of `wait_for_instances_status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerWaitForInstancesStatus {
-    /// `STABLE`
-    Stable,
-    /// `UPDATED`
-    Updated,
-}
-rt::values!(ComputeRegionInstanceGroupManagerWaitForInstancesStatus, ["STABLE", "UPDATED"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerWaitForInstancesStatus as ComputeRegionInstanceGroupManagerWaitForInstancesStatus;
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy);
 
@@ -723,7 +707,6 @@ impl ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference {
 }
 
 /// The values of `instance_redistribution_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType {
     /// `NONE`
@@ -734,56 +717,16 @@ pub enum ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType
 rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType, ["NONE", "PROACTIVE"]);
 
 /// The values of `minimal_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction {
-    /// `NONE`
-    None,
-    /// `REFRESH`
-    Refresh,
-    /// `REPLACE`
-    Replace,
-    /// `RESTART`
-    Restart,
-}
-rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerUpdatePolicyMinimalAction as ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction;
 
 /// The values of `most_disruptive_allowed_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction {
-    /// `NONE`
-    None,
-    /// `REFRESH`
-    Refresh,
-    /// `REPLACE`
-    Replace,
-    /// `RESTART`
-    Restart,
-}
-rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerUpdatePolicyMinimalAction as ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction;
 
 /// The values of `replacement_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod {
-    /// `RECREATE`
-    Recreate,
-    /// `SUBSTITUTE`
-    Substitute,
-}
-rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod, ["RECREATE", "SUBSTITUTE"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerUpdatePolicyReplacementMethod as ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod;
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceGroupManagerUpdatePolicyType {
-    /// `OPPORTUNISTIC`
-    Opportunistic,
-    /// `PROACTIVE`
-    Proactive,
-}
-rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyType, ["OPPORTUNISTIC", "PROACTIVE"]);
+pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerUpdatePolicyType as ComputeRegionInstanceGroupManagerUpdatePolicyType;
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections, R0 = required::machine_types, R1 = required::name);
 

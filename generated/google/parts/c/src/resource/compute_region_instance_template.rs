@@ -493,15 +493,7 @@ impl<S> ComputeRegionInstanceTemplateConfig<S> {
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionInstanceTemplateKeyRevocationActionType {
-    /// `NONE`
-    None,
-    /// `STOP`
-    Stop,
-}
-rt::values!(ComputeRegionInstanceTemplateKeyRevocationActionType, ["NONE", "STOP"]);
+pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as ComputeRegionInstanceTemplateKeyRevocationActionType;
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeRegionInstanceTemplateDiskList = rt::List<ComputeRegionInstanceTemplateDiskOutputReference>;

@@ -258,7 +258,6 @@ impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionNetworkEndpointGroupNetworkEndpointType {
     /// `GCE_VM_IP_PORTMAP`

@@ -183,7 +183,6 @@ impl<S> ComputeRegionNetworkFirewallPolicyConfig<S> {
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionNetworkFirewallPolicyPolicyType {
     /// `RDMA_FALCON_POLICY`

@@ -342,18 +342,9 @@ impl<S> ComputeRegionNetworkFirewallPolicyRuleConfig<S> {
 }
 
 /// The values of `direction`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionNetworkFirewallPolicyRuleDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
-}
-rt::values!(ComputeRegionNetworkFirewallPolicyRuleDirection, ["EGRESS", "INGRESS"]);
+pub use super::compute_firewall::ComputeFirewallDirection as ComputeRegionNetworkFirewallPolicyRuleDirection;
 
 /// The values of `target_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionNetworkFirewallPolicyRuleTargetType {
     /// `INSTANCES`

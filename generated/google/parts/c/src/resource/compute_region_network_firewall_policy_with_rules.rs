@@ -207,19 +207,7 @@ impl<S> ComputeRegionNetworkFirewallPolicyWithRulesConfig<S> {
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionNetworkFirewallPolicyWithRulesPolicyType {
-    /// `RDMA_FALCON_POLICY`
-    RdmaFalconPolicy,
-    /// `RDMA_ROCE_POLICY`
-    RdmaRocePolicy,
-    /// `ULL_POLICY`
-    UllPolicy,
-    /// `VPC_POLICY`
-    VpcPolicy,
-}
-rt::values!(ComputeRegionNetworkFirewallPolicyWithRulesPolicyType, ["RDMA_FALCON_POLICY", "RDMA_ROCE_POLICY", "ULL_POLICY", "VPC_POLICY"]);
+pub use super::compute_region_network_firewall_policy::ComputeRegionNetworkFirewallPolicyPolicyType as ComputeRegionNetworkFirewallPolicyWithRulesPolicyType;
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;

@@ -241,7 +241,6 @@ impl<S> ComputeRegionSecurityPolicyConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyType {
     /// `CLOUD_ARMOR`
@@ -322,7 +321,6 @@ impl ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference {
 }
 
 /// The values of `json_parsing`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing {
     /// `DISABLED`
@@ -335,7 +333,6 @@ pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing {
 rt::values!(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing, ["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]);
 
 /// The values of `log_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel {
     /// `NORMAL`
@@ -382,7 +379,6 @@ impl ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference {
 }
 
 /// The values of `ddos_protection`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection {
     /// `ADVANCED`
@@ -627,7 +623,6 @@ impl ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference {
 }
 
 /// The values of `base`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyUserDefinedFieldsBase {
     /// `IPV4`

@@ -291,7 +291,6 @@ impl ComputeRegionSecurityPolicyRuleMatchOutputReference {
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyRuleMatchVersionedExpr {
     /// `SRC_IPS_V1`
@@ -576,7 +575,6 @@ impl ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference {
 }
 
 /// The values of `enforce_on_key`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
     /// `ALL`

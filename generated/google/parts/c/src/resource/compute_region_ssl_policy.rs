@@ -212,7 +212,6 @@ impl<S> ComputeRegionSslPolicyConfig<S> {
 }
 
 /// The values of `min_tls_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSslPolicyMinTlsVersion {
     /// `TLS_1_0`
@@ -227,7 +226,6 @@ pub enum ComputeRegionSslPolicyMinTlsVersion {
 rt::values!(ComputeRegionSslPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"]);
 
 /// The values of `profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRegionSslPolicyProfile {
     /// `COMPATIBLE`

@@ -191,15 +191,7 @@ impl<S> ComputeRegionTargetTcpProxyConfig<S> {
 }
 
 /// The values of `proxy_header`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRegionTargetTcpProxyProxyHeader {
-    /// `NONE`
-    None,
-    /// `PROXY_V1`
-    ProxyV1,
-}
-rt::values!(ComputeRegionTargetTcpProxyProxyHeader, ["NONE", "PROXY_V1"]);
+pub use super::compute_health_check::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionTargetTcpProxyProxyHeader;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

@@ -331,7 +331,6 @@ impl ComputeReservationReservationSharingPolicyOutputReference {
 }
 
 /// The values of `service_share_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeReservationReservationSharingPolicyServiceShareType {
     /// `ALLOW_ALL`
@@ -410,7 +409,6 @@ impl ComputeReservationShareSettingsOutputReference {
 }
 
 /// The values of `share_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeReservationShareSettingsShareType {
     /// `LOCAL`
@@ -813,15 +811,7 @@ impl ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputRefer
 }
 
 /// The values of `interface`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface {
-    /// `NVME`
-    Nvme,
-    /// `SCSI`
-    Scsi,
-}
-rt::values!(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface, ["NVME", "SCSI"]);
+pub use super::compute_attached_disk::ComputeAttachedDiskInterface as ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface;
 
 // What the getters of repeated blocks and objects return.
 pub type ComputeReservationResourceStatusList = rt::List<ComputeReservationResourceStatusOutputReference>;

@@ -478,7 +478,6 @@ impl ComputeResourcePolicyWorkloadPolicyOutputReference {
 }
 
 /// The values of `max_topology_distance`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance {
     /// `BLOCK`
@@ -491,7 +490,6 @@ pub enum ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance {
 rt::values!(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance, ["BLOCK", "CLUSTER", "SUBBLOCK"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeResourcePolicyWorkloadPolicyType {
     /// `HIGH_AVAILABILITY`
@@ -562,7 +560,6 @@ impl ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference {
 }
 
 /// The values of `on_source_disk_delete`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete {
     /// `APPLY_RETENTION_POLICY`
@@ -826,7 +823,6 @@ impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay {
     /// `FRIDAY`

@@ -313,7 +313,6 @@ impl ComputeRouterBgpOutputReference {
 }
 
 /// The values of `advertise_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterBgpAdvertiseMode {
     /// `CUSTOM`

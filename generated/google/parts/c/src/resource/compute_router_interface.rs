@@ -233,15 +233,7 @@ impl<S> ComputeRouterInterfaceConfig<S> {
 }
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRouterInterfaceIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(ComputeRouterInterfaceIpVersion, ["IPV4", "IPV6"]);
+pub use super::compute_address::ComputeAddressIpVersion as ComputeRouterInterfaceIpVersion;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_route::{

@@ -465,18 +465,9 @@ impl<S> ComputeRouterNatConfig<S> {
 }
 
 /// The values of `auto_network_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRouterNatAutoNetworkTier {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeRouterNatAutoNetworkTier, ["PREMIUM", "STANDARD"]);
+pub use super::compute_address::ComputeAddressNetworkTier as ComputeRouterNatAutoNetworkTier;
 
 /// The values of `nat_ip_allocate_option`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterNatNatIpAllocateOption {
     /// `AUTO_ONLY`
@@ -487,7 +478,6 @@ pub enum ComputeRouterNatNatIpAllocateOption {
 rt::values!(ComputeRouterNatNatIpAllocateOption, ["AUTO_ONLY", "MANUAL_ONLY"]);
 
 /// The values of `source_subnetwork_ip_ranges_to_nat`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat {
     /// `ALL_SUBNETWORKS_ALL_IP_RANGES`
@@ -500,7 +490,6 @@ pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat {
 rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat, ["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"]);
 
 /// The values of `source_subnetwork_ip_ranges_to_nat64`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat64 {
     /// `ALL_IPV6_SUBNETWORKS`
@@ -511,7 +500,6 @@ pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat64 {
 rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat64, ["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterNatType {
     /// `PRIVATE`
@@ -559,7 +547,6 @@ impl ComputeRouterNatLogConfigOutputReference {
 }
 
 /// The values of `filter`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterNatLogConfigFilter {
     /// `ALL`

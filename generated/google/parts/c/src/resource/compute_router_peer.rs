@@ -499,15 +499,7 @@ impl<S> ComputeRouterPeerConfig<S> {
 }
 
 /// The values of `advertise_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeRouterPeerAdvertiseMode {
-    /// `CUSTOM`
-    Custom,
-    /// `DEFAULT`
-    Default,
-}
-rt::values!(ComputeRouterPeerAdvertiseMode, ["CUSTOM", "DEFAULT"]);
+pub use super::compute_router::ComputeRouterBgpAdvertiseMode as ComputeRouterPeerAdvertiseMode;
 
 rt::shape!(ComputeRouterPeerAdvertisedIpRangesOutputReference, ComputeRouterPeerAdvertisedIpRanges, R0 = required::range);
 
@@ -617,7 +609,6 @@ impl ComputeRouterPeerBfdOutputReference {
 }
 
 /// The values of `session_initialization_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterPeerBfdSessionInitializationMode {
     /// `ACTIVE`

@@ -160,7 +160,6 @@ impl<S> ComputeRouterRoutePolicyConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeRouterRoutePolicyType {
     /// `ROUTE_POLICY_TYPE_EXPORT`

@@ -238,7 +238,6 @@ impl<S> ComputeSecurityPolicyConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyType {
     /// `CLOUD_ARMOR`
@@ -356,31 +355,12 @@ impl ComputeSecurityPolicyAdvancedOptionsConfigOutputReference {
 }
 
 /// The values of `json_parsing`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing {
-    /// `DISABLED`
-    Disabled,
-    /// `STANDARD`
-    Standard,
-    /// `STANDARD_WITH_GRAPHQL`
-    StandardWithGraphql,
-}
-rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing, ["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]);
+pub use super::compute_region_security_policy::ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing as ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing;
 
 /// The values of `log_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyAdvancedOptionsConfigLogLevel {
-    /// `NORMAL`
-    Normal,
-    /// `VERBOSE`
-    Verbose,
-}
-rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigLogLevel, ["NORMAL", "VERBOSE"]);
+pub use super::compute_region_security_policy::ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel as ComputeSecurityPolicyAdvancedOptionsConfigLogLevel;
 
 /// The values of `request_body_inspection_size`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize {
     /// `16KB`
@@ -608,15 +588,7 @@ impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputR
 }
 
 /// The values of `rule_visibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility, ["PREMIUM", "STANDARD"]);
+pub use super::compute_address::ComputeAddressNetworkTier as ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility;
 
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference, ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig, R0 = required::content_types);
 
@@ -731,13 +703,7 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyRuleMatchVersionedExpr {
-    /// `SRC_IPS_V1`
-    SrcIpsV1,
-}
-rt::values!(ComputeSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
+pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleMatchVersionedExpr as ComputeSecurityPolicyRuleMatchVersionedExpr;
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
@@ -916,7 +882,6 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
 }
 
 /// The values of `conform_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRuleRateLimitOptionsConformAction {
     /// `allow`
@@ -925,36 +890,9 @@ pub enum ComputeSecurityPolicyRuleRateLimitOptionsConformAction {
 rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsConformAction, ["allow"]);
 
 /// The values of `enforce_on_key`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
-    /// `ALL`
-    All,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `HTTP_HEADER`
-    HttpHeader,
-    /// `HTTP_PATH`
-    HttpPath,
-    /// `IP`
-    Ip,
-    /// `REGION_CODE`
-    RegionCode,
-    /// `SNI`
-    Sni,
-    /// `TLS_JA3_FINGERPRINT`
-    TlsJa3Fingerprint,
-    /// `TLS_JA4_FINGERPRINT`
-    TlsJa4Fingerprint,
-    /// `USER_IP`
-    UserIp,
-    /// `XFF_IP`
-    XffIp,
-}
-rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
+pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey;
 
 /// The values of `exceed_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRuleRateLimitOptionsExceedAction {
     /// `deny(403)`
@@ -1340,7 +1278,6 @@ impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresho
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType {
     /// `HTTP_HEADER_HOST`

@@ -323,13 +323,7 @@ impl ComputeSecurityPolicyRuleMatchOutputReference {
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyRuleMatchVersionedExpr {
-    /// `SRC_IPS_V1`
-    SrcIpsV1,
-}
-rt::values!(ComputeSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
+pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleMatchVersionedExpr as ComputeSecurityPolicyRuleMatchVersionedExpr;
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
@@ -528,33 +522,7 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
 }
 
 /// The values of `enforce_on_key`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
-    /// `ALL`
-    All,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `HTTP_HEADER`
-    HttpHeader,
-    /// `HTTP_PATH`
-    HttpPath,
-    /// `IP`
-    Ip,
-    /// `REGION_CODE`
-    RegionCode,
-    /// `SNI`
-    Sni,
-    /// `TLS_JA3_FINGERPRINT`
-    TlsJa3Fingerprint,
-    /// `TLS_JA4_FINGERPRINT`
-    TlsJa4Fingerprint,
-    /// `USER_IP`
-    UserIp,
-    /// `XFF_IP`
-    XffIp,
-}
-rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
+pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey;
 
 rt::shape!(ComputeSecurityPolicyRuleRedirectOptionsOutputReference, ComputeSecurityPolicyRuleRedirectOptions);
 
@@ -893,33 +861,7 @@ impl ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference
 }
 
 /// The values of `enforce_on_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType {
-    /// `ALL`
-    All,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `HTTP_HEADER`
-    HttpHeader,
-    /// `HTTP_PATH`
-    HttpPath,
-    /// `IP`
-    Ip,
-    /// `REGION_CODE`
-    RegionCode,
-    /// `SNI`
-    Sni,
-    /// `TLS_JA3_FINGERPRINT`
-    TlsJa3Fingerprint,
-    /// `TLS_JA4_FINGERPRINT`
-    TlsJa4Fingerprint,
-    /// `USER_IP`
-    UserIp,
-    /// `XFF_IP`
-    XffIp,
-}
-rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
+pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType;
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference, ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions);
 
@@ -1005,7 +947,6 @@ impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutput
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator {
     /// `CONTAINS`

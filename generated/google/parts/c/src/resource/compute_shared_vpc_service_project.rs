@@ -93,7 +93,6 @@ impl<S> ComputeSharedVpcServiceProjectConfig<S> {
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSharedVpcServiceProjectDeletionPolicy {
     /// `ABANDON`

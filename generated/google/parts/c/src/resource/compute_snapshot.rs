@@ -315,7 +315,6 @@ impl<S> ComputeSnapshotConfig<S> {
 }
 
 /// The values of `snapshot_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSnapshotSnapshotType {
     /// `ARCHIVE`

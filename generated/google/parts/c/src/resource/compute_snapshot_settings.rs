@@ -123,7 +123,6 @@ impl ComputeSnapshotSettingsStorageLocationOutputReference {
 }
 
 /// The values of `policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSnapshotSettingsStorageLocationPolicy {
     /// `LOCAL_REGION`

@@ -201,36 +201,10 @@ impl<S> ComputeSslPolicyConfig<S> {
 }
 
 /// The values of `min_tls_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSslPolicyMinTlsVersion {
-    /// `TLS_1_0`
-    Tls1_0,
-    /// `TLS_1_1`
-    Tls1_1,
-    /// `TLS_1_2`
-    Tls1_2,
-    /// `TLS_1_3`
-    Tls1_3,
-}
-rt::values!(ComputeSslPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"]);
+pub use super::compute_region_ssl_policy::ComputeRegionSslPolicyMinTlsVersion as ComputeSslPolicyMinTlsVersion;
 
 /// The values of `profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSslPolicyProfile {
-    /// `COMPATIBLE`
-    Compatible,
-    /// `CUSTOM`
-    Custom,
-    /// `FIPS_202205`
-    Fips202205,
-    /// `MODERN`
-    Modern,
-    /// `RESTRICTED`
-    Restricted,
-}
-rt::values!(ComputeSslPolicyProfile, ["COMPATIBLE", "CUSTOM", "FIPS_202205", "MODERN", "RESTRICTED"]);
+pub use super::compute_region_ssl_policy::ComputeRegionSslPolicyProfile as ComputeSslPolicyProfile;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

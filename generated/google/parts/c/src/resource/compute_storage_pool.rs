@@ -307,7 +307,6 @@ impl<S> ComputeStoragePoolConfig<S> {
 }
 
 /// The values of `capacity_provisioning_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeStoragePoolCapacityProvisioningType {
     /// `ADVANCED`
@@ -318,15 +317,7 @@ pub enum ComputeStoragePoolCapacityProvisioningType {
 rt::values!(ComputeStoragePoolCapacityProvisioningType, ["ADVANCED", "STANDARD"]);
 
 /// The values of `performance_provisioning_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeStoragePoolPerformanceProvisioningType {
-    /// `ADVANCED`
-    Advanced,
-    /// `STANDARD`
-    Standard,
-}
-rt::values!(ComputeStoragePoolPerformanceProvisioningType, ["ADVANCED", "STANDARD"]);
+pub use self::ComputeStoragePoolCapacityProvisioningType as ComputeStoragePoolPerformanceProvisioningType;
 
 rt::shape!(ComputeStoragePoolResourceStatusOutputReference);
 

@@ -482,18 +482,9 @@ impl<S> ComputeSubnetworkConfig<S> {
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSubnetworkIpv6AccessType {
-    /// `EXTERNAL`
-    External,
-    /// `INTERNAL`
-    Internal,
-}
-rt::values!(ComputeSubnetworkIpv6AccessType, ["EXTERNAL", "INTERNAL"]);
+pub use super::compute_address::ComputeAddressAddressType as ComputeSubnetworkIpv6AccessType;
 
 /// The values of `resolve_subnet_mask`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSubnetworkResolveSubnetMask {
     /// `ARP_ALL_RANGES`
@@ -508,7 +499,6 @@ pub enum ComputeSubnetworkResolveSubnetMask {
 rt::values!(ComputeSubnetworkResolveSubnetMask, ["ARP_ALL_RANGES", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING", "ARP_PRIMARY_RANGE"]);
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSubnetworkRole {
     /// `ACTIVE`
@@ -519,17 +509,7 @@ pub enum ComputeSubnetworkRole {
 rt::values!(ComputeSubnetworkRole, ["ACTIVE", "BACKUP"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeSubnetworkStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
-}
-rt::values!(ComputeSubnetworkStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
+pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeSubnetworkStackType;
 
 rt::shape!(ComputeSubnetworkLogConfigOutputReference, ComputeSubnetworkLogConfig);
 
@@ -622,7 +602,6 @@ impl ComputeSubnetworkLogConfigOutputReference {
 }
 
 /// The values of `aggregation_interval`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSubnetworkLogConfigAggregationInterval {
     /// `INTERVAL_10_MIN`
@@ -641,7 +620,6 @@ pub enum ComputeSubnetworkLogConfigAggregationInterval {
 rt::values!(ComputeSubnetworkLogConfigAggregationInterval, ["INTERVAL_10_MIN", "INTERVAL_15_MIN", "INTERVAL_1_MIN", "INTERVAL_30_SEC", "INTERVAL_5_MIN", "INTERVAL_5_SEC"]);
 
 /// The values of `metadata`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeSubnetworkLogConfigMetadata {
     /// `CUSTOM_METADATA`

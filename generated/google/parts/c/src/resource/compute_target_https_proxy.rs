@@ -317,7 +317,6 @@ impl<S> ComputeTargetHttpsProxyConfig<S> {
 }
 
 /// The values of `quic_override`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeTargetHttpsProxyQuicOverride {
     /// `DISABLE`
@@ -330,7 +329,6 @@ pub enum ComputeTargetHttpsProxyQuicOverride {
 rt::values!(ComputeTargetHttpsProxyQuicOverride, ["DISABLE", "ENABLE", "NONE"]);
 
 /// The values of `tls_early_data`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeTargetHttpsProxyTlsEarlyData {
     /// `DISABLED`

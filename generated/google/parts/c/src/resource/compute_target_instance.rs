@@ -164,7 +164,6 @@ impl<S> ComputeTargetInstanceConfig<S> {
 }
 
 /// The values of `nat_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeTargetInstanceNatPolicy {
     /// `NO_NAT`

@@ -177,15 +177,7 @@ impl<S> ComputeTargetTcpProxyConfig<S> {
 }
 
 /// The values of `proxy_header`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeTargetTcpProxyProxyHeader {
-    /// `NONE`
-    None,
-    /// `PROXY_V1`
-    ProxyV1,
-}
-rt::values!(ComputeTargetTcpProxyProxyHeader, ["NONE", "PROXY_V1"]);
+pub use super::compute_health_check::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeTargetTcpProxyProxyHeader;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::compute_disk::{

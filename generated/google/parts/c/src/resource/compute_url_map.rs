@@ -614,7 +614,6 @@ impl ComputeUrlMapDefaultUrlRedirectOutputReference {
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComputeUrlMapDefaultUrlRedirectRedirectResponseCode {
     /// `FOUND`
@@ -1322,17 +1321,7 @@ impl ComputeUrlMapDefaultRouteActionCachePolicyOutputReference {
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeUrlMapDefaultRouteActionCachePolicyCacheMode {
-    /// `CACHE_ALL_STATIC`
-    CacheAllStatic,
-    /// `FORCE_CACHE_ALL`
-    ForceCacheAll,
-    /// `USE_ORIGIN_HEADERS`
-    UseOriginHeaders,
-}
-rt::values!(ComputeUrlMapDefaultRouteActionCachePolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
+pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as ComputeUrlMapDefaultRouteActionCachePolicyCacheMode;
 
 rt::shape!(ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference, ComputeUrlMapDefaultRouteActionCorsPolicy);
 
@@ -2791,21 +2780,7 @@ impl ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference {
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode {
-    /// `FOUND`
-    Found,
-    /// `MOVED_PERMANENTLY_DEFAULT`
-    MovedPermanentlyDefault,
-    /// `PERMANENT_REDIRECT`
-    PermanentRedirect,
-    /// `SEE_OTHER`
-    SeeOther,
-    /// `TEMPORARY_REDIRECT`
-    TemporaryRedirect,
-}
-rt::values!(ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
+pub use self::ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode;
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy, R0 = required::disabled);
 

@@ -429,7 +429,6 @@ impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutput
 }
 
 /// The values of `summarization_model`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel {
     /// `BASELINE_MODEL`

@@ -216,7 +216,6 @@ impl<S> ContactCenterInsightsAutoLabelingRuleConfig<S> {
 }
 
 /// The values of `label_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContactCenterInsightsAutoLabelingRuleLabelKeyType {
     /// `LABEL_KEY_TYPE_CUSTOM`

@@ -560,7 +560,6 @@ impl ContainerAttachedClusterSecurityPostureConfigOutputReference {
 }
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode {
     /// `VULNERABILITY_DISABLED`
@@ -595,7 +594,6 @@ impl ContainerAttachedClusterLoggingConfigComponentConfigOutputReference {
 }
 
 /// The values of `enable_components`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents {
     /// `SYSTEM_COMPONENTS`

@@ -1253,7 +1253,6 @@ impl<S> ContainerClusterConfig<S> {
 }
 
 /// The values of `datapath_provider`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterDatapathProvider {
     /// `ADVANCED_DATAPATH`
@@ -1266,7 +1265,6 @@ pub enum ContainerClusterDatapathProvider {
 rt::values!(ContainerClusterDatapathProvider, ["ADVANCED_DATAPATH", "DATAPATH_PROVIDER_UNSPECIFIED", "LEGACY_DATAPATH"]);
 
 /// The values of `in_transit_encryption_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterInTransitEncryptionConfig {
     /// `IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED`
@@ -1279,7 +1277,6 @@ pub enum ContainerClusterInTransitEncryptionConfig {
 rt::values!(ContainerClusterInTransitEncryptionConfig, ["IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED", "IN_TRANSIT_ENCRYPTION_DISABLED", "IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT"]);
 
 /// The values of `logging_service`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterLoggingService {
     /// `logging.googleapis.com`
@@ -1292,7 +1289,6 @@ pub enum ContainerClusterLoggingService {
 rt::values!(ContainerClusterLoggingService, ["logging.googleapis.com", "logging.googleapis.com/kubernetes", "none"]);
 
 /// The values of `monitoring_service`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterMonitoringService {
     /// `monitoring.googleapis.com`
@@ -1305,7 +1301,6 @@ pub enum ContainerClusterMonitoringService {
 rt::values!(ContainerClusterMonitoringService, ["monitoring.googleapis.com", "monitoring.googleapis.com/kubernetes", "none"]);
 
 /// The values of `networking_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNetworkingMode {
     /// `ROUTES`
@@ -1618,7 +1613,6 @@ impl ContainerClusterAnonymousAuthenticationConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterAnonymousAuthenticationConfigMode {
     /// `ENABLED`
@@ -1760,7 +1754,6 @@ impl ContainerClusterBinaryAuthorizationOutputReference {
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterBinaryAuthorizationEvaluationMode {
     /// `DISABLED`
@@ -1872,7 +1865,6 @@ impl ContainerClusterClusterAutoscalingOutputReference {
 }
 
 /// The values of `autoscaling_profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoscalingProfile {
     /// `BALANCED`
@@ -1922,7 +1914,6 @@ impl ContainerClusterConfidentialNodesOutputReference {
 }
 
 /// The values of `confidential_instance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterConfidentialNodesConfidentialInstanceType {
     /// `SEV`
@@ -2030,7 +2021,6 @@ impl ContainerClusterDatabaseEncryptionOutputReference {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterDatabaseEncryptionState {
     /// `ALL_OBJECTS_ENCRYPTION_ENABLED`
@@ -2130,7 +2120,6 @@ impl ContainerClusterDnsConfigOutputReference {
 }
 
 /// The values of `cluster_dns`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterDnsConfigClusterDns {
     /// `CLOUD_DNS`
@@ -2145,7 +2134,6 @@ pub enum ContainerClusterDnsConfigClusterDns {
 rt::values!(ContainerClusterDnsConfigClusterDns, ["CLOUD_DNS", "KUBE_DNS", "PLATFORM_DEFAULT", "PROVIDER_UNSPECIFIED"]);
 
 /// The values of `cluster_dns_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterDnsConfigClusterDnsScope {
     /// `CLUSTER_SCOPE`
@@ -2212,7 +2200,6 @@ impl ContainerClusterEnterpriseConfigOutputReference {
 }
 
 /// The values of `desired_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterEnterpriseConfigDesiredTier {
     /// `ENTERPRISE`
@@ -2288,7 +2275,6 @@ impl ContainerClusterFleetOutputReference {
 }
 
 /// The values of `membership_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterFleetMembershipType {
     /// `LIGHTWEIGHT`
@@ -2321,7 +2307,6 @@ impl ContainerClusterGatewayApiConfigOutputReference {
 }
 
 /// The values of `channel`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterGatewayApiConfigChannel {
     /// `CHANNEL_DISABLED`
@@ -2551,7 +2536,6 @@ impl ContainerClusterIpAllocationPolicyOutputReference {
 }
 
 /// The values of `stack_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterIpAllocationPolicyStackType {
     /// `IPV4`
@@ -2587,7 +2571,6 @@ impl ContainerClusterLoggingConfigOutputReference {
 }
 
 /// The values of `enable_components`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterLoggingConfigEnableComponents {
     /// `APISERVER`
@@ -2906,7 +2889,6 @@ impl ContainerClusterNetworkPolicyOutputReference {
 }
 
 /// The values of `provider`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNetworkPolicyProvider {
     /// `CALICO`
@@ -3533,7 +3515,6 @@ impl ContainerClusterNodeConfigOutputReference {
 }
 
 /// The values of `local_ssd_encryption_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLocalSsdEncryptionMode {
     /// `EPHEMERAL_KEY_ENCRYPTION`
@@ -3544,7 +3525,6 @@ pub enum ContainerClusterNodeConfigLocalSsdEncryptionMode {
 rt::values!(ContainerClusterNodeConfigLocalSsdEncryptionMode, ["EPHEMERAL_KEY_ENCRYPTION", "STANDARD_ENCRYPTION"]);
 
 /// The values of `logging_variant`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLoggingVariant {
     /// `DEFAULT`
@@ -3928,7 +3908,6 @@ impl ContainerClusterPodAutoscalingOutputReference {
 }
 
 /// The values of `hpa_profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterPodAutoscalingHpaProfile {
     /// `NONE`
@@ -4219,7 +4198,6 @@ impl ContainerClusterSecurityPostureConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterSecurityPostureConfigMode {
     /// `BASIC`
@@ -4234,7 +4212,6 @@ pub enum ContainerClusterSecurityPostureConfigMode {
 rt::values!(ContainerClusterSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE", "MODE_UNSPECIFIED"]);
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterSecurityPostureConfigVulnerabilityMode {
     /// `VULNERABILITY_BASIC`
@@ -4465,7 +4442,6 @@ impl ContainerClusterAddonsConfigCloudrunConfigOutputReference {
 }
 
 /// The values of `load_balancer_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType {
     /// `LOAD_BALANCER_TYPE_INTERNAL`
@@ -4723,7 +4699,6 @@ impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference {
 }
 
 /// The values of `disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType {
     /// `hyperdisk-balanced`
@@ -4738,7 +4713,6 @@ pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType {
 rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType, ["hyperdisk-balanced", "pd-balanced", "pd-ssd", "pd-standard"]);
 
 /// The values of `image_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType {
     /// `COS`
@@ -5044,7 +5018,7 @@ impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusion<S> {
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference {
     const TABLE: &[rt::Member] = &[
-        rt::optional("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+        rt::optional("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp), rt::Rule::MayBeEmpty]),
         rt::required("exclusion_name"),
         rt::optional("exclusion_options").list().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>().items(0, 1),
         rt::required("start_time").rules(&[rt::Rule::Length(1, 0)]),
@@ -5294,7 +5268,6 @@ impl ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference {
 }
 
 /// The values of `performance_monitoring_unit`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit {
     /// `ARCHITECTURAL`
@@ -5586,7 +5559,6 @@ impl ContainerClusterNodeConfigHostMaintenancePolicyOutputReference {
 }
 
 /// The values of `maintenance_interval`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval {
     /// `AS_NEEDED`
@@ -5881,7 +5853,6 @@ impl ContainerClusterNodeConfigKubeletConfigOutputReference {
 }
 
 /// The values of `cpu_manager_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy {
     /// `none`
@@ -5892,7 +5863,6 @@ pub enum ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy {
 rt::values!(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy, ["none", "static"]);
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled {
     /// `FALSE`
@@ -6022,7 +5992,6 @@ impl ContainerClusterNodeConfigLinuxNodeConfigOutputReference {
 }
 
 /// The values of `cgroup_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigCgroupMode {
     /// `CGROUP_MODE_UNSPECIFIED`
@@ -6035,7 +6004,6 @@ pub enum ContainerClusterNodeConfigLinuxNodeConfigCgroupMode {
 rt::values!(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode, ["CGROUP_MODE_UNSPECIFIED", "CGROUP_MODE_V1", "CGROUP_MODE_V2"]);
 
 /// The values of `transparent_hugepage_defrag`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag {
     /// `TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS`
@@ -6054,7 +6022,6 @@ pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag {
 rt::values!(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag, ["TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_NEVER", "TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED"]);
 
 /// The values of `transparent_hugepage_enabled`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled {
     /// `TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS`
@@ -6145,7 +6112,6 @@ impl ContainerClusterNodeConfigReservationAffinityOutputReference {
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigReservationAffinityConsumeReservationType {
     /// `ANY_RESERVATION`
@@ -6184,7 +6150,6 @@ impl ContainerClusterNodeConfigSandboxConfigOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigSandboxConfigType {
     /// `GVISOR`
@@ -6378,7 +6343,6 @@ impl ContainerClusterNodeConfigWindowsNodeConfigOutputReference {
 }
 
 /// The values of `osversion`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigWindowsNodeConfigOsversion {
     /// `OS_VERSION_LTSC2019`
@@ -6428,17 +6392,7 @@ impl ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference {
 }
 
 /// The values of `cgroup_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode {
-    /// `CGROUP_MODE_UNSPECIFIED`
-    CgroupModeUnspecified,
-    /// `CGROUP_MODE_V1`
-    CgroupModeV1,
-    /// `CGROUP_MODE_V2`
-    CgroupModeV2,
-}
-rt::values!(ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode, ["CGROUP_MODE_UNSPECIFIED", "CGROUP_MODE_V1", "CGROUP_MODE_V2"]);
+pub use self::ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode;
 
 rt::shape!(ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference, ContainerClusterNodePoolAutoConfigNetworkTags);
 
@@ -6486,15 +6440,7 @@ impl ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference {
 }
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled {
-    /// `FALSE`
-    False,
-    /// `TRUE`
-    True,
-}
-rt::values!(ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
+pub use self::ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled;
 
 rt::shape!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference, ContainerClusterNodePoolDefaultsNodeConfigDefaults);
 
@@ -6564,26 +6510,10 @@ impl ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference {
 }
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled {
-    /// `FALSE`
-    False,
-    /// `TRUE`
-    True,
-}
-rt::values!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
+pub use self::ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled;
 
 /// The values of `logging_variant`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant {
-    /// `DEFAULT`
-    Default,
-    /// `MAX_THROUGHPUT`
-    MaxThroughput,
-}
-rt::values!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant, ["DEFAULT", "MAX_THROUGHPUT"]);
+pub use self::ContainerClusterNodeConfigLoggingVariant as ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant;
 
 rt::shape!(ContainerClusterNotificationConfigPubsubOutputReference, ContainerClusterNotificationConfigPubsub, R0 = required::enabled);
 
@@ -6806,7 +6736,6 @@ impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOu
 }
 
 /// The values of `strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy {
     /// `BLUE_GREEN`
@@ -6860,7 +6789,6 @@ impl ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutput
 }
 
 /// The values of `end_time_behavior`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior {
     /// `UNTIL_END_OF_SUPPORT`
@@ -6869,7 +6797,6 @@ pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEn
 rt::values!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior, ["UNTIL_END_OF_SUPPORT"]);
 
 /// The values of `scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope {
     /// `NO_MINOR_OR_NODE_UPGRADES`
@@ -6906,7 +6833,6 @@ impl ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutput
 }
 
 /// The values of `scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope {
     /// `ALL`
@@ -7023,7 +6949,6 @@ impl ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutput
 }
 
 /// The values of `gpu_driver_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion {
     /// `DEFAULT`
@@ -7185,7 +7110,6 @@ impl ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference {
 }
 
 /// The values of `policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy {
     /// `DO_NOT_ENFORCE_SIGNED_MODULES`
@@ -7242,7 +7166,6 @@ impl ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference {
 }
 
 /// The values of `policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy {
     /// `best-effort`
@@ -7257,7 +7180,6 @@ pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy {
 rt::values!(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy, ["best-effort", "none", "restricted", "single-numa-node"]);
 
 /// The values of `scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerScope {
     /// `container`
@@ -7447,7 +7369,6 @@ impl ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference {
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator {
     /// `IN`
@@ -7483,7 +7404,6 @@ impl ContainerClusterNotificationConfigPubsubFilterOutputReference {
 }
 
 /// The values of `event_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerClusterNotificationConfigPubsubFilterEventType {
     /// `SECURITY_BULLETIN_EVENT`

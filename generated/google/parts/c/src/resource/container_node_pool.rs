@@ -433,7 +433,6 @@ impl ContainerNodePoolAutoscalingOutputReference {
 }
 
 /// The values of `location_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerNodePoolAutoscalingLocationPolicy {
     /// `ANY`
@@ -815,7 +814,6 @@ impl ContainerNodePoolUpgradeSettingsOutputReference {
 }
 
 /// The values of `strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContainerNodePoolUpgradeSettingsStrategy {
     /// `BLUE_GREEN`

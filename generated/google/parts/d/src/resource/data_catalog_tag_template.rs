@@ -298,7 +298,6 @@ impl DataCatalogTagTemplateFieldsTypeOutputReference {
 }
 
 /// The values of `primitive_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataCatalogTagTemplateFieldsTypePrimitiveType {
     /// `BOOL`

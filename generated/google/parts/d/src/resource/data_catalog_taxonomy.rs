@@ -147,7 +147,6 @@ impl<S> DataCatalogTaxonomyConfig<S> {
 }
 
 /// The values of `activated_policy_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataCatalogTaxonomyActivatedPolicyTypes {
     /// `FINE_GRAINED_ACCESS_CONTROL`

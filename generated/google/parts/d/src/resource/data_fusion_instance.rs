@@ -457,7 +457,6 @@ impl<S> DataFusionInstanceConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataFusionInstanceType {
     /// `BASIC`
@@ -509,7 +508,6 @@ impl DataFusionInstanceAcceleratorsOutputReference {
 }
 
 /// The values of `accelerator_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataFusionInstanceAcceleratorsAcceleratorType {
     /// `CCAI_INSIGHTS`
@@ -522,7 +520,6 @@ pub enum DataFusionInstanceAcceleratorsAcceleratorType {
 rt::values!(DataFusionInstanceAcceleratorsAcceleratorType, ["CCAI_INSIGHTS", "CDC", "HEALTHCARE"]);
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataFusionInstanceAcceleratorsState {
     /// `DISABLED`
@@ -655,7 +652,6 @@ impl DataFusionInstanceNetworkConfigOutputReference {
 }
 
 /// The values of `connection_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataFusionInstanceNetworkConfigConnectionType {
     /// `PRIVATE_SERVICE_CONNECT_INTERFACES`

@@ -250,7 +250,6 @@ impl DataLineageConfigIngestionRuleIntegrationSelectorOutputReference {
 }
 
 /// The values of `integration`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLineageConfigIngestionRuleIntegrationSelectorIntegration {
     /// `DATAPROC`

@@ -1389,7 +1389,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations
 }
 
 /// The values of `common_alphabet`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet {
     /// `ALPHA_NUMERIC`
@@ -1597,7 +1596,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations
 }
 
 /// The values of `part_to_extract`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract {
     /// `DAY_OF_MONTH`
@@ -1654,7 +1652,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFi
 }
 
 /// The values of `logical_operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator {
     /// `AND`
@@ -1993,7 +1990,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations
 }
 
 /// The values of `common_characters_to_ignore`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore {
     /// `ALPHA_LOWER_CASE`
@@ -2265,7 +2261,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue {
     /// `FRIDAY`
@@ -2682,25 +2677,7 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFi
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
-}
-rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue;
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax);
 
@@ -2806,25 +2783,7 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
-}
-rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue;
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped, R0 = required::crypto_key_name, R1 = required::wrapped_key);
 
@@ -3050,7 +3009,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFi
 }
 
 /// The values of `operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator {
     /// `EQUAL_TO`
@@ -3341,7 +3299,6 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFi
 }
 
 /// The values of `common_alphabet`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe {
     /// `ALPHA_NUMERIC`
@@ -3448,23 +3405,7 @@ impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFi
 }
 
 /// The values of `part_to_extract`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract {
-    /// `DAY_OF_MONTH`
-    DayOfMonth,
-    /// `DAY_OF_WEEK`
-    DayOfWeek,
-    /// `HOUR_OF_DAY`
-    HourOfDay,
-    /// `MONTH`
-    Month,
-    /// `WEEK_OF_YEAR`
-    WeekOfYear,
-    /// `YEAR`
-    Year,
-}
-rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract, ["DAY_OF_MONTH", "DAY_OF_WEEK", "HOUR_OF_DAY", "MONTH", "WEEK_OF_YEAR", "YEAR"]);
+pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract;
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey);
 

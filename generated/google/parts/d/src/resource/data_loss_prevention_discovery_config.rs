@@ -239,7 +239,6 @@ impl<S> DataLossPreventionDiscoveryConfigConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigStatus {
     /// `PAUSED`
@@ -598,7 +597,6 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference {
 }
 
 /// The values of `detail_of_message`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage {
     /// `RESOURCE_NAME`
@@ -609,7 +607,6 @@ pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessa
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage, ["RESOURCE_NAME", "TABLE_PROFILE"]);
 
 /// The values of `event`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent {
     /// `CHANGED_PROFILE`
@@ -686,7 +683,6 @@ impl DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference {
 }
 
 /// The values of `profile_generations_to_tag`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag {
     /// `PROFILE_GENERATION_NEW`
@@ -1281,7 +1277,6 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputRefer
 }
 
 /// The values of `type_collection`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection {
     /// `BIG_QUERY_COLLECTION_ALL_TYPES`
@@ -1383,7 +1378,6 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputRefer
 }
 
 /// The values of `database_engines`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines {
     /// `ALL_SUPPORTED_DATABASE_ENGINES`
@@ -1396,7 +1390,6 @@ pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabas
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines, ["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"]);
 
 /// The values of `types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes {
     /// `DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES`
@@ -1510,7 +1503,6 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutp
 }
 
 /// The values of `refresh_frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency {
     /// `UPDATE_FREQUENCY_DAILY`
@@ -1662,17 +1654,7 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence
 }
 
 /// The values of `refresh_frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency {
-    /// `UPDATE_FREQUENCY_DAILY`
-    UpdateFrequencyDaily,
-    /// `UPDATE_FREQUENCY_MONTHLY`
-    UpdateFrequencyMonthly,
-    /// `UPDATE_FREQUENCY_NEVER`
-    UpdateFrequencyNever,
-}
-rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency;
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions);
 
@@ -1817,7 +1799,6 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionEx
 }
 
 /// The values of `logical_operator`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator {
     /// `AND`
@@ -1874,17 +1855,7 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplat
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency {
-    /// `UPDATE_FREQUENCY_DAILY`
-    UpdateFrequencyDaily,
-    /// `UPDATE_FREQUENCY_MONTHLY`
-    UpdateFrequencyMonthly,
-    /// `UPDATE_FREQUENCY_NEVER`
-    UpdateFrequencyNever,
-}
-rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency;
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence);
 
@@ -1928,20 +1899,9 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModified
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency {
-    /// `UPDATE_FREQUENCY_DAILY`
-    UpdateFrequencyDaily,
-    /// `UPDATE_FREQUENCY_MONTHLY`
-    UpdateFrequencyMonthly,
-    /// `UPDATE_FREQUENCY_NEVER`
-    UpdateFrequencyNever,
-}
-rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency;
 
 /// The values of `types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes {
     /// `NEW_COLUMNS`
@@ -2017,7 +1977,6 @@ impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutput
 }
 
 /// The values of `types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes {
     /// `BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE`
@@ -2209,17 +2168,7 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInsp
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency {
-    /// `UPDATE_FREQUENCY_DAILY`
-    UpdateFrequencyDaily,
-    /// `UPDATE_FREQUENCY_MONTHLY`
-    UpdateFrequencyMonthly,
-    /// `UPDATE_FREQUENCY_NEVER`
-    UpdateFrequencyNever,
-}
-rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
+pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency;
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions);
 
@@ -2264,7 +2213,6 @@ impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudSt
 }
 
 /// The values of `included_bucket_attributes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes {
     /// `ALL_SUPPORTED_BUCKETS`
@@ -2277,7 +2225,6 @@ pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsClo
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes, ["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"]);
 
 /// The values of `included_object_attributes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes {
     /// `ALL_SUPPORTED_OBJECTS`
@@ -2412,7 +2359,6 @@ impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3B
 }
 
 /// The values of `bucket_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes {
     /// `TYPE_ALL_SUPPORTED`
@@ -2423,7 +2369,6 @@ pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazo
 rt::values!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes, ["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"]);
 
 /// The values of `object_storage_classes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses {
     /// `ALL_SUPPORTED_CLASSES`
@@ -2523,7 +2468,6 @@ impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionEx
 }
 
 /// The values of `minimum_risk_score`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore {
     /// `HIGH`
@@ -2534,15 +2478,7 @@ pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditi
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore, ["HIGH", "MEDIUM_OR_HIGH"]);
 
 /// The values of `minimum_sensitivity_score`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore {
-    /// `HIGH`
-    High,
-    /// `MEDIUM_OR_HIGH`
-    MediumOrHigh,
-}
-rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore, ["HIGH", "MEDIUM_OR_HIGH"]);
+pub use self::DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore as DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore;
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes);
 

@@ -289,7 +289,6 @@ impl DataLossPreventionInspectTemplateInspectConfigOutputReference {
 }
 
 /// The values of `content_options`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigContentOptions {
     /// `CONTENT_IMAGE`
@@ -300,7 +299,6 @@ pub enum DataLossPreventionInspectTemplateInspectConfigContentOptions {
 rt::values!(DataLossPreventionInspectTemplateInspectConfigContentOptions, ["CONTENT_IMAGE", "CONTENT_TEXT"]);
 
 /// The values of `min_likelihood`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigMinLikelihood {
     /// `LIKELY`
@@ -442,7 +440,6 @@ impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReferenc
 }
 
 /// The values of `exclusion_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType {
     /// `EXCLUSION_TYPE_EXCLUDE`
@@ -451,21 +448,7 @@ pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionT
 rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType, ["EXCLUSION_TYPE_EXCLUDE"]);
 
 /// The values of `likelihood`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood {
-    /// `LIKELY`
-    Likely,
-    /// `POSSIBLE`
-    Possible,
-    /// `UNLIKELY`
-    Unlikely,
-    /// `VERY_LIKELY`
-    VeryLikely,
-    /// `VERY_UNLIKELY`
-    VeryUnlikely,
-}
-rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+pub use self::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood;
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference, DataLossPreventionInspectTemplateInspectConfigInfoTypes, R0 = required::name);
 
@@ -640,7 +623,6 @@ impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivitySco
 }
 
 /// The values of `score`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore {
     /// `SENSITIVITY_HIGH`
@@ -833,7 +815,6 @@ impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutp
 }
 
 /// The values of `matching_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType {
     /// `MATCHING_TYPE_FULL_MATCH`
@@ -979,21 +960,7 @@ impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikeli
 }
 
 /// The values of `fixed_likelihood`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood {
-    /// `LIKELY`
-    Likely,
-    /// `POSSIBLE`
-    Possible,
-    /// `UNLIKELY`
-    Unlikely,
-    /// `VERY_LIKELY`
-    VeryLikely,
-    /// `VERY_UNLIKELY`
-    VeryUnlikely,
-}
-rt::values!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+pub use self::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood;
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity);
 

@@ -200,7 +200,6 @@ impl<S> DataLossPreventionJobTriggerConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerStatus {
     /// `CANCELLED`
@@ -555,21 +554,7 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference {
 }
 
 /// The values of `min_likelihood`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood {
-    /// `LIKELY`
-    Likely,
-    /// `POSSIBLE`
-    Possible,
-    /// `UNLIKELY`
-    Unlikely,
-    /// `VERY_LIKELY`
-    VeryLikely,
-    /// `VERY_UNLIKELY`
-    VeryUnlikely,
-}
-rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood;
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfig);
 
@@ -758,7 +743,6 @@ impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference {
 }
 
 /// The values of `file_types_to_transform`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform {
     /// `CSV`
@@ -940,30 +924,10 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputRef
 }
 
 /// The values of `exclusion_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType {
-    /// `EXCLUSION_TYPE_EXCLUDE`
-    ExclusionTypeExclude,
-}
-rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType, ["EXCLUSION_TYPE_EXCLUDE"]);
+pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType;
 
 /// The values of `likelihood`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood {
-    /// `LIKELY`
-    Likely,
-    /// `POSSIBLE`
-    Possible,
-    /// `UNLIKELY`
-    Unlikely,
-    /// `VERY_LIKELY`
-    VeryLikely,
-    /// `VERY_UNLIKELY`
-    VeryUnlikely,
-}
-rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
+pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood;
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigLimits);
 
@@ -1194,7 +1158,6 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputRef
 }
 
 /// The values of `sample_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod {
     /// `RANDOM_START`
@@ -1305,7 +1268,6 @@ impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutpu
 }
 
 /// The values of `file_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes {
     /// `AVRO`
@@ -1332,15 +1294,7 @@ pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsF
 rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes, ["AVRO", "BINARY_FILE", "CSV", "EXCEL", "IMAGE", "PDF", "POWERPOINT", "TEXT_FILE", "TSV", "WORD"]);
 
 /// The values of `sample_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod {
-    /// `RANDOM_START`
-    RandomStart,
-    /// `TOP`
-    Top,
-}
-rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod, ["RANDOM_START", "TOP"]);
+pub use self::DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod as DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod;
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions, R0 = required::kind, R1 = required::partition_id);
 
@@ -1663,7 +1617,6 @@ impl DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutput
 }
 
 /// The values of `output_schema`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema {
     /// `ALL_COLUMNS`
@@ -2021,17 +1974,7 @@ impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRul
 }
 
 /// The values of `matching_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType {
-    /// `MATCHING_TYPE_FULL_MATCH`
-    MatchingTypeFullMatch,
-    /// `MATCHING_TYPE_INVERSE_MATCH`
-    MatchingTypeInverseMatch,
-    /// `MATCHING_TYPE_PARTIAL_MATCH`
-    MatchingTypePartialMatch,
-}
-rt::values!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType, ["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_INVERSE_MATCH", "MATCHING_TYPE_PARTIAL_MATCH"]);
+pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType;
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule);
 

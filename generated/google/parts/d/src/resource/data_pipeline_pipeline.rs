@@ -242,7 +242,6 @@ impl<S> DataPipelinePipelineConfig<S> {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataPipelinePipelineState {
     /// `STATE_ACTIVE`
@@ -261,7 +260,6 @@ pub enum DataPipelinePipelineState {
 rt::values!(DataPipelinePipelineState, ["STATE_ACTIVE", "STATE_ARCHIVED", "STATE_PAUSED", "STATE_RESUMING", "STATE_STOPPING", "STATE_UNSPECIFIED"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataPipelinePipelineType {
     /// `PIPELINE_TYPE_BATCH`
@@ -916,7 +914,6 @@ impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvir
 }
 
 /// The values of `flexrs_goal`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal {
     /// `FLEXRS_COST_OPTIMIZED`
@@ -929,7 +926,6 @@ pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterE
 rt::values!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal, ["FLEXRS_COST_OPTIMIZED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_UNSPECIFIED"]);
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration {
     /// `WORKER_IP_PRIVATE`
@@ -1178,17 +1174,7 @@ impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEn
 }
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration {
-    /// `WORKER_IP_PRIVATE`
-    WorkerIpPrivate,
-    /// `WORKER_IP_PUBLIC`
-    WorkerIpPublic,
-    /// `WORKER_IP_UNSPECIFIED`
-    WorkerIpUnspecified,
-}
-rt::values!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC", "WORKER_IP_UNSPECIFIED"]);
+pub use self::DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration as DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration;
 
 // Equal shapes are one type, which is defined under its shortest path.
 pub use super::data_fusion_instance::{

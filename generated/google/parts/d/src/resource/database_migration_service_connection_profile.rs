@@ -284,7 +284,6 @@ impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileRole {
     /// `DESTINATION`
@@ -1086,7 +1085,6 @@ impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference {
 }
 
 /// The values of `activation_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy {
     /// `ALWAYS`
@@ -1097,7 +1095,6 @@ pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPoli
 rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy, ["ALWAYS", "NEVER"]);
 
 /// The values of `data_disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType {
     /// `PD_HDD`
@@ -1108,7 +1105,6 @@ pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType {
 rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType, ["PD_HDD", "PD_SSD"]);
 
 /// The values of `edition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition {
     /// `ENTERPRISE`
@@ -1185,7 +1181,6 @@ impl DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileMysqlSslType {
     /// `NONE`

@@ -365,7 +365,6 @@ impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
 }
 
 /// The values of `dump_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobDumpType {
     /// `LOGICAL`
@@ -376,7 +375,6 @@ pub enum DatabaseMigrationServiceMigrationJobDumpType {
 rt::values!(DatabaseMigrationServiceMigrationJobDumpType, ["LOGICAL", "PHYSICAL"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobType {
     /// `CONTINUOUS`
@@ -481,7 +479,6 @@ impl DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference {
 }
 
 /// The values of `dump_parallel_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel {
     /// `MAX`
@@ -728,7 +725,6 @@ impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputR
 }
 
 /// The values of `objects_selection_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType {
     /// `ALL_OBJECTS`
@@ -826,7 +822,6 @@ impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectC
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType {
     /// `DATABASE`

@@ -377,7 +377,6 @@ impl<S> DataflowJobConfig<S> {
 }
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataflowJobIpConfiguration {
     /// `WORKER_IP_PRIVATE`
@@ -388,7 +387,6 @@ pub enum DataflowJobIpConfiguration {
 rt::values!(DataflowJobIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC"]);
 
 /// The values of `on_delete`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataflowJobOnDelete {
     /// `cancel`

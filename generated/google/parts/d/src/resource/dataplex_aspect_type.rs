@@ -230,7 +230,6 @@ impl<S> DataplexAspectTypeConfig<S> {
 }
 
 /// The values of `data_classification`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataplexAspectTypeDataClassification {
     /// `DATA_CLASSIFICATION_UNSPECIFIED`

@@ -772,7 +772,6 @@ impl DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference {
 }
 
 /// The values of `table_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType {
     /// `BIGLAKE`
@@ -1678,7 +1677,6 @@ impl DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReferenc
 }
 
 /// The values of `statistic`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic {
     /// `MAX`

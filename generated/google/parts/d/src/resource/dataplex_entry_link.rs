@@ -245,7 +245,6 @@ impl DataplexEntryLinkEntryReferencesOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataplexEntryLinkEntryReferencesType {
     /// `SOURCE`

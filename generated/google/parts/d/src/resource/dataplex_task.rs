@@ -651,7 +651,6 @@ impl DataplexTaskTriggerSpecOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataplexTaskTriggerSpecType {
     /// `ON_DEMAND`

@@ -981,7 +981,6 @@ impl DataprocBatchRuntimeConfigAutotuningConfigOutputReference {
 }
 
 /// The values of `scenarios`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocBatchRuntimeConfigAutotuningConfigScenarios {
     /// `AUTO`
@@ -1089,7 +1088,6 @@ impl DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputRefe
 }
 
 /// The values of `user_workload_authentication_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType {
     /// `END_USER_CREDENTIALS`

@@ -506,7 +506,6 @@ impl DataprocClusterClusterConfigOutputReference {
 }
 
 /// The values of `cluster_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigClusterTier {
     /// `CLUSTER_TIER_PREMIUM`
@@ -519,7 +518,6 @@ pub enum DataprocClusterClusterConfigClusterTier {
 rt::values!(DataprocClusterClusterConfigClusterTier, ["CLUSTER_TIER_PREMIUM", "CLUSTER_TIER_STANDARD", "CLUSTER_TIER_UNSPECIFIED"]);
 
 /// The values of `cluster_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigClusterType {
     /// `CLUSTER_TYPE_UNSPECIFIED`
@@ -534,7 +532,6 @@ pub enum DataprocClusterClusterConfigClusterType {
 rt::values!(DataprocClusterClusterConfigClusterType, ["CLUSTER_TYPE_UNSPECIFIED", "SINGLE_NODE", "STANDARD", "ZERO_SCALE"]);
 
 /// The values of `engine`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigEngine {
     /// `DEFAULT`
@@ -1295,7 +1292,6 @@ impl DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference {
 }
 
 /// The values of `preemptibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility {
     /// `NON_PREEMPTIBLE`
@@ -1690,7 +1686,6 @@ impl DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference {
 }
 
 /// The values of `roles`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles {
     /// `DRIVER`
@@ -1742,7 +1737,6 @@ impl DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference {
 }
 
 /// The values of `metric_source`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource {
     /// `HDFS`
@@ -1859,7 +1853,6 @@ impl DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputRefere
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType {
     /// `ANY_RESERVATION`

@@ -302,7 +302,6 @@ impl DataprocMetastoreFederationBackendMetastoresOutputReference {
 }
 
 /// The values of `metastore_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreFederationBackendMetastoresMetastoreType {
     /// `BIGQUERY`

@@ -408,7 +408,6 @@ impl<S> DataprocMetastoreServiceConfig<S> {
 }
 
 /// The values of `database_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceDatabaseType {
     /// `MYSQL`
@@ -419,7 +418,6 @@ pub enum DataprocMetastoreServiceDatabaseType {
 rt::values!(DataprocMetastoreServiceDatabaseType, ["MYSQL", "SPANNER"]);
 
 /// The values of `release_channel`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceReleaseChannel {
     /// `CANARY`
@@ -430,7 +428,6 @@ pub enum DataprocMetastoreServiceReleaseChannel {
 rt::values!(DataprocMetastoreServiceReleaseChannel, ["CANARY", "STABLE"]);
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceTier {
     /// `DEVELOPER`
@@ -551,7 +548,6 @@ impl DataprocMetastoreServiceHiveMetastoreConfigOutputReference {
 }
 
 /// The values of `endpoint_protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol {
     /// `GRPC`
@@ -599,7 +595,6 @@ impl DataprocMetastoreServiceMaintenanceWindowOutputReference {
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceMaintenanceWindowDayOfWeek {
     /// `FRIDAY`
@@ -722,7 +717,6 @@ impl DataprocMetastoreServiceScalingConfigOutputReference {
 }
 
 /// The values of `instance_size`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceScalingConfigInstanceSize {
     /// `EXTRA_LARGE`
@@ -831,7 +825,6 @@ impl DataprocMetastoreServiceTelemetryConfigOutputReference {
 }
 
 /// The values of `log_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceTelemetryConfigLogFormat {
     /// `JSON`

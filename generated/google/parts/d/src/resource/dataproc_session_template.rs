@@ -293,7 +293,6 @@ impl DataprocSessionTemplateJupyterSessionOutputReference {
 }
 
 /// The values of `kernel`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataprocSessionTemplateJupyterSessionKernel {
     /// `PYTHON`

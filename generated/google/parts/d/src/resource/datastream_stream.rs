@@ -1557,7 +1557,6 @@ impl DatastreamStreamSourceConfigSpannerSourceConfigOutputReference {
 }
 
 /// The values of `spanner_rpc_priority`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority {
     /// `HIGH`
@@ -2120,7 +2119,6 @@ impl DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputRe
 }
 
 /// The values of `compression`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression {
     /// `GZIP`
@@ -2131,7 +2129,6 @@ pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatComp
 rt::values!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression, ["GZIP", "NO_COMPRESSION"]);
 
 /// The values of `schema_file_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat {
     /// `AVRO_SCHEMA_FILE`
@@ -2725,7 +2722,6 @@ impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTime
 }
 
 /// The values of `partitioning_time_granularity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity {
     /// `PARTITIONING_TIME_GRANULARITY_DAY`
@@ -2842,21 +2838,7 @@ impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitParti
 }
 
 /// The values of `partitioning_time_granularity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity {
-    /// `PARTITIONING_TIME_GRANULARITY_DAY`
-    PartitioningTimeGranularityDay,
-    /// `PARTITIONING_TIME_GRANULARITY_HOUR`
-    PartitioningTimeGranularityHour,
-    /// `PARTITIONING_TIME_GRANULARITY_MONTH`
-    PartitioningTimeGranularityMonth,
-    /// `PARTITIONING_TIME_GRANULARITY_UNSPECIFIED`
-    PartitioningTimeGranularityUnspecified,
-    /// `PARTITIONING_TIME_GRANULARITY_YEAR`
-    PartitioningTimeGranularityYear,
-}
-rt::values!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity, ["PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_YEAR"]);
+pub use self::DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity as DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity;
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier, R0 = required::collection, R1 = required::database);
 

@@ -211,7 +211,6 @@ impl<S> DeploymentManagerDeploymentConfig<S> {
 }
 
 /// The values of `create_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeploymentManagerDeploymentCreatePolicy {
     /// `ACQUIRE`
@@ -222,7 +221,6 @@ pub enum DeploymentManagerDeploymentCreatePolicy {
 rt::values!(DeploymentManagerDeploymentCreatePolicy, ["ACQUIRE", "CREATE_OR_ACQUIRE"]);
 
 /// The values of `delete_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeploymentManagerDeploymentDeletePolicy {
     /// `ABANDON`

@@ -275,7 +275,6 @@ impl<S> DialogflowAgentConfig<S> {
 }
 
 /// The values of `api_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowAgentApiVersion {
     /// `API_VERSION_V1`
@@ -288,7 +287,6 @@ pub enum DialogflowAgentApiVersion {
 rt::values!(DialogflowAgentApiVersion, ["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"]);
 
 /// The values of `match_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowAgentMatchMode {
     /// `MATCH_MODE_HYBRID`
@@ -299,7 +297,6 @@ pub enum DialogflowAgentMatchMode {
 rt::values!(DialogflowAgentMatchMode, ["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"]);
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowAgentTier {
     /// `TIER_ENTERPRISE`

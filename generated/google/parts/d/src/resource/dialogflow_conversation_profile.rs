@@ -453,7 +453,6 @@ impl DialogflowConversationProfileNewMessageEventNotificationConfigOutputReferen
 }
 
 /// The values of `message_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat {
     /// `JSON`
@@ -572,7 +571,6 @@ impl DialogflowConversationProfileSttConfigOutputReference {
 }
 
 /// The values of `audio_encoding`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowConversationProfileSttConfigAudioEncoding {
     /// `AUDIOENCODING_SPEEX_WITH_HEADER_BYTE`
@@ -595,7 +593,6 @@ pub enum DialogflowConversationProfileSttConfigAudioEncoding {
 rt::values!(DialogflowConversationProfileSttConfigAudioEncoding, ["AUDIOENCODING_SPEEX_WITH_HEADER_BYTE", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_OGG_OPUS", "AUDIO_ENCODING_UNSPECIFIED"]);
 
 /// The values of `speech_model_variant`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowConversationProfileSttConfigSpeechModelVariant {
     /// `SPEECH_MODEL_VARIANT_UNSPECIFIED`
@@ -935,7 +932,6 @@ impl DialogflowConversationProfileTtsConfigVoiceOutputReference {
 }
 
 /// The values of `ssml_gender`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowConversationProfileTtsConfigVoiceSsmlGender {
     /// `SSML_VOICE_GENDER_FEMALE`
@@ -1681,7 +1677,6 @@ impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConf
 }
 
 /// The values of `section_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes {
     /// `ACTION`

@@ -236,7 +236,6 @@ impl<S> DialogflowCxEntityTypeConfig<S> {
 }
 
 /// The values of `auto_expansion_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxEntityTypeAutoExpansionMode {
     /// `AUTO_EXPANSION_MODE_DEFAULT`
@@ -247,7 +246,6 @@ pub enum DialogflowCxEntityTypeAutoExpansionMode {
 rt::values!(DialogflowCxEntityTypeAutoExpansionMode, ["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"]);
 
 /// The values of `kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxEntityTypeKind {
     /// `KIND_LIST`

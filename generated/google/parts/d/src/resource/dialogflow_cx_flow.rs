@@ -575,7 +575,6 @@ impl DialogflowCxFlowNluSettingsOutputReference {
 }
 
 /// The values of `model_training_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxFlowNluSettingsModelTrainingMode {
     /// `MODEL_TRAINING_MODE_AUTOMATIC`
@@ -586,7 +585,6 @@ pub enum DialogflowCxFlowNluSettingsModelTrainingMode {
 rt::values!(DialogflowCxFlowNluSettingsModelTrainingMode, ["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"]);
 
 /// The values of `model_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxFlowNluSettingsModelType {
     /// `MODEL_TYPE_ADVANCED`

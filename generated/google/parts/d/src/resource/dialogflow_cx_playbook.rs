@@ -219,7 +219,6 @@ impl<S> DialogflowCxPlaybookConfig<S> {
 }
 
 /// The values of `playbook_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxPlaybookPlaybookType {
     /// `PLAYBOOK_TYPE_UNSPECIFIED`

@@ -268,7 +268,6 @@ impl<S> DialogflowCxSecuritySettingsConfig<S> {
 }
 
 /// The values of `purge_data_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsPurgeDataTypes {
     /// `DIALOGFLOW_HISTORY`
@@ -277,7 +276,6 @@ pub enum DialogflowCxSecuritySettingsPurgeDataTypes {
 rt::values!(DialogflowCxSecuritySettingsPurgeDataTypes, ["DIALOGFLOW_HISTORY"]);
 
 /// The values of `redaction_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRedactionScope {
     /// `REDACT_DISK_STORAGE`
@@ -286,7 +284,6 @@ pub enum DialogflowCxSecuritySettingsRedactionScope {
 rt::values!(DialogflowCxSecuritySettingsRedactionScope, ["REDACT_DISK_STORAGE"]);
 
 /// The values of `redaction_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRedactionStrategy {
     /// `REDACT_WITH_SERVICE`
@@ -295,7 +292,6 @@ pub enum DialogflowCxSecuritySettingsRedactionStrategy {
 rt::values!(DialogflowCxSecuritySettingsRedactionStrategy, ["REDACT_WITH_SERVICE"]);
 
 /// The values of `retention_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRetentionStrategy {
     /// `REMOVE_AFTER_CONVERSATION`
@@ -373,7 +369,6 @@ impl DialogflowCxSecuritySettingsAudioExportSettingsOutputReference {
 }
 
 /// The values of `audio_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat {
     /// `MP3`

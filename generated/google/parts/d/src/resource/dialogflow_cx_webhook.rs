@@ -403,7 +403,6 @@ impl DialogflowCxWebhookGenericWebServiceOutputReference {
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceHttpMethod {
     /// `DELETE`
@@ -424,7 +423,6 @@ pub enum DialogflowCxWebhookGenericWebServiceHttpMethod {
 rt::values!(DialogflowCxWebhookGenericWebServiceHttpMethod, ["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"]);
 
 /// The values of `service_agent_auth`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceServiceAgentAuth {
     /// `ACCESS_TOKEN`
@@ -437,7 +435,6 @@ pub enum DialogflowCxWebhookGenericWebServiceServiceAgentAuth {
 rt::values!(DialogflowCxWebhookGenericWebServiceServiceAgentAuth, ["ACCESS_TOKEN", "ID_TOKEN", "NONE"]);
 
 /// The values of `webhook_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceWebhookType {
     /// `FLEXIBLE`

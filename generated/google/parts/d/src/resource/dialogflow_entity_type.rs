@@ -155,17 +155,7 @@ impl<S> DialogflowEntityTypeConfig<S> {
 }
 
 /// The values of `kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DialogflowEntityTypeKind {
-    /// `KIND_LIST`
-    KindList,
-    /// `KIND_MAP`
-    KindMap,
-    /// `KIND_REGEXP`
-    KindRegexp,
-}
-rt::values!(DialogflowEntityTypeKind, ["KIND_LIST", "KIND_MAP", "KIND_REGEXP"]);
+pub use super::dialogflow_cx_entity_type::DialogflowCxEntityTypeKind as DialogflowEntityTypeKind;
 
 rt::shape!(DialogflowEntityTypeEntitiesOutputReference, DialogflowEntityTypeEntities, R0 = required::synonyms, R1 = required::value);
 

@@ -304,7 +304,6 @@ impl DialogflowEnvironmentTextToSpeechSettingsOutputReference {
 }
 
 /// The values of `output_audio_encoding`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding {
     /// `OUTPUT_AUDIO_ENCODING_ALAW`

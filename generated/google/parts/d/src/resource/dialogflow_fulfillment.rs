@@ -174,7 +174,6 @@ impl DialogflowFulfillmentFeaturesOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowFulfillmentFeaturesType {
     /// `SMALLTALK`

@@ -185,7 +185,6 @@ impl<S> DialogflowGeneratorConfig<S> {
 }
 
 /// The values of `trigger_event`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowGeneratorTriggerEvent {
     /// `AGENT_MESSAGE`
@@ -457,7 +456,6 @@ impl DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowGeneratorSummarizationContextSummarizationSectionsType {
     /// `ACTION`
@@ -619,7 +617,6 @@ impl DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMe
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole {
     /// `AUTOMATED_AGENT`

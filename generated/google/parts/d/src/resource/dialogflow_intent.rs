@@ -270,7 +270,6 @@ impl<S> DialogflowIntentConfig<S> {
 }
 
 /// The values of `default_response_platforms`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowIntentDefaultResponsePlatforms {
     /// `ACTIONS_ON_GOOGLE`
@@ -295,7 +294,6 @@ pub enum DialogflowIntentDefaultResponsePlatforms {
 rt::values!(DialogflowIntentDefaultResponsePlatforms, ["ACTIONS_ON_GOOGLE", "FACEBOOK", "GOOGLE_HANGOUTS", "KIK", "LINE", "SKYPE", "SLACK", "TELEGRAM", "VIBER"]);
 
 /// The values of `webhook_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DialogflowIntentWebhookState {
     /// `WEBHOOK_STATE_ENABLED`

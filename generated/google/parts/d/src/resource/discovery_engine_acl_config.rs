@@ -134,7 +134,6 @@ impl DiscoveryEngineAclConfigIdpConfigOutputReference {
 }
 
 /// The values of `idp_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineAclConfigIdpConfigIdpType {
     /// `GSUITE`

@@ -219,7 +219,6 @@ impl<S> DiscoveryEngineChatEngineConfig<S> {
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineChatEngineIndustryVertical {
     /// `GENERIC`

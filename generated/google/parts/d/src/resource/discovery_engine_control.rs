@@ -277,7 +277,6 @@ impl<S> DiscoveryEngineControlConfig<S> {
 }
 
 /// The values of `solution_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineControlSolutionType {
     /// `SOLUTION_TYPE_CHAT`
@@ -292,7 +291,6 @@ pub enum DiscoveryEngineControlSolutionType {
 rt::values!(DiscoveryEngineControlSolutionType, ["SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT", "SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH"]);
 
 /// The values of `use_cases`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineControlUseCases {
     /// `SEARCH_USE_CASE_BROWSE`
@@ -635,7 +633,6 @@ impl DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference {
 }
 
 /// The values of `attribute_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType {
     /// `FRESHNESS`
@@ -646,7 +643,6 @@ pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType {
 rt::values!(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType, ["FRESHNESS", "NUMERICAL"]);
 
 /// The values of `interpolation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType {
     /// `LINEAR`

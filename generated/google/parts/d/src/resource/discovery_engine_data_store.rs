@@ -261,7 +261,6 @@ impl<S> DiscoveryEngineDataStoreConfig<S> {
 }
 
 /// The values of `content_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineDataStoreContentConfig {
     /// `CONTENT_REQUIRED`
@@ -274,7 +273,6 @@ pub enum DiscoveryEngineDataStoreContentConfig {
 rt::values!(DiscoveryEngineDataStoreContentConfig, ["CONTENT_REQUIRED", "NO_CONTENT", "PUBLIC_WEBSITE"]);
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineDataStoreIndustryVertical {
     /// `GENERIC`
@@ -287,19 +285,7 @@ pub enum DiscoveryEngineDataStoreIndustryVertical {
 rt::values!(DiscoveryEngineDataStoreIndustryVertical, ["GENERIC", "HEALTHCARE_FHIR", "MEDIA"]);
 
 /// The values of `solution_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DiscoveryEngineDataStoreSolutionTypes {
-    /// `SOLUTION_TYPE_CHAT`
-    SolutionTypeChat,
-    /// `SOLUTION_TYPE_GENERATIVE_CHAT`
-    SolutionTypeGenerativeChat,
-    /// `SOLUTION_TYPE_RECOMMENDATION`
-    SolutionTypeRecommendation,
-    /// `SOLUTION_TYPE_SEARCH`
-    SolutionTypeSearch,
-}
-rt::values!(DiscoveryEngineDataStoreSolutionTypes, ["SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT", "SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH"]);
+pub use super::discovery_engine_control::DiscoveryEngineControlSolutionType as DiscoveryEngineDataStoreSolutionTypes;
 
 rt::shape!(DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference, DiscoveryEngineDataStoreAdvancedSiteSearchConfig);
 

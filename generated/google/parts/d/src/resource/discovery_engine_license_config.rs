@@ -192,7 +192,6 @@ impl<S> DiscoveryEngineLicenseConfigConfig<S> {
 }
 
 /// The values of `subscription_term`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineLicenseConfigSubscriptionTerm {
     /// `SUBSCRIPTION_TERM_CUSTOM`
@@ -213,7 +212,6 @@ pub enum DiscoveryEngineLicenseConfigSubscriptionTerm {
 rt::values!(DiscoveryEngineLicenseConfigSubscriptionTerm, ["SUBSCRIPTION_TERM_CUSTOM", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_UNSPECIFIED"]);
 
 /// The values of `subscription_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineLicenseConfigSubscriptionTier {
     /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`

@@ -201,7 +201,6 @@ impl<S> DiscoveryEngineRecommendationEngineConfig<S> {
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineRecommendationEngineIndustryVertical {
     /// `GENERIC`
@@ -298,7 +297,6 @@ impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputRef
 }
 
 /// The values of `training_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState {
     /// `PAUSED`

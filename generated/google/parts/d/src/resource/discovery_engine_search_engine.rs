@@ -283,17 +283,7 @@ impl<S> DiscoveryEngineSearchEngineConfig<S> {
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DiscoveryEngineSearchEngineIndustryVertical {
-    /// `GENERIC`
-    Generic,
-    /// `HEALTHCARE_FHIR`
-    HealthcareFhir,
-    /// `MEDIA`
-    Media,
-}
-rt::values!(DiscoveryEngineSearchEngineIndustryVertical, ["GENERIC", "HEALTHCARE_FHIR", "MEDIA"]);
+pub use super::discovery_engine_data_store::DiscoveryEngineDataStoreIndustryVertical as DiscoveryEngineSearchEngineIndustryVertical;
 
 rt::shape!(DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference, DiscoveryEngineSearchEngineKnowledgeGraphConfig);
 
@@ -415,7 +405,6 @@ impl DiscoveryEngineSearchEngineSearchEngineConfigOutputReference {
 }
 
 /// The values of `required_subscription_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier {
     /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
@@ -448,7 +437,6 @@ pub enum DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier {
 rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier, ["SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_UNSPECIFIED"]);
 
 /// The values of `search_add_ons`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns {
     /// `SEARCH_ADD_ON_LLM`
@@ -457,7 +445,6 @@ pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns {
 rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns, ["SEARCH_ADD_ON_LLM"]);
 
 /// The values of `search_tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchTier {
     /// `SEARCH_TIER_ENTERPRISE`

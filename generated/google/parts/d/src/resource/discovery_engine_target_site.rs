@@ -209,7 +209,6 @@ impl<S> DiscoveryEngineTargetSiteConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineTargetSiteType {
     /// `EXCLUDE`

@@ -495,7 +495,6 @@ impl DiscoveryEngineWidgetConfigUiSettingsOutputReference {
 }
 
 /// The values of `interaction_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsInteractionType {
     /// `SEARCH_ONLY`
@@ -508,7 +507,6 @@ pub enum DiscoveryEngineWidgetConfigUiSettingsInteractionType {
 rt::values!(DiscoveryEngineWidgetConfigUiSettingsInteractionType, ["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"]);
 
 /// The values of `result_description_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType {
     /// `EXTRACTIVE_ANSWER`
@@ -787,7 +785,6 @@ impl DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference 
 }
 
 /// The values of `image_source`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource {
     /// `ALL_AVAILABLE_SOURCES`
@@ -895,7 +892,6 @@ impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMa
 }
 
 /// The values of `device_visibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility {
     /// `DESKTOP`

@@ -272,7 +272,6 @@ impl<S> DnsManagedZoneConfig<S> {
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneVisibility {
     /// `private`
@@ -380,7 +379,6 @@ impl DnsManagedZoneDnssecConfigOutputReference {
 }
 
 /// The values of `non_existence`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigNonExistence {
     /// `nsec`
@@ -391,7 +389,6 @@ pub enum DnsManagedZoneDnssecConfigNonExistence {
 rt::values!(DnsManagedZoneDnssecConfigNonExistence, ["nsec", "nsec3"]);
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigState {
     /// `off`
@@ -568,7 +565,6 @@ impl DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference {
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm {
     /// `ecdsap256sha256`
@@ -585,7 +581,6 @@ pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm {
 rt::values!(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm, ["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"]);
 
 /// The values of `key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType {
     /// `keySigning`
@@ -661,7 +656,6 @@ impl DnsManagedZoneForwardingConfigTargetNameServersOutputReference {
 }
 
 /// The values of `forwarding_path`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsManagedZoneForwardingConfigTargetNameServersForwardingPath {
     /// `default`

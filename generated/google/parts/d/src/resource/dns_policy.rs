@@ -330,15 +330,7 @@ impl DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference {
 }
 
 /// The values of `forwarding_path`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath {
-    /// `default`
-    Default,
-    /// `private`
-    Private,
-}
-rt::values!(DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath, ["default", "private"]);
+pub use super::dns_managed_zone::DnsManagedZoneForwardingConfigTargetNameServersForwardingPath as DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath;
 
 rt::shape!(DnsPolicyDns64ConfigScopeOutputReference, DnsPolicyDns64ConfigScope);
 

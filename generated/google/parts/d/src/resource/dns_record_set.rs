@@ -558,7 +558,6 @@ impl DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutput
 }
 
 /// The values of `ip_protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol {
     /// `tcp`
@@ -569,7 +568,6 @@ pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIp
 rt::values!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol, ["tcp", "udp"]);
 
 /// The values of `load_balancer_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType {
     /// `globalL7ilb`

@@ -226,7 +226,6 @@ impl DnsResponsePolicyRuleLocalDataLocalDatasOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DnsResponsePolicyRuleLocalDataLocalDatasType {
     /// `A`

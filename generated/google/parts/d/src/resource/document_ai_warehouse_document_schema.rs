@@ -387,7 +387,6 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference {
 }
 
 /// The values of `retrieval_importance`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance {
     /// `HIGH`
@@ -735,23 +734,7 @@ impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsProp
 }
 
 /// The values of `retrieval_importance`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance {
-    /// `HIGH`
-    High,
-    /// `HIGHER`
-    Higher,
-    /// `HIGHEST`
-    Highest,
-    /// `LOW`
-    Low,
-    /// `LOWEST`
-    Lowest,
-    /// `MEDIUM`
-    Medium,
-}
-rt::values!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance, ["HIGH", "HIGHER", "HIGHEST", "LOW", "LOWEST", "MEDIUM"]);
+pub use self::DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance;
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaIdentityOutputReference, DocumentAiWarehouseDocumentSchemaIdentity, R0 = required::location, R1 = required::name, R2 = required::project_number);
 

@@ -138,7 +138,6 @@ impl<S> DocumentAiWarehouseLocationConfig<S> {
 }
 
 /// The values of `access_control_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationAccessControlMode {
     /// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID`
@@ -151,7 +150,6 @@ pub enum DocumentAiWarehouseLocationAccessControlMode {
 rt::values!(DocumentAiWarehouseLocationAccessControlMode, ["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_UNIVERSAL_ACCESS"]);
 
 /// The values of `database_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationDatabaseType {
     /// `DB_CLOUD_SQL_POSTGRES`
@@ -162,7 +160,6 @@ pub enum DocumentAiWarehouseLocationDatabaseType {
 rt::values!(DocumentAiWarehouseLocationDatabaseType, ["DB_CLOUD_SQL_POSTGRES", "DB_INFRA_SPANNER"]);
 
 /// The values of `document_creator_default_role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationDocumentCreatorDefaultRole {
     /// `DOCUMENT_ADMIN`

@@ -352,7 +352,6 @@ impl<S> EdgecontainerClusterConfig<S> {
 }
 
 /// The values of `release_channel`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EdgecontainerClusterReleaseChannel {
     /// `NONE`
@@ -828,7 +827,6 @@ impl EdgecontainerClusterControlPlaneLocalOutputReference {
 }
 
 /// The values of `shared_deployment_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy {
     /// `ALLOWED`

@@ -487,7 +487,6 @@ impl EventarcPipelineLoggingConfigOutputReference {
 }
 
 /// The values of `log_severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EventarcPipelineLoggingConfigLogSeverity {
     /// `ALERT`

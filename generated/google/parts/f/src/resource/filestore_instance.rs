@@ -361,7 +361,6 @@ impl<S> FilestoreInstanceConfig<S> {
 }
 
 /// The values of `desired_replica_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceDesiredReplicaState {
     /// `PAUSED`
@@ -372,7 +371,6 @@ pub enum FilestoreInstanceDesiredReplicaState {
 rt::values!(FilestoreInstanceDesiredReplicaState, ["PAUSED", "READY"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceProtocol {
     /// `NFS_V3`
@@ -548,7 +546,6 @@ impl FilestoreInstanceInitialReplicationOutputReference {
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceInitialReplicationRole {
     /// `ACTIVE`
@@ -649,7 +646,6 @@ impl FilestoreInstanceNetworksOutputReference {
 }
 
 /// The values of `connect_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceNetworksConnectMode {
     /// `DIRECT_PEERING`
@@ -662,7 +658,6 @@ pub enum FilestoreInstanceNetworksConnectMode {
 rt::values!(FilestoreInstanceNetworksConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"]);
 
 /// The values of `modes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceNetworksModes {
     /// `ADDRESS_MODE_UNSPECIFIED`
@@ -913,7 +908,6 @@ impl FilestoreInstanceFileSharesNfsExportOptionsOutputReference {
 }
 
 /// The values of `access_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceFileSharesNfsExportOptionsAccessMode {
     /// `READ_ONLY`
@@ -924,7 +918,6 @@ pub enum FilestoreInstanceFileSharesNfsExportOptionsAccessMode {
 rt::values!(FilestoreInstanceFileSharesNfsExportOptionsAccessMode, ["READ_ONLY", "READ_WRITE"]);
 
 /// The values of `squash_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FilestoreInstanceFileSharesNfsExportOptionsSquashMode {
     /// `NO_ROOT_SQUASH`

@@ -179,7 +179,6 @@ impl<S> FirebaseAppCheckResourcePolicyConfig<S> {
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirebaseAppCheckResourcePolicyEnforcementMode {
     /// `ENFORCED`

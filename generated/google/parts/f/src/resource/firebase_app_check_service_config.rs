@@ -144,15 +144,7 @@ impl<S> FirebaseAppCheckServiceConfigConfig<S> {
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirebaseAppCheckServiceConfigEnforcementMode {
-    /// `ENFORCED`
-    Enforced,
-    /// `UNENFORCED`
-    Unenforced,
-}
-rt::values!(FirebaseAppCheckServiceConfigEnforcementMode, ["ENFORCED", "UNENFORCED"]);
+pub use super::firebase_app_check_resource_policy::FirebaseAppCheckResourcePolicyEnforcementMode as FirebaseAppCheckServiceConfigEnforcementMode;
 
 rt::shape!(FirebaseAppCheckServiceConfigIdentityOutputReference, FirebaseAppCheckServiceConfigIdentity, R0 = required::service_id);
 

@@ -314,7 +314,6 @@ impl<S> FirebaseAppHostingBackendConfig<S> {
 }
 
 /// The values of `serving_locality`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirebaseAppHostingBackendServingLocality {
     /// `GLOBAL_ACCESS`

@@ -31,7 +31,7 @@ impl FirebaseRemoteConfigRemoteConfig {
         rt::optional("conditions").list().block::<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>(),
         rt::computed("id"),
         rt::computed("name"),
-        rt::optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>().rules(&[ rt::Rule::Within("parameters", &[ rt::Rule::Within("value_type", &[ rt::Rule::Values(&["BOOLEAN", "JSON", "NUMBER", "STRING"]), rt::Rule::MayBeEmpty, ]), ]), ]),
+        rt::optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>(),
         rt::optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
         rt::optional("project"),
         rt::optional("timeouts").block::<FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference>(),
@@ -197,7 +197,6 @@ impl FirebaseRemoteConfigRemoteConfigConditionsOutputReference {
 }
 
 /// The values of `tag_color`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirebaseRemoteConfigRemoteConfigConditionsTagColor {
     /// `BLUE`
@@ -316,8 +315,6 @@ impl<S> FirebaseRemoteConfigRemoteConfigParameters<S> {
     /// The data type for all values of this parameter in the current version of the template. Default value: "STRING"
     /// Possible values: \["STRING", "BOOLEAN", "NUMBER", "JSON"\]
     ///
-    /// Takes a [`FirebaseRemoteConfigRemoteConfigParametersValueType`].
-    ///
     /// Optional.
     #[track_caller]
     pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
@@ -329,7 +326,7 @@ impl FirebaseRemoteConfigRemoteConfigParametersOutputReference {
         rt::optional("default_value").list().block::<FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference>().items(0, 1),
         rt::optional("description"),
         rt::required("parameter_name"),
-        rt::optional("value_type").rules(&[ rt::Rule::ValuesInAnyCase(FirebaseRemoteConfigRemoteConfigParametersValueType::VALUES), rt::Rule::MayBeEmpty, ]),
+        rt::optional("value_type"),
     ];
 
     /// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
@@ -361,21 +358,6 @@ impl FirebaseRemoteConfigRemoteConfigParametersOutputReference {
     #[inline]
     pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
 }
-
-/// The values of `value_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirebaseRemoteConfigRemoteConfigParametersValueType {
-    /// `BOOLEAN`
-    Boolean,
-    /// `JSON`
-    Json,
-    /// `NUMBER`
-    Number,
-    /// `STRING`
-    String,
-}
-rt::values!(FirebaseRemoteConfigRemoteConfigParametersValueType, ["BOOLEAN", "JSON", "NUMBER", "STRING"]);
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigVersionOutputReference);
 
@@ -556,7 +538,6 @@ pub use super::firebase_app_hosting_build::{
 pub use self::{
     FirebaseRemoteConfigRemoteConfigParameters as FirebaseRemoteConfigRemoteConfigParameterGroupsParameters,
     FirebaseRemoteConfigRemoteConfigParametersOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersOutputReference,
-    FirebaseRemoteConfigRemoteConfigParametersValueType as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersValueType,
     FirebaseRemoteConfigRemoteConfigParametersConditionalValues as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValues,
     FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesOutputReference,
     FirebaseRemoteConfigRemoteConfigParametersDefaultValue as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValue,

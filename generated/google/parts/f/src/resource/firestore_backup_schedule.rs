@@ -178,7 +178,6 @@ impl FirestoreBackupScheduleWeeklyRecurrenceOutputReference {
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreBackupScheduleWeeklyRecurrenceDay {
     /// `DAY_OF_WEEK_UNSPECIFIED`

@@ -349,7 +349,6 @@ impl<S> FirestoreDatabaseConfig<S> {
 }
 
 /// The values of `app_engine_integration_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseAppEngineIntegrationMode {
     /// `DISABLED`
@@ -360,7 +359,6 @@ pub enum FirestoreDatabaseAppEngineIntegrationMode {
 rt::values!(FirestoreDatabaseAppEngineIntegrationMode, ["DISABLED", "ENABLED"]);
 
 /// The values of `concurrency_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseConcurrencyMode {
     /// `OPTIMISTIC`
@@ -373,7 +371,6 @@ pub enum FirestoreDatabaseConcurrencyMode {
 rt::values!(FirestoreDatabaseConcurrencyMode, ["OPTIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS", "PESSIMISTIC"]);
 
 /// The values of `database_edition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseDatabaseEdition {
     /// `ENTERPRISE`
@@ -384,7 +381,6 @@ pub enum FirestoreDatabaseDatabaseEdition {
 rt::values!(FirestoreDatabaseDatabaseEdition, ["ENTERPRISE", "STANDARD"]);
 
 /// The values of `delete_protection_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseDeleteProtectionState {
     /// `DELETE_PROTECTION_DISABLED`
@@ -397,7 +393,6 @@ pub enum FirestoreDatabaseDeleteProtectionState {
 rt::values!(FirestoreDatabaseDeleteProtectionState, ["DELETE_PROTECTION_DISABLED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_STATE_UNSPECIFIED"]);
 
 /// The values of `firestore_data_access_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseFirestoreDataAccessMode {
     /// `DATA_ACCESS_MODE_DISABLED`
@@ -408,18 +403,9 @@ pub enum FirestoreDatabaseFirestoreDataAccessMode {
 rt::values!(FirestoreDatabaseFirestoreDataAccessMode, ["DATA_ACCESS_MODE_DISABLED", "DATA_ACCESS_MODE_ENABLED"]);
 
 /// The values of `mongodb_compatible_data_access_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirestoreDatabaseMongodbCompatibleDataAccessMode {
-    /// `DATA_ACCESS_MODE_DISABLED`
-    DataAccessModeDisabled,
-    /// `DATA_ACCESS_MODE_ENABLED`
-    DataAccessModeEnabled,
-}
-rt::values!(FirestoreDatabaseMongodbCompatibleDataAccessMode, ["DATA_ACCESS_MODE_DISABLED", "DATA_ACCESS_MODE_ENABLED"]);
+pub use self::FirestoreDatabaseFirestoreDataAccessMode as FirestoreDatabaseMongodbCompatibleDataAccessMode;
 
 /// The values of `point_in_time_recovery_enablement`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabasePointInTimeRecoveryEnablement {
     /// `POINT_IN_TIME_RECOVERY_DISABLED`
@@ -430,7 +416,6 @@ pub enum FirestoreDatabasePointInTimeRecoveryEnablement {
 rt::values!(FirestoreDatabasePointInTimeRecoveryEnablement, ["POINT_IN_TIME_RECOVERY_DISABLED", "POINT_IN_TIME_RECOVERY_ENABLED"]);
 
 /// The values of `realtime_updates_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseRealtimeUpdatesMode {
     /// `REALTIME_UPDATES_MODE_DISABLED`
@@ -441,7 +426,6 @@ pub enum FirestoreDatabaseRealtimeUpdatesMode {
 rt::values!(FirestoreDatabaseRealtimeUpdatesMode, ["REALTIME_UPDATES_MODE_DISABLED", "REALTIME_UPDATES_MODE_ENABLED"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreDatabaseType {
     /// `DATASTORE_MODE`

@@ -289,7 +289,6 @@ impl FirestoreFieldIndexConfigIndexesOutputReference {
 }
 
 /// The values of `array_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesArrayConfig {
     /// `CONTAINS`
@@ -298,7 +297,6 @@ pub enum FirestoreFieldIndexConfigIndexesArrayConfig {
 rt::values!(FirestoreFieldIndexConfigIndexesArrayConfig, ["CONTAINS"]);
 
 /// The values of `order`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesOrder {
     /// `ASCENDING`
@@ -309,7 +307,6 @@ pub enum FirestoreFieldIndexConfigIndexesOrder {
 rt::values!(FirestoreFieldIndexConfigIndexesOrder, ["ASCENDING", "DESCENDING"]);
 
 /// The values of `query_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesQueryScope {
     /// `COLLECTION`

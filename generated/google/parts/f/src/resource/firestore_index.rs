@@ -223,7 +223,6 @@ impl<S> FirestoreIndexConfig<S> {
 }
 
 /// The values of `api_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreIndexApiScope {
     /// `ANY_API`
@@ -236,7 +235,6 @@ pub enum FirestoreIndexApiScope {
 rt::values!(FirestoreIndexApiScope, ["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"]);
 
 /// The values of `density`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreIndexDensity {
     /// `DENSE`
@@ -249,7 +247,6 @@ pub enum FirestoreIndexDensity {
 rt::values!(FirestoreIndexDensity, ["DENSE", "SPARSE_ALL", "SPARSE_ANY"]);
 
 /// The values of `query_scope`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirestoreIndexQueryScope {
     /// `COLLECTION`
@@ -344,24 +341,10 @@ impl FirestoreIndexFieldsOutputReference {
 }
 
 /// The values of `array_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirestoreIndexFieldsArrayConfig {
-    /// `CONTAINS`
-    Contains,
-}
-rt::values!(FirestoreIndexFieldsArrayConfig, ["CONTAINS"]);
+pub use super::firestore_field::FirestoreFieldIndexConfigIndexesArrayConfig as FirestoreIndexFieldsArrayConfig;
 
 /// The values of `order`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirestoreIndexFieldsOrder {
-    /// `ASCENDING`
-    Ascending,
-    /// `DESCENDING`
-    Descending,
-}
-rt::values!(FirestoreIndexFieldsOrder, ["ASCENDING", "DESCENDING"]);
+pub use super::firestore_field::FirestoreFieldIndexConfigIndexesOrder as FirestoreIndexFieldsOrder;
 
 rt::shape!(FirestoreIndexFieldsSearchConfigOutputReference, FirestoreIndexFieldsSearchConfig);
 

@@ -233,7 +233,6 @@ impl FolderAccessApprovalSettingsEnrolledServicesOutputReference {
 }
 
 /// The values of `enrollment_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FolderAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
     /// `BLOCK_ALL`

@@ -203,7 +203,6 @@ impl<S> GeminiCodeToolsSettingBindingConfig<S> {
 }
 
 /// The values of `product`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GeminiCodeToolsSettingBindingProduct {
     /// `GEMINI_CODE_ASSIST`

@@ -203,13 +203,7 @@ impl<S> GeminiLoggingSettingBindingConfig<S> {
 }
 
 /// The values of `product`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GeminiLoggingSettingBindingProduct {
-    /// `GEMINI_CODE_ASSIST`
-    GeminiCodeAssist,
-}
-rt::values!(GeminiLoggingSettingBindingProduct, ["GEMINI_CODE_ASSIST"]);
+pub use super::gemini_code_tools_setting_binding::GeminiCodeToolsSettingBindingProduct as GeminiLoggingSettingBindingProduct;
 
 rt::shape!(GeminiLoggingSettingBindingIdentityOutputReference, GeminiLoggingSettingBindingIdentity, R0 = required::logging_setting_id, R1 = required::setting_binding_id);
 

@@ -203,7 +203,6 @@ impl<S> GeminiReleaseChannelSettingBindingConfig<S> {
 }
 
 /// The values of `product`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GeminiReleaseChannelSettingBindingProduct {
     /// `GEMINI_CLOUD_ASSIST`

@@ -819,7 +819,6 @@ impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputR
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek {
     /// `FRIDAY`

@@ -421,7 +421,6 @@ impl GkeBackupRestorePlanRestoreConfigOutputReference {
 }
 
 /// The values of `cluster_resource_conflict_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy {
     /// `USE_BACKUP_VERSION`
@@ -432,7 +431,6 @@ pub enum GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy {
 rt::values!(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy, ["USE_BACKUP_VERSION", "USE_EXISTING_VERSION"]);
 
 /// The values of `namespaced_resource_restore_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode {
     /// `DELETE_AND_RESTORE`
@@ -449,7 +447,6 @@ pub enum GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode {
 rt::values!(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode, ["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT"]);
 
 /// The values of `volume_data_restore_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy {
     /// `NO_VOLUME_DATA_RESTORATION`
@@ -668,20 +665,9 @@ impl GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputRefer
 }
 
 /// The values of `policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy {
-    /// `NO_VOLUME_DATA_RESTORATION`
-    NoVolumeDataRestoration,
-    /// `RESTORE_VOLUME_DATA_FROM_BACKUP`
-    RestoreVolumeDataFromBackup,
-    /// `REUSE_VOLUME_HANDLE_FROM_BACKUP`
-    ReuseVolumeHandleFromBackup,
-}
-rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy, ["NO_VOLUME_DATA_RESTORATION", "RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP"]);
+pub use self::GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy as GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy;
 
 /// The values of `volume_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType {
     /// `GCE_PERSISTENT_DISK`
@@ -830,7 +816,6 @@ impl GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputRefer
 }
 
 /// The values of `op`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp {
     /// `ADD`

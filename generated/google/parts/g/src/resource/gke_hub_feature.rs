@@ -400,7 +400,6 @@ impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference {
 }
 
 /// The values of `management`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement {
     /// `MANAGEMENT_AUTOMATIC`
@@ -437,17 +436,7 @@ impl GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference {
 }
 
 /// The values of `management`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GkeHubFeatureFleetDefaultMemberConfigMeshManagement {
-    /// `MANAGEMENT_AUTOMATIC`
-    ManagementAutomatic,
-    /// `MANAGEMENT_MANUAL`
-    ManagementManual,
-    /// `MANAGEMENT_UNSPECIFIED`
-    ManagementUnspecified,
-}
-rt::values!(GkeHubFeatureFleetDefaultMemberConfigMeshManagement, ["MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL", "MANAGEMENT_UNSPECIFIED"]);
+pub use self::GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement as GkeHubFeatureFleetDefaultMemberConfigMeshManagement;
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontroller, R0 = required::policy_controller_hub_config);
 
@@ -897,7 +886,6 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
 }
 
 /// The values of `install_spec`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec {
     /// `INSTALL_SPEC_DETACHED`
@@ -1290,7 +1278,6 @@ impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubCon
 }
 
 /// The values of `pod_affinity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity {
     /// `AFFINITY_UNSPECIFIED`
@@ -1400,7 +1387,6 @@ impl GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReferenc
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode {
     /// `COPY`

@@ -264,7 +264,6 @@ impl GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference {
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode {
     /// `DISABLED`
@@ -314,7 +313,6 @@ impl GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode {
     /// `BASIC`
@@ -327,7 +325,6 @@ pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode {
 rt::values!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE"]);
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode {
     /// `VULNERABILITY_BASIC`

@@ -266,7 +266,6 @@ impl GkeHubScopeRbacRoleBindingRoleOutputReference {
 }
 
 /// The values of `predefined_role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeHubScopeRbacRoleBindingRolePredefinedRole {
     /// `ADMIN`

@@ -463,7 +463,6 @@ impl GkeonpremBareMetalClusterBinaryAuthorizationOutputReference {
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode {
     /// `DISABLED`
@@ -766,7 +765,6 @@ impl GkeonpremBareMetalClusterNodeConfigOutputReference {
 }
 
 /// The values of `container_runtime`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterNodeConfigContainerRuntime {
     /// `CONTAINERD`
@@ -917,7 +915,6 @@ impl GkeonpremBareMetalClusterUpgradePolicyOutputReference {
 }
 
 /// The values of `policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterUpgradePolicyPolicy {
     /// `CONCURRENT`

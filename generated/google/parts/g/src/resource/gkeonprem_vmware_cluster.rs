@@ -469,7 +469,6 @@ impl<S> GkeonpremVmwareClusterConfig<S> {
 }
 
 /// The values of `skip_validations`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeonpremVmwareClusterSkipValidations {
     /// `ALL`

@@ -494,7 +494,6 @@ impl GkeonpremVmwareNodePoolConfigTaintsOutputReference {
 }
 
 /// The values of `effect`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GkeonpremVmwareNodePoolConfigTaintsEffect {
     /// `EFFECT_UNSPECIFIED`

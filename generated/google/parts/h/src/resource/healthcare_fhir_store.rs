@@ -349,7 +349,6 @@ impl<S> HealthcareFhirStoreConfig<S> {
 }
 
 /// The values of `complex_data_type_reference_parsing`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HealthcareFhirStoreComplexDataTypeReferenceParsing {
     /// `COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED`
@@ -362,7 +361,6 @@ pub enum HealthcareFhirStoreComplexDataTypeReferenceParsing {
 rt::values!(HealthcareFhirStoreComplexDataTypeReferenceParsing, ["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"]);
 
 /// The values of `version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HealthcareFhirStoreVersion {
     /// `DSTU2`
@@ -708,7 +706,6 @@ impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputRefere
 }
 
 /// The values of `schema_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType {
     /// `ANALYTICS`
@@ -760,7 +757,6 @@ impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedP
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType {
     /// `DAY`

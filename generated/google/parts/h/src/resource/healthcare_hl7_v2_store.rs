@@ -335,7 +335,6 @@ impl HealthcareHl7V2StoreParserConfigOutputReference {
 }
 
 /// The values of `version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HealthcareHl7V2StoreParserConfigVersion {
     /// `V1`

@@ -1509,7 +1509,6 @@ impl HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol {
     /// `NFSV3`
@@ -1522,7 +1521,6 @@ pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol {
 rt::values!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol, ["NFSV3", "NFSV41", "PROTOCOL_UNSPECIFIED"]);
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier {
     /// `REGIONAL`

@@ -82,7 +82,6 @@ impl<S> IamTestablePermissionsConfig<S> {
 }
 
 /// The values of `custom_support_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamTestablePermissionsCustomSupportLevel {
     /// `NOT_SUPPORTED`
@@ -95,7 +94,6 @@ pub enum IamTestablePermissionsCustomSupportLevel {
 rt::values!(IamTestablePermissionsCustomSupportLevel, ["NOT_SUPPORTED", "SUPPORTED", "TESTING"]);
 
 /// The values of `stages`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamTestablePermissionsStages {
     /// `ALPHA`

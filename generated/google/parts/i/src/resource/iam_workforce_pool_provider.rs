@@ -368,7 +368,6 @@ impl<S> IamWorkforcePoolProviderConfig<S> {
 }
 
 /// The values of `scim_usage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderScimUsage {
     /// `ENABLED_FOR_GROUPS`
@@ -471,7 +470,6 @@ impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference {
 }
 
 /// The values of `attributes_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType {
     /// `AZURE_AD_GROUPS_DISPLAY_NAME`
@@ -737,7 +735,6 @@ impl IamWorkforcePoolProviderOidcWebSsoConfigOutputReference {
 }
 
 /// The values of `assertion_claims_behavior`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior {
     /// `MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS`
@@ -748,7 +745,6 @@ pub enum IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior {
 rt::values!(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior, ["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"]);
 
 /// The values of `response_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderOidcWebSsoConfigResponseType {
     /// `CODE`

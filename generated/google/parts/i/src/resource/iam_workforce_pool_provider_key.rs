@@ -177,7 +177,6 @@ impl<S> IamWorkforcePoolProviderKeyConfig<S> {
 }
 
 /// The values of `use`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderKeyUse {
     /// `ENCRYPTION`
@@ -248,7 +247,6 @@ impl IamWorkforcePoolProviderKeyKeyDataOutputReference {
 }
 
 /// The values of `key_spec`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderKeyKeyDataKeySpec {
     /// `RSA_2048`

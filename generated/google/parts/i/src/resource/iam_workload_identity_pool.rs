@@ -243,7 +243,6 @@ impl<S> IamWorkloadIdentityPoolConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkloadIdentityPoolMode {
     /// `FEDERATION_ONLY`
@@ -381,7 +380,6 @@ impl IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference {
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm {
     /// `ECDSA_P256`

@@ -234,7 +234,6 @@ impl IapSettingsAccessSettingsOutputReference {
 }
 
 /// The values of `identity_sources`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsIdentitySources {
     /// `WORKFORCE_IDENTITY_FEDERATION`
@@ -577,7 +576,6 @@ impl IapSettingsAccessSettingsReauthSettingsOutputReference {
 }
 
 /// The values of `method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsReauthSettingsMethod {
     /// `ENROLLED_SECOND_FACTORS`
@@ -590,7 +588,6 @@ pub enum IapSettingsAccessSettingsReauthSettingsMethod {
 rt::values!(IapSettingsAccessSettingsReauthSettingsMethod, ["ENROLLED_SECOND_FACTORS", "LOGIN", "SECURE_KEY"]);
 
 /// The values of `policy_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsReauthSettingsPolicyType {
     /// `DEFAULT`
@@ -743,7 +740,6 @@ impl IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference {
 }
 
 /// The values of `output_credentials`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials {
     /// `HEADER`

@@ -334,7 +334,6 @@ impl IdentityPlatformConfigMfaOutputReference {
 }
 
 /// The values of `enabled_providers`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IdentityPlatformConfigMfaEnabledProviders {
     /// `PHONE_SMS`
@@ -343,7 +342,6 @@ pub enum IdentityPlatformConfigMfaEnabledProviders {
 rt::values!(IdentityPlatformConfigMfaEnabledProviders, ["PHONE_SMS"]);
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IdentityPlatformConfigMfaState {
     /// `DISABLED`
@@ -741,17 +739,7 @@ impl IdentityPlatformConfigMfaProviderConfigsOutputReference {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum IdentityPlatformConfigMfaProviderConfigsState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-    /// `MANDATORY`
-    Mandatory,
-}
-rt::values!(IdentityPlatformConfigMfaProviderConfigsState, ["DISABLED", "ENABLED", "MANDATORY"]);
+pub use self::IdentityPlatformConfigMfaState as IdentityPlatformConfigMfaProviderConfigsState;
 
 rt::shape!(IdentityPlatformConfigMonitoringRequestLoggingOutputReference, IdentityPlatformConfigMonitoringRequestLogging);
 

@@ -381,7 +381,6 @@ impl<S> IntegrationConnectorsConnectionConfig<S> {
 }
 
 /// The values of `eventing_enablement_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionEventingEnablementType {
     /// `EVENTING_AND_CONNECTION`
@@ -513,7 +512,6 @@ impl IntegrationConnectorsConnectionAuthConfigOutputReference {
 }
 
 /// The values of `auth_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionAuthConfigAuthType {
     /// `AUTH_TYPE_UNSPECIFIED`
@@ -829,7 +827,6 @@ impl IntegrationConnectorsConnectionLogConfigOutputReference {
 }
 
 /// The values of `level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionLogConfigLevel {
     /// `DEBUG`
@@ -1032,7 +1029,6 @@ impl IntegrationConnectorsConnectionSslConfigOutputReference {
 }
 
 /// The values of `client_cert_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigClientCertType {
     /// `PEM`
@@ -1041,16 +1037,9 @@ pub enum IntegrationConnectorsConnectionSslConfigClientCertType {
 rt::values!(IntegrationConnectorsConnectionSslConfigClientCertType, ["PEM"]);
 
 /// The values of `server_cert_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum IntegrationConnectorsConnectionSslConfigServerCertType {
-    /// `PEM`
-    Pem,
-}
-rt::values!(IntegrationConnectorsConnectionSslConfigServerCertType, ["PEM"]);
+pub use self::IntegrationConnectorsConnectionSslConfigClientCertType as IntegrationConnectorsConnectionSslConfigServerCertType;
 
 /// The values of `trust_model`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigTrustModel {
     /// `INSECURE`
@@ -1063,7 +1052,6 @@ pub enum IntegrationConnectorsConnectionSslConfigTrustModel {
 rt::values!(IntegrationConnectorsConnectionSslConfigTrustModel, ["INSECURE", "PRIVATE", "PUBLIC"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigType {
     /// `MTLS`
@@ -1420,7 +1408,6 @@ impl IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputRefere
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType {
     /// `CUSTOMER_MANAGED`
@@ -1657,7 +1644,6 @@ impl IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference {
 }
 
 /// The values of `auth_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType {
     /// `USER_PASSWORD`
@@ -1805,15 +1791,7 @@ impl IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKe
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType {
-    /// `CUSTOMER_MANAGED`
-    CustomerManaged,
-    /// `GOOGLE_MANAGED`
-    GoogleManaged,
-}
-rt::values!(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType, ["CUSTOMER_MANAGED", "GOOGLE_MANAGED"]);
+pub use self::IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType as IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType;
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference, IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword);
 

@@ -284,7 +284,6 @@ impl<S> IntegrationsAuthConfigConfig<S> {
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationsAuthConfigVisibility {
     /// `CLIENT_VISIBLE`
@@ -765,7 +764,6 @@ impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputRefer
 }
 
 /// The values of `request_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType {
     /// `ENCODED_HEADER`

@@ -122,7 +122,6 @@ impl<S> KmsAutokeyConfigConfig<S> {
 }
 
 /// The values of `key_project_resolution_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsAutokeyConfigKeyProjectResolutionMode {
     /// `DEDICATED_KEY_PROJECT`

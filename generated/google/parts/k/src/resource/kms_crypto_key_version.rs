@@ -153,7 +153,6 @@ impl<S> KmsCryptoKeyVersionConfig<S> {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsCryptoKeyVersionState {
     /// `DESTROYED`

@@ -160,7 +160,6 @@ impl<S> KmsEkmConnectionConfig<S> {
 }
 
 /// The values of `key_management_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsEkmConnectionKeyManagementMode {
     /// `CLOUD_KMS`

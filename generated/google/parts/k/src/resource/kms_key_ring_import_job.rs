@@ -167,7 +167,6 @@ impl<S> KmsKeyRingImportJobConfig<S> {
 }
 
 /// The values of `import_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsKeyRingImportJobImportMethod {
     /// `RSA_OAEP_3072_SHA1_AES_256`
@@ -186,7 +185,6 @@ pub enum KmsKeyRingImportJobImportMethod {
 rt::values!(KmsKeyRingImportJobImportMethod, ["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_4096_SHA256", "RSA_OAEP_4096_SHA256_AES_256"]);
 
 /// The values of `protection_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsKeyRingImportJobProtectionLevel {
     /// `EXTERNAL`

@@ -100,7 +100,6 @@ impl<S> KmsProjectAutokeyConfigConfig<S> {
 }
 
 /// The values of `key_project_resolution_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KmsProjectAutokeyConfigKeyProjectResolutionMode {
     /// `DISABLED`

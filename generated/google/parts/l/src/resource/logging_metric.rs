@@ -369,7 +369,6 @@ impl LoggingMetricMetricDescriptorOutputReference {
 }
 
 /// The values of `metric_kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorMetricKind {
     /// `CUMULATIVE`
@@ -382,7 +381,6 @@ pub enum LoggingMetricMetricDescriptorMetricKind {
 rt::values!(LoggingMetricMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE"]);
 
 /// The values of `value_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorValueType {
     /// `BOOL`
@@ -605,7 +603,6 @@ impl LoggingMetricMetricDescriptorLabelsOutputReference {
 }
 
 /// The values of `value_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorLabelsValueType {
     /// `BOOL`

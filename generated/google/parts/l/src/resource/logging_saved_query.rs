@@ -198,7 +198,6 @@ impl<S> LoggingSavedQueryConfig<S> {
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoggingSavedQueryVisibility {
     /// `PRIVATE`

@@ -439,7 +439,6 @@ impl<S> LookerInstanceConfig<S> {
 }
 
 /// The values of `platform_edition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LookerInstancePlatformEdition {
     /// `LOOKER_CORE_EMBED_ANNUAL`
@@ -682,7 +681,6 @@ impl LookerInstanceMaintenanceWindowOutputReference {
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LookerInstanceMaintenanceWindowDayOfWeek {
     /// `FRIDAY`

@@ -312,7 +312,6 @@ impl<S> MemcacheInstanceConfig<S> {
 }
 
 /// The values of `memcache_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemcacheInstanceMemcacheVersion {
     /// `MEMCACHE_1_5`
@@ -595,7 +594,6 @@ impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
     /// `DAY_OF_WEEK_UNSPECIFIED`

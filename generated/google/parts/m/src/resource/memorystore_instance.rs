@@ -579,7 +579,6 @@ impl<S> MemorystoreInstanceConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstanceMode {
     /// `CLUSTER`
@@ -590,7 +589,6 @@ pub enum MemorystoreInstanceMode {
 rt::values!(MemorystoreInstanceMode, ["CLUSTER", "CLUSTER_DISABLED"]);
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstanceServerCaMode {
     /// `CUSTOMER_MANAGED_CAS_CA`
@@ -726,7 +724,6 @@ impl MemorystoreInstanceCrossInstanceReplicationConfigOutputReference {
 }
 
 /// The values of `instance_role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole {
     /// `INSTANCE_ROLE_UNSPECIFIED`
@@ -985,7 +982,6 @@ impl MemorystoreInstancePersistenceConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstancePersistenceConfigMode {
     /// `AOF`
@@ -1154,7 +1150,6 @@ impl MemorystoreInstanceZoneDistributionConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstanceZoneDistributionConfigMode {
     /// `MULTI_ZONE`
@@ -1299,7 +1294,6 @@ impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference 
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
     /// `DAY_OF_WEEK_UNSPECIFIED`

@@ -331,7 +331,6 @@ impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferenc
 }
 
 /// The values of `persistent_disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType {
     /// `PERSISTENT_DISK_TYPE_BALANCED`

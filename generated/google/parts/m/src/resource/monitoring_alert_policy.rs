@@ -239,7 +239,6 @@ impl<S> MonitoringAlertPolicyConfig<S> {
 }
 
 /// The values of `combiner`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyCombiner {
     /// `AND`
@@ -252,7 +251,6 @@ pub enum MonitoringAlertPolicyCombiner {
 rt::values!(MonitoringAlertPolicyCombiner, ["AND", "AND_WITH_MATCHING_RESOURCE", "OR"]);
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicySeverity {
     /// `CRITICAL`
@@ -335,7 +333,6 @@ impl MonitoringAlertPolicyAlertStrategyOutputReference {
 }
 
 /// The values of `notification_prompts`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyAlertStrategyNotificationPrompts {
     /// `CLOSED`
@@ -813,7 +810,6 @@ impl MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputRefere
 }
 
 /// The values of `evaluation_missing_data`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData {
     /// `EVALUATION_MISSING_DATA_ACTIVE`
@@ -1244,7 +1240,6 @@ impl MonitoringAlertPolicyConditionsConditionThresholdOutputReference {
 }
 
 /// The values of `comparison`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionThresholdComparison {
     /// `COMPARISON_EQ`
@@ -1263,17 +1258,7 @@ pub enum MonitoringAlertPolicyConditionsConditionThresholdComparison {
 rt::values!(MonitoringAlertPolicyConditionsConditionThresholdComparison, ["COMPARISON_EQ", "COMPARISON_GE", "COMPARISON_GT", "COMPARISON_LE", "COMPARISON_LT", "COMPARISON_NE"]);
 
 /// The values of `evaluation_missing_data`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData {
-    /// `EVALUATION_MISSING_DATA_ACTIVE`
-    EvaluationMissingDataActive,
-    /// `EVALUATION_MISSING_DATA_INACTIVE`
-    EvaluationMissingDataInactive,
-    /// `EVALUATION_MISSING_DATA_NO_OP`
-    EvaluationMissingDataNoOp,
-}
-rt::values!(MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData, ["EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_NO_OP"]);
+pub use self::MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData as MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData;
 
 rt::shape!(MonitoringAlertPolicyDocumentationLinksOutputReference, MonitoringAlertPolicyDocumentationLinks);
 
@@ -1393,7 +1378,6 @@ impl MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference {
 }
 
 /// The values of `cross_series_reducer`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer {
     /// `REDUCE_COUNT`
@@ -1428,7 +1412,6 @@ pub enum MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesRe
 rt::values!(MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer, ["REDUCE_COUNT", "REDUCE_COUNT_FALSE", "REDUCE_COUNT_TRUE", "REDUCE_FRACTION_TRUE", "REDUCE_MAX", "REDUCE_MEAN", "REDUCE_MIN", "REDUCE_NONE", "REDUCE_PERCENTILE_05", "REDUCE_PERCENTILE_50", "REDUCE_PERCENTILE_95", "REDUCE_PERCENTILE_99", "REDUCE_STDDEV", "REDUCE_SUM"]);
 
 /// The values of `per_series_aligner`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner {
     /// `ALIGN_COUNT`
@@ -1664,23 +1647,7 @@ impl MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference {
 }
 
 /// The values of `comparison`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison {
-    /// `COMPARISON_EQ`
-    ComparisonEq,
-    /// `COMPARISON_GE`
-    ComparisonGe,
-    /// `COMPARISON_GT`
-    ComparisonGt,
-    /// `COMPARISON_LE`
-    ComparisonLe,
-    /// `COMPARISON_LT`
-    ComparisonLt,
-    /// `COMPARISON_NE`
-    ComparisonNe,
-}
-rt::values!(MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison, ["COMPARISON_EQ", "COMPARISON_GE", "COMPARISON_GT", "COMPARISON_LE", "COMPARISON_LT", "COMPARISON_NE"]);
+pub use self::MonitoringAlertPolicyConditionsConditionThresholdComparison as MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison;
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference, MonitoringAlertPolicyConditionsConditionThresholdForecastOptions, R0 = required::forecast_horizon);
 

@@ -248,7 +248,6 @@ impl<S> MonitoringMetricDescriptorConfig<S> {
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorLaunchStage {
     /// `ALPHA`
@@ -271,7 +270,6 @@ pub enum MonitoringMetricDescriptorLaunchStage {
 rt::values!(MonitoringMetricDescriptorLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "LAUNCH_STAGE_UNSPECIFIED", "PRELAUNCH", "UNIMPLEMENTED"]);
 
 /// The values of `metric_kind`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorMetricKind {
     /// `CUMULATIVE`
@@ -286,7 +284,6 @@ pub enum MonitoringMetricDescriptorMetricKind {
 rt::values!(MonitoringMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE", "METRIC_KIND_UNSPECIFIED"]);
 
 /// The values of `value_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorValueType {
     /// `BOOL`
@@ -357,7 +354,6 @@ impl MonitoringMetricDescriptorLabelsOutputReference {
 }
 
 /// The values of `value_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorLabelsValueType {
     /// `BOOL`

@@ -251,7 +251,6 @@ impl<S> MonitoringSloConfig<S> {
 }
 
 /// The values of `calendar_period`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringSloCalendarPeriod {
     /// `DAY`

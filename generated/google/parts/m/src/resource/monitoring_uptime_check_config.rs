@@ -299,7 +299,6 @@ impl<S> MonitoringUptimeCheckConfigConfig<S> {
 }
 
 /// The values of `checker_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigCheckerType {
     /// `STATIC_IP_CHECKERS`
@@ -365,7 +364,6 @@ impl MonitoringUptimeCheckConfigContentMatchersOutputReference {
 }
 
 /// The values of `matcher`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigContentMatchersMatcher {
     /// `CONTAINS_STRING`
@@ -617,7 +615,6 @@ impl MonitoringUptimeCheckConfigHttpCheckOutputReference {
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckContentType {
     /// `TYPE_UNSPECIFIED`
@@ -630,7 +627,6 @@ pub enum MonitoringUptimeCheckConfigHttpCheckContentType {
 rt::values!(MonitoringUptimeCheckConfigHttpCheckContentType, ["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"]);
 
 /// The values of `request_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckRequestMethod {
     /// `GET`
@@ -718,7 +714,6 @@ impl MonitoringUptimeCheckConfigResourceGroupOutputReference {
 }
 
 /// The values of `resource_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigResourceGroupResourceType {
     /// `AWS_ELB_LOAD_BALANCER`
@@ -830,7 +825,6 @@ impl MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference {
 }
 
 /// The values of `json_matcher`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher {
     /// `EXACT_MATCH`
@@ -878,7 +872,6 @@ impl MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputRefere
 }
 
 /// The values of `status_class`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass {
     /// `STATUS_CLASS_1XX`
@@ -1002,7 +995,6 @@ impl MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReferen
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType {
     /// `OIDC_TOKEN`

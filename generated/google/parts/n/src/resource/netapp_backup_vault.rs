@@ -254,7 +254,6 @@ impl<S> NetappBackupVaultConfig<S> {
 }
 
 /// The values of `backup_vault_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappBackupVaultBackupVaultType {
     /// `BACKUP_VAULT_TYPE_UNSPECIFIED`

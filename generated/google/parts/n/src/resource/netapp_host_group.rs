@@ -210,7 +210,6 @@ impl<S> NetappHostGroupConfig<S> {
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappHostGroupOsType {
     /// `ESXI`
@@ -223,7 +222,6 @@ pub enum NetappHostGroupOsType {
 rt::values!(NetappHostGroupOsType, ["ESXI", "LINUX", "WINDOWS"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappHostGroupType {
     /// `ISCSI_INITIATOR`

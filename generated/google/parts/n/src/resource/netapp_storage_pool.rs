@@ -460,7 +460,6 @@ impl<S> NetappStoragePoolConfig<S> {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappStoragePoolMode {
     /// `DEFAULT`
@@ -473,7 +472,6 @@ pub enum NetappStoragePoolMode {
 rt::values!(NetappStoragePoolMode, ["DEFAULT", "MODE_UNSPECIFIED", "ONTAP"]);
 
 /// The values of `qos_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappStoragePoolQosType {
     /// `AUTO`
@@ -486,7 +484,6 @@ pub enum NetappStoragePoolQosType {
 rt::values!(NetappStoragePoolQosType, ["AUTO", "MANUAL", "QOS_TYPE_UNSPECIFIED"]);
 
 /// The values of `scale_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappStoragePoolScaleType {
     /// `SCALE_TYPE_DEFAULT`
@@ -499,7 +496,6 @@ pub enum NetappStoragePoolScaleType {
 rt::values!(NetappStoragePoolScaleType, ["SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT", "SCALE_TYPE_UNSPECIFIED"]);
 
 /// The values of `service_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappStoragePoolServiceLevel {
     /// `EXTREME`
@@ -514,7 +510,6 @@ pub enum NetappStoragePoolServiceLevel {
 rt::values!(NetappStoragePoolServiceLevel, ["EXTREME", "FLEX", "PREMIUM", "STANDARD"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappStoragePoolType {
     /// `FILE`

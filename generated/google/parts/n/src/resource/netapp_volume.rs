@@ -588,7 +588,6 @@ impl<S> NetappVolumeConfig<S> {
 }
 
 /// The values of `protocols`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeProtocols {
     /// `ISCSI`
@@ -603,7 +602,6 @@ pub enum NetappVolumeProtocols {
 rt::values!(NetappVolumeProtocols, ["ISCSI", "NFSV3", "NFSV4", "SMB"]);
 
 /// The values of `restricted_actions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeRestrictedActions {
     /// `DELETE`
@@ -612,7 +610,6 @@ pub enum NetappVolumeRestrictedActions {
 rt::values!(NetappVolumeRestrictedActions, ["DELETE"]);
 
 /// The values of `security_style`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeSecurityStyle {
     /// `NTFS`
@@ -623,7 +620,6 @@ pub enum NetappVolumeSecurityStyle {
 rt::values!(NetappVolumeSecurityStyle, ["NTFS", "UNIX"]);
 
 /// The values of `smb_settings`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeSmbSettings {
     /// `ACCESS_BASED_ENUMERATION`
@@ -769,17 +765,7 @@ impl NetappVolumeBlockDevicesOutputReference {
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetappVolumeBlockDevicesOsType {
-    /// `ESXI`
-    Esxi,
-    /// `LINUX`
-    Linux,
-    /// `WINDOWS`
-    Windows,
-}
-rt::values!(NetappVolumeBlockDevicesOsType, ["ESXI", "LINUX", "WINDOWS"]);
+pub use super::netapp_host_group::NetappHostGroupOsType as NetappVolumeBlockDevicesOsType;
 
 rt::shape!(NetappVolumeCacheParametersOutputReference, NetappVolumeCacheParameters);
 
@@ -1098,7 +1084,6 @@ impl NetappVolumeHybridReplicationParametersOutputReference {
 }
 
 /// The values of `hybrid_replication_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeHybridReplicationParametersHybridReplicationType {
     /// `CONTINUOUS_REPLICATION`
@@ -1113,7 +1098,6 @@ pub enum NetappVolumeHybridReplicationParametersHybridReplicationType {
 rt::values!(NetappVolumeHybridReplicationParametersHybridReplicationType, ["CONTINUOUS_REPLICATION", "MIGRATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"]);
 
 /// The values of `replication_schedule`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeHybridReplicationParametersReplicationSchedule {
     /// `DAILY`
@@ -1350,7 +1334,6 @@ impl NetappVolumeTieringPolicyOutputReference {
 }
 
 /// The values of `tier_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeTieringPolicyTierAction {
     /// `ENABLED`
@@ -1585,7 +1568,6 @@ impl NetappVolumeExportPolicyRulesOutputReference {
 }
 
 /// The values of `access_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeExportPolicyRulesAccessType {
     /// `READ_NONE`
@@ -1598,7 +1580,6 @@ pub enum NetappVolumeExportPolicyRulesAccessType {
 rt::values!(NetappVolumeExportPolicyRulesAccessType, ["READ_NONE", "READ_ONLY", "READ_WRITE"]);
 
 /// The values of `squash_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeExportPolicyRulesSquashMode {
     /// `ALL_SQUASH`

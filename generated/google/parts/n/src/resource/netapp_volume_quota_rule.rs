@@ -231,7 +231,6 @@ impl<S> NetappVolumeQuotaRuleConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetappVolumeQuotaRuleType {
     /// `DEFAULT_GROUP_QUOTA`

@@ -349,17 +349,7 @@ impl<S> NetappVolumeReplicationConfig<S> {
 }
 
 /// The values of `replication_schedule`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetappVolumeReplicationReplicationSchedule {
-    /// `DAILY`
-    Daily,
-    /// `EVERY_10_MINUTES`
-    Every10Minutes,
-    /// `HOURLY`
-    Hourly,
-}
-rt::values!(NetappVolumeReplicationReplicationSchedule, ["DAILY", "EVERY_10_MINUTES", "HOURLY"]);
+pub use super::netapp_volume::NetappVolumeHybridReplicationParametersReplicationSchedule as NetappVolumeReplicationReplicationSchedule;
 
 rt::shape!(NetappVolumeReplicationDestinationVolumeParametersOutputReference, NetappVolumeReplicationDestinationVolumeParameters, R0 = required::storage_pool);
 
@@ -576,15 +566,7 @@ impl NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputRefere
 }
 
 /// The values of `tier_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction {
-    /// `ENABLED`
-    Enabled,
-    /// `PAUSED`
-    Paused,
-}
-rt::values!(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction, ["ENABLED", "PAUSED"]);
+pub use super::netapp_volume::NetappVolumeTieringPolicyTierAction as NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction;
 
 // What the getters of repeated blocks and objects return.
 pub type NetappVolumeReplicationHybridPeeringDetailsList = rt::List<NetappVolumeReplicationHybridPeeringDetailsOutputReference>;

@@ -205,7 +205,6 @@ impl<S> NetworkConnectivityGroupConfig<S> {
 }
 
 /// The values of `name`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityGroupName {
     /// `center`

@@ -220,7 +220,6 @@ impl<S> NetworkConnectivityHubConfig<S> {
 }
 
 /// The values of `policy_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityHubPolicyMode {
     /// `CUSTOM`
@@ -231,7 +230,6 @@ pub enum NetworkConnectivityHubPolicyMode {
 rt::values!(NetworkConnectivityHubPolicyMode, ["CUSTOM", "PRESET"]);
 
 /// The values of `preset_topology`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityHubPresetTopology {
     /// `HYBRID_INSPECTION`

@@ -308,7 +308,6 @@ impl<S> NetworkConnectivityInternalRangeConfig<S> {
 }
 
 /// The values of `overlaps`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeOverlaps {
     /// `OVERLAP_EXISTING_SUBNET_RANGE`
@@ -319,7 +318,6 @@ pub enum NetworkConnectivityInternalRangeOverlaps {
 rt::values!(NetworkConnectivityInternalRangeOverlaps, ["OVERLAP_EXISTING_SUBNET_RANGE", "OVERLAP_ROUTE_RANGE"]);
 
 /// The values of `peering`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangePeering {
     /// `FOR_PEER`
@@ -332,7 +330,6 @@ pub enum NetworkConnectivityInternalRangePeering {
 rt::values!(NetworkConnectivityInternalRangePeering, ["FOR_PEER", "FOR_SELF", "NOT_SHARED"]);
 
 /// The values of `usage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeUsage {
     /// `EXTERNAL_TO_VPC`
@@ -388,7 +385,6 @@ impl NetworkConnectivityInternalRangeAllocationOptionsOutputReference {
 }
 
 /// The values of `allocation_strategy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy {
     /// `FIRST_AVAILABLE`

@@ -271,7 +271,6 @@ impl<S> NetworkConnectivityPolicyBasedRouteConfig<S> {
 }
 
 /// The values of `next_hop_other_routes`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes {
     /// `DEFAULT_ROUTING`
@@ -346,7 +345,6 @@ impl NetworkConnectivityPolicyBasedRouteFilterOutputReference {
 }
 
 /// The values of `protocol_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityPolicyBasedRouteFilterProtocolVersion {
     /// `IPV4`

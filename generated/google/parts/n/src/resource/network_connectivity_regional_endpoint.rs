@@ -248,7 +248,6 @@ impl<S> NetworkConnectivityRegionalEndpointConfig<S> {
 }
 
 /// The values of `access_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityRegionalEndpointAccessType {
     /// `GLOBAL`

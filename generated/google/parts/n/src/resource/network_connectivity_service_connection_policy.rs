@@ -309,7 +309,6 @@ impl NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference {
 }
 
 /// The values of `producer_instance_location`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation {
     /// `CUSTOM_RESOURCE_HIERARCHY_LEVELS`

@@ -547,7 +547,6 @@ impl NetworkManagementConnectivityTestSourceOutputReference {
 }
 
 /// The values of `network_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkManagementConnectivityTestSourceNetworkType {
     /// `GCP_NETWORK`

@@ -280,7 +280,6 @@ impl<S> NetworkManagementOrganizationVpcFlowLogsConfigConfig<S> {
 }
 
 /// The values of `cross_project_metadata`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata {
     /// `CROSS_PROJECT_METADATA_DISABLED`

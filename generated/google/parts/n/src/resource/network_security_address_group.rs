@@ -214,15 +214,7 @@ impl<S> NetworkSecurityAddressGroupConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkSecurityAddressGroupType {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(NetworkSecurityAddressGroupType, ["IPV4", "IPV6"]);
+pub use super::network_connectivity_policy_based_route::NetworkConnectivityPolicyBasedRouteFilterProtocolVersion as NetworkSecurityAddressGroupType;
 
 rt::shape!(NetworkSecurityAddressGroupIdentityOutputReference, NetworkSecurityAddressGroupIdentity, R0 = required::location, R1 = required::name);
 

@@ -260,7 +260,6 @@ impl<S> NetworkSecurityAuthzPolicyConfig<S> {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyAction {
     /// `ALLOW`
@@ -273,7 +272,6 @@ pub enum NetworkSecurityAuthzPolicyAction {
 rt::values!(NetworkSecurityAuthzPolicyAction, ["ALLOW", "CUSTOM", "DENY"]);
 
 /// The values of `policy_profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyPolicyProfile {
     /// `CONTENT_AUTHZ`
@@ -415,7 +413,6 @@ impl NetworkSecurityAuthzPolicyTargetOutputReference {
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyTargetLoadBalancingScheme {
     /// `EXTERNAL_MANAGED`
@@ -951,7 +948,6 @@ impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference 
 }
 
 /// The values of `principal_selector`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector {
     /// `CLIENT_CERT_COMMON_NAME`
@@ -1164,7 +1160,6 @@ impl NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference {
 }
 
 /// The values of `base_protocol_methods_option`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption {
     /// `MATCH_BASE_PROTOCOL_METHODS`

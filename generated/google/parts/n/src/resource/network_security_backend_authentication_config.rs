@@ -215,7 +215,6 @@ impl<S> NetworkSecurityBackendAuthenticationConfigConfig<S> {
 }
 
 /// The values of `well_known_roots`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityBackendAuthenticationConfigWellKnownRoots {
     /// `NONE`

@@ -242,7 +242,6 @@ impl<S> NetworkSecurityGatewaySecurityPolicyRuleConfig<S> {
 }
 
 /// The values of `basic_profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityGatewaySecurityPolicyRuleBasicProfile {
     /// `ALLOW`

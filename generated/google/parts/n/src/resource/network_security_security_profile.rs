@@ -263,7 +263,6 @@ impl<S> NetworkSecuritySecurityProfileConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileType {
     /// `CUSTOM_INTERCEPT`
@@ -475,7 +474,6 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutp
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction {
     /// `ALERT`
@@ -490,7 +488,6 @@ pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides
 rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol {
     /// `FTP`
@@ -550,22 +547,9 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutpu
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction {
-    /// `ALERT`
-    Alert,
-    /// `ALLOW`
-    Allow,
-    /// `DEFAULT_ACTION`
-    DefaultAction,
-    /// `DENY`
-    Deny,
-}
-rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
+pub use self::NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction as NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction;
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity {
     /// `CRITICAL`
@@ -626,19 +610,7 @@ impl NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputR
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction {
-    /// `ALERT`
-    Alert,
-    /// `ALLOW`
-    Allow,
-    /// `DEFAULT_ACTION`
-    DefaultAction,
-    /// `DENY`
-    Deny,
-}
-rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
+pub use self::NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction as NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction;
 
 rt::shape!(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference, NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters, R0 = required::filtering_action, R1 = required::priority);
 
@@ -698,7 +670,6 @@ impl NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference 
 }
 
 /// The values of `filtering_action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction {
     /// `ALLOW`

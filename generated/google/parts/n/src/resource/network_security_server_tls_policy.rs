@@ -275,7 +275,6 @@ impl NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference {
 }
 
 /// The values of `client_validation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode {
     /// `ALLOW_INVALID_OR_MISSING_CLIENT_CERT`

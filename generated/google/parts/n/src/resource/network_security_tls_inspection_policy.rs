@@ -231,7 +231,6 @@ impl<S> NetworkSecurityTlsInspectionPolicyConfig<S> {
 }
 
 /// The values of `min_tls_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityTlsInspectionPolicyMinTlsVersion {
     /// `TLS_1_0`
@@ -248,7 +247,6 @@ pub enum NetworkSecurityTlsInspectionPolicyMinTlsVersion {
 rt::values!(NetworkSecurityTlsInspectionPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3", "TLS_VERSION_UNSPECIFIED"]);
 
 /// The values of `tls_feature_profile`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkSecurityTlsInspectionPolicyTlsFeatureProfile {
     /// `PROFILE_COMPATIBLE`

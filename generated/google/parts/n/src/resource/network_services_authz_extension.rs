@@ -306,7 +306,6 @@ impl<S> NetworkServicesAuthzExtensionConfig<S> {
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesAuthzExtensionLoadBalancingScheme {
     /// `EXTERNAL_MANAGED`
@@ -317,7 +316,6 @@ pub enum NetworkServicesAuthzExtensionLoadBalancingScheme {
 rt::values!(NetworkServicesAuthzExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
 
 /// The values of `wire_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesAuthzExtensionWireFormat {
     /// `EXT_AUTHZ_GRPC`

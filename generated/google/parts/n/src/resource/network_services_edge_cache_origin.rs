@@ -345,7 +345,6 @@ impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginProtocol {
     /// `HTTP`
@@ -358,7 +357,6 @@ pub enum NetworkServicesEdgeCacheOriginProtocol {
 rt::values!(NetworkServicesEdgeCacheOriginProtocol, ["HTTP", "HTTP2", "HTTPS"]);
 
 /// The values of `retry_conditions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginRetryConditions {
     /// `CONNECT_FAILURE`
@@ -455,7 +453,6 @@ impl NetworkServicesEdgeCacheOriginFlexShieldingOutputReference {
 }
 
 /// The values of `flex_shielding_regions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions {
     /// `AFRICA_SOUTH1`

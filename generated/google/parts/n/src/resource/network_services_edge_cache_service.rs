@@ -877,7 +877,6 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutput
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode {
     /// `AUTOMATIC`
@@ -1027,7 +1026,6 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutput
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode {
     /// `FOUND`
@@ -1467,7 +1465,6 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode {
     /// `BYPASS_CACHE`
@@ -1482,7 +1479,6 @@ pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCd
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode, ["BYPASS_CACHE", "CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
 
 /// The values of `signed_request_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode {
     /// `DISABLED`
@@ -1800,7 +1796,6 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
 }
 
 /// The values of `actions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions {
     /// `GENERATE_COOKIE`
@@ -1994,7 +1989,6 @@ impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPol
 }
 
 /// The values of `allowed_signature_algorithms`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms {
     /// `ED25519`

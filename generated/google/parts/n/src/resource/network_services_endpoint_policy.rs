@@ -237,7 +237,6 @@ impl<S> NetworkServicesEndpointPolicyConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEndpointPolicyType {
     /// `GRPC_SERVER`
@@ -335,7 +334,6 @@ impl NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputRefer
 }
 
 /// The values of `metadata_label_match_criteria`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria {
     /// `MATCH_ALL`

@@ -392,7 +392,6 @@ impl<S> NetworkServicesGatewayConfig<S> {
 }
 
 /// The values of `envoy_headers`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesGatewayEnvoyHeaders {
     /// `DEBUG_HEADERS`
@@ -403,18 +402,9 @@ pub enum NetworkServicesGatewayEnvoyHeaders {
 rt::values!(NetworkServicesGatewayEnvoyHeaders, ["DEBUG_HEADERS", "NONE"]);
 
 /// The values of `ip_version`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkServicesGatewayIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-}
-rt::values!(NetworkServicesGatewayIpVersion, ["IPV4", "IPV6"]);
+pub use super::network_connectivity_policy_based_route::NetworkConnectivityPolicyBasedRouteFilterProtocolVersion as NetworkServicesGatewayIpVersion;
 
 /// The values of `routing_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesGatewayRoutingMode {
     /// `EXPLICIT_ROUTING_MODE`
@@ -425,7 +415,6 @@ pub enum NetworkServicesGatewayRoutingMode {
 rt::values!(NetworkServicesGatewayRoutingMode, ["EXPLICIT_ROUTING_MODE", "NEXT_HOP_ROUTING_MODE"]);
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesGatewayType {
     /// `OPEN_MESH`

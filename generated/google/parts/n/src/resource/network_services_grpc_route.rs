@@ -456,7 +456,6 @@ impl NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference {
 }
 
 /// The values of `retry_conditions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions {
     /// `cancelled`
@@ -527,7 +526,6 @@ impl NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesGrpcRouteRulesMatchesHeadersType {
     /// `EXACT`

@@ -203,7 +203,6 @@ impl<S> NetworkServicesLbEdgeExtensionConfig<S> {
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesLbEdgeExtensionLoadBalancingScheme {
     /// `EXTERNAL_MANAGED`

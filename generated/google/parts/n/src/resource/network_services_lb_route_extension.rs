@@ -207,15 +207,7 @@ impl<S> NetworkServicesLbRouteExtensionConfig<S> {
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkServicesLbRouteExtensionLoadBalancingScheme {
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-}
-rt::values!(NetworkServicesLbRouteExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
+pub use super::network_services_authz_extension::NetworkServicesAuthzExtensionLoadBalancingScheme as NetworkServicesLbRouteExtensionLoadBalancingScheme;
 
 rt::shape!(NetworkServicesLbRouteExtensionExtensionChainsOutputReference, NetworkServicesLbRouteExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 
@@ -446,7 +438,6 @@ impl NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference {
 }
 
 /// The values of `request_body_send_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode {
     /// `BODY_SEND_MODE_FULL_DUPLEX_STREAMED`

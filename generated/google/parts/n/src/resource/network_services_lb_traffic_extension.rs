@@ -207,15 +207,7 @@ impl<S> NetworkServicesLbTrafficExtensionConfig<S> {
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkServicesLbTrafficExtensionLoadBalancingScheme {
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-}
-rt::values!(NetworkServicesLbTrafficExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
+pub use super::network_services_authz_extension::NetworkServicesAuthzExtensionLoadBalancingScheme as NetworkServicesLbTrafficExtensionLoadBalancingScheme;
 
 rt::shape!(NetworkServicesLbTrafficExtensionExtensionChainsOutputReference, NetworkServicesLbTrafficExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 

@@ -278,7 +278,6 @@ impl NetworkServicesWasmPluginLogConfigOutputReference {
 }
 
 /// The values of `min_log_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NetworkServicesWasmPluginLogConfigMinLogLevel {
     /// `CRITICAL`

@@ -563,7 +563,6 @@ impl<S> NotebooksInstanceConfig<S> {
 }
 
 /// The values of `boot_disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksInstanceBootDiskType {
     /// `DISK_TYPE_UNSPECIFIED`
@@ -580,24 +579,9 @@ pub enum NotebooksInstanceBootDiskType {
 rt::values!(NotebooksInstanceBootDiskType, ["DISK_TYPE_UNSPECIFIED", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
 
 /// The values of `data_disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NotebooksInstanceDataDiskType {
-    /// `DISK_TYPE_UNSPECIFIED`
-    DiskTypeUnspecified,
-    /// `PD_BALANCED`
-    PdBalanced,
-    /// `PD_EXTREME`
-    PdExtreme,
-    /// `PD_SSD`
-    PdSsd,
-    /// `PD_STANDARD`
-    PdStandard,
-}
-rt::values!(NotebooksInstanceDataDiskType, ["DISK_TYPE_UNSPECIFIED", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
+pub use self::NotebooksInstanceBootDiskType as NotebooksInstanceDataDiskType;
 
 /// The values of `disk_encryption`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksInstanceDiskEncryption {
     /// `CMEK`
@@ -610,7 +594,6 @@ pub enum NotebooksInstanceDiskEncryption {
 rt::values!(NotebooksInstanceDiskEncryption, ["CMEK", "DISK_ENCRYPTION_UNSPECIFIED", "GMEK"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksInstanceNicType {
     /// `GVNIC`
@@ -660,7 +643,6 @@ impl NotebooksInstanceAcceleratorConfigOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksInstanceAcceleratorConfigType {
     /// `ACCELERATOR_TYPE_UNSPECIFIED`
@@ -777,7 +759,6 @@ impl NotebooksInstanceReservationAffinityOutputReference {
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksInstanceReservationAffinityConsumeReservationType {
     /// `ANY_RESERVATION`

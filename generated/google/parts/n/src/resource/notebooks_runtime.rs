@@ -400,7 +400,6 @@ impl NotebooksRuntimeSoftwareConfigOutputReference {
 }
 
 /// The values of `post_startup_script_behavior`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior {
     /// `DOWNLOAD_AND_RUN_EVERY_START`
@@ -723,17 +722,7 @@ impl NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference {
 }
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `UNSPECIFIED_NIC_TYPE`
-    UnspecifiedNicType,
-    /// `VIRTIO_NET`
-    VirtioNet,
-}
-rt::values!(NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType, ["GVNIC", "UNSPECIFIED_NIC_TYPE", "VIRTIO_NET"]);
+pub use super::notebooks_instance::NotebooksInstanceNicType as NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType;
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig);
 

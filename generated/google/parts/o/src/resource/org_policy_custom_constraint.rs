@@ -191,7 +191,6 @@ impl<S> OrgPolicyCustomConstraintConfig<S> {
 }
 
 /// The values of `action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OrgPolicyCustomConstraintActionType {
     /// `ALLOW`

@@ -208,7 +208,6 @@ impl OrganizationAccessApprovalSettingsEnrolledServicesOutputReference {
 }
 
 /// The values of `enrollment_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
     /// `BLOCK_ALL`

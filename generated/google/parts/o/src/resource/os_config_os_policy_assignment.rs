@@ -417,7 +417,6 @@ impl OsConfigOsPolicyAssignmentOsPoliciesOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesMode {
     /// `ENFORCEMENT`
@@ -816,7 +815,6 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputRefere
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState {
     /// `ABSENT`
@@ -948,7 +946,6 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReferen
 }
 
 /// The values of `desired_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState {
     /// `DESIRED_STATE_UNSPECIFIED`
@@ -1102,7 +1099,6 @@ impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutpu
 }
 
 /// The values of `interpreter`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter {
     /// `INTERPRETER_UNSPECIFIED`

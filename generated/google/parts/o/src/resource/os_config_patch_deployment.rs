@@ -509,7 +509,6 @@ impl OsConfigPatchDeploymentPatchConfigOutputReference {
 }
 
 /// The values of `reboot_config`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigRebootConfig {
     /// `ALWAYS`
@@ -679,7 +678,6 @@ impl OsConfigPatchDeploymentRolloutOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentRolloutMode {
     /// `CONCURRENT_ZONES`
@@ -790,7 +788,6 @@ impl OsConfigPatchDeploymentPatchConfigAptOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigAptType {
     /// `DIST`
@@ -916,7 +913,6 @@ impl OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference {
 }
 
 /// The values of `classifications`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications {
     /// `CRITICAL`
@@ -1283,7 +1279,6 @@ impl OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference {
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek {
     /// `FRIDAY`
@@ -1411,7 +1406,6 @@ impl OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReferenc
 }
 
 /// The values of `interpreter`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter {
     /// `POWERSHELL`
@@ -1482,25 +1476,7 @@ impl OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReferenc
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
-}
-rt::values!(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
+pub use self::OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek as OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek;
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference, OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject, R0 = required::bucket, R1 = required::generation_number, R2 = required::object);
 

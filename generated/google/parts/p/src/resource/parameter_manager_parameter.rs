@@ -191,7 +191,6 @@ impl<S> ParameterManagerParameterConfig<S> {
 }
 
 /// The values of `format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ParameterManagerParameterFormat {
     /// `JSON`

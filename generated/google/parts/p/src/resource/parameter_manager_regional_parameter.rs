@@ -204,17 +204,7 @@ impl<S> ParameterManagerRegionalParameterConfig<S> {
 }
 
 /// The values of `format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ParameterManagerRegionalParameterFormat {
-    /// `JSON`
-    Json,
-    /// `UNFORMATTED`
-    Unformatted,
-    /// `YAML`
-    Yaml,
-}
-rt::values!(ParameterManagerRegionalParameterFormat, ["JSON", "UNFORMATTED", "YAML"]);
+pub use super::parameter_manager_parameter::ParameterManagerParameterFormat as ParameterManagerRegionalParameterFormat;
 
 rt::shape!(ParameterManagerRegionalParameterIdentityOutputReference, ParameterManagerRegionalParameterIdentity, R0 = required::location, R1 = required::parameter_id);
 

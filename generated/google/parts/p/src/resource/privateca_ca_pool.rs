@@ -197,7 +197,6 @@ impl<S> PrivatecaCaPoolConfig<S> {
 }
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCaPoolTier {
     /// `DEVOPS`
@@ -390,7 +389,6 @@ impl PrivatecaCaPoolPublishingOptionsOutputReference {
 }
 
 /// The values of `encoding_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCaPoolPublishingOptionsEncodingFormat {
     /// `DER`
@@ -687,7 +685,6 @@ impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference {
 }
 
 /// The values of `signature_algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm {
     /// `ECDSA_P256`

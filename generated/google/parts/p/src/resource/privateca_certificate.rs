@@ -549,7 +549,6 @@ impl PrivatecaCertificateConfigPublicKeyOutputReference {
 }
 
 /// The values of `format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCertificateConfigPublicKeyFormat {
     /// `KEY_TYPE_UNSPECIFIED`

@@ -387,7 +387,6 @@ impl<S> PrivatecaCertificateAuthorityConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCertificateAuthorityType {
     /// `SELF_SIGNED`
@@ -507,7 +506,6 @@ impl PrivatecaCertificateAuthorityKeySpecOutputReference {
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PrivatecaCertificateAuthorityKeySpecAlgorithm {
     /// `EC_P256_SHA256`

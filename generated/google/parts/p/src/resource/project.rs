@@ -220,7 +220,6 @@ impl<S> ProjectConfig<S> {
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProjectDeletionPolicy {
     /// `ABANDON`

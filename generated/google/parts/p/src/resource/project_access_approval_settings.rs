@@ -226,7 +226,6 @@ impl ProjectAccessApprovalSettingsEnrolledServicesOutputReference {
 }
 
 /// The values of `enrollment_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProjectAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
     /// `BLOCK_ALL`

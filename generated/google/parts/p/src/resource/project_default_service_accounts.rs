@@ -103,7 +103,6 @@ impl<S> ProjectDefaultServiceAccountsConfig<S> {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProjectDefaultServiceAccountsAction {
     /// `DELETE`
@@ -116,7 +115,6 @@ pub enum ProjectDefaultServiceAccountsAction {
 rt::values!(ProjectDefaultServiceAccountsAction, ["DELETE", "DEPRIVILEGE", "DISABLE"]);
 
 /// The values of `restore_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProjectDefaultServiceAccountsRestorePolicy {
     /// `NONE`

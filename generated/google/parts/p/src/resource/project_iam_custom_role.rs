@@ -157,7 +157,6 @@ impl<S> ProjectIamCustomRoleConfig<S> {
 }
 
 /// The values of `stage`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProjectIamCustomRoleStage {
     /// `ALPHA`

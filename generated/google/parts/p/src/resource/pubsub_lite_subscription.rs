@@ -172,7 +172,6 @@ impl PubsubLiteSubscriptionDeliveryConfigOutputReference {
 }
 
 /// The values of `delivery_requirement`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement {
     /// `DELIVERY_REQUIREMENT_UNSPECIFIED`

@@ -126,7 +126,6 @@ impl<S> PubsubSchemaConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PubsubSchemaType {
     /// `AVRO`

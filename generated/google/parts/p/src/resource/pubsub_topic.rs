@@ -455,7 +455,6 @@ impl PubsubTopicSchemaSettingsOutputReference {
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PubsubTopicSchemaSettingsEncoding {
     /// `BINARY`
@@ -933,7 +932,6 @@ impl PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference {
 }
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity {
     /// `DEBUG`

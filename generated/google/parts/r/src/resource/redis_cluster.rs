@@ -517,7 +517,6 @@ impl<S> RedisClusterConfig<S> {
 }
 
 /// The values of `authorization_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterAuthorizationMode {
     /// `AUTH_MODE_DISABLED`
@@ -530,7 +529,6 @@ pub enum RedisClusterAuthorizationMode {
 rt::values!(RedisClusterAuthorizationMode, ["AUTH_MODE_DISABLED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_UNSPECIFIED"]);
 
 /// The values of `node_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterNodeType {
     /// `REDIS_HIGHCPU_MEDIUM`
@@ -551,7 +549,6 @@ pub enum RedisClusterNodeType {
 rt::values!(RedisClusterNodeType, ["REDIS_HIGHCPU_MEDIUM", "REDIS_HIGHMEM_2XLARGE", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHMEM_XLARGE", "REDIS_SHARED_CORE_NANO", "REDIS_STANDARD_LARGE", "REDIS_STANDARD_SMALL"]);
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterServerCaMode {
     /// `SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA`
@@ -566,7 +563,6 @@ pub enum RedisClusterServerCaMode {
 rt::values!(RedisClusterServerCaMode, ["SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_UNSPECIFIED"]);
 
 /// The values of `transit_encryption_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterTransitEncryptionMode {
     /// `TRANSIT_ENCRYPTION_MODE_DISABLED`
@@ -696,7 +692,6 @@ impl RedisClusterCrossClusterReplicationConfigOutputReference {
 }
 
 /// The values of `cluster_role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterCrossClusterReplicationConfigClusterRole {
     /// `CLUSTER_ROLE_UNSPECIFIED`
@@ -905,7 +900,6 @@ impl RedisClusterPersistenceConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigMode {
     /// `AOF`
@@ -1076,7 +1070,6 @@ impl RedisClusterZoneDistributionConfigOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterZoneDistributionConfigMode {
     /// `MULTI_ZONE`
@@ -1209,7 +1202,6 @@ impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
 }
 
 /// The values of `day`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay {
     /// `DAY_OF_WEEK_UNSPECIFIED`
@@ -1271,7 +1263,6 @@ impl RedisClusterPersistenceConfigAofConfigOutputReference {
 }
 
 /// The values of `append_fsync`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigAofConfigAppendFsync {
     /// `ALWAYS`
@@ -1329,7 +1320,6 @@ impl RedisClusterPersistenceConfigRdbConfigOutputReference {
 }
 
 /// The values of `rdb_snapshot_period`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod {
     /// `ONE_HOUR`

@@ -532,7 +532,6 @@ impl<S> RedisInstanceConfig<S> {
 }
 
 /// The values of `connect_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstanceConnectMode {
     /// `DIRECT_PEERING`
@@ -543,7 +542,6 @@ pub enum RedisInstanceConnectMode {
 rt::values!(RedisInstanceConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"]);
 
 /// The values of `read_replicas_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstanceReadReplicasMode {
     /// `READ_REPLICAS_DISABLED`
@@ -554,7 +552,6 @@ pub enum RedisInstanceReadReplicasMode {
 rt::values!(RedisInstanceReadReplicasMode, ["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"]);
 
 /// The values of `tier`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstanceTier {
     /// `BASIC`
@@ -565,7 +562,6 @@ pub enum RedisInstanceTier {
 rt::values!(RedisInstanceTier, ["BASIC", "STANDARD_HA"]);
 
 /// The values of `transit_encryption_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstanceTransitEncryptionMode {
     /// `DISABLED`
@@ -718,7 +714,6 @@ impl RedisInstancePersistenceConfigOutputReference {
 }
 
 /// The values of `persistence_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstancePersistenceConfigPersistenceMode {
     /// `DISABLED`
@@ -729,7 +724,6 @@ pub enum RedisInstancePersistenceConfigPersistenceMode {
 rt::values!(RedisInstancePersistenceConfigPersistenceMode, ["DISABLED", "RDB"]);
 
 /// The values of `rdb_snapshot_period`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RedisInstancePersistenceConfigRdbSnapshotPeriod {
     /// `ONE_HOUR`

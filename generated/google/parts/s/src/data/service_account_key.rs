@@ -78,14 +78,4 @@ impl<S> ServiceAccountKeyConfig<S> {
 }
 
 /// The values of `public_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ServiceAccountKeyPublicKeyType {
-    /// `TYPE_NONE`
-    TypeNone,
-    /// `TYPE_RAW_PUBLIC_KEY`
-    TypeRawPublicKey,
-    /// `TYPE_X509_PEM_FILE`
-    TypeX509PemFile,
-}
-rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_NONE", "TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);
+pub use super::super::resource::service_account_key::ServiceAccountKeyPublicKeyType;

@@ -107,34 +107,10 @@ impl<S> SiteVerificationTokenConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SiteVerificationTokenType {
-    /// `INET_DOMAIN`
-    InetDomain,
-    /// `SITE`
-    Site,
-}
-rt::values!(SiteVerificationTokenType, ["INET_DOMAIN", "SITE"]);
+pub use super::super::resource::site_verification_web_resource::SiteVerificationWebResourceSiteType as SiteVerificationTokenType;
 
 /// The values of `verification_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SiteVerificationTokenVerificationMethod {
-    /// `ANALYTICS`
-    Analytics,
-    /// `DNS_CNAME`
-    DnsCname,
-    /// `DNS_TXT`
-    DnsTxt,
-    /// `FILE`
-    File,
-    /// `META`
-    Meta,
-    /// `TAG_MANAGER`
-    TagManager,
-}
-rt::values!(SiteVerificationTokenVerificationMethod, ["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"]);
+pub use super::super::resource::site_verification_web_resource::SiteVerificationWebResourceVerificationMethod as SiteVerificationTokenVerificationMethod;
 
 rt::shape!(SiteVerificationTokenTimeoutsOutputReference, SiteVerificationTokenTimeouts);
 

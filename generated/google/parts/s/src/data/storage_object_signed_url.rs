@@ -125,7 +125,6 @@ impl<S> StorageObjectSignedUrlConfig<S> {
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageObjectSignedUrlHttpMethod {
     /// `DELETE`

@@ -156,7 +156,6 @@ impl<S> ServiceAccountKeyConfig<S> {
 }
 
 /// The values of `public_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceAccountKeyPublicKeyType {
     /// `TYPE_RAW_PUBLIC_KEY`

@@ -166,7 +166,6 @@ impl<S> SccEventThreatDetectionCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SccEventThreatDetectionCustomModuleEnablementState {
     /// `DISABLED`

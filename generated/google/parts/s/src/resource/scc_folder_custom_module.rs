@@ -165,15 +165,7 @@ impl<S> SccFolderCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccFolderCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccFolderCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccFolderCustomModuleEnablementState;
 
 rt::shape!(SccFolderCustomModuleCustomConfigOutputReference, SccFolderCustomModuleCustomConfig, R0 = required::predicate, R1 = required::recommendation, R2 = required::resource_selector, R3 = required::severity);
 
@@ -273,7 +265,6 @@ impl SccFolderCustomModuleCustomConfigOutputReference {
 }
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SccFolderCustomModuleCustomConfigSeverity {
     /// `CRITICAL`

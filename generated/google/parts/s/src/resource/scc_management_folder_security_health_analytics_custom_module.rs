@@ -178,15 +178,7 @@ impl<S> SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState;
 
 rt::shape!(SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference, SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfig);
 
@@ -284,19 +276,7 @@ impl SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputRef
 }
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `HIGH`
-    High,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
-}
-rt::values!(SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity, ["CRITICAL", "HIGH", "LOW", "MEDIUM"]);
+pub use super::scc_folder_custom_module::SccFolderCustomModuleCustomConfigSeverity as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity;
 
 rt::shape!(SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentityOutputReference, SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity, R0 = required::folder, R1 = required::name);
 

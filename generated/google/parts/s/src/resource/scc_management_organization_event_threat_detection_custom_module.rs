@@ -179,15 +179,7 @@ impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState;
 
 rt::shape!(SccManagementOrganizationEventThreatDetectionCustomModuleIdentityOutputReference, SccManagementOrganizationEventThreatDetectionCustomModuleIdentity, R0 = required::name, R1 = required::organization);
 

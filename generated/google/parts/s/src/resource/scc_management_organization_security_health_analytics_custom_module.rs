@@ -180,15 +180,7 @@ impl<S> SccManagementOrganizationSecurityHealthAnalyticsCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccManagementOrganizationSecurityHealthAnalyticsCustomModuleEnablementState;
 
 // What the getters of repeated blocks and objects return.
 pub type SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccManagementOrganizationSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;

@@ -172,15 +172,7 @@ impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState;
 
 rt::shape!(SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentityOutputReference, SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity, R0 = required::name);
 

@@ -192,7 +192,6 @@ impl<S> SccMuteConfigConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SccMuteConfigType {
     /// `DYNAMIC`

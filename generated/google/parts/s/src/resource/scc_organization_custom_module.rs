@@ -165,15 +165,7 @@ impl<S> SccOrganizationCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccOrganizationCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccOrganizationCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccOrganizationCustomModuleEnablementState;
 
 // What the getters of repeated blocks and objects return.
 pub type SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;

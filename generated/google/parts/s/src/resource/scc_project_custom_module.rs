@@ -161,15 +161,7 @@ impl<S> SccProjectCustomModuleConfig<S> {
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SccProjectCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-}
-rt::values!(SccProjectCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
+pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccProjectCustomModuleEnablementState;
 
 rt::shape!(SccProjectCustomModuleIdentityOutputReference, SccProjectCustomModuleIdentity, R0 = required::name);
 

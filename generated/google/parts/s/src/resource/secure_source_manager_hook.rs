@@ -215,7 +215,6 @@ impl<S> SecureSourceManagerHookConfig<S> {
 }
 
 /// The values of `events`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SecureSourceManagerHookEvents {
     /// `PULL_REQUEST`

@@ -199,7 +199,6 @@ impl<S> SecurityposturePostureConfig<S> {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SecurityposturePostureState {
     /// `ACTIVE`
@@ -604,7 +603,6 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
 }
 
 /// The values of `module_enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState {
     /// `DISABLED`
@@ -656,17 +654,7 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsMo
 }
 
 /// The values of `module_enablement_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-    /// `ENABLEMENT_STATE_UNSPECIFIED`
-    EnablementStateUnspecified,
-}
-rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState, ["DISABLED", "ENABLED", "ENABLEMENT_STATE_UNSPECIFIED"]);
+pub use self::SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState;
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules);
 
@@ -858,7 +846,6 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom
 }
 
 /// The values of `action_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType {
     /// `ALLOW`
@@ -965,7 +952,6 @@ impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCu
 }
 
 /// The values of `severity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity {
     /// `CRITICAL`

@@ -181,7 +181,6 @@ impl<S> ServiceAccountKeyConfig<S> {
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceAccountKeyKeyAlgorithm {
     /// `KEY_ALG_RSA_1024`
@@ -194,7 +193,6 @@ pub enum ServiceAccountKeyKeyAlgorithm {
 rt::values!(ServiceAccountKeyKeyAlgorithm, ["KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048", "KEY_ALG_UNSPECIFIED"]);
 
 /// The values of `private_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceAccountKeyPrivateKeyType {
     /// `TYPE_GOOGLE_CREDENTIALS_FILE`
@@ -207,7 +205,6 @@ pub enum ServiceAccountKeyPrivateKeyType {
 rt::values!(ServiceAccountKeyPrivateKeyType, ["TYPE_GOOGLE_CREDENTIALS_FILE", "TYPE_PKCS12_FILE", "TYPE_UNSPECIFIED"]);
 
 /// The values of `public_key_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ServiceAccountKeyPublicKeyType {
     /// `TYPE_NONE`

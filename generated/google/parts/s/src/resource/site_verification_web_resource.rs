@@ -116,7 +116,6 @@ impl<S> SiteVerificationWebResourceConfig<S> {
 }
 
 /// The values of `verification_method`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SiteVerificationWebResourceVerificationMethod {
     /// `ANALYTICS`
@@ -173,7 +172,6 @@ impl SiteVerificationWebResourceSiteOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SiteVerificationWebResourceSiteType {
     /// `INET_DOMAIN`

@@ -195,7 +195,6 @@ impl SourcerepoRepositoryPubsubConfigsOutputReference {
 }
 
 /// The values of `message_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SourcerepoRepositoryPubsubConfigsMessageFormat {
     /// `JSON`

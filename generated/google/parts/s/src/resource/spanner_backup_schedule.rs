@@ -254,7 +254,6 @@ impl SpannerBackupScheduleEncryptionConfigOutputReference {
 }
 
 /// The values of `encryption_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerBackupScheduleEncryptionConfigEncryptionType {
     /// `CUSTOMER_MANAGED_ENCRYPTION`

@@ -232,7 +232,6 @@ impl<S> SpannerDatabaseConfig<S> {
 }
 
 /// The values of `database_dialect`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerDatabaseDatabaseDialect {
     /// `GOOGLE_STANDARD_SQL`

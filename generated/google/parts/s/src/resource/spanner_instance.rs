@@ -283,7 +283,6 @@ impl<S> SpannerInstanceConfig<S> {
 }
 
 /// The values of `default_backup_schedule_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerInstanceDefaultBackupScheduleType {
     /// `AUTOMATIC`
@@ -294,7 +293,6 @@ pub enum SpannerInstanceDefaultBackupScheduleType {
 rt::values!(SpannerInstanceDefaultBackupScheduleType, ["AUTOMATIC", "NONE"]);
 
 /// The values of `edition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerInstanceEdition {
     /// `EDITION_UNSPECIFIED`
@@ -309,7 +307,6 @@ pub enum SpannerInstanceEdition {
 rt::values!(SpannerInstanceEdition, ["EDITION_UNSPECIFIED", "ENTERPRISE", "ENTERPRISE_PLUS", "STANDARD"]);
 
 /// The values of `instance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerInstanceInstanceType {
     /// `FREE_INSTANCE`

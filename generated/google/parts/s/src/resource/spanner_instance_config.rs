@@ -230,7 +230,6 @@ impl SpannerInstanceConfigReplicasOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpannerInstanceConfigReplicasType {
     /// `READ_ONLY`

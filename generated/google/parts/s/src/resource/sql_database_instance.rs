@@ -1499,7 +1499,6 @@ impl SqlDatabaseInstanceSettingsOutputReference {
 }
 
 /// The values of `availability_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsAvailabilityType {
     /// `REGIONAL`
@@ -1510,7 +1509,6 @@ pub enum SqlDatabaseInstanceSettingsAvailabilityType {
 rt::values!(SqlDatabaseInstanceSettingsAvailabilityType, ["REGIONAL", "ZONAL"]);
 
 /// The values of `connector_enforcement`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsConnectorEnforcement {
     /// `NOT_REQUIRED`
@@ -1521,7 +1519,6 @@ pub enum SqlDatabaseInstanceSettingsConnectorEnforcement {
 rt::values!(SqlDatabaseInstanceSettingsConnectorEnforcement, ["NOT_REQUIRED", "REQUIRED"]);
 
 /// The values of `data_api_access`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsDataApiAccess {
     /// `ALLOW_DATA_API`
@@ -1532,7 +1529,6 @@ pub enum SqlDatabaseInstanceSettingsDataApiAccess {
 rt::values!(SqlDatabaseInstanceSettingsDataApiAccess, ["ALLOW_DATA_API", "DISALLOW_DATA_API"]);
 
 /// The values of `edition`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsEdition {
     /// `ENTERPRISE`
@@ -2192,7 +2188,6 @@ impl SqlDatabaseInstanceSettingsIpConfigurationOutputReference {
 }
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCaMode {
     /// `CA_MODE_UNSPECIFIED`
@@ -2207,7 +2202,6 @@ pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCaMode {
 rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode, ["CA_MODE_UNSPECIFIED", "CUSTOMER_MANAGED_CAS_CA", "GOOGLE_MANAGED_CAS_CA", "GOOGLE_MANAGED_INTERNAL_CA"]);
 
 /// The values of `server_certificate_rotation_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode {
     /// `AUTOMATIC_ROTATION_DURING_MAINTENANCE`
@@ -2218,7 +2212,6 @@ pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode
 rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode, ["AUTOMATIC_ROTATION_DURING_MAINTENANCE", "NO_AUTOMATIC_ROTATION"]);
 
 /// The values of `ssl_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationSslMode {
     /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
@@ -2434,7 +2427,6 @@ impl SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference {
 }
 
 /// The values of `complexity`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity {
     /// `COMPLEXITY_DEFAULT`

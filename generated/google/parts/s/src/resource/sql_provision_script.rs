@@ -130,7 +130,6 @@ impl<S> SqlProvisionScriptConfig<S> {
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SqlProvisionScriptDeletionPolicy {
     /// `ABANDON`

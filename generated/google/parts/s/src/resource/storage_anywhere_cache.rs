@@ -175,7 +175,6 @@ impl<S> StorageAnywhereCacheConfig<S> {
 }
 
 /// The values of `admission_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageAnywhereCacheAdmissionPolicy {
     /// `admit-on-first-miss`

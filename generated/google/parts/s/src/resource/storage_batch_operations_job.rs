@@ -425,7 +425,6 @@ impl StorageBatchOperationsJobPutObjectHoldOutputReference {
 }
 
 /// The values of `event_based_hold`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageBatchOperationsJobPutObjectHoldEventBasedHold {
     /// `SET`
@@ -436,15 +435,7 @@ pub enum StorageBatchOperationsJobPutObjectHoldEventBasedHold {
 rt::values!(StorageBatchOperationsJobPutObjectHoldEventBasedHold, ["SET", "UNSET"]);
 
 /// The values of `temporary_hold`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StorageBatchOperationsJobPutObjectHoldTemporaryHold {
-    /// `SET`
-    Set,
-    /// `UNSET`
-    Unset,
-}
-rt::values!(StorageBatchOperationsJobPutObjectHoldTemporaryHold, ["SET", "UNSET"]);
+pub use self::StorageBatchOperationsJobPutObjectHoldEventBasedHold as StorageBatchOperationsJobPutObjectHoldTemporaryHold;
 
 rt::shape!(StorageBatchOperationsJobRewriteObjectOutputReference, StorageBatchOperationsJobRewriteObject, R0 = required::kms_key);
 

@@ -758,7 +758,6 @@ impl StorageBucketIpFilterOutputReference {
 }
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageBucketIpFilterMode {
     /// `Disabled`
@@ -1022,7 +1021,6 @@ impl StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputRefe
 }
 
 /// The values of `restriction_mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode {
     /// `FullyRestricted`
@@ -1346,7 +1344,6 @@ impl StorageBucketLifecycleRuleConditionOutputReference {
 }
 
 /// The values of `with_state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageBucketLifecycleRuleConditionWithState {
     /// `ANY`

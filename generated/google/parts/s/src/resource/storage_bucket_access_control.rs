@@ -133,7 +133,6 @@ impl<S> StorageBucketAccessControlConfig<S> {
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageBucketAccessControlRole {
     /// `OWNER`

@@ -179,7 +179,6 @@ impl<S> StorageDefaultObjectAccessControlConfig<S> {
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageDefaultObjectAccessControlRole {
     /// `OWNER`

@@ -137,7 +137,6 @@ impl<S> StorageHmacKeyConfig<S> {
 }
 
 /// The values of `state`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageHmacKeyState {
     /// `ACTIVE`

@@ -430,7 +430,6 @@ impl StorageInsightsDatasetConfigIdentityOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageInsightsDatasetConfigIdentityType {
     /// `IDENTITY_TYPE_PER_CONFIG`

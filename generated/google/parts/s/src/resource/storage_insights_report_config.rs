@@ -283,7 +283,6 @@ impl StorageInsightsReportConfigFrequencyOptionsOutputReference {
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageInsightsReportConfigFrequencyOptionsFrequency {
     /// `DAILY`

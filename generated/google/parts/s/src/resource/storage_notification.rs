@@ -145,7 +145,6 @@ impl<S> StorageNotificationConfig<S> {
 }
 
 /// The values of `event_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageNotificationEventTypes {
     /// `OBJECT_ARCHIVE`
@@ -160,7 +159,6 @@ pub enum StorageNotificationEventTypes {
 rt::values!(StorageNotificationEventTypes, ["OBJECT_ARCHIVE", "OBJECT_DELETE", "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE"]);
 
 /// The values of `payload_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageNotificationPayloadFormat {
     /// `JSON_API_V1`

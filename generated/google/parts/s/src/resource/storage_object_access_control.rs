@@ -179,15 +179,7 @@ impl<S> StorageObjectAccessControlConfig<S> {
 }
 
 /// The values of `role`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StorageObjectAccessControlRole {
-    /// `OWNER`
-    Owner,
-    /// `READER`
-    Reader,
-}
-rt::values!(StorageObjectAccessControlRole, ["OWNER", "READER"]);
+pub use super::storage_default_object_access_control::StorageDefaultObjectAccessControlRole as StorageObjectAccessControlRole;
 
 rt::shape!(StorageObjectAccessControlProjectTeamOutputReference);
 

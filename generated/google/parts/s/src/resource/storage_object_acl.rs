@@ -99,7 +99,6 @@ impl<S> StorageObjectAclConfig<S> {
 }
 
 /// The values of `predefined_acl`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageObjectAclPredefinedAcl {
     /// `authenticatedRead`

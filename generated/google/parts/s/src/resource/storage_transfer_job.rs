@@ -236,7 +236,6 @@ impl<S> StorageTransferJobConfig<S> {
 }
 
 /// The values of `status`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobStatus {
     /// `DELETED`
@@ -366,7 +365,6 @@ impl StorageTransferJobLoggingConfigOutputReference {
 }
 
 /// The values of `log_action_states`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobLoggingConfigLogActionStates {
     /// `FAILED`
@@ -377,7 +375,6 @@ pub enum StorageTransferJobLoggingConfigLogActionStates {
 rt::values!(StorageTransferJobLoggingConfigLogActionStates, ["FAILED", "SUCCEEDED"]);
 
 /// The values of `log_actions`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobLoggingConfigLogActions {
     /// `COPY`
@@ -445,7 +442,6 @@ impl StorageTransferJobNotificationConfigOutputReference {
 }
 
 /// The values of `event_types`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobNotificationConfigEventTypes {
     /// `TRANSFER_OPERATION_ABORTED`
@@ -458,7 +454,6 @@ pub enum StorageTransferJobNotificationConfigEventTypes {
 rt::values!(StorageTransferJobNotificationConfigEventTypes, ["TRANSFER_OPERATION_ABORTED", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_SUCCESS"]);
 
 /// The values of `payload_format`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobNotificationConfigPayloadFormat {
     /// `JSON`
@@ -1045,7 +1040,6 @@ impl StorageTransferJobReplicationSpecTransferOptionsOutputReference {
 }
 
 /// The values of `overwrite_when`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen {
     /// `ALWAYS`
@@ -1689,7 +1683,6 @@ impl StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputRefere
 }
 
 /// The values of `acl`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl {
     /// `ACL_DESTINATION_BUCKET_DEFAULT`
@@ -1702,7 +1695,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl {
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl, ["ACL_DESTINATION_BUCKET_DEFAULT", "ACL_PRESERVE", "ACL_UNSPECIFIED"]);
 
 /// The values of `gid`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid {
     /// `GID_NUMBER`
@@ -1715,7 +1707,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid {
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid, ["GID_NUMBER", "GID_SKIP", "GID_UNSPECIFIED"]);
 
 /// The values of `kms_key`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey {
     /// `KMS_KEY_DESTINATION_BUCKET_DEFAULT`
@@ -1728,7 +1719,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey {
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey, ["KMS_KEY_DESTINATION_BUCKET_DEFAULT", "KMS_KEY_PRESERVE", "KMS_KEY_UNSPECIFIED"]);
 
 /// The values of `mode`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode {
     /// `MODE_PRESERVE`
@@ -1741,7 +1731,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode {
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode, ["MODE_PRESERVE", "MODE_SKIP", "MODE_UNSPECIFIED"]);
 
 /// The values of `storage_class`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass {
     /// `STORAGE_CLASS_ARCHIVE`
@@ -1762,7 +1751,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageC
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass, ["STORAGE_CLASS_ARCHIVE", "STORAGE_CLASS_COLDLINE", "STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT", "STORAGE_CLASS_NEARLINE", "STORAGE_CLASS_PRESERVE", "STORAGE_CLASS_STANDARD", "STORAGE_CLASS_UNSPECIFIED"]);
 
 /// The values of `symlink`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink {
     /// `SYMLINK_PRESERVE`
@@ -1775,7 +1763,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink 
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink, ["SYMLINK_PRESERVE", "SYMLINK_SKIP", "SYMLINK_UNSPECIFIED"]);
 
 /// The values of `temporary_hold`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold {
     /// `TEMPORARY_HOLD_PRESERVE`
@@ -1788,7 +1775,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporar
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold, ["TEMPORARY_HOLD_PRESERVE", "TEMPORARY_HOLD_SKIP", "TEMPORARY_HOLD_UNSPECIFIED"]);
 
 /// The values of `time_created`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated {
     /// `TIME_CREATED_PRESERVE_AS_CUSTOM_TIME`
@@ -1801,7 +1787,6 @@ pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCrea
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated, ["TIME_CREATED_PRESERVE_AS_CUSTOM_TIME", "TIME_CREATED_SKIP", "TIME_CREATED_UNSPECIFIED"]);
 
 /// The values of `uid`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid {
     /// `UID_NUMBER`
@@ -1885,7 +1870,6 @@ impl StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputRefe
 }
 
 /// The values of `list_api`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi {
     /// `LIST_API_UNSPECIFIED`
@@ -1898,7 +1882,6 @@ pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListAp
 rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi, ["LIST_API_UNSPECIFIED", "LIST_OBJECTS", "LIST_OBJECTS_V2"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol {
     /// `NETWORK_PROTOCOL_HTTP`
@@ -1911,7 +1894,6 @@ pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtoc
 rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol, ["NETWORK_PROTOCOL_HTTP", "NETWORK_PROTOCOL_HTTPS", "NETWORK_PROTOCOL_UNSPECIFIED"]);
 
 /// The values of `request_model`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel {
     /// `REQUEST_MODEL_PATH_STYLE`

@@ -203,7 +203,6 @@ impl<S> TagsTagKeyConfig<S> {
 }
 
 /// The values of `purpose`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TagsTagKeyPurpose {
     /// `DATA_GOVERNANCE`

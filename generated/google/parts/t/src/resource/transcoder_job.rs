@@ -682,7 +682,6 @@ impl TranscoderJobConfigManifestsOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TranscoderJobConfigManifestsType {
     /// `DASH`
@@ -1406,7 +1405,6 @@ impl TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference {
 }
 
 /// The values of `fade_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType {
     /// `FADE_IN`

@@ -339,7 +339,6 @@ impl VertexAiReasoningEngineSpecOutputReference {
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VertexAiReasoningEngineSpecIdentityType {
     /// `AGENT_IDENTITY`

@@ -247,7 +247,6 @@ impl<S> VmwareengineExternalAccessRuleConfig<S> {
 }
 
 /// The values of `action`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VmwareengineExternalAccessRuleAction {
     /// `ALLOW`

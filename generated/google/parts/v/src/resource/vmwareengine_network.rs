@@ -181,7 +181,6 @@ impl<S> VmwareengineNetworkConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VmwareengineNetworkType {
     /// `LEGACY`

@@ -249,7 +249,6 @@ impl<S> VmwareengineNetworkPeeringConfig<S> {
 }
 
 /// The values of `peer_network_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VmwareengineNetworkPeeringPeerNetworkType {
     /// `DELL_POWERSCALE`

@@ -258,7 +258,6 @@ impl<S> VmwareenginePrivateCloudConfig<S> {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VmwareenginePrivateCloudType {
     /// `STANDARD`

@@ -650,7 +650,6 @@ impl WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference {
 }
 
 /// The values of `type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupAcceleratorConfigsType {
     /// `NVIDIA_A100_80GB`
@@ -753,7 +752,6 @@ impl WorkbenchInstanceGceSetupBootDiskOutputReference {
 }
 
 /// The values of `disk_encryption`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupBootDiskDiskEncryption {
     /// `CMEK`
@@ -764,7 +762,6 @@ pub enum WorkbenchInstanceGceSetupBootDiskDiskEncryption {
 rt::values!(WorkbenchInstanceGceSetupBootDiskDiskEncryption, ["CMEK", "GMEK"]);
 
 /// The values of `disk_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupBootDiskDiskType {
     /// `HYPERDISK_BALANCED`
@@ -813,7 +810,6 @@ impl WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference {
 }
 
 /// The values of `confidential_instance_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType {
     /// `SEV`
@@ -925,7 +921,6 @@ impl WorkbenchInstanceGceSetupNetworkInterfacesOutputReference {
 }
 
 /// The values of `nic_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupNetworkInterfacesNicType {
     /// `GVNIC`
@@ -991,7 +986,6 @@ impl WorkbenchInstanceGceSetupReservationAffinityOutputReference {
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType {
     /// `RESERVATION_ANY`

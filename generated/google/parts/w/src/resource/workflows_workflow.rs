@@ -318,7 +318,6 @@ impl<S> WorkflowsWorkflowConfig<S> {
 }
 
 /// The values of `call_log_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkflowsWorkflowCallLogLevel {
     /// `CALL_LOG_LEVEL_UNSPECIFIED`
@@ -333,7 +332,6 @@ pub enum WorkflowsWorkflowCallLogLevel {
 rt::values!(WorkflowsWorkflowCallLogLevel, ["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"]);
 
 /// The values of `execution_history_level`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkflowsWorkflowExecutionHistoryLevel {
     /// `EXECUTION_HISTORY_BASIC`

@@ -1103,7 +1103,6 @@ impl WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference {
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy {
     /// `DELETE`
@@ -1196,15 +1195,7 @@ impl WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference {
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy {
-    /// `DELETE`
-    Delete,
-    /// `RETAIN`
-    Retain,
-}
-rt::values!(WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy, ["DELETE", "RETAIN"]);
+pub use self::WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy as WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy;
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference, WorkstationsWorkstationConfigHostGceInstanceAccelerators, R0 = required::count, R1 = required::type_);
 

@@ -16,7 +16,7 @@ pub fn enclosed(element: &Body) -> Body {
     }
     for Entry { key, value, site, .. } in element.entries() {
         let body = if key.member.is_in_document { &mut inner } else { &mut outer };
-        body.push(key.clone(), value.clone(), *site);
+        body.push(key.clone(), value.clone(), site);
     }
     match is_manifest(element.members) {
         true => outer.push(Key::from(ARGUMENT), inner.into_node(), element.site),

@@ -82,6 +82,7 @@ object! {
 
 // Without `with`, these names stay the program's own.
 impl Plain {
+    #[expect(clippy::new_ret_no_self, reason = "it is what a builder's would be")]
     fn new() -> PlainBuilder {
         PlainBuilder
     }

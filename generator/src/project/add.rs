@@ -90,6 +90,7 @@ impl Project {
         let job = find(&jobs, &name).expect("the entry was just written");
         let bindings = job.bindings()?;
         let has_features = !bindings.features().is_empty();
+        let job = &Job { features: job.features.or(job.is_provider().then_some(has_features)), ..job.clone() };
         if job.is_provider() {
             config.set_if_absent(&entry, "features", has_features)?;
             config.save(edits)?;

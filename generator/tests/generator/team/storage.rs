@@ -52,6 +52,7 @@ fn remove_undoes_an_add() {
         let before = sandbox.tree("app");
         sandbox.at("app", &format!("add acme/p --no-facts --engine {engine}")).succeeds();
         sandbox.at("app", "add ./net").succeeds();
+        sandbox.at("app", "generate --check").succeeds();
         sandbox.at("app", "remove q").exits(1).says("choose one of p, net");
         sandbox.at("app", "remove p").succeeds();
         sandbox.at("app/src", "remove terrabind-net").succeeds();

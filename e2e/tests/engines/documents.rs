@@ -102,12 +102,28 @@ fn a_value_has_only_the_keys_that_are_set_and_keeps_its_types() {
         .steps(|s| s.kind("run").command("ls"))
         .when(&on, |v| v.steps(|s| s.kind("wait").seconds(1)).steps(|s| s.kind("run").command("id")));
     stack.output("combined", functions::jsonencode(value.into_value()));
+    let mixed = stack.local("mixed", map![("x", &number), ("xy", "a")]);
+    let wait = |value: Combined| value.steps(|s| s.kind("wait"));
+    let values = [
+        Combined::new().name("none").when(&off, wait).when(&off, wait).tags(mixed),
+        Combined::new()
+            .name("one")
+            .when(&off, wait)
+            .when(&on, wait)
+            .when(&off, wait)
+            .tags(map![("x", &number), ("xy", "a")]),
+    ];
+    stack.output("several", functions::jsonencode(values.map(Builder::into_value)));
 
     for (engine, format) in [(Engine::Terraform, Format::Json), (Engine::OpenTofu, Format::Hcl)] {
         let outputs = Project::on(engine).synth_as(format, &stack).apply().outputs();
         let decoded = |name: &str| outputs[name].as_str().unwrap().parse::<Value>().unwrap();
         let steps = json!([{ "kind": "run", "command": "ls" }, { "kind": "wait", "seconds": 1 }, { "kind": "run", "command": "id" }]);
         assert_eq!(decoded("combined"), json!({ "name": "5", "size": 2, "steps": steps }));
+        let tags = json!({ "x": "5", "xy": "a" });
+        let several =
+            json!([{ "name": "none", "tags": tags }, { "name": "one", "tags": tags, "steps": [{ "kind": "wait" }] }]);
+        assert_eq!(decoded("several"), several);
         assert_eq!(
             outputs["values"],
             "\"image\":\n  \"pullPolicy\": \"IfNotPresent\"\n  \"tag\": \"1.4\"\n\"replicaCount\": 2\n"

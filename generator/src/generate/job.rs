@@ -50,6 +50,8 @@ pub struct Job {
     pub(crate) module_base: Option<PathBuf>,
     /// The other versions that a library's users may have, as cargo writes a requirement.
     pub(crate) compatible: Option<semver::VersionReq>,
+    /// The library that `sync` took the entry from, and that it follows.
+    pub(crate) library: Option<String>,
     /// Whether the output keeps itself out of git.
     pub(crate) is_ignored: bool,
 }
@@ -118,6 +120,7 @@ impl Job {
             empty_features: Vec::new(),
             module_base: None,
             compatible: None,
+            library: None,
             is_ignored: false,
         }
     }

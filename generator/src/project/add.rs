@@ -72,6 +72,7 @@ impl Project {
         };
         config.set(&entry, "source", Some(source_text))?;
         config.set(&entry, "version", version.as_ref())?;
+        config.set(&entry, "library", None::<String>)?;
         let schema = fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?;
         config.set(&entry, "schema", schema.as_ref())?;
         config.set_if_absent(&entry, "out", format!("generated/{name}"))?;

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cargo::package::Origin;
 use super::cargo::workspace::Workspace;
 use super::cargo::{MANIFEST, REGISTRY};
 use super::edits::Edits;
 use super::manifest::Manifest;
-use super::packages::project_around;
+use super::packages::{RUNTIME, project_around};
 use super::settings::{read_config, read_runtime};
 use super::wiring::Wiring;
 use super::{Project, skeleton};
@@ -19,7 +20,7 @@ use crate::support::paths::{normalize, relative, with_slashes};
 #[doc(hidden)]
 pub struct Setup {
     pub folder: PathBuf,
-    /// A `terrabind.toml` that is shared keeps its own.
+    /// A workspace that has one keeps its own.
     pub runtime: Runtime,
     pub is_library: bool,
     /// Even if the workspace's `members` do not match the folder.
@@ -70,7 +71,11 @@ impl Setup {
             }
         }
         let is_shared = joined.is_some() && project.config_path().exists();
-        let runtime = if is_shared { read_runtime(&project.config_path())? } else { self.runtime.clone() };
+        let runtime = match joined {
+            _ if is_shared => read_runtime(&project.config_path())?,
+            Some(workspace) => runtime_of(workspace)?.unwrap_or_else(|| self.runtime.clone()),
+            None => self.runtime.clone(),
+        };
         skeleton::write(self, &runtime, joined.map(|workspace| &*workspace.root), source, edits)?;
         if !is_shared {
             edits.write(&project.config_path(), skeleton::config(project.root(), &runtime)?)?;
@@ -128,4 +133,17 @@ impl Setup {
         }
         outer.root()?.save(edits)
     }
+}
+
+/// The one that members use already, if `terrabind.toml` can name it.
+fn runtime_of(workspace: &Workspace) -> Result<Option<Runtime>, Error> {
+    let declared = workspace.dependency(RUNTIME).map(|entry| Origin::of(entry, &workspace.root)).transpose()?;
+    let used = workspace.members()?.into_iter().filter(|member| !member.is_generated);
+    let used = used.filter_map(|member| Some(member.dependency(RUNTIME)?.origin.clone()));
+    Ok(declared.into_iter().chain(used).find_map(|origin| match origin {
+        Origin::Path(folder) => Some(Runtime::RelativePath(folder)),
+        Origin::Git(url, None) => Some(Runtime::Git(url)),
+        Origin::Git(url, Some(("rev", revision))) => Some(Runtime::Git(format!("{url}#{revision}"))),
+        Origin::Git(..) | Origin::Registry => None,
+    }))
 }

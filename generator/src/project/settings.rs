@@ -52,6 +52,7 @@ struct ModuleEntry {
     source: String,
     version: Option<String>,
     compatible: Option<VersionReq>,
+    library: Option<String>,
     /// A local module needs none, since its own files are at hand.
     schema: Option<PathBuf>,
     out: PathBuf,
@@ -162,6 +163,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             runtime: runtime.clone(),
             empty_features: entry.empty_features,
             module_base: None,
+            library: None,
             compatible: entry.compatible,
             is_ignored: config.ignore_generated,
         });
@@ -178,6 +180,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
         jobs.push(Job {
             module_base: (config.workspace && module.is_local()).then(|| base.to_owned()),
             module: Some(module),
+            library: entry.library,
             name: Some(name),
             layout: entry.layout,
             runtime: runtime.clone(),

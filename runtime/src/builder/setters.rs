@@ -5,12 +5,13 @@ use std::panic::Location;
 use super::items::{BuildEach, Items, KeyedItems, Repeated};
 use super::{Build, Builder, empty, run};
 use crate::expr::body::{Body, Key};
+use crate::expr::convert;
 use crate::expr::document::EXTRA;
 use crate::expr::layers::Layers;
 use crate::expr::member;
 use crate::expr::node::{Form, Node};
+use crate::expr::reference::Object;
 use crate::expr::value::{self, IntoValue};
-use crate::{Arg, Reference};
 
 /// Changes a builder's body, and with it perhaps its state.
 pub(crate) fn edit<From: Builder, To: Builder>(builder: From, change: impl FnOnce(&mut Body)) -> To {
@@ -22,7 +23,12 @@ pub(crate) fn edit<From: Builder, To: Builder>(builder: From, change: impl FnOnc
 /// Sets an attribute.
 #[track_caller]
 pub fn set<From: Builder, To: Builder>(builder: From, name: &str, value: impl IntoValue) -> To {
-    let (value, site) = (value.node(), Location::caller());
+    set_node(builder, name, value.node())
+}
+
+#[track_caller]
+fn set_node<From: Builder, To: Builder>(builder: From, name: &str, value: Node) -> To {
+    let site = Location::caller();
     edit(builder, |body| match (Key::of(body.members, name), value.form(), value.parts()) {
         (key, Some(Form::Added), [more]) if key.member.value_layers() != Layers::NONE => {
             body.append(key, more.clone(), site)
@@ -33,8 +39,9 @@ pub fn set<From: Builder, To: Builder>(builder: From, name: &str, value: impl In
 
 /// Sets a document's text, or a collection of texts. Nothing later would make text of a number.
 #[track_caller]
-pub fn set_text<From: Builder, To: Builder, T: Reference, P>(builder: From, name: &str, value: impl Arg<T, P>) -> To {
-    set(builder, name, value.to_token())
+pub fn set_text<From: Builder, To: Builder>(builder: From, name: &str, value: impl IntoValue) -> To {
+    let layers = Key::of(<From::Reference as Object>::MEMBERS, name).member.layers;
+    set_node(builder, name, convert::to_texts(value.node(), layers))
 }
 
 /// Sets a key that a document's schema allows but does not name.

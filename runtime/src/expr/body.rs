@@ -227,7 +227,11 @@ impl Body {
         });
         let entry = &mut self.entries[index];
         self.size -= entry.value.size();
-        entry.take(assignment);
+        if document::is_document(self.members) {
+            entry.take_in_document(assignment)
+        } else {
+            entry.take(assignment)
+        }
         self.size += entry.value.size();
         entry.site = site;
         self.calls_provider |= entry.value.calls_provider();

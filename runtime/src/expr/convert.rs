@@ -1,7 +1,9 @@
 //! Numbers as strings, also inside collections. Null stays null.
 
-use super::node::Node;
+use super::layers::{Collection, Layers};
+use super::node::{Form, Node};
 use super::operators;
+use super::reference::Class;
 use super::repeat::Loop;
 
 pub fn to_string(number: Node) -> Node {
@@ -12,14 +14,31 @@ pub fn to_string(number: Node) -> Node {
     }
 }
 
-pub fn items(list: Node, convert: fn(Node) -> Node) -> Node {
+/// Text at every leaf of a value with these `layers`. One of `list![1, "a"]` is still a number, also in a local.
+pub fn to_texts(value: Node, layers: Layers) -> Node {
+    let inner = |item: Node| to_texts(item, layers.inner());
+    match (&value, layers.outer()) {
+        (Node::Tree(tree), _) if matches!(tree.form, Form::Added) => Node::tree(
+            Form::Added,
+            tree.parts.iter().map(|more| to_texts(more.clone(), layers)).collect(),
+            value.layers(),
+        ),
+        (Node::Tree(tree), None) if tree.class != Some(Class::Number) && !matches!(tree.form, Form::Variable) => value,
+        (Node::Text(_), None) => value,
+        (_, None) => to_string(value),
+        (_, Some(Collection::Map)) => values(value, inner),
+        (_, Some(_)) => items(value, inner),
+    }
+}
+
+pub fn items(list: Node, convert: impl Fn(Node) -> Node) -> Node {
     match list.items() {
         Some(items) => Node::list(items.iter().cloned().map(convert)),
         None => in_engine(Loop::over_values(list), convert),
     }
 }
 
-pub fn values(map: Node, convert: fn(Node) -> Node) -> Node {
+pub fn values(map: Node, convert: impl Fn(Node) -> Node) -> Node {
     if let Some(entries) = map.entries() {
         return Node::object(entries.iter().map(|[key, value]| (key.clone(), convert(value.clone()))));
     }
@@ -27,7 +46,7 @@ pub fn values(map: Node, convert: fn(Node) -> Node) -> Node {
     in_engine(Loop { key: each.key_variable.clone(), ..each }, convert)
 }
 
-fn in_engine(each: Loop, convert: fn(Node) -> Node) -> Node {
+fn in_engine(each: Loop, convert: impl Fn(Node) -> Node) -> Node {
     let collection = each.collection.clone();
     if collection.is_absent() {
         return collection;

@@ -53,6 +53,20 @@ fn both(outer: Node, inner: Node) -> Node {
 }
 
 impl Entry {
+    /// In a document, a collection that no call has added to is absent, and not empty.
+    pub(super) fn take_in_document(&mut self, call: Assignment) {
+        let either = match (self.value.form(), self.value.parts()) {
+            (Some(Form::Conditional), [earlier, _, Node::Unset]) if call.appends && call.condition.is_set() => {
+                Some(Node::conditional(earlier.clone(), Node::Bool(true), call.condition.clone()))
+            }
+            _ => None,
+        };
+        self.take(call);
+        if let Some(either) = either {
+            self.value = Node::conditional(either, std::mem::take(&mut self.value), Node::Unset);
+        }
+    }
+
     pub(super) fn take(&mut self, call: Assignment) {
         match &mut self.effect {
             _ if !call.appends && !call.condition.is_set() => self.effect = Effect::Replaces,

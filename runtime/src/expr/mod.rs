@@ -4,7 +4,7 @@ pub mod arg;
 pub mod body;
 pub mod call;
 pub mod choice;
-mod convert;
+pub mod convert;
 pub mod deep;
 pub mod document;
 pub mod entries;

@@ -88,15 +88,23 @@ fn handles_pass_between_a_program_and_libraries_in_git() {
     shell("cd clone; terrabind sync --update").succeeds().says("add null at 3.3.0, for names").says("move names to");
     shell("cd clone; terrabind sync --check").succeeds();
 
+    // The same library by path, to try a change. Its module must not stay that of the commit.
+    let by_git = project.read("bundle/Cargo.toml");
+    project.write("bundle/Cargo.toml", by_git.replace(&in_git("names"), "names = { path = \"../names\" }"));
+    shell("cd clone; terrabind plan").exits(1).says("names has its module at ../names/loud");
+    shell("cd clone; terrabind sync").succeeds().says("the module loud from ../names/loud");
+    project.write("bundle/Cargo.toml", by_git);
+    shell("cd clone; terrabind sync").succeeds().says("record the commit of names").says("the module loud from git::");
+
     // A pin that changes later stops a run too.
     let config = project.read("clone/terrabind.toml").replace("3.3.0", "3.2.0");
     project.write("clone/terrabind.toml", config);
     shell("cd clone; terrabind plan").exits(1).says("this project pins 3.2.0").says("names pins 3.3.0");
 
-    // Another revision of the runtime at the same URL. Cargo only resolves this, since it would build the runtime anew.
+    // To cargo, a short hash is another revision at the same URL. It is only resolved, since it would be built anew.
     let manifest = project.read("tags/Cargo.toml");
     let (before, rest) = manifest.split_once("rev = \"").unwrap();
-    project.write("tags/Cargo.toml", format!("{before}rev = \"HEAD{}", &rest[rest.find('"').unwrap()..]));
+    project.write("tags/Cargo.toml", format!("{before}rev = \"{}{}", &rest[..12], &rest[rest.find('"').unwrap()..]));
     shell(&format!("cd tags; {COMMIT}; cd ../with-libraries; terrabind sync --update; terrabind sync --check"))
         .succeeds();
     assert_eq!(project.read("with-libraries/Cargo.lock").matches("name = \"terrabind\"").count(), 1);

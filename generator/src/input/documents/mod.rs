@@ -122,7 +122,7 @@ impl Documents {
 
 fn is_schema(value: &Value) -> bool {
     let is_object = value.get("apiVersion").is_some_and(Value::is_string);
-    !is_object && (SCHEMA_KEYS.iter().any(|key| value.get(key).is_some()) || value["type"] == "object")
+    !is_object && (SCHEMA_KEYS.iter().any(|key| value.get(key).is_some()) || value["type"].is_string())
 }
 
 /// `path` itself, or the YAML and JSON files in and below it.

@@ -19,6 +19,8 @@ pub struct Checkout {
     pub url: String,
     pub commit: String,
     pub root: PathBuf,
+    /// Whether the lock file names it.
+    pub is_locked: bool,
 }
 
 /// Whether cargo takes the two for one source.
@@ -40,14 +42,15 @@ impl Checkout {
         reference: Option<&(&str, String)>,
         lock: &Lock,
     ) -> Result<Self, String> {
-        let commit = match lock.commit(package, url, reference) {
+        let locked = lock.commit(package, url, reference);
+        let commit = match locked {
             Some(commit) if cached(commit).is_some() => commit.to_owned(),
             Some(commit) => fetch(folder, package, url, Some(&("rev", commit.to_owned())))?,
             None => fetch(folder, package, url, reference)?,
         };
         let root =
             cached(&commit).ok_or("cargo keeps no checkout of it, as when it is vendored. Depend on it by path.")?;
-        Ok(Self { url: url.to_owned(), commit, root })
+        Ok(Self { url: url.to_owned(), commit, root, is_locked: locked.is_some() })
     }
 
     pub fn package(&self, name: &str) -> Option<Package> {

@@ -13,7 +13,6 @@ use crate::project::entries::{find, recorded_source, recorded_version, schema_pa
 use crate::project::graph::package_of;
 use crate::project::source::Source;
 use crate::support::error::Error;
-use crate::support::paths::{dotted, normalize, relative, with_slashes};
 use crate::support::stored;
 
 impl Plan<'_> {
@@ -23,7 +22,7 @@ impl Plan<'_> {
         // Documents without a source came from a library, and move with it.
         let follows = |job: &Job| job.documents.as_ref().is_some_and(|settings| settings.source.is_none());
         let own = Vec::from_iter(self.jobs.iter().filter(|job| !follows(job)).cloned());
-        folders.iter().try_for_each(|wish| self.adopt_folder(wish))?;
+        folders.iter().try_for_each(|wish| self.adopt_folder(wish, &folders))?;
         for wish in &others {
             let name = wish.job.name.as_deref().unwrap_or_default();
             if find(&self.jobs, name).is_some_and(|job| !is_same_entry(wish.job, job)) {
@@ -79,7 +78,10 @@ impl Plan<'_> {
             self.config.set(&entry, "provider", settings.provider.as_ref().map(|(name, _)| name))?;
             self.config.set(&entry, "all_optional", settings.is_all_optional.then_some(true))?;
         }
-        self.say(format!("add {name} at {}, for {library}", pins::pin(holder)));
+        self.say(match documents {
+            Some(_) => format!("take the documents {name} from {library}"),
+            None => format!("add {name} at {}, for {library}", pins::pin(holder)),
+        });
         // Until the plan is carried out, the files are read where they are.
         self.jobs.push(Job {
             name: wish.job.name.clone(),
@@ -91,37 +93,30 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// The module of a library by path stays in its folder. That of a library in git is called at the same commit.
-    fn adopt_folder(&mut self, wish: &Wish) -> Result<(), Error> {
-        let name = wish.job.name.as_deref().unwrap_or_default();
-        let folder = schema_path(wish.job).map(|folder| normalize(folder)).transpose()?.unwrap_or_default();
-        let source = match &wish.library.checkout {
-            None => dotted(&folder, self.project.root())?,
-            Some(git) => {
-                format!("git::{}//{}?ref={}", git.url, with_slashes(&relative(&folder, &git.root)?), git.commit)
-            }
-        };
-        let previous = find(&self.jobs, name).map(recorded_source);
+    fn adopt_folder(&mut self, wish: &Wish, all: &[Wish]) -> Result<(), Error> {
+        let (name, root) = (wish.job.name.as_deref().unwrap_or_default(), self.project.root());
+        let (folder, source) = wish.module(root)?;
+        let is_rival =
+            |other: &Wish| other.job.name == wish.job.name && other.module(root).is_ok_and(|it| it.1 != source);
+        let previous = find(&self.jobs, name).cloned();
         match &previous {
-            Some(Some(Source::Module(recorded))) if *recorded == source => return Ok(()),
-            Some(recorded) if !recorded.as_ref().is_some_and(|it| it.is_same_as(&Source::Module(source.clone()))) => {
-                return Err(self.clash(wish));
-            }
+            _ if all.iter().any(is_rival) => return Err(self.clash(wish)),
+            Some(job) if recorded_source(job) == Some(Source::Module(source.clone())) => return Ok(()),
+            Some(job) if job.library.is_none() => return Err(self.clash(wish)),
             _ => {}
         }
-        let entry = ["modules", name];
+        let (entry, library) = (["modules", name], &wish.library.package.name);
         self.config.set(&entry, "source", Some(&source))?;
-        if wish.library.checkout.is_some() {
-            let interface = Interface::read(&folder)?.to_json().into_bytes();
-            match find(&self.jobs, name).and_then(schema_path) {
-                Some(saved) => drop(self.files.insert(saved.clone(), Some(interface))),
-                None => self.store_new(&entry, "schema", interface)?,
-            }
+        self.config.set(&entry, "library", Some(library))?;
+        let saved = previous.as_ref().and_then(schema_path).filter(|path| path.is_file());
+        self.files.extend(saved.map(|path| (path.clone(), None)));
+        match wish.library.checkout {
+            Some(_) => self.store_new(&entry, "schema", Interface::read(&folder)?.to_json().into_bytes())?,
+            None => self.config.set(&entry, "schema", None::<String>)?,
         }
         self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
-        self.say(format!("take the module {name} from {source}, for {}", wish.library.package.name));
-        let out = find(&self.jobs, name).map_or_else(|| self.out(name), |job| job.out.clone());
-        let job = Job::new(SchemaSource::File(folder), out);
+        self.say(format!("take the module {name} from {source}, for {library}"));
+        let job = Job::new(SchemaSource::File(folder), previous.map_or_else(|| self.out(name), |job| job.out));
         self.jobs.retain(|job| job.name != wish.job.name);
         self.jobs.push(Job { name: wish.job.name.clone(), module: Some(ModuleSource::new(source, None)), ..job });
         Ok(())

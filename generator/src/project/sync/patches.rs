@@ -64,6 +64,15 @@ impl Plan<'_> {
             (Origin::Path(_), Some(checkout)) => Some(checkout.url.clone()),
             (origin, _) if origin == own => None,
             (Origin::Registry, _) => Some(REGISTRY.to_owned()),
+            // Two runtimes would show only as types that do not match.
+            (origin, _)
+                if user.is_own
+                    && dependency.package == RUNTIME
+                    && self.wiring.workspace.patched(dependency)? == *origin =>
+            {
+                let problem = "it takes `terrabind` from another source than `runtime` in terrabind.toml. Have both name the same.";
+                return Err(Error::in_file(&user.package.folder.join(MANIFEST), problem));
+            }
             _ if user.is_own => None,
             (Origin::Git(url, _), _) => Some(url.clone()),
             (Origin::Path(folder), None) if !folder.join(MANIFEST).is_file() => {

@@ -1,6 +1,6 @@
 //! The one version of each provider and module that a project and its libraries can all have.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::stored;
 use semver::Version;
@@ -11,7 +11,7 @@ use crate::project::entries::{recorded_source, recorded_version, schema_path, ta
 use crate::project::graph::{Crate, Graph};
 use crate::project::source::Source;
 use crate::support::error::Error;
-use crate::support::paths::normalize;
+use crate::support::paths::{dotted, normalize, relative, with_slashes};
 
 /// An entry of a library.
 #[derive(Clone, Copy)]
@@ -20,8 +20,27 @@ pub struct Wish<'a> {
     pub job: &'a Job,
 }
 
+impl Wish<'_> {
+    /// Of a local module: its folder, and its source in the project at `root`. That of a library in git is called at the
+    /// library's commit.
+    pub fn module(&self, root: &Path) -> Result<(PathBuf, String), Error> {
+        let folder = schema_path(self.job).map(|folder| normalize(folder)).transpose()?.unwrap_or_default();
+        let source = match &self.library.checkout {
+            None => dotted(&folder, root)?,
+            Some(git) => {
+                format!("git::{}//{}?ref={}", git.url, with_slashes(&relative(&folder, &git.root)?), git.commit)
+            }
+        };
+        Ok((folder, source))
+    }
+}
+
+/// Without the modules that one library has only taken from another, which knows best where they are now.
 pub fn wishes(graph: &Graph) -> Vec<Wish<'_>> {
-    graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Wish { library, job })).collect()
+    let all = graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Wish { library, job }));
+    let all = Vec::from_iter(all);
+    let has_original = |wish: &Wish| all.iter().any(|it| it.job.name == wish.job.name && it.job.library.is_none());
+    all.iter().filter(|wish| wish.job.library.is_none() || !has_original(wish)).copied().collect()
 }
 
 /// A provider is the same under any name. Two names for one module are two modules.
@@ -35,6 +54,7 @@ pub fn is_same_subject(a: &Job, b: &Job) -> bool {
 /// Whether the project's entry `own` is what the library's entry `wish` asks for, in whatever version.
 pub fn is_same_entry(wish: &Job, own: &Job) -> bool {
     let is_same = match (recorded_source(wish), recorded_source(own)) {
+        _ if is_local(wish) && own.library.is_some() => true,
         _ if is_local(wish) && is_local(own) => {
             let [a, b] = [wish, own].map(|job| normalize(schema_path(job)?).ok());
             a == b
@@ -73,6 +93,17 @@ pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &P
 /// Fails if the project has a version that one of its libraries cannot have.
 pub fn check(own: &[Job], graph: &Graph, config: &Path) -> Result<(), Error> {
     let wishes = wishes(graph);
+    for wish in wishes.iter().filter(|wish| is_local(wish.job)) {
+        let (_, source) = wish.module(config.parent().unwrap_or(config))?;
+        let recorded = own.iter().find(|job| job.name == wish.job.name).and_then(|job| job.module.as_ref());
+        if let Some(recorded) = recorded.filter(|module| module.source != source) {
+            let (library, recorded) = (&wish.library.package.name, &recorded.source);
+            return Err(Error::in_file(
+                config,
+                format!("{library} has its module at {source}, not {recorded}. Run `terrabind sync`."),
+            ));
+        }
+    }
     let is_folder = |job: &Job| wishes.iter().any(|wish| wish.job.name == job.name && is_local(wish.job));
     let mut pinned = wishes.iter().filter(|wish| own.iter().any(|job| job.name == wish.job.name && !is_folder(job)));
     pinned.try_for_each(|wish| settle(wish.job, own, &wishes, config).map(drop))

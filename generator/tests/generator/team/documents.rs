@@ -99,7 +99,7 @@ fn the_documents_of_a_library_come_along_and_move_with_it() {
     for mode in ["first", "second"] {
         sandbox.write("parts/apps.yaml", definition("a.io", modes(&[mode])).to_string());
         sandbox.at("parts", "add ./apps.yaml").succeeds();
-        sandbox.at("app", "sync").succeeds().says("add apps at the documents");
+        sandbox.at("app", "sync").succeeds().says("take the documents apps from parts");
         assert!(sandbox.read("app/generated/apps/src/a_io/v1/app.rs").contains(mode));
         sandbox.at("app", "sync --check").succeeds();
     }
@@ -156,7 +156,7 @@ fn bad_input_is_refused_with_its_place_and_changes_nothing() {
             json!({ "properties": { "a": { "$ref": "b.json" } } }).to_string(),
             "\"b.json\", which is not beside it",
         ),
-        ("text.json", json!({ "$schema": "", "type": "string" }).to_string(), "describes no object"),
+        ("text.json", json!({ "type": "string" }).to_string(), "describes no object"),
         ("later.json", json!({ "documents_format": 2 }).to_string(), "Upgrade terrabind"),
     ];
     cases.iter().for_each(|(file, text, _)| sandbox.write(&format!("app/{file}"), text));

@@ -98,6 +98,16 @@ fn the_rules_and_the_modules_of_a_library_come_along() {
     assert!(sandbox.read("app/schemas/p.facts.json").contains("p_net_route"));
     assert!(sandbox.read("app/generated/dns/src/module.rs").contains("\"../net/modules/dns\""));
     sandbox.at("app", "sync --check").succeeds();
+
+    sandbox.write("net/moved/main.tf", "");
+    sandbox.at("net", "add ./moved --name dns").succeeds();
+    sandbox.at("app", "sync").succeeds().says("the module dns from ../net/moved");
+
+    sandbox.write("other/dns/main.tf", "");
+    sandbox.run("init other --lib --runtime runtime").succeeds();
+    sandbox.at("other", "add ./dns").succeeds();
+    depend(&sandbox, "app", "other");
+    sandbox.at("app", "sync").exits(1).says("another library has something else under that name");
 }
 
 #[test]

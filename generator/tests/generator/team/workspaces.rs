@@ -107,3 +107,16 @@ fn each_program_runs_in_its_own_folder_from_anywhere() {
     sandbox.at("shop/infra/prod", "synth --package test --bin other --profile dev").succeeds();
     assert_eq!(ran("test"), "other true");
 }
+
+#[test]
+fn a_workspace_keeps_the_runtime_that_it_has() {
+    let sandbox = workspace("'web'");
+    sandbox.append("shop/Cargo.toml", "[workspace.dependencies]\nterrabind.path = '../runtime'\n");
+    sandbox.append("shop/web/Cargo.toml", "[dependencies]\nterrabind.workspace = true\n");
+    sandbox.run("init shop/infra --workspace --runtime 0.1").succeeds();
+    assert!(sandbox.read("shop/terrabind.toml").contains("runtime = \"../runtime\""));
+    sandbox.at("shop", "sync --check").succeeds();
+
+    sandbox.write("shop/Cargo.toml", sandbox.read("shop/Cargo.toml").replace("../runtime", "../fork"));
+    sandbox.at("shop", "sync --check").exits(1).says("web/Cargo.toml: it takes `terrabind` from another source");
+}

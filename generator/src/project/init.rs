@@ -95,7 +95,9 @@ impl Setup {
             wiring.root()?.set_if_absent(&["patch", REGISTRY], "terrabind-macros", keys)?;
         }
         if self.is_library {
-            wiring.patch_runtime(REGISTRY, &runtime)?;
+            if wiring.root()?.get(&["patch", REGISTRY, RUNTIME]).is_none() {
+                wiring.patch_runtime(&[REGISTRY], &runtime)?;
+            }
             wiring.patch_marker()?;
         }
         wiring.save(project.switches()?.ignore_generated, edits)?;

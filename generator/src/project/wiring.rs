@@ -89,20 +89,21 @@ impl Wiring {
         self.patch_with_folder(REGISTRY, marker::NAME, &self.project.join(marker::FOLDER))
     }
 
-    pub fn patch_runtime(&mut self, source: &str, runtime: &Runtime) -> Result<(), Error> {
+    /// Has whoever asks one of `sources` for the runtime get the project's.
+    pub fn patch_runtime(&mut self, sources: &[&str], runtime: &Runtime) -> Result<(), Error> {
+        let is_patched = |url: &str| sources.iter().any(|source| is_same_repository(url, source));
         let runtime = match runtime {
-            Runtime::Version(_) if source == REGISTRY => return Ok(()),
-            // Cargo refuses a patch that points at its own source, but takes another spelling for another source.
-            Runtime::Git(text) => match text.split('#').next().filter(|url| is_same_repository(url, source)) {
-                Some(url) => {
-                    let name = url.trim_end_matches('/').rfind('/').unwrap_or_default();
-                    &Runtime::Git(format!("{}/{}", &text[..name], &text[name..]))
-                }
-                None => runtime,
-            },
+            // Cargo refuses a patch that points at its own source, but takes another spelling for another source. The
+            // project's own dependency then has that spelling, so every patch needs it.
+            Runtime::Git(text) if is_patched(url_of(text)) => {
+                let name = url_of(text).trim_end_matches('/').rfind('/').unwrap_or_default();
+                &Runtime::Git(format!("{}/{}", &text[..name], &text[name..]))
+            }
             _ => runtime,
         };
-        self.patch(source, RUNTIME, runtime.dependency(&self.workspace.root)?)
+        let mut others =
+            sources.iter().filter(|source| **source != REGISTRY || !matches!(runtime, Runtime::Version(_)));
+        others.try_for_each(|source| self.patch(source, RUNTIME, runtime.dependency(&self.workspace.root)?))
     }
 
     fn patch_with_folder(&mut self, source: &str, package: &str, folder: &Path) -> Result<(), Error> {
@@ -198,4 +199,8 @@ impl Wiring {
             self.changes.push(line);
         }
     }
+}
+
+fn url_of(runtime: &str) -> &str {
+    runtime.split_once('#').map_or(runtime, |(url, _)| url)
 }

@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
                 let (r, out) = (stack.local("read", read), &mut Read::new());
                 {read}
                 stack.output("getters", &*out);
-                stack.output("mistake", r.attribute::<String>("{MISTAKE}"));
+                stack.output("mistake", Reference::attribute::<String>(&r, "{MISTAKE}"));
             }})"#
         )
     }

@@ -38,12 +38,14 @@ impl Plan<'_> {
                 let Some(source) = self.source_to_patch(krate, dependency, &own)? else { continue };
                 match &job {
                     Some(job) => self.wiring.patch_bindings(&source, job)?,
-                    None if dependency.package == RUNTIME => self.wiring.patch_runtime(&source, &self.runtime)?,
+                    None if dependency.package == RUNTIME => {}
                     None => self.wiring.patch_marker()?,
                 }
                 needed.push((source, dependency.package.clone()));
             }
         }
+        let of_runtime = needed.iter().filter(|(_, package)| package == RUNTIME).map(|(source, _)| source.as_str());
+        self.wiring.patch_runtime(&Vec::from_iter(of_runtime), &self.runtime)?;
         for (source, package) in self.wiring.patches()? {
             let is_needed = needed.iter().any(|(other, name)| *name == package && is_same_repository(other, &source));
             if !is_needed && self.is_own_patch(&source, &package)? {

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use terrabind::prelude::*;
 use terrabind_awkward::{a_example_com, b_example_com};
+use terrabind_backups::storage_example_com::v1::Backup;
+use terrabind_backups::storage_example_com::v1::backup::BackupIdentity;
 use terrabind_combined::Combined;
 use terrabind_e2e::{Cluster, Engine, Format, Project, repository};
 use terrabind_engine::{Operation, Outcome};
@@ -133,4 +135,33 @@ fn a_value_has_only_the_keys_that_are_set_and_keeps_its_types() {
             json!({ "Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::uploads/*"] });
         assert_eq!(decoded("policy"), json!({ "Version": "2012-10-17", "Statement": [statement] }));
     }
+}
+
+#[test]
+fn an_object_is_imported_and_taken_from_its_manager() {
+    let cluster = Cluster::start();
+    let platform = cluster.connect(Project::on(Engine::Terraform));
+    platform.synth(custom_resource::app().stack("platform").unwrap()).apply();
+    let theirs = json!({
+        "apiVersion": "storage.example.com/v1",
+        "kind": "Backup",
+        "metadata": { "name": "nightly" },
+        "spec": { "schedule": "@daily", "target": { "bucket": "theirs" } },
+    });
+    cluster.apply_as("them", NIGHTLY, &theirs);
+    cluster.set_status(NIGHTLY, &json!({ "lastCopy": "monday" })).unwrap();
+
+    let mut stack = Stack::new("shop");
+    let nightly = Backup::new(&mut stack, "nightly", |b| {
+        b.metadata(|m| m.name("nightly").namespace("default"))
+            .spec(|s| s.schedule("@daily").target(|t| t.bucket("theirs")))
+            .field_manager(|f| f.name("us").force_conflicts(true))
+            .computed_fields(["spec.keepLast"])
+            .wait(|w| w.fields([("status.lastCopy", "^mon")]))
+            .timeouts(|t| t.update("1m"))
+    });
+    stack.set(&nightly.spec().target().bucket(), "ours");
+    stack.import(&nightly, BackupIdentity::new().name("nightly").namespace("default"));
+    cluster.connect(Project::on(Engine::Terraform)).synth(&stack).apply().plan().assert_empty();
+    assert_eq!(cluster.get(NIGHTLY).unwrap()["spec"]["target"]["bucket"], "ours");
 }

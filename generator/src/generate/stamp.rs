@@ -2,16 +2,15 @@
 
 use std::fs;
 
-use sha2::{Digest, Sha256};
-
 use crate::generate::emit::{GeneratedFile, MARKER, Package};
 use crate::generate::job::{Job, SchemaSource};
+use crate::support::digest::digest;
 use crate::support::error::Error;
 
 pub const FILE: &str = ".gitignore";
 
 impl Job {
-    /// Whether the output was generated from these very inputs. It takes a hundredth of the time of generating.
+    /// Whether the output was generated from these very inputs. It parses nothing.
     pub(crate) fn is_stamped(&self) -> bool {
         let stamp = Package::new(self).and_then(|package| self.stamp(&package));
         let saved = fs::read_to_string(self.out.join(FILE));
@@ -24,11 +23,11 @@ impl Job {
         let is_all_optional = self.documents.as_ref().map(|documents| documents.is_all_optional);
         let settings =
             (package, &self.provider, &self.module, &self.include, &self.exclude, self.features, is_all_optional);
-        let mut digest = Sha256::new().chain_update(format!("{} {settings:?}", env!("CARGO_PKG_VERSION")));
+        let mut inputs = vec![format!("{} {settings:?}", env!("CARGO_PKG_VERSION")).into_bytes()];
         for path in self.stored_files().filter(|path| !path.is_dir()) {
-            digest.update(fs::read(path).map_err(Error::io("read", path))?);
+            inputs.push(fs::read(path).map_err(Error::io("read", path))?);
         }
-        let digest = String::from_iter(digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")));
+        let digest = digest(inputs);
         Ok(GeneratedFile { path: FILE.into(), text: format!("# {MARKER}, from the inputs {digest}.\n*\n") })
     }
 }

@@ -5,12 +5,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
-use sha2::{Digest, Sha256};
 
 use crate::input::facts::Facts;
 use crate::input::facts::learn::METHOD;
 use crate::model::address::Address;
 use crate::project::fetch::Fetched;
+use crate::support::digest::digest;
 
 pub struct Cache<'a> {
     address: &'a Address,
@@ -25,8 +25,7 @@ impl<'a> Cache<'a> {
         // A provider that somebody is working on keeps its version, but hardly its schema.
         let (engine, version) = (fetched.engine.program().file_name(), fetched.version.as_deref());
         let key = format!("{METHOD} {address} {version:?} {engine:?} {}\n", fetched.engine_version);
-        let digest = Sha256::new().chain_update(key).chain_update(&fetched.schema).finalize();
-        let name = String::from_iter(digest[..16].iter().map(|byte| format!("{byte:02x}")));
+        let name = digest([&key, &fetched.schema]);
         let path = folder.filter(|_| version.is_some()).map(|folder| folder.join(format!("facts/{name}.json")));
         Self { address, version, path }
     }

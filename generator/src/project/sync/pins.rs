@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::support::stored;
 use semver::Version;
-use sha2::{Digest, Sha256};
 
 use crate::generate::job::{Job, Layout};
 use crate::project::entries::{recorded_source, recorded_version, schema_path, table_of};
 use crate::project::graph::{Crate, Graph};
 use crate::project::source::Source;
+use crate::support::digest::digest;
 use crate::support::error::Error;
 use crate::support::paths::{dotted, normalize, relative, with_slashes};
 
@@ -122,8 +122,7 @@ fn accepts(wish: &Job, candidate: &Job) -> bool {
 /// A module from a repository has its pin in its source, and documents are their own.
 pub fn pin(job: &Job) -> String {
     if let Some(settings) = &job.documents {
-        let digest = Sha256::digest(schema_path(job).and_then(|path| stored::read(path).ok()).unwrap_or_default());
-        let digest = String::from_iter(digest[..6].iter().map(|byte| format!("{byte:02x}")));
+        let digest = &digest(schema_path(job).and_then(|path| stored::read(path).ok()))[..12];
         return format!("the documents {digest}{}", if settings.is_all_optional { ", all optional" } else { "" });
     }
     let source = job.module.as_ref().map(|module| module.source.clone());

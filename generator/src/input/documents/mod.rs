@@ -9,6 +9,7 @@ mod schema;
 mod text;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -42,7 +43,7 @@ impl Documents {
     pub fn are_at(path: &Path) -> bool {
         if path.is_dir() {
             return files::in_folder(path, Dialect::Either).is_ok_and(|it| it.is_empty())
-                && files_in(path).next().is_some();
+                && files_in(path).any(|file| file.is_ok());
         }
         let keys = || {
             let text = crate::support::text::read_text(path).ok()?;
@@ -61,6 +62,7 @@ impl Documents {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut definitions = BTreeMap::new();
         for file in files_in(path) {
+            let file = file?;
             let mut values = text::read(&file)?;
             values.retain(|value| !value.is_null());
             match &mut values[..] {
@@ -72,7 +74,6 @@ impl Documents {
             }
         }
         if definitions.is_empty() {
-            path.metadata().map_err(Error::io("read", path))?;
             let problem = "it has no CustomResourceDefinition with a served version, and is no JSON Schema. For a \
                            provider's schema, use `terrabind generate --schema`.";
             return Err(Error::in_file(path, problem));
@@ -125,13 +126,19 @@ fn is_schema(value: &Value) -> bool {
     !is_object && (SCHEMA_KEYS.iter().any(|key| value.get(key).is_some()) || value["type"].is_string())
 }
 
-/// `path` itself, or the YAML and JSON files in and below it.
-fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let entries =
-        entries.filter_entry(|it| it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')).flatten();
+/// `path` itself, or the YAML and JSON files in and below it. What cannot be listed might hold a definition.
+fn files_in(path: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
     let is_document = |path: &Path| path.extension().is_some_and(|it| it == "yaml" || it == "yml" || it == "json");
-    entries
-        .filter(move |it| it.file_type().is_file() && (it.depth() == 0 || is_document(it.path())))
-        .map(|it| it.into_path())
+    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(move |it| it.depth() == 0 || !is_hidden(it.path())).filter_map(move |entry| match entry {
+        Ok(it) => (it.file_type().is_file() && (it.depth() == 0 || is_document(it.path()))).then(|| Ok(it.into_path())),
+        // Such as an editor's lock, which is a link to nowhere.
+        Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => None,
+        Err(error) => {
+            let place = error.path().unwrap_or(path).to_owned();
+            let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("it is a link to a folder above it"));
+            Some(Err(Error::io("read", &place)(cause)))
+        }
+    })
 }

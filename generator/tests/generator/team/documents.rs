@@ -167,3 +167,14 @@ fn bad_input_is_refused_with_its_place_and_changes_nothing() {
     }
     sandbox.at("app", "add ./absent.yaml").exits(1).says("cannot read ./absent.yaml");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_of_a_folder_that_cannot_be_read_is_not_passed_over() {
+    let sandbox = app();
+    sandbox.write("app/all/a.yaml", definition("a.io", Value::Null).to_string());
+    std::os::unix::fs::symlink("nowhere", sandbox.path("app/all/.#a.yaml")).unwrap();
+    sandbox.at("app", "add ./all").succeeds();
+    std::os::unix::fs::symlink("nowhere", sandbox.path("app/all/b.yaml")).unwrap();
+    sandbox.at("app", "add ./all").exits(1).says("cannot read ./all/b.yaml");
+}

@@ -121,6 +121,15 @@ impl Outcome {
     }
 }
 
+/// Keeps the builds of a test's bindings apart from those of other tests, each of which needs a `number` of its own.
+///
+/// In the shared target folder, cargo takes every project's `generated/random` for one crate, unless the profiles differ.
+pub fn build_apart(project: &Project, number: u32) {
+    let packages = ["_run-terrabind-sync", "terrabind-local", "terrabind-loud", "terrabind-null", "terrabind-random"];
+    let settings = packages.map(|name| format!("profile.dev.package.{name}.codegen-units = {number}\n"));
+    project.write(".cargo/config.toml", settings.concat());
+}
+
 fn scratch(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     _ = fs::remove_dir_all(&folder);

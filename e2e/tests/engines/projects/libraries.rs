@@ -4,7 +4,7 @@ use std::fs;
 
 use terrabind_e2e::{Engine, Project, git_url, repository};
 
-use super::installed::Installed;
+use super::installed::{Installed, build_apart};
 
 const NAMES: &str = r#"
 use terrabind::prelude::*;
@@ -47,6 +47,7 @@ const COMMIT: &str = "git init -qb main; git add -A; git -c user.name=a -c user.
 #[test]
 fn handles_pass_between_a_program_and_libraries_in_git() {
     let (installed, project) = (Installed::from_git(), Project::on(Engine::Terraform));
+    build_apart(&project, 2);
     let shell = |script: &str| installed.shell(&project, script);
     let depend = |user: &str, line: String| {
         let path = format!("{user}/Cargo.toml");
@@ -113,6 +114,7 @@ fn handles_pass_between_a_program_and_libraries_in_git() {
 #[test]
 fn converted_programs_share_the_pins_of_their_workspace() {
     let project = Project::on(Engine::OpenTofu);
+    build_apart(&project, 3);
     let shell = |script: &str| Installed::from_git().shell(&project, script);
     let requirement = r#"terraform {
       required_providers {

@@ -4,7 +4,7 @@ use std::fs;
 
 use terrabind_e2e::{Engine, Project, repository};
 
-use super::installed::Installed;
+use super::installed::{Installed, build_apart};
 
 /// The reader's answers and identity, and the third-party versions that are built already.
 const READER: &str = r#"
@@ -31,6 +31,7 @@ fn script(page: &str) -> String {
 #[test]
 fn the_tutorial_does_what_it_says() {
     let project = Project::on(Engine::OpenTofu).env("LOCK_FILE", repository("Cargo.lock"));
+    build_apart(&project, 1);
     let script = script(&fs::read_to_string(repository("docs/tutorial.md")).unwrap());
     let printed = Installed::from_git().shell(&project, &format!("{READER}{script}")).succeeds().printed;
 

@@ -18,7 +18,7 @@
 //! | `terrabind generate` | [`Job::run`], [`generate_all`] |
 //! | `terrabind init`, `terrabind add` | [`Project::init`], [`Project::add`] |
 //! | `terrabind diff` | [`Diff::between`] |
-//! | `terrabind convert` | [`Conversion::run`] |
+//! | `terrabind convert` | [`Conversion::run`], [`Conversion::verify`] |
 
 mod builtins;
 mod convert;
@@ -32,7 +32,7 @@ mod support;
 
 #[doc(hidden)]
 pub use builtins::generate_builtins;
-pub use convert::{Conversion, Converted};
+pub use convert::{Conversion, Converted, Difference, Verification};
 pub use diff::{Change, ChangeKind, Diff};
 #[doc(hidden)]
 pub use generate::job::Progress;

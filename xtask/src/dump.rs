@@ -20,7 +20,7 @@ pub fn run(location: &tools::Location) -> Result<()> {
     }
     // The built-in provider is listed only when something uses it. The converter is packaged with a copy.
     let built_in = tools.schema_for(&json!({ "resource": { "terraform_data": { "any": {} } } }))?;
-    for file in ["schemas/terraform.json", "generator/src/convert/builtin.json"] {
+    for file in ["schemas/terraform.json", "generator/src/input/provider/builtin.json"] {
         dumps.push((file.to_owned(), built_in.clone()));
     }
     for (name, program) in [("terraform", "terraform"), ("opentofu", "tofu")] {

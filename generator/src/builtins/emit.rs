@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::signature::{Parameter, Signature, Type};
 use crate::generate::emit::GeneratedFile;
 use crate::generate::emit::print::{ident, rust_file, skip_rustfmt};
+use crate::hcl::functions::signature::{Parameter, Signature, Type};
 use crate::model::ident::value_name;
 
 pub fn functions(signatures: &[Signature]) -> GeneratedFile {

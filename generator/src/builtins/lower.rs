@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::refinements::REFINEMENTS;
-use super::signature::{Parameter, Signature, Type};
+use crate::hcl::functions::signature::{Parameter, Signature, Type};
 use crate::input::provider::parse::json::{self, ValueType};
 use crate::model::{Layer, Scalar};
 use crate::support::error::Error;

@@ -3,20 +3,12 @@
 mod emit;
 mod lower;
 mod refinements;
-pub mod signature;
-mod table;
 
 use std::path::Path;
 
-use self::signature::Signature;
 use crate::generate::job::Layout;
 use crate::generate::write::{Mode, Report, write};
 use crate::support::error::Error;
-
-/// Every function of `terrabind::functions`, by name.
-pub fn signatures() -> impl Iterator<Item = Signature> {
-    table::SIGNATURES.iter().filter_map(|text| text.parse().ok())
-}
 
 /// Generates the runtime's functions, and this crate's own table of them, in the repository at `root`.
 pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
@@ -24,7 +16,7 @@ pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> 
     let signatures = lower::lower(&dumps.join("terraform.json"), &dumps.join("opentofu.json"))?;
     let outputs = [
         ("runtime/src/functions", emit::functions(&signatures)),
-        ("generator/src/builtins/table", emit::table(&signatures)),
+        ("generator/src/hcl/functions/table", emit::table(&signatures)),
     ];
     outputs
         .into_iter()

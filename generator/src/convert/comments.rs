@@ -1,6 +1,7 @@
 //! Comments, kept by the line that they speak of until the code for that line takes them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::hcl::{Comment, Span};
 use crate::support::note::Location;
@@ -24,7 +25,15 @@ impl Comments {
 
     /// All that is left from the start of `span` to `last_line` of its file.
     pub fn take_through(&mut self, span: &Span, last_line: usize) -> Vec<String> {
-        let first = span.location();
+        self.take_lines(span.location(), last_line)
+    }
+
+    /// All that is left in a file.
+    pub fn take_file(&mut self, file: &Arc<str>) -> Vec<String> {
+        self.take_lines(Location { file: file.clone(), line: 0 }, usize::MAX)
+    }
+
+    fn take_lines(&mut self, first: Location, last_line: usize) -> Vec<String> {
         let last = Location { line: last_line.max(first.line), ..first.clone() };
         let lines: Vec<_> = self.0.range(first..=last).map(|(line, _)| line.clone()).collect();
         lines.iter().filter_map(|line| self.0.remove(line)).flatten().collect()

@@ -16,10 +16,8 @@ pub struct Crate {
 pub enum ModuleCall {
     /// By the index of its crate.
     Typed(usize),
-    Untyped {
-        source: String,
-        version: Option<String>,
-    },
+    /// With the `source` and the `version` as they are written.
+    Untyped,
 }
 
 #[derive(Default)]
@@ -29,6 +27,8 @@ pub struct Crates {
     pub providers: HashMap<String, usize>,
     /// By the index of the item.
     pub modules: HashMap<usize, ModuleCall>,
+    /// The indexes of the calls of modules that are mirrored, with the source that the engine is to see.
+    pub mirrored: HashMap<usize, String>,
 }
 
 impl Crates {
@@ -52,6 +52,12 @@ impl Crates {
             _ => model::Kind::Resource,
         };
         self.find(&item.provider_name()?, kind, item.type_name()?).map(|(krate, module, _)| (krate, module))
+    }
+
+    /// Whether it is an object that a provider's schema describes.
+    pub fn is_providers(&self, ty: &Ty) -> bool {
+        let Ty::Object(Object::Root(krate, _) | Object::Shape(krate, _)) = *ty else { return false };
+        matches!(self.all[krate].bindings.origin, model::Origin::Provider(_))
     }
 
     /// What can be read from a generated type.

@@ -1,19 +1,68 @@
 //! The configuration that is to be converted, as its engine reads it.
 
 use std::path::Path;
+use std::{env, fs};
 
 use terrabind_engine::Engine;
 
-use crate::hcl::Configuration;
+use super::lock_file::LockFile;
 use crate::hcl::files::{self, Dialect, FileName};
+use crate::hcl::tree::{Block, Body, Expr};
+use crate::hcl::{Configuration, Item, Role};
 use crate::support::error::Error;
 use crate::support::note::{Location, Note};
 use crate::support::paths::list;
 
-pub fn read(folder: &Path, engine: Option<&Engine>, notes: &mut Vec<Note>) -> Result<Configuration, Error> {
+/// The keyword of the blocks that stand for `configuration_aliases`.
+pub const PASSED_IN: &str = "passed provider";
+
+/// Where the engine notes the workspace that is selected.
+pub const WORKSPACE_FILE: &str = ".terraform/environment";
+
+pub struct Input {
+    pub config: Configuration,
+    pub lock_file: LockFile,
+    /// The one that was asked for, or OpenTofu if the folder is made for that.
+    pub engine: Option<Engine>,
+    pub dialect: Dialect,
+    pub notes: Vec<Note>,
+}
+
+impl Input {
+    pub fn read(folder: &Path, named: Option<&Engine>) -> Result<Self, Error> {
+        let (lock_file, mut notes) = (LockFile::in_folder(folder)?, Vec::new());
+        let is_chosen = named.is_some() || env::var_os("TERRABIND_ENGINE").is_some_and(|name| !name.is_empty());
+        let locked = Location::of_file(&folder.join(LockFile::NAME));
+        let mut engine = named.cloned();
+        if lock_file.is_opentofus() && !is_chosen {
+            let missing =
+                |_| Error::noted(locked.note("this is OpenTofu's, but `tofu` is not in PATH. Give --engine."));
+            engine = Some(Engine::new("tofu").map_err(missing)?);
+            notes.push(
+                locked.note("this is OpenTofu's, so that is used. Set TERRABIND_ENGINE=tofu for the project too."),
+            );
+        }
+        let dialect = dialect(folder, engine.as_ref());
+        if lock_file.is_opentofus() && dialect == Dialect::Terraform {
+            notes.push(locked.note("this is OpenTofu's, but the engine is Terraform, which has other providers"));
+        }
+        let mut config = configuration(folder, dialect, &mut notes)?;
+        let passed = config.requirements.iter().flat_map(|it| it.aliases.iter().map(move |alias| (it, alias)));
+        let passed = passed.filter_map(|(requirement, alias)| {
+            let (span, address) = (requirement.span.clone(), format!("provider.{alias}"));
+            let body = Body::with("alias", Expr::of_text(alias.split_once('.')?.1, &span));
+            let block = Block { keyword: PASSED_IN.to_owned(), labels: vec![requirement.name.clone()], body, span };
+            Some(Item { role: Role::Provider, address: Some(address), block })
+        });
+        // That fails, as it should, for an alias that has a block.
+        Vec::from_iter(passed).into_iter().for_each(|item| _ = config.add(item, false));
+        Ok(Self { config, lock_file, engine, dialect, notes })
+    }
+}
+
+fn configuration(folder: &Path, dialect: Dialect, notes: &mut Vec<Note>) -> Result<Configuration, Error> {
     let mut tofu_files = list(folder)?;
     tofu_files.retain(|name| FileName::parse(name).is_some_and(|name| name.is_tofu));
-    let dialect = if tofu_files.is_empty() { Dialect::Terraform } else { dialect(folder, engine)? };
     if dialect == Dialect::Terraform {
         let message = "only OpenTofu reads this file, so it is left out. To take it, convert with `--engine tofu`.";
         notes.extend(tofu_files.iter().map(|name| Location::of_file(&folder.join(name)).note(message)));
@@ -26,24 +75,40 @@ pub fn read(folder: &Path, engine: Option<&Engine>, notes: &mut Vec<Note>) -> Re
         };
         return Err(Error::in_file(folder, format!("it has no .tf or .tf.json file. {remedy}")));
     }
-
-    let mut configuration = Configuration::read(&files, |_| true).map_err(Error::unconvertible)?;
-    let mut problems = std::mem::take(&mut configuration.unknown);
-    let with_aliases = configuration.requirements.iter().filter(|requirement| !requirement.aliases.is_empty());
-    problems
-        .extend(with_aliases.map(|requirement| requirement.span.note("`configuration_aliases` cannot be converted")));
-    let message =
-        "heredocs here end their lines in CRLF, and now in LF. If this very file was applied, the plan shows it.";
-    notes.extend(configuration.crlf_heredocs.iter().map(|heredoc| heredoc.note(message)));
-    let message = "the engines still take `optional` defaults from the type that this overrides, and convert the \
-        default to that first. The program has only this type.";
-    notes.extend(configuration.retypings.iter().map(|retyping| retyping.note(message)));
-    if problems.is_empty() { Ok(configuration) } else { Err(Error::unconvertible(problems)) }
+    let mut config = Configuration::read(&files, |_| true).map_err(Error::unconvertible)?;
+    notes.extend(unfaithful(&config));
+    let problems = std::mem::take(&mut config.unknown);
+    if problems.is_empty() { Ok(config) } else { Err(Error::unconvertible(problems)) }
 }
 
-/// Without an engine it is Terraform's, as that is what would be looked for first.
-fn dialect(folder: &Path, engine: Option<&Engine>) -> Result<Dialect, Error> {
-    let Some(engine) = engine.cloned().or_else(|| Engine::find().ok()) else { return Ok(Dialect::Terraform) };
-    let is_tofu = engine.in_folder(folder).run("version", &[])?.starts_with("OpenTofu");
-    Ok(if is_tofu { Dialect::OpenTofu } else { Dialect::Terraform })
+/// Where the tree is not what the engines make of the files.
+pub fn unfaithful(config: &Configuration) -> impl Iterator<Item = Note> {
+    let line_ends =
+        "heredocs here end their lines in CRLF, and now in LF. If this very file was applied, the plan shows it.";
+    let retyping = "the engines still take `optional` defaults from the type that this overrides, and convert the \
+        default to that first. The program has only this type.";
+    let heredocs = config.crlf_heredocs.iter().map(move |heredoc| heredoc.note(line_ends));
+    heredocs.chain(config.retypings.iter().map(move |place| place.note(retyping)))
+}
+
+/// Without an engine that answers it is Terraform's, as that is what would be looked for first.
+fn dialect(folder: &Path, engine: Option<&Engine>) -> Dialect {
+    let version =
+        engine.cloned().or_else(|| Engine::find().ok()).and_then(|it| it.in_folder(folder).run("-version", &[]).ok());
+    if version.is_some_and(|text| text.starts_with("OpenTofu")) { Dialect::OpenTofu } else { Dialect::Terraform }
+}
+
+/// The workspace that is selected in the folder. The environment may name another, but does so for any folder.
+pub fn workspace(folder: &Path) -> String {
+    let data_folder = env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty());
+    let file = data_folder.map_or(folder.join(WORKSPACE_FILE), |path| folder.join(path).join("environment"));
+    let name = fs::read_to_string(file).unwrap_or_default();
+    Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("default").to_owned()
+}
+
+/// The version of a registry's module that `init` has installed for the call of this name.
+pub fn installed_version(folder: &Path, call: &str) -> Option<String> {
+    let record: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.join(".terraform/modules/modules.json")).ok()?).ok()?;
+    record["Modules"].as_array()?.iter().find(|module| module["Key"] == call)?["Version"].as_str().map(str::to_owned)
 }

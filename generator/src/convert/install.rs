@@ -6,7 +6,10 @@ use std::path::Path;
 use terrabind_engine::Engine;
 
 use super::crates::{Crate, Crates, ModuleCall};
-use super::files::Files;
+use super::input::installed_version;
+use super::lock_file::LockFile;
+use super::mirror::Mirror;
+use super::mirror::reach::called_folder;
 use crate::generate::crate_name;
 use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
@@ -14,22 +17,23 @@ use crate::generate::pipeline::bind_embedded;
 use crate::hcl::Span;
 use crate::hcl::tree::Expr;
 use crate::hcl::{Configuration, Role};
-use crate::model::address::Address;
+use crate::input::provider::BUILT_IN_SCHEMA;
+use crate::model::address::{Address, BUILT_IN};
 use crate::model::module_source::ModuleSource;
 use crate::project::entries::find;
 use crate::project::settings::read_config;
 use crate::project::{Addition, Edits, Project};
 use crate::support::error::{Error, SchemaError};
 use crate::support::note::Note;
-
-/// The schema that `terrabind::builtin` was generated from. A package cannot reach the copy in `schemas/`.
-const BUILT_IN_SCHEMA: &str = include_str!("builtin.json");
+use crate::support::paths::with_slashes;
 
 /// What a configuration asks of one provider.
 #[derive(Default)]
 struct Need {
     local_names: BTreeSet<String>,
     version: Option<String>,
+    /// Whether the root itself has a block or a call of it.
+    is_used: bool,
     /// With the first use of each.
     types: BTreeMap<String, Span>,
 }
@@ -47,35 +51,71 @@ pub struct Installer<'a> {
 }
 
 impl Installer<'_> {
-    pub fn install(mut self, config: &Configuration, files: &Files) -> Result<Crates, Error> {
+    pub fn install(mut self, config: &Configuration, mirror: &Mirror, lock_file: &LockFile) -> Result<Crates, Error> {
         let mut crates = Crates::default();
-        for (source, need) in needs(config) {
+        for (source, need) in needs(config, mirror) {
+            let krate = match self.provider(&source, &need, lock_file, &crates) {
+                Ok(krate) => krate,
+                // Its schema would only have typed the outputs of modules.
+                Err(Error::Engine(_)) if !need.is_used => continue,
+                Err(error) => return Err(error),
+            };
             crates.providers.extend(need.local_names.iter().map(|name| (name.clone(), crates.all.len())));
-            let krate = self.provider(&source, &need, files, &crates)?;
             crates.all.push(krate);
         }
         let mut installed = HashMap::new();
         for (index, item) in config.items.iter().enumerate().filter(|(_, item)| item.role == Role::Module) {
-            let [source, version] = ["source", "version"].map(|name| item.block.body.get(name).and_then(Expr::text));
             let span = &item.block.span;
-            let source = source.ok_or_else(|| refusal(span, "a module needs a `source` that is a plain string"))?;
-            let krate = match installed.get(&(source, version)) {
-                Some(known) => *known,
-                None => self.module(ModuleSource::new(source, version.map(str::to_owned)), span, files, &mut crates)?,
+            let [source, version] = ["source", "version"].map(|name| item.block.body.get(name));
+            let source = source.ok_or_else(|| refusal(span, "a module needs a `source`"))?;
+            let wanted =
+                match (called_folder(mirror.input(), Path::new(""), item), source.text(), version.map(Expr::text)) {
+                    (Some(folder), ..) => {
+                        let copy = mirror.module_folder(&folder);
+                        if !copy.is_dir() {
+                            return Err(refusal(
+                                span,
+                                format_args!("there is no folder {}", source.text().unwrap_or_default()),
+                            ));
+                        }
+                        crates
+                            .mirrored
+                            .extend(mirror.is_in_files(&copy).then(|| (index, format!("./{}", with_slashes(&folder)))));
+                        Some((
+                            copy.to_string_lossy().into_owned(),
+                            ModuleSource::new(format!("./{}", with_slashes(&folder)), None),
+                        ))
+                    }
+                    // To `add` it would be a local module, but the engine makes a copy of it.
+                    (_, Some(source), _) if Path::new(source).is_absolute() => None,
+                    (_, Some(source), None | Some(Some(_))) => {
+                        let constraint = version.and_then(Expr::text).map(str::to_owned);
+                        let exact = installed_version(mirror.input(), item.name());
+                        let version = Vec::from_iter(exact.into_iter().chain(constraint)).join(", ");
+                        let text = if version.is_empty() { source.to_owned() } else { format!("{source}@{version}") };
+                        Some((text, ModuleSource::new(source, None)))
+                    }
+                    _ => None,
+                };
+            let krate = match wanted {
+                Some((text, _)) if installed.contains_key(&text) => installed[&text],
+                Some((text, module)) => {
+                    let krate = self.module(&text, &module, span, &mut crates)?;
+                    *installed.entry(text).or_insert(krate)
+                }
+                None => None,
             };
-            installed.insert((source, version), krate);
-            let untyped = ModuleCall::Untyped { source: source.to_owned(), version: version.map(str::to_owned) };
-            crates.modules.insert(index, krate.map_or(untyped, ModuleCall::Typed));
+            crates.modules.insert(index, krate.map_or(ModuleCall::Untyped, ModuleCall::Typed));
         }
         Ok(crates)
     }
 
-    fn provider(&mut self, source: &str, need: &Need, files: &Files, crates: &Crates) -> Result<Crate, Error> {
+    fn provider(&mut self, source: &str, need: &Need, lock_file: &LockFile, crates: &Crates) -> Result<Crate, Error> {
         let address = Address::parse(source).ok_or_else(|| Error::setting("source", source, "write NAMESPACE/NAME"))?;
         if address.is_built_in() {
             return Ok(Crate { path: "terrabind::builtin".to_owned(), bindings: bind_embedded(BUILT_IN_SCHEMA) });
         }
-        let version = files.lock_file.version(&address).or(need.version.as_deref());
+        let version = lock_file.version(&address).or(need.version.as_deref());
         let is_same = |job: &&Job| {
             job.layout == Layout::Crate
                 && job.provider.as_deref().and_then(Address::parse).is_some_and(|it| it.answers_to(source))
@@ -84,7 +124,7 @@ impl Installer<'_> {
             return self.share(&job, need, version);
         }
         let mut addition = Addition::new(version.map_or(source.to_owned(), |version| format!("{source}@{version}")));
-        addition.facts = (!self.facts).then_some(false);
+        addition.facts = (!self.facts || !need.is_used).then_some(false);
         addition.include = need.types.keys().map(|name| glob::Pattern::escape(name)).collect();
         addition.exclude = Vec::from_iter(need.types.is_empty().then(|| "*".to_owned()));
         self.add(addition, &address.name, crates).map_err(|error| match error {
@@ -129,25 +169,23 @@ impl Installer<'_> {
     /// The index of the module's crate, unless the module cannot be fetched.
     fn module(
         &mut self,
-        module: ModuleSource,
+        text: &str,
+        module: &ModuleSource,
         span: &Span,
-        files: &Files,
         crates: &mut Crates,
     ) -> Result<Option<usize>, Error> {
-        let source = match &module.version {
-            _ if module.is_local() => {
-                let folder = files.module_folder(Path::new(&module.source))?;
-                if !folder.is_dir() {
-                    return Err(refusal(span, format_args!("there is no folder {}", module.source)));
-                }
-                folder.to_string_lossy().into_owned()
-            }
-            Some(version) => format!("{}@{version}", module.source),
-            None => module.source.clone(),
+        let mut addition = Addition::new(text);
+        addition.typed_outputs = Some(true);
+        let name = module.default_name();
+        let name = name.trim_matches(['_', '-']);
+        let name = if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            name.to_owned()
+        } else {
+            format!("module-{name}")
         };
-        match self.add(Addition::new(source), &module.default_name(), crates) {
+        match self.add(addition, &name, crates) {
             Ok(krate) => crates.all.push(krate),
-            Err(Error::Engine(error)) => {
+            Err(error @ (Error::Engine(_) | Error::Setting { .. })) if !module.is_local() => {
                 let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
                 self.notes
                     .push(span.note(format_args!("the module is called untyped, as it was not fetched: {reason}")));
@@ -181,19 +219,28 @@ fn refusal(span: &Span, message: impl ToString) -> Error {
 }
 
 /// By source.
-fn needs(config: &Configuration) -> BTreeMap<String, Need> {
+fn needs(config: &Configuration, mirror: &Mirror) -> BTreeMap<String, Need> {
     let declared = config
         .items
         .iter()
         .filter_map(|item| Some((item.provider_name()?, item.type_name().zip(Some(&item.block.span)))));
     let called = config.calls().filter_map(|call| Some((call.of_provider()?.0.to_owned(), None)));
     let mut needs = BTreeMap::<_, Need>::new();
-    for (name, used_type) in declared.chain(called) {
+    let used = declared.chain(called).map(|(name, used_type)| (name, used_type, true));
+    let required = config.requirements.iter().map(|requirement| (requirement.name.clone(), None, false));
+    for (name, used_type, is_used) in used.chain(required) {
         let need = needs.entry(config.requirements.source(&name)).or_default();
+        need.is_used |= is_used;
         need.version = need.version.take().or(config.requirements.version(&name).map(str::to_owned));
         need.local_names.insert(name);
         if let Some((type_name, span)) = used_type {
             need.types.entry(type_name.to_owned()).or_insert_with(|| span.clone());
+        }
+    }
+    for source in mirror.reach.modules.values().flat_map(|module| &module.providers) {
+        let is_known = |known: &String| Address::parse(known).is_some_and(|known| known.answers_to(source));
+        if source != BUILT_IN && !needs.keys().any(is_known) {
+            needs.insert(source.clone(), Need::default());
         }
     }
     needs

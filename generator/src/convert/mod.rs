@@ -1,35 +1,44 @@
 //! `terrabind convert`: a Terraform configuration to a cargo project that synthesizes the same.
 //!
-//! **input** (as `hcl/` reads it) → **order** → **install** (bindings, as `terrabind add` makes them)
-//! → **translate** (typed Rust, as a tree) → **print**.
+//! **input** (as `hcl/` reads it) → **mirror** (the files around it) → **parts** (its order) → **install** (bindings,
+//! as `terrabind add` makes them) → **translate** (typed Rust, as a tree) → **print**. Apart from all that, **verify**
+//! compares the program's output with the input.
 
 mod comments;
 mod crates;
-mod files;
 mod input;
 mod install;
 mod lock_file;
+mod mirror;
 mod names;
 mod order;
 mod outcome;
+mod parts;
+mod paths;
 mod rust;
 mod translate;
 mod types;
+mod verify;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use terrabind_engine::Engine;
 
-use self::files::Files;
+use self::input::{Input, WORKSPACE_FILE};
 use self::install::Installer;
+use self::lock_file::LockFile;
+use self::mirror::{Mirror, OUTPUT_FOLDER};
 pub use self::outcome::Converted;
+use self::translate::Source;
+pub use self::verify::{Difference, Verification};
 use crate::generate::runtime::Runtime;
-use crate::project::settings::read_config;
+use crate::project::settings::{read_config, read_runtime};
 use crate::project::{Edits, Setup, skeleton};
 use crate::support::error::Error;
 use crate::support::note::{Location, Note};
-use crate::support::paths::{list, normalize};
+use crate::support::paths::{list, physical};
 use crate::support::workers::on_workers;
 
 /// What to convert, and where to. Start from [`Conversion::new`].
@@ -74,10 +83,11 @@ impl Conversion {
     }
 
     fn convert(&self) -> Result<Converted, Error> {
-        self.check_folders()?;
-        let mut notes = Vec::new();
-        let config = input::read(&self.input, self.engine.as_ref(), &mut notes)?;
-        let order = order::order(&config).map_err(|cycle| Error::unconvertible(vec![cycle]))?;
+        let (input, out) = self.checked_folders()?;
+        let Input { mut config, lock_file, engine, dialect, notes } = Input::read(&self.input, self.engine.as_ref())?;
+        let mirror = Mirror::plan(input, out, &config);
+        mirror.rewrite(&mut config);
+        let parts = parts::parts(&config, &order::needs(&config).map_err(|cycle| Error::unconvertible(vec![cycle]))?);
         let expressions = config.items.iter().map(|item| item.block.body.values().len()).sum();
         let mut outcome = Converted { expressions, raw: Vec::new(), notes };
 
@@ -88,20 +98,24 @@ impl Conversion {
             ..Setup::new(&self.out, &self.runtime)
         };
         let project = setup.create("", &mut edits)?;
-        let files = Files::carry(&self.input, &self.out, &config, &mut edits, &mut outcome.notes)?;
+        let has_files = mirror.copy(&mut edits, &mut outcome.notes)?;
+        self.copy_selections(&mut edits, &mut outcome.notes)?;
         let installer = Installer {
             project: &project,
             package: &self.out,
             shared: read_config(&project.config_path())?,
             edits: &mut edits,
-            engine: self.engine.clone(),
+            engine,
             facts: self.facts,
             notes: &mut outcome.notes,
         };
-        let crates = installer.install(&config, &files)?;
+        let crates = installer.install(&config, &mirror, &lock_file)?;
 
-        let program = translate::translate(&config, &order, &crates, &mut outcome).map_err(Error::unconvertible)?;
-        for (path, text) in program.files(&skeleton::package_name(&self.out)?, files.has_companions) {
+        let has_first_runtime = !read_runtime(&project.config_path())?.has_rules();
+        let source = Source { config: &config, crates: &crates, dialect, has_first_runtime };
+        let program = translate::translate(&source, &parts, &mut outcome).map_err(Error::unconvertible)?;
+        let copying = has_files.then_some(if has_first_runtime { "copy_files" } else { "mirror" });
+        for (path, text) in program.files(&skeleton::package_name(&self.out)?, copying) {
             edits.write(&self.out.join(path), text)?;
         }
         outcome.notes.extend(format(&self.out.join("src/main.rs")).err());
@@ -113,17 +127,34 @@ impl Conversion {
         Ok(outcome)
     }
 
-    fn check_folders(&self) -> Result<(), Error> {
+    /// The versions of the providers, and the workspace.
+    fn copy_selections(&self, edits: &mut Edits, notes: &mut Vec<Note>) -> Result<(), Error> {
+        let (lock_file, output) = (self.input.join(LockFile::NAME), self.out.join(OUTPUT_FOLDER));
+        if lock_file.exists() {
+            edits.write(&output.join(LockFile::NAME), fs::read(&lock_file).map_err(Error::io("read", &lock_file))?)?;
+        }
+        let workspace = input::workspace(&self.input);
+        if workspace != "default" {
+            edits.write(&output.join(WORKSPACE_FILE), &workspace)?;
+            let message =
+                format!("the workspace {workspace:?} is selected in the project too. Git does not keep that.");
+            notes.push(Location::of_file(&self.input).note(message));
+        }
+        Ok(())
+    }
+
+    /// The input and the project's folder, absolute and without links.
+    fn checked_folders(&self) -> Result<(PathBuf, PathBuf), Error> {
         if self.out.exists() && !list(&self.out)?.is_empty() {
             return Err(Error::in_file(&self.out, "it is not empty, so nothing was written. Give another --out."));
         }
         let input = self.input.canonicalize().map_err(Error::io("read", &self.input))?;
-        let nearest = normalize(&self.out)?.ancestors().find_map(|folder| folder.canonicalize().ok());
-        if nearest.is_some_and(|folder| folder.starts_with(input)) {
+        let out = physical(&self.out)?;
+        if out.starts_with(&input) {
             let message = "it lies in the input folder, which is never changed. Give another --out.";
             return Err(Error::in_file(&self.out, message));
         }
-        Ok(())
+        Ok((input, out))
     }
 }
 

@@ -10,11 +10,11 @@ use crate::model::ident::value_name;
 const BLAND: [&str; 8] = ["this", "main", "default", "current", "example", "test", "selected", "available"];
 
 /// What the program itself binds, and functions that it may call even if the configuration does not.
-const OWN_VALUES: [&str; 6] = ["stack", "whole", "null", "concat", "length", "lookup"];
+const OWN_VALUES: [&str; 8] = ["stack", "whole", "null", "concat", "length", "lookup", "declare", "unchecked"];
 
 #[rustfmt::skip]
 const OWN_TYPES: &[&str] = &[
-    "Arg", "Blank", "Box", "Builder", "Dynamic", "Element", "Err", "List", "Map", "MetaArguments", "None", "Null", "Number",
+    "Arg", "Blank", "Box", "Builder", "Dynamic", "Element", "Err", "List", "Map", "MetaArguments", "None", "Null", "Number", "App",
     "Ok", "Option", "Optional", "Provider", "ProviderArguments", "Reference", "Result", "Self", "Some", "Stack", "State",
     "String", "Token", "Vec", "types",
 ];
@@ -83,9 +83,15 @@ impl Names {
 
     /// A name for a new type of the program's own.
     pub fn declare_type(&mut self, wish: &str) -> String {
-        let wishes = [wish.to_owned(), format!("{wish}Settings")];
-        let name = self.free_type(wishes.into_iter(), wish, |name| !self.imports.contains_key(name));
-        self.imports.insert(name.clone(), format!("crate::types::{name}"));
+        self.declare_in("types", wish, "Settings")
+    }
+
+    /// A name for a new type in a `module` of the program. If `wish` is taken, it gets the `suffix`.
+    pub fn declare_in(&mut self, module: &str, wish: &str, suffix: &str) -> String {
+        let wish = if wish.starts_with(char::is_alphabetic) { wish.to_owned() } else { format!("Object{wish}") };
+        let wishes = [wish.clone(), format!("{wish}{suffix}")];
+        let name = self.free_type(wishes.into_iter(), &wish, |name| !self.imports.contains_key(name));
+        self.imports.insert(name.clone(), format!("crate::{module}::{name}"));
         name
     }
 

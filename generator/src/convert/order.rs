@@ -1,4 +1,4 @@
-//! The order of declaration: every item after those that it refers to, and otherwise as it was written.
+//! What each item refers to, without the references that lead in a circle.
 
 use crate::hcl::tree::Term;
 use crate::hcl::{Configuration, Item, Role, provider_path};
@@ -11,14 +11,26 @@ enum Visit {
     Done,
 }
 
-pub fn order(config: &Configuration) -> Result<Vec<usize>, Note> {
-    let mut roots: Vec<_> = (0..config.items.len()).collect();
-    roots.sort_by_key(|&index| rank(config.items[index].role));
-    let (mut visits, mut order) = (vec![Visit::Waiting; roots.len()], Vec::new());
+/// By the index of the item, those that are to be declared before it.
+pub type Needs = Vec<Vec<usize>>;
+
+/// The indexes of the items by their sort, and otherwise as they were written.
+pub fn ranked(config: &Configuration) -> Vec<usize> {
+    let mut indexes: Vec<_> = (0..config.items.len()).collect();
+    indexes.sort_by_key(|&index| rank(config.items[index].role));
+    indexes
+}
+
+pub fn needs(config: &Configuration) -> Result<Needs, Note> {
+    let roots = ranked(config);
+    let (mut visits, mut needs) = (vec![Visit::Waiting; roots.len()], vec![Vec::<usize>::new(); roots.len()]);
     // The open items, each with what it still waits for. A chain of references can be too long to recurse over.
-    let mut path = vec![(None, roots.into_iter())];
+    let mut path = vec![(None::<usize>, roots.into_iter())];
     while let Some((item, pending)) = path.last_mut() {
         let (item, next) = (*item, pending.next());
+        if let Some((item, next)) = item.zip(next).filter(|(_, next)| visits[*next] != Visit::Open) {
+            needs[item].push(next);
+        }
         match next.map(|next| (next, visits[next])) {
             Some((next, Visit::Waiting)) => {
                 visits[next] = Visit::Open;
@@ -31,12 +43,11 @@ pub fn order(config: &Configuration) -> Result<Vec<usize>, Note> {
             Some((_, Visit::Done)) => {}
             None => {
                 item.into_iter().for_each(|item| visits[item] = Visit::Done);
-                order.extend(item);
                 path.pop();
             }
         }
     }
-    Ok(order)
+    Ok(needs)
 }
 
 fn rank(role: Role) -> u8 {
@@ -60,7 +71,9 @@ fn dependencies(config: &Configuration, index: usize) -> Vec<usize> {
     let providers = providers.into_iter().filter_map(|it| config.find(&format!("provider.{}", provider_path(it)?)));
 
     let references = block.body.0.iter().flat_map(|entry| {
-        let may_name_itself = matches!(entry.name(), "provisioner" | "connection" | "validation");
+        // The engine finds a resource's reference to itself only in an instance, and there may be none.
+        let may_name_itself = config.items[index].is_repeated()
+            || matches!(entry.name(), "provisioner" | "connection" | "validation" | "depends_on" | "lifecycle");
         let named =
             entry.values().into_iter().flat_map(|value| value.descendants()).filter_map(|it| config.named_by(it));
         named.filter(move |other| *other != index || !may_name_itself)

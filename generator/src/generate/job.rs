@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use crate::generate::runtime::Runtime;
+use crate::input::typing::SavedSchema;
 use crate::model::module_source::ModuleSource;
 
 /// What to generate, and where. Start from [`Job::new`].
@@ -28,6 +29,8 @@ pub struct Job {
     pub(crate) docs_from: Option<String>,
     /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
     pub module: Option<ModuleSource>,
+    /// If a module's outputs are to be typed, the providers' schemas that say how.
+    pub(crate) output_schemas: Option<Vec<SavedSchema>>,
     /// Makes the bindings those of custom resources or of a JSON Schema.
     pub(crate) documents: Option<DocumentSettings>,
     /// The crate is `terrabind-NAME`. By default that is the provider's name.
@@ -109,6 +112,7 @@ impl Job {
             docs: None,
             docs_from: None,
             module: None,
+            output_schemas: None,
             documents: None,
             name: None,
             license: None,
@@ -127,6 +131,14 @@ impl Job {
 
     pub(crate) fn is_provider(&self) -> bool {
         self.module.is_none() && self.documents.is_none()
+    }
+
+    /// The file of a provider's schema.
+    pub(crate) fn saved_schema(&self) -> Option<SavedSchema> {
+        match &self.schema {
+            SchemaSource::File(path) if self.is_provider() => Some((self.provider.clone(), path.clone())),
+            _ => None,
+        }
     }
 
     /// The schema, the facts and the documentation.

@@ -197,7 +197,9 @@ impl<'a> Merger<'a> {
         self.family = if root.head.kind == Kind::Provider { Family::Provider } else { Family::Element };
         let mut merged = root.clone();
         let results = merged.signature.as_mut().map(|signature| &mut signature.result);
-        for (merged, member) in merged.members.iter_mut().chain(results).zip(root.entrances()) {
+        for (merged, member) in
+            merged.members.iter_mut().chain(results).chain(&mut merged.outputs).zip(root.entrances())
+        {
             merged.ty = self.merged_type(member, rank);
         }
         if let Some((merged, identity)) = merged.identity.as_mut().zip(root.identity.as_ref()) {

@@ -12,9 +12,8 @@ use crate::generate::name::{handle, name};
 use crate::generate::write::{Drift, DriftKind, Mode, Report, write};
 use crate::input::documents::Documents;
 use crate::input::facts::Facts;
-use crate::input::module;
-use crate::input::provider::lower::lower;
-use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, choose, parse};
+use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, parse};
+use crate::input::{module, provider};
 use crate::model::bindings::Bindings;
 use crate::model::{Origin, Provider, Root};
 use crate::support::error::{Error, SchemaError};
@@ -41,10 +40,19 @@ impl Job {
     }
 
     pub(crate) fn files(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Vec<GeneratedFile>, Error> {
+        // Settings that are wrong are reported before the schema is read.
+        Package::new(self)?;
+        self.files_of(&mut self.bindings()?, progress)
+    }
+
+    /// The files for this job's own `bindings`, which gain the text of the provider's pages.
+    pub(crate) fn files_of(
+        &self,
+        bindings: &mut Bindings,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Vec<GeneratedFile>, Error> {
         let package = Package::new(self)?;
-        let mut bindings = self.bindings()?;
-        on_workers(|| self.quote_docs(&mut bindings))?;
-        let mut files = on_workers(|| Ok(emit(&bindings, &package, progress)))?;
+        let mut files = on_workers(|| self.quote_docs(bindings).map(|()| emit(bindings, &package, progress)))?;
         // Last, so that it is there only when all others are.
         files.extend(self.is_ignored.then(|| self.stamp(&package)).transpose()?);
         Ok(files)
@@ -65,10 +73,13 @@ impl Job {
             (_, SchemaSource::File(path)) if self.documents.is_some() => {
                 Ok(self.lower_documents(&Documents::read(path)?, path)?.model)
             }
-            (Some(module), SchemaSource::File(path)) => module::read(module, self.name.as_deref(), path),
+            (Some(module), SchemaSource::File(path)) => {
+                module::read(module, self.name.as_deref(), path, self.output_schemas.as_deref())
+            }
             (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
-            (None, schema) => self
-                .with_facts(model(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem))?),
+            (None, schema) => self.with_facts(
+                provider::read(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem))?,
+            ),
         }
     }
 
@@ -114,13 +125,7 @@ impl Job {
 
 /// The bindings of a schema that is part of this program's source, and so known to be valid.
 pub fn bind_embedded(schema: &str) -> Bindings {
-    bind(model(schema.into(), None).expect("the schema is valid"), Some(false), &HashSet::new())
-}
-
-pub fn model(schema: Vec<u8>, provider: Option<&str>) -> Result<Provider, SchemaError> {
-    let (address, json) = choose(parse(&schema)?, provider)?;
-    drop(schema);
-    lower(address, json)
+    bind(provider::read(schema.into(), None).expect("the schema is valid"), Some(false), &HashSet::new())
 }
 
 fn bind(mut model: Provider, features: Option<bool>, handles: &HashSet<String>) -> Bindings {

@@ -23,6 +23,7 @@ impl Job {
         let is_all_optional = self.documents.as_ref().map(|documents| documents.is_all_optional);
         let settings =
             (package, &self.provider, &self.module, &self.include, &self.exclude, self.features, is_all_optional);
+        let settings = (settings, self.output_schemas.is_some());
         let mut inputs = vec![format!("{} {settings:?}", env!("CARGO_PKG_VERSION")).into_bytes()];
         for path in self.stored_files().filter(|path| !path.is_dir()) {
             inputs.push(fs::read(path).map_err(Error::io("read", path))?);

@@ -8,6 +8,7 @@ mod configuration;
 mod constant;
 mod constraint;
 pub mod files;
+pub mod functions;
 mod json;
 mod native;
 mod span;
@@ -16,7 +17,7 @@ mod tests;
 pub mod tree;
 
 pub use self::comment::Comment;
-pub use self::configuration::{Configuration, Item, Role, bare, provider_path};
+pub use self::configuration::{Configuration, Item, Requirement, Role, bare, provider_path, with_templates};
 pub use self::constant::{Evaluator, Folded};
 pub use self::constraint::{Constraint, ObjectAttribute};
 pub use self::native::expression;

@@ -61,6 +61,18 @@ impl Span {
         &self.source.text[self.range.clone()]
     }
 
+    /// The text of the file that the spans of `changes` are in, with each replaced. They do not overlap.
+    pub fn replaced(mut changes: Vec<(Self, String)>) -> String {
+        changes.sort_by_key(|(span, _)| span.range.start);
+        let Some(whole) = changes.first().map(|(span, _)| &span.source.text) else { return String::new() };
+        let (mut text, mut offset) = (String::new(), 0);
+        for (span, instead) in &changes {
+            text.extend([&whole[offset..span.range.start], instead]);
+            offset = span.range.end;
+        }
+        text + &whole[offset..]
+    }
+
     /// The file, and the line where it starts.
     pub fn location(&self) -> Location {
         self.location_of(|range| range.start)

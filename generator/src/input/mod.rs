@@ -5,3 +5,4 @@ pub mod facts;
 pub mod module;
 pub mod pages;
 pub mod provider;
+pub mod typing;

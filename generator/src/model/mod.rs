@@ -29,6 +29,13 @@ pub enum Origin {
     Documents,
 }
 
+impl Origin {
+    /// Whether it is the provider that `source` names.
+    pub fn answers_to(&self, source: &str) -> bool {
+        matches!(self, Self::Provider(address) if address.answers_to(source))
+    }
+}
+
 /// A module passes for a provider with a single root.
 pub struct Provider {
     pub origin: Origin,
@@ -46,14 +53,14 @@ pub struct Root {
     /// What `import` can find a resource by.
     pub identity: Option<Member>,
     pub signature: Option<Signature>,
-    /// Of a module, whose members are its variables. None leads to a shape.
+    /// Of a module, whose members are its variables.
     pub outputs: Vec<Member>,
 }
 
 impl Root {
     /// The members that can lead to a shape, the identity aside.
     pub fn entrances(&self) -> impl Iterator<Item = &Member> {
-        self.members.iter().chain(self.signature.as_ref().map(|signature| &signature.result))
+        self.members.iter().chain(self.signature.as_ref().map(|signature| &signature.result)).chain(&self.outputs)
     }
 }
 
@@ -89,7 +96,7 @@ impl Head {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Provider,
     Resource,

@@ -20,6 +20,11 @@ impl ModuleSource {
         self.source.starts_with("./") || self.source.starts_with("../")
     }
 
+    /// The folder that a call's `source` names, if it is a local one. The engines also take the slashes of Windows.
+    pub(crate) fn folder(source: &str) -> Option<String> {
+        Some(source.replace('\\', "/")).filter(|source| source.starts_with("./") || source.starts_with("../"))
+    }
+
     pub(crate) fn is_in_registry(&self) -> bool {
         !self.is_local() && !is_url(&self.source)
     }
@@ -39,6 +44,9 @@ impl ModuleSource {
 /// Whether the engine fetches `source` from a repository or an archive, and so takes no version for it.
 pub fn is_url(source: &str) -> bool {
     ["::", "://"].iter().any(|mark| source.contains(mark))
+        || source
+            .split_once('/')
+            .is_some_and(|(host, _)| host.ends_with(".amazonaws.com") || host == "www.googleapis.com")
         || ["git@", "github.com/", "bitbucket.org/"].iter().any(|start| source.starts_with(start))
 }
 

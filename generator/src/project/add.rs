@@ -73,6 +73,7 @@ impl Project {
         config.set(&entry, "source", Some(source_text))?;
         config.set(&entry, "version", version.as_ref())?;
         config.set(&entry, "library", None::<String>)?;
+        config.set(&entry, "typed_outputs", types_outputs(addition, &source, &jobs).then_some(true))?;
         let schema = fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?;
         config.set(&entry, "schema", schema.as_ref())?;
         config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
@@ -89,7 +90,7 @@ impl Project {
         // Read back, so that `terrabind generate` is sure to do the same.
         let jobs = read_config(&config_path)?;
         let job = find(&jobs, &name).expect("the entry was just written");
-        let bindings = job.bindings()?;
+        let mut bindings = job.bindings()?;
         let has_features = !bindings.features().is_empty();
         let job = &Job { features: job.features.or(job.is_provider().then_some(has_features)), ..job.clone() };
         if job.is_provider() {
@@ -98,7 +99,12 @@ impl Project {
         }
         let package = crate_name::package(&name);
         self.depend(addition.package.as_ref().unwrap_or(&self.root), job, &BTreeSet::new(), edits)?;
-        edits.generate(job)?;
+        edits.write_generated(&job.out, job.layout, &job.files_of(&mut bindings, &|_| {})?)?;
+        if job.is_provider() {
+            // Their outputs' types follow from this schema.
+            let mut typed = jobs.iter().filter(|other| other.output_schemas.is_some() && other.out.exists());
+            typed.try_for_each(|module| edits.generate(module).map(drop))?;
+        }
 
         notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
         let added = Added {
@@ -143,11 +149,14 @@ impl Project {
     /// Fetching is slow, so it comes before the lock.
     fn fetch_and_lock(&self, addition: &Addition, edits: &mut Edits) -> Result<Gathered, Error> {
         let config_path = self.root.join(CONFIG_FILE);
-        let (source, version) = self.resolve(addition, &read_config(&config_path)?)?;
+        let jobs = read_config(&config_path)?;
+        let (source, version) = self.resolve(addition, &jobs)?;
         let mut fetched = None;
         if !source.is_local() {
             let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
-            fetched = Some(fetch(&engine, &source, version.as_deref())?);
+            let schemas = types_outputs(addition, &source, &jobs)
+                .then(|| Vec::from_iter(jobs.iter().filter_map(Job::saved_schema)));
+            fetched = Some(fetch(&engine, &source, version.as_deref(), schemas.as_deref())?);
         }
         let jobs = read_config(&config_path)?;
         let pages = self.read_docs(addition, &source, fetched.as_ref(), &jobs)?;
@@ -172,6 +181,9 @@ impl Project {
             }
             None => source,
         };
+        if addition.typed_outputs == Some(true) && matches!(source, Source::Provider(_)) {
+            return Err(Error::setting("source", text, "only a module has outputs to type"));
+        }
         let glob = addition.include.iter().chain(&addition.exclude).next();
         match (glob, &source) {
             (Some(glob), Source::Module(_)) => {
@@ -197,4 +209,9 @@ impl Project {
     pub(super) fn spell(&self, path: &Path) -> Result<String, Error> {
         relative(path, &self.root).map(|path| with_slashes(&path))
     }
+}
+
+fn types_outputs(addition: &Addition, source: &Source, jobs: &[Job]) -> bool {
+    let previous = || find(jobs, &choose_name(addition, source, jobs).ok()?)?.output_schemas.as_ref();
+    addition.typed_outputs.unwrap_or_else(|| previous().is_some())
 }

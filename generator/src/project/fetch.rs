@@ -10,6 +10,7 @@ use terrabind_engine::Engine;
 use super::source::Source;
 use crate::input::facts::learn::{LOCK, PROVIDER};
 use crate::input::module::Interface;
+use crate::input::typing::SavedSchema;
 use crate::support::error::Error;
 
 pub struct Fetched {
@@ -22,7 +23,13 @@ pub struct Fetched {
     pub engine_version: String,
 }
 
-pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<Fetched, Error> {
+/// With `schemas`, the outputs of a module get their types.
+pub fn fetch(
+    engine: &Engine,
+    source: &Source,
+    version: Option<&str>,
+    schemas: Option<&[SavedSchema]>,
+) -> Result<Fetched, Error> {
     let scratch = TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
     // The user's own data folder and workspace have no part in this.
     let engine = engine
@@ -48,7 +55,7 @@ pub fn fetch(engine: &Engine, source: &Source, version: Option<&str>) -> Result<
         }
         Source::Module(source) => {
             let module = folder.fetch_module(source, version)?;
-            let schema = Interface::read(&module.folder)?.to_json();
+            let schema = Interface::read_typed(&module.folder, schemas)?.to_json();
             Ok(Fetched { schema, version: module.version, folder: scratch, engine, engine_version: String::new() })
         }
     }

@@ -13,7 +13,7 @@ mod graph;
 mod init;
 mod manifest;
 mod marker;
-mod packages;
+pub mod packages;
 mod remove;
 pub(crate) mod settings;
 pub(crate) mod skeleton;

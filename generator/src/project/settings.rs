@@ -55,6 +55,8 @@ struct ModuleEntry {
     library: Option<String>,
     /// A local module needs none, since its own files are at hand.
     schema: Option<PathBuf>,
+    #[serde(default)]
+    typed_outputs: bool,
     out: PathBuf,
     #[serde(default)]
     layout: Layout,
@@ -153,6 +155,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
             docs: entry.docs.map(|path| base.join(path)),
             docs_from: entry.docs_from,
             module: None,
+            output_schemas: None,
             documents: None,
             name: Some(name),
             license: entry.license,
@@ -180,6 +183,7 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
         jobs.push(Job {
             module_base: (config.workspace && module.is_local()).then(|| base.to_owned()),
             module: Some(module),
+            output_schemas: entry.typed_outputs.then(|| jobs.iter().filter_map(Job::saved_schema).collect()),
             library: entry.library,
             name: Some(name),
             layout: entry.layout,

@@ -17,6 +17,14 @@ pub fn normalize(path: &Path) -> Result<PathBuf, Error> {
     Ok(normal)
 }
 
+/// Like [`normalize`], and without the links in as much of it as exists.
+pub fn physical(path: &Path) -> Result<PathBuf, Error> {
+    let path = normalize(path)?;
+    let real =
+        |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?).components().collect());
+    Ok(path.ancestors().find_map(real).unwrap_or_else(|| path.clone()))
+}
+
 /// The way from the folder `base` to `path`.
 pub fn relative(path: &Path, base: &Path) -> Result<PathBuf, Error> {
     let path = normalize(path)?;

@@ -231,7 +231,7 @@ fn named_files_come_along_and_the_rest_is_listed() {
 
 #[test]
 fn the_built_in_schema_is_the_one_that_the_runtime_was_generated_from() {
-    assert_eq!(include_str!("../../src/convert/builtin.json"), include_str!("../../../schemas/terraform.json"));
+    assert_eq!(include_str!("../../src/input/provider/builtin.json"), include_str!("../../../schemas/terraform.json"));
 }
 
 #[test]

@@ -125,6 +125,14 @@ pub struct Element {
     pub scope: Vec<String>,
 }
 
+impl ListedStack {
+    /// The address of each element, and where the program declares it.
+    #[doc(hidden)]
+    pub fn sites(&self) -> impl Iterator<Item = (&str, &Site)> {
+        self.elements.iter().map(|element| (element.address.as_str(), &element.site))
+    }
+}
+
 impl Manifest {
     /// The manifest in the folder that the program synthesized into.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self> {

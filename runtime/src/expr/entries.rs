@@ -14,7 +14,7 @@ use super::value::IntoValue;
 
 /// The keys and values of a collection, for a `for` expression or an `_each` setter.
 ///
-/// It comes from [`List::enumerate`] or [`Token::entries`].
+/// It comes from [`List::enumerate`], [`List::entries`] or [`Token::entries`].
 #[derive(Clone)]
 #[must_use]
 pub struct Entries<K, R>(pub(crate) Loop, PhantomData<fn() -> (K, R)>);
@@ -35,6 +35,16 @@ impl<R: Reference> List<R> {
     /// ```
     pub fn enumerate(&self) -> Entries<Token<Number>, R> {
         Entries::over(self.node().ordered())
+    }
+
+    /// Each item with the key that the engine gives it: its position in a list, and in a set the item itself.
+    pub fn entries(&self) -> Entries<Token<Dynamic>, R> {
+        Entries::over(self.node())
+    }
+
+    /// Like [`map`](Self::map), but never a splat. That gives a list where a `for` gives a tuple, which a state shows.
+    pub fn to_list<V: IntoValue>(&self, transform: impl FnOnce(R) -> V) -> List<V::Type> {
+        self.entries().to_list(|_, item| transform(item))
     }
 }
 

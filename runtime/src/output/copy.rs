@@ -34,6 +34,13 @@ impl Stack {
     pub fn copy_files(&mut self, folder: impl AsRef<Path>) {
         self.copied_folders.push(folder.as_ref().to_owned());
     }
+
+    /// Like [`copy_files`](Self::copy_files), and a local module in `folder` is called at its copy. Its `path.module` is
+    /// then what it would be for a configuration in `folder`, and a remote run gets the module too.
+    pub fn mirror(&mut self, folder: impl AsRef<Path>) {
+        self.mirrored_folders.push(folder.as_ref().to_owned());
+        self.copy_files(folder);
+    }
 }
 
 /// The files and folders to copy, and the earlier copies to remove. All are looked at before the first is touched.

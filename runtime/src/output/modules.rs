@@ -1,6 +1,6 @@
 //! Calls of modules, as seen from the folder that the engine runs in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::files::configuration;
@@ -17,12 +17,18 @@ fn local_source(module: &Declaration) -> Option<&str> {
     (source.starts_with("./") || source.starts_with("../")).then_some(source)
 }
 
+/// The mirrored folder that holds a module's.
+fn mirror_of(stack: &Stack, module: &Path) -> Option<PathBuf> {
+    stack.mirrored_folders.iter().flat_map(|folder| physical(folder)).find(|folder| module.starts_with(folder))
+}
+
 /// A copy of the stack whose local modules are named from `folder`, if it has any.
 pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>> {
     let mut copy = None;
     for (index, module) in stack.declarations.iter().enumerate() {
         if let Some(source) = local_source(module) {
-            let moved = relative(&physical(folder)?, &physical(Path::new(source))?);
+            let source = physical(Path::new(source))?;
+            let moved = relative(&mirror_of(stack, &source).map_or_else(|| physical(folder), Ok)?, &source);
             // The engine knows a local source by a dot and a slash.
             let moved = Node::text(&if moved.contains('/') { moved } else { moved + "/" });
             let body = copy.get_or_insert_with(|| stack.validated()).declarations[index].body_mut();
@@ -32,7 +38,7 @@ pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>>
     Ok(copy)
 }
 
-pub fn warnings(stack: &Stack) -> Vec<Warning> {
+pub fn warnings<'a>(stack: &'a Stack) -> Vec<Warning> {
     let modules = Vec::from_iter(stack.declarations.iter().filter(|it| it.kind == Kind::Module));
     if modules.is_empty() {
         return Vec::new();
@@ -40,9 +46,12 @@ pub fn warnings(stack: &Stack) -> Vec<Warning> {
     let mut warnings = other_registry(stack, &modules).unwrap_or_default();
     if Storage::of(stack).is_hosted() {
         let message = "a remote run gets only the stack's folder, and this module is outside it; give the workspace a \
-                       working directory, or bring the module along with `copy_files` and override its `source`";
-        let is_outside =
-            |it: &&Declaration| local_source(it).is_some() && it.overrides.iter().all(|it| it.path != "source");
+                       working directory, or bring the module along with `mirror`";
+        let is_mirrored = |source| physical(Path::new(source)).is_ok_and(|folder| mirror_of(stack, &folder).is_some());
+        let is_outside = |it: &&'a Declaration| {
+            local_source(it).is_some_and(|source| !is_mirrored(source))
+                && it.overrides.iter().all(|it| it.path != "source")
+        };
         let warning = |it: &Declaration| stack.warning(WarningKind::ModuleNotUploaded, &it.address(), message, it.site);
         warnings.extend(modules.into_iter().filter(is_outside).filter_map(warning));
     }

@@ -99,6 +99,16 @@ pub trait Provider: Object<Builder: Builder> + 'static {
     /// The version that the bindings were generated from, where that is known.
     const VERSION: Option<&str>;
 
+    /// Names a configuration that the stack's caller passes, when the stack is used as a module: `configuration_aliases`.
+    #[track_caller]
+    fn passed_in(stack: &mut Stack, alias: impl AsRef<str>) -> Self {
+        let mut body = Body::here(Self::MEMBERS);
+        body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
+        let handle = register(stack, (Kind::Provider, None, Self::INFO), "", body, Repetition::Once);
+        stack.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        handle
+    }
+
     /// Declares a configuration for each item, under one alias. Only OpenTofu has this.
     #[track_caller]
     fn for_each<I: IntoValue<Type: Instances>, B: Builder<Complete = Self::Builder> + Finished>(

@@ -100,6 +100,8 @@ pub struct Stack {
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Vec<PathBuf>,
+    /// Those of them whose modules are called at their copies.
+    pub(crate) mirrored_folders: Vec<PathBuf>,
     scopes: Vec<Arc<str>>,
     /// What the elements that are being declared get from the calls around them, outermost first.
     inherited: Vec<Inherited>,
@@ -126,6 +128,7 @@ impl Stack {
             policy: Policy::default(),
             assets: Vec::new(),
             copied_folders: Vec::new(),
+            mirrored_folders: Vec::new(),
             scopes: Vec::new(),
             inherited: Vec::new(),
             naming: |ids| ids.join("_"),
@@ -174,6 +177,7 @@ impl Stack {
             policy: self.policy.clone(),
             assets: self.assets.clone(),
             copied_folders: self.copied_folders.clone(),
+            mirrored_folders: self.mirrored_folders.clone(),
             scopes: self.scopes.clone(),
             inherited: Vec::new(),
             ..*self

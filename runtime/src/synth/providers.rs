@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::Stack;
 use crate::expr::body::{Body, Key};
 use crate::expr::call::Function;
 use crate::expr::node::{Form, Node};
 use crate::expr::provider::ProviderInfo;
+use crate::stack::declaration::{Declaration, Placement};
 use crate::stack::grammar;
+use crate::{Kind, Stack};
 
 const BUILT_IN: &str = "terraform.io/builtin/";
 
@@ -59,10 +60,17 @@ impl Providers {
     /// The `required_providers` block, or unset if it would be empty.
     pub fn requirements(&self, stack: &Stack) -> Node {
         let mut body = Body::new(&[], stack.settings.site);
+        let is_passed_in = |it: &&Declaration| it.kind == Kind::Provider && it.placement == Placement::Nowhere;
+        let passed_in = Vec::from_iter(stack.declarations.iter().filter(is_passed_in));
         for Used { info, local_name, .. } in self.0.values().filter(|used| used.needs_declaring) {
             let chosen = stack.constraints.iter().rfind(|(provider, _)| provider.source == info.source);
             let version = chosen.map(|(_, constraint)| &**constraint).or(info.version).map_or(Node::Unset, Node::text);
-            let fields = [(Node::text("source"), Node::text(info.source)), (Node::text("version"), version)];
+            let passed = passed_in.iter().filter(|it| it.provider.is_some_and(|it| it.source == info.source));
+            let aliases = Vec::from_iter(passed.map(|it| Node::text(&format!("{local_name}.{}", it.name()))));
+            let aliases = if aliases.is_empty() { Node::Unset } else { Node::list(aliases) };
+            let fields =
+                [("source", Node::text(info.source)), ("version", version), ("configuration_aliases", aliases)];
+            let fields = fields.map(|(name, value)| (Node::text(name), value));
             body.push(Key::named(local_name, grammar::REQUIREMENT), Node::object(fields), body.site);
         }
         if body.entries().is_empty() { Node::Unset } else { body.into_node() }

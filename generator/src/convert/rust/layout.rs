@@ -68,7 +68,7 @@ impl Code {
             Self::Named(name, value) => format!("{name} = {}", value.flat(in_tree)?),
             Self::Bool(flag) => flag.to_string(),
             Self::Null => "Null".to_owned(),
-            Self::Lets(..) => return None,
+            Self::Lets(..) | Self::Block(_) => return None,
             Self::Text { text, .. } => Some(string_literal(text, in_tree)).filter(|text| !text.contains('\n'))?,
             Self::Call(name, arguments) => format!("{name}({})", all(arguments, in_tree || name == "value!")?),
             Self::Chain(head, links) => {
@@ -116,6 +116,7 @@ impl Code {
             Self::Closure(patterns, body) => {
                 format!("{} {{{}{}{}}}", parameters(patterns), inner.new_line(), body.fitted(inner), at.new_line())
             }
+            Self::Block(body) => format!("{{{}{}{}}}", inner.new_line(), body.fitted(inner), at.new_line()),
             Self::Named(name, value) => format!("{name} = {}", value.fitted(at.after(name).after("="))),
             Self::Prefix(sign, operand) => operand.prefixed(*sign, operand.fitted(at.after(sign.symbol()))),
             Self::Infix(left, sign, right) => {
@@ -225,7 +226,7 @@ fn fitted_call(name: &str, arguments: &[Code], at: At) -> String {
 fn call(name: &str, arguments: &[Code], at: At) -> String {
     let Some((last, earlier)) = arguments.split_last() else { return format!("{name}()") };
     let can_hang = match last {
-        Code::Closure(..) => true,
+        Code::Closure(..) | Code::Block(_) => true,
         Code::Group(..) | Code::Call(..) => earlier.is_empty() || name.is_empty(),
         Code::Text { text, .. } if earlier.is_empty() && at.deeper().column + text.len() + 3 > WIDTH => true,
         _ => name == "value!",

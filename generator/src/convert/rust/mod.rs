@@ -1,9 +1,10 @@
 //! The Rust that is written, as a small tree. Unlike a token stream it keeps comments, and knows which names it uses.
 
 mod layout;
+mod module;
 pub mod program;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::hcl::tree::Arithmetic;
 
@@ -37,6 +38,8 @@ pub enum Code {
     Group(Style, Vec<GroupPart>),
     /// A closure's body that starts with `let`s.
     Lets(Vec<(String, Code)>, Box<Code>),
+    /// In braces.
+    Block(Box<Code>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -214,12 +217,41 @@ impl Code {
         match self {
             Self::Call(_, arguments) => arguments.iter().collect(),
             Self::Chain(head, links) => links.iter().flat_map(|link| &link.arguments).chain([&**head]).collect(),
-            Self::Closure(_, inner) | Self::Prefix(_, inner) | Self::Named(_, inner) => vec![inner],
+            Self::Closure(_, inner) | Self::Prefix(_, inner) | Self::Named(_, inner) | Self::Block(inner) => {
+                vec![inner]
+            }
             Self::Infix(left, _, right) => vec![left, right],
             Self::Lets(parts, result) => parts.iter().map(|(_, part)| part).chain([&**result]).collect(),
             Self::Group(_, parts) => parts.iter().flat_map(|part| part.key.iter().chain([&part.value])).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Takes the `&` off `references`, which are names for what is borrowed already.
+    pub fn unborrow(&mut self, references: &HashSet<String>) {
+        let children: Vec<&mut Self> = match self {
+            Self::Prefix(Prefix::Borrow, inner) if matches!(&**inner, Self::Name(name) if references.contains(name)) => {
+                return *self = (**inner).clone();
+            }
+            Self::Closure(patterns, body) if patterns.iter().flatten().any(|name| references.contains(name)) => {
+                let is_hidden = |name: &&String| patterns.iter().flatten().any(|own| own == *name);
+                return body.unborrow(&references.iter().filter(|name| !is_hidden(name)).cloned().collect());
+            }
+            Self::Call(_, arguments) => arguments.iter_mut().collect(),
+            Self::Chain(head, links) => {
+                links.iter_mut().flat_map(|link| &mut link.arguments).chain([&mut **head]).collect()
+            }
+            Self::Closure(_, inner) | Self::Prefix(_, inner) | Self::Named(_, inner) | Self::Block(inner) => {
+                vec![inner]
+            }
+            Self::Infix(left, _, right) => vec![left, right],
+            Self::Lets(parts, result) => parts.iter_mut().map(|(_, part)| part).chain([&mut **result]).collect(),
+            Self::Group(_, parts) => {
+                parts.iter_mut().flat_map(|part| part.key.iter_mut().chain([&mut part.value])).collect()
+            }
+            _ => Vec::new(),
+        };
+        children.into_iter().for_each(|child| child.unborrow(references));
     }
 
     fn descendants(&self) -> impl Iterator<Item = &Self> {

@@ -1,27 +1,20 @@
 //! Whole files.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::INDENT;
+pub use super::module::{Exports, Module, Statement};
 use super::{Code, path_starts};
-use crate::hcl::Role;
+use crate::convert::mirror::{FILES_FOLDER, OUTPUT_FOLDER};
 
 pub struct Program {
-    pub statements: Vec<Statement>,
+    /// In the order of their calls.
+    pub modules: Vec<Module>,
     pub objects: Vec<ObjectType>,
     /// The path of each name that may be used.
     pub imports: BTreeMap<String, String>,
     pub closing_comments: Vec<String>,
     pub uses_deprecated: bool,
-}
-
-pub struct Statement {
-    pub role: Role,
-    pub comments: Vec<String>,
-    /// It is left out if nothing later uses it.
-    pub name: Option<String>,
-    pub annotation: Option<String>,
-    pub code: Code,
 }
 
 /// A declaration for `object!`.
@@ -37,56 +30,44 @@ pub struct ObjectField {
     pub default: Option<Code>,
 }
 
-/// The time that rustfmt takes multiplies with each level of closures, to minutes for a pod with its probes.
-const MAX_FORMATTED_DEPTH: usize = 6;
-/// It does so more slowly with other brackets, such as those of a chain of conditionals.
-const MAX_FORMATTED_NESTING: usize = 10;
-const MAX_FORMATTED_CHAIN: usize = 200;
-
-pub const FILES_FOLDER: &str = "files";
-pub const OUTPUT_FOLDER: &str = "terraform.out";
+impl ObjectField {
+    pub fn new(method: &str, wire_name: &str, type_name: &str) -> Self {
+        let renaming = if method == wire_name { String::new() } else { format!(" as {wire_name:?}") };
+        Self { comments: Vec::new(), declaration: format!("{method}{renaming}: {type_name}"), default: None }
+    }
+}
 
 impl Program {
-    /// The source files by their paths in the project.
-    pub fn files(&self, stack_name: &str, copies_files: bool) -> Vec<(&'static str, String)> {
-        let types = (!self.objects.is_empty()).then(|| ("src/types.rs", self.types()));
-        [("src/main.rs", self.main(stack_name, copies_files))].into_iter().chain(types).collect()
+    /// The source files by their paths in the project. `copying` is the stack's method that takes `files/`, if any.
+    pub fn files(&self, stack_name: &str, copying: Option<&str>) -> Vec<(String, String)> {
+        let types = (!self.objects.is_empty()).then(|| ("src/types.rs".to_owned(), self.types()));
+        let modules = self.modules.iter().map(|it| (format!("src/{}.rs", it.path.join("/")), it.text(self)));
+        [("src/main.rs".to_owned(), self.main(stack_name, copying))].into_iter().chain(types).chain(modules).collect()
     }
 
-    fn main(&self, stack_name: &str, copies_files: bool) -> String {
-        let (mut used, mut words, mut paragraphs) = (HashSet::new(), BTreeSet::new(), Vec::new());
-        for statement in self.statements.iter().rev() {
-            let is_used = statement.name.as_deref().is_some_and(|name| used.contains(name));
-            paragraphs.push((statement.role, statement.print(is_used)));
-            used.extend(statement.code.free_names());
-            statement.code.collect_words(&mut words);
-            words.extend(statement.annotation.iter().filter(|_| is_used).flat_map(|ty| path_starts(ty)));
-        }
-
+    fn main(&self, stack_name: &str, copying: Option<&str>) -> String {
         let mut text = String::new();
         if self.uses_deprecated {
             text += "#![allow(deprecated, reason = \"the configuration uses what its providers have deprecated\")]\n\n";
         }
-        if !self.objects.is_empty() {
-            text += "mod types;\n\n";
+        let mut tops =
+            BTreeMap::<_, BTreeSet<_>>::from_iter((!self.objects.is_empty()).then(|| ("types", BTreeSet::new())));
+        self.modules.iter().for_each(|module| tops.entry(&module.path[0]).or_default().extend(&module.path[1..]));
+        for (top, inner) in tops {
+            let inner = String::from_iter(inner.iter().map(|name| format!("    pub mod {name};\n")));
+            text += &if inner.is_empty() { format!("mod {top};\n") } else { format!("mod {top} {{\n{inner}}}\n") };
         }
-        let binding = if self.statements.is_empty() && !copies_files { "stack" } else { "mut stack" };
-        text += &self.uses(&words);
-        text += "\nfn main() -> terrabind::Result<()> {\n";
-        text += &format!("    let {binding} = Stack::new({stack_name:?});\n");
-        let mut previous = None;
-        for (role, paragraph) in paragraphs.into_iter().rev() {
-            let shape = (paragraph.lines().count() == 1).then_some(role);
-            if shape.is_none() || shape != previous {
-                text.push('\n');
-            }
-            text += &paragraph;
-            previous = shape;
+        let binding = if self.modules.is_empty() && copying.is_none() { "stack" } else { "mut stack" };
+        text += "\nuse terrabind::Stack;\n\nfn main() -> terrabind::Result<()> {\n";
+        text += &format!("    let {binding} = Stack::new({stack_name:?});\n\n");
+        for module in &self.modules {
+            let binding = module.exports.as_ref().map(|_| format!("let {} = ", module.variable)).unwrap_or_default();
+            let arguments =
+                String::from_iter(module.reads.keys().map(|at| format!(", &{}", self.modules[*at].variable)));
+            text += &format!("    {binding}{}::declare(&mut stack{arguments});\n", module.path.join("::"));
         }
         text += &format!("\n{}", comment_lines(&self.closing_comments, INDENT));
-        if copies_files {
-            text += &format!("    stack.copy_files({FILES_FOLDER:?});\n");
-        }
+        text.extend(copying.map(|method| format!("    stack.{method}({FILES_FOLDER:?});\n")));
         text + &format!("    stack.synth({OUTPUT_FOLDER:?})\n}}\n")
     }
 
@@ -95,21 +76,28 @@ impl Program {
         for ObjectType { name, fields } in &self.objects {
             let mut text = format!("    pub struct {name} {{\n");
             for ObjectField { comments, declaration, default } in fields {
-                words.extend(path_starts(declaration).filter(|word| word.starts_with("BTree")));
+                words.extend(declaration.rsplit(": ").take(1).flat_map(path_starts));
                 let line = format!("{:1$}{declaration}", "", 2 * INDENT);
                 let default = default.as_ref().map(|code| format!(" = {}", code.print(2 * INDENT, line.len() + 3)));
                 text += &format!("{}{line}{},\n", comment_lines(comments, 2 * INDENT), default.unwrap_or_default());
             }
             declarations.push(text + "    }\n");
         }
-        format!("//! The types of the variables.\n\n{}\nobject! {{\n{}}}\n", self.uses(&words), declarations.join("\n"))
+        format!(
+            "//! The types of objects.\n\n{}\nobject! {{\n{}}}\n",
+            self.uses(&words, "types"),
+            declarations.join("\n")
+        )
     }
 
     /// The standard library's, then other crates', then this one's.
-    fn uses(&self, words: &BTreeSet<&str>) -> String {
+    pub(super) fn uses(&self, words: &BTreeSet<&str>, own_module: &str) -> String {
         let mut modules = BTreeMap::from([((1, "terrabind::prelude"), vec!["*".to_owned()])]);
-        for (name, path) in self.imports.iter().filter(|(name, _)| words.contains(name.as_str())) {
+        for (name, path) in words.iter().filter_map(|word| self.imports.get_key_value(*word)) {
             let (module, item) = path.rsplit_once("::").unwrap_or_default();
+            if module.strip_prefix("crate::") == Some(own_module) {
+                continue;
+            }
             let section = if module.starts_with("std::") { 0 } else { 1 + u8::from(module.starts_with("crate::")) };
             let item = if item == name { name.clone() } else { format!("{item} as {name}") };
             modules.entry((section, module)).or_default().push(item);
@@ -128,19 +116,6 @@ impl Program {
     }
 }
 
-impl Statement {
-    fn print(&self, is_used: bool) -> String {
-        let annotation = self.annotation.as_ref().map(|ty| format!(": {ty}")).unwrap_or_default();
-        let binding = self.name.as_ref().filter(|_| is_used).map(|name| format!("let {name}{annotation} = "));
-        let head = format!("{:INDENT$}{}", "", binding.unwrap_or_default());
-        let is_too_much = self.code.depth() > MAX_FORMATTED_DEPTH
-            || self.code.nesting() > MAX_FORMATTED_NESTING
-            || self.code.longest_chain() > MAX_FORMATTED_CHAIN;
-        let skip = if is_too_much { "    #[rustfmt::skip]\n" } else { "" };
-        format!("{}{skip}{head}{};\n", comment_lines(&self.comments, INDENT), self.code.print(INDENT, head.len()))
-    }
-}
-
-fn comment_lines(comments: &[String], indent: usize) -> String {
+pub(super) fn comment_lines(comments: &[String], indent: usize) -> String {
     comments.iter().map(|line| format!("{:indent$}{line}", "").trim_end().to_owned() + "\n").collect()
 }

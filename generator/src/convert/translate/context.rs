@@ -1,12 +1,15 @@
 //! What the parts of a translation share.
 
+use super::Source;
 use super::objects::Objects;
 use super::report::Report;
 use super::scope::{Bound, Scope};
+use super::secrets::Secrets;
 use crate::convert::comments::Comments;
 use crate::convert::crates::Crates;
 use crate::convert::names::Names;
 use crate::convert::rust::{Code, Link};
+use crate::hcl::files::Dialect;
 use crate::hcl::tree::Expr;
 use crate::hcl::{Configuration, Evaluator, Span};
 
@@ -19,17 +22,25 @@ pub struct Context<'a> {
     pub objects: Objects,
     pub evaluator: Evaluator,
     pub report: Report,
+    pub secrets: &'a Secrets,
+    pub dialect: Dialect,
+    /// Whether the project's runtime is that of the first release, which lacks some methods.
+    pub has_first_runtime: bool,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(config: &'a Configuration, crates: &'a Crates) -> Self {
+    pub fn new(source: &Source<'a>, secrets: &'a Secrets, objects: Objects) -> Self {
+        let Source { config, crates, dialect, has_first_runtime } = *source;
         Self {
+            secrets,
+            dialect,
+            has_first_runtime,
             config,
             crates,
             scope: Scope { declared: vec![None; config.items.len()], ..Scope::default() },
             names: Names::new(config),
             comments: Comments::new(&config.comments),
-            objects: Objects::default(),
+            objects,
             evaluator: Evaluator::default(),
             report: Report::default(),
         }
@@ -61,6 +72,12 @@ impl<'a> Context<'a> {
         let starts = (1..=letters.len().min(3)).map(|length| letters[..length].to_owned());
         let wishes: Vec<_> = starts.chain(["builder".to_owned()]).collect();
         self.names.first_free(&wishes, |name| self.scope.uses(name) || self.names.item(name).is_some())
+    }
+
+    /// Has a later statement write `value` at `path` of the item that is being translated, and lists that.
+    pub fn override_later(&mut self, path: &str, value: Code, span: &Span, reason: &str) {
+        self.report.raw.push(span.note(format_args!("`{path}` is written by an override: {reason}")));
+        self.scope.overrides.push((path.to_owned(), value));
     }
 
     /// A method call, below the comments of its line.

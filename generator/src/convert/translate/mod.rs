@@ -7,27 +7,43 @@ mod builder;
 mod context;
 mod expression;
 mod imports;
+mod modules;
 mod objects;
 mod report;
 mod scope;
+mod secrets;
 mod statement;
 mod value;
 
 use self::context::Context;
+use self::objects::Objects;
+use self::secrets::Secrets;
 use super::crates::Crates;
 use super::outcome::Converted;
-use super::rust::program::Program;
-use crate::hcl::Configuration;
+use super::parts::Part;
+use super::rust::program::{Program, Statement};
+use crate::hcl::files::Dialect;
+use crate::hcl::{Configuration, Role};
 use crate::support::note::Note;
 
-pub fn translate(
-    config: &Configuration,
-    order: &[usize],
-    crates: &Crates,
-    outcome: &mut Converted,
-) -> Result<Program, Vec<Note>> {
-    let mut cx = Context::new(config, crates);
-    let statements = statement::statements(&mut cx, order);
+/// What is translated, and for what.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub config: &'a Configuration,
+    pub crates: &'a Crates,
+    pub dialect: Dialect,
+    pub has_first_runtime: bool,
+}
+
+pub fn translate(source: &Source, parts: &[Part], outcome: &mut Converted) -> Result<Program, Vec<Note>> {
+    let secrets = Secrets::find(source.config, source.crates, parts.iter().flat_map(|part| part.items.clone()));
+    // Only later statements tell whether an object is read from, so a first round gives every one a type.
+    let mut trial = Context::new(source, &secrets, Objects::wanting(None));
+    statements(&mut trial, parts);
+    let mut cx = Context::new(source, &secrets, Objects::wanting(Some(trial.objects.into_wanted())));
+    let statements = statements(&mut cx, parts);
+    let modules = modules::modules(&mut cx, parts, statements);
+
     let Context { names, comments, objects, report, .. } = cx;
     if !report.problems.is_empty() {
         return Err(report.problems);
@@ -35,10 +51,28 @@ pub fn translate(
     outcome.notes.extend(report.notes);
     outcome.raw.extend(report.raw);
     Ok(Program {
-        statements,
+        modules,
         objects: objects.declarations,
         imports: names.imports,
         closing_comments: comments.into_rest(),
         uses_deprecated: report.uses_deprecated,
     })
+}
+
+/// Those of each part.
+fn statements(cx: &mut Context, parts: &[Part]) -> Vec<Vec<Statement>> {
+    statement::import_handles(cx);
+    let mut requirements = statement::requirements(cx);
+    let has_settings = cx.config.items.iter().any(|item| item.role == Role::Settings);
+    let of_part = |part: &Part| {
+        let mut statements = Vec::new();
+        for &index in &part.items {
+            if !has_settings || cx.config.items[index].role == Role::Settings {
+                statements.append(&mut requirements);
+            }
+            statements.extend(statement::statements(cx, index));
+        }
+        statements
+    };
+    parts.iter().map(of_part).collect()
 }

@@ -34,7 +34,8 @@ impl Report {
     /// HCL that is passed on as it is.
     pub fn raw(&mut self, span: &Span, source: &str, ty: &Ty, reason: &str) -> Value {
         self.raw.push(span.note(format_args!("`{source}`: {reason}")));
-        Value::new(Code::call(format!("terrabind::raw_hcl::<{}>", ty.name()), [Code::text(source)]), ty.nameable())
+        let ty = ty.guessed();
+        Value::new(Code::call(format!("terrabind::raw_hcl::<{}>", ty.name()), [Code::text(source)]), ty)
     }
 
     pub fn check_deprecation(&mut self, name: &str, about: &About, span: &Span) {

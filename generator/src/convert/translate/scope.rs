@@ -12,6 +12,16 @@ pub struct Scope {
     pub outline: Option<Outline>,
     /// Within `try` and `can`, where an attribute need not exist.
     pub is_tolerant: bool,
+    /// Within a `dynamic` block, whose mistakes the engine finds only once it has an item.
+    pub is_dormant: bool,
+    /// Whether a type was met that Rust cannot name, and `Dynamic` stands for it.
+    pub has_unnamed_type: bool,
+    /// How many imports have been written by overrides.
+    pub overridden_imports: usize,
+    /// The name of the item that is being translated.
+    pub subject: String,
+    /// Paths within that item, with the values that no setter can give them.
+    pub overrides: Vec<(String, Code)>,
 }
 
 /// What a name of the configuration stands for within a loop or a block.

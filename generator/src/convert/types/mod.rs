@@ -5,21 +5,23 @@ mod tests;
 
 use crate::model::{self, Layer, Leaf, Scalar, ShapeId};
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Ty {
     String,
     Number,
     Bool,
     Dynamic,
     Null,
+    /// These three are a `List` to Rust. The runtime indexes one as it is only if it knows it for a list.
     List(Box<Ty>),
-    /// A `List` to Rust. Its keys are its values, which matters to loops.
     Set(Box<Ty>),
+    /// A list or a set, for all that the runtime knows.
+    Sequence(Box<Ty>),
     Map(Box<Ty>),
     Object(Object),
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Object {
     /// A handle, by the indexes of its crate and of its module there.
     Root(usize, usize),
@@ -54,12 +56,16 @@ impl Ty {
         Self::Set(self.into())
     }
 
+    pub fn sequence(self) -> Self {
+        Self::Sequence(self.into())
+    }
+
     pub fn map(self) -> Self {
         Self::Map(self.into())
     }
 
     pub fn list_item(&self) -> Option<&Self> {
-        if let Self::List(item) | Self::Set(item) = self { Some(item) } else { None }
+        if let Self::List(item) | Self::Set(item) | Self::Sequence(item) = self { Some(item) } else { None }
     }
 
     pub fn map_item(&self) -> Option<&Self> {
@@ -76,30 +82,65 @@ impl Ty {
     }
 
     pub fn fits(&self, expected: &Self) -> bool {
-        match (self, expected) {
-            (Self::Null, _) | (_, Self::Dynamic) | (Self::Number, Self::String) => true,
-            (Self::List(item) | Self::Set(item), Self::List(expected) | Self::Set(expected))
-            | (Self::Map(item), Self::Map(expected)) => item.fits(expected),
-            (Self::Dynamic, Self::Object(_)) => true,
-            (Self::Dynamic, Self::List(item) | Self::Set(item) | Self::Map(item)) => {
-                matches!(**item, Self::Dynamic | Self::Object(_))
-            }
+        match (self, expected, self.list_item(), expected.list_item().or(expected.map_item())) {
+            (Self::Null, ..) | (_, Self::Dynamic, ..) | (Self::Number, Self::String, ..) => true,
+            (Self::Map(item), Self::Map(expected), ..) => item.fits(expected),
+            (_, Self::Map(_), Some(_), _) => false,
+            (_, _, Some(item), Some(expected)) => item.fits(expected),
+            (Self::Dynamic, Self::Object(_), ..) | (Self::Dynamic, _, _, Some(Self::Dynamic | Self::Object(_))) => true,
             _ => self == expected,
         }
     }
 
     /// The type that both share. Unlike the runtime, it does not let a number pass for a string.
     pub fn unify(&self, other: &Self) -> Option<Self> {
+        // An empty collection says nothing of what its items would be.
+        let items = |first: &Self, second: &Self| {
+            let is_empty = (*first == Self::Null) != (*second == Self::Null);
+            first.unify(second).map(|item| if is_empty { item.blurred() } else { item })
+        };
         match (self, other) {
             (Self::Null, only) | (only, Self::Null) => Some(only.clone()),
             (Self::Dynamic, _) | (_, Self::Dynamic) => Some(Self::Dynamic),
-            // The engine makes a set of a tuple, which is what a list beside a set nearly always is.
-            (Self::Set(first), Self::List(second) | Self::Set(second)) | (Self::List(first), Self::Set(second)) => {
-                first.unify(second).map(Self::set)
-            }
-            (Self::List(first), Self::List(second)) => first.unify(second).map(Self::list),
-            (Self::Map(first), Self::Map(second)) => first.unify(second).map(Self::map),
-            _ => (self == other).then(|| self.clone()),
+            (Self::List(first), Self::List(second)) => items(first, second).map(Self::list),
+            (Self::Set(first), Self::Set(second)) => items(first, second).map(Self::set),
+            (Self::Map(first), Self::Map(second)) => items(first, second).map(Self::map),
+            _ => match self.list_item().zip(other.list_item()) {
+                Some((first, second)) => first.unify(second).map(|item| item.blurred().sequence()),
+                None => (self == other).then(|| self.clone()),
+            },
+        }
+    }
+
+    /// The same to Rust, once the runtime no longer knows its lists from its sets.
+    pub fn blurred(&self) -> Self {
+        self.rebuilt(&|_, item| item.sequence(), &Self::clone)
+    }
+
+    /// The same to Rust, with each set taken for a list.
+    pub fn with_lists(&self) -> Self {
+        self.rebuilt(&|_, item| item.list(), &Self::clone)
+    }
+
+    /// What the runtime takes a value for that is said to have this type.
+    pub fn asserted(&self) -> Self {
+        self.rebuilt(&Self::asserting, &|leaf| if *leaf == Self::Null { Self::Dynamic } else { leaf.clone() })
+    }
+
+    /// Like [`nameable`](Self::nameable), for a value that is only expected to have this type. It may lack attributes.
+    pub fn guessed(&self) -> Self {
+        self.rebuilt(&|_, item| item.list(), &|leaf| if leaf.is_scalar() { leaf.clone() } else { Self::Dynamic })
+    }
+
+    fn asserting(&self, item: Self) -> Self {
+        if matches!(self, Self::Set(_)) { item.set() } else { item.list() }
+    }
+
+    fn rebuilt(&self, list: &dyn Fn(&Self, Self) -> Self, leaf: &dyn Fn(&Self) -> Self) -> Self {
+        match (self.list_item(), self.map_item()) {
+            (Some(item), _) => list(self, item.rebuilt(list, leaf)),
+            (_, Some(item)) => item.rebuilt(list, leaf).map(),
+            _ => leaf(self),
         }
     }
 
@@ -109,13 +150,8 @@ impl Ty {
 
     /// The nearest type that a cast can name without an import, and that still fits this one.
     pub fn nameable(&self) -> Self {
-        match self {
-            Self::List(item) => item.nameable().list(),
-            Self::Set(item) => item.nameable().set(),
-            Self::Map(item) => item.nameable().map(),
-            Self::Null | Self::Object(Object::Root(..) | Object::Shape(..) | Object::UntypedModule) => Self::Dynamic,
-            _ => self.clone(),
-        }
+        let is_named = |leaf: &Self| leaf.is_scalar() || matches!(leaf, Self::Object(Object::Declared(_)));
+        self.rebuilt(&Self::asserting, &|leaf| if is_named(leaf) { leaf.clone() } else { Self::Dynamic })
     }
 
     /// How a turbofish names [`nameable`](Self::nameable).
@@ -124,7 +160,7 @@ impl Ty {
             Self::String => "String".to_owned(),
             Self::Number => "Number".to_owned(),
             Self::Bool => "bool".to_owned(),
-            Self::List(item) => format!("Vec<{}>", item.name()),
+            Self::List(item) | Self::Sequence(item) => format!("Vec<{}>", item.name()),
             Self::Set(item) => format!("BTreeSet<{}>", item.name()),
             Self::Map(item) => format!("BTreeMap<String, {}>", item.name()),
             Self::Object(Object::Declared(name)) => name.clone(),
@@ -135,7 +171,7 @@ impl Ty {
     /// How a `let` names it, unless it holds objects.
     pub fn annotation(&self) -> Option<String> {
         match self {
-            Self::List(item) | Self::Set(item) => Some(format!("List<{}>", item.annotation()?)),
+            Self::List(item) | Self::Set(item) | Self::Sequence(item) => Some(format!("List<{}>", item.annotation()?)),
             Self::Map(item) => Some(format!("Map<{}>", item.annotation()?)),
             Self::Null | Self::Object(_) => None,
             _ => Some(format!("Token<{}>", self.name())),

@@ -23,7 +23,7 @@ fn samples() -> Vec<Ty> {
     let collections = items.iter().flat_map(|item| [item.clone().list(), item.clone().map()]);
     let deeper = [
         Ty::String.set(),
-        Ty::Dynamic.set(),
+        Ty::Dynamic.sequence(),
         Ty::Number.list().map(),
         Ty::String.list().map(),
         Ty::Dynamic.map().list(),
@@ -41,7 +41,7 @@ fn samples() -> Vec<Ty> {
 fn token(ty: &Ty) -> String {
     match ty {
         Ty::Null => "Token<Null>".to_owned(),
-        Ty::List(item) | Ty::Set(item) => format!("List<{}>", token(item)),
+        Ty::List(item) | Ty::Set(item) | Ty::Sequence(item) => format!("List<{}>", token(item)),
         Ty::Map(item) => format!("Map<{}>", token(item)),
         Ty::Object(Object::Root(_, 0)) => "TerraformData".to_owned(),
         Ty::Object(Object::Root(..)) => "TerraformRemoteState".to_owned(),
@@ -56,7 +56,7 @@ fn token(ty: &Ty) -> String {
 fn with_numbers_as_strings(ty: &Ty) -> Ty {
     match ty {
         Ty::Number => Ty::String,
-        Ty::List(item) | Ty::Set(item) => with_numbers_as_strings(item).list(),
+        Ty::List(item) | Ty::Set(item) | Ty::Sequence(item) => with_numbers_as_strings(item).list(),
         Ty::Map(item) => with_numbers_as_strings(item).map(),
         other => other.clone(),
     }

@@ -10,7 +10,7 @@ use super::scope::Scope;
 use super::{docs, rules};
 use crate::model::bindings::Field;
 use crate::model::rule::Rule;
-use crate::model::{Layer, Leaf, Member, Notation, Presence, Role};
+use crate::model::{Layer, Leaf, Member, Notation, Presence, Role, Scalar};
 
 /// The constant from which the runtime's macros take the type's members.
 pub fn table(scope: Scope, fields: &[Field], stricter: &BTreeMap<String, Vec<Rule>>) -> TokenStream {
@@ -42,11 +42,16 @@ pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
 pub fn outputs(scope: Scope) -> TokenStream {
     let getter = |field: &Field| {
         let (docs, method, row) = (docs::getter(scope, field), ident(&field.method), table_row(scope, &field.member));
+        let (ty, mut value) = (&field.member.ty, quote!(rt::output(self, &const { #row })));
+        if !ty.layers.is_empty() || ty.leaf != Leaf::Scalar(Scalar::Dynamic) {
+            value = quote!(rt::Reference::from_node(rt::IntoValue::node(&#value)));
+        }
+        let ty = scope.value_type(ty);
         quote! {
             #docs
             #[inline]
-            pub fn #method(&self) -> rt::Token<rt::Dynamic> {
-                rt::output(self, &const { #row })
+            pub fn #method(&self) -> #ty {
+                #value
             }
         }
     };

@@ -3,7 +3,7 @@
 mod choices;
 mod folders;
 mod places;
-mod reserved;
+pub mod reserved;
 #[cfg(test)]
 mod tests;
 

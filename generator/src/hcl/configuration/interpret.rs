@@ -28,6 +28,7 @@ enum Reading {
 
 fn reading(block: &str, argument: &str) -> Reading {
     match (block, argument) {
+        ("terraform", "experiments" | "language") => Reading::Address,
         ("terraform" | "required_providers" | "backend" | "cloud" | "workspaces" | "exec" | "provider_meta", _) => {
             Reading::Setting
         }
@@ -43,6 +44,8 @@ fn reading(block: &str, argument: &str) -> Reading {
         | ("lifecycle", "ignore_changes" | "replace_triggered_by")
         | ("action_trigger", "events" | "actions")
         | ("provisioner", "when" | "on_failure") => Reading::Address,
+        (target, "method") if is_encrypted(target) => Reading::Address,
+        (target, "enforced") if is_encrypted(target) => Reading::Flag,
         _ => Reading::Value,
     }
 }
@@ -50,9 +53,14 @@ fn reading(block: &str, argument: &str) -> Reading {
 /// How many labels `name` has in a `parent` block, if it is one of the language's own blocks.
 fn labels_of(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
-        ("check", "data") => Some(2),
+        ("check", "data") | ("encryption", "key_provider" | "method") => Some(2),
+        ("remote_state_data_sources", "remote_state_data_source") => Some(1),
+        ("encryption", "state" | "plan" | "remote_state_data_sources") | ("remote_state_data_sources", "default") => {
+            Some(0)
+        }
+        (target, "fallback") if is_encrypted(target) => Some(0),
         ("resource" | "removed", "provisioner") | ("terraform", "backend" | "provider_meta") => Some(1),
-        ("terraform", "required_providers" | "cloud")
+        ("terraform", "required_providers" | "cloud" | "encryption")
         | ("backend" | "cloud", "workspaces" | "exec")
         | ("resource" | "data" | "ephemeral" | "removed", "lifecycle")
         | ("resource" | "removed" | "provisioner", "connection")
@@ -63,6 +71,11 @@ fn labels_of(parent: &str, name: &str) -> Option<usize> {
         | ("check", "assert") => Some(0),
         _ => None,
     }
+}
+
+/// Whether a block of OpenTofu's `encryption` names a method.
+fn is_encrypted(keyword: &str) -> bool {
+    matches!(keyword, "state" | "plan" | "default" | "remote_state_data_source" | "fallback")
 }
 
 /// Whether a property of JSON can stand for a block that is not known here, and so may be repeated.
@@ -119,7 +132,7 @@ fn settled(value: &Expr, evaluator: &mut Evaluator) -> Expr {
 }
 
 /// A value of JSON, with each string and key read as a template.
-fn with_templates(value: &Expr) -> Result<Expr, Note> {
+pub fn with_templates(value: &Expr) -> Result<Expr, Note> {
     let term = match &value.term {
         // The engines take a leading byte order mark for that of a file.
         Term::Text(text) if text.contains("${") || text.contains("%{") || text.starts_with('\u{feff}') => {

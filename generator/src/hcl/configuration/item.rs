@@ -35,6 +35,10 @@ impl Item {
         self.block.labels.last().map_or("", String::as_str)
     }
 
+    pub fn is_repeated(&self) -> bool {
+        ["count", "for_each"].iter().any(|name| self.block.body.get(name).is_some())
+    }
+
     /// The provider's type, for the roles that have one.
     pub fn type_name(&self) -> Option<&str> {
         matches!(self.role, Role::Resource | Role::Data | Role::Ephemeral | Role::Action)

@@ -7,11 +7,12 @@ mod requirements;
 
 use std::collections::HashMap;
 
-pub use self::interpret::bare;
 use self::interpret::interpret;
+pub use self::interpret::{bare, with_templates};
 pub use self::item::{Item, Role, provider_path};
 use self::overrides::{drop_overridden_settings, not_overridable, override_body};
-use self::requirements::{Requirement, Requirements};
+pub use self::requirements::Requirement;
+use self::requirements::Requirements;
 use super::comment::Comment;
 use super::constant::Evaluator;
 use super::files::{self, ConfigurationFile, Parsed};
@@ -93,6 +94,41 @@ impl Configuration {
         self.find(&Some(expr).filter(|path| path.height() <= MAX_NAMES)?.dotted()?).filter(is_value)
     }
 
+    /// The item that a path starts at.
+    pub fn origin_of(&self, path: &Expr) -> Option<usize> {
+        std::iter::successors(Some(path), |it| it.parent()).find_map(|it| self.named_by(it))
+    }
+
+    /// Each item that `expr` names, with the attribute of its instances that is read, if it is only one.
+    pub fn reads<'e>(&self, expr: &'e Expr) -> Vec<(usize, Option<&'e str>)> {
+        let (mut found, mut pending) = (Vec::new(), vec![(expr, None)]);
+        while let Some((expr, attribute)) = pending.pop() {
+            match (self.named_by(expr), &expr.term) {
+                (Some(index), _) => found.push((index, attribute)),
+                (_, Term::Attribute(parent, name)) => pending.push((parent, Some(name.as_str()))),
+                (_, Term::Index(parent, index)) => {
+                    let is_instance = self.named_by(parent).is_some_and(|index| self.items[index].is_repeated());
+                    pending.extend([(&**parent, attribute.filter(|_| is_instance)), (index, None)]);
+                }
+                (_, Term::Splat(source, path)) => {
+                    let steps = std::iter::successors(Some(&**path), |it| it.parent());
+                    let first = steps.filter(|it| it.parent().is_some()).last();
+                    let name =
+                        first.and_then(|it| if let Term::Attribute(_, name) = &it.term { Some(&**name) } else { None });
+                    pending.extend([(&**source, name), (path, None)]);
+                }
+                _ => pending.extend(expr.children().into_iter().map(|child| (child, None))),
+            }
+        }
+        found
+    }
+
+    /// The value of a local.
+    pub fn local_named_by(&self, expr: &Expr) -> Option<(usize, &Expr)> {
+        let index = self.named_by(expr).filter(|index| self.items[*index].role == Role::Local)?;
+        Some((index, self.items[index].block.body.get("value")?))
+    }
+
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
         self.by_address.keys().map(String::as_str)
     }
@@ -169,7 +205,7 @@ impl Configuration {
         Ok(())
     }
 
-    fn add(&mut self, item: Item, is_override: bool) -> Result<(), Note> {
+    pub fn add(&mut self, item: Item, is_override: bool) -> Result<(), Note> {
         let earlier = item.address.as_ref().and_then(|address| self.by_address.get(address).copied());
         // A provider's default configuration exists without a block.
         let is_implied = item.role == Role::Provider && item.block.body.get("alias").is_none();

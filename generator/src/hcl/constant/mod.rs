@@ -49,12 +49,12 @@ impl Evaluator {
     }
 
     /// The value as a string, if it is a constant that the engines take for one.
-    pub(super) fn constant_text(&mut self, expr: &Expr) -> Option<String> {
+    pub fn constant_text(&mut self, expr: &Expr) -> Option<String> {
         expr.text().map(str::to_owned).or_else(|| self.constant(expr).ok()?.to_text())
     }
 
     /// The value as a bool, if it is a constant that the engines take for one.
-    pub(super) fn constant_flag(&mut self, expr: &Expr) -> Option<bool> {
+    pub fn constant_flag(&mut self, expr: &Expr) -> Option<bool> {
         self.constant(expr).ok()?.to_bool()
     }
 

@@ -103,6 +103,15 @@ impl Body {
         self.0.iter().flat_map(Entry::values).collect()
     }
 
+    pub fn change_values(&mut self, change: &mut dyn FnMut(&Expr) -> Expr) {
+        for entry in &mut self.0 {
+            match entry {
+                Entry::Attribute(attribute) => attribute.value = change(&attribute.value),
+                Entry::Block(block) => block.body.change_values(change),
+            }
+        }
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.values().into_iter().flat_map(Expr::descendants)
     }

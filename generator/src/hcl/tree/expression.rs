@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::operator::{Operator, UnaryOperator};
+use super::operator::{Comparison, Logic, Operator, UnaryOperator};
 use crate::hcl::span::Span;
 
 /// The name of the item in the path of a splat. No variable can have it.
@@ -75,6 +75,14 @@ impl Term {
 }
 
 impl Expr {
+    pub fn call(function: &str, arguments: impl Into<Vec<Self>>, span: &Span) -> Self {
+        Term::Call(Call { name: function.to_owned(), arguments: arguments.into(), expands: false }).at(span)
+    }
+
+    pub fn of_text(text: impl Into<String>, span: &Span) -> Self {
+        Term::Text(text.into()).at(span)
+    }
+
     /// A path of names, such as `data.p_thing.main`.
     pub fn path(names: &str, span: &Span) -> Self {
         let term = match names.rsplit_once('.') {
@@ -119,6 +127,11 @@ impl Expr {
         if let Term::Text(text) = &self.term { Some(text) } else { None }
     }
 
+    /// The keys and values of an object that is written out.
+    pub fn entries(self) -> Vec<(Self, Self)> {
+        if let Term::Object(entries) = self.term { entries } else { Vec::new() }
+    }
+
     /// The levels of the tree, this one included.
     pub fn height(&self) -> usize {
         self.height
@@ -143,6 +156,83 @@ impl Expr {
                 [&each.collection].into_iter().chain(&each.key).chain([&each.value]).chain(&each.condition).collect()
             }
         }
+    }
+
+    /// A copy with what `change` makes of each of the [`children`](Self::children), in their order.
+    pub fn with_children(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        let term = match &self.term {
+            Term::Null | Term::Bool(_) | Term::Number(_) | Term::Text(_) | Term::Name(_) => return self.clone(),
+            Term::Template(parts) => Term::Template(parts.iter().map(change).collect()),
+            Term::List(items) => Term::List(items.iter().map(change).collect()),
+            Term::Call(Call { name, arguments, expands }) => Term::Call(Call {
+                name: name.clone(),
+                arguments: arguments.iter().map(change).collect(),
+                expands: *expands,
+            }),
+            Term::Object(entries) => {
+                Term::Object(entries.iter().map(|(key, value)| (change(key), change(value))).collect())
+            }
+            Term::Attribute(parent, name) => Term::Attribute(change(parent).into(), name.clone()),
+            Term::Unary(operator, operand) => Term::Unary(*operator, change(operand).into()),
+            Term::Joined(items) => Term::Joined(change(items).into()),
+            Term::Index(parent, index) => Term::Index(change(parent).into(), change(index).into()),
+            Term::Splat(source, path) => Term::Splat(change(source).into(), change(path).into()),
+            Term::Binary(left, operator, right) => Term::Binary(change(left).into(), *operator, change(right).into()),
+            Term::Conditional(parts) => Term::Conditional(parts.each_ref().map(change).into()),
+            Term::For(each) => Term::For(Box::new(For {
+                key_name: each.key_name.clone(),
+                value_name: each.value_name.clone(),
+                collection: change(&each.collection),
+                key: each.key.as_ref().map(&mut change),
+                value: change(&each.value),
+                condition: each.condition.as_ref().map(change),
+                is_grouped: each.is_grouped,
+            })),
+        };
+        term.at(&self.span)
+    }
+
+    /// With `instead` for `name`, where no loop binds that anew.
+    pub fn replacing(&self, name: &str, instead: &Self) -> Self {
+        let hides =
+            matches!(&self.term, Term::For(each) if each.value_name == name || each.key_name.as_deref() == Some(name));
+        let mut at = 0..;
+        match &self.term {
+            Term::Name(own) if own == name => instead.clone(),
+            _ => {
+                self.with_children(
+                    |it| if hides && at.next() > Some(0) { it.clone() } else { it.replacing(name, instead) },
+                )
+            }
+        }
+    }
+
+    /// `length(self) > 0`.
+    pub fn has_items(&self) -> Self {
+        let (length, zero) =
+            (Self::call("length", [self.clone()], &self.span), Term::Number("0".to_owned()).at(&self.span));
+        Term::Binary(length.into(), Operator::Comparison(Comparison::Greater), zero.into()).at(&self.span)
+    }
+
+    /// The conditions, joined by `||`.
+    pub fn any_of(conditions: impl IntoIterator<Item = Self>) -> Option<Self> {
+        conditions.into_iter().reduce(|earlier, next| {
+            let span = earlier.span.clone();
+            Term::Binary(earlier.into(), Operator::Logic(Logic::Or), next.into()).at(&span)
+        })
+    }
+
+    /// The arguments, if this calls `function` with all of them written out.
+    pub fn arguments_of(&self, function: &str) -> Option<&[Self]> {
+        match &self.term {
+            Term::Call(call) if call.name == function && !call.expands => Some(&call.arguments),
+            _ => None,
+        }
+    }
+
+    /// Whether it holds the name, be that bound within it or not.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.descendants().any(|it| matches!(&it.term, Term::Name(own) if own == name))
     }
 
     /// This expression and all within it, in the order they are written.

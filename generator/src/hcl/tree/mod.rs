@@ -3,6 +3,7 @@
 mod body;
 mod expression;
 mod operator;
+mod print;
 
 pub use self::body::{Attribute, Block, Body, Entry};
 pub use self::expression::{Call, Expr, For, SPLAT_ITEM, Term, number_literal};

@@ -38,24 +38,29 @@ pub enum Arithmetic {
     Remainder,
 }
 
+const SYMBOLS: [(&str, Operator); 13] = [
+    ("||", Operator::Logic(Logic::Or)),
+    ("&&", Operator::Logic(Logic::And)),
+    ("==", Operator::Equal),
+    ("!=", Operator::NotEqual),
+    ("<", Operator::Comparison(Comparison::Less)),
+    ("<=", Operator::Comparison(Comparison::AtMost)),
+    (">", Operator::Comparison(Comparison::Greater)),
+    (">=", Operator::Comparison(Comparison::AtLeast)),
+    ("+", Operator::Arithmetic(Arithmetic::Add)),
+    ("-", Operator::Arithmetic(Arithmetic::Subtract)),
+    ("*", Operator::Arithmetic(Arithmetic::Multiply)),
+    ("/", Operator::Arithmetic(Arithmetic::Divide)),
+    ("%", Operator::Arithmetic(Arithmetic::Remainder)),
+];
+
 impl Operator {
     pub fn parse(symbol: &str) -> Option<Self> {
-        Some(match symbol {
-            "||" => Self::Logic(Logic::Or),
-            "&&" => Self::Logic(Logic::And),
-            "==" => Self::Equal,
-            "!=" => Self::NotEqual,
-            "<" => Self::Comparison(Comparison::Less),
-            "<=" => Self::Comparison(Comparison::AtMost),
-            ">" => Self::Comparison(Comparison::Greater),
-            ">=" => Self::Comparison(Comparison::AtLeast),
-            "+" => Self::Arithmetic(Arithmetic::Add),
-            "-" => Self::Arithmetic(Arithmetic::Subtract),
-            "*" => Self::Arithmetic(Arithmetic::Multiply),
-            "/" => Self::Arithmetic(Arithmetic::Divide),
-            "%" => Self::Arithmetic(Arithmetic::Remainder),
-            _ => return None,
-        })
+        SYMBOLS.iter().find(|(known, _)| *known == symbol).map(|(_, operator)| *operator)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        SYMBOLS.iter().find(|(_, known)| *known == self).map_or("", |(symbol, _)| symbol)
     }
 
     /// The higher, the tighter it binds.

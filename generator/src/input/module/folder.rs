@@ -61,6 +61,7 @@ fn declaration(body: &Body) -> Result<Declaration, Note> {
         default,
         description: text("description"),
         deprecated: text("deprecated"),
+        inferred_type: None,
         sensitive: body.get("sensitive").map(|value| matches!(value.term, Term::Bool(true))),
     })
 }

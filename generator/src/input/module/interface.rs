@@ -34,6 +34,9 @@ pub struct Declaration {
     pub deprecated: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sensitive: Option<bool>,
+    /// Of an output that declares none, the type that its value is sure to have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inferred_type: Option<String>,
 }
 
 impl Default for Interface {

@@ -13,16 +13,21 @@ const MAX_QUOTED_DEFAULT: usize = 80;
 
 type Result<T> = std::result::Result<T, String>;
 
-pub fn lower(module: &ModuleSource, name: String, interface: Interface) -> Result<Provider> {
+pub fn lower(module: &ModuleSource, name: String, interface: Interface, types_outputs: bool) -> Result<Provider> {
     let mut shapes = Shapes::default();
     let mut members = Vec::new();
     for (name, variable) in interface.variables {
-        let ty = declared_type(&variable, &mut shapes).map_err(|problem| format!("variable {name:?}: {problem}"))?;
+        let ty = declared_type(variable.constraint.as_ref(), &mut shapes)
+            .map_err(|problem| format!("variable {name:?}: {problem}"))?;
         let presence = if variable.default.is_some() { Presence::Optional } else { Presence::Required };
         members.push(member(name, ty, presence, variable));
     }
-    let output = |(name, output)| member(name, scalar(Scalar::Dynamic), Presence::Computed, output);
-    let outputs = interface.outputs.into_iter().map(output).collect();
+    let mut outputs = Vec::new();
+    for (name, output) in interface.outputs {
+        let constraint = output.constraint.as_ref().or(output.inferred_type.as_ref()).filter(|_| types_outputs);
+        let ty = declared_type(constraint, &mut shapes).map_err(|problem| format!("output {name:?}: {problem}"))?;
+        outputs.push(member(name, ty, Presence::Computed, output));
+    }
     let duties = interface.provider_aliases.iter().map(|alias| format!("Needs `.pass_provider_as({alias:?}, ..)`."));
     let about = About { description: Vec::from_iter(duties).join("\n\n"), ..About::default() };
     let head = Head::new(Kind::Module, name.clone(), name, about);
@@ -54,8 +59,8 @@ fn scalar(scalar: Scalar) -> Type {
     Type::unbounded(Vec::new(), Leaf::Scalar(scalar))
 }
 
-fn declared_type(declaration: &Declaration, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
-    let Some(text) = &declaration.constraint else { return Ok(scalar(Scalar::Dynamic)) };
+fn declared_type(constraint: Option<&String>, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
+    let Some(text) = constraint else { return Ok(scalar(Scalar::Dynamic)) };
     let constraint = hcl::expression(&Span::of_file(&"type".into(), text.clone()));
     model_type(&constraint.and_then(|it| Constraint::of_variable(&it)).map_err(|note| note.message)?, shapes)
 }

@@ -15,10 +15,10 @@ use super::manifest::Manifest;
 use super::source::Source;
 use crate::generate::filter::Filter;
 use crate::generate::job::Job;
-use crate::generate::pipeline;
 use crate::generate::runtime::Runtime;
 use crate::input::facts::Facts;
 use crate::input::facts::learn::{Failure, Validator, can_learn, learn};
+use crate::input::provider;
 use crate::model::address::Address;
 use crate::support::error::Error;
 use crate::support::stored;
@@ -146,7 +146,7 @@ fn gather(
     saved: Option<Facts>,
 ) -> Result<Facts, Failure> {
     let version = fetched.version.as_deref();
-    let model = pipeline::model(fetched.schema.clone().into(), Some(&address.to_string()));
+    let model = provider::read(fetched.schema.clone().into(), Some(&address.to_string()));
     let blame = |problem| Failure::Other(Error::Schema { input: format!("the schema of {address}"), problem });
     let mut provider = model.map_err(blame)?;
     filter.apply(&mut provider.roots);
@@ -209,7 +209,7 @@ mod tests {
         fs::write(folder.path().join("trouble"), "hang").unwrap();
         let engine = Engine::new(format!("{fixtures}/learning/engine")).unwrap();
         let engine = engine.env("TERRABIND_CACHE", folder.path().join("cache"));
-        let provider = pipeline::model(fs::read(format!("{fixtures}/rules.json")).unwrap(), None).unwrap();
+        let provider = provider::read(fs::read(format!("{fixtures}/rules.json")).unwrap(), None).unwrap();
         let Origin::Provider(address) = &provider.origin else { unreachable!() };
 
         let validator = Validator { engine: &engine, folder: folder.path(), grace: Duration::from_secs(1) };

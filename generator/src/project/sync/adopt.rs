@@ -73,6 +73,7 @@ impl Plan<'_> {
             self.config.set(&entry, key, (!globs.is_empty()).then(|| Array::from_iter(globs)))?;
         }
         self.config.set(&entry, "features", holder.features)?;
+        self.config.set(&entry, "typed_outputs", holder.output_schemas.as_ref().map(|_| true))?;
         let documents = holder.documents.clone().map(|settings| DocumentSettings { source: None, ..settings });
         if let Some(settings) = &documents {
             self.config.set(&entry, "provider", settings.provider.as_ref().map(|(name, _)| name))?;
@@ -110,15 +111,25 @@ impl Plan<'_> {
         self.config.set(&entry, "library", Some(library))?;
         let saved = previous.as_ref().and_then(schema_path).filter(|path| path.is_file());
         self.files.extend(saved.map(|path| (path.clone(), None)));
+        let output_schemas = wish.job.output_schemas.clone();
+        self.config.set(&entry, "typed_outputs", output_schemas.as_ref().map(|_| true))?;
         match wish.library.checkout {
-            Some(_) => self.store_new(&entry, "schema", Interface::read(&folder)?.to_json().into_bytes())?,
+            Some(_) => {
+                let interface = Interface::read_typed(&folder, output_schemas.as_deref())?;
+                self.store_new(&entry, "schema", interface.to_json().into_bytes())?;
+            }
             None => self.config.set(&entry, "schema", None::<String>)?,
         }
         self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
         self.say(format!("take the module {name} from {source}, for {library}"));
         let job = Job::new(SchemaSource::File(folder), previous.map_or_else(|| self.out(name), |job| job.out));
         self.jobs.retain(|job| job.name != wish.job.name);
-        self.jobs.push(Job { name: wish.job.name.clone(), module: Some(ModuleSource::new(source, None)), ..job });
+        self.jobs.push(Job {
+            name: wish.job.name.clone(),
+            module: Some(ModuleSource::new(source, None)),
+            output_schemas,
+            ..job
+        });
         Ok(())
     }
 

@@ -66,7 +66,7 @@ impl Plan<'_> {
         };
         let version = job.provider_version.as_deref();
         let engine = options.engine.clone().map_or_else(Engine::find, Ok).map_err(Error::from);
-        let fetched = match engine.and_then(|engine| fetch(&engine, &source, version)) {
+        let fetched = match engine.and_then(|engine| fetch(&engine, &source, version, None)) {
             Ok(fetched) => fetched,
             Err(error) => {
                 let pin = version.map(|version| format!("@{version}")).unwrap_or_default();

@@ -8,10 +8,11 @@ use terrabind_generator::Conversion;
 
 use super::Result;
 use super::options::{EngineChoice, Placing, RuntimeChoice};
+use super::program::Program;
 
 const EXAMPLES: &str = "\
 Examples:
-  terrabind convert infra --out infra-rs
+  terrabind convert infra --out infra-rs --verify
   terrabind convert cdktf.out/stacks/shop --out shop";
 
 /// Turn a Terraform configuration into a cargo project that synthesizes the same
@@ -22,9 +23,13 @@ pub struct Convert {
     #[arg(value_name = "DIR")]
     input: PathBuf,
 
-    /// The project's folder, which must be empty or absent
+    /// The project's folder, which must be empty or absent unless it is only to be verified
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+
+    /// Build and run the project, and compare its output with the input; fail if a difference could change a plan
+    #[arg(long)]
+    verify: bool,
 
     /// Do without the providers' rules
     #[arg(long)]
@@ -48,12 +53,42 @@ impl Convert {
         conversion.facts = !self.no_facts;
         conversion.joins_workspace = self.placing.workspace;
         conversion.ignores_generated = self.placing.ignore_generated;
-        let converted = conversion.run()?;
-        converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));
-        converted.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        let (expressions, raw, out) = (converted.expressions, converted.raw.len(), conversion.out.display());
-        eprintln!("Converted {expressions} expressions, with {raw} left raw, into {out}.");
-        eprintln!("With the state in place, `terrabind plan` there should show no changes.");
+        if !self.verify || !conversion.out.join("Cargo.toml").exists() {
+            convert(&conversion)?;
+        }
+        if self.verify {
+            return verify(&conversion);
+        }
+        eprintln!("It is not verified. The same command with --verify compares the project's output with the input.");
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn convert(conversion: &Conversion) -> Result<()> {
+    let converted = conversion.run()?;
+    converted.raw.iter().for_each(|raw| eprintln!("raw: {raw}"));
+    converted.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    let (expressions, raw, out) = (converted.expressions, converted.raw.len(), conversion.out.display());
+    eprintln!("Converted {expressions} expressions, with {raw} left raw, into {out}.");
+    Ok(())
+}
+
+fn verify(conversion: &Conversion) -> Result {
+    let program = Program::of_package(&conversion.out);
+    if !program.synthesize_into(&program.folder.join("terraform.out"), conversion.engine.as_ref())? {
+        return Err("the project's program failed, so nothing is verified".into());
+    }
+    let verification = conversion.verify()?;
+    for difference in &verification.differences {
+        eprintln!("{}: {difference}", if difference.can_change_plan() { "differs" } else { "harmless" });
+    }
+    if verification.is_same() {
+        eprintln!(
+            "Verified: the project writes the same configuration. Bring the state along, and read the first plan."
+        );
+        return Ok(ExitCode::SUCCESS);
+    }
+    let count = verification.differences.iter().filter(|it| it.can_change_plan()).count();
+    eprintln!("Not verified: {count} of these could change a plan.");
+    Ok(ExitCode::FAILURE)
 }

@@ -56,6 +56,13 @@ impl ProgramChoice {
 }
 
 impl Program {
+    /// That of the package in `folder`.
+    pub fn of_package(folder: &Path) -> Self {
+        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        let project = folder.ancestors().find(|it| it.join(CONFIG_FILE).exists()).map(Project::open);
+        Self { folder, project, cargo_options: Vec::new() }
+    }
+
     /// Whether it succeeded. It neither takes the answers that are meant for the engine, nor prints among the engine's output.
     pub fn run(&self, engine: Option<&Engine>) -> Result<bool> {
         for folder in self.project.as_ref().map(Project::restore).transpose()?.unwrap_or_default() {

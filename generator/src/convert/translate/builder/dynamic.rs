@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{Target, builder_closure};
+use super::{Target, builder_closure, must_stay_unset, nested_target};
 use crate::convert::names::singular;
 use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::translate::context::Context;
-use crate::convert::translate::expression::{Iteration, expression, iteration, required_argument};
-use crate::convert::translate::imports::function;
+use crate::convert::translate::expression::{Iteration, cast, expression, iteration, required_argument};
 use crate::convert::translate::scope::Bound;
 use crate::convert::types::Ty;
 use crate::hcl::bare;
-use crate::hcl::tree::{Block, Body, Entry, Expr, Operator, Term, UnaryOperator};
+use crate::hcl::tree::{Block, Body, Entry, Expr, For, Operator, Term, UnaryOperator};
+use crate::model::Layer;
 use crate::model::bindings::Field;
 
 struct DynamicBlock {
@@ -21,6 +21,23 @@ struct DynamicBlock {
 }
 
 impl DynamicBlock {
+    /// Over a map from each label to the iterator that gives it, since the runtime takes the keys for the labels.
+    fn keyed_by(mut self, label: &Expr) -> Self {
+        if label.dotted() == Some(format!("{}.key", self.iterator)) {
+            return self;
+        }
+        let span = self.collection.span.clone();
+        let part = |name: &str| (Expr::of_text(name, &span), Expr::path(name, &span));
+        let iterator = Term::Object(vec![part("key"), part("value")]).at(&span);
+        let (key, value) = (Some(label.replacing(&self.iterator, &iterator)), iterator);
+        let (key_name, value_name, collection) = (Some("key".to_owned()), "value".to_owned(), self.collection);
+        let each = For { key_name, value_name, collection, key, value, condition: None, is_grouped: false };
+        self.collection = Term::For(each.into()).at(&span);
+        let inner = Expr::path(&format!("{}.value", self.iterator), &span);
+        self.content.body.change_values(&mut |value| value.replacing(&self.iterator, &inner));
+        self
+    }
+
     fn uses(&self, path: &str) -> usize {
         self.content.body.expressions().filter(|it| it.dotted().as_deref() == Some(path)).count()
     }
@@ -64,15 +81,14 @@ pub fn dynamic_block(
     block: Block,
     siblings: &[&Entry],
 ) -> Option<Link> {
-    let dynamic = read_dynamic(cx, block)?;
-    // As an attribute, an empty list of objects clears what no blocks at all would leave alone.
-    let must_stay_unset = !field.member.ty.is_block() && siblings.iter().all(|entry| entry.name() == "dynamic");
-    if must_stay_unset && siblings.len() > 1 {
-        let message = format!("if all these blocks come out empty, `{}` is now `[]` and no longer unset", target.name);
-        cx.report.note(&dynamic.content.span, message);
-    }
+    let dynamic = read_dynamic(cx, field, block)?;
+    let is_guarded = must_stay_unset(field, siblings);
     // `when` cannot give a required member, and the alternatives for one block all take the same form.
-    let can_use_when = !field.member.is_required() && (field.each_method.is_some() || siblings.iter().all(is_optional));
+    let can_use_when = match field.each_method {
+        _ if field.member.is_required() || field.member.ty.layers == [Layer::Map] => false,
+        Some(_) => !is_guarded || siblings.len() == 1,
+        None => siblings.iter().all(is_optional),
+    };
     let calling = |link, item| Code::builder(builder, item, [link]);
 
     if let Some((condition, item)) = optional(&dynamic.collection).filter(|_| can_use_when && !dynamic.reads_key()) {
@@ -82,9 +98,10 @@ pub fn dynamic_block(
         return Some(Link::new("when", [condition, calling(Link::new(&field.method, [build]), None)]));
     }
 
-    let collection = expression(cx, &dynamic.collection, &Ty::Dynamic);
-    let has_items = Code::call(function(cx, "length"), [collection.code.clone().settled().borrowed()]);
-    let has_items = has_items.method("gt", [Code::word("0")]);
+    let mut collection = expression(cx, &dynamic.collection, &Ty::Dynamic);
+    if field.member.ty.layers == [Layer::Map] && collection.ty.map_item().is_none() {
+        collection = cast(cx, collection, &Ty::Dynamic.map());
+    }
     let body = dynamic.content.body.values();
     let key = if collection.ty.list_item().is_some() { "index" } else { "key" };
     let wish = Some(singular(&dynamic.iterator)).filter(|wish| wish != builder).unwrap_or_else(|| "item".to_owned());
@@ -99,8 +116,23 @@ pub fn dynamic_block(
         ));
     };
     let link = Link::new(each_method, [code.borrowed(), content(cx, &dynamic, item, target, Some(parameters))]);
-    let is_guarded = must_stay_unset && siblings.len() == 1 && can_use_when;
-    Some(if is_guarded { Link::new("when", [has_items, calling(link, None)]) } else { link })
+    if !is_guarded || siblings.len() > 1 {
+        return Some(link);
+    }
+    Some(Link::new("when", [required_argument(cx, &dynamic.collection.has_items(), &Ty::Bool), calling(link, None)]))
+}
+
+/// Several `dynamic` blocks for one attribute, which is set only if one of them has an item.
+pub fn only_if_any(cx: &mut Context, field: &Field, krate: usize, builder: &str, entries: &[&Entry]) -> Option<Link> {
+    let target = nested_target(cx, krate, field.member.ty.shape()?, &field.member.wire_name);
+    let (mut links, mut conditions) = (Vec::new(), Vec::new());
+    for entry in entries {
+        let Entry::Block(block) = entry else { continue };
+        conditions.push(read_dynamic(cx, field, block.clone())?.collection.has_items());
+        links.extend(dynamic_block(cx, field, target, builder, block.clone(), entries));
+    }
+    let condition = required_argument(cx, &Expr::any_of(conditions)?, &Ty::Bool);
+    Some(Link::new("when", [condition, Code::builder(builder, None, links)]))
 }
 
 /// The item stands in wherever the iterator is read. Of an object only the member that is read does.
@@ -116,18 +148,31 @@ fn only_item(cx: &mut Context, dynamic: &DynamicBlock, item: &Expr) -> Bound {
 
 fn content(cx: &mut Context, dynamic: &DynamicBlock, item: Bound, target: Target, pattern: Option<Pattern>) -> Code {
     let Block { body, span, .. } = &dynamic.content;
-    cx.within(vec![(dynamic.iterator.clone(), item)], |cx| builder_closure(cx, target, pattern, body.clone(), span))
+    let was_dormant = std::mem::replace(&mut cx.scope.is_dormant, true);
+    let build = |cx: &mut Context| builder_closure(cx, target, pattern, body.clone(), span);
+    let closure = cx.within(vec![(dynamic.iterator.clone(), item)], build);
+    cx.scope.is_dormant = was_dormant;
+    closure
 }
 
-fn read_dynamic(cx: &mut Context, mut block: Block) -> Option<DynamicBlock> {
+fn read_dynamic(cx: &mut Context, field: &Field, mut block: Block) -> Option<DynamicBlock> {
     cx.report.problems.extend(Body::unfold(&mut block.body, |name| (name == "content").then_some(0)).err());
     let collection = cx.report.required(&mut block, "for_each");
     let iterator = block.body.take("iterator").and_then(|name| bare(&name).ok()?.dotted());
     let contents = <[Block; 1]>::try_from(block.body.take_blocks("content"));
+    let labels = cx.report.listed(&mut block.body, "labels");
     cx.report.refuse_rest(&block);
     let Ok([content]) = contents else {
         cx.report.problem(&block.span, "a `dynamic` block needs one `content` block");
         return None;
     };
-    Some(DynamicBlock { collection, iterator: iterator.or(block.labels.pop())?, content })
+    let dynamic = DynamicBlock { collection, iterator: iterator.or(block.labels.pop())?, content };
+    match (&labels[..], field.member.ty.layers == [Layer::Map]) {
+        ([], false) => Some(dynamic),
+        ([label], true) => Some(dynamic.keyed_by(label)),
+        _ => {
+            cx.report.problem(&block.span, "these `labels` are not as many as the block takes");
+            None
+        }
+    }
 }

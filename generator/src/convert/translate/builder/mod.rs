@@ -1,13 +1,17 @@
 //! Bodies that a schema describes, as chains of setters.
 
 mod dynamic;
+mod literals;
 mod outline;
 
-use self::dynamic::dynamic_block;
+use std::collections::HashMap;
+
+use self::dynamic::{dynamic_block, only_if_any};
+use self::literals::with_rules;
 pub use self::outline::outlined;
 use self::outline::take_out;
 use super::context::Context;
-use super::expression::{is_wrapped, member_value, required_argument};
+use super::expression::{argument, is_wrapped, member_value, required_argument};
 use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::types::{Object, Ty};
 use crate::hcl::Span;
@@ -21,6 +25,10 @@ use crate::support::note::suggestion;
 pub struct Target<'a> {
     pub krate: usize,
     pub fields: &'a [Field],
+    /// `None` for an element's own builder.
+    pub shape: Option<ShapeId>,
+    /// To a module, a null is not the same as nothing: only that gets the variable's default.
+    pub is_module: bool,
     /// For messages.
     pub name: &'a str,
 }
@@ -42,16 +50,25 @@ pub fn setters(cx: &mut Context, target: Target, builder: &str, mut body: Body, 
     body.0.extend(escaped.into_iter().flat_map(|block| block.body.0));
     cx.report.problems.extend(body.check_arguments().err());
 
-    let mut links = Vec::new();
+    let (mut links, mut by_target) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    body.0.iter().for_each(|entry| by_target.entry(entry.target()).or_default().push(entry));
     for entry in &body.0 {
         let comments = cx.comments.take(entry.span());
         let first = links.len();
+        if let Some(link) = computed_setter(cx, target, entry) {
+            links.push(Link { comments, ..link });
+            continue;
+        }
         let Some(field) = settable(cx, target, entry) else { continue };
         cx.report.check_deprecation(entry.target(), &field.member.about, entry.span());
-        let siblings: Vec<_> = body.0.iter().filter(|other| other.target() == entry.target()).collect();
+        let siblings = &by_target[entry.target()];
         match entry {
-            Entry::Attribute(attribute) => attribute_setters(cx, field, target.krate, attribute, &mut links),
-            Entry::Block(block) => links.extend(block_setter(cx, field, target.krate, builder, block, &siblings)),
+            Entry::Attribute(attribute) => attribute_setters(cx, target, field, attribute, &mut links),
+            Entry::Block(_) if must_stay_unset(field, siblings) && siblings.len() > 1 => {
+                let is_first = std::ptr::eq(entry, siblings[0]);
+                links.extend(is_first.then(|| only_if_any(cx, field, target.krate, builder, siblings)).flatten());
+            }
+            Entry::Block(block) => links.extend(block_setter(cx, field, target.krate, builder, block, siblings)),
         }
         match links.get_mut(first) {
             Some(link) => link.comments = comments,
@@ -64,6 +81,24 @@ pub fn setters(cx: &mut Context, target: Target, builder: &str, mut body: Body, 
         }
     }
     links
+}
+
+/// As an attribute, an empty list of objects clears what no blocks at all would leave alone.
+fn must_stay_unset(field: &Field, siblings: &[&Entry]) -> bool {
+    let is_dynamic = |entry: &&Entry| entry.name() == "dynamic";
+    field.each_method.is_some()
+        && !field.member.ty.is_block()
+        && !field.member.is_required()
+        && siblings.iter().all(is_dynamic)
+}
+
+/// The engine lets a computed attribute be set to what turns out to be null.
+fn computed_setter(cx: &mut Context, target: Target, entry: &Entry) -> Option<Link> {
+    let Entry::Attribute(Attribute { name, value, span, .. }) = entry else { return None };
+    let may_be_null = value.parent().is_some() || matches!(value.term, Term::Call(_) | Term::Conditional(_));
+    target.field(name).filter(|field| !field.member.is_settable() && may_be_null)?;
+    cx.report.raw.push(span.note(format_args!("`{name}` is computed, so it has no setter, and must be null")));
+    Some(Link::new("override_argument", [Code::text(name), argument(cx, value, &Ty::Dynamic)]))
 }
 
 fn settable<'a>(cx: &mut Context, target: Target<'a>, entry: &Entry) -> Option<&'a Field> {
@@ -92,13 +127,13 @@ fn block_setter(
     let (ty, name) = (&field.member.ty, &field.member.wire_name);
     let passes_for_blocks =
         matches!((ty.leaf, &ty.layers[..]), (Leaf::Shape(model::Notation::Object, _), [Layer::List | Layer::Set]));
-    let is_repeated = siblings.iter().filter(|entry| entry.name() == name).count() > 1;
+    let is_repeated = || siblings.iter().filter(|entry| entry.name() == name).count() > 1;
     let message = match (ty.setting(), &block.labels[..]) {
         _ if !ty.is_block() && !passes_for_blocks => format!("`{name}` is no block. Write `{name} = ..`."),
-        (Setting::One(shape) | Setting::Repeated(shape), _) if block.keyword == "dynamic" => {
+        (Setting::One(shape) | Setting::Repeated(shape) | Setting::Keyed(shape), _) if block.keyword == "dynamic" => {
             return dynamic_block(cx, field, nested_target(cx, krate, shape, name), builder, block.clone(), siblings);
         }
-        (Setting::One(_), _) if is_repeated => format!("there can be only one `{name}` block"),
+        (Setting::One(_), _) if is_repeated() => format!("there can be only one `{name}` block"),
         (Setting::One(shape) | Setting::Repeated(shape), []) | (Setting::Keyed(shape), [_])
             if block.keyword != "dynamic" && block.labels.is_empty() == (ty.layers != [Layer::Map]) =>
         {
@@ -114,7 +149,13 @@ fn block_setter(
 }
 
 pub fn nested_target<'a>(cx: &Context<'a>, krate: usize, shape: ShapeId, name: &'a str) -> Target<'a> {
-    Target { krate, fields: &cx.crates.all[krate].bindings.shapes[shape].fields, name }
+    Target {
+        krate,
+        fields: &cx.crates.all[krate].bindings.shapes[shape].fields,
+        shape: Some(shape),
+        is_module: false,
+        name,
+    }
 }
 
 /// A builder's closure, which may take an `item` too.
@@ -125,19 +166,24 @@ pub fn builder_closure(cx: &mut Context, target: Target, item: Option<Pattern>, 
 }
 
 /// Objects that are written out get builders. Any other value is passed whole.
-fn attribute_setters(cx: &mut Context, field: &Field, krate: usize, attribute: &Attribute, links: &mut Vec<Link>) {
-    let (ty, value) = (&field.member.ty, &attribute.value);
+fn attribute_setters(cx: &mut Context, target: Target, field: &Field, attribute: &Attribute, links: &mut Vec<Link>) {
+    let (ty, value, krate) = (&field.member.ty, &attribute.value, target.krate);
     let Some(shape) = ty.shape().filter(|_| !matches!(ty.setting(), Setting::Value)) else {
-        return links.push(Link::new(&field.method, [member_value(cx, field, krate, value)]));
+        let code = member_value(cx, field, krate, value);
+        return links.push(Link::new(&field.method, [with_rules(cx, target, field, code, &value.span)]));
     };
     if ty.is_block() {
         return cx.report.problem(&attribute.span, format_args!("`{}` is a block. Leave out the `=`.", attribute.name));
     }
     let objects: Vec<_> = match (&value.term, &ty.layers[..]) {
-        (Term::Null, _) if !field.member.is_required() => return,
+        (Term::Null, _) if !field.member.is_required() && !target.is_module => return,
         (_, []) => vec![(None, value)],
         (Term::List(items), [Layer::List | Layer::Set]) => items.iter().map(|item| (None, item)).collect(),
-        (Term::Object(entries), [Layer::Map]) => entries.iter().map(|(key, item)| (Some(key), item)).collect(),
+        (Term::Object(entries), [Layer::Map])
+            if Body::of_object(value).is_none_or(|it| it.0.len() == entries.len()) =>
+        {
+            entries.iter().map(|(key, item)| (Some(key), item)).collect()
+        }
         _ => Vec::new(),
     };
     let bodies: Option<Vec<_>> = objects.iter().map(|(_, object)| Body::of_object(object)).collect();

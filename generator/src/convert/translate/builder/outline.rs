@@ -2,6 +2,7 @@
 
 use crate::convert::rust::Code;
 use crate::convert::translate::context::Context;
+use crate::convert::translate::imports::module_path;
 use crate::convert::translate::scope::Outline;
 use crate::model::ShapeId;
 
@@ -24,14 +25,11 @@ pub fn take_out(cx: &mut Context, name: &str, shape: ShapeId, closure: Code) -> 
     let (Some((krate, module)), Code::Closure(_, body), LEVELS..) = (root, &closure, closure.depth()) else {
         return closure;
     };
-    let (krate, Code::Chain(_, links)) = (&cx.crates.all[krate], &**body) else { return closure };
-    let module = &krate.bindings.modules[module];
-    let Some(builder) = &module.first_place(shape).builder else { return closure };
-    let home = match module.head.kind {
-        kind if kind.is_top() => kind.keyword().to_owned(),
-        kind => format!("{}::{}", kind.keyword(), module.name),
+    let Code::Chain(_, links) = &**body else { return closure };
+    let Some(builder) = &cx.crates.all[krate].bindings.modules[module].first_place(shape).builder else {
+        return closure;
     };
-    let builder = cx.names.import(&format!("{}::{home}::{builder}", krate.path), "");
+    let builder = cx.names.import(&format!("{}::{builder}", module_path(cx, krate, module)), "");
 
     // No builder has a name this long, so none of the closures around this one hides it.
     let wishes = [name.to_owned(), format!("{name}_block")].map(|wish| format!("{wish:_<4}"));

@@ -1,25 +1,27 @@
 //! Function calls.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 use super::constraint::declared_type;
-use super::conversion::{argument, cast, coerce, group, member_value, reference_method, required_argument};
-use super::path::{attribute, path};
+use super::conversion::{argument, as_list, cast, coerce, group, member_value, reference_method, required_argument};
+use super::path::{attribute, getter, path};
+use super::record::Merger;
 use super::{expression, list_parts};
-use crate::builtins::signature::{Parameter, Signature, Type};
-use crate::builtins::signatures;
 use crate::convert::rust::{Code, Style};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::imports::{crate_module, function};
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
+use crate::hcl::functions::signature;
+use crate::hcl::functions::signature::{Parameter, Signature, Type};
 use crate::hcl::tree::{Call, Expr, Term};
 use crate::hcl::{Constraint, Span};
 use crate::model::Kind;
 
-static SIGNATURES: LazyLock<HashMap<String, Signature>> =
-    LazyLock::new(|| signatures().map(|signature| (signature.name.clone(), signature)).collect());
+/// The functions through which the runtime still knows lists from sets.
+#[rustfmt::skip]
+const PASSING: [&str; 14] = [
+    "coalesce", "coalescelist", "concat", "distinct", "element", "lookup", "merge", "nonsensitive", "one", "reverse",
+    "sensitive", "slice", "try", "values",
+];
 
 pub fn function_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> Value {
     let was_tolerant = cx.scope.is_tolerant;
@@ -30,11 +32,16 @@ pub fn function_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> V
         }
         ("lookup", [map, key, default], false) => Some(lookup(cx, map, key, default, hint)),
         ("convert", [value, constraint], false) => {
-            let (ty, name) = declared_type(cx, Constraint::read(constraint), &constraint.span, "Converted");
+            let (ty, name) = declared_type(cx, Constraint::read(constraint), "Converted");
+            if std::mem::take(&mut cx.scope.has_unnamed_type) {
+                let whole = Term::Call(call.clone()).at(span).to_string();
+                cx.scope.is_tolerant = was_tolerant;
+                return cx.report.raw(span, &whole, hint, "Rust has no name for this tuple type");
+            }
             let function = format!("{}::<{name}>", function(cx, "convert"));
             Some(Value::new(Code::call(function, [argument(cx, value, &Ty::Dynamic)]), ty))
         }
-        _ => match SIGNATURES.get(&call.name) {
+        _ => match signature(&call.name) {
             Some(signature) => builtin(cx, signature, call, span, hint),
             None => provider_function(cx, call, span),
         },
@@ -46,9 +53,9 @@ pub fn function_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> V
 
 fn raw_call(cx: &mut Context, call: &Call, span: &Span, hint: &Ty) -> Value {
     cx.report.raw.push(span.note(format_args!("`{}(..)`: no typed function takes these arguments", call.name)));
-    let arguments = required_argument(cx, &as_list(&call.arguments, call.expands, span), &Ty::Dynamic);
-    let function = format!("terrabind::raw_call::<{}>", hint.name());
-    Value::new(Code::call(function, [Code::text(&call.name), arguments]), hint.nameable())
+    let arguments = required_argument(cx, &argument_list(&call.arguments, call.expands, span), &Ty::Dynamic);
+    let function = format!("terrabind::raw_call::<{}>", hint.guessed().name());
+    Value::new(Code::call(function, [Code::text(&call.name), arguments]), hint.guessed())
 }
 
 fn provider_function(cx: &mut Context, call: &Call, span: &Span) -> Option<Value> {
@@ -61,24 +68,33 @@ fn provider_function(cx: &mut Context, call: &Call, span: &Span) -> Option<Value
         function.fields.iter().zip(&given).map(|(field, argument)| member_value(cx, field, krate, argument));
     let arguments: Vec<_> = arguments.collect();
     let module = crate_module(cx, krate, Kind::Function);
-    Some(Value::new(Code::call(format!("{module}::{}", function.name), arguments), Ty::of(&signature.result.ty, krate)))
+    let ty = Ty::of(&signature.result.ty, krate).blurred();
+    Some(Value::new(Code::call(format!("{module}::{}", function.name), arguments), ty))
 }
 
 fn lookup(cx: &mut Context, map: &Expr, key: &Expr, default: &Expr, hint: &Ty) -> Value {
     let map = expression(cx, map, &Ty::Dynamic);
-    if let (Ty::Object(Object::Declared(object)), Some(name)) = (&map.ty, key.text())
-        && cx.objects.getter(object, name).is_some()
-    {
+    let declared = match (&map.ty, key.text()) {
+        (Ty::Object(Object::Declared(object)), Some(name)) => cx.objects.getter(object, name).cloned(),
+        _ => None,
+    };
+    let is_of_schema = |name: &&str| getter(cx, &map.ty, name).is_some() && cx.crates.is_providers(&map.ty);
+    let is_there = |name: &&str| declared.as_ref().is_some_and(|getter| !getter.may_be_absent) || is_of_schema(name);
+    if let Some(name) = key.text().filter(is_there) {
         // An object has all the attributes of its type, so the default is never used.
         return attribute(cx, map, name, &key.span, hint);
     }
     let key = required_argument(cx, key, &Ty::String);
     let default = expression(cx, default, map.ty.map_item().unwrap_or(hint));
     let (default_ty, default) = (default.ty, default.code.settled().borrowed());
-    if let Some(item) = map.ty.map_item().filter(|item| default_ty.fits(item)).cloned() {
+    let result = |item: &Ty| match item.unify(&default_ty) {
+        Some(common) => (common.blurred() == item.blurred()).then_some(common),
+        None => default_ty.fits(item).then(|| item.blurred()),
+    };
+    if let Some(item) = map.ty.map_item().and_then(result) {
         return Value::new(Code::call(function(cx, "lookup"), [map.code.borrowed(), key, default]), item);
     }
-    let ty = match hint.nameable() {
+    let ty = match hint.guessed() {
         Ty::Dynamic if default_ty.is_scalar() => default_ty,
         hint if default_ty.fits(&hint) => hint,
         _ => Ty::Dynamic,
@@ -92,18 +108,19 @@ fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hi
     let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), span)?;
     let mut item = bind(&signature.result, hint).filter(|_| is_generic(&signature.result)).unwrap_or(Ty::Dynamic);
     let (mut arguments, mut deciding) = (Vec::new(), None);
+    let mut merger = (signature.name == "merge" && !call.expands).then(Merger::default);
     for (parameter, argument) in parameters.iter().zip(&given) {
         let pattern = whole_pattern(parameter);
         let code = match &mut deciding {
             _ if !is_generic(&pattern) => required_argument(cx, argument, &instance(&pattern, &item)),
             None => {
-                let value = deciding_argument(cx, parameter, argument, &item.nameable());
+                let value = deciding_argument(cx, parameter, argument, &item.guessed(), merger.as_mut())?;
                 item = bind(&pattern, &value.ty).unwrap_or(Ty::Dynamic);
                 deciding = Some((arguments.len(), pattern, value));
                 continue;
             }
             Some((_, deciding_pattern, deciding_value)) => {
-                let mut value = expression(cx, argument, &instance(&pattern, &item));
+                let mut value = expression(cx, argument, &instance(&pattern, &item).guessed());
                 if !value.ty.fits(&instance(&pattern, &item)) {
                     item = Ty::Dynamic;
                     *deciding_value = cast(cx, deciding_value.clone(), &instance(deciding_pattern, &item));
@@ -119,20 +136,49 @@ fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hi
     }
     let code = Code::call(function(cx, &signature.name), arguments);
     let follows_item = is_generic(&signature.result) || *signature.result.innermost() == Type::Leaf;
-    Some(Value::new(if follows_item { code } else { code.settled() }, instance(&signature.result, &item)))
+    let is_passed_on = PASSING.contains(&call.name.as_str()) && !call.expands;
+    let ty = match instance(&signature.result, &item) {
+        ty if is_passed_on => ty,
+        Ty::List(item) if matches!(signature.result, Type::Ordered(_)) => item.blurred().list(),
+        Ty::Set(item) if matches!(signature.result, Type::Set(_)) => item.blurred().set(),
+        ty => ty.blurred(),
+    };
+    let value = Value::new(if follows_item { code } else { code.settled() }, ty);
+    Some(match merger {
+        Some(merger) => merger.finish(cx, value, span),
+        None => value,
+    })
 }
 
 /// A value of exactly the parameter's form. What is untyped is taken to hold `item`s, or what its siblings hold.
-fn deciding_argument(cx: &mut Context, parameter: &Parameter, argument: &Expr, item: &Ty) -> Value {
+///
+/// `None` for a set where the engine takes only a list, since the typed function would make one of it.
+fn deciding_argument(
+    cx: &mut Context,
+    parameter: &Parameter,
+    argument: &Expr,
+    item: &Ty,
+    mut merger: Option<&mut Merger>,
+) -> Option<Value> {
     let (pattern, whole) = (&parameter.ty, whole_pattern(parameter));
     let (Term::List(items), true) = (&argument.term, parameter.is_variadic) else {
         let value = expression(cx, argument, &instance(&whole, item));
         let value = if value.ty == Ty::Null { value.dynamic() } else { value };
-        return if bind(&whole, &value.ty).is_some() { value } else { assert(cx, value, &whole, item) };
+        return if bind(&whole, &value.ty).is_some() {
+            ordered(cx, value, &whole)
+        } else {
+            Some(assert(cx, value, &whole, item))
+        };
     };
-    let mut parts = list_parts(cx, items, |cx, it| expression(cx, it, &instance(pattern, item)));
+    let mut parts = list_parts(cx, items, |cx, it| match &mut merger {
+        Some(merger) => merger.argument(cx, it, &instance(pattern, item)),
+        None => expression(cx, it, &instance(pattern, item)),
+    });
+    for (part, ty) in &mut parts {
+        Value { code: part.value, ty: *ty } = ordered(cx, Value::new(part.value.clone(), ty.clone()), pattern)?;
+    }
     let sibling = parts.iter().filter_map(|(_, ty)| bind(pattern, ty)).find(|it| *it != Ty::Null);
-    let item = sibling.as_ref().unwrap_or(item);
+    let item = &sibling.as_ref().unwrap_or(item).guessed();
     for (part, ty) in parts.iter_mut().filter(|(_, ty)| *ty != Ty::Null && bind(pattern, ty).is_none()) {
         Value { code: part.value, ty: *ty } = assert(cx, Value::new(part.value.clone(), ty.clone()), pattern, item);
     }
@@ -143,9 +189,23 @@ fn deciding_argument(cx: &mut Context, parameter: &Parameter, argument: &Expr, i
             let first = Value::new(part.value.clone(), ty.clone());
             Value { code: part.value, ty: *ty } = assert(cx, first, pattern, &Ty::Dynamic);
         }
-        None => return cast(cx, group(Style::List, parts, true), &instance(&whole, &Ty::Dynamic)),
+        None => return Some(cast(cx, group(Style::List, parts, true), &instance(&whole, &Ty::Dynamic))),
     }
-    group(Style::List, parts, true)
+    Some(group(Style::List, parts, true))
+}
+
+/// With each list that `pattern` needs known for one.
+fn ordered(cx: &mut Context, value: Value, pattern: &Type) -> Option<Value> {
+    let (given, is_spread) = match (pattern, pattern.item(), value.ty.list_item()) {
+        (Type::Ordered(_), ..) => (&value.ty, false),
+        (Type::List(_), Some(Type::Ordered(_)), Some(item)) => (item, true),
+        _ => return Some(value),
+    };
+    match given.clone() {
+        Ty::Set(_) => None,
+        Ty::Sequence(item) => Some(as_list(cx, value, &if is_spread { item.list().list() } else { item.list() })),
+        _ => Some(value),
+    }
 }
 
 fn assert(cx: &mut Context, value: Value, pattern: &Type, item: &Ty) -> Value {
@@ -158,10 +218,10 @@ fn one_for_each(call: &Call, count: usize, is_variadic: bool, span: &Span) -> Op
         return (call.arguments.len() == count && !call.expands).then(|| call.arguments.clone());
     }
     let (fixed, rest) = call.arguments.split_at_checked(count - 1)?;
-    (!call.expands || !rest.is_empty()).then(|| [fixed, &[as_list(rest, call.expands, span)]].concat())
+    (!call.expands || !rest.is_empty()).then(|| [fixed, &[argument_list(rest, call.expands, span)]].concat())
 }
 
-fn as_list(arguments: &[Expr], expands: bool, span: &Span) -> Expr {
+fn argument_list(arguments: &[Expr], expands: bool, span: &Span) -> Expr {
     match arguments {
         [only] if expands => only.clone(),
         [written @ .., last] if expands => {

@@ -7,7 +7,7 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::objects::Getter;
 use crate::convert::types::{Object, Ty};
 use crate::hcl::tree::{Expr, Term};
-use crate::hcl::{Constraint, Folded, ObjectAttribute, Span};
+use crate::hcl::{Constraint, Folded, ObjectAttribute};
 use crate::model::ident::{Namespace, pascal_case};
 use crate::support::note::Note;
 
@@ -35,13 +35,13 @@ pub fn constant(cx: &mut Context, default: &Expr, keeps_types: bool) -> Expr {
 }
 
 /// The type that a constraint stands for, and its name in Rust. An object type is declared as `wish`.
-pub fn declared_type(cx: &mut Context, read: Result<Constraint, Note>, span: &Span, wish: &str) -> (Ty, String) {
+pub fn declared_type(cx: &mut Context, read: Result<Constraint, Note>, wish: &str) -> (Ty, String) {
     let constraint = read.map_err(|problem| cx.report.problems.push(problem)).unwrap_or(Constraint::Any);
-    rust_type(cx, &constraint, span, wish)
+    rust_type(cx, &constraint, wish)
 }
 
-fn rust_type(cx: &mut Context, constraint: &Constraint, span: &Span, wish: &str) -> (Ty, String) {
-    let mut item = |item| rust_type(cx, item, span, &singular(wish));
+fn rust_type(cx: &mut Context, constraint: &Constraint, wish: &str) -> (Ty, String) {
+    let mut item = |item| rust_type(cx, item, &singular(wish));
     match constraint {
         Constraint::Any => named(Ty::Dynamic),
         Constraint::String => named(Ty::String),
@@ -60,11 +60,11 @@ fn rust_type(cx: &mut Context, constraint: &Constraint, span: &Span, wish: &str)
             (ty.map(), format!("BTreeMap<String, {name}>"))
         }
         Constraint::Tuple(items) if (1..=MAX_TUPLE).contains(&items.len()) => {
-            let names: Vec<_> = items.iter().map(|item| rust_type(cx, item, span, wish).1).collect();
+            let names: Vec<_> = items.iter().map(|item| rust_type(cx, item, wish).1).collect();
             (Ty::Dynamic, format!("({}{})", names.join(", "), if names.len() == 1 { "," } else { "" }))
         }
         Constraint::Tuple(_) => {
-            cx.report.problem(span, format_args!("only a tuple type of 1 to {MAX_TUPLE} items can be converted"));
+            cx.scope.has_unnamed_type = true;
             named(Ty::Dynamic)
         }
         Constraint::Object(attributes) => named(Ty::Object(Object::Declared(object_type(cx, attributes, wish)))),
@@ -72,27 +72,29 @@ fn rust_type(cx: &mut Context, constraint: &Constraint, span: &Span, wish: &str)
 }
 
 fn object_type(cx: &mut Context, attributes: &[ObjectAttribute], wish: &str) -> String {
-    let wish = if wish.starts_with(char::is_alphabetic) { wish.to_owned() } else { format!("Object{wish}") };
-    let (name, position) = (cx.names.declare_type(&wish), cx.objects.declarations.len());
+    let (name, position) = (cx.names.declare_type(wish), cx.objects.declarations.len());
     let wire_names: Vec<_> = attributes.iter().map(|attribute| attribute.name.as_str()).collect();
-    let methods = Namespace::default().grant_values(&wire_names, |name| OWN_METHODS.contains(&name));
+    let methods = getter_names(&wire_names);
 
     let (mut fields, mut getters) = (Vec::new(), Vec::new());
     for (attribute, method) in attributes.iter().zip(methods) {
         let ObjectAttribute { name: wire_name, span, constraint, is_optional, default } = attribute;
         let comments = cx.comments.take(span);
-        let (ty, type_name) = rust_type(cx, constraint, span, &format!("{name}{}", pascal_case(wire_name)));
-        let renaming = if method == *wire_name { String::new() } else { format!(" as {wire_name:?}") };
+        let (ty, type_name) = rust_type(cx, constraint, &format!("{name}{}", pascal_case(wire_name)));
         let default = match default {
             Some(default) => Some(constant(cx, default, constraint.has_any())),
             None => is_optional.then(|| Term::Null.at(span)),
         };
         let default = default.map(|default| argument(cx, &default, &ty));
-        fields.push(ObjectField { comments, declaration: format!("{method}{renaming}: {type_name}"), default });
-        getters.push(Getter { wire_name: wire_name.clone(), method, ty });
+        fields.push(ObjectField { comments, default, ..ObjectField::new(&method, wire_name, &type_name) });
+        getters.push(Getter { wire_name: wire_name.clone(), method, ty, may_be_absent: false });
     }
     cx.objects.declare(position, ObjectType { name: name.clone(), fields }, getters);
     name
+}
+
+pub fn getter_names(wire_names: &[&str]) -> Vec<String> {
+    Namespace::default().grant_values(wire_names, |name| OWN_METHODS.contains(&name))
 }
 
 pub fn named(ty: Ty) -> (Ty, String) {

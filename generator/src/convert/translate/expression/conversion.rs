@@ -3,6 +3,7 @@
 use super::{expression, list_parts, map_parts};
 use crate::convert::rust::{Code, GroupPart, Style};
 use crate::convert::translate::context::Context;
+use crate::convert::translate::imports::type_name;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
 use crate::hcl::tree::{Expr, Term, number_literal};
@@ -32,7 +33,7 @@ pub fn operand(cx: &mut Context, expr: &Expr, expected: &Ty) -> Value {
 /// Collections that are written out are converted item by item, and literals on the spot.
 fn converted(cx: &mut Context, expr: &Expr, expected: &Ty) -> Value {
     let literal = match (&expr.term, expected) {
-        (Term::List(items), Ty::List(item) | Ty::Set(item)) => {
+        (Term::List(items), Ty::List(item) | Ty::Set(item) | Ty::Sequence(item)) => {
             let parts = list_parts(cx, items, |cx, it| converted(cx, it, item));
             return fitting_group(cx, Style::List, parts, expected);
         }
@@ -68,7 +69,8 @@ pub fn coerce(cx: &mut Context, value: Value, expected: &Ty) -> Value {
         Ty::Dynamic | Ty::Object(_) if is_tree => value.dynamic(),
         _ if value.ty.fits(expected) => value,
         Ty::Object(_) => value.dynamic(),
-        _ => cast(cx, value, expected),
+        // What takes a set makes one of a list itself.
+        _ => cast(cx, value, &expected.with_lists()),
     }
 }
 
@@ -76,10 +78,20 @@ pub fn coerce(cx: &mut Context, value: Value, expected: &Ty) -> Value {
 pub fn cast(cx: &mut Context, value: Value, ty: &Ty) -> Value {
     // A cast to a list would put a set in order.
     let ty = if let (Ty::Set(_), Ty::List(item)) = (&value.ty, ty) { &Ty::Set(item.clone()) } else { ty };
+    // The runtime refuses what can never be converted, but the engine does so only once it gets there.
+    let is_hopeless =
+        ty.is_scalar() && !matches!(value.ty, Ty::String | Ty::Dynamic) && (*ty != Ty::String || !value.ty.is_scalar());
+    let value = if is_hopeless { value.dynamic() } else { value };
     match ty.nameable() {
         Ty::Dynamic => value.dynamic(),
         ty => Value::new(reference_method(cx, value, &format!("cast::<{}>", ty.name()), Vec::new()), ty),
     }
+}
+
+/// Says that a value is the list that the engine needs it to be, so that the runtime does not make one of it.
+pub fn as_list(cx: &mut Context, value: Value, ty: &Ty) -> Value {
+    let method = format!("cast::<{}>", type_name(cx, ty));
+    Value::new(value.receiver().method(method, []), ty.asserted())
 }
 
 /// Calls a method of the trait `Reference`, which a getter of the same name would hide.

@@ -1,13 +1,13 @@
 //! `for` expressions and splats.
 
-use super::conversion::operand;
+use super::conversion::{as_list, operand};
 use super::{expression, last_name};
 use crate::convert::names::singular;
 use crate::convert::rust::Code;
 use crate::convert::translate::context::Context;
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
-use crate::convert::types::{Object, Ty};
+use crate::convert::types::Ty;
 use crate::hcl::tree::{Expr, For, SPLAT_ITEM, Term};
 
 /// A collection, ready to be looped over.
@@ -24,7 +24,10 @@ pub fn iteration(cx: &mut Context, collection: Value, key: (&str, bool), value: 
     let (ty, (key, reads_key)) = (collection.ty.clone(), key);
     let (code, key_ty, item) = match ty {
         Ty::List(item) if reads_key => (collection.receiver().method("enumerate", []), Some(Ty::Number), *item),
-        Ty::List(item) | Ty::Set(item) => (collection.receiver(), None, *item),
+        Ty::Set(item) | Ty::Sequence(item) if reads_key && !cx.has_first_runtime => {
+            (collection.receiver().method("entries", []), Some(Ty::Dynamic), *item)
+        }
+        Ty::List(item) | Ty::Set(item) | Ty::Sequence(item) if !reads_key => (collection.receiver(), None, *item),
         Ty::Map(item) => (collection.receiver(), Some(Ty::String), *item),
         _ => (collection.dynamic().receiver().method("entries", []), Some(Ty::Dynamic), Ty::Dynamic),
     };
@@ -39,7 +42,6 @@ pub fn iteration(cx: &mut Context, collection: Value, key: (&str, bool), value: 
 
 pub fn for_expression(cx: &mut Context, each: &For, hint: &Ty) -> Value {
     let collection = expression(cx, &each.collection, &Ty::Dynamic);
-    let is_of_instances = matches!(collection.ty.list_item(), Some(Ty::Object(Object::Root(..))));
     let is_map = collection.ty.map_item().is_some();
     let body: Vec<_> = each.key.iter().chain([&each.value]).chain(&each.condition).collect();
     let is_key = |expr: &Expr| matches!(&expr.term, Term::Name(name) if Some(name) == each.key_name.as_ref());
@@ -68,15 +70,15 @@ pub fn for_expression(cx: &mut Context, each: &For, hint: &Ty) -> Value {
             None => item_ty.list(),
         };
         // `map` makes a splat of a plain path. That gives a list where this gave a tuple, which a plan would show.
-        let is_path = std::iter::successors(each.value.parent(), |it| it.parent()).last().is_some_and(is_item);
-        let must_stay_tuple = is_path && each.condition.is_none() && item.is_none() && !is_of_instances;
+        let is_path = is_path(&value, &parameters[0]) && each.condition.is_none();
         let (method, parameters, results) = match key {
             _ if only_filters => return Value::new(code, ty),
             Some(key) if each.is_grouped => ("group_by", parameters, vec![key, value]),
             Some(_) if keeps_shape => ("map", parameters, vec![value]),
             Some(key) => ("to_map", parameters, vec![key, value]),
             None if !keeps_shape => ("to_list", parameters, vec![value]),
-            None if must_stay_tuple => {
+            None if is_path && !cx.has_first_runtime => ("to_list", parameters, vec![value]),
+            None if is_path => {
                 code = code.method("enumerate", []);
                 ("to_list", [vec!["_".to_owned()], parameters].concat(), vec![value])
             }
@@ -86,12 +88,48 @@ pub fn for_expression(cx: &mut Context, each: &For, hint: &Ty) -> Value {
     })
 }
 
-pub fn splat(cx: &mut Context, source: &Expr, path: &Expr, hint: &Ty) -> Value {
+/// Whether `code` may be steps into `item`, and no more.
+fn is_path(code: &Code, item: &str) -> bool {
+    match code {
+        Code::Chain(head, _) => matches!(&**head, Code::Name(name) if name == item) || is_path(head, item),
+        Code::Call(name, arguments) if name == "value!" || name.starts_with("Reference::") || name == "template!" => {
+            arguments.iter().any(|it| it.free_names().contains(item)) && (name != "template!" || is_lone(arguments))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the arguments of `template!` make no more than one value.
+fn is_lone(arguments: &[Code]) -> bool {
+    matches!(arguments, [Code::Text { text, .. }, ..] if text.starts_with('{') && text.find('}') == Some(text.len() - 1))
+}
+
+pub fn splat(cx: &mut Context, whole: &Expr, source: &Expr, path: &Expr, hint: &Ty) -> Value {
+    // With a computed index in its path, the runtime would write a `for`, which gives a tuple for a list.
+    let steps =
+        path.descendants().filter_map(|it| if let Term::Index(_, index) = &it.term { Some(index) } else { None });
+    let is_plain = steps.into_iter().all(|index| matches!(index.term, Term::Text(_) | Term::Number(_)));
+    let is_loops = |(name, _): &(String, Bound)| !["count", "each"].contains(&&**name) && whole.mentions(name);
+    if !is_plain && !cx.scope.bound.iter().any(is_loops) {
+        return cx.report.raw(
+            &whole.span,
+            &whole.to_string(),
+            &hint.guessed(),
+            "a typed splat takes no computed index",
+        );
+    }
     let mut list = expression(cx, source, &Ty::Dynamic);
     let is_bare = path.parent().is_none();
     // A bare `[*]` is there to make a list of null, and only the dynamic form keeps it.
     if list.ty.list_item().is_none() || is_bare {
+        let item = match &list.ty {
+            Ty::Map(_) => Ty::Dynamic,
+            ty => ty.list_item().unwrap_or(ty).asserted(),
+        };
         list = Value::new(list.dynamic().receiver().method("splat", []), Ty::Dynamic.list());
+        if item != Ty::Dynamic {
+            list = as_list(cx, list, &item.list());
+        }
     }
     if is_bare {
         return list;

@@ -6,6 +6,7 @@ mod conversion;
 mod loops;
 mod operators;
 mod path;
+mod record;
 
 use std::collections::HashSet;
 
@@ -46,12 +47,9 @@ pub fn expression(cx: &mut Context, expr: &Expr, hint: &Ty) -> Value {
             let parts = list_parts(cx, items, |cx, it| expression(cx, it, hint.list_item().unwrap_or(&Ty::Dynamic)));
             group(Style::List, parts, hint.list_item().is_some())
         }
-        Term::Object(entries) => {
-            let item = hint.map_item().unwrap_or(&Ty::Dynamic);
-            group(Style::Map, map_parts(cx, entries, |cx, it| expression(cx, it, item)), hint.map_item().is_some())
-        }
+        Term::Object(entries) => record::object(cx, entries, &expr.span, hint),
         Term::Name(_) | Term::Attribute(..) | Term::Index(..) => path(cx, expr, hint),
-        Term::Splat(source, path) => splat(cx, source, path, hint),
+        Term::Splat(source, path) => splat(cx, expr, source, path, hint),
         Term::Call(call) => function_call(cx, call, &expr.span, hint),
         Term::Unary(operator, operand) => unary(cx, *operator, operand),
         Term::Binary(left, operator, right) => binary(cx, left, *operator, right),
@@ -93,8 +91,11 @@ pub fn map_parts(
 }
 
 fn template(cx: &mut Context, parts: &[Expr]) -> Code {
-    let mut piece = |part: &Expr| match expression(cx, part, &Ty::String) {
+    // A lone part is converted to a string only if it is not taken for one.
+    let is_lone = parts.iter().filter(|part| part.text() != Some("")).count() == 1;
+    let mut piece = |part: &Expr| match expression(cx, part, if is_lone { &Ty::Dynamic } else { &Ty::String }) {
         Value { code, ty } if ty.is_scalar() => code.pinned(),
+        null @ Value { code: Code::Null, .. } => cast(cx, null, &Ty::String).code,
         value => value.dynamic().code,
     };
     let pieces: Vec<_> = parts.iter().map(&mut piece).collect();

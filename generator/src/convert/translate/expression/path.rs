@@ -1,14 +1,15 @@
 //! References, attributes and indexes.
 
-use super::conversion::{group, reference_method, required_argument};
+use super::conversion::{as_list, group, reference_method, required_argument};
 use super::expression;
 use crate::convert::rust::{Code, GroupPart, Style};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::Span;
 use crate::hcl::tree::{Expr, Term};
+use crate::hcl::{Role, Span};
+use crate::model::Layer;
 use crate::model::bindings::Field;
 use crate::support::note::suggestion;
 
@@ -42,7 +43,7 @@ pub fn unwrapped(cx: &mut Context, expr: &Expr) -> Result<Value, Value> {
         return Err(root);
     }
     let parent = expression(cx, parent, &Ty::Dynamic);
-    match getter(cx, &parent.ty, name).filter(|field| is_wrapped(field)) {
+    match getter(cx, &parent.ty, name).filter(|field| is_wrapped(field) && field.member.ty.layers == [Layer::List]) {
         Some(field) => Ok(get(cx, parent, field, &expr.span)),
         None => Err(attribute(cx, parent, name, &expr.span, &Ty::Dynamic)),
     }
@@ -76,6 +77,10 @@ fn root(cx: &mut Context, expr: &Expr, hint: &Ty) -> Option<Value> {
         }
         ["terraform" | "tofu", "workspace"] => text("terrabind::workspace".to_owned()),
         ["terraform" | "tofu", "applying"] => cx.report.raw(&expr.span, &dotted, &Ty::Bool, "it has no typed form"),
+        ["data" | "ephemeral" | "action" | "resource", _, _] | [_, _] | [_] if cx.scope.is_dormant => {
+            let reason = "it is not declared, which the engine finds only once this block has an item";
+            cx.report.raw(&expr.span, &dotted, hint, reason)
+        }
         ["data" | "ephemeral" | "action" | "resource", _, _] | [_, _] | [_] => {
             let suggestion = suggestion(&dotted, cx.config.addresses());
             cx.report.refused(&expr.span, format_args!("`{dotted}` is not declared here{suggestion}"))
@@ -87,31 +92,47 @@ fn root(cx: &mut Context, expr: &Expr, hint: &Ty) -> Option<Value> {
 pub fn attribute(cx: &mut Context, parent: Value, name: &str, span: &Span, hint: &Ty) -> Value {
     let (field, getters) = (getter(cx, &parent.ty, name), cx.crates.getters(&parent.ty));
     let ty = match (&parent.ty, field) {
+        (_, Some(field)) if is_wrapped(field) && field.member.ty.layers == [Layer::Set] => Ty::Dynamic.set(),
         (_, Some(field)) if is_wrapped(field) => Ty::Dynamic.list(),
         (_, Some(field)) => return get(cx, parent, field, span),
         (Ty::Map(item), _) => {
             let ty = (**item).clone();
             return Value::new(parent.receiver().method("get", [Code::text(name)]), ty);
         }
-        (Ty::Object(Object::Declared(object)), _) => match cx.objects.getter(object, name) {
-            Some(getter) => return Value::new(parent.receiver().method(&getter.method, []), getter.ty.clone()),
-            None => hint.nameable(),
+        (Ty::Object(Object::Declared(object)), _) => match cx.objects.getter(object, name).cloned() {
+            Some(getter) => {
+                cx.objects.note_read(object);
+                return Value::new(parent.receiver().method(getter.method, []), getter.ty);
+            }
+            None => hint.guessed(),
         },
         (Ty::Object(Object::Root(..) | Object::Shape(..)), _) => {
             let known = getters.iter().map(|field| field.member.wire_name.as_str());
             if !cx.scope.is_tolerant && known.clone().all(|known| known != name) {
-                cx.report.problem(span, format_args!("there is no attribute `{name}`{}", suggestion(name, known)));
+                let message = format!("there is no attribute `{name}`{}", suggestion(name, known));
+                // Elsewhere the engine looks only once it evaluates this.
+                let named = if let Code::Name(name) = &parent.code { cx.names.item(name) } else { None };
+                let is_element = named.is_some_and(|index| cx.config.items[index].role != Role::Local);
+                match is_element && !cx.scope.is_dormant && cx.scope.bound.is_empty() {
+                    true => cx.report.problem(span, message),
+                    false => cx.report.note(span, message),
+                }
             }
-            hint.nameable()
+            hint.guessed()
         }
-        _ => hint.nameable(),
+        _ => hint.guessed(),
     };
     Value::new(reference_method(cx, parent, &format!("attribute::<{}>", ty.name()), vec![Code::text(name)]), ty)
 }
 
 pub fn indexed(cx: &mut Context, parent: Value, index: &Expr, hint: &Ty) -> Value {
+    let parent = match parent.ty.clone() {
+        Ty::Sequence(item) => as_list(cx, parent, &item.list()),
+        _ => parent,
+    };
+    // A set has no positions, so `try` must go on to its next choice.
     let (key, item) = match (&parent.ty, index.text()) {
-        (Ty::List(item) | Ty::Set(item), _) => (Ty::Number, (**item).clone()),
+        (Ty::List(item), _) => (Ty::Number, (**item).clone()),
         (Ty::Map(item), _) => (Ty::String, (**item).clone()),
         (Ty::Object(_), Some(name)) => return attribute(cx, parent, name, &index.span, hint),
         _ => (Ty::Dynamic, Ty::Dynamic),
@@ -120,7 +141,7 @@ pub fn indexed(cx: &mut Context, parent: Value, index: &Expr, hint: &Ty) -> Valu
     Value::new(parent.receiver().method("get", [required_argument(cx, index, &key)]), item)
 }
 
-fn getter<'a>(cx: &Context<'a>, ty: &Ty, name: &str) -> Option<&'a Field> {
+pub fn getter<'a>(cx: &Context<'a>, ty: &Ty, name: &str) -> Option<&'a Field> {
     cx.crates.getters(ty).iter().find(|field| field.member.wire_name == name && !field.member.is_write_only)
 }
 

@@ -37,3 +37,11 @@ pub fn literal_settings(cx: &mut Context, body: &mut Body, names: &[&str]) -> Ve
     };
     present.into_iter().filter(|(_, value)| !value.is_null()).map(link).collect()
 }
+
+/// For a flag that has no setter.
+pub fn flag_override(cx: &mut Context, body: &mut Body, name: &str) {
+    if let Some(value) = body.take(name) {
+        let flag = Code::Bool(cx.report.flag(&value));
+        cx.override_later(name, flag, &value.span, "only Terraform has it");
+    }
+}

@@ -8,7 +8,7 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, expression};
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::tree::Block;
+use crate::hcl::tree::{Block, Term};
 
 pub fn local(cx: &mut Context, block: &mut Block) -> Value {
     let value = cx.report.required(block, "value");
@@ -18,6 +18,13 @@ pub fn local(cx: &mut Context, block: &mut Block) -> Value {
 
 pub fn output(cx: &mut Context, block: &mut Block) -> Code {
     let value = cx.report.required(block, "value");
+    if block.body.get("sensitive").is_none() && cx.secrets.may_be_in(cx.config, &value) {
+        block.body.set("sensitive", Term::Bool(false).at(&value.span));
+    }
+    if let Some(written) = block.body.take("type") {
+        let constraint = Code::call("terrabind::raw_hcl::<Dynamic>", [Code::text(written.span.text())]);
+        cx.override_later("type", constraint, &written.span, "only Terraform has it");
+    }
     let value = argument(cx, &value, &Ty::Dynamic);
     let mut links = literal_settings(cx, &mut block.body, &["description", "sensitive", "ephemeral", "deprecated"]);
     links.extend(preconditions(cx, &mut block.body));

@@ -1,8 +1,9 @@
 //! Providers, resources and module calls, with their meta-arguments.
 
+use super::arguments::flag_override;
 use super::lifecycle::{depends_on, lifecycle_links};
 use super::provisioner::provisioners;
-use crate::convert::crates::ModuleCall;
+use super::requirements::{is_passed_in, passed_in, short_name};
 use crate::convert::rust::{Code, Link};
 use crate::convert::translate::builder::{Target, outlined, setters};
 use crate::convert::translate::context::Context;
@@ -14,6 +15,7 @@ use crate::convert::types::{Object, Ty};
 use crate::hcl::bare;
 use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
 use crate::hcl::{Role, provider_path};
+use crate::model::bindings::Field;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Constructor {
@@ -42,10 +44,17 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
     let item = &cx.config.items[index];
     let root = cx.crates.root_of(cx.config, index);
     let (handle, ty, target) = match (root, item.role) {
+        (Some((krate, _)), Role::Provider) if is_passed_in(cx, index) => {
+            return passed_in(cx, krate, block.body.take("alias"));
+        }
         (Some((krate, module)), _) => {
             let root = &cx.crates.all[krate].bindings.modules[module];
             cx.report.check_deprecation(&root.head.wire_name, &root.head.about, &block.span);
-            let target = Target { krate, fields: &root.fields, name: &root.head.wire_name };
+            if item.role == Role::Provider {
+                leave_to_environment(&root.fields, block);
+            }
+            let is_module = item.role == Role::Module;
+            let target = Target { krate, fields: &root.fields, shape: None, is_module, name: &root.head.wire_name };
             (handle(cx, krate, module), Ty::Object(Object::Root(krate, module)), Some(target))
         }
         (None, Role::Module) => (cx.names.import("terrabind::Module", ""), Ty::Object(Object::UntypedModule), None),
@@ -55,7 +64,10 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
             return cx.report.refused(&block.span, message);
         }
     };
-    let Repetition { constructor, argument, parameter, bindings } = repetition(cx, &mut block.body);
+    let Repetition { constructor, argument, parameter, bindings } = repetition(cx, &mut block.body, false);
+    if let Some(source) = cx.crates.mirrored.get(&index).filter(|_| cx.has_first_runtime) {
+        cx.scope.overrides.push(("source".to_owned(), Code::text(source)));
+    }
     let build = cx.within(bindings, |cx| {
         let builder = cx.builder_name(&handle.rsplit("::").next().unwrap_or_default().to_lowercase());
         let [leading, trailing] = meta_arguments(cx, item.role, &ty, constructor, block);
@@ -79,7 +91,7 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
         Role::Provider => item.block.body.get("alias").and_then(Expr::text).filter(|_| argument.is_some()),
         _ => Some(item.name()),
     };
-    let arguments = [Code::word("&mut stack")].into_iter().chain(id.map(Code::text)).chain(argument).chain([build]);
+    let arguments = [Code::word("stack")].into_iter().chain(id.map(Code::text)).chain(argument).chain([build]);
     let (constructor, ty) = match constructor {
         Constructor::New => ("new", ty),
         Constructor::Count => ("count", ty.list()),
@@ -88,13 +100,22 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
     Value::new(Code::call(format!("{handle}::{constructor}"), Vec::from_iter(arguments)), ty)
 }
 
-pub fn repetition(cx: &mut Context, body: &mut Body) -> Repetition {
+/// A provider's schema requires an argument whose variable is not set in the environment where it was dumped.
+fn leave_to_environment(fields: &[Field], block: &mut Block) {
+    for Field { member, .. } in fields.iter().filter(|it| it.member.is_required() && it.member.ty.shape().is_none()) {
+        if block.body.get(&member.wire_name).is_none() {
+            block.body.set(&member.wire_name, Term::Null.at(&block.span));
+        }
+    }
+}
+
+pub fn repetition(cx: &mut Context, body: &mut Body, takes_lists: bool) -> Repetition {
     let (constructor, root, argument, parameter, parts) = if let Some(count) = body.take("count") {
         let index = cx.parameter("index", &[], &body.values());
         let parts = vec![("index", Value::named(&index, Ty::Number))];
         (Constructor::Count, "count", required_argument(cx, &count, &Ty::Number), index, parts)
     } else if let Some(items) = body.take("for_each") {
-        let (items, each) = (instances(cx, &items), cx.parameter("each", &[], &body.values()));
+        let (items, each) = (instances(cx, &items, takes_lists), cx.parameter("each", &[], &body.values()));
         let part = |name, ty| (name, Value::new(Code::Name(each.clone()).method(name, []), ty));
         let parts = vec![part("key", Ty::String), part("value", items.ty.map_item().cloned().unwrap_or(Ty::String))];
         (Constructor::ForEach, "each", items.code.pinned().borrowed(), each, parts)
@@ -106,12 +127,15 @@ pub fn repetition(cx: &mut Context, body: &mut Body) -> Repetition {
 }
 
 /// A map or a set of strings. An import also takes a list, which passes for a map so that it keeps its positions.
-fn instances(cx: &mut Context, items: &Expr) -> Value {
+fn instances(cx: &mut Context, items: &Expr, takes_lists: bool) -> Value {
     let items = expression(cx, items, &Ty::Dynamic.map());
+    let is_set = !takes_lists || matches!(items.ty, Ty::Set(_));
     match &items.ty {
         Ty::Map(_) => items,
-        Ty::Set(item) if **item == Ty::String => items,
-        Ty::Set(item) if !matches!(**item, Ty::Object(_)) => cast(cx, items, &Ty::String.set()),
+        Ty::Set(item) | Ty::Sequence(item) if is_set && **item == Ty::String => items,
+        Ty::Set(item) | Ty::Sequence(item) if is_set && !matches!(**item, Ty::Object(_)) => {
+            cast(cx, items, &Ty::String.set())
+        }
         ty => {
             let map = ty.list_item().unwrap_or(&Ty::Dynamic).clone().map();
             cast(cx, items, &map)
@@ -138,6 +162,7 @@ fn meta_arguments(
         }
         Role::Module => {
             ["source", "version"].iter().for_each(|name| _ = body.take(name));
+            flag_override(cx, body, "ignore_nested_deprecations");
             body.take("providers").map(|passed| passed_providers(cx, &passed)).unwrap_or_default()
         }
         _ => {
@@ -176,17 +201,31 @@ fn passed_providers(cx: &mut Context, passed: &Expr) -> Vec<Link> {
         return Vec::new();
     };
     let link = |(name, provider): &(Expr, Expr)| {
-        let name = Code::text(provider_path(name).unwrap_or_default());
-        let arguments = [name, provider_handle(cx, provider)?];
-        Some(cx.link(&provider.span, "pass_provider_as", arguments))
+        let name = provider_path(name).unwrap_or_default();
+        if let Some(handle) = provider_handle(cx, provider) {
+            return Some(cx.link(&provider.span, "pass_provider_as", [Code::text(name), handle]));
+        }
+        // A module inherits a default configuration under its own name.
+        let passed = short_name(cx, &provider_path(provider).unwrap_or_default());
+        if passed != name {
+            let reason = "the configuration that it passes has no block";
+            cx.override_later(&format!("providers[{name:?}]"), Code::text(passed), &provider.span, reason);
+        }
+        None
     };
     entries.iter().filter_map(link).collect()
 }
 
 fn module_inputs(cx: &mut Context, index: usize, body: Body) -> Vec<Link> {
-    let Some(ModuleCall::Untyped { source, version }) = cx.crates.modules.get(&index) else { return Vec::new() };
-    let mut links = vec![Link::new("source", [Code::text(source)])];
-    links.extend(version.iter().map(|version| Link::new("version", [Code::text(version)])));
+    let mut links = Vec::new();
+    for (name, stand_in) in [("source", Some("computed")), ("version", None)] {
+        let Some(value) = cx.config.items[index].block.body.get(name) else { continue };
+        links.extend(value.text().or(stand_in).map(|text| Link::new(name, [Code::text(text)])));
+        if value.text().is_none() {
+            let code = argument(cx, value, &Ty::String);
+            cx.override_later(name, code, &value.span, "only the engine knows it");
+        }
+    }
     for entry in body.0 {
         match entry {
             Entry::Attribute(input) => {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::arguments::{condition, literal_settings, preconditions};
+use super::last_resort::addresses;
 use crate::convert::rust::{Code, GroupPart, Link, Style};
 use crate::convert::translate::context::Context;
-use crate::convert::translate::expression::{argument, expression, required_argument, unwrapped};
+use crate::convert::translate::expression::{argument, expression, indexed, required_argument, unwrapped};
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
@@ -13,28 +14,28 @@ use crate::hcl::Role;
 use crate::hcl::tree::{Block, Body, Expr, Term};
 use crate::model::ident::pascal_case;
 
-/// Waiting for an attribute is waiting for its element, and waiting for a local is waiting for what it reads.
+/// The engine waits for all instances of an element, whichever is named.
 pub fn depends_on(cx: &mut Context, body: &mut Body) -> Vec<Link> {
-    let mut pending: Vec<_> = cx.report.listed(body, "depends_on").into_iter().rev().collect();
-    let (mut links, mut seen) = (Vec::new(), BTreeSet::new());
-    while let Some(other) = pending.pop() {
-        let root = std::iter::successors(Some(&other), |it| it.parent()).find_map(|it| cx.config.named_by(it));
-        let Some(index) = root else {
+    let (all, mut elements, mut seen) = (cx.report.listed(body, "depends_on"), Vec::new(), BTreeSet::new());
+    for other in &all {
+        let Some(index) = cx.config.origin_of(other) else {
             cx.report.problem(&other.span, "`depends_on` takes only what is declared here");
             continue;
         };
-        let item = &cx.config.items[index];
-        match (item.role, cx.scope.declared[index].clone()) {
-            _ if !seen.insert(index) => {}
-            (Role::Local, _) => {
-                pending.extend(item.block.body.expressions().filter(|it| cx.config.named_by(it).is_some()).cloned());
-            }
-            (Role::Variable, _) => cx.report.note(&other.span, "`depends_on` a variable is left out"),
-            (_, Some(element)) => links.push(cx.link(&other.span, "depends_on", [element.code.reference()])),
-            (_, None) => cx.report.problem(&other.span, "this dependency is part of a cycle"),
-        }
+        let role = cx.config.items[index].role;
+        let is_output = role == Role::Module && cx.config.reads(other).first().is_some_and(|(_, name)| name.is_some());
+        let is_element = !matches!(role, Role::Local | Role::Variable) && !is_output;
+        let Some(element) = cx.scope.declared[index].clone().filter(|_| is_element) else {
+            let reason = format!("`{other}` is no element that is declared before this one");
+            cx.override_later("depends_on", addresses(&all), &other.span, &reason);
+            return Vec::new();
+        };
+        elements.extend(seen.insert(index).then_some((other, element)));
     }
-    links
+    elements
+        .into_iter()
+        .map(|(other, element)| cx.link(&other.span, "depends_on", [element.code.reference()]))
+        .collect()
 }
 
 pub fn lifecycle_links(cx: &mut Context, mut block: Block, ty: &Ty) -> Vec<Link> {
@@ -49,7 +50,13 @@ pub fn lifecycle_links(cx: &mut Context, mut block: Block, ty: &Ty) -> Vec<Link>
     }
     for path in cx.report.listed(body, "ignore_changes") {
         let member = about_self(cx, ty, &[], |cx| {
-            let (Ok(member) | Err(member)) = unwrapped(cx, &from_self(&path));
+            let path = from_self(&path);
+            // A block that occurs once stands for all of its list, so its first item is named by position.
+            if let Term::Index(list, index) = &path.term {
+                let list = expression(cx, list, &Ty::Dynamic);
+                return vec![indexed(cx, list, index, &Ty::Dynamic).code];
+            }
+            let (Ok(member) | Err(member)) = unwrapped(cx, &path);
             vec![member.code]
         });
         links.push(cx.link(&path.span, "ignore_changes", [member]));

@@ -3,16 +3,21 @@
 mod arguments;
 mod declaration;
 mod element;
+mod encryption;
+mod last_resort;
 mod lifecycle;
 mod provisioner;
 mod refactor;
+mod requirements;
 mod settings;
 mod variable;
 
 use self::declaration::{check, local, output};
 use self::element::element;
+pub use self::element::import_handles;
 use self::refactor::{import, moved, removed};
-use self::settings::backend;
+pub use self::requirements::requirements;
+use self::settings::settings;
 use self::variable::variable;
 use super::context::Context;
 use super::value::Value;
@@ -21,20 +26,14 @@ use crate::convert::rust::program::Statement;
 use crate::convert::types::Ty;
 use crate::hcl::{Item, Role};
 
-/// The statements for the items, in `order`.
-pub fn statements(cx: &mut Context, order: &[usize]) -> Vec<Statement> {
-    element::import_handles(cx);
-    let mut statements = settings::version_constraints(cx);
-    statements.extend(order.iter().filter_map(|&index| statement(cx, index)));
-    statements
-}
-
-fn statement(cx: &mut Context, index: usize) -> Option<Statement> {
+/// The statement that declares an item, and those that complete it.
+pub fn statements(cx: &mut Context, index: usize) -> Vec<Statement> {
     let Item { role, mut block, .. } = cx.config.items[index].clone();
     let mut comments = cx.comments.take(&block.span);
+    cx.scope.subject = cx.config.items[index].name().to_owned();
     let untyped = |code| Value::new(code, Ty::Dynamic);
     let Value { mut code, ty } = match role {
-        Role::Settings => backend(cx, &mut block, &mut comments).map(untyped)?,
+        Role::Settings => return settings(cx, block, comments),
         Role::Variable => variable(cx, index, &mut block),
         Role::Local => local(cx, &mut block),
         Role::Provider | Role::Resource | Role::Data | Role::Ephemeral | Role::Action | Role::Module => {
@@ -55,7 +54,14 @@ fn statement(cx: &mut Context, index: usize) -> Option<Statement> {
     if role == Role::Local && annotation.is_none() {
         code = code.pinned();
     }
-    Some(Statement { role, comments, name, annotation, code })
+    let item = &cx.config.items[index];
+    let overriding = |(path, value): (String, Code)| match &name {
+        Some(name) => stack_call("override_element", [Code::Name(name.clone()).reference(), Code::text(path), value]),
+        None => stack_call("override_path", [Code::text(format!("{}.{}.{path}", block.keyword, item.name())), value]),
+    };
+    let overrides =
+        Vec::from_iter(cx.scope.overrides.drain(..).map(overriding).map(|code| Statement::plain(role, code)));
+    [Statement { role, comments, name, annotation, code }].into_iter().chain(overrides).collect()
 }
 
 fn stack_call(method: &str, arguments: impl Into<Vec<Code>>) -> Code {

@@ -1,6 +1,7 @@
 //! `import`, `moved` and `removed`.
 
 use super::element::{Repetition, repetition};
+use super::last_resort::{override_path, raw_attributes};
 use super::provisioner::provisioners;
 use super::stack_call;
 use crate::convert::rust::{Code, Link};
@@ -10,11 +11,20 @@ use crate::convert::translate::expression::{expression, operand, required_argume
 use crate::convert::translate::imports::handle;
 use crate::convert::types::Ty;
 use crate::hcl::Role;
+use crate::hcl::files::Dialect;
 use crate::hcl::tree::{Block, Body, Expr, Term};
 
 pub fn import(cx: &mut Context, block: &mut Block) -> Code {
+    if !has_typed_form(cx, block) {
+        // Overrides are applied after all statements.
+        let imports = cx.config.items.iter().filter(|item| item.role == Role::Import);
+        let position = imports.filter(|it| has_typed_form(cx, &it.block)).count() + cx.scope.overridden_imports;
+        cx.scope.overridden_imports += 1;
+        let value = raw_attributes(&std::mem::take(&mut block.body));
+        return override_path(cx, &format!("import[{position}]"), value, &block.span, "this import has no typed form");
+    }
     let to = cx.report.required(block, "to");
-    let Some(index) = instance_of(cx, &to).filter(|&index| cx.config.items[index].role == Role::Resource) else {
+    let Some(index) = imported(cx, &to) else {
         let id = cx.report.required(block, "id");
         return stack_call("import_at", [address(cx, &to), required_argument(cx, &id, &Ty::String)]);
     };
@@ -22,7 +32,7 @@ pub fn import(cx: &mut Context, block: &mut Block) -> Code {
     block.body.take("provider");
     // Back in the body, it counts among what the parameter must not hide.
     block.body.set("to", to);
-    let Repetition { argument, parameter, bindings, .. } = repetition(cx, &mut block.body);
+    let Repetition { argument, parameter, bindings, .. } = repetition(cx, &mut block.body, true);
     let [to, key] = cx.within(bindings, |cx| {
         let to = cx.report.required(block, "to");
         [import_target(cx, index, &to), import_key(cx, index, block)]
@@ -33,6 +43,20 @@ pub fn import(cx: &mut Context, block: &mut Block) -> Code {
             stack_call("import_each", [items, Code::returning(&[each], vec![to, key])])
         }
         None => stack_call("import", [to.reference(), key.borrowed()]),
+    }
+}
+
+/// The resource of this configuration that `to` is, or is one instance of.
+fn imported(cx: &Context, to: &Expr) -> Option<usize> {
+    instance_of(cx, to).filter(|&index| cx.config.items[index].role == Role::Resource)
+}
+
+fn has_typed_form(cx: &Context, Block { body, .. }: &Block) -> bool {
+    match body.get("to") {
+        Some(to) if imported(cx, to).is_none() => {
+            to.address().is_some() && body.0.len() == 2 && body.get("id").is_some()
+        }
+        _ => body.get("identity").is_none_or(|identity| Body::of_object(identity).is_some()),
     }
 }
 
@@ -63,7 +87,7 @@ fn import_key(cx: &mut Context, index: usize, block: &mut Block) -> Code {
         Some((krate, &root.name, place.shape, place.builder.as_ref()?, Body::of_object(&identity)?))
     });
     let Some((krate, module, shape, builder, body)) = typed else {
-        return cx.report.refused(&identity.span, "this type has no identity, or the identity is not written out").code;
+        return cx.report.refused(&identity.span, "this type has no identity").code;
     };
     let builder = cx.names.import(&format!("{}::resource::{module}::{builder}", cx.crates.all[krate].path), "");
     let target = nested_target(cx, krate, shape, "identity");
@@ -90,7 +114,7 @@ pub fn removed(cx: &mut Context, block: &mut Block) -> Code {
         destroys = lifecycle.body.take("destroy").map(|value| cx.report.flag(&value));
         cx.report.refuse_rest(&lifecycle);
     }
-    let removal = if destroys.unwrap_or(!links.is_empty()) { "Destroy" } else { "Forget" };
+    let removal = if destroys.unwrap_or(cx.dialect != Dialect::OpenTofu) { "Destroy" } else { "Forget" };
     if destroys.is_none() {
         let message = format!("here Terraform destroys and OpenTofu forgets. The program says `Removal::{removal}`.");
         cx.report.note(&block.span, message);

@@ -1,14 +1,18 @@
 //! The `terraform` block, and the builders that have no schema.
 
+use super::encryption::encryption;
+use super::last_resort::{addresses, as_object, override_path};
+use super::requirements::short_name;
 use super::stack_call;
-use crate::convert::rust::program::{OUTPUT_FOLDER, Statement};
+use crate::convert::mirror::OUTPUT_FOLDER;
+use crate::convert::rust::program::Statement;
 use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::argument;
-use crate::convert::translate::imports::handle;
 use crate::convert::types::Ty;
 use crate::hcl::Role;
-use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
+use crate::hcl::files::Dialect;
+use crate::hcl::tree::{Block, Body, Entry, Expr};
 
 type Arguments = &'static [&'static str];
 
@@ -74,63 +78,44 @@ const BACKENDS: &[(&str, &str, Setters)] = &[
     ("cloud", "Cloud", Setters::of(&["hostname", "organization"], &[])),
 ];
 
-pub fn version_constraints(cx: &mut Context) -> Vec<Statement> {
-    let blocks: Vec<_> = cx.config.items.iter().filter(|it| it.role == Role::Settings).map(|it| &it.block).collect();
-    let mut comments = Vec::new();
-    for block in &blocks {
-        let backend = block.body.0.iter().find(|entry| matches!(entry.name(), "backend" | "cloud"));
-        let last_line = backend.map_or(block.span.last_line(), |backend| backend.span().location().line - 1);
-        comments.extend(cx.comments.take_through(&block.span, last_line));
+/// What is left of a `terraform` block once the requirements are stated.
+pub fn settings(cx: &mut Context, mut block: Block, mut comments: Vec<String>) -> Vec<Statement> {
+    block.body.take("required_version");
+    let backends = [block.body.take_blocks("backend"), block.body.take_blocks("cloud")].concat();
+    let mut codes = Vec::from_iter(backends.into_iter().last().into_iter().flat_map(|it| backend(cx, it)));
+    for settings in block.body.take_blocks("encryption") {
+        codes.extend(encryption(cx, settings));
     }
-    let mut constraints = Vec::new();
-    for constraint in blocks.iter().filter_map(|block| block.body.get("required_version")) {
-        comments.extend(cx.comments.take(&constraint.span));
-        match constraint.text() {
-            Some(text) => constraints.push(text),
-            None => cx.report.problem(&constraint.span, "`required_version` must be a string"),
-        }
+    let reason = "few configurations have it";
+    for metadata in block.body.take_blocks("provider_meta") {
+        let path = format!("terraform.provider_meta.{}", short_name(cx, &metadata.labels.concat()));
+        let value = argument(cx, &as_object(&metadata.body, &metadata.span), &Ty::Dynamic);
+        codes.push(override_path(cx, &path, value, &metadata.span, reason));
     }
-    let mut codes = Vec::new();
-    codes.extend(
-        (!constraints.is_empty()).then(|| stack_call("required_version", [Code::text(constraints.join(", "))])),
-    );
-    for requirement in cx.config.requirements.iter() {
-        match (cx.crates.providers.get(&requirement.name), &requirement.version) {
-            (Some(&krate), Some(version)) => {
-                codes.push(stack_call(&format!("provider_version::<{}>", handle(cx, krate, 0)), [Code::text(version)]));
-            }
-            (Some(_), None) => {}
-            (None, _) => {
-                let message =
-                    format!("nothing here uses the provider `{}`, so it is no longer required", requirement.name);
-                cx.report.note(&requirement.span, message);
-            }
-        }
+    if let Some(language) = block.body.take("language") {
+        codes.push(override_path(cx, "terraform.language", Code::text(language.to_string()), &language.span, reason));
     }
-    if let Some(block) = blocks.first().filter(|_| codes.is_empty()) {
-        cx.comments.put_back(&block.span, std::mem::take(&mut comments));
+    let experiments = cx.report.listed(&mut block.body, "experiments");
+    if let Some(first) = experiments.first() {
+        codes.push(override_path(cx, "terraform.experiments", addresses(&experiments), &first.span, reason));
     }
-    let statement = |code| Statement {
-        role: Role::Settings,
-        comments: std::mem::take(&mut comments),
-        name: None,
-        annotation: None,
-        code,
-    };
-    codes.into_iter().map(statement).collect()
+    cx.report.refuse_rest(&block);
+    comments.extend(cx.comments.take_through(&block.span, block.span.last_line()));
+    let mut statements = Vec::from_iter(codes.into_iter().map(|code| Statement::plain(Role::Settings, code)));
+    match statements.first_mut() {
+        Some(first) => first.comments = comments,
+        None => cx.comments.put_back(&block.span, comments),
+    }
+    statements
 }
 
-/// What is left of a `terraform` block once the constraints are stated.
-pub fn backend(cx: &mut Context, block: &mut Block, comments: &mut Vec<String>) -> Option<Code> {
-    block.body.take("required_version");
-    for metadata in block.body.take_blocks("provider_meta") {
-        cx.report.note(&metadata.span, "`provider_meta`, which only names the module to its provider, is left out");
-    }
-    let Some(backend) = [block.body.take_blocks("backend"), block.body.take_blocks("cloud")].concat().pop() else {
-        cx.report.refuse_rest(block);
-        cx.comments.put_back(&block.span, std::mem::take(comments));
-        return None;
-    };
+fn backend(cx: &mut Context, backend: Block) -> Vec<Code> {
+    let is_read_otherwise =
+        |text: &str| text.contains("${") || text.contains("%{") || text.contains(['\r', '\u{feff}']);
+    let target = backend.body.expressions().filter_map(Expr::text).any(is_read_otherwise).then(|| {
+        let engine = if cx.dialect == Dialect::OpenTofu { "OpenTofu" } else { "Terraform" };
+        stack_call("target", [Code::word(format!("terrabind::Engine::{engine}"))])
+    });
     let name = backend.labels.first().unwrap_or(&backend.keyword);
     let path = backend.body.get("path").and_then(|path| path.text());
     if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
@@ -146,7 +131,7 @@ pub fn backend(cx: &mut Context, block: &mut Block, comments: &mut Vec<String>) 
         backend.body,
         setters,
     ));
-    Some(stack_call("backend", [code]))
+    target.into_iter().chain([stack_call("backend", [code])]).collect()
 }
 
 pub fn named_settings(cx: &mut Context, body: Body, setters: &Setters) -> Vec<Link> {
@@ -159,20 +144,11 @@ pub fn named_settings(cx: &mut Context, body: Body, setters: &Setters) -> Vec<Li
             (Entry::Attribute(it), None) => {
                 Link::new("setting", [Code::text(name), argument(cx, &it.value, &Ty::Dynamic)])
             }
-            (Entry::Block(it), _) => Link::new("block", [Code::text(name), argument(cx, &as_object(it), &Ty::Dynamic)]),
+            (Entry::Block(it), _) => {
+                Link::new("block", [Code::text(name), argument(cx, &as_object(&it.body, &it.span), &Ty::Dynamic)])
+            }
         };
         Link { comments, ..link }
     };
     body.0.into_iter().map(link).collect()
-}
-
-fn as_object(block: &Block) -> Expr {
-    let entry = |entry: &Entry| {
-        let value = match entry {
-            Entry::Attribute(attribute) => attribute.value.clone(),
-            Entry::Block(block) => as_object(block),
-        };
-        (Term::Text(entry.name().to_owned()).at(entry.span()), value)
-    };
-    Term::Object(block.body.0.iter().map(entry).collect()).at(&block.span)
 }

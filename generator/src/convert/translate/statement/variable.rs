@@ -1,6 +1,6 @@
 //! Variables.
 
-use super::arguments::{condition, literal_settings};
+use super::arguments::{condition, flag_override, literal_settings};
 use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, constant, declared_type, named};
@@ -11,16 +11,22 @@ use crate::hcl::tree::{Block, Term};
 use crate::model::ident::pascal_case;
 
 pub fn variable(cx: &mut Context, index: usize, block: &mut Block) -> Value {
-    let constraint = block.body.take("type").map(|expr| (Constraint::of_variable(&expr), expr.span));
-    let (is_typed, keeps_types) = (constraint.is_some(), !matches!(&constraint, Some((Ok(it), _)) if !it.has_any()));
+    let written = block.body.take("type");
+    let constraint = written.as_ref().map(Constraint::of_variable);
+    let (is_typed, keeps_types) = (constraint.is_some(), !matches!(&constraint, Some(Ok(it)) if !it.has_any()));
     let default = block.body.take("default").map(|default| constant(cx, &default, keeps_types));
     let (ty, type_name) = match (constraint, default.as_ref().map(|it| &it.term)) {
-        (Some((constraint, span)), _) => declared_type(cx, constraint, &span, &pascal_case(&block.labels[0])),
+        (Some(constraint), _) => declared_type(cx, constraint, &pascal_case(&block.labels[0])),
         (None, Some(Term::Text(_))) => named(Ty::String),
         (None, Some(Term::Number(_))) => named(Ty::Number),
         (None, Some(Term::Bool(_))) => named(Ty::Bool),
         (None, _) => named(Ty::Dynamic),
     };
+    if let Some(written) = written.filter(|_| std::mem::take(&mut cx.scope.has_unnamed_type)) {
+        let value = Code::call("terrabind::raw_hcl::<Dynamic>", [Code::text(written.span.text())]);
+        cx.override_later("type", value, &written.span, "Rust has no name for this tuple type");
+    }
+    flag_override(cx, &mut block.body, "const");
     let mut links = Vec::from_iter((!is_typed).then(|| Link::new("untyped", [])));
     links.extend(literal_settings(cx, &mut block.body, &["description"]));
     if let Some(default) = default {

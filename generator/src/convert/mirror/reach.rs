@@ -1,0 +1,119 @@
+//! All that a configuration and its local modules lead to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::convert::paths::{Mention, Paths, Place, Position, Use, tidy};
+use crate::hcl::files::{self, Dialect, Syntax};
+use crate::hcl::tree::Expr;
+use crate::hcl::{Configuration, Item, Role};
+use crate::model::module_source::ModuleSource;
+use crate::support::paths::{list, relative, with_slashes};
+
+pub struct Reach {
+    /// By folder, from the root. That is among them too, as the empty path.
+    pub modules: BTreeMap<PathBuf, Reached>,
+}
+
+/// One module.
+#[derive(Default)]
+pub struct Reached {
+    pub calls: Vec<PathBuf>,
+    pub mentions: Vec<Mention>,
+    pub written: Vec<Mention>,
+    /// Each expression that depends on the working folder's path, with what it is there.
+    pub pins: Vec<(Expr, Expr)>,
+    /// The sources of the providers whose types it uses.
+    pub providers: BTreeSet<String>,
+}
+
+impl Reach {
+    pub fn of(root: &Path, config: &Configuration) -> Self {
+        let mut own = Reached::of(root, Path::new(""), config);
+        own.mentions.extend(in_variable_files(root));
+        let mut pending = own.calls.clone();
+        let mut modules = BTreeMap::from([(PathBuf::new(), own)]);
+        while let Some(folder) = pending.pop() {
+            if !modules.contains_key(&folder) && root.join(&folder).is_dir() {
+                let module = read_module(&root.join(&folder)).map(|config| Reached::of(root, &folder, &config));
+                pending.extend(module.iter().flat_map(|module| module.calls.clone()));
+                modules.insert(folder, module.unwrap_or_default());
+            }
+        }
+        Self { modules }
+    }
+
+    /// The module in `folder`, and those that it calls at any depth.
+    pub fn below(&self, folder: &Path) -> BTreeMap<&Path, &Reached> {
+        let (mut found, mut pending) = (BTreeMap::new(), vec![folder]);
+        while let Some(folder) = pending.pop() {
+            if let Some((folder, module)) = self.modules.get_key_value(folder)
+                && found.insert(folder.as_path(), module).is_none()
+            {
+                pending.extend(module.calls.iter().map(PathBuf::as_path));
+            }
+        }
+        found
+    }
+
+    pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.modules.values().flat_map(|module| &module.mentions)
+    }
+}
+
+impl Reached {
+    fn of(root: &Path, folder: &Path, config: &Configuration) -> Self {
+        let (paths, mut pins) = (Paths::new(config, place(root, folder)), Vec::new());
+        for index in 0..config.items.len() {
+            paths.changed(index, &mut |expr, position| {
+                paths.pinned(expr, position).map(|pin| {
+                    pins.push((expr.clone(), pin));
+                    // What lies within it is part of this pin.
+                    Expr::of_text("", &expr.span)
+                })
+            });
+        }
+        let providers = config.items.iter().filter(|item| item.type_name().is_some()).filter_map(Item::provider_name);
+        Self {
+            calls: config.items.iter().filter_map(|item| called_folder(root, folder, item)).collect(),
+            mentions: paths.mentions(),
+            written: paths.written(),
+            pins,
+            providers: providers.map(|name| config.requirements.source(&name)).collect(),
+        }
+    }
+}
+
+pub fn place(root: &Path, folder: &Path) -> Place {
+    let module = if folder.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(folder) };
+    Place { root: root.to_owned(), module }
+}
+
+pub fn read_module(folder: &Path) -> Option<Configuration> {
+    Configuration::read(&files::in_folder(folder, Dialect::Either).ok()?, |_| true).ok()
+}
+
+/// The folder of the local module that `item` calls, from the root. The engines follow links there.
+pub fn called_folder(root: &Path, caller: &Path, item: &Item) -> Option<PathBuf> {
+    let source = item.block.body.get("source").filter(|_| item.role == Role::Module)?.text()?;
+    let folder = tidy(&caller.join(ModuleSource::folder(source)?));
+    let named = tidy(&root.join(&folder));
+    let linked = named.canonicalize().ok().filter(|real| *real != named && caller.as_os_str().is_empty());
+    Some(linked.and_then(|real| relative(&real, root).ok()).unwrap_or(folder))
+}
+
+pub fn is_variable_file(name: &str) -> bool {
+    name.trim_end_matches(".json").ends_with(".tfvars")
+}
+
+fn in_variable_files(root: &Path) -> Vec<Mention> {
+    let (empty, mut mentions) = (Configuration::default(), Vec::new());
+    let paths = Paths::new(&empty, place(root, Path::new("")));
+    for name in list(root).unwrap_or_default().into_iter().filter(|name| is_variable_file(name)) {
+        let syntax = if name.ends_with(".json") { Syntax::Json } else { Syntax::Native };
+        let body = files::read(&root.join(name), syntax).map(|parsed| parsed.body).unwrap_or_default();
+        let position = Position { usage: Use::Stored, is_whole: true };
+        mentions.extend(body.expressions().flat_map(|expr| paths.mentions_in(expr, position)));
+    }
+    mentions
+}

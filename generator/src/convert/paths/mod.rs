@@ -1,0 +1,70 @@
+//! The paths in a configuration: what its strings lead to, and what depends on the folder that the engine runs in.
+
+mod mention;
+mod pieces;
+mod pin;
+mod usage;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+pub use self::mention::Mention;
+pub use self::usage::{Position, Use};
+use crate::hcl::Configuration;
+use crate::hcl::tree::Body;
+
+/// Where a module is.
+#[derive(Clone)]
+pub struct Place {
+    /// The folder that the engine runs in, absolute.
+    pub root: PathBuf,
+    /// The module's folder, from there: `path.module`.
+    pub module: String,
+}
+
+pub struct Paths<'a> {
+    config: &'a Configuration,
+    pub place: Place,
+    /// The locals and variables whose value may reach the state, by index.
+    stored: HashSet<usize>,
+    /// By the index of a data source, the attributes that are read. `None` is all of them.
+    read: HashMap<usize, HashSet<Option<String>>>,
+}
+
+impl<'a> Paths<'a> {
+    pub fn new(config: &'a Configuration, place: Place) -> Self {
+        let mut paths = Self { config, place, stored: HashSet::new(), read: usage::read_attributes(config) };
+        paths.stored = paths.find_stored();
+        paths
+    }
+}
+
+/// Replaces the body of each item by what `body_of` makes for its index.
+pub fn rewrite(config: &mut Configuration, place: &Place, body_of: impl Fn(&Paths, usize) -> Body) {
+    let paths = Paths::new(config, place.clone());
+    let bodies = Vec::from_iter((0..config.items.len()).map(|index| body_of(&paths, index)));
+    config.items.iter_mut().zip(bodies).for_each(|(item, body)| item.block.body = body);
+}
+
+/// Makes the values that may reach the state the same wherever the engine runs.
+pub fn pin(config: &mut Configuration, place: &Place) {
+    rewrite(config, place, |paths, index| paths.changed(index, &mut |expr, position| paths.pinned(expr, position)));
+}
+
+/// Without `.`, and with `..` only at the start. The folder itself is empty.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() || tidy.has_root() => _ = tidy.pop(),
+            component => tidy.push(component),
+        }
+    }
+    tidy
+}
+
+/// How many levels a tidy path goes up.
+pub fn levels_up(path: &Path) -> usize {
+    path.components().take_while(|component| *component == Component::ParentDir).count()
+}

@@ -1,0 +1,92 @@
+//! What the provider's rules say of literals: the enum that has one, or that it is refused.
+
+use super::Target;
+use crate::convert::rust::{Code, Style};
+use crate::convert::translate::context::Context;
+use crate::convert::translate::imports::module_path;
+use crate::hcl::Span;
+use crate::model::bindings::Field;
+use crate::model::rule::Rule;
+
+/// `value`, which is for `field`, with variants for its texts.
+///
+/// A literal that a rule refuses is exempted, since `validate` passes over some that synthesis would stop at.
+pub fn with_rules(cx: &mut Context, target: Target, field: &Field, mut value: Code, span: &Span) -> Code {
+    let mut literals = Vec::new();
+    gather(&mut value, &mut literals);
+    let text = |code: &Code| match code {
+        Code::Text { text, .. } | Code::Number { digits: text, .. } => Some(text.clone()),
+        _ => None,
+    };
+    let texts = Vec::from_iter(literals.iter().filter_map(|code| text(code)));
+    let refusal =
+        texts.iter().find_map(|text| Some((text, field.member.rules.iter().find(|rule| refuses(rule, text))?)));
+    if let Some((text, rule)) = refusal {
+        let takes = rule.describe(&|text| format!("{text:?}"));
+        let shown = if field.member.is_sensitive { "this value".to_owned() } else { format!("{text:?}") };
+        cx.report.note(
+            span,
+            format_args!("the provider will refuse {shown} for `{}`, and takes {takes:.200}", field.member.wire_name),
+        );
+        return Code::call(cx.names.import("terrabind::unchecked", ""), [value]);
+    }
+    // The items of an array have one type, so it is all of them or none.
+    let variants = literals.iter().map(|code| {
+        let Code::Text { text, .. } = code else { return None };
+        field.choice.as_ref()?.variants.iter().find(|variant| variant.value == *text)
+    });
+    let variants = variants.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
+    if let Some((variants, name)) = variants.and_then(|all| Some((all, enum_name(cx, target, field)?))) {
+        literals.into_iter().zip(variants).for_each(|(code, it)| *code = Code::word(format!("{name}::{}", it.name)));
+    }
+    value
+}
+
+/// The literals that are the value, one of its items, or a branch of it.
+fn gather<'a>(code: &'a mut Code, literals: &mut Vec<&'a mut Code>) {
+    match code {
+        Code::Text { .. } | Code::Number { .. } => literals.push(code),
+        Code::Group(Style::Array | Style::List | Style::Map, parts) => {
+            parts.iter_mut().for_each(|part| gather(&mut part.value, literals));
+        }
+        Code::Chain(_, links) => {
+            let branches = links.last_mut().filter(|link| link.method == "if_else");
+            branches.into_iter().flat_map(|link| &mut link.arguments).for_each(|branch| gather(branch, literals));
+        }
+        _ => {}
+    }
+}
+
+fn refuses(rule: &Rule, text: &str) -> bool {
+    let number = text.parse::<f64>().ok();
+    match rule {
+        Rule::NotEmpty => text.is_empty(),
+        _ if text.is_empty() => false,
+        Rule::Values(values) => values.iter().all(|value| value != text),
+        Rule::ValuesInAnyCase(values) => values.iter().all(|value| !value.eq_ignore_ascii_case(text)),
+        Rule::Numbers(numbers) => number.is_some_and(|number| !numbers.contains(&number)),
+        Rule::Range(least, most) => {
+            number.is_some_and(|it| least.is_some_and(|least| it < least) || most.is_some_and(|most| it > most))
+        }
+        Rule::Length(least, most) => {
+            text.is_ascii() && !(*least as usize..=most.map_or(usize::MAX, |most| most as usize)).contains(&text.len())
+        }
+        Rule::Without(characters) => text.is_ascii() && text.contains(|c| characters.contains(c)),
+        Rule::AnyOf(rules) => rules.iter().all(|rule| refuses(rule, text)),
+        Rule::Is(_) | Rule::Pattern(_) | Rule::AtMostOne(_) | Rule::Needs(..) => false,
+    }
+}
+
+/// As the element's own module has it.
+fn enum_name(cx: &mut Context, target: Target, field: &Field) -> Option<String> {
+    let (krate, module) = cx.scope.outline.as_ref()?.root;
+    let name = match target.shape {
+        None => &field.choice.as_ref()?.name,
+        Some(shape) => {
+            let mut listed = target.fields.iter().filter(|it| it.member.allowed_values().is_some());
+            let place = cx.crates.all[krate].bindings.modules[module].first_place(shape);
+            place.enums.get(listed.position(|it| std::ptr::eq(it, field))?)?
+        }
+    };
+    Some(cx.names.import(&format!("{}::{name}", module_path(cx, krate, module)), ""))
+}

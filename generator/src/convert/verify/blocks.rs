@@ -1,0 +1,182 @@
+//! Compares the blocks of two modules, and those of the local modules that they call.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::normal::{FILES, Normalizer, settled};
+use super::session::Session;
+use super::values::{Comparison, SHOWN};
+use crate::convert::input::installed_version;
+use crate::convert::mirror::contents::{SYNTHESIZED, is_configuration};
+use crate::convert::mirror::reach::{called_folder, place, read_module};
+use crate::convert::paths::{Paths, Position, pin, rewrite};
+use crate::hcl::tree::{Expr, Term};
+use crate::hcl::{Configuration, Item, Role};
+use crate::input::module::OutputTypes;
+use crate::input::typing::{Typing, ValueType};
+use crate::support::error::Error;
+use crate::support::note::Location;
+use crate::support::paths::list;
+
+/// One block in its normal form.
+struct Normal {
+    form: Expr,
+    place: Location,
+    /// Its index among the items.
+    index: usize,
+}
+
+/// `folders` are those of the modules, from their roots.
+pub fn compare(session: &mut Session, mut configs: [Configuration; 2], folders: [&Path; 2]) -> Result<(), Error> {
+    for (side, config) in configs.iter_mut().enumerate() {
+        resolve_paths(session, config, side, folders[side]);
+    }
+    let locals = configs.each_ref().map(|config| {
+        HashSet::<_>::from_iter(config.items.iter().filter(|item| item.role == Role::Local).map(Item::name))
+    });
+    let shared = HashSet::from_iter(locals[0].intersection(&locals[1]).copied());
+    let blocks = [0, 1].map(|side| normal_blocks(session, &configs[side], side, folders[side], &shared));
+
+    for key in BTreeSet::from_iter(blocks.iter().flat_map(BTreeMap::keys)) {
+        let both = blocks.each_ref().map(|all| all.get(key));
+        let mut places = [0, 1].map(|side| match both[side] {
+            Some(block) => block.place.clone(),
+            None => Location::of_file(&session.roots[side].join(folders[side])),
+        });
+        let address = both[1].and_then(|block| configs[1].items[block.index].address.as_ref());
+        if let Some(site) = address.and_then(|it| session.sites.get(it)).filter(|_| folders[1].as_os_str().is_empty()) {
+            places[1] = site.clone();
+        }
+        let [Some(before), Some(after)] = both else {
+            let what = if both[0].is_some() { "is missing" } else { "is new" };
+            // What reads such a local is compared with the local's value in its place.
+            session.report(places, !key.starts_with("local."), format!("{key:.SHOWN$} {what}"));
+            continue;
+        };
+        let item = &configs[0].items[before.index];
+        let mut comparison = Comparison { session, places: places.clone(), role: item.role };
+        comparison.values(key, Some(&before.form), Some(&after.form));
+        if item.role == Role::Module {
+            called_modules(session, [item, &configs[1].items[after.index]], folders, places)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts the files that a path leads to in its place, wherever its text does not matter.
+fn resolve_paths(session: &Session, config: &mut Configuration, side: usize, folder: &Path) {
+    let (root, place) = (&session.roots[side], place(&session.roots[side], folder));
+    pin(config, &place);
+    let names = Vec::from_iter(list(root).unwrap_or_default().into_iter().filter(|it| is_configuration(Path::new(it))));
+    let target = |paths: &Paths, expr: &Expr, position: Position| {
+        let (mention, rest) = paths.changeable(expr, position)?;
+        let files = session.fingerprint(root, &mention).filter(|_| !mention.path.as_os_str().is_empty());
+        let start = files.map_or(format!("{FILES}{}", mention.path.display()), |digest| format!("{FILES}#{digest}"));
+        Some(Term::List([vec![Term::Name(start).at(&expr.span)], rest].concat()).at(&expr.span))
+    };
+    // The two working folders never have the same files of the engine's and of terrabind's.
+    let listing = |paths: &Paths, expr: &Expr| {
+        let (listing, removed) = match expr.arguments_of("setsubtract") {
+            Some([listing, Expr { term: Term::List(removed), .. }]) => (listing, &removed[..]),
+            _ => (expr, &[][..]),
+        };
+        let is_literal = listing.arguments_of("fileset")?.get(1)?.text().is_some();
+        let own = if side == 0 {
+            Vec::from_iter(names.iter().filter(|_| is_literal).map(String::as_str))
+        } else {
+            SYNTHESIZED.to_vec()
+        };
+        let mut found = paths.listed_in_root(listing, own)?;
+        found.retain(|name| removed.iter().all(|it| it.text() != Some(name)));
+        let found = found.into_iter().map(|name| Expr::of_text(name, &expr.span));
+        let is_ours = removed.iter().all(|it| it.text().is_some_and(|name| SYNTHESIZED.contains(&name)));
+        is_ours.then(|| {
+            Expr::call("fileset_with", Vec::from_iter(listing.children().into_iter().cloned().chain(found)), &expr.span)
+        })
+    };
+    rewrite(config, &place, |paths, index| {
+        paths.changed(index, &mut |expr, position| listing(paths, expr).or_else(|| target(paths, expr, position)))
+    });
+}
+
+/// By address. A block without one is known by all that it says.
+fn normal_blocks(
+    session: &Session,
+    config: &Configuration,
+    side: usize,
+    folder: &Path,
+    shared_locals: &HashSet<&str>,
+) -> BTreeMap<String, Normal> {
+    let (root, outputs) = (&session.roots[side], OutputTypes::new(session.schemas));
+    let fetched = |item: &Item| {
+        let source = item.block.body.get("source")?.text()?;
+        session.jobs.iter().find(|job| job.module.as_ref().is_some_and(|it| it.source == source))?.model().ok()
+    };
+    let outputs_of =
+        |item: &Item| called_folder(root, folder, item).map_or(ValueType::Any, |it| outputs.of_folder(&root.join(it)));
+    let typing = Typing::new(config, session.schemas, &outputs_of);
+    let inputs_of = |item: &Item| match called_folder(root, folder, item) {
+        Some(called) => {
+            let module = read_module(&root.join(called))?;
+            let variables = module.items.iter().filter(|item| item.role == Role::Variable);
+            Some(ValueType::object(variables.map(|it| (it.name().to_owned(), typing.declared(it)))))
+        }
+        None => fetched(item).map(|model| ValueType::of_members(&model.roots[0].members, &model.shapes)),
+    };
+    let module = place(root, folder).module;
+    let mut normalizer = Normalizer::new(config, &typing, session.schemas, shared_locals, &module, session.dialect);
+    let mut blocks = BTreeMap::new();
+    for (index, item) in config.items.iter().enumerate() {
+        let members = if item.role == Role::Module { inputs_of(item) } else { typing.members(item) };
+        let Some((address, form)) = normalizer.item(item, members) else { continue };
+        let form = settled(&form);
+        let key = address.unwrap_or_else(|| format!("{} {form}", item.block.keyword));
+        blocks.insert(key, Normal { form, place: item.block.span.location(), index });
+    }
+    blocks
+}
+
+fn called_modules(
+    session: &mut Session,
+    calls: [&Item; 2],
+    callers: [&Path; 2],
+    places: [Location; 2],
+) -> Result<(), Error> {
+    let name = calls[0].name();
+    let [Some(before), Some(after)] =
+        [0, 1].map(|side| called_folder(&session.roots[side], callers[side], calls[side]))
+    else {
+        versions(session, calls, places);
+        return Ok(());
+    };
+    let folders: [PathBuf; 2] = [before, after];
+    if !session.compared.insert(folders.clone()) {
+        return Ok(());
+    }
+    let paths = [0, 1].map(|side| session.roots[side].join(&folders[side]));
+    match paths.each_ref().map(|path| read_module(path).filter(|_| path.is_dir())) {
+        [Some(before), Some(after)] => compare(session, [before, after], [&folders[0], &folders[1]]),
+        [before, _] => {
+            let path = folders[usize::from(before.is_some())].display();
+            session.report(places, true, format!("module.{name} calls {path}, where no module can be read"));
+            Ok(())
+        }
+    }
+}
+
+/// The bindings of a registry's module are for one of the versions that the constraint allowed.
+fn versions(session: &mut Session, calls: [&Item; 2], places: [Location; 2]) {
+    let name = calls[0].name();
+    let text = |version: &Expr| {
+        version.text().map_or_else(|| version.to_string(), |it| it.trim_matches(['=', ' ']).to_owned())
+    };
+    let [before, after] = calls.map(|call| call.block.body.get("version").map(text));
+    let is_exact = |version: &Option<String>| version.as_ref().is_some_and(|it| semver::Version::parse(it).is_ok());
+    let installed = installed_version(&session.roots[0], name).filter(|_| before != after);
+    let before = installed.or(before);
+    if before != after {
+        let can_change_plan = is_exact(&before) || !is_exact(&after);
+        let [before, after] = [before, after].map(|version| version.unwrap_or_else(|| "any".to_owned()));
+        session.report(places, can_change_plan, format!("module.{name}.version was {before}, and is {after}"));
+    }
+}

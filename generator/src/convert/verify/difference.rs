@@ -1,0 +1,41 @@
+//! What a verification reports.
+
+use std::fmt;
+
+use crate::support::note::Location;
+
+/// The outcome of [`Conversion::verify`](crate::Conversion::verify).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// In the order of the input.
+    pub differences: Vec<Difference>,
+}
+
+/// One way in which a project's output is not its input. It prints with its place in each.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Difference {
+    pub(super) places: [Location; 2],
+    pub(super) message: String,
+    pub(super) can_change_plan: bool,
+}
+
+impl Verification {
+    /// Whether no difference can change a plan.
+    pub fn is_same(&self) -> bool {
+        !self.differences.iter().any(Difference::can_change_plan)
+    }
+}
+
+impl Difference {
+    /// Whether it may show in a plan or in what an apply does. A description, for one, does not.
+    pub fn can_change_plan(&self) -> bool {
+        self.can_change_plan
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} and {}: {}", self.places[0], self.places[1], self.message)
+    }
+}

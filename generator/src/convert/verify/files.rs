@@ -1,0 +1,45 @@
+//! Compares the files around the two configurations.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::session::{Session, file_digest};
+use crate::convert::mirror::contents::{Contents, is_configuration};
+use crate::convert::mirror::reach::{Reach, is_variable_file};
+use crate::hcl::Configuration;
+use crate::support::error::Error;
+use crate::support::note::Location;
+
+pub fn compare(session: &mut Session, config: &Configuration) -> Result<(), Error> {
+    let roots = session.roots.clone();
+    let reach = Reach::of(&roots[0], config);
+    // The others are compared where they stand, since their text may differ.
+    for mention in reach.mentions().filter(|mention| mention.leaves_root() && !mention.can_change) {
+        let [before, after] = roots.each_ref().map(|root| session.fingerprint(root, mention));
+        if before.is_some() && before != after {
+            let message = format!("{} leads to other files", mention.path.display());
+            session.report([mention.span.location(), Location::of_file(&roots[1].join(&mention.path))], true, message);
+        }
+    }
+
+    let [before, after] = [Contents::of_root(&roots[0], &[&session.project])?, Contents::of_root(&roots[1], &[])?];
+    let is_in_module = |file: &Path| {
+        file.parent()
+            .zip(file.file_name())
+            .is_some_and(|(folder, name)| reach.modules.contains_key(folder) && is_configuration(Path::new(name)))
+    };
+    let all = BTreeSet::from_iter(before.files.iter().chain(&after.files).filter(|file| !is_in_module(file)));
+    for file in all {
+        let paths = roots.each_ref().map(|root| root.join(file));
+        let what = match paths.each_ref().map(|path| path.exists()) {
+            [true, true] if file_digest(&paths[0])? == file_digest(&paths[1])? => continue,
+            [true, true] => "the files differ",
+            [true, false] => "the file is missing",
+            [false, _] => "the file is new",
+        };
+        let is_read = file.to_str().is_some_and(is_variable_file) || reach.mentions().any(|it| it.covers(file));
+        let message = if is_read { what.to_owned() } else { format!("{what}, but no path leads to it") };
+        session.report(paths.each_ref().map(|path| Location::of_file(path)), is_read, message);
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Takes out the conversions that the engine makes anyway, where it knows which type it wants.
+
+use super::{Normalizer, text_of};
+use crate::hcl::tree::{Expr, For, Term, number_literal};
+use crate::input::typing::ValueType;
+
+impl Normalizer<'_> {
+    /// A normal expression, for a position that converts it to `ty`.
+    pub(super) fn converted(&mut self, expr: Expr, ty: &ValueType) -> Expr {
+        let conversions: &[&str] = match ty {
+            ValueType::Any | ValueType::Null | ValueType::Tuple(_) => return expr,
+            ValueType::String => &["tostring"],
+            ValueType::Number => &["tonumber"],
+            ValueType::Bool => &["tobool"],
+            ValueType::List(_) | ValueType::Sequence(_) => &["tolist"],
+            ValueType::Set(_) => &["tolist", "toset"],
+            ValueType::Map(_) | ValueType::Object(_) => &[],
+        };
+        if let Some([inner]) = conversions.iter().find_map(|name| expr.arguments_of(name)) {
+            return self.converted(inner.clone(), ty);
+        }
+        let span = &expr.span.clone();
+        let term = match (ty, expr.term) {
+            (ValueType::String, term @ (Term::Number(_) | Term::Bool(_))) => {
+                text_of(&term.clone().at(span)).map_or(term, Term::Text)
+            }
+            (ValueType::Number, Term::Text(text)) => {
+                let digits = number_literal(&text).and_then(|digits| text_of(&Term::Number(digits).at(span)));
+                digits.map_or(Term::Text(text), Term::Number)
+            }
+            (ValueType::Bool, Term::Text(text)) if ["true", "1", "false", "0"].contains(&&*text) => {
+                Term::Bool(text == "true" || text == "1")
+            }
+            (ValueType::String | ValueType::Number | ValueType::Bool, term) => term,
+            (_, term) if ty.is_sequence() && matches!(ty.item(), ValueType::Object(_)) => {
+                return self.objects(term.at(span), &ty.item(), false);
+            }
+            (ValueType::Object(_), Term::Object(entries)) => return self.attributes(entries, ty, false).at(span),
+            (ValueType::Map(item), Term::Object(entries)) => {
+                Term::Object(entries.into_iter().map(|(key, value)| (key, self.converted(value, item))).collect())
+            }
+            (_, Term::List(items)) if ty.is_sequence() => {
+                Term::List(items.into_iter().map(|item| self.converted(item, &ty.item())).collect())
+            }
+            (_, term @ Term::Conditional(_)) if has_objects(ty) => {
+                let mut at = 0..;
+                return term.at(span).with_children(|it| {
+                    if at.next() == Some(0) { it.clone() } else { self.converted(it.clone(), ty) }
+                });
+            }
+            (ValueType::Map(item), Term::For(each)) if !each.is_grouped && has_objects(ty) => {
+                Term::For(For { value: self.converted(each.value, item), ..*each }.into())
+            }
+            (_, term) => term,
+        };
+        term.at(span)
+    }
+
+    /// An attribute that is null is one that is left out. The engine drops an unknown one, except in a block.
+    pub(super) fn attributes(&mut self, entries: Vec<(Expr, Expr)>, ty: &ValueType, is_block: bool) -> Term {
+        let entry = |(key, value): (Expr, Expr)| {
+            let value = match key.text().map(|name| ty.attribute(name)) {
+                Some(Some(member)) if member.is_block => {
+                    let item =
+                        if matches!(member.ty, ValueType::Object(_)) { member.ty.clone() } else { member.ty.item() };
+                    Some(self.objects(value, &item, true))
+                        .filter(|it| !matches!(&it.term, Term::List(all) if all.is_empty()))?
+                }
+                Some(Some(member)) => self.converted(value, &member.ty),
+                Some(None) if !is_block => return None,
+                _ => value,
+            };
+            (!value.is_null()).then_some((key, value))
+        };
+        Term::Object(entries.into_iter().filter_map(entry).collect())
+    }
+
+    /// For the settings of the language's own blocks, each of which has a type that is not known here.
+    pub(super) fn loosened(&mut self, expr: Expr) -> Expr {
+        match ["tostring", "tonumber", "tobool", "tolist"].iter().find_map(|name| expr.arguments_of(name)) {
+            Some([inner]) => self.loosened(inner.clone()),
+            _ if matches!(expr.term, Term::List(_) | Term::Object(_)) => {
+                expr.with_children(|it| self.loosened(it.clone()))
+            }
+            _ => self.converted(expr, &ValueType::String),
+        }
+    }
+}
+
+fn has_objects(ty: &ValueType) -> bool {
+    match ty {
+        ValueType::Object(_) => true,
+        ValueType::Map(item) | ValueType::List(item) | ValueType::Set(item) => has_objects(item),
+        _ => false,
+    }
+}

@@ -1,0 +1,260 @@
+//! Top-level blocks, with the arguments that the language itself gives them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Normalizer, object};
+use crate::convert::input::PASSED_IN;
+use crate::convert::verify::providers::identity;
+use crate::hcl::files::Dialect;
+use crate::hcl::tree::{Attribute, Body, Entry, Expr, Term};
+use crate::hcl::{Constraint, Evaluator, Item, Role, Span, bare, provider_path, with_templates};
+use crate::input::typing::ValueType;
+use crate::model::module_source::ModuleSource;
+
+#[rustfmt::skip]
+const META_ARGUMENTS: [&str; 7] = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
+#[rustfmt::skip]
+const MODULE_ARGUMENTS: [&str; 8] =
+    ["source", "version", "count", "for_each", "providers", "depends_on", "lifecycle", "ignore_nested_deprecations"];
+
+impl Normalizer<'_> {
+    /// Its address, if it has one, and its form. `members` are its arguments' types. `None` if it says nothing.
+    pub fn item(&mut self, item: &Item, members: Option<ValueType>) -> Option<(Option<String>, Expr)> {
+        let (mut body, span, mut address) = (item.block.body.clone(), &item.block.span, item.address.clone());
+        (self.types, self.inlined) = (Vec::new(), 0);
+        let each = body.get("for_each").map_or(ValueType::Any, |it| self.type_of(it));
+        let each = ValueType::object([("key".to_owned(), each.key()), ("value".to_owned(), each.item())]);
+        let members = members.unwrap_or(ValueType::Any);
+        self.types = vec![("each".to_owned(), each), ("self".to_owned(), members.clone())];
+
+        let is_meta = |entry: &mut Entry| match item.role {
+            Role::Provider => ["alias", "for_each"].contains(&entry.name()),
+            Role::Module => MODULE_ARGUMENTS.contains(&entry.name()),
+            _ => item.type_name().is_none() || META_ARGUMENTS.contains(&entry.name()),
+        };
+        let mut meta = Body(body.0.extract_if(.., is_meta).collect());
+        let mut own = Vec::new();
+        match item.role {
+            Role::Settings => (meta, address) = (self.all_settings(item)?, Some("terraform".to_owned())),
+            Role::Variable => own.extend(self.variable(&mut meta)),
+            Role::Local if !self.shared_locals.contains(item.name()) => meta = Body::default(),
+            Role::Provider => {
+                let alias = meta.take("alias").and_then(|alias| Some(format!(".{}", alias.text()?)));
+                address = Some(format!(
+                    "provider {}{}",
+                    identity(self.config, item.name()),
+                    alias.as_deref().unwrap_or_default()
+                ));
+                let is_passed_in = item.block.keyword == PASSED_IN;
+                own.extend(is_passed_in.then(|| ("(passed in)".to_owned(), Term::Bool(true).at(span))));
+            }
+            Role::Action => {
+                body = Body(body.take_blocks("config").into_iter().flat_map(|it| it.body.0).chain(body.0).collect())
+            }
+            Role::Import if meta.get("to").is_some_and(|to| self.is_resource(to)) => _ = meta.take("provider"),
+            Role::Removed => own.push(("destroy".to_owned(), self.destroys(&mut meta, span))),
+            _ => {}
+        }
+        if item.type_name().is_some() && meta.get("provider").is_none() {
+            meta.set("provider", Term::Name(item.provider_name()?).at(span));
+        }
+        own.extend(self.settings(item.role, &item.block.keyword, meta));
+        let Term::Object(arguments) = self.body(body, &members, span).term else { return None };
+        let arguments = match item.role {
+            Role::Module => arguments
+                .into_iter()
+                .map(|(name, value)| (name.clone(), self.converted(value, &members.at(name.text()))))
+                .collect(),
+            _ => self.attributes(arguments, &members, true).at(span).entries(),
+        };
+        // An argument of the provider's may have the name of a meta-argument.
+        let name = |key: &Expr| {
+            key.text().map(|name| format!("{}{name}", if own.iter().any(|it| it.0 == name) { "_." } else { "" }))
+        };
+        let arguments = Vec::from_iter(arguments.into_iter().filter_map(|(key, value)| Some((name(&key)?, value))));
+        let is_implied = matches!(item.role, Role::Provider | Role::Settings) && item.block.body.get("alias").is_none();
+        (!is_implied || own.len() + arguments.len() > 0)
+            .then(|| (address, object(own.into_iter().chain(arguments), span)))
+    }
+
+    fn is_resource(&self, address: &Expr) -> bool {
+        self.config.origin_of(address).is_some_and(|index| self.config.items[index].role == Role::Resource)
+    }
+
+    /// What all `terraform` blocks say, if `item` is the first.
+    fn all_settings(&self, item: &Item) -> Option<Body> {
+        let all = Vec::from_iter(self.config.items.iter().filter(|it| it.role == Role::Settings));
+        let mut body = Body(all.iter().flat_map(|it| it.block.body.0.clone()).collect());
+        let versions = Vec::from_iter(std::iter::from_fn(|| body.take("required_version")));
+        if let Some(first) = versions.first() {
+            let text = Vec::from_iter(versions.iter().filter_map(Expr::text)).join(", ");
+            body.set("required_version", Expr::of_text(text, &first.span));
+        }
+        std::ptr::eq(all[0], item).then_some(body)
+    }
+
+    fn destroys(&self, removed: &mut Body, span: &Span) -> Expr {
+        let said = removed.take_blocks("lifecycle").into_iter().find_map(|mut it| it.body.take("destroy"));
+        said.unwrap_or_else(|| Term::Bool(self.dialect != Dialect::OpenTofu).at(span))
+    }
+
+    fn variable(&mut self, body: &mut Body) -> Vec<(String, Expr)> {
+        let constraint = body.get("type").and_then(|it| Constraint::of_variable(it).ok()).unwrap_or(Constraint::Any);
+        Vec::from_iter(body.take("default").map(|default| ("default".to_owned(), self.default(&default, &constraint))))
+    }
+
+    fn default(&mut self, default: &Expr, constraint: &Constraint) -> Expr {
+        match Evaluator::default().fold(default) {
+            Ok(folded) if folded.keeps_type || !constraint.has_any() => {
+                let literal = self.expression(&folded.literal);
+                self.converted(literal, &ValueType::of_constraint(constraint))
+            }
+            _ => self.expression(default),
+        }
+    }
+
+    fn constraint(&mut self, constraint: &Constraint, span: &Span) -> Expr {
+        let (word, arguments) = match constraint {
+            Constraint::Any => return Expr::path("any", span),
+            Constraint::String => return Expr::path("string", span),
+            Constraint::Number => return Expr::path("number", span),
+            Constraint::Bool => return Expr::path("bool", span),
+            Constraint::List(item) => ("list", vec![self.constraint(item, span)]),
+            Constraint::Set(item) => ("set", vec![self.constraint(item, span)]),
+            Constraint::Map(item) => ("map", vec![self.constraint(item, span)]),
+            Constraint::Tuple(items) => ("tuple", items.iter().map(|item| self.constraint(item, span)).collect()),
+            Constraint::Object(attributes) => {
+                let attributes = attributes.iter().map(|it| {
+                    let default = it.default.as_ref().map(|default| self.default(default, &it.constraint));
+                    let parts =
+                        [self.constraint(&it.constraint, span)].into_iter().chain(default.filter(|it| !it.is_null()));
+                    (
+                        it.name.clone(),
+                        Expr::call(if it.is_optional { "optional" } else { "" }, Vec::from_iter(parts), span),
+                    )
+                });
+                ("object", vec![object(Vec::from_iter(attributes), span)])
+            }
+        };
+        Expr::call(word, arguments, span)
+    }
+
+    /// The entries of one of the language's own blocks, without those that say what holds anyway.
+    fn settings(&mut self, role: Role, keyword: &str, body: Body) -> Vec<(String, Expr)> {
+        let (mut entries, mut blocks) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for entry in body.0 {
+            match entry {
+                Entry::Attribute(attribute) => entries.extend(self.setting(role, keyword, attribute)),
+                Entry::Block(block) => {
+                    let inner = self.settings(role, &block.keyword, block.body);
+                    let is_needless = inner.is_empty() && block.keyword == "lifecycle";
+                    let label = |inner, label: &String| object([(label.clone(), inner)], &block.span);
+                    let value = block.labels.iter().rfold(object(inner, &block.span), label);
+                    blocks.entry(block.keyword).or_default().extend((!is_needless).then_some(value));
+                }
+            }
+        }
+        for (keyword, mut all) in blocks {
+            if role == Role::Settings {
+                all.sort_by_cached_key(Expr::to_string);
+            }
+            // A backend takes some of its blocks as objects too.
+            let span = all.first().map(|first| first.span.clone());
+            entries.extend(
+                span.map(|span| (keyword, if all.len() == 1 { all.remove(0) } else { Term::List(all).at(&span) })),
+            );
+        }
+        entries
+    }
+
+    fn setting(
+        &mut self,
+        role: Role,
+        keyword: &str,
+        Attribute { name, value, is_json, .. }: Attribute,
+    ) -> Option<(String, Expr)> {
+        let span = &value.span.clone();
+        // Only OpenTofu evaluates anything in a backend.
+        let has_templates =
+            is_json && self.dialect == Dialect::OpenTofu && ["backend", "cloud", "workspaces"].contains(&keyword);
+        let value = if has_templates { with_templates(&value).unwrap_or(value) } else { value };
+        let word = value.dotted().unwrap_or_else(|| value.to_string());
+        let value = match (name.as_str(), word.as_str()) {
+            ("value", _) => self.expression(&value),
+            (_, "null") | ("nullable", "true") | ("when", "create") | ("on_failure", "fail") => return None,
+            (
+                "sensitive" | "ephemeral" | "const" | "create_before_destroy" | "prevent_destroy" | "enforced",
+                "false",
+            ) => return None,
+            // The call's own folder and version are compared apart.
+            ("source", _) if role == Role::Module && value.text().and_then(ModuleSource::folder).is_some() => {
+                Expr::path("local", span)
+            }
+            ("version", _) if role == Role::Module => return None,
+            ("type", _) if keyword == "variable" || keyword == "output" => {
+                self.constraint(&Constraint::of_variable(&value).ok()?, span)
+            }
+            ("provider", _) => self.provider(&value),
+            ("providers", _) => Some(self.passed_providers(&value)).filter(|it| !it.children().is_empty())?,
+            ("depends_on" | "ignore_changes" | "replace_triggered_by", _) if matches!(value.term, Term::List(_)) => {
+                let paths = BTreeSet::from_iter(value.children().into_iter().map(|path| self.address(&name, path)));
+                Some(Term::List(paths.into_iter().map(|it| Term::Name(it).at(span)).collect()).at(span))
+                    .filter(|it| it.height() > 1)?
+            }
+            ("script", _) if keyword == "provisioner" => {
+                let scripts = Term::List(vec![self.expression(&value)]).at(span);
+                return Some(("scripts".to_owned(), self.loosened(scripts)));
+            }
+            _ => {
+                let value = self.expression(&value);
+                match name.as_str() {
+                    "count" => self.converted(value, &ValueType::Number),
+                    "condition" | "enabled" => self.converted(value, &ValueType::Bool),
+                    "for_each" => self.instances(value, role),
+                    _ => self.loosened(value),
+                }
+            }
+        };
+        Some((name, value))
+    }
+
+    /// Only an import takes a list as well, so anywhere else what is no map must be a set.
+    fn instances(&mut self, items: Expr, role: Role) -> Expr {
+        let Some([inner]) = items.arguments_of("toset") else { return items };
+        let ty = self.type_of(inner);
+        let is_needless = matches!(ty, ValueType::Set(_)) || (ty.is_sequence() && role != Role::Import);
+        if is_needless { self.instances(inner.clone(), role) } else { items }
+    }
+
+    /// The engine waits for all instances of an element, whichever is named.
+    fn address(&mut self, argument: &str, path: &Expr) -> String {
+        match self.config.reads(path).first() {
+            Some((index, None)) if argument == "depends_on" => {
+                self.config.items[*index].address.clone().unwrap_or_default()
+            }
+            _ if argument == "depends_on" => path.to_string(),
+            _ => self.expression(path).to_string(),
+        }
+    }
+
+    /// A configuration, by its provider's source and not by the local name.
+    fn provider(&mut self, value: &Expr) -> Expr {
+        let path = provider_path(value).unwrap_or_default();
+        let (name, alias) = path.split_at(path.find('.').unwrap_or(path.len()));
+        let configuration = Term::Name(identity(self.config, name) + alias).at(&value.span);
+        match bare(value).map(|it| it.term) {
+            Ok(Term::Index(_, key)) => self.expression(&Term::Index(configuration.into(), key).at(&value.span)),
+            _ => configuration,
+        }
+    }
+
+    /// A module inherits a default configuration under its own name, whatever else it is passed.
+    fn passed_providers(&mut self, passed: &Expr) -> Expr {
+        let entry = |(name, provider): (Expr, Expr)| {
+            let (name, provider) = (provider_path(&name)?, self.provider(&provider));
+            let is_inherited = provider.to_string().rsplit('/').next() == Some(&name) && !name.contains('.');
+            (!is_inherited).then_some((name, provider))
+        };
+        object(Vec::from_iter(passed.clone().entries().into_iter().filter_map(entry)), &passed.span)
+    }
+}

@@ -1,0 +1,139 @@
+//! Lists of objects. Blocks, `dynamic` blocks, conditionals, loops and `concat` can all make the same one.
+
+use super::expressions::fused;
+use super::{Normalizer, settled};
+use crate::hcl::Span;
+use crate::hcl::tree::{Comparison, Expr, For, Logic, Operator, Term};
+use crate::input::typing::ValueType;
+
+/// A stretch of the list, which is there if all its conditions hold.
+struct Segment {
+    conditions: Vec<Expr>,
+    items: Items,
+}
+
+enum Items {
+    One(Expr),
+    Loop(For),
+    /// A value that is not taken apart.
+    Whole(Expr),
+}
+
+impl Normalizer<'_> {
+    /// `item` is the type of the objects.
+    pub(super) fn objects(&mut self, list: Expr, item: &ValueType, are_blocks: bool) -> Expr {
+        let span = &list.span.clone();
+        // As an attribute, no objects are not the same as null.
+        let (given, list) = match list.term {
+            Term::Conditional(parts) if parts[2].is_null() && !are_blocks => {
+                let [condition, list, _] = *parts;
+                (Some(self.condition(condition)), list)
+            }
+            term => (None, term.at(span)),
+        };
+        let mut segments = Vec::new();
+        self.segments(list, &[], &mut segments);
+        let known = given.clone().unwrap_or_default();
+        let form = |segment| self.segment_form(segment, &known, item, are_blocks, span);
+        let mut forms = Vec::from_iter(segments.into_iter().map(form));
+        let list = match &forms[..] {
+            [only] if only.arguments_of("all").is_some() => forms.remove(0).children()[0].clone(),
+            _ => Term::List(forms).at(span),
+        };
+        match given {
+            Some(conditions) => Expr::call("null_unless", [conditions, vec![list]].concat(), span),
+            None => list,
+        }
+    }
+
+    fn segments(&mut self, list: Expr, conditions: &[Expr], found: &mut Vec<Segment>) {
+        let (span, mut add) =
+            (&list.span.clone(), |items| found.push(Segment { conditions: conditions.to_vec(), items }));
+        if let Some((condition, list)) = self.optional(&list) {
+            return self.segments(list, &[conditions, &condition].concat(), found);
+        }
+        match list.term {
+            Term::List(items) => items.into_iter().for_each(|item| add(Items::One(item))),
+            Term::Call(call) if call.name == "concat" && !call.expands => {
+                call.arguments.into_iter().for_each(|part| self.segments(part, conditions, found));
+            }
+            Term::For(each) if each.key.is_none() => self.loop_segments(*each, conditions, found, span),
+            term => add(Items::Whole(term.at(span))),
+        }
+    }
+
+    fn loop_segments(&mut self, each: For, conditions: &[Expr], found: &mut Vec<Segment>, span: &Span) {
+        // A conditional gives the items of its list one type.
+        let keeps_types = |(_, list): &(_, Expr)| !matches!(&list.term, Term::List(items) if items.len() > 1);
+        if let Some((condition, collection)) = self.optional(&each.collection).filter(keeps_types) {
+            return self.loop_segments(For { collection, ..each }, &[conditions, &condition].concat(), found, span);
+        }
+        let (Term::List(items), None) = (&each.collection.term, &each.condition) else {
+            return found.push(Segment { conditions: conditions.to_vec(), items: Items::Loop(fused(each)) });
+        };
+        for (at, item) in items.iter().enumerate() {
+            let key = each.key_name.clone().map(|name| (name, Term::Number(at.to_string()).at(span)));
+            let names = key.into_iter().chain([(each.value_name.clone(), item.clone())]);
+            let object = self.within(names, |this| this.expression(&each.value));
+            found.push(Segment { conditions: conditions.to_vec(), items: Items::One(object) });
+        }
+    }
+
+    /// The conditions and the collection of `condition ? collection : []`.
+    fn optional(&mut self, list: &Expr) -> Option<(Vec<Expr>, Expr)> {
+        let Term::Conditional(parts) = &list.term else { return None };
+        let is_empty = |it: &Expr| matches!(it.term, Term::List(_) | Term::Object(_)) && it.children().is_empty();
+        let (condition, collection) = match &**parts {
+            [condition, then, otherwise] if is_empty(otherwise) => (condition.clone(), then),
+            [condition, then, otherwise] if is_empty(then) => (self.negated(condition.clone()), otherwise),
+            _ => return None,
+        };
+        Some((self.condition(condition), collection.clone()))
+    }
+
+    /// What must all hold.
+    fn condition(&mut self, condition: Expr) -> Vec<Expr> {
+        let counted = match &condition.term {
+            Term::Binary(length, Operator::Comparison(Comparison::Greater), zero) if zero.to_string() == "0" => {
+                length.arguments_of("length").and_then(|arguments| self.optional(arguments.first()?))
+            }
+            _ => None,
+        };
+        let (first, second) = match (counted, condition.term) {
+            (Some((conditions, Expr { term: Term::List(items), .. })), _) if !items.is_empty() => return conditions,
+            (_, Term::Binary(first, Operator::Logic(Logic::And), second)) => (*first, *second),
+            (_, Term::Conditional(parts)) if matches!(parts[2].term, Term::Bool(false)) => {
+                (parts[0].clone(), parts[1].clone())
+            }
+            (_, term) => return vec![self.converted(term.at(&condition.span), &ValueType::Bool)],
+        };
+        [self.condition(first), self.condition(second)].concat()
+    }
+
+    /// `known` are conditions that hold already.
+    fn segment_form(
+        &mut self,
+        segment: Segment,
+        known: &[Expr],
+        item: &ValueType,
+        are_blocks: bool,
+        span: &Span,
+    ) -> Expr {
+        let Segment { mut conditions, items } = segment;
+        let mut implied = Vec::from_iter(known.iter().map(|it| settled(it).to_string()));
+        let mut object = |object: Expr| match object.term {
+            Term::Object(entries) => self.attributes(entries, item, are_blocks).at(&object.span),
+            term => self.converted(term.at(&object.span), item),
+        };
+        let form = match items {
+            Items::One(one) => object(one),
+            Items::Loop(each) => {
+                implied.push(settled(&each.collection.has_items()).to_string());
+                Expr::call("all", [Term::For(For { value: object(each.value), ..each }.into()).at(span)], span)
+            }
+            Items::Whole(whole) => Expr::call("all", [whole], span),
+        };
+        conditions.retain(|condition| !implied.contains(&settled(condition).to_string()));
+        if conditions.is_empty() { form } else { Expr::call("only_if", [conditions, vec![form]].concat(), span) }
+    }
+}

@@ -1,0 +1,97 @@
+//! Finds where two normal forms differ, and words it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::normal::FILES;
+use super::session::Session;
+use crate::hcl::Role;
+use crate::hcl::tree::{Expr, Term};
+use crate::support::note::Location;
+
+/// How much of an expression a message shows.
+pub const SHOWN: usize = 200;
+
+pub struct Comparison<'s, 'a> {
+    pub session: &'s mut Session<'a>,
+    /// Those of the two blocks.
+    pub places: [Location; 2],
+    pub role: Role,
+}
+
+impl Comparison<'_, '_> {
+    /// Reports the innermost arguments that differ.
+    pub fn values(&mut self, path: &str, before: Option<&Expr>, after: Option<&Expr>) {
+        let texts = [before, after].map(|value| value.map(Expr::to_string));
+        if texts[0] == texts[1] {
+            return;
+        }
+        match (before.map(|it| &it.term), after.map(|it| &it.term)) {
+            (Some(Term::Object(first)), Some(Term::Object(second)))
+                if [first, second].iter().all(|it| has_names(it)) =>
+            {
+                let [first, second] = [first, second]
+                    .map(|all| BTreeMap::from_iter(all.iter().filter_map(|(key, it)| Some((key.text()?, it)))));
+                for name in BTreeSet::from_iter(first.keys().chain(second.keys())) {
+                    self.values(&format!("{path}.{name}"), first.get(name).copied(), second.get(name).copied());
+                }
+            }
+            (Some(Term::List(first)), Some(Term::List(second))) if first.len() == second.len() && !is_files(first) => {
+                for (at, (before, after)) in first.iter().zip(second).enumerate() {
+                    self.values(&format!("{path}[{at}]"), Some(before), Some(after));
+                }
+            }
+            _ => self.report(path, before, texts),
+        }
+    }
+
+    fn report(&mut self, path: &str, before: Option<&Expr>, texts: [Option<String>; 2]) {
+        let is_prose = match (self.role, path.rsplit('.').next().unwrap_or_default()) {
+            (Role::Variable | Role::Output, "description" | "deprecated") => path.matches('.').count() == 2,
+            (Role::Settings, name) => name == "required_version",
+            (_, name) => {
+                name == "error_message" && ["condition", "validation", "assert"].iter().any(|it| path.contains(it))
+            }
+        };
+        let message = match &texts {
+            [Some(before), Some(after)] if without_digests(before) == without_digests(after) => {
+                "leads to other files".to_owned()
+            }
+            [Some(before), Some(after)] => {
+                let [before, after] = excerpts([before, after].map(|text| without_digests(text)));
+                format!("was `{before}`, and is `{after}`")
+            }
+            [Some(before), None] => format!("was `{:.SHOWN$}`, and is not set", without_digests(before)),
+            [None, after] => {
+                format!("was not set, and is `{:.SHOWN$}`", without_digests(after.as_deref().unwrap_or_default()))
+            }
+        };
+        let place = before.map_or(self.places[0].clone(), |it| it.span.location());
+        self.session.report([place, self.places[1].clone()], !is_prose, format!("{path} {message}"));
+    }
+}
+
+fn has_names(entries: &[(Expr, Expr)]) -> bool {
+    entries.iter().all(|(key, _)| key.text().is_some())
+}
+
+fn is_files(items: &[Expr]) -> bool {
+    matches!(items.first().map(|it| &it.term), Some(Term::Name(name)) if name.starts_with(FILES))
+}
+
+/// With nothing but a mark for each path.
+fn without_digests(text: &str) -> String {
+    let mut pieces = text.split(FILES);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| text + "PATH" + &piece[piece.find([',', ']']).unwrap_or(0)..])
+}
+
+/// From shortly before the first character in which they differ.
+fn excerpts(texts: [String; 2]) -> [String; 2] {
+    let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(first, second)| first == second).count();
+    let skipped = shared.saturating_sub(SHOWN / 2);
+    texts.map(|text| {
+        let (mut rest, start) = (text.chars().skip(skipped), if skipped > 0 { "…" } else { "" });
+        let shown: String = rest.by_ref().take(SHOWN).collect();
+        format!("{start}{shown}{}", if rest.next().is_some() { "…" } else { "" })
+    })
+}

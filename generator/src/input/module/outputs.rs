@@ -1,0 +1,102 @@
+//! The types of a module's outputs.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::interface::Interface;
+use crate::hcl::files::{self, Dialect};
+use crate::hcl::tree::Expr;
+use crate::hcl::{self, Configuration, Item, Role, Span};
+use crate::input::typing::{SavedSchema, Schemas, Typing, ValueType};
+use crate::model::module_source::ModuleSource;
+use crate::support::error::Error;
+use crate::support::workers::on_workers;
+
+/// An output may be a whole resource, with thousands of nested blocks. What lies past these is dynamic.
+const MAX_LEVELS: usize = 8;
+const MAX_ATTRIBUTES: usize = 1_000;
+
+impl Interface {
+    /// Like [`read`](Self::read), and with `schemas` the outputs have their types.
+    pub fn read_typed(folder: &Path, schemas: Option<&[SavedSchema]>) -> Result<Self, Error> {
+        let mut interface = Self::read(folder)?;
+        let Some(schemas) = schemas else { return Ok(interface) };
+        on_workers(|| {
+            let schemas = Schemas::new(schemas.iter().cloned());
+            let types = OutputTypes::new(&schemas).of_folder(folder);
+            for (name, output) in &mut interface.outputs {
+                let mut room = MAX_ATTRIBUTES;
+                let constraint = constraint(&types.at(Some(name)), MAX_LEVELS, &mut room);
+                output.inferred_type = Some(constraint).filter(|it| it != "any" && output.constraint.is_none());
+            }
+            Ok(interface)
+        })
+    }
+}
+
+/// Works out each folder once.
+pub struct OutputTypes<'a> {
+    schemas: &'a Schemas,
+    folders: RefCell<HashMap<PathBuf, ValueType>>,
+}
+
+impl<'a> OutputTypes<'a> {
+    pub fn new(schemas: &'a Schemas) -> Self {
+        Self { schemas, folders: RefCell::default() }
+    }
+
+    /// An object with an attribute for each output, or any value if the files are no one configuration.
+    pub fn of_folder(&self, folder: &Path) -> ValueType {
+        let Ok(folder) = folder.canonicalize() else { return ValueType::Any };
+        if let Some(known) = self.folders.borrow().get(&folder) {
+            return known.clone();
+        }
+        // What a module that calls itself meets.
+        self.folders.borrow_mut().insert(folder.clone(), ValueType::Any);
+        let files = files::in_folder(&folder, Dialect::Either).unwrap_or_default();
+        let Ok(config) = Configuration::read(&files, |_| true) else { return ValueType::Any };
+        let called =
+            |item: &Item| match item.block.body.get("source").and_then(Expr::text).and_then(ModuleSource::folder) {
+                Some(source) => self.of_folder(&folder.join(source)),
+                None => ValueType::Any,
+            };
+        let typing = Typing::new(&config, self.schemas, &called);
+        let outputs = config.items.iter().filter(|item| item.role == Role::Output);
+        let ty = ValueType::object(outputs.map(|output| (output.name().to_owned(), typing.declared(output))));
+        self.folders.borrow_mut().insert(folder.clone(), ty.clone());
+        ty
+    }
+}
+
+/// As a variable would declare it. `room` is the number of attributes that may still be named.
+fn constraint(ty: &ValueType, levels: usize, room: &mut usize) -> String {
+    let mut of_items = |word: &str| format!("{word}({})", constraint(&ty.item(), levels - 1, room));
+    match ty {
+        ValueType::String => "string".to_owned(),
+        ValueType::Number => "number".to_owned(),
+        ValueType::Bool => "bool".to_owned(),
+        // A list is indexed otherwise than a set, so Rust must know which it is.
+        ValueType::Any | ValueType::Null | ValueType::Sequence(_) => "any".to_owned(),
+        _ if levels == 0 => "any".to_owned(),
+        ValueType::List(_) | ValueType::Tuple(_) => of_items("list"),
+        ValueType::Set(_) => of_items("set"),
+        ValueType::Object(attributes) if attributes.is_empty() || !attributes.keys().all(|name| is_bare(name)) => {
+            of_items("map")
+        }
+        ValueType::Map(_) => of_items("map"),
+        ValueType::Object(attributes) if attributes.len() > *room => "any".to_owned(),
+        ValueType::Object(attributes) => {
+            *room -= attributes.len();
+            let attributes =
+                attributes.iter().map(|(name, it)| format!("{name} = {}", constraint(&it.ty, levels - 1, room)));
+            format!("object({{ {} }})", Vec::from_iter(attributes).join(", "))
+        }
+    }
+}
+
+/// Whether it can be a key in an object's type. A first `for` would open a loop.
+fn is_bare(name: &str) -> bool {
+    let read = hcl::expression(&Span::of_file(&"name".into(), name.to_owned()));
+    name != "for" && !name.contains('.') && read.is_ok_and(|it| it.dotted().as_deref() == Some(name))
+}

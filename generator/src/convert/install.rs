@@ -10,6 +10,7 @@ use super::input::installed_version;
 use super::lock_file::LockFile;
 use super::mirror::Mirror;
 use super::mirror::reach::called_folder;
+use super::paths::tidy;
 use crate::generate::crate_name;
 use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
@@ -83,7 +84,7 @@ impl Installer<'_> {
                             .extend(mirror.is_in_files(&copy).then(|| (index, format!("./{}", with_slashes(&folder)))));
                         Some((
                             copy.to_string_lossy().into_owned(),
-                            ModuleSource::new(format!("./{}", with_slashes(&folder)), None),
+                            ModuleSource::new(format!("./{}", with_slashes(&tidy(&mirror.input().join(folder)))), None),
                         ))
                     }
                     // To `add` it would be a local module, but the engine makes a copy of it.

@@ -11,11 +11,15 @@ fn converting(files: &[(&str, &[u8])]) -> (Sandbox, Outcome) {
     (sandbox, outcome)
 }
 
+fn sources(sandbox: &Sandbox) -> String {
+    sandbox.tree("out/src").into_values().map(|text| String::from_utf8(text).unwrap()).collect()
+}
+
 #[track_caller]
 fn program(hcl: &str) -> String {
     let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
     outcome.succeeds();
-    sandbox.read("out/src/main.rs")
+    sources(&sandbox)
 }
 
 /// Whatever rustfmt, if there is one, did to the lines.
@@ -50,18 +54,29 @@ variable "copies" {
 }
 # The last word.
 "#;
-    let expected = r#"use terrabind::builtin::resource::TerraformData;
-use terrabind::prelude::*;
+    let expected = r#"mod resources;
+
+use terrabind::Stack;
 
 fn main() -> terrabind::Result<()> {
     let mut stack = Stack::new("out");
 
+    resources::declare(&mut stack);
+
+    stack.synth("terraform.out")
+}
+//! From main.tf.
+
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+
+pub fn declare(stack: &mut Stack) {
     let copies = stack.variable::<Number>("copies", |v| v);
 
     let type_ = stack.local("type", "a # b");
 
     // Left at the end.
-    let marker = TerraformData::count(&mut stack, "marker", &copies, |t, index| {
+    let marker = TerraformData::count(stack, "marker", &copies, |t, index| {
         t
             // What it holds.
             // Trailing.
@@ -74,7 +89,6 @@ fn main() -> terrabind::Result<()> {
     stack.output("id", marker.get(0).id());
 
     // The last word.
-    stack.synth("terraform.out")
 }
 "#;
     assert_eq!(program(hcl), expected);
@@ -93,6 +107,9 @@ fn expressions_become_typed() {
         ("[for name in var.names : name if name != \"\"]", r#"names.filter(|name| name.ne(""))"#),
         ("{ for at, name in var.names : name => at }", "names.enumerate().to_map(|at, name| (name, at))"),
         ("[for rule in var.any : rule]", "any.entries().to_list(|_, rule| rule)"),
+        ("[for rule in var.any[*] : rule.a]", r#"any.splat().to_list(|rule| rule.attribute::<Dynamic>("a"))"#),
+        ("[for key, _ in toset(var.names) : key]", "toset(&names).entries().to_list(|key, _| key)"),
+        ("try(toset(var.names)[0], 1)", "try_(list![value!(toset(&names)).get(0), 1])"),
         ("concat(var.names, var.any)", "concat(list![names, any.cast::<Vec<String>>()])"),
         ("{ a = 1, (\"a\") = \"last\", b = true }", r#"value!({ "a": "last", "b": true })"#),
         ("\"{$${${var.text}}\"", r#"template!("{{${{{text}}}")"#),
@@ -121,7 +138,7 @@ fn rustfmt_is_spared_what_would_take_it_minutes() {
 fn a_backend_without_a_type_is_chained_like_the_others() {
     let (sandbox, outcome) = converting(&[("main.tf", b"terraform {\n  backend \"oss\" { bucket = \"state\" }\n}")]);
     outcome.succeeds();
-    assert_has(&sandbox.read("out/src/main.rs"), r#"backend::Other::new("oss").setting("bucket", "state")"#);
+    assert_has(&sources(&sandbox), r#"backend::Other::new("oss").setting("bucket", "state")"#);
 }
 
 #[test]
@@ -133,7 +150,7 @@ fn what_has_no_typed_form_is_listed() {
         .says("raw: in/main.tf:2: `newer(..)`")
         .says("raw: in/main.tf:3: `terraform.applying`")
         .says("2 left raw");
-    assert_has(&sandbox.read("out/src/main.rs"), r#"|x| terrabind::raw_call::<Dynamic>("newer", list![x])"#);
+    assert_has(&sources(&sandbox), r#"|x| terrabind::raw_call::<Dynamic>("newer", list![x])"#);
 }
 
 #[test]
@@ -174,11 +191,7 @@ fn a_mistake_is_named_with_its_place_and_nothing_is_written() {
         ("main.tf", "locals { a = each.key }", ":1: `each.key` is not declared here"),
         ("main.tf", "variable \"a\" {}\nvariable \"a\" {}", ":2: `var.a` is already declared at in/main.tf:1"),
         ("main.tf", "variable \"a\" {\n  secret = true\n}", ":2: `secret` in `variable` is unknown"),
-        (
-            "main.tf",
-            "terraform {\n  encryption {}\n}",
-            ":2: `encryption` in `terraform` is unknown, or cannot be converted",
-        ),
+        ("main.tf", "terraform {\n  encrypted {}\n}", ":2: `encrypted` in `terraform` is unknown"),
         ("main.tf", "resources {}", ":1: `resources` is no top-level block. Did you mean `resource`?"),
         ("main.tf", "module \"a\" {\n  source = \"./gone\"\n}", ":1: there is no folder ./gone"),
         ("main.tf", "variable \"a\" { default = upper(\"a\") }", ":1: a constant cannot call a function"),
@@ -210,23 +223,195 @@ fn files_as_people_save_them_give_the_same_program() {
     for saved in [windows.as_bytes(), &utf16] {
         let (sandbox, outcome) = converting(&[("main.tf", saved)]);
         outcome.succeeds().says("CRLF");
-        assert_eq!(sandbox.read("out/src/main.rs"), program(clean));
+        assert_eq!(sources(&sandbox), program(clean));
     }
     assert!(program(clean).contains("\"one\ntwo\n\""));
 }
 
 #[test]
-fn named_files_come_along_and_the_rest_is_listed() {
+fn the_folder_is_mirrored_without_state_and_secrets_are_pointed_out() {
+    let state = br#"{ "version": 4, "serial": 1, "lineage": "a" }"#;
     let (sandbox, outcome) = converting(&[
-        ("main.tf", br#"locals { script = file("${path.module}/scripts/boot.sh") }"#),
+        ("main.tf", b"locals { a = 1 }"),
         ("scripts/boot.sh", b"true"),
         ("prod.auto.tfvars", b""),
-        ("notes.txt", b""),
+        ("deploy", b"-----BEGIN RSA PRIVATE KEY-----"),
         ("terraform.tfstate", b"{}"),
+        ("old/kept.json", state),
+        ("terraform.tfstate.d/staging/terraform.tfstate", state),
+        ("saved", b"PK\x03\x04..........................tfplan"),
+        (".git/config", b""),
+        (".terraform/environment", b"staging"),
+        (".terraform/terraform.tfstate", b"{}"),
+        (".terraform.lock.hcl", b"# Locked."),
     ]);
-    outcome.succeeds().says("no string names them: notes.txt").says("in/terraform.tfstate: state is never copied");
-    assert_eq!(Vec::from_iter(sandbox.tree("out/files").into_keys()), ["prod.auto.tfvars", "scripts/boot.sh"]);
-    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.copy_files("files");"#);
+    let outcome =
+        outcome.succeeds().says("in/deploy: it may hold secrets").says("in/prod.auto.tfvars: it may hold secrets");
+    let outcome = outcome.says("in/old/kept.json: state is never copied. Move it to out/terraform.out/old/kept.json");
+    outcome.says("in/saved: state is never").says("the workspace \"staging\"").says("It is not verified");
+    assert_eq!(
+        Vec::from_iter(sandbox.tree("out/files").into_keys()),
+        ["deploy", "prod.auto.tfvars", "scripts/boot.sh"]
+    );
+    assert_eq!(
+        Vec::from_iter(sandbox.tree("out/terraform.out").into_keys()),
+        [".terraform.lock.hcl", ".terraform/environment"]
+    );
+    assert_has(&sources(&sandbox), r#"stack.mirror("files");"#);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_keeps_its_mode() {
+    use std::fs::{Permissions, set_permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    sandbox.write("in/main.tf", "");
+    for (name, mode) in [("key", 0o400), ("run", 0o555)] {
+        sandbox.write(&format!("in/{name}"), "");
+        set_permissions(sandbox.path(&format!("in/{name}")), Permissions::from_mode(mode)).unwrap();
+    }
+    std::os::unix::fs::symlink(".", sandbox.path("in/circle")).unwrap();
+    sandbox.run("convert in --out out").succeeds().says("in/circle: this is no file");
+    let mode = |name: &str| sandbox.path(&format!("out/files/{name}")).metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!([mode("key"), mode("run")], [0o400, 0o555]);
+}
+
+#[test]
+fn a_path_that_leaves_the_input_keeps_its_text_or_else_its_target() {
+    let sandbox = Sandbox::new();
+    ["all/live/near.txt", "all/far.txt", "all/kept.zip", "all/live/net/terraform.tfstate"]
+        .iter()
+        .for_each(|it| sandbox.write(it, ""));
+    let hcl = r#"
+locals { texts = [file("../near.txt"), file("${path.module}/../../far.txt")] }
+resource "terraform_data" "stored" { input = "../../kept.zip" }
+data "terraform_remote_state" "net" {
+  backend = "local"
+  config  = { path = "../net/terraform.tfstate" }
+}"#;
+    sandbox.write("all/live/in/main.tf", hcl);
+    sandbox.run("convert all/live/in --out out").succeeds().says("main.tf:3: ../../kept.zip now leads to kept.zip");
+    let program = sources(&sandbox);
+    assert_has(&program, r#"list![file("../near.txt"), file("../outside/far.txt")]"#);
+    assert_has(&program, r#""../../all/live/net/terraform.tfstate""#);
+    assert!(sandbox.path("out/near.txt").exists());
+    assert_eq!(Vec::from_iter(sandbox.tree("out/outside").into_keys()), ["far.txt"]);
+}
+
+#[test]
+fn each_file_is_a_module_that_takes_what_it_reads() {
+    let (sandbox, outcome) = converting(&[
+        ("main.tf", b"resource \"terraform_data\" \"web\" { input = local.name }\n# Last in main.\n"),
+        ("10-locals.tf", b"locals {\n  name = var.size\n  id = terraform_data.web.id\n}"),
+        ("variables.tf", b"variable \"size\" { type = number }\nvariable \"unused\" {}"),
+        ("types.tf", b"output \"id\" { value = [local.id, -var.size] }"),
+    ]);
+    outcome.succeeds();
+    let calls = "let variables = variables::declare(&mut stack);
+        let locals = locals::locals::declare(&mut stack, &variables);
+        let resources = resources::declare(&mut stack, &locals);
+        let locals_locals = locals::locals_locals::declare(&mut stack, &resources);
+        types_tf::declare(&mut stack, &variables, &locals_locals);";
+    assert_has(&sandbox.read("out/src/main.rs"), calls);
+    let module = sandbox.read("out/src/resources.rs");
+    assert_has(&module, "pub struct Resources { pub web: TerraformData, }");
+    assert_has(&module, "pub fn declare(stack: &mut Stack, Locals { name }: &Locals) -> Resources {");
+    assert_has(&module, "|t| t.input(name)); // Last in main. Resources { web }");
+}
+
+#[test]
+fn no_function_grows_with_the_configuration() {
+    let resource =
+        |at: usize| format!("resource \"terraform_data\" \"r{at}\" {{ input = terraform_data.r{}.id }}\n", at - 1);
+    let [even, odd] = [2, 1].map(|first| (first..600).step_by(2).map(resource).collect::<String>());
+    let (sandbox, outcome) = converting(&[
+        ("first.tf", b"resource \"terraform_data\" \"r0\" {}"),
+        ("even.tf", even.as_bytes()),
+        ("odd.tf", odd.as_bytes()),
+    ]);
+    outcome.succeeds();
+    let counts =
+        sandbox.tree("out/src").into_values().map(|it| String::from_utf8(it).unwrap().matches("Data::new").count());
+    let counts = Vec::from_iter(counts);
+    assert!(
+        counts.len() < 25 && counts.iter().all(|count| *count <= 70) && counts.iter().sum::<usize>() == 600,
+        "{counts:?}"
+    );
+}
+
+#[test]
+fn an_object_keeps_its_type_wherever_it_is_read() {
+    let program = program(
+        r#"
+variable "subnets" { type = map(object({ cidr = string, zone = optional(string) })) }
+variable "spare" { type = map(object({ cidr = string, zone = optional(string, "a") })) }
+locals {
+  named  = [for name, subnet in merge(var.subnets, var.spare) : merge(subnet, { name = name, size = 1 })]
+  pairs  = flatten([for subnet in local.named : [for at in [1] : { at = at, subnet = subnet }]])
+  unread = { a = 1, b = "b" }
+}
+output "all" { value = [for it in local.pairs : "${it.subnet.cidr}${lookup(it.subnet, "name", "")}${it.at}"] }"#,
+    );
+    assert!(!program.contains("attribute"), "{program}");
+    assert_has(&program, r#"stack.local("unread", value!({ "a": 1, "b": "b" }));"#);
+}
+
+#[test]
+fn what_has_no_setter_is_written_by_a_listed_override() {
+    let hcl = r#"
+variable "none" { type = tuple([]) }
+resource "terraform_data" "a" {
+  output     = var.none == [] ? null : 1
+  depends_on = [var.none]
+}
+import {
+  for_each = ["a"]
+  to       = module.far.terraform_data.b[each.key]
+  id       = each.value
+}
+module "far" { source = "./${var.none}" }"#;
+    let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
+    outcome.succeeds().says("5 left raw");
+    for code in [
+        r#"stack.override_element(&none, "type", terrabind::raw_hcl::<Dynamic>("tuple([])"));"#,
+        r#".override_argument("output","#,
+        r#"stack.override_element(&a, "depends_on", ["var.none"]);"#,
+        r#"stack.override_path("import[0]","#,
+        r#"stack.override_element(&far, "source", template!("./{none}"));"#,
+    ] {
+        assert_has(&sources(&sandbox), code);
+    }
+}
+
+#[test]
+fn a_null_for_a_module_is_not_left_out_and_its_outputs_are_typed() {
+    let module = r#"
+variable "disk" {
+  type    = object({ size = number })
+  default = { size = 1 }
+}
+variable "free" {}
+resource "terraform_data" "all" { count = 2 }
+output "disk" { value = merge(var.disk, { ids = terraform_data.all[*].id }) }
+output "either" { value = var.free ? toset(["a"]) : ["b"] }
+output "free" { value = var.free }
+output "sizes" { value = { for id in terraform_data.all[*].id : id => try(var.disk.size, null) } }"#;
+    let main = b"module \"m\" {\n  source = \"./m\"\n  disk = null\n  free = 1\n}";
+    let (sandbox, outcome) = converting(&[("main.tf", main), ("m/main.tf", module.as_bytes())]);
+    outcome.succeeds();
+    assert_has(&sources(&sandbox), ".disk(whole(value!(null)))");
+    let getters = [
+        "fn ids(&self) -> rt::List<rt::Token<String>>",
+        "fn sizes(&self) -> rt::Map<rt::Token<rt::Number>>",
+        "fn either(&self) -> rt::Token<rt::Dynamic>",
+        "fn free(&self) -> rt::Token<rt::Dynamic>",
+    ];
+    getters.iter().for_each(|getter| assert_has(&sandbox.read("out/generated/m/src/module.rs"), getter));
+
+    sandbox.at("out", "add ./files/m --typed-outputs=false").succeeds();
+    assert_has(&sandbox.read("out/generated/m/src/module.rs"), "fn sizes(&self) -> rt::Token<rt::Dynamic>");
 }
 
 #[test]
@@ -240,7 +425,7 @@ fn only_a_relative_state_path_is_said_to_move() {
         let hcl = format!("terraform {{\n  backend \"local\" {{\n    path = {path:?}\n  }}\n}}\n");
         let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
         assert_eq!(outcome.message.contains("a relative path of the state"), moves, "{path}");
-        assert_has(&sandbox.read("out/src/main.rs"), &format!("Local::new().path({path:?})"));
+        assert_has(&sources(&sandbox), &format!("Local::new().path({path:?})"));
     }
 }
 
@@ -251,7 +436,7 @@ fn an_override_file_replaces_the_terraform_settings_that_it_has() {
         ("a_override.tf", b"terraform {\n  required_version = \">= 1.5\"\n  cloud {}\n}"),
     ]);
     assert!(!outcome.succeeds().message.contains("path of the state"));
-    let program = sandbox.read("out/src/main.rs");
+    let program = sources(&sandbox);
     assert_has(&program, r#"stack.required_version(">= 1.5");"#);
     assert!(program.contains("Cloud::new()") && !program.contains("Local"), "{program}");
 }
@@ -266,7 +451,7 @@ fn constraints_on_a_provider_add_up_unless_they_override() {
         ("override.tf", required("0.9").as_bytes()),
         ("a.tf", b"provider \"terraform\" {}"),
     ]);
-    assert_has(&sandbox.read("out/src/main.rs"), r#"("0.9");"#);
+    assert_has(&sources(&sandbox), r#"("0.9");"#);
 }
 
 #[test]
@@ -299,14 +484,14 @@ variable "timeouts" {
 variable "zones" { default = true ? [for at in [1, 2] : "zone-${at}"] : [] }"#;
     let (sandbox, outcome) = converting(&[("main.tf", hcl.as_bytes())]);
     outcome.succeeds().says("main.tf:13: a conditional gave this default a type");
-    let program = sandbox.read("out/src/main.rs");
+    let program = sources(&sandbox);
     assert_has(
         &program,
         r#"v.description("In seconds.").default(value!({ "long": [// An hour.
         3600], })).sensitive(false)"#,
     );
     assert_has(&program, r#"["zone-1", "zone-2"]"#);
-    assert_has(&sandbox.read("out/src/types.rs"), "short: Number = 300,");
+    assert_has(&sources(&sandbox), "short: Number = 300,");
 }
 
 #[cfg(unix)]
@@ -322,7 +507,7 @@ fn the_engine_decides_whether_tofu_files_count() {
         std::fs::set_permissions(sandbox.path("engine"), PermissionsExt::from_mode(0o755)).unwrap();
         let outcome = sandbox.run("convert in --out out --engine ./engine");
         assert_eq!(outcome.succeeds().message.contains("in/main.tofu: only OpenTofu reads this file"), is_listed);
-        assert_has(&sandbox.read("out/src/main.rs"), &format!(r#"stack.local("a", {value})"#));
+        assert_has(&sources(&sandbox), &format!(r#"stack.local("a", {value})"#));
     }
 }
 
@@ -330,7 +515,7 @@ fn the_engine_decides_whether_tofu_files_count() {
 fn only_a_comment_may_hold_bytes_that_are_no_text() {
     let (sandbox, outcome) = converting(&[("main.tf", b"# Gr\xf6\xdfe\nlocals { a = 1 /* \xff */ }")]);
     outcome.succeeds();
-    assert_has(&sandbox.read("out/src/main.rs"), r#"stack.local("a", 1)"#);
+    assert_has(&sources(&sandbox), r#"stack.local("a", 1)"#);
 
     let (_, outcome) = converting(&[("main.tf", b"# Gr\xf6\xdfe\nlocals { a = \"\xf6\" }")]);
     outcome.exits(1).says("in/main.tf:2:15: this is not valid UTF-8");

@@ -19,4 +19,5 @@ mod rules;
 mod snapshots;
 mod support;
 mod team;
+mod verify;
 mod writing;

@@ -1,8 +1,10 @@
 //! Round trips: the engine must see no difference between a configuration and the program made from it.
 
-use std::fs;
+mod random;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use terrabind_e2e::{Cluster, Engine, Project, cargo_settings, output_of, repository};
@@ -34,25 +36,38 @@ impl Trip {
     /// Converts, builds without warnings, checks the formatting, and synthesizes.
     fn new(original: Project, fixture: &str) -> Self {
         copy_folder(&repository("e2e/tests/engines/convert").join(fixture), &original.path());
+        Self::from(original, "", fixture)
+    }
+
+    /// Likewise, for what is in the `folder` of the `original`. It also verifies.
+    fn from(original: Project, folder: &str, fixture: &str) -> Self {
         let engine = terrabind_engine::Engine::new(&original.environment()[std::ffi::OsStr::new("TERRABIND_ENGINE")]);
         let environment = original.environment().iter();
         let engine = environment.fold(engine.unwrap().isolated(), |engine, (name, value)| engine.env(name, value));
 
         let package = original.path().with_file_name(format!("converted-{fixture}-{:?}", original.engine()));
-        let mut conversion = Conversion::new(original.path(), &package);
+        let mut conversion = Conversion::new(original.path().join(folder), &package);
         conversion.engine = Some(engine.clone());
-        // Learning all of kubernetes would take a quarter of a minute on each engine.
-        conversion.facts = fixture != "kubernetes";
+        // Learning takes seconds, so two have the rules.
+        conversion.facts = ["language", "rarities"].contains(&fixture);
         let converted = conversion.run().unwrap_or_else(|error| panic!("{error}"));
         fs::copy(repository("Cargo.lock"), package.join("Cargo.lock")).unwrap();
         // In the shared target folder, cargo would take one project's `generated/random` for another's.
-        for folder in fs::read_dir(package.join("generated")).unwrap() {
+        for folder in fs::read_dir(package.join("generated")).into_iter().flatten() {
             let manifest = folder.unwrap().path().join("Cargo.toml");
             let version = format!("\nversion = \"0.0.0-{fixture}-{:?}\" #", original.engine());
             fs::write(&manifest, fs::read_to_string(&manifest).unwrap().replace("\nversion =", &version)).unwrap();
         }
         output_of(Command::new(env!("CARGO")).args(["run", "--quiet"]).current_dir(&package).envs(cargo_settings()));
         output_of(Command::new("rustfmt").args(["--check", "--edition=2024"]).arg(package.join("src/main.rs")));
+
+        let verification = conversion.verify().unwrap();
+        let mut differences = Vec::from_iter(verification.differences.iter().map(ToString::to_string));
+        // Of its several backends, the last one counts.
+        differences.retain(|it| {
+            fixture != "rarities" || !["terraform.backend", "terraform.cloud"].iter().any(|name| it.contains(name))
+        });
+        assert!(differences.is_empty(), "{}", differences.join("\n"));
 
         let synthesized = engine.in_folder(package.join("terraform.out"));
         synthesized.init(&[]).unwrap();
@@ -78,6 +93,11 @@ impl Trip {
         assert!(changes.is_empty(), "{:#}", json!(changes));
     }
 
+    /// All its sources.
+    fn program(&self) -> String {
+        output_of(Command::new("grep").args(["-rh", ""]).arg(self.package.join("src")))
+    }
+
     fn raw_lines(&self) -> Vec<String> {
         let name = |note: &str| Path::new(note.split(": ").next().unwrap()).file_name().unwrap().display().to_string();
         self.converted.raw.iter().map(|note| name(&note.to_string())).collect()
@@ -90,8 +110,8 @@ fn language(engine: Engine) {
     let trip = Trip::new(original, "language");
     assert_eq!(trip.raw_lines(), ["expressions.tf:15", "expressions.tf:60", "expressions.tf:60", "main.tf:174"]);
 
-    let program = fs::read_to_string(trip.package.join("src/main.rs")).unwrap();
-    assert!(program.contains(r#"s.filename("last").content(&length_)"#), "{program}");
+    let program = trip.program();
+    assert!(program.contains(r#"s.filename("last").content(length_)"#), "{program}");
 
     // Before the apply, the imports, moves and removals are still to be done, and so they show.
     trip.original.folder().init(&[]).unwrap();
@@ -150,7 +170,7 @@ fn deeply_nested_blocks_on_a_cluster() {
     let cluster = Cluster::start();
     for original in Project::on_each_engine() {
         let trip = Trip::new(cluster.connect(original), "kubernetes");
-        let program = fs::read_to_string(trip.package.join("src/main.rs")).unwrap();
+        let program = trip.program();
         assert!(program.contains(".container(|_| container)"), "{program}");
         trip.original.apply();
         trip.assert_no_changes("terraform.tfstate");
@@ -171,4 +191,42 @@ fn what_cannot_be_applied_here_compiles_and_is_valid() {
     let release = &json["resource"]["helm_release"]["web"];
     assert_eq!(release["set"], json!([{ "name": "a", "value": 1 }, { "name": "b", "value": "true" }]));
     assert_eq!(release["lifecycle"]["action_trigger"][0]["actions"], json!(["action.local_command.tell"]));
+}
+
+/// `TERRABIND_SEED` chooses other configurations.
+#[test]
+fn random_configurations() {
+    let seed = env::var("TERRABIND_SEED").map_or(0, |seed| seed.parse::<u64>().unwrap());
+    for (original, seed) in Project::on_each_engine().zip(2 * seed..) {
+        random::Writer::configuration(seed, 70).iter().for_each(|(name, text)| _ = original.write(name, text));
+        original.apply();
+        Trip::from(original, "", "random").assert_no_changes("terraform.tfstate");
+    }
+}
+
+#[test]
+fn paths_mean_what_they_meant_once_the_original_is_gone() {
+    let original = Project::on(Engine::Terraform);
+    copy_folder(&repository("e2e/tests/engines/convert/paths"), &original.path());
+    let root = original.driver().in_folder(original.path().join("live/shop"));
+    root.init(&[]).unwrap();
+    root.run("workspace", &["new", "staging"]).unwrap();
+    root.apply(&[]).unwrap();
+
+    let trip = Trip::from(original, "live/shop", "paths");
+    let (from, to) = (root.path().join("terraform.tfstate.d"), trip.synthesized.path().join("terraform.tfstate.d"));
+    copy_folder(&from, &to);
+    fs::remove_dir_all(trip.original.path()).unwrap();
+    assert!(!trip.synthesized.plan(&[]).unwrap().has_changes);
+    // A module's outputs have their types.
+    assert!(trip.program().contains("upper(app.settings().name())"), "{}", trip.program());
+}
+
+#[test]
+fn what_only_opentofu_has() {
+    let trip = Trip::new(Project::on(Engine::OpenTofu), "opentofu");
+    assert_eq!(trip.raw_lines(), [""; 0]);
+    trip.original.apply();
+    assert!(trip.original.read("terraform.tfstate").contains("encrypted_data"));
+    trip.assert_no_changes("terraform.tfstate");
 }

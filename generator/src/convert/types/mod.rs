@@ -72,6 +72,12 @@ impl Ty {
         if let Self::Map(item) = self { Some(item) } else { None }
     }
 
+    pub fn has_declared(&self) -> bool {
+        self.list_item()
+            .or(self.map_item())
+            .map_or(matches!(self, Self::Object(Object::Declared(_))), Self::has_declared)
+    }
+
     pub fn is_scalar(&self) -> bool {
         matches!(self, Self::String | Self::Number | Self::Bool)
     }

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub use self::functions::instance;
 pub use self::schemas::{SavedSchema, Schemas};
-pub use self::value_type::ValueType;
+pub use self::value_type::{AttributeType, ValueType};
 use crate::hcl::tree::{Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
 use crate::hcl::{Configuration, Constraint, Item, Role};
 use crate::model::Kind;
@@ -102,7 +102,15 @@ impl<'a> Typing<'a> {
                 }
                 None => functions::result(call, call.arguments.iter().map(|it| self.of(it, bound)).collect()),
             },
-            Term::Conditional(parts) => self.of(&parts[1], bound).or(&self.of(&parts[2], bound)),
+            Term::Conditional(parts) => match [&parts[1], &parts[2]].map(|branch| self.of(branch, bound)) {
+                // The engine makes a map of an object that stands beside `{}`.
+                [object @ ValueType::Object(_), empty] | [empty, object @ ValueType::Object(_)]
+                    if empty == ValueType::object([]) =>
+                {
+                    ValueType::Map(object.item().into())
+                }
+                [then, otherwise] => then.or(&otherwise),
+            },
             Term::For(each) => {
                 let names = self.loop_bindings(each, bound);
                 match self.within(bound, names, &each.value) {

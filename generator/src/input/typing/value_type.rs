@@ -33,11 +33,20 @@ pub struct AttributeType {
     pub may_be_absent: bool,
     pub is_block: bool,
     pub is_required: bool,
+    /// Whether it holds one object at most.
+    pub is_single: bool,
 }
 
 impl From<ValueType> for AttributeType {
     fn from(ty: ValueType) -> Self {
-        Self { ty, may_be_absent: false, is_block: false, is_required: false }
+        Self { ty, may_be_absent: false, is_block: false, is_required: false, is_single: false }
+    }
+}
+
+impl AttributeType {
+    /// The type of its one object, or of each of them.
+    pub fn object(&self) -> ValueType {
+        if let ValueType::Object(_) = self.ty { self.ty.clone() } else { self.ty.item() }
     }
 }
 
@@ -65,6 +74,7 @@ impl ValueType {
         let attribute = |member: &Member| AttributeType {
             is_block: member.ty.is_block(),
             is_required: member.is_required(),
+            is_single: member.ty.visible_layers().is_empty(),
             ..Self::of_model(&member.ty, shapes).into()
         };
         Self::Object(Rc::new(members.iter().map(|member| (member.wire_name.clone(), attribute(member))).collect()))
@@ -146,6 +156,12 @@ impl ValueType {
                     (name.clone(), AttributeType { may_be_absent, ..a.ty.or(&b.ty).into() })
                 };
                 Self::Object(Rc::new(first.iter().zip(second.values()).map(both).collect()))
+            }
+            (Self::Object(all), Self::Object(none)) | (Self::Object(none), Self::Object(all)) if none.is_empty() => {
+                let optional = |(name, it): (&String, &AttributeType)| {
+                    (name.clone(), AttributeType { may_be_absent: true, ..it.clone() })
+                };
+                Self::Object(Rc::new(all.iter().map(optional).collect()))
             }
             (Self::Object(_) | Self::Map(_), Self::Object(_) | Self::Map(_)) => Self::Map(item()),
             (Self::List(_) | Self::Tuple(_), Self::List(_) | Self::Tuple(_)) => Self::List(item()),

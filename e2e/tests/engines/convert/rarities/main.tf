@@ -97,3 +97,25 @@ removed {
     destroy = true
   }
 }
+
+terraform {
+  required_providers {
+    random = { source = "hashicorp/random", version = ">= 3.0" }
+    time   = { source = "hashicorp/time", configuration_aliases = [time.other] }
+  }
+}
+
+variable "seven" {
+  type    = tuple([number, number, number, number, number, number, string])
+  default = [1, 2, 3, 4, 5, 6, "7"]
+}
+
+resource "time_static" "passed" {
+  provider   = time.other
+  count      = 0
+  depends_on = [time_static.passed, var.seven]
+}
+
+resource "tls_private_key" "key" {
+  algorithm = var.seven[0] > 0 ? "RSA" : "ECDSA"
+}

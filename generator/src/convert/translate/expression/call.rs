@@ -1,9 +1,9 @@
 //! Function calls.
 
 use super::constraint::declared_type;
-use super::conversion::{argument, as_list, cast, coerce, group, member_value, reference_method, required_argument};
+use super::conversion::{argument, asserted, cast, coerce, group, member_value, reference_method, required_argument};
 use super::path::{attribute, getter, path};
-use super::record::Merger;
+use super::record::{Merger, joined};
 use super::{expression, list_parts};
 use crate::convert::rust::{Code, Style};
 use crate::convert::translate::context::Context;
@@ -108,13 +108,14 @@ fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hi
     let given = one_for_each(call, parameters.len(), parameters.last().is_some_and(|it| it.is_variadic), span)?;
     let mut item = bind(&signature.result, hint).filter(|_| is_generic(&signature.result)).unwrap_or(Ty::Dynamic);
     let (mut arguments, mut deciding) = (Vec::new(), None);
-    let mut merger = (signature.name == "merge" && !call.expands).then(Merger::default);
+    let mut seen =
+        Seen { merger: (signature.name == "merge" && !call.expands).then(Merger::default), items: Vec::new() };
     for (parameter, argument) in parameters.iter().zip(&given) {
         let pattern = whole_pattern(parameter);
         let code = match &mut deciding {
             _ if !is_generic(&pattern) => required_argument(cx, argument, &instance(&pattern, &item)),
             None => {
-                let value = deciding_argument(cx, parameter, argument, &item.guessed(), merger.as_mut())?;
+                let value = deciding_argument(cx, parameter, argument, &item.guessed(), &mut seen)?;
                 item = bind(&pattern, &value.ty).unwrap_or(Ty::Dynamic);
                 deciding = Some((arguments.len(), pattern, value));
                 continue;
@@ -144,10 +145,22 @@ fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hi
         ty => ty.blurred(),
     };
     let value = Value::new(if follows_item { code } else { code.settled() }, ty);
-    Some(match merger {
-        Some(merger) => merger.finish(cx, value, span),
-        None => value,
+    let has_sets = matches!(signature.result, Type::Set(_) | Type::List(_))
+        || seen.items.iter().any(|it| matches!(it, Ty::Set(_)));
+    Some(match (joined(cx, &seen.items, call.name == "coalesce", span).filter(|_| !has_sets), seen.merger) {
+        (Some(item), merger) if merger.is_none() || item.map_item().is_some() => {
+            asserted(cx, value, &instance(&signature.result, &item))
+        }
+        (_, Some(merger)) => merger.finish(cx, value, span),
+        (_, None) => value,
     })
+}
+
+/// What the variadic arguments say of the result, before they are given one type.
+struct Seen {
+    merger: Option<Merger>,
+    /// What `T` is for each.
+    items: Vec<Ty>,
 }
 
 /// A value of exactly the parameter's form. What is untyped is taken to hold `item`s, or what its siblings hold.
@@ -158,7 +171,7 @@ fn deciding_argument(
     parameter: &Parameter,
     argument: &Expr,
     item: &Ty,
-    mut merger: Option<&mut Merger>,
+    seen: &mut Seen,
 ) -> Option<Value> {
     let (pattern, whole) = (&parameter.ty, whole_pattern(parameter));
     let (Term::List(items), true) = (&argument.term, parameter.is_variadic) else {
@@ -170,10 +183,12 @@ fn deciding_argument(
             Some(assert(cx, value, &whole, item))
         };
     };
-    let mut parts = list_parts(cx, items, |cx, it| match &mut merger {
+    let mut parts = list_parts(cx, items, |cx, it| match &mut seen.merger {
         Some(merger) => merger.argument(cx, it, &instance(pattern, item)),
         None => expression(cx, it, &instance(pattern, item)),
     });
+    seen.items
+        .extend(parts.iter().filter(|(_, ty)| *ty != Ty::Null).map(|(_, ty)| bind(pattern, ty).unwrap_or(Ty::Dynamic)));
     for (part, ty) in &mut parts {
         Value { code: part.value, ty: *ty } = ordered(cx, Value::new(part.value.clone(), ty.clone()), pattern)?;
     }
@@ -203,7 +218,7 @@ fn ordered(cx: &mut Context, value: Value, pattern: &Type) -> Option<Value> {
     };
     match given.clone() {
         Ty::Set(_) => None,
-        Ty::Sequence(item) => Some(as_list(cx, value, &if is_spread { item.list().list() } else { item.list() })),
+        Ty::Sequence(item) => Some(asserted(cx, value, &if is_spread { item.list().list() } else { item.list() })),
         _ => Some(value),
     }
 }

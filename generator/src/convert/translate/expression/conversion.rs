@@ -88,9 +88,10 @@ pub fn cast(cx: &mut Context, value: Value, ty: &Ty) -> Value {
     }
 }
 
-/// Says that a value is the list that the engine needs it to be, so that the runtime does not make one of it.
-pub fn as_list(cx: &mut Context, value: Value, ty: &Ty) -> Value {
-    let method = format!("cast::<{}>", type_name(cx, ty));
+/// Says which collection or object a value is. The runtime then makes no list of it, unless it knows it for a set.
+pub fn asserted(cx: &mut Context, value: Value, ty: &Ty) -> Value {
+    let ty = if let (Ty::Set(_), Ty::Sequence(item)) = (&value.ty, ty) { Ty::Set(item.clone()) } else { ty.clone() };
+    let method = format!("cast::<{}>", type_name(cx, &ty));
     Value::new(value.receiver().method(method, []), ty.asserted())
 }
 

@@ -1,6 +1,6 @@
 //! `for` expressions and splats.
 
-use super::conversion::{as_list, operand};
+use super::conversion::{asserted, operand};
 use super::{expression, last_name};
 use crate::convert::names::singular;
 use crate::convert::rust::Code;
@@ -128,7 +128,7 @@ pub fn splat(cx: &mut Context, whole: &Expr, source: &Expr, path: &Expr, hint: &
         };
         list = Value::new(list.dynamic().receiver().method("splat", []), Ty::Dynamic.list());
         if item != Ty::Dynamic {
-            list = as_list(cx, list, &item.list());
+            list = asserted(cx, list, &item.list());
         }
     }
     if is_bare {

@@ -12,8 +12,8 @@ use std::collections::HashSet;
 
 use self::call::function_call;
 pub use self::constraint::{constant, declared_type, named};
-use self::conversion::group;
 pub use self::conversion::{argument, cast, member_value, operand, required_argument};
+use self::conversion::{asserted, group};
 pub use self::loops::{Iteration, iteration};
 use self::loops::{for_expression, splat};
 use self::operators::{binary, conditional, unary};
@@ -45,7 +45,9 @@ pub fn expression(cx: &mut Context, expr: &Expr, hint: &Ty) -> Value {
         }
         Term::List(items) => {
             let parts = list_parts(cx, items, |cx, it| expression(cx, it, hint.list_item().unwrap_or(&Ty::Dynamic)));
-            group(Style::List, parts, hint.list_item().is_some())
+            let item = record::joined(cx, &Vec::from_iter(parts.iter().map(|(_, ty)| ty.clone())), false, &expr.span);
+            let list = group(Style::List, parts, hint.list_item().is_some());
+            item.into_iter().fold(list, |list, item| asserted(cx, list, &item.list()))
         }
         Term::Object(entries) => record::object(cx, entries, &expr.span, hint),
         Term::Name(_) | Term::Attribute(..) | Term::Index(..) => path(cx, expr, hint),
@@ -53,7 +55,7 @@ pub fn expression(cx: &mut Context, expr: &Expr, hint: &Ty) -> Value {
         Term::Call(call) => function_call(cx, call, &expr.span, hint),
         Term::Unary(operator, operand) => unary(cx, *operator, operand),
         Term::Binary(left, operator, right) => binary(cx, left, *operator, right),
-        Term::Conditional(parts) => conditional(cx, parts, hint),
+        Term::Conditional(parts) => conditional(cx, parts, &expr.span, hint),
         Term::For(each) => for_expression(cx, each, hint),
     }
 }
@@ -98,6 +100,9 @@ fn template(cx: &mut Context, parts: &[Expr]) -> Code {
         null @ Value { code: Code::Null, .. } => cast(cx, null, &Ty::String).code,
         value => value.dynamic().code,
     };
+    if let Some(text) = parts.iter().map(Expr::text).collect::<Option<String>>() {
+        return Code::text(text);
+    }
     let pieces: Vec<_> = parts.iter().map(&mut piece).collect();
     let name_of = |code: &Code| if let Code::Name(name) = code { Some(name.clone()) } else { None };
     let captures: Vec<_> = pieces.iter().filter_map(name_of).collect();

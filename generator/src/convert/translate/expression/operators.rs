@@ -1,11 +1,13 @@
 //! Operators and the conditional.
 
-use super::conversion::{operand, reference_method};
+use super::conversion::{asserted, operand, reference_method};
 use super::expression;
+use super::record::joined;
 use crate::convert::rust::{Code, Prefix};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
+use crate::hcl::Span;
 use crate::hcl::tree::{Arithmetic, Comparison, Expr, Logic, Operator, UnaryOperator};
 
 pub fn unary(cx: &mut Context, operator: UnaryOperator, value: &Expr) -> Value {
@@ -49,14 +51,17 @@ fn equality(cx: &mut Context, left: &Expr, is_equal: bool, right: &Expr) -> Code
     compare(left, if is_equal { "eq" } else { "ne" }, right)
 }
 
-pub fn conditional(cx: &mut Context, [condition, then, otherwise]: &[Expr; 3], hint: &Ty) -> Value {
+pub fn conditional(cx: &mut Context, [condition, then, otherwise]: &[Expr; 3], span: &Span, hint: &Ty) -> Value {
     let condition = operand(cx, condition, &Ty::Bool).receiver();
     let [then, otherwise] = [then, otherwise].map(|branch| expression(cx, branch, hint));
+    let are_sets = [&then, &otherwise].iter().all(|branch| matches!(branch.ty, Ty::Set(_)));
+    let joined = joined(cx, &[then.ty.clone(), otherwise.ty.clone()], true, span).filter(|_| !are_sets);
     let (ty, branches) = match then.ty.unify(&otherwise.ty) {
         Some(ty) => (ty, [then, otherwise]),
         None => (Ty::Dynamic, [then.dynamic(), otherwise]),
     };
-    Value::new(condition.method("if_else", branches.map(|branch| branch.code.borrowed())), ty)
+    let value = Value::new(condition.method("if_else", branches.map(|branch| branch.code.borrowed())), ty);
+    joined.into_iter().fold(value, |value, ty| asserted(cx, value, &ty))
 }
 
 fn method(comparison: Comparison) -> &'static str {

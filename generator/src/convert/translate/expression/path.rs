@@ -1,6 +1,6 @@
 //! References, attributes and indexes.
 
-use super::conversion::{as_list, group, reference_method, required_argument};
+use super::conversion::{asserted, group, reference_method, required_argument};
 use super::expression;
 use crate::convert::rust::{Code, GroupPart, Style};
 use crate::convert::translate::context::Context;
@@ -127,7 +127,7 @@ pub fn attribute(cx: &mut Context, parent: Value, name: &str, span: &Span, hint:
 
 pub fn indexed(cx: &mut Context, parent: Value, index: &Expr, hint: &Ty) -> Value {
     let parent = match parent.ty.clone() {
-        Ty::Sequence(item) => as_list(cx, parent, &item.list()),
+        Ty::Sequence(item) => asserted(cx, parent, &item.list()),
         _ => parent,
     };
     // A set has no positions, so `try` must go on to its next choice.

@@ -1,7 +1,7 @@
 //! Objects that are written out or merged. Where the program reads from one, it gets a type with getters.
 
 use super::constraint::getter_names;
-use super::conversion::group;
+use super::conversion::{asserted, group};
 use super::path::is_wrapped;
 use super::{expression, map_parts};
 use crate::convert::names::singular;
@@ -88,14 +88,68 @@ fn either(first: &Ty, second: &Ty) -> Ty {
     first.unify(second).unwrap_or(Ty::Dynamic)
 }
 
-fn typed(cx: &mut Context, value: Value, mut record: Record, span: &Span, sources: Vec<String>) -> Value {
+fn typed(cx: &mut Context, value: Value, record: Record, span: &Span, sources: Vec<String>) -> Value {
     if value.ty != Ty::Dynamic || record.is_empty() || !cx.objects.wants(span) {
         return value;
     }
+    let ty = record_type(cx, record, span, sources);
+    asserted(cx, value, &ty)
+}
+
+/// One type for values whose objects have the same attributes under different names, if it is not plain `unify`'s.
+///
+/// Where the engine converts nothing, an object may also stand beside `{}`.
+pub fn joined(cx: &mut Context, types: &[Ty], converts: bool, span: &Span) -> Option<Ty> {
+    let is_needed = Ty::common(types).is_none() && cx.objects.wants(span);
+    let joined = types.iter().filter(|_| is_needed).fold(Ty::Null, |joined, ty| join(cx, &joined, ty, converts, span));
+    joined.has_declared().then_some(joined)
+}
+
+fn join(cx: &mut Context, first: &Ty, second: &Ty, converts: bool, span: &Span) -> Ty {
+    let empty = Ty::Null.map();
+    match (first, second, first.unify(second)) {
+        (.., Some(common)) => common,
+        (Ty::Map(first), Ty::Map(second), _) => join(cx, first, second, converts, span).map(),
+        (Ty::Object(Object::Declared(object)), other, _) | (other, Ty::Object(Object::Declared(object)), _) => {
+            let (own, mut sources) = (cx.objects.getters(object).to_vec(), vec![object.clone()]);
+            let mut record = Record::new();
+            match other {
+                Ty::Object(Object::Declared(other)) if cx.objects.getters(other).len() == own.len() => {
+                    for getter in own {
+                        let Some(twin) = cx.objects.getter(other, &getter.wire_name).cloned() else {
+                            return Ty::Dynamic;
+                        };
+                        let ty = join(cx, &getter.ty, &twin.ty, converts, span);
+                        record.insert(getter.wire_name, (ty, getter.may_be_absent || twin.may_be_absent));
+                    }
+                    sources.push(other.clone());
+                }
+                _ if *other == empty && !converts => {
+                    record.extend(own.into_iter().map(|it| (it.wire_name, (it.ty, true))))
+                }
+                _ => return Ty::Dynamic,
+            }
+            record_type(cx, record, span, sources)
+        }
+        _ => match first.list_item().zip(second.list_item()) {
+            Some((first, second)) => join(cx, first, second, converts, span).sequence(),
+            None => Ty::Dynamic,
+        },
+    }
+}
+
+fn record_type(cx: &mut Context, mut record: Record, span: &Span, sources: Vec<String>) -> Ty {
     record.values_mut().for_each(|(ty, _)| *ty = ty.asserted());
-    let name = cx.objects.records.get(&record).cloned().unwrap_or_else(|| declare(cx, record));
+    // One of the types that it comes from may say it all.
+    let is_same = |source: &&String| {
+        let getters = cx.objects.getters(source);
+        getters.len() == record.len()
+            && getters.iter().all(|it| record.get(&it.wire_name) == Some(&(it.ty.clone(), it.may_be_absent)))
+    };
+    let known = sources.iter().find(is_same).or(cx.objects.records.get(&record)).cloned();
+    let name = known.unwrap_or_else(|| declare(cx, record));
     cx.objects.note_origin(&name, span, sources);
-    Value::new(value.receiver().method(format!("cast::<{name}>"), []), Ty::Object(Object::Declared(name)))
+    Ty::Object(Object::Declared(name))
 }
 
 fn declare(cx: &mut Context, record: Record) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Normalizer, object};
 use crate::hcl::tree::{Block, Body, Entry, Expr, For, Term};
 use crate::hcl::{Span, bare};
-use crate::input::typing::ValueType;
+use crate::input::typing::{AttributeType, ValueType};
 
 /// The key of a block's labels among its attributes.
 const LABELS: &str = "(labels)";
@@ -31,9 +31,7 @@ impl Normalizer<'_> {
         }
         for (name, blocks) in blocks {
             let member = ty.attribute(&name);
-            let item = member.map_or(ValueType::Any, |it| {
-                if let ValueType::Object(_) = it.ty { it.ty.clone() } else { it.ty.item() }
-            });
+            let item = member.map_or(ValueType::Any, AttributeType::object);
             let span = &blocks[0].span.clone();
             let (lists, collections): (Vec<_>, Vec<_>) =
                 blocks.into_iter().map(|block| self.block(block, &item)).unzip();

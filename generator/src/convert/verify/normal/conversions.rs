@@ -33,7 +33,7 @@ impl Normalizer<'_> {
             }
             (ValueType::String | ValueType::Number | ValueType::Bool, term) => term,
             (_, term) if ty.is_sequence() && matches!(ty.item(), ValueType::Object(_)) => {
-                return self.objects(term.at(span), &ty.item(), false);
+                return self.objects(term.at(span), &ty.clone().into());
             }
             (ValueType::Object(_), Term::Object(entries)) => return self.attributes(entries, ty, false).at(span),
             (ValueType::Map(item), Term::Object(entries)) => {
@@ -60,12 +60,8 @@ impl Normalizer<'_> {
     pub(super) fn attributes(&mut self, entries: Vec<(Expr, Expr)>, ty: &ValueType, is_block: bool) -> Term {
         let entry = |(key, value): (Expr, Expr)| {
             let value = match key.text().map(|name| ty.attribute(name)) {
-                Some(Some(member)) if member.is_block => {
-                    let item =
-                        if matches!(member.ty, ValueType::Object(_)) { member.ty.clone() } else { member.ty.item() };
-                    Some(self.objects(value, &item, true))
-                        .filter(|it| !matches!(&it.term, Term::List(all) if all.is_empty()))?
-                }
+                Some(Some(member)) if member.is_block => Some(self.objects(value, member))
+                    .filter(|it| !matches!(&it.term, Term::List(all) if all.is_empty()))?,
                 Some(Some(member)) => self.converted(value, &member.ty),
                 Some(None) if !is_block => return None,
                 _ => value,

@@ -6,6 +6,7 @@ use super::{MAX_INLINED, Normalizer, text_of};
 use crate::convert::verify::providers::identity;
 use crate::hcl::Span;
 use crate::hcl::functions::signature;
+use crate::hcl::functions::signature::Type;
 use crate::hcl::tree::{Call, Comparison, Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
 use crate::input::typing::{ValueType, instance};
 
@@ -150,6 +151,17 @@ impl Normalizer<'_> {
             }
         }
         let mut call = Call { name: name.trim_start_matches("core::").to_owned(), arguments, expands };
+        // What is no collection fails where a list is needed, with or without a conversion.
+        let needs_lists =
+            signature(&call.name).is_some_and(|it| it.parameters.iter().any(|it| matches!(it.ty, Type::Ordered(_))));
+        for argument in call.arguments.iter_mut().filter(|_| needs_lists) {
+            if let Some([only]) = argument
+                .arguments_of("tolist")
+                .filter(|it| it.iter().all(|it| it.text().is_some() || it.is_null() || text_of(it).is_some()))
+            {
+                *argument = only.clone();
+            }
+        }
         let mut parameters =
             Vec::from_iter(signature(&call.name).into_iter().flat_map(|it| &it.parameters).map(|it| {
                 // Nothing is converted to fit a `T`.

@@ -209,7 +209,12 @@ impl Normalizer<'_> {
                 let value = self.expression(&value);
                 match name.as_str() {
                     "count" => self.converted(value, &ValueType::Number),
-                    "condition" | "enabled" => self.converted(value, &ValueType::Bool),
+                    "condition"
+                    | "enabled"
+                    | "sensitive"
+                    | "nullable"
+                    | "prevent_destroy"
+                    | "create_before_destroy" => self.converted(value, &ValueType::Bool),
                     "for_each" => self.instances(value, role),
                     _ => self.loosened(value),
                 }

@@ -1,10 +1,12 @@
 //! Lists of objects. Blocks, `dynamic` blocks, conditionals, loops and `concat` can all make the same one.
 
+use std::collections::BTreeSet;
+
 use super::expressions::fused;
 use super::{Normalizer, settled};
 use crate::hcl::Span;
 use crate::hcl::tree::{Comparison, Expr, For, Logic, Operator, Term};
-use crate::input::typing::ValueType;
+use crate::input::typing::{AttributeType, ValueType};
 
 /// A stretch of the list, which is there if all its conditions hold.
 struct Segment {
@@ -20,8 +22,8 @@ enum Items {
 }
 
 impl Normalizer<'_> {
-    /// `item` is the type of the objects.
-    pub(super) fn objects(&mut self, list: Expr, item: &ValueType, are_blocks: bool) -> Expr {
+    pub(super) fn objects(&mut self, list: Expr, member: &AttributeType) -> Expr {
+        let (item, are_blocks) = (&member.object(), member.is_block);
         let span = &list.span.clone();
         // As an attribute, no objects are not the same as null.
         let (given, list) = match list.term {
@@ -33,9 +35,15 @@ impl Normalizer<'_> {
         };
         let mut segments = Vec::new();
         self.segments(list, &[], &mut segments);
+        if are_blocks && member.is_single {
+            self.as_alternatives(&mut segments);
+        }
         let known = given.clone().unwrap_or_default();
         let form = |segment| self.segment_form(segment, &known, item, are_blocks, span);
         let mut forms = Vec::from_iter(segments.into_iter().map(form));
+        if are_blocks && member.is_single {
+            forms.sort_by_cached_key(|form| settled(form).to_string());
+        }
         let list = match &forms[..] {
             [only] if only.arguments_of("all").is_some() => forms.remove(0).children()[0].clone(),
             _ => Term::List(forms).at(span),
@@ -43,6 +51,29 @@ impl Normalizer<'_> {
         match given {
             Some(conditions) => Expr::call("null_unless", [conditions, vec![list]].concat(), span),
             None => list,
+        }
+    }
+
+    /// The engine refuses a second block, so one need not say that another is absent.
+    fn as_alternatives(&mut self, segments: &mut [Segment]) {
+        let texts = |conditions: &[Expr]| BTreeSet::from_iter(conditions.iter().map(|it| settled(it).to_string()));
+        // A block's own condition shows only once it no longer speaks of the others.
+        for _ in 1..segments.len() {
+            let presences = Vec::from_iter(segments.iter().map(|Segment { conditions, items }| {
+                let has_items = if let Items::Loop(each) = items {
+                    self.condition(each.collection.has_items())
+                } else {
+                    Vec::new()
+                };
+                texts(&[&conditions[..], &has_items].concat())
+            }));
+            for (at, segment) in segments.iter_mut().enumerate() {
+                segment.conditions.retain(|condition| {
+                    let opposite = self.negated(condition.clone());
+                    let opposite = texts(&self.condition(opposite));
+                    presences.iter().enumerate().all(|(other, presence)| other == at || *presence != opposite)
+                });
+            }
         }
     }
 
@@ -81,6 +112,15 @@ impl Normalizer<'_> {
 
     /// The conditions and the collection of `condition ? collection : []`.
     fn optional(&mut self, list: &Expr) -> Option<(Vec<Expr>, Expr)> {
+        // How the runtime writes it for a collection that may be a list or a map.
+        if let Term::Index(choices, which) = &list.term
+            && let (Term::List(choices), Term::Conditional(which)) = (&choices.term, &which.term)
+            && let [Expr { term: Term::Conditional(guarded), .. }, none] = &choices[..]
+            && format!("{none} {} {} {}", guarded[2], which[1], which[2]) == "[] null 0 1"
+            && settled(&guarded[0]).to_string() == settled(&which[0]).to_string()
+        {
+            return Some((self.condition(guarded[0].clone()), guarded[1].clone()));
+        }
         let Term::Conditional(parts) = &list.term else { return None };
         let is_empty = |it: &Expr| matches!(it.term, Term::List(_) | Term::Object(_)) && it.children().is_empty();
         let (condition, collection) = match &**parts {
@@ -101,6 +141,9 @@ impl Normalizer<'_> {
         };
         let (first, second) = match (counted, condition.term) {
             (Some((conditions, Expr { term: Term::List(items), .. })), _) if !items.is_empty() => return conditions,
+            (Some((conditions, collection)), _) => {
+                return [conditions, self.condition(collection.has_items())].concat();
+            }
             (_, Term::Binary(first, Operator::Logic(Logic::And), second)) => (*first, *second),
             (_, Term::Conditional(parts)) if matches!(parts[2].term, Term::Bool(false)) => {
                 (parts[0].clone(), parts[1].clone())

@@ -1,0 +1,7 @@
+module "beside" {
+  source = "../../beside"
+}
+
+output "settings" {
+  value = { name = "${basename(path.cwd)} ${path.module} ${module.beside.folder}", size = length(file("page.json")) }
+}

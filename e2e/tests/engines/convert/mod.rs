@@ -186,6 +186,8 @@ fn what_cannot_be_applied_here_compiles_and_is_valid() {
 
     let text = fs::read_to_string(trip.synthesized.path().join("main.tf.json")).unwrap();
     let json: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(json["terraform"]["required_providers"]["random"]["version"], ">= 3.0");
+    assert!(trip.program().contains("PrivateKeyAlgorithm::Ecdsa"), "{}", trip.program());
     assert_eq!(json["import"][0]["identity"]["kind"], "Namespace");
     assert_eq!(json["import"][1]["for_each"], json!(["listed-0", "listed-1"]));
     let release = &json["resource"]["helm_release"]["web"];
@@ -229,4 +231,23 @@ fn what_only_opentofu_has() {
     trip.original.apply();
     assert!(trip.original.read("terraform.tfstate").contains("encrypted_data"));
     trip.assert_no_changes("terraform.tfstate");
+}
+
+#[test]
+fn a_module_still_takes_the_configuration_that_its_caller_passes() {
+    let module = r#"
+terraform {
+  required_providers {
+    time = { source = "hashicorp/time", configuration_aliases = [time.other] }
+  }
+}
+resource "time_static" "now" { provider = time.other }
+"#;
+    let original = Project::on(Engine::Terraform);
+    original.write("inner/main.tf", module);
+    let trip = Trip::from(original, "inner", "aliases");
+    let source = format!("../{}/terraform.out", trip.package.file_name().unwrap().display());
+    let caller = format!("module \"inner\" {{\n  source = {source:?}\n  providers = {{ time.other = time }}\n}}\n");
+    trip.original.write("main.tf", format!("{caller}provider \"time\" {{}}\n")).apply();
+    assert!(trip.original.state().contains("module.inner.time_static.now"));
 }

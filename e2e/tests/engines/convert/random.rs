@@ -95,7 +95,7 @@ fn forms(sort: Sort) -> [&'static [&'static str]; 2] {
                 "[for @T in <L> : @ if <F>]", r#"[for @A, @T in <S> : jsonencode([<A>, <T>])]"#, "[for @N, @T in <L> : <T>]",
                 "[for @T, @N in <M> : <T>]", "<Q>[*].name", "[for @R in <Q> : @.name]", "keys(<M>)", "tolist(<S>)",
                 "flatten([<L>, [<L>]])", "distinct(<L>)", "sort(<L>)", "<T>[*]", "try(<L>, [])", "concat([<L>, <L>]...)",
-                "flatten(<Q>[*].tags)", "[for @A, @A in setproduct(<S>, <L>) : jsonencode([<A>, <A>])]",
+                "flatten(<Q>[*].tags)", "[for @A, @A in setproduct(<S>, var.names) : jsonencode([<A>, <A>])]",
             ],
         ],
         Set => [

@@ -74,10 +74,15 @@ fn resolve_paths(session: &Session, config: &mut Configuration, side: usize, fol
         let start = files.map_or(format!("{FILES}{}", mention.path.display()), |digest| format!("{FILES}#{digest}"));
         Some(Term::List([vec![Term::Name(start).at(&expr.span)], rest].concat()).at(&expr.span))
     };
+    let is_synthesized = |name: &Expr| name.text().is_some_and(|name| SYNTHESIZED.contains(&name));
     // The two working folders never have the same files of the engine's and of terrabind's.
     let listing = |paths: &Paths, expr: &Expr| {
         let (listing, removed) = match expr.arguments_of("setsubtract") {
-            Some([listing, Expr { term: Term::List(removed), .. }]) => (listing, &removed[..]),
+            Some([listing, Expr { term: Term::List(removed), .. }])
+                if !removed.is_empty() && removed.iter().all(is_synthesized) =>
+            {
+                (listing, &removed[..])
+            }
             _ => (expr, &[][..]),
         };
         let is_literal = listing.arguments_of("fileset")?.get(1)?.text().is_some();
@@ -88,11 +93,9 @@ fn resolve_paths(session: &Session, config: &mut Configuration, side: usize, fol
         };
         let mut found = paths.listed_in_root(listing, own)?;
         found.retain(|name| removed.iter().all(|it| it.text() != Some(name)));
-        let found = found.into_iter().map(|name| Expr::of_text(name, &expr.span));
-        let is_ours = removed.iter().all(|it| it.text().is_some_and(|name| SYNTHESIZED.contains(&name)));
-        is_ours.then(|| {
-            Expr::call("fileset_with", Vec::from_iter(listing.children().into_iter().cloned().chain(found)), &expr.span)
-        })
+        let found = Term::List(found.into_iter().map(|name| Expr::of_text(name, &expr.span)).collect()).at(&expr.span);
+        let arguments = Vec::from_iter(listing.children().into_iter().cloned().chain([found]));
+        Some(Expr::call("fileset", arguments, &expr.span))
     };
     rewrite(config, &place, |paths, index| {
         paths.changed(index, &mut |expr, position| listing(paths, expr).or_else(|| target(paths, expr, position)))

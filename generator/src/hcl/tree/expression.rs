@@ -194,8 +194,11 @@ impl Expr {
 
     /// With `instead` for `name`, where no loop binds that anew.
     pub fn replacing(&self, name: &str, instead: &Self) -> Self {
-        let hides =
-            matches!(&self.term, Term::For(each) if each.value_name == name || each.key_name.as_deref() == Some(name));
+        let hides = match &self.term {
+            Term::For(each) => each.value_name == name || each.key_name.as_deref() == Some(name),
+            Term::Splat(..) => name == SPLAT_ITEM,
+            _ => false,
+        };
         let mut at = 0..;
         match &self.term {
             Term::Name(own) if own == name => instead.clone(),

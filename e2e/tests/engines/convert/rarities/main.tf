@@ -101,7 +101,6 @@ removed {
 terraform {
   required_providers {
     random = { source = "hashicorp/random", version = ">= 3.0" }
-    time   = { source = "hashicorp/time", configuration_aliases = [time.other] }
   }
 }
 
@@ -110,10 +109,9 @@ variable "seven" {
   default = [1, 2, 3, 4, 5, 6, "7"]
 }
 
-resource "time_static" "passed" {
-  provider   = time.other
+resource "time_static" "none" {
   count      = 0
-  depends_on = [time_static.passed, var.seven]
+  depends_on = [time_static.none, var.seven]
 }
 
 resource "tls_private_key" "key" {

@@ -69,6 +69,10 @@ impl Normalizer<'_> {
                 }
             }
             Term::Splat(source, path) => match source.term {
+                // A loop gives a tuple, and so does a splat of one.
+                Term::For(each) if each.key.is_none() && each.value.dotted().as_ref() == Some(&each.value_name) => {
+                    Term::For(For { value: path.replacing(SPLAT_ITEM, &each.value), ..*each }.into())
+                }
                 Term::Splat(inner, bare) if matches!(&bare.term, Term::Name(name) if name == SPLAT_ITEM) => {
                     Term::Splat(inner, path)
                 }
@@ -151,14 +155,11 @@ impl Normalizer<'_> {
             }
         }
         let mut call = Call { name: name.trim_start_matches("core::").to_owned(), arguments, expands };
-        // What is no collection fails where a list is needed, with or without a conversion.
+        // What is no list fails where a list is needed, with or without a conversion.
         let needs_lists =
             signature(&call.name).is_some_and(|it| it.parameters.iter().any(|it| matches!(it.ty, Type::Ordered(_))));
         for argument in call.arguments.iter_mut().filter(|_| needs_lists) {
-            if let Some([only]) = argument
-                .arguments_of("tolist")
-                .filter(|it| it.iter().all(|it| it.text().is_some() || it.is_null() || text_of(it).is_some()))
-            {
+            if let Some([only]) = argument.arguments_of("tolist").filter(|all| all.iter().all(is_no_list)) {
                 *argument = only.clone();
             }
         }
@@ -252,4 +253,8 @@ fn has_placeholder(ty: &ValueType) -> bool {
         ValueType::Any | ValueType::String | ValueType::Number | ValueType::Bool => false,
         collection => has_placeholder(&collection.item()),
     }
+}
+
+fn is_no_list(expr: &Expr) -> bool {
+    matches!(expr.term, Term::Null | Term::Bool(_) | Term::Number(_) | Term::Text(_) | Term::Object(_))
 }

@@ -100,11 +100,13 @@ fn of_child(parent: &Expr, at: usize, position: Position) -> Position {
     match &parent.term {
         Term::Template(_) => Position { is_whole: false, ..position },
         Term::Conditional(_) if at > 0 => position,
-        Term::List(_) | Term::Object(_) => position,
+        Term::Index(..) if at == 0 => position,
+        Term::List(_) | Term::Object(_) | Term::Attribute(..) => position,
         Term::Call(call) => match call.name.as_str() {
             name if at == 0 && (name.starts_with("file") || name == "templatefile") => whole(Use::Read),
             "format" | "join" | "abspath" | "dirname" => Position { is_whole: false, ..position },
             "try" | "coalesce" | "pathexpand" => position,
+            "lookup" if at != 1 => position,
             _ => whole(Use::Stored),
         },
         _ => whole(Use::Stored),

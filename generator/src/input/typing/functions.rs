@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value_type::{AttributeType, Attributes, ValueType};
+use super::value_type::{AttributeType, Attributes, OTHERS, ValueType};
 use crate::hcl::functions::signature;
 use crate::hcl::functions::signature::Type;
 use crate::hcl::tree::{Call, Term};
@@ -36,9 +36,6 @@ pub fn result(call: &Call, mut types: Vec<ValueType>) -> ValueType {
         }),
     }
 }
-
-/// Stands for the attributes that a map has brought into an object.
-const OTHERS: &str = "*";
 
 fn merged(call: &Call, types: &[ValueType]) -> ValueType {
     let mut known = Attributes::new();

@@ -102,15 +102,7 @@ impl<'a> Typing<'a> {
                 }
                 None => functions::result(call, call.arguments.iter().map(|it| self.of(it, bound)).collect()),
             },
-            Term::Conditional(parts) => match [&parts[1], &parts[2]].map(|branch| self.of(branch, bound)) {
-                // The engine makes a map of an object that stands beside `{}`.
-                [object @ ValueType::Object(_), empty] | [empty, object @ ValueType::Object(_)]
-                    if empty == ValueType::object([]) =>
-                {
-                    ValueType::Map(object.item().into())
-                }
-                [then, otherwise] => then.or(&otherwise),
-            },
+            Term::Conditional(parts) => self.of(&parts[1], bound).joined(&self.of(&parts[2], bound), true),
             Term::For(each) => {
                 let names = self.loop_bindings(each, bound);
                 match self.within(bound, names, &each.value) {

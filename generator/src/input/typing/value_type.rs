@@ -24,6 +24,9 @@ pub enum ValueType {
     Object(Rc<Attributes>),
 }
 
+/// The name of the attribute that stands for those that a map has brought into an object.
+pub const OTHERS: &str = "*";
+
 pub type Attributes = BTreeMap<String, AttributeType>;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -146,22 +149,27 @@ impl ValueType {
 
     /// What holds for a value that has either type.
     pub fn or(&self, other: &Self) -> Self {
-        let item = || Rc::new(self.item().or(&other.item()));
+        self.joined(other, false)
+    }
+
+    /// Like [`or`](Self::or). If the engine `converts` both to one type, it makes maps of objects with different keys.
+    pub fn joined(&self, other: &Self, converts: bool) -> Self {
+        let item = || Rc::new(self.item().joined(&other.item(), converts));
         match (self, other) {
             _ if self == other => self.clone(),
             (Self::Null, only) | (only, Self::Null) => only.clone(),
-            (Self::Object(first), Self::Object(second)) if first.keys().eq(second.keys()) => {
-                let both = |((name, a), b): ((&String, &AttributeType), &AttributeType)| {
-                    let may_be_absent = a.may_be_absent || b.may_be_absent;
-                    (name.clone(), AttributeType { may_be_absent, ..a.ty.or(&b.ty).into() })
+            (Self::Object(first), Self::Object(second)) if !converts || first.keys().eq(second.keys()) => {
+                let attribute = |(name, own): (&String, &AttributeType)| {
+                    let (ty, may_be_absent) = match first.get(name).zip(second.get(name)) {
+                        Some((a, b)) => (a.ty.joined(&b.ty, converts), a.may_be_absent || b.may_be_absent),
+                        // A map may have brought it to the other.
+                        None if [first, second].iter().any(|it| it.contains_key(OTHERS)) => (Self::Any, true),
+                        None => (own.ty.clone(), true),
+                    };
+                    (name.clone(), AttributeType { may_be_absent, ..ty.into() })
                 };
-                Self::Object(Rc::new(first.iter().zip(second.values()).map(both).collect()))
-            }
-            (Self::Object(all), Self::Object(none)) | (Self::Object(none), Self::Object(all)) if none.is_empty() => {
-                let optional = |(name, it): (&String, &AttributeType)| {
-                    (name.clone(), AttributeType { may_be_absent: true, ..it.clone() })
-                };
-                Self::Object(Rc::new(all.iter().map(optional).collect()))
+                let only_second = second.iter().filter(|(name, _)| !first.contains_key(*name));
+                Self::Object(Rc::new(first.iter().chain(only_second).map(attribute).collect()))
             }
             (Self::Object(_) | Self::Map(_), Self::Object(_) | Self::Map(_)) => Self::Map(item()),
             (Self::List(_) | Self::Tuple(_), Self::List(_) | Self::Tuple(_)) => Self::List(item()),

@@ -96,9 +96,9 @@ fn typed(cx: &mut Context, value: Value, record: Record, span: &Span, sources: V
     asserted(cx, value, &ty)
 }
 
-/// One type for values whose objects have the same attributes under different names, if it is not plain `unify`'s.
+/// One type for values that hold objects of different types.
 ///
-/// Where the engine converts nothing, an object may also stand beside `{}`.
+/// Where the engine `converts` them to one, it makes maps of objects that differ in their attributes.
 pub fn joined(cx: &mut Context, types: &[Ty], converts: bool, span: &Span) -> Option<Ty> {
     let is_needed = Ty::common(types).is_none() && cx.objects.wants(span);
     let joined = types.iter().filter(|_| is_needed).fold(Ty::Null, |joined, ty| join(cx, &joined, ty, converts, span));
@@ -106,28 +106,28 @@ pub fn joined(cx: &mut Context, types: &[Ty], converts: bool, span: &Span) -> Op
 }
 
 fn join(cx: &mut Context, first: &Ty, second: &Ty, converts: bool, span: &Span) -> Ty {
-    let empty = Ty::Null.map();
     match (first, second, first.unify(second)) {
         (.., Some(common)) => common,
         (Ty::Map(first), Ty::Map(second), _) => join(cx, first, second, converts, span).map(),
         (Ty::Object(Object::Declared(object)), other, _) | (other, Ty::Object(Object::Declared(object)), _) => {
-            let (own, mut sources) = (cx.objects.getters(object).to_vec(), vec![object.clone()]);
-            let mut record = Record::new();
-            match other {
-                Ty::Object(Object::Declared(other)) if cx.objects.getters(other).len() == own.len() => {
-                    for getter in own {
-                        let Some(twin) = cx.objects.getter(other, &getter.wire_name).cloned() else {
-                            return Ty::Dynamic;
-                        };
-                        let ty = join(cx, &getter.ty, &twin.ty, converts, span);
-                        record.insert(getter.wire_name, (ty, getter.may_be_absent || twin.may_be_absent));
-                    }
-                    sources.push(other.clone());
+            let (others, sources) = match other {
+                Ty::Object(Object::Declared(other)) => {
+                    (cx.objects.getters(other).to_vec(), vec![object.clone(), other.clone()])
                 }
-                _ if *other == empty && !converts => {
-                    record.extend(own.into_iter().map(|it| (it.wire_name, (it.ty, true))))
-                }
+                _ if *other == Ty::Null.map() => (Vec::new(), vec![object.clone()]),
                 _ => return Ty::Dynamic,
+            };
+            let own = cx.objects.getters(object).to_vec();
+            let mut record =
+                Record::from_iter(own.iter().chain(&others).map(|it| (it.wire_name.clone(), (it.ty.clone(), true))));
+            if converts && record.len() != own.len().min(others.len()) {
+                return Ty::Dynamic;
+            }
+            for getter in own {
+                if let Some(twin) = others.iter().find(|it| it.wire_name == getter.wire_name) {
+                    let ty = join(cx, &getter.ty, &twin.ty, converts, span);
+                    record.insert(getter.wire_name, (ty, getter.may_be_absent || twin.may_be_absent));
+                }
             }
             record_type(cx, record, span, sources)
         }

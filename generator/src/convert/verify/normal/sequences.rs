@@ -56,25 +56,29 @@ impl Normalizer<'_> {
 
     /// The engine refuses a second block, so one need not say that another is absent.
     fn as_alternatives(&mut self, segments: &mut [Segment]) {
-        let texts = |conditions: &[Expr]| BTreeSet::from_iter(conditions.iter().map(|it| settled(it).to_string()));
+        let text = |condition: &Expr| settled(condition).to_string();
         // A block's own condition shows only once it no longer speaks of the others.
-        for _ in 1..segments.len() {
-            let presences = Vec::from_iter(segments.iter().map(|Segment { conditions, items }| {
-                let has_items = if let Items::Loop(each) = items {
-                    self.condition(each.collection.has_items())
-                } else {
-                    Vec::new()
-                };
-                texts(&[&conditions[..], &has_items].concat())
-            }));
-            for (at, segment) in segments.iter_mut().enumerate() {
-                segment.conditions.retain(|condition| {
-                    let opposite = self.negated(condition.clone());
-                    let opposite = texts(&self.condition(opposite));
-                    presences.iter().enumerate().all(|(other, presence)| other == at || *presence != opposite)
+        for at in (1..segments.len()).flat_map(|_| 0..segments.len()).collect::<Vec<_>>() {
+            let mut presence = segments[at].conditions.clone();
+            if let Items::Loop(each) = &segments[at].items {
+                presence.extend(self.condition(each.collection.has_items()));
+            }
+            let present = BTreeSet::from_iter(presence.iter().map(text));
+            let absence = if let [only] = &presence[..] { self.opposite(only) } else { Vec::new() };
+            let absent = BTreeSet::from_iter(absence.iter().map(text));
+            for (_, other) in segments.iter_mut().enumerate().filter(|(other, _)| *other != at) {
+                let says_absent = absent.is_subset(&other.conditions.iter().map(text).collect());
+                other.conditions.retain(|it| {
+                    !(says_absent && absent.contains(&text(it)))
+                        && present != self.opposite(it).iter().map(text).collect()
                 });
             }
         }
+    }
+
+    fn opposite(&mut self, condition: &Expr) -> Vec<Expr> {
+        let negated = self.negated(condition.clone());
+        self.condition(negated)
     }
 
     fn segments(&mut self, list: Expr, conditions: &[Expr], found: &mut Vec<Segment>) {

@@ -32,19 +32,21 @@ impl Input {
     pub fn read(folder: &Path, named: Option<&Engine>) -> Result<Self, Error> {
         let (lock_file, mut notes) = (LockFile::in_folder(folder)?, Vec::new());
         let is_chosen = named.is_some() || env::var_os("TERRABIND_ENGINE").is_some_and(|name| !name.is_empty());
-        let locked = Location::of_file(&folder.join(LockFile::NAME));
-        let mut engine = named.cloned();
-        if lock_file.is_opentofus() && !is_chosen {
-            let missing =
-                |_| Error::noted(locked.note("this is OpenTofu's, but `tofu` is not in PATH. Give --engine."));
+        let (whole, mut engine) = (Location::of_file(folder), named.cloned());
+        let sign = match lock_file.is_opentofus() {
+            true => Some("its lock file is OpenTofu's"),
+            false => is_encrypted(folder).then_some("only OpenTofu has its `encryption`"),
+        };
+        if let Some(sign) = sign.filter(|_| !is_chosen) {
+            let missing = |_| Error::in_file(folder, format!("{sign}, but `tofu` is not in PATH. Give --engine."));
             engine = Some(Engine::new("tofu").map_err(missing)?);
             notes.push(
-                locked.note("this is OpenTofu's, so that is used. Set TERRABIND_ENGINE=tofu for the project too."),
+                whole.note(format_args!("{sign}, so that is used. Set TERRABIND_ENGINE=tofu for the project too.")),
             );
         }
         let dialect = dialect(folder, engine.as_ref());
-        if lock_file.is_opentofus() && dialect == Dialect::Terraform {
-            notes.push(locked.note("this is OpenTofu's, but the engine is Terraform, which has other providers"));
+        if let Some(sign) = sign.filter(|_| dialect == Dialect::Terraform) {
+            notes.push(whole.note(format_args!("{sign}, but the engine is Terraform")));
         }
         let mut config = configuration(folder, dialect, &mut notes)?;
         let passed = config.requirements.iter().flat_map(|it| it.aliases.iter().map(move |alias| (it, alias)));
@@ -58,6 +60,12 @@ impl Input {
         Vec::from_iter(passed).into_iter().for_each(|item| _ = config.add(item, false));
         Ok(Self { config, lock_file, engine, dialect, notes })
     }
+}
+
+fn is_encrypted(folder: &Path) -> bool {
+    let files = files::in_folder(folder, Dialect::OpenTofu).unwrap_or_default();
+    let settings = Configuration::read(&files, |role| role == Role::Settings).unwrap_or_default();
+    settings.items.iter().flat_map(|item| &item.block.body.0).any(|entry| entry.name() == "encryption")
 }
 
 fn configuration(folder: &Path, dialect: Dialect, notes: &mut Vec<Note>) -> Result<Configuration, Error> {

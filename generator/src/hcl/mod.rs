@@ -20,5 +20,5 @@ pub use self::comment::Comment;
 pub use self::configuration::{Configuration, Item, Requirement, Role, bare, provider_path, with_templates};
 pub use self::constant::{Evaluator, Folded};
 pub use self::constraint::{Constraint, ObjectAttribute};
-pub use self::native::expression;
+pub use self::native::{expression, template};
 pub use self::span::Span;

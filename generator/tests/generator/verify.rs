@@ -74,7 +74,7 @@ fn expressions_are_the_same_only_if_their_values_and_types_are() {
         ["{ a = null }", "{}"],
         ["var.any[var.any.k]", "var.any[tonumber(var.any.k)]"],
         ["concat(var.any, [])", "concat(tolist(var.any), [])"],
-        ["path.cwd", "path.cwd"],
+        ["templatestring(var.any, {})", "templatestring(tostring(var.any), {})"],
         ["fileset(path.module, \"*.json\")", "fileset(path.module, \"*.json\")"],
     ];
     let compared = |values: [&str; 2]| {
@@ -194,4 +194,23 @@ fn files_modules_and_selections_are_compared_too() {
         assert_one(&differences(sides, files), can_change_plan, text);
     }
     assert_eq!(differences([&read("../a"), &read("../b")], &[("a", "1"), ("out/b", "1")]), [""; 0]);
+}
+
+#[test]
+fn what_no_copy_can_make_the_same_is_reported() {
+    let value = |value: &str| format!("output o {{ value = {value} }}");
+    let template = [("in/t", "${abspath(\"x\")}"), ("out/terraform.out/t", "${abspath(\"x\")}")];
+    let checkout = |side: &'static str| [("in/d/a", ""), ("out/terraform.out/d/a", ""), (side, "")];
+    let cases: [(String, &[_], _); 5] = [
+        (value("templatefile(\"t\", {})"), &template, "in a template, this depends on the folder"),
+        (value("fileset(\"d\", \"**\")"), &checkout("in/d/.git/HEAD"), "this reaches d/.git, which is never copied"),
+        (value("fileset(\"d\", \"**\")"), &checkout("out/terraform.out/d/.git/HEAD"), "this reaches d/.git"),
+        ("data \"p_zip\" \"a\" { source_dir = path.module }".to_owned(), &[], "the folder that the engine runs in"),
+        (value("basename(path.cwd)"), &[], "was `\"in\"`, and is `\"terraform.out\"`"),
+    ];
+    for (hcl, files, text) in cases {
+        assert_one(&differences([&hcl, &hcl], files), true, text);
+    }
+    let retyped = [("in/override.tf", "variable any { type = any }")];
+    assert_one(&differences(["", ""], &retyped), true, "var.any.type was `any`");
 }

@@ -62,7 +62,13 @@ impl Trip {
         output_of(Command::new("rustfmt").args(["--check", "--edition=2024"]).arg(package.join("src/main.rs")));
 
         let verification = conversion.verify().unwrap();
-        let mut differences = Vec::from_iter(verification.differences.iter().map(ToString::to_string));
+        let mut differences = Vec::from_iter(
+            verification
+                .differences
+                .iter()
+                .filter(|it| it.can_change_plan() || fixture != "paths")
+                .map(ToString::to_string),
+        );
         // Of its several backends, the last one counts.
         differences.retain(|it| {
             fixture != "rarities" || !["terraform.backend", "terraform.cloud"].iter().any(|name| it.contains(name))

@@ -25,6 +25,8 @@ pub struct Contents {
     pub files: Vec<PathBuf>,
     /// With saved plans, which hold a state.
     pub states: Vec<PathBuf>,
+    /// What git and the engine keep for themselves.
+    pub tools: Vec<PathBuf>,
     /// Links that lead nowhere or in a circle, and what is no file.
     pub others: Vec<PathBuf>,
 }
@@ -49,7 +51,7 @@ impl Contents {
                 || (is_folder && found.join("CACHEDIR.TAG").exists());
             let is_left_out = entry.depth() > 0 && (is_tools || left_out.contains(&found));
             let group = match is_folder {
-                _ if is_left_out => None,
+                _ if is_left_out => is_tools.then_some(&mut contents.tools),
                 _ if is_state(found) => Some(&mut contents.states),
                 true => {
                     contents.folders.push(relative(found));
@@ -89,8 +91,10 @@ pub fn within(path: &Path, file: &Path) -> PathBuf {
 /// A backend's `path` can give a state any name, and `-out` a plan.
 pub fn is_state(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if name.ends_with(".tfstate") || name.contains(".tfstate.") || name.ends_with(".tfplan") {
-        return !name.ends_with(".tpl") && !name.ends_with(".tftpl");
+    let endings = [".tfstate", ".tfstate.d", ".tfstate.lock.info", ".tfplan"];
+    if endings.iter().any(|ending| name.ends_with(ending)) || (name.contains(".tfstate.") && name.ends_with(".backup"))
+    {
+        return true;
     }
     let start = start_of(path);
     let is_plan = start.starts_with("PK") && start.get(30..36) == Some("tfplan");

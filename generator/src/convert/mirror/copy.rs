@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, is_state, may_hold_secrets, within};
+use super::reach::is_absolute;
 use super::{FILES_FOLDER, Fate, Mirror, OUTPUT_FOLDER};
 use crate::convert::paths::{Mention, levels_up, tidy};
 use crate::hcl::Span;
@@ -29,6 +30,7 @@ impl Mirror {
     /// Whether anything went into `files/`.
     pub fn copy(&self, edits: &mut Edits, notes: &mut Vec<Note>) -> Result<bool, Error> {
         let mut copier = Copier { pinned: self.pinned_files(notes), mirror: self, edits, notes, done: BTreeSet::new() };
+        copier.notes.extend(self.reach.losses().cloned());
         copier.input_folder()?;
         for call in &self.reach.modules[Path::new("")].calls {
             let is_moved = self.moved_modules.contains(call);
@@ -51,8 +53,11 @@ impl Mirror {
             for (expr, pin) in &module.pins {
                 let file = PathBuf::from(&*expr.span.location().file);
                 if folder.as_os_str().is_empty() || file.extension().is_some_and(|extension| extension != "json") {
+                    let duty =
+                        if is_absolute(pin) { ". If anything reads or writes there, that must stay." } else { "" };
                     notes.push(
-                        expr.span.note(format_args!("`{expr}` depends on the input's folder, and is now `{pin}`")),
+                        expr.span
+                            .note(format_args!("`{expr}` depends on the input's folder, and is now `{pin}`{duty}")),
                     );
                 } else {
                     notes.push(expr.span.note(format_args!("`{expr}` now depends on the path of {OUTPUT_FOLDER}")));

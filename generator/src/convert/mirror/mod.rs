@@ -3,6 +3,7 @@
 //! The input folder is mirrored in `files/`, which the program copies into the output folder. What lies beside the
 //! input folder goes beside the output folder. Anything else goes into `outside/`, and the paths to it change.
 
+mod blind_spots;
 pub mod contents;
 mod copy;
 pub mod reach;

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::convert::paths::{Mention, Paths, Place, Position, Use, tidy};
-use crate::hcl::files::{self, Dialect, Syntax};
+use super::blind_spots;
+use crate::convert::paths::{Mention, Paths, Place, Position, Use, called_folder, read_module};
+use crate::hcl::files::{self, Syntax};
 use crate::hcl::tree::Expr;
-use crate::hcl::{Configuration, Item, Role};
-use crate::model::module_source::ModuleSource;
-use crate::support::paths::{list, relative, with_slashes};
+use crate::hcl::{Configuration, Item};
+use crate::support::note::Note;
+use crate::support::paths::list;
 
 pub struct Reach {
     /// By folder, from the root. That is among them too, as the empty path.
@@ -23,6 +24,8 @@ pub struct Reached {
     pub written: Vec<Mention>,
     /// Each expression that depends on the working folder's path, with what it is there.
     pub pins: Vec<(Expr, Expr)>,
+    /// What will not be the same, whatever is copied.
+    pub losses: Vec<Note>,
     /// The sources of the providers whose types it uses.
     pub providers: BTreeSet<String>,
 }
@@ -56,6 +59,10 @@ impl Reach {
         found
     }
 
+    pub fn losses(&self) -> impl Iterator<Item = &Note> {
+        self.modules.values().flat_map(|module| &module.losses)
+    }
+
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
         self.modules.values().flat_map(|module| &module.mentions)
     }
@@ -63,7 +70,7 @@ impl Reach {
 
 impl Reached {
     fn of(root: &Path, folder: &Path, config: &Configuration) -> Self {
-        let (paths, mut pins) = (Paths::new(config, place(root, folder)), Vec::new());
+        let (paths, mut pins) = (Paths::new(config, Place::new(root, folder)), Vec::new());
         for index in 0..config.items.len() {
             paths.changed(index, &mut |expr, position| {
                 paths.pinned(expr, position).map(|pin| {
@@ -74,9 +81,12 @@ impl Reached {
             });
         }
         let providers = config.items.iter().filter(|item| item.type_name().is_some()).filter_map(Item::provider_name);
+        let mut mentions = paths.mentions();
+        let losses = blind_spots::look_into(&paths, config, &mut mentions);
         Self {
+            losses,
             calls: config.items.iter().filter_map(|item| called_folder(root, folder, item)).collect(),
-            mentions: paths.mentions(),
+            mentions,
             written: paths.written(),
             pins,
             providers: providers.map(|name| config.requirements.source(&name)).collect(),
@@ -84,22 +94,9 @@ impl Reached {
     }
 }
 
-pub fn place(root: &Path, folder: &Path) -> Place {
-    let module = if folder.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(folder) };
-    Place { root: root.to_owned(), module }
-}
-
-pub fn read_module(folder: &Path) -> Option<Configuration> {
-    Configuration::read(&files::in_folder(folder, Dialect::Either).ok()?, |_| true).ok()
-}
-
-/// The folder of the local module that `item` calls, from the root. The engines follow links there.
-pub fn called_folder(root: &Path, caller: &Path, item: &Item) -> Option<PathBuf> {
-    let source = item.block.body.get("source").filter(|_| item.role == Role::Module)?.text()?;
-    let folder = tidy(&caller.join(ModuleSource::folder(source)?));
-    let named = tidy(&root.join(&folder));
-    let linked = named.canonicalize().ok().filter(|real| *real != named && caller.as_os_str().is_empty());
-    Some(linked.and_then(|real| relative(&real, root).ok()).unwrap_or(folder))
+/// Whether what is pinned is a whole path, and not only a name.
+pub fn is_absolute(pin: &Expr) -> bool {
+    pin.text().is_none_or(|text| Path::new(text).has_root())
 }
 
 pub fn is_variable_file(name: &str) -> bool {
@@ -108,7 +105,7 @@ pub fn is_variable_file(name: &str) -> bool {
 
 fn in_variable_files(root: &Path) -> Vec<Mention> {
     let (empty, mut mentions) = (Configuration::default(), Vec::new());
-    let paths = Paths::new(&empty, place(root, Path::new("")));
+    let paths = Paths::new(&empty, Place::new(root, Path::new("")));
     for name in list(root).unwrap_or_default().into_iter().filter(|name| is_variable_file(name)) {
         let syntax = if name.ends_with(".json") { Syntax::Json } else { Syntax::Native };
         let body = files::read(&root.join(name), syntax).map(|parsed| parsed.body).unwrap_or_default();

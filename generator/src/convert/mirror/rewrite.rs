@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use super::contents::SYNTHESIZED;
-use super::reach::place;
 use super::{Fate, Mirror, OUTPUT_FOLDER};
-use crate::convert::paths::{Paths, Position, pin, rewrite};
+use crate::convert::paths::{Paths, Place, Position, pin, rewrite};
 use crate::hcl::Configuration;
 use crate::hcl::tree::{Expr, Term};
 use crate::support::paths::{relative, with_slashes};
 
 impl Mirror {
     pub fn rewrite(&self, config: &mut Configuration) {
-        let place = place(&self.input, Path::new(""));
+        let place = Place::new(&self.input, Path::new(""));
         pin(config, &place);
         rewrite(config, &place, |paths, index| {
             let mut is_subtracted = false;

@@ -113,7 +113,9 @@ impl Paths<'_> {
             let is_file = item.role == Role::Resource && item.type_name()?.ends_with("_file");
             item.block.body.get(if is_file { "filename" } else { "output_path" }).filter(|_| item.type_name().is_some())
         });
-        let known = paths.map(|path| (self.pieces(path), path)).filter(|(pieces, _)| pieces.start().is_some());
+        let known = paths
+            .map(|path| (self.pieces(path), path))
+            .filter(|(pieces, _)| pieces.start().is_some() && !pieces.has_root);
         known.filter_map(|(pieces, path)| Mention::of(&self.relative_text(&pieces), &path.span)).collect()
     }
 

@@ -1,6 +1,7 @@
 //! The paths in a configuration: what its strings lead to, and what depends on the folder that the engine runs in.
 
 mod mention;
+mod modules;
 mod pieces;
 mod pin;
 mod usage;
@@ -9,9 +10,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 pub use self::mention::Mention;
+pub use self::modules::{called_folder, read_module};
 pub use self::usage::{Position, Use};
 use crate::hcl::Configuration;
 use crate::hcl::tree::Body;
+use crate::support::paths::with_slashes;
 
 /// Where a module is.
 #[derive(Clone)]
@@ -22,18 +25,34 @@ pub struct Place {
     pub module: String,
 }
 
+impl Place {
+    pub fn new(root: &Path, folder: &Path) -> Self {
+        let module = if folder.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(folder) };
+        Self { root: root.to_owned(), module }
+    }
+}
+
 pub struct Paths<'a> {
     config: &'a Configuration,
     pub place: Place,
     /// The locals and variables whose value may reach the state, by index.
     stored: HashSet<usize>,
+    /// By the index of a local module's call, the inputs that do not reach the state.
+    passed_inputs: HashMap<usize, HashSet<String>>,
     /// By the index of a data source, the attributes that are read. `None` is all of them.
     read: HashMap<usize, HashSet<Option<String>>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(config: &'a Configuration, place: Place) -> Self {
-        let mut paths = Self { config, place, stored: HashSet::new(), read: usage::read_attributes(config) };
+        Self::below(config, place, 0)
+    }
+
+    /// `depth` is the number of modules above this one.
+    fn below(config: &'a Configuration, place: Place, depth: usize) -> Self {
+        let (stored, passed_inputs) = Default::default();
+        let mut paths = Self { config, place, stored, passed_inputs, read: usage::read_attributes(config) };
+        paths.passed_inputs = paths.find_passed_inputs(depth);
         paths.stored = paths.find_stored();
         paths
     }

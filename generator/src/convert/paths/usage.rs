@@ -38,6 +38,7 @@ impl Paths<'_> {
                 Role::Data => {
                     self.read.get(&index).is_some_and(is_read) || matches!(entry.name(), "count" | "for_each")
                 }
+                Role::Module => !self.passed_inputs.get(&index).is_some_and(|names| names.contains(entry.name())),
                 Role::Provider | Role::Ephemeral | Role::Action => false,
                 _ => !matches!(entry.name(), "provisioner" | "connection"),
             };

@@ -259,6 +259,11 @@ impl Code {
         std::iter::from_fn(move || pending.pop().inspect(|next| pending.extend(next.children())))
     }
 
+    pub fn calls(&self, is_it: impl Fn(&str) -> bool) -> bool {
+        self.descendants()
+            .any(|code| matches!(code, Self::Chain(_, links) if links.iter().any(|link| is_it(&link.method))))
+    }
+
     /// How many closures lie inside one another.
     pub fn depth(&self) -> usize {
         usize::from(matches!(self, Self::Closure(..))) + self.children().into_iter().map(Self::depth).max().unwrap_or(0)

@@ -8,8 +8,7 @@ use super::session::Session;
 use super::values::{Comparison, SHOWN};
 use crate::convert::input::installed_version;
 use crate::convert::mirror::contents::{SYNTHESIZED, is_configuration};
-use crate::convert::mirror::reach::{called_folder, place, read_module};
-use crate::convert::paths::{Paths, Position, pin, rewrite};
+use crate::convert::paths::{Paths, Place, Position, called_folder, pin, read_module, rewrite};
 use crate::hcl::tree::{Expr, Term};
 use crate::hcl::{Configuration, Item, Role};
 use crate::input::module::OutputTypes;
@@ -65,7 +64,7 @@ pub fn compare(session: &mut Session, mut configs: [Configuration; 2], folders: 
 
 /// Puts the files that a path leads to in its place, wherever its text does not matter.
 fn resolve_paths(session: &Session, config: &mut Configuration, side: usize, folder: &Path) {
-    let (root, place) = (&session.roots[side], place(&session.roots[side], folder));
+    let (root, place) = (&session.roots[side], Place::new(&session.roots[side], folder));
     pin(config, &place);
     let names = Vec::from_iter(list(root).unwrap_or_default().into_iter().filter(|it| is_configuration(Path::new(it))));
     let target = |paths: &Paths, expr: &Expr, position: Position| {
@@ -126,7 +125,7 @@ fn normal_blocks(
         }
         None => fetched(item).map(|model| ValueType::of_members(&model.roots[0].members, &model.shapes)),
     };
-    let module = place(root, folder).module;
+    let module = Place::new(root, folder).module;
     let mut normalizer = Normalizer::new(config, &typing, session.schemas, shared_locals, &module, session.dialect);
     let mut blocks = BTreeMap::new();
     for (index, item) in config.items.iter().enumerate() {

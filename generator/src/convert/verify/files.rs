@@ -5,14 +5,26 @@ use std::path::Path;
 
 use super::session::{Session, file_digest};
 use crate::convert::mirror::contents::{Contents, is_configuration};
-use crate::convert::mirror::reach::{Reach, is_variable_file};
+use crate::convert::mirror::reach::{Reach, is_absolute, is_variable_file};
 use crate::hcl::Configuration;
 use crate::support::error::Error;
 use crate::support::note::Location;
 
-pub fn compare(session: &mut Session, config: &Configuration) -> Result<(), Error> {
+pub fn compare(session: &mut Session, configs: [&Configuration; 2]) -> Result<(), Error> {
     let roots = session.roots.clone();
-    let reach = Reach::of(&roots[0], config);
+    let [reach, now] = [0, 1].map(|side| Reach::of(&roots[side], configs[side]));
+    let folders = roots.each_ref().map(|root| Location::of_file(root));
+    for loss in reach.losses() {
+        session.report([loss.location.clone(), folders[1].clone()], true, &loss.message);
+    }
+    for gain in now.losses().filter(|gain| reach.losses().all(|loss| loss.message != gain.message)) {
+        session.report([folders[0].clone(), gain.location.clone()], true, &gain.message);
+    }
+    for (expr, _) in reach.modules.values().flat_map(|module| &module.pins).filter(|(_, pin)| is_absolute(pin)) {
+        let message =
+            format!("`{expr}` still names the input folder, which must stay if anything reads or writes there");
+        session.report([expr.span.location(), folders[1].clone()], false, message);
+    }
     // The others are compared where they stand, since their text may differ.
     for mention in reach.mentions().filter(|mention| mention.leaves_root() && !mention.can_change) {
         let [before, after] = roots.each_ref().map(|root| session.fingerprint(root, mention));

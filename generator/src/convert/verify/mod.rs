@@ -64,7 +64,7 @@ impl Conversion {
         let mut session = Session::new(roots, project.clone(), &jobs, &schemas, original.dialect, sites);
 
         providers::compare(&mut session, [&original, &converted]);
-        files::compare(&mut session, &original.config)?;
+        files::compare(&mut session, [&original.config, &converted.config])?;
         let workspaces = [&self.input, &output].map(|folder| input::workspace(folder));
         if workspaces[0] != workspaces[1] {
             let message = format!("the selected workspace was {:?}, and is {:?}", workspaces[0], workspaces[1]);

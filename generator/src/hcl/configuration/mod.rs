@@ -170,7 +170,14 @@ impl Configuration {
                     drop_overridden_settings(&mut earlier.block.body, &block.body);
                 }
             }
-            Role::Variable if is_override => self.retypings.extend(block.body.get("type").map(|it| it.span.location())),
+            Role::Variable if is_override => {
+                let earlier = address.as_ref().and_then(|address| self.find(address));
+                let was_typed = earlier.is_some_and(|index| self.items[index].block.body.get("type").is_some());
+                let has_defaults =
+                    |ty: &Expr| ty.descendants().any(|it| matches!(it.arguments_of("optional"), Some([_, _])));
+                let retyping = block.body.get("type").filter(|ty| was_typed || has_defaults(ty));
+                self.retypings.extend(retyping.map(|ty| ty.span.location()));
+            }
             Role::Provider => {
                 let alias = block.body.get("alias").and_then(Expr::text);
                 address = address.map(|address| alias.map_or(address.clone(), |alias| format!("{address}.{alias}")));

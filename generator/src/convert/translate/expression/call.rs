@@ -113,6 +113,10 @@ fn builtin(cx: &mut Context, signature: &Signature, call: &Call, span: &Span, hi
     for (parameter, argument) in parameters.iter().zip(&given) {
         let pattern = whole_pattern(parameter);
         let code = match &mut deciding {
+            // The engine takes only a reference here, so nothing may convert it.
+            _ if call.name == "templatestring" && arguments.is_empty() => {
+                Some(expression(cx, argument, &Ty::String)).filter(|it| it.ty == Ty::String)?.code.borrowed()
+            }
             _ if !is_generic(&pattern) => required_argument(cx, argument, &instance(&pattern, &item)),
             None => {
                 let value = deciding_argument(cx, parameter, argument, &item.guessed(), &mut seen)?;

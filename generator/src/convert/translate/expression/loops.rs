@@ -105,19 +105,6 @@ fn is_lone(arguments: &[Code]) -> bool {
 }
 
 pub fn splat(cx: &mut Context, whole: &Expr, source: &Expr, path: &Expr, hint: &Ty) -> Value {
-    // With a computed index in its path, the runtime would write a `for`, which gives a tuple for a list.
-    let steps =
-        path.descendants().filter_map(|it| if let Term::Index(_, index) = &it.term { Some(index) } else { None });
-    let is_plain = steps.into_iter().all(|index| matches!(index.term, Term::Text(_) | Term::Number(_)));
-    let is_loops = |(name, _): &(String, Bound)| !["count", "each"].contains(&&**name) && whole.mentions(name);
-    if !is_plain && !cx.scope.bound.iter().any(is_loops) {
-        return cx.report.raw(
-            &whole.span,
-            &whole.to_string(),
-            &hint.guessed(),
-            "a typed splat takes no computed index",
-        );
-    }
     let mut list = expression(cx, source, &Ty::Dynamic);
     let is_bare = path.parent().is_none();
     // A bare `[*]` is there to make a list of null, and only the dynamic form keeps it.
@@ -136,8 +123,16 @@ pub fn splat(cx: &mut Context, whole: &Expr, source: &Expr, path: &Expr, hint: &
     }
     let wish = last_name(source).filter(|name| !["this", SPLAT_ITEM].contains(name)).map_or("item".into(), singular);
     let Iteration { code, parameters, value, .. } = iteration(cx, list, ("", false), &wish, &[path]);
+    let is_literal = |it: &Expr| !matches!(&it.term, Term::Index(_, index) if !matches!(index.term, Term::Text(_) | Term::Number(_)));
+    let has_literal_steps = path.descendants().all(is_literal);
     let Value { code: path, ty } = cx.within(vec![(SPLAT_ITEM.to_owned(), Bound::Value(value))], |cx| {
         expression(cx, path, hint.list_item().unwrap_or(&Ty::Dynamic))
     });
+    // Of any other path the runtime makes a `for`, which gives a tuple where this may give a list.
+    let is_plain = has_literal_steps && !path.calls(|method| method == "splat" || method.starts_with("cast"));
+    let is_of_loop = |(name, _): &(String, Bound)| !["count", "each"].contains(&&**name) && whole.mentions(name);
+    if !is_plain && !cx.scope.bound.iter().any(is_of_loop) {
+        return cx.report.raw(&whole.span, &whole.to_string(), hint, "only a plain path makes a typed splat");
+    }
     Value::new(code.method("map", [Code::returning(&parameters, vec![path])]), ty.list())
 }

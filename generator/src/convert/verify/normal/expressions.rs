@@ -168,6 +168,10 @@ impl Normalizer<'_> {
                 // Nothing is converted to fit a `T`.
                 Some(instance(&it.ty, &ValueType::Null)).filter(|ty| !has_placeholder(ty)).unwrap_or(ValueType::Any)
             }));
+        // It takes only a reference, so a conversion is a mistake.
+        if call.name == "templatestring" {
+            parameters.clear();
+        }
         if let Some((provider, function)) = call.of_provider() {
             let known = self.schemas.function(&self.config.requirements.source(provider), function);
             parameters = known.map(|(parameters, _)| parameters).unwrap_or_default();

@@ -1,7 +1,9 @@
+variable "folder" {}
+
 module "beside" {
   source = "../../beside"
 }
 
 output "settings" {
-  value = { name = "${basename(path.cwd)} ${path.module} ${module.beside.folder}", size = length(file("page.json")) }
+  value = { name = "${basename(path.cwd)} ${path.module} ${module.beside.folder}", size = length(file("${var.folder}/page.json")) }
 }

@@ -1,0 +1,1 @@
+path: ../listed.txt

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `sample` provider.
 ///
@@ -12,22 +12,21 @@ use ::terrabind::__v1 as rt;
 pub struct SampleProvider(rt::Node);
 rt::root!(SampleProvider, SampleProviderConfig);
 
-impl rt::Provider for SampleProvider {
-    const SOURCE: &str = "registry.terraform.io/example/sample";
-    const VERSION: Option<&str> = Some("1.2.3");
+impl Provider for SampleProvider {
+	const SOURCE: &str = "registry.terraform.io/example/sample";
+	const VERSION: Option<&str> = Some("1.2.3");
 }
 
 impl SampleProvider {
-    const TABLE: &[rt::Member] = &[rt::optional("region")];
+	const TABLE: &[rt::Member] = &[optional("region")];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<SampleProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<SampleProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> SampleProviderConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }

@@ -13,6 +13,7 @@ pub mod pipeline;
 mod quote;
 #[cfg(test)]
 mod reachability;
+mod record;
 pub mod runtime;
 pub mod stamp;
 pub mod write;

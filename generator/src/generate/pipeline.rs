@@ -9,7 +9,8 @@ use crate::generate::filter::Filter;
 use crate::generate::job::{Job, Layout, Progress, SchemaSource};
 use crate::generate::merge::merge;
 use crate::generate::name::{handle, name};
-use crate::generate::write::{Drift, DriftKind, Mode, Report, write};
+use crate::generate::record::Record;
+use crate::generate::write::{Drift, DriftKind, Mode, Report, unexpected, write};
 use crate::input::documents::Documents;
 use crate::input::facts::Facts;
 use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, parse};
@@ -33,7 +34,15 @@ impl Job {
         if let Some((path, text)) = outdated.as_ref().filter(|_| mode == Mode::Write) {
             stored::replace(path, &stored::encode(path, text.as_bytes())).map_err(Error::io("write", path))?;
         }
-        let mut report = write(&self.out, self.layout, &self.files(progress)?, mode, &mut |_| Ok(()))?;
+        let record = Record::of(self);
+        if let Some(paths) = record.as_ref().and_then(|record| record.unchanged(&self.out))
+            && unexpected(&self.out, self.layout, paths.iter())?.is_empty()
+        {
+            return Ok(Report { out: self.out.clone(), files: paths.len(), drift: Vec::new() });
+        }
+        let files = self.files(progress)?;
+        let mut report = write(&self.out, self.layout, &files, mode, &mut |_| Ok(()))?;
+        record.into_iter().for_each(|record| record.save(&files));
         report.drift.extend(outdated.map(|(path, _)| Drift { path, kind: DriftKind::Changed }));
         report.drift.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(report)

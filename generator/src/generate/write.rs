@@ -1,10 +1,11 @@
 //! Brings a folder in line with the generated files, or reports how it differs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use rayon::prelude::*;
 use terrabind_engine::FolderLock;
 use walkdir::{DirEntry, WalkDir};
 
@@ -84,20 +85,10 @@ pub(crate) fn write(
     before_change: &mut dyn FnMut(&Path) -> Result<(), Error>,
 ) -> Result<Report, Error> {
     let _lock = (mode == Mode::Write).then(|| lock(out)).transpose()?;
-    // Custom resources have a folder for each group and version.
-    let found = WalkDir::new(out.join("src")).contents_first(true).into_iter().flatten().map(DirEntry::into_path);
-    let found =
-        found.filter(|folder| layout == Layout::Crate && folder.is_dir() && is_generated(&folder.join("mod.rs")));
-    let folders: Vec<_> = found.chain(generated_folders(layout).iter().map(|folder| out.join(folder))).collect();
-    let mut unexpected = rust_files(&folders)?;
-    unexpected.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
-    let stamp = out.join(stamp::FILE);
-    unexpected.extend(is_generated(&stamp).then_some(stamp));
     let mut drift = Vec::new();
     let mut outdated = Vec::new();
     for file in files {
         let path = out.join(&file.path);
-        unexpected.remove(&path);
         let kind = match read(&path)? {
             None => DriftKind::Missing,
             // Git may check files out with CRLF.
@@ -108,7 +99,7 @@ pub(crate) fn write(
         drift.push(Drift { path, kind });
         outdated.push(file);
     }
-    for path in unexpected {
+    for path in unexpected(out, layout, files.iter().map(|file| &file.path))? {
         let is_leftover = read(&path)?.is_some_and(|text| is_ours(&text));
         drift.push(Drift { path, kind: if is_leftover { DriftKind::Leftover } else { DriftKind::Foreign } });
     }
@@ -116,6 +107,8 @@ pub(crate) fn write(
 
     if mode == Mode::Write {
         drift.iter().filter(|it| it.kind != DriftKind::Foreign).try_for_each(|it| before_change(&it.path))?;
+        let folders =
+            if drift.iter().any(|it| it.kind == DriftKind::Leftover) { folders(out, layout) } else { Vec::new() };
         replace(out, &outdated)?;
         for leftover in drift.iter().filter(|drift| drift.kind == DriftKind::Leftover) {
             fs::remove_file(&leftover.path).map_err(Error::io("remove", &leftover.path))?;
@@ -126,6 +119,28 @@ pub(crate) fn write(
         }
     }
     Ok(Report { out: out.to_owned(), files: files.len(), drift })
+}
+
+/// The files in the output's folders that are none of the `expected`.
+pub(crate) fn unexpected<'a>(
+    out: &Path,
+    layout: Layout,
+    expected: impl Iterator<Item = &'a PathBuf>,
+) -> Result<HashSet<PathBuf>, Error> {
+    let mut found = rust_files(&folders(out, layout))?;
+    found.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
+    found.extend(Some(out.join(stamp::FILE)).filter(|stamp| is_generated(stamp)));
+    expected.for_each(|path| _ = found.remove(&out.join(path)));
+    Ok(found)
+}
+
+/// Each comes before its parent.
+fn folders(out: &Path, layout: Layout) -> Vec<PathBuf> {
+    // Custom resources have a folder for each group and version.
+    let found = WalkDir::new(out.join("src")).contents_first(true).into_iter().flatten();
+    let found = found.filter(|it| layout == Layout::Crate && it.file_type().is_dir()).map(DirEntry::into_path);
+    let found = found.filter(|folder| is_generated(&folder.join("mod.rs")));
+    found.chain(generated_folders(layout).iter().map(|folder| out.join(folder))).collect()
 }
 
 /// Two writers would clear each other's staging folder, and mix their files.
@@ -156,16 +171,17 @@ fn replace(out: &Path, files: &[&GeneratedFile]) -> Result<(), Error> {
         for folder in folders.into_iter().flatten() {
             fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
         }
-        for ((staged, path), file) in moves.iter().zip(files) {
-            fs::write(staged, &file.text).map_err(Error::io("write", path))?;
-        }
+        let stage = |((staged, path), file): (&(PathBuf, PathBuf), &&GeneratedFile)| {
+            fs::write(staged, &file.text).map_err(Error::io("write", path))
+        };
+        moves.par_iter().zip(files).try_for_each(stage)?;
         moves.iter().try_for_each(|(staged, path)| fs::rename(staged, path).map_err(Error::io("replace", path)))
     };
     stage_and_rename().and(clear().map(drop))
 }
 
-fn rust_files(folders: &[PathBuf]) -> Result<BTreeSet<PathBuf>, Error> {
-    let mut files = BTreeSet::new();
+fn rust_files(folders: &[PathBuf]) -> Result<HashSet<PathBuf>, Error> {
+    let mut files = HashSet::new();
     for folder in folders {
         for entry in unless_absent(fs::read_dir(folder)).map_err(Error::io("list", folder))?.into_iter().flatten() {
             let path = entry.map_err(Error::io("list", folder))?.path();

@@ -1,5 +1,6 @@
 //! What every job needs: errors, notes, paths, stored files, text and threads.
 
+pub mod cache;
 pub mod digest;
 pub mod error;
 pub mod note;

@@ -403,15 +403,15 @@ output "sizes" { value = { for id in terraform_data.all[*].id : id => try(var.di
     outcome.succeeds();
     assert_has(&sources(&sandbox), ".disk(whole(value!(null)))");
     let getters = [
-        "fn ids(&self) -> rt::List<rt::Token<String>>",
-        "fn sizes(&self) -> rt::Map<rt::Token<rt::Number>>",
-        "fn either(&self) -> rt::Token<rt::Dynamic>",
-        "fn free(&self) -> rt::Token<rt::Dynamic>",
+        "fn ids(&self) -> List<Token<String>>",
+        "fn sizes(&self) -> Map<Token<Number>>",
+        "fn either(&self) -> Token<Dynamic>",
+        "fn free(&self) -> Token<Dynamic>",
     ];
     getters.iter().for_each(|getter| assert_has(&sandbox.read("out/generated/m/src/module.rs"), getter));
 
     sandbox.at("out", "add ./files/m --typed-outputs=false").succeeds();
-    assert_has(&sandbox.read("out/generated/m/src/module.rs"), "fn sizes(&self) -> rt::Token<rt::Dynamic>");
+    assert_has(&sandbox.read("out/generated/m/src/module.rs"), "fn sizes(&self) -> Token<Dynamic>");
 }
 
 #[test]

@@ -63,10 +63,10 @@ fn the_pages_of_the_version_reach_the_crate_and_follow_an_upgrade() {
     let expected = [
         "/// Runs a \\<b>server\\</b> for \\[you\\].\n///\n/// Import it by an id such as `servers/1`.",
         "/acme/p/1.0.0/docs/resources/server)\n#[doc(alias = \"p_server\")]\npub struct Server",
-        "/// Its size. Defaults to `1`.\n    ///\n    /// Optional.\n    #[track_caller]\n    pub fn size",
-        "from [`terrabind::MetaArguments`].\nimpl<R0> ServerConfig",
-        "/// In `p_server.nic`:\n    /// The server's network.",
-        "/// In `p_worker.nic`:\n    /// Its own.",
+        "/// Its size. Defaults to `1`.\n\t///\n\t/// Optional.\n\t#[track_caller]\n\tpub fn size",
+        "has [`terrabind::MetaArguments`].\nimpl<R0> ServerConfig",
+        "/// In `p_server.nic`:\n\t/// The server's network.",
+        "/// In `p_worker.nic`:\n\t/// Its own.",
     ];
     assert_has(&sandbox, SERVER, &expected);
     assert_has(&sandbox, "generated/p/src/resource/worker.rs", &["/docs/resources/p_worker)"]);

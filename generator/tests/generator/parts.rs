@@ -102,3 +102,21 @@ fn no_crate_may_take_the_name_of_a_part() {
     sandbox.generate("--name p_part-Q").exits(1).says("parts of a large crate");
     sandbox.generate("--name p-part-store").succeeds();
 }
+
+#[test]
+fn a_method_that_many_types_have_is_written_once_and_one_that_differs_stays() {
+    let member = json!({ "type": "bool", "computed": true, "write_only": true });
+    let padding: Map<_, _> = (0..25_000).map(|index| (format!("a{index}"), member.clone())).collect();
+    let zone =
+        |ty| json!({ "attributes": { "zone": { "type": ty, "optional": true, "description": "Where it is." } } });
+    let alike = (0..8).map(|index| (format!("p_sql_{index}"), zone("string")));
+    let others = [("p_sql_odd".into(), zone("number")), ("p_padding".into(), json!({ "attributes": padding }))];
+    let sandbox = Sandbox::with_schema(schema(alike.chain(others)));
+    sandbox.generate("").succeeds();
+
+    let counts = |file: &str| {
+        let text = sandbox.read(&format!("out/parts/s/src/{file}.rs"));
+        ["pub fn zone", "common::get_zone!();", "common::set_zone!();"].map(|part| text.matches(part).count())
+    };
+    assert_eq!(["common", "resource/sql_0", "resource/sql_odd"].map(counts), [[2, 0, 0], [0, 1, 1], [2, 0, 0]]);
+}

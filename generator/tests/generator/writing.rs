@@ -110,3 +110,31 @@ fn type_names_cannot_choose_paths() {
     let cut = format!("{}.rs", "x".repeat(191));
     assert_eq!(resources, ["ab.rs", "ab_2.rs", "abs.rs", "mod.rs", "mod_.rs", "nul_.rs", "up.rs", &cut]);
 }
+
+#[test]
+fn what_is_remembered_of_a_large_schema_hides_no_change() {
+    let described = |text: &str| {
+        let name = serde_json::json!({ "type": "string", "optional": true, "description": text });
+        crate::support::schema([("p_a", serde_json::json!({ "attributes": { "name": name } }))]) + &" ".repeat(200_000)
+    };
+    let sandbox = Sandbox::with_schema(described("One."));
+    sandbox.generate("").succeeds();
+    assert_eq!(sandbox.tree("cache/generated").len(), 1);
+    sandbox.generate("--check").succeeds();
+
+    sandbox.generate("--check --provider-version 1.0.0").exits(1);
+    sandbox.write("schema.json", described("Two."));
+    sandbox.generate("--check").exits(1).says("a.rs");
+    sandbox.generate("").succeeds();
+
+    let generated = sandbox.read("out/src/resource/a.rs");
+    sandbox.write("out/src/resource/a.rs", generated.replace("Two.", "Six."));
+    sandbox.generate("--check").exits(1).says("a.rs");
+    sandbox.generate("").succeeds();
+    assert_eq!(sandbox.read("out/src/resource/a.rs"), generated);
+
+    sandbox.write("out/src/resource/b.rs", generated);
+    sandbox.generate("--check").exits(1).says("b.rs");
+    sandbox.generate("").succeeds();
+    assert!(!sandbox.path("out/src/resource/b.rs").exists());
+}

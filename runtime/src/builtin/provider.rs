@@ -4,24 +4,24 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `terraform` provider.
 pub struct TerraformProvider(rt::Node);
 rt::root!(TerraformProvider, TerraformProviderConfig);
 
-impl rt::Provider for TerraformProvider {
-    const SOURCE: &str = "terraform.io/builtin/terraform";
-    const VERSION: Option<&str> = None;
+impl Provider for TerraformProvider {
+	const SOURCE: &str = "terraform.io/builtin/terraform";
+	const VERSION: Option<&str> = None;
 }
 
 impl TerraformProvider {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TerraformProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<TerraformProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> TerraformProviderConfig<S> {}

@@ -11,784 +11,784 @@ use ::terrabind::__v1 as rt;
 
 /// Calls [`abs`](https://developer.hashicorp.com/terraform/language/functions/abs).
 pub fn abs(num: impl rt::Arg<rt::Token<rt::Number>>) -> rt::Token<rt::Number> {
-    rt::Call::builtin("abs").arg(num).returns()
+	rt::Call::builtin("abs").arg(num).returns()
 }
 
 /// Calls [`abspath`](https://developer.hashicorp.com/terraform/language/functions/abspath).
 pub fn abspath(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("abspath").arg(path).returns()
+	rt::Call::builtin("abspath").arg(path).returns()
 }
 
 /// Calls [`alltrue`](https://developer.hashicorp.com/terraform/language/functions/alltrue).
 pub fn alltrue(list: impl rt::Arg<rt::List<rt::Token<bool>>>) -> rt::Token<bool> {
-    rt::Call::builtin("alltrue").arg(list).returns()
+	rt::Call::builtin("alltrue").arg(list).returns()
 }
 
 /// Calls [`anytrue`](https://developer.hashicorp.com/terraform/language/functions/anytrue).
 pub fn anytrue(list: impl rt::Arg<rt::List<rt::Token<bool>>>) -> rt::Token<bool> {
-    rt::Call::builtin("anytrue").arg(list).returns()
+	rt::Call::builtin("anytrue").arg(list).returns()
 }
 
 /// Calls [`base64decode`](https://developer.hashicorp.com/terraform/language/functions/base64decode).
 pub fn base64decode(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64decode").arg(str).returns()
+	rt::Call::builtin("base64decode").arg(str).returns()
 }
 
 /// Calls [`base64encode`](https://developer.hashicorp.com/terraform/language/functions/base64encode).
 pub fn base64encode(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64encode").arg(str).returns()
+	rt::Call::builtin("base64encode").arg(str).returns()
 }
 
 /// Calls [`base64gunzip`](https://opentofu.org/docs/language/functions/base64gunzip). Only OpenTofu has it.
 pub fn base64gunzip(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64gunzip").only(rt::Engine::OpenTofu).arg(str).returns()
+	rt::Call::builtin("base64gunzip").only(rt::Engine::OpenTofu).arg(str).returns()
 }
 
 /// Calls [`base64gzip`](https://developer.hashicorp.com/terraform/language/functions/base64gzip).
 pub fn base64gzip(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64gzip").arg(str).returns()
+	rt::Call::builtin("base64gzip").arg(str).returns()
 }
 
 /// Calls [`base64sha256`](https://developer.hashicorp.com/terraform/language/functions/base64sha256).
 pub fn base64sha256(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64sha256").arg(str).returns()
+	rt::Call::builtin("base64sha256").arg(str).returns()
 }
 
 /// Calls [`base64sha512`](https://developer.hashicorp.com/terraform/language/functions/base64sha512).
 pub fn base64sha512(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("base64sha512").arg(str).returns()
+	rt::Call::builtin("base64sha512").arg(str).returns()
 }
 
 /// Calls [`basename`](https://developer.hashicorp.com/terraform/language/functions/basename).
 pub fn basename(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("basename").arg(path).returns()
+	rt::Call::builtin("basename").arg(path).returns()
 }
 
 /// Calls [`bcrypt`](https://developer.hashicorp.com/terraform/language/functions/bcrypt).
 pub fn bcrypt(
-    str: impl rt::Arg<rt::Token<String>>,
-    cost: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	cost: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("bcrypt").arg(str).spread(cost).returns()
+	rt::Call::builtin("bcrypt").arg(str).spread(cost).returns()
 }
 
 /// Calls [`can`](https://developer.hashicorp.com/terraform/language/functions/can).
 pub fn can(expression: impl rt::IntoValue) -> rt::Token<bool> {
-    rt::Call::builtin("can").arg(expression).returns()
+	rt::Call::builtin("can").arg(expression).returns()
 }
 
 /// Calls [`ceil`](https://developer.hashicorp.com/terraform/language/functions/ceil).
 pub fn ceil(num: impl rt::Arg<rt::Token<rt::Number>>) -> rt::Token<rt::Number> {
-    rt::Call::builtin("ceil").arg(num).returns()
+	rt::Call::builtin("ceil").arg(num).returns()
 }
 
 /// Calls [`chomp`](https://developer.hashicorp.com/terraform/language/functions/chomp).
 pub fn chomp(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("chomp").arg(str).returns()
+	rt::Call::builtin("chomp").arg(str).returns()
 }
 
 /// Calls [`chunklist`](https://developer.hashicorp.com/terraform/language/functions/chunklist).
 pub fn chunklist<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
-    size: impl rt::Arg<rt::Token<rt::Number>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
+	size: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::List<rt::List<R>> {
-    rt::Call::builtin("chunklist").arg(list).arg(size).returns_list()
+	rt::Call::builtin("chunklist").arg(list).arg(size).returns_list()
 }
 
 /// Calls [`cidrcontains`](https://opentofu.org/docs/language/functions/cidrcontains). Only OpenTofu has it.
 pub fn cidrcontains(
-    containing_prefix: impl rt::Arg<rt::Token<String>>,
-    contained_ip_or_prefix: impl rt::Arg<rt::Token<String>>,
+	containing_prefix: impl rt::Arg<rt::Token<String>>,
+	contained_ip_or_prefix: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<bool> {
-    rt::Call::builtin("cidrcontains").only(rt::Engine::OpenTofu).arg(containing_prefix).arg(contained_ip_or_prefix).returns()
+	rt::Call::builtin("cidrcontains").only(rt::Engine::OpenTofu).arg(containing_prefix).arg(contained_ip_or_prefix).returns()
 }
 
 /// Calls [`cidrhost`](https://developer.hashicorp.com/terraform/language/functions/cidrhost).
 pub fn cidrhost(
-    prefix: impl rt::Arg<rt::Token<String>>,
-    hostnum: impl rt::Arg<rt::Token<rt::Number>>,
+	prefix: impl rt::Arg<rt::Token<String>>,
+	hostnum: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("cidrhost").arg(prefix).arg(hostnum).returns()
+	rt::Call::builtin("cidrhost").arg(prefix).arg(hostnum).returns()
 }
 
 /// Calls [`cidrnetmask`](https://developer.hashicorp.com/terraform/language/functions/cidrnetmask).
 pub fn cidrnetmask(prefix: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("cidrnetmask").arg(prefix).returns()
+	rt::Call::builtin("cidrnetmask").arg(prefix).returns()
 }
 
 /// Calls [`cidrsubnet`](https://developer.hashicorp.com/terraform/language/functions/cidrsubnet).
 pub fn cidrsubnet(
-    prefix: impl rt::Arg<rt::Token<String>>,
-    newbits: impl rt::Arg<rt::Token<rt::Number>>,
-    netnum: impl rt::Arg<rt::Token<rt::Number>>,
+	prefix: impl rt::Arg<rt::Token<String>>,
+	newbits: impl rt::Arg<rt::Token<rt::Number>>,
+	netnum: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("cidrsubnet").arg(prefix).arg(newbits).arg(netnum).returns()
+	rt::Call::builtin("cidrsubnet").arg(prefix).arg(newbits).arg(netnum).returns()
 }
 
 /// Calls [`cidrsubnets`](https://developer.hashicorp.com/terraform/language/functions/cidrsubnets).
 pub fn cidrsubnets(
-    prefix: impl rt::Arg<rt::Token<String>>,
-    newbits: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	prefix: impl rt::Arg<rt::Token<String>>,
+	newbits: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("cidrsubnets").arg(prefix).spread(newbits).returns_list()
+	rt::Call::builtin("cidrsubnets").arg(prefix).spread(newbits).returns_list()
 }
 
 /// Calls [`coalesce`](https://developer.hashicorp.com/terraform/language/functions/coalesce).
 pub fn coalesce<R: rt::Reference>(values: impl rt::IntoValue<Type = rt::List<R>>) -> R {
-    rt::Call::builtin("coalesce").spread(values).returns()
+	rt::Call::builtin("coalesce").spread(values).returns()
 }
 
 /// Calls [`coalescelist`](https://developer.hashicorp.com/terraform/language/functions/coalescelist).
 pub fn coalescelist<R: rt::Reference>(
-    lists: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
+	lists: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("coalescelist").spread_ordered(lists).returns_list()
+	rt::Call::builtin("coalescelist").spread_ordered(lists).returns_list()
 }
 
 /// Calls [`compact`](https://developer.hashicorp.com/terraform/language/functions/compact).
 pub fn compact(
-    list: impl rt::Arg<rt::List<rt::Token<String>>>,
+	list: impl rt::Arg<rt::List<rt::Token<String>>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("compact").arg(list).returns_list()
+	rt::Call::builtin("compact").arg(list).returns_list()
 }
 
 /// Calls [`concat`](https://developer.hashicorp.com/terraform/language/functions/concat).
 pub fn concat<R: rt::Reference>(
-    lists: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
+	lists: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("concat").spread_ordered(lists).returns_list()
+	rt::Call::builtin("concat").spread_ordered(lists).returns_list()
 }
 
 /// Calls [`contains`](https://developer.hashicorp.com/terraform/language/functions/contains).
 pub fn contains<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
-    value: impl rt::Arg<R, rt::Optional>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
+	value: impl rt::Arg<R, rt::Optional>,
 ) -> rt::Token<bool> {
-    rt::Call::builtin("contains").arg(list).arg(value).returns()
+	rt::Call::builtin("contains").arg(list).arg(value).returns()
 }
 
 /// Calls [`convert`](https://developer.hashicorp.com/terraform/language/functions/convert). Only Terraform has it.
 pub fn convert<T: rt::Type>(value: impl rt::IntoValue) -> T::Reference {
-    rt::Call::builtin("convert").only(rt::Engine::Terraform).arg(value).type_arg::<T>().returns()
+	rt::Call::builtin("convert").only(rt::Engine::Terraform).arg(value).type_arg::<T>().returns()
 }
 
 /// Calls [`csvdecode`](https://developer.hashicorp.com/terraform/language/functions/csvdecode).
 pub fn csvdecode(
-    text: impl rt::Arg<rt::Token<String>>,
+	text: impl rt::Arg<rt::Token<String>>,
 ) -> rt::List<rt::Map<rt::Token<String>>> {
-    rt::Call::builtin("csvdecode").arg(text).returns_list()
+	rt::Call::builtin("csvdecode").arg(text).returns_list()
 }
 
 /// Calls [`dirname`](https://developer.hashicorp.com/terraform/language/functions/dirname).
 pub fn dirname(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("dirname").arg(path).returns()
+	rt::Call::builtin("dirname").arg(path).returns()
 }
 
 /// Calls [`distinct`](https://developer.hashicorp.com/terraform/language/functions/distinct).
 pub fn distinct<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("distinct").arg(list).returns_list()
+	rt::Call::builtin("distinct").arg(list).returns_list()
 }
 
 /// Calls [`element`](https://developer.hashicorp.com/terraform/language/functions/element).
 pub fn element<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
-    index: impl rt::Arg<rt::Token<rt::Number>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
+	index: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> R {
-    rt::Call::builtin("element").ordered_arg(list).arg(index).returns()
+	rt::Call::builtin("element").ordered_arg(list).arg(index).returns()
 }
 
 /// Calls [`endswith`](https://developer.hashicorp.com/terraform/language/functions/endswith).
 pub fn endswith(
-    str: impl rt::Arg<rt::Token<String>>,
-    suffix: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	suffix: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<bool> {
-    rt::Call::builtin("endswith").arg(str).arg(suffix).returns()
+	rt::Call::builtin("endswith").arg(str).arg(suffix).returns()
 }
 
 /// Calls [`ephemeralasnull`](https://developer.hashicorp.com/terraform/language/functions/ephemeralasnull).
 pub fn ephemeralasnull<R: rt::Reference>(value: impl rt::IntoValue<Type = R>) -> R {
-    rt::Call::builtin("ephemeralasnull").arg(value).returns()
+	rt::Call::builtin("ephemeralasnull").arg(value).returns()
 }
 
 /// Calls [`file`](https://developer.hashicorp.com/terraform/language/functions/file).
 pub fn file(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("file").arg(path).returns()
+	rt::Call::builtin("file").arg(path).returns()
 }
 
 /// Calls [`filebase64`](https://developer.hashicorp.com/terraform/language/functions/filebase64).
 pub fn filebase64(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filebase64").arg(path).returns()
+	rt::Call::builtin("filebase64").arg(path).returns()
 }
 
 /// Calls [`filebase64sha256`](https://developer.hashicorp.com/terraform/language/functions/filebase64sha256).
 pub fn filebase64sha256(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filebase64sha256").arg(path).returns()
+	rt::Call::builtin("filebase64sha256").arg(path).returns()
 }
 
 /// Calls [`filebase64sha512`](https://developer.hashicorp.com/terraform/language/functions/filebase64sha512).
 pub fn filebase64sha512(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filebase64sha512").arg(path).returns()
+	rt::Call::builtin("filebase64sha512").arg(path).returns()
 }
 
 /// Calls [`fileexists`](https://developer.hashicorp.com/terraform/language/functions/fileexists).
 pub fn fileexists(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<bool> {
-    rt::Call::builtin("fileexists").arg(path).returns()
+	rt::Call::builtin("fileexists").arg(path).returns()
 }
 
 /// Calls [`filemd5`](https://developer.hashicorp.com/terraform/language/functions/filemd5).
 pub fn filemd5(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filemd5").arg(path).returns()
+	rt::Call::builtin("filemd5").arg(path).returns()
 }
 
 /// Calls [`fileset`](https://developer.hashicorp.com/terraform/language/functions/fileset).
 pub fn fileset(
-    path: impl rt::Arg<rt::Token<String>>,
-    pattern: impl rt::Arg<rt::Token<String>>,
+	path: impl rt::Arg<rt::Token<String>>,
+	pattern: impl rt::Arg<rt::Token<String>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("fileset").arg(path).arg(pattern).returns_set()
+	rt::Call::builtin("fileset").arg(path).arg(pattern).returns_set()
 }
 
 /// Calls [`filesha1`](https://developer.hashicorp.com/terraform/language/functions/filesha1).
 pub fn filesha1(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filesha1").arg(path).returns()
+	rt::Call::builtin("filesha1").arg(path).returns()
 }
 
 /// Calls [`filesha256`](https://developer.hashicorp.com/terraform/language/functions/filesha256).
 pub fn filesha256(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filesha256").arg(path).returns()
+	rt::Call::builtin("filesha256").arg(path).returns()
 }
 
 /// Calls [`filesha512`](https://developer.hashicorp.com/terraform/language/functions/filesha512).
 pub fn filesha512(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("filesha512").arg(path).returns()
+	rt::Call::builtin("filesha512").arg(path).returns()
 }
 
 /// Calls [`flatten`](https://developer.hashicorp.com/terraform/language/functions/flatten).
 pub fn flatten<R: rt::Reference>(
-    lists: impl rt::IntoValue<Type = rt::List<R>>,
+	lists: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::List<R::Leaf> {
-    rt::Call::builtin("flatten").arg(lists).returns_list()
+	rt::Call::builtin("flatten").arg(lists).returns_list()
 }
 
 /// Calls [`floor`](https://developer.hashicorp.com/terraform/language/functions/floor).
 pub fn floor(num: impl rt::Arg<rt::Token<rt::Number>>) -> rt::Token<rt::Number> {
-    rt::Call::builtin("floor").arg(num).returns()
+	rt::Call::builtin("floor").arg(num).returns()
 }
 
 /// Calls [`format`](https://developer.hashicorp.com/terraform/language/functions/format).
 pub fn format(
-    format: impl rt::Arg<rt::Token<String>>,
-    args: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
+	format: impl rt::Arg<rt::Token<String>>,
+	args: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("format").arg(format).spread(args).returns()
+	rt::Call::builtin("format").arg(format).spread(args).returns()
 }
 
 /// Calls [`formatdate`](https://developer.hashicorp.com/terraform/language/functions/formatdate).
 pub fn formatdate(
-    format: impl rt::Arg<rt::Token<String>>,
-    time: impl rt::Arg<rt::Token<String>>,
+	format: impl rt::Arg<rt::Token<String>>,
+	time: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("formatdate").arg(format).arg(time).returns()
+	rt::Call::builtin("formatdate").arg(format).arg(time).returns()
 }
 
 /// Calls [`formatlist`](https://developer.hashicorp.com/terraform/language/functions/formatlist).
 pub fn formatlist(
-    format: impl rt::Arg<rt::Token<String>>,
-    args: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
+	format: impl rt::Arg<rt::Token<String>>,
+	args: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("formatlist").arg(format).spread(args).returns_list()
+	rt::Call::builtin("formatlist").arg(format).spread(args).returns_list()
 }
 
 /// Calls [`indent`](https://developer.hashicorp.com/terraform/language/functions/indent).
 pub fn indent(
-    spaces: impl rt::Arg<rt::Token<rt::Number>>,
-    str: impl rt::Arg<rt::Token<String>>,
+	spaces: impl rt::Arg<rt::Token<rt::Number>>,
+	str: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("indent").arg(spaces).arg(str).returns()
+	rt::Call::builtin("indent").arg(spaces).arg(str).returns()
 }
 
 /// Calls [`index`](https://developer.hashicorp.com/terraform/language/functions/index).
 pub fn index<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
-    value: impl rt::Arg<R, rt::Optional>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
+	value: impl rt::Arg<R, rt::Optional>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("index").ordered_arg(list).arg(value).returns()
+	rt::Call::builtin("index").ordered_arg(list).arg(value).returns()
 }
 
 /// Calls [`issensitive`](https://developer.hashicorp.com/terraform/language/functions/issensitive).
 pub fn issensitive(value: impl rt::IntoValue) -> rt::Token<bool> {
-    rt::Call::builtin("issensitive").arg(value).returns()
+	rt::Call::builtin("issensitive").arg(value).returns()
 }
 
 /// Calls [`join`](https://developer.hashicorp.com/terraform/language/functions/join).
 pub fn join(
-    separator: impl rt::Arg<rt::Token<String>>,
-    list: impl rt::Arg<rt::List<rt::Token<String>>>,
+	separator: impl rt::Arg<rt::Token<String>>,
+	list: impl rt::Arg<rt::List<rt::Token<String>>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("join").arg(separator).arg(list).returns()
+	rt::Call::builtin("join").arg(separator).arg(list).returns()
 }
 
 /// Calls [`jsondecode`](https://developer.hashicorp.com/terraform/language/functions/jsondecode).
 pub fn jsondecode(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<rt::Dynamic> {
-    rt::Call::builtin("jsondecode").arg(str).returns()
+	rt::Call::builtin("jsondecode").arg(str).returns()
 }
 
 /// Calls [`jsonencode`](https://developer.hashicorp.com/terraform/language/functions/jsonencode).
 pub fn jsonencode(val: impl rt::IntoValue) -> rt::Token<String> {
-    rt::Call::builtin("jsonencode").arg(val).returns()
+	rt::Call::builtin("jsonencode").arg(val).returns()
 }
 
 /// Calls [`keys`](https://developer.hashicorp.com/terraform/language/functions/keys).
 pub fn keys<R: rt::Keyed>(
-    map: impl rt::IntoValue<Type = R>,
+	map: impl rt::IntoValue<Type = R>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("keys").arg(map).returns_list()
+	rt::Call::builtin("keys").arg(map).returns_list()
 }
 
 /// Calls [`length`](https://developer.hashicorp.com/terraform/language/functions/length).
 pub fn length(value: impl rt::IntoValue) -> rt::Token<rt::Number> {
-    rt::Call::builtin("length").arg(value).returns()
+	rt::Call::builtin("length").arg(value).returns()
 }
 
 /// Calls [`log`](https://developer.hashicorp.com/terraform/language/functions/log).
 pub fn log(
-    num: impl rt::Arg<rt::Token<rt::Number>>,
-    base: impl rt::Arg<rt::Token<rt::Number>>,
+	num: impl rt::Arg<rt::Token<rt::Number>>,
+	base: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("log").arg(num).arg(base).returns()
+	rt::Call::builtin("log").arg(num).arg(base).returns()
 }
 
 /// Calls [`lookup`](https://developer.hashicorp.com/terraform/language/functions/lookup).
 pub fn lookup<R: rt::Reference>(
-    map: impl rt::IntoValue<Type = rt::Map<R>>,
-    key: impl rt::Arg<rt::Token<String>>,
-    default: impl rt::Arg<R, rt::Optional>,
+	map: impl rt::IntoValue<Type = rt::Map<R>>,
+	key: impl rt::Arg<rt::Token<String>>,
+	default: impl rt::Arg<R, rt::Optional>,
 ) -> R {
-    rt::Call::builtin("lookup").arg(map).arg(key).arg(default).returns()
+	rt::Call::builtin("lookup").arg(map).arg(key).arg(default).returns()
 }
 
 /// Calls [`lower`](https://developer.hashicorp.com/terraform/language/functions/lower).
 pub fn lower(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("lower").arg(str).returns()
+	rt::Call::builtin("lower").arg(str).returns()
 }
 
 /// Calls [`matchkeys`](https://developer.hashicorp.com/terraform/language/functions/matchkeys).
 pub fn matchkeys<R: rt::Reference>(
-    values: impl rt::IntoValue<Type = rt::List<R>>,
-    keys: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
-    wanted: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
+	values: impl rt::IntoValue<Type = rt::List<R>>,
+	keys: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
+	wanted: impl rt::Arg<rt::List<rt::Token<rt::Dynamic>>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("matchkeys").arg(values).arg(keys).arg(wanted).returns_list()
+	rt::Call::builtin("matchkeys").arg(values).arg(keys).arg(wanted).returns_list()
 }
 
 /// Calls [`max`](https://developer.hashicorp.com/terraform/language/functions/max).
 pub fn max(
-    numbers: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	numbers: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("max").spread(numbers).returns()
+	rt::Call::builtin("max").spread(numbers).returns()
 }
 
 /// Calls [`md5`](https://developer.hashicorp.com/terraform/language/functions/md5).
 pub fn md5(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("md5").arg(str).returns()
+	rt::Call::builtin("md5").arg(str).returns()
 }
 
 /// Calls [`merge`](https://developer.hashicorp.com/terraform/language/functions/merge).
 pub fn merge<R: rt::Keyed>(maps: impl rt::IntoValue<Type = rt::List<R>>) -> R {
-    rt::Call::builtin("merge").spread(maps).returns()
+	rt::Call::builtin("merge").spread(maps).returns()
 }
 
 /// Calls [`min`](https://developer.hashicorp.com/terraform/language/functions/min).
 pub fn min(
-    numbers: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	numbers: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("min").spread(numbers).returns()
+	rt::Call::builtin("min").spread(numbers).returns()
 }
 
 /// Calls [`nonsensitive`](https://developer.hashicorp.com/terraform/language/functions/nonsensitive).
 pub fn nonsensitive<R: rt::Reference>(value: impl rt::IntoValue<Type = R>) -> R {
-    rt::Call::builtin("nonsensitive").arg(value).returns()
+	rt::Call::builtin("nonsensitive").arg(value).returns()
 }
 
 /// Calls [`one`](https://developer.hashicorp.com/terraform/language/functions/one).
 pub fn one<R: rt::Reference>(list: impl rt::IntoValue<Type = rt::List<R>>) -> R {
-    rt::Call::builtin("one").arg(list).returns()
+	rt::Call::builtin("one").arg(list).returns()
 }
 
 /// Calls [`parseint`](https://developer.hashicorp.com/terraform/language/functions/parseint).
 pub fn parseint(
-    text: impl rt::Arg<rt::Token<String>>,
-    base: impl rt::Arg<rt::Token<rt::Number>>,
+	text: impl rt::Arg<rt::Token<String>>,
+	base: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("parseint").arg(text).arg(base).returns()
+	rt::Call::builtin("parseint").arg(text).arg(base).returns()
 }
 
 /// Calls [`pathexpand`](https://developer.hashicorp.com/terraform/language/functions/pathexpand).
 pub fn pathexpand(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("pathexpand").arg(path).returns()
+	rt::Call::builtin("pathexpand").arg(path).returns()
 }
 
 /// Calls [`plantimestamp`](https://developer.hashicorp.com/terraform/language/functions/plantimestamp).
 pub fn plantimestamp() -> rt::Token<String> {
-    rt::Call::builtin("plantimestamp").returns()
+	rt::Call::builtin("plantimestamp").returns()
 }
 
 /// Calls [`pow`](https://developer.hashicorp.com/terraform/language/functions/pow).
 pub fn pow(
-    num: impl rt::Arg<rt::Token<rt::Number>>,
-    power: impl rt::Arg<rt::Token<rt::Number>>,
+	num: impl rt::Arg<rt::Token<rt::Number>>,
+	power: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("pow").arg(num).arg(power).returns()
+	rt::Call::builtin("pow").arg(num).arg(power).returns()
 }
 
 /// Calls [`range`](https://developer.hashicorp.com/terraform/language/functions/range).
 pub fn range(
-    params: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	params: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::List<rt::Token<rt::Number>> {
-    rt::Call::builtin("range").spread(params).returns_list()
+	rt::Call::builtin("range").spread(params).returns_list()
 }
 
 /// Calls [`regex`](https://developer.hashicorp.com/terraform/language/functions/regex).
 pub fn regex(
-    pattern: impl rt::Arg<rt::Token<String>>,
-    string: impl rt::Arg<rt::Token<String>>,
+	pattern: impl rt::Arg<rt::Token<String>>,
+	string: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<rt::Dynamic> {
-    rt::Call::builtin("regex").arg(pattern).arg(string).returns()
+	rt::Call::builtin("regex").arg(pattern).arg(string).returns()
 }
 
 /// Calls [`regexall`](https://developer.hashicorp.com/terraform/language/functions/regexall).
 pub fn regexall(
-    pattern: impl rt::Arg<rt::Token<String>>,
-    string: impl rt::Arg<rt::Token<String>>,
+	pattern: impl rt::Arg<rt::Token<String>>,
+	string: impl rt::Arg<rt::Token<String>>,
 ) -> rt::List<rt::Token<rt::Dynamic>> {
-    rt::Call::builtin("regexall").arg(pattern).arg(string).returns_list()
+	rt::Call::builtin("regexall").arg(pattern).arg(string).returns_list()
 }
 
 /// Calls [`replace`](https://developer.hashicorp.com/terraform/language/functions/replace).
 pub fn replace(
-    str: impl rt::Arg<rt::Token<String>>,
-    substr: impl rt::Arg<rt::Token<String>>,
-    replace: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	substr: impl rt::Arg<rt::Token<String>>,
+	replace: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("replace").arg(str).arg(substr).arg(replace).returns()
+	rt::Call::builtin("replace").arg(str).arg(substr).arg(replace).returns()
 }
 
 /// Calls [`reverse`](https://developer.hashicorp.com/terraform/language/functions/reverse).
 pub fn reverse<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("reverse").arg(list).returns_list()
+	rt::Call::builtin("reverse").arg(list).returns_list()
 }
 
 /// Calls [`rsadecrypt`](https://developer.hashicorp.com/terraform/language/functions/rsadecrypt).
 pub fn rsadecrypt(
-    ciphertext: impl rt::Arg<rt::Token<String>>,
-    privatekey: impl rt::Arg<rt::Token<String>>,
+	ciphertext: impl rt::Arg<rt::Token<String>>,
+	privatekey: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("rsadecrypt").arg(ciphertext).arg(privatekey).returns()
+	rt::Call::builtin("rsadecrypt").arg(ciphertext).arg(privatekey).returns()
 }
 
 /// Calls [`sensitive`](https://developer.hashicorp.com/terraform/language/functions/sensitive).
 pub fn sensitive<R: rt::Reference>(value: impl rt::IntoValue<Type = R>) -> R {
-    rt::Call::builtin("sensitive").arg(value).returns()
+	rt::Call::builtin("sensitive").arg(value).returns()
 }
 
 /// Calls [`setintersection`](https://developer.hashicorp.com/terraform/language/functions/setintersection).
 pub fn setintersection<R: rt::Reference>(
-    sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
+	sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("setintersection").spread(sets).returns_set()
+	rt::Call::builtin("setintersection").spread(sets).returns_set()
 }
 
 /// Calls [`setproduct`](https://developer.hashicorp.com/terraform/language/functions/setproduct).
 pub fn setproduct<R: rt::Reference>(
-    sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
+	sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
 ) -> rt::List<rt::List<R>> {
-    rt::Call::builtin("setproduct").spread(sets).returns()
+	rt::Call::builtin("setproduct").spread(sets).returns()
 }
 
 /// Calls [`setsubtract`](https://developer.hashicorp.com/terraform/language/functions/setsubtract).
 pub fn setsubtract<R: rt::Reference>(
-    set: impl rt::IntoValue<Type = rt::List<R>>,
-    removed: impl rt::Arg<rt::List<R>>,
+	set: impl rt::IntoValue<Type = rt::List<R>>,
+	removed: impl rt::Arg<rt::List<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("setsubtract").arg(set).arg(removed).returns_set()
+	rt::Call::builtin("setsubtract").arg(set).arg(removed).returns_set()
 }
 
 /// Calls [`setunion`](https://developer.hashicorp.com/terraform/language/functions/setunion).
 pub fn setunion<R: rt::Reference>(
-    sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
+	sets: impl rt::IntoValue<Type = rt::List<rt::List<R>>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("setunion").spread(sets).returns_set()
+	rt::Call::builtin("setunion").spread(sets).returns_set()
 }
 
 /// Calls [`sha1`](https://developer.hashicorp.com/terraform/language/functions/sha1).
 pub fn sha1(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("sha1").arg(str).returns()
+	rt::Call::builtin("sha1").arg(str).returns()
 }
 
 /// Calls [`sha256`](https://developer.hashicorp.com/terraform/language/functions/sha256).
 pub fn sha256(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("sha256").arg(str).returns()
+	rt::Call::builtin("sha256").arg(str).returns()
 }
 
 /// Calls [`sha512`](https://developer.hashicorp.com/terraform/language/functions/sha512).
 pub fn sha512(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("sha512").arg(str).returns()
+	rt::Call::builtin("sha512").arg(str).returns()
 }
 
 /// Calls [`signum`](https://developer.hashicorp.com/terraform/language/functions/signum).
 pub fn signum(num: impl rt::Arg<rt::Token<rt::Number>>) -> rt::Token<rt::Number> {
-    rt::Call::builtin("signum").arg(num).returns()
+	rt::Call::builtin("signum").arg(num).returns()
 }
 
 /// Calls [`slice`](https://developer.hashicorp.com/terraform/language/functions/slice).
 pub fn slice<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
-    start: impl rt::Arg<rt::Token<rt::Number>>,
-    end: impl rt::Arg<rt::Token<rt::Number>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
+	start: impl rt::Arg<rt::Token<rt::Number>>,
+	end: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("slice").ordered_arg(list).arg(start).arg(end).returns_list()
+	rt::Call::builtin("slice").ordered_arg(list).arg(start).arg(end).returns_list()
 }
 
 /// Calls [`sort`](https://developer.hashicorp.com/terraform/language/functions/sort).
 pub fn sort(
-    list: impl rt::Arg<rt::List<rt::Token<String>>>,
+	list: impl rt::Arg<rt::List<rt::Token<String>>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("sort").arg(list).returns_list()
+	rt::Call::builtin("sort").arg(list).returns_list()
 }
 
 /// Calls [`split`](https://developer.hashicorp.com/terraform/language/functions/split).
 pub fn split(
-    separator: impl rt::Arg<rt::Token<String>>,
-    str: impl rt::Arg<rt::Token<String>>,
+	separator: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
 ) -> rt::List<rt::Token<String>> {
-    rt::Call::builtin("split").arg(separator).arg(str).returns_list()
+	rt::Call::builtin("split").arg(separator).arg(str).returns_list()
 }
 
 /// Calls [`startswith`](https://developer.hashicorp.com/terraform/language/functions/startswith).
 pub fn startswith(
-    str: impl rt::Arg<rt::Token<String>>,
-    prefix: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	prefix: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<bool> {
-    rt::Call::builtin("startswith").arg(str).arg(prefix).returns()
+	rt::Call::builtin("startswith").arg(str).arg(prefix).returns()
 }
 
 /// Calls [`strcontains`](https://developer.hashicorp.com/terraform/language/functions/strcontains).
 pub fn strcontains(
-    str: impl rt::Arg<rt::Token<String>>,
-    substr: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	substr: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<bool> {
-    rt::Call::builtin("strcontains").arg(str).arg(substr).returns()
+	rt::Call::builtin("strcontains").arg(str).arg(substr).returns()
 }
 
 /// Calls [`strrev`](https://developer.hashicorp.com/terraform/language/functions/strrev).
 pub fn strrev(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("strrev").arg(str).returns()
+	rt::Call::builtin("strrev").arg(str).returns()
 }
 
 /// Calls [`substr`](https://developer.hashicorp.com/terraform/language/functions/substr).
 pub fn substr(
-    str: impl rt::Arg<rt::Token<String>>,
-    offset: impl rt::Arg<rt::Token<rt::Number>>,
-    length: impl rt::Arg<rt::Token<rt::Number>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	offset: impl rt::Arg<rt::Token<rt::Number>>,
+	length: impl rt::Arg<rt::Token<rt::Number>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("substr").arg(str).arg(offset).arg(length).returns()
+	rt::Call::builtin("substr").arg(str).arg(offset).arg(length).returns()
 }
 
 /// Calls [`sum`](https://developer.hashicorp.com/terraform/language/functions/sum).
 pub fn sum(
-    list: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
+	list: impl rt::Arg<rt::List<rt::Token<rt::Number>>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("sum").arg(list).returns()
+	rt::Call::builtin("sum").arg(list).returns()
 }
 
 /// Calls [`templatefile`](https://developer.hashicorp.com/terraform/language/functions/templatefile).
 pub fn templatefile(
-    path: impl rt::Arg<rt::Token<String>>,
-    variables: impl rt::IntoValue,
+	path: impl rt::Arg<rt::Token<String>>,
+	variables: impl rt::IntoValue,
 ) -> rt::Token<String> {
-    rt::Call::builtin("templatefile").arg(path).arg(variables).returns()
+	rt::Call::builtin("templatefile").arg(path).arg(variables).returns()
 }
 
 /// Calls [`templatestring`](https://developer.hashicorp.com/terraform/language/functions/templatestring).
 pub fn templatestring(
-    template: impl rt::Arg<rt::Token<String>>,
-    vars: impl rt::IntoValue,
+	template: impl rt::Arg<rt::Token<String>>,
+	vars: impl rt::IntoValue,
 ) -> rt::Token<String> {
-    rt::Call::builtin("templatestring").arg(template).arg(vars).returns()
+	rt::Call::builtin("templatestring").arg(template).arg(vars).returns()
 }
 
 /// Calls [`textdecodebase64`](https://developer.hashicorp.com/terraform/language/functions/textdecodebase64).
 pub fn textdecodebase64(
-    source: impl rt::Arg<rt::Token<String>>,
-    encoding: impl rt::Arg<rt::Token<String>>,
+	source: impl rt::Arg<rt::Token<String>>,
+	encoding: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("textdecodebase64").arg(source).arg(encoding).returns()
+	rt::Call::builtin("textdecodebase64").arg(source).arg(encoding).returns()
 }
 
 /// Calls [`textencodebase64`](https://developer.hashicorp.com/terraform/language/functions/textencodebase64).
 pub fn textencodebase64(
-    string: impl rt::Arg<rt::Token<String>>,
-    encoding: impl rt::Arg<rt::Token<String>>,
+	string: impl rt::Arg<rt::Token<String>>,
+	encoding: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("textencodebase64").arg(string).arg(encoding).returns()
+	rt::Call::builtin("textencodebase64").arg(string).arg(encoding).returns()
 }
 
 /// Calls [`timeadd`](https://developer.hashicorp.com/terraform/language/functions/timeadd).
 pub fn timeadd(
-    timestamp: impl rt::Arg<rt::Token<String>>,
-    duration: impl rt::Arg<rt::Token<String>>,
+	timestamp: impl rt::Arg<rt::Token<String>>,
+	duration: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("timeadd").arg(timestamp).arg(duration).returns()
+	rt::Call::builtin("timeadd").arg(timestamp).arg(duration).returns()
 }
 
 /// Calls [`timecmp`](https://developer.hashicorp.com/terraform/language/functions/timecmp).
 pub fn timecmp(
-    timestamp_a: impl rt::Arg<rt::Token<String>>,
-    timestamp_b: impl rt::Arg<rt::Token<String>>,
+	timestamp_a: impl rt::Arg<rt::Token<String>>,
+	timestamp_b: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<rt::Number> {
-    rt::Call::builtin("timecmp").arg(timestamp_a).arg(timestamp_b).returns()
+	rt::Call::builtin("timecmp").arg(timestamp_a).arg(timestamp_b).returns()
 }
 
 /// Calls [`timestamp`](https://developer.hashicorp.com/terraform/language/functions/timestamp).
 pub fn timestamp() -> rt::Token<String> {
-    rt::Call::builtin("timestamp").returns()
+	rt::Call::builtin("timestamp").returns()
 }
 
 /// Calls [`title`](https://developer.hashicorp.com/terraform/language/functions/title).
 pub fn title(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("title").arg(str).returns()
+	rt::Call::builtin("title").arg(str).returns()
 }
 
 /// Calls [`tobool`](https://developer.hashicorp.com/terraform/language/functions/tobool).
 pub fn tobool(v: impl rt::IntoValue) -> rt::Token<bool> {
-    rt::Call::builtin("tobool").arg(v).returns()
+	rt::Call::builtin("tobool").arg(v).returns()
 }
 
 /// Calls [`tolist`](https://developer.hashicorp.com/terraform/language/functions/tolist).
 pub fn tolist<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("tolist").arg(list).returns_list()
+	rt::Call::builtin("tolist").arg(list).returns_list()
 }
 
 /// Calls [`tomap`](https://developer.hashicorp.com/terraform/language/functions/tomap).
 pub fn tomap<R: rt::Reference>(
-    map: impl rt::IntoValue<Type = rt::Map<R>>,
+	map: impl rt::IntoValue<Type = rt::Map<R>>,
 ) -> rt::Map<R> {
-    rt::Call::builtin("tomap").arg(map).returns()
+	rt::Call::builtin("tomap").arg(map).returns()
 }
 
 /// Calls [`tonumber`](https://developer.hashicorp.com/terraform/language/functions/tonumber).
 pub fn tonumber(v: impl rt::IntoValue) -> rt::Token<rt::Number> {
-    rt::Call::builtin("tonumber").arg(v).returns()
+	rt::Call::builtin("tonumber").arg(v).returns()
 }
 
 /// Calls [`toset`](https://developer.hashicorp.com/terraform/language/functions/toset).
 pub fn toset<R: rt::Reference>(
-    list: impl rt::IntoValue<Type = rt::List<R>>,
+	list: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("toset").arg(list).returns_set()
+	rt::Call::builtin("toset").arg(list).returns_set()
 }
 
 /// Calls [`tostring`](https://developer.hashicorp.com/terraform/language/functions/tostring).
 pub fn tostring(v: impl rt::IntoValue) -> rt::Token<String> {
-    rt::Call::builtin("tostring").arg(v).returns()
+	rt::Call::builtin("tostring").arg(v).returns()
 }
 
 /// Calls [`transpose`](https://developer.hashicorp.com/terraform/language/functions/transpose).
 pub fn transpose(
-    values: impl rt::Arg<rt::Map<rt::List<rt::Token<String>>>>,
+	values: impl rt::Arg<rt::Map<rt::List<rt::Token<String>>>>,
 ) -> rt::Map<rt::List<rt::Token<String>>> {
-    rt::Call::builtin("transpose").arg(values).returns()
+	rt::Call::builtin("transpose").arg(values).returns()
 }
 
 /// Calls [`trim`](https://developer.hashicorp.com/terraform/language/functions/trim).
 pub fn trim(
-    str: impl rt::Arg<rt::Token<String>>,
-    cutset: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	cutset: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("trim").arg(str).arg(cutset).returns()
+	rt::Call::builtin("trim").arg(str).arg(cutset).returns()
 }
 
 /// Calls [`trimprefix`](https://developer.hashicorp.com/terraform/language/functions/trimprefix).
 pub fn trimprefix(
-    str: impl rt::Arg<rt::Token<String>>,
-    prefix: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	prefix: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("trimprefix").arg(str).arg(prefix).returns()
+	rt::Call::builtin("trimprefix").arg(str).arg(prefix).returns()
 }
 
 /// Calls [`trimspace`](https://developer.hashicorp.com/terraform/language/functions/trimspace).
 pub fn trimspace(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("trimspace").arg(str).returns()
+	rt::Call::builtin("trimspace").arg(str).returns()
 }
 
 /// Calls [`trimsuffix`](https://developer.hashicorp.com/terraform/language/functions/trimsuffix).
 pub fn trimsuffix(
-    str: impl rt::Arg<rt::Token<String>>,
-    suffix: impl rt::Arg<rt::Token<String>>,
+	str: impl rt::Arg<rt::Token<String>>,
+	suffix: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("trimsuffix").arg(str).arg(suffix).returns()
+	rt::Call::builtin("trimsuffix").arg(str).arg(suffix).returns()
 }
 
 /// Calls [`try`](https://developer.hashicorp.com/terraform/language/functions/try).
 pub fn try_<R: rt::Reference>(expressions: impl rt::IntoValue<Type = rt::List<R>>) -> R {
-    rt::Call::builtin("try").spread(expressions).returns()
+	rt::Call::builtin("try").spread(expressions).returns()
 }
 
 /// Calls [`upper`](https://developer.hashicorp.com/terraform/language/functions/upper).
 pub fn upper(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("upper").arg(str).returns()
+	rt::Call::builtin("upper").arg(str).returns()
 }
 
 /// Calls [`urldecode`](https://opentofu.org/docs/language/functions/urldecode). Only OpenTofu has it.
 pub fn urldecode(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("urldecode").only(rt::Engine::OpenTofu).arg(str).returns()
+	rt::Call::builtin("urldecode").only(rt::Engine::OpenTofu).arg(str).returns()
 }
 
 /// Calls [`urlencode`](https://developer.hashicorp.com/terraform/language/functions/urlencode).
 pub fn urlencode(str: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::builtin("urlencode").arg(str).returns()
+	rt::Call::builtin("urlencode").arg(str).returns()
 }
 
 /// Calls [`uuid`](https://developer.hashicorp.com/terraform/language/functions/uuid).
 pub fn uuid() -> rt::Token<String> {
-    rt::Call::builtin("uuid").returns()
+	rt::Call::builtin("uuid").returns()
 }
 
 /// Calls [`uuidv5`](https://developer.hashicorp.com/terraform/language/functions/uuidv5).
 pub fn uuidv5(
-    namespace: impl rt::Arg<rt::Token<String>>,
-    name: impl rt::Arg<rt::Token<String>>,
+	namespace: impl rt::Arg<rt::Token<String>>,
+	name: impl rt::Arg<rt::Token<String>>,
 ) -> rt::Token<String> {
-    rt::Call::builtin("uuidv5").arg(namespace).arg(name).returns()
+	rt::Call::builtin("uuidv5").arg(namespace).arg(name).returns()
 }
 
 /// Calls [`values`](https://developer.hashicorp.com/terraform/language/functions/values).
 pub fn values<R: rt::Reference>(
-    map: impl rt::IntoValue<Type = rt::Map<R>>,
+	map: impl rt::IntoValue<Type = rt::Map<R>>,
 ) -> rt::List<R> {
-    rt::Call::builtin("values").arg(map).returns_list()
+	rt::Call::builtin("values").arg(map).returns_list()
 }
 
 /// Calls [`yamldecode`](https://developer.hashicorp.com/terraform/language/functions/yamldecode).
 pub fn yamldecode(src: impl rt::Arg<rt::Token<String>>) -> rt::Token<rt::Dynamic> {
-    rt::Call::builtin("yamldecode").arg(src).returns()
+	rt::Call::builtin("yamldecode").arg(src).returns()
 }
 
 /// Calls [`yamlencode`](https://developer.hashicorp.com/terraform/language/functions/yamlencode).
 pub fn yamlencode(value: impl rt::IntoValue) -> rt::Token<String> {
-    rt::Call::builtin("yamlencode").arg(value).returns()
+	rt::Call::builtin("yamlencode").arg(value).returns()
 }
 
 /// Calls [`zipmap`](https://developer.hashicorp.com/terraform/language/functions/zipmap).
 pub fn zipmap<R: rt::Reference>(
-    keys: impl rt::Arg<rt::List<rt::Token<String>>>,
-    values: impl rt::IntoValue<Type = rt::List<R>>,
+	keys: impl rt::Arg<rt::List<rt::Token<String>>>,
+	values: impl rt::IntoValue<Type = rt::List<R>>,
 ) -> rt::Map<R> {
-    rt::Call::builtin("zipmap").arg(keys).ordered_arg(values).returns()
+	rt::Call::builtin("zipmap").arg(keys).ordered_arg(values).returns()
 }

@@ -79,8 +79,7 @@ fn write_program(root: &Path, provider: &str, has_features: bool) -> Result<()> 
         for file in workspace::files(&root.join("generated"), &format!("**/src/{module}/*.rs"))? {
             let source = fs::read_to_string(file)?;
             let between = |start, end| Some(source.split_once(start)?.1.split_once(end)?.0);
-            if let Some((handle, name)) =
-                between("impl rt::Element for ", " ").zip(between("const TYPE: &str = \"", "\""))
+            if let Some((handle, name)) = between("impl Element for ", " ").zip(between("const TYPE: &str = \"", "\""))
             {
                 let declare = format!("terrabind_{provider}::{module}::{handle}::new(stack, id, whole(values))");
                 writeln!(types, "    (\"{prefix}{name}\", |stack, id, values| _ = {declare}),")?;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `sample_restart` action.
@@ -14,23 +14,23 @@ use super::super::required;
 pub struct Restart(rt::Node);
 rt::root!(Restart, RestartConfig, R0 = required::server);
 
-impl rt::Element for Restart {
-    type Kind = rt::Action;
-    type Provider = super::super::SampleProvider;
-    const TYPE: &str = "sample_restart";
+impl Element for Restart {
+	type Kind = rt::Action;
+	type Provider = super::super::SampleProvider;
+	const TYPE: &str = "sample_restart";
 }
 
 impl Restart {
-    const TABLE: &[rt::Member] = &[rt::required("server")];
+	const TABLE: &[rt::Member] = &[required("server")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RestartConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RestartConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RestartConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn server(self, value: impl rt::Arg<rt::Token<String>>) -> RestartConfig<(rt::Given,)> { rt::set(self, "server", value) }
+	/// Required.
+	#[track_caller]
+	pub fn server(self, value: impl Arg<Token<String>>) -> RestartConfig<(rt::Given,)> { set(self, "server", value) }
 }

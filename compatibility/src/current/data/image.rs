@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `sample_image` data source.
@@ -14,31 +14,30 @@ use super::super::required;
 pub struct Image(rt::Node);
 rt::root!(Image, ImageConfig, R0 = required::name);
 
-impl rt::Element for Image {
-    type Kind = rt::Data;
-    type Provider = super::super::SampleProvider;
-    const TYPE: &str = "sample_image";
+impl Element for Image {
+	type Kind = rt::Data;
+	type Provider = super::super::SampleProvider;
+	const TYPE: &str = "sample_image";
 }
 
 impl Image {
-    const TABLE: &[rt::Member] = &[rt::computed("id"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[computed("id"), required("name")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ImageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ImageConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ImageConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ImageConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ImageConfig<(rt::Given,)> { set(self, "name", value) }
 }

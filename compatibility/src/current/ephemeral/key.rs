@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `sample_key` ephemeral resource.
 ///
@@ -13,23 +13,23 @@ use ::terrabind::__v1 as rt;
 pub struct Key(rt::Node);
 rt::root!(Key, KeyConfig);
 
-impl rt::Element for Key {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::SampleProvider;
-    const TYPE: &str = "sample_key";
+impl Element for Key {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::SampleProvider;
+	const TYPE: &str = "sample_key";
 }
 
 impl Key {
-    const TABLE: &[rt::Member] = &[rt::computed("value").sensitive()];
+	const TABLE: &[rt::Member] = &[computed("value").sensitive()];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> KeyConfig<S> {}

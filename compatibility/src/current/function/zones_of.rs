@@ -4,14 +4,14 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `zones_of` function.
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/example/sample/1.2.3/docs/functions/zones_of)
 pub fn zones_of(
-    region: impl rt::Arg<rt::Token<String>>,
-    skipped: impl rt::Arg<rt::List<rt::Token<String>>>,
-) -> rt::List<rt::Token<String>> {
-    rt::Call::provider::<super::super::SampleProvider>("zones_of").arg(region).spread(skipped).returns_list()
+	region: impl Arg<Token<String>>,
+	skipped: impl Arg<List<Token<String>>>,
+) -> List<Token<String>> {
+	rt::Call::provider::<super::super::SampleProvider>("zones_of").arg(region).spread(skipped).returns_list()
 }

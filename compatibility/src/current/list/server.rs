@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `sample_server` list resource.
 ///
@@ -13,23 +13,22 @@ use ::terrabind::__v1 as rt;
 pub struct Server(rt::Node);
 rt::root!(Server, ServerConfig);
 
-impl rt::Element for Server {
-    type Kind = rt::Query;
-    type Provider = super::super::SampleProvider;
-    const TYPE: &str = "sample_server";
+impl Element for Server {
+	type Kind = rt::Query;
+	type Provider = super::super::SampleProvider;
+	const TYPE: &str = "sample_server";
 }
 
 impl Server {
-    const TABLE: &[rt::Member] = &[rt::optional("zone")];
+	const TABLE: &[rt::Member] = &[optional("zone")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServerConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServerConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }

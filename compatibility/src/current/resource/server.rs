@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `sample_server` resource.
@@ -14,282 +14,258 @@ use super::super::required;
 pub struct Server(rt::Node);
 rt::root!(Server, ServerConfig, R0 = required::listener, R1 = required::name);
 
-impl rt::Element for Server {
-    type Kind = rt::Resource;
-    type Provider = super::super::SampleProvider;
-    const TYPE: &str = "sample_server";
+impl Element for Server {
+	type Kind = rt::Resource;
+	type Provider = super::super::SampleProvider;
+	const TYPE: &str = "sample_server";
 }
 
 impl rt::Identified for Server {
-    type Identity = ServerIdentity;
+	type Identity = ServerIdentity;
 }
 
 impl Server {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disks").map().nested::<ServerDisksOutputReference>(),
-        rt::optional("extra"),
-        rt::computed("id"),
-        rt::optional("key_wo"),
-        rt::required("listener").list().block::<ServerListenerOutputReference>().items(1, 0),
-        rt::required("name"),
-        rt::optional("pair").tuple::<ServerPairOutputReference>(),
-        rt::computed("password").sensitive(),
-        rt::optional("probe").set().block::<ServerListenerOutputReference>().items(0, 1),
-        rt::optional("routes").list().object::<ServerRoutesOutputReference>(),
-        rt::optional("tags").map(),
-        rt::optional("type"),
-        rt::optional("zones").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disks").map().nested::<ServerDisksOutputReference>(),
+		optional("extra"),
+		computed("id"),
+		optional("key_wo"),
+		required("listener").list().block::<ServerListenerOutputReference>().items(1, 0),
+		required("name"),
+		optional("pair").tuple::<ServerPairOutputReference>(),
+		computed("password").sensitive(),
+		optional("probe").set().block::<ServerListenerOutputReference>().items(0, 1),
+		optional("routes").list().object::<ServerRoutesOutputReference>(),
+		optional("tags").map(),
+		optional("type"),
+		optional("zones").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn disks(&self) -> rt::Map<ServerDisksOutputReference> { rt::get(self, "disks") }
+	#[inline]
+	pub fn disks(&self) -> Map<ServerDisksOutputReference> { get(self, "disks") }
 
-    /// Optional.
-    #[inline]
-    pub fn extra(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "extra") }
+	#[inline]
+	pub fn extra(&self) -> Token<Dynamic> { get(self, "extra") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn listener(&self) -> rt::List<ServerListenerOutputReference> { rt::get(self, "listener") }
+	#[inline]
+	pub fn listener(&self) -> List<ServerListenerOutputReference> { get(self, "listener") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn pair(&self) -> ServerPairOutputReference { rt::get(self, "pair") }
+	#[inline]
+	pub fn pair(&self) -> ServerPairOutputReference { get(self, "pair") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn probe(&self) -> ServerListenerOutputReference { rt::get(self, "probe") }
+	#[inline]
+	pub fn probe(&self) -> ServerListenerOutputReference { get(self, "probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn routes(&self) -> rt::List<ServerRoutesOutputReference> { rt::get(self, "routes") }
+	#[inline]
+	pub fn routes(&self) -> List<ServerRoutesOutputReference> { get(self, "routes") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServerConfig<(R0, R1)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn listener(self, build: impl rt::Build<ServerListener>) -> ServerConfig<(rt::Given, R1)> { rt::nest(self, "listener", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn listener(self, build: impl Build<ServerListener>) -> ServerConfig<(rt::Given, R1)> { nest(self, "listener", build) }
 
-    /// Adds one `listener` for each of `items`.
-    #[track_caller]
-    pub fn listener_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerListener, I>) -> ServerConfig<(rt::Given, R1)> { rt::nest_each(self, "listener", items, build) }
+	/// Adds one `listener` for each of `items`.
+	#[track_caller]
+	pub fn listener_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerListener, I>) -> ServerConfig<(rt::Given, R1)> { nest_each(self, "listener", items, build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServerConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ServerConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ServerConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn disks(self, key: impl rt::Arg<rt::Token<String>>, build: impl rt::Build<ServerDisks>) -> Self { rt::nest_keyed(self, "disks", key, build) }
+	/// Optional.
+	#[track_caller]
+	pub fn disks(self, key: impl Arg<Token<String>>, build: impl Build<ServerDisks>) -> Self { rt::nest_keyed(self, "disks", key, build) }
 
-    /// Adds one `disks` for each of `items`.
-    #[track_caller]
-    pub fn disks_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<ServerDisks, I>) -> Self { rt::nest_each_keyed(self, "disks", items, build) }
+	/// Adds one `disks` for each of `items`.
+	#[track_caller]
+	pub fn disks_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<ServerDisks, I>) -> Self { nest_each_keyed(self, "disks", items, build) }
 
-    /// Sets all of `disks` at once.
-    #[track_caller]
-    pub fn disks_value(self, value: impl rt::Arg<rt::Map<ServerDisksOutputReference>, rt::Optional>) -> Self { rt::set(self, "disks", value) }
+	/// Sets all of `disks` at once.
+	#[track_caller]
+	pub fn disks_value(self, value: impl Arg<Map<ServerDisksOutputReference>, Optional>) -> Self { set(self, "disks", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn extra(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "extra", value) }
+	#[track_caller]
+	pub fn extra(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "extra", value) }
 
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn key_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_wo", value) }
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn key_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_wo", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn pair(self, build: impl rt::Build<ServerPair>) -> Self { rt::nest(self, "pair", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn pair(self, build: impl Build<ServerPair>) -> Self { nest(self, "pair", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn probe(self, build: impl rt::Build<ServerListener>) -> Self { rt::nest(self, "probe", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn probe(self, build: impl Build<ServerListener>) -> Self { nest(self, "probe", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn routes(self, build: impl rt::Build<ServerRoutes>) -> Self { rt::nest(self, "routes", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn routes(self, build: impl Build<ServerRoutes>) -> Self { nest(self, "routes", build) }
 
-    /// Adds one `routes` for each of `items`.
-    #[track_caller]
-    pub fn routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerRoutes, I>) -> Self { rt::nest_each(self, "routes", items, build) }
+	/// Adds one `routes` for each of `items`.
+	#[track_caller]
+	pub fn routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerRoutes, I>) -> Self { nest_each(self, "routes", items, build) }
 
-    /// Sets all of `routes` at once.
-    #[track_caller]
-    pub fn routes_value(self, value: impl rt::Arg<rt::List<ServerRoutesOutputReference>, rt::Optional>) -> Self { rt::set(self, "routes", value) }
+	/// Sets all of `routes` at once.
+	#[track_caller]
+	pub fn routes_value(self, value: impl Arg<List<ServerRoutesOutputReference>, Optional>) -> Self { set(self, "routes", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "zones", value) }
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "zones", value) }
 }
 
 rt::shape!(ServerDisksOutputReference, ServerDisks, R0 = required::size);
 
 impl<R0> ServerDisks<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ServerDisks<(rt::Given,)> { rt::set(self, "size", value) }
+	/// Required.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>>) -> ServerDisks<(rt::Given,)> { set(self, "size", value) }
 }
 
 impl<S> ServerDisks<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fast(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fast", value) }
+	#[track_caller]
+	pub fn fast(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fast", value) }
 }
 
 impl ServerDisksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fast"), rt::required("size")];
+	const TABLE: &[rt::Member] = &[optional("fast"), required("size")];
 
-    /// Optional.
-    #[inline]
-    pub fn fast(&self) -> rt::Token<bool> { rt::get(self, "fast") }
+	#[inline]
+	pub fn fast(&self) -> Token<bool> { get(self, "fast") }
 
-    /// Required.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
 rt::shape!(ServerListenerOutputReference, ServerListener, R0 = required::number);
 
 impl<R0> ServerListener<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ServerListener<(rt::Given,)> { rt::set(self, "number", value) }
+	/// Required.
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>>) -> ServerListener<(rt::Given,)> { set(self, "number", value) }
 }
 
 impl<S> ServerListener<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl ServerListenerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::required("number")];
+	const TABLE: &[rt::Member] = &[optional("name"), required("number")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 }
 
 rt::shape!(ServerPairOutputReference, ServerPair, R0 = required::item_0, R1 = required::item_1);
 
 impl<R0, R1> ServerPair<(R0, R1)> {
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[track_caller]
-    pub fn item_0(self, value: impl rt::Arg<rt::Token<String>>) -> ServerPair<(rt::Given, R1)> { rt::set(self, "0", value) }
+	/// Required. Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[track_caller]
+	pub fn item_0(self, value: impl Arg<Token<String>>) -> ServerPair<(rt::Given, R1)> { set(self, "0", value) }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[track_caller]
-    pub fn item_1(self, value: impl rt::Arg<rt::Token<bool>>) -> ServerPair<(R0, rt::Given)> { rt::set(self, "1", value) }
+	/// Required. Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[track_caller]
+	pub fn item_1(self, value: impl Arg<Token<bool>>) -> ServerPair<(R0, rt::Given)> { set(self, "1", value) }
 }
 
 impl ServerPairOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
+	const TABLE: &[rt::Member] = &[required("0"), required("1")];
 
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[inline]
-    pub fn item_0(&self) -> rt::Token<String> { rt::get(self, "0") }
+	/// Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[inline]
+	pub fn item_0(&self) -> Token<String> { get(self, "0") }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[inline]
-    pub fn item_1(&self) -> rt::Token<bool> { rt::get(self, "1") }
+	/// Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[inline]
+	pub fn item_1(&self) -> Token<bool> { get(self, "1") }
 }
 
 rt::shape!(ServerRoutesOutputReference, ServerRoutes);
 
 impl<S> ServerRoutes<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cidr", value) }
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cidr", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn via(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "via", value) }
+	#[track_caller]
+	pub fn via(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "via", value) }
 }
 
 impl ServerRoutesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cidr"), rt::optional("via")];
+	const TABLE: &[rt::Member] = &[optional("cidr"), optional("via")];
 
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn via(&self) -> rt::Token<String> { rt::get(self, "via") }
+	#[inline]
+	pub fn via(&self) -> Token<String> { get(self, "via") }
 }
 
 rt::shape!(ServerIdentityOutputReference, ServerIdentity, R0 = required::name);
 
 impl<R0> ServerIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServerIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ServerIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl ServerIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServerDisksMap = rt::Map<ServerDisksOutputReference>;
-pub type ServerListenerList = rt::List<ServerListenerOutputReference>;
-pub type ServerRoutesList = rt::List<ServerRoutesOutputReference>;
+pub type ServerDisksMap = Map<ServerDisksOutputReference>;
+pub type ServerListenerList = List<ServerListenerOutputReference>;
+pub type ServerRoutesList = List<ServerRoutesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ServerListener as ServerProbe,
-    ServerListenerOutputReference as ServerProbeOutputReference,
+	ServerListener as ServerProbe,
+	ServerListenerOutputReference as ServerProbeOutputReference,
 };

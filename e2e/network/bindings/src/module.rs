@@ -4,82 +4,78 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 /// The `network` module.
 pub struct Network(rt::Node);
 rt::root!(Network, NetworkConfig, R0 = required::name, R1 = required::subnets);
 
-impl rt::Element for Network {
-    type Kind = rt::Module;
-    type Provider = ();
-    const TYPE: &str = "../e2e/network";
+impl Element for Network {
+	type Kind = rt::Module;
+	type Provider = ();
+	const TYPE: &str = "../e2e/network";
 }
 
 impl Network {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("subnets").map().nested::<NetworkSubnetsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		required("subnets").map().nested::<NetworkSubnetsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn ranges(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("ranges") }) }
+	/// Computed.
+	#[inline]
+	pub fn ranges(&self) -> Token<Dynamic> { rt::output(self, &const { computed("ranges") }) }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn subnets(self, key: impl rt::Arg<rt::Token<String>>, build: impl rt::Build<NetworkSubnets>) -> NetworkConfig<(R0, rt::Given)> { rt::nest_keyed(self, "subnets", key, build) }
+	/// Required.
+	#[track_caller]
+	pub fn subnets(self, key: impl Arg<Token<String>>, build: impl Build<NetworkSubnets>) -> NetworkConfig<(R0, rt::Given)> { rt::nest_keyed(self, "subnets", key, build) }
 
-    /// Adds one `subnets` for each of `items`.
-    #[track_caller]
-    pub fn subnets_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NetworkSubnets, I>) -> NetworkConfig<(R0, rt::Given)> { rt::nest_each_keyed(self, "subnets", items, build) }
+	/// Adds one `subnets` for each of `items`.
+	#[track_caller]
+	pub fn subnets_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NetworkSubnets, I>) -> NetworkConfig<(R0, rt::Given)> { nest_each_keyed(self, "subnets", items, build) }
 
-    /// Sets all of `subnets` at once.
-    #[track_caller]
-    pub fn subnets_value(self, value: impl rt::Arg<rt::Map<NetworkSubnetsOutputReference>>) -> NetworkConfig<(R0, rt::Given)> { rt::set(self, "subnets", value) }
+	/// Sets all of `subnets` at once.
+	#[track_caller]
+	pub fn subnets_value(self, value: impl Arg<Map<NetworkSubnetsOutputReference>>) -> NetworkConfig<(R0, rt::Given)> { set(self, "subnets", value) }
 }
 
 rt::shape!(NetworkSubnetsOutputReference, NetworkSubnets, R0 = required::cidr);
 
 impl<R0> NetworkSubnets<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSubnets<(rt::Given,)> { rt::set(self, "cidr", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>>) -> NetworkSubnets<(rt::Given,)> { set(self, "cidr", value) }
 }
 
 impl<S> NetworkSubnets<S> {
-    /// The default is `1`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The default is `1`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl NetworkSubnetsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cidr"), rt::optional("zone")];
+	const TABLE: &[rt::Member] = &[required("cidr"), optional("zone")];
 
-    /// Required.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The default is `1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<rt::Number> { rt::get(self, "zone") }
+	/// The default is `1`.
+	#[inline]
+	pub fn zone(&self) -> Token<Number> { get(self, "zone") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSubnetsMap = rt::Map<NetworkSubnetsOutputReference>;
+pub type NetworkSubnetsMap = Map<NetworkSubnetsOutputReference>;

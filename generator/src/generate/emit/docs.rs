@@ -1,9 +1,10 @@
 //! The wording of doc comments.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::markdown::{self, code};
+use super::print::literal;
 use super::scope::Scope;
 use super::{Package, quotes};
 use crate::generate::features::FULL;
@@ -22,6 +23,19 @@ pub fn lines(markdown: &str) -> TokenStream {
 pub fn inner_lines(markdown: &str) -> TokenStream {
     let lines = markdown.lines().map(|line| format!(" {line}"));
     quote!(#(#![doc = #lines])*)
+}
+
+/// The same as text, with each line after `start`. Comments need no printer.
+fn comment(start: &str, markdown: &str) -> String {
+    let mut text = String::new();
+    for line in markdown.lines().map(str::trim_end) {
+        text.extend([start, if line.is_empty() { "" } else { " " }, line, "\n"]);
+    }
+    text
+}
+
+pub fn of_member(markdown: &str) -> String {
+    comment("\t///", markdown)
 }
 
 fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
@@ -94,11 +108,15 @@ fn title(head: &Head) -> String {
     format!("The {} {}.", code(&head.wire_name), noun(head.kind))
 }
 
-pub fn module(head: &Head) -> TokenStream {
-    inner_lines(&title(head))
+pub fn module(head: &Head) -> String {
+    comment("//!", &title(head))
 }
 
-pub fn root(scope: Scope, package: &Package) -> TokenStream {
+pub fn common() -> String {
+    comment("//!", "The methods that many types have word for word.")
+}
+
+pub fn root(scope: Scope, package: &Package) -> String {
     let Module { head, fields, signature, name, handle, .. } = scope.module;
     let summary = page(head).map(|page| &page.summary).filter(|summary| !summary.is_empty());
     let mut parts = vec![title(head), markdown::safe(summary.unwrap_or(&head.about.description))];
@@ -113,10 +131,10 @@ pub fn root(scope: Scope, package: &Package) -> TokenStream {
     if let Origin::Provider(address) = &scope.bindings.origin {
         parts.extend(registry_page(address, package, head).map(|url| format!("[Provider documentation]({url})")));
     }
-    let (docs, deprecated) = (lines(&paragraphs(parts)), deprecated(&head.about));
+    let (docs, deprecated) = (comment("///", &paragraphs(parts)), deprecated(&head.about));
     let searched = if head.group_version.is_some() { &head.stem } else { &head.wire_name };
     let alias = alias(searched, if signature.is_some() { name } else { handle }).filter(|_| !head.kind.is_top());
-    quote!(#docs #alias #deprecated)
+    [docs].into_iter().chain(alias).chain(deprecated).collect()
 }
 
 fn page(head: &Head) -> Option<&Page> {
@@ -137,22 +155,23 @@ fn import_ids(page: &Page) -> String {
 }
 
 /// Lets rustdoc's search find an item by its wire name. The compiler refuses blanks, quotes and the item's own name.
-fn alias(wire_name: &str, name: &str) -> Option<TokenStream> {
+fn alias(wire_name: &str, name: &str) -> Option<String> {
     let is_plain = !wire_name.is_empty() && wire_name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-    (is_plain && wire_name != name).then(|| quote!(#[doc(alias = #wire_name)]))
+    (is_plain && wire_name != name)
+        .then(|| form!(attribute, wire_name = literal(wire_name) => #[doc(alias = #wire_name)]))
 }
 
 /// The meta-arguments are a blanket implementation, which rustdoc omits. A builder's own docs are the runtime's, in
 /// whatever version, so the link goes on the first of its `impls`.
-pub fn with_meta_arguments(kind: Kind, builder: &Ident, impls: TokenStream) -> TokenStream {
-    let docs = lines(match kind {
-        Kind::Provider => "It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].",
-        Kind::Action | Kind::List => {
-            "It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`]."
-        }
-        _ => "It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].",
-    });
-    if impls.is_empty() { quote!(#docs impl<S> #builder<S> {}) } else { quote!(#docs #impls) }
+pub fn with_meta_arguments(kind: Kind, builder: &str, impls: String) -> String {
+    let docs = comment(
+        "///",
+        match kind {
+            Kind::Provider => "It also has `alias`, from [`terrabind::ProviderArguments`].",
+            _ => "It also has [`terrabind::MetaArguments`].",
+        },
+    );
+    docs + &if impls.is_empty() { form!(items, builder => impl<S> #builder<S> {}) } else { impls }
 }
 
 /// The version is spelled out in each file, though every upgrade then changes that line. A macro could hold it in one
@@ -187,12 +206,12 @@ fn registry_page(address: &Address, package: &Package, head: &Head) -> Option<St
 }
 
 /// `rules` is safe Markdown.
-pub fn setter(scope: Scope, field: &Field, rules: String) -> TokenStream {
-    described(scope, field, |description| description, rules)
+pub fn setter(scope: Scope, field: &Field, rules: String) -> String {
+    described(scope, field, |description| description, rules, true)
 }
 
 /// The setter, if there is one, has the whole description. Saying it twice would swell the crate.
-pub fn getter(scope: Scope, field: &Field) -> TokenStream {
+pub fn getter(scope: Scope, field: &Field) -> String {
     let has_setter = match field.member.about.prose.as_deref() {
         Some(Prose::Member(quotes)) => quotes.has_setter,
         _ => field.member.is_settable(),
@@ -202,12 +221,13 @@ pub fn getter(scope: Scope, field: &Field) -> TokenStream {
         field,
         if has_setter { markdown::first_sentence } else { |description| description },
         String::new(),
+        !has_setter,
     )
 }
 
-fn described(scope: Scope, field: &Field, excerpt: fn(&str) -> &str, rules: String) -> TokenStream {
+fn described(scope: Scope, field: &Field, excerpt: fn(&str) -> &str, rules: String, says_all: bool) -> String {
     let (member, is_document) = (&field.member, matches!(scope.bindings.origin, Origin::Documents));
-    let mut facts = facts(member);
+    let mut facts = facts(member, says_all);
     let is_renamed = field.method.trim_end_matches('_') != member.wire_name;
     if is_renamed {
         facts +=
@@ -219,31 +239,37 @@ fn described(scope: Scope, field: &Field, excerpt: fn(&str) -> &str, rules: Stri
         facts.extend(
             member.about.quoted_from.as_ref().map(|path| format!(" The description is that of {}.", code(path))),
         );
-        markdown::safe(excerpt(&member.about.description))
+        let excerpt = excerpt(&member.about.description);
+        if says_all { markdown::safe(excerpt) } else { markdown::safe(&markdown::without_links(excerpt)) }
     };
-    let mut docs = method(&paragraphs([description, rules, facts]), member);
+    let mut docs = method(&paragraphs([description, rules, facts.trim_start().to_owned()]), member);
     // Nearly every key of a document is renamed, and rustdoc's search finds it without its underscores.
     let is_alike = is_document && field.method.replace('_', "") == member.wire_name.to_lowercase();
-    docs.extend((is_renamed && !is_alike).then(|| alias(&member.wire_name, &field.method)).flatten());
+    docs.extend((is_renamed && !is_alike).then(|| alias(&member.wire_name, &field.method)).flatten().map(indented));
     docs
 }
 
-pub fn each_setter(field: &Field) -> TokenStream {
+pub fn each_setter(field: &Field) -> String {
     method(&format!("Adds one {} for each of `items`.", code(&field.member.wire_name)), &field.member)
 }
 
-pub fn value_setter(field: &Field) -> TokenStream {
+pub fn value_setter(field: &Field) -> String {
     method(&format!("Sets all of {} at once.", code(&field.member.wire_name)), &field.member)
 }
 
 /// A required member is never marked deprecated, since the user could not heed the warning.
-fn method(markdown: &str, member: &Member) -> TokenStream {
-    let mut docs = lines(markdown);
-    docs.extend(deprecated(&member.about).filter(|_| !member.is_required()));
+fn method(markdown: &str, member: &Member) -> String {
+    let mut docs = of_member(markdown);
+    docs.extend(deprecated(&member.about).filter(|_| !member.is_required()).map(indented));
     docs
 }
 
-fn facts(member: &Member) -> String {
+fn indented(line: String) -> String {
+    format!("\t{line}")
+}
+
+/// Unless it `says_all`, it leaves out what is only about setting the member.
+fn facts(member: &Member, says_all: bool) -> String {
     let ty = &member.ty;
     let presence = match member.presence {
         Presence::Required => "Required",
@@ -260,10 +286,22 @@ fn facts(member: &Member) -> String {
         member.is_sensitive.then(|| "sensitive".to_owned()),
         member.is_write_only.then(|| "write-only".to_owned()),
     ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(", ") + "."
+    let facts = Vec::from_iter(facts.into_iter().flatten());
+    let is_about_setting =
+        |fact: &String| ["Required", "Optional", "Optional, computed", "repeatable"].contains(&fact.as_str());
+    // The signature of a setter that takes a value says `Optional` itself.
+    let is_evident = facts == ["Optional"]
+        && matches!(ty.setting(), Setting::Value)
+        && member.about.description.is_empty()
+        && member.about.prose.is_none();
+    if is_evident || (!says_all && facts.iter().all(is_about_setting)) { String::new() } else { facts.join(", ") + "." }
 }
 
-fn deprecated(about: &About) -> Option<TokenStream> {
+fn deprecated(about: &About) -> Option<String> {
     let note = markdown::safe_line(about.deprecation.as_ref()?);
-    Some(if note.is_empty() { quote!(#[deprecated]) } else { quote!(#[deprecated = #note]) })
+    Some(if note.is_empty() {
+        form!(attribute => #[deprecated])
+    } else {
+        form!(attribute, note = literal(&note) => #[deprecated = #note])
+    })
 }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::print::{comment, ident, skip_rustfmt};
+use super::common::Common;
+use super::print::{comment, ident, items, literal, skip_rustfmt};
 use super::{Package, docs};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
@@ -17,19 +18,24 @@ pub fn root(bindings: &Bindings, package: &Package, modules: &[&Module]) -> Toke
     let (docs, provider) = (docs::package(bindings, package), provider(bindings));
     match package.layout {
         Layout::Crate => library(docs, quote!(), modules, quote!(#provider pub use ::terrabind;), bindings),
-        Layout::Module => library(docs, quote!(#![allow(dead_code, unused_imports)]), modules, provider, bindings),
+        Layout::Module => library(docs, quote!(#![allow(dead_code)]), modules, provider, bindings),
     }
 }
 
 /// The `lib.rs` of a part. Its modules find the provider where they would in a single crate.
-pub fn part(bindings: &Bindings, part: Part, modules: &[&Module]) -> TokenStream {
+pub fn part(bindings: &Bindings, part: Part, modules: &[&Module], common: &Common) -> TokenStream {
     let docs = docs::inner_lines("A part of some bindings. Use the crate that re-exports it, since items may move.");
     let (base, handle) = (ident(&Part::Base.dependency()), ident(&bindings.provider().handle));
     let provider = match part {
         Part::Base => provider(bindings),
         Part::Initial(_) => quote!(pub use ::#base::#handle;),
     };
-    library(docs, quote!(), modules, provider, bindings)
+    let common = (!common.is_empty()).then(|| {
+        quote!(
+            mod common;
+        )
+    });
+    library(docs, quote!(), modules, quote!(#provider #common), bindings)
 }
 
 /// The `lib.rs` in front of the parts.
@@ -67,6 +73,7 @@ fn library(
         #![allow(
             deprecated,
             missing_docs,
+            unused_imports,
             clippy::len_without_is_empty,
             clippy::module_inception,
             clippy::should_implement_trait,
@@ -164,12 +171,11 @@ fn by_feature(modules: &[&Module], items: impl Fn(Option<&str>, &[&Module]) -> T
 }
 
 /// `required.rs`: a trait for each required name, so that the compiler's error can say which one is missing.
-pub fn requirements(bindings: &Bindings, wire_names: &BTreeSet<&str>) -> TokenStream {
+pub fn requirements(bindings: &Bindings, wire_names: &BTreeSet<&str>) -> Vec<String> {
     let traits = wire_names.iter().map(|&wire_name| {
-        let name = ident(&bindings.requirements[wire_name]);
         // The message is a format string.
         let message = format!("missing required argument `{}`", wire_name.replace('{', "{{").replace('}', "}}"));
-        quote! {
+        form! { items, name = bindings.requirements[wire_name], message = literal(&message) =>
             #[diagnostic::on_unimplemented(message = #message)]
             pub trait #name {}
             impl #name for rt::Given {}
@@ -177,13 +183,13 @@ pub fn requirements(bindings: &Bindings, wire_names: &BTreeSet<&str>) -> TokenSt
     });
     let docs = docs::inner_lines("A trait for each required argument, so that the compiler can say which is missing.");
     let skip_rustfmt = skip_rustfmt();
-    quote! {
+    let opening = items(quote! {
         #docs
         #skip_rustfmt
         #![allow(non_camel_case_types)]
         use ::terrabind::__v1 as rt;
-        #(#traits)*
-    }
+    });
+    [opening].into_iter().chain(traits).collect()
 }
 
 fn gate(feature: Option<&str>) -> Option<TokenStream> {

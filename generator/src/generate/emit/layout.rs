@@ -15,7 +15,9 @@ pub fn arrange(code: &str) -> String {
         if wants_gap(previous, start) {
             text.push('\n');
         }
-        text += first;
+        // Tabs save a twentieth of a large crate.
+        text.extend(std::iter::repeat_n('\t', (first.len() - start.len()) / 4));
+        text += start;
         previous = start;
         let is_method = start.starts_with("pub fn") && start != first;
         if is_method || ONE_LINERS.iter().any(|keyword| start.starts_with(keyword)) {
@@ -30,6 +32,13 @@ pub fn arrange(code: &str) -> String {
     text
 }
 
+pub fn one_line(code: &str) -> String {
+    let mut lines = code.lines();
+    let mut text = lines.next().unwrap_or_default().to_owned();
+    lines.for_each(|line| join(&mut text, line.trim_start()));
+    text
+}
+
 /// Whether `line` still belongs to the declaration that `first` began.
 fn continues(first: &str, line: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start().len();
@@ -39,11 +48,11 @@ fn continues(first: &str, line: &str) -> bool {
 }
 
 fn join(text: &mut String, line: &str) {
-    let closes = line.starts_with([')', '>']);
+    let closes = line.starts_with([')', '>', ']']);
     if closes && text.ends_with(',') && !(line.starts_with(')') && is_in_tuple_of_one(text)) {
         text.pop();
     }
-    if !closes && !line.starts_with('.') && !text.ends_with(['(', '<']) {
+    if !closes && !line.starts_with('.') && !text.ends_with(['(', '<', '[']) {
         text.push(' ');
     }
     *text += line;
@@ -96,7 +105,10 @@ impl rt::Element for NAME {
 ";
         for length in 1..200 {
             let source = source.replace("NAME", &"N".repeat(length));
-            assert_eq!(arrange(&prettyplease::unparse(&syn::parse_file(&source).unwrap())), source);
+            assert_eq!(
+                arrange(&prettyplease::unparse(&syn::parse_file(&source).unwrap())),
+                source.replace("    ", "\t")
+            );
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The named model as Rust source. Nothing is decided here.
 
+#[macro_use]
+mod form;
+
 mod builder;
+mod common;
 mod docs;
 mod function;
 mod index;
@@ -20,6 +24,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use self::common::Common;
 pub use self::package::Package;
 use self::print::rust_file;
 use self::scope::Scope;
@@ -45,7 +50,7 @@ pub fn emit(bindings: &Bindings, package: &Package, progress: &(dyn Fn(Progress)
     let source = source_root(package.layout);
 
     let Some(parts) = parts::split(bindings) else {
-        let mut files = sources(bindings, package, &all, &source, &advance);
+        let mut files = sources(bindings, package, &all, &Common::default(), &source, &advance);
         let root = [index::root(bindings, package, &all)];
         match package.layout {
             Layout::Crate => {
@@ -58,8 +63,9 @@ pub fn emit(bindings: &Bindings, package: &Package, progress: &(dyn Fn(Progress)
 
     let emit_part = |(&part, modules): (&Part, &Vec<&Module>)| {
         let source = part.folder().join(&source);
-        let mut files = sources(bindings, package, modules, &source, &advance);
-        files.push(rust_file(source.join("lib.rs"), [index::part(bindings, part, modules)]));
+        let common = Common::of(bindings, modules);
+        let mut files = sources(bindings, package, modules, &common, &source, &advance);
+        files.push(rust_file(source.join("lib.rs"), [index::part(bindings, part, modules, &common)]));
         files.push(manifest::part(bindings, package, part, modules));
         files
     };
@@ -75,12 +81,13 @@ fn sources(
     bindings: &Bindings,
     package: &Package,
     modules: &[&Module],
+    common: &Common,
     source: &Path,
     advance: &(dyn Fn() + Sync),
 ) -> Vec<GeneratedFile> {
     let emit_module = |&module: &&Module| {
         let path = source.join(PathBuf::from_iter(&module.folder)).join(format!("{}.rs", module.name));
-        let file = rust_file(path, module::module(Scope { bindings, module }, package));
+        let file = print::file(path, module::module(Scope { bindings, module, common }, package));
         advance();
         file
     };
@@ -92,9 +99,10 @@ fn sources(
         ),
         _ => files.extend(index::kinds(modules).map(|run| rust_file(kind_file(source, run), [index::kind(run)]))),
     }
+    files.extend((!common.is_empty()).then(|| print::file(source.join("common.rs"), common.file())));
     let required = bindings.required_names(modules);
     if !required.is_empty() {
-        files.push(rust_file(source.join("required.rs"), [index::requirements(bindings, &required)]));
+        files.push(print::file(source.join("required.rs"), index::requirements(bindings, &required)));
     }
     files
 }

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-
-use super::print::{comment, ident, skip_rustfmt};
+use super::print::{literal, spaced};
 use super::scope::{Scope, wrapped};
 use super::{Package, builder, docs, function, reference, rules};
 use crate::model::address::Address;
@@ -13,182 +10,178 @@ use crate::model::bindings::{Field, Module, Place};
 use crate::model::rule::Rule;
 use crate::model::{Kind, Origin};
 
-pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = TokenStream> {
-    let (docs, skip_rustfmt) = (docs::module(&scope.module.head), skip_rustfmt());
+pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = String> {
     let root = match &scope.module.signature {
         Some(signature) => function::function(scope, signature, package),
         None if scope.module.head.kind == Kind::Value => value(scope),
         None => root(scope, package),
     };
     let (real, aliased): (Vec<_>, Vec<_>) = scope.module.places.iter().partition(|place| scope.bindings.is_real(place));
-    let has_requirements = !scope.bindings.required_names(&[scope.module]).is_empty();
     let shapes = real.into_iter().map(move |place| shape(scope, place));
-    let top = scope.top();
-    let required = has_requirements.then(|| quote!(use #top::required;));
-    let opening = quote!(#docs #skip_rustfmt use ::terrabind::__v1 as rt; #required);
-    [opening, root].into_iter().chain(shapes).chain(collections(scope.module)).chain(aliases(scope, &aliased))
+
+    // rustfmt would undo the printer's choices, and so cause drift.
+    let mut opening = form! { items =>
+        #![cfg_attr(rustfmt, rustfmt::skip)]
+        use ::terrabind::__v1::{self as rt, *};
+    };
+    opening += &match (scope.common.is_empty(), scope.bindings.required_names(&[scope.module]).is_empty()) {
+        (true, true) => String::new(),
+        (true, false) => form!(items, top = scope.top() => use #top::required;),
+        // Only a part has common methods, and a part is a crate.
+        (false, true) => form!(items => use crate::common;),
+        (false, false) => form!(items => use crate::{common, required};),
+    };
+    let docs = docs::module(&scope.module.head);
+    [docs, opening, root].into_iter().chain(shapes).chain([collections(scope), aliases(scope, &aliased)])
 }
 
-fn root(scope: Scope, package: &Package) -> TokenStream {
-    let module = scope.module;
-    let (handle, config) = (ident(&module.handle), ident(&module.builder));
+fn root(scope: Scope, package: &Package) -> String {
+    let module @ Module { handle, builder: config, fields, .. } = scope.module;
     let (role, constructor) = match (&scope.bindings.origin, module.head.kind) {
-        (Origin::Provider(address), Kind::Provider) => provider(address, package, &handle, &config),
-        _ => element(scope, package, &handle, &config),
+        (Origin::Provider(address), Kind::Provider) => provider(address, package, handle, config),
+        _ => element(scope, package),
     };
-    let docs = docs::root(scope, package);
-    let declaration = builder::declaration(scope, &config, &module.fields);
-    let table = reference::table(scope, &module.fields, &module.head.stricter);
-    let getters = module.head.kind.is_readable().then(|| reference::getters(scope, &module.fields));
-    let (outputs, enums) = (reference::outputs(scope), rules::enums(scope, &module.fields));
-    let setters = docs::with_meta_arguments(module.head.kind, &config, builder::impls(scope, &config, &module.fields));
-    quote! {
-        #docs
+    let declaration = form! { items, handle, declaration = builder::declaration(scope, config, fields) =>
         pub struct #handle(rt::Node);
         rt::root!(#handle, #declaration);
-        #role
+    };
+    let table = reference::table(scope, fields, &module.head.stricter);
+    let getters = if module.head.kind.is_readable() { reference::getters(scope, fields) } else { String::new() };
+    spaced([
+        docs::root(scope, package) + &declaration,
+        role,
+        with_members(handle, [table, constructor, getters, reference::outputs(scope)]),
+        docs::with_meta_arguments(module.head.kind, config, builder::impls(scope, config, fields)),
+        rules::enums(scope, fields),
+    ])
+}
 
-        impl #handle {
-            #table
-            #constructor
-            #getters
-            #outputs
-        }
-
-        #setters
-        #enums
-    }
+fn with_members(name: &str, members: impl IntoIterator<Item = String>) -> String {
+    form!(items, name, members = spaced(members) => impl #name { #members!(); })
 }
 
 /// The root of a JSON Schema is a shape like those within it.
-fn value(scope: Scope) -> TokenStream {
+fn value(scope: Scope) -> String {
     let module = scope.module;
     object(scope, &module.handle, Some(&module.builder), &module.fields, &module.head.stricter)
 }
 
 /// The trait that makes `handle` a provider, and its constructor.
-fn provider(address: &Address, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
-    let source = address.to_string();
-    let version = package.provider_version.as_ref().map_or_else(|| quote!(None), |version| quote!(Some(#version)));
-    let role = quote! {
-        impl rt::Provider for #handle {
+fn provider(address: &Address, package: &Package, handle: &str, config: &str) -> (String, String) {
+    let version = match &package.provider_version {
+        Some(version) => form!(expression, version = literal(version) => Some(#version)),
+        None => form!(expression => None),
+    };
+    let role = form! { items, handle, source = literal(&address.to_string()), version =>
+        impl Provider for #handle {
             const SOURCE: &str = #source;
             const VERSION: Option<&str> = #version;
         }
     };
-    let docs = docs::lines("Adds a configuration of the provider to `stack`.");
-    let constructor = quote! {
-        #docs
+    let constructor = form! { members, config =>
+        #[doc = " Adds a configuration of the provider to `stack`."]
         #[track_caller]
-        pub fn new(stack: &mut rt::Stack, build: impl rt::Build<#config>) -> Self {
-            rt::configure(stack, build)
-        }
+        pub fn new(stack: &mut Stack, build: impl Build<#config>) -> Self { rt::configure(stack, build) }
     };
     (role, constructor)
 }
 
-/// The traits that make `handle` an element of a stack, and its constructor.
-fn element(scope: Scope, package: &Package, handle: &Ident, config: &Ident) -> (TokenStream, TokenStream) {
-    let Module { head, identity, .. } = scope.module;
+/// The traits that make the handle an element of a stack, and its constructor.
+fn element(scope: Scope, package: &Package) -> (String, String) {
+    let Module { head, identity, handle, builder: config, .. } = scope.module;
     let kind = match head.kind {
-        Kind::Data => quote!(rt::Data),
-        Kind::Ephemeral => quote!(rt::Ephemeral),
-        Kind::Action => quote!(rt::Action),
-        Kind::List => quote!(rt::Query),
-        Kind::Module => quote!(rt::Module),
-        _ => quote!(rt::Resource),
+        Kind::Data => "Data",
+        Kind::Ephemeral => "Ephemeral",
+        Kind::Action => "Action",
+        Kind::List => "Query",
+        Kind::Module => "Module",
+        _ => "Resource",
     };
     let (provider, wire_name, version) = match &scope.bindings.origin {
         Origin::Provider(_) => (scope.provider(), &*head.wire_name, None),
-        Origin::Module(module) => (quote!(()), &*module.source, module.version.as_ref()),
+        Origin::Module(module) => (form!(ty => ()), &*module.source, module.version.as_ref()),
         Origin::Documents => {
             let wire_name = if head.kind == Kind::Data { "kubernetes_resource" } else { "kubernetes_manifest" };
-            (quote!(::terrabind_kubernetes::KubernetesProvider), wire_name, None)
+            (form!(ty => ::terrabind_kubernetes::KubernetesProvider), wire_name, None)
         }
     };
-    let version = version.map(|version| quote!(const MODULE_VERSION: Option<&str> = Some(#version);));
-    let base = package.module_base.iter().map(|base| format!("/{base}"));
-    let identity = identity.iter().filter_map(|place| place.builder.as_deref()).map(ident);
-    let role = quote! {
-        impl rt::Element for #handle {
-            type Kind = #kind;
+    let version = version.map(|it| form!(members, it = literal(it) => const MODULE_VERSION: Option<&str> = Some(#it);));
+    let base = package.module_base.as_ref().map(|base| {
+        form! { members, base = literal(&format!("/{base}")) =>
+            const MODULE_BASE: Option<&str> = Some(::core::concat!(::core::env!("CARGO_MANIFEST_DIR"), #base));
+        }
+    });
+    let more = String::from_iter(version.into_iter().chain(base));
+    let role = form! { items, handle, kind, provider, wire_name = literal(wire_name), more =>
+        impl Element for #handle {
+            type Kind = rt::#kind;
             type Provider = #provider;
             const TYPE: &str = #wire_name;
-            #version
-            #(const MODULE_BASE: Option<&str> = Some(::core::concat!(::core::env!("CARGO_MANIFEST_DIR"), #base));)*
+            #more!();
         }
-
-        #(impl rt::Identified for #handle { type Identity = #identity; })*
     };
-    let docs = docs::lines("Adds one to `stack`, under the name `id`.");
-    let constructor = quote! {
-        #docs
+    let identified = identity.iter().filter_map(|place| place.builder.as_ref()).map(
+        |identity| form!(items, handle, identity => impl rt::Identified for #handle { type Identity = #identity; }),
+    );
+    let constructor = form! { members, config =>
+        #[doc = " Adds one to `stack`, under the name `id`."]
         #[track_caller]
-        pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<#config>) -> Self {
-            rt::declare(stack, id, build)
-        }
+        pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<#config>) -> Self { declare(stack, id, build) }
     };
-    (role, constructor)
+    (spaced([role].into_iter().chain(identified)), constructor)
 }
 
-fn shape(scope: Scope, place: &Place) -> TokenStream {
+fn shape(scope: Scope, place: &Place) -> String {
     let fields = &scope.bindings.shapes[place.shape].fields;
     object(scope, &place.reference, place.builder.as_deref(), fields, &BTreeMap::new())
 }
 
 fn object(
     scope: Scope,
-    reference: &str,
+    name: &str,
     builder: Option<&str>,
     fields: &[Field],
     stricter: &BTreeMap<String, Vec<Rule>>,
-) -> TokenStream {
-    let (name, builder) = (ident(reference), builder.map(ident));
-    let declaration = builder.iter().map(|builder| builder::declaration(scope, builder, fields));
-    let setters = builder.as_ref().map(|builder| builder::impls(scope, builder, fields));
-    let (table, getters) = (reference::table(scope, fields, stricter), reference::getters(scope, fields));
-    let enums = rules::enums(scope, fields);
-    quote! {
-        rt::shape!(#name #(, #declaration)*);
-        #setters
-
-        impl #name {
-            #table
-            #getters
+) -> String {
+    let declaration = match builder {
+        Some(builder) => {
+            form!(items, name, builder = builder::declaration(scope, builder, fields) => rt::shape!(#name, #builder);)
         }
-
-        #enums
-    }
+        None => form!(items, name => rt::shape!(#name);),
+    };
+    let setters = builder.map(|builder| builder::impls(scope, builder, fields)).unwrap_or_default();
+    let members = with_members(name, [reference::table(scope, fields, stricter), reference::getters(scope, fields)]);
+    spaced([declaration, setters, members, rules::enums(scope, fields)])
 }
 
-fn collections(module: &Module) -> Option<TokenStream> {
+/// What the getters of repeated blocks and objects return.
+fn collections(scope: Scope) -> String {
     let alias = |place: &Place| {
         let (name, layers) = place.collection.as_ref()?;
-        let (name, reference) = (ident(name), ident(&place.reference));
-        let collection = wrapped(quote!(#reference), layers);
-        Some(quote!(pub type #name = #collection;))
+        let (home, real) = scope.bindings.home(place.shape);
+        let item = if std::ptr::eq(home, scope.module) { &real.reference } else { &place.reference };
+        Some(form!(items, name, collection = wrapped(item.clone(), layers) => pub type #name = #collection;))
     };
-    let aliases: TokenStream = module.places.iter().filter_map(alias).collect();
-    let comment = comment("What the getters of repeated blocks and objects return.");
-    (!aliases.is_empty()).then(|| quote!(#comment #aliases))
+    scope.module.places.iter().filter_map(alias).collect()
 }
 
 /// This module's names for shapes that have their real name elsewhere, in one `use` for each module.
-fn aliases(scope: Scope, places: &[&Place]) -> Option<TokenStream> {
+fn aliases(scope: Scope, places: &[&Place]) -> String {
     let mut by_home = BTreeMap::<_, Vec<_>>::new();
     for place in places {
         let (_, real) = scope.bindings.home(place.shape);
         let pairs = real.builder.iter().zip(&place.builder).chain([(&real.reference, &place.reference)]);
         let pairs = pairs.chain(real.enums.iter().zip(&place.enums));
-        by_home.entry(scope.bindings.shapes[place.shape].home).or_default().extend(pairs.map(|(real, alias)| {
-            let (real, alias) = (ident(real), ident(alias));
-            if real == alias { quote!(#real) } else { quote!(#real as #alias) }
-        }));
+        let name = |(real, alias): (&String, &String)| {
+            if real == alias { real.clone() } else { form!(expression, real, alias => #real as #alias) }
+        };
+        by_home.entry(scope.bindings.shapes[place.shape].home).or_default().extend(pairs.map(name));
     }
     let imports = by_home.into_iter().map(|(home, names)| {
-        let path = scope.path_to(&scope.bindings.modules[home]);
-        quote!(pub use #path::{#(#names),*};)
+        let (path, names) =
+            (scope.path_to(&scope.bindings.modules[home]), format!("{{\n\t{},\n}}", names.join(",\n\t")));
+        form!(items, path, names => pub use #path::#names;)
     });
-    let comment = comment("Equal shapes are one type, which is defined under its shortest path.");
-    (!places.is_empty()).then(|| quote!(#comment #(#imports)*))
+    let comment = (!places.is_empty()).then(|| "// Equal shapes are one type.\n".to_owned());
+    comment.into_iter().chain(imports).collect()
 }

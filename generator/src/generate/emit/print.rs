@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 use super::{GeneratedFile, MARKER, layout};
@@ -22,13 +22,67 @@ pub fn skip_rustfmt() -> TokenStream {
     quote!(#![cfg_attr(rustfmt, rustfmt::skip)])
 }
 
+/// A string literal.
+pub fn literal(text: &str) -> String {
+    Literal::string(text).to_string()
+}
+
+/// Code that was printed, to stand among other tokens.
+pub fn tokens(code: &str) -> TokenStream {
+    code.parse().expect("it was printed from tokens")
+}
+
+pub fn items(tokens: TokenStream) -> String {
+    layout::arrange(&unparse(tokens))
+}
+
+/// What an `impl` holds, indented as it is there.
+pub fn members(tokens: TokenStream) -> String {
+    let text = items(quote!(impl T { #tokens }));
+    text.split_inclusive('\n').filter(|line| !line.starts_with(['i', '}'])).collect()
+}
+
+/// On a line of its own.
+pub fn attribute(tokens: TokenStream) -> String {
+    items(quote!(#tokens struct S;)).split_inclusive('\n').take(1).collect()
+}
+
+pub fn ty(tokens: TokenStream) -> String {
+    value_of(&unparse(quote!(type T = #tokens;)))
+}
+
+/// On one line.
+pub fn expression(tokens: TokenStream) -> String {
+    value_of(&unparse(quote!(const C: T = #tokens;)))
+}
+
+fn value_of(declaration: &str) -> String {
+    let line = layout::one_line(declaration);
+    line.split_once(" = ").map_or("", |(_, value)| value.trim_end_matches(';')).to_owned()
+}
+
+fn unparse(tokens: TokenStream) -> String {
+    prettyplease::unparse(
+        &syn::parse2(tokens).expect("names and literals are valid tokens, so any schema gives valid syntax"),
+    )
+}
+
 /// Each of `parts` is some whole items. Printing them one by one keeps the syntax trees small enough for the cache.
 pub fn rust_file(path: PathBuf, parts: impl IntoIterator<Item = TokenStream>) -> GeneratedFile {
-    let print = |tokens| {
-        let syntax =
-            syn::parse2(tokens).expect("names and literals are valid tokens, so any schema gives valid syntax");
-        prettyplease::unparse(&syntax)
-    };
-    let code: String = parts.into_iter().map(print).collect();
-    GeneratedFile { path, text: format!("// {MARKER}. Do not edit.\n\n{}", layout::arrange(&code)) }
+    file(path, [layout::arrange(&parts.into_iter().map(unparse).collect::<String>())])
+}
+
+pub fn file(path: PathBuf, parts: impl IntoIterator<Item = String>) -> GeneratedFile {
+    GeneratedFile { path, text: spaced([format!("// {MARKER}. Do not edit.\n")].into_iter().chain(parts)) }
+}
+
+/// With a blank line between those that are not empty.
+pub fn spaced(parts: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n")
+}
+
+/// Like [`spaced`], but those of one line stand together.
+pub fn methods(all: impl IntoIterator<Item = String>) -> String {
+    let is_one_line = |method: &String| method.find('\n') == Some(method.len() - 1);
+    spaced(Vec::from_iter(all).chunk_by(|a, b| is_one_line(a) && is_one_line(b)).map(<[_]>::concat))
 }

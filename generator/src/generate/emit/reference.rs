@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
-
-use super::print::ident;
+use super::print::{literal, methods, spaced};
 use super::scope::Scope;
 use super::{docs, rules};
 use crate::model::bindings::Field;
@@ -13,85 +10,86 @@ use crate::model::rule::Rule;
 use crate::model::{Layer, Leaf, Member, Notation, Presence, Role, Scalar};
 
 /// The constant from which the runtime's macros take the type's members.
-pub fn table(scope: Scope, fields: &[Field], stricter: &BTreeMap<String, Vec<Rule>>) -> TokenStream {
+pub fn table(scope: Scope, fields: &[Field], stricter: &BTreeMap<String, Vec<Rule>>) -> String {
     let (marker, fields): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.member.role == Role::OtherKeys);
-    let is_open = marker.iter().map(|field| field.member.is_settable());
-    let rows = fields.into_iter().map(|field| {
-        let (row, rules) = (table_row(scope, &field.member), rules::row(field, stricter));
-        quote!(#row #rules)
-    });
-    quote!(const TABLE: &[rt::Member] = &[#(rt::document(#is_open),)* #(#rows),*];)
+    let marker = marker
+        .iter()
+        .map(|it| form!(expression, is_open = it.member.is_settable().to_string() => rt::document(#is_open)));
+    let rows =
+        fields.into_iter().map(|field| match (table_row(scope, &field.member), rules::of_row(field, stricter)) {
+            (row, Some(rules)) => form!(expression, row, rules => #row.rules(#rules)),
+            (row, None) => row,
+        });
+    let rows = match Vec::from_iter(marker.chain(rows)) {
+        few if few.len() < 2 || few.iter().map(|row| row.len() + 2).sum::<usize>() <= 80 => few.join(", "),
+        rows => format!("\n\t\t{},\n\t", rows.join(",\n\t\t")),
+    };
+    form!(members, rows => const TABLE: &[rt::Member] = &[#rows];)
 }
 
-pub fn getters(scope: Scope, fields: &[Field]) -> TokenStream {
-    let getter = |field: &Field| {
-        let (docs, method, wire_name) = (docs::getter(scope, field), ident(&field.method), &field.member.wire_name);
-        let value = scope.value_type(&field.member.ty);
-        quote! {
-            #docs
-            #[inline]
-            pub fn #method(&self) -> #value {
-                rt::get(self, #wire_name)
-            }
-        }
+pub fn getters(scope: Scope, fields: &[Field]) -> String {
+    methods(fields.iter().filter_map(|field| getter(scope, field)).map(|method| scope.common.shortened(method)))
+}
+
+pub fn getter(scope: Scope, field: &Field) -> Option<String> {
+    let (value, wire_name) = (scope.value_type(&field.member.ty), literal(&field.member.wire_name));
+    let code = form! { members, method = field.method, value, get = scope.helper("get"), wire_name =>
+        #[inline]
+        pub fn #method(&self) -> #value { #get(self, #wire_name) }
     };
-    fields.iter().filter(|field| !field.member.is_write_only).map(getter).collect()
+    (!field.member.is_write_only).then(|| docs::getter(scope, field) + &code)
 }
 
 /// The getters of a module. Its table lists the variables, so each output brings its own row.
-pub fn outputs(scope: Scope) -> TokenStream {
+pub fn outputs(scope: Scope) -> String {
     let getter = |field: &Field| {
-        let (docs, method, row) = (docs::getter(scope, field), ident(&field.method), table_row(scope, &field.member));
-        let (ty, mut value) = (&field.member.ty, quote!(rt::output(self, &const { #row })));
+        let ty = &field.member.ty;
+        let mut value = form!(expression, row = table_row(scope, &field.member) => rt::output(self, &const { #row }));
         if !ty.layers.is_empty() || ty.leaf != Leaf::Scalar(Scalar::Dynamic) {
-            value = quote!(rt::Reference::from_node(rt::IntoValue::node(&#value)));
+            value = form!(expression, value => Reference::from_node(rt::IntoValue::node(&#value)));
         }
-        let ty = scope.value_type(ty);
-        quote! {
-            #docs
-            #[inline]
-            pub fn #method(&self) -> #ty {
-                #value
+        docs::getter(scope, field)
+            + &form! { members, method = field.method, ty = scope.value_type(ty), value =>
+                #[inline]
+                pub fn #method(&self) -> #ty { #value }
             }
-        }
     };
-    scope.module.outputs.iter().map(getter).collect()
+    spaced(scope.module.outputs.iter().map(getter))
 }
 
-/// Such as `rt::required("metadata").list().block::<MetadataOutputReference>().items(1, 1)`.
-fn table_row(scope: Scope, member: &Member) -> TokenStream {
-    let (wire_name, ty) = (&member.wire_name, &member.ty);
-    let mut row = match member.presence {
-        Presence::Required => quote!(rt::required(#wire_name)),
-        Presence::Optional | Presence::Defaulted => quote!(rt::optional(#wire_name)),
-        Presence::Computed => quote!(rt::computed(#wire_name)),
-    };
-    row.extend(ty.layers.iter().map(|layer| match layer {
-        Layer::List => quote!(.list()),
-        Layer::Set => quote!(.set()),
-        Layer::Map => quote!(.map()),
-    }));
+/// Such as `required("metadata").list().block::<MetadataOutputReference>().items(1, 1)`.
+fn table_row(scope: Scope, member: &Member) -> String {
+    let (ty, and) = (&member.ty, |row: String, method: &str| form!(expression, row, method => #row.#method()));
+    let start = scope.helper(match member.presence {
+        Presence::Required => "required",
+        Presence::Optional | Presence::Defaulted => "optional",
+        Presence::Computed => "computed",
+    });
+    let mut row = form!(expression, start, wire_name = literal(&member.wire_name) => #start(#wire_name));
+    for layer in &ty.layers {
+        row = match layer {
+            Layer::List => and(row, "list"),
+            Layer::Set => and(row, "set"),
+            Layer::Map => and(row, "map"),
+        };
+    }
     if let Leaf::Shape(notation, shape) = ty.leaf {
-        let reference = scope.reference(shape);
-        row.extend(match notation {
-            Notation::Block => quote!(.block::<#reference>()),
-            Notation::Nested => quote!(.nested::<#reference>()),
-            Notation::Object => quote!(.object::<#reference>()),
-            Notation::Tuple => quote!(.tuple::<#reference>()),
-        });
+        let method = match notation {
+            Notation::Block => "block",
+            Notation::Nested => "nested",
+            Notation::Object => "object",
+            Notation::Tuple => "tuple",
+        };
+        row = form!(expression, row, method, reference = scope.reference(shape) => #row.#method::<#reference>());
     }
     if (ty.min_items, ty.max_items) != (0, 0) {
-        let [min, max] = [ty.min_items, ty.max_items].map(Literal::u32_unsuffixed);
-        row.extend(quote!(.items(#min, #max)));
+        let [min, max] = [ty.min_items, ty.max_items].map(|count| count.to_string());
+        row = form!(expression, row, min, max => #row.items(#min, #max));
     }
-    if member.is_sensitive {
-        row.extend(quote!(.sensitive()));
+    let flags = [(member.is_sensitive, "sensitive"), (member.is_in_document, "in_document")];
+    row = flags.into_iter().filter(|(is_on, _)| *is_on).fold(row, |row, (_, flag)| and(row, flag));
+    match &member.role {
+        Role::Constant(text) => form!(expression, row, text = literal(text) => #row.rules(&[rt::Rule::Always(#text)])),
+        _ => row,
     }
-    if member.is_in_document {
-        row.extend(quote!(.in_document()));
-    }
-    if let Role::Constant(text) = &member.role {
-        row.extend(quote!(.rules(&[rt::Rule::Always(#text)])));
-    }
-    row
 }

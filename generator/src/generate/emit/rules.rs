@@ -7,16 +7,16 @@ use quote::quote;
 
 use super::docs;
 use super::markdown::code;
-use super::print::ident;
+use super::print::{self, ident};
 use super::scope::Scope;
 use crate::model::bindings::{Choice, Field};
 use crate::model::rule::{Format, Rule};
 
-/// The end of a table's row.
-pub fn row(field: &Field, stricter: &BTreeMap<String, Vec<Rule>>) -> Option<TokenStream> {
+/// The slice of rules in a table's row.
+pub fn of_row(field: &Field, stricter: &BTreeMap<String, Vec<Rule>>) -> Option<String> {
     let mut items = listed(&field.member.rules, field.choice.as_ref());
     items.extend(within(&field.member.wire_name, stricter));
-    (!items.is_empty()).then(|| quote!(.rules(&[#(#items),*])))
+    (!items.is_empty()).then(|| print::expression(quote!(&[#(#items),*])))
 }
 
 /// What `stricter` says of the members of `block`, as a tree.
@@ -123,14 +123,14 @@ pub fn sentences(field: &Field, fields: &[Field]) -> String {
     Vec::from_iter(sentences.chain(combinations.map(|rule| format!("Rule: {}.", rule.describe(&code))))).join(" ")
 }
 
-pub fn enums(scope: Scope, fields: &[Field]) -> TokenStream {
+pub fn enums(scope: Scope, fields: &[Field]) -> String {
     let definition = |field: &Field| {
         let Choice { name, variants, same_as } = field.choice.as_ref()?;
         let (name, values) = (ident(name), variants.iter().map(|variant| &variant.value));
         let docs =
             docs::lines(&format!("The values of {}. Text and tokens fit there too.", code(&field.member.wire_name)));
         if let Some((home, real)) = same_as {
-            let (path, real) = (scope.path_to(&scope.bindings.modules[*home]), ident(real));
+            let (path, real) = (print::tokens(&scope.path_to(&scope.bindings.modules[*home])), ident(real));
             return Some(if real == name {
                 quote!(#docs pub use #path::#real;)
             } else {
@@ -148,5 +148,5 @@ pub fn enums(scope: Scope, fields: &[Field]) -> TokenStream {
             rt::values!(#name, [#(#values),*]);
         })
     };
-    fields.iter().filter_map(definition).collect()
+    print::spaced(fields.iter().filter_map(definition).map(print::items))
 }

@@ -1,9 +1,10 @@
 //! How code in one module names types.
+//!
+//! It imports all of the runtime's `__v1`. A name needs no `rt::` if no generated type can have it.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use std::borrow::Cow;
 
-use super::print::ident;
+use super::common::Common;
 use crate::model::bindings::{Bindings, Module};
 use crate::model::{Layer, Leaf, Member, Scalar, ShapeId, Type};
 
@@ -11,60 +12,75 @@ use crate::model::{Layer, Leaf, Member, Scalar, ShapeId, Type};
 pub struct Scope<'a> {
     pub bindings: &'a Bindings,
     pub module: &'a Module,
+    pub common: &'a Common,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
     /// The path of the output's top module. It is never `crate`, since the output may be mounted anywhere.
-    pub fn top(self) -> TokenStream {
-        let further = self.module.folder.iter().map(|_| quote!(::super));
-        quote!(super #(#further)*)
+    pub fn top(self) -> String {
+        self.module.folder.iter().fold("super".to_owned(), |path, _| within(&path, "super"))
     }
 
     /// The path of another module, or of this one.
-    pub fn path_to(self, other: &Module) -> TokenStream {
-        let (top, folder, file) = (self.top(), other.folder.iter().map(|name| ident(name)), ident(&other.name));
+    pub fn path_to(self, other: &Module) -> String {
         match (other.folder == self.module.folder, other.name == self.module.name) {
-            (true, true) => quote!(self),
-            (true, false) => quote!(super::#file),
-            (false, _) => quote!(#top::#(#folder::)*#file),
+            (true, true) => "self".to_owned(),
+            (true, false) => within("super", &other.name),
+            (false, _) => other.folder.iter().chain([&other.name]).fold(self.top(), |path, name| within(&path, name)),
         }
     }
 
-    pub fn provider(self) -> TokenStream {
-        let (top, handle) = (self.top(), ident(&self.bindings.provider().handle));
-        quote!(#top::#handle)
+    pub fn provider(self) -> String {
+        within(&self.top(), &self.bindings.provider().handle)
     }
 
-    pub fn reference(self, shape: ShapeId) -> Ident {
-        ident(&self.module.first_place(shape).reference)
+    /// A function of the runtime. One of the provider's may hide it.
+    pub fn helper(self, name: &'a str) -> Cow<'a, str> {
+        if self.module.signature.is_some() && self.module.name == name {
+            within("rt", name).into()
+        } else {
+            name.into()
+        }
     }
 
-    pub fn builder(self, shape: ShapeId) -> Ident {
-        ident(self.module.first_place(shape).builder.as_ref().expect("a setter's shape has a settable place"))
+    pub fn reference(self, shape: ShapeId) -> &'a str {
+        &self.module.first_place(shape).reference
+    }
+
+    pub fn builder(self, shape: ShapeId) -> &'a str {
+        self.module.first_place(shape).builder.as_ref().expect("a setter's shape has a settable place")
     }
 
     /// What a getter returns.
-    pub fn value_type(self, ty: &Type) -> TokenStream {
+    pub fn value_type(self, ty: &Type) -> String {
         let leaf = match ty.leaf {
-            Leaf::Scalar(Scalar::String) => quote!(rt::Token<String>),
-            Leaf::Scalar(Scalar::Number) => quote!(rt::Token<rt::Number>),
-            Leaf::Scalar(Scalar::Bool) => quote!(rt::Token<bool>),
-            Leaf::Scalar(Scalar::Dynamic) => quote!(rt::Token<rt::Dynamic>),
-            Leaf::Shape(_, shape) => self.reference(shape).into_token_stream(),
+            Leaf::Scalar(Scalar::String) => form!(ty => Token<String>),
+            Leaf::Scalar(Scalar::Number) => form!(ty => Token<Number>),
+            Leaf::Scalar(Scalar::Bool) => form!(ty => Token<bool>),
+            Leaf::Scalar(Scalar::Dynamic) => form!(ty => Token<Dynamic>),
+            Leaf::Shape(_, shape) => self.reference(shape).to_owned(),
         };
         wrapped(leaf, ty.visible_layers())
     }
 
     /// What a setter or a function takes for a whole value.
-    pub fn argument_type(self, member: &Member) -> TokenStream {
+    pub fn argument_type(self, member: &Member) -> String {
         let value = self.value_type(&member.ty);
-        if member.is_required() { quote!(impl rt::Arg<#value>) } else { quote!(impl rt::Arg<#value, rt::Optional>) }
+        if member.is_required() {
+            form!(ty, value => impl Arg<#value>)
+        } else {
+            form!(ty, value => impl Arg<#value, Optional>)
+        }
     }
 }
 
-pub fn wrapped(leaf: TokenStream, layers: &[Layer]) -> TokenStream {
+pub fn within(path: &str, name: &str) -> String {
+    form!(ty, path, name => #path::#name)
+}
+
+pub fn wrapped(leaf: String, layers: &[Layer]) -> String {
     layers.iter().rev().fold(leaf, |element, layer| match layer {
-        Layer::List | Layer::Set => quote!(rt::List<#element>),
-        Layer::Map => quote!(rt::Map<#element>),
+        Layer::List | Layer::Set => form!(ty, element => List<#element>),
+        Layer::Map => form!(ty, element => Map<#element>),
     })
 }

@@ -1,15 +1,12 @@
-//! The facts that this user has learnt before, in any project. It only saves time, so no failure here is an error.
+//! The facts that this user has learnt before, in any project.
 
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
-
-use etcetera::BaseStrategy;
 
 use crate::input::facts::Facts;
 use crate::input::facts::learn::METHOD;
 use crate::model::address::Address;
 use crate::project::fetch::Fetched;
+use crate::support::cache;
 use crate::support::digest::digest;
 
 pub struct Cache<'a> {
@@ -20,13 +17,11 @@ pub struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub fn of(address: &'a Address, fetched: &'a Fetched) -> Self {
-        let folder = std::env::var_os("TERRABIND_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = folder.or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("terrabind")));
         // A provider that somebody is working on keeps its version, but hardly its schema.
         let (engine, version) = (fetched.engine.program().file_name(), fetched.version.as_deref());
         let key = format!("{METHOD} {address} {version:?} {engine:?} {}\n", fetched.engine_version);
         let name = digest([&key, &fetched.schema]);
-        let path = folder.filter(|_| version.is_some()).map(|folder| folder.join(format!("facts/{name}.json")));
+        let path = cache::path(&format!("facts/{name}.json")).filter(|_| version.is_some());
         Self { address, version, path }
     }
 
@@ -38,11 +33,6 @@ impl<'a> Cache<'a> {
     pub fn write(&self, facts: &Facts, timed_out: bool) {
         let mut kept = facts.clone();
         kept.unanswered.retain(|_| !timed_out);
-        let Some((path, folder)) = self.path.as_ref().and_then(|path| Some((path, path.parent()?))) else { return };
-        _ = fs::create_dir_all(folder).and_then(|()| {
-            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-            staged.write_all(kept.to_json().as_bytes())?;
-            staged.persist(path).map_err(|error| error.error)
-        });
+        self.path.iter().for_each(|path| cache::write(path, &kept.to_json()));
     }
 }

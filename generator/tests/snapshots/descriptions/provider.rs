@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p` provider.
 ///
@@ -12,18 +12,18 @@ use ::terrabind::__v1 as rt;
 pub struct PProvider(rt::Node);
 rt::root!(PProvider, PProviderConfig);
 
-impl rt::Provider for PProvider {
-    const SOURCE: &str = "registry.terraform.io/acme/p";
-    const VERSION: Option<&str> = None;
+impl Provider for PProvider {
+	const SOURCE: &str = "registry.terraform.io/acme/p";
+	const VERSION: Option<&str> = None;
 }
 
 impl PProvider {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<PProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<PProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> PProviderConfig<S> {}

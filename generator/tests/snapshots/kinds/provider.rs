@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 /// The `shop` provider.
@@ -13,24 +13,24 @@ use super::required;
 pub struct ShopProvider(rt::Node);
 rt::root!(ShopProvider, ShopProviderConfig, R0 = required::token);
 
-impl rt::Provider for ShopProvider {
-    const SOURCE: &str = "registry.terraform.io/acme/shop";
-    const VERSION: Option<&str> = Some("1.2.3");
+impl Provider for ShopProvider {
+	const SOURCE: &str = "registry.terraform.io/acme/shop";
+	const VERSION: Option<&str> = Some("1.2.3");
 }
 
 impl ShopProvider {
-    const TABLE: &[rt::Member] = &[rt::required("token").sensitive()];
+	const TABLE: &[rt::Member] = &[required("token").sensitive()];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<ShopProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<ShopProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<R0> ShopProviderConfig<(R0,)> {
-    /// The API token.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>>) -> ShopProviderConfig<(rt::Given,)> { rt::set(self, "token", value) }
+	/// The API token.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>>) -> ShopProviderConfig<(rt::Given,)> { set(self, "token", value) }
 }

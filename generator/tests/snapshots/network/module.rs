@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 /// The `network` module.
@@ -13,193 +13,186 @@ use super::required;
 pub struct Network(rt::Node);
 rt::root!(Network, NetworkConfig, R0 = required::name);
 
-impl rt::Element for Network {
-    type Kind = rt::Module;
-    type Provider = ();
-    const TYPE: &str = "./network";
+impl Element for Network {
+	type Kind = rt::Module;
+	type Provider = ();
+	const TYPE: &str = "./network";
 }
 
 impl Network {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api-key").sensitive(),
-        rt::required("name"),
-        rt::optional("pass_provider"),
-        rt::optional("range").tuple::<NetworkRangeOutputReference>(),
-        rt::optional("subnets").map().nested::<NetworkSubnetsOutputReference>(),
-        rt::optional("tags").map().set(),
-        rt::optional("untyped"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api-key").sensitive(),
+		required("name"),
+		optional("pass_provider"),
+		optional("range").tuple::<NetworkRangeOutputReference>(),
+		optional("subnets").map().nested::<NetworkSubnetsOutputReference>(),
+		optional("tags").map().set(),
+		optional("untyped"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Shares its name with a variable.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("name") }) }
+	/// Shares its name with a variable.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<Dynamic> { rt::output(self, &const { computed("name") }) }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn token(&self) -> rt::Token<rt::Dynamic> { rt::output(self, &const { rt::computed("token").sensitive() }) }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn token(&self) -> Token<Dynamic> { rt::output(self, &const { computed("token").sensitive() }) }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkConfig<(R0,)> {
-    /// What to call it, such as ${team}-net.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// What to call it, such as ${team}-net.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConfig<S> {
-    /// The default is `"none"`.
-    ///
-    /// Optional, sensitive. Terraform calls it `api-key`.
-    #[doc(alias = "api-key")]
-    #[track_caller]
-    pub fn api_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api-key", value) }
+	/// The default is `"none"`.
+	///
+	/// Optional, sensitive. Terraform calls it `api-key`.
+	#[doc(alias = "api-key")]
+	#[track_caller]
+	pub fn api_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api-key", value) }
 
-    /// The default is `false`.
-    ///
-    /// Optional.
-    #[deprecated = "It does nothing."]
-    #[track_caller]
-    pub fn pass_provider_(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pass_provider", value) }
+	/// The default is `false`.
+	///
+	/// Optional.
+	#[deprecated = "It does nothing."]
+	#[track_caller]
+	pub fn pass_provider_(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pass_provider", value) }
 
-    /// The default is `[1, "a"]`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn range(self, build: impl rt::Build<NetworkRange>) -> Self { rt::nest(self, "range", build) }
+	/// The default is `[1, "a"]`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn range(self, build: impl Build<NetworkRange>) -> Self { nest(self, "range", build) }
 
-    /// The default is `{}`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnets(self, key: impl rt::Arg<rt::Token<String>>, build: impl rt::Build<NetworkSubnets>) -> Self { rt::nest_keyed(self, "subnets", key, build) }
+	/// The default is `{}`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnets(self, key: impl Arg<Token<String>>, build: impl Build<NetworkSubnets>) -> Self { rt::nest_keyed(self, "subnets", key, build) }
 
-    /// Adds one `subnets` for each of `items`.
-    #[track_caller]
-    pub fn subnets_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NetworkSubnets, I>) -> Self { rt::nest_each_keyed(self, "subnets", items, build) }
+	/// Adds one `subnets` for each of `items`.
+	#[track_caller]
+	pub fn subnets_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NetworkSubnets, I>) -> Self { nest_each_keyed(self, "subnets", items, build) }
 
-    /// Sets all of `subnets` at once.
-    #[track_caller]
-    pub fn subnets_value(self, value: impl rt::Arg<rt::Map<NetworkSubnetsOutputReference>, rt::Optional>) -> Self { rt::set(self, "subnets", value) }
+	/// Sets all of `subnets` at once.
+	#[track_caller]
+	pub fn subnets_value(self, value: impl Arg<Map<NetworkSubnetsOutputReference>, Optional>) -> Self { set(self, "subnets", value) }
 
-    /// The default is `{"team":["a"]}`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::List<rt::Token<String>>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The default is `{"team":["a"]}`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<List<Token<String>>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// The default is `null`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn untyped(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "untyped", value) }
+	/// The default is `null`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn untyped(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "untyped", value) }
 }
 
 rt::shape!(NetworkRangeOutputReference, NetworkRange, R0 = required::item_0, R1 = required::item_1);
 
 impl<R0, R1> NetworkRange<(R0, R1)> {
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[track_caller]
-    pub fn item_0(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkRange<(rt::Given, R1)> { rt::set(self, "0", value) }
+	/// Required. Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[track_caller]
+	pub fn item_0(self, value: impl Arg<Token<Number>>) -> NetworkRange<(rt::Given, R1)> { set(self, "0", value) }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[track_caller]
-    pub fn item_1(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkRange<(R0, rt::Given)> { rt::set(self, "1", value) }
+	/// Required. Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[track_caller]
+	pub fn item_1(self, value: impl Arg<Token<String>>) -> NetworkRange<(R0, rt::Given)> { set(self, "1", value) }
 }
 
 impl NetworkRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
+	const TABLE: &[rt::Member] = &[required("0"), required("1")];
 
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[inline]
-    pub fn item_0(&self) -> rt::Token<rt::Number> { rt::get(self, "0") }
+	/// Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[inline]
+	pub fn item_0(&self) -> Token<Number> { get(self, "0") }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[inline]
-    pub fn item_1(&self) -> rt::Token<String> { rt::get(self, "1") }
+	/// Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[inline]
+	pub fn item_1(&self) -> Token<String> { get(self, "1") }
 }
 
 rt::shape!(NetworkSubnetsOutputReference, NetworkSubnets, R0 = required::cidr);
 
 impl<R0> NetworkSubnets<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSubnets<(rt::Given,)> { rt::set(self, "cidr", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>>) -> NetworkSubnets<(rt::Given,)> { set(self, "cidr", value) }
 }
 
 impl<S> NetworkSubnets<S> {
-    /// The default is `[]`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn routes(self, build: impl rt::Build<NetworkSubnetsRoutes>) -> Self { rt::nest(self, "routes", build) }
+	/// The default is `[]`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn routes(self, build: impl Build<NetworkSubnetsRoutes>) -> Self { nest(self, "routes", build) }
 
-    /// Adds one `routes` for each of `items`.
-    #[track_caller]
-    pub fn routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSubnetsRoutes, I>) -> Self { rt::nest_each(self, "routes", items, build) }
+	/// Adds one `routes` for each of `items`.
+	#[track_caller]
+	pub fn routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSubnetsRoutes, I>) -> Self { nest_each(self, "routes", items, build) }
 
-    /// Sets all of `routes` at once.
-    #[track_caller]
-    pub fn routes_value(self, value: impl rt::Arg<rt::List<NetworkSubnetsRoutesOutputReference>, rt::Optional>) -> Self { rt::set(self, "routes", value) }
+	/// Sets all of `routes` at once.
+	#[track_caller]
+	pub fn routes_value(self, value: impl Arg<List<NetworkSubnetsRoutesOutputReference>, Optional>) -> Self { set(self, "routes", value) }
 
-    /// The default is `1`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The default is `1`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl NetworkSubnetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cidr"),
-        rt::optional("routes").list().nested::<NetworkSubnetsRoutesOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cidr"),
+		optional("routes").list().nested::<NetworkSubnetsRoutesOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The default is `[]`.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn routes(&self) -> rt::List<NetworkSubnetsRoutesOutputReference> { rt::get(self, "routes") }
+	/// The default is `[]`.
+	#[inline]
+	pub fn routes(&self) -> List<NetworkSubnetsRoutesOutputReference> { get(self, "routes") }
 
-    /// The default is `1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<rt::Number> { rt::get(self, "zone") }
+	/// The default is `1`.
+	#[inline]
+	pub fn zone(&self) -> Token<Number> { get(self, "zone") }
 }
 
 rt::shape!(NetworkSubnetsRoutesOutputReference, NetworkSubnetsRoutes, R0 = required::to);
 
 impl<R0> NetworkSubnetsRoutes<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn to(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSubnetsRoutes<(rt::Given,)> { rt::set(self, "to", value) }
+	/// Required.
+	#[track_caller]
+	pub fn to(self, value: impl Arg<Token<String>>) -> NetworkSubnetsRoutes<(rt::Given,)> { set(self, "to", value) }
 }
 
 impl NetworkSubnetsRoutesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("to")];
+	const TABLE: &[rt::Member] = &[required("to")];
 
-    /// Required.
-    #[inline]
-    pub fn to(&self) -> rt::Token<String> { rt::get(self, "to") }
+	#[inline]
+	pub fn to(&self) -> Token<String> { get(self, "to") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSubnetsMap = rt::Map<NetworkSubnetsOutputReference>;
-pub type NetworkSubnetsRoutesList = rt::List<NetworkSubnetsRoutesOutputReference>;
+pub type NetworkSubnetsMap = Map<NetworkSubnetsOutputReference>;
+pub type NetworkSubnetsRoutesList = List<NetworkSubnetsRoutesOutputReference>;

@@ -3,18 +3,19 @@
 //! Typed bindings for the Terraform provider `registry.terraform.io/acme/p` 1.2.3.
 
 #![allow(
-    deprecated,
-    missing_docs,
-    clippy::len_without_is_empty,
-    clippy::module_inception,
-    clippy::should_implement_trait,
-    clippy::self_named_constructors,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::wrong_self_convention,
-    reason = "names and sizes come from the provider's schema"
+	deprecated,
+	missing_docs,
+	unused_imports,
+	clippy::len_without_is_empty,
+	clippy::module_inception,
+	clippy::should_implement_trait,
+	clippy::self_named_constructors,
+	clippy::too_many_arguments,
+	clippy::type_complexity,
+	clippy::wrong_self_convention,
+	reason = "names and sizes come from the provider's schema"
 )]
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code)]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
 pub mod provider;

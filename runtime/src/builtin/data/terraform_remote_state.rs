@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `terraform_remote_state` data source.
@@ -12,85 +12,77 @@ use super::super::required;
 pub struct TerraformRemoteState(rt::Node);
 rt::root!(TerraformRemoteState, TerraformRemoteStateConfig, R0 = required::backend);
 
-impl rt::Element for TerraformRemoteState {
-    type Kind = rt::Data;
-    type Provider = super::super::TerraformProvider;
-    const TYPE: &str = "terraform_remote_state";
+impl Element for TerraformRemoteState {
+	type Kind = rt::Data;
+	type Provider = super::super::TerraformProvider;
+	const TYPE: &str = "terraform_remote_state";
 }
 
 impl TerraformRemoteState {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::optional("config"),
-        rt::optional("defaults"),
-        rt::computed("outputs"),
-        rt::optional("workspace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		optional("config"),
+		optional("defaults"),
+		computed("outputs"),
+		optional("workspace"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TerraformRemoteStateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TerraformRemoteStateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The remote backend to use, e.g. `remote` or `http`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	/// The remote backend to use, e.g. `remote` or `http`.
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// The configuration of the remote backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "config") }
+	/// The configuration of the remote backend.
+	#[inline]
+	pub fn config(&self) -> Token<Dynamic> { get(self, "config") }
 
-    /// Default values for outputs, in case the state file is empty or lacks a required output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn defaults(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "defaults") }
+	/// Default values for outputs, in case the state file is empty or lacks a required output.
+	#[inline]
+	pub fn defaults(&self) -> Token<Dynamic> { get(self, "defaults") }
 
-    /// An object containing every root-level output in the remote state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outputs(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "outputs") }
+	/// An object containing every root-level output in the remote state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outputs(&self) -> Token<Dynamic> { get(self, "outputs") }
 
-    /// The Terraform workspace to use, if the backend supports workspaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workspace(&self) -> rt::Token<String> { rt::get(self, "workspace") }
+	/// The Terraform workspace to use, if the backend supports workspaces.
+	#[inline]
+	pub fn workspace(&self) -> Token<String> { get(self, "workspace") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TerraformRemoteStateConfig<(R0,)> {
-    /// The remote backend to use, e.g. `remote` or `http`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> TerraformRemoteStateConfig<(rt::Given,)> { rt::set(self, "backend", value) }
+	/// The remote backend to use, e.g. `remote` or `http`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> TerraformRemoteStateConfig<(rt::Given,)> { set(self, "backend", value) }
 }
 
 impl<S> TerraformRemoteStateConfig<S> {
-    /// The configuration of the remote backend. Although this is optional, most backends require some
-    /// configuration.
-    ///
-    /// The object can use any arguments that would be valid in the equivalent `terraform { backend "<TYPE>" { ... } }`
-    /// block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "config", value) }
+	/// The configuration of the remote backend. Although this is optional, most backends require some
+	/// configuration.
+	///
+	/// The object can use any arguments that would be valid in the equivalent `terraform { backend "<TYPE>" { ... } }`
+	/// block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "config", value) }
 
-    /// Default values for outputs, in case the state file is empty or lacks a required output.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn defaults(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "defaults", value) }
+	/// Default values for outputs, in case the state file is empty or lacks a required output.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn defaults(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "defaults", value) }
 
-    /// The Terraform workspace to use, if the backend supports workspaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workspace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workspace", value) }
+	/// The Terraform workspace to use, if the backend supports workspaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workspace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workspace", value) }
 }

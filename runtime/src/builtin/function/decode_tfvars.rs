@@ -4,12 +4,12 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `decode_tfvars` function.
 ///
 /// A rarely-needed function which takes a string containing the content of a `.tfvars` file and returns an
 /// object describing the raw variable values it defines.
-pub fn decode_tfvars(src: impl rt::Arg<rt::Token<String>>) -> rt::Token<rt::Dynamic> {
-    rt::Call::provider::<super::super::TerraformProvider>("decode_tfvars").arg(src).returns()
+pub fn decode_tfvars(src: impl Arg<Token<String>>) -> Token<Dynamic> {
+	rt::Call::provider::<super::super::TerraformProvider>("decode_tfvars").arg(src).returns()
 }

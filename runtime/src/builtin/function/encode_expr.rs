@@ -4,12 +4,12 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `encode_expr` function.
 ///
 /// A rarely-needed function which takes any value and produces a string containing Terraform language
 /// expression syntax approximating that value.
-pub fn encode_expr(value: impl rt::Arg<rt::Token<rt::Dynamic>>) -> rt::Token<String> {
-    rt::Call::provider::<super::super::TerraformProvider>("encode_expr").arg(value).returns()
+pub fn encode_expr(value: impl Arg<Token<Dynamic>>) -> Token<String> {
+	rt::Call::provider::<super::super::TerraformProvider>("encode_expr").arg(value).returns()
 }

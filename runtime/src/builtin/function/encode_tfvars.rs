@@ -4,12 +4,12 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `encode_tfvars` function.
 ///
 /// A rarely-needed function which takes an object value and produces a string containing a description of that
 /// object using the same syntax as Terraform CLI would expect in a `.tfvars`.
-pub fn encode_tfvars(value: impl rt::Arg<rt::Token<rt::Dynamic>>) -> rt::Token<String> {
-    rt::Call::provider::<super::super::TerraformProvider>("encode_tfvars").arg(value).returns()
+pub fn encode_tfvars(value: impl Arg<Token<Dynamic>>) -> Token<String> {
+	rt::Call::provider::<super::super::TerraformProvider>("encode_tfvars").arg(value).returns()
 }

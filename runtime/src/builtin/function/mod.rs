@@ -8,5 +8,5 @@ pub mod decode_tfvars;
 pub mod encode_expr;
 pub mod encode_tfvars;
 pub use self::{
-    decode_tfvars::decode_tfvars, encode_expr::encode_expr, encode_tfvars::encode_tfvars,
+	decode_tfvars::decode_tfvars, encode_expr::encode_expr, encode_tfvars::encode_tfvars,
 };

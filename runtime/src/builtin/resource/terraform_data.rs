@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `terraform_data` resource.
@@ -12,72 +12,66 @@ use super::super::required;
 pub struct TerraformData(rt::Node);
 rt::root!(TerraformData, TerraformDataConfig);
 
-impl rt::Element for TerraformData {
-    type Kind = rt::Resource;
-    type Provider = super::super::TerraformProvider;
-    const TYPE: &str = "terraform_data";
+impl Element for TerraformData {
+	type Kind = rt::Resource;
+	type Provider = super::super::TerraformProvider;
+	const TYPE: &str = "terraform_data";
 }
 
 impl rt::Identified for TerraformData {
-    type Identity = TerraformDataIdentity;
+	type Identity = TerraformDataIdentity;
 }
 
 impl TerraformData {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("input"),
-        rt::computed("output"),
-        rt::optional("triggers_replace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("input"),
+		computed("output"),
+		optional("triggers_replace"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TerraformDataConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TerraformDataConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    #[inline]
-    pub fn input(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "input") }
+	#[inline]
+	pub fn input(&self) -> Token<Dynamic> { get(self, "input") }
 
-    /// Computed.
-    #[inline]
-    pub fn output(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "output") }
+	/// Computed.
+	#[inline]
+	pub fn output(&self) -> Token<Dynamic> { get(self, "output") }
 
-    /// Optional.
-    #[inline]
-    pub fn triggers_replace(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "triggers_replace") }
+	#[inline]
+	pub fn triggers_replace(&self) -> Token<Dynamic> { get(self, "triggers_replace") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> TerraformDataConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn input(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "input", value) }
+	#[track_caller]
+	pub fn input(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "input", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn triggers_replace(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "triggers_replace", value) }
+	#[track_caller]
+	pub fn triggers_replace(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "triggers_replace", value) }
 }
 
 rt::shape!(TerraformDataIdentityOutputReference, TerraformDataIdentity, R0 = required::id);
 
 impl<R0> TerraformDataIdentity<(R0,)> {
-    /// The unique identifier for the data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> TerraformDataIdentity<(rt::Given,)> { rt::set(self, "id", value) }
+	/// The unique identifier for the data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> TerraformDataIdentity<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl TerraformDataIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id")];
+	const TABLE: &[rt::Member] = &[required("id")];
 
-    /// The unique identifier for the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the data store.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }

@@ -1,5 +1,6 @@
 //! Lists the public items of generated Rust by reading it, since rustdoc takes minutes over a large provider.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -10,23 +11,41 @@ use rayon::prelude::*;
 use syn::{Attribute, FnArg, ImplItem, Item, ItemImpl, ItemUse, Signature, UseTree, Visibility};
 
 pub fn of_root(file: &Path) -> Result<Vec<String>> {
-    Module { path: Vec::new(), is_in_part: false }.list(file)
+    Module { path: Vec::new(), is_in_part: false, common: &HashMap::new() }.list(file)
 }
 
 pub fn of_part(file: &Path) -> Result<Vec<String>> {
-    Module { path: Vec::new(), is_in_part: true }.list(file)
+    Module { path: Vec::new(), is_in_part: true, common: &common_methods(&file.with_file_name("common.rs"))? }
+        .list(file)
 }
 
-struct Module {
+/// What each macro in `file` stands for, by its call.
+fn common_methods(file: &Path) -> Result<HashMap<String, String>> {
+    let source = if file.exists() { fs::read_to_string(file)? } else { String::new() };
+    let method = |item| {
+        let Item::Macro(definition) = item else { return None };
+        let groups = definition
+            .mac
+            .tokens
+            .into_iter()
+            .filter_map(|it| if let TokenTree::Group(it) = it { Some(it) } else { None });
+        Some((format!("common::{}!();", definition.ident?), groups.last()?.stream().to_string()))
+    };
+    Ok(syn::parse_file(&source)?.items.into_iter().filter_map(method).collect())
+}
+
+struct Module<'c> {
     path: Vec<String>,
     is_in_part: bool,
+    common: &'c HashMap<String, String>,
 }
 
-impl Module {
+impl Module<'_> {
     fn list(&self, file: &Path) -> Result<Vec<String>> {
         let source = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
         // Docs are most of the text.
-        let code: Vec<_> = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        let lines = source.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+        let code = Vec::from_iter(lines.map(|line| self.common.get(line).map_or(line, String::as_str)));
         let (mut facts, mut children) = (Vec::new(), Vec::new());
         for item in syn::parse_file(&code.join("\n"))?.items {
             let Some((attributes, stated)) = self.state(&item).with_context(|| file.display().to_string())? else {

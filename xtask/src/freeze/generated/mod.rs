@@ -81,7 +81,7 @@ mod tests {
         for (before, after, expected) in [
             ("fn type_(", "fn kind(", "Server: fn type_(&self)->Token<String> = \"type\""),
             ("(self, \"type\"", "(self, \"kind\"", "fn type_("),
-            (", rt::Optional>", ">", "fn tags(self,impl Arg<Map<Token<String>>,Optional>)"),
+            (", Optional>", ">", "fn tags(self,impl Arg<Map<Token<String>>,Optional>)"),
             ("ServerListener,", "ServerPort,", "ServerListener,"),
             ("pub mod data;", "mod data;", "data::Image = data::image::Image"),
             ("feature = \"image\"", "feature = \"server\"", "with feature image"),

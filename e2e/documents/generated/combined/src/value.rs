@@ -4,188 +4,165 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 rt::shape!(CombinedOutputReference, Combined, R0 = required::name);
 
 impl<R0> Combined<(R0,)> {
-    /// Takes at most 8 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Combined<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Takes at most 8 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Combined<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> Combined<S> {
-    /// Takes a [`CombinedAnswer`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn answer(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "answer", value) }
+	/// Takes a [`CombinedAnswer`].
+	#[track_caller]
+	pub fn answer(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "answer", value) }
 
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// The default is `1`.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn level(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "level", value) }
+	/// The default is `1`.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn level(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "level", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn owner(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "owner", value) }
+	#[track_caller]
+	pub fn owner(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "owner", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn remote(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "remote", value) }
+	#[track_caller]
+	pub fn remote(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "remote", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "size", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn steps(self, build: impl rt::Build<CombinedSteps>) -> Self { rt::nest(self, "steps", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn steps(self, build: impl Build<CombinedSteps>) -> Self { nest(self, "steps", build) }
 
-    /// Adds one `steps` for each of `items`.
-    #[track_caller]
-    pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CombinedSteps, I>) -> Self { rt::nest_each(self, "steps", items, build) }
+	/// Adds one `steps` for each of `items`.
+	#[track_caller]
+	pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CombinedSteps, I>) -> Self { nest_each(self, "steps", items, build) }
 
-    /// Sets all of `steps` at once.
-    #[track_caller]
-    pub fn steps_value(self, value: impl rt::Arg<rt::List<CombinedStepsOutputReference>, rt::Optional>) -> Self { rt::set(self, "steps", value) }
+	/// Sets all of `steps` at once.
+	#[track_caller]
+	pub fn steps_value(self, value: impl Arg<List<CombinedStepsOutputReference>, Optional>) -> Self { set(self, "steps", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "tags", value) }
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "tags", value) }
 }
 
 impl CombinedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::optional("answer").rules(&[rt::Rule::Values(CombinedAnswer::VALUES)]),
-        rt::optional("level").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::required("name").rules(&[rt::Rule::Length(0, 8)]),
-        rt::optional("owner"),
-        rt::optional("parent"),
-        rt::optional("remote"),
-        rt::optional("size"),
-        rt::optional("steps").list().nested::<CombinedStepsOutputReference>(),
-        rt::optional("tags").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(true),
+		optional("answer").rules(&[rt::Rule::Values(CombinedAnswer::VALUES)]),
+		optional("level").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		required("name").rules(&[rt::Rule::Length(0, 8)]),
+		optional("owner"),
+		optional("parent"),
+		optional("remote"),
+		optional("size"),
+		optional("steps").list().nested::<CombinedStepsOutputReference>(),
+		optional("tags").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn answer(&self) -> rt::Token<String> { rt::get(self, "answer") }
+	#[inline]
+	pub fn answer(&self) -> Token<String> { get(self, "answer") }
 
-    /// The default is `1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn level(&self) -> rt::Token<rt::Number> { rt::get(self, "level") }
+	/// The default is `1`.
+	#[inline]
+	pub fn level(&self) -> Token<Number> { get(self, "level") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn owner(&self) -> rt::Token<String> { rt::get(self, "owner") }
+	#[inline]
+	pub fn owner(&self) -> Token<String> { get(self, "owner") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<Dynamic> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn remote(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "remote") }
+	#[inline]
+	pub fn remote(&self) -> Token<Dynamic> { get(self, "remote") }
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Dynamic> { get(self, "size") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn steps(&self) -> rt::List<CombinedStepsOutputReference> { rt::get(self, "steps") }
+	#[inline]
+	pub fn steps(&self) -> List<CombinedStepsOutputReference> { get(self, "steps") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 }
 
 /// The values of `answer`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CombinedAnswer {
-    /// `no`
-    No,
-    /// `yes`
-    Yes,
+	/// `no`
+	No,
+	/// `yes`
+	Yes,
 }
 rt::values!(CombinedAnswer, ["no", "yes"]);
 
 rt::shape!(CombinedStepsOutputReference, CombinedSteps, R0 = required::kind);
 
 impl<R0> CombinedSteps<(R0,)> {
-    /// Takes a [`CombinedStepsKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> CombinedSteps<(rt::Given,)> { rt::set_text(self, "kind", value) }
+	/// Takes a [`CombinedStepsKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> CombinedSteps<(rt::Given,)> { set_text(self, "kind", value) }
 }
 
 impl<S> CombinedSteps<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "command", value) }
+	#[track_caller]
+	pub fn command(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "command", value) }
 
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl CombinedStepsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::optional("command"),
-        rt::required("kind").rules(&[rt::Rule::Values(CombinedStepsKind::VALUES)]),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(true),
+		optional("command"),
+		required("kind").rules(&[rt::Rule::Values(CombinedStepsKind::VALUES)]),
+		optional("seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::Token<String> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> Token<String> { get(self, "command") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 /// The values of `kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CombinedStepsKind {
-    /// `run`
-    Run,
-    /// `wait`
-    Wait,
+	/// `run`
+	Run,
+	/// `wait`
+	Wait,
 }
 rt::values!(CombinedStepsKind, ["run", "wait"]);
 
-// What the getters of repeated blocks and objects return.
-pub type CombinedStepsList = rt::List<CombinedStepsOutputReference>;
+pub type CombinedStepsList = List<CombinedStepsOutputReference>;

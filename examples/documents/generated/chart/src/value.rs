@@ -4,134 +4,120 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 rt::shape!(ChartOutputReference, Chart);
 
 impl<S> Chart<S> {
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, build: impl rt::Build<ChartImage>) -> Self { rt::nest(self, "image", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, build: impl Build<ChartImage>) -> Self { nest(self, "image", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn ingress(self, build: impl rt::Build<ChartIngress>) -> Self { rt::nest(self, "ingress", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn ingress(self, build: impl Build<ChartIngress>) -> Self { nest(self, "ingress", build) }
 
-    /// Takes at least 0.
-    ///
-    /// Optional. The schema calls it `replicaCount`.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replicaCount", value) }
+	/// Takes at least 0.
+	///
+	/// The schema calls it `replicaCount`.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replicaCount", value) }
 }
 
 impl ChartOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::optional("image").nested::<ChartImageOutputReference>(),
-        rt::optional("ingress").nested::<ChartIngressOutputReference>(),
-        rt::optional("replicaCount").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(true),
+		optional("image").nested::<ChartImageOutputReference>(),
+		optional("ingress").nested::<ChartIngressOutputReference>(),
+		optional("replicaCount").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> ChartImageOutputReference { rt::get(self, "image") }
+	#[inline]
+	pub fn image(&self) -> ChartImageOutputReference { get(self, "image") }
 
-    /// Optional.
-    #[inline]
-    pub fn ingress(&self) -> ChartIngressOutputReference { rt::get(self, "ingress") }
+	#[inline]
+	pub fn ingress(&self) -> ChartIngressOutputReference { get(self, "ingress") }
 
-    /// Optional. The schema calls it `replicaCount`.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replicaCount") }
+	/// The schema calls it `replicaCount`.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replicaCount") }
 }
 
 rt::shape!(ChartImageOutputReference, ChartImage);
 
 impl<S> ChartImage<S> {
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// Takes a [`ChartImagePullPolicy`].
-    ///
-    /// Optional. The schema calls it `pullPolicy`.
-    #[track_caller]
-    pub fn pull_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "pullPolicy", value) }
+	/// Takes a [`ChartImagePullPolicy`].
+	///
+	/// The schema calls it `pullPolicy`.
+	#[track_caller]
+	pub fn pull_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "pullPolicy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "repository", value) }
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "repository", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "tag", value) }
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "tag", value) }
 }
 
 impl ChartImageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::optional("pullPolicy").rules(&[rt::Rule::Values(ChartImagePullPolicy::VALUES)]),
-        rt::optional("repository"),
-        rt::optional("tag"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(true),
+		optional("pullPolicy").rules(&[rt::Rule::Values(ChartImagePullPolicy::VALUES)]),
+		optional("repository"),
+		optional("tag"),
+	];
 
-    /// Optional. The schema calls it `pullPolicy`.
-    #[inline]
-    pub fn pull_policy(&self) -> rt::Token<String> { rt::get(self, "pullPolicy") }
+	/// The schema calls it `pullPolicy`.
+	#[inline]
+	pub fn pull_policy(&self) -> Token<String> { get(self, "pullPolicy") }
 
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
 /// The values of `pullPolicy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChartImagePullPolicy {
-    /// `Always`
-    Always,
-    /// `IfNotPresent`
-    IfNotPresent,
-    /// `Never`
-    Never,
+	/// `Always`
+	Always,
+	/// `IfNotPresent`
+	IfNotPresent,
+	/// `Never`
+	Never,
 }
 rt::values!(ChartImagePullPolicy, ["Always", "IfNotPresent", "Never"]);
 
 rt::shape!(ChartIngressOutputReference, ChartIngress);
 
 impl<S> ChartIngress<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "annotations", value) }
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "annotations", value) }
 
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "host", value) }
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "host", value) }
 }
 
 impl ChartIngressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::optional("annotations").map(),
-        rt::optional("host"),
-    ];
+	const TABLE: &[rt::Member] = &[rt::document(true), optional("annotations").map(), optional("host")];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 }

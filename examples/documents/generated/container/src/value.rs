@@ -4,167 +4,149 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 rt::shape!(ContainerOutputReference, Container, R0 = required::image, R1 = required::name);
 
 impl<R0, R1> Container<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> Container<(rt::Given, R1)> { rt::set_text(self, "image", value) }
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> Container<(rt::Given, R1)> { set_text(self, "image", value) }
 
-    /// Takes at most 255 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Container<(R0, rt::Given)> { rt::set_text(self, "name", value) }
+	/// Takes at most 255 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Container<(R0, rt::Given)> { set_text(self, "name", value) }
 }
 
 impl<S> Container<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn environment(self, build: impl rt::Build<ContainerEnvironment>) -> Self { rt::nest(self, "environment", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn environment(self, build: impl Build<ContainerEnvironment>) -> Self { nest(self, "environment", build) }
 
-    /// Adds one `environment` for each of `items`.
-    #[track_caller]
-    pub fn environment_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerEnvironment, I>) -> Self { rt::nest_each(self, "environment", items, build) }
+	/// Adds one `environment` for each of `items`.
+	#[track_caller]
+	pub fn environment_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerEnvironment, I>) -> Self { nest_each(self, "environment", items, build) }
 
-    /// Sets all of `environment` at once.
-    #[track_caller]
-    pub fn environment_value(self, value: impl rt::Arg<rt::List<ContainerEnvironmentOutputReference>, rt::Optional>) -> Self { rt::set(self, "environment", value) }
+	/// Sets all of `environment` at once.
+	#[track_caller]
+	pub fn environment_value(self, value: impl Arg<List<ContainerEnvironmentOutputReference>, Optional>) -> Self { set(self, "environment", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn essential(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "essential", value) }
+	#[track_caller]
+	pub fn essential(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "essential", value) }
 
-    /// Takes at least 6.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory", value) }
+	/// Takes at least 6.
+	#[track_caller]
+	pub fn memory(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory", value) }
 
-    /// Optional, repeatable. The schema calls it `portMappings`.
-    #[track_caller]
-    pub fn port_mappings(self, build: impl rt::Build<ContainerPortMappings>) -> Self { rt::nest(self, "portMappings", build) }
+	/// Optional, repeatable. The schema calls it `portMappings`.
+	#[track_caller]
+	pub fn port_mappings(self, build: impl Build<ContainerPortMappings>) -> Self { nest(self, "portMappings", build) }
 
-    /// Adds one `portMappings` for each of `items`.
-    #[track_caller]
-    pub fn port_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerPortMappings, I>) -> Self { rt::nest_each(self, "portMappings", items, build) }
+	/// Adds one `portMappings` for each of `items`.
+	#[track_caller]
+	pub fn port_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerPortMappings, I>) -> Self { nest_each(self, "portMappings", items, build) }
 
-    /// Sets all of `portMappings` at once.
-    #[track_caller]
-    pub fn port_mappings_value(self, value: impl rt::Arg<rt::List<ContainerPortMappingsOutputReference>, rt::Optional>) -> Self { rt::set(self, "portMappings", value) }
+	/// Sets all of `portMappings` at once.
+	#[track_caller]
+	pub fn port_mappings_value(self, value: impl Arg<List<ContainerPortMappingsOutputReference>, Optional>) -> Self { set(self, "portMappings", value) }
 }
 
 impl ContainerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("environment").list().nested::<ContainerEnvironmentOutputReference>(),
-        rt::optional("essential"),
-        rt::required("image"),
-        rt::optional("memory").rules(&[rt::Rule::Range(6.0, f64::INFINITY)]),
-        rt::required("name").rules(&[rt::Rule::Length(0, 255)]),
-        rt::optional("portMappings").list().nested::<ContainerPortMappingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("environment").list().nested::<ContainerEnvironmentOutputReference>(),
+		optional("essential"),
+		required("image"),
+		optional("memory").rules(&[rt::Rule::Range(6.0, f64::INFINITY)]),
+		required("name").rules(&[rt::Rule::Length(0, 255)]),
+		optional("portMappings").list().nested::<ContainerPortMappingsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn environment(&self) -> rt::List<ContainerEnvironmentOutputReference> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> List<ContainerEnvironmentOutputReference> { get(self, "environment") }
 
-    /// Optional.
-    #[inline]
-    pub fn essential(&self) -> rt::Token<bool> { rt::get(self, "essential") }
+	#[inline]
+	pub fn essential(&self) -> Token<bool> { get(self, "essential") }
 
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory(&self) -> rt::Token<rt::Number> { rt::get(self, "memory") }
+	#[inline]
+	pub fn memory(&self) -> Token<Number> { get(self, "memory") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable. The schema calls it `portMappings`.
-    #[inline]
-    pub fn port_mappings(&self) -> rt::List<ContainerPortMappingsOutputReference> { rt::get(self, "portMappings") }
+	/// The schema calls it `portMappings`.
+	#[inline]
+	pub fn port_mappings(&self) -> List<ContainerPortMappingsOutputReference> { get(self, "portMappings") }
 }
 
 rt::shape!(ContainerEnvironmentOutputReference, ContainerEnvironment, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> ContainerEnvironment<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerEnvironment<(rt::Given, R1)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerEnvironment<(rt::Given, R1)> { set_text(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerEnvironment<(R0, rt::Given)> { rt::set_text(self, "value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ContainerEnvironment<(R0, rt::Given)> { set_text(self, "value", value) }
 }
 
 impl ContainerEnvironmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("name"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[rt::document(false), required("name"), required("value")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ContainerPortMappingsOutputReference, ContainerPortMappings, R0 = required::container_port);
 
 impl<R0> ContainerPortMappings<(R0,)> {
-    /// Takes 1 to 65535.
-    ///
-    /// Required. The schema calls it `containerPort`.
-    #[track_caller]
-    pub fn container_port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerPortMappings<(rt::Given,)> { rt::set(self, "containerPort", value) }
+	/// Takes 1 to 65535.
+	///
+	/// Required. The schema calls it `containerPort`.
+	#[track_caller]
+	pub fn container_port(self, value: impl Arg<Token<Number>>) -> ContainerPortMappings<(rt::Given,)> { set(self, "containerPort", value) }
 }
 
 impl<S> ContainerPortMappings<S> {
-    /// Takes a [`ContainerPortMappingsProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "protocol", value) }
+	/// Takes a [`ContainerPortMappingsProtocol`].
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "protocol", value) }
 }
 
 impl ContainerPortMappingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("containerPort").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("protocol").rules(&[rt::Rule::Values(ContainerPortMappingsProtocol::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("containerPort").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+		optional("protocol").rules(&[rt::Rule::Values(ContainerPortMappingsProtocol::VALUES)]),
+	];
 
-    /// Required. The schema calls it `containerPort`.
-    #[inline]
-    pub fn container_port(&self) -> rt::Token<rt::Number> { rt::get(self, "containerPort") }
+	/// The schema calls it `containerPort`.
+	#[inline]
+	pub fn container_port(&self) -> Token<Number> { get(self, "containerPort") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerPortMappingsProtocol {
-    /// `tcp`
-    Tcp,
-    /// `udp`
-    Udp,
+	/// `tcp`
+	Tcp,
+	/// `udp`
+	Udp,
 }
 rt::values!(ContainerPortMappingsProtocol, ["tcp", "udp"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerEnvironmentList = rt::List<ContainerEnvironmentOutputReference>;
-pub type ContainerPortMappingsList = rt::List<ContainerPortMappingsOutputReference>;
+pub type ContainerEnvironmentList = List<ContainerEnvironmentOutputReference>;
+pub type ContainerPortMappingsList = List<ContainerPortMappingsOutputReference>;

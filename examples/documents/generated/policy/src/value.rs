@@ -4,132 +4,131 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 rt::shape!(PolicyOutputReference, Policy, R0 = required::statement, R1 = required::version);
 
 impl<R0, R1> Policy<(R0, R1)> {
-    /// Required, repeatable. The schema calls it `Statement`.
-    #[track_caller]
-    pub fn statement(self, build: impl rt::Build<PolicyStatement>) -> Policy<(rt::Given, R1)> { rt::nest(self, "Statement", build) }
+	/// Required, repeatable. The schema calls it `Statement`.
+	#[track_caller]
+	pub fn statement(self, build: impl Build<PolicyStatement>) -> Policy<(rt::Given, R1)> { nest(self, "Statement", build) }
 
-    /// Adds one `Statement` for each of `items`.
-    #[track_caller]
-    pub fn statement_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PolicyStatement, I>) -> Policy<(rt::Given, R1)> { rt::nest_each(self, "Statement", items, build) }
+	/// Adds one `Statement` for each of `items`.
+	#[track_caller]
+	pub fn statement_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PolicyStatement, I>) -> Policy<(rt::Given, R1)> { nest_each(self, "Statement", items, build) }
 
-    /// Sets all of `Statement` at once.
-    #[track_caller]
-    pub fn statement_value(self, value: impl rt::Arg<rt::List<PolicyStatementOutputReference>>) -> Policy<(rt::Given, R1)> { rt::set(self, "Statement", value) }
+	/// Sets all of `Statement` at once.
+	#[track_caller]
+	pub fn statement_value(self, value: impl Arg<List<PolicyStatementOutputReference>>) -> Policy<(rt::Given, R1)> { set(self, "Statement", value) }
 
-    /// Takes a [`PolicyVersion`].
-    ///
-    /// Required. The schema calls it `Version`.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> Policy<(R0, rt::Given)> { rt::set_text(self, "Version", value) }
+	/// Takes a [`PolicyVersion`].
+	///
+	/// Required. The schema calls it `Version`.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> Policy<(R0, rt::Given)> { set_text(self, "Version", value) }
 }
 
 impl PolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("Statement").list().nested::<PolicyStatementOutputReference>().items(1, 0),
-        rt::required("Version").rules(&[rt::Rule::Values(PolicyVersion::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("Statement").list().nested::<PolicyStatementOutputReference>().items(1, 0),
+		required("Version").rules(&[rt::Rule::Values(PolicyVersion::VALUES)]),
+	];
 
-    /// Required, repeatable. The schema calls it `Statement`.
-    #[inline]
-    pub fn statement(&self) -> rt::List<PolicyStatementOutputReference> { rt::get(self, "Statement") }
+	/// The schema calls it `Statement`.
+	#[inline]
+	pub fn statement(&self) -> List<PolicyStatementOutputReference> { get(self, "Statement") }
 
-    /// Required. The schema calls it `Version`.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "Version") }
+	/// The schema calls it `Version`.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "Version") }
 }
 
 /// The values of `Version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PolicyVersion {
-    /// `2012-10-17`
-    V2012_10_17,
+	/// `2012-10-17`
+	V2012_10_17,
 }
 rt::values!(PolicyVersion, ["2012-10-17"]);
 
 rt::shape!(PolicyStatementOutputReference, PolicyStatement, R0 = required::action, R1 = required::effect);
 
 impl<R0, R1> PolicyStatement<(R0, R1)> {
-    /// Required. The schema calls it `Action`.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PolicyStatement<(rt::Given, R1)> { rt::set_text(self, "Action", value) }
+	/// Required. The schema calls it `Action`.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<List<Token<String>>>) -> PolicyStatement<(rt::Given, R1)> { set_text(self, "Action", value) }
 
-    /// Takes a [`PolicyStatementEffect`].
-    ///
-    /// Required. The schema calls it `Effect`.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>>) -> PolicyStatement<(R0, rt::Given)> { rt::set_text(self, "Effect", value) }
+	/// Takes a [`PolicyStatementEffect`].
+	///
+	/// Required. The schema calls it `Effect`.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>>) -> PolicyStatement<(R0, rt::Given)> { set_text(self, "Effect", value) }
 }
 
 impl<S> PolicyStatement<S> {
-    /// Optional. The schema calls it `Condition`.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "Condition", value) }
+	/// The schema calls it `Condition`.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "Condition", value) }
 
-    /// Optional. The schema calls it `Principal`.
-    #[track_caller]
-    pub fn principal(self, value: impl rt::Arg<rt::Map<rt::List<rt::Token<String>>>, rt::Optional>) -> Self { rt::set_text(self, "Principal", value) }
+	/// The schema calls it `Principal`.
+	#[track_caller]
+	pub fn principal(self, value: impl Arg<Map<List<Token<String>>>, Optional>) -> Self { set_text(self, "Principal", value) }
 
-    /// Optional. The schema calls it `Resource`.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "Resource", value) }
+	/// The schema calls it `Resource`.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "Resource", value) }
 
-    /// Optional. The schema calls it `Sid`.
-    #[track_caller]
-    pub fn sid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "Sid", value) }
+	/// The schema calls it `Sid`.
+	#[track_caller]
+	pub fn sid(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "Sid", value) }
 }
 
 impl PolicyStatementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("Action").list(),
-        rt::optional("Condition"),
-        rt::required("Effect").rules(&[rt::Rule::Values(PolicyStatementEffect::VALUES)]),
-        rt::optional("Principal").map().list(),
-        rt::optional("Resource").list(),
-        rt::optional("Sid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("Action").list(),
+		optional("Condition"),
+		required("Effect").rules(&[rt::Rule::Values(PolicyStatementEffect::VALUES)]),
+		optional("Principal").map().list(),
+		optional("Resource").list(),
+		optional("Sid"),
+	];
 
-    /// Required. The schema calls it `Action`.
-    #[inline]
-    pub fn action(&self) -> rt::List<rt::Token<String>> { rt::get(self, "Action") }
+	/// The schema calls it `Action`.
+	#[inline]
+	pub fn action(&self) -> List<Token<String>> { get(self, "Action") }
 
-    /// Optional. The schema calls it `Condition`.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "Condition") }
+	/// The schema calls it `Condition`.
+	#[inline]
+	pub fn condition(&self) -> Token<Dynamic> { get(self, "Condition") }
 
-    /// Required. The schema calls it `Effect`.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "Effect") }
+	/// The schema calls it `Effect`.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "Effect") }
 
-    /// Optional. The schema calls it `Principal`.
-    #[inline]
-    pub fn principal(&self) -> rt::Map<rt::List<rt::Token<String>>> { rt::get(self, "Principal") }
+	/// The schema calls it `Principal`.
+	#[inline]
+	pub fn principal(&self) -> Map<List<Token<String>>> { get(self, "Principal") }
 
-    /// Optional. The schema calls it `Resource`.
-    #[inline]
-    pub fn resource(&self) -> rt::List<rt::Token<String>> { rt::get(self, "Resource") }
+	/// The schema calls it `Resource`.
+	#[inline]
+	pub fn resource(&self) -> List<Token<String>> { get(self, "Resource") }
 
-    /// Optional. The schema calls it `Sid`.
-    #[inline]
-    pub fn sid(&self) -> rt::Token<String> { rt::get(self, "Sid") }
+	/// The schema calls it `Sid`.
+	#[inline]
+	pub fn sid(&self) -> Token<String> { get(self, "Sid") }
 }
 
 /// The values of `Effect`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PolicyStatementEffect {
-    /// `Allow`
-    Allow,
-    /// `Deny`
-    Deny,
+	/// `Allow`
+	Allow,
+	/// `Deny`
+	Deny,
 }
 rt::values!(PolicyStatementEffect, ["Allow", "Deny"]);
 
-// What the getters of repeated blocks and objects return.
-pub type PolicyStatementList = rt::List<PolicyStatementOutputReference>;
+pub type PolicyStatementList = List<PolicyStatementOutputReference>;

@@ -4,7 +4,11 @@
 //! `description_kind` says. Paragraphs, lists, fences, code spans, bold text and web links keep their meaning. Everything
 //! else is shown as it was typed, so no text is lost to markup and nothing becomes a doctest.
 
+use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 const WIDTH: usize = 108;
 
@@ -43,6 +47,13 @@ pub fn first_sentence(description: &str) -> &str {
         after.starts_with(char::is_whitespace) && after.trim_start().starts_with(char::is_uppercase) && !is_abbreviation
     };
     paragraph.match_indices('.').map(|(index, _)| index).find(is_end).map_or(paragraph, |end| &paragraph[..=end])
+}
+
+/// With only the words of each link.
+pub fn without_links(text: &str) -> Cow<'_, str> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[([^\[\]]+)\]\(https?://[^()\s]+\)").expect("it is valid"));
+    if text.contains("](") { LINK.replace_all(text, "$1") } else { text.into() }
 }
 
 /// `text` as one line of safe Markdown.

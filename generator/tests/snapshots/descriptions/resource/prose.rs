@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p_prose` resource.
 ///
@@ -13,106 +13,106 @@ use ::terrabind::__v1 as rt;
 pub struct Prose(rt::Node);
 rt::root!(Prose, ProseConfig);
 
-impl rt::Element for Prose {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_prose";
+impl Element for Prose {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_prose";
 }
 
 impl Prose {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("brackets"),
-        rt::computed("comments"),
-        rt::computed("controls"),
-        rt::computed("fence"),
-        rt::computed("html"),
-        rt::computed("indented"),
-        rt::computed("links"),
-        rt::computed("lists"),
-        rt::computed("note"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("brackets"),
+		computed("comments"),
+		computed("controls"),
+		computed("fence"),
+		computed("html"),
+		computed("indented"),
+		computed("links"),
+		computed("lists"),
+		computed("note"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProseConfig>) -> Self { declare(stack, id, build) }
 
-    /// A map\[string\]string like \[x\], \[^1\] or \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?, see \[id\](id.html).
-    ///
-    /// \[x\]: y
-    ///
-    /// Computed.
-    #[inline]
-    pub fn brackets(&self) -> rt::Token<String> { rt::get(self, "brackets") }
+	/// A map\[string\]string like \[x\], \[^1\] or \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?, see \[id\](id.html).
+	///
+	/// \[x\]: y
+	///
+	/// Computed.
+	#[inline]
+	pub fn brackets(&self) -> Token<String> { get(self, "brackets") }
 
-    /// projects/\*/topics/\* \*/ /\* "# /// //! #\[cfg(any())\] \d+\\.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn comments(&self) -> rt::Token<String> { rt::get(self, "comments") }
+	/// projects/\*/topics/\* \*/ /\* "# /// //! #\[cfg(any())\] \d+\\.
+	///
+	/// Computed.
+	#[inline]
+	pub fn comments(&self) -> Token<String> { get(self, "comments") }
 
-    /// a b c\u{0}d\u{1b}e\u{202e}f\u{2066}gh i
-    ///
-    /// Computed.
-    #[inline]
-    pub fn controls(&self) -> rt::Token<String> { rt::get(self, "controls") }
+	/// a b c\u{0}d\u{1b}e\u{202e}f\u{2066}gh i
+	///
+	/// Computed.
+	#[inline]
+	pub fn controls(&self) -> Token<String> { get(self, "controls") }
 
-    /// Example:
-    ///
-    /// ```text
-    /// let x = panic!();
-    /// ```
-    ///
-    /// and
-    ///
-    /// ```text
-    /// a = 1
-    /// ```
-    ///
-    /// \~\~\~ unclosed
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fence(&self) -> rt::Token<String> { rt::get(self, "fence") }
+	/// Example:
+	///
+	/// ```text
+	/// let x = panic!();
+	/// ```
+	///
+	/// and
+	///
+	/// ```text
+	/// a = 1
+	/// ```
+	///
+	/// \~\~\~ unclosed
+	///
+	/// Computed.
+	#[inline]
+	pub fn fence(&self) -> Token<String> { get(self, "fence") }
 
-    /// Use \<name>/\<T> or \<br> and \<!-- this -->.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn html(&self) -> rt::Token<String> { rt::get(self, "html") }
+	/// Use \<name>/\<T> or \<br> and \<!-- this -->.
+	///
+	/// Computed.
+	#[inline]
+	pub fn html(&self) -> Token<String> { get(self, "html") }
 
-    /// first
-    ///
-    /// assert!(false);
-    ///
-    /// - deep item
-    ///
-    /// Computed.
-    #[inline]
-    pub fn indented(&self) -> rt::Token<String> { rt::get(self, "indented") }
+	/// first
+	///
+	/// assert!(false);
+	///
+	/// - deep item
+	///
+	/// Computed.
+	#[inline]
+	pub fn indented(&self) -> Token<String> { get(self, "indented") }
 
-    /// At <https://example.com/a_b>. Or (<https://example.com/c>), <https://example.com/d>, [the
-    /// guide](https://example.com/e#f).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn links(&self) -> rt::Token<String> { rt::get(self, "links") }
+	/// At <https://example.com/a_b>. Or (<https://example.com/c>), <https://example.com/d>, [the
+	/// guide](https://example.com/e#f).
+	///
+	/// Computed.
+	#[inline]
+	pub fn links(&self) -> Token<String> { get(self, "links") }
 
-    /// Modes:
-    ///
-    /// - `A` - **first** still first
-    /// 2. second
-    ///
-    /// \# Not a heading > not a quote
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lists(&self) -> rt::Token<String> { rt::get(self, "lists") }
+	/// Modes:
+	///
+	/// - `A` - **first** still first
+	/// 2. second
+	///
+	/// \# Not a heading > not a quote
+	///
+	/// Computed.
+	#[inline]
+	pub fn lists(&self) -> Token<String> { get(self, "lists") }
 
-    /// Computed.
-    #[deprecated = "Use \\[other\\] \\<soon>, see <https://example.com/x>"]
-    #[inline]
-    pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
+	/// Computed.
+	#[deprecated = "Use \\[other\\] \\<soon>, see <https://example.com/x>"]
+	#[inline]
+	pub fn note(&self) -> Token<String> { get(self, "note") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ProseConfig<S> {}

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `shop_refund` action.
 ///
@@ -13,23 +13,22 @@ use ::terrabind::__v1 as rt;
 pub struct Refund(rt::Node);
 rt::root!(Refund, RefundConfig);
 
-impl rt::Element for Refund {
-    type Kind = rt::Action;
-    type Provider = super::super::ShopProvider;
-    const TYPE: &str = "shop_refund";
+impl Element for Refund {
+	type Kind = rt::Action;
+	type Provider = super::super::ShopProvider;
+	const TYPE: &str = "shop_refund";
 }
 
 impl Refund {
-    const TABLE: &[rt::Member] = &[rt::optional("order")];
+	const TABLE: &[rt::Member] = &[optional("order")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RefundConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RefundConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> RefundConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn order(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "order", value) }
+	#[track_caller]
+	pub fn order(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "order", value) }
 }

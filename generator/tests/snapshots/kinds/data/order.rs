@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `shop_order` data source.
 ///
@@ -13,27 +13,26 @@ use ::terrabind::__v1 as rt;
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig);
 
-impl rt::Element for Order {
-    type Kind = rt::Data;
-    type Provider = super::super::ShopProvider;
-    const TYPE: &str = "shop_order";
+impl Element for Order {
+	type Kind = rt::Data;
+	type Provider = super::super::ShopProvider;
+	const TYPE: &str = "shop_order";
 }
 
 impl Order {
-    const TABLE: &[rt::Member] = &[rt::optional("id")];
+	const TABLE: &[rt::Member] = &[optional("id")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> OrderConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `parse_sku` function.
 ///
@@ -13,16 +13,15 @@ use ::terrabind::__v1 as rt;
 /// `sku`: As printed on the label.
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/functions/parse_sku)
-pub fn parse_sku(sku: impl rt::Arg<rt::Token<String>>) -> ParseSkuOutputReference {
-    rt::Call::provider::<super::super::ShopProvider>("parse_sku").arg(sku).returns()
+pub fn parse_sku(sku: impl Arg<Token<String>>) -> ParseSkuOutputReference {
+	rt::Call::provider::<super::super::ShopProvider>("parse_sku").arg(sku).returns()
 }
 
 rt::shape!(ParseSkuOutputReference);
 
 impl ParseSkuOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("size")];
+	const TABLE: &[rt::Member] = &[optional("size")];
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }

@@ -4,14 +4,14 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `prices` function.
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/acme/shop/1.2.3/docs/functions/prices)
 pub fn prices(
-    currency: impl rt::Arg<rt::Token<String>, rt::Optional>,
-    skus: impl rt::Arg<rt::List<rt::Token<String>>>,
-) -> rt::List<rt::Token<rt::Number>> {
-    rt::Call::provider::<super::super::ShopProvider>("prices").arg(currency).spread(skus).returns_list()
+	currency: impl Arg<Token<String>, Optional>,
+	skus: impl Arg<List<Token<String>>>,
+) -> List<Token<Number>> {
+	rt::Call::provider::<super::super::ShopProvider>("prices").arg(currency).spread(skus).returns_list()
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `shop_order` list resource.
 ///
@@ -13,23 +13,22 @@ use ::terrabind::__v1 as rt;
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig);
 
-impl rt::Element for Order {
-    type Kind = rt::Query;
-    type Provider = super::super::ShopProvider;
-    const TYPE: &str = "shop_order";
+impl Element for Order {
+	type Kind = rt::Query;
+	type Provider = super::super::ShopProvider;
+	const TYPE: &str = "shop_order";
 }
 
 impl Order {
-    const TABLE: &[rt::Member] = &[rt::optional("since")];
+	const TABLE: &[rt::Member] = &[optional("since")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrderConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> OrderConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn since(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "since", value) }
+	#[track_caller]
+	pub fn since(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "since", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `shop_order` resource.
@@ -16,118 +16,111 @@ use super::super::required;
 pub struct Order(rt::Node);
 rt::root!(Order, OrderConfig, R0 = required::customer, R1 = required::item);
 
-impl rt::Element for Order {
-    type Kind = rt::Resource;
-    type Provider = super::super::ShopProvider;
-    const TYPE: &str = "shop_order";
+impl Element for Order {
+	type Kind = rt::Resource;
+	type Provider = super::super::ShopProvider;
+	const TYPE: &str = "shop_order";
 }
 
 impl rt::Identified for Order {
-    type Identity = OrderIdentity;
+	type Identity = OrderIdentity;
 }
 
 impl Order {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("card_wo").sensitive(),
-        rt::optional("coupon"),
-        rt::required("customer"),
-        rt::computed("id"),
-        rt::required("item").list().block::<OrderItemOutputReference>().items(1, 9),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("card_wo").sensitive(),
+		optional("coupon"),
+		required("customer"),
+		computed("id"),
+		required("item").list().block::<OrderItemOutputReference>().items(1, 9),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[deprecated = "Coupons have ended."]
-    #[inline]
-    pub fn coupon(&self) -> rt::Token<String> { rt::get(self, "coupon") }
+	#[deprecated = "Coupons have ended."]
+	#[inline]
+	pub fn coupon(&self) -> Token<String> { get(self, "coupon") }
 
-    /// Required.
-    #[inline]
-    pub fn customer(&self) -> rt::Token<String> { rt::get(self, "customer") }
+	#[inline]
+	pub fn customer(&self) -> Token<String> { get(self, "customer") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required, repeatable, at most 9.
-    #[inline]
-    pub fn item(&self) -> rt::List<OrderItemOutputReference> { rt::get(self, "item") }
+	/// Required, repeatable, at most 9.
+	#[inline]
+	pub fn item(&self) -> List<OrderItemOutputReference> { get(self, "item") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OrderConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn customer(self, value: impl rt::Arg<rt::Token<String>>) -> OrderConfig<(rt::Given, R1)> { rt::set(self, "customer", value) }
+	/// Required.
+	#[track_caller]
+	pub fn customer(self, value: impl Arg<Token<String>>) -> OrderConfig<(rt::Given, R1)> { set(self, "customer", value) }
 
-    /// Required, repeatable, at most 9.
-    #[track_caller]
-    pub fn item(self, build: impl rt::Build<OrderItem>) -> OrderConfig<(R0, rt::Given)> { rt::nest(self, "item", build) }
+	/// Required, repeatable, at most 9.
+	#[track_caller]
+	pub fn item(self, build: impl Build<OrderItem>) -> OrderConfig<(R0, rt::Given)> { nest(self, "item", build) }
 
-    /// Adds one `item` for each of `items`.
-    #[track_caller]
-    pub fn item_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrderItem, I>) -> OrderConfig<(R0, rt::Given)> { rt::nest_each(self, "item", items, build) }
+	/// Adds one `item` for each of `items`.
+	#[track_caller]
+	pub fn item_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrderItem, I>) -> OrderConfig<(R0, rt::Given)> { nest_each(self, "item", items, build) }
 }
 
 impl<S> OrderConfig<S> {
-    /// Optional, sensitive, write-only.
-    #[track_caller]
-    pub fn card_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "card_wo", value) }
+	/// Optional, sensitive, write-only.
+	#[track_caller]
+	pub fn card_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "card_wo", value) }
 
-    /// Optional.
-    #[deprecated = "Coupons have ended."]
-    #[track_caller]
-    pub fn coupon(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "coupon", value) }
+	#[deprecated = "Coupons have ended."]
+	#[track_caller]
+	pub fn coupon(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "coupon", value) }
 }
 
 rt::shape!(OrderItemOutputReference, OrderItem, R0 = required::sku);
 
 impl<R0> OrderItem<(R0,)> {
-    /// What is ordered.
-    ///
-    /// Required. The description is that of `shop_order.item`.
-    #[track_caller]
-    pub fn sku(self, value: impl rt::Arg<rt::Token<String>>) -> OrderItem<(rt::Given,)> { rt::set(self, "sku", value) }
+	/// What is ordered.
+	///
+	/// Required. The description is that of `shop_order.item`.
+	#[track_caller]
+	pub fn sku(self, value: impl Arg<Token<String>>) -> OrderItem<(rt::Given,)> { set(self, "sku", value) }
 }
 
 impl OrderItemOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sku")];
+	const TABLE: &[rt::Member] = &[required("sku")];
 
-    /// What is ordered.
-    ///
-    /// Required. The description is that of `shop_order.item`.
-    #[inline]
-    pub fn sku(&self) -> rt::Token<String> { rt::get(self, "sku") }
+	/// What is ordered.
+	///
+	/// The description is that of `shop_order.item`.
+	#[inline]
+	pub fn sku(&self) -> Token<String> { get(self, "sku") }
 }
 
 rt::shape!(OrderIdentityOutputReference, OrderIdentity, R0 = required::number);
 
 impl<R0> OrderIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OrderIdentity<(rt::Given,)> { rt::set(self, "number", value) }
+	/// Required.
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>>) -> OrderIdentity<(rt::Given,)> { set(self, "number", value) }
 }
 
 impl<S> OrderIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl OrderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("number"), rt::optional("region")];
+	const TABLE: &[rt::Member] = &[required("number"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OrderItemList = rt::List<OrderItemOutputReference>;
+pub type OrderItemList = List<OrderItemOutputReference>;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `shop_wishlist` resource.
 ///
@@ -14,41 +14,39 @@ use ::terrabind::__v1 as rt;
 pub struct Wishlist(rt::Node);
 rt::root!(Wishlist, WishlistConfig);
 
-impl rt::Element for Wishlist {
-    type Kind = rt::Resource;
-    type Provider = super::super::ShopProvider;
-    const TYPE: &str = "shop_wishlist";
+impl Element for Wishlist {
+	type Kind = rt::Resource;
+	type Provider = super::super::ShopProvider;
+	const TYPE: &str = "shop_wishlist";
 }
 
 impl Wishlist {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("item").set().block::<WishlistItemOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("item").set().block::<WishlistItemOutputReference>()];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WishlistConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WishlistConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn item(&self) -> rt::List<WishlistItemOutputReference> { rt::get(self, "item") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn item(&self) -> List<WishlistItemOutputReference> { get(self, "item") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> WishlistConfig<S> {
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn item(self, build: impl rt::Build<WishlistItem>) -> Self { rt::nest(self, "item", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn item(self, build: impl Build<WishlistItem>) -> Self { nest(self, "item", build) }
 
-    /// Adds one `item` for each of `items`.
-    #[track_caller]
-    pub fn item_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WishlistItem, I>) -> Self { rt::nest_each(self, "item", items, build) }
+	/// Adds one `item` for each of `items`.
+	#[track_caller]
+	pub fn item_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WishlistItem, I>) -> Self { nest_each(self, "item", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WishlistItemList = rt::List<WishlistItemOutputReference>;
+pub type WishlistItemList = List<WishlistItemOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::order::{
-    OrderItem as WishlistItem, OrderItemOutputReference as WishlistItemOutputReference,
+	OrderItem as WishlistItem,
+	OrderItemOutputReference as WishlistItemOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p_blocks` resource.
 ///
@@ -13,106 +13,101 @@ use ::terrabind::__v1 as rt;
 pub struct Blocks(rt::Node);
 rt::root!(Blocks, BlocksConfig);
 
-impl rt::Element for Blocks {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_blocks";
+impl Element for Blocks {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_blocks";
 }
 
 impl Blocks {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("empty").block::<BlocksEmptyOutputReference>(),
-        rt::optional("group").block::<BlocksGroupOutputReference>(),
-        rt::optional("keyed").map().block::<BlocksGroupOutputReference>(),
-        rt::optional("lone").set().block::<BlocksGroupOutputReference>().items(0, 1),
-        rt::optional("many").list().block::<BlocksGroupOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("empty").block::<BlocksEmptyOutputReference>(),
+		optional("group").block::<BlocksGroupOutputReference>(),
+		optional("keyed").map().block::<BlocksGroupOutputReference>(),
+		optional("lone").set().block::<BlocksGroupOutputReference>().items(0, 1),
+		optional("many").list().block::<BlocksGroupOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BlocksConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BlocksConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn empty(&self) -> BlocksEmptyOutputReference { rt::get(self, "empty") }
+	#[inline]
+	pub fn empty(&self) -> BlocksEmptyOutputReference { get(self, "empty") }
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> BlocksGroupOutputReference { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> BlocksGroupOutputReference { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn keyed(&self) -> rt::Map<BlocksGroupOutputReference> { rt::get(self, "keyed") }
+	#[inline]
+	pub fn keyed(&self) -> Map<BlocksGroupOutputReference> { get(self, "keyed") }
 
-    /// Optional.
-    #[inline]
-    pub fn lone(&self) -> BlocksGroupOutputReference { rt::get(self, "lone") }
+	#[inline]
+	pub fn lone(&self) -> BlocksGroupOutputReference { get(self, "lone") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn many(&self) -> rt::List<BlocksGroupOutputReference> { rt::get(self, "many") }
+	#[inline]
+	pub fn many(&self) -> List<BlocksGroupOutputReference> { get(self, "many") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> BlocksConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn empty(self, build: impl rt::Build<BlocksEmpty>) -> Self { rt::nest(self, "empty", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn empty(self, build: impl Build<BlocksEmpty>) -> Self { nest(self, "empty", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn group(self, build: impl rt::Build<BlocksGroup>) -> Self { rt::nest(self, "group", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn group(self, build: impl Build<BlocksGroup>) -> Self { nest(self, "group", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn keyed(self, key: impl rt::Arg<rt::Token<String>>, build: impl rt::Build<BlocksGroup>) -> Self { rt::nest_keyed(self, "keyed", key, build) }
+	/// Optional.
+	#[track_caller]
+	pub fn keyed(self, key: impl Arg<Token<String>>, build: impl Build<BlocksGroup>) -> Self { rt::nest_keyed(self, "keyed", key, build) }
 
-    /// Adds one `keyed` for each of `items`.
-    #[track_caller]
-    pub fn keyed_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<BlocksGroup, I>) -> Self { rt::nest_each_keyed(self, "keyed", items, build) }
+	/// Adds one `keyed` for each of `items`.
+	#[track_caller]
+	pub fn keyed_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<BlocksGroup, I>) -> Self { nest_each_keyed(self, "keyed", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn lone(self, build: impl rt::Build<BlocksGroup>) -> Self { rt::nest(self, "lone", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn lone(self, build: impl Build<BlocksGroup>) -> Self { nest(self, "lone", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn many(self, build: impl rt::Build<BlocksGroup>) -> Self { rt::nest(self, "many", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn many(self, build: impl Build<BlocksGroup>) -> Self { nest(self, "many", build) }
 
-    /// Adds one `many` for each of `items`.
-    #[track_caller]
-    pub fn many_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BlocksGroup, I>) -> Self { rt::nest_each(self, "many", items, build) }
+	/// Adds one `many` for each of `items`.
+	#[track_caller]
+	pub fn many_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BlocksGroup, I>) -> Self { nest_each(self, "many", items, build) }
 }
 
 rt::shape!(BlocksEmptyOutputReference, BlocksEmpty);
 
 impl BlocksEmptyOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(BlocksGroupOutputReference, BlocksGroup);
 
 impl<S> BlocksGroup<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl BlocksGroupOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BlocksKeyedMap = rt::Map<BlocksKeyedOutputReference>;
-pub type BlocksManyList = rt::List<BlocksManyOutputReference>;
+pub type BlocksKeyedMap = Map<BlocksGroupOutputReference>;
+pub type BlocksManyList = List<BlocksGroupOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BlocksGroup as BlocksKeyed, BlocksGroupOutputReference as BlocksKeyedOutputReference,
-    BlocksGroup as BlocksLone, BlocksGroupOutputReference as BlocksLoneOutputReference,
-    BlocksGroup as BlocksMany, BlocksGroupOutputReference as BlocksManyOutputReference,
+	BlocksGroup as BlocksKeyed,
+	BlocksGroupOutputReference as BlocksKeyedOutputReference,
+	BlocksGroup as BlocksLone,
+	BlocksGroupOutputReference as BlocksLoneOutputReference,
+	BlocksGroup as BlocksMany,
+	BlocksGroupOutputReference as BlocksManyOutputReference,
 };

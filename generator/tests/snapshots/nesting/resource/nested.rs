@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `p_nested` resource.
@@ -14,76 +14,75 @@ use super::super::required;
 pub struct Nested(rt::Node);
 rt::root!(Nested, NestedConfig, R0 = required::many);
 
-impl rt::Element for Nested {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_nested";
+impl Element for Nested {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_nested";
 }
 
 impl Nested {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("empty").nested::<NestedEmptyOutputReference>(),
-        rt::optional("keyed").map().nested::<NestedKeyedOutputReference>(),
-        rt::required("many").list().nested::<NestedKeyedOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("empty").nested::<NestedEmptyOutputReference>(),
+		optional("keyed").map().nested::<NestedKeyedOutputReference>(),
+		required("many").list().nested::<NestedKeyedOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NestedConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NestedConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn empty(&self) -> NestedEmptyOutputReference { rt::get(self, "empty") }
+	#[inline]
+	pub fn empty(&self) -> NestedEmptyOutputReference { get(self, "empty") }
 
-    /// Optional.
-    #[inline]
-    pub fn keyed(&self) -> rt::Map<NestedKeyedOutputReference> { rt::get(self, "keyed") }
+	#[inline]
+	pub fn keyed(&self) -> Map<NestedKeyedOutputReference> { get(self, "keyed") }
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn many(&self) -> rt::List<NestedKeyedOutputReference> { rt::get(self, "many") }
+	#[inline]
+	pub fn many(&self) -> List<NestedKeyedOutputReference> { get(self, "many") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NestedConfig<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn many(self, build: impl rt::Build<NestedKeyed>) -> NestedConfig<(rt::Given,)> { rt::nest(self, "many", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn many(self, build: impl Build<NestedKeyed>) -> NestedConfig<(rt::Given,)> { nest(self, "many", build) }
 
-    /// Adds one `many` for each of `items`.
-    #[track_caller]
-    pub fn many_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NestedKeyed, I>) -> NestedConfig<(rt::Given,)> { rt::nest_each(self, "many", items, build) }
+	/// Adds one `many` for each of `items`.
+	#[track_caller]
+	pub fn many_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NestedKeyed, I>) -> NestedConfig<(rt::Given,)> { nest_each(self, "many", items, build) }
 
-    /// Sets all of `many` at once.
-    #[track_caller]
-    pub fn many_value(self, value: impl rt::Arg<rt::List<NestedKeyedOutputReference>>) -> NestedConfig<(rt::Given,)> { rt::set(self, "many", value) }
+	/// Sets all of `many` at once.
+	#[track_caller]
+	pub fn many_value(self, value: impl Arg<List<NestedKeyedOutputReference>>) -> NestedConfig<(rt::Given,)> { set(self, "many", value) }
 }
 
 impl<S> NestedConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn empty(self, build: impl rt::Build<NestedEmpty>) -> Self { rt::nest(self, "empty", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn empty(self, build: impl Build<NestedEmpty>) -> Self { nest(self, "empty", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn keyed(self, key: impl rt::Arg<rt::Token<String>>, build: impl rt::Build<NestedKeyed>) -> Self { rt::nest_keyed(self, "keyed", key, build) }
+	/// Optional.
+	#[track_caller]
+	pub fn keyed(self, key: impl Arg<Token<String>>, build: impl Build<NestedKeyed>) -> Self { rt::nest_keyed(self, "keyed", key, build) }
 
-    /// Adds one `keyed` for each of `items`.
-    #[track_caller]
-    pub fn keyed_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NestedKeyed, I>) -> Self { rt::nest_each_keyed(self, "keyed", items, build) }
+	/// Adds one `keyed` for each of `items`.
+	#[track_caller]
+	pub fn keyed_each<I: rt::KeyedItems>(self, items: I, build: impl rt::BuildEach<NestedKeyed, I>) -> Self { nest_each_keyed(self, "keyed", items, build) }
 
-    /// Sets all of `keyed` at once.
-    #[track_caller]
-    pub fn keyed_value(self, value: impl rt::Arg<rt::Map<NestedKeyedOutputReference>, rt::Optional>) -> Self { rt::set(self, "keyed", value) }
+	/// Sets all of `keyed` at once.
+	#[track_caller]
+	pub fn keyed_value(self, value: impl Arg<Map<NestedKeyedOutputReference>, Optional>) -> Self { set(self, "keyed", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NestedKeyedMap = rt::Map<NestedKeyedOutputReference>;
-pub type NestedManyList = rt::List<NestedManyOutputReference>;
+pub type NestedKeyedMap = Map<NestedKeyedOutputReference>;
+pub type NestedManyList = List<NestedManyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::blocks::{
-    BlocksEmpty as NestedEmpty, BlocksEmptyOutputReference as NestedEmptyOutputReference,
-    BlocksGroup as NestedKeyed, BlocksGroupOutputReference as NestedKeyedOutputReference,
-    BlocksGroup as NestedMany, BlocksGroupOutputReference as NestedManyOutputReference,
+	BlocksEmpty as NestedEmpty,
+	BlocksEmptyOutputReference as NestedEmptyOutputReference,
+	BlocksGroup as NestedKeyed,
+	BlocksGroupOutputReference as NestedKeyedOutputReference,
+	BlocksGroup as NestedMany,
+	BlocksGroupOutputReference as NestedManyOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `p_values` resource.
@@ -14,169 +14,157 @@ use super::super::required;
 pub struct Values(rt::Node);
 rt::root!(Values, ValuesConfig);
 
-impl rt::Element for Values {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_values";
+impl Element for Values {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_values";
 }
 
 impl Values {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("any"),
-        rt::optional("columns").list().map(),
-        rt::optional("flags").set(),
-        rt::optional("grid").list().list().object::<ValuesGridOutputReference>(),
-        rt::optional("origin").object::<ValuesGridOutputReference>(),
-        rt::optional("pair").tuple::<ValuesPairOutputReference>(),
-        rt::optional("points").set().object::<ValuesGridOutputReference>(),
-        rt::computed("status").list().object::<ValuesStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("any"),
+		optional("columns").list().map(),
+		optional("flags").set(),
+		optional("grid").list().list().object::<ValuesGridOutputReference>(),
+		optional("origin").object::<ValuesGridOutputReference>(),
+		optional("pair").tuple::<ValuesPairOutputReference>(),
+		optional("points").set().object::<ValuesGridOutputReference>(),
+		computed("status").list().object::<ValuesStatusOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ValuesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ValuesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn any(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "any") }
+	#[inline]
+	pub fn any(&self) -> Token<Dynamic> { get(self, "any") }
 
-    /// Optional.
-    #[inline]
-    pub fn columns(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "columns") }
+	#[inline]
+	pub fn columns(&self) -> List<Map<Token<String>>> { get(self, "columns") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn flags(&self) -> rt::List<rt::Token<bool>> { rt::get(self, "flags") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn flags(&self) -> List<Token<bool>> { get(self, "flags") }
 
-    /// Optional.
-    #[inline]
-    pub fn grid(&self) -> rt::List<rt::List<ValuesGridOutputReference>> { rt::get(self, "grid") }
+	#[inline]
+	pub fn grid(&self) -> List<List<ValuesGridOutputReference>> { get(self, "grid") }
 
-    /// Optional.
-    #[inline]
-    pub fn origin(&self) -> ValuesGridOutputReference { rt::get(self, "origin") }
+	#[inline]
+	pub fn origin(&self) -> ValuesGridOutputReference { get(self, "origin") }
 
-    /// Optional.
-    #[inline]
-    pub fn pair(&self) -> ValuesPairOutputReference { rt::get(self, "pair") }
+	#[inline]
+	pub fn pair(&self) -> ValuesPairOutputReference { get(self, "pair") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn points(&self) -> rt::List<ValuesGridOutputReference> { rt::get(self, "points") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn points(&self) -> List<ValuesGridOutputReference> { get(self, "points") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ValuesStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ValuesStatusOutputReference> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ValuesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn any(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "any", value) }
+	#[track_caller]
+	pub fn any(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "any", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn columns(self, value: impl rt::Arg<rt::List<rt::Map<rt::Token<String>>>, rt::Optional>) -> Self { rt::set(self, "columns", value) }
+	#[track_caller]
+	pub fn columns(self, value: impl Arg<List<Map<Token<String>>>, Optional>) -> Self { set(self, "columns", value) }
 
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn flags(self, value: impl rt::Arg<rt::List<rt::Token<bool>>, rt::Optional>) -> Self { rt::set(self, "flags", value) }
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn flags(self, value: impl Arg<List<Token<bool>>, Optional>) -> Self { set(self, "flags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn grid(self, value: impl rt::Arg<rt::List<rt::List<ValuesGridOutputReference>>, rt::Optional>) -> Self { rt::set(self, "grid", value) }
+	#[track_caller]
+	pub fn grid(self, value: impl Arg<List<List<ValuesGridOutputReference>>, Optional>) -> Self { set(self, "grid", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn origin(self, build: impl rt::Build<ValuesGrid>) -> Self { rt::nest(self, "origin", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn origin(self, build: impl Build<ValuesGrid>) -> Self { nest(self, "origin", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn pair(self, build: impl rt::Build<ValuesPair>) -> Self { rt::nest(self, "pair", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn pair(self, build: impl Build<ValuesPair>) -> Self { nest(self, "pair", build) }
 
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn points(self, build: impl rt::Build<ValuesGrid>) -> Self { rt::nest(self, "points", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn points(self, build: impl Build<ValuesGrid>) -> Self { nest(self, "points", build) }
 
-    /// Adds one `points` for each of `items`.
-    #[track_caller]
-    pub fn points_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValuesGrid, I>) -> Self { rt::nest_each(self, "points", items, build) }
+	/// Adds one `points` for each of `items`.
+	#[track_caller]
+	pub fn points_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValuesGrid, I>) -> Self { nest_each(self, "points", items, build) }
 
-    /// Sets all of `points` at once.
-    #[track_caller]
-    pub fn points_value(self, value: impl rt::Arg<rt::List<ValuesGridOutputReference>, rt::Optional>) -> Self { rt::set(self, "points", value) }
+	/// Sets all of `points` at once.
+	#[track_caller]
+	pub fn points_value(self, value: impl Arg<List<ValuesGridOutputReference>, Optional>) -> Self { set(self, "points", value) }
 }
 
 rt::shape!(ValuesGridOutputReference, ValuesGrid);
 
 impl<S> ValuesGrid<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn x(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "x", value) }
+	#[track_caller]
+	pub fn x(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "x", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn y(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "y", value) }
+	#[track_caller]
+	pub fn y(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "y", value) }
 }
 
 impl ValuesGridOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("x"), rt::optional("y")];
+	const TABLE: &[rt::Member] = &[optional("x"), optional("y")];
 
-    /// Optional.
-    #[inline]
-    pub fn x(&self) -> rt::Token<rt::Number> { rt::get(self, "x") }
+	#[inline]
+	pub fn x(&self) -> Token<Number> { get(self, "x") }
 
-    /// Optional.
-    #[inline]
-    pub fn y(&self) -> rt::Token<rt::Number> { rt::get(self, "y") }
+	#[inline]
+	pub fn y(&self) -> Token<Number> { get(self, "y") }
 }
 
 rt::shape!(ValuesPairOutputReference, ValuesPair, R0 = required::item_0, R1 = required::item_1);
 
 impl<R0, R1> ValuesPair<(R0, R1)> {
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[track_caller]
-    pub fn item_0(self, value: impl rt::Arg<rt::Token<String>>) -> ValuesPair<(rt::Given, R1)> { rt::set(self, "0", value) }
+	/// Required. Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[track_caller]
+	pub fn item_0(self, value: impl Arg<Token<String>>) -> ValuesPair<(rt::Given, R1)> { set(self, "0", value) }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[track_caller]
-    pub fn item_1(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ValuesPair<(R0, rt::Given)> { rt::set(self, "1", value) }
+	/// Required. Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[track_caller]
+	pub fn item_1(self, value: impl Arg<Token<Number>>) -> ValuesPair<(R0, rt::Given)> { set(self, "1", value) }
 }
 
 impl ValuesPairOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("0"), rt::required("1")];
+	const TABLE: &[rt::Member] = &[required("0"), required("1")];
 
-    /// Required. Terraform calls it `0`.
-    #[doc(alias = "0")]
-    #[inline]
-    pub fn item_0(&self) -> rt::Token<String> { rt::get(self, "0") }
+	/// Terraform calls it `0`.
+	#[doc(alias = "0")]
+	#[inline]
+	pub fn item_0(&self) -> Token<String> { get(self, "0") }
 
-    /// Required. Terraform calls it `1`.
-    #[doc(alias = "1")]
-    #[inline]
-    pub fn item_1(&self) -> rt::Token<rt::Number> { rt::get(self, "1") }
+	/// Terraform calls it `1`.
+	#[doc(alias = "1")]
+	#[inline]
+	pub fn item_1(&self) -> Token<Number> { get(self, "1") }
 }
 
 rt::shape!(ValuesStatusOutputReference);
 
 impl ValuesStatusOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("routes").map().list()];
+	const TABLE: &[rt::Member] = &[optional("routes").map().list()];
 
-    /// Optional.
-    #[inline]
-    pub fn routes(&self) -> rt::Map<rt::List<rt::Token<String>>> { rt::get(self, "routes") }
+	#[inline]
+	pub fn routes(&self) -> Map<List<Token<String>>> { get(self, "routes") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ValuesGridListList = rt::List<rt::List<ValuesGridOutputReference>>;
-pub type ValuesPointsList = rt::List<ValuesPointsOutputReference>;
-pub type ValuesStatusList = rt::List<ValuesStatusOutputReference>;
+pub type ValuesGridListList = List<List<ValuesGridOutputReference>>;
+pub type ValuesPointsList = List<ValuesGridOutputReference>;
+pub type ValuesStatusList = List<ValuesStatusOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ValuesGrid as ValuesOrigin, ValuesGridOutputReference as ValuesOriginOutputReference,
-    ValuesGrid as ValuesPoints, ValuesGridOutputReference as ValuesPointsOutputReference,
+	ValuesGrid as ValuesOrigin,
+	ValuesGridOutputReference as ValuesOriginOutputReference,
+	ValuesGrid as ValuesPoints,
+	ValuesGridOutputReference as ValuesPointsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p_server` resource.
 ///
@@ -13,310 +13,257 @@ use ::terrabind::__v1 as rt;
 pub struct Server(rt::Node);
 rt::root!(Server, ServerConfig);
 
-impl rt::Element for Server {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_server";
+impl Element for Server {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_server";
 }
 
 impl Server {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk").list().block::<ServerDiskOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("image").rules(&[rt::Rule::AtMostOne(&["image", "snapshot"])]),
-        rt::optional("key"),
-        rt::optional("marks").rules(&[rt::Rule::Values(ServerMarks::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("name").rules(&[rt::Rule::Length(3, 8), rt::Rule::Without(" _")]),
-        rt::optional("network").rules(&[rt::Rule::Is(rt::Format::Network), rt::Rule::MayBeEmpty]),
-        rt::optional("pin").sensitive().rules(&[rt::Rule::Length(4, 4), rt::Rule::MayBeEmpty]),
-        rt::optional("policy").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("port").list().block::<ServerPortOutputReference>().rules(&[ rt::Rule::Within("number", &[rt::Rule::Range(1.0, 65535.0)]), rt::Rule::Within("protocol", &[rt::Rule::Values(&["TCP", "UDP"])]), ]),
-        rt::optional("role").rules(&[ rt::Rule::AnyOf(&[rt::Rule::Is(rt::Format::Arn), rt::Rule::Values(&["*"])]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("size").rules(&[ rt::Rule::AnyOf(&[rt::Rule::Range(10.0, 20.0), rt::Rule::Numbers(&[-1.0])]), ]),
-        rt::optional("snapshot"),
-        rt::optional("subnet_id").rules(&[ rt::Rule::Is(rt::Format::ResourceId(&["/groups/*/subnets/*"])), rt::Rule::MayBeEmpty, ]),
-        rt::optional("tier").rules(&[rt::Rule::Values(ServerTierValue::VALUES)]),
-        rt::optional("user").rules(&[rt::Rule::Needs("user", &["key"])]),
-        rt::optional("zones").list().rules(&[rt::Rule::ValuesInAnyCase(ServerZones::VALUES), rt::Rule::MayBeEmpty]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk").list().block::<ServerDiskOutputReference>().items(0, 1),
+		computed("id"),
+		optional("image").rules(&[rt::Rule::AtMostOne(&["image", "snapshot"])]),
+		optional("key"),
+		optional("marks").rules(&[rt::Rule::Values(ServerMarks::VALUES), rt::Rule::MayBeEmpty]),
+		optional("name").rules(&[rt::Rule::Length(3, 8), rt::Rule::Without(" _")]),
+		optional("network").rules(&[rt::Rule::Is(rt::Format::Network), rt::Rule::MayBeEmpty]),
+		optional("pin").sensitive().rules(&[rt::Rule::Length(4, 4), rt::Rule::MayBeEmpty]),
+		optional("policy").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("port").list().block::<ServerPortOutputReference>().rules(&[rt::Rule::Within("number", &[rt::Rule::Range(1.0, 65535.0)]), rt::Rule::Within("protocol", &[rt::Rule::Values(&["TCP", "UDP"])])]),
+		optional("role").rules(&[rt::Rule::AnyOf(&[rt::Rule::Is(rt::Format::Arn), rt::Rule::Values(&["*"])]), rt::Rule::MayBeEmpty]),
+		optional("size").rules(&[rt::Rule::AnyOf(&[rt::Rule::Range(10.0, 20.0), rt::Rule::Numbers(&[-1.0])])]),
+		optional("snapshot"),
+		optional("subnet_id").rules(&[rt::Rule::Is(rt::Format::ResourceId(&["/groups/*/subnets/*"])), rt::Rule::MayBeEmpty]),
+		optional("tier").rules(&[rt::Rule::Values(ServerTierValue::VALUES)]),
+		optional("user").rules(&[rt::Rule::Needs("user", &["key"])]),
+		optional("zones").list().rules(&[rt::Rule::ValuesInAnyCase(ServerZones::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn disk(&self) -> ServerDiskOutputReference { rt::get(self, "disk") }
+	#[inline]
+	pub fn disk(&self) -> ServerDiskOutputReference { get(self, "disk") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn marks(&self) -> rt::Token<String> { rt::get(self, "marks") }
+	#[inline]
+	pub fn marks(&self) -> Token<String> { get(self, "marks") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, sensitive.
-    #[inline]
-    pub fn pin(&self) -> rt::Token<String> { rt::get(self, "pin") }
+	/// Optional, sensitive.
+	#[inline]
+	pub fn pin(&self) -> Token<String> { get(self, "pin") }
 
-    /// Optional.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<ServerPortOutputReference> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> List<ServerPortOutputReference> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 
-    /// Optional.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServerConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn disk(self, build: impl rt::Build<ServerDisk>) -> Self { rt::nest(self, "disk", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn disk(self, build: impl Build<ServerDisk>) -> Self { nest(self, "disk", build) }
 
-    /// Rule: at most one of `image`, `snapshot`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Rule: at most one of `image`, `snapshot`.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// Rule: `user` needs `key`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Rule: `user` needs `key`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Takes a [`ServerMarks`]; a match of `^['<x>] '''$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn marks(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "marks", value) }
+	/// Takes a [`ServerMarks`]; a match of `^['<x>] '''$`.
+	#[track_caller]
+	pub fn marks(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "marks", value) }
 
-    /// Takes 3 to 8 characters; no space or `_`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Takes 3 to 8 characters; no space or `_`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Takes a CIDR block with no bit set after its prefix.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Takes a CIDR block with no bit set after its prefix.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Takes 4 to 4 characters.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn pin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pin", value) }
+	/// Takes 4 to 4 characters.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn pin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pin", value) }
 
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// Takes JSON.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<ServerPort>) -> Self { rt::nest(self, "port", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn port(self, build: impl Build<ServerPort>) -> Self { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerPort, I>) -> Self { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServerPort, I>) -> Self { nest_each(self, "port", items, build) }
 
-    /// Takes an ARN, or `*`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// Takes an ARN, or `*`.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// Takes 10 to 20, or -1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// Takes 10 to 20, or -1.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 
-    /// Rule: at most one of `image`, `snapshot`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot", value) }
+	/// Rule: at most one of `image`, `snapshot`.
+	#[track_caller]
+	pub fn snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot", value) }
 
-    /// Takes an id like `/groups/*/subnets/*`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnet_id", value) }
+	/// Takes an id like `/groups/*/subnets/*`.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnet_id", value) }
 
-    /// Takes a [`ServerTierValue`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// Takes a [`ServerTierValue`].
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// Rule: `user` needs `key`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// Rule: `user` needs `key`.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 
-    /// Takes a [`ServerZones`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "zones", value) }
+	/// Takes a [`ServerZones`].
+	#[track_caller]
+	pub fn zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "zones", value) }
 }
 
 /// The values of `marks`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServerMarks {
-    /// `"*/ ${a}\`
-    AnyA,
-    /// `<b>[x]'`
-    LessBGreaterX,
-    /// `a b`
-    AB,
+	/// `"*/ ${a}\`
+	AnyA,
+	/// `<b>[x]'`
+	LessBGreaterX,
+	/// `a b`
+	AB,
 }
 rt::values!(ServerMarks, ["\"*/ ${a}\\", "<b>[x]`", "a\nb"]);
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServerTierValue {
-    /// `Basic`
-    Basic,
-    /// `Premium`
-    Premium,
-    /// `Standard`
-    Standard,
+	/// `Basic`
+	Basic,
+	/// `Premium`
+	Premium,
+	/// `Standard`
+	Standard,
 }
 rt::values!(ServerTierValue, ["Basic", "Premium", "Standard"]);
 
 /// The values of `zones`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServerZones {
-    /// `east`
-    East,
-    /// `west`
-    West,
+	/// `east`
+	East,
+	/// `west`
+	West,
 }
 rt::values!(ServerZones, ["east", "west"]);
 
 rt::shape!(ServerDiskOutputReference, ServerDisk);
 
 impl<S> ServerDisk<S> {
-    /// Rule: at most one of `gb`, `percent`. Rule: `gb` or `percent` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "gb", value) }
+	/// Rule: at most one of `gb`, `percent`. Rule: `gb` or `percent` must be set.
+	#[track_caller]
+	pub fn gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "gb", value) }
 
-    /// Rule: at most one of `gb`, `percent`. Rule: `gb` or `percent` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// Rule: at most one of `gb`, `percent`. Rule: `gb` or `percent` must be set.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 }
 
 impl ServerDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gb").rules(&[ rt::Rule::AtMostOne(&["gb", "percent"]), rt::Rule::Needs("", &["gb", "percent"]), ]),
-        rt::optional("percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gb").rules(&[rt::Rule::AtMostOne(&["gb", "percent"]), rt::Rule::Needs("", &["gb", "percent"])]),
+		optional("percent"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn gb(&self) -> rt::Token<rt::Number> { rt::get(self, "gb") }
+	#[inline]
+	pub fn gb(&self) -> Token<Number> { get(self, "gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(ServerPortOutputReference, ServerPort);
 
 impl<S> ServerPort<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number", value) }
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number", value) }
 
-    /// Takes a [`ServerPortProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Takes a [`ServerPortProtocol`].
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl ServerPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("number"),
-        rt::optional("protocol").rules(&[rt::Rule::Values(ServerPortProtocol::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("number"),
+		optional("protocol").rules(&[rt::Rule::Values(ServerPortProtocol::VALUES)]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServerPortProtocol {
-    /// `SCTP`
-    Sctp,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `SCTP`
+	Sctp,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(ServerPortProtocol, ["SCTP", "TCP", "UDP"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ServerPortList = rt::List<ServerPortOutputReference>;
+pub type ServerPortList = List<ServerPortOutputReference>;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p_server_tier` resource.
 ///
@@ -13,19 +13,19 @@ use ::terrabind::__v1 as rt;
 pub struct ServerTier(rt::Node);
 rt::root!(ServerTier, ServerTierConfig);
 
-impl rt::Element for ServerTier {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_server_tier";
+impl Element for ServerTier {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_server_tier";
 }
 
 impl ServerTier {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerTierConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServerTierConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServerTierConfig<S> {}

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `p_worker` resource.
 ///
@@ -13,42 +13,39 @@ use ::terrabind::__v1 as rt;
 pub struct Worker(rt::Node);
 rt::root!(Worker, WorkerConfig);
 
-impl rt::Element for Worker {
-    type Kind = rt::Resource;
-    type Provider = super::super::PProvider;
-    const TYPE: &str = "p_worker";
+impl Element for Worker {
+	type Kind = rt::Resource;
+	type Provider = super::super::PProvider;
+	const TYPE: &str = "p_worker";
 }
 
 impl Worker {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("port").list().block::<WorkerPortOutputReference>().rules(&[ rt::Rule::Within("number", &[rt::Rule::Range(1024.0, 65535.0)]), rt::Rule::Within("protocol", &[rt::Rule::Values(&["SCTP", "TCP"])]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("port").list().block::<WorkerPortOutputReference>().rules(&[rt::Rule::Within("number", &[rt::Rule::Range(1024.0, 65535.0)]), rt::Rule::Within("protocol", &[rt::Rule::Values(&["SCTP", "TCP"])])])];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<WorkerPortOutputReference> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> List<WorkerPortOutputReference> { get(self, "port") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> WorkerConfig<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<WorkerPort>) -> Self { rt::nest(self, "port", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn port(self, build: impl Build<WorkerPort>) -> Self { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkerPort, I>) -> Self { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkerPort, I>) -> Self { nest_each(self, "port", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WorkerPortList = rt::List<WorkerPortOutputReference>;
+pub type WorkerPortList = List<WorkerPortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::server::{
-    ServerPort as WorkerPort, ServerPortOutputReference as WorkerPortOutputReference,
-    ServerPortProtocol as WorkerPortProtocol,
+	ServerPort as WorkerPort,
+	ServerPortOutputReference as WorkerPortOutputReference,
+	ServerPortProtocol as WorkerPortProtocol,
 };

@@ -4,800 +4,712 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::super::required;
 
 /// The `Widget.v1.a.example.com` resource.
 pub struct Widget(rt::Node);
 rt::root!(Widget, WidgetConfig, R0 = required::metadata);
 
-impl rt::Element for Widget {
-    type Kind = rt::Resource;
-    type Provider = ::terrabind_kubernetes::KubernetesProvider;
-    const TYPE: &str = "kubernetes_manifest";
+impl Element for Widget {
+	type Kind = rt::Resource;
+	type Provider = ::terrabind_kubernetes::KubernetesProvider;
+	const TYPE: &str = "kubernetes_manifest";
 }
 
 impl rt::Identified for Widget {
-    type Identity = WidgetIdentity;
+	type Identity = WidgetIdentity;
 }
 
 impl Widget {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("apiVersion").in_document().rules(&[rt::Rule::Always("a.example.com/v1")]),
-        rt::optional("computed_fields").list(),
-        rt::optional("count").in_document(),
-        rt::optional("field_manager").list().block::<WidgetFieldManagerOutputReference>().items(0, 1),
-        rt::computed("kind").in_document().rules(&[rt::Rule::Always("Widget")]),
-        rt::computed("manifest"),
-        rt::required("metadata").nested::<WidgetMetadataOutputReference>().in_document().rules(&[rt::Rule::Needs("", &["metadata.namespace"])]),
-        rt::optional("spec").nested::<WidgetSpecOutputReference>().in_document(),
-        rt::optional("timeouts").list().block::<WidgetTimeoutsOutputReference>().items(0, 1),
-        rt::optional("wait").list().block::<WidgetWaitOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("apiVersion").in_document().rules(&[rt::Rule::Always("a.example.com/v1")]),
+		optional("computed_fields").list(),
+		optional("count").in_document(),
+		optional("field_manager").list().block::<WidgetFieldManagerOutputReference>().items(0, 1),
+		computed("kind").in_document().rules(&[rt::Rule::Always("Widget")]),
+		computed("manifest"),
+		required("metadata").nested::<WidgetMetadataOutputReference>().in_document().rules(&[rt::Rule::Needs("", &["metadata.namespace"])]),
+		optional("spec").nested::<WidgetSpecOutputReference>().in_document(),
+		optional("timeouts").list().block::<WidgetTimeoutsOutputReference>().items(0, 1),
+		optional("wait").list().block::<WidgetWaitOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WidgetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WidgetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Always `a.example.com/v1`.
-    ///
-    /// Computed. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// Always `a.example.com/v1`.
+	///
+	/// Computed. The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn computed_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "computed_fields") }
+	/// The paths of the fields that the server may change.
+	#[inline]
+	pub fn computed_fields(&self) -> List<Token<String>> { get(self, "computed_fields") }
 
-    /// Optional.
-    #[inline]
-    pub fn count_(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	#[inline]
+	pub fn count_(&self) -> Token<Number> { get(self, "count") }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> WidgetFieldManagerOutputReference { rt::get(self, "field_manager") }
+	/// How server-side apply is done.
+	#[inline]
+	pub fn field_manager(&self) -> WidgetFieldManagerOutputReference { get(self, "field_manager") }
 
-    /// Always `Widget`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Widget`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The document as it is configured, for other uses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "manifest") }
+	/// The document as it is configured, for other uses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn manifest(&self) -> Token<Dynamic> { get(self, "manifest") }
 
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> WidgetMetadataOutputReference { rt::get(self, "metadata") }
+	/// The object's name, labels and annotations.
+	#[inline]
+	pub fn metadata(&self) -> WidgetMetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> WidgetSpecOutputReference { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> WidgetSpecOutputReference { get(self, "spec") }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WidgetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// How long each operation may take.
+	#[inline]
+	pub fn timeouts(&self) -> WidgetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> WidgetWaitOutputReference { rt::get(self, "wait") }
+	/// What must hold before the object counts as created or changed.
+	#[inline]
+	pub fn wait(&self) -> WidgetWaitOutputReference { get(self, "wait") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> WidgetConfig<(R0,)> {
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// The object's name, labels and annotations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> WidgetConfig<S> {
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn computed_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "computed_fields", value) }
+	/// The paths of the fields that the server may change.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn computed_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "computed_fields", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn count_(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "count", value) }
+	#[track_caller]
+	pub fn count_(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "count", value) }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, build: impl rt::Build<WidgetFieldManager>) -> Self { rt::nest(self, "field_manager", build) }
+	/// How server-side apply is done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, build: impl Build<WidgetFieldManager>) -> Self { nest(self, "field_manager", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<WidgetSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<WidgetSpec>) -> Self { nest(self, "spec", build) }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WidgetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// How long each operation may take.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WidgetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, build: impl rt::Build<WidgetWait>) -> Self { rt::nest(self, "wait", build) }
+	/// What must hold before the object counts as created or changed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, build: impl Build<WidgetWait>) -> Self { nest(self, "wait", build) }
 }
 
 rt::shape!(WidgetFieldManagerOutputReference, WidgetFieldManager);
 
 impl<S> WidgetFieldManager<S> {
-    /// Whether to take fields that another manager owns.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_conflicts(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_conflicts", value) }
+	/// Whether to take fields that another manager owns.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_conflicts(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_conflicts", value) }
 
-    /// The name under which the fields are owned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "name", value) }
+	/// The name under which the fields are owned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "name", value) }
 }
 
 impl WidgetFieldManagerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("force_conflicts"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("force_conflicts"), optional("name")];
 
-    /// Whether to take fields that another manager owns.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_conflicts(&self) -> rt::Token<bool> { rt::get(self, "force_conflicts") }
+	/// Whether to take fields that another manager owns.
+	#[inline]
+	pub fn force_conflicts(&self) -> Token<bool> { get(self, "force_conflicts") }
 
-    /// The name under which the fields are owned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name under which the fields are owned.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(WidgetMetadataOutputReference, WidgetMetadata, R0 = required::name);
 
 impl<R0> WidgetMetadata<(R0,)> {
-    /// Takes 1 to 253 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadata<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Takes 1 to 253 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetMetadata<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> WidgetMetadata<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "annotations", value) }
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "annotations", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn finalizers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "finalizers", value) }
+	#[track_caller]
+	pub fn finalizers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "finalizers", value) }
 
-    /// Takes at most 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "labels", value) }
+	/// Takes at most 63 characters.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[track_caller]
-    pub fn owner_references(self, build: impl rt::Build<WidgetMetadataOwnerReferences>) -> Self { rt::nest(self, "ownerReferences", build) }
+	/// Optional, repeatable. The schema calls it `ownerReferences`.
+	#[track_caller]
+	pub fn owner_references(self, build: impl Build<WidgetMetadataOwnerReferences>) -> Self { nest(self, "ownerReferences", build) }
 
-    /// Adds one `ownerReferences` for each of `items`.
-    #[track_caller]
-    pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { rt::nest_each(self, "ownerReferences", items, build) }
+	/// Adds one `ownerReferences` for each of `items`.
+	#[track_caller]
+	pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { nest_each(self, "ownerReferences", items, build) }
 
-    /// Sets all of `ownerReferences` at once.
-    #[track_caller]
-    pub fn owner_references_value(self, value: impl rt::Arg<rt::List<WidgetMetadataOwnerReferencesOutputReference>, rt::Optional>) -> Self { rt::set(self, "ownerReferences", value) }
+	/// Sets all of `ownerReferences` at once.
+	#[track_caller]
+	pub fn owner_references_value(self, value: impl Arg<List<WidgetMetadataOwnerReferencesOutputReference>, Optional>) -> Self { set(self, "ownerReferences", value) }
 }
 
 impl WidgetMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("finalizers").list(),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::required("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("namespace"),
-        rt::optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("finalizers").list(),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		required("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("namespace"),
+		optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<WidgetMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<WidgetMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 }
 
 rt::shape!(WidgetSpecOutputReference, WidgetSpec);
 
 impl<S> WidgetSpec<S> {
-    /// Optional. The schema calls it `$schema`.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "$schema", value) }
+	/// The schema calls it `$schema`.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "$schema", value) }
 
-    /// Optional. The schema calls it `URL`.
-    #[doc(alias = "URL")]
-    #[track_caller]
-    pub fn url_2(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "URL", value) }
+	/// The schema calls it `URL`.
+	#[doc(alias = "URL")]
+	#[track_caller]
+	pub fn url_2(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "URL", value) }
 
-    /// Optional. The schema calls it `a.b/c`.
-    #[track_caller]
-    pub fn a_b_c(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "a.b/c", value) }
+	/// The schema calls it `a.b/c`.
+	#[track_caller]
+	pub fn a_b_c(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "a.b/c", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn anything(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "anything", value) }
+	#[track_caller]
+	pub fn anything(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "anything", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn marker(self, build: impl rt::Build<WidgetSpecMarker>) -> Self { rt::nest(self, "marker", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn marker(self, build: impl Build<WidgetSpecMarker>) -> Self { nest(self, "marker", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<WidgetSpecPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<WidgetSpecPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Adds one `ports` for each of `items`.
-    #[track_caller]
-    pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetSpecPorts, I>) -> Self { rt::nest_each(self, "ports", items, build) }
+	/// Adds one `ports` for each of `items`.
+	#[track_caller]
+	pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetSpecPorts, I>) -> Self { nest_each(self, "ports", items, build) }
 
-    /// Sets all of `ports` at once.
-    #[track_caller]
-    pub fn ports_value(self, value: impl rt::Arg<rt::List<WidgetSpecPortsOutputReference>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
+	/// Sets all of `ports` at once.
+	#[track_caller]
+	pub fn ports_value(self, value: impl Arg<List<WidgetSpecPortsOutputReference>, Optional>) -> Self { set(self, "ports", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<WidgetSpecTemplate>) -> Self { rt::nest(self, "template", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn template(self, build: impl Build<WidgetSpecTemplate>) -> Self { nest(self, "template", build) }
 
-    /// \*/ \<b>\[x\] ${a}
-    ///
-    /// ```text
-    /// fn f(
-    /// ```
-    ///
-    /// Takes a [`WidgetSpecType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "type", value) }
+	/// \*/ \<b>\[x\] ${a}
+	///
+	/// ```text
+	/// fn f(
+	/// ```
+	///
+	/// Takes a [`WidgetSpecType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "url", value) }
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "url", value) }
 
-    /// Optional. The schema calls it `x-forwarded`.
-    #[doc(alias = "x-forwarded")]
-    #[track_caller]
-    pub fn x_forwarded(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "x-forwarded", value) }
+	/// The schema calls it `x-forwarded`.
+	#[doc(alias = "x-forwarded")]
+	#[track_caller]
+	pub fn x_forwarded(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "x-forwarded", value) }
 }
 
 impl WidgetSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("$schema"),
-        rt::optional("URL"),
-        rt::optional("a.b/c"),
-        rt::optional("anything"),
-        rt::optional("marker").nested::<WidgetSpecMarkerOutputReference>(),
-        rt::optional("port"),
-        rt::optional("ports").list().nested::<WidgetSpecPortsOutputReference>(),
-        rt::optional("template").nested::<WidgetSpecTemplateOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(WidgetSpecType::VALUES)]),
-        rt::optional("url"),
-        rt::optional("x-forwarded"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("$schema"),
+		optional("URL"),
+		optional("a.b/c"),
+		optional("anything"),
+		optional("marker").nested::<WidgetSpecMarkerOutputReference>(),
+		optional("port"),
+		optional("ports").list().nested::<WidgetSpecPortsOutputReference>(),
+		optional("template").nested::<WidgetSpecTemplateOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(WidgetSpecType::VALUES)]),
+		optional("url"),
+		optional("x-forwarded"),
+	];
 
-    /// Optional. The schema calls it `$schema`.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "$schema") }
+	/// The schema calls it `$schema`.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "$schema") }
 
-    /// Optional. The schema calls it `URL`.
-    #[doc(alias = "URL")]
-    #[inline]
-    pub fn url_2(&self) -> rt::Token<String> { rt::get(self, "URL") }
+	/// The schema calls it `URL`.
+	#[doc(alias = "URL")]
+	#[inline]
+	pub fn url_2(&self) -> Token<String> { get(self, "URL") }
 
-    /// Optional. The schema calls it `a.b/c`.
-    #[inline]
-    pub fn a_b_c(&self) -> rt::Token<String> { rt::get(self, "a.b/c") }
+	/// The schema calls it `a.b/c`.
+	#[inline]
+	pub fn a_b_c(&self) -> Token<String> { get(self, "a.b/c") }
 
-    /// Optional.
-    #[inline]
-    pub fn anything(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "anything") }
+	#[inline]
+	pub fn anything(&self) -> Token<Dynamic> { get(self, "anything") }
 
-    /// Optional.
-    #[inline]
-    pub fn marker(&self) -> WidgetSpecMarkerOutputReference { rt::get(self, "marker") }
+	#[inline]
+	pub fn marker(&self) -> WidgetSpecMarkerOutputReference { get(self, "marker") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Dynamic> { get(self, "port") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<WidgetSpecPortsOutputReference> { rt::get(self, "ports") }
+	#[inline]
+	pub fn ports(&self) -> List<WidgetSpecPortsOutputReference> { get(self, "ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn template(&self) -> WidgetSpecTemplateOutputReference { rt::get(self, "template") }
+	#[inline]
+	pub fn template(&self) -> WidgetSpecTemplateOutputReference { get(self, "template") }
 
-    /// \*/ \<b>\[x\] ${a}
-    ///
-    /// ```text
-    /// fn f(
-    /// ```
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// \*/ \<b>\[x\] ${a}
+	///
+	/// ```text
+	/// fn f(
+	/// ```
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 
-    /// Optional. The schema calls it `x-forwarded`.
-    #[doc(alias = "x-forwarded")]
-    #[inline]
-    pub fn x_forwarded(&self) -> rt::Token<String> { rt::get(self, "x-forwarded") }
+	/// The schema calls it `x-forwarded`.
+	#[doc(alias = "x-forwarded")]
+	#[inline]
+	pub fn x_forwarded(&self) -> Token<String> { get(self, "x-forwarded") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WidgetSpecType {
-    /// `""`
-    Empty,
-    /// `${a}`
-    A,
-    /// `=`
-    Equal,
-    /// `no`
-    No,
+	/// `""`
+	Empty,
+	/// `${a}`
+	A,
+	/// `=`
+	Equal,
+	/// `no`
+	No,
 }
 rt::values!(WidgetSpecType, ["", "${a}", "=", "no"]);
 
 rt::shape!(WidgetTimeoutsOutputReference, WidgetTimeouts);
 
 impl<S> WidgetTimeouts<S> {
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "create", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "create", value) }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "delete", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "delete", value) }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "update", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "update", value) }
 }
 
 impl WidgetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(WidgetWaitOutputReference, WidgetWait);
 
 impl<S> WidgetWait<S> {
-    /// A condition that the status must have.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<WidgetWaitCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition that the status must have.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<WidgetWaitCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Adds one `condition` for each of `items`.
-    #[track_caller]
-    pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetWaitCondition, I>) -> Self { rt::nest_each(self, "condition", items, build) }
+	/// Adds one `condition` for each of `items`.
+	#[track_caller]
+	pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetWaitCondition, I>) -> Self { nest_each(self, "condition", items, build) }
 
-    /// By its path, a regular expression that each field must match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "fields", value) }
+	/// By its path, a regular expression that each field must match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "fields", value) }
 
-    /// Whether to wait until a workload is rolled out.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "rollout", value) }
+	/// Whether to wait until a workload is rolled out.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "rollout", value) }
 }
 
 impl WidgetWaitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<WidgetWaitConditionOutputReference>(),
-        rt::optional("fields").map(),
-        rt::optional("rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<WidgetWaitConditionOutputReference>(),
+		optional("fields").map(),
+		optional("rollout"),
+	];
 
-    /// A condition that the status must have.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<WidgetWaitConditionOutputReference> { rt::get(self, "condition") }
+	/// A condition that the status must have.
+	#[inline]
+	pub fn condition(&self) -> List<WidgetWaitConditionOutputReference> { get(self, "condition") }
 
-    /// By its path, a regular expression that each field must match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fields(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "fields") }
+	/// By its path, a regular expression that each field must match.
+	#[inline]
+	pub fn fields(&self) -> Map<Token<String>> { get(self, "fields") }
 
-    /// Whether to wait until a workload is rolled out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout(&self) -> rt::Token<bool> { rt::get(self, "rollout") }
+	/// Whether to wait until a workload is rolled out.
+	#[inline]
+	pub fn rollout(&self) -> Token<bool> { get(self, "rollout") }
 }
 
 rt::shape!(WidgetMetadataOwnerReferencesOutputReference, WidgetMetadataOwnerReferences, R0 = required::api_version, R1 = required::kind, R2 = required::name, R3 = required::uid);
 
 impl<R0, R1, R2, R3> WidgetMetadataOwnerReferences<(R0, R1, R2, R3)> {
-    /// Required. The schema calls it `apiVersion`.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadataOwnerReferences<(rt::Given, R1, R2, R3)> { rt::set_text(self, "apiVersion", value) }
+	/// Required. The schema calls it `apiVersion`.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> WidgetMetadataOwnerReferences<(rt::Given, R1, R2, R3)> { set_text(self, "apiVersion", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadataOwnerReferences<(R0, rt::Given, R2, R3)> { rt::set_text(self, "kind", value) }
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> WidgetMetadataOwnerReferences<(R0, rt::Given, R2, R3)> { set_text(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadataOwnerReferences<(R0, R1, rt::Given, R3)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetMetadataOwnerReferences<(R0, R1, rt::Given, R3)> { set_text(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadataOwnerReferences<(R0, R1, R2, rt::Given)> { rt::set_text(self, "uid", value) }
+	/// Required.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>>) -> WidgetMetadataOwnerReferences<(R0, R1, R2, rt::Given)> { set_text(self, "uid", value) }
 }
 
 impl<S> WidgetMetadataOwnerReferences<S> {
-    /// Optional. The schema calls it `blockOwnerDeletion`.
-    #[track_caller]
-    pub fn block_owner_deletion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "blockOwnerDeletion", value) }
+	/// The schema calls it `blockOwnerDeletion`.
+	#[track_caller]
+	pub fn block_owner_deletion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "blockOwnerDeletion", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn controller(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "controller", value) }
+	#[track_caller]
+	pub fn controller(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "controller", value) }
 }
 
 impl WidgetMetadataOwnerReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("apiVersion"),
-        rt::optional("blockOwnerDeletion"),
-        rt::optional("controller"),
-        rt::required("kind"),
-        rt::required("name"),
-        rt::required("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("apiVersion"),
+		optional("blockOwnerDeletion"),
+		optional("controller"),
+		required("kind"),
+		required("name"),
+		required("uid"),
+	];
 
-    /// Required. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// Optional. The schema calls it `blockOwnerDeletion`.
-    #[inline]
-    pub fn block_owner_deletion(&self) -> rt::Token<bool> { rt::get(self, "blockOwnerDeletion") }
+	/// The schema calls it `blockOwnerDeletion`.
+	#[inline]
+	pub fn block_owner_deletion(&self) -> Token<bool> { get(self, "blockOwnerDeletion") }
 
-    /// Optional.
-    #[inline]
-    pub fn controller(&self) -> rt::Token<bool> { rt::get(self, "controller") }
+	#[inline]
+	pub fn controller(&self) -> Token<bool> { get(self, "controller") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(WidgetSpecMarkerOutputReference, WidgetSpecMarker);
 
 impl WidgetSpecMarkerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::document(false)];
+	const TABLE: &[rt::Member] = &[rt::document(false)];
 }
 
 rt::shape!(WidgetSpecPortsOutputReference, WidgetSpecPorts);
 
 impl<S> WidgetSpecPorts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number", value) }
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number", value) }
 }
 
 impl WidgetSpecPortsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::document(false), rt::optional("number")];
+	const TABLE: &[rt::Member] = &[rt::document(false), optional("number")];
 
-    /// Optional.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 }
 
 rt::shape!(WidgetSpecTemplateOutputReference, WidgetSpecTemplate, R0 = required::api_version, R1 = required::kind);
 
 impl<R0, R1> WidgetSpecTemplate<(R0, R1)> {
-    /// Required. The schema calls it `apiVersion`.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetSpecTemplate<(rt::Given, R1)> { rt::set_text(self, "apiVersion", value) }
+	/// Required. The schema calls it `apiVersion`.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> WidgetSpecTemplate<(rt::Given, R1)> { set_text(self, "apiVersion", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetSpecTemplate<(R0, rt::Given)> { rt::set_text(self, "kind", value) }
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> WidgetSpecTemplate<(R0, rt::Given)> { set_text(self, "kind", value) }
 }
 
 impl<S> WidgetSpecTemplate<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "data", value) }
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "data", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<WidgetSpecTemplateMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<WidgetSpecTemplateMetadata>) -> Self { nest(self, "metadata", build) }
 }
 
 impl WidgetSpecTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("apiVersion"),
-        rt::optional("data").map(),
-        rt::required("kind"),
-        rt::optional("metadata").nested::<WidgetSpecTemplateMetadataOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("apiVersion"),
+		optional("data").map(),
+		required("kind"),
+		optional("metadata").nested::<WidgetSpecTemplateMetadataOutputReference>(),
+	];
 
-    /// Required. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> WidgetSpecTemplateMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> WidgetSpecTemplateMetadataOutputReference { get(self, "metadata") }
 }
 
 rt::shape!(WidgetWaitConditionOutputReference, WidgetWaitCondition);
 
 impl<S> WidgetWaitCondition<S> {
-    /// Such as `True`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "status", value) }
+	/// Such as `True`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "status", value) }
 
-    /// Such as `Ready`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "type", value) }
+	/// Such as `Ready`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "type", value) }
 }
 
 impl WidgetWaitConditionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("status"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("status"), optional("type")];
 
-    /// Such as `True`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Such as `True`.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Such as `Ready`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Such as `Ready`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(WidgetSpecTemplateMetadataOutputReference, WidgetSpecTemplateMetadata);
 
 impl<S> WidgetSpecTemplateMetadata<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "annotations", value) }
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "annotations", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn finalizers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "finalizers", value) }
+	#[track_caller]
+	pub fn finalizers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "finalizers", value) }
 
-    /// Takes at most 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "labels", value) }
+	/// Takes at most 63 characters.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "labels", value) }
 
-    /// Takes 1 to 253 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "name", value) }
+	/// Takes 1 to 253 characters.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[track_caller]
-    pub fn owner_references(self, build: impl rt::Build<WidgetMetadataOwnerReferences>) -> Self { rt::nest(self, "ownerReferences", build) }
+	/// Optional, repeatable. The schema calls it `ownerReferences`.
+	#[track_caller]
+	pub fn owner_references(self, build: impl Build<WidgetMetadataOwnerReferences>) -> Self { nest(self, "ownerReferences", build) }
 
-    /// Adds one `ownerReferences` for each of `items`.
-    #[track_caller]
-    pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { rt::nest_each(self, "ownerReferences", items, build) }
+	/// Adds one `ownerReferences` for each of `items`.
+	#[track_caller]
+	pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { nest_each(self, "ownerReferences", items, build) }
 
-    /// Sets all of `ownerReferences` at once.
-    #[track_caller]
-    pub fn owner_references_value(self, value: impl rt::Arg<rt::List<WidgetMetadataOwnerReferencesOutputReference>, rt::Optional>) -> Self { rt::set(self, "ownerReferences", value) }
+	/// Sets all of `ownerReferences` at once.
+	#[track_caller]
+	pub fn owner_references_value(self, value: impl Arg<List<WidgetMetadataOwnerReferencesOutputReference>, Optional>) -> Self { set(self, "ownerReferences", value) }
 }
 
 impl WidgetSpecTemplateMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("finalizers").list(),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::optional("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("namespace"),
-        rt::optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("finalizers").list(),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		optional("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("namespace"),
+		optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<WidgetMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<WidgetMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 }
 
 rt::shape!(WidgetIdentityOutputReference, WidgetIdentity, R0 = required::name);
 
 impl<R0> WidgetIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetIdentity<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetIdentity<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> WidgetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 }
 
 impl WidgetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("api_version").rules(&[rt::Rule::Always("a.example.com/v1")]),
-        rt::computed("kind").rules(&[rt::Rule::Always("Widget")]),
-        rt::required("name"),
-        rt::optional("namespace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("api_version").rules(&[rt::Rule::Always("a.example.com/v1")]),
+		computed("kind").rules(&[rt::Rule::Always("Widget")]),
+		required("name"),
+		optional("namespace"),
+	];
 
-    /// Always `a.example.com/v1`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Always `a.example.com/v1`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Always `Widget`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Widget`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WidgetMetadataOwnerReferencesList = rt::List<WidgetMetadataOwnerReferencesOutputReference>;
-pub type WidgetSpecPortsList = rt::List<WidgetSpecPortsOutputReference>;
-pub type WidgetWaitConditionList = rt::List<WidgetWaitConditionOutputReference>;
-pub type WidgetSpecTemplateMetadataOwnerReferencesList = rt::List<WidgetSpecTemplateMetadataOwnerReferencesOutputReference>;
+pub type WidgetMetadataOwnerReferencesList = List<WidgetMetadataOwnerReferencesOutputReference>;
+pub type WidgetSpecPortsList = List<WidgetSpecPortsOutputReference>;
+pub type WidgetWaitConditionList = List<WidgetWaitConditionOutputReference>;
+pub type WidgetSpecTemplateMetadataOwnerReferencesList = List<WidgetMetadataOwnerReferencesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    WidgetMetadataOwnerReferences as WidgetSpecTemplateMetadataOwnerReferences,
-    WidgetMetadataOwnerReferencesOutputReference as WidgetSpecTemplateMetadataOwnerReferencesOutputReference,
+	WidgetMetadataOwnerReferences as WidgetSpecTemplateMetadataOwnerReferences,
+	WidgetMetadataOwnerReferencesOutputReference as WidgetSpecTemplateMetadataOwnerReferencesOutputReference,
 };

@@ -4,247 +4,231 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::super::required;
 
 /// The `Widget.v1.b.example.com` resource.
 pub struct Widget(rt::Node);
 rt::root!(Widget, WidgetConfig, R0 = required::metadata);
 
-impl rt::Element for Widget {
-    type Kind = rt::Resource;
-    type Provider = ::terrabind_kubernetes::KubernetesProvider;
-    const TYPE: &str = "kubernetes_manifest";
+impl Element for Widget {
+	type Kind = rt::Resource;
+	type Provider = ::terrabind_kubernetes::KubernetesProvider;
+	const TYPE: &str = "kubernetes_manifest";
 }
 
 impl rt::Identified for Widget {
-    type Identity = WidgetIdentity;
+	type Identity = WidgetIdentity;
 }
 
 impl Widget {
-    const TABLE: &[rt::Member] = &[
-        rt::document(true),
-        rt::computed("apiVersion").in_document().rules(&[rt::Rule::Always("b.example.com/v1")]),
-        rt::optional("computed_fields").list(),
-        rt::optional("field_manager").list().block::<WidgetFieldManagerOutputReference>().items(0, 1),
-        rt::computed("kind").in_document().rules(&[rt::Rule::Always("Widget")]),
-        rt::computed("manifest"),
-        rt::required("metadata").nested::<WidgetMetadataOutputReference>().in_document(),
-        rt::optional("spec").in_document(),
-        rt::optional("timeouts").list().block::<WidgetTimeoutsOutputReference>().items(0, 1),
-        rt::optional("wait").list().block::<WidgetWaitOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(true),
+		computed("apiVersion").in_document().rules(&[rt::Rule::Always("b.example.com/v1")]),
+		optional("computed_fields").list(),
+		optional("field_manager").list().block::<WidgetFieldManagerOutputReference>().items(0, 1),
+		computed("kind").in_document().rules(&[rt::Rule::Always("Widget")]),
+		computed("manifest"),
+		required("metadata").nested::<WidgetMetadataOutputReference>().in_document(),
+		optional("spec").in_document(),
+		optional("timeouts").list().block::<WidgetTimeoutsOutputReference>().items(0, 1),
+		optional("wait").list().block::<WidgetWaitOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WidgetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WidgetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Always `b.example.com/v1`.
-    ///
-    /// Computed. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// Always `b.example.com/v1`.
+	///
+	/// Computed. The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn computed_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "computed_fields") }
+	/// The paths of the fields that the server may change.
+	#[inline]
+	pub fn computed_fields(&self) -> List<Token<String>> { get(self, "computed_fields") }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> WidgetFieldManagerOutputReference { rt::get(self, "field_manager") }
+	/// How server-side apply is done.
+	#[inline]
+	pub fn field_manager(&self) -> WidgetFieldManagerOutputReference { get(self, "field_manager") }
 
-    /// Always `Widget`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Widget`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The document as it is configured, for other uses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "manifest") }
+	/// The document as it is configured, for other uses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn manifest(&self) -> Token<Dynamic> { get(self, "manifest") }
 
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> WidgetMetadataOutputReference { rt::get(self, "metadata") }
+	/// The object's name, labels and annotations.
+	#[inline]
+	pub fn metadata(&self) -> WidgetMetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> Token<Dynamic> { get(self, "spec") }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WidgetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// How long each operation may take.
+	#[inline]
+	pub fn timeouts(&self) -> WidgetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> WidgetWaitOutputReference { rt::get(self, "wait") }
+	/// What must hold before the object counts as created or changed.
+	#[inline]
+	pub fn wait(&self) -> WidgetWaitOutputReference { get(self, "wait") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> WidgetConfig<(R0,)> {
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// The object's name, labels and annotations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> WidgetConfig<S> {
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn computed_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "computed_fields", value) }
+	/// The paths of the fields that the server may change.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn computed_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "computed_fields", value) }
 
-    /// Sets a key that the schema allows but does not name.
-    #[track_caller]
-    pub fn extra_key(self, key: impl AsRef<str>, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set_extra(self, key, value) }
+	/// Sets a key that the schema allows but does not name.
+	#[track_caller]
+	pub fn extra_key(self, key: impl AsRef<str>, value: impl Arg<Token<Dynamic>, Optional>) -> Self { rt::set_extra(self, key, value) }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, build: impl rt::Build<WidgetFieldManager>) -> Self { rt::nest(self, "field_manager", build) }
+	/// How server-side apply is done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, build: impl Build<WidgetFieldManager>) -> Self { nest(self, "field_manager", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "spec", value) }
+	#[track_caller]
+	pub fn spec(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "spec", value) }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WidgetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// How long each operation may take.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WidgetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, build: impl rt::Build<WidgetWait>) -> Self { rt::nest(self, "wait", build) }
+	/// What must hold before the object counts as created or changed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, build: impl Build<WidgetWait>) -> Self { nest(self, "wait", build) }
 }
 
 rt::shape!(WidgetMetadataOutputReference, WidgetMetadata, R0 = required::name);
 
 impl<R0> WidgetMetadata<(R0,)> {
-    /// Takes 1 to 253 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadata<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Takes 1 to 253 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetMetadata<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> WidgetMetadata<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "annotations", value) }
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "annotations", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn finalizers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "finalizers", value) }
+	#[track_caller]
+	pub fn finalizers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "finalizers", value) }
 
-    /// Takes at most 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "labels", value) }
+	/// Takes at most 63 characters.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "labels", value) }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[track_caller]
-    pub fn owner_references(self, build: impl rt::Build<WidgetMetadataOwnerReferences>) -> Self { rt::nest(self, "ownerReferences", build) }
+	/// Optional, repeatable. The schema calls it `ownerReferences`.
+	#[track_caller]
+	pub fn owner_references(self, build: impl Build<WidgetMetadataOwnerReferences>) -> Self { nest(self, "ownerReferences", build) }
 
-    /// Adds one `ownerReferences` for each of `items`.
-    #[track_caller]
-    pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { rt::nest_each(self, "ownerReferences", items, build) }
+	/// Adds one `ownerReferences` for each of `items`.
+	#[track_caller]
+	pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WidgetMetadataOwnerReferences, I>) -> Self { nest_each(self, "ownerReferences", items, build) }
 
-    /// Sets all of `ownerReferences` at once.
-    #[track_caller]
-    pub fn owner_references_value(self, value: impl rt::Arg<rt::List<WidgetMetadataOwnerReferencesOutputReference>, rt::Optional>) -> Self { rt::set(self, "ownerReferences", value) }
+	/// Sets all of `ownerReferences` at once.
+	#[track_caller]
+	pub fn owner_references_value(self, value: impl Arg<List<WidgetMetadataOwnerReferencesOutputReference>, Optional>) -> Self { set(self, "ownerReferences", value) }
 }
 
 impl WidgetMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("finalizers").list(),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::required("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("finalizers").list(),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		required("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("ownerReferences").list().nested::<WidgetMetadataOwnerReferencesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<WidgetMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<WidgetMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 }
 
 rt::shape!(WidgetIdentityOutputReference, WidgetIdentity, R0 = required::name);
 
 impl<R0> WidgetIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetIdentity<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetIdentity<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl WidgetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("api_version").rules(&[rt::Rule::Always("b.example.com/v1")]),
-        rt::computed("kind").rules(&[rt::Rule::Always("Widget")]),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("api_version").rules(&[rt::Rule::Always("b.example.com/v1")]),
+		computed("kind").rules(&[rt::Rule::Always("Widget")]),
+		required("name"),
+	];
 
-    /// Always `b.example.com/v1`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Always `b.example.com/v1`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Always `Widget`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Widget`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WidgetMetadataOwnerReferencesList = rt::List<WidgetMetadataOwnerReferencesOutputReference>;
-pub type WidgetWaitConditionList = rt::List<WidgetWaitConditionOutputReference>;
+pub type WidgetMetadataOwnerReferencesList = List<WidgetMetadataOwnerReferencesOutputReference>;
+pub type WidgetWaitConditionList = List<WidgetWaitConditionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::super::a_example_com::v1::widget::{
-    WidgetFieldManager, WidgetFieldManagerOutputReference, WidgetTimeouts,
-    WidgetTimeoutsOutputReference, WidgetWait, WidgetWaitOutputReference,
-    WidgetMetadataOwnerReferences, WidgetMetadataOwnerReferencesOutputReference,
-    WidgetWaitCondition, WidgetWaitConditionOutputReference,
+	WidgetFieldManager,
+	WidgetFieldManagerOutputReference,
+	WidgetTimeouts,
+	WidgetTimeoutsOutputReference,
+	WidgetWait,
+	WidgetWaitOutputReference,
+	WidgetMetadataOwnerReferences,
+	WidgetMetadataOwnerReferencesOutputReference,
+	WidgetWaitCondition,
+	WidgetWaitConditionOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::super::required;
 
 /// The `Backup.v1.storage.example.com` resource.
@@ -13,594 +13,528 @@ use super::super::super::required;
 pub struct Backup(rt::Node);
 rt::root!(Backup, BackupConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for Backup {
-    type Kind = rt::Resource;
-    type Provider = ::terrabind_kubernetes::KubernetesProvider;
-    const TYPE: &str = "kubernetes_manifest";
+impl Element for Backup {
+	type Kind = rt::Resource;
+	type Provider = ::terrabind_kubernetes::KubernetesProvider;
+	const TYPE: &str = "kubernetes_manifest";
 }
 
 impl rt::Identified for Backup {
-    type Identity = BackupIdentity;
+	type Identity = BackupIdentity;
 }
 
 impl Backup {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("apiVersion").in_document().rules(&[rt::Rule::Always("storage.example.com/v1")]),
-        rt::optional("computed_fields").list(),
-        rt::optional("field_manager").list().block::<BackupFieldManagerOutputReference>().items(0, 1),
-        rt::computed("kind").in_document().rules(&[rt::Rule::Always("Backup")]),
-        rt::computed("manifest"),
-        rt::required("metadata").nested::<BackupMetadataOutputReference>().in_document().rules(&[rt::Rule::Needs("", &["metadata.namespace"])]),
-        rt::required("spec").nested::<BackupSpecOutputReference>().in_document(),
-        rt::optional("timeouts").list().block::<BackupTimeoutsOutputReference>().items(0, 1),
-        rt::optional("wait").list().block::<BackupWaitOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("apiVersion").in_document().rules(&[rt::Rule::Always("storage.example.com/v1")]),
+		optional("computed_fields").list(),
+		optional("field_manager").list().block::<BackupFieldManagerOutputReference>().items(0, 1),
+		computed("kind").in_document().rules(&[rt::Rule::Always("Backup")]),
+		computed("manifest"),
+		required("metadata").nested::<BackupMetadataOutputReference>().in_document().rules(&[rt::Rule::Needs("", &["metadata.namespace"])]),
+		required("spec").nested::<BackupSpecOutputReference>().in_document(),
+		optional("timeouts").list().block::<BackupTimeoutsOutputReference>().items(0, 1),
+		optional("wait").list().block::<BackupWaitOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Always `storage.example.com/v1`.
-    ///
-    /// Computed. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// Always `storage.example.com/v1`.
+	///
+	/// Computed. The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn computed_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "computed_fields") }
+	/// The paths of the fields that the server may change.
+	#[inline]
+	pub fn computed_fields(&self) -> List<Token<String>> { get(self, "computed_fields") }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> BackupFieldManagerOutputReference { rt::get(self, "field_manager") }
+	/// How server-side apply is done.
+	#[inline]
+	pub fn field_manager(&self) -> BackupFieldManagerOutputReference { get(self, "field_manager") }
 
-    /// Always `Backup`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Backup`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The document as it is configured, for other uses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "manifest") }
+	/// The document as it is configured, for other uses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn manifest(&self) -> Token<Dynamic> { get(self, "manifest") }
 
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> BackupMetadataOutputReference { rt::get(self, "metadata") }
+	/// The object's name, labels and annotations.
+	#[inline]
+	pub fn metadata(&self) -> BackupMetadataOutputReference { get(self, "metadata") }
 
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> BackupSpecOutputReference { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> BackupSpecOutputReference { get(self, "spec") }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// How long each operation may take.
+	#[inline]
+	pub fn timeouts(&self) -> BackupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> BackupWaitOutputReference { rt::get(self, "wait") }
+	/// What must hold before the object counts as created or changed.
+	#[inline]
+	pub fn wait(&self) -> BackupWaitOutputReference { get(self, "wait") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupConfig<(R0, R1)> {
-    /// The object's name, labels and annotations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<BackupMetadata>) -> BackupConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// The object's name, labels and annotations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<BackupMetadata>) -> BackupConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<BackupSpec>) -> BackupConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<BackupSpec>) -> BackupConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> BackupConfig<S> {
-    /// The paths of the fields that the server may change.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn computed_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "computed_fields", value) }
+	/// The paths of the fields that the server may change.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn computed_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "computed_fields", value) }
 
-    /// How server-side apply is done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, build: impl rt::Build<BackupFieldManager>) -> Self { rt::nest(self, "field_manager", build) }
+	/// How server-side apply is done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, build: impl Build<BackupFieldManager>) -> Self { nest(self, "field_manager", build) }
 
-    /// How long each operation may take.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// How long each operation may take.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// What must hold before the object counts as created or changed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, build: impl rt::Build<BackupWait>) -> Self { rt::nest(self, "wait", build) }
+	/// What must hold before the object counts as created or changed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, build: impl Build<BackupWait>) -> Self { nest(self, "wait", build) }
 }
 
 rt::shape!(BackupFieldManagerOutputReference, BackupFieldManager);
 
 impl<S> BackupFieldManager<S> {
-    /// Whether to take fields that another manager owns.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_conflicts(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_conflicts", value) }
+	/// Whether to take fields that another manager owns.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_conflicts(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_conflicts", value) }
 
-    /// The name under which the fields are owned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "name", value) }
+	/// The name under which the fields are owned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "name", value) }
 }
 
 impl BackupFieldManagerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("force_conflicts"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("force_conflicts"), optional("name")];
 
-    /// Whether to take fields that another manager owns.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_conflicts(&self) -> rt::Token<bool> { rt::get(self, "force_conflicts") }
+	/// Whether to take fields that another manager owns.
+	#[inline]
+	pub fn force_conflicts(&self) -> Token<bool> { get(self, "force_conflicts") }
 
-    /// The name under which the fields are owned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name under which the fields are owned.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(BackupMetadataOutputReference, BackupMetadata, R0 = required::name);
 
 impl<R0> BackupMetadata<(R0,)> {
-    /// Takes 1 to 253 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadata<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Takes 1 to 253 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupMetadata<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> BackupMetadata<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "annotations", value) }
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "annotations", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn finalizers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "finalizers", value) }
+	#[track_caller]
+	pub fn finalizers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "finalizers", value) }
 
-    /// Takes at most 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "labels", value) }
+	/// Takes at most 63 characters.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[track_caller]
-    pub fn owner_references(self, build: impl rt::Build<BackupMetadataOwnerReferences>) -> Self { rt::nest(self, "ownerReferences", build) }
+	/// Optional, repeatable. The schema calls it `ownerReferences`.
+	#[track_caller]
+	pub fn owner_references(self, build: impl Build<BackupMetadataOwnerReferences>) -> Self { nest(self, "ownerReferences", build) }
 
-    /// Adds one `ownerReferences` for each of `items`.
-    #[track_caller]
-    pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupMetadataOwnerReferences, I>) -> Self { rt::nest_each(self, "ownerReferences", items, build) }
+	/// Adds one `ownerReferences` for each of `items`.
+	#[track_caller]
+	pub fn owner_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupMetadataOwnerReferences, I>) -> Self { nest_each(self, "ownerReferences", items, build) }
 
-    /// Sets all of `ownerReferences` at once.
-    #[track_caller]
-    pub fn owner_references_value(self, value: impl rt::Arg<rt::List<BackupMetadataOwnerReferencesOutputReference>, rt::Optional>) -> Self { rt::set(self, "ownerReferences", value) }
+	/// Sets all of `ownerReferences` at once.
+	#[track_caller]
+	pub fn owner_references_value(self, value: impl Arg<List<BackupMetadataOwnerReferencesOutputReference>, Optional>) -> Self { set(self, "ownerReferences", value) }
 }
 
 impl BackupMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("finalizers").list(),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::required("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("namespace"),
-        rt::optional("ownerReferences").list().nested::<BackupMetadataOwnerReferencesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("finalizers").list(),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		required("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("namespace"),
+		optional("ownerReferences").list().nested::<BackupMetadataOwnerReferencesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<BackupMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<BackupMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 }
 
 rt::shape!(BackupSpecOutputReference, BackupSpec, R0 = required::schedule, R1 = required::target);
 
 impl<R0, R1> BackupSpec<(R0, R1)> {
-    /// When to run, as a cron line.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> BackupSpec<(rt::Given, R1)> { rt::set_text(self, "schedule", value) }
+	/// When to run, as a cron line.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> BackupSpec<(rt::Given, R1)> { set_text(self, "schedule", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<BackupSpecTarget>) -> BackupSpec<(R0, rt::Given)> { rt::nest(self, "target", build) }
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<BackupSpecTarget>) -> BackupSpec<(R0, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> BackupSpec<S> {
-    /// How many copies stay.
-    ///
-    /// The default is `7`.
-    ///
-    /// Takes 1 to 365.
-    ///
-    /// Optional. The schema calls it `keepLast`.
-    #[track_caller]
-    pub fn keep_last(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "keepLast", value) }
+	/// How many copies stay.
+	///
+	/// The default is `7`.
+	///
+	/// Takes 1 to 365.
+	///
+	/// Optional. The schema calls it `keepLast`.
+	#[track_caller]
+	pub fn keep_last(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "keepLast", value) }
 
-    /// Takes a [`BackupSpecMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "mode", value) }
+	/// Takes a [`BackupSpecMode`].
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "mode", value) }
 
-    /// Optional. The schema calls it `volumeNames`.
-    #[track_caller]
-    pub fn volume_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "volumeNames", value) }
+	/// The schema calls it `volumeNames`.
+	#[track_caller]
+	pub fn volume_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set_text(self, "volumeNames", value) }
 }
 
 impl BackupSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("keepLast").rules(&[rt::Rule::Range(1.0, 365.0)]),
-        rt::optional("mode").rules(&[rt::Rule::Values(BackupSpecMode::VALUES)]),
-        rt::required("schedule"),
-        rt::required("target").nested::<BackupSpecTargetOutputReference>(),
-        rt::optional("volumeNames").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("keepLast").rules(&[rt::Rule::Range(1.0, 365.0)]),
+		optional("mode").rules(&[rt::Rule::Values(BackupSpecMode::VALUES)]),
+		required("schedule"),
+		required("target").nested::<BackupSpecTargetOutputReference>(),
+		optional("volumeNames").list(),
+	];
 
-    /// How many copies stay.
-    ///
-    /// Optional. The schema calls it `keepLast`.
-    #[inline]
-    pub fn keep_last(&self) -> rt::Token<rt::Number> { rt::get(self, "keepLast") }
+	/// How many copies stay.
+	///
+	/// The schema calls it `keepLast`.
+	#[inline]
+	pub fn keep_last(&self) -> Token<Number> { get(self, "keepLast") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// When to run, as a cron line.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// When to run, as a cron line.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> BackupSpecTargetOutputReference { rt::get(self, "target") }
+	#[inline]
+	pub fn target(&self) -> BackupSpecTargetOutputReference { get(self, "target") }
 
-    /// Optional. The schema calls it `volumeNames`.
-    #[inline]
-    pub fn volume_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "volumeNames") }
+	/// The schema calls it `volumeNames`.
+	#[inline]
+	pub fn volume_names(&self) -> List<Token<String>> { get(self, "volumeNames") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupSpecMode {
-    /// `Full`
-    Full,
-    /// `Incremental`
-    Incremental,
+	/// `Full`
+	Full,
+	/// `Incremental`
+	Incremental,
 }
 rt::values!(BackupSpecMode, ["Full", "Incremental"]);
 
 rt::shape!(BackupTimeoutsOutputReference, BackupTimeouts);
 
 impl<S> BackupTimeouts<S> {
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "create", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "create", value) }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "delete", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "delete", value) }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "update", value) }
+	/// A duration such as `10m`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "update", value) }
 }
 
 impl BackupTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// A duration such as `10m`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	/// A duration such as `10m`.
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(BackupWaitOutputReference, BackupWait);
 
 impl<S> BackupWait<S> {
-    /// A condition that the status must have.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BackupWaitCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition that the status must have.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BackupWaitCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Adds one `condition` for each of `items`.
-    #[track_caller]
-    pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupWaitCondition, I>) -> Self { rt::nest_each(self, "condition", items, build) }
+	/// Adds one `condition` for each of `items`.
+	#[track_caller]
+	pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupWaitCondition, I>) -> Self { nest_each(self, "condition", items, build) }
 
-    /// By its path, a regular expression that each field must match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set_text(self, "fields", value) }
+	/// By its path, a regular expression that each field must match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set_text(self, "fields", value) }
 
-    /// Whether to wait until a workload is rolled out.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "rollout", value) }
+	/// Whether to wait until a workload is rolled out.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "rollout", value) }
 }
 
 impl BackupWaitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BackupWaitConditionOutputReference>(),
-        rt::optional("fields").map(),
-        rt::optional("rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BackupWaitConditionOutputReference>(),
+		optional("fields").map(),
+		optional("rollout"),
+	];
 
-    /// A condition that the status must have.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<BackupWaitConditionOutputReference> { rt::get(self, "condition") }
+	/// A condition that the status must have.
+	#[inline]
+	pub fn condition(&self) -> List<BackupWaitConditionOutputReference> { get(self, "condition") }
 
-    /// By its path, a regular expression that each field must match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fields(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "fields") }
+	/// By its path, a regular expression that each field must match.
+	#[inline]
+	pub fn fields(&self) -> Map<Token<String>> { get(self, "fields") }
 
-    /// Whether to wait until a workload is rolled out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout(&self) -> rt::Token<bool> { rt::get(self, "rollout") }
+	/// Whether to wait until a workload is rolled out.
+	#[inline]
+	pub fn rollout(&self) -> Token<bool> { get(self, "rollout") }
 }
 
 rt::shape!(BackupMetadataOwnerReferencesOutputReference, BackupMetadataOwnerReferences, R0 = required::api_version, R1 = required::kind, R2 = required::name, R3 = required::uid);
 
 impl<R0, R1, R2, R3> BackupMetadataOwnerReferences<(R0, R1, R2, R3)> {
-    /// Required. The schema calls it `apiVersion`.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadataOwnerReferences<(rt::Given, R1, R2, R3)> { rt::set_text(self, "apiVersion", value) }
+	/// Required. The schema calls it `apiVersion`.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> BackupMetadataOwnerReferences<(rt::Given, R1, R2, R3)> { set_text(self, "apiVersion", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadataOwnerReferences<(R0, rt::Given, R2, R3)> { rt::set_text(self, "kind", value) }
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> BackupMetadataOwnerReferences<(R0, rt::Given, R2, R3)> { set_text(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadataOwnerReferences<(R0, R1, rt::Given, R3)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupMetadataOwnerReferences<(R0, R1, rt::Given, R3)> { set_text(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadataOwnerReferences<(R0, R1, R2, rt::Given)> { rt::set_text(self, "uid", value) }
+	/// Required.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>>) -> BackupMetadataOwnerReferences<(R0, R1, R2, rt::Given)> { set_text(self, "uid", value) }
 }
 
 impl<S> BackupMetadataOwnerReferences<S> {
-    /// Optional. The schema calls it `blockOwnerDeletion`.
-    #[track_caller]
-    pub fn block_owner_deletion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "blockOwnerDeletion", value) }
+	/// The schema calls it `blockOwnerDeletion`.
+	#[track_caller]
+	pub fn block_owner_deletion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "blockOwnerDeletion", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn controller(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "controller", value) }
+	#[track_caller]
+	pub fn controller(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "controller", value) }
 }
 
 impl BackupMetadataOwnerReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("apiVersion"),
-        rt::optional("blockOwnerDeletion"),
-        rt::optional("controller"),
-        rt::required("kind"),
-        rt::required("name"),
-        rt::required("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("apiVersion"),
+		optional("blockOwnerDeletion"),
+		optional("controller"),
+		required("kind"),
+		required("name"),
+		required("uid"),
+	];
 
-    /// Required. The schema calls it `apiVersion`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "apiVersion") }
+	/// The schema calls it `apiVersion`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "apiVersion") }
 
-    /// Optional. The schema calls it `blockOwnerDeletion`.
-    #[inline]
-    pub fn block_owner_deletion(&self) -> rt::Token<bool> { rt::get(self, "blockOwnerDeletion") }
+	/// The schema calls it `blockOwnerDeletion`.
+	#[inline]
+	pub fn block_owner_deletion(&self) -> Token<bool> { get(self, "blockOwnerDeletion") }
 
-    /// Optional.
-    #[inline]
-    pub fn controller(&self) -> rt::Token<bool> { rt::get(self, "controller") }
+	#[inline]
+	pub fn controller(&self) -> Token<bool> { get(self, "controller") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(BackupSpecTargetOutputReference, BackupSpecTarget, R0 = required::bucket);
 
 impl<R0> BackupSpecTarget<(R0,)> {
-    /// Takes at least 3 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> BackupSpecTarget<(rt::Given,)> { rt::set_text(self, "bucket", value) }
+	/// Takes at least 3 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> BackupSpecTarget<(rt::Given,)> { set_text(self, "bucket", value) }
 }
 
 impl<S> BackupSpecTarget<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "prefix", value) }
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "prefix", value) }
 }
 
 impl BackupSpecTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::required("bucket").rules(&[rt::Rule::Length(3, 0)]),
-        rt::optional("prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		required("bucket").rules(&[rt::Rule::Length(3, 0)]),
+		optional("prefix"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 }
 
 rt::shape!(BackupWaitConditionOutputReference, BackupWaitCondition);
 
 impl<S> BackupWaitCondition<S> {
-    /// Such as `True`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "status", value) }
+	/// Such as `True`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "status", value) }
 
-    /// Such as `Ready`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "type", value) }
+	/// Such as `Ready`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "type", value) }
 }
 
 impl BackupWaitConditionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("status"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("status"), optional("type")];
 
-    /// Such as `True`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Such as `True`.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Such as `Ready`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Such as `Ready`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BackupIdentityOutputReference, BackupIdentity, R0 = required::name);
 
 impl<R0> BackupIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupIdentity<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupIdentity<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> BackupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 }
 
 impl BackupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("api_version").rules(&[rt::Rule::Always("storage.example.com/v1")]),
-        rt::computed("kind").rules(&[rt::Rule::Always("Backup")]),
-        rt::required("name"),
-        rt::optional("namespace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("api_version").rules(&[rt::Rule::Always("storage.example.com/v1")]),
+		computed("kind").rules(&[rt::Rule::Always("Backup")]),
+		required("name"),
+		optional("namespace"),
+	];
 
-    /// Always `storage.example.com/v1`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Always `storage.example.com/v1`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Always `Backup`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Backup`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupMetadataOwnerReferencesList = rt::List<BackupMetadataOwnerReferencesOutputReference>;
-pub type BackupWaitConditionList = rt::List<BackupWaitConditionOutputReference>;
+pub type BackupMetadataOwnerReferencesList = List<BackupMetadataOwnerReferencesOutputReference>;
+pub type BackupWaitConditionList = List<BackupWaitConditionOutputReference>;

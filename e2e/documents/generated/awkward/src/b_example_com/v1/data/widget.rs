@@ -4,162 +4,154 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::super::super::required;
 
 /// The `Widget.v1.b.example.com` data source.
 pub struct Widget(rt::Node);
 rt::root!(Widget, WidgetConfig, R0 = required::metadata);
 
-impl rt::Element for Widget {
-    type Kind = rt::Data;
-    type Provider = ::terrabind_kubernetes::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resource";
+impl Element for Widget {
+	type Kind = rt::Data;
+	type Provider = ::terrabind_kubernetes::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resource";
 }
 
 impl Widget {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("api_version").rules(&[rt::Rule::Always("b.example.com/v1")]),
-        rt::computed("kind").rules(&[rt::Rule::Always("Widget")]),
-        rt::required("metadata").list().block::<WidgetMetadataOutputReference>().items(0, 1),
-        rt::computed("object").nested::<WidgetObjectOutputReference>(),
-        rt::computed("spec").in_document(),
-        rt::computed("status").in_document(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("api_version").rules(&[rt::Rule::Always("b.example.com/v1")]),
+		computed("kind").rules(&[rt::Rule::Always("Widget")]),
+		required("metadata").list().block::<WidgetMetadataOutputReference>().items(0, 1),
+		computed("object").nested::<WidgetObjectOutputReference>(),
+		computed("spec").in_document(),
+		computed("status").in_document(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WidgetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WidgetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Always `b.example.com/v1`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Always `b.example.com/v1`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Always `Widget`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Widget`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Which object to read.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> WidgetMetadataOutputReference { rt::get(self, "metadata") }
+	/// Which object to read.
+	#[inline]
+	pub fn metadata(&self) -> WidgetMetadataOutputReference { get(self, "metadata") }
 
-    /// The object as it was read, for all of its metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn object(&self) -> WidgetObjectOutputReference { rt::get(self, "object") }
+	/// The object as it was read, for all of its metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn object(&self) -> WidgetObjectOutputReference { get(self, "object") }
 
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "spec") }
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> Token<Dynamic> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<Dynamic> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> WidgetConfig<(R0,)> {
-    /// Which object to read.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Which object to read.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<WidgetMetadata>) -> WidgetConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 rt::shape!(WidgetMetadataOutputReference, WidgetMetadata, R0 = required::name);
 
 impl<R0> WidgetMetadata<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WidgetMetadata<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WidgetMetadata<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl WidgetMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(WidgetObjectOutputReference);
 
 impl WidgetObjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("metadata").nested::<WidgetObjectMetadataOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("metadata").nested::<WidgetObjectMetadataOutputReference>(),
+	];
 
-    /// The object's name, labels and annotations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> WidgetObjectMetadataOutputReference { rt::get(self, "metadata") }
+	/// The object's name, labels and annotations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> WidgetObjectMetadataOutputReference { get(self, "metadata") }
 }
 
 rt::shape!(WidgetObjectMetadataOutputReference);
 
 impl WidgetObjectMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("creationTimestamp"),
-        rt::optional("finalizers").list(),
-        rt::optional("generation"),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::required("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("ownerReferences").list().nested::<WidgetObjectMetadataOwnerReferencesOutputReference>(),
-        rt::optional("resourceVersion"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("creationTimestamp"),
+		optional("finalizers").list(),
+		optional("generation"),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		required("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("ownerReferences").list().nested::<WidgetObjectMetadataOwnerReferencesOutputReference>(),
+		optional("resourceVersion"),
+		optional("uid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional. The schema calls it `creationTimestamp`.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creationTimestamp") }
+	/// The schema calls it `creationTimestamp`.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creationTimestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<WidgetObjectMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<WidgetObjectMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 
-    /// Optional. The schema calls it `resourceVersion`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resourceVersion") }
+	/// The schema calls it `resourceVersion`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resourceVersion") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WidgetObjectMetadataOwnerReferencesList = rt::List<WidgetObjectMetadataOwnerReferencesOutputReference>;
+pub type WidgetObjectMetadataOwnerReferencesList = List<WidgetObjectMetadataOwnerReferencesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::super::super::a_example_com::v1::widget::WidgetMetadataOwnerReferencesOutputReference as WidgetObjectMetadataOwnerReferencesOutputReference;
+// Equal shapes are one type.
+pub use super::super::super::super::a_example_com::v1::widget::{
+	WidgetMetadataOwnerReferencesOutputReference as WidgetObjectMetadataOwnerReferencesOutputReference,
+};

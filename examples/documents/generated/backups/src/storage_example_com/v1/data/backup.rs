@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::super::super::required;
 
 /// The `Backup.v1.storage.example.com` data source.
@@ -13,185 +13,173 @@ use super::super::super::super::required;
 pub struct Backup(rt::Node);
 rt::root!(Backup, BackupConfig, R0 = required::metadata);
 
-impl rt::Element for Backup {
-    type Kind = rt::Data;
-    type Provider = ::terrabind_kubernetes::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resource";
+impl Element for Backup {
+	type Kind = rt::Data;
+	type Provider = ::terrabind_kubernetes::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resource";
 }
 
 impl Backup {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("api_version").rules(&[rt::Rule::Always("storage.example.com/v1")]),
-        rt::computed("kind").rules(&[rt::Rule::Always("Backup")]),
-        rt::required("metadata").list().block::<BackupMetadataOutputReference>().items(0, 1),
-        rt::computed("object").nested::<BackupObjectOutputReference>(),
-        rt::computed("spec").nested::<BackupSpecOutputReference>().in_document(),
-        rt::computed("status").nested::<BackupStatusOutputReference>().in_document(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("api_version").rules(&[rt::Rule::Always("storage.example.com/v1")]),
+		computed("kind").rules(&[rt::Rule::Always("Backup")]),
+		required("metadata").list().block::<BackupMetadataOutputReference>().items(0, 1),
+		computed("object").nested::<BackupObjectOutputReference>(),
+		computed("spec").nested::<BackupSpecOutputReference>().in_document(),
+		computed("status").nested::<BackupStatusOutputReference>().in_document(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Always `storage.example.com/v1`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Always `storage.example.com/v1`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Always `Backup`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Always `Backup`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Which object to read.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> BackupMetadataOutputReference { rt::get(self, "metadata") }
+	/// Which object to read.
+	#[inline]
+	pub fn metadata(&self) -> BackupMetadataOutputReference { get(self, "metadata") }
 
-    /// The object as it was read, for all of its metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn object(&self) -> BackupObjectOutputReference { rt::get(self, "object") }
+	/// The object as it was read, for all of its metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn object(&self) -> BackupObjectOutputReference { get(self, "object") }
 
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> BackupSpecOutputReference { rt::get(self, "spec") }
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> BackupSpecOutputReference { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> BackupStatusOutputReference { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> BackupStatusOutputReference { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BackupConfig<(R0,)> {
-    /// Which object to read.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<BackupMetadata>) -> BackupConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Which object to read.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<BackupMetadata>) -> BackupConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 rt::shape!(BackupMetadataOutputReference, BackupMetadata, R0 = required::name);
 
 impl<R0> BackupMetadata<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupMetadata<(rt::Given,)> { rt::set_text(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupMetadata<(rt::Given,)> { set_text(self, "name", value) }
 }
 
 impl<S> BackupMetadata<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set_text(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set_text(self, "namespace", value) }
 }
 
 impl BackupMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("namespace")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("namespace")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(BackupObjectOutputReference);
 
 impl BackupObjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::computed("metadata").nested::<BackupObjectMetadataOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		computed("metadata").nested::<BackupObjectMetadataOutputReference>(),
+	];
 
-    /// The object's name, labels and annotations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> BackupObjectMetadataOutputReference { rt::get(self, "metadata") }
+	/// The object's name, labels and annotations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> BackupObjectMetadataOutputReference { get(self, "metadata") }
 }
 
 rt::shape!(BackupStatusOutputReference);
 
 impl BackupStatusOutputReference {
-    const TABLE: &[rt::Member] = &[rt::document(false), rt::optional("lastCopy")];
+	const TABLE: &[rt::Member] = &[rt::document(false), optional("lastCopy")];
 
-    /// The name of the newest copy.
-    ///
-    /// Optional. The schema calls it `lastCopy`.
-    #[inline]
-    pub fn last_copy(&self) -> rt::Token<String> { rt::get(self, "lastCopy") }
+	/// The name of the newest copy.
+	///
+	/// The schema calls it `lastCopy`.
+	#[inline]
+	pub fn last_copy(&self) -> Token<String> { get(self, "lastCopy") }
 }
 
 rt::shape!(BackupObjectMetadataOutputReference);
 
 impl BackupObjectMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::document(false),
-        rt::optional("annotations").map(),
-        rt::optional("creationTimestamp"),
-        rt::optional("finalizers").list(),
-        rt::optional("generation"),
-        rt::optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
-        rt::required("name").rules(&[rt::Rule::Length(1, 253)]),
-        rt::optional("namespace"),
-        rt::optional("ownerReferences").list().nested::<BackupObjectMetadataOwnerReferencesOutputReference>(),
-        rt::optional("resourceVersion"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		rt::document(false),
+		optional("annotations").map(),
+		optional("creationTimestamp"),
+		optional("finalizers").list(),
+		optional("generation"),
+		optional("labels").map().rules(&[rt::Rule::Length(0, 63)]),
+		required("name").rules(&[rt::Rule::Length(1, 253)]),
+		optional("namespace"),
+		optional("ownerReferences").list().nested::<BackupObjectMetadataOwnerReferencesOutputReference>(),
+		optional("resourceVersion"),
+		optional("uid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional. The schema calls it `creationTimestamp`.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creationTimestamp") }
+	/// The schema calls it `creationTimestamp`.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creationTimestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, repeatable. The schema calls it `ownerReferences`.
-    #[inline]
-    pub fn owner_references(&self) -> rt::List<BackupObjectMetadataOwnerReferencesOutputReference> { rt::get(self, "ownerReferences") }
+	/// The schema calls it `ownerReferences`.
+	#[inline]
+	pub fn owner_references(&self) -> List<BackupObjectMetadataOwnerReferencesOutputReference> { get(self, "ownerReferences") }
 
-    /// Optional. The schema calls it `resourceVersion`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resourceVersion") }
+	/// The schema calls it `resourceVersion`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resourceVersion") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupObjectMetadataOwnerReferencesList = rt::List<BackupObjectMetadataOwnerReferencesOutputReference>;
+pub type BackupObjectMetadataOwnerReferencesList = List<BackupObjectMetadataOwnerReferencesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::super::super::storage_example_com::v1::backup::{
-    BackupSpecOutputReference, BackupSpecTargetOutputReference,
-    BackupMetadataOwnerReferencesOutputReference as BackupObjectMetadataOwnerReferencesOutputReference,
+	BackupSpecOutputReference,
+	BackupSpecTargetOutputReference,
+	BackupMetadataOwnerReferencesOutputReference as BackupObjectMetadataOwnerReferencesOutputReference,
 };

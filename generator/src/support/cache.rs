@@ -1,0 +1,21 @@
+//! This user's cache, for all projects. It only saves time, so no failure here is an error.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+pub fn path(name: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("TERRABIND_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Some(folder.or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("terrabind")))?.join(name))
+}
+
+pub fn write(path: &Path, text: &str) {
+    let Some(folder) = path.parent() else { return };
+    _ = fs::create_dir_all(folder).and_then(|()| {
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(text.as_bytes())?;
+        staged.persist(path).map_err(|error| error.error)
+    });
+}

@@ -17,20 +17,19 @@
 //! ```
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::output::Format;
-use crate::stack::declaration::Declaration;
 use crate::{Element, ElementView, IntoValue, Kind, List, Map, Result, Stack};
 
 /// Panics unless the element at `address` has all that `expected` has. A `null` there means unset or null.
 #[track_caller]
 pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
-    let (elements, expected) = (written(stack, |_| true), parsed(stack.value_to_json(&expected.node())));
-    let Some((element, actual)) = elements.iter().find(|(element, _)| element.address() == address) else {
-        panic!("{} has no {address}. It has:{}", stack.subject(), addresses(&elements));
+    let (written, expected) = (Written::of(stack), or_panic(parsed(stack.value_to_json(&expected.node()))));
+    let Some((element, actual)) = written.positions.get(address).map(|at| &written.elements[*at]) else {
+        panic!("{} has no {address}. It has:{}", stack.subject(), addresses(&written.elements));
     };
     let mut differences = Vec::new();
     compare(address, &expected, actual, &mut differences);
@@ -41,7 +40,8 @@ pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
 /// Panics unless some element of the type `E` has all that `expected` has.
 #[track_caller]
 pub fn assert_some<E: Element>(stack: &Stack, expected: impl IntoValue) {
-    let (elements, expected) = (written(stack, is_of_type::<E>), parsed(stack.value_to_json(&expected.node())));
+    let (written, expected) = (Written::of(stack), or_panic(parsed(stack.value_to_json(&expected.node()))));
+    let elements = written.of_type::<E>();
     assert!(!elements.is_empty(), "{} has no {}", stack.subject(), E::TYPE);
     let mut differences = Vec::new();
     let has_match = elements.iter().any(|(element, actual)| {
@@ -55,28 +55,43 @@ pub fn assert_some<E: Element>(stack: &Stack, expected: impl IntoValue) {
 /// Panics unless the stack synthesizes, and has `expected` blocks of the type `E`.
 #[track_caller]
 pub fn assert_count<E: Element>(stack: &Stack, expected: usize) {
-    let found = written(stack, is_of_type::<E>);
-    assert!(found.len() == expected, "expected {expected} of {}, found {}:{}", E::TYPE, found.len(), addresses(&found));
+    let written = Written::of(stack);
+    let found = written.of_type::<E>();
+    assert!(found.len() == expected, "expected {expected} of {}, found {}:{}", E::TYPE, found.len(), addresses(found));
 }
 
-fn is_of_type<E: Element>(element: &Declaration) -> bool {
-    [TypeId::of::<E>(), TypeId::of::<List<E>>(), TypeId::of::<Map<E>>()].map(Some).contains(&element.handle)
+/// Each element that the output has, with the JSON of its body or, for a local, of its value.
+struct Written {
+    elements: Vec<(ElementView, Value)>,
+    /// The first of them with each address.
+    positions: HashMap<String, usize>,
 }
 
-/// Each `wanted` element that the output has, with the JSON of its body or, for a local, of its value.
-#[track_caller]
-fn written(stack: &Stack, wanted: fn(&Declaration) -> bool) -> Vec<(ElementView, Value)> {
-    let mut locals = parsed(stack.to_json())["locals"].take();
-    let texts = synthesized(stack.element_texts(|index| wanted(&stack.declarations[index]), Format::Json));
-    let (mut texts, mut written) = (BTreeMap::from_iter(texts), Vec::new());
-    for (index, element) in stack.declarations.iter().enumerate().filter(|(_, element)| wanted(element)) {
-        let body = match texts.remove(&index) {
-            Some(text) => Some(only_body(parsed(Ok(text)), if element.type_name.is_some() { 3 } else { 2 })),
-            None => locals.get_mut(element.name()).filter(|_| element.kind == Kind::Local).map(Value::take),
-        };
-        written.extend(body.map(|body| (stack.view(index), body)));
+impl Written {
+    #[track_caller]
+    fn of(stack: &Stack) -> Arc<Self> {
+        let known = stack.remembered(|| Self::new(stack).map(Arc::new));
+        or_panic(Outcome::clone(&known))
     }
-    written
+
+    fn new(stack: &Stack) -> Outcome<Self> {
+        let mut locals = parsed(stack.to_json())?["locals"].take();
+        let (mut texts, mut elements) = (HashMap::<_, _>::from_iter(synthesized(stack.element_texts())?), Vec::new());
+        for (index, element) in stack.declarations.iter().enumerate() {
+            let body = match texts.remove(&index) {
+                Some(text) => Some(only_body(parsed(Ok(text))?, if element.type_name.is_some() { 3 } else { 2 })),
+                None => locals.get_mut(element.name()).filter(|_| element.kind == Kind::Local).map(Value::take),
+            };
+            elements.extend(body.map(|body| (stack.view(index), body)));
+        }
+        let positions = elements.iter().enumerate().rev().map(|(at, (element, _))| (element.address(), at)).collect();
+        Ok(Self { elements, positions })
+    }
+
+    fn of_type<E: Element>(&self) -> Vec<&(ElementView, Value)> {
+        let handles = [TypeId::of::<E>(), TypeId::of::<List<E>>(), TypeId::of::<Map<E>>()].map(Some);
+        self.elements.iter().filter(|(element, _)| handles.contains(&element.handle())).collect()
+    }
 }
 
 /// What a document of one block has under its `keys`: the keyword and the labels.
@@ -103,24 +118,27 @@ fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<S
     }
 }
 
+/// A value, or what to panic with.
+type Outcome<T> = std::result::Result<T, String>;
+
 #[track_caller]
-fn synthesized<T>(result: Result<T>) -> T {
-    match result {
+fn or_panic<T>(outcome: Outcome<T>) -> T {
+    match outcome {
         Ok(value) => value,
-        Err(error) => panic!("the stack does not synthesize: {error}"),
+        Err(message) => panic!("{message}"),
     }
 }
 
-#[track_caller]
-fn parsed(json: Result<String>) -> Value {
-    match serde_json::from_str(&synthesized(json)) {
-        Ok(value) => value,
-        Err(error) => panic!("the output is too deep to compare: {error}"),
-    }
+fn synthesized<T>(result: Result<T>) -> Outcome<T> {
+    result.map_err(|error| format!("the stack does not synthesize: {error}"))
 }
 
-fn addresses(elements: &[(ElementView, Value)]) -> String {
-    listed(elements.iter().map(|(element, _)| element.address()))
+fn parsed(json: Result<String>) -> Outcome<Value> {
+    serde_json::from_str(&synthesized(json)?).map_err(|error| format!("the output is too deep to compare: {error}"))
+}
+
+fn addresses<'a>(elements: impl IntoIterator<Item = &'a (ElementView, Value)>) -> String {
+    listed(elements.into_iter().map(|(element, _)| element.address()))
 }
 
 fn listed(lines: impl IntoIterator<Item = String>) -> String {

@@ -52,7 +52,7 @@ pub fn replaced(stacks: &[Stack], consumer: usize, replace: &mut dyn Replace) ->
     walk.element = None;
     stack.statements.iter_mut().for_each(|statement| statement.body = walk.body(&statement.body));
     let overrides = stack.declarations.iter_mut().flat_map(|declaration| &mut declaration.overrides);
-    for one in overrides.chain(&mut stack.overrides) {
+    for one in overrides.chain(stack.overrides.iter_mut()) {
         let entry = Entry::new(Key::named("", UNKNOWN_BLOCK), one.value.clone(), one.site);
         one.value = walk.node(&one.value, &entry, Use::Value);
     }
@@ -90,9 +90,8 @@ impl Walk<'_> {
 
     fn node(&mut self, node: &Node, entry: &Entry, used_for: Use) -> Node {
         let element = if used_for == Use::Value { node.place().map(|(id, _)| id) } else { node.origin() };
-        let found = element.and_then(|id| {
-            self.stacks.iter().enumerate().find_map(|(index, stack)| Some((index, stack.declaration(id)?.kind)))
-        });
+        let found =
+            element.and_then(|id| Some((*id.stack.place_in_app.get()?, Stack::declaring(self.stacks, id)?.1.kind)));
         match (found, node) {
             (Some((producer, _)), _) if producer == self.consumer => node.clone(),
             (Some((_, Kind::Provider | Kind::Ephemeral | Kind::Action | Kind::Query)), _) => node.clone(),

@@ -9,8 +9,10 @@ mod order;
 mod remote_state;
 mod shared_state;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use self::link::Linked;
 use crate::expr::deep;
@@ -37,20 +39,34 @@ use crate::{Error, Problem, Result, Stack, Warning, review};
 /// assert!(app.to_hcl("shop")?.contains(r#"data "terraform_remote_state" "network""#));
 /// # terrabind::Result::Ok(())
 /// ```
-#[derive(Debug)]
 pub struct App {
     stacks: Vec<Stack>,
+    /// The index of the first stack of each name.
+    indexes: HashMap<String, usize>,
+    /// By their names, once the text of one is asked for.
+    linked: OnceLock<Result<HashMap<String, Stack>>>,
+}
+
+impl fmt::Debug for App {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("App").field("stacks", &self.stacks).finish()
+    }
 }
 
 impl App {
     /// An app of these stacks, in any order.
     pub fn new(stacks: impl IntoIterator<Item = Stack>) -> Self {
-        Self { stacks: stacks.into_iter().collect() }
+        let (stacks, mut indexes) = (Vec::from_iter(stacks), HashMap::new());
+        for (index, stack) in stacks.iter().enumerate() {
+            stack.id.place_in_app.get_or_init(|| index);
+            indexes.entry(stack.name().to_owned()).or_insert(index);
+        }
+        Self { stacks, indexes, linked: OnceLock::new() }
     }
 
     /// The stack of this name, as [`State::from_json`](crate::State::from_json) needs it.
     pub fn stack(&self, name: &str) -> Option<&Stack> {
-        self.stacks.iter().find(|stack| stack.name() == name)
+        self.indexes.get(name).map(|index| &self.stacks[*index])
     }
 
     /// Does what [`Stack::synth`] does for each stack, in `stacks/NAME` under `folder`, and lists them in the manifest.
@@ -108,10 +124,13 @@ impl App {
     }
 
     #[track_caller]
-    fn linked(&self, name: &str) -> Result<Stack> {
-        let (stacks, _) = self.place(|stack| Layout::own_folder(stack.name()))?;
-        match stacks.into_iter().find(|placed| placed.stack.name() == name) {
-            Some(placed) => Ok(placed.stack),
+    fn linked(&self, name: &str) -> Result<&Stack> {
+        let all = self.linked.get_or_init(|| {
+            let (stacks, _) = self.place(|stack| Layout::own_folder(stack.name()))?;
+            Ok(stacks.into_iter().map(|placed| (placed.stack.name().to_owned(), placed.stack)).collect())
+        });
+        match all.as_ref().map_err(Error::clone)?.get(name) {
+            Some(stack) => Ok(stack),
             None => Err(Error::here("the app", format_args!("there is no stack {name:?}"))),
         }
     }
@@ -127,8 +146,8 @@ impl App {
         deep::with_room(values.map(Node::depth).sum(), || {
             let (linked, mut warnings) = link::link(&stacks, &folders)?;
             let readers = linked.iter().filter(|linked| !linked.reads.is_empty());
-            let readers = readers.filter_map(|reader| stacks.iter().find(|it| it.name() == reader.stack.name()));
-            warnings.extend(readers.flat_map(|reader| review::between(reader, &stacks)));
+            let readers = readers.map(|reader| &stacks[self.indexes[reader.stack.name()]]);
+            warnings.extend(review::between(readers, &stacks));
             Ok((linked, warnings))
         })?
     }

@@ -31,17 +31,18 @@ impl Replace for Survey<'_> {
 /// Each stack after those that it needs, and otherwise as given. A cycle is reported by the references that form it.
 pub fn sorted(stacks: &[Stack], needs: &[Needs]) -> Result<Vec<usize>> {
     let (mut order, mut is_placed) = (Vec::new(), vec![false; stacks.len()]);
-    while let Some(first) = is_placed.iter().position(|placed| !placed) {
-        let mut trail = vec![first];
+    let (mut untried, mut place_in_trail) = (Vec::from_iter(needs.iter().map(Needs::keys)), vec![None; stacks.len()]);
+    for first in 0..stacks.len() {
+        let mut trail = Vec::from_iter((!is_placed[first]).then_some(first));
         while let Some(&current) = trail.last() {
-            let Some(&next) = needs[current].keys().find(|needed| !is_placed[**needed]) else {
+            place_in_trail[current] = Some(trail.len() - 1);
+            let Some(&next) = untried[current].find(|needed| !is_placed[**needed]) else {
                 is_placed[current] = true;
                 order.extend(trail.pop());
                 continue;
             };
-            let start = trail.iter().position(|earlier| *earlier == next);
             trail.push(next);
-            if let Some(start) = start {
+            if let Some(start) = place_in_trail[next] {
                 let link = |pair: &[usize]| {
                     let (address, site) = &needs[pair[0]][&pair[1]];
                     let message = format!("it is part of a cycle: it uses {address} of {}", stacks[pair[1]].subject());

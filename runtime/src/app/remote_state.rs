@@ -82,7 +82,7 @@ impl Reading<'_> {
             // It has no workspaces.
             ("http", ..) => return Node::Unset,
             ("kubernetes", Some(exec), _) => {
-                let exec = match reader.stack.engine {
+                let exec = match *reader.stack.engine {
                     Some(Engine::Terraform) => exec,
                     Some(Engine::OpenTofu) => Node::list([exec]),
                     None => Node::invalid("the engines want this in different forms; choose one with `Stack::target`"),

@@ -9,6 +9,7 @@ use super::layers::Layers;
 use super::member::{self, Member, Members, Presence};
 use super::merge::{Assignment, Effect};
 use super::node::Node;
+use super::positions::{FEW, Positions};
 
 /// The user's call that something came from.
 pub type Site = &'static Location<'static>;
@@ -21,6 +22,7 @@ pub struct Body {
     depth: usize,
     size: u64,
     pub(super) calls_provider: bool,
+    positions: Positions,
 }
 
 #[derive(Clone)]
@@ -82,7 +84,15 @@ impl From<&'static Member> for Key {
 
 impl Body {
     pub fn new(members: Members, site: Site) -> Self {
-        Self { members, site, entries: Vec::new(), depth: 1, size: 0, calls_provider: false }
+        Self {
+            members,
+            site,
+            entries: Vec::new(),
+            depth: 1,
+            size: 0,
+            calls_provider: false,
+            positions: Positions::default(),
+        }
     }
 
     /// Takes a whole value apart into the given members.
@@ -152,7 +162,30 @@ impl Body {
     }
 
     fn entry(&self, name: &str, is_meta: bool) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.key.name() == name && entry.key.member.is_meta() == is_meta)
+        self.position(name, is_meta).map(|at| &self.entries[at])
+    }
+
+    fn position(&self, name: &str, is_meta: bool) -> Option<usize> {
+        let first = match self.entries.len() {
+            ..=FEW => 0,
+            _ => *self.positions.table(&self.entries, |entry| Some(entry.key.name())).get(name)?,
+        };
+        let is_meant = |entry: &Entry| entry.key.name() == name && entry.key.member.is_meta() == is_meta;
+        Some(first + self.entries[first..].iter().position(is_meant)?)
+    }
+
+    /// Lets `change` work on an argument where it lies. If that gives true, it counts as a setter's call at `site`.
+    pub fn change(&mut self, name: &str, site: Site, change: impl FnOnce(&'static Member, &mut Node) -> bool) -> bool {
+        let Some(entry) = self.position(name, false).map(|at| &mut self.entries[at]) else { return false };
+        let earlier_size = entry.value.size();
+        let is_changed = change(entry.key.member, &mut entry.value);
+        if is_changed {
+            (entry.site, entry.effect) = (site, Effect::Replaces);
+            self.size = self.size - earlier_size + entry.value.size();
+            self.calls_provider |= entry.value.calls_provider();
+            self.depth = self.depth.max(entry.value.depth() + 1);
+        }
+        is_changed
     }
 
     pub fn get(&self, name: &str) -> Option<&Node> {
@@ -194,7 +227,7 @@ impl Body {
 
     pub fn remove(&mut self, key: &Key) {
         self.entries.retain(|entry| !entry.key.is(key));
-        self.size = self.values().map(Node::size).sum();
+        (self.size, self.positions) = (self.values().map(Node::size).sum(), Positions::default());
     }
 
     /// Adds a name that is known to be new, without the search that `set` makes.
@@ -202,6 +235,7 @@ impl Body {
         self.depth = self.depth.max(value.depth() + 1);
         self.size += value.size();
         self.calls_provider |= value.calls_provider();
+        self.positions.note(key.name(), self.entries.len());
         self.entries.push(Entry::new(key, value, site));
     }
 
@@ -211,7 +245,8 @@ impl Body {
         let entries: Vec<_> = changed.filter(|entry| entry.value.is_set()).collect();
         let depth = 1 + entries.iter().map(|entry| entry.value.depth()).max().unwrap_or(0);
         let calls_provider = entries.iter().any(|entry| entry.value.calls_provider());
-        Self { size: entries.iter().map(|entry| entry.value.size()).sum(), entries, depth, calls_provider, ..*self }
+        let size = entries.iter().map(|entry| entry.value.size()).sum();
+        Self { size, entries, depth, calls_provider, positions: Positions::default(), ..*self }
     }
 
     pub fn into_node(mut self) -> Node {
@@ -220,7 +255,10 @@ impl Body {
     }
 
     pub(super) fn assign(&mut self, key: Key, assignment: Assignment, site: Site) {
-        let index = self.entries.iter().position(|entry| entry.key.is(&key)).unwrap_or_else(|| {
+        let index = self.position(key.name(), key.member.is_meta()).unwrap_or_else(|| {
+            self.positions.note(key.name(), self.entries.len());
+            // Most bodies get no second entry.
+            self.entries.reserve_exact(usize::from(self.entries.is_empty()));
             self.entries.push(Entry { key, value: Node::Unset, site, effect: Effect::Appends });
             self.size += 1;
             self.entries.len() - 1

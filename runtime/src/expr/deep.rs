@@ -29,9 +29,18 @@ pub fn with_room<T: Send>(levels: usize, work: impl FnOnce() -> T + Send) -> std
     if levels <= SHALLOW {
         return Ok(work());
     }
+    Ok(side_by_side(levels, [work])?.swap_remove(0))
+}
+
+/// Runs each of `works` on a thread of its own, with such a stack.
+pub fn side_by_side<T: Send>(
+    levels: usize,
+    works: impl IntoIterator<Item = impl FnOnce() -> T + Send>,
+) -> std::io::Result<Vec<T>> {
     let bytes = (levels + 4 * SHALLOW).saturating_mul(BYTES_PER_LEVEL).min(MOST_BYTES);
     std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work)?;
-        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let spawn = |work| std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
+        let workers = works.into_iter().map(spawn).collect::<std::io::Result<Vec<_>>>()?;
+        Ok(workers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect())
     })
 }

@@ -84,7 +84,7 @@ impl<R: Reference> Map<R> {
         if later.is_absent() {
             return self.clone();
         }
-        Self::from_node(overlaid(&earlier, &later).unwrap_or_else(|| Node::call("merge", [earlier, later])))
+        Self::from_node(overlaid(earlier, later))
     }
 
     /// The same keys, with what `transform` makes of each entry.

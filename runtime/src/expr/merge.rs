@@ -98,9 +98,7 @@ impl Entry {
             {
                 match earlier {
                     Node::Unset | Node::Null => more,
-                    earlier => {
-                        overlaid(&earlier, &more).unwrap_or_else(|| Node::call("merge", [earlier, more.or_null()]))
-                    }
+                    earlier => overlaid(earlier, more.or_null()),
                 }
             }
             more if member.layers.outer() == Some(Collection::Map) => joined(earlier, more, "merge"),
@@ -171,8 +169,24 @@ impl Body {
     }
 }
 
-/// The entries of both maps, with those of `later` winning, if all their keys are written out.
-pub fn overlaid(earlier: &Node, later: &Node) -> Option<Node> {
+/// The entries of both maps, with those of `later` winning. A large map is extended where it lies.
+pub fn overlaid(earlier: Node, later: Node) -> Node {
+    let named = later.entries().filter(|_| earlier.is_large_map()).and_then(|entries| {
+        let named: Vec<_> = entries.iter().map(|[key, value]| Some((key.as_text()?, value))).collect::<Option<_>>()?;
+        // A key that is given twice stays so, for synthesis to report.
+        (HashSet::<_>::from_iter(named.iter().map(|(name, _)| name)).len() == named.len()).then_some(named)
+    });
+    match (earlier, named) {
+        (Node::Tree(mut map), Some(named)) => {
+            named.into_iter().for_each(|(name, value)| Arc::make_mut(&mut map).put(name, value.clone()));
+            Node::Tree(map)
+        }
+        (earlier, _) => written_out(&earlier, &later).unwrap_or_else(|| Node::call("merge", [earlier, later])),
+    }
+}
+
+/// The same as a new object, if all their keys are written out.
+fn written_out(earlier: &Node, later: &Node) -> Option<Node> {
     let (first, second) = (earlier.entries()?, later.entries()?);
     let replaced: HashSet<_> = second.iter().map(|[key, _]| key.as_text()).collect();
     let kept = first.iter().filter(|[key, _]| !replaced.contains(&key.as_text()));

@@ -21,6 +21,7 @@ pub mod node;
 pub mod object;
 pub mod operators;
 pub mod path;
+mod positions;
 pub mod provider;
 pub mod reference;
 pub mod repeat;

@@ -1,11 +1,13 @@
 //! The untyped expression tree behind every token.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use super::body::Body;
 use super::call::Function;
 use super::layers::{Collection, Layers};
 use super::member::Member;
+use super::positions::{FEW, Positions};
 use super::reference::Class;
 
 #[derive(Clone, Default)]
@@ -33,6 +35,7 @@ pub struct Tree {
     depth: usize,
     size: u64,
     calls_provider: bool,
+    positions: Positions,
 }
 
 #[derive(Clone)]
@@ -104,6 +107,8 @@ pub enum Precedence {
 /// The identity of a stack: compared by allocation, named for messages.
 pub struct StackId {
     pub name: String,
+    /// Its index among the stacks of its app.
+    pub place_in_app: OnceLock<usize>,
 }
 
 #[derive(Clone)]
@@ -118,7 +123,8 @@ impl Node {
         let size = parts.iter().map(Node::size).sum();
         let calls_provider =
             matches!(form, Form::Call(Function { provider: Some(_), .. })) || parts.iter().any(Node::calls_provider);
-        Self::Tree(Arc::new(Tree { form, parts, class: None, layers, depth, size, calls_provider }))
+        let positions = Positions::default();
+        Self::Tree(Arc::new(Tree { form, parts, class: None, layers, depth, size, calls_provider, positions }))
     }
 
     pub(crate) fn of(form: Form, parts: impl Into<Vec<Node>>) -> Self {
@@ -142,13 +148,16 @@ impl Node {
     }
 
     pub(crate) fn list(items: impl IntoIterator<Item = Node>) -> Self {
-        let items: Vec<_> = items.into_iter().filter(Node::is_set).collect();
+        let mut items = Vec::from_iter(items);
+        items.retain(Node::is_set);
         let inner = common_layers(&items);
         Self::tree(Form::List, items, inner.inside(Collection::List))
     }
 
     pub(crate) fn object(entries: impl IntoIterator<Item = (Node, Node)>) -> Self {
-        let parts: Vec<_> = entries.into_iter().filter(|(_, value)| value.is_set()).flat_map(<[_; 2]>::from).collect();
+        let entries = entries.into_iter();
+        let mut parts = Vec::with_capacity(2 * entries.size_hint().0);
+        entries.filter(|(_, value)| value.is_set()).for_each(|(key, value)| parts.extend([key, value]));
         let inner = common_layers(parts.iter().skip(1).step_by(2));
         Self::tree(Form::Object, parts, inner.inside(Collection::Map))
     }
@@ -197,6 +206,22 @@ impl Node {
     /// The keys and values of an object that is written out.
     pub(crate) fn entries(&self) -> Option<&[[Node; 2]]> {
         matches!(self.form(), Some(Form::Object)).then(|| self.parts().as_chunks().0)
+    }
+
+    /// The value under `name` in an object that is written out.
+    pub(crate) fn entry(&self, name: &str) -> Option<&Node> {
+        let entries = self.entries()?;
+        let at = match self {
+            Self::Tree(tree) if entries.len() > FEW => tree.table().get(name).copied(),
+            _ => entries.iter().position(|[key, _]| key.as_text() == Some(name)),
+        };
+        Some(&entries[at?][1])
+    }
+
+    /// Whether it is an object of many entries, whose keys are all written out and differ.
+    pub(crate) fn is_large_map(&self) -> bool {
+        let count = self.entries().map_or(0, <[_]>::len);
+        matches!(self, Self::Tree(tree) if count > FEW && tree.table().len() == count)
     }
 
     /// The allocation of a tree, which identifies a variable.
@@ -251,10 +276,38 @@ impl Node {
 
 impl Tree {
     pub fn push(&mut self, part: Node) {
+        if let (Form::Object, Some(key), 0) = (&self.form, part.as_text(), self.parts.len() % 2) {
+            self.positions.note(key, self.parts.len() / 2);
+        }
+        self.parts.push(Node::Unset);
+        self.size += 1;
+        self.change(self.parts.len() - 1, |new| *new = part);
+    }
+
+    /// Changes an item or a value where it lies.
+    pub fn change<T>(&mut self, at: usize, change: impl FnOnce(&mut Node) -> T) -> T {
+        let part = &mut self.parts[at];
+        self.size -= part.size();
+        let outcome = change(part);
         self.depth = self.depth.max(part.depth() + 1);
         self.size += part.size();
         self.calls_provider |= part.calls_provider();
-        self.parts.push(part);
+        outcome
+    }
+
+    /// Sets an entry of an object where it lies.
+    pub fn put(&mut self, name: &str, value: Node) {
+        if !value.is_absent() {
+            self.layers = self.layers.shared(value.layers().inside(Collection::Map));
+        }
+        match self.table().get(name) {
+            Some(&at) => self.change(2 * at + 1, |earlier| *earlier = value),
+            None => [Node::text(name), value].into_iter().for_each(|part| self.push(part)),
+        }
+    }
+
+    fn table(&self) -> &HashMap<Box<str>, usize> {
+        self.positions.table(self.parts.as_chunks().0, |[key, _]| key.as_text())
     }
 
     pub fn pop(&mut self) -> Node {

@@ -88,7 +88,7 @@ impl Node {
             Node::Unset => Some(Node::Unset),
             Node::Body(body) => Some(body.find(name).map(|entry| entry.value.clone()).unwrap_or_default()),
             _ if self.items().is_some() => self.parts().get(name.parse::<usize>().ok()?).cloned(),
-            _ => self.entries()?.iter().find(|[key, _]| key.as_text() == Some(name)).map(|[_, value]| value.clone()),
+            _ => self.entry(name).cloned(),
         }
     }
 

@@ -16,7 +16,7 @@ pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<W
     let (mut made, mut problems) = (Vec::new(), Vec::new());
     for Placed { stack, folder, .. } in stacks {
         let folder = root.join(folder);
-        match modules::relocated(stack, &folder)?.as_ref().unwrap_or(stack).synthesized(format, Some(&folder)) {
+        match Synthesized::of(modules::relocated(stack, &folder)?.as_ref().unwrap_or(stack), format, Some(&folder)) {
             Ok(mut one) => {
                 warnings.extend(one.warnings.drain(..).chain(modules::warnings(stack)));
                 made.push(one);

@@ -9,21 +9,23 @@ mod layout;
 mod lock;
 mod manifest;
 mod modules;
+mod synthesized;
 mod takeover;
 
-use std::collections::HashSet;
 use std::panic::Location;
 use std::path::Path;
 
 pub use self::folder::write;
 pub use self::layout::Layout;
 pub use self::manifest::{Placed, Read};
+use self::synthesized::Synthesized;
+use crate::expr::deep;
 use crate::expr::node::Node;
-use crate::print::{self, HEADER, Printed};
-use crate::review::Review;
+use crate::print::{self, Piece, Printed};
+use crate::synth::Survey;
 use crate::synth::document::Block;
 use crate::synth::outline::Top;
-use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Warning, synth};
+use crate::{Error, IntoValue, Reference, Result, Stack, Warning, synth};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -42,28 +44,22 @@ impl Format {
         }
     }
 
-    fn print<'a>(
-        self,
-        comment: Option<&str>,
-        mut tops: Vec<&'a Top<'a>>,
-        lower: impl FnMut(&'a Top<'a>) -> Block,
-    ) -> Printed {
-        if self == Self::Hcl {
-            return print::hcl::document(comment, tops.into_iter().map(lower));
+    fn sort(self, tops: &mut [&Top]) {
+        if self == Self::Json {
+            tops.sort_by_cached_key(|&top| (top.rank(), &top.keyword, &top.labels));
         }
-        tops.sort_by(|a, b| (a.rank(), &a.keyword, &a.labels).cmp(&(b.rank(), &b.keyword, &b.labels)));
-        print::json::document(comment, tops.into_iter().map(lower))
     }
-}
 
-/// All that synthesis makes of one stack.
-struct Synthesized {
-    main: Printed,
-    /// Only if there are list resources.
-    query: Option<Printed>,
-    /// The indexes of the elements with `prevent_destroy`.
-    guarded: HashSet<usize>,
-    warnings: Vec<Warning>,
+    fn print(self, piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
+        match self {
+            Self::Json => print::json::document(piece, blocks),
+            Self::Hcl => print::hcl::document(piece, blocks),
+        }
+    }
+
+    fn print_alone(self, block: Block) -> String {
+        self.print(Piece { comment: None, after: None, is_last: true }, [block].into_iter()).text
+    }
 }
 
 impl Stack {
@@ -86,19 +82,19 @@ impl Stack {
     /// The text of `main.tf.json`.
     #[track_caller]
     pub fn to_json(&self) -> Result<String> {
-        Ok(self.synthesized(Format::Json, None)?.main.text)
+        Ok(Synthesized::of(self, Format::Json, None)?.main.text)
     }
 
     /// The text of `main.tf`.
     #[track_caller]
     pub fn to_hcl(&self) -> Result<String> {
-        Ok(self.synthesized(Format::Hcl, None)?.main.text)
+        Ok(Synthesized::of(self, Format::Hcl, None)?.main.text)
     }
 
     /// What [`synth`](Self::synth) would warn of, but for what depends on the output folder.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Warning>> {
-        Ok([self.synthesized(Format::Json, None)?.warnings, modules::warnings(self)].concat())
+        Ok([Synthesized::of(self, Format::Json, None)?.warnings, modules::warnings(self)].concat())
     }
 
     /// The block of one element, as a JSON document.
@@ -117,14 +113,14 @@ impl Stack {
     #[track_caller]
     pub fn render(&self, value: impl IntoValue) -> Result<String> {
         let (value, site) = (value.node(), Location::caller());
-        synth::run(self, &value, |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
+        synth::lower_part(self, None, &value, |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
     }
 
     /// A value as the JSON of an argument.
     #[track_caller]
     pub(crate) fn value_to_json(&self, value: &Node) -> Result<String> {
         let site = Location::caller();
-        synth::run(self, value, |_, lowering| print::json::argument(&lowering.value(value, site)))
+        synth::lower_part(self, None, value, |_, lowering| print::json::argument(&lowering.value(value, site)))
     }
 
     #[track_caller]
@@ -133,44 +129,22 @@ impl Stack {
         write(root, format, &[alone], Vec::new())
     }
 
+    /// The index and block of each element that has one, as JSON.
     #[track_caller]
-    fn synthesized(&self, format: Format, folder: Option<&Path>) -> Result<Synthesized> {
-        synth::run(self, &Node::Unset, |tops, lowering| {
-            let mut review = Review::of(self, &tops, folder);
-            let (queries, main): (Vec<_>, _) = tops.iter().partition(|top| top.keyword == Kind::Query.keyword());
-            let mut guarded = HashSet::new();
-            let mut lower = |top| {
-                review.look_at(top);
-                let block = lowering.top(top);
-                guarded.extend(block.element.filter(|_| block.prevents_destroy()));
-                block
-            };
-            let main = format.print(Some(HEADER), main, &mut lower);
-            let query = (!queries.is_empty()).then(|| format.print(Some(HEADER), queries, lower));
-            let warnings = [std::mem::take(&mut lowering.warnings), review.finish(lowering)].concat();
-            Synthesized { main, query, guarded, warnings }
-        })
-    }
-
-    /// The index and block of each element that is `wanted` and has one.
-    #[track_caller]
-    pub(crate) fn element_texts(
-        &self,
-        wanted: impl Fn(usize) -> bool + Sync,
-        format: Format,
-    ) -> Result<Vec<(usize, String)>> {
-        synth::run(self, &Node::Unset, |tops, lowering| {
-            let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
-            let chosen = all.filter_map(|top| top.element.map(|(index, _)| (index, top)).filter(|it| wanted(it.0)));
-            chosen.map(|(index, top)| (index, format.print(None, vec![top], |top| lowering.top(top)).text)).collect()
-        })
+    pub(crate) fn element_texts(&self) -> Result<Vec<(usize, String)>> {
+        let (survey, tops, _) = Survey::of(self)?;
+        let (all, mut lowering) = (tops.iter().flat_map(|top| top.inner.iter().chain([top])), survey.lowering(self));
+        let texts = all.filter_map(|top| Some((top.element?.0, Format::Json.print_alone(lowering.top(top)))));
+        let texts = deep::with_room(survey.levels, || texts.collect())?;
+        survey.judge(&lowering).map(|()| texts)
     }
 
     #[track_caller]
     fn element_text(&self, element: &impl Reference, format: Format) -> Result<String> {
         let index = self.own_index(&element.node());
-        let text = self.element_texts(|own| Some(own) == index, format)?.pop().map(|(_, text)| text);
-        match text {
+        let text =
+            synth::lower_part(self, index, &Node::Unset, |top, lowering| Some(format.print_alone(lowering.top(&top?))));
+        match text? {
             Some(text) => Ok(text),
             None => Err(Error::here(self.subject(), "this is no element with a block of its own here")),
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text::{escape_markers, is_invisible, push_quoted};
-use super::{Printed, Spans, expression};
+use super::{Piece, Printed, Spans, expression};
 use crate::expr::node::{Form, Node};
 use crate::expr::repeat::Loop;
 use crate::synth::document::{Block, Item};
@@ -13,10 +13,11 @@ const WIDTH: usize = 80;
 /// Values nested deeper stay on one line, or indentation would make the output quadratic.
 const MAX_LEVEL: usize = 160;
 
-pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> Printed {
+pub fn document(piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
+    let comment = piece.comment.filter(|_| piece.after.is_none());
     let (mut out, mut spans) = (comment.map(|comment| format!("# {comment}\n")).unwrap_or_default(), Spans::new());
     for block in blocks {
-        out.push_str(if out.is_empty() { "" } else { "\n" });
+        out.push_str(if out.is_empty() && piece.after.is_none() { "" } else { "\n" });
         push_block(&mut out, &mut spans, &block, 0);
     }
     Printed { text: out, spans }

@@ -1,43 +1,33 @@
 //! A document in Terraform's JSON syntax. Keys keep their order, since it decides the order of blocks.
 
-use super::text::{escape_markers, new_line, push_json};
-use super::{Printed, Spans, expression};
+use super::text::{escape_markers, is_plain, new_line, push_json};
+use super::{Piece, Printed, Spans, expression};
 use crate::expr::node::{Form, Node};
 use crate::synth::document::{Block, Item, Reading};
 
 /// Prints top-level blocks, which must come sorted by keyword and labels.
-pub fn document(comment: Option<&str>, blocks: impl Iterator<Item = Block>) -> Printed {
+pub fn document(piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
     let mut json = Json::default();
     json.open('{');
-    if let Some(comment) = comment {
+    if let Some(comment) = piece.comment {
         json.key("//");
         json.verbatim(comment);
     }
-    // The keyword and labels of the last block. Each but the last is an open object, and the last may be an open array.
-    let mut path: Vec<String> = Vec::new();
-    for block in blocks {
-        let next: Vec<String> = [block.name.to_string()].into_iter().chain(block.labels.clone()).collect();
-        let shared = path.iter().zip(&next).take_while(|(a, b)| a == b).count();
-        if shared < next.len() || !block.repeats {
-            let shared = shared.min(next.len() - 1);
-            json.close_to(1 + shared);
-            for (at, key) in next.iter().enumerate().skip(shared) {
-                json.key(key);
-                match (at + 1 == next.len(), block.repeats) {
-                    (false, _) => json.open('{'),
-                    (true, true) => json.open('['),
-                    (true, false) => {}
-                }
-            }
-        }
-        if block.repeats {
-            json.next_item();
-        }
-        json.block(&block);
-        path = next;
+    if let Some(before) = &piece.after {
+        json.top(None, before);
+        json.out.clear();
     }
-    json.close_to(0);
-    Printed { text: json.out + "\n", spans: json.spans }
+    let mut last = piece.after;
+    for mut block in blocks {
+        json.top(last.as_ref(), &block);
+        block.items.clear();
+        last = Some(block);
+    }
+    if piece.is_last {
+        json.close_to(0);
+        json.out.push('\n');
+    }
+    Printed { text: json.out, spans: json.spans }
 }
 
 /// Prints a value that no engine reads. A word in it is JSON already.
@@ -72,6 +62,28 @@ struct Json {
 }
 
 impl Json {
+    /// The keys of `last` are open: each but the last as an object, and the last perhaps as an array.
+    fn top(&mut self, last: Option<&Block>, block: &Block) {
+        let count = 1 + block.labels.len();
+        let shared = last.map_or(0, |last| last.keys().zip(block.keys()).take_while(|(a, b)| a == b).count());
+        if shared < count || !block.repeats {
+            let shared = shared.min(count - 1);
+            self.close_to(1 + shared);
+            for (at, key) in block.keys().enumerate().skip(shared) {
+                self.key(key);
+                match (at + 1 == count, block.repeats) {
+                    (false, _) => self.open('{'),
+                    (true, true) => self.open('['),
+                    (true, false) => {}
+                }
+            }
+        }
+        if block.repeats {
+            self.next_item();
+        }
+        self.block(block);
+    }
+
     fn block(&mut self, block: &Block) {
         self.spanned(block.element, |json| json.body(&block.items));
     }
@@ -84,7 +96,7 @@ impl Json {
 
     fn body(&mut self, items: &[Item]) {
         self.open('{');
-        let mut groups: Vec<Vec<&Block>> = Vec::new();
+        let mut plain: Vec<&Block> = Vec::new();
         // One key holds all dynamic blocks. A static block that follows one of its name joins them, to keep its place.
         let mut dynamic: Vec<&Block> = Vec::new();
         for item in items {
@@ -98,18 +110,15 @@ impl Json {
                 {
                     dynamic.push(block);
                 }
-                Item::Block(block) => match groups.last_mut().filter(|group| group[0].name == block.name) {
-                    Some(group) => group.push(block),
-                    None => groups.push(vec![block]),
-                },
+                Item::Block(block) => plain.push(block),
                 Item::Gap => {}
             }
         }
-        for group in groups {
+        for group in plain.chunk_by(|a, b| a.name == b.name) {
             self.key(&group[0].name);
             match group[..] {
                 [only] if !only.repeats => self.labelled(&only.labels, |json| json.block(only)),
-                _ => self.array(&group, |json, block| json.labelled(&block.labels, |json| json.block(block))),
+                _ => self.array(group, |json, block| json.labelled(&block.labels, |json| json.block(block))),
             }
         }
         if !dynamic.is_empty() {
@@ -179,6 +188,11 @@ impl Json {
     }
 
     fn template(&mut self, parts: &[Node]) {
+        if let [Node::Text(text)] = parts
+            && is_plain(text)
+        {
+            return self.out.extend(["\"", text, "\""]);
+        }
         self.out.push('"');
         for (at, part) in parts.iter().enumerate() {
             // Raw in a template, a carriage return ends interpolation, a leading byte order mark is dropped, and a
@@ -246,6 +260,10 @@ impl Json {
 }
 
 impl Block {
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        [&*self.name].into_iter().chain(self.labels.iter().map(String::as_str))
+    }
+
     /// The name of the blocks that it stands for.
     fn subject(&self) -> &str {
         self.labels.first().filter(|_| self.name == "dynamic").map_or(&self.name, String::as_str)

@@ -33,8 +33,17 @@ pub fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// Whether it needs no escape anywhere, as nearly all text does.
+pub fn is_plain(text: &str) -> bool {
+    text.bytes()
+        .fold(true, |is_plain, byte| is_plain & (b' '..=b'z').contains(&byte) & (byte != b'"') & (byte != b'\\'))
+}
+
 /// The inside of a JSON string.
 pub fn push_json(out: &mut String, text: &str) {
+    if is_plain(text) {
+        return out.push_str(text);
+    }
     push_escaped(out, text, |c| c < ' ' || may_join_next(c));
 }
 

@@ -12,11 +12,15 @@ use crate::expr::node::{Form, Node};
 use crate::stack::declaration::{Declaration, Repetition};
 use crate::{Kind, Stack, Warning, WarningKind};
 
-/// The wrong references from `stack` into the others. Once they are linked, those are only outputs of a state.
-pub fn between(stack: &Stack, all: &[Stack]) -> Vec<Warning> {
-    let mut walk = Arguments { is_between_stacks: true, ..Arguments::new(stack, all) };
+/// The wrong references from `readers` into the other stacks. Once they are linked, those are only outputs of a state.
+pub fn between<'a>(readers: impl Iterator<Item = &'a Stack>, all: &'a [Stack]) -> Vec<Warning> {
+    let Some(first) = all.first() else { return Vec::new() };
+    let mut walk = Arguments { is_between_stacks: true, ..Arguments::new(first, all) };
     let is_plain = |it: &&Declaration| it.overrides.is_empty() && it.body.values().all(|it| it.check_limits().is_ok());
-    stack.declarations.iter().filter(is_plain).for_each(|element| walk.element(element, &element.body));
+    for reader in readers {
+        walk.stack = reader;
+        reader.declarations.iter().filter(is_plain).for_each(|element| walk.element(element, &element.body));
+    }
     walk.warnings
 }
 

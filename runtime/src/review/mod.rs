@@ -14,14 +14,13 @@ use std::path::Path;
 use self::arguments::Arguments;
 pub use self::arguments::between;
 use self::rules::Rules;
+use crate::synth::Lowering;
 use crate::synth::outline::Top;
-use crate::synth::{Lowering, Mention};
 use crate::{Stack, Warning};
 
 pub struct Review<'a> {
     place: Place<'a>,
-    /// The references that no expression shows.
-    implied: Vec<Mention>,
+    tops: &'a [Top<'a>],
     rules: Rules<'a>,
     arguments: Arguments<'a>,
     /// Each with the index of its element.
@@ -38,8 +37,8 @@ struct Place<'a> {
 impl<'a> Review<'a> {
     /// `tops` have their overrides, and are within the limits.
     pub fn of(stack: &'a Stack, tops: &'a [Top<'a>], folder: Option<&'a Path>) -> Self {
-        let (place, implied) = (Place { stack, folder }, cycles::default_providers(tops));
-        Self { place, implied, rules: Rules::new(place, tops), arguments: Arguments::of(stack), warnings: Vec::new() }
+        let place = Place { stack, folder };
+        Self { place, tops, rules: Rules::new(place, tops), arguments: Arguments::of(stack), warnings: Vec::new() }
     }
 
     /// Call it just before `top` is lowered: most of a walk's time goes to fetching a block from memory.
@@ -52,10 +51,15 @@ impl<'a> Review<'a> {
         }
     }
 
+    pub fn append(&mut self, mut later: Self) {
+        self.warnings.append(&mut later.warnings);
+    }
+
     /// All findings, given the references and the documents that were written.
     pub fn finish(mut self, Lowering { mentions, documents, .. }: &Lowering) -> Vec<Warning> {
         self.warnings.sort_by_key(|(index, _)| *index);
-        let cycles = cycles::warnings(self.place, self.implied.iter().chain(mentions));
+        let implied = cycles::default_providers(self.tops);
+        let cycles = cycles::warnings(self.place, implied.iter().chain(mentions));
         let documents = documents.iter().flat_map(|(address, body)| self.rules.of_document(address, body));
         let in_elements = self.warnings.into_iter().map(|(_, warning)| warning).chain(documents);
         in_elements.chain(self.arguments.in_locals()).chain(cycles).collect()

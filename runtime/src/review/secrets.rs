@@ -79,7 +79,7 @@ pub fn is_in_argument<'a>(element: &Declaration, body: &'a Body, entry: &'a Entr
 
 /// Whether an entry of `map` holds one, as among environment variables or in `jsonencode`.
 pub fn is_in_map<'a>(map: &'a Node, key: &Node, value: &'a Node, sources: &Sources<'a>) -> bool {
-    let label = || map.entries()?.iter().find(|[key, _]| key.as_text() == Some("name"))?[1].as_text();
+    let label = || map.entry("name")?.as_text();
     let entry = key.as_text().zip(sources.text(value));
     entry.is_some_and(|(name, text)| is_secret(telling(name, label), Secrecy::Sure, text))
 }

@@ -21,7 +21,6 @@ pub type Found<'a> = Vec<Option<Source<'a>>>;
 /// These bounds keep time linear. Past them a source is unknown.
 const MAX_SOURCES: usize = 8;
 const MAX_STEPS: usize = 8;
-const MAX_SEARCHED: usize = 200;
 
 pub struct Sources<'a> {
     stacks: &'a [Stack],
@@ -93,7 +92,7 @@ impl<'a> Sources<'a> {
 
     fn element(&self, reference: &Node) -> Option<(&'a Stack, &'a Declaration)> {
         let Form::Element(id) = reference.form()? else { return None };
-        self.stacks.iter().find_map(|stack| Some((stack, stack.declaration(id)?)))
+        Stack::declaring(self.stacks, id)
     }
 
     /// An argument of the element that `reference` is.
@@ -113,9 +112,7 @@ impl<'a> Sources<'a> {
             _ => return self.given(path, Kind::Local, "value"),
         };
         match whole.entries() {
-            Some(entries) => {
-                entries.iter().take(MAX_SEARCHED).find(|[key, _]| key.as_text() == Some(name)).map(|[_, it]| it)
-            }
+            Some(_) => whole.entry(name),
             None => whole.items()?.get(name.parse::<usize>().ok()?),
         }
     }

@@ -24,7 +24,9 @@ impl Stack {
     /// ```
     #[track_caller]
     pub fn with_cdktf_ids(name: impl AsRef<str>) -> Self {
-        Self { naming: logical_id, ..Self::new(name) }
+        let mut stack = Self::new(name);
+        stack.naming = logical_id;
+        stack
     }
 }
 

@@ -159,8 +159,8 @@ impl Declaration {
     pub fn name(&self) -> String {
         match (&self.renamed, self.kind) {
             (_, Kind::Provider) => self.body.meta("alias").and_then(Node::as_text).unwrap_or_default().to_owned(),
-            (Some(name), _) => name.to_string(),
-            (None, _) => self.own_name.to_string(),
+            (Some(name), _) => String::from(&**name),
+            (None, _) => String::from(&*self.own_name),
         }
     }
 
@@ -171,7 +171,7 @@ impl Declaration {
                 let provider = self.provider.map_or("", ProviderInfo::short_name);
                 if name.is_empty() { format!("provider.{provider}") } else { format!("provider.{provider}.{name}") }
             }
-            (Kind::Resource, Some(type_name)) => format!("{type_name}.{name}"),
+            (Kind::Resource, Some(type_name)) => [type_name, ".", &name].concat(),
             (Kind::Variable, _) => format!("var.{name}"),
             (kind, Some(type_name)) => format!("{}.{type_name}.{name}", kind.keyword()),
             (kind, None) => format!("{}.{name}", kind.keyword()),

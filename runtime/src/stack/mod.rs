@@ -18,6 +18,7 @@ pub mod encryption;
 pub mod grammar;
 mod inherited;
 pub mod kinds;
+mod memo;
 pub mod meta;
 pub mod module;
 mod moved_scope;
@@ -32,10 +33,11 @@ mod warnings;
 use std::fmt;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::declaration::{Declaration, Kind};
 use self::inherited::Inherited;
+use self::memo::{Memo, Watched};
 use self::moved_scope::MovedScope;
 use self::refactor::Statement;
 use self::rewrite::Override;
@@ -82,21 +84,21 @@ type Validation = Arc<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send 
 /// ```
 pub struct Stack {
     pub(crate) id: Arc<StackId>,
-    pub(crate) declarations: Vec<Declaration>,
+    pub(crate) declarations: Watched<Vec<Declaration>>,
     /// `import`, `moved` and `removed`.
-    pub(crate) statements: Vec<Statement>,
-    moved_scopes: Vec<MovedScope>,
+    pub(crate) statements: Watched<Vec<Statement>>,
+    moved_scopes: Watched<Vec<MovedScope>>,
     /// The `terraform` block, but for its providers.
-    pub(crate) settings: Body,
+    pub(crate) settings: Watched<Body>,
     /// Version constraints, of which the last for a provider counts.
-    pub(crate) constraints: Vec<(&'static ProviderInfo, Arc<str>)>,
+    pub(crate) constraints: Watched<Vec<(&'static ProviderInfo, Arc<str>)>>,
     pub(crate) withholds_credentials: bool,
-    pub(crate) overrides: Vec<Override>,
-    pub(crate) validations: Vec<Validation>,
-    pub(crate) engine: Option<Engine>,
+    pub(crate) overrides: Watched<Vec<Override>>,
+    pub(crate) validations: Watched<Vec<Validation>>,
+    pub(crate) engine: Watched<Option<Engine>>,
     /// Edits that could not be made.
-    pub(crate) problems: Vec<Problem>,
-    policy: Policy,
+    pub(crate) problems: Watched<Vec<Problem>>,
+    policy: Watched<Policy>,
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Vec<PathBuf>,
@@ -107,6 +109,7 @@ pub struct Stack {
     inherited: Vec<Inherited>,
     /// Makes an element's name from its ids.
     naming: fn(&[Arc<str>]) -> String,
+    memo: Memo,
 }
 
 impl Stack {
@@ -114,24 +117,25 @@ impl Stack {
     #[track_caller]
     pub fn new(name: impl AsRef<str>) -> Self {
         Self {
-            id: Arc::new(StackId { name: name.as_ref().to_owned() }),
-            declarations: Vec::new(),
-            statements: Vec::new(),
-            moved_scopes: Vec::new(),
-            settings: Body::here(grammar::TERRAFORM),
-            constraints: Vec::new(),
+            id: Arc::new(StackId { name: name.as_ref().to_owned(), place_in_app: OnceLock::new() }),
+            declarations: Watched::default(),
+            statements: Watched::default(),
+            moved_scopes: Watched::default(),
+            settings: Watched::new(Body::here(grammar::TERRAFORM)),
+            constraints: Watched::default(),
             withholds_credentials: false,
-            overrides: Vec::new(),
-            validations: Vec::new(),
-            engine: None,
-            problems: Vec::new(),
-            policy: Policy::default(),
+            overrides: Watched::default(),
+            validations: Watched::default(),
+            engine: Watched::default(),
+            problems: Watched::default(),
+            policy: Watched::default(),
             assets: Vec::new(),
             copied_folders: Vec::new(),
             mirrored_folders: Vec::new(),
             scopes: Vec::new(),
             inherited: Vec::new(),
             naming: |ids| ids.join("_"),
+            memo: Memo::default(),
         }
     }
 
@@ -159,7 +163,7 @@ impl Stack {
 
     /// Says which engine will run the stack. Synthesis then refuses what only the other has.
     pub fn target(&mut self, engine: Engine) {
-        self.engine = Some(engine);
+        *self.engine = Some(engine);
     }
 
     /// A copy that the same handles name. Users get none, since both copies could grow and disagree on a handle.
@@ -180,6 +184,8 @@ impl Stack {
             mirrored_folders: self.mirrored_folders.clone(),
             scopes: self.scopes.clone(),
             inherited: Vec::new(),
+            engine: self.engine.clone(),
+            memo: Memo::default(),
             ..*self
         }
     }
@@ -218,7 +224,7 @@ impl Stack {
     /// Every value that was given to the stack.
     pub(crate) fn values(&self) -> impl Iterator<Item = &Node> {
         let elements = self.declarations.iter().map(|declaration| &*declaration.body);
-        let bodies = elements.chain(self.statements.iter().map(|statement| &statement.body)).chain([&self.settings]);
+        let bodies = elements.chain(self.statements.iter().map(|statement| &statement.body)).chain([&*self.settings]);
         let overrides = self.declarations.iter().flat_map(|declaration| &declaration.overrides).chain(&self.overrides);
         bodies.flat_map(Body::values).chain(overrides.map(|one| &one.value))
     }
@@ -226,6 +232,12 @@ impl Stack {
     /// The element, if it is one of this stack's.
     pub(crate) fn declaration(&self, id: &ElementId) -> Option<&Declaration> {
         Arc::ptr_eq(&id.stack, &self.id).then(|| &self.declarations[id.index])
+    }
+
+    /// An element and its stack, which is the only one of `stacks`, or else they are all of an app.
+    pub(crate) fn declaring<'a>(stacks: &'a [Self], id: &ElementId) -> Option<(&'a Self, &'a Declaration)> {
+        let stack = if let [only] = stacks { only } else { stacks.get(*id.stack.place_in_app.get()?)? };
+        Some((stack, stack.declaration(id)?))
     }
 
     /// The index of the element of this stack that `path` leads into.
@@ -242,7 +254,8 @@ impl Stack {
             return Some(index);
         }
         let message = "this call is about a whole element; pass its handle, not a part or one instance of it";
-        self.problems.push(Problem::new(self.path_text(&element), message, Location::caller()));
+        let problem = Problem::new(self.path_text(&element), message, Location::caller());
+        self.problems.push(problem);
         None
     }
 
@@ -254,8 +267,19 @@ impl Stack {
             Some(id) => format!("this element belongs to the stack {:?}", id.stack.name),
             None => "this is an expression, not an element or a path into one".to_owned(),
         };
-        self.problems.push(Problem::new(self.subject(), message, Location::caller()));
+        let problem = Problem::new(self.subject(), message, Location::caller());
+        self.problems.push(problem);
         None
+    }
+}
+
+/// Freeing a large stack takes a third as long as synthesizing it, and a program that ends need not wait for that.
+impl Drop for Stack {
+    fn drop(&mut self) {
+        if self.declarations.len() > 2000 {
+            let declarations = std::mem::take(&mut *self.declarations);
+            _ = std::thread::Builder::new().spawn(move || drop(declarations));
+        }
     }
 }
 

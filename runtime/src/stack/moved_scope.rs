@@ -64,7 +64,7 @@ impl Stack {
     /// The stack's statements, and after them the moves of its scopes.
     pub(crate) fn all_statements(&self, problems: &mut Vec<Problem>, warnings: &mut Vec<Warning>) -> Vec<Statement> {
         if self.moved_scopes.is_empty() {
-            return self.statements.clone();
+            return self.statements.to_vec();
         }
         let mut by_target = HashMap::<_, Vec<_>>::new();
         for (index, moved) in self.moved_scopes.iter().enumerate() {
@@ -153,7 +153,7 @@ impl Chains {
                 settled.insert(from);
             }
         }
-        Self { statements: stack.statements.clone(), arrivals, settled, partial }
+        Self { statements: stack.statements.to_vec(), arrivals, settled, partial }
     }
 
     /// Makes `from` the last address before `to`.

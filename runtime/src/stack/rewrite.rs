@@ -1,6 +1,7 @@
 //! Changing what is configured at the end of a path.
 
 use std::panic::Location;
+use std::sync::Arc;
 
 use crate::IntoValue;
 use crate::expr::body::{Body, Key, Site, UNKNOWN_ATTRIBUTE, UNKNOWN_BLOCK};
@@ -74,6 +75,9 @@ impl Rewrite {
             _ if is_whole(name) => return Err("the document is edited by its members".into()),
             _ => (name, rest, false),
         };
+        if body.change(name, self.site, |member, value| self.put_in_place(value, member, rest)) {
+            return Ok(());
+        }
         let earlier = body.find(name);
         let known = member::find(body.members, name).or_else(|| member::find(meta, name));
         let key = match (earlier, known) {
@@ -94,6 +98,31 @@ impl Rewrite {
             value => body.set(key, value, self.site),
         }
         Ok(())
+    }
+
+    /// Sets a key of a large map where that lies, if `steps` plainly lead to one. All else copies what it changes.
+    fn put_in_place(&self, value: &mut Node, member: &'static Member, steps: &[Step]) -> bool {
+        let Change::Replace(new) = &self.change else { return false };
+        let is_plain_map = member.nesting == Nesting::Plain && value.is_large_map();
+        let items = value.items().map_or(0, <[_]>::len);
+        match (value, steps) {
+            (Node::Tree(map), [Step::Name(name) | Step::Key(name)]) if is_plain_map && new.is_set() => {
+                Arc::make_mut(map).put(name, new.clone());
+                true
+            }
+            (Node::Tree(list), [Step::Index(at), rest @ ..])
+                if *at < items && member.value_layers() != Layers::NONE =>
+            {
+                Arc::make_mut(list).change(*at, |item| self.put_in_place(item, member, rest))
+            }
+            (value @ Node::Body(_), [Step::Index(0), rest @ ..]) if member.is_wrapped() => {
+                matches!(rest, [Step::Name(_), ..]) && self.put_in_place(value, member, rest)
+            }
+            (Node::Body(body), [Step::Name(name) | Step::Key(name), rest @ ..]) => {
+                Arc::make_mut(body).change(name, self.site, |member, value| self.put_in_place(value, member, rest))
+            }
+            _ => false,
+        }
     }
 
     fn rewritten(&self, value: Node, member: &'static Member, layers: Layers, steps: &[Step]) -> Result<Node, String> {

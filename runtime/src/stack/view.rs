@@ -61,7 +61,8 @@ impl Stack {
 
     /// A copy that has what the validations find in place of them. They see it so too, and can thus synthesize it.
     pub(crate) fn validated(&self) -> Self {
-        let (mut stack, mut found) = (Self { validations: Vec::new(), ..self.duplicate() }, Vec::new());
+        let (mut stack, mut found) = (self.duplicate(), Vec::new());
+        stack.validations.clear();
         for validation in &self.validations {
             for element in (0..self.declarations.len()).map(|index| self.view(index)) {
                 let message = validation(&stack, &element).err();
@@ -129,6 +130,10 @@ impl ElementView {
     /// Its handle, if that is an `R`: `X`, or with `count` a `List<X>`, or with `for_each` a `Map<X>`.
     pub fn downcast<R: Reference + 'static>(&self) -> Option<R> {
         (self.declaration.handle == Some(TypeId::of::<R>())).then(|| R::from_node(self.node.clone()))
+    }
+
+    pub(crate) fn handle(&self) -> Option<TypeId> {
+        self.declaration.handle
     }
 
     /// The place of an argument or meta-argument, such as `tags` or `metadata.labels`, for [`Stack::set`] and its

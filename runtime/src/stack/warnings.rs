@@ -1,5 +1,6 @@
 //! Which warnings a stack allows, and whether it denies the rest.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use super::Stack;
@@ -14,6 +15,10 @@ pub struct Policy {
     allowed: Vec<(WarningKind, Node)>,
     denies: bool,
 }
+
+/// For each kind the addresses that are allowed, as the elements are named now. `None` is for all.
+#[derive(Default)]
+struct Allowed(HashMap<WarningKind, HashSet<Option<String>>>);
 
 impl Stack {
     /// Says that one warning is no mistake. `about` is its address or a leading part of that, as text or as a handle.
@@ -52,11 +57,16 @@ impl Stack {
         message: impl Display,
         site: Site,
     ) -> Option<Warning> {
-        let covers = |about: &Node| {
-            let rest = address.strip_prefix(&self.address_text(about));
-            !about.is_set() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
-        let is_allowed = self.policy.allowed.iter().any(|(allowed, about)| *allowed == kind && covers(about));
+        let allowed = self.remembered(|| {
+            let mut all = Allowed::default();
+            for (kind, about) in &self.policy.allowed {
+                all.0.entry(*kind).or_default().insert(about.is_set().then(|| self.address_text(about)));
+            }
+            all
+        });
+        let ends = address.match_indices(['.', '[']).map(|(end, _)| end).chain([address.len()]);
+        let mut covering = ends.map(|end| Some(address[..end].to_owned())).chain([None]);
+        let is_allowed = allowed.0.get(&kind).is_some_and(|allowed| covering.any(|about| allowed.contains(&about)));
         let mut warning = Warning::new(kind, self.name(), Problem::new(address, message, site));
         warning.stops = self.policy.denies;
         (!is_allowed).then_some(warning)

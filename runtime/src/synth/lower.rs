@@ -17,7 +17,7 @@ use crate::expr::member::{Nesting, Presence, Section, Syntax};
 use crate::expr::node::{Form, Node};
 use crate::expr::path::is_identifier;
 use crate::stack::declaration::Repetition;
-use crate::{Engine, Kind, Problem, Stack, Warning};
+use crate::{Engine, Kind, Problem, Stack};
 
 /// A provider's own arguments of these names go into the escape block `_`.
 const RESERVED_IN_RESOURCES: &[&str] =
@@ -37,7 +37,6 @@ pub struct Lowering<'a> {
     pub(super) stack: &'a Stack,
     pub(super) providers: &'a Providers,
     pub(super) problems: Vec<Problem>,
-    pub warnings: Vec<Warning>,
     pub mentions: Vec<Mention>,
     /// The documents that stand where any value may, each with the address of its argument.
     pub documents: Vec<(String, Arc<Body>)>,
@@ -55,22 +54,28 @@ pub struct Lowering<'a> {
     pub(super) path: Vec<Key>,
 }
 
+/// The words that an address can start with.
+pub(super) type RootNames = HashSet<Arc<str>>;
+
+pub(super) fn root_names(stack: &Stack) -> RootNames {
+    let roots =
+        ["var", "local", "each", "count", "data", "module", "path", "self", "terraform", "ephemeral", "resource"];
+    let types: HashSet<_> = stack.declarations.iter().filter_map(|declaration| declaration.type_name).collect();
+    roots.into_iter().chain(types).map(Arc::from).collect()
+}
+
 impl<'a> Lowering<'a> {
-    pub(super) fn new(stack: &'a Stack, providers: &'a Providers) -> Self {
-        let roots =
-            ["var", "local", "each", "count", "data", "module", "path", "self", "terraform", "ephemeral", "resource"];
-        let types: HashSet<_> = stack.declarations.iter().filter_map(|declaration| declaration.type_name).collect();
+    pub(super) fn new(stack: &'a Stack, providers: &'a Providers, taken_names: RootNames) -> Self {
         let site = stack.settings.site;
         Self {
             stack,
             providers,
             problems: Vec::new(),
-            warnings: Vec::new(),
             mentions: Vec::new(),
             documents: Vec::new(),
             position: Position { site, syntax: Syntax::Expression, has_self: false },
             variables: HashMap::new(),
-            taken_names: roots.into_iter().chain(types).map(Arc::from).collect(),
+            taken_names,
             loop_depth: 0,
             sensitivity: Sensitivity::new(std::slice::from_ref(stack)),
             element: None,
@@ -78,6 +83,13 @@ impl<'a> Lowering<'a> {
             declared: site,
             path: Vec::new(),
         }
+    }
+
+    /// Takes over what was found in the blocks after its own.
+    pub fn append(&mut self, mut later: Self) {
+        self.problems.append(&mut later.problems);
+        self.mentions.append(&mut later.mentions);
+        self.documents.append(&mut later.documents);
     }
 
     /// Lowers a value that stands in no block.
@@ -202,7 +214,7 @@ impl<'a> Lowering<'a> {
             let mut texts = Node::descendants([value]).filter_map(Node::as_text);
             texts.any(|text| text.contains("${") || text.contains("%{") || text.contains(['\r', '\u{feff}']))
         };
-        match (self.position.syntax, self.stack.engine) {
+        match (self.position.syntax, *self.stack.engine) {
             (Syntax::Expression, _) | (Syntax::Backend, Some(Engine::OpenTofu)) => Reading::Template,
             (Syntax::Bare | Syntax::Address | Syntax::OwnPath, _) => Reading::Bare,
             (Syntax::Backend, _) if !is_literal() => {
@@ -258,7 +270,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn require(&mut self, engine: Option<Engine>, feature: impl Display) {
-        if let (Some(needed), Some(target)) = (engine, self.stack.engine)
+        if let (Some(needed), Some(target)) = (engine, *self.stack.engine)
             && needed != target
         {
             self.report(format_args!("only {needed} has {feature}, but the stack targets {target}"));

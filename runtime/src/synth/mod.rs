@@ -13,14 +13,18 @@ mod part;
 mod providers;
 mod resolve;
 mod sensitivity;
+mod survey;
+
+use std::collections::HashMap;
 
 pub use self::loops::is_splat;
 pub use self::lower::Lowering;
 pub use self::mention::Mention;
 pub use self::outline::settings;
-use self::outline::{Outline, Top};
+use self::outline::{Detached, Top};
 use self::providers::Providers;
 pub use self::sensitivity::Sensitivity;
+pub use self::survey::Survey;
 use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::{Error, Kind, Result, Stack};
@@ -30,35 +34,31 @@ pub fn tops(stack: &Stack) -> Vec<Top<'_>> {
     outline::of(stack, &Providers::of(stack)).tops
 }
 
-/// Hands `print` the stack's top-level blocks, and what lowers them one at a time: a large stack is never held twice.
+/// Hands `print` the block of the element `index` if it has one. Until the stack is edited, the rest is checked once.
 ///
 /// `outsider` is the expression from outside the stack that `print` lowers, or unset.
 #[track_caller]
-pub fn run<T: Send>(
+pub fn lower_part<T: Send>(
     stack: &Stack,
+    index: Option<usize>,
     outsider: &Node,
-    print: impl FnOnce(Vec<Top<'_>>, &mut Lowering<'_>) -> T + Send,
+    print: impl FnOnce(Option<Top<'_>>, &mut Lowering<'_>) -> T + Send,
 ) -> Result<T> {
-    let providers = Providers::of(stack);
-    let mut problems = if stack.validations.is_empty() { stack.problems.clone() } else { stack.validated().problems };
-    problems.extend(check::names(stack, &providers));
-    let Outline { tops, problems: unapplied, warnings, .. } = outline::of(stack, &providers);
-    problems.extend(unapplied);
-
-    let excesses = check::limits(&tops);
-    if !excesses.is_empty() {
-        Error::unless_empty([problems.as_slice(), &excesses].concat())?;
-    }
+    let known = stack.remembered(|| -> Result<_> {
+        let (survey, tops, _) = Survey::of(stack)?;
+        let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
+        Ok((survey, HashMap::<_, _>::from_iter(all.filter_map(Detached::of))))
+    });
+    let (survey, blocks) = Result::as_ref(&known).map_err(Error::clone)?;
     if let Err(message) = outsider.check_limits() {
         return Err(Error::here(stack.subject(), message));
     }
-
-    // Sensitivity follows references from one element to the next, so depths add up.
-    let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local).map(|local| &local.body);
-    let levels = outsider.depth() + tops.iter().map(|top| &top.body).chain(locals).map(|it| it.depth()).sum::<usize>();
-    let mut lowering = Lowering::new(stack, &providers);
-    lowering.warnings = warnings;
-    let printed = deep::with_room(levels, || print(tops, &mut lowering))?;
-    problems.append(&mut lowering.problems);
-    Error::unless_empty(problems).map(|()| printed)
+    let top = index.and_then(|at| Detached::top(blocks, at, stack));
+    let levels = match &top {
+        Some(output) if output.kind() == Some(Kind::Output) => survey.levels,
+        top => top.iter().flat_map(|top| top.inner.iter().chain([top])).map(|top| top.body.depth()).sum(),
+    };
+    let mut lowering = survey.lowering(stack);
+    let printed = deep::with_room(levels + outsider.depth(), || print(top, &mut lowering))?;
+    survey.judge(&lowering).map(|()| printed)
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::overrides;
 use super::providers::Providers;
 use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
 use crate::expr::member::Members;
@@ -62,6 +63,11 @@ impl<'a> Top<'a> {
         Self { keyword: keyword.into(), labels, body, repetition: &Repetition::Once, element: None, inner: Vec::new() }
     }
 
+    fn of(index: usize, element: &'a Declaration, labels: Vec<String>, body: Arc<Body>) -> Self {
+        let top = Self::new(element.kind.keyword(), labels, body);
+        Self { repetition: &element.repetition, element: Some((index, element)), ..top }
+    }
+
     pub fn kind(&self) -> Option<Kind> {
         self.element.map(|(_, declaration)| declaration.kind)
     }
@@ -85,6 +91,27 @@ impl<'a> Top<'a> {
     }
 }
 
+/// An element's block that borrows nothing from its stack.
+pub(super) struct Detached {
+    labels: Vec<String>,
+    body: Arc<Body>,
+    inner: Vec<usize>,
+}
+
+impl Detached {
+    /// With the index of the element.
+    pub fn of(top: &Top) -> Option<(usize, Self)> {
+        let inner = top.inner.iter().filter_map(|source| Some(source.element?.0)).collect();
+        Some((top.element?.0, Self { labels: top.labels.clone(), body: top.body.clone(), inner }))
+    }
+
+    pub fn top<'a>(all: &HashMap<usize, Self>, index: usize, stack: &'a Stack) -> Option<Top<'a>> {
+        let Self { labels, body, inner } = all.get(&index)?;
+        let inner = inner.iter().filter_map(|source| Self::top(all, *source, stack)).collect();
+        Some(Top { inner, ..Top::of(index, &stack.declarations[index], labels.clone(), body.clone()) })
+    }
+}
+
 /// A stack's top-level blocks, and what was found while they were gathered.
 #[derive(Default)]
 pub struct Outline<'a> {
@@ -92,26 +119,24 @@ pub struct Outline<'a> {
     pub tops: Vec<Top<'a>>,
     pub problems: Vec<Problem>,
     pub warnings: Vec<Warning>,
-    /// How often the element nearest to an override's name was found.
-    pub(super) searches: usize,
 }
 
 /// The stack's `terraform` block, with the overrides applied.
 pub fn settings(stack: &Stack) -> Body {
-    let top = Top::new("terraform", Vec::new(), Arc::new(stack.settings.clone()));
-    let mut outline = Outline { tops: vec![top], ..Outline::default() };
-    // Synthesis reports those that cannot be applied.
-    stack
-        .overrides
-        .iter()
-        .filter(|one| one.path.starts_with("terraform"))
-        .for_each(|one| _ = outline.apply(stack, one));
-    let top = outline.tops.iter().find(|top| top.keyword == "terraform");
-    top.map_or_else(|| Body::new(&[], stack.settings.site), |top| Body::clone(&top.body))
+    struct Settings(Body);
+    let known = stack.remembered(|| {
+        let top = Top::new("terraform", Vec::new(), Arc::new(Body::clone(&stack.settings)));
+        let mut outline = Outline { tops: vec![top], ..Outline::default() };
+        // Synthesis reports those that cannot be applied.
+        overrides::apply(&mut outline, stack, stack.overrides.iter().filter(|one| one.path.starts_with("terraform")));
+        let top = outline.tops.iter().find(|top| top.keyword == "terraform");
+        Settings(top.map_or_else(|| Body::new(&[], stack.settings.site), |top| Body::clone(&top.body)))
+    });
+    known.0.clone()
 }
 
 pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
-    let mut settings = stack.settings.clone();
+    let mut settings = Body::clone(&stack.settings);
     settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
     let mut locals = Body::new(&[], settings.site);
     let (mut tops, mut scoped, mut problems) = (Vec::new(), Vec::new(), Vec::new());
@@ -146,11 +171,8 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
         repetition: stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition),
         ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
     }));
-    let mut outline = Outline { tops, problems, warnings, searches: 0 };
-    for one in &stack.overrides {
-        let failure = outline.apply(stack, one).err();
-        outline.problems.extend(failure.map(|message| unapplied(stack.subject(), one, &message)));
-    }
+    let mut outline = Outline { tops, problems, warnings };
+    overrides::apply(&mut outline, stack, stack.overrides.iter());
     outline.tops.sort_by_cached_key(Top::rank);
     outline
 }
@@ -175,8 +197,7 @@ fn element<'a>(
         Kind::Provider => declaration.provider.into_iter().map(|it| providers.local_name(it).to_owned()).collect(),
         _ => declaration.type_name.map(str::to_owned).into_iter().chain([declaration.name()]).collect(),
     };
-    let top = Top::new(declaration.kind.keyword(), labels, body);
-    Top { repetition: &declaration.repetition, element: Some((index, declaration)), ..top }
+    Top::of(index, declaration, labels, body)
 }
 
 /// The name of an element's provider, unless the engine takes it from the first word of the type. For a list resource
@@ -198,6 +219,6 @@ fn with_provider(statement: &Statement, unimplied: &HashMap<usize, Node>) -> Bod
     body
 }
 
-fn unapplied(address: String, one: &Override, message: &str) -> Problem {
+pub(super) fn unapplied(address: String, one: &Override, message: &str) -> Problem {
     Problem::new(address, format!("cannot override {:?}: {message}", one.path), one.site)
 }

@@ -1,17 +1,48 @@
 //! Applies the stack's own overrides to its top-level blocks.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::outline::{Outline, Top, section};
+use super::outline::{Outline, Top, section, unapplied};
 use crate::expr::body::Body;
 use crate::expr::path::Step;
 use crate::stack::declaration::Declaration;
 use crate::stack::rewrite::Override;
 use crate::{Kind, Stack, WarningKind};
 
-impl Outline<'_> {
+pub(super) fn apply<'a>(outline: &mut Outline, stack: &Stack, overrides: impl Iterator<Item = &'a Override>) {
+    let mut overrides = overrides.peekable();
+    if overrides.peek().is_none() {
+        return;
+    }
+    let mut places = HashMap::<_, Vec<_>>::new();
+    for (at, top) in outline.tops.iter().enumerate() {
+        places.entry((top.keyword.to_string(), top.labels.clone())).or_default().push(at);
+    }
+    let mut all = Overriding { outline, places, searches: 0, first_with: None };
+    for one in overrides {
+        let failure = all.apply(stack, one).err();
+        all.outline.problems.extend(failure.map(|message| unapplied(stack.subject(), one, &message)));
+    }
+    let mut is_kept = vec![false; all.outline.tops.len()];
+    all.places.values().flatten().for_each(|at| is_kept[*at] = true);
+    let mut is_kept = is_kept.into_iter();
+    outline.tops.retain(|_| is_kept.next() == Some(true));
+}
+
+struct Overriding<'a, 'b> {
+    outline: &'b mut Outline<'a>,
+    /// The blocks that are not removed, by their keyword and labels.
+    places: HashMap<(String, Vec<String>), Vec<usize>>,
+    /// How often the element nearest to an override's name was looked for.
+    searches: usize,
+    /// The first element of each type and of each name, once there were too many searches.
+    first_with: Option<HashMap<String, usize>>,
+}
+
+impl Overriding<'_, '_> {
     /// Applies an override to the block that its path starts with, which it makes if there is none.
-    pub(super) fn apply(&mut self, stack: &Stack, one: &Override) -> Result<(), String> {
+    fn apply(&mut self, stack: &Stack, one: &Override) -> Result<(), String> {
         let steps = one.steps()?;
         let Some((Step::Name(keyword), rest)) = steps.split_first() else {
             return Err("it must start with a word".into());
@@ -24,30 +55,30 @@ impl Outline<'_> {
             rest => (0, rest),
         };
 
-        let is_meant = |top: &Top| top.keyword == **keyword && top.labels == labels;
-        let existing: Vec<_> = (0..self.tops.len()).filter(|at| is_meant(&self.tops[*at])).collect();
+        let place = (keyword.to_string(), labels.clone());
         let local = rest.first().and_then(label).filter(|_| &**keyword == "locals");
-        match (local, existing.first()) {
-            (Some(name), at) if at.is_none_or(|at| self.tops[*at].body.get(&name).is_none()) => {
+        match (local, self.places.get(&place).and_then(|existing| existing.first())) {
+            (Some(name), at) if at.is_none_or(|at| self.outline.tops[*at].body.get(&name).is_none()) => {
                 self.warn_of_near_name(stack, one, Kind::Local.keyword(), &[name]);
             }
             (None, None) => self.warn_of_near_name(stack, one, keyword, &labels),
             _ => {}
         }
 
-        let tops = &mut self.tops;
+        let (tops, existing) = (&mut self.outline.tops, self.places.entry(place).or_default());
         let at = match existing.get(nth) {
             Some(at) => *at,
             None if !one.value.is_set() => return Ok(()),
             None if nth == existing.len() && existing.first().is_none_or(|first| tops[*first].repeats()) => {
                 tops.push(Top::new(keyword.to_string(), labels, Arc::new(Body::new(&[], one.site))));
+                existing.push(tops.len() - 1);
                 tops.len() - 1
             }
             None => return Err(format!("there is no block {nth}: the stack has {}", existing.len())),
         };
         let body = Arc::make_mut(&mut tops[at].body);
         match (rest, one.value.entries()) {
-            ([], _) if !one.value.is_set() => drop(tops.remove(at)),
+            ([], _) if !one.value.is_set() => _ = existing.remove(nth),
             ([], Some(entries)) => {
                 for [name, value] in entries {
                     let name = Step::Key(name.as_text().ok_or("the keys of a block must be literal")?.into());
@@ -73,10 +104,16 @@ impl Outline<'_> {
             (false, Some(own)) if is_named(element) && Some(own) == type_name => Some(SLIP),
             _ => None,
         };
-        let near = stack.declarations.iter().filter_map(|element| Some((distance(element)?, element)));
-        let searched = if self.searches < MAX_SEARCHES { usize::MAX } else { 1 };
-        let Some((_, near)) = near.take(searched).min_by_key(|(distance, _)| *distance) else { return };
         self.searches += 1;
+        let searched = if self.searches <= MAX_SEARCHES {
+            Vec::from_iter(stack.declarations.iter())
+        } else {
+            let first_with = self.first_with.get_or_insert_with(|| first_of_each_name(stack));
+            let firsts = [Some(name.as_str()), type_name].into_iter().flatten().filter_map(|it| first_with.get(it));
+            firsts.map(|at| &stack.declarations[*at]).collect()
+        };
+        let near = searched.into_iter().filter_map(|element| Some((distance(element)?, element)));
+        let Some((_, near)) = near.min_by_key(|(distance, _)| *distance) else { return };
 
         let effect = if one.value.is_set() { "makes a new one" } else { "does nothing" };
         let message = format!(
@@ -89,8 +126,17 @@ impl Outline<'_> {
             "variable" => format!("var.{name}"),
             _ => format!("{keyword}.{}", labels.join(".")),
         };
-        self.warnings.extend(stack.warning(WarningKind::UnmatchedOverride, &address, message, one.site));
+        self.outline.warnings.extend(stack.warning(WarningKind::UnmatchedOverride, &address, message, one.site));
     }
+}
+
+fn first_of_each_name(stack: &Stack) -> HashMap<String, usize> {
+    let mut firsts = HashMap::new();
+    for (at, element) in stack.declarations.iter().enumerate().rev() {
+        let names = element.ids.last().into_iter().chain([&element.own_name]).map(ToString::to_string);
+        firsts.extend(names.chain([element.name()]).chain(element.type_name.map(Into::into)).map(|name| (name, at)));
+    }
+    firsts
 }
 
 fn label(step: &Step) -> Option<String> {
@@ -100,7 +146,7 @@ fn label(step: &Step) -> Option<String> {
     }
 }
 
-/// Past this many, a warning names the first element that is like it, so that time does not grow with the square.
+/// Past this many, only the first element of its type or name is looked at, so that time does not grow with the square.
 const MAX_SEARCHES: usize = 100;
 const SLIP: u8 = 3;
 const OF_ONE_TYPE: u8 = 4;

@@ -50,6 +50,11 @@ impl Part {
         step.as_deref().zip(name).is_none_or(|(step, name)| step == name).then(|| inner(rest))
     }
 
+    /// The one item or member that it lies in.
+    pub fn first_step(&self) -> Option<&str> {
+        self.path.first()?.as_deref()
+    }
+
     /// This part of a collection whose items may have changed places.
     pub fn at_any_item(&self) -> Self {
         let mut part = self.clone();

@@ -100,6 +100,12 @@ impl<'a> Sensitivity<'a> {
                 let step = if let Node::Text(step) | Node::Number(step) = index { Some(step.clone()) } else { None };
                 self.marked(collection, &part.under(step)) || self.spreads(index, WHOLE, part)
             }
+            (_, Some(Form::List | Form::Object), _)
+                if part.first_step().is_some() && (node.items().is_some() || node.is_large_map()) =>
+            {
+                let item = part.first_step().and_then(|step| node.part_named(step));
+                item.is_some_and(|item| self.item(&item, None, part))
+            }
             (_, Some(Form::List), items) => {
                 let mut items = items.iter().enumerate();
                 items.any(|(at, item)| self.item(item, Some(&at.to_string()), part))
@@ -163,7 +169,7 @@ impl<'a> Sensitivity<'a> {
     }
 
     fn element(&mut self, id: &ElementId, part: &Part) -> bool {
-        let Some((stack, declaration)) = self.stacks.iter().find_map(|it| Some((it, it.declaration(id)?))) else {
+        let Some((stack, declaration)) = Stack::declaring(self.stacks, id) else {
             return part.has_surface() && self.sources.as_mut().is_some_and(|it| it.element(id, &part.deep()));
         };
         let identity = std::ptr::from_ref(declaration).addr();

@@ -7,6 +7,7 @@ mod cycles;
 mod edits;
 mod files;
 mod helpers;
+mod large;
 mod limits;
 mod macros;
 mod moved_scopes;

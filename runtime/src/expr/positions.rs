@@ -1,0 +1,26 @@
+//! Finding an entry by its name, in a map or a body of any size.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+/// Up to this many entries, a search is faster than a table.
+pub const FEW: usize = 32;
+
+/// Where each name is first. The table is made when one of many entries is first looked for.
+#[derive(Clone, Default)]
+#[expect(clippy::box_collection, reason = "nearly every value has no table, and must stay small")]
+pub struct Positions(OnceLock<Box<HashMap<Box<str>, usize>>>);
+
+impl Positions {
+    /// An entry whose key is a token has no name.
+    pub fn table<T>(&self, entries: &[T], name_of: fn(&T) -> Option<&str>) -> &HashMap<Box<str>, usize> {
+        let named = entries.iter().enumerate().rev().filter_map(|(at, entry)| Some((name_of(entry)?.into(), at)));
+        self.0.get_or_init(|| Box::new(named.collect()))
+    }
+
+    pub fn note(&mut self, name: &str, at: usize) {
+        if let Some(table) = self.0.get_mut() {
+            table.entry(name.into()).or_insert(at);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A whole stack, reviewed, lowered and printed. A large one is shared out among the cores.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Format;
+use crate::expr::deep;
+use crate::print::{HEADER, Piece, Printed};
+use crate::review::Review;
+use crate::synth::document::Block;
+use crate::synth::outline::Top;
+use crate::synth::{Lowering, Survey};
+use crate::{Kind, Result, Stack, Warning};
+
+/// Fewer blocks are not worth a thread.
+const LEAST_SHARE: usize = 500;
+const MOST_SHARES: usize = 8;
+
+/// All that synthesis makes of one stack.
+pub struct Synthesized {
+    pub main: Printed,
+    /// Only if there are list resources.
+    pub query: Option<Printed>,
+    /// The indexes of the elements with `prevent_destroy`.
+    pub guarded: HashSet<usize>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Synthesized {
+    #[track_caller]
+    pub fn of(stack: &Stack, format: Format, folder: Option<&Path>) -> Result<Self> {
+        let (survey, tops, warnings) = Survey::of(stack)?;
+        let worker = || Worker {
+            review: Review::of(stack, &tops, folder),
+            lowering: survey.lowering(stack),
+            guarded: HashSet::new(),
+        };
+        let mut all = worker();
+        let mut document = |mut tops: Vec<_>| -> Result<Printed> {
+            format.sort(&mut tops);
+            let shares = (tops.len() / LEAST_SHARE).min(MOST_SHARES);
+            if shares < 2 {
+                return Ok(deep::with_room(survey.levels, || all.print(format, &tops, 0..tops.len()))?);
+            }
+            let size = tops.len().div_ceil(shares.min(std::thread::available_parallelism().map_or(1, usize::from)));
+            let works = (0..tops.len()).step_by(size).map(|start| {
+                let (mut worker, tops) = (worker(), &tops);
+                move || (worker.print(format, tops, start..tops.len().min(start + size)), worker)
+            });
+            let (pieces, workers): (Vec<_>, Vec<_>) = deep::side_by_side(survey.levels, works)?.into_iter().unzip();
+            workers.into_iter().for_each(|worker| all.append(worker));
+            Ok(pieces.into_iter().reduce(Printed::followed_by).unwrap_or_default())
+        };
+        let (queries, main): (Vec<_>, _) = tops.iter().partition(|top| top.keyword == Kind::Query.keyword());
+        let (main, query) = (document(main)?, (!queries.is_empty()).then(|| document(queries)).transpose()?);
+
+        let Worker { review, lowering, guarded } = all;
+        survey.judge(&lowering)?;
+        let warnings = [warnings, deep::with_room(survey.levels, || review.finish(&lowering))?].concat();
+        Ok(Self { main, query, guarded, warnings })
+    }
+}
+
+/// What is found in a run of blocks.
+struct Worker<'a> {
+    review: Review<'a>,
+    lowering: Lowering<'a>,
+    guarded: HashSet<usize>,
+}
+
+impl<'a> Worker<'a> {
+    fn print(&mut self, format: Format, tops: &[&'a Top<'a>], share: std::ops::Range<usize>) -> Printed {
+        let heading = |top: &&Top| Block {
+            labels: top.labels.clone(),
+            repeats: top.repeats(),
+            ..Block::new(top.keyword.clone(), Vec::new())
+        };
+        let after = tops[..share.start].last().map(heading);
+        let piece = Piece { comment: Some(HEADER), after, is_last: share.end == tops.len() };
+        let blocks = tops[share].iter().map(|top| {
+            self.review.look_at(top);
+            let block = self.lowering.top(top);
+            self.guarded.extend(block.element.filter(|_| block.prevents_destroy()));
+            block
+        });
+        format.print(piece, blocks)
+    }
+
+    fn append(&mut self, later: Self) {
+        self.review.append(later.review);
+        self.lowering.append(later.lowering);
+        self.guarded.extend(later.guarded);
+    }
+}

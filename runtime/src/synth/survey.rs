@@ -1,0 +1,44 @@
+//! What is checked and known of a stack as a whole, before any of it is lowered.
+
+use super::check;
+use super::lower::{self, Lowering, RootNames};
+use super::outline::{self, Outline, Top};
+use super::providers::Providers;
+use crate::{Error, Kind, Problem, Result, Stack, Warning};
+
+pub struct Survey {
+    providers: Providers,
+    root_names: RootNames,
+    problems: Vec<Problem>,
+    /// An output's sensitivity follows references from one element to the next, so depths add up.
+    pub levels: usize,
+}
+
+impl Survey {
+    /// It fails only if something is too large to lower. Other problems wait for those that lowering finds.
+    pub fn of(stack: &Stack) -> Result<(Self, Vec<Top<'_>>, Vec<Warning>)> {
+        let providers = Providers::of(stack);
+        let mut problems =
+            if stack.validations.is_empty() { stack.problems.to_vec() } else { stack.validated().problems.to_vec() };
+        problems.extend(check::names(stack, &providers));
+        let Outline { tops, problems: unapplied, warnings } = outline::of(stack, &providers);
+        problems.extend(unapplied);
+        let excesses = check::limits(&tops);
+        if !excesses.is_empty() {
+            Error::unless_empty([problems.as_slice(), &excesses].concat())?;
+        }
+        let locals = stack.declarations.iter().filter(|it| it.kind == Kind::Local).map(|local| &local.body);
+        let levels = tops.iter().map(|top| &top.body).chain(locals).map(|it| it.depth()).sum();
+        Ok((Self { providers, root_names: lower::root_names(stack), problems, levels }, tops, warnings))
+    }
+
+    /// It lowers blocks one at a time, so that a large stack is never held twice.
+    pub fn lowering<'a>(&'a self, stack: &'a Stack) -> Lowering<'a> {
+        Lowering::new(stack, &self.providers, self.root_names.clone())
+    }
+
+    /// Fails with its own problems and those of `lowering`.
+    pub fn judge(&self, lowering: &Lowering) -> Result<()> {
+        Error::unless_empty([self.problems.as_slice(), &lowering.problems].concat())
+    }
+}

@@ -1,0 +1,149 @@
+//! Large maps and stacks take other ways than small ones, and must come out the same.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+use terrabind::testing::assert_element;
+use terrabind::{Engine, WarningKind};
+use terrabind_kubernetes::resource::ConfigMapV1;
+
+use crate::json_at;
+
+/// Each of 100 keys comes three times, with another value.
+fn assignments() -> impl Iterator<Item = (String, String)> {
+    (0..300).map(|index| (format!("k{}", index * 7 % 100), format!("v{index}")))
+}
+
+#[test]
+fn the_last_value_of_each_key_wins_however_it_is_given() {
+    let mut stack = Stack::new("large");
+    let map = ConfigMapV1::new(&mut stack, "map", |c| {
+        assignments().fold(c.metadata(|m| m), |c, entry| c.data(adding([entry])))
+    });
+    for (key, value) in assignments() {
+        stack.set(&map.metadata().labels().get(&key), &value);
+        stack.override_element(&map, &format!("metadata[0].annotations.{key}"), &value);
+        stack.override_path(&format!("locals.{key}"), &value);
+    }
+    let before = stack.input(&map.metadata().labels()).unwrap();
+    stack.set(&map.metadata().labels().get("k1"), "later");
+    stack.reset(&map.metadata().labels().get("k2"));
+
+    let mut expected = BTreeMap::from_iter(assignments());
+    let body = json_at(&stack, "/resource/kubernetes_config_map_v1/map");
+    for written in [&body["data"], &body["metadata"]["annotations"], &json_at(&stack, "/locals")] {
+        assert_eq!(*written, json!(expected));
+    }
+    assert_eq!(before.get("k1").literal(), expected.insert("k1".into(), "later".into()));
+    expected.remove("k2");
+    assert_eq!(body["metadata"]["labels"], json!(expected));
+    assert_eq!(stack.to_hcl().unwrap().matches(" k99 ").count(), 4);
+}
+
+#[test]
+fn only_the_secret_key_of_a_large_map_is_sensitive() {
+    let mut stack = Stack::new("large");
+    let secret = stack.variable::<String>("secret", |v| v.sensitive(true));
+    let plain = stack.variable::<String>("plain", |v| v);
+    let entries = (0..100).map(|at| (format!("k{at}"), if at == 70 { secret.clone() } else { plain.clone() }));
+    let all = stack.local("all", BTreeMap::from_iter(entries));
+    stack.output("secret", all.get("k70"));
+    stack.output("plain", all.get("k7"));
+    stack.output("any", all.get(&plain));
+    let marks = ["secret", "plain", "any"].map(|name| json_at(&stack, &format!("/output/{name}/sensitive")));
+    assert_eq!(marks, [json!(true), Value::Null, json!(true)]);
+}
+
+#[test]
+fn what_is_asked_after_an_edit_shows_the_edit() {
+    let mut stack = Stack::new("edited");
+    let one = TerraformData::new(&mut stack, "one", |d| d.input(1));
+    let shows = |stack: &Stack, address: &str, input: u8| {
+        assert_element(stack, address, value!({ "input": input }));
+        assert_eq!(stack.render(&one).unwrap(), address);
+        assert!(stack.element_to_hcl(&one).unwrap().contains(&format!("input = {input}")));
+    };
+    shows(&stack, "terraform_data.one", 1);
+    stack.set(&one.input(), 2);
+    shows(&stack, "terraform_data.one", 2);
+    stack.rename(&one, "two");
+    shows(&stack, "terraform_data.two", 2);
+    stack.override_element(&one, "input", 3);
+    shows(&stack, "terraform_data.two", 3);
+    stack.override_path("resource.terraform_data.two.input", 4);
+    shows(&stack, "terraform_data.two", 4);
+    stack.add_validation(|_, _| Err("refused".into()));
+    assert!(stack.render(&one).unwrap_err().to_string().contains("refused"));
+
+    let mut stack = Stack::new("retargeted");
+    TerraformData::new(&mut stack, "one", |d| d.enabled_if(true));
+    stack.target(Engine::OpenTofu);
+    assert_element(&stack, "terraform_data.one", value!({}));
+    stack.target(Engine::Terraform);
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            assert_element(&stack, "terraform_data.one", value!({}));
+        }))
+        .is_err()
+    );
+}
+
+/// Enough for several threads. Blocks that repeat, and so share a key in JSON, lie across the middle.
+fn shared_out() -> Stack {
+    let mut stack = Stack::new("large");
+    for index in 0..1200 {
+        let input = if index % 400 == 1 { value!({ "password": "k3j4h5g6f7" }) } else { value!(index) };
+        let one =
+            TerraformData::new(&mut stack, format!("e{index:04}"), |d| d.input(input).prevent_destroy(index == 1199));
+        stack.moved(format!("terraform_data.old{index}"), &one);
+        stack.moved(format!("terraform_data.older{index}"), format!("terraform_data.old{index}"));
+    }
+    stack
+}
+
+#[test]
+fn a_stack_that_is_shared_among_threads_is_one_document_with_all_findings() {
+    let mut stack = shared_out();
+    let document = json_at(&stack, "");
+    assert_eq!(document["resource"]["terraform_data"].as_object().unwrap().len(), 1200);
+    assert_eq!(document["moved"].as_array().unwrap().len(), 2400);
+    assert_eq!(document["moved"][2398], json!({ "from": "terraform_data.old1199", "to": "terraform_data.e1199" }));
+    let hcl = stack.to_hcl().unwrap();
+    assert_eq!((hcl.matches("\n}\n\n").count(), hcl.matches("Do not edit").count()), (3599, 1));
+
+    let secrets = stack.warnings().unwrap().into_iter().filter(|it| it.kind() == WarningKind::LiteralSecret);
+    let addresses = Vec::from_iter(secrets.map(|it| it.address().to_owned()));
+    assert_eq!(addresses, ["0001", "0401", "0801"].map(|id| format!("terraform_data.e{id}.input.password")));
+
+    let foreign = Stack::new("other").local("value", 1);
+    TerraformData::new(&mut stack, "a", |d| d.input(&foreign));
+    stack.output("z", &foreign);
+    let error = stack.to_json().unwrap_err();
+    assert_eq!(
+        Vec::from_iter(error.problems().iter().map(|it| it.address())),
+        ["terraform_data.a.input", "output.z.value"]
+    );
+}
+
+#[test]
+fn the_manifest_of_such_a_stack_has_the_lines_of_each_element() {
+    let (mut stack, out) = (Stack::new("large"), tempfile::tempdir().unwrap());
+    for index in 0..1500 {
+        TerraformData::new(&mut stack, format!("e{index}"), |d| d.input(index).prevent_destroy(index == 999));
+    }
+    stack.synth(&out).unwrap();
+    let read = |name| std::fs::read_to_string(out.path().join(name)).unwrap();
+    let (text, manifest) =
+        (read("main.tf.json"), serde_json::from_str::<Value>(&read("terrabind-manifest.json")).unwrap());
+    let lines = Vec::from_iter(text.lines());
+    let elements = manifest["stacks"][0]["elements"].as_array().unwrap();
+    assert_eq!(elements.len(), 1500);
+    for (index, element) in elements.iter().enumerate() {
+        let [first, last] =
+            [0, 1].map(|end| lines[usize::try_from(element["lines"][end].as_u64().unwrap()).unwrap() - 1]);
+        assert_eq!((first, last.trim_end_matches(',')), (&*format!("      \"e{index}\": {{"), "      }"));
+        assert_eq!(element.get("prevent_destroy").is_some(), index == 999);
+    }
+}

@@ -142,6 +142,9 @@ pub fn package_name(folder: &Path) -> Result<String, Error> {
     Ok(if is_usable { name } else { format!("infra-{name}").trim_end_matches('-').to_owned() })
 }
 
+const PROFILE: &str = "# This takes a quarter off the first build.\n\
+                       [profile.dev.package.terrabind]\ndebug = false\nincremental = false\n\n";
+
 fn manifest(setup: &Setup, runtime: &Runtime, is_member: bool) -> Result<String, Error> {
     let (name, workspace) = (package_name(&setup.folder)?, if is_member { "" } else { "[workspace]\n\n" });
     let own = InlineTable::from_iter(runtime.dependency(&setup.folder)?);
@@ -154,9 +157,11 @@ fn manifest(setup: &Setup, runtime: &Runtime, is_member: bool) -> Result<String,
         ),
         false => format!("terrabind = {own}\n"),
     };
+    // Cargo reads profiles only at the root of a workspace.
+    let profile = if is_member || setup.is_library { "" } else { PROFILE };
     Ok(format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n\n\
-         {workspace}[dependencies]\n{dependencies}"
+         {workspace}{profile}[dependencies]\n{dependencies}"
     ))
 }
 

@@ -1,7 +1,9 @@
 //! `cargo xtask bench`: terrabind beside its peers, in one run. docs/benchmarks.md describes each row.
 
+mod growth;
 mod measure;
 mod peers;
+mod projects;
 mod rules;
 mod stacks;
 mod subject;
@@ -27,6 +29,7 @@ pub struct Options {
 #[derive(Clone, Copy, ValueEnum)]
 enum Row {
     Generate,
+    Check,
     Source,
     BuildKubernetes,
     BuildAws,
@@ -34,8 +37,10 @@ enum Row {
     Synth,
     ScaleSchema,
     ScaleResources,
+    ScaleCalls,
     ColdBuild,
     EditLoop,
+    EditLoopAws,
     PlanStacks,
     PlanStacksParallel,
     LearnAws,
@@ -47,6 +52,7 @@ enum Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Work {
     GenerateAws,
+    CheckAws,
     GenerateAwsWithCdktn,
     GenerateCopies(usize),
     BuildKubernetes,
@@ -55,7 +61,9 @@ enum Work {
     Synthesize(usize),
     SynthesizeWithCdktf(usize),
     ColdBuild,
+    ColdBuildAtFirstRelease,
     EditLoop,
+    EditLoopAws,
     PlanStacks { parallel: usize },
     PlanStacksInALoop,
     LearnAws,
@@ -63,6 +71,7 @@ enum Work {
     SynthesizeWithoutRules(usize),
 }
 
+const LOOP: &str = "a shell loop of `init` and `plan`";
 const WHOLE_AWS: Work = Work::BuildAws { features: "full" };
 const SEVEN_SERVICES: Work = Work::BuildAws { features: "s3,iam,lambda,vpc,subnet,security,instance" };
 
@@ -95,6 +104,12 @@ fn scratch(relative: &str) -> PathBuf {
     workspace::path("target/bench").join(relative)
 }
 
+fn grown(title: &str, large: Cost, small: Cost) -> [String; 4] {
+    let (time, memory) = (large.seconds / small.seconds, large.peak_bytes as f64 / small.peak_bytes as f64);
+    let ratio = format!("{time:.1}x the time, {memory:.1}x the memory");
+    [title.into(), large.to_string(), format!("a tenth of it: {small}"), ratio]
+}
+
 struct Bench<'a> {
     tools: &'a tools::Location,
     costs: HashMap<Work, Cost>,
@@ -105,6 +120,7 @@ impl Bench<'_> {
         use Work::*;
         match row {
             Row::Generate => self.race("Generate all of aws", GenerateAws, "cdktn", GenerateAwsWithCdktn),
+            Row::Check => self.share("Check it when nothing has changed", CheckAws, "generating", GenerateAws),
             Row::Source => self.source(),
             Row::BuildKubernetes => {
                 self.race("Debug build of all kubernetes", BuildKubernetes, "terrars", BuildKubernetesWithTerrars)
@@ -118,15 +134,39 @@ impl Bench<'_> {
             }
             Row::ScaleSchema => self.growth("Generate ten times the schema", GenerateCopies(10), GenerateCopies(1)),
             Row::ScaleResources => self.growth("Synthesize 100,000 ingresses", Synthesize(100_000), Synthesize(10_000)),
-            Row::ColdBuild => self.alone("Cold build and run of the README example", ColdBuild),
+            Row::ScaleCalls => {
+                let (name, [few, many]) = growth::steepest()?;
+                Ok(grown(
+                    &format!("A call for each of {} things; the steepest is `{name}`", 10 * growth::FEW),
+                    many,
+                    few,
+                ))
+            }
+            Row::ColdBuild => self.share(
+                "Cold build and run of the README example",
+                ColdBuild,
+                projects::FIRST_RELEASE,
+                ColdBuildAtFirstRelease,
+            ),
+            Row::EditLoopAws => self.alone("The same in the aws example", EditLoopAws),
             Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
-            Row::PlanStacks => self.beside_the_loop("A second plan of 20 stacks", 1),
-            Row::PlanStacksParallel => self.beside_the_loop("A second plan of 20 stacks, two at a time", 2),
+            Row::PlanStacks => {
+                self.share("A second plan of 20 stacks", PlanStacks { parallel: 1 }, LOOP, PlanStacksInALoop)
+            }
+            Row::PlanStacksParallel => self.share(
+                "A second plan of 20 stacks, two at a time",
+                PlanStacks { parallel: 2 },
+                LOOP,
+                PlanStacksInALoop,
+            ),
             Row::LearnAws => self.alone("Add all of aws, and learn its rules", LearnAws),
-            Row::RulesBuild => self.surcharge("Debug build of all aws with its rules", BuildAwsWithRules, WHOLE_AWS),
-            Row::RulesSynth => self.surcharge(
+            Row::RulesBuild => {
+                self.share("Debug build of all aws with its rules", BuildAwsWithRules, "without rules", WHOLE_AWS)
+            }
+            Row::RulesSynth => self.share(
                 "Synthesize 100,000 ingresses with their rules",
                 Synthesize(100_000),
+                "without rules",
                 SynthesizeWithoutRules(100_000),
             ),
         }
@@ -139,22 +179,13 @@ impl Bench<'_> {
     }
 
     fn growth(&mut self, title: &str, large: Work, small: Work) -> Result<[String; 4]> {
-        let (large, small) = (self.cost(large)?, self.cost(small)?);
-        let (time, memory) = (large.seconds / small.seconds, large.peak_bytes as f64 / small.peak_bytes as f64);
-        let ratio = format!("{time:.1}x the time, {memory:.1}x the memory");
-        Ok([title.into(), large.to_string(), format!("a tenth of it: {small}"), ratio])
+        Ok(grown(title, self.cost(large)?, self.cost(small)?))
     }
 
-    fn beside_the_loop(&mut self, title: &str, parallel: usize) -> Result<[String; 4]> {
-        let (ours, theirs) = (self.cost(Work::PlanStacks { parallel })?, self.cost(Work::PlanStacksInALoop)?);
+    fn share(&mut self, title: &str, ours: Work, other: &str, theirs: Work) -> Result<[String; 4]> {
+        let (ours, theirs) = (self.cost(ours)?, self.cost(theirs)?);
         let ratio = format!("{:.2} of the time", ours.seconds / theirs.seconds);
-        Ok([title.into(), ours.to_string(), format!("a shell loop of `init` and `plan`: {theirs}"), ratio])
-    }
-
-    fn surcharge(&mut self, title: &str, with: Work, without: Work) -> Result<[String; 4]> {
-        let (with, without) = (self.cost(with)?, self.cost(without)?);
-        let ratio = format!("{:.2} of the time", with.seconds / without.seconds);
-        Ok([title.into(), with.to_string(), format!("without rules: {without}"), ratio])
+        Ok([title.into(), ours.to_string(), format!("{other}: {theirs}"), ratio])
     }
 
     fn alone(&mut self, title: &str, work: Work) -> Result<[String; 4]> {
@@ -177,6 +208,9 @@ impl Bench<'_> {
         eprintln!("Measuring {work:?}");
         let cost = match work {
             Work::GenerateAws => subject::generate(&self.aws_schema()?, subject::AWS_OUTPUT, &[]),
+            Work::CheckAws => {
+                self.cost(Work::GenerateAws).and_then(|_| subject::check(&self.aws_schema()?, subject::AWS_OUTPUT))
+            }
             Work::GenerateAwsWithCdktn => peers::generate_with_cdktn(&self.aws_schema()?),
             Work::GenerateCopies(copies) => subject::generate_copies(copies),
             Work::BuildKubernetes => subject::build(&workspace::path("schemas/kubernetes.json"), ""),
@@ -187,8 +221,10 @@ impl Bench<'_> {
             Work::LearnAws => rules::learn_aws(&self.tools.provide()?),
             Work::BuildAwsWithRules => self.cost(Work::LearnAws).and_then(|_| rules::build_learnt()),
             Work::SynthesizeWithoutRules(ingresses) => subject::synthesize_without_rules(ingresses),
-            Work::ColdBuild => subject::cold_build(),
-            Work::EditLoop => subject::edit_loop(),
+            Work::ColdBuild => projects::cold_build(),
+            Work::ColdBuildAtFirstRelease => projects::cold_build_at_first_release(),
+            Work::EditLoopAws => projects::aws_edit_loop(&self.aws_schema()?),
+            Work::EditLoop => projects::edit_loop(),
             Work::PlanStacks { parallel } => stacks::plan(&self.tools.provide()?, parallel),
             Work::PlanStacksInALoop => stacks::plan_in_a_loop(&self.tools.provide()?),
         }?;

@@ -14,12 +14,16 @@ use crate::{tools, workspace};
 
 pub const AWS_OUTPUT: &str = "terrabind-aws";
 
-const README_EXAMPLE: &str = "examples/shop.rs";
 const INGRESSES: &str = "xtask/bench/ingresses.rs";
 
 pub fn generate(schema: &Path, out: &str, args: &[&str]) -> Result<Cost> {
     let out = scratch(out);
     measure::median(generator(schema, &out)?.args(args), || workspace::remove(&out))
+}
+
+/// Of what [`generate`] has left.
+pub fn check(schema: &Path, out: &str) -> Result<Cost> {
+    measure::median(generator(schema, &scratch(out))?.arg("--check"), || Ok(()))
 }
 
 /// Generates from a schema that holds the kubernetes types `copies` times over.
@@ -72,23 +76,6 @@ fn synthesize_in(package: &Path, ingresses: usize) -> Result<Cost> {
     let out = scratch("terraform.out");
     let mut synthesize = Command::new(package.join(format!("target/release/ingresses{EXE_SUFFIX}")));
     measure::median(synthesize.arg(ingresses.to_string()).arg(&out), || workspace::remove(&out))
-}
-
-pub fn cold_build() -> Result<Cost> {
-    let package = program("shop", README_EXAMPLE, "kubernetes")?;
-    workspace::run(&mut cargo_in(&package, "fetch"))?;
-    measure::median(&cargo_in(&package, "run"), || workspace::remove(&package.join("target")))
-}
-
-pub fn edit_loop() -> Result<Cost> {
-    let package = program("shop", README_EXAMPLE, "kubernetes")?;
-    workspace::run(&mut cargo_in(&package, "build"))?;
-    let main = package.join("src/main.rs");
-    measure::median(&cargo_in(&package, "run"), || {
-        let source = fs::read_to_string(&main)?;
-        let (before, after) = source.split_once("example.com").context("the example has no domain to edit")?;
-        Ok(fs::write(&main, format!("{before}www.example.com{after}"))?)
-    })
 }
 
 /// A package of its own around one source file of this repository, with the bindings of one provider.

@@ -1,0 +1,91 @@
+//! What a user waits for in a project that `terrabind init` made: the first build, and each edit.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::measure::{self, Cost, cargo_in};
+use super::{scratch, subject};
+use crate::workspace;
+
+pub const FIRST_RELEASE: &str = "8807c3f";
+const README_EXAMPLE: &str = "examples/shop.rs";
+const AWS_EXAMPLE: &str = "examples/aws_service";
+
+pub fn cold_build() -> Result<Cost> {
+    first_run(&readme_example(&workspace::path(""), &subject::release_build()?, "shop")?)
+}
+
+pub fn cold_build_at_first_release() -> Result<Cost> {
+    let (checkout, archive) = (scratch(FIRST_RELEASE), scratch("release.tar"));
+    if !checkout.exists() {
+        let mut export = Command::new("git");
+        workspace::run(export.current_dir(workspace::path("")).args(["archive", FIRST_RELEASE, "-o"]).arg(&archive))?;
+        fs::create_dir_all(&checkout)?;
+        workspace::run(Command::new("tar").arg("-xf").arg(archive).current_dir(&checkout))?;
+    }
+    workspace::run(cargo_in(&checkout, "build").args(["--bin", "terrabind"]))?;
+    first_run(&readme_example(&checkout, &checkout.join("target/debug/terrabind"), "shop-at-release")?)
+}
+
+pub fn edit_loop() -> Result<Cost> {
+    let package = readme_example(&workspace::path(""), &subject::release_build()?, "shop")?;
+    edited_runs(&package, "example.com")
+}
+
+pub fn aws_edit_loop(schema: &Path) -> Result<Cost> {
+    let terrabind = subject::release_build()?;
+    let package = project(&workspace::path(""), &terrabind, "aws-service")?;
+    for file in fs::read_dir(workspace::path(AWS_EXAMPLE))? {
+        let file = file?;
+        fs::copy(file.path(), package.join("src").join(file.file_name()))?;
+    }
+    let settings = package.join("terrabind.toml");
+    let provider = format!("\n[providers.aws]\nschema = {}\nout = 'generated/aws'\n", json!(schema));
+    fs::write(&settings, fs::read_to_string(&settings)? + &provider)?;
+    depend(&package, "terrabind-aws.path = 'generated/aws'")?;
+    for command in ["generate", "sync"] {
+        workspace::run(Command::new(&terrabind).arg(command).current_dir(&package))?;
+    }
+    edited_runs(&package, "container image")
+}
+
+fn first_run(package: &Path) -> Result<Cost> {
+    workspace::run(&mut cargo_in(package, "fetch"))?;
+    measure::median(&cargo_in(package, "run"), || workspace::remove(&package.join("target")))
+}
+
+/// Each edit puts a letter in front of `text`.
+fn edited_runs(package: &Path, text: &str) -> Result<Cost> {
+    workspace::run(&mut cargo_in(package, "build"))?;
+    let file = package.join("src/main.rs");
+    measure::median(&cargo_in(package, "run"), || {
+        let source = fs::read_to_string(&file)?;
+        let (before, after) = source.split_once(text).context("the example lacks the text to edit")?;
+        Ok(fs::write(&file, format!("{before}w{text}{after}"))?)
+    })
+}
+
+fn readme_example(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathBuf> {
+    let dependency = format!("terrabind-kubernetes.path = {}", json!(checkout.join("generated/kubernetes")));
+    let package = project(checkout, terrabind, name)?;
+    depend(&package, &dependency)?;
+    fs::copy(checkout.join(README_EXAMPLE), package.join("src/main.rs"))?;
+    Ok(package)
+}
+
+fn project(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathBuf> {
+    let package = scratch(name);
+    workspace::remove(&package)?;
+    workspace::run(Command::new(terrabind).arg("init").arg(&package).arg("--runtime").arg(checkout.join("runtime")))?;
+    Ok(package)
+}
+
+fn depend(package: &Path, dependency: &str) -> Result<()> {
+    let manifest = package.join("Cargo.toml");
+    let text = fs::read_to_string(&manifest)?.replace("[dependencies]\n", &format!("[dependencies]\n{dependency}\n"));
+    Ok(fs::write(manifest, text)?)
+}
